@@ -1,0 +1,1 @@
+"""What Moot does. Private: the public Python API is the `moot` module."""

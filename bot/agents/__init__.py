@@ -1,0 +1,1 @@
+"""Personas, and how a turn or a verdict is got from a model."""

@@ -1,0 +1,17 @@
+"""Who takes part, other than people."""
+
+from bot.discussion.record import Record
+
+
+class Persona(Record):
+    id: str
+    """Lower case; what `--panelists` takes and a run's JSON shows."""
+    name: str
+    lens: str
+    """What it looks at in a question. Never a fixed side."""
+    icon: str = ":speech_balloon:"
+    """An emoji name in colons, or an https URL."""
+    model: str | None = None
+    provider: str | None = None
+    briefing: str = ""
+    """What only this persona is told."""

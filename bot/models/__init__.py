@@ -1,0 +1,1 @@
+"""The one client for OpenAI-compatible servers, and the built-in model."""

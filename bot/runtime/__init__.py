@@ -1,0 +1,1 @@
+"""Drives runs: steps, timers, resume and limits."""

@@ -1,0 +1,1 @@
+"""What is written to Slack and read from it."""

@@ -1,0 +1,1 @@
+"""Every way in. Private: the public Python API is the `moot` module."""

@@ -1,0 +1,1 @@
+"""Tables, queries and migrations. Private: the public Python API is the `moot` module."""

@@ -1,0 +1,34 @@
+"""A clock that tests move."""
+
+import asyncio
+import time
+
+from bot.clock import Clock
+
+SHORT = 15
+
+
+class SkippingClock(Clock):
+    """Short sleeps (pacing, back-off) skip ahead by themselves; longer ones wait for `advance`."""
+
+    def __init__(self, start=None):
+        self._now = time.time() if start is None else start
+        self._moved = asyncio.Event()
+        self.slept = []
+
+    def now(self):
+        return self._now
+
+    def advance(self, seconds):
+        self._now += seconds
+        self._moved.set()
+        self._moved = asyncio.Event()
+
+    async def sleep(self, seconds):
+        self.slept.append(seconds)
+        until = self._now + seconds
+        if seconds <= SHORT:
+            await asyncio.sleep(0.005)
+            self.advance(max(0, until - self._now))
+        while self._now < until:
+            await self._moved.wait()
