@@ -1,0 +1,269 @@
+"""The syntax of a result message. Who may decide is not settled here."""
+
+import json
+import math
+import re
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+MAX_BYTES = 1_000_000
+MAX_DEPTH = 50
+
+MARKER = re.compile(r"[\s,:\u200b\ufeff]*+[*_`]*+\s*+(?:result|decision)[*_`]*+[^\S\n]*+[:：]", re.IGNORECASE)
+
+_WRAPPING = "*_`\"'“”„‘’«»「」"
+_OPENING = re.compile(rf"[\s\u200b{_WRAPPING}]*+")
+_CLOSING = re.compile(rf"[\ufe0f\u200b{_WRAPPING}]*+")
+_QUESTION = re.compile(r"[^\w\n?？؟]{0,4}+[?？؟]")
+# What continues a name rather than ends it: go-live, v1.5, 1,000, f(x).
+_CONTINUATION = re.compile(r"[-.(]\w|(?<=\d)[,:]\d")
+_BECAUSE = re.compile(r"\s*+because\b", re.IGNORECASE)
+_LEAD_IN = re.compile(
+    r"(?:[\s.,;!…。、，；：！،।—–-]|:(?![\w+-]{1,40}+:))*+(?:because\b[\s:,]*+)?+", re.IGNORECASE
+)
+_JOINED = re.compile(r"(?<=[^\W_])[-_](?=[^\W_])")
+
+_JSON_START = re.compile(r"[\s*_`]*+(?:json\s*+)?+(?=\{)", re.IGNORECASE)
+_JSON_END = re.compile(r"(?:[^\S\n]|[*_`.])*+(?:\n[^{}]*+)?+")
+_JSON_TOKEN = re.compile(r'"(?:[^"\\]|\\.)*+"?+|[^"“”„{}\[\]]++|.', re.DOTALL)
+_QUOTE_OR_ESCAPE = re.compile(r'\\.|["“”]', re.DOTALL)
+_AFTER_STRING = re.compile(r"\s*+[:,}\]]")
+_SURROGATE = re.compile(r"[\ud800-\udfff]")
+_TOO_BIG = "it is over 1 MB"
+_TOO_DEEP = f"it is more than {MAX_DEPTH} levels deep"
+
+
+@dataclass(frozen=True)
+class NearMiss:
+    """Meant as a result, perhaps, but not one."""
+
+    reason: str
+    """For its author: why not, and how to write it."""
+
+
+def read_result(
+    text: str, options: Sequence[str], *, from_bot: bool = False
+) -> dict[str, Any] | NearMiss | None:
+    """The payload that a message carries, or None for ordinary talk."""
+    marker = MARKER.match(text)
+    if marker is None:
+        return _from_envelope(text, options) if from_bot else None
+    if len(text.encode(errors="replace")) > MAX_BYTES:
+        return _miss("It is over 1 MB.", options)
+    body = _JSON_START.match(text, marker.end())
+    if body is None:
+        return _from_option(text, marker.end(), options)
+    try:
+        payload = _load_json(text, body.end())
+    except ValueError as error:
+        return _bad_json(error, options)
+    if from_bot and "decision" not in payload and (result := _unwrapped(payload, options)):
+        return result
+    return check_payload(payload, options)
+
+
+def check_payload(payload: object, options: Sequence[str]) -> dict[str, Any] | NearMiss:
+    """A copy of the payload with its decision spelled as in `options`."""
+    if not isinstance(payload, dict) or not isinstance(decision := payload.get("decision"), str):
+        return _miss('The JSON must be an object with a "decision" in quotes.', options, as_json=True)
+    try:
+        _check_values(payload)
+    except ValueError as error:
+        return _bad_json(error, options)
+    option = match_option(decision, options)
+    if option is None:
+        return _miss(_unknown(decision), options, as_json=True)
+    return {**payload, "decision": option}
+
+
+def match_option(text: str, options: Sequence[str]) -> str | None:
+    """The option that the whole text names, whatever its case, emphasis, quotes or full stop."""
+    if text in options:
+        return text
+    found = _leading_option(text, 0, options)
+    if found is None or "".join(text[found[1] :].split()).strip(_WRAPPING + ".!。！\ufe0f\u200b"):
+        return None
+    return found[0]
+
+
+def _from_option(text: str, start: int, options: Sequence[str]) -> dict[str, Any] | NearMiss:
+    found = _leading_option(text, start, options)
+    if found is None:
+        return _miss(_unknown(text[start:].strip().partition("\n")[0]), options)
+    option, end = found[0], _past(_CLOSING, text, found[1])
+    if _QUESTION.match(text, end):
+        return _miss("It reads as a question, not a decision.", options)
+    if not _ends_option(text, end):
+        return _miss(_unknown(text[start:].strip().partition("\n")[0]), options)
+    rationale = text[_past(_LEAD_IN, text, end) :].strip()
+    rival = match_option(rationale.removeprefix("or ").rstrip("?"), options)
+    if rival not in (None, option):
+        return _miss("It names more than one option.", options)
+    for mark in "*_`":
+        # Emphasis that opened before the option closes after the rationale.
+        if mark in text[:end] and mark not in rationale.strip(mark):
+            rationale = rationale.strip(mark).strip()
+    return {"decision": option, "rationale": rationale}
+
+
+def _ends_option(text: str, end: int) -> bool:
+    if _BECAUSE.match(text, end):
+        return True
+    following = text[end:].partition("\n")[0].lstrip()[:1]
+    if not following:
+        return True
+    if _CONTINUATION.match(text, end) or following in "#%&/@\\" + _WRAPPING:
+        return False
+    category = unicodedata.category(following)
+    return category.startswith("P") or category == "So"
+
+
+def _leading_option(text: str, start: int, options: Sequence[str]) -> tuple[str, int] | None:
+    """The longest option that the text begins with, and where it ends."""
+    start = _past(_OPENING, text, start)
+    keys = {option: _folded(option.strip().lstrip(_WRAPPING))[0] for option in options}
+    head = text[start : start + 4 * max(map(len, keys.values()), default=0) + 40]
+    folded, ends = _folded(head)
+    matches = [option for option, key in keys.items() if key and folded.startswith(key) and len(key) in ends]
+    if not matches:
+        return None
+    # Among options that differ only in spelling, the one that was typed exactly wins.
+    option = max(matches, key=lambda option: (len(keys[option]), head.startswith(option)))
+    return option, start + ends[len(keys[option])]
+
+
+def _folded(text: str) -> tuple[str, dict[int, int]]:
+    """The text without differences of case, width and spacing, and each length of it mapped to the text's."""
+    folded: list[str] = []
+    ends: dict[int, int] = {}
+    for index, char in enumerate(_JOINED.sub(" ", text), 1):
+        if char.isspace() and char != "\n":
+            if folded[-1:] != [" "]:
+                folded.append(" ")
+        elif char not in "\ufe0f\u200b":
+            plain = "'" if char in "‘’" else '"' if char in "“”" else char
+            folded += unicodedata.normalize("NFKD", unicodedata.normalize("NFKD", plain).casefold())
+        ends[len(folded)] = index
+    return "".join(folded), ends
+
+
+def _from_envelope(text: str, options: Sequence[str]) -> dict[str, Any] | NearMiss | None:
+    body = _JSON_START.match(text)
+    if body is None:
+        return None
+    try:
+        return _unwrapped(_load_json(text, body.end()), options)
+    except ValueError as error:
+        return _bad_json(error, options) if re.search(r"intent\W{1,8}+result\b", text) else None
+
+
+def _unwrapped(envelope: dict[str, Any], options: Sequence[str]) -> dict[str, Any] | NearMiss | None:
+    body = envelope.get("body")
+    for fields in (envelope, {**body, **envelope}, body) if isinstance(body, dict) else (envelope,):
+        completed = fields.get("kind") == "trace" and fields.get("state") == "completed"
+        if "result" in fields and (completed or fields.get("intent") == "result"):
+            return check_payload(fields["result"], options)
+    if envelope.get("intent") == "result":
+        return _miss('The JSON has no "result" that holds the decision.', options, as_json=True)
+    return None
+
+
+def _load_json(text: str, start: int) -> dict[str, Any]:
+    """The object that opens at `start`. Only the quotes and spaces that a keyboard changed are put back."""
+    if len(text.encode(errors="replace")) > MAX_BYTES:
+        raise ValueError(_TOO_BIG)
+    parts: list[str] = []
+    position, depth = start, 0
+    while token := _JSON_TOKEN.match(text, position):
+        part, position = token[0], token.end()
+        if part in ("“", "”", "„"):
+            part, position = _curly_string(text, position)
+        elif not part.startswith('"'):
+            part = part.replace("\xa0", " ").replace("\u202f", " ")
+        parts.append(part)
+        depth += (part in ("{", "[")) - (part in ("}", "]"))
+        if depth > MAX_DEPTH:
+            raise ValueError(_TOO_DEEP)
+        if depth == 0:
+            break
+    try:
+        payload: dict[str, Any] = json.loads("".join(parts), object_pairs_hook=_without_duplicates)
+    except json.JSONDecodeError as error:
+        raise ValueError(f"it is broken at character {error.pos + 1}") from None
+    if not _JSON_END.fullmatch(text, position):
+        raise ValueError("there is more after its closing brace")
+    return payload
+
+
+def _curly_string(text: str, start: int) -> tuple[str, int]:
+    """Phones curl either way, so a string ends at the quote that JSON's punctuation follows."""
+    nested, in_straight = 0, False
+    for mark in _QUOTE_OR_ESCAPE.finditer(text, start):
+        if mark[0] == "”" and nested:
+            nested -= 1
+        elif mark[0] == '"' and (in_straight or nested or not _AFTER_STRING.match(text, mark.end())):
+            in_straight = not in_straight
+        elif len(mark[0]) == 1 and _AFTER_STRING.match(text, mark.end()):
+            inner = _QUOTE_OR_ESCAPE.sub(lambda m: '\\"' if m[0] == '"' else m[0], text[start : mark.start()])
+            return f'"{inner}"', mark.end()
+        elif mark[0] == "“":
+            nested += 1
+    raise ValueError("a quote is never closed")
+
+
+def _without_duplicates(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    fields: dict[str, Any] = {}
+    for key, value in pairs:
+        if key in fields:
+            raise ValueError(f"the key {_shown(key)} appears twice")
+        fields[key] = value
+    return fields
+
+
+def _check_values(payload: dict[Any, Any]) -> None:
+    size = 0
+    pending: list[tuple[object, int]] = [(payload, 1)]
+    while pending:
+        value, depth = pending.pop()
+        size += 1
+        if isinstance(value, dict | list):
+            if depth > MAX_DEPTH:
+                raise ValueError(_TOO_DEEP)
+            children = [*value, *value.values()] if isinstance(value, dict) else value
+            pending += [(child, depth + 1) for child in children]
+        elif isinstance(value, str) and not _SURROGATE.search(value):
+            size += len(value.encode())
+        elif not (
+            value is None or isinstance(value, int) or (isinstance(value, float) and math.isfinite(value))
+        ):
+            raise ValueError("it holds a value that JSON does not allow")
+        if size + len(pending) > MAX_BYTES:
+            raise ValueError(_TOO_BIG)
+
+
+def _past(pattern: re.Pattern[str], text: str, position: int) -> int:
+    found = pattern.match(text, position)
+    return found.end() if found else position
+
+
+def _shown(text: str) -> str:
+    text = " ".join(_SURROGATE.sub("", text).replace("`", "").split())
+    return f"`{text[:60]}…`" if len(text) > 60 else f"`{text}`"
+
+
+def _unknown(text: str) -> str:
+    text = text.strip().strip(_WRAPPING).strip()
+    return f"{_shown(text)} is not one of the options." if text else "It names no option."
+
+
+def _bad_json(error: ValueError, options: Sequence[str]) -> NearMiss:
+    return _miss(f"The JSON cannot be used: {error}.", options, as_json=True)
+
+
+def _miss(cause: str, options: Sequence[str], *, as_json: bool = False) -> NearMiss:
+    first = options[0] if options else "OPTION"
+    example = json.dumps({"decision": first}, ensure_ascii=False) if as_json else f"{first} — your reason"
+    listed = ", ".join(f"`{option}`" for option in options)
+    return NearMiss(f"{cause} To decide, write it like `RESULT: {example}`. The options are {listed}.")
