@@ -1,0 +1,1 @@
+"""What an install is told: the environment, `.env` and `moot.yml`."""

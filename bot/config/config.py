@@ -1,0 +1,43 @@
+"""What `moot.yml` can say. `Config()` is what holds without one."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from bot.discussion.cast import BUILT_IN
+from bot.discussion.persona import Persona
+from bot.models.provider import DEFAULT, Provider
+
+
+@dataclass(frozen=True)
+class Limits:
+    run_tokens: int = 200_000
+    run_usd: float = 2.0
+    day_tokens: int = 5_000_000
+    day_usd: float = 25.0
+    runs_per_person: int = 10
+    """At once."""
+    follow_ups: int = 3
+
+
+@dataclass(frozen=True)
+class Channel:
+    defaults: Mapping[str, str] = field(default_factory=dict)
+    context: str = ""
+    """Background that every debate there reads."""
+
+
+@dataclass(frozen=True)
+class Config:
+    personas: Mapping[str, Persona] = field(default_factory=lambda: dict(BUILT_IN))
+    providers: Mapping[str, Provider] = field(default_factory=lambda: {DEFAULT: Provider()})
+    defaults: Mapping[str, str] = field(default_factory=dict)
+    """Flag values, as `split_flags` gives them."""
+    channels: Mapping[str, Channel] = field(default_factory=dict)
+    """By channel id, or by lower-case name without `#`."""
+    allowed_channels: tuple[str, ...] = ()
+    """Spelled like the keys of `channels`. Empty allows all."""
+    admins: tuple[str, ...] = ()
+    """Slack user ids that count as admins beside the workspace's own."""
+    retention_days: int | None = None
+    """None keeps transcripts for good."""
+    limits: Limits = field(default_factory=Limits)
