@@ -1,9 +1,15 @@
 """Where a model is served."""
 
 from dataclasses import dataclass, field
+from urllib.parse import urlsplit
 
 DEFAULT = "default"
 """The name of the provider that OPENAI_BASE_URL, OPENAI_API_KEY and MOOT_MODEL describe."""
+
+DEFAULT_MODEL = "gpt-6-luna"
+"""The cheapest of OpenAI's current generation: turns are short, and a debate makes many of them."""
+
+OPENAI_URL = "https://api.openai.com/v1"
 
 
 @dataclass(frozen=True)
@@ -18,3 +24,44 @@ class Provider:
     context_tokens: int | None = None
     temperature: float | None = None
     max_concurrent: int | None = None
+
+    @property
+    def url(self) -> str:
+        return (self.base_url or "").strip() or OPENAI_URL
+
+    @property
+    def key(self) -> str:
+        return (self.api_key or "").strip()
+
+    @property
+    def is_openai(self) -> bool:
+        return self.url.rstrip("/") == OPENAI_URL
+
+    @property
+    def host(self) -> str:
+        """For messages, which must not show a password that is part of the URL."""
+        return urlsplit(self.url).netloc.rpartition("@")[2]
+
+    def problem(self) -> str | None:
+        """Why no call could succeed, and the fix."""
+        if not _is_web_url(self.url):
+            return (
+                "The model server's address is not a URL. Set OPENAI_BASE_URL (or the provider's base_url) "
+                "to one like http://localhost:11434/v1."
+            )
+        if self.is_openai and not self.key:
+            return (
+                f"No model is set up. Set {self.key_name} to an OpenAI key, or OPENAI_BASE_URL to another "
+                "server, or MOOT_MODEL=local for the built-in model."
+            )
+        if not (self.key.isascii() and self.key.isprintable()):
+            return f"{self.key_name} holds characters that no key has. Copy the key again."
+        return None
+
+
+def _is_web_url(url: str) -> bool:
+    try:
+        parts = urlsplit(url)
+        return parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0
+    except ValueError:
+        return False

@@ -1,0 +1,48 @@
+"""What goes into a model call, and what comes out."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+from bot.discussion.usage import Usage
+
+Progress = Callable[[str, int, int | None], None]
+"""Told a label, how much is done, and the total if that is known."""
+
+
+@dataclass(frozen=True)
+class Prompt:
+    system: str
+    user: str
+    max_tokens: int
+    """For the answer alone. Room for reasoning is added for models that need it."""
+    schema: dict[str, Any] | None = None
+    """Servers may ignore it, so describe it in the text too, and validate the answer."""
+    schema_name: str = "answer"
+
+    @property
+    def text(self) -> str:
+        return self.system + self.user
+
+
+@dataclass(frozen=True)
+class Answer:
+    text: str
+    """Never blank, and without the model's reasoning."""
+    truncated: bool = False
+
+
+@dataclass
+class Meter:
+    """Passed in, not returned, so that a call that fails or is cancelled is still counted."""
+
+    usage: Usage = field(default_factory=Usage)
+
+
+class ModelError(Exception):
+    """Its text is the cause and the fix."""
+
+    def __init__(self, message: str, permanent: bool = False) -> None:
+        super().__init__(message)
+        self.permanent = permanent
+        """No call to this model will succeed until a person changes something."""

@@ -1,0 +1,96 @@
+"""The way in to every model."""
+
+from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
+
+from bot.clock import Clock
+from bot.models.call import Answer, Meter, ModelError, Progress, Prompt
+from bot.models.local.server import LocalServer
+from bot.models.local.source import source_of
+from bot.models.model import Model
+from bot.models.provider import DEFAULT, DEFAULT_MODEL, Provider
+from bot.models.server import Server
+
+
+class Models:
+    """A provider or model of None means the default one."""
+
+    def __init__(self, providers: Mapping[str, Provider], clock: Clock, cache_dir: Path) -> None:
+        self._providers = providers
+        self._clock = clock
+        self._cache_dir = cache_dir
+        self._servers = {name: Server(provider, clock) for name, provider in providers.items()}
+        self._local: dict[str, LocalServer] = {}
+        self._models: dict[tuple[str, str], Model] = {}
+
+    async def prepare(
+        self,
+        wanted: Iterable[tuple[str | None, str | None]] = ((None, None),),
+        progress: Progress | None = None,
+    ) -> None:
+        """Does the slow part of a first call now. Sends nothing to a model server.
+
+        A model that `problem` already objects to is passed over. Raises ModelError if the built-in model
+        cannot be fetched or started.
+        """
+        for provider, name in wanted:
+            if self.problem(provider, name):
+                continue
+            model = self._model(provider, name)
+            try:
+                await model.server.open(progress)
+            except ModelError as error:
+                model.remember(error)
+                raise
+
+    async def ask(
+        self,
+        build: Callable[[int], Prompt],
+        meter: Meter,
+        *,
+        provider: str | None = None,
+        model: str | None = None,
+    ) -> Answer:
+        """`build(budget)` makes a prompt of at most `budget` characters, and may be called several times."""
+        return await self._model(provider, model).ask(build, meter)
+
+    def problem(self, provider: str | None = None, model: str | None = None) -> str | None:
+        """Why a call would fail, and the fix, as far as that is known without making one."""
+        try:
+            return self._model(provider, model).problem()
+        except ModelError as error:
+            return str(error)
+
+    def name(self, provider: str | None = None, model: str | None = None) -> str:
+        settings = self._providers.get(provider or DEFAULT)
+        return model or (settings and settings.model) or DEFAULT_MODEL
+
+    def is_small(self, provider: str | None = None, model: str | None = None) -> bool:
+        known = (provider or DEFAULT) in self._providers
+        return known and isinstance(self._model(provider, model).server, LocalServer)
+
+    async def close(self) -> None:
+        for server in (*self._local.values(), *self._servers.values()):
+            await server.close()
+
+    def _model(self, provider: str | None, model: str | None) -> Model:
+        key = provider or DEFAULT, self.name(provider, model)
+        if key not in self._models:
+            self._models[key] = Model(key[1], self._server(*key), self._clock)
+        return self._models[key]
+
+    def _server(self, provider: str, model: str) -> Server:
+        if provider not in self._providers:
+            raise ModelError(
+                f"There is no provider named {provider}. Add it under providers in moot.yml, "
+                f"or use one of: {', '.join(self._providers)}.",
+                permanent=True,
+            )
+        settings = self._providers[provider]
+        # vLLM and llama.cpp name their models by path, so with a server of one's own a path is only a name.
+        source = source_of(model, bare_paths=settings.is_openai)
+        if source is None:
+            return self._servers[provider]
+        if source not in self._local:
+            self._local[source] = LocalServer(source, settings.temperature, self._clock, self._cache_dir)
+        return self._local[source]

@@ -1,0 +1,71 @@
+"""One request to one server, through the openai SDK. Slow to import and to construct."""
+
+from typing import Any
+from urllib.parse import urlsplit
+
+import aiohttp
+import httpx2
+import openai
+
+from bot.clock import Clock
+from bot.models.failure import Failure
+from bot.models.provider import Provider
+from bot.models.reply import Reply, read
+
+_TIMEOUT = httpx2.Timeout(600, connect=10)
+# To aiohttp 0 is no limit, where None would be its default of 100. Idle connections are dropped
+# before the five seconds after which most self-hosted servers close them.
+_LIMITS = httpx2.Limits(max_connections=0, keepalive_expiry=4)
+_NOT_SENT = (aiohttp.ClientConnectorError, aiohttp.ConnectionTimeoutError, aiohttp.ClientHttpProxyError)
+
+
+class _Sdk(openai.AsyncOpenAI):
+    @property
+    def default_headers(self) -> dict[str, str | openai.Omit]:
+        # The SDK's own take an organisation, a project and custom headers from the environment,
+        # and would send them to every provider.
+        json = "application/json"
+        return {"Accept": json, "Content-Type": json, "User-Agent": self.user_agent}
+
+
+class Connection:
+    def __init__(self, provider: Provider, clock: Clock) -> None:
+        self._clock = clock
+        self._headers: dict[str, str | openai.Omit] = {
+            "Authorization": f"Bearer {provider.key}" if provider.key else openai.omit
+        }
+        use_proxy = urlsplit(provider.url).hostname not in ("localhost", "127.0.0.1", "::1")
+        self._sdk = _Sdk(
+            base_url=provider.url,
+            # Empty, because None makes the SDK look in the environment.
+            api_key=provider.key,
+            admin_api_key="",
+            max_retries=0,
+            timeout=_TIMEOUT,
+            http_client=openai.DefaultAioHttpClient(limits=_LIMITS, trust_env=use_proxy),
+        )
+
+    async def send(self, body: dict[str, Any]) -> Reply:
+        try:
+            # `chat.completions.create` would spend CPU on typed models that odd servers do not fit.
+            response = await self._sdk.post(
+                "/chat/completions", body=body, cast_to=httpx2.Response, options={"headers": self._headers}
+            )
+        except openai.APIStatusError as error:
+            response = error.response
+        except (openai.APIConnectionError, httpx2.HTTPError, aiohttp.ClientError, OSError) as error:
+            return Reply(failure=_lost(error))
+        return read(response.status_code, response.headers, response.text, self._clock.now())
+
+    async def close(self) -> None:
+        await self._sdk.close()
+
+
+def _lost(error: BaseException) -> Failure:
+    while error.__cause__ and not isinstance(error, aiohttp.ClientError):
+        error = error.__cause__
+    if isinstance(error, aiohttp.ClientSSLError):
+        return Failure(None, "no secure connection could be made")
+    if isinstance(error, _NOT_SENT):
+        return Failure(None, "could not connect")
+    return Failure(None, "timed out" if isinstance(error, TimeoutError) else "connection lost", billed=True)

@@ -1,0 +1,110 @@
+"""Why a request got no answer, and what a person can do about it."""
+
+import re
+from dataclasses import dataclass
+from enum import Enum, auto
+from functools import cached_property
+
+from bot.models.call import ModelError
+from bot.models.provider import Provider
+
+
+class Cause(Enum):
+    KEY = auto()
+    CREDIT = auto()
+    MODEL = auto()
+    ADDRESS = auto()
+    CONTEXT = auto()
+    RATE = auto()
+    SERVER = auto()
+    NETWORK = auto()
+    REQUEST = auto()
+
+
+_PERMANENT = {Cause.KEY, Cause.CREDIT, Cause.MODEL, Cause.ADDRESS}
+
+_CREDIT = re.compile(
+    r"insufficient[_ ](quota|credits?|balance|funds)|credit balance|billing_(hard_limit|not_active)"
+    r"|out of credits?|no credits?"
+)
+_QUOTA = re.compile(r"exceeded your current quota")
+_KEY = re.compile(r"(invalid|incorrect)[_ ](x-)?api[_ -]key|api[_ ]key[_ ](not valid|invalid|expired)")
+_MODEL = re.compile(
+    r"model_(not_found|decommissioned)|(unknown|invalid|no such) model|not a valid model|access to model"
+    r"|\bmodel:? (\S+ )?(is |was |has been |does )?(not found|not exist|decommissioned|deprecated|retired)"
+)
+_CONTEXT = re.compile(
+    r"context[_ ](length|size|window|limit)|(prompt|input) is too long|too many (input )?tokens(?! per|,)"
+    r"|input token count|reduce the length|maximum (prompt|model) length|request too large"
+    r"|`inputs` tokens"
+)
+
+
+@dataclass(frozen=True)
+class Failure:
+    status: int | None
+    """None when no response came."""
+    message: str
+    code: str = ""
+    """The error's code, type and parameter, as far as the server gave them."""
+    retry_after: float | None = None
+    billed: bool = False
+    """The server may have done the work."""
+
+    @cached_property
+    def words(self) -> str:
+        return f"{self.code} {self.message}".lower()
+
+    @cached_property
+    def cause(self) -> Cause:
+        """Servers disagree about statuses, so their words are read first."""
+        if self.status is None:
+            return Cause.NETWORK
+        # Gemini words a per-minute limit as OpenAI words an empty account, but says when to retry.
+        spent = _QUOTA.search(self.words) and self.retry_after is None and "retry" not in self.words
+        if self.status == 402 or spent or _CREDIT.search(self.words):
+            return Cause.CREDIT
+        if self.status == 401 or _KEY.search(self.words):
+            return Cause.KEY
+        if _MODEL.search(self.words) or (self.status in (404, 410) and "model" in self.words):
+            return Cause.MODEL
+        if self.status == 413 or (self.status != 429 and _CONTEXT.search(self.words)):
+            return Cause.CONTEXT
+        if self.status == 403:
+            return Cause.REQUEST if re.search("moderation|flagged", self.words) else Cause.KEY
+        if self.status in (404, 405):
+            return Cause.ADDRESS
+        if self.status == 429:
+            return Cause.RATE
+        return Cause.SERVER if self.status in (408, 409) or self.status >= 500 else Cause.REQUEST
+
+    def error(self, provider: Provider, model: str) -> ModelError:
+        host, key = provider.host, provider.key_name
+        address = "OPENAI_BASE_URL (or the provider's base_url)"
+        choose = "Set MOOT_MODEL (or the persona's model) to"
+        refused = "refused the API key" if provider.key else "wants an API key"
+        what, fix = {
+            Cause.KEY: (f"{host} {refused}", f"Set {key} to a valid key that may use {model}."),
+            Cause.CREDIT: (f"The account at {host} has no credit", f"Add credit, or change {key}."),
+            Cause.MODEL: (f"{host} does not serve the model {model}", f"{choose} one that it does."),
+            Cause.ADDRESS: (f"{host} has no chat API there", f"Check {address}: most end in /v1."),
+            Cause.CONTEXT: (f"The prompt does not fit {model}", f"{choose} one with a larger context."),
+            Cause.RATE: (
+                f"{host} is rate limiting calls to {model}",
+                "Try again later, or set max_concurrent for the provider.",
+            ),
+            Cause.SERVER: (f"{host} failed to run {model}", "Try again later."),
+            Cause.NETWORK: (f"No answer came from {host}", f"Check that it is up, and check {address}."),
+            Cause.REQUEST: (f"{host} refused the request to {model}", f"Reword it. Or: {choose} another."),
+        }[self.cause]
+        return ModelError(f"{what} ({self._quoted(provider.key)}). {fix}", self.cause in _PERMANENT)
+
+    def _quoted(self, key: str) -> str:
+        # Servers echo a bad key, whole or with its middle starred out, and this text is shown in Slack.
+        if self.cause is Cause.KEY and (self.status == 401 or _KEY.search(self.words)):
+            return f"HTTP {self.status}"
+        text = self.message.replace(key, "[key]") if len(key) > 3 else self.message
+        text = re.sub(r"\bsk-[\w*.-]+|[\w-]*\*{3,}[\w-]*|(?<=://)[^/\s]+@", "[key]", text[:1000])
+        text = " ".join(text.split()).rstrip(".")
+        text = text if len(text) <= 240 else text[:240] + "…"
+        return ": ".join(filter(None, [self.status and f"HTTP {self.status}", text]))

@@ -1,0 +1,1 @@
+"""The built-in model: fetched, converted and served by a child process."""

@@ -1,0 +1,144 @@
+"""One model on one server: asks until there is an answer, or a reason why there will be none."""
+
+import random
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+from bot.clock import Clock
+from bot.models import quirks
+from bot.models.call import Answer, Meter, ModelError, Prompt
+from bot.models.failure import Cause, Failure
+from bot.models.quirks import Quirk
+from bot.models.reasoning import starts_mid_thought, without_reasoning
+from bot.models.reply import Reply
+from bot.models.server import Server
+from bot.models.window import Window, was_cut
+
+REASONING_TOKENS = 4000
+RETRIES = {Cause.RATE: 5, Cause.SERVER: 3, Cause.NETWORK: 3}
+LONGEST_WAIT = 120
+_MOST_SHRINKS = 8
+_REMEMBER_SECONDS = 60
+
+
+@dataclass
+class _Call:
+    """What one call has been through so far."""
+
+    quirks: set[Quirk] = field(default_factory=set)
+    retries: Counter[Cause] = field(default_factory=Counter)
+    too_long: tuple[int, int] | None = None
+    """The length and cap of the last prompt that did not fit."""
+    at_most: int | None = None
+    raised_to: int | None = None
+    was_blank: bool = False
+
+
+class Model:
+    def __init__(self, name: str, server: Server, clock: Clock) -> None:
+        self.name = name
+        self.server = server
+        self._clock = clock
+        self._quirks = quirks.expected(server.provider, name)
+        self._window = Window(server.provider.context_tokens)
+        self._broken: tuple[str, float] | None = None
+
+    def problem(self) -> str | None:
+        if self._broken and self._clock.now() < self._broken[1]:
+            return self._broken[0]
+        return self.server.problem()
+
+    def remember(self, error: ModelError) -> None:
+        if error.permanent:
+            self._broken = str(error), self._clock.now() + _REMEMBER_SECONDS
+
+    async def ask(self, build: Callable[[int], Prompt], meter: Meter) -> Answer:
+        if problem := self.server.problem():
+            raise ModelError(problem, permanent=True)
+        try:
+            answer = await self._ask(build, meter)
+        except ModelError as error:
+            self.remember(error)
+            raise
+        self._broken = None
+        return answer
+
+    async def _ask(self, build: Callable[[int], Prompt], meter: Meter) -> Answer:
+        call, provider = _Call(), self.server.provider
+        while True:
+            known = self._quirks | call.quirks
+            extra = call.raised_to or (REASONING_TOKENS if Quirk.REASONS in known else 0)
+            prompt = self._window.fit(build, extra, call.at_most)
+            cap = self._window.cap(prompt, extra)
+            if call.too_long == (len(prompt.text), cap):
+                raise self._too_long()
+            body = quirks.request(self.name, prompt, cap, provider.temperature, known)
+            reply = await self.server.send(body, meter)
+            if reply.failure and reply.failure.cause is Cause.CONTEXT:
+                self._window.learn_context(reply.failure, prompt, cap)
+                self._shorten(call, prompt, cap)
+            elif reply.failure:
+                await self._recover(call, reply.failure, body, cap)
+            elif not provider.is_openai and was_cut(prompt, reply.tokens.input):
+                self._window.shrink(reply.tokens.input)
+                self._shorten(call, prompt, cap)
+            elif answer := self._answer(call, reply, extra):
+                return answer
+
+    def _shorten(self, call: _Call, prompt: Prompt, cap: int) -> None:
+        call.retries[Cause.CONTEXT] += 1
+        if call.retries[Cause.CONTEXT] > _MOST_SHRINKS:
+            raise self._too_long()
+        call.too_long = len(prompt.text), cap
+        # The window may have been right already, and this text denser in tokens than most.
+        call.at_most = int(len(prompt.text) * 0.75)
+
+    def _too_long(self) -> ModelError:
+        return ModelError(
+            f"The prompt does not fit the context of {self.name} (about {self._window.tokens:,} tokens), "
+            "even when shortened. Shorten the topic, or use a model or server with a larger context."
+        )
+
+    async def _recover(self, call: _Call, failure: Failure, sent: dict[str, Any], cap: int) -> None:
+        """Returns when another try is worth making."""
+        if self._window.learn_cap(failure, cap):
+            return
+        if quirk := quirks.lesson(sent, failure):
+            (call.quirks if quirks.is_about_one_prompt(failure) else self._quirks).add(quirk)
+            return
+        tries = call.retries[failure.cause]
+        if tries >= RETRIES.get(failure.cause, 0) or (failure.retry_after or 0) > LONGEST_WAIT:
+            raise self.server.explain(failure, self.name)
+        call.retries[failure.cause] += 1
+        # The jitter keeps the calls of a round from all coming back in the same instant.
+        backoff = min(2**tries, 10) * random.uniform(0.5, 1)
+        await self._clock.sleep(failure.retry_after or backoff)
+
+    def _answer(self, call: _Call, reply: Reply, extra: int) -> Answer | None:
+        """None when another try is worth making."""
+        if reply.declined:
+            raise ModelError(f"{self.name} declined to answer. Reword the topic, or use another model.")
+        text = without_reasoning(reply.content)
+        reasoned = bool(reply.reasoning.strip() or reply.tokens.reasoning) or text != reply.content.strip()
+        if starts_mid_thought(reply.content):
+            self._quirks.add(Quirk.STARTS_MID_THOUGHT)
+        elif reply.truncated and not reasoned and Quirk.STARTS_MID_THOUGHT in self._quirks:
+            text = text if text.startswith(("{", "```")) else ""
+        spent_cap = reply.truncated and (not text or (reasoned and not extra))
+        if reasoned or spent_cap:
+            self._quirks.add(Quirk.REASONS)
+        if spent_cap and call.raised_to is None:
+            call.raised_to = extra * 4 or REASONING_TOKENS
+            return None
+        if text:
+            return Answer(text, reply.truncated)
+        if spent_cap:
+            raise ModelError(
+                f"{self.name} spent its whole token limit on reasoning, twice. Use a model that reasons less."
+            )
+        if call.was_blank:
+            raise ModelError(f"{self.name} gave an empty answer, twice. Try again, or use another model.")
+        call.was_blank = True
+        return None

@@ -1,0 +1,120 @@
+"""A scripted OpenAI-compatible server on loopback."""
+
+import asyncio
+import inspect
+import json
+from dataclasses import dataclass, field
+
+from aiohttp import web
+
+
+@dataclass(frozen=True)
+class Request:
+    body: dict
+    headers: dict = field(default_factory=dict, repr=False)
+    """Names are in lower case."""
+
+    def _said(self, *roles):
+        return "\n\n".join(m["content"] for m in self.body["messages"] if not roles or m["role"] in roles)
+
+    @property
+    def system(self):
+        return self._said("system")
+
+    @property
+    def user(self):
+        return self._said("user")
+
+    @property
+    def text(self):
+        return self._said()
+
+    @property
+    def model(self):
+        return self.body["model"]
+
+    @property
+    def format(self):
+        """`json_schema`, `json_object` or None."""
+        return self.body.get("response_format", {}).get("type")
+
+    @property
+    def schema_name(self):
+        return self.body.get("response_format", {}).get("json_schema", {}).get("name")
+
+    @property
+    def schema(self):
+        return self.body.get("response_format", {}).get("json_schema", {}).get("schema")
+
+    @property
+    def cap(self):
+        return self.body.get("max_tokens") or self.body.get("max_completion_tokens")
+
+
+def completion(content, *, finish="stop", usage=(100, 20), **message):
+    """A whole answer. `usage` is (input, output) tokens, or None for a server that reports none."""
+    if isinstance(content, dict):
+        content = json.dumps(content, ensure_ascii=False)
+    choice = {"finish_reason": finish, "message": {"role": "assistant", "content": content, **message}}
+    body = {"object": "chat.completion", "choices": [choice]}
+    if usage:
+        body["usage"] = {"prompt_tokens": usage[0], "completion_tokens": usage[1]}
+    return web.json_response(body)
+
+
+def error(status, message, code=None, *, headers=None):
+    return web.json_response({"error": {"message": message, "code": code}}, status=status, headers=headers)
+
+
+def stream(*chunks, done=True):
+    lines = [json.dumps(chunk) for chunk in chunks] + ["[DONE]"] * done
+    return web.Response(text="".join(f"data: {line}\n\n" for line in lines), content_type="text/event-stream")
+
+
+def in_turn(*replies):
+    """A script that gives these replies, one to each request."""
+    remaining = iter(replies)
+    return lambda request: next(remaining)
+
+
+class ModelServer:
+    """`script` is a function, sync or async, from a Request to text, a dict sent as JSON text, or a Response."""
+
+    def __init__(self, script=lambda request: "Fine."):
+        self.script = script
+        self.requests = []
+        self.url = None
+        self._runner = None
+        self._handlers = set()
+
+    async def start(self):
+        app = web.Application(client_max_size=2**24)
+        app.router.add_post("/v1/chat/completions", self._complete)
+        self._runner = web.AppRunner(app, access_log=None, shutdown_timeout=0.1)
+        await self._runner.setup()
+        await web.TCPSite(self._runner, "127.0.0.1", 0, backlog=2048).start()
+        self.url = f"http://127.0.0.1:{self._runner.addresses[0][1]}/v1"
+        return self
+
+    async def stop(self):
+        for handler in self._handlers:
+            handler.cancel()
+        if self._runner:
+            runner, self._runner = self._runner, None
+            await runner.cleanup()
+
+    async def _complete(self, http):
+        request = Request(await http.json(), {name.lower(): value for name, value in http.headers.items()})
+        self.requests.append(request)
+        handler = asyncio.current_task()
+        self._handlers.add(handler)
+        try:
+            reply = self.script(request)
+            if inspect.isawaitable(reply):
+                reply = await reply
+        finally:
+            self._handlers.discard(handler)
+        if isinstance(reply, web.StreamResponse):
+            return reply
+        text = json.dumps(reply, ensure_ascii=False) if isinstance(reply, dict) else reply
+        return completion(text, usage=(len(request.text) // 4 + 1, len(text) // 4 + 1))
