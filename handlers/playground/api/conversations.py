@@ -1,0 +1,125 @@
+"""conversations.*"""
+
+import math
+
+from handlers.playground.api.request import Request
+from handlers.playground.errors import ApiError
+from handlers.playground.workspace import BOT_USER_ID, TEAM_ID, Channel, Json
+
+_TYPES = {
+    "public_channel": "channels",
+    "private_channel": "groups",
+    "im": "im",
+    "mpim": "mpim",
+}
+
+
+def info(request: Request) -> Json:
+    channel = request.channel()
+    request.need(f"{channel.family}:read")
+    return {"channel": _described(channel)}
+
+
+def members(request: Request) -> Json:
+    channel = request.channel()
+    request.need(f"{channel.family}:read")
+    return request.page("members", channel.members)
+
+
+def join(request: Request) -> Json:
+    channel = request.channel()
+    if channel.kind != "channel":
+        raise ApiError("method_not_supported_for_channel_type")
+    if channel.archived:
+        raise ApiError("is_archived")
+    warning = {"warning": "already_in_channel"} if channel.has_bot else {}
+    request.slack.timeline.admit(channel, BOT_USER_ID)
+    return {"channel": _described(channel), **warning}
+
+
+def open_(request: Request) -> Json:
+    given = request.args.get("users")
+    people = given if isinstance(given, list) else request.text("users").split(",")
+    request.need("im:write" if len(people) == 1 else "mpim:write")
+    return {"channel": _described(request.slack.workspace.dm(*(request.user(one).id for one in people)))}
+
+
+def history(request: Request) -> Json:
+    newest_first = _readable(request).top_level()[::-1]
+    page = request.page("messages", _within(request, newest_first))
+    return page | {"messages": [_shown(request, message) for message in page["messages"]]}
+
+
+def replies(request: Request) -> Json:
+    channel = _readable(request)
+    root = channel.messages.get(request.text("ts"))
+    if root is None:
+        raise ApiError("thread_not_found")
+    page = request.page("messages", _within(request, channel.replies(root["ts"])), default=1000)
+    # The root heads every page, whatever the range.
+    return page | {"messages": [_shown(request, message) for message in (root, *page["messages"])]}
+
+
+def list_(request: Request) -> Json:
+    return request.page("channels", [_described(channel) for channel in _listed(request)])
+
+
+def of_user(request: Request) -> Json:
+    """A private channel is listed only when the bot is in it too."""
+    user = request.user(request.args.get("user") or BOT_USER_ID)
+    return request.page("channels", [_described(one) for one in _listed(request) if user.id in one.members])
+
+
+def _listed(request: Request) -> list[Channel]:
+    given = request.args.get("types") or "public_channel"
+    types = given if isinstance(given, list) else [name.strip() for name in given.split(",")]
+    if not _TYPES.keys() >= set(types):
+        raise ApiError("invalid_types")
+    families = [_TYPES[name] for name in types]
+    for family in families:
+        request.need(f"{family}:read")
+    return [
+        channel
+        for channel in request.slack.workspace.channels.values()
+        if channel.family in families
+        and channel.visible_to(BOT_USER_ID)
+        and not (channel.archived and request.flag("exclude_archived"))
+    ]
+
+
+def _readable(request: Request) -> Channel:
+    channel = request.channel()
+    request.need(f"{channel.family}:history")
+    if not channel.has_bot:
+        raise ApiError("not_in_channel")
+    return channel
+
+
+def _within(request: Request, messages: list[Json]) -> list[Json]:
+    oldest, latest = request.number("oldest", -math.inf), request.number("latest", math.inf)
+    if request.flag("inclusive"):
+        return [message for message in messages if oldest <= float(message["ts"]) <= latest]
+    return [message for message in messages if oldest < float(message["ts"]) < latest]
+
+
+def _shown(request: Request, message: Json) -> Json:
+    if "metadata" not in message or request.flag("include_all_metadata"):
+        return message
+    return message | {"metadata": {"event_type": message["metadata"].get("event_type")}}
+
+
+def _described(channel: Channel) -> Json:
+    shared = {"id": channel.id, "is_archived": channel.archived, "context_team_id": TEAM_ID}
+    if channel.kind == "im":
+        return shared | {"is_im": True, "user": channel.members[0]}
+    return shared | {
+        "name": channel.name,
+        "is_channel": not channel.direct,
+        "is_im": False,
+        "is_mpim": channel.kind == "mpim",
+        "is_private": channel.kind != "channel",
+        "is_member": channel.has_bot,
+        "is_shared": channel.shared,
+        "is_ext_shared": channel.shared,
+        "num_members": len(channel.members),
+    }

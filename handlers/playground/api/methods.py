@@ -1,0 +1,55 @@
+"""Every method that the playground knows, with its rate limit, scope and token."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from typing import Literal
+
+from handlers.playground.api import chat, conversations, directory, surfaces
+from handlers.playground.api.request import Request
+from handlers.playground.rates import CONNECTING, GENEROUS, POSTING, STATUS, TIER_2, TIER_3, TIER_4, Rate
+from handlers.playground.workspace import Json
+
+
+@dataclass(frozen=True)
+class Method:
+    run: Callable[[Request], Json | Awaitable[Json]]
+    rate: Rate
+    scope: str | None = None
+    """None also where the scope depends on the kind of conversation, and the method checks it."""
+    token: Literal["bot", "app"] | None = "bot"
+
+
+async def _open_connection(request: Request) -> Json:
+    ticket = await request.slack.delivery.sockets.ticket()
+    return {"url": f"{request.slack.url.replace('http', 'ws', 1)}/socket?ticket={ticket}"}
+
+
+METHODS = {
+    "apps.connections.open": Method(_open_connection, CONNECTING, token="app"),
+    "assistant.threads.setStatus": Method(chat.set_status, STATUS, "chat:write"),
+    "auth.test": Method(directory.auth_test, GENEROUS),
+    "blocks.validate": Method(surfaces.validate, GENEROUS, token=None),
+    "chat.delete": Method(chat.delete, TIER_3, "chat:write"),
+    "chat.getPermalink": Method(chat.get_permalink, GENEROUS),
+    "chat.postEphemeral": Method(chat.post_ephemeral, TIER_4, "chat:write"),
+    "chat.postMessage": Method(chat.post_message, POSTING, "chat:write"),
+    "chat.update": Method(chat.update, TIER_3, "chat:write"),
+    "conversations.history": Method(conversations.history, TIER_3),
+    "conversations.info": Method(conversations.info, TIER_3),
+    "conversations.join": Method(conversations.join, TIER_3, "channels:join"),
+    "conversations.list": Method(conversations.list_, TIER_2),
+    "conversations.members": Method(conversations.members, TIER_4),
+    "conversations.open": Method(conversations.open_, TIER_3),
+    "conversations.replies": Method(conversations.replies, TIER_3),
+    "files.info": Method(directory.file_info, TIER_4, "files:read"),
+    "reactions.add": Method(chat.add_reaction, TIER_3, "reactions:write"),
+    "usergroups.list": Method(directory.group_list, TIER_2, "usergroups:read"),
+    "usergroups.users.list": Method(directory.group_members, TIER_2, "usergroups:read"),
+    "users.conversations": Method(conversations.of_user, TIER_3),
+    "users.info": Method(directory.user_info, TIER_4, "users:read"),
+    "users.list": Method(directory.user_list, TIER_2, "users:read"),
+    "views.open": Method(surfaces.open_, TIER_4),
+    "views.publish": Method(surfaces.publish, TIER_4),
+    "views.push": Method(surfaces.push, TIER_4),
+    "views.update": Method(surfaces.update, TIER_4),
+}

@@ -1,0 +1,43 @@
+"""views.* and blocks.validate."""
+
+from typing import Any
+
+from handlers.playground.api.request import Request
+from handlers.playground.blocks import checked_blocks, checked_view
+from handlers.playground.content import content, structured
+from handlers.playground.workspace import Json
+
+
+def open_(request: Request) -> Json:
+    views = request.slack.views
+    return {"view": views.open(views.redeem(request.text("trigger_id")), _view(request))}
+
+
+def push(request: Request) -> Json:
+    views = request.slack.views
+    return {"view": views.push(views.redeem(request.text("trigger_id")), _view(request))}
+
+
+def update(request: Request) -> Json:
+    external_id = request.args.get("external_id")
+    key, value = ("external_id", external_id) if external_id else ("id", request.text("view_id"))
+    return {"view": request.slack.views.update(_view(request), key, value, request.args.get("hash"))}
+
+
+def publish(request: Request) -> Json:
+    user = request.user(request.text("user_id"))
+    return {"view": request.slack.views.publish(user.id, _view(request), request.args.get("hash"))}
+
+
+def validate(request: Request) -> Json:
+    if view := _view(request):
+        checked_view(view, "home" if isinstance(view, dict) and view.get("type") == "home" else "modal")
+    elif isinstance(message := structured(request.args, "message", "invalid_arguments"), dict):
+        content(message)
+    else:
+        checked_blocks(structured(request.args, "blocks", "invalid_blocks_format"), "message")
+    return {}
+
+
+def _view(request: Request) -> Any:
+    return structured(request.args, "view", "invalid_arguments")

@@ -1,0 +1,147 @@
+"""Sends events, commands and interactions to the app, over the socket or signed HTTP."""
+
+import asyncio
+import hashlib
+import hmac
+import json
+import secrets
+import time
+from collections import deque
+from collections.abc import Coroutine
+from dataclasses import dataclass
+from typing import Any, Literal
+from urllib.parse import urlencode
+
+import aiohttp
+
+from handlers.playground.manifest import Manifest
+from handlers.playground.sockets import Sockets
+from handlers.playground.workspace import APP_ID, BOT_USER_ID, TEAM_ID, Channel, Json, Workspace
+
+Kind = Literal["events_api", "slash_commands", "interactive"]
+
+
+@dataclass(frozen=True)
+class Ack:
+    ok: bool
+    """Whether the app acknowledged in time."""
+    seconds: float
+    body: Json
+    retry: bool = True
+
+
+class Delivery:
+    def __init__(self, manifest: Manifest, workspace: Workspace) -> None:
+        self.sockets = Sockets()
+        self.signing_secret = secrets.token_hex(16)
+        self.request_url: str | None = None
+        self.ack_seconds = 3.0
+        self.late_retries: tuple[float, ...] = (60, 300)
+        self._manifest = manifest
+        self._workspace = workspace
+        self._by_people: deque[Json] = deque(maxlen=1000)
+        self._tasks: set[asyncio.Task[None]] = set()
+        self._session: aiohttp.ClientSession | None = None
+
+    def emit(
+        self, subscription: str, event: Json, channel: Channel | None = None, *, by_person: bool = False
+    ) -> list[asyncio.Task[None]]:
+        """Start to deliver an event, if the app is to have it. The task ends with the immediate retry."""
+        if subscription not in self._manifest.events or (channel and not channel.has_bot):
+            return []
+        installation = {"team_id": TEAM_ID, "user_id": BOT_USER_ID, "is_bot": True, "enterprise_id": None}
+        payload = {
+            "type": "event_callback",
+            "team_id": TEAM_ID,
+            "api_app_id": APP_ID,
+            "event": event,
+            "event_id": self._workspace.new_id("Ev"),
+            "event_time": int(self._workspace.now()),
+            "authorizations": [installation | {"is_enterprise_install": False}],
+            "is_ext_shared_channel": bool(channel and channel.shared),
+        }
+        if by_person:
+            self._by_people.append(payload)
+        return [self._spawn(self._deliver(payload))]
+
+    async def redeliver(self, count: int, *, new_id: bool) -> None:
+        for payload in list(self._by_people)[-count:] if count else []:
+            if new_id:
+                await self.send("events_api", payload | {"event_id": self._workspace.new_id("Ev")})
+            else:
+                await self.send("events_api", payload, attempt=1)
+
+    async def send(self, kind: Kind, payload: Json, attempt: int = 0) -> Ack:
+        started, body, retry = time.perf_counter(), None, True
+        try:
+            async with asyncio.timeout(self.ack_seconds):
+                if self.request_url:
+                    body, retry = await self._post(self.request_url, kind, payload, attempt)
+                else:
+                    envelope: Json = {
+                        "type": kind,
+                        "payload": payload,
+                        "accepts_response_payload": kind != "events_api",
+                    }
+                    if kind == "events_api":
+                        envelope |= {"retry_attempt": attempt, "retry_reason": "timeout" if attempt else ""}
+                    body = await self.sockets.send(envelope)
+                    # What an outage swallows is never replayed.
+                    retry = self.sockets.connected.is_set()
+        except (TimeoutError, aiohttp.ClientError):
+            pass
+        return Ack(body is not None, time.perf_counter() - started, body or {}, retry and body is None)
+
+    async def close(self) -> None:
+        for task in self._tasks:
+            task.cancel()
+        await asyncio.gather(*self._tasks, return_exceptions=True)
+        await self.sockets.close()
+        if self._session:
+            await self._session.close()
+            self._session = None
+
+    def _spawn(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
+        task = asyncio.create_task(work)
+        self._tasks.add(task)
+        task.add_done_callback(self._tasks.discard)
+        return task
+
+    async def _deliver(self, payload: Json) -> None:
+        for attempt in (0, 1):
+            if not (await self.send("events_api", payload, attempt)).retry:
+                return
+        self._spawn(self._retry_late(payload))
+
+    async def _retry_late(self, payload: Json) -> None:
+        for attempt, delay in enumerate(self.late_retries, start=2):
+            await asyncio.sleep(delay)
+            if not (await self.send("events_api", payload, attempt)).retry:
+                return
+
+    async def _post(self, url: str, kind: Kind, payload: Json, attempt: int) -> tuple[Json | None, bool]:
+        if kind == "events_api":
+            body, content_type = json.dumps(payload), "application/json"
+        else:
+            form = payload if kind == "slash_commands" else {"payload": json.dumps(payload)}
+            body, content_type = urlencode(form), "application/x-www-form-urlencoded"
+        # Real time, since the app compares it with its own wall clock.
+        stamp = str(int(time.time()))
+        digest = hmac.new(self.signing_secret.encode(), f"v0:{stamp}:{body}".encode(), hashlib.sha256)
+        headers = {
+            "Content-Type": content_type,
+            "X-Slack-Request-Timestamp": stamp,
+            "X-Slack-Signature": f"v0={digest.hexdigest()}",
+        }
+        if attempt:
+            headers |= {"X-Slack-Retry-Num": str(attempt), "X-Slack-Retry-Reason": "http_timeout"}
+        self._session = self._session or aiohttp.ClientSession(
+            connector=aiohttp.TCPConnector(force_close=True)
+        )
+        async with self._session.post(url, data=body, headers=headers, allow_redirects=False) as response:
+            if response.status // 100 != 2:
+                return None, response.headers.get("x-slack-no-retry") != "1"
+            text = await response.text()
+        if not text:
+            return {}, False
+        return (json.loads(text) if response.content_type == "application/json" else {"text": text}), False

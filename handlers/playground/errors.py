@@ -1,0 +1,15 @@
+"""Errors, split by whose fault they are."""
+
+
+class ApiError(Exception):
+    """The app asked for something that Slack refuses: the answer is `ok: false` with this code."""
+
+    def __init__(self, code: str, *messages: str, **fields: str) -> None:
+        super().__init__(": ".join((code, *messages)))
+        self.code = code
+        self.messages = messages
+        self.fields = fields
+
+
+class Impossible(Exception):
+    """A test or the page asked for something that no person could do in Slack."""

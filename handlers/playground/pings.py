@@ -1,0 +1,41 @@
+"""Whom a message would notify in real Slack."""
+
+import re
+from typing import NamedTuple
+
+from handlers.playground.text import nodes
+from handlers.playground.workspace import Json, Workspace
+
+_TOKEN = re.compile(r"<(?:@([UW]\w+)|!(here|channel|everyone)|!subteam\^(\w+))(?:\|[^<>]*)?>")
+_BARE = re.compile(r"(?<![\w/])@([\w-]+)")
+_RICH_TARGETS = {"user": "user_id", "usergroup": "usergroup_id", "broadcast": "range"}
+
+
+class Ping(NamedTuple):
+    channel: str
+    ts: str
+    target: str
+    """A user's or a group's id, or `here`, `channel` or `everyone`."""
+
+
+def targets(message: Json, workspace: Workspace, *, link_names: bool = False) -> list[str]:
+    names = {word: word for word in ("here", "channel", "everyone")}
+    names |= {group.handle: group.id for group in workspace.groups.values()}
+    found: list[str] = []
+
+    def scan(text: str, *, bare: bool) -> None:
+        found.extend("".join(groups) for groups in _TOKEN.findall(text))
+        if bare:
+            words = _BARE.findall(_TOKEN.sub("", text).lower())
+            found.extend(names[name] for word in words if (name := word.strip("_-")) in names)
+
+    scan(message.get("text", ""), bare=link_names)
+    for attachment in message.get("attachments", []):
+        scan(f"{attachment.get('pretext', '')} {attachment.get('text', '')}", bare=link_names)
+    for node in nodes([message.get("blocks"), message.get("attachments")]):
+        kind = node.get("type")
+        if kind in ("mrkdwn", "markdown"):
+            scan(node["text"], bare=kind == "markdown" or not node.get("verbatim"))
+        elif kind in _RICH_TARGETS:
+            found.append(node.get(_RICH_TARGETS[kind], ""))
+    return list(dict.fromkeys(found))

@@ -1,0 +1,163 @@
+"""The playground: a server on loopback, and the handle by which tests and the demo drive it."""
+
+import asyncio
+import time
+from collections.abc import Callable, Iterable
+
+from aiohttp import web
+from aiohttp.typedefs import Handler
+
+from handlers.playground.api.gateway import Gateway
+from handlers.playground.interactions import Interactions
+from handlers.playground.manifest import Manifest
+from handlers.playground.observation import Observation
+from handlers.playground.slack import Slack
+from handlers.playground.workspace import BOT_ID, BOT_USER_ID, TEAM_ID, Channel, User
+
+_HOST = "127.0.0.1"
+
+
+class Playground(Interactions, Observation):
+    team_id = TEAM_ID
+    bot_user_id = BOT_USER_ID
+    bot_id = BOT_ID
+
+    def __init__(self, manifest: Manifest, now: Callable[[], float] = time.time) -> None:
+        self.slack = Slack(manifest, now)
+        self.gateway = Gateway(self.slack)
+        self.bot_token = self.slack.bot_token
+        self.app_token = self.slack.app_token
+        self.signing_secret = self.slack.delivery.signing_secret
+        self._runner: web.AppRunner | None = None
+
+    async def start(self, port: int = 0) -> None:
+        app = web.Application(middlewares=[_local_only], client_max_size=8 * 2**20)
+        app.router.add_route("*", "/api/{method}", self.gateway.serve)
+        app.router.add_get("/files/{id}/{name}", self.gateway.download)
+        app.router.add_get("/socket", self.slack.delivery.sockets.serve)
+        app.router.add_post("/respond/{key}", self.slack.responses.serve)
+        # Streams and planned hangs never end by themselves, so they are cancelled rather than awaited.
+        runner = web.AppRunner(app, access_log=None, handler_cancellation=True, shutdown_timeout=0.05)
+        await runner.setup()
+        try:
+            await web.TCPSite(runner, _HOST, port).start()
+        except OSError:
+            await runner.cleanup()
+            raise
+        self._runner = runner
+        self.slack.url = f"http://{_HOST}:{runner.addresses[0][1]}"
+
+    async def stop(self) -> None:
+        self.slack.delivery.sockets.accepting.clear()
+        await self.slack.delivery.close()
+        if self._runner:
+            await self._runner.cleanup()
+            self._runner = None
+        self.accept_connections()
+
+    @property
+    def url(self) -> str:
+        return self.slack.url
+
+    @property
+    def api_url(self) -> str:
+        return f"{self.url}/api/"
+
+    @property
+    def request_url(self) -> str | None:
+        """When set, deliveries go there over signed HTTP instead of the socket."""
+        return self.slack.delivery.request_url
+
+    @request_url.setter
+    def request_url(self, url: str | None) -> None:
+        self.slack.delivery.request_url = url
+
+    @property
+    def page_size(self) -> int:
+        """The most items on a page, whatever `limit` the app asks for."""
+        return self.slack.page_size
+
+    @page_size.setter
+    def page_size(self, size: int) -> None:
+        self.slack.page_size = size
+
+    def add_user(
+        self,
+        id: str,  # noqa: A002
+        name: str,
+        team_id: str | None = None,
+        admin: bool = False,
+        guest: bool = False,
+        tz: str = "UTC",
+    ) -> None:
+        self.slack.workspace.users[id] = User(id, name, team_id or TEAM_ID, tz, admin, guest)
+        self.slack.workspace.changed()
+
+    def add_channel(
+        self,
+        id: str,  # noqa: A002
+        name: str,
+        private: bool = False,
+        members: Iterable[str] = ("U0ALEX", "U0SAM", "U0KIM"),
+        bot: bool = True,
+        shared: bool = False,
+    ) -> None:
+        everyone = [*members, BOT_USER_ID] if bot else [*members]
+        self.slack.workspace.channels[id] = Channel(
+            id, name, "group" if private else "channel", everyone, shared
+        )
+        self.slack.workspace.changed()
+
+    def add_dm(self, id: str, members: Iterable[str]) -> None:  # noqa: A002
+        """A conversation between people, which the bot cannot see."""
+        people = list(members)
+        self.slack.workspace.channels[id] = Channel(id, "", "im" if len(people) <= 2 else "mpim", people)
+        self.slack.workspace.changed()
+
+    def archive(self, channel: str) -> None:
+        room = self.slack.workspace.channel(channel)
+        room.archived = True
+        self._announce(f"{room.kind}_archive", room)
+
+    def invite(self, channel: str, user: str) -> None:
+        self.slack.timeline.admit(self.slack.workspace.channel(channel), self.slack.workspace.user(user).id)
+
+    def remove_member(self, channel: str, user: str) -> None:
+        room = self.slack.workspace.channel(channel)
+        self._announce(f"{room.kind}_left" if user == BOT_USER_ID else "member_left_channel", room, user=user)
+        room.members.remove(user)
+
+    def fail(self, method: str, how: str, times: int = 1) -> None:
+        """Spoil the next calls: "429", "500", "drop_before", "drop_after", "hang", or a Slack error."""
+        self.gateway.failures[method].extend([how] * times)
+
+    async def connected(self, seconds: float = 60) -> None:
+        await asyncio.wait_for(self.slack.delivery.sockets.connected.wait(), seconds)
+
+    async def disconnect(self, refuse: bool = False) -> None:
+        """Drop every socket. Events are lost until the app is back, which with `refuse` it cannot yet be."""
+        if refuse:
+            self.slack.delivery.sockets.accepting.clear()
+        await self.slack.delivery.sockets.close()
+
+    def accept_connections(self) -> None:
+        self.slack.delivery.sockets.accepting.set()
+
+    async def redeliver(self, n: int = 1, new_id: bool = False) -> None:
+        """Repeat the last `n` events that someone other than the app caused."""
+        await self.slack.delivery.redeliver(n, new_id=new_id)
+
+    def _announce(self, kind: str, room: Channel, **fields: str) -> None:
+        self.slack.delivery.emit(kind, {"type": kind, "channel": room.id, **fields}, room)
+        self.slack.workspace.changed()
+
+
+@web.middleware
+async def _local_only(request: web.Request, handler: Handler) -> web.StreamResponse:
+    """Any site that the user visits can aim requests at loopback, directly or by rebinding its own name."""
+    own_origin = f"http://{request.host}"
+    if request.host.partition(":")[0] not in (_HOST, "localhost"):
+        raise web.HTTPForbidden(text=f"The playground answers only at {_HOST} and localhost.")
+    if request.headers.get("Origin", own_origin) != own_origin:
+        raise web.HTTPForbidden(text="The playground answers only its own page.")
+    return await handler(request)

@@ -1,0 +1,181 @@
+import aiohttp
+import pytest
+from slack_sdk.errors import SlackApiError
+from slack_sdk.web.async_client import AsyncWebClient
+
+from handlers.playground.manifest import Manifest
+from handlers.playground.text import visible
+
+GENERAL = "C0GENERAL"
+
+
+async def refusal(call):
+    with pytest.raises(SlackApiError) as caught:
+        await call
+    return caught.value.response["error"]
+
+
+def section(text, **options):
+    return {"type": "section", "text": {"type": "mrkdwn", "text": text, **options}}
+
+
+def button(label, **options):
+    return {"type": "button", "text": {"type": "plain_text", "text": label}, **options}
+
+
+async def test_each_method_wants_its_own_token(pg, client):
+    me = await client.auth_test()
+    assert (me["user_id"], me["bot_id"]) == (pg.bot_user_id, pg.bot_id)
+    assert "chat:write" in me.headers["x-oauth-scopes"].split(",")
+    assert await refusal(client.auth_test(token="xoxb-wrong")) == "invalid_auth"
+    assert await refusal(client.apps_connections_open(app_token=pg.bot_token)) == "not_allowed_token_type"
+    assert await refusal(client.api_call("chat.shout")) == "unknown_method"
+    anonymous = AsyncWebClient(base_url=pg.api_url)
+    assert await refusal(anonymous.auth_test()) == "not_authed"
+    assert (await anonymous.blocks_validate(blocks=[section("fine")]))["ok"]
+
+
+@pytest.mark.parametrize("manifest", [Manifest(scopes=("chat:write",))])
+async def test_a_missing_scope_refuses_a_method_but_only_ignores_a_persona(pg, client):
+    assert await refusal(client.users_info(user="U0SAM")) == "missing_scope"
+    assert await refusal(client.conversations_history(channel=GENERAL)) == "missing_scope"
+    posted = await client.chat_postMessage(channel=GENERAL, text="Hm", username="Skeptic")
+    assert "username" not in posted["message"]
+
+
+async def test_the_bot_posts_only_where_it_is_a_member(pg, client):
+    pg.add_dm("D0PEOPLE", ["U0ALEX", "U0SAM"])
+    assert await refusal(client.chat_postMessage(channel="D0PEOPLE", text="Hi")) == "channel_not_found"
+    assert await refusal(client.chat_postMessage(channel="C0LAUNCH", text="Hi")) == "not_in_channel"
+    await client.conversations_join(channel="C0LAUNCH")
+    await client.chat_postMessage(channel="C0LAUNCH", text="Hi")
+    pg.archive("C0LAUNCH")
+    assert await refusal(client.chat_postMessage(channel="C0LAUNCH", text="Hi")) == "is_archived"
+    whisper = client.chat_postEphemeral(channel="C0LEADS", user="U0SAM", text="Hi")
+    assert await refusal(whisper) == "user_not_in_channel"
+    await client.chat_postMessage(channel="U0SAM", text="Psst")
+    assert [visible(message) for message in pg.dms("U0SAM")] == ["Psst"]
+
+
+async def test_an_edit_drops_the_persona_and_the_blocks_but_keeps_the_metadata(pg, client):
+    label = {"event_type": "turn", "event_payload": {"id": 1}}
+    posted = await client.chat_postMessage(
+        channel=GENERAL, text="a", blocks=[section("b")], username="Skeptic", metadata=label
+    )
+    assert "user" not in posted["message"]
+    await client.chat_update(channel=GENERAL, ts=posted["ts"], text="c")
+    [message] = pg.messages(GENERAL)
+    assert not {"username", "blocks"} & message.keys()
+    assert message["metadata"] == label
+    assert (
+        await refusal(client.chat_update(channel=GENERAL, ts=posted["ts"], text="x" * 4001)) == "msg_too_long"
+    )
+
+
+@pytest.mark.parametrize(
+    "blocks",
+    [
+        [section("")],
+        [section("x" * 3001)],
+        [section("x")] * 51,
+        [section("x", emoji=True)],
+        [{"type": "carousel"}],
+        [{"type": "context", "elements": []}],
+        [{"type": "actions", "elements": [button("x" * 76)]}],
+        [{"type": "actions", "elements": [button("a", action_id="same"), button("b", action_id="same")]}],
+        [{"type": "markdown", "text": "x" * 7000}] * 2,
+        [{"type": "markdown", "text": "# Heading\nProse\n" * 26}],
+    ],
+)
+async def test_blocks_that_slack_refuses(client, blocks):
+    assert (
+        await refusal(client.chat_postMessage(channel=GENERAL, text="x", blocks=blocks)) == "invalid_blocks"
+    )
+
+
+async def test_a_channel_takes_a_burst_and_then_one_post_a_second(client, now):
+    for _ in range(4):
+        await client.chat_postMessage(channel=GENERAL, text="x")
+    with pytest.raises(SlackApiError) as caught:
+        await client.chat_postMessage(channel=GENERAL, text="x")
+    assert (caught.value.response.status_code, caught.value.response.headers["Retry-After"]) == (429, "1")
+    await client.chat_postMessage(channel="C0LEADS", text="x")
+    now.seconds += 1
+    await client.chat_postMessage(channel=GENERAL, text="x")
+
+
+async def test_every_page_of_replies_starts_with_the_root(pg, client):
+    root = await pg.say("U0ALEX", GENERAL, "root")
+    stamps = [await pg.say("U0SAM", GENERAL, str(number), root) for number in range(4)]
+    pg.page_size = 2
+    pages = await client.conversations_replies(channel=GENERAL, ts=root, oldest=stamps[0])
+    texts = [[message["text"] for message in page["messages"]] async for page in pages]
+    assert texts == [["root", "1", "2"], ["root", "3"]]
+
+
+async def test_metadata_needs_a_plain_type_and_is_read_back_only_on_request(pg, client):
+    for kind in ("moot.turn", "moot_turn"):
+        label = {"event_type": kind, "event_payload": {"id": "1"}}
+        await client.chat_postMessage(channel=GENERAL, text="x", metadata=label)
+    plain, dotted = (await client.conversations_history(channel=GENERAL))["messages"]
+    assert plain["metadata"] == {"event_type": "moot_turn"}
+    assert "metadata" not in dotted
+    full = await client.conversations_history(channel=GENERAL, include_all_metadata=True)
+    assert full["messages"][0]["metadata"] == label
+
+
+async def test_a_reply_to_a_vanished_root_lands_in_the_channel(pg, client):
+    root = await pg.say("U0ALEX", GENERAL, "root")
+    await pg.delete(GENERAL, root)
+    assert await refusal(client.chat_getPermalink(channel=GENERAL, message_ts=root)) == "message_not_found"
+    await client.chat_postMessage(channel=GENERAL, thread_ts=root, text="stray")
+    assert [message["text"] for message in pg.messages(GENERAL)] == ["stray"]
+
+
+async def test_only_live_mentions_count_as_pings(pg, client):
+    inert = [section("@everyone &lt;!channel&gt;", verbatim=True)]
+    await client.chat_postMessage(channel=GENERAL, text="@here", blocks=inert)
+    assert pg.pings == []
+    live = [section("@here"), {"type": "markdown", "text": "<!subteam^S0TEAM> @channel"}]
+    await client.chat_postMessage(channel=GENERAL, text="<@U0SAM>", blocks=live)
+    assert [ping.target for ping in pg.pings] == ["U0SAM", "here", "S0TEAM", "channel"]
+
+
+async def test_a_dropped_connection_may_or_may_not_have_posted(pg, client):
+    for how in ("drop_before", "drop_after"):
+        pg.fail("chat.postMessage", how)
+        with pytest.raises(aiohttp.ClientError):
+            await client.chat_postMessage(channel=GENERAL, text=how)
+    assert [message["text"] for message in pg.messages(GENERAL)] == ["drop_after"]
+    pg.fail("auth.test", "token_revoked")
+    assert await refusal(client.auth_test()) == "token_revoked"
+    assert pg.calls[-1].error == "token_revoked"
+
+
+async def test_a_status_lasts_until_the_bot_replies(pg, client):
+    root = await pg.say("U0ALEX", GENERAL, "root")
+    await client.assistant_threads_setStatus(
+        channel_id=GENERAL, thread_ts=root, status="is thinking…", username="Skeptic"
+    )
+    assert pg.status(GENERAL, root) == "Skeptic is thinking…"
+    await client.chat_postMessage(channel=GENERAL, thread_ts=root, text="No.")
+    assert pg.status(GENERAL, root) is None
+
+
+async def test_the_directory(pg, client):
+    pg.add_user("U0OUT", "Olu", team_id="T0OTHER")
+    assert (await client.users_info(user="U0OUT"))["user"]["is_stranger"]
+    assert (await client.users_info(user="U0ALEX"))["user"]["tz"] == "Europe/Berlin"
+    assert (await client.usergroups_users_list(usergroup="S0TEAM"))["users"] == ["U0ALEX", "U0SAM", "U0KIM"]
+    sams = await client.users_conversations(user="U0SAM", types="public_channel,private_channel")
+    assert [channel["name"] for channel in sams["channels"]] == ["general", "launch"]
+
+
+async def test_a_file_is_downloaded_with_the_bot_token(pg, client):
+    await pg.say("U0ALEX", GENERAL, "", files={"notes.txt": b"p99 is 42 ms"})
+    [shared] = pg.messages(GENERAL)[0]["files"]
+    url = (await client.files_info(file=shared["id"]))["file"]["url_private"]
+    async with aiohttp.ClientSession() as session:
+        assert (await session.get(url)).status == 403
+        download = await session.get(url, headers={"Authorization": f"Bearer {pg.bot_token}"})
+        assert await download.read() == b"p99 is 42 ms"
