@@ -31,12 +31,12 @@ _QUOTA = re.compile(r"exceeded your current quota")
 _KEY = re.compile(r"(invalid|incorrect)[_ ](x-)?api[_ -]key|api[_ ]key[_ ](not valid|invalid|expired)")
 _MODEL = re.compile(
     r"model_(not_found|decommissioned)|(unknown|invalid|no such) model|not a valid model|access to model"
+    r"|no endpoints found for"
     r"|\bmodel:? (\S+ )?(is |was |has been |does )?(not found|not exist|decommissioned|deprecated|retired)"
 )
 _CONTEXT = re.compile(
     r"context[_ ](length|size|window|limit)|(prompt|input) is too long|too many (input )?tokens(?! per|,)"
-    r"|input token count|reduce the length|maximum (prompt|model) length|request too large"
-    r"|`inputs` tokens"
+    r"|input token count|reduce the length|maximum (prompt|model) length|`inputs` tokens"
 )
 
 
@@ -68,7 +68,9 @@ class Failure:
             return Cause.KEY
         if _MODEL.search(self.words) or (self.status in (404, 410) and "model" in self.words):
             return Cause.MODEL
-        if self.status == 413 or (self.status != 429 and _CONTEXT.search(self.words)):
+        # A request that is over the per-minute token limit by itself gets a 429, and no wait will help it.
+        too_large = self.status == 413 or "request too large" in self.words
+        if too_large or (self.status != 429 and _CONTEXT.search(self.words)):
             return Cause.CONTEXT
         if self.status == 403:
             return Cause.REQUEST if re.search("moderation|flagged", self.words) else Cause.KEY
@@ -95,7 +97,7 @@ class Failure:
             ),
             Cause.SERVER: (f"{host} failed to run {model}", "Try again later."),
             Cause.NETWORK: (f"No answer came from {host}", f"Check that it is up, and check {address}."),
-            Cause.REQUEST: (f"{host} refused the request to {model}", f"Reword it. Or: {choose} another."),
+            Cause.REQUEST: (f"{host} refused the request to {model}", "Reword it, or use another model."),
         }[self.cause]
         return ModelError(f"{what} ({self._quoted(provider.key)}). {fix}", self.cause in _PERMANENT)
 
@@ -107,4 +109,4 @@ class Failure:
         text = re.sub(r"\bsk-[\w*.-]+|[\w-]*\*{3,}[\w-]*|(?<=://)[^/\s]+@", "[key]", text[:1000])
         text = " ".join(text.split()).rstrip(".")
         text = text if len(text) <= 240 else text[:240] + "…"
-        return ": ".join(filter(None, [self.status and f"HTTP {self.status}", text]))
+        return ": ".join(filter(None, [f"HTTP {self.status}" if self.status else "", text]))

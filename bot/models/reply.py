@@ -30,7 +30,7 @@ class Reply:
     """What the server set apart as reasoning. More may have leaked into `content`."""
     truncated: bool = False
     declined: bool = False
-    tokens: Tokens = Tokens()  # noqa: RUF009 (frozen)
+    tokens: Tokens = Tokens()
     model: str = ""
     failure: Failure | None = None
 

@@ -27,6 +27,7 @@ class Server:
         self.provider = provider
         self._clock = clock
         self._connection: Connection | None = None
+        self._closed = False
         self._opening = asyncio.Lock()
         self._slots: AbstractAsyncContextManager[None] = (
             asyncio.Semaphore(provider.max_concurrent) if provider.max_concurrent else nullcontext()
@@ -40,6 +41,7 @@ class Server:
 
     async def open(self, progress: Progress | None = None) -> "Connection":
         async with self._opening:
+            self._check_not_closed()
             if self._connection is None:
                 self._connection = await asyncio.to_thread(self._connect)
             return self._connection
@@ -57,6 +59,15 @@ class Server:
         return reply
 
     async def close(self) -> None:
+        self._closed = True
+        await self._disconnect()
+
+    def _check_not_closed(self) -> None:
+        # Otherwise a call that closing cut off would retry, and open everything again.
+        if self._closed:
+            raise ModelError("Moot is shutting down. Try again once it is back.")
+
+    async def _disconnect(self) -> None:
         connection, self._connection = self._connection, None
         if connection:
             await connection.close()

@@ -43,7 +43,7 @@ class Window:
     def fit(self, build: Callable[[int], Prompt], extra: int, at_most: int | None) -> Prompt:
         budget = self._room(0) if at_most is None else min(self._room(0), at_most)
         prompt = build(budget)
-        # The cap and the script are known only once there is a prompt, and a shorter one may differ in script.
+        # The cap and the script are known only once there is a prompt, and shortening can change the mix.
         for _ in range(3):
             room, size = self._room(self.cap(prompt, extra)), _size(prompt.text)
             if size <= room:

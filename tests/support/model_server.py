@@ -78,7 +78,7 @@ def in_turn(*replies):
 
 
 class ModelServer:
-    """`script` is a function, sync or async, from a Request to text, a dict sent as JSON text, or a Response."""
+    """`script`, sync or async, turns a Request into text, a dict to send as JSON text, or a Response."""
 
     def __init__(self, script=lambda request: "Fine."):
         self.script = script

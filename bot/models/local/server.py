@@ -62,6 +62,7 @@ class LocalServer(Server):
         )
 
     async def open(self, progress: Progress | None = None) -> "Connection":
+        self._check_not_closed()
         self._progress = progress or self._progress
         running = self._process is not None and self._process.returncode is None
         if self._starting is None or (self._starting.done() and not running):
@@ -77,6 +78,7 @@ class LocalServer(Server):
         return await super().open()
 
     async def close(self) -> None:
+        await super().close()
         if self._starting:
             self._starting.cancel()
             await asyncio.wait([self._starting])
@@ -139,4 +141,4 @@ class LocalServer(Server):
             with suppress(ProcessLookupError):
                 process.kill()
             await process.communicate(b"")
-        await super().close()
+        await self._disconnect()
