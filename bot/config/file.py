@@ -1,7 +1,7 @@
 """Reading `moot.yml`. Every error names the line and the fix."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -14,7 +14,7 @@ from bot.discussion.cast import BUILT_IN
 from bot.discussion.errors import Refusal
 from bot.discussion.flags import join_list, split_list
 from bot.discussion.persona import Persona
-from bot.discussion.request import check_flags
+from bot.discussion.request import FLAGS, check_flags
 from bot.discussion.secrets import mask
 from bot.models.provider import DEFAULT, Provider
 
@@ -32,7 +32,6 @@ _SECTIONS = (
 )
 _PERSONA = ("name", "lens", "icon", "model", "provider", "briefing", "briefing_files")
 _PROVIDER = ("base_url", "api_key_env", "model", "context_tokens", "temperature", "max_concurrent")
-_FLAGS = ("panelists", "judge", "rounds", "pattern", "options", "round-timeout", "wait", "decider")
 _LIMITS = ("run_tokens", "run_usd", "day_tokens", "day_usd", "runs_per_person", "follow_ups")
 
 _ID = re.compile(r"\w[\w-]{0,39}+")
@@ -64,7 +63,7 @@ def load_config(settings: Settings) -> Config:
     return Config(
         personas=personas,
         providers=providers,
-        defaults=_defaults(section("defaults").fields(_FLAGS), personas),
+        defaults=_defaults(section("defaults").fields(FLAGS), personas),
         channels=_channels(section("channels"), personas),
         allowed_channels=tuple(_channel_key(*entry) for entry in _listed(section("allowed_channels"))),
         admins=tuple(_user_id(*entry) for entry in _listed(section("admins"))),
@@ -109,9 +108,7 @@ def _providers(section: Node, settings: Settings) -> dict[str, Provider]:
 
 
 def _provider_fields(provider: Node, settings: Settings) -> dict[str, Any]:
-    no_keys = (
-        "a key does not belong in this file. Put it in `.env`, and give its name there as `api_key_env`."
-    )
+    no_keys = "a key does not belong here. Put it in `.env`, and name the variable in `api_key_env`."
     for key, node in provider.entries().items():
         if key.lower().replace("-", "_") in ("api_key", "apikey", "key", "token", "secret"):
             raise node.refusal(no_keys)
@@ -142,7 +139,7 @@ def _provider_fields(provider: Node, settings: Settings) -> dict[str, Any]:
 
 def _persona(name: str, node: Node, providers: Mapping[str, Provider], folder: Path) -> Persona:
     fields = node.fields(_PERSONA)
-    given = {key: fields[key].text() for key in ("name", "lens", "model") if key in fields}
+    given: dict[str, str] = {key: fields[key].text() for key in ("name", "lens", "model") if key in fields}
     if name not in BUILT_IN and "lens" not in given:
         raise node.refusal(f"{node.label} has no `lens`. Add what it looks at: `lens: You look at …`.")
     if len(given.get("name", "")) > 80:
@@ -172,22 +169,26 @@ def _icon(node: Node) -> str:
 
 
 def _briefing(fields: Mapping[str, Node], folder: Path) -> str:
-    sources = [fields["briefing"]] if "briefing" in fields else []
-    files = fields["briefing_files"].items() if "briefing_files" in fields else []
     briefing = ""
-    for index, node in enumerate([*sources, *files]):
-        text = node.text() if node.value != "" or index >= len(sources) else ""
-        if index >= len(sources):
-            try:
-                text = read_text(folder / at_home(text.replace("\\", "/")))
-            except Refusal as refusal:
-                raise node.refusal(str(refusal)) from None
+    for node, text in _briefing_parts(fields, folder):
         briefing = f"{briefing}\n\n{text.strip()}".strip()
         if len(briefing) > MAX_BRIEFING:
             raise node.refusal(
-                f"the briefing is over {MAX_BRIEFING:,} characters, files included. Shorten it."
+                f"the briefing is over {MAX_BRIEFING:,} characters with its files. Shorten it."
             )
     return briefing
+
+
+def _briefing_parts(fields: Mapping[str, Node], folder: Path) -> Iterator[tuple[Node, str]]:
+    if (inline := fields.get("briefing")) and inline.value:
+        yield inline, inline.text()
+    for node in fields["briefing_files"].items() if "briefing_files" in fields else ():
+        path = folder / at_home(node.text().replace("\\", "/"))
+        try:
+            text = read_text(path)
+        except Refusal as refusal:
+            raise node.refusal(str(refusal)) from None
+        yield node, text
 
 
 def _defaults(fields: Mapping[str, Node], personas: Mapping[str, Persona]) -> dict[str, str]:
@@ -211,9 +212,9 @@ def _channels(section: Node, personas: Mapping[str, Persona]) -> dict[str, Chann
         key = _channel_key(written, node)
         if key in channels:
             raise node.refusal(f"the channel `{key}` is given twice. Merge the two entries.")
-        fields = node.fields((*_FLAGS, "defaults", "context"))
+        fields = node.fields((*FLAGS, "defaults", "context"))
         context, nested = fields.pop("context", None), fields.pop("defaults", None)
-        for name, flag in nested.fields(_FLAGS).items() if nested else ():
+        for name, flag in nested.fields(FLAGS).items() if nested else ():
             if fields.setdefault(name, flag) is not flag:
                 raise flag.refusal(f"`{name}` is also given on line {fields[name].line}. Keep one.")
         channels[key] = Channel(
@@ -258,7 +259,7 @@ def _check_channel_keys(text: str, file: str) -> None:
         if in_channels and hashed and level in (0, indent):
             level = indent
             suspect = Node(None, file, number).refusal(
-                f'YAML reads `{hashed[1][:80]}:` as a comment. Write `"{hashed[1][:80]}":`, or leave out the `#`.'
+                f"YAML reads `{hashed[1][:80]}:` as a comment. Put it in quotes, or leave out the `#`."
             )
         elif row.strip() and not row.lstrip().startswith("#"):
             if suspect and indent > level:

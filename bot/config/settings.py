@@ -167,23 +167,24 @@ def _bindings(path: Path) -> Iterator[tuple[int, str, str]]:
 
 def _misspelt(name: str) -> str | None:
     upper = name.upper().replace("-", "_")
-    # OPENAI_API_KEY_2 is a second key, and MOOT_URL is not a slip for MOOT_PORT.
+    # OPENAI_API_KEY_2 is a second key, not a slip.
     if name in _NAMES or upper[-1].isdigit() or upper.rpartition("_")[0] in _NAMES:
         return None
     meant = intended(upper, _NAMES)
+    # MOTO_PORT is another program's.
     if meant and meant.startswith("MOOT_") and not upper.startswith(("MOOT", "MOT_")):
         return None
     return meant
 
 
 def _problem(name: str, value: str) -> str | None:
-    if not value.isprintable() and any(char < " " for char in value):
+    if any(char < " " for char in value):
         return "holds a line break or a tab. Put it on one line, with single quotes around any backslash."
     if name in _SECRETS and (not value.isascii() or any(char in value for char in " \"'<>")):
         return "holds a space or a character that no key has. Copy it again, whole and on its own."
     match name:
         case "SLACK_BOT_TOKEN" if value.startswith("xapp-"):
-            return "holds an app token (`xapp-…`). Move it to `SLACK_APP_TOKEN`, and put the `xoxb-…` token here."
+            return "holds an app token (`xapp-…`). It belongs in `SLACK_APP_TOKEN`; put `xoxb-…` here."
         case "SLACK_BOT_TOKEN" if value.startswith("xoxp-"):
             return "holds a user token (`xoxp-…`). Use the Bot User OAuth Token (`xoxb-…`)."
         case "SLACK_APP_TOKEN" if value.startswith(("xoxb-", "xoxp-")):
@@ -195,7 +196,7 @@ def _problem(name: str, value: str) -> str | None:
         case "OPENAI_BASE_URL" if not is_web_address(value):
             return "is not an http or https URL. Write it like `http://localhost:11434/v1`."
         case "MOOT_DATABASE_URL" if not value.startswith("sqlite:///") or value == "sqlite:///":
-            return "is not a SQLite URL. Write `sqlite:///moot.db`, or `sqlite:////var/lib/moot.db` for a full path."
+            return "is not a SQLite URL. Write it like `sqlite:///moot.db` or `sqlite:////var/lib/moot.db`."
         case "MOOT_PORT" if not (re.fullmatch(r"[0-9]{1,5}", value) and int(value) <= 65_535):
             return "is not a port. Write a whole number up to 65535, such as `3000`."
         case "MOOT_HOST" if not re.fullmatch(r"[\w.:%-]++", value) or value.count(":") == 1:

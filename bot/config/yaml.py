@@ -27,7 +27,8 @@ MAX_VALUES = 10_000
 _INDENT = re.compile(r"^[ \xa0]++", re.MULTILINE)
 _HASH_VALUE = re.compile(r"(?:[:-][ \t]++|[\[,][ \t]*+)(#[\w-]{1,80}+)(?=[,\]]|[ \t]*+$)")
 _NUMBER = re.compile(
-    r"\$?+ ?+([1-9]\d{0,2}+(?:[,_ '’]\d{3}+){1,4}+|\d{0,15}+)(\.\d{1,9}+)?+ ?+(k|million|m|)(?: ?+(?:\$|usd))?+"
+    r"\$?+ ?+([1-9]\d{0,2}+(?:[,_ '’]\d{3}+){1,4}+|\d{0,15}+)(\.\d{1,9}+)?+"
+    r" ?+(k|million|m|)(?: ?+(?:\$|usd))?+"
 )
 _SCALES = {"": 1, "k": 1000, "m": 1_000_000, "million": 1_000_000}
 
@@ -254,6 +255,8 @@ class _Builder:
         left_open = any(word in context for word in ("quoted", "flow", "simple key"))
         mark = error.context_mark if left_open and error.context_mark else error.problem_mark
         line = min(mark.line + 1 if mark else self._line, len(self._lines))
+        if "flow" in context and _hash_fix(self._source(self._line)):
+            line = self._line
         source = self._source(line)
         if "\\t" in problem or "\t" in source[: len(source) - len(source.lstrip())]:
             message = "YAML does not allow a tab here. Use spaces."

@@ -225,9 +225,7 @@ def _value(text: str, position: int, name: str, names: Collection[str], quotes: 
         end = value_end = item_end
     value = text[start:value_end]
     if not unquote(value):
-        raise Refusal(
-            f"`--{name}` needs a value. Write one after it, or put it in backticks if it is part of the topic."
-        )
+        raise Refusal(f"`--{name}` needs a value. Add one. If it is part of the topic, put it in backticks.")
     return value, end
 
 

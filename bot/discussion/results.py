@@ -18,7 +18,7 @@ _OPENING = re.compile(rf"[\s\u200b{_WRAPPING}]*+")
 _CLOSING = re.compile(rf"[\ufe0f\u200b{_WRAPPING}]*+")
 _QUESTION = re.compile(r"[^\w\n?？؟]{0,4}+[?？؟]")
 # What continues a name rather than ends it: go-live, v1.5, 1,000, f(x).
-_CONTINUATION = re.compile(r"[-.(]\w|(?<=\d)[,:]\d")
+_CONTINUATION = re.compile(r"[-.(][^\W_]|(?<=\d)[,:]\d")
 _BECAUSE = re.compile(r"\s*+because\b", re.IGNORECASE)
 _LEAD_IN = re.compile(
     r"(?:[\s.,;!…。、，；：！،।—–-]|:(?![\w+-]{1,40}+:))*+(?:because\b[\s:,]*+)?+", re.IGNORECASE

@@ -13,7 +13,8 @@ _PRIVATE_KEY = re.compile(
     r"""
     -----BEGIN[ A-Z0-9]{0,20}?\ PRIVATE\ KEY(?:\ BLOCK)?+-----
     (?: (?:[^-]|-(?!----))*+ -----END[ A-Z0-9]{0,40}+-----
-      | (?: (?:[\s>]|\\[nr])*+ (?:[A-Za-z0-9+/=]{16,}+ | (?:Proc-Type|DEK-Info|Version|Comment):[^\n\\"]*+) )*+
+      | (?: (?:[\s>]|\\[nr])*+
+            (?:[A-Za-z0-9+/=]{16,}+ | (?:Proc-Type|DEK-Info|Version|Comment):[^\n\\"]*+) )*+
         (?: (?:\r?+\n|\\n) [A-Za-z0-9+/=]++ (?=[\r\n"\\`]|\Z) )?+
     )""",
     re.VERBOSE,

@@ -229,7 +229,7 @@ def _emphasis(found: re.Match[str]) -> str:
 
 
 def _head(text: str, room: int) -> str:
-    """At most `room` characters, ending at a word unless that loses over half, as in a script without spaces."""
+    """Up to `room` characters, ending at a word unless that loses half: not every script has spaces."""
     space = max(text.rfind(" ", 0, room + 1), text.rfind("\n", 0, room + 1))
     return text[: space if space > room // 2 else room].rstrip()
 
