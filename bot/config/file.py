@@ -125,7 +125,7 @@ def _provider_fields(provider: Node, settings: Settings) -> dict[str, Any]:
                 is_name = re.fullmatch(r"[A-Z_][A-Z0-9_]*+", variable) or variable in settings.variables
                 if not is_name:
                     raise node.refusal(
-                        "`api_key_env` takes a variable's name, such as `GROQ_API_KEY`. Put the key in `.env`."
+                        "`api_key_env` takes a variable's name, like `GROQ_API_KEY`. Put the key in `.env`."
                     )
                 given |= {"key_name": variable, "api_key": settings.variables.get(variable)}
             case "temperature":

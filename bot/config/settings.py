@@ -3,6 +3,7 @@
 import io
 import os
 import re
+import unicodedata
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -88,7 +89,9 @@ def load_settings(environ: Mapping[str, str] | None = None, dotenv: Path = Path(
             where = "In the environment," if name in given else f"{dotenv}:{lines[name]}:"
             raise Refusal(f"{where} `{name}` {problem}")
     get = variables.get
-    database, config = get("MOOT_DATABASE_URL"), get("MOOT_CONFIG")
+    database, config, model = get("MOOT_DATABASE_URL"), get("MOOT_CONFIG"), get("MOOT_MODEL")
+    if model and unicodedata.normalize("NFKC", model).lower() in ("local", "local."):
+        model = "local"
     return Settings(
         slack_bot_token=get("SLACK_BOT_TOKEN"),
         slack_app_token=get("SLACK_APP_TOKEN"),
@@ -96,7 +99,7 @@ def load_settings(environ: Mapping[str, str] | None = None, dotenv: Path = Path(
         slack_api_url=get("SLACK_API_URL", SLACK_API).rstrip("/") + "/",
         openai_api_key=get("OPENAI_API_KEY"),
         openai_base_url=get("OPENAI_BASE_URL"),
-        model=get("MOOT_MODEL"),
+        model=model,
         database_url=f"sqlite:///{at_home(database.removeprefix('sqlite:///'))}"
         if database
         else _default_database(),

@@ -24,7 +24,7 @@ MAX_DEPTH = 50
 MAX_VALUES = 10_000
 """With aliases expanded."""
 
-_INDENT = re.compile(r"^[ \xa0]++", re.MULTILINE)
+_FENCE = re.compile(r"^```\w*+ *+$", re.MULTILINE)
 _HASH_VALUE = re.compile(r"(?:[:-][ \t]++|[\[,][ \t]*+)(#[\w-]{1,80}+)(?=[,\]]|[ \t]*+$)")
 _NUMBER = re.compile(
     r"\$?+ ?+([1-9]\d{0,2}+(?:[,_ '’]\d{3}+){1,4}+|\d{0,15}+)(\.\d{1,9}+)?+"
@@ -115,8 +115,8 @@ def parse_yaml(text: str, file: str) -> Node:
     """The one document in `text`. `file` is what errors call it."""
     if len(text.encode(errors="replace")) > MAX_BYTES:
         raise Node(None, file, 1).refusal("the file is over 1 MB. Shorten it.")
-    # Text copied from a web page or a chat is indented with non-breaking spaces.
-    text = _INDENT.sub(lambda indent: " " * len(indent[0]), text)
+    # Text copied from a web page or a chat comes with non-breaking spaces and code fences.
+    text = _FENCE.sub("", text.replace("\xa0", " "))
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
         return _Builder(text, file).document()

@@ -12,7 +12,7 @@ MASK = "[secret]"
 _PRIVATE_KEY = re.compile(
     r"""
     -----BEGIN[ A-Z0-9]{0,20}?\ PRIVATE\ KEY(?:\ BLOCK)?+-----
-    (?: (?:[^-]|-(?!----))*+ -----END[ A-Z0-9]{0,40}+-----
+    (?: (?:[^-"\[\]{}]|-(?!----)|"(?!:))*+ -----END[ A-Z0-9]{0,40}+-----
       | (?: (?:[\s>]|\\[nr])*+
             (?:[A-Za-z0-9+/=]{16,}+ | (?:Proc-Type|DEK-Info|Version|Comment):[^\n\\"]*+) )*+
         (?: (?:\r?+\n|\\n) [A-Za-z0-9+/=]++ (?=[\r\n"\\`]|\Z) )?+
@@ -43,18 +43,19 @@ _BEARER = re.compile(
     r"([\w~+/=-]++(?:\.[\w~+/=-]++)*+)",
     re.IGNORECASE | re.ASCII,
 )
+# A quote that JSON's punctuation follows ends the string around the assignment; it opens no value.
 _ASSIGNMENT = re.compile(
     r"""
     (?P<key> pass(?:word|wd|phrase) | [_-]pwd | _pass | secret | token
            | (?:api|access|secret|private|signing|account|encryption)[ _-]?+key )
-    (?: (?P<quote>\\?+["'”’]) [ \t]*+ : \s*+                 # a key in JSON
+    (?: (?P<quote>"|(?P<inner>\\"|['”’])) [ \t]*+ : \s*+ (?(inner)(?!"[\s,:}\]]))    # a key in JSON
       | \*?+ [ \t]*+ (?P<sign>:=|=>|[:=]) (?:\*(?=[ ]))?+ [ \t]*+ (?!\\?+"[\s,:}\]]) )
     (?: "(?P<double>(?:[^"\\\n]|\\.)*+)"
       | \\"(?P<escaped>(?:[^"\\\n]|\\[^"\\])*+)\\"
       | ['‘](?P<single>[^"'‘’\n]*+)['’]
       | [“”](?P<curly>[^"“”\n]*+)”
       | `(?P<code>[^"`\n]++)`
-      | (?(quote) (?P<number>-?+\d[\d.eE+-]*+)
+      | (?(quote) (?P<number>-?+\d[\w.+-]*+)
         | ["'“‘]?+ (?![\[{<=]|https?://) (?P<bare>(?:[^\s"'`\\&]|&(?!\w{1,30}+=))++) )
     )""",
     re.VERBOSE | re.IGNORECASE,

@@ -49,6 +49,10 @@ def test_dotenv_as_people_save_it(load, row, encoding):
     assert "private" not in repr(loaded)
 
 
+def test_only_the_built_in_models_name_is_respelled(load):
+    assert [load(f"MOOT_MODEL={name}").model for name in ("Local", "Qwen/Qwen3")] == ["local", "Qwen/Qwen3"]
+
+
 def test_paths_and_urls(load):
     loaded = load(
         "MOOT_DATABASE_URL=sqlite:///~/m.db\nMOOT_CONFIG=~/m.yml\nSLACK_API_URL=http://localhost:1/api"

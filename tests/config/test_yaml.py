@@ -24,6 +24,10 @@ def test_scalars_stay_text_and_know_their_line():
     assert root.entries()["b"].entries()["c"].line == 4
 
 
+def test_text_pasted_from_a_chat():
+    assert plain(parse_yaml("```yaml\na:\xa0b\xa0c\n```\n", "f.yml")) == {"a": "b c"}
+
+
 def test_anchors_and_merges():
     assert plain(parse_yaml("a: &a {x: 1, y: 2}\nb: {y: 3, <<: *a}", "f.yml"))["b"] == {"x": "1", "y": "3"}
 

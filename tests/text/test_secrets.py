@@ -61,6 +61,11 @@ def test_a_key_without_its_end_is_masked_and_the_prose_after_it_kept():
     assert mask(f"{BEGIN}\n{BODY}\n{BODY}\nabc=\n\nIs this safe?") == "[secret]\n\nIs this safe?"
 
 
+def test_json_inside_a_json_string_stays_json():
+    outer = {"a": json.dumps({"password": "abc"}), "b": '"password": ', "c": "d"}
+    assert json.loads(mask(json.dumps(outer))) == {**outer, "a": '{"password": "[secret]"}'}
+
+
 def test_a_number_in_json_stays_json():
     assert json.loads(mask('{"password": 1234, "token": null}')) == {"password": "[secret]", "token": None}
 
