@@ -74,13 +74,18 @@ class Interactions(Talk):
         )
 
     async def click_in_view(
-        self, user: str, label: str, value: Any = None, block_id: str | None = None
+        self,
+        user: str,
+        label: str,
+        value: Any = None,
+        block_id: str | None = None,
+        values: Json | None = None,
     ) -> Ack:
         view = self.slack.views.modal(user) or self.slack.views.homes.get(user)
         if view is None:
             raise Impossible(f"{user} has no modal open and no Home tab.")
         action = self._action(view, label, value, block_id)
-        state = forms.state(view["blocks"], {})
+        state = forms.state(view["blocks"], values or {})
         if chosen := state["values"].get(action["block_id"], {}).get(action["action_id"]):
             chosen.update({key: action[key] for key in chosen})
         payload = {"actions": [action], "container": {"type": "view", "view_id": view["id"]}}

@@ -11,6 +11,7 @@ from handlers.playground.api.gateway import Gateway
 from handlers.playground.interactions import Interactions
 from handlers.playground.manifest import Manifest
 from handlers.playground.observation import Observation
+from handlers.playground.page import Page
 from handlers.playground.slack import Slack
 from handlers.playground.workspace import BOT_ID, BOT_USER_ID, TEAM_ID, Channel, User
 
@@ -36,6 +37,7 @@ class Playground(Interactions, Observation):
         app.router.add_get("/files/{id}/{name}", self.gateway.download)
         app.router.add_get("/socket", self.slack.delivery.sockets.serve)
         app.router.add_post("/respond/{key}", self.slack.responses.serve)
+        app.add_routes(Page(self).routes())
         # Streams and planned hangs never end by themselves, so they are cancelled rather than awaited.
         runner = web.AppRunner(app, access_log=None, handler_cancellation=True, shutdown_timeout=0.05)
         await runner.setup()
