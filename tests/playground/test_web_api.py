@@ -1,3 +1,5 @@
+import asyncio
+
 import aiohttp
 import pytest
 from slack_sdk.errors import SlackApiError
@@ -152,6 +154,17 @@ async def test_a_dropped_connection_may_or_may_not_have_posted(pg, client):
     assert pg.calls[-1].error == "token_revoked"
 
 
+async def test_a_hung_call_posts_nothing_and_ends_with_the_playground(pg, client):
+    pg.fail("chat.postMessage", "hang")
+    call = asyncio.create_task(client.chat_postMessage(channel=GENERAL, text="x"))
+    await pg.until(lambda: pg.calls)
+    await pg.stop()
+    with pytest.raises(aiohttp.ClientError):
+        await call
+    assert pg.messages(GENERAL) == []
+
+
+@pytest.mark.filterwarnings("ignore:assistant.threads.setStatus is deprecated")
 async def test_a_status_lasts_until_the_bot_replies(pg, client):
     root = await pg.say("U0ALEX", GENERAL, "root")
     await client.assistant_threads_setStatus(

@@ -14,14 +14,28 @@ const BLOCKS = {
   markdown: (block) => h("div.prose.markdown", {}, markdown(block.text)),
   rich_text: (block) => h("div.prose", {}, richText(block)),
   image: (block, host) => h("div", {}, element(block, block, host)),
-  actions: (block, host) => h("div.actions", {}, block.elements.map((spec) => element(spec, block, host))),
+  actions: (block, host) =>
+    h(
+      "div.actions",
+      {},
+      block.elements.map((spec) => element(spec, block, host)),
+    ),
   context: (block, host) =>
-    h("div.context", {}, block.elements.map((spec) => (spec.text ? prose(spec) : element(spec, block, host)))),
+    h(
+      "div.context",
+      {},
+      block.elements.map((spec) => (spec.text ? prose(spec) : element(spec, block, host))),
+    ),
   section: (block, host) =>
     h(
       "div.section",
       {},
-      h("div", {}, block.text && prose(block.text), block.fields && h("div.columns", {}, block.fields.map(prose))),
+      h(
+        "div",
+        {},
+        block.text && prose(block.text),
+        block.fields && h("div.columns", {}, block.fields.map(prose)),
+      ),
       block.accessory && element(block.accessory, block, host),
     ),
   input: (block, host) => {

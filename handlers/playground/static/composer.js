@@ -37,7 +37,10 @@ function build(channel, thread) {
 
   function attach(next) {
     files = next;
-    const chips = Object.keys(files).map((name) => [name, iconButton("close", `Remove ${name}`, () => attach({}))]);
+    const chips = Object.keys(files).map((name) => [
+      name,
+      iconButton("close", `Remove ${name}`, () => attach({})),
+    ]);
     attached.replaceChildren(...chips.flat());
   }
 

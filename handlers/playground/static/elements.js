@@ -24,7 +24,9 @@ export function element(spec, block, host) {
   };
   if (spec.type === "button") return button(spec, key, use);
 
-  const label = plain((block.label ?? spec.placeholder)?.text ?? (spec.type === "overflow" ? "More" : "Choose"));
+  const label = plain(
+    (block.label ?? spec.placeholder)?.text ?? (spec.type === "overflow" ? "More" : "Choose"),
+  );
   const attributes = { "aria-label": label, "data-key": key };
   const value = host.values?.[block.block_id] ?? initial(spec);
   const entered = (next) => {
@@ -94,8 +96,21 @@ function ticks(spec, attributes, selected, many, chosen) {
   const rows = choices(spec).map(({ value, name, description }) => {
     const key = attributes["data-key"];
     const type = many ? "checkbox" : "radio";
-    boxes.push(h("input", { type, value, name: key, "data-key": `${key}/${value}`, checked: selected.includes(value) }));
-    return h("label", {}, boxes.at(-1), h("span", {}, name, description && h("small", {}, textObject(description))));
+    boxes.push(
+      h("input", {
+        type,
+        value,
+        name: key,
+        "data-key": `${key}/${value}`,
+        checked: selected.includes(value),
+      }),
+    );
+    return h(
+      "label",
+      {},
+      boxes.at(-1),
+      h("span", {}, name, description && h("small", {}, textObject(description))),
+    );
   });
   // A multi-select reports its values in the order in which they were picked.
   let picked = selected.filter(Boolean);

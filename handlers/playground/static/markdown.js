@@ -32,15 +32,38 @@ function inline(text) {
 const lines = (text) => text.trimEnd().split("\n");
 
 function list(tag, text) {
-  const item = (line) => line.replace(/^ *\S+ /, "").replace(/^\[ \]/, "☐").replace(/^\[x\]/i, "☑");
+  const item = (line) =>
+    line
+      .replace(/^ *\S+ /, "")
+      .replace(/^\[ \]/, "☐")
+      .replace(/^\[x\]/i, "☑");
   const start = tag === "ol" && parseInt(text, 10);
-  return h(tag, { start }, lines(text).map((line) => h("li", {}, inline(item(line)))));
+  return h(
+    tag,
+    { start },
+    lines(text).map((line) => h("li", {}, inline(item(line)))),
+  );
 }
 
 function table(text) {
-  const cells = (line) => line.trim().replace(/^\||\|$/g, "").split("|");
-  const row = (line, at) => h("tr", {}, cells(line).map((cell) => h(at ? "td" : "th", {}, inline(cell.trim()))));
-  return h("table", {}, lines(text).filter((line) => !/^[|\s:-]+$/.test(line)).map(row));
+  const cells = (line) =>
+    line
+      .trim()
+      .replace(/^\||\|$/g, "")
+      .split("|");
+  const row = (line, at) =>
+    h(
+      "tr",
+      {},
+      cells(line).map((cell) => h(at ? "td" : "th", {}, inline(cell.trim()))),
+    );
+  return h(
+    "table",
+    {},
+    lines(text)
+      .filter((line) => !/^[|\s:-]+$/.test(line))
+      .map(row),
+  );
 }
 
 // The first that matches at the start of the remaining text wins; the last always does.
@@ -58,7 +81,7 @@ const RULES = [
 
 export function markdown(source) {
   const nodes = [];
-  for (let rest = source; rest; ) {
+  for (let rest = source; rest;) {
     const [pattern, draw] = RULES.find(([candidate]) => candidate.test(rest));
     const match = rest.match(pattern);
     nodes.push(draw(match));

@@ -14,7 +14,9 @@ let editing = null;
 export function messageItem(channel, message, inThread) {
   const key = [session.state.me, channel.id, message.ts, inThread].join();
   if (editing === key) return { key, data: "editing", draw: () => editor(channel, message) };
-  const replies = inThread ? [] : channel.messages.filter((one) => isReply(one, message.ts) && !one.is_ephemeral);
+  const replies = inThread
+    ? []
+    : channel.messages.filter((one) => isReply(one, message.ts) && !one.is_ephemeral);
   const faces = [...new Map(replies.map((reply) => [authorName(reply), reply])).values()].slice(0, 5);
   const thread = { faces, status: !inThread && channel.statuses[message.ts], inThread };
   return { key, data: [message, thread], draw: () => draw(channel, message, thread, key) };
@@ -35,7 +37,13 @@ function frame(message, ...body) {
     h(
       "div.body",
       {},
-      h("header", {}, h("b", {}, name), message.bot_id && h("span.badge", {}, "APP"), h("time", {}, timeOf(message.ts))),
+      h(
+        "header",
+        {},
+        h("b", {}, name),
+        message.bot_id && h("span.badge", {}, "APP"),
+        h("time", {}, timeOf(message.ts)),
+      ),
       body,
     ),
   );
@@ -49,12 +57,33 @@ function draw(channel, message, thread, key) {
   const broadcast = message.subtype === "thread_broadcast";
   return frame(
     message,
-    broadcast && h("small", {}, thread.inThread ? "Also sent to the channel" : h("a", { href: address }, "Replied to a thread")),
-    h(gone ? "div.blocks.gone" : "div.blocks", {}, content(message, { use }), (message.attachments ?? []).map(attachment), (message.files ?? []).map(file)),
+    broadcast &&
+      h(
+        "small",
+        {},
+        thread.inThread ? "Also sent to the channel" : h("a", { href: address }, "Replied to a thread"),
+      ),
+    h(
+      gone ? "div.blocks.gone" : "div.blocks",
+      {},
+      content(message, { use }),
+      (message.attachments ?? []).map(attachment),
+      (message.files ?? []).map(file),
+    ),
     message.edited && !message.bot_id && h("small", {}, "(edited)"),
-    message.reactions && h("div.reactions", {}, message.reactions.map(({ name, count }) => h("span", { title: name }, `${emojify(`:${name}:`)} ${count}`))),
+    message.reactions &&
+      h(
+        "div.reactions",
+        {},
+        message.reactions.map(({ name, count }) =>
+          h("span", { title: name }, `${emojify(`:${name}:`)} ${count}`),
+        ),
+      ),
     !thread.inThread && (message.reply_count || thread.status) ? threadLink(message, address, thread) : null,
-    !message.is_ephemeral && !gone && !channel.archived && toolbar(message, place, !thread.inThread && address, key),
+    !message.is_ephemeral &&
+      !gone &&
+      !channel.archived &&
+      toolbar(message, place, !thread.inThread && address, key),
   );
 }
 
@@ -68,14 +97,26 @@ function attachment(one) {
 }
 
 function file({ name, size, preview }) {
-  const title = h("div", {}, icon("file"), h("b", {}, name), h("small", {}, `${size.toLocaleString()} bytes`));
+  const title = h(
+    "div",
+    {},
+    icon("file"),
+    h("b", {}, name),
+    h("small", {}, `${size.toLocaleString()} bytes`),
+  );
   return h("div.file", {}, title, preview && h("pre", {}, preview));
 }
 
 function threadLink(message, href, { faces, status }) {
   const label = message.reply_count ? replyCount(message.reply_count) : "View thread";
   const note = status || `Last reply ${timeOf(message.latest_reply)}`;
-  return h("a.replies", { href, "aria-label": label, "data-key": "replies" }, faces.map(avatar), h("b", {}, label), h("small", {}, note));
+  return h(
+    "a.replies",
+    { href, "aria-label": label, "data-key": "replies" },
+    faces.map(avatar),
+    h("b", {}, label),
+    h("small", {}, note),
+  );
 }
 
 function toolbar(message, place, address, key) {
@@ -113,7 +154,19 @@ function editor(channel, message) {
     event.preventDefault();
     save();
   };
-  const box = h("textarea.field", { "aria-label": "Edit message", rows: 2, onkeydown }, retyped(message.text));
+  const box = h(
+    "textarea.field",
+    { "aria-label": "Edit message", rows: 2, onkeydown },
+    retyped(message.text),
+  );
   const cancel = h("button.button", { onclick: () => edit(null) }, "Cancel");
-  return frame(message, h("div.blocks", {}, box, h("div.actions", {}, cancel, h("button.button.primary", { onclick: save }, "Save"))));
+  return frame(
+    message,
+    h(
+      "div.blocks",
+      {},
+      box,
+      h("div.actions", {}, cancel, h("button.button.primary", { onclick: save }, "Save")),
+    ),
+  );
 }

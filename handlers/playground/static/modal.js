@@ -46,16 +46,24 @@ export function drawModal() {
   const view = session.state.modal;
   if (!view) return dialog.close();
   const title = plain(view.title.text);
-  const cancel = () => h("button.button", { type: "button", onclick: close }, plain(view.close?.text ?? "Cancel"));
+  const cancel = () =>
+    h("button.button", { type: "button", onclick: close }, plain(view.close?.text ?? "Cancel"));
   dialog.setAttribute("aria-label", title);
   sync(header, [
     { key: "title", data: title, draw: () => h("h2", {}, title) },
     { key: "close", draw: () => iconButton("close", "Close form", close) },
   ]);
-  sync(fields, blockItems(view.blocks, entries(view)).map((item) => ({ ...item, key: view.id + item.key })));
+  sync(
+    fields,
+    blockItems(view.blocks, entries(view)).map((item) => ({ ...item, key: view.id + item.key })),
+  );
   sync(footer, [
     { key: "cancel", data: view.close, draw: cancel },
-    view.submit && { key: "submit", data: view.submit, draw: () => h("button.button.primary", {}, plain(view.submit.text)) },
+    view.submit && {
+      key: "submit",
+      data: view.submit,
+      draw: () => h("button.button.primary", {}, plain(view.submit.text)),
+    },
   ]);
   if (dialog.open) return;
   dialog.showModal();

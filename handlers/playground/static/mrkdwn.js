@@ -45,9 +45,17 @@ export function richText(node) {
     case "rich_text_quote":
       return h("blockquote", {}, children());
     case "rich_text_preformatted":
-      return h("pre", {}, node.elements.map((part) => part.text ?? part.url));
+      return h(
+        "pre",
+        {},
+        node.elements.map((part) => part.text ?? part.url),
+      );
     case "rich_text_list":
-      return h(node.style === "ordered" ? "ol" : "ul", {}, children().map((item) => h("li", {}, item)));
+      return h(
+        node.style === "ordered" ? "ol" : "ul",
+        {},
+        children().map((item) => h("li", {}, item)),
+      );
     case "user":
       return token(`@${node.user_id}`);
     case "channel":

@@ -33,11 +33,19 @@ class Pane {
 const main = new Pane("channel", "Messages");
 const side = new Pane("thread", "Replies");
 
-const line = (key, selector, text, attributes = {}) => ({ key, data: text, draw: () => h(selector, attributes, text) });
+const line = (key, selector, text, attributes = {}) => ({
+  key,
+  data: text,
+  draw: () => h(selector, attributes, text),
+});
 
 function writing(channel, thread) {
   if (channel.archived) return line("archived", "p.notice", "This channel is archived.");
-  return { key: "composer", data: [session.state.me, channel.id, thread], draw: () => composer(channel, thread) };
+  return {
+    key: "composer",
+    data: [session.state.me, channel.id, thread],
+    draw: () => composer(channel, thread),
+  };
 }
 
 function appHeader(current) {
@@ -45,13 +53,20 @@ function appHeader(current) {
   const tab = (name, href) => h("a", { href, "aria-current": name === current && "page" }, name);
   return [
     { key: "app", draw: () => h("h2", {}, avatar({ user: bot.user }), bot.name) },
-    { key: "tabs", data: current, draw: () => h("div.tabs", {}, tab("Home", "#home"), tab("Messages", `#${bot.dm}`)) },
+    {
+      key: "tabs",
+      data: current,
+      draw: () => h("div.tabs", {}, tab("Home", "#home"), tab("Messages", `#${bot.dm}`)),
+    },
   ];
 }
 
 function channelHeader(channel) {
   const title = () => h("h2", {}, !channel.direct && icon(channel.private ? "lock" : "hash"), channel.name);
-  return [{ key: "title", data: channel.id, draw: title }, line("members", "small", `${channel.members.length} members`)];
+  return [
+    { key: "title", data: channel.id, draw: title },
+    line("members", "small", `${channel.members.length} members`),
+  ];
 }
 
 function welcome(channel) {
@@ -59,7 +74,10 @@ function welcome(channel) {
   const [first] = Object.keys(commands);
   const advice = channel.members.includes(bot.user)
     ? ["This is a local stand-in for Slack. Type ", h("code", {}, first), " below to try ", bot.name, "."]
-    : [`${bot.name} is not here. `, !channel.direct && ["Add it with ", h("code", {}, `/invite @${bot.name}`), "."]];
+    : [
+        `${bot.name} is not here. `,
+        !channel.direct && ["Add it with ", h("code", {}, `/invite @${bot.name}`), "."],
+      ];
   const title = channel.direct ? channel.name : `Welcome to #${channel.name}`;
   const draw = () => h("div.welcome", {}, h("h3", {}, title), h("p", {}, advice));
   return { key: "welcome", data: [channel.id, channel.members], draw };
@@ -79,7 +97,9 @@ export function drawChannel(channel) {
 export function drawHome() {
   const { home, bot } = session.state;
   const use = ({ block_id }, { action_id }, value) => act("click_in_view", { block_id, action_id, value });
-  const items = home ? blockItems(home.blocks, { use }) : [line("empty", "p.notice", `${bot.name} has put nothing here yet.`)];
+  const items = home
+    ? blockItems(home.blocks, { use })
+    : [line("empty", "p.notice", `${bot.name} has put nothing here yet.`)];
   main.show("home", { header: appHeader("Home"), items, page: true });
 }
 
@@ -100,6 +120,9 @@ export function drawThread(channel, ts) {
       root.reply_count && line("count", "p.count", replyCount(root.reply_count)),
       ...replies.map((message) => messageItem(channel, message, true)),
     ],
-    footer: [line("status", "p.status", channel.statuses[ts] ?? "", { role: "status" }), writing(channel, ts)],
+    footer: [
+      line("status", "p.status", channel.statuses[ts] ?? "", { role: "status" }),
+      writing(channel, ts),
+    ],
   });
 }

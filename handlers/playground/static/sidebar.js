@@ -16,12 +16,19 @@ export function drawSidebar(current) {
   const place = (id, name, picture, unread = false) => ({
     key: id,
     data: [id === current, unread],
-    draw: () => h(unread ? "a.unread" : "a", { href: `#${id}`, "aria-current": id === current && "page" }, picture(), name),
+    draw: () =>
+      h(
+        unread ? "a.unread" : "a",
+        { href: `#${id}`, "aria-current": id === current && "page" },
+        picture(),
+        name,
+      ),
   });
   const conversation = (channel) => {
     const key = `${me}/${channel.id}`;
     if (channel.id === current) read.set(key, channel.messages.length);
-    const picture = () => (channel.direct ? avatar({ username: channel.name }) : icon(channel.private ? "lock" : "hash"));
+    const picture = () =>
+      channel.direct ? avatar({ username: channel.name }) : icon(channel.private ? "lock" : "hash");
     return place(channel.id, channel.name, picture, channel.messages.length > (read.get(key) ?? 0));
   };
   sync(byId("places"), [
@@ -41,6 +48,8 @@ export function drawSidebar(current) {
   if (shownAccount !== me) byId("account").value = shownAccount = me;
 
   const link = byId("connection");
-  link.textContent = session.online ? `${bot.name} is ${connected ? "connected" : "not connected"}` : "Playground stopped";
+  link.textContent = session.online
+    ? `${bot.name} is ${connected ? "connected" : "not connected"}`
+    : "Playground stopped";
   link.classList.toggle("up", session.online && connected);
 }

@@ -7,7 +7,9 @@ export const decode = (text) => text.replaceAll("&lt;", "<").replaceAll("&gt;", 
 
 export function emojify(text) {
   const { emoji } = session.state;
-  return text.replace(/:([a-z0-9_+-]+):/g, (whole, name) => (Object.hasOwn(emoji, name) ? emoji[name] : whole));
+  return text.replace(/:([a-z0-9_+-]+):/g, (whole, name) =>
+    Object.hasOwn(emoji, name) ? emoji[name] : whole,
+  );
 }
 
 export const plain = (text) => emojify(decode(text));
@@ -16,7 +18,9 @@ export const plain = (text) => emojify(decode(text));
 export function permalinkHash(url) {
   const [, channel, seconds, micros] = url.pathname.match(/^\/archives\/(\w+)(?:\/p(\d+)(\d{6}))?/) ?? [];
   if (!channel) return null;
-  return seconds ? `#${channel}/${url.searchParams.get("thread_ts") ?? `${seconds}.${micros}`}` : `#${channel}`;
+  return seconds
+    ? `#${channel}/${url.searchParams.get("thread_ts") ?? `${seconds}.${micros}`}`
+    : `#${channel}`;
 }
 
 export function link(address, label) {
@@ -24,7 +28,11 @@ export function link(address, label) {
   const url = new URL(address);
   const inside = url.port === location.port && ["127.0.0.1", "localhost"].includes(url.hostname);
   const hash = inside && permalinkHash(url);
-  return h("a", hash ? { href: hash } : { href: url.href, target: "_blank", rel: "noopener noreferrer" }, label);
+  return h(
+    "a",
+    hash ? { href: hash } : { href: url.href, target: "_blank", rel: "noopener noreferrer" },
+    label,
+  );
 }
 
 /** What stands between Slack's angle brackets. */
@@ -55,7 +63,8 @@ export function nearDay(when) {
 
 function ago(when) {
   const minutes = (when - Date.now()) / 6e4;
-  const [size, unit] = Math.abs(minutes) < 60 ? [1, "minute"] : Math.abs(minutes) < 1440 ? [60, "hour"] : [1440, "day"];
+  const [size, unit] =
+    Math.abs(minutes) < 60 ? [1, "minute"] : Math.abs(minutes) < 1440 ? [60, "hour"] : [1440, "day"];
   return new Intl.RelativeTimeFormat().format(Math.round(minutes / size), unit);
 }
 
