@@ -1,0 +1,264 @@
+"""Every fact about a run. The field `text` is stored apart from its event, so that it can be erased."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from bot.discussion.persona import Persona
+from bot.discussion.record import Record
+from bot.discussion.spec import Origin, Person, Place, Precedent, Spec
+from bot.discussion.verdict import Verdict
+
+VERSION = 1
+"""Stored with each event. A change that old events would not survive raises it and converts them on reading."""
+
+Final = Literal["completed", "no-op", "stalled", "exhausted", "failed", "cancelled"]
+
+
+class Queued(Record):
+    type: Literal["queued"] = "queued"
+    spec: Spec
+    origin: Origin = Origin()
+    text: str = ""
+    """Background for the panel."""
+    options: tuple[str, ...] = ()
+    """In a follow-up, the options that the earlier panel found."""
+
+
+class Located(Record):
+    """The channel was found fit for a debate."""
+
+    type: Literal["located"] = "located"
+    place: Place
+    precedents: tuple[Precedent, ...] = ()
+    zone: str | None = None
+    """The decider's time zone, else the starter's."""
+    text: str = ""
+    """The channel's background."""
+
+
+class Started(Record):
+    type: Literal["started"] = "started"
+
+
+class RoundStarted(Record):
+    type: Literal["round_started"] = "round_started"
+    round: int
+
+
+class TurnStarted(Record):
+    """Opens a call, which later events name by this event's sequence number."""
+
+    type: Literal["turn_started"] = "turn_started"
+    speaker: str
+    extra: bool = False
+    """Outside the pattern, to answer people."""
+    answers: tuple[str, ...] = ()
+
+
+class TurnCompleted(Record):
+    type: Literal["turn_completed"] = "turn_completed"
+    call: int
+    text: str = ""
+    ballot: str | None = None
+    asks: bool = False
+    """The text's last paragraph is a question for the team."""
+
+
+class TurnSkipped(Record):
+    type: Literal["turn_skipped"] = "turn_skipped"
+    call: int
+    why: Literal["timeout", "error", "unusable", "cut"]
+    """`unusable` is an error that asking again cannot mend; `cut` is nobody's fault."""
+    detail: str = ""
+
+
+class Message(Record):
+    """A person or another bot spoke. The same key again is an edit."""
+
+    type: Literal["message"] = "message"
+    key: str
+    author: Person
+    text: str = ""
+    to: Persona | None = None
+    summons: bool = False
+    """It mentions the bot."""
+    wants_answer: bool = False
+    proposal: str | None = None
+    """The decision in a result from someone who may not decide."""
+
+
+class MessageDeleted(Record):
+    type: Literal["message_deleted"] = "message_deleted"
+    key: str
+
+
+class DecideNow(Record):
+    type: Literal["decide_now"] = "decide_now"
+    by: Person
+
+
+class StopRequested(Record):
+    type: Literal["stop_requested"] = "stop_requested"
+    by: Person | None = None
+    reason: str = ""
+
+
+class TriageStarted(Record):
+    type: Literal["triage_started"] = "triage_started"
+
+
+class Triaged(Record):
+    type: Literal["triaged"] = "triaged"
+    call: int
+    substantial: bool
+
+
+class Closed(Record):
+    """The thread's decision was made while this run was only listening."""
+
+    type: Literal["closed"] = "closed"
+
+
+class Reopened(Record):
+    type: Literal["reopened"] = "reopened"
+    by: Person
+
+
+class FloorOpened(Record):
+    type: Literal["floor_opened"] = "floor_opened"
+
+
+class WindowStarted(Record):
+    """The invitation to people is in the thread, so their time runs."""
+
+    type: Literal["window_started"] = "window_started"
+    until: float
+
+
+class Reminded(Record):
+    type: Literal["reminded"] = "reminded"
+
+
+class Extended(Record):
+    type: Literal["extended"] = "extended"
+    by: Person
+    until: float
+
+
+class FloorClosed(Record):
+    type: Literal["floor_closed"] = "floor_closed"
+
+
+class Voted(Record):
+    type: Literal["voted"] = "voted"
+    by: Person
+    option: str
+
+
+class JudgeStarted(Record):
+    type: Literal["judge_started"] = "judge_started"
+
+
+class JudgeDismissed(Record):
+    """What this call says will not be used."""
+
+    type: Literal["judge_dismissed"] = "judge_dismissed"
+    call: int
+
+
+class Advised(Record):
+    """The judge's view, where a named person decides."""
+
+    type: Literal["advised"] = "advised"
+    verdict: Verdict
+
+
+class Ruled(Record):
+    type: Literal["verdict"] = "verdict"
+    verdict: Verdict
+    by: Person | None = None
+    adopts_advice: bool = False
+
+
+class Ended(Record):
+    type: Final
+    error: str | None = None
+
+
+class Accepted(Record):
+    type: Literal["accepted"] = "accepted"
+    by: Person
+
+
+class Overridden(Record):
+    type: Literal["overridden"] = "overridden"
+    by: Person
+    verdict: Verdict
+
+
+class Superseded(Record):
+    type: Literal["superseded"] = "superseded"
+    by_run: str
+    decision: str
+
+
+class Assigned(Record):
+    """Gives a next step its owner. A step one past the last is a new one."""
+
+    type: Literal["assigned"] = "assigned"
+    by: Person
+    step: int
+    owner: str | None
+    step_text: str
+
+
+class ReviewSet(Record):
+    type: Literal["review_set"] = "review_set"
+    by: Person
+    date: str | None
+    due: float | None
+
+
+class ReviewAsked(Record):
+    type: Literal["review_asked"] = "review_asked"
+
+
+class Reaffirmed(Record):
+    type: Literal["reaffirmed"] = "reaffirmed"
+    by: Person
+
+
+SignOff = (
+    Voted | Reopened | Accepted | Overridden | Superseded | Assigned | ReviewSet | ReviewAsked | Reaffirmed
+)
+"""The only events that may follow the final one."""
+
+Event = (
+    Queued
+    | Located
+    | Started
+    | RoundStarted
+    | TurnStarted
+    | TurnCompleted
+    | TurnSkipped
+    | Message
+    | MessageDeleted
+    | DecideNow
+    | StopRequested
+    | TriageStarted
+    | Triaged
+    | Closed
+    | FloorOpened
+    | WindowStarted
+    | Reminded
+    | Extended
+    | FloorClosed
+    | JudgeStarted
+    | JudgeDismissed
+    | Advised
+    | Ruled
+    | Ended
+    | SignOff
+)
+TaggedEvent = Annotated[Event, Field(discriminator="type")]

@@ -1,0 +1,184 @@
+"""How each event changes a run's state."""
+
+from dataclasses import replace
+from typing import assert_never
+
+from bot.discussion import events as e
+from bot.discussion.persona import Persona
+from bot.discussion.spec import USUAL_OPTIONS, Person
+from bot.discussion.state import Act, Call, Reply, Ruling, Skip, State, Step, Turn
+from bot.discussion.verdict import Verdict
+
+
+def begin(run_id: str, event: e.Queued, at: float) -> State:
+    return State(
+        id=run_id,
+        spec=event.spec,
+        origin=event.origin,
+        created_at=at,
+        seq=1,
+        context=event.text,
+        thread_ts=event.origin.thread_ts,
+        options=list(event.spec.options or event.options or USUAL_OPTIONS),
+        closed=event.origin.closed,
+    )
+
+
+def fold(state: State, event: e.Event, at: float) -> None:
+    if isinstance(event, e.Queued) or (state.end and not isinstance(event, e.SignOff)):
+        raise ValueError(f"{event.type} cannot happen to the {state.status} run {state.id}")
+    state.seq += 1
+    match event:
+        case e.Located():
+            state.place, state.zone = event.place, event.zone
+            state.background, state.precedents = event.text, event.precedents
+        case e.Started():
+            state.started = True
+        case e.RoundStarted():
+            state.round = event.round
+        case e.TurnStarted():
+            _start_turn(state, event)
+        case e.TurnCompleted():
+            _complete_turn(state, event)
+        case e.TurnSkipped():
+            call = state.calls.pop(event.call)
+            state.skips.append(Skip(call, event.why, event.detail))
+            state.unanswered.update((key, None) for key in call.answers if key in state.replies)
+        case e.Message():
+            _hear(state, event, at)
+        case e.MessageDeleted():
+            gone = state.replies.pop(event.key, None)
+            state.unanswered.pop(event.key, None)
+            state.news += bool(gone and gone.message.wants_answer)
+        case e.DecideNow():
+            state.hurried = True
+            state.acts.append(Act("decide_now", at, event.by))
+        case e.StopRequested():
+            state.stop = event
+            state.acts.append(Act("stopped", at, event.by))
+        case e.TriageStarted():
+            state.calls[state.seq] = Call(state.seq, "triage", state.spec.judge, news=state.news)
+        case e.Triaged():
+            state.triaged_news = state.calls.pop(event.call).news
+            state.substantial = event.substantial
+        case e.Closed():
+            state.closed = True
+        case e.FloorOpened():
+            state.floor = "open"
+        case e.WindowStarted():
+            state.window = (at, event.until)
+        case e.Reminded():
+            state.reminded = True
+        case e.Extended():
+            state.window = (state.window[0] if state.window else at, event.until)
+            state.acts.append(Act("extended", at, event.by))
+        case e.FloorClosed():
+            state.floor = "closed"
+        case e.JudgeStarted():
+            state.calls[state.seq] = Call(state.seq, "judge", state.spec.judge, state.round, news=state.news)
+            state.judge_began = state.seq
+        case e.JudgeDismissed():
+            del state.calls[event.call]
+            state.judge_restarts += 1
+        case e.Advised():
+            state.calls = {key: call for key, call in state.calls.items() if call.kind != "judge"}
+            state.rulings.append(replace(_ruling(event.verdict, at, None), advisory=True))
+            state.hurried = False
+        case e.Ruled(adopts_advice=True):
+            state.rulings[-1] = replace(_ruling(event.verdict, at, event.by), accepted=True)
+            state.acts.append(Act("accepted", at, event.by, event.verdict.decision))
+        case e.Ruled():
+            _rule(state, "decided" if event.by else "recommended", event.verdict, at, event.by)
+        case e.Ended():
+            state.end, state.ended_at = event, at
+            state.calls = {}
+        case _:
+            _sign_off(state, event, at)
+
+
+def _sign_off(state: State, event: e.SignOff, at: float) -> None:
+    match event:
+        case e.Voted():
+            state.votes[event.by.id] = (event.by, event.option)
+            state.news += state.started
+        case e.Reopened():
+            state.summoned = True
+            state.review_open = False
+            state.acts.append(Act("reopened", at, event.by))
+        case e.Accepted():
+            ruling = state.rulings[-1] = replace(state.rulings[-1], by=event.by, accepted=True)
+            state.acts.append(Act("accepted", at, event.by, ruling.verdict.decision))
+        case e.Overridden():
+            _rule(state, "overridden", event.verdict, at, event.by)
+        case e.Superseded():
+            state.acts.append(Act("superseded", at, None, event.by_run, _retire(state)))
+        case e.Assigned():
+            steps = list(state.rulings[-1].steps)
+            steps[event.step : event.step + 1] = [Step(event.step_text, event.owner)]
+            state.rulings[-1] = replace(state.rulings[-1], steps=tuple(steps))
+            state.acts.append(Act("assigned", at, event.by, f"{event.owner or 'nobody'}: {event.step_text}"))
+        case e.ReviewSet():
+            state.review_date, state.review_due, state.review_open = event.date, event.due, False
+            state.acts.append(Act("review_set", at, event.by, event.date))
+        case e.ReviewAsked():
+            state.review_due, state.review_open = None, True
+        case e.Reaffirmed():
+            state.review_open = False
+            state.acts.append(Act("reaffirmed", at, event.by, state.review_date))
+        case _:
+            assert_never(event)
+
+
+def _start_turn(state: State, event: e.TurnStarted) -> None:
+    guests = (state.replies[key].message.to for key in event.answers)
+    cast: list[Persona] = [*state.spec.panelists, *(guest for guest in guests if guest)]
+    speaker = next(persona for persona in cast if persona.id == event.speaker)
+    state.calls[state.seq] = Call(state.seq, "turn", speaker, state.round, event.extra, event.answers)
+    for key in event.answers:
+        state.unanswered.pop(key, None)
+    if event.extra:
+        state.extra_turns += 1
+    else:
+        state.asked.add((state.round, speaker.id))
+
+
+def _complete_turn(state: State, event: e.TurnCompleted) -> None:
+    call = state.calls.pop(event.call)
+    before = state.ballots.get(call.speaker.id)
+    state.turns.append(Turn(state.seq, call, event.text, event.ballot, before, event.asks))
+    if event.ballot is not None:
+        state.ballots[call.speaker.id] = event.ballot
+        if event.ballot not in state.options:
+            state.options.append(event.ballot)
+
+
+def _hear(state: State, event: e.Message, at: float) -> None:
+    earlier = state.replies.get(event.key)
+    state.replies[event.key] = (
+        replace(earlier, message=event) if earlier else Reply(state.seq, at, state.round, event)
+    )
+    if not event.wants_answer:
+        state.unanswered.pop(event.key, None)
+        return
+    state.news += 1
+    state.summoned |= event.summons or event.to is not None
+    # Mending a typo asks for no second answer.
+    if not (earlier and earlier.message.wants_answer):
+        state.unanswered[event.key] = None
+
+
+def _ruling(verdict: Verdict, at: float, by: Person | None) -> Ruling:
+    return Ruling(verdict, at, by, steps=tuple(Step(text) for text in verdict.actions))
+
+
+def _rule(state: State, action: str, verdict: Verdict, at: float, by: Person | None) -> None:
+    state.acts.append(Act(action, at, by, verdict.decision, _retire(state)))
+    state.rulings.append(_ruling(verdict, at, by))
+
+
+def _retire(state: State) -> Verdict | None:
+    if not state.rulings:
+        return None
+    state.rulings[-1] = replace(state.rulings[-1], superseded=True)
+    state.review_date, state.review_due, state.review_open = None, None, False
+    return state.rulings[-1].verdict

@@ -1,0 +1,72 @@
+"""Who may decide, and what a checked payload becomes."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from bot.discussion import events as e
+from bot.discussion.secrets import mask
+from bot.discussion.spec import ANYONE, Person
+from bot.discussion.state import Call, State
+from bot.discussion.steps import is_stale
+from bot.discussion.tally import missing, tally
+from bot.discussion.verdict import Verdict
+
+MAX_ITEMS = 10
+MAX_PROSE = 10_000
+
+
+def may_decide(state: State, person: Person) -> bool:
+    """Authority comes from the sender's id, never from anything written."""
+    if decider := state.spec.named_decider:
+        return decider in (person.id, person.bot_id)
+    if person.kind == "bot" or person.outsider:
+        return False
+    if state.spec.decider == ANYONE or state.origin.starter is None:
+        return True
+    return person.id == state.origin.starter or person.admin
+
+
+def may_stop(state: State, person: Person) -> bool:
+    return person.id == state.origin.starter or may_decide(state, person)
+
+
+def verdict_of(state: State, payload: Mapping[str, Any], by: Person | None) -> Verdict:
+    """`payload` has passed `results.check_payload`. With nobody given, it is the judge's."""
+
+    def prose(*names: str) -> str:
+        found = (payload[name] for name in names if isinstance(payload.get(name), str))
+        return mask(next(found, "")[:MAX_PROSE]).strip()
+
+    def items(name: str) -> tuple[str, ...]:
+        value = payload.get(name)
+        listed = value if isinstance(value, list) else [value]
+        texts = [mask(item[:MAX_PROSE]).strip() for item in listed[:MAX_ITEMS] if isinstance(item, str)]
+        return tuple(dict.fromkeys(text for text in texts if text))
+
+    return Verdict(
+        decision=payload["decision"],
+        source=by.kind if by else "judge",
+        decided_by=by.id if by else state.spec.judge.id,
+        recommendation=prose("recommendation"),
+        summary=prose("summary"),
+        reasoning=prose("rationale", "reasoning", "reason"),
+        conditions=items("conditions"),
+        caveats=items("caveats"),
+        dissent=items("dissent"),
+        actions=items("actions"),
+        tally=tally(state),
+        missing=() if by else missing(state),
+    )
+
+
+def judged(state: State, call: Call, outcome: Verdict | str) -> list[e.Event]:
+    """What the judge's verdict, or the reason why there is none, does to the run as it is by now."""
+    if call.id not in state.calls:
+        return []
+    if state.stop or is_stale(state, call):
+        return [e.JudgeDismissed(call=call.id)]
+    if isinstance(outcome, str):
+        return [e.Ended(type="failed", error=f"The judge could not rule. {outcome}")]
+    if state.spec.named_decider:
+        return [e.Advised(verdict=outcome)]
+    return [e.Ruled(verdict=outcome), e.Ended(type="completed")]

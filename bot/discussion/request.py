@@ -1,0 +1,215 @@
+"""From a topic and flags, as typed anywhere, to a checked `Spec`."""
+
+import re
+from collections.abc import Iterable, Mapping
+from difflib import get_close_matches
+from typing import Any
+
+from bot.discussion.durations import parse_duration, spoken
+from bot.discussion.errors import Refusal
+from bot.discussion.flags import split_list, unquote
+from bot.discussion.patterns import PATTERNS
+from bot.discussion.persona import Persona
+from bot.discussion.secrets import mask
+from bot.discussion.spec import (
+    ANYONE,
+    MAX_OPTION,
+    MAX_OPTIONS,
+    MAX_PANELISTS,
+    MAX_ROUNDS,
+    MAX_TOPIC,
+    MIN_PANELISTS,
+    Spec,
+)
+
+FLAGS = ("panelists", "judge", "rounds", "pattern", "options", "round-timeout", "wait", "decider")
+DEFAULT_PANEL = "strategist,operator,skeptic"
+MAX_NAME = 40
+MAX_LENS = 1000
+MAX_ROUND_TIMEOUT = 3600
+MAX_WAIT = 30 * 86400
+
+_SLACK_ID = re.compile(r"<@([UWB][A-Z0-9]+)(?:\|[^>]*)?>|@?([UWB][A-Z0-9]{2,})")
+
+
+class BadField(Refusal):
+    """A refusal that a form can show beside the field that caused it."""
+
+    def __init__(self, field: str, message: str) -> None:
+        super().__init__(message)
+        self.field = field
+
+
+def build_spec(topic: str, flags: Mapping[str, str], personas: Mapping[str, Persona]) -> Spec:
+    fields = _fields({"panelists": DEFAULT_PANEL, "judge": "judge", **flags}, personas)
+    spec = Spec(topic=check_topic(topic), **fields)
+    if any(panelist.id == spec.judge.id for panelist in spec.panelists):
+        raise BadField(
+            "panelists",
+            f"{spec.judge.name} can't both argue and judge. "
+            "Take it off the panel, or name another judge with `--judge`.",
+        )
+    return spec
+
+
+def check_flags(flags: Mapping[str, str], personas: Mapping[str, Persona]) -> None:
+    _fields(flags, personas)
+
+
+def check_topic(topic: str) -> str:
+    topic = topic.strip()
+    if len(topic) > MAX_TOPIC:
+        raise BadField(
+            "topic",
+            f"The topic has {len(topic):,} characters, and the limit is {MAX_TOPIC:,}. "
+            "Ask the question briefly, and give the details as a reply or a file.",
+        )
+    if not any(char.isprintable() and not char.isspace() for char in topic):
+        raise BadField(
+            "topic", "There is no topic. Ask a question, such as `Should we move to Postgres this quarter?`"
+        )
+    return mask(topic)
+
+
+def new_persona(name: str, lens: str) -> Persona:
+    name, lens = " ".join(name.split()), lens.strip()
+    if not name or not lens:
+        raise Refusal("A persona needs a name and a lens, such as `'legal=cares about GDPR'`.")
+    if len(name) > MAX_NAME or re.search(r"[,=<>@`]", name):
+        raise Refusal(f"A persona's name has at most {MAX_NAME} characters, and none of `, = < > @`.")
+    if len(lens) > MAX_LENS:
+        raise Refusal(f"The lens of {name} has {len(lens):,} characters. Shorten it to {MAX_LENS:,}.")
+    return Persona(id=name.lower(), name=name[0].upper() + name[1:], lens=mask(lens))
+
+
+def find_persona(text: str, personas: Mapping[str, Persona]) -> Persona:
+    """A known persona by id or name, or a one-off written as `name=lens`."""
+    name, equals, lens = text.partition("=")
+    if equals:
+        return new_persona(name, unquote(lens.strip()))
+    wanted = name.strip().lstrip("@").lower()
+    found = personas.get(wanted) or next((p for p in personas.values() if p.name.lower() == wanted), None)
+    if found is None:
+        raise Refusal(
+            f"There is no persona called `{name[:MAX_NAME]}`.{nearest(wanted, personas)} "
+            f"The personas are {', '.join(sorted(personas))}. "
+            "For a new one, write `'legal=cares about GDPR'`."
+        )
+    return found
+
+
+def slack_id(text: str) -> str | None:
+    match = _SLACK_ID.fullmatch(text.strip())
+    return (match[1] or match[2]) if match else None
+
+
+def nearest(word: str, known: Iterable[str]) -> str:
+    close = get_close_matches(word[:100], list(known), n=1)
+    return f" Did you mean `{close[0]}`?" if close else ""
+
+
+def _fields(flags: Mapping[str, str], personas: Mapping[str, Persona]) -> dict[str, Any]:
+    fields = {}
+    for flag, value in flags.items():
+        try:
+            fields[flag.replace("-", "_")] = _field(flag, value, personas)
+        except Refusal as refusal:
+            raise BadField(flag, str(refusal)) from None
+    return fields
+
+
+def _field(flag: str, value: str, personas: Mapping[str, Persona]) -> object:
+    match flag:
+        case "panelists":
+            return _panel(value, personas)
+        case "judge":
+            return find_persona(unquote(value), personas)
+        case "rounds":
+            return _rounds(unquote(value).strip())
+        case "pattern":
+            return _pattern(unquote(value))
+        case "options":
+            return _options(value)
+        case "round-timeout":
+            return duration_flag(flag, value, MAX_ROUND_TIMEOUT, zero=False)
+        case "wait":
+            return duration_flag(flag, value, MAX_WAIT, zero=True)
+        case "decider":
+            return _decider(unquote(value))
+    raise Refusal(f"There is no setting called `{flag[:MAX_NAME]}`.{nearest(flag, FLAGS)}")
+
+
+def _panel(value: str, personas: Mapping[str, Persona]) -> tuple[Persona, ...]:
+    names: list[str] = []
+    for item in split_list(value):
+        # A shell has already taken the quotes off 'legal=cares about GDPR, and fines'.
+        in_lens = names and "=" in names[-1] and "=" not in item and item.lower() not in personas
+        if in_lens and not nearest(item.lower(), personas):
+            names[-1] += f", {item}"
+        else:
+            names.append(item)
+    if len(names) > MAX_PANELISTS:
+        raise Refusal(f"A panel has {MIN_PANELISTS} to {MAX_PANELISTS} panelists, not {len(names)}.")
+    panel = tuple(find_persona(name, personas) for name in names)
+    if len(panel) < MIN_PANELISTS:
+        raise Refusal(
+            f"A panel has {MIN_PANELISTS} to {MAX_PANELISTS} panelists, not {len(panel)}. "
+            f"Separate them with commas: `--panelists {DEFAULT_PANEL}`."
+        )
+    for index, persona in enumerate(panel):
+        if any(persona.id == earlier.id for earlier in panel[:index]):
+            raise Refusal(f"{persona.name} is on the panel twice. Name each panelist once.")
+    return panel
+
+
+def _rounds(value: str) -> int:
+    if not (value.isdecimal() and len(value) < 5 and 1 <= int(value) <= MAX_ROUNDS):
+        raise Refusal(f"`--rounds` takes a whole number from 1 to {MAX_ROUNDS}, not `{value[:MAX_NAME]}`.")
+    return int(value)
+
+
+def _pattern(value: str) -> str:
+    name = re.sub(r"[\s-]+", "_", value.strip().lower())
+    if name not in PATTERNS:
+        raise Refusal(
+            f"There is no pattern called `{value[:MAX_NAME]}`.{nearest(name, PATTERNS)} "
+            f"The patterns are {', '.join(PATTERNS)}."
+        )
+    return name
+
+
+def _options(value: str) -> tuple[str, ...]:
+    distinct: dict[str, str] = {}
+    for item in split_list(value):
+        option = mask(" ".join(item.split()))
+        distinct.setdefault(option.casefold(), option)
+    if not 2 <= len(distinct) <= MAX_OPTIONS:
+        raise Refusal(
+            f"`--options` takes 2 to {MAX_OPTIONS} different options, not {len(distinct)}. "
+            "Separate them with commas: `--options ship,hold`."
+        )
+    for option in distinct.values():
+        if len(option) > MAX_OPTION:
+            raise Refusal(f"The option `{option[:MAX_NAME]}…` is over {MAX_OPTION} characters. Shorten it.")
+    return tuple(distinct.values())
+
+
+def duration_flag(flag: str, value: str, most: float, *, zero: bool) -> float:
+    try:
+        seconds = parse_duration(unquote(value))
+    except Refusal as refusal:
+        raise Refusal(f"`--{flag}`: {refusal}") from None
+    if seconds > most or (seconds <= 0 and not zero):
+        raise Refusal(f"`--{flag}` takes a time above zero and up to {spoken(most)}, such as `10m`.")
+    return seconds
+
+
+def _decider(value: str) -> str:
+    if value.strip().lower() == ANYONE:
+        return ANYONE
+    if found := slack_id(value):
+        return found
+    raise Refusal(
+        f"I can't tell who `{value[:MAX_NAME]}` is. Give `--decider` an @mention picked from Slack's list, "
+        "a member id such as `U012AB3CD`, or `anyone`."
+    )

@@ -1,0 +1,99 @@
+"""What is asked, by whom and where."""
+
+from typing import Literal
+
+from bot.discussion.persona import Persona
+from bot.discussion.record import Record
+
+ANYONE = "anyone"
+CONDITIONAL = "conditional"
+NO_CONSENSUS = "no_consensus"
+USUAL_OPTIONS = ("yes", "no", CONDITIONAL)
+
+MAX_TOPIC = 4000
+MIN_PANELISTS, MAX_PANELISTS = 2, 8
+MAX_ROUNDS = 10
+MAX_OPTIONS = 20
+MAX_OPTION = 60
+
+
+class Spec(Record):
+    """A discussion with every default filled in, so that a later change of settings leaves it alone."""
+
+    topic: str
+    panelists: tuple[Persona, ...]
+    judge: Persona
+    pattern: str = "panel"
+    rounds: int = 2
+    options: tuple[str, ...] = ()
+    round_timeout: float = 180
+    wait: float = 0
+    decider: str | None = None
+    """A Slack user or bot id, or ANYONE."""
+    max_tokens: int = 200_000
+    max_usd: float = 2.0
+
+    @property
+    def named_decider(self) -> str | None:
+        return None if self.decider == ANYONE else self.decider
+
+
+class Person(Record):
+    """Whoever sent a message or pressed a button, as Slack identified them."""
+
+    id: str
+    name: str
+    kind: Literal["person", "bot"] = "person"
+    bot_id: str | None = None
+    admin: bool = False
+    guest: bool = False
+    outsider: bool = False
+    """From another organisation."""
+    zone: str | None = None
+
+
+class Origin(Record):
+    """How a run came about."""
+
+    starter: str | None = None
+    channel: str | None = None
+    """As it was given: an id or a name."""
+    thread_ts: str | None = None
+    """Set when the thread was there before the run."""
+    since: str | None = None
+    """In such a thread, the ts up to which messages are only evidence."""
+    follows: str | None = None
+    parent: str | None = None
+    thread: str | None = None
+    """The first run in this thread, when that is another."""
+    card: str | None = None
+    """In a follow-up, the run whose card it carries on."""
+    overheard: bool = False
+    """Begun by talk after a verdict, and unlisted unless that talk earns another round."""
+    closed: bool = False
+    """Overheard talk can earn only an offer to reopen: the decision is made, or follow-ups are used up."""
+
+
+class Place(Record):
+    """A channel that the bot can post to and hear."""
+
+    team: str
+    channel: str
+    name: str = ""
+    shared: bool = False
+    url: str = ""
+    """The workspace's address, for links."""
+
+    def link(self, ts: str) -> str:
+        return f"{self.url.rstrip('/')}/archives/{self.channel}/p{ts.replace('.', '')}"
+
+
+class Precedent(Record):
+    """An earlier decision that a person made or accepted."""
+
+    run: str
+    topic: str
+    decision: str
+    why: str
+    date: str
+    link: str | None = None

@@ -1,0 +1,217 @@
+"""Where a run stands. `fold` builds it from events, and nothing else changes it."""
+
+from copy import copy
+from dataclasses import dataclass, field
+from typing import Literal
+
+from bot.discussion.events import Ended, Message, StopRequested
+from bot.discussion.persona import Persona
+from bot.discussion.spec import NO_CONSENSUS, Origin, Person, Place, Precedent, Spec
+from bot.discussion.usage import Usage
+from bot.discussion.verdict import Verdict
+
+
+@dataclass(frozen=True, slots=True)
+class Call:
+    """A model call that was started and has not been answered."""
+
+    id: int
+    kind: Literal["turn", "judge", "triage"]
+    speaker: Persona
+    round: int = 0
+    extra: bool = False
+    answers: tuple[str, ...] = ()
+    news: int = 0
+    """`State.news` when it began."""
+
+
+@dataclass(frozen=True, slots=True)
+class Turn:
+    seq: int
+    call: Call
+    text: str
+    ballot: str | None
+    before: str | None
+    """The speaker's ballot until this turn."""
+    asks: bool
+
+    @property
+    def question(self) -> str:
+        return self.text.rpartition("\n\n")[2] if self.asks else ""
+
+
+@dataclass(frozen=True, slots=True)
+class Skip:
+    call: Call
+    why: str
+    detail: str
+
+
+@dataclass(frozen=True, slots=True)
+class Reply:
+    seq: int
+    at: float
+    round: int
+    message: Message
+
+
+@dataclass(frozen=True, slots=True)
+class Step:
+    text: str
+    owner: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Ruling:
+    """A verdict, and what has become of it."""
+
+    verdict: Verdict
+    at: float
+    by: Person | None = None
+    """Who made or accepted it; nobody while it is only recommended."""
+    accepted: bool = False
+    advisory: bool = False
+    superseded: bool = False
+    steps: tuple[Step, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Act:
+    """A line of the record: who did what, and when."""
+
+    action: str
+    at: float
+    by: Person | None = None
+    detail: str | None = None
+    replaced: Verdict | None = None
+
+
+@dataclass(slots=True)
+class State:
+    id: str
+    spec: Spec
+    origin: Origin
+    created_at: float
+    seq: int = 0
+    usage: Usage = field(default_factory=Usage)
+    """From the ledger, since a call may be billed after its run has ended."""
+    thread_ts: str | None = None
+    """From the outbox, since a run may end before its root is posted."""
+
+    context: str = ""
+    background: str = ""
+    precedents: tuple[Precedent, ...] = ()
+    place: Place | None = None
+    zone: str | None = None
+    started: bool = False
+
+    round: int = 0
+    options: list[str] = field(default_factory=list)
+    calls: dict[int, Call] = field(default_factory=dict)
+    asked: set[tuple[int, str]] = field(default_factory=set)
+    turns: list[Turn] = field(default_factory=list)
+    skips: list[Skip] = field(default_factory=list)
+    ballots: dict[str, str] = field(default_factory=dict)
+    extra_turns: int = 0
+
+    replies: dict[str, Reply] = field(default_factory=dict)
+    unanswered: dict[str, None] = field(default_factory=dict)
+    votes: dict[str, tuple[Person, str]] = field(default_factory=dict)
+    news: int = 0
+    """Counts what people said, changed and voted, to tell whether a call has seen it all."""
+    hurried: bool = False
+    stop: StopRequested | None = None
+
+    closed: bool = False
+    summoned: bool = False
+    substantial: bool = False
+    triaged_news: int = 0
+
+    floor: Literal["unopened", "open", "closed"] = "unopened"
+    window: tuple[float, float] | None = None
+    reminded: bool = False
+
+    judge_restarts: int = 0
+    judge_began: int = 0
+    rulings: list[Ruling] = field(default_factory=list)
+    end: Ended | None = None
+    ended_at: float | None = None
+
+    acts: list[Act] = field(default_factory=list)
+    review_date: str | None = None
+    review_due: float | None = None
+    review_open: bool = False
+
+    def copy(self) -> "State":
+        twin = copy(self)
+        for name in self.__slots__:
+            if isinstance(value := getattr(self, name), list | dict | set):
+                setattr(twin, name, value.copy())
+        return twin
+
+    @property
+    def status(self) -> str:
+        if self.end:
+            return self.end.type
+        if not self.started:
+            return "queued"
+        return "waiting" if self.waiting else "running"
+
+    @property
+    def waiting(self) -> bool:
+        return not self.end and (self.floor == "open" or self.advice is not None)
+
+    @property
+    def listed(self) -> bool:
+        """Overheard talk, and a command that was refused in private, are not debates."""
+        return self.started or not (self.origin.overheard or (self.end and self.origin.starter))
+
+    @property
+    def stillborn(self) -> bool:
+        """It ended before anything worth a thread happened, so only its starter is told."""
+        if self.end is None or self.origin.starter is None or self.origin.card:
+            return False
+        unusable = self.end.type == "failed" and any(skip.why == "unusable" for skip in self.skips)
+        return not self.started or (unusable and not self.turns and not self.news)
+
+    @property
+    def thread(self) -> str:
+        return self.origin.thread or self.id
+
+    @property
+    def card(self) -> str:
+        return self.origin.card or self.id
+
+    @property
+    def decisions(self) -> list[str]:
+        """What a result may say."""
+        return self.options if NO_CONSENSUS in self.options else [*self.options, NO_CONSENSUS]
+
+    @property
+    def ruling(self) -> Ruling | None:
+        return self.rulings[-1] if self.rulings and not self.rulings[-1].advisory else None
+
+    @property
+    def advice(self) -> Ruling | None:
+        return self.rulings[-1] if self.rulings and self.rulings[-1].advisory else None
+
+    @property
+    def heard(self) -> set[str]:
+        return {turn.call.speaker.id for turn in self.turns if self.on_panel(turn.call.speaker)}
+
+    @property
+    def able(self) -> list[Persona]:
+        """The panelists whose model can be asked at all."""
+        broken = {skip.call.speaker.id for skip in self.skips if skip.why == "unusable"}
+        return [persona for persona in self.spec.panelists if persona.id not in broken]
+
+    @property
+    def judging(self) -> Call | None:
+        return next((call for call in self.calls.values() if call.kind == "judge"), None)
+
+    def on_panel(self, persona: Persona) -> bool:
+        return any(persona.id == panelist.id for panelist in self.spec.panelists)
+
+    def talk(self) -> list[Turn | Reply]:
+        said: list[Turn | Reply] = [*self.turns, *self.replies.values()]
+        return sorted(said, key=lambda entry: entry.seq)

@@ -1,0 +1,176 @@
+"""What happens next, as a pure function of state. A resumed run asks it like any other."""
+
+from dataclasses import dataclass
+
+from bot.discussion import events as e
+from bot.discussion.durations import spoken
+from bot.discussion.patterns import PATTERNS
+from bot.discussion.replies import extra_turns, scheduled_turns
+from bot.discussion.state import Call, State
+from bot.discussion.tally import misses
+from bot.discussion.windows import reminder_time, window_end
+
+QUORUM = 2
+BURST_GAP = 8
+"""Seconds of quiet that end a burst of replies after a verdict."""
+SUMMONS_GAP = 2
+BURST_LIMIT = 60
+
+
+@dataclass(frozen=True)
+class World:
+    now: float
+    hearing: bool = True
+    """False while the thread may hold messages that the log lacks."""
+    day_cap: str | None = None
+    """Says which daily cap has been reached, if any."""
+
+
+def next_events(state: State, world: World) -> list[e.Event]:
+    """Append these and ask again, until there are none."""
+    if state.end:
+        return [e.ReviewAsked()] if state.review_due and state.review_due <= world.now else []
+    if state.stop:
+        return [] if state.calls else [cancellation(state)]
+    events = _debate(state, world) if state.started else _start(state, world)
+    costly = any(isinstance(ev, e.Started | e.TurnStarted | e.JudgeStarted | e.TriageStarted) for ev in events)
+    if costly and (cap := _run_cap(state) or world.day_cap):
+        if state.advice:
+            # The decider needs no model; only the answers to people stop.
+            return []
+        return [] if state.calls else [e.Ended(type="exhausted", error=cap)]
+    return events
+
+
+def next_deadline(state: State) -> float | None:
+    """When `next_events` may have more to say without any new event."""
+    if state.end:
+        return state.review_due
+    if state.origin.overheard and not state.started:
+        return None if state.calls else _burst_end(state)
+    if state.waiting and state.window:
+        return reminder_time(state) or state.window[1]
+    return None
+
+
+def is_stale(state: State, judge: Call) -> bool:
+    """People spoke while the judge was out. That restarts it once, so that talk cannot put off the end."""
+    return state.news > judge.news and state.judge_restarts == 0
+
+
+def abandon(call: Call) -> e.Event:
+    match call.kind:
+        case "turn":
+            return e.TurnSkipped(call=call.id, why="cut")
+        case "judge":
+            return e.JudgeDismissed(call=call.id)
+        case "triage":
+            return e.Triaged(call=call.id, substantial=False)
+
+
+def cancellation(state: State) -> e.Ended:
+    return e.Ended(type="cancelled", error=(state.stop and state.stop.reason) or None)
+
+
+def stall(state: State) -> e.Ended:
+    opened, until = state.window or (0, 0)
+    return e.Ended(type="stalled", error=f"The decider gave no result within {spoken(round(until - opened))}.")
+
+
+def _start(state: State, world: World) -> list[e.Event]:
+    if state.origin.channel and state.place is None:
+        return []
+    if not state.origin.overheard:
+        return [e.Started()]
+    if state.calls or not world.hearing or world.now < _burst_end(state):
+        return []
+    if state.summoned or (state.substantial and not state.closed):
+        return [e.Started()]
+    if state.unanswered and state.news > state.triaged_news and not state.substantial:
+        return [e.TriageStarted()]
+    return [e.Ended(type="no-op")]
+
+
+def _burst_end(state: State) -> float:
+    if state.acts:
+        return state.created_at
+    last = next(reversed(state.replies.values())).at if state.replies else state.created_at
+    return min(last + (SUMMONS_GAP if state.summoned else BURST_GAP), state.created_at + BURST_LIMIT)
+
+
+def _debate(state: State, world: World) -> list[e.Event]:
+    if judge := state.judging:
+        return [e.JudgeDismissed(call=judge.id)] if is_stale(state, judge) else []
+    if state.advice:
+        return _await_decider(state, world) or ([] if state.calls else [*extra_turns(state, ())])
+    heard = state.heard
+    if len(heard | {persona.id for persona in state.able}) < QUORUM:
+        return [_no_quorum(state)]
+    if state.hurried and len(heard) >= QUORUM:
+        return _judge(state, world)
+    if state.calls:
+        return []
+    if state.round == 0 and state.origin.thread_ts and not world.hearing:
+        # The thread so far is the evidence.
+        return []
+    cue = PATTERNS[state.spec.pattern](state)
+    if cue and not (cue.round > state.round > 0 and not heard):
+        if state.round and (extra := extra_turns(state, cue.speakers)):
+            return [*extra]
+        opening = [e.RoundStarted(round=cue.round)] if cue.round > state.round else []
+        return [*opening, *scheduled_turns(state, cue.speakers)]
+    if len(heard) < QUORUM:
+        return [_no_quorum(state)]
+    return [*extra_turns(state, ())] or _close(state, world)
+
+
+def _close(state: State, world: World) -> list[e.Event]:
+    if state.floor == "unopened" and state.spec.wait and not state.spec.named_decider:
+        return [e.FloorOpened()]
+    if state.floor == "open" and (state.window is None or world.now < state.window[1]):
+        return _window_without_slack(state, world)
+    return _judge(state, world)
+
+
+def _judge(state: State, world: World) -> list[e.Event]:
+    if not world.hearing:
+        return []
+    cut = [abandon(call) for call in state.calls.values()]
+    return [*cut, *([e.FloorClosed()] if state.floor == "open" else []), e.JudgeStarted()]
+
+
+def _await_decider(state: State, world: World) -> list[e.Event]:
+    if state.window is None:
+        return _window_without_slack(state, world)
+    if not world.hearing:
+        return []
+    if world.now >= state.window[1]:
+        return [stall(state)]
+    due = reminder_time(state)
+    return [e.Reminded()] if due and world.now >= due else []
+
+
+def _window_without_slack(state: State, world: World) -> list[e.Event]:
+    """In Slack a window starts when its invitation has been posted. Elsewhere there is none to wait for."""
+    if state.window or state.place:
+        return []
+    return [e.WindowStarted(until=window_end(state, world.now))]
+
+
+def _no_quorum(state: State) -> e.Ended:
+    causes: dict[str, dict[str, None]] = {}
+    for skip in misses(state):
+        causes.setdefault(skip.detail, {})[skip.call.speaker.name] = None
+    if len(causes) == 1 and not state.heard:
+        return e.Ended(type="failed", error=f"The panel could not answer. {next(iter(causes))}")
+    told = " ".join(f"{', '.join(names)}: {detail}" for detail, names in causes.items())
+    return e.Ended(type="failed", error=f"The judge needs to hear two panelists. {told}")
+
+
+def _run_cap(state: State) -> str | None:
+    spec, usage = state.spec, state.usage
+    if usage.tokens >= spec.max_tokens:
+        return f"This run reached its cap of {spec.max_tokens:,} tokens (`limits.run_tokens` in moot.yml)."
+    if usage.priced_usd >= spec.max_usd:
+        return f"This run reached its cap of ${spec.max_usd:g} (`limits.run_usd` in moot.yml)."
+    return None

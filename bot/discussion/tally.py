@@ -1,0 +1,44 @@
+"""Counting, which is never left to a model."""
+
+from collections import Counter
+
+from bot.discussion.spec import Person
+from bot.discussion.state import Skip, State
+
+
+def tally(state: State) -> dict[str, int]:
+    """Each panelist's latest ballot, the most backed first."""
+    return dict(Counter(state.ballots.values()).most_common())
+
+
+def misses(state: State) -> list[Skip]:
+    """Turns that the panel lacks. One cut short counts only if its speaker was never heard."""
+    heard = state.heard
+    return [
+        skip
+        for skip in state.skips
+        if state.on_panel(skip.call.speaker) and (skip.why != "cut" or skip.call.speaker.id not in heard)
+    ]
+
+
+def missing(state: State) -> tuple[str, ...]:
+    missed, heard = {skip.call.speaker.id for skip in misses(state)}, state.heard
+    return tuple(p.id for p in state.spec.panelists if p.id in missed or p.id not in heard)
+
+
+def voters(state: State) -> dict[str, list[Person]]:
+    """People's votes by option, the most backed first."""
+    by_option: dict[str, list[Person]] = {}
+    for person, option in state.votes.values():
+        by_option.setdefault(option, []).append(person)
+    return dict(sorted(by_option.items(), key=lambda item: -len(item[1])))
+
+
+def votable(state: State) -> list[str]:
+    """The options worth a button: "Which database?" is not answered by yes or no."""
+    if state.spec.options:
+        return state.options
+    backed = {*state.ballots.values(), *(ruling.verdict.decision for ruling in state.rulings)}
+    if len(state.options) > 3 and not backed & {"yes", "no"}:
+        return [option for option in state.options if option not in ("yes", "no")]
+    return state.options

@@ -1,0 +1,38 @@
+"""The runs that share a thread."""
+
+from dataclasses import dataclass
+
+from bot.discussion.state import State
+
+
+@dataclass(frozen=True)
+class Thread:
+    runs: list[State]
+    """Oldest first: the listed ones, and the very last whatever it is."""
+
+    @property
+    def live(self) -> State | None:
+        return None if self.runs[-1].end else self.runs[-1]
+
+    @property
+    def listed(self) -> list[State]:
+        return [run for run in self.runs if run.listed]
+
+    @property
+    def latest(self) -> State | None:
+        return self.listed[-1] if self.listed else None
+
+    @property
+    def decided(self) -> State | None:
+        """The run that holds a person's decision, if one stands."""
+        return next((run for run in self.standing if run.ruling and run.ruling.by), None)
+
+    @property
+    def standing(self) -> list[State]:
+        """Runs whose verdict or advice has not been replaced."""
+        return [run for run in self.runs if run.rulings and not run.rulings[-1].superseded]
+
+    @property
+    def current(self) -> State | None:
+        """A recommendation does not displace a person's decision until someone accepts it."""
+        return self.decided or next((run for run in reversed(self.standing) if run.ruling), None)

@@ -1,0 +1,30 @@
+"""A harvested result."""
+
+from typing import Literal
+
+from bot.discussion.record import Record
+from bot.discussion.spec import Precedent
+
+
+class Verdict(Record):
+    decision: str
+    source: Literal["judge", "person", "bot"]
+    decided_by: str
+    """The judge's persona id, or a Slack id."""
+    recommendation: str = ""
+    summary: str = ""
+    reasoning: str = ""
+    conditions: tuple[str, ...] = ()
+    """For `conditional`, its conditions; for `no_consensus`, what would settle it."""
+    caveats: tuple[str, ...] = ()
+    dissent: tuple[str, ...] = ()
+    actions: tuple[str, ...] = ()
+    tally: dict[str, int] = {}  # noqa: RUF012
+    missing: tuple[str, ...] = ()
+    relies_on: Precedent | None = None
+    contradicts: Precedent | None = None
+
+    @property
+    def against_tally(self) -> bool:
+        """Some other option had more ballots than the one decided on."""
+        return self.tally.get(self.decision, 0) < max(self.tally.values(), default=0)

@@ -1,0 +1,37 @@
+"""How long people have."""
+
+from datetime import UTC, date, datetime, time, timedelta, tzinfo
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+
+from bot.discussion.state import State
+
+SATURDAY = 5
+REVIEW_TIME = time(9)
+
+
+def zone(name: str | None) -> tzinfo:
+    try:
+        return ZoneInfo(name) if name else UTC
+    except (ZoneInfoNotFoundError, ValueError):
+        return UTC
+
+
+def window_end(state: State, start: float) -> float:
+    """`--wait` after `start`, or else the same time on the decider's next weekday."""
+    if state.spec.wait:
+        return start + state.spec.wait
+    end = datetime.fromtimestamp(start, zone(state.zone)) + timedelta(days=1)
+    while end.weekday() >= SATURDAY:
+        end += timedelta(days=1)
+    return end.timestamp()
+
+
+def reminder_time(state: State) -> float | None:
+    """Half way through the window, once."""
+    if state.window is None or state.reminded or state.advice is None:
+        return None
+    return sum(state.window) / 2
+
+
+def review_time(day: date, zone_name: str | None) -> float:
+    return datetime.combine(day, REVIEW_TIME, zone(zone_name)).timestamp()

@@ -1,0 +1,139 @@
+"""Slack's Web API, paced, with failures sorted into refused and unclear."""
+
+from collections.abc import AsyncIterator
+from dataclasses import dataclass
+from typing import Any
+from urllib.parse import urlsplit
+
+import aiohttp
+from slack_sdk.errors import SlackApiError
+from slack_sdk.web.async_client import AsyncWebClient
+
+from bot.clock import Clock
+from bot.slack.errors import Refused, Unclear
+from bot.slack.pace import Pace
+
+Json = dict[str, Any]
+
+TIMEOUT = 20
+PAGE = 200
+_THROTTLED = frozenset({"ratelimited", "rate_limited"})
+_MAY_HAVE_HAPPENED = frozenset({"internal_error", "fatal_error", "service_unavailable", "request_timeout"})
+_JSON_BODY = ("chat.postMessage", "chat.update", "chat.postEphemeral", "views.")
+
+
+@dataclass(frozen=True)
+class Identity:
+    team: str
+    team_name: str
+    url: str
+    user: str
+    bot: str
+    enterprise: str | None
+    scopes: frozenset[str] | None
+    """None when Slack did not list them."""
+
+
+class SlackApi:
+    me: Identity
+
+    def __init__(self, token: str, base_url: str | None, clock: Clock) -> None:
+        self.pace = Pace(clock)
+        self._session = aiohttp.ClientSession(timeout=aiohttp.ClientTimeout(total=TIMEOUT))
+        # The SDK's own retry would send a post twice when a connection drops.
+        self.client = AsyncWebClient(
+            token, base_url or AsyncWebClient.BASE_URL, TIMEOUT, session=self._session, retry_handlers=[]
+        )
+
+    async def identify(self) -> Identity:
+        found = await self.call("auth.test")
+        scopes = found["scopes"]
+        self.me = Identity(
+            team=found["team_id"],
+            team_name=found.get("team", ""),
+            url=found.get("url", ""),
+            user=found["user_id"],
+            bot=found.get("bot_id", ""),
+            enterprise=found.get("enterprise_id"),
+            scopes=None if scopes is None else frozenset(scope.strip() for scope in scopes.split(",")),
+        )
+        return self.me
+
+    async def call(self, method: str, *, paced: bool = False, **args: Any) -> Json:
+        """Waits out rate limits. `paced` says that the caller has already taken this call's turn."""
+        args = {name: value for name, value in args.items() if value is not None}
+        channel = args.get("channel") or args.get("channel_id") or ""
+        body: Json = {"json" if method.startswith(_JSON_BODY) else "params": args}
+        while True:
+            if not paced:
+                await self.pace.take(method, channel)
+            paced = False
+            try:
+                response = await self.client.api_call(method, **body)
+            except SlackApiError as error:
+                self.pace.back_off(method, channel, _retry_after(method, error))
+            except (aiohttp.ClientError, TimeoutError, ValueError) as error:
+                raise Unclear(f"No answer from Slack to {method}: {type(error).__name__}") from error
+            else:
+                assert isinstance(response.data, dict)
+                return {**response.data, "scopes": _header(response.headers, "x-oauth-scopes")}
+
+    async def pages(self, method: str, key: str, **args: Any) -> AsyncIterator[Any]:
+        cursor = None
+        while True:
+            page = await self.call(method, limit=PAGE, cursor=cursor, **args)
+            for item in page.get(key, ()):
+                yield item
+            if not (cursor := page.get("response_metadata", {}).get("next_cursor")):
+                return
+
+    async def respond(self, url: str, message: Json) -> bool:
+        """Answers a command or a click in private, which works even where the bot is not a member."""
+        try:
+            body = {**message, "response_type": "ephemeral", "replace_original": False}
+            async with self._session.post(url, json=body, proxy=self.client.proxy) as response:
+                return response.status == 200
+        except (aiohttp.ClientError, TimeoutError):
+            return False
+
+    async def download(self, url: str, limit: int) -> bytes | None:
+        """At most `limit` bytes of a file that Slack hosts. The token goes to no other host."""
+        parts, api = urlsplit(url), urlsplit(self.client.base_url)
+        at_slack = parts.scheme == "https" and (parts.hostname or "").endswith((".slack.com", ".slack-gov.com"))
+        if not at_slack and (parts.scheme, parts.netloc) != (api.scheme, api.netloc):
+            return None
+        headers = {"Authorization": f"Bearer {self.client.token}"}
+        try:
+            async with self._session.get(
+                url, headers=headers, allow_redirects=False, proxy=self.client.proxy
+            ) as response:
+                if response.status != 200:
+                    return None
+                data = b""
+                while len(data) < limit and (chunk := await response.content.read(limit - len(data))):
+                    data += chunk
+                return data
+        except (aiohttp.ClientError, TimeoutError):
+            return None
+
+    async def close(self) -> None:
+        await self._session.close()
+
+
+def _retry_after(method: str, error: SlackApiError) -> float:
+    """Raises, unless Slack only asked for patience."""
+    response = error.response
+    data = getattr(response, "data", None)
+    data = data if isinstance(data, dict) else {}
+    status = getattr(response, "status_code", None) or getattr(response, "status", 500)
+    code = data.get("error")
+    if status == 429 or code in _THROTTLED:
+        seconds = _header(response.headers, "retry-after") or ""
+        return max(1.0, float(seconds)) if seconds.isdecimal() else 1.0
+    if status >= 500 or not code or code in _MAY_HAVE_HAPPENED:
+        raise Unclear(f"Slack failed on {method}: {code or status}") from None
+    raise Refused(method, code, data.get("needed")) from None
+
+
+def _header(headers: Any, name: str) -> str | None:
+    return next((str(value) for key, value in headers.items() if key.lower() == name), None)

@@ -1,0 +1,198 @@
+"""Bringing one message in Slack up to date with the log."""
+
+import asyncio
+import json
+import logging
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+from typing import Protocol
+
+from bot.clock import Clock
+from bot.slack.api import Json, SlackApi
+from bot.slack.errors import BAD_TOKEN, Refused, SlackError
+from bot.slack.incoming import RESULT_TYPE
+from bot.slack.posts import NOTES
+from bot.slack.render.blocks import Draft
+from bot.slack.render.notices import note
+from storage import posts
+from storage.database import Database
+from storage.posts import PostRow
+
+logger = logging.getLogger(__name__)
+
+POST_TYPE = "moot_post"
+CLOCK_SKEW = 600
+_CAN_BE_MENDED = BAD_TOKEN | {"missing_scope", "message_limit_exceeded", "team_access_not_granted"}
+"""The post waits, since the operator can put these right."""
+_BAD_CONTENT = ("invalid_blocks", "invalid_blocks_format", "msg_too_long", "msg_blocks_too_long")
+_ROOT_GONE = ("message_not_found", "thread_not_found")
+
+
+@dataclass(frozen=True)
+class Rendered:
+    revision: int
+    draft: Draft | None
+    """None when Slack should show nothing."""
+    thread_ts: str | None
+
+
+class Source(Protocol):
+    """The outbox's view of the runs."""
+
+    async def render(self, post: PostRow) -> Rendered: ...
+
+    async def delivered(self, post: PostRow, revision: int, ts: str, *, late: bool) -> None:
+        """Settles the post. `late` means that it was found in Slack some time after it went up."""
+
+    async def root_gone(self, post: PostRow) -> None: ...
+
+    async def undeliverable(self, post: PostRow, refused: Refused) -> None: ...
+
+
+class Delivery:
+    def __init__(self, db: Database, api: SlackApi, source: Source, clock: Clock) -> None:
+        self._db, self._api, self._source, self._clock = db, api, source, clock
+        self._rooted: set[str] = set()
+        self._sending: set[asyncio.Future[None]] = set()
+
+    async def idle(self) -> None:
+        """Returns once no new post is between being sent and being recorded."""
+        if self._sending:
+            await asyncio.wait(self._sending)
+
+    async def send(self, post: PostRow) -> None:
+        try:
+            if post.lane == NOTES:
+                await self._note(post)
+            elif post.what == "status":
+                await self._status(post)
+            elif post.ts:
+                await self._edit(post)
+            else:
+                await self._create(post)
+        except Refused as refused:
+            if refused.code in _CAN_BE_MENDED:
+                raise
+            if refused.code in _ROOT_GONE and not post.ts:
+                await self._source.root_gone(post)
+            elif post.ts or post.recipient:
+                logger.warning("Post %s was given up. %s", post.id, refused)
+                await self._settle(post, post.revision, post.ts)
+            else:
+                await self._source.undeliverable(post, refused)
+
+    async def _create(self, post: PostRow) -> None:
+        channel = post.channel or await self._direct_channel(post.recipient)
+        if post.attempted_at is not None and (ts := await self._find(post, channel)):
+            # Which revision Slack has is not known, so an edit follows where there has been more than one.
+            return await self._source.delivered(post, 1, ts, late=True)
+        await self._api.pace.take("chat.postMessage", channel)
+        rendered = await self._source.render(post)
+        if rendered.draft is None:
+            return await self._settle(post, rendered.revision, None)
+        if rendered.thread_ts and post.thread not in self._rooted:
+            # Slack reports no deletion of a root without replies, and puts a reply to it in the channel.
+            await self._api.call("chat.getPermalink", channel=channel, message_ts=rendered.thread_ts)
+            self._rooted.add(post.thread)
+        sending = asyncio.get_running_loop().create_future()
+        self._sending.add(sending)
+        try:
+            await self._post(post, channel, rendered, rendered.draft)
+        finally:
+            self._sending.discard(sending)
+            sending.set_result(None)
+
+    async def _post(self, post: PostRow, channel: str, rendered: Rendered, draft: Draft) -> None:
+        await self._db.write(partial(posts.change, post_id=post.id, attempted_at=self._clock.now()))
+        sent = await self._write(
+            "chat.postMessage",
+            draft,
+            channel=channel,
+            thread_ts=rendered.thread_ts,
+            reply_broadcast=draft.broadcast or None,
+            metadata=_metadata(post, draft),
+            unfurl_links=False,
+            unfurl_media=False,
+            **draft.identity,
+        )
+        if rendered.thread_ts and "ts" in sent.get("message", {}) and not sent["message"].get("thread_ts"):
+            with suppress(Refused):
+                await self._api.call("chat.delete", channel=channel, ts=sent["ts"])
+            return await self._source.root_gone(post)
+        await self._source.delivered(post, rendered.revision, sent["ts"], late=False)
+
+    async def _find(self, post: PostRow, channel: str) -> str | None:
+        thread_ts = (await self._source.render(post)).thread_ts
+        method = "conversations.replies" if thread_ts else "conversations.history"
+        oldest = f"{post.attempted_at - CLOCK_SKEW:.6f}"
+        where: Json = {"channel": channel, "ts": thread_ts, "oldest": oldest, "include_all_metadata": True}
+        async for message in self._api.pages(method, "messages", **where):
+            payload = (message.get("metadata") or {}).get("event_payload") or {}
+            if message.get("bot_id") == self._api.me.bot and payload.get("post") == post.id:
+                return str(message["ts"])
+        return None
+
+    async def _edit(self, post: PostRow) -> None:
+        await self._api.pace.take("chat.update")
+        rendered = await self._source.render(post)
+        where = {"channel": post.channel or await self._direct_channel(post.recipient), "ts": post.ts}
+        try:
+            if rendered.draft is None:
+                await self._api.call("chat.delete", **where)
+            elif not rendered.draft.identity:
+                await self._write("chat.update", rendered.draft, metadata=_metadata(post, rendered.draft), **where)
+        except Refused as refused:
+            if refused.code == "message_not_found" and post.what == "card" and rendered.thread_ts is None:
+                return await self._source.root_gone(post)
+            if refused.code in ("is_archived", "channel_not_found", "not_in_channel") and not post.recipient:
+                return await self._source.undeliverable(post, refused)
+            raise
+        await self._settle(post, rendered.revision, post.ts)
+
+    async def _write(self, method: str, draft: Draft, **args: object) -> Json:
+        try:
+            return await self._api.call(method, paced=True, text=draft.text, blocks=draft.blocks, **args)
+        except Refused as refused:
+            if refused.code not in _BAD_CONTENT:
+                raise
+            logger.error("A message goes out as plain text. %s", refused)
+            return await self._api.call(method, paced=False, text=draft.text, **args)
+
+    async def _status(self, post: PostRow) -> None:
+        """The card says who is thinking too, so a failure here costs nothing."""
+        method = "assistant.threads.setStatus"
+        await self._api.pace.take(method, post.channel)
+        rendered = await self._source.render(post)
+        if rendered.thread_ts and rendered.draft:
+            with suppress(SlackError):
+                where = {"channel_id": post.channel, "thread_ts": rendered.thread_ts}
+                await self._api.call(method, paced=True, status=rendered.draft.text, **where, **rendered.draft.identity)
+        await self._settle(post, rendered.revision, None)
+
+    async def _note(self, post: PostRow) -> None:
+        """Slack keeps no trace of a private message, so after a crash one may be shown twice."""
+        fields = json.loads(post.note)
+        draft = note(fields["text"], fields["reopen"])
+        message: Json = {"text": draft.text, "blocks": draft.blocks}
+        if not (fields["url"] and await self._api.respond(fields["url"], message)):
+            try:
+                where = {"channel": post.channel, "user": post.recipient, "thread_ts": fields["thread_ts"]}
+                await self._api.call("chat.postEphemeral", **where, **message)
+            except Refused:
+                channel = await self._direct_channel(post.recipient)
+                await self._api.call("chat.postMessage", channel=channel, **message)
+        await self._settle(post, post.revision, None)
+
+    async def _direct_channel(self, user: str) -> str:
+        return str((await self._api.call("conversations.open", users=user))["channel"]["id"])
+
+    async def _settle(self, post: PostRow, revision: int, ts: str | None) -> None:
+        await self._db.write(partial(posts.settle, post_id=post.id, revision=revision, ts=ts))
+
+
+def _metadata(post: PostRow, draft: Draft) -> Json:
+    payload = {"post": post.id, "run": post.run_id}
+    if draft.decision is None:
+        return {"event_type": POST_TYPE, "event_payload": payload}
+    return {"event_type": RESULT_TYPE, "event_payload": {**payload, "decision": draft.decision}}

@@ -1,0 +1,124 @@
+"""Who people are and what channels are, as Slack says."""
+
+import asyncio
+import re
+from collections.abc import Callable, Coroutine
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
+
+from bot.clock import Clock
+from bot.discussion.errors import Refusal
+from bot.discussion.request import nearest
+from bot.discussion.spec import Person, Place
+from bot.slack.api import Json, SlackApi
+from bot.slack.errors import Refused, explain
+
+T = TypeVar("T")
+
+PERSON_SECONDS = 600
+CHANNEL_SECONDS = 5
+"""Short: it only lets a burst of commands in one channel share a look-up."""
+_CHANNEL_ID = re.compile(r"[CDG][A-Z0-9]{2,}")
+_ALL_KINDS = "public_channel,private_channel,im"
+
+
+@dataclass(frozen=True)
+class Channel:
+    id: str
+    name: str
+    public: bool
+    shared: bool
+
+
+class _Recent(Generic[T]):
+    """Look-ups that are shared while under way, and kept for a while if they succeed."""
+
+    def __init__(self, clock: Clock, seconds: float, fetch: Callable[[str], Coroutine[Any, Any, T]]) -> None:
+        self._clock, self._seconds, self._fetch = clock, seconds, fetch
+        self._tasks: dict[str, tuple[float, asyncio.Task[T]]] = {}
+
+    async def get(self, key: str) -> T:
+        at, task = self._tasks.get(key, (0.0, None))
+        if task is None or (task.done() and (_failed(task) or self._clock.now() - at > self._seconds)):
+            task = asyncio.create_task(self._fetch(key))
+            task.add_done_callback(_failed)
+            self._tasks[key] = (self._clock.now(), task)
+        return await asyncio.shield(task)
+
+
+def _failed(task: asyncio.Task[Any]) -> bool:
+    return task.cancelled() or task.exception() is not None
+
+
+class Directory:
+    def __init__(self, api: SlackApi, clock: Clock) -> None:
+        self._api = api
+        self.person = _Recent(clock, PERSON_SECONDS, self._person).get
+        self.enter = _Recent(clock, CHANNEL_SECONDS, self._enter).get
+
+    async def channels(self, member: str | None = None) -> list[Channel]:
+        """The bot's channels, or those that it shares with `member`. Never cached: privacy rests on it."""
+        pages = self._api.pages("users.conversations", "channels", user=member, types=_ALL_KINDS)
+        return [_channel(found) async for found in pages]
+
+    async def _person(self, user_id: str) -> Person:
+        try:
+            user = (await self._api.call("users.info", user=user_id))["user"]
+        except Refused as refused:
+            if refused.code not in ("user_not_found", "user_not_visible"):
+                raise
+            return Person(id=user_id, name=user_id, outsider=True)
+        me, profile = self._api.me, user.get("profile", {})
+        same_grid = me.enterprise and user.get("enterprise_user", {}).get("enterprise_id") == me.enterprise
+        outsider = bool(user.get("is_stranger") or (user.get("team_id", me.team) != me.team and not same_grid))
+        names = (profile.get("display_name"), profile.get("real_name"), user.get("real_name"), user.get("name"))
+        return Person(
+            id=user_id,
+            name=next((name for name in names if name), user_id),
+            kind="bot" if user.get("is_bot") else "person",
+            bot_id=profile.get("bot_id"),
+            admin=bool(user.get("is_admin") or user.get("is_owner")) and not outsider,
+            guest=bool(user.get("is_restricted") or user.get("is_ultra_restricted")),
+            outsider=outsider,
+            zone=user.get("tz"),
+        )
+
+    async def _enter(self, channel: str) -> Place:
+        """Finds a channel by id or name, and joins it if it is public."""
+        label = "that conversation"
+        try:
+            channel_id = channel if _CHANNEL_ID.fullmatch(channel) else await self._named(channel)
+            info = (await self._api.call("conversations.info", channel=channel_id))["channel"]
+            found = _channel(info)
+            label = f"#{found.name}" if found.name else label
+            if info.get("is_archived"):
+                raise Refused("conversations.info", "is_archived")
+            if not info.get("is_member", info.get("is_im")):
+                if not found.public:
+                    raise Refused("conversations.info", "not_in_channel")
+                await self._api.call("conversations.join", channel=channel_id)
+        except Refused as refused:
+            if refused.needed and "mpim" in refused.needed:
+                refused.code = "channel_not_found"
+            raise Refusal(explain(refused, label)) from None
+        me = self._api.me
+        return Place(team=me.team, channel=found.id, name=found.name, shared=found.shared, url=me.url)
+
+    async def _named(self, channel: str) -> str:
+        name, seen = channel.strip().lstrip("#").lower(), []
+        kinds = "public_channel,private_channel"
+        async for found in self._api.pages("conversations.list", "channels", types=kinds, exclude_archived=True):
+            if found["name"] == name:
+                return str(found["id"])
+            if not found.get("is_private"):
+                seen.append(found["name"])
+        raise Refusal(
+            f"I can't find a channel called #{name[:80]}.{nearest(name, seen)} "
+            "If it is private, type `/invite @Moot` there first."
+        )
+
+
+def _channel(info: Json) -> Channel:
+    hidden = info.get("is_private") or info.get("is_im") or info.get("is_mpim")
+    shared = info.get("is_ext_shared") or info.get("is_pending_ext_shared")
+    return Channel(info["id"], info.get("name", ""), public=not hidden, shared=bool(shared))

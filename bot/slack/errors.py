@@ -1,0 +1,44 @@
+"""How a call to Slack fails."""
+
+BAD_TOKEN = frozenset({"invalid_auth", "not_authed", "token_revoked", "token_expired", "account_inactive"})
+
+
+class SlackError(Exception):
+    pass
+
+
+class Refused(SlackError):
+    """Slack said no, and did nothing."""
+
+    def __init__(self, method: str, code: str, needed: str | None = None) -> None:
+        super().__init__(f"Slack refused {method}: {code}" + (f" (needs {needed})" if needed else ""))
+        self.code = code
+        self.needed = needed
+
+
+class Unclear(SlackError):
+    """No usable answer came, so Slack may or may not have done it."""
+
+
+def explain(refused: Refused, channel: str = "that channel") -> str:
+    """The cause and the fix, for a person."""
+    if refused.code in BAD_TOKEN:
+        return (
+            f"Slack does not accept the bot's token ({refused.code}). Copy the Bot User OAuth Token from the "
+            "app's OAuth & Permissions page into SLACK_BOT_TOKEN."
+        )
+    match refused.code:
+        case "missing_scope":
+            return (
+                f"The app lacks the scope `{refused.needed}`. "
+                "Paste Moot's manifest.yml into the app's settings and reinstall it."
+            )
+        case "channel_not_found" | "not_in_channel":
+            return (
+                f"I'm not in {channel}. Type `/invite @Moot` there, then try again. "
+                "I can't join a direct message between people, so use a channel for that."
+            )
+        case "is_archived":
+            return f"{channel[0].upper()}{channel[1:]} is archived. Unarchive it, or use another channel."
+        case _:
+            return f"Slack does not let me post in {channel} ({refused.code}). Ask an admin, or use another channel."

@@ -1,0 +1,95 @@
+"""Sends what the log calls for: each thread in order, threads in turn, nothing twice."""
+
+import asyncio
+import itertools
+import logging
+from contextlib import suppress
+from functools import partial
+
+from bot.clock import Clock
+from bot.slack.api import SlackApi
+from bot.slack.delivery import Delivery, Source
+from bot.slack.errors import SlackError
+from storage import posts
+from storage.database import Database
+from storage.errors import Unavailable
+
+logger = logging.getLogger(__name__)
+
+MAX_BACKOFF = 60
+GRACE = 3
+"""Seconds that a post under way is given at shutdown."""
+
+
+class Outbox:
+    """A lane is a queue that shares one rate limit, such as a channel's new posts. Each has a worker."""
+
+    def __init__(self, db: Database, api: SlackApi, source: Source, clock: Clock) -> None:
+        self._db, self._clock = db, clock
+        self._delivery = Delivery(db, api, source, clock)
+        self._woken = asyncio.Event()
+        self._workers: dict[str, tuple[asyncio.Task[None], asyncio.Event]] = {}
+        self._failures: dict[str, int] = {}
+        self._closing = False
+
+    def wake(self) -> None:
+        self._woken.set()
+
+    async def run(self) -> None:
+        try:
+            while True:
+                self._woken.clear()
+                for lane in await self._db.read(posts.lanes):
+                    if lane not in self._workers:
+                        stirred = asyncio.Event()
+                        self._workers[lane] = (asyncio.create_task(self._work(lane, stirred)), stirred)
+                    self._workers[lane][1].set()
+                await self._woken.wait()
+        finally:
+            await self._close()
+
+    async def _close(self) -> None:
+        self._closing = True
+        tasks = [task for task, _ in self._workers.values()]
+        with suppress(TimeoutError):
+            await asyncio.wait_for(self._delivery.idle(), GRACE)
+        for task in tasks:
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)
+        self._closing = False
+
+    async def _work(self, lane: str, stirred: asyncio.Event) -> None:
+        served: dict[str, int] = {}
+        turn = itertools.count()
+        try:
+            while not self._closing:
+                stirred.clear()
+                try:
+                    heads = await self._db.read(partial(posts.heads, lane=lane))
+                    if due := [post for post in heads if post.not_before <= self._clock.now()]:
+                        post = min(due, key=lambda post: served.get(post.thread, -1))
+                        served[post.thread] = next(turn)
+                        await self._attempt(post)
+                    elif heads:
+                        await self._clock.wait(stirred, min(post.not_before for post in heads))
+                    elif not stirred.is_set():
+                        return
+                except Unavailable as error:
+                    logger.warning("%s", error)
+                    await self._clock.sleep(1)
+        finally:
+            del self._workers[lane]
+
+    async def _attempt(self, post: posts.PostRow) -> None:
+        try:
+            await self._delivery.send(post)
+            self._failures.pop(post.id, None)
+        except Unavailable:
+            raise
+        except Exception as error:
+            failures = self._failures[post.id] = self._failures.get(post.id, 0) + 1
+            wait = min(2 ** min(failures, 10), MAX_BACKOFF)
+            unforeseen = not isinstance(error, SlackError)
+            logger.warning("Post %s waits %d s. %s", post.id, wait, error, exc_info=unforeseen)
+            await self._db.write(partial(posts.change, post_id=post.id, not_before=self._clock.now() + wait))
+        self.wake()

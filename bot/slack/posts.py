@@ -1,0 +1,105 @@
+"""Which messages an event calls for. Asking again for one that Slack has means editing it."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from bot.discussion import events as e
+from bot.discussion.state import State
+
+What = Literal[
+    "card",
+    "status",
+    "turn",
+    "floor",
+    "verdict",
+    "announcement",
+    "proposal",
+    "reopening",
+    "ending",
+    "review",
+    "invitation",
+    "reminder",
+    "assignment",
+    "note",
+]
+
+ROOT_DELAY = 0.75
+"""Long enough for a bad model key to be refused, so that it leaves no thread behind."""
+NOTES = "note"
+DIRECT = "post:direct"
+
+
+@dataclass(frozen=True)
+class Post:
+    what: What
+    ref: str = ""
+    recipient: str | None = None
+    """Set for a direct message."""
+    delay: float = 0
+
+    def id(self, state: State) -> str:
+        owner = state.card if self.what == "card" else state.thread if self.what == "status" else state.id
+        return f"{owner}:{self.what}:{self.ref}"
+
+    def lane(self, channel: str) -> str:
+        if self.recipient:
+            return DIRECT
+        return f"status:{channel}" if self.what == "status" else channel_lane(channel)
+
+
+CARD, STATUS, FLOOR = Post("card"), Post("status"), Post("floor")
+
+
+def channel_lane(channel: str) -> str:
+    return f"post:{channel}"
+
+
+def called_for(state: State, event: e.Event) -> list[Post]:
+    """`state` already holds the event."""
+    if state.place is None:
+        return []
+    if isinstance(event, e.Message):
+        return [Post("proposal", event.key)] if event.proposal else []
+    if not state.started:
+        return []
+    verdict = Post("verdict", str(len(state.rulings) - 1))
+    replaced = [Post("verdict", str(len(state.rulings) - 2))] if len(state.rulings) > 1 else []
+    decider = state.spec.named_decider
+    match event:
+        case e.Started() if state.origin.card:
+            return [CARD, *([Post("reopening")] if state.acts else [])]
+        case e.Started():
+            return [Post("card", delay=ROOT_DELAY)]
+        case e.TurnCompleted():
+            return [Post("turn", str(state.seq)), CARD]
+        case e.TurnStarted() | e.TurnSkipped() | e.JudgeStarted() | e.DecideNow() | e.StopRequested():
+            return [CARD, STATUS]
+        case e.FloorOpened() | e.FloorClosed():
+            return [FLOOR, CARD]
+        case e.WindowStarted() | e.Extended() if decider:
+            first = isinstance(event, e.WindowStarted) and not decider.startswith("B")
+            return [verdict, CARD, *([Post("invitation", recipient=decider)] if first else [])]
+        case e.WindowStarted():
+            return [FLOOR, CARD]
+        case e.Reminded() if decider and not decider.startswith("B"):
+            return [Post("reminder", recipient=decider)]
+        case e.Voted() if state.floor == "open" and not state.end:
+            return [FLOOR]
+        case e.Voted() | e.ReviewSet() if state.rulings:
+            return [verdict]
+        case e.Accepted() | e.Ruled(adopts_advice=True):
+            return [verdict, Post("announcement", verdict.ref), CARD]
+        case e.Advised() | e.Ruled() | e.Overridden():
+            return [*replaced, verdict, CARD]
+        case e.Superseded():
+            return [verdict, CARD]
+        case e.Ended():
+            ending = [] if event.type == "completed" else [Post("ending"), STATUS]
+            return [*([FLOOR] if state.floor == "open" else []), *([verdict] if state.advice else []), *ending, CARD]
+        case e.Assigned(owner=str(owner)):
+            return [verdict, Post("assignment", f"{verdict.ref}.{event.step}.{owner}", recipient=owner)]
+        case e.Assigned():
+            return [verdict]
+        case e.ReviewAsked() | e.Reaffirmed():
+            return [Post("review", state.review_date or "")]
+    return []

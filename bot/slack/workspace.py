@@ -1,0 +1,13 @@
+"""The one Slack workspace that a server works in."""
+
+from bot.clock import Clock
+from bot.slack.api import SlackApi
+from bot.slack.directory import Directory
+from bot.slack.incoming import Reader
+
+
+class Workspace:
+    def __init__(self, token: str, base_url: str | None, clock: Clock) -> None:
+        self.api = SlackApi(token, base_url, clock)
+        self.directory = Directory(self.api, clock)
+        self.reader = Reader(self.api, self.directory)

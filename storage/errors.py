@@ -1,0 +1,9 @@
+"""What can go wrong with the database."""
+
+
+class StorageError(Exception):
+    """The database cannot be used. The message names the cause and the fix."""
+
+
+class Unavailable(StorageError):
+    """It is locked or full for now. Nothing was written, and trying again is safe."""

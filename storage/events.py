@@ -1,0 +1,49 @@
+"""Queries on the event log and its texts."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from sqlalchemy import Connection, Row, bindparam, delete, insert, select, text, update
+
+from storage.tables import events, texts
+
+_INSERT = insert(events)
+_AFTER = (
+    select(events, texts.c.body)
+    .outerjoin(texts, texts.c.key == events.c.text_key)
+    .where(events.c.run_id == bindparam("run"), events.c.seq > bindparam("after"))
+    .order_by(events.c.seq)
+)
+_PUT_TEXT = text(
+    "INSERT INTO texts (key, run_id, body) VALUES (:key, :run_id, :body) "
+    "ON CONFLICT (key) DO UPDATE SET run_id = excluded.run_id, body = excluded.body"
+)
+
+
+def append(db: Connection, rows: list[dict[str, Any]]) -> None:
+    db.execute(_INSERT, rows)
+
+
+def after(db: Connection, run_id: str, seq: int) -> Sequence[Row[*tuple[Any, ...]]]:
+    return db.execute(_AFTER, {"run": run_id, "after": seq}).all()
+
+
+def put_texts(db: Connection, rows: list[dict[str, str]]) -> None:
+    db.execute(_PUT_TEXT, rows)
+
+
+def read_text(db: Connection, key: str) -> str | None:
+    return db.scalar(select(texts.c.body).where(texts.c.key == key))
+
+
+def rewrite_text(db: Connection, key: str, body: str) -> None:
+    """Text that has been erased stays erased."""
+    db.execute(update(texts).where(texts.c.key == key).values(body=body))
+
+
+def erase_text(db: Connection, key: str) -> None:
+    db.execute(delete(texts).where(texts.c.key == key))
+
+
+def erase_texts_of(db: Connection, run_id: str) -> None:
+    db.execute(delete(texts).where(texts.c.run_id == run_id))

@@ -1,0 +1,29 @@
+"""Queries on the Slack messages that have been dealt with."""
+
+from typing import Any
+
+from sqlalchemy import Connection, Row, select, text
+
+from storage.tables import messages
+
+_c = messages.c
+_PUT = text(
+    "INSERT INTO messages (team, channel, ts, thread_ts, version, deleted) "
+    "VALUES (:team, :channel, :ts, :thread_ts, :version, :deleted) "
+    "ON CONFLICT (team, channel, ts) DO UPDATE SET version = excluded.version, deleted = excluded.deleted"
+)
+
+
+def get(db: Connection, team: str, channel: str, ts: str) -> Row[*tuple[Any, ...]] | None:
+    return db.execute(select(messages).where(_c.team == team, _c.channel == channel, _c.ts == ts)).first()
+
+
+def put(db: Connection, team: str, channel: str, ts: str, thread_ts: str, version: str, deleted: bool) -> None:
+    where = {"team": team, "channel": channel, "ts": ts, "thread_ts": thread_ts}
+    db.execute(_PUT, {**where, "version": version, "deleted": deleted})
+
+
+def versions(db: Connection, channel: str, thread_ts: str) -> dict[str, str]:
+    """By ts, for the thread's messages that still exist."""
+    query = select(_c.ts, _c.version).where(_c.channel == channel, _c.thread_ts == thread_ts, ~_c.deleted)
+    return {row.ts: row.version for row in db.execute(query)}

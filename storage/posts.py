@@ -1,0 +1,67 @@
+"""Queries on the outbox."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from sqlalchemy import Connection, Row, bindparam, func, select, text, update
+
+from storage.tables import posts
+
+EDITS = "edit"
+"""The lane of messages that Slack has, in an older form."""
+PostRow = Row[*tuple[Any, ...]]
+
+_c = posts.c
+_WANT = text(
+    "INSERT INTO posts (id, run_id, thread, what, ref, channel, recipient, note, lane, revision, not_before) "
+    "VALUES (:id, :run_id, :thread, :what, :ref, :channel, :recipient, :note, :lane, 1, :not_before) "
+    "ON CONFLICT (id) DO UPDATE SET revision = posts.revision + 1, run_id = excluded.run_id, note = excluded.note, "
+    f"lane = CASE WHEN posts.ts IS NULL THEN excluded.lane ELSE '{EDITS}' END"
+)
+_FIRSTS = select(func.min(_c.number)).where(_c.lane == bindparam("lane")).group_by(_c.thread)
+_HEADS = select(posts).where(_c.number.in_(_FIRSTS)).order_by(_c.number)
+_LANES = select(_c.lane).where(_c.lane.is_not(None)).distinct()
+_GET = select(posts).where(_c.id == bindparam("post"))
+_UPDATE = update(posts).where(_c.id == bindparam("post"))
+
+
+def want(db: Connection, rows: list[dict[str, Any]]) -> None:
+    """Wanting a post again asks for an edit, and any number of those coalesce into one."""
+    db.execute(_WANT, rows)
+
+
+def get(db: Connection, post_id: str) -> PostRow | None:
+    return db.execute(_GET, {"post": post_id}).first()
+
+
+def lanes(db: Connection) -> Sequence[str]:
+    return db.scalars(_LANES).all()
+
+
+def heads(db: Connection, lane: str) -> Sequence[PostRow]:
+    """Each thread's oldest post in the lane."""
+    return db.execute(_HEADS, {"lane": lane}).all()
+
+
+def roots_in_flight(db: Connection, lane: str) -> Sequence[str]:
+    """Runs whose root may be in Slack although its ts is not yet stored."""
+    query = select(_c.run_id).where(_c.lane == lane, _c.what == "card", _c.attempted_at.is_not(None))
+    return db.scalars(query).all()
+
+
+def change(db: Connection, post_id: str, **values: Any) -> None:
+    db.execute(_UPDATE, {"post": post_id, **values})
+
+
+def settle(db: Connection, post_id: str, revision: int, ts: str | None) -> None:
+    """Slack shows `revision` at `ts`, or shows nothing. A later revision stays in the outbox."""
+    row = get(db, post_id)
+    if row is None or row.lane is None or row.revision == revision:
+        change(db, post_id, ts=ts, lane=None, note=None, attempted_at=None)
+    else:
+        change(db, post_id, ts=ts, lane=EDITS if ts else row.lane, attempted_at=None)
+
+
+def drop_thread(db: Connection, thread: str) -> None:
+    """Gives up all that waits to be shown in the thread. Messages to people still go."""
+    db.execute(update(posts).where(_c.thread == thread, _c.recipient.is_(None)).values(lane=None))

@@ -1,0 +1,108 @@
+"""Queries on runs' summary rows."""
+
+from collections.abc import Collection, Sequence
+from typing import Any
+
+from sqlalchemy import Connection, Row, bindparam, func, insert, or_, select, update
+
+from storage.tables import runs
+
+LIVE = ("queued", "running", "waiting")
+RunRow = Row[*tuple[Any, ...]]
+
+_c = runs.c
+_LEAN = [column for column in runs.c if column.name not in ("summary", "topic")]
+_GET = select(*_LEAN).where(_c.id == bindparam("run"))
+_INSERT = insert(runs)
+_UPDATE = update(runs).where(_c.id == bindparam("run"))
+_IN_THREAD = select(*_LEAN).where(_c.thread == bindparam("thread")).order_by(_c.number)
+_THREAD_AT = select(_c.thread).where(_c.channel == bindparam("channel"), _c.thread_ts == bindparam("ts"))
+_is_live = _c.status.in_(LIVE)
+
+
+def get(db: Connection, run_id: str) -> RunRow | None:
+    return db.execute(_GET, {"run": run_id}).first()
+
+
+def add(db: Connection, values: dict[str, Any]) -> None:
+    db.execute(_INSERT, values)
+
+
+def change(db: Connection, run_id: str, **values: Any) -> None:
+    db.execute(_UPDATE, {"run": run_id, **values})
+
+
+def by_request(db: Connection, key: str) -> str | None:
+    return db.scalar(select(_c.id).where(_c.request_key == key))
+
+
+def ids_starting(db: Connection, prefix: str) -> Sequence[str]:
+    return db.scalars(select(_c.id).where(_c.id >= prefix, _c.id < prefix + "\uffff").limit(5)).all()
+
+
+def thread_at(db: Connection, channel: str, thread_ts: str) -> str | None:
+    return db.scalar(_THREAD_AT, {"channel": channel, "ts": thread_ts})
+
+
+def in_thread(db: Connection, thread: str) -> Sequence[RunRow]:
+    """Oldest first."""
+    return db.execute(_IN_THREAD, {"thread": thread}).all()
+
+
+def live(db: Connection) -> Sequence[RunRow]:
+    return db.execute(select(_c.id, _c.seq, _c.served, _c.owner, _c.behind).where(_is_live)).all()
+
+
+def count_live(db: Connection, starter: str) -> int:
+    return db.execute(select(func.count()).where(_is_live, _c.starter == starter, _c.listed)).scalar_one()
+
+
+def page(
+    db: Connection,
+    limit: int,
+    *,
+    before: int | None = None,
+    statuses: Collection[str] | None = None,
+    channels: Collection[str] | None = None,
+) -> Sequence[RunRow]:
+    """Listed runs, newest first."""
+    query = select(_c.number, _c.summary).where(_c.listed).order_by(_c.number.desc()).limit(limit)
+    if before is not None:
+        query = query.where(_c.number < before)
+    if statuses is not None:
+        query = query.where(_c.status.in_(statuses))
+    if channels is not None:
+        query = query.where(_c.channel.in_(channels))
+    return db.execute(query).all()
+
+
+def next_wake(db: Connection) -> RunRow | None:
+    return db.execute(select(_c.id, _c.wake_at).where(_c.wake_at.is_not(None)).order_by(_c.wake_at)).first()
+
+
+def mark_gap(db: Connection, ended_since: float) -> None:
+    """Any thread that is live, or whose last run ended lately, may have been written in."""
+    later = runs.alias()
+    is_last = ~select(later.c.id).where(later.c.thread == _c.thread, later.c.number > _c.number).exists()
+    recent = (_c.ended_at >= ended_since) & is_last
+    db.execute(update(runs).where(_c.thread_ts.is_not(None), or_(_is_live, recent)).values(behind=_c.behind + 1))
+
+
+def mark_behind(db: Connection, run_id: str) -> None:
+    db.execute(update(runs).where(_c.id == run_id).values(behind=_c.behind + 1))
+
+
+def behind(db: Connection) -> Sequence[RunRow]:
+    """Threads to be read, those with a live run first."""
+    query = select(_c.id, _c.thread, _c.team, _c.channel, _c.thread_ts, _c.behind)
+    query = query.where(_c.behind > 0, _c.thread_ts.is_not(None), _c.team.is_not(None))
+    return db.execute(query.order_by(_is_live.desc(), _c.number.desc()).limit(20)).all()
+
+
+def caught_up(db: Connection, run_id: str, behind: int) -> None:
+    """Unless another gap has opened since `behind` was read."""
+    db.execute(update(runs).where(_c.id == run_id, _c.behind == behind).values(behind=0))
+
+
+def unerased(db: Connection, ended_before: float) -> Sequence[str]:
+    return db.scalars(select(_c.id).where(_c.erased.is_(False), _c.ended_at < ended_before).limit(200)).all()

@@ -1,0 +1,184 @@
+"""The tables. Queries use them through SQLAlchemy Core, which costs a fraction of the ORM's CPU."""
+
+from sqlalchemy import Index
+from sqlmodel import Field, SQLModel
+
+
+class Run(SQLModel, table=True):
+    """A summary of a run's events, written with them, and who drives it."""
+
+    __tablename__ = "runs"
+    __table_args__ = (
+        Index("runs_by_slack_thread", "channel", "thread_ts"),
+        Index("runs_by_status", "status", "number"),
+        Index("runs_by_age", "erased", "ended_at"),
+    )
+
+    number: int | None = Field(default=None, primary_key=True)
+    id: str = Field(unique=True)
+    kind: str
+    request_key: str | None = Field(unique=True)
+    """Makes a start that is delivered twice one run."""
+    status: str
+    listed: bool
+    topic: str
+    decision: str | None
+    standing: str | None
+    starter: str | None = Field(index=True)
+    decider: str | None
+    team: str | None
+    channel: str | None
+    thread_ts: str | None
+    thread: str = Field(index=True)
+    """The id of the first run in the same thread."""
+    parent: str | None
+    created_at: float
+    ended_at: float | None
+    seq: int
+    summary: str
+    usage: str
+    served: bool
+    """It belongs to whichever server is running, rather than to the process that started it."""
+    owner: str | None
+    epoch: int
+    behind: int = Field(index=True)
+    """Above zero while its thread may hold messages that were missed."""
+    wake_at: float | None = Field(index=True)
+    """When an ended run next has something to do."""
+    reply_url: str | None
+    """Where a slash command can be answered in private, until the run ends."""
+    erased: bool
+
+
+class Event(SQLModel, table=True):
+    __tablename__ = "events"
+
+    run_id: str = Field(primary_key=True)
+    seq: int = Field(primary_key=True)
+    at: float
+    name: str
+    version: int
+    data: str
+    text_key: str | None
+
+
+class Text(SQLModel, table=True):
+    """What was said. There is one copy, so deleting the row erases it everywhere."""
+
+    __tablename__ = "texts"
+
+    key: str = Field(primary_key=True)
+    run_id: str = Field(index=True)
+    body: str
+
+
+class Message(SQLModel, table=True):
+    """A Slack message that has been dealt with."""
+
+    __tablename__ = "messages"
+    __table_args__ = (Index("messages_by_thread", "channel", "thread_ts"),)
+
+    team: str = Field(primary_key=True)
+    channel: str = Field(primary_key=True)
+    ts: str = Field(primary_key=True)
+    thread_ts: str
+    version: str
+    """The ts of its last edit, or its own."""
+    deleted: bool
+
+
+class Post(SQLModel, table=True):
+    """The outbox: a message that Slack should show. Its content is rendered from the log when it is sent."""
+
+    __tablename__ = "posts"
+
+    number: int | None = Field(default=None, primary_key=True)
+    id: str = Field(unique=True)
+    run_id: str
+    thread: str = Field(index=True)
+    what: str
+    ref: str
+    channel: str | None
+    recipient: str | None
+    note: str | None
+    """The text of a private notice, until it is sent."""
+    lane: str | None = Field(index=True)
+    """The queue that it waits in; null when Slack is up to date."""
+    revision: int
+    not_before: float
+    attempted_at: float | None
+    """Set before sending: from then on, Slack may have it."""
+    ts: str | None
+
+
+class Spend(SQLModel, table=True):
+    """The ledger: what one turn or verdict used, retries included."""
+
+    __tablename__ = "spend"
+
+    number: int | None = Field(default=None, primary_key=True)
+    run_id: str = Field(index=True)
+    at: float = Field(index=True)
+    kind: str
+    speaker: str
+    model: str
+    seconds: float
+    calls: int
+    input_tokens: int
+    output_tokens: int
+    priced_usd: float
+    unpriced: bool
+
+
+class Day(SQLModel, table=True):
+    """The ledger's total for a UTC day, which the daily caps read."""
+
+    __tablename__ = "days"
+
+    day: str = Field(primary_key=True)
+    tokens: int
+    priced_usd: float
+
+
+class Decision(SQLModel, table=True):
+    """A run's verdict, as search reads it."""
+
+    __tablename__ = "decisions"
+
+    number: int | None = Field(default=None, primary_key=True)
+    run_id: str = Field(unique=True)
+    channel: str | None = Field(index=True)
+    topic: str
+    decision: str
+    why: str
+    """The verdict in one sentence."""
+    body: str
+    """The rest of the verdict's words."""
+    standing: str
+    by_name: str | None
+    at: float = Field(index=True)
+    link: str | None
+
+
+class Preference(SQLModel, table=True):
+    """What was set from Slack: a persona, or a channel's defaults or background."""
+
+    __tablename__ = "preferences"
+
+    kind: str = Field(primary_key=True)
+    name: str = Field(primary_key=True)
+    data: str
+    set_by: str
+    set_at: float
+
+
+metadata = SQLModel.metadata
+runs = metadata.tables["runs"]
+events = metadata.tables["events"]
+texts = metadata.tables["texts"]
+messages = metadata.tables["messages"]
+posts = metadata.tables["posts"]
+spend = metadata.tables["spend"]
+days = metadata.tables["days"]
+decisions = metadata.tables["decisions"]
+preferences = metadata.tables["preferences"]
