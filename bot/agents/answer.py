@@ -1,0 +1,61 @@
+"""The JSON that is asked of a model, and what is found in its answer."""
+
+import json
+import re
+from collections.abc import Sequence
+from typing import Any
+
+from bot.agents.exhibit import inert
+
+Schema = dict[str, Any]
+
+TEXT: Schema = {"type": "string"}
+TEXTS: Schema = {"type": "array", "items": TEXT}
+
+_CUT_ESCAPE = re.compile(r"\\u[0-9a-fA-F]{0,3}\Z")
+
+
+def record(fields: dict[str, Schema]) -> Schema:
+    """Strict mode wants every field required and no others allowed. Models fill them in this order."""
+    return {"type": "object", "properties": fields, "required": list(fields), "additionalProperties": False}
+
+
+def one_of(values: Sequence[str]) -> Schema:
+    return {"type": "string", "enum": list(values)}
+
+
+def listed(values: Sequence[str]) -> str:
+    """The values as an instruction names them."""
+    return inert(", ".join(json.dumps(value, ensure_ascii=False) for value in values))
+
+
+def json_object(text: str) -> dict[str, Any] | None:
+    """The one whole JSON object in the text, fenced or not. Nothing is mended, and two are none."""
+    start = text.find("{")
+    if start < 0:
+        return None
+    try:
+        found, end = json.JSONDecoder(strict=False, object_pairs_hook=_unambiguous).raw_decode(text, start)
+    except (ValueError, RecursionError):
+        return None
+    return None if "{" in text[end:] else dict(found)
+
+
+def string_field(text: str, name: str) -> tuple[str, bool] | None:
+    """A string out of JSON that does not load, and whether it runs to its proper end."""
+    found = re.search(
+        rf'"{name}"\s*+:\s*+"((?:[^"\\]|\\.)*+)("\s*+(?:,\s*+(?:"|\Z)|\}}|\Z))?', text, re.DOTALL
+    )
+    if found is None:
+        return None
+    try:
+        return json.loads(f'"{_CUT_ESCAPE.sub("", found[1])}"', strict=False), found[2] is not None
+    except ValueError:
+        return None
+
+
+def _unambiguous(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    fields = dict(pairs)
+    if len(fields) < len(pairs):
+        raise ValueError("a key appears twice")
+    return fields

@@ -1,0 +1,61 @@
+"""What a speaker may back, and what its answer backs."""
+
+import re
+from dataclasses import dataclass
+
+from bot.agents.prose import one_line
+from bot.discussion.results import match_option
+from bot.discussion.secrets import mask
+from bot.discussion.spec import MAX_OPTION, MAX_OPTIONS, NO_CONSENSUS
+from bot.discussion.state import Call, State
+from bot.discussion.tally import votable
+
+_CLAUSE = r"(?:^|[.:;!?\n,]\s{1,3})[\W_]{0,3}"
+_OPEN = re.compile(
+    r"(?:^|[.:;!?\n]\s{1,3})[\W_]{0,3}(?:which|what|who|where|how|pick|choose)\b|,\s(?:which|what)\b[^.,]*\?"
+    r"|^when\s(?:should|do|can|will|is)\b|\s(?:or(?!\snot\b)|vs\.?|versus)\s",
+    re.IGNORECASE,
+)
+_CLOSED = re.compile(
+    rf"{_CLAUSE}(?:should|shall|is|are|do|does|did|can|could|will|would|must|may|has|have)\b", re.IGNORECASE
+)
+_NOT_AN_OPTION = re.compile(
+    r"(?:yes|no|conditional)\s?[,;:(—–].*|yes\s.*|none|null|n/?a|maybe|abstain|undecided|unsure|unknown"
+    r"|(?:it\s)?depends|[\W_]*",
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True)
+class Paper:
+    options: list[str]
+    write_in: bool
+    """The speaker may name an option of its own."""
+
+
+def paper(state: State, call: Call, small: bool) -> Paper | None:
+    """None for a guest, who has no ballot."""
+    if not state.on_panel(call.speaker):
+        return None
+    topic = state.spec.topic
+    # Where the wording does not tell, as in other languages, a capable model sees the kind of question.
+    is_open = bool(_OPEN.search(topic)) or not (small or _CLOSED.search(topic))
+    if state.spec.options or call.round > 1 or not is_open:
+        return Paper(votable(state) if small else list(state.options), write_in=False)
+    # After a restart the options may hold what others wrote in, which a blind round must not show.
+    unseen = {turn.ballot for turn in state.turns if turn.seq > call.id}
+    known = [option for index, option in enumerate(state.options) if index < 3 or option not in unseen]
+    # Every call under way may bring an option.
+    return Paper(known, write_in=len(state.options) + len(state.calls) <= MAX_OPTIONS)
+
+
+def read_ballot(value: object, state: State, given: Paper | None) -> str | None:
+    if given is None or not isinstance(value, str):
+        return None
+    if known := match_option(value, state.options):
+        return known
+    option = one_line(value).strip("*_`\"'“”‘’ ").rstrip(".!。")
+    fits = len(option) <= MAX_OPTION and option.isprintable() and mask(option) == option
+    if not (given.write_in and fits) or _NOT_AN_OPTION.fullmatch(option):
+        return None
+    return None if match_option(option, [NO_CONSENSUS]) else option

@@ -1,0 +1,160 @@
+"""The judge: what it reads, and when its answer is a verdict."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+from bot.agents import transcript
+from bot.agents.aliases import Aliases
+from bot.agents.answer import TEXT, TEXTS, Schema, json_object, listed, one_of, record
+from bot.agents.exhibit import Exhibit, Worth, compose, inert
+from bot.agents.prose import one_line, whole, without_repeats
+from bot.agents.wording import SHORT_BELOW, Wording
+from bot.discussion.harvest import verdict_of
+from bot.discussion.results import NearMiss, check_payload
+from bot.discussion.secrets import mask
+from bot.discussion.spec import CONDITIONAL, NO_CONSENSUS, Precedent
+from bot.discussion.state import Call, Reply, State, Turn
+from bot.discussion.tally import missing, tally, votable
+from bot.discussion.verdict import Verdict
+from bot.models.call import Answer, Meter, ModelError, Prompt
+from bot.models.client import Models
+
+ATTEMPTS = 3
+
+WIDTHS = {"summary": 450, "reasoning": 650, "recommendation": 300}
+COUNTS = {"conditions": 6, "caveats": 3, "dissent": 8, "actions": 4}
+ITEM_WIDTH = 240
+"""With WIDTHS and COUNTS, what keeps a verdict to a screen whatever the model writes."""
+
+_TOKENS, _SMALL_TOKENS = 1500, 400
+_SMALL_PROMPT = 2300
+_NO_PRECEDENT = "none"
+_NOTHING = {"", "none", "n/a", "null", "no dissent", "no caveats", "no conditions"}
+
+
+async def rule(models: Models, state: State, call: Call, history: Sequence[State], meter: Meter) -> Verdict:
+    provider, model = call.speaker.provider, call.speaker.model
+    case = _Case(state, call, history, models.is_small(provider, model), Aliases(state, history))
+    fault = ""
+    for _ in range(ATTEMPTS):
+        answer = await models.ask(partial(case.prompt, fault), meter, provider=provider, model=model)
+        outcome = case.read(answer)
+        if isinstance(outcome, Verdict):
+            return outcome
+        fault = outcome
+    raise ModelError(
+        f"{models.name(provider, model)} gave no valid verdict in {ATTEMPTS} attempts: {fault}. "
+        "Try again, or give the judge another model."
+    )
+
+
+@dataclass(frozen=True)
+class _Case:
+    state: State
+    call: Call
+    history: Sequence[State]
+    small: bool
+    aliases: Aliases
+
+    @property
+    def precedents(self) -> dict[str, Precedent]:
+        return {f"D{number}": precedent for number, precedent in enumerate(self.state.precedents, 1)}
+
+    @property
+    def decisions(self) -> list[str]:
+        if not self.small:
+            return self.state.decisions
+        return list(dict.fromkeys([*votable(self.state), NO_CONSENSUS]))
+
+    def prompt(self, fault: str, budget: int) -> Prompt:
+        say = Wording("verdict", short=self.small or budget < SHORT_BELOW)
+        state, history = self.state, self.history
+        talk = [
+            replace(exhibit, text=self.aliases.hide(exhibit.text)) if exhibit.tag == "verdict" else exhibit
+            for exhibit in transcript.talk(state, history, self.aliases.shuffled(state.talk()), self._show)
+        ]
+        count = ", ".join(f"{listed([option])} {ballots}" for option, ballots in tally(state).items())
+        absent = ", ".join(sorted(map(self.aliases.of, missing(state))))
+        parts: list[str | Exhibit] = [
+            *transcript.setting(state, history),
+            *(transcript.briefly(talk) if say.short else talk),
+            *transcript.votes(state, history),
+            say("tally", count=count) if count else say("no_tally"),
+            say("missing", names=absent) if absent else "",
+            say("persona", lens=inert(self.call.speaker.lens)),
+        ]
+        if briefing := self.call.speaker.briefing:
+            parts += [say("briefing"), Exhibit("briefing", briefing, Worth.VITAL)]
+        parts += [
+            say("follow_up") if any(run.rulings for run in history) else "",
+            say("form", decisions=listed(self.decisions)),
+            say("precedents", ids=listed([*self.precedents, _NO_PRECEDENT])) if self.precedents else "",
+            say("again", fault=fault) if fault else "",
+        ]
+        most = transcript.small_allowance(parts, _SMALL_PROMPT) if self.small else transcript.allowance(state)
+        system = say("system")
+        user = compose(parts, min(budget, most) - len(system))
+        return Prompt(system, user, _SMALL_TOKENS if self.small else _TOKENS, self._schema(), "verdict")
+
+    def read(self, answer: Answer) -> Verdict | str:
+        """The verdict, or why this is none."""
+        say = Wording("verdict")
+        found = json_object(answer.text)
+        if found is None:
+            return say("cut_off" if answer.truncated else "not_json")
+        payload = check_payload(found, self.state.decisions)
+        if isinstance(payload, NearMiss):
+            return say("bad_decision", decisions=listed(self.decisions))
+        for name, width in WIDTHS.items():
+            if not isinstance(payload.get(name), str) or not payload[name].strip():
+                return say("no_text", field=name)
+            payload[name] = self._tidy(payload[name], width)
+        for name, count in COUNTS.items():
+            items = payload.get(name) or []
+            if not isinstance(items, list) or not all(isinstance(item, str) for item in items):
+                return say("no_list", field=name)
+            said = [item for item in items if item.strip(" .-").lower() not in _NOTHING]
+            payload[name] = [self._tidy(item, ITEM_WIDTH) for item in said[:count]]
+        if payload["decision"] not in (CONDITIONAL, NO_CONSENSUS):
+            payload["caveats"] = [*payload["conditions"], *payload["caveats"]][: COUNTS["caveats"]]
+            payload["conditions"] = []
+        elif not payload["conditions"]:
+            return say("no_conditions", decision=payload["decision"])
+        payload["dissent"] = payload["dissent"] or self._dissent(payload["decision"])
+        return self._verdict(payload)
+
+    def _verdict(self, payload: dict[str, Any]) -> Verdict:
+        relied, against = (self.precedents.get(str(payload.get(key))) for key in ("relies_on", "contradicts"))
+        if relied == against:
+            relied = against = None
+        verdict = verdict_of(self.state, {key: payload[key] for key in ("decision", *WIDTHS, *COUNTS)}, None)
+        return verdict.model_copy(update={"relies_on": relied, "contradicts": against})
+
+    def _show(self, entry: Turn | Reply, worth: Worth) -> Exhibit:
+        plain = transcript.plainly(entry, worth)
+        if isinstance(entry, Reply):
+            return replace(plain, text=self.aliases.hide(plain.text, entry.message.to))
+        about = {**plain.about, "by": self.aliases.of(entry.call.speaker.id)}
+        return replace(plain, text=self.aliases.hide(plain.text), about=about)
+
+    def _tidy(self, text: str, width: int) -> str:
+        # Masked before it is cut, since half a secret no longer looks like one.
+        return whole(without_repeats(one_line(mask(self.aliases.restore(text)))), width)
+
+    def _dissent(self, decision: str) -> list[str]:
+        """What the ballots show, for a judge that passed over it."""
+        ballots = self.state.ballots
+        return [
+            Wording("verdict")("dissent", name=persona.name, ballot=ballots[persona.id])
+            for persona in self.state.spec.panelists
+            if ballots.get(persona.id, decision) != decision
+        ]
+
+    def _schema(self) -> Schema:
+        fields = {"summary": TEXT, "reasoning": TEXT, "decision": one_of(self.decisions)}
+        fields |= {"recommendation": TEXT} | dict.fromkeys(COUNTS, TEXTS)
+        if self.precedents:
+            fields |= dict.fromkeys(("relies_on", "contradicts"), one_of([_NO_PRECEDENT, *self.precedents]))
+        return record(fields)

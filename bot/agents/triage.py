@@ -1,0 +1,50 @@
+"""Whether talk after a verdict earns another round."""
+
+from collections.abc import Sequence
+
+from bot.agents import transcript
+from bot.agents.answer import json_object, record
+from bot.agents.exhibit import Exhibit, Worth, compose
+from bot.agents.wording import Wording
+from bot.discussion.state import Call, State
+from bot.models.call import Meter, ModelError, Prompt
+from bot.models.client import Models
+
+ATTEMPTS = 2
+
+_TOKENS = 40
+_PROMPT, _SMALL_PROMPT = 6000, 1300
+_SCHEMA = record({"substantial": {"type": "boolean"}})
+_WORDS = {"true": True, "yes": True, "false": False, "no": False}
+
+
+async def is_substantial(
+    models: Models, state: State, call: Call, history: Sequence[State], meter: Meter
+) -> bool:
+    replies = [transcript.plainly(state.replies[key], Worth.REPLY) for key in state.unanswered]
+    if not replies:
+        return False
+    provider, model = call.speaker.provider, call.speaker.model
+    small = models.is_small(provider, model)
+    say = Wording("triage", short=small)
+    earlier = transcript.talk(state, history, [], transcript.plainly)
+    parts: list[str | Exhibit] = [
+        Exhibit("topic", state.spec.topic, Worth.VITAL),
+        *(exhibit for exhibit in earlier if exhibit.tag == "verdict"),
+        *replies,
+        say("task"),
+    ]
+
+    def build(budget: int) -> Prompt:
+        room = min(budget, _SMALL_PROMPT if small else _PROMPT) - len(say("system"))
+        return Prompt(say("system"), compose(parts, room), _TOKENS, _SCHEMA, "triage")
+
+    for _ in range(ATTEMPTS):
+        answer = await models.ask(build, meter, provider=provider, model=model)
+        said = (json_object(answer.text) or {}).get("substantial", answer.text)
+        if (word := str(said).strip(' \n.*`"').lower()) in _WORDS:
+            return _WORDS[word]
+    raise ModelError(
+        f"{models.name(provider, model)} did not say whether the replies need another round. "
+        "Mention the bot to ask for one."
+    )

@@ -1,0 +1,172 @@
+"""A panelist's turn: what it is asked, and what of its answer is posted."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from bot.agents import transcript
+from bot.agents.answer import TEXT, Schema, json_object, listed, one_of, record, string_field
+from bot.agents.ballot import Paper, paper, read_ballot
+from bot.agents.exhibit import Exhibit, Worth, compose, inert, label
+from bot.agents.prose import one_line, whole, without_repeats
+from bot.agents.wording import SHORT_BELOW, Wording
+from bot.discussion.events import TurnCompleted
+from bot.discussion.persona import Persona
+from bot.discussion.results import MARKER
+from bot.discussion.secrets import mask
+from bot.discussion.spec import USUAL_OPTIONS
+from bot.discussion.state import Call, Reply, State, Turn
+from bot.models.call import Answer, Meter, ModelError, Prompt
+from bot.models.client import Models
+
+ATTEMPTS = 2
+WIDTH = 900
+"""Eighty words are about 500 characters; well past that, a turn is rambling."""
+QUESTION_WIDTH = 300
+MOST_NAMED = 8
+
+_TOKENS, _SMALL_TOKENS = 600, 170
+_SMALL_PROMPT = 1450
+_JSON = re.compile(
+    r'\A[\s`]*+(?:json\s*+)?+(?:\{|\[\s*+[{"])|\A\s*+```json|\{\s*+"(?:text|ballot)"\s*+:', re.I
+)
+_FENCED = re.compile(r"\A```\w*\n((?:(?!```).)*)(?:```)?\Z", re.DOTALL)
+
+
+async def take_turn(
+    models: Models, state: State, call: Call, history: Sequence[State], meter: Meter
+) -> TurnCompleted:
+    provider, model = call.speaker.provider, call.speaker.model
+    small = models.is_small(provider, model)
+    brief = _Brief(state, call, history, small, paper(state, call, small))
+    for _ in range(ATTEMPTS):
+        if turn := brief.read(await models.ask(brief.prompt, meter, provider=provider, model=model)):
+            return turn
+    raise ModelError(
+        f"{models.name(provider, model)} answered twice with nothing that could be posted. "
+        "Try again, or use another model."
+    )
+
+
+@dataclass(frozen=True)
+class _Brief:
+    state: State
+    call: Call
+    history: Sequence[State]
+    small: bool
+    paper: Paper | None
+
+    @property
+    def may_ask(self) -> bool:
+        spec = self.state.spec
+        awaited = bool(spec.wait or spec.named_decider)
+        return awaited and not self.call.extra and self.call.round >= spec.rounds
+
+    @property
+    def seen(self) -> list[Turn | Reply]:
+        """Turns that ended after this one began are left out, so a resumed round is as blind as any."""
+        return [entry for entry in self.state.talk() if isinstance(entry, Reply) or entry.seq < self.call.id]
+
+    @property
+    def owed(self) -> list[Reply]:
+        """A reply may have been deleted since the call began."""
+        return [self.state.replies[key] for key in self.call.answers if key in self.state.replies]
+
+    def prompt(self, budget: int) -> Prompt:
+        say = Wording("turn", short=self.small or budget < SHORT_BELOW)
+        state, history, seen, owed = self.state, self.history, self.seen, self.owed[-MOST_NAMED:]
+        if say.short:
+            # These come again with the task, and there is no room to say them twice.
+            seen = [entry for entry in seen if not any(entry is reply for reply in owed)]
+        talk = transcript.talk(state, history, seen, transcript.plainly)
+        parts = [
+            *transcript.setting(state, history),
+            *(transcript.briefly(talk) if say.short else talk),
+            *transcript.votes(state, history),
+            *self._persona(say),
+            *self._task(say, owed),
+            *self._form(say),
+        ]
+        most = transcript.small_allowance(parts, _SMALL_PROMPT) if self.small else transcript.allowance(state)
+        system = say("system")
+        user = compose(parts, min(budget, most) - len(system))
+        return Prompt(system, user, _SMALL_TOKENS if self.small else _TOKENS, self._schema(), "turn")
+
+    def read(self, answer: Answer) -> TurnCompleted | None:
+        text, broken, fields = _said(answer)
+        text = without_repeats(_unsigned(mask(text), self.call.speaker))
+        text = whole(text, WIDTH, broken=broken or self.small)
+        if not any(char.isalnum() for char in text):
+            return None
+        question = fields.get("question") if self.may_ask else None
+        question = whole(one_line(mask(question)), QUESTION_WIDTH) if isinstance(question, str) else ""
+        asks = question.endswith(("?", "？", "؟", ";"))
+        if asks:
+            text = f"{text.removesuffix(question).rstrip()}\n\n{question}".lstrip()
+        ballot = read_ballot(fields.get("ballot"), self.state, self.paper)
+        return TurnCompleted(call=self.call.id, text=text, ballot=ballot, asks=asks)
+
+    def _persona(self, say: Wording) -> list[str | Exhibit]:
+        speaker = self.call.speaker
+        parts: list[str | Exhibit] = [say("persona", name=label(speaker.name), lens=inert(speaker.lens))]
+        if speaker.briefing:
+            parts += [say("briefing"), Exhibit("briefing", speaker.briefing, Worth.VITAL)]
+        return parts
+
+    def _task(self, say: Wording, owed: list[Reply]) -> list[str | Exhibit]:
+        turns = [entry for entry in self.seen if isinstance(entry, Turn)]
+        mine = [turn for turn in turns if turn.call.speaker.id == self.call.speaker.id]
+        parts: list[str | Exhibit] = []
+        if not (self.call.extra and owed):
+            follows = any(run.rulings for run in self.history)
+            parts.append(say("rebut" if mine else "follow_up" if follows else "join" if turns else "open"))
+        if self.paper and (ballots := [turn.ballot for turn in mine if turn.ballot]):
+            parts.append(say("last_ballot", ballot=listed(ballots[-1:])))
+        if owed:
+            names = ", ".join(dict.fromkeys(label(reply.message.author.name) for reply in owed))
+            parts += [say("owed"), *(transcript.plainly(r, Worth.VITAL) for r in owed)]
+            parts.append(say("only_answer" if self.call.extra else "answer", names=names))
+        return parts
+
+    def _form(self, say: Wording) -> list[str]:
+        lines = [say("form"), say("text")]
+        if self.paper and self.paper.write_in:
+            found = [option for option in self.paper.options if option not in USUAL_OPTIONS]
+            lines += [say("write_in"), say("found", options=listed(found)) if found else ""]
+        elif self.paper:
+            lines.append(say("ballot", options=listed(self.paper.options)))
+        return [*lines, say("question") if self.may_ask else ""]
+
+    def _schema(self) -> Schema:
+        fields = {"text": TEXT}
+        if self.paper:
+            fields["ballot"] = TEXT if self.paper.write_in else one_of(self.paper.options)
+        if self.may_ask:
+            fields["question"] = TEXT
+        return record(fields)
+
+
+def _said(answer: Answer) -> tuple[str, bool, dict[str, object]]:
+    """What the speaker said, whether it breaks off, and the other fields."""
+    raw = _without_marker(answer.text)
+    if not _JSON.search(raw):
+        fenced = _FENCED.match(raw)
+        return fenced[1] if fenced else raw, answer.truncated, {}
+    if (fields := json_object(raw)) and isinstance(text := fields.get("text"), str):
+        return text, False, fields
+    # The words are worth saving, but a ballot is never taken from broken JSON.
+    text, ended = string_field(raw, "text") or ("", True)
+    return text, not ended, {}
+
+
+def _unsigned(text: str, speaker: Persona) -> str:
+    """Slack shows the speaker's name already."""
+    signature = rf"\A[\s*_\[]*+{re.escape(speaker.name)}[*_\]]*+\s?[:：](?:[*_]++(?=\s))?"
+    return _without_marker(re.sub(signature, "", text, flags=re.IGNORECASE))
+
+
+def _without_marker(text: str) -> str:
+    """A turn that began with `RESULT:` would look like a decision to people and to other bots."""
+    while marker := MARKER.match(text):
+        text = text[marker.end() :].lstrip("*_")
+    return text.strip()

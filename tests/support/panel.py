@@ -1,0 +1,68 @@
+"""A scripted panel, judge and triage for ModelServer."""
+
+import asyncio
+import re
+from itertools import count
+
+_PERSONA = re.compile(r"^You are (.{1,40}?)\. ", re.MULTILINE)
+
+
+def _kind(request):
+    """Told from the text when the server was sent no schema."""
+    if request.schema_name:
+        return request.schema_name
+    return "verdict" if '\n"recommendation":' in request.user else "turn" if _name(request) else "triage"
+
+
+def _name(request):
+    names = _PERSONA.findall(re.sub(r"<(\w+)[^>]*>.*?</\1>", "", request.user, flags=re.DOTALL))
+    return names[-1] if names else None
+
+
+def speaker(request):
+    """The persona's name in lower case, or "judge", or "triage"."""
+    kind = _kind(request)
+    return _name(request).lower() if kind == "turn" else "judge" if kind == "verdict" else "triage"
+
+
+def _allowed(request, field, wanted):
+    values = (request.schema or {}).get("properties", {}).get(field, {}).get("enum")
+    return wanted if not values or wanted in values else values[0]
+
+
+def scripted(ballots=None, decision="yes", substantial=True, delay=0):
+    """`ballots` maps persona ids to ballots. Calls are numbered as they arrive, from 1."""
+    numbers = count(1)
+
+    async def script(request):
+        number, kind = next(numbers), _kind(request)
+        await asyncio.sleep(delay)
+        if kind == "triage":
+            return {"substantial": substantial}
+        if kind == "verdict":
+            return verdict(_allowed(request, "decision", decision))
+        name = _name(request)
+        turn = {
+            "text": f"{name} speaks, call {number}.",
+            "ballot": _allowed(request, "ballot", (ballots or {}).get(name.lower(), "yes")),
+        }
+        if '\n"question":' in request.user:
+            turn["question"] = f"What can you tell {name}?"
+        return turn
+
+    return script
+
+
+def verdict(decision="yes", **fields):
+    """A valid answer from the judge."""
+    return {
+        "summary": "The panel weighed cost against risk.",
+        "reasoning": "The strongest argument went unanswered.",
+        "decision": decision,
+        "recommendation": f"Go with {decision}.",
+        "conditions": ["The trial must pass."] if decision in ("conditional", "no_consensus") else [],
+        "caveats": ["The estimate is rough."],
+        "dissent": [],
+        "actions": ["Write the plan."],
+        **fields,
+    }
