@@ -1,0 +1,112 @@
+"""A message before it is sent, and the Block Kit that it is made of. Builders take escaped mrkdwn."""
+
+import re
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from typing import Any, Literal
+
+from bot.slack.markup import clip, line
+
+Block = dict[str, Any]
+
+MAX_TEXT = 3000
+MAX_LABEL = 75
+
+_USER_ID = re.compile(r"[UW][A-Z0-9_]+")
+_BOT_ID = re.compile(r"B[A-Z0-9_]+")
+_ADDRESS = re.compile(r"https?://[^\s<>|]{1,500}")
+_CUT_SHORT = re.compile(r"<[^<>]*\Z|&[a-z]*\Z")
+
+
+@dataclass(frozen=True)
+class Draft:
+    text: str
+    """Escaped; what notifications and screen readers use."""
+    blocks: list[Block] = field(default_factory=list)
+    identity: dict[str, str] = field(default_factory=dict)
+    """A persona's name and icon. Empty for the bot's own."""
+    broadcast: bool = False
+    decision: str | None = None
+    """Set on a verdict that stands, since other programs take such a message for a result."""
+
+
+def section(mrkdwn: str) -> Block:
+    return {"type": "section", "text": _mrkdwn(mrkdwn)}
+
+
+def sections(mrkdwn: str) -> list[Block]:
+    """Text that may be more than one section holds, split between lines or words where it can be."""
+    blocks = []
+    while len(mrkdwn) > MAX_TEXT:
+        head = _head(mrkdwn)
+        blocks.append(section(head))
+        mrkdwn = mrkdwn[len(head) :].lstrip()
+    return [*blocks, section(mrkdwn)] if mrkdwn else blocks
+
+
+def context(*mrkdwn: str) -> Block:
+    """Small print. Empty texts are left out."""
+    return {"type": "context", "elements": [_mrkdwn(text) for text in mrkdwn if text] or [_mrkdwn("")]}
+
+
+def small_print(*lines: str) -> list[Block]:
+    """Those lines that are not empty, one below the other."""
+    text = "\n".join(filter(None, lines))
+    return [context(text)] if text else []
+
+
+def plain(text: str, limit: int = MAX_TEXT) -> Block:
+    """Takes text that is not escaped: Slack reads no markup in it."""
+    return {"type": "plain_text", "text": clip(text, limit) or " ", "emoji": True}
+
+
+def button(
+    label: str,
+    action_id: str,
+    value: str,
+    style: Literal["primary", "danger"] | None = None,
+    confirm: Block | None = None,
+) -> Block:
+    """`confirm` comes from `confirmation`."""
+    text = plain(" ".join(label.split()), MAX_LABEL)
+    optional = {"value": value, "style": style, "confirm": confirm}
+    return {"type": "button", "text": text, "action_id": action_id} | {k: v for k, v in optional.items() if v}
+
+
+def confirmation(title: str, text: str, yes: str, no: str = "Cancel") -> Block:
+    return {"title": plain(title, 100), "text": plain(text, 300), "confirm": plain(yes), "deny": plain(no)}
+
+
+def actions(*buttons: Block) -> Block:
+    return {"type": "actions", "elements": list(buttons)}
+
+
+def when(epoch: float) -> str:
+    """A moment in each reader's own time zone."""
+    utc = datetime.fromtimestamp(epoch, UTC)
+    return f"<!date^{int(epoch)}^{{date_short_pretty}} at {{time}}|{utc.day} {utc:%b %Y at %H:%M} UTC>"
+
+
+def mention(slack_id: str) -> str:
+    """Slack can mention a bot's user, but not a bot's own id."""
+    if _USER_ID.fullmatch(slack_id):
+        return f"<@{slack_id}>"
+    return f"the bot `{slack_id}`" if _BOT_ID.fullmatch(slack_id) else line(slack_id, 80)
+
+
+def link(address: str | None, label: str) -> str:
+    """The label alone where there is no address that Slack could open."""
+    return f"<{address}|{label}>" if address and _ADDRESS.fullmatch(address) else label
+
+
+def _mrkdwn(text: str) -> Block:
+    fitted = text if len(text) <= MAX_TEXT else _head(text) + "…"
+    # Without `verbatim`, Slack turns a bare @here or group name into a ping.
+    return {"type": "mrkdwn", "text": fitted or " ", "verbatim": True}
+
+
+def _head(text: str) -> str:
+    """What fits a text object with a character to spare, and ends inside no token or entity."""
+    head = text[: MAX_TEXT - 1]
+    gap = next((at for at in (head.rfind("\n"), head.rfind(" ")) if at > MAX_TEXT // 2), len(head))
+    return _CUT_SHORT.sub("", head[:gap]) or head

@@ -1,0 +1,109 @@
+"""The card: a debate's one message in the channel, edited as the debate moves."""
+
+from bot.discussion.state import State
+from bot.discussion.thread import Thread
+from bot.slack.markup import escape, line
+from bot.slack.render import words
+from bot.slack.render.blocks import (
+    Block,
+    Draft,
+    actions,
+    button,
+    confirmation,
+    context,
+    mention,
+    section,
+    sections,
+    small_print,
+    when,
+)
+from bot.slack.render.ending import why_ended
+from bot.slack.render.status import thinkers
+
+MAX_BOLD = 300
+
+_STOP = confirmation(
+    "Stop this debate?", "What has been said stays, but the judge will not rule.", "Stop", "Keep going"
+)
+
+
+def card(state: State, thread: Thread) -> Draft | None:
+    # A thread may hold several debates, each with a card and follow-ups of its own.
+    debate = Thread([run for run in thread.listed if run.card == state.card] or [state])
+    run = debate.runs[-1]
+    if run.stillborn:
+        return None
+    blocks = [*_topic(run.spec.topic), *_cast(run)]
+    blocks += _outcome(run, debate) if run.end else _live(run, debate)
+    ruling = debate.current.ruling if debate.current else None
+    outcome = f" — {words.headline(ruling)}" if ruling else ""
+    return Draft(f"Debate: {line(run.spec.topic, 500)}{outcome}", blocks)
+
+
+def _topic(topic: str) -> list[Block]:
+    """Only a first line that reads as a title is bold."""
+    first, _, rest = topic.strip().partition("\n")
+    if len(escape(first)) > MAX_BOLD:
+        return sections(escape(topic.strip()))
+    return sections(f"{words.bold(first, MAX_BOLD)}\n{escape(rest)}".strip())
+
+
+def _cast(run: State) -> list[Block]:
+    starter, decider = run.origin.starter, run.spec.named_decider
+    people = words.dotted(
+        f"Asked by {mention(starter)}" if starter else "",
+        f"{words.sentence(mention(decider))} decides" if decider else "",
+    )
+    panel = "   ".join(words.badge(persona) for persona in run.spec.panelists)
+    options = words.dotted(*map(words.option, run.spec.options))
+    return small_print(people, panel, options and f"Options: {options}")
+
+
+def _live(run: State, debate: Thread) -> list[Block]:
+    blocks = [section(_progress(run))]
+    if debate.current and (ruling := debate.current.ruling):
+        blocks.append(context(f"So far: {words.standing(ruling)}, {words.option(ruling.verdict.decision)}"))
+    if run.stop:
+        return blocks
+    value = f"{run.id}|"
+    can_hurry = not (run.hurried or run.judging or run.advice)
+    hurry = [button("Decide now", "decide_now", value)] if can_hurry else []
+    return [*blocks, actions(*hurry, button("Stop", "stop", value, confirm=_STOP))]
+
+
+def _progress(run: State) -> str:
+    until = f" until {when(run.window[1])}" if run.window else ""
+    if run.stop:
+        return ":octagonal_sign: Stopping once the turns under way are in…"
+    if run.judging:
+        return f":scales: {words.name(run.spec.judge.name)} is weighing the arguments…"
+    if run.advice and run.spec.named_decider:
+        return f":hourglass_flowing_sand: Waiting for {mention(run.spec.named_decider)} to decide{until}"
+    if run.hurried:
+        return ":scales: Going to the judge as soon as two panelists have spoken…"
+    if run.floor == "open":
+        return f":ballot_box_with_ballot: Open for replies and votes in the thread{until}"
+    names = [words.name(persona.name) for persona in thinkers(run)]
+    thinking = f"{words.listing(names)} {'is' if len(names) == 1 else 'are'} thinking…" if names else ""
+    return f":speech_balloon: {words.dotted(_stage(run), thinking)}"
+
+
+def _stage(run: State) -> str:
+    if run.origin.card and run.spec.rounds == 1:
+        return "Follow-up round"
+    return f"Round {run.round} of {run.spec.rounds}" if run.round else "Starting…"
+
+
+def _outcome(run: State, debate: Thread) -> list[Block]:
+    ruling = debate.current.ruling if debate.current else None
+    if ruling is None:
+        replaced = run.rulings and run.rulings[-1].superseded
+        return [section("*Superseded* by a later verdict in this thread." if replaced else why_ended(run))]
+    gist = words.prose(ruling.verdict.recommendation or ruling.verdict.reasoning, 200)
+    blocks = [section(words.title(ruling) + (f" — {gist}" if gist else ""))]
+    if run is debate.current:
+        return blocks
+    if run.ruling and not run.ruling.superseded:
+        revised = words.option(run.ruling.verdict.decision)
+        return [*blocks, context(f"A follow-up recommends *{revised}*, which has not been accepted.")]
+    return blocks if run.status == "completed" else [*blocks, context("A follow-up ended with no decision.")]

@@ -1,0 +1,54 @@
+"""A run that ended without a decision, and one that was opened again."""
+
+from bot.discussion.state import State
+from bot.discussion.thread import Thread
+from bot.slack.markup import line
+from bot.slack.render import words
+from bot.slack.render.blocks import Draft, actions, button, context, section, small_print
+
+_ICONS = {"cancelled": ":octagonal_sign:", "stalled": ":hourglass:"}
+_HEADLINES = {
+    "cancelled": "Stopped",
+    "failed": "Failed",
+    "stalled": "Stalled",
+    "exhausted": "Out of budget",
+}
+_NEXT = {
+    "cancelled": f"Reopen to carry on, or decide it with {words.HOW_TO_DECIDE}.",
+    "failed": f"Reopen to try again, or decide it with {words.HOW_TO_DECIDE}.",
+    "stalled": f"A late result still counts: accept the advice, or reply {words.HOW_TO_DECIDE}.",
+    "exhausted": f"Reopen when there is budget for it, or decide it with {words.HOW_TO_DECIDE}.",
+}
+
+
+def ending(state: State, thread: Thread) -> Draft | None:
+    if state.stillborn or state.status not in _NEXT:
+        return None
+    text = _headline(state) + (f". {error}" if (error := _error(state, 500)) else "")
+    said, cost = section(why_ended(state, 1500)), words.cost(state.usage)
+    if thread.latest and thread.latest.id != state.id and thread.latest.created_at >= state.created_at:
+        return Draft(text, [said, *small_print(cost)])
+    reopen = actions(button("Reopen", "reopen", f"{state.id}|"))
+    return Draft(text, [said, section(_NEXT[state.status]), reopen, *small_print(cost)])
+
+
+def why_ended(state: State, limit: int = 300) -> str:
+    return f"{_ICONS.get(state.status, ':warning:')} *{_headline(state)}.* {_error(state, limit)}".strip()
+
+
+def reopening(state: State) -> Draft | None:
+    by = next((act.by for act in state.acts if act.action == "reopened"), None)
+    if by is None:
+        return None
+    text = f"{words.name(by.name)} reopened the debate."
+    return Draft(text, [context(f":arrows_counterclockwise: {text}")])
+
+
+def _headline(state: State) -> str:
+    if state.status == "cancelled" and state.stop and state.stop.by:
+        return f"Stopped by {words.name(state.stop.by.name)}"
+    return _HEADLINES.get(state.status, "Ended with no decision")
+
+
+def _error(state: State, limit: int) -> str:
+    return line(state.end.error, limit) if state.end and state.end.error else ""

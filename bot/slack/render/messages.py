@@ -1,0 +1,52 @@
+"""Which function draws which post."""
+
+from typing import assert_never
+
+from bot.discussion.state import State
+from bot.discussion.thread import Thread
+from bot.slack.posts import What
+from bot.slack.render.blocks import Draft
+from bot.slack.render.card import card
+from bot.slack.render.direct import assignment, invitation, reminder
+from bot.slack.render.ending import ending, reopening
+from bot.slack.render.floor import floor
+from bot.slack.render.proposal import proposal
+from bot.slack.render.review import review
+from bot.slack.render.status import status
+from bot.slack.render.turn import turn
+from bot.slack.render.verdict import announcement, verdict
+
+
+def render(what: What, ref: str, state: State, thread: Thread) -> Draft | None:
+    """The post as it should look now, however long ago it was called for. None means no message."""
+    match what:
+        case "card":
+            return card(state, thread)
+        case "status":
+            return status(thread)
+        case "turn":
+            return turn(state, ref)
+        case "floor":
+            return floor(state)
+        case "verdict":
+            return verdict(state, ref, thread)
+        case "announcement":
+            return announcement(state, ref)
+        case "proposal":
+            return proposal(state, ref, thread)
+        case "reopening":
+            return reopening(state)
+        case "ending":
+            return ending(state, thread)
+        case "review":
+            return review(state, ref)
+        case "invitation":
+            return invitation(state)
+        case "reminder":
+            return reminder(state)
+        case "assignment":
+            return assignment(state, ref)
+        case "note":
+            raise ValueError("A note is not drawn from a run. Use `notices.note`.")
+        case _:
+            assert_never(what)

@@ -1,0 +1,186 @@
+"""The verdict: the judge's advice or recommendation, a person's decision, or what is left of one replaced."""
+
+from bot.discussion.spec import NO_CONSENSUS, Precedent
+from bot.discussion.state import Ruling, Skip, State
+from bot.discussion.tally import misses
+from bot.discussion.thread import Thread
+from bot.discussion.verdict import Verdict
+from bot.slack.markup import line
+from bot.slack.render import words
+from bot.slack.render.blocks import (
+    Block,
+    Draft,
+    actions,
+    button,
+    context,
+    link,
+    mention,
+    section,
+    small_print,
+    when,
+)
+from bot.slack.render.grounds import grounds
+from bot.slack.render.votes import panel_votes, people_votes, vote_buttons
+
+_WHY = {"timeout": "timed out", "error": "model error", "unusable": "model error", "cut": "cut short"}
+
+
+def ruling_at(state: State, ref: str) -> Ruling | None:
+    return state.rulings[int(ref)] if ref.isdecimal() and int(ref) < len(state.rulings) else None
+
+
+def verdict(state: State, ref: str, thread: Thread) -> Draft | None:
+    ruling = ruling_at(state, ref)
+    if ruling is None:
+        return None
+    if ruling.superseded:
+        return _superseded(state, int(ref), thread)
+    body, given = grounds(ruling), ruling.verdict
+    footer = words.dotted(
+        _asked_by(state, ruling),
+        f"Review on {words.day(state.review_date)}" if state.review_date else "",
+        words.cost(state.usage),
+        f"In full: `moot discussion verdict {state.id}`" if body.shortened else "",
+    )
+    blocks = [
+        *small_print(*_missing(state, given)),
+        section(f"{words.title(ruling)}\n{body.lead}".strip()),
+        *body.blocks,
+        {"type": "divider"},
+        *small_print(panel_votes(state, given.tally), _against_count(given)),
+        *small_print(people_votes(state), _people_dissent(state, given)),
+        *small_print(_precedent("Relies on", given.relies_on), _precedent("Contradicts", given.contradicts)),
+        *_what_now(state, ruling, thread),
+        *_buttons(state, ruling, ref),
+        *small_print(footer),
+    ]
+    gist = line(given.recommendation or given.reasoning, 300)
+    return Draft(
+        words.headline(ruling) + (f" — {gist}" if gist else ""),
+        blocks,
+        broadcast=given.source != "judge",
+        decision=None if ruling.advisory else given.decision,
+    )
+
+
+def announcement(state: State, ref: str) -> Draft | None:
+    ruling = ruling_at(state, ref)
+    if ruling is None or ruling.by is None:
+        return None
+    topic = words.inline(state.spec.topic, 150)
+    text = f"{words.headline(ruling)} — {topic}"
+    if ruling.superseded:
+        return Draft(f"Superseded. {text}", [context(f"*Superseded.* {text}")])
+    return Draft(text, [section(f"{words.title(ruling)} — {topic}")], broadcast=True)
+
+
+def _superseded(state: State, index: int, thread: Thread) -> Draft:
+    ruling, successor = state.rulings[index], _successor(state, index, thread)
+    if successor is None:
+        by = "a later verdict"
+    else:
+        whose = f"{words.name(successor.by.name)}’s decision" if successor.by else "a revised verdict"
+        by = f"{whose}: {words.option(successor.verdict.decision)}"
+    if ruling.by:
+        was = f"{words.name(ruling.by.name)} had decided"
+    else:
+        was = f"The judge had {'advised' if ruling.advisory else 'recommended'}"
+    before = f"{was}: {words.option(ruling.verdict.decision)}"
+    return Draft(f"Superseded by {by}. {before}", [context(f"*Superseded* by {by}\n{before}")])
+
+
+def _successor(state: State, index: int, thread: Thread) -> Ruling | None:
+    if index + 1 < len(state.rulings):
+        return state.rulings[index + 1]
+    for act in state.acts:
+        if act.action == "superseded":
+            rulings = [ruling for run in thread.runs if run.id == act.detail for ruling in run.rulings]
+            return next((ruling for ruling in reversed(rulings) if ruling.at <= act.at), None)
+    return None
+
+
+def _missing(state: State, given: Verdict) -> list[str]:
+    """A person's decision does not rest on the panel, so only the judge's says who was not heard."""
+    if given.source != "judge":
+        return []
+    missed = misses(state)
+    absences: dict[str, list[str]] = {}
+    for persona in state.spec.panelists:
+        skips = [skip for skip in missed if skip.call.speaker.id == persona.id]
+        if skips or persona.id in given.missing:
+            absences.setdefault(_absence(skips, persona.id in state.heard), []).append(
+                words.name(persona.name)
+            )
+    return [f":warning: {words.listing(names)} {absence}" for absence, names in absences.items()]
+
+
+def _absence(skips: list[Skip], heard: bool) -> str:
+    if not skips:
+        return "did not get to speak."
+    rounds = list(dict.fromkeys(str(skip.call.round) for skip in skips))
+    during = f" in round{'s' if len(rounds) > 1 else ''} {words.listing(rounds, 10)}" if heard else ""
+    last = skips[-1]
+    detail = words.inline(last.detail, 140) if last.why in ("error", "unusable") else ""
+    return f"did not answer{during}" + (f". {detail}" if detail else f" ({_WHY[last.why]}).")
+
+
+def _against_count(given: Verdict) -> str:
+    most = max(given.tally.values(), default=0)
+    leaders = [words.option(key) for key, ballots in given.tally.items() if ballots == most]
+    # Finding no consensus in a tie agrees with the count.
+    if not given.against_tally or (given.decision == NO_CONSENSUS and len(leaders) > 1):
+        return ""
+    return f"This goes against the panel’s count, which favoured {words.listing(leaders, 3)}."
+
+
+def _people_dissent(state: State, given: Verdict) -> str:
+    names = [words.name(person.name) for person, voted in state.votes.values() if voted != given.decision]
+    if not names or given.decision == NO_CONSENSUS:
+        return ""
+    return f"{words.listing(names, 5)} {'dissents' if len(names) == 1 else 'dissent'}."
+
+
+def _precedent(relation: str, earlier: Precedent | None) -> str:
+    if earlier is None:
+        return ""
+    topic = link(earlier.link, words.inline(earlier.topic, 100))
+    return f"*{relation}:* {topic} ({words.option(earlier.decision)}, {words.inline(earlier.date, 30)})"
+
+
+def _what_now(state: State, ruling: Ruling, thread: Thread) -> list[Block]:
+    rows = [_advice(state)] if ruling.advisory else []
+    decided = thread.decided
+    if not ruling.by and decided and decided.id != state.id and (earlier := decided.ruling) and earlier.by:
+        whose, decision = words.name(earlier.by.name), words.option(earlier.verdict.decision)
+        rows.append(f"{whose}’s earlier decision, *{decision}*, stands until this is accepted.")
+    return [section("\n".join(rows))] if rows else []
+
+
+def _advice(state: State) -> str:
+    decider = words.sentence(words.deciders(state))
+    if state.end:
+        wait = "The wait is over, but a late result still counts"
+    else:
+        wait = f"Open until {when(state.window[1])}" if state.window else ""
+    how = f"Press a button, or reply {words.HOW_TO_DECIDE}."
+    return " ".join(filter(None, (f"The judge only advises. {decider} decides.", wait and f"{wait}.", how)))
+
+
+def _buttons(state: State, ruling: Ruling, ref: str) -> list[Block]:
+    value = f"{state.id}|{ref}"
+    override, reopen = button("Override", "override", value), button("Reopen", "reopen", value)
+    if ruling.by:
+        return [actions(button("Next steps", "next_steps", value), override, reopen)]
+    accept = button("Accept", "accept", value, "primary")
+    if not ruling.advisory:
+        return [vote_buttons(state, ref), actions(accept, override, reopen)]
+    extend = [] if state.end else [button("Extend", "extend", value)]
+    return [vote_buttons(state, ref), actions(accept, button("Decide otherwise", "override", value), *extend)]
+
+
+def _asked_by(state: State, ruling: Ruling) -> str:
+    """Tells the starter that there is a verdict, unless it is their own."""
+    starter = state.origin.starter
+    if starter is None or starter == ruling.verdict.decided_by:
+        return ""
+    return f"Asked by {mention(starter)}"

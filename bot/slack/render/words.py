@@ -1,0 +1,133 @@
+"""Phrases that several messages share. All but `option_name` and `listing` return escaped mrkdwn."""
+
+import re
+from collections.abc import Sequence
+from datetime import date
+
+from bot.discussion.persona import Persona
+from bot.discussion.spec import ANYONE, NO_CONSENSUS, USUAL_OPTIONS
+from bot.discussion.state import Ruling, State
+from bot.discussion.usage import Usage
+from bot.slack.markup import clip, line, mrkdwn
+from bot.slack.render.blocks import link, mention
+
+DOT = "  ·  "
+HOW_TO_DECIDE = "`RESULT: option — reason`"
+
+_EMOJI = re.compile(r":[\w+'-]{1,100}:")
+_EDGE_UNDERSCORE = re.compile(r"(?<![^\W_])_|_(?![^\W_])")
+_SENTENCES = re.compile(r".*(?:[.!?](?= )|[。！？])")
+
+
+def inline(text: str, limit: int) -> str:
+    """Someone's text as part of a line, whose emphasis it cannot open or close.
+
+    mrkdwn has no way to escape its marks, so those that would act are swapped for look-alikes.
+    """
+    text = line(text, limit).replace("*", "∗")
+    if text.count("`") % 2 or "``" in text:
+        text = text.replace("`", "ˋ")
+    if text.count("~") > 1:
+        text = text.replace("~", "∼")
+    return _EDGE_UNDERSCORE.sub("ˍ", text) if len(_EDGE_UNDERSCORE.findall(text)) > 1 else text
+
+
+def bold(text: str, limit: int) -> str:
+    return f"*{shown}*" if (shown := inline(text, limit)) else ""
+
+
+def prose(text: str, limit: int) -> str:
+    """A model's words as one paragraph. If too long, it ends at a sentence unless that loses half."""
+    text = " ".join(text.replace("```", "`").split())
+    if len(text) > limit and (whole := _SENTENCES.match(text[:limit])) and whole.end() > limit // 2:
+        text = whole[0]
+    return mrkdwn(text, limit)
+
+
+def option_name(option: str) -> str:
+    """Moot's own options get a capital. Others stay as they were typed, since `npm` is not `Npm`."""
+    built_in = option in (*USUAL_OPTIONS, NO_CONSENSUS)
+    return option.replace("_", " ").capitalize() if built_in else option
+
+
+def option(text: str) -> str:
+    return inline(option_name(text), 72) or "?"
+
+
+def name(text: str) -> str:
+    """A person or persona, without a ping."""
+    return inline(text, 40) or "someone"
+
+
+def listing(items: Sequence[str], most: int = 8) -> str:
+    """`A, B and C`, or `A, B and 7 more`."""
+    if len(items) > most:
+        items = [*items[:most], f"{len(items) - most} more"]
+    return " and ".join(filter(None, (", ".join(items[:-1]), *items[-1:])))
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def day(iso: str) -> str:
+    parsed = date.fromisoformat(iso[:10])
+    return f"{parsed.day} {parsed:%B %Y}"
+
+
+def badge(persona: Persona) -> str:
+    """A picture cannot go inside a line of text, so a persona that has one gets the usual emoji."""
+    icon = persona.icon if _EMOJI.fullmatch(persona.icon) else ":speech_balloon:"
+    return f"{icon} {name(persona.name)}"
+
+
+def identity(persona: Persona) -> dict[str, str]:
+    key = "icon_url" if persona.icon.startswith("https://") else "icon_emoji"
+    return {"username": clip(" ".join(persona.name.split()), 80), key: persona.icon}
+
+
+def standing(ruling: Ruling) -> str:
+    """What a ruling was, whether or not it has been replaced since."""
+    if ruling.by:
+        return f"Decided by {name(ruling.by.name)}"
+    return "Advice" if ruling.advisory else "Recommended"
+
+
+def headline(ruling: Ruling) -> str:
+    return f"{standing(ruling)}: {option(ruling.verdict.decision)}"
+
+
+def title(ruling: Ruling) -> str:
+    return f"{':white_check_mark:' if ruling.by else ':scales:'} *{headline(ruling)}*"
+
+
+def deciders(state: State) -> str:
+    """Whoever may decide, mentioned. It says in words what `harvest.may_decide` checks."""
+    if state.spec.named_decider:
+        return mention(state.spec.named_decider)
+    if state.spec.decider == ANYONE or state.origin.starter is None:
+        return "any member of this workspace"
+    return f"{mention(state.origin.starter)} or an admin"
+
+
+def sentence(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+def cost(usage: Usage) -> str:
+    if not usage.calls:
+        return ""
+    parts = [count(usage.calls, "call"), count(usage.tokens, "token")]
+    if dollars := usage.cost_usd:
+        parts.append(f"${dollars:,.2f}" if dollars >= 0.01 else "under $0.01")
+    return ", ".join(parts) + (" (estimated)" if usage.estimated else "")
+
+
+def dotted(*parts: str) -> str:
+    return DOT.join(filter(None, parts))
+
+
+def thread_link(state: State) -> str:
+    if state.place is None or state.thread_ts is None:
+        return ""
+    return link(state.place.link(state.thread_ts), "Open the thread")
