@@ -7,7 +7,7 @@ from sqlalchemy import Connection, delete, insert, select
 
 from storage.tables import preferences
 
-Kind = Literal["persona", "defaults", "context"]
+Kind = Literal["persona", "defaults", "context", "channel"]
 _c = preferences.c
 
 

@@ -49,8 +49,13 @@ def in_thread(db: Connection, thread: str) -> Sequence[RunRow]:
     return db.execute(_IN_THREAD, {"thread": thread}).all()
 
 
+def last_in(db: Connection, thread: str) -> str:
+    query = select(_c.id).where(_c.thread == thread).order_by(_c.number.desc()).limit(1)
+    return str(db.execute(query).scalar_one())
+
+
 def live(db: Connection) -> Sequence[RunRow]:
-    return db.execute(select(_c.id, _c.seq, _c.served, _c.owner, _c.behind).where(_is_live)).all()
+    return db.execute(select(_c.id, _c.served, _c.owner).where(_is_live)).all()
 
 
 def count_live(db: Connection, starter: str) -> int:
@@ -92,11 +97,16 @@ def mark_behind(db: Connection, run_id: str) -> None:
     db.execute(update(runs).where(_c.id == run_id).values(behind=_c.behind + 1))
 
 
-def behind(db: Connection) -> Sequence[RunRow]:
-    """Threads to be read, those with a live run first."""
-    query = select(_c.id, _c.thread, _c.team, _c.channel, _c.thread_ts, _c.behind)
-    query = query.where(_c.behind > 0, _c.thread_ts.is_not(None), _c.team.is_not(None))
-    return db.execute(query.order_by(_is_live.desc(), _c.number.desc()).limit(20)).all()
+def is_behind(db: Connection, thread: str) -> bool:
+    query = select(_c.id).where(_c.thread == thread, _c.behind > 0, _c.team.is_not(None))
+    return db.scalar(query.limit(1)) is not None
+
+
+def next_behind(db: Connection, but: Collection[str]) -> RunRow | None:
+    """A thread to be read, one with a live run first."""
+    query = select(*_LEAN).where(_c.behind > 0, _c.thread_ts.is_not(None), _c.id.not_in(but))
+    query = query.where(_c.team.is_not(None)).order_by(_is_live.desc(), _c.number.desc())
+    return db.execute(query.limit(1)).first()
 
 
 def caught_up(db: Connection, run_id: str, behind: int) -> None:

@@ -161,7 +161,7 @@ class Decision(SQLModel, table=True):
 
 
 class Preference(SQLModel, table=True):
-    """What was set from Slack: a persona, or a channel's defaults or background."""
+    """What was set from Slack: a persona, or a channel's name, defaults or background."""
 
     __tablename__ = "preferences"
 

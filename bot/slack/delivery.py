@@ -10,7 +10,7 @@ from typing import Protocol
 
 from bot.clock import Clock
 from bot.slack.api import Json, SlackApi
-from bot.slack.errors import BAD_TOKEN, Refused, SlackError
+from bot.slack.errors import CAN_BE_MENDED, Refused, SlackError
 from bot.slack.incoming import RESULT_TYPE
 from bot.slack.posts import NOTES
 from bot.slack.render.blocks import Draft
@@ -23,8 +23,6 @@ logger = logging.getLogger(__name__)
 
 POST_TYPE = "moot_post"
 CLOCK_SKEW = 600
-_CAN_BE_MENDED = BAD_TOKEN | {"missing_scope", "message_limit_exceeded", "team_access_not_granted"}
-"""The post waits, since the operator can put these right."""
 _BAD_CONTENT = ("invalid_blocks", "invalid_blocks_format", "msg_too_long", "msg_blocks_too_long")
 _ROOT_GONE = ("message_not_found", "thread_not_found")
 
@@ -72,7 +70,7 @@ class Delivery:
             else:
                 await self._create(post)
         except Refused as refused:
-            if refused.code in _CAN_BE_MENDED:
+            if refused.code in CAN_BE_MENDED:
                 raise
             if refused.code in _ROOT_GONE and not post.ts:
                 await self._source.root_gone(post)

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
 from bot.clock import Clock
+from bot.config.config import Config
 from bot.discussion.errors import Refusal
 from bot.discussion.request import nearest
 from bot.discussion.spec import Person, Place
@@ -51,8 +52,9 @@ def _failed(task: asyncio.Task[Any]) -> bool:
 
 
 class Directory:
-    def __init__(self, api: SlackApi, clock: Clock) -> None:
-        self._api = api
+    def __init__(self, api: SlackApi, clock: Clock, config: Config) -> None:
+        self._api, self._config = api, config
+        self.name = _Recent(clock, PERSON_SECONDS, self._name).get
         self.person = _Recent(clock, PERSON_SECONDS, self._person).get
         self.enter = _Recent(clock, CHANNEL_SECONDS, self._enter).get
 
@@ -60,6 +62,17 @@ class Directory:
         """The bot's channels, or those that it shares with `member`. Never cached: privacy rests on it."""
         pages = self._api.pages("users.conversations", "channels", user=member, types=_ALL_KINDS)
         return [_channel(found) async for found in pages]
+
+    async def is_member(self, user: str, channel: str) -> bool:
+        try:
+            return any(found.id == channel for found in await self.channels(user))
+        except Refused as refused:
+            if refused.code != "user_not_found":
+                raise
+            return False
+
+    async def _name(self, channel: str) -> str:
+        return _channel((await self._api.call("conversations.info", channel=channel))["channel"]).name
 
     async def _person(self, user_id: str) -> Person:
         try:
@@ -71,13 +84,14 @@ class Directory:
         me, profile = self._api.me, user.get("profile", {})
         same_grid = me.enterprise and user.get("enterprise_user", {}).get("enterprise_id") == me.enterprise
         outsider = bool(user.get("is_stranger") or (user.get("team_id", me.team) != me.team and not same_grid))
+        is_admin = bool(user.get("is_admin") or user.get("is_owner"))
         names = (profile.get("display_name"), profile.get("real_name"), user.get("real_name"), user.get("name"))
         return Person(
             id=user_id,
             name=next((name for name in names if name), user_id),
             kind="bot" if user.get("is_bot") else "person",
             bot_id=profile.get("bot_id"),
-            admin=bool(user.get("is_admin") or user.get("is_owner")) and not outsider,
+            admin=user_id in self._config.admins or (is_admin and not outsider),
             guest=bool(user.get("is_restricted") or user.get("is_ultra_restricted")),
             outsider=outsider,
             zone=user.get("tz"),
@@ -91,6 +105,11 @@ class Directory:
             info = (await self._api.call("conversations.info", channel=channel_id))["channel"]
             found = _channel(info)
             label = f"#{found.name}" if found.name else label
+            if (allowed := self._config.allowed_channels) and not {found.id, found.name} & set(allowed):
+                raise Refusal(
+                    f"Moot is not switched on in {label}. "
+                    "Whoever runs it can add the channel to `allowed_channels` in moot.yml."
+                )
             if info.get("is_archived"):
                 raise Refused("conversations.info", "is_archived")
             if not info.get("is_member", info.get("is_im")):

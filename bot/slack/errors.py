@@ -1,6 +1,8 @@
 """How a call to Slack fails."""
 
 BAD_TOKEN = frozenset({"invalid_auth", "not_authed", "token_revoked", "token_expired", "account_inactive"})
+CAN_BE_MENDED = BAD_TOKEN | {"missing_scope", "message_limit_exceeded", "team_access_not_granted"}
+"""The work waits, since the operator can put these right."""
 
 
 class SlackError(Exception):

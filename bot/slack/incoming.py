@@ -62,9 +62,12 @@ class Reader:
         return text[match.end() :] if match else None
 
     async def plain(self, text: str) -> str:
-        ids = [user for user in dict.fromkeys(mentioned(text)) if user != self._api.me.user][:MAX_NAMES]
-        people = await asyncio.gather(*(self._directory.person(user) for user in ids))
-        return mask(decode(text, {self._api.me.user: "Moot"} | {person.id: person.name for person in people}))
+        return mask(decode(text, await self._names(text)))
+
+    async def named(self, text: str) -> str:
+        """Names for the mentions that were kept in decoded text."""
+        names = await self._names(text)
+        return re.sub(r"<(?:@|!subteam\^)(\w+)>", lambda found: "@" + names.get(found[1], found[1]), text)
 
     async def read(self, channel: str, message: Json) -> Incoming:
         author, whole = await self._author(message), message_text(message)
@@ -92,6 +95,15 @@ class Reader:
         )
         # Every page repeats the root.
         return sorted({message["ts"]: message async for message in pages}.values(), key=lambda m: float(m["ts"]))
+
+    async def root(self, channel: str, ts: str) -> Json:
+        page = await self._api.call("conversations.replies", channel=channel, ts=ts, limit=1)
+        return dict(page["messages"][0])
+
+    async def _names(self, text: str) -> dict[str, str]:
+        ids = [user for user in mentioned(text) if user != self._api.me.user][:MAX_NAMES]
+        people = await asyncio.gather(*(self._directory.person(user) for user in ids))
+        return {self._api.me.user: "Moot"} | {person.id: person.name for person in people}
 
     async def _author(self, message: Json) -> Person:
         if bot := message.get("bot_id"):

@@ -1,0 +1,100 @@
+"""What follows a run in its thread, and keeping the thread to one current decision."""
+
+from bot.config.config import Limits
+from bot.discussion import events as e
+from bot.discussion.spec import Origin, Person
+from bot.discussion.state import State
+from bot.discussion.thread import Thread
+from bot.runtime.change import Change
+from storage import runs
+
+
+def follow(change: Change, thread: Thread, limits: Limits) -> State:
+    """A run that takes in what is said next. It stays unlisted unless it comes to a round or a result."""
+    last = thread.latest
+    assert last and last.place and not thread.live
+    # A panel that never got to a verdict starts afresh; otherwise one more round is enough.
+    revising = any(run.rulings for run in thread.runs if run.card == last.card)
+    wait = last.spec.wait if last.spec.named_decider else 0
+    spec = last.spec.model_copy(update={"rounds": 1, "wait": wait}) if revising else last.spec
+    unasked = sum(run.origin.overheard and run.round > 0 and not run.summoned for run in thread.listed)
+    origin = Origin(
+        starter=last.origin.starter,
+        channel=last.place.channel,
+        thread_ts=last.thread_ts,
+        follows=last.id,
+        thread=last.thread,
+        card=last.card,
+        overheard=True,
+        closed=bool(thread.decided) or last.status != "completed" or unasked >= limits.follow_ups,
+    )
+    state = change.create(e.Queued(spec=spec, origin=origin, text=last.context, options=tuple(last.options)))
+    place = e.Located(place=last.place, precedents=last.precedents, zone=last.zone, text=last.background)
+    change.append(state, place)
+    if runs.is_behind(change.db, state.thread):
+        change.fall_behind(state.id)
+    return state
+
+
+def reopen(change: Change, run_id: str, by: Person, limits: Limits) -> None:
+    thread = change.thread(change.load(run_id).thread)
+    state, last = thread.live, thread.runs[-1]
+    if state and (state.listed or state.acts):
+        return
+    if state is None:
+        state = follow(change, thread, limits)
+        if last.substantial and not last.listed:
+            change.append(state, *(last.replies[key].message for key in last.unanswered))
+    change.append(state, e.Reopened(by=by))
+    if thread.current and thread.current.review_open:
+        change.append(thread.current, e.Reopened(by=by))
+
+
+def supersede(change: Change, winner: State) -> None:
+    """A person's decision replaces all others in the thread; the judge's, only the judge's."""
+    ruling, thread = winner.rulings[-1], change.thread(winner.thread)
+    for run in thread.standing:
+        if run is not winner and (ruling.by or not run.rulings[-1].by):
+            change.append(run, e.Superseded(by_run=winner.id, decision=ruling.verdict.decision))
+    if ruling.by and thread.live and not thread.live.listed and not thread.live.closed:
+        change.append(thread.live, e.Closed())
+
+
+def carry_votes(change: Change, state: State) -> None:
+    if state.origin.follows and state.origin.card:
+        votes = change.load(state.origin.follows).votes.values()
+        change.append(state, *(e.Voted(by=person, option=option) for person, option in votes))
+
+
+def after_step(change: Change, before: State, state: State, limits: Limits) -> None:
+    """What a driver's step on one run means for the rest of its thread."""
+    if state.place is None:
+        return
+    if state.started and not before.started:
+        carry_votes(change, state)
+    if len(state.rulings) > len(before.rulings):
+        supersede(change, state)
+    if before.end or not state.end:
+        return
+    if not state.listed:
+        _answer_in_private(change, state)
+    elif state.status == "completed":
+        unheard = [state.replies[key] for key in state.unanswered if state.replies[key].seq > state.judge_began]
+        if unheard:
+            next_run = follow(change, change.thread(state.thread), limits)
+            change.append(next_run, *(reply.message for reply in unheard))
+
+
+def _answer_in_private(change: Change, state: State) -> None:
+    assert state.end and state.place
+    if state.summoned and state.end.error:
+        text, button = state.end.error, None
+    elif state.substantial and state.closed:
+        decided = change.thread(state.thread).decided
+        why = "This has been decided" if decided else "The panel has finished here"
+        text, button = f"{why}, so it will not answer by itself. Reopen it to have your point weighed.", state.id
+    else:
+        return
+    people = [state.replies[key].message.author for key in state.unanswered]
+    for user in dict.fromkeys(person.id for person in (*people, *(act.by for act in state.acts)) if person):
+        change.tell(user, state.place.channel, text, thread_ts=state.thread_ts, reopen=button and f"{button}|")

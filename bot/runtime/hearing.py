@@ -1,0 +1,134 @@
+"""What a message in a thread does to the thread's runs. Each counts once, however often it arrives."""
+
+from typing import Any
+
+from bot.config.config import Config
+from bot.discussion import events as e
+from bot.discussion.harvest import may_decide
+from bot.discussion.replies import addressee, is_courtesy
+from bot.discussion.results import NearMiss, check_payload, read_result
+from bot.discussion.state import State
+from bot.discussion.thread import Thread
+from bot.runtime.change import Change
+from bot.runtime.followups import follow
+from bot.runtime.signoff import decide
+from bot.runtime.team import personas
+from bot.slack.incoming import Incoming
+from bot.slack.posts import Post
+from storage import events, messages, posts, runs
+
+Result = dict[str, Any] | NearMiss | None
+
+
+def message_key(channel: str, ts: str) -> str:
+    return f"{channel}/{ts}"
+
+
+def hear(change: Change, team: str, said: Incoming, config: Config, *, in_order: bool = False) -> None:
+    """`in_order` says that all earlier messages of the thread have been heard."""
+    thread = change.thread_at(said.channel, said.thread_ts)
+    known = messages.get(change.db, team, said.channel, said.ts)
+    if thread is None or thread.latest is None or _is_rootless(change, team, said):
+        return
+    if known and (known.deleted or float(known.version) >= float(said.version)):
+        return
+    debate, key = thread.latest, message_key(said.channel, said.ts)
+    is_evidence = float(said.ts) <= float(change.load(debate.card).origin.since or 0)
+    result = None if is_evidence or said.ts == said.thread_ts else _result(said, debate)
+    if isinstance(result, dict) and not in_order and runs.is_behind(change.db, debate.thread):
+        # An earlier result may be waiting to be read, and the first one wins.
+        return change.fall_behind(thread.runs[-1].id)
+    messages.put(change.db, team, said.channel, said.ts, said.thread_ts, said.version, deleted=False)
+    if known and _repeats(result, events.read_text(change.db, key), debate):
+        return _amend(change, thread, key, said)
+    if isinstance(result, NearMiss) and said.author.kind == "person":
+        change.tell(said.author.id, said.channel, result.reason, thread_ts=said.thread_ts)
+    if isinstance(result, dict):
+        return _harvest(change, thread, said, result, config)
+    if known and not (thread.live and key in thread.live.replies):
+        return events.rewrite_text(change.db, key, said.text)
+    if said.text.strip():
+        state = thread.live or follow(change, thread, config.limits)
+        _append(change, state, _talk(change, state, debate, said, config, is_evidence))
+
+
+def forget(change: Change, team: str, channel: str, ts: str, thread_ts: str) -> None:
+    """A deleted message leaves the record and all later prompts."""
+    thread, key = change.thread_at(channel, thread_ts), message_key(channel, ts)
+    if thread is None:
+        return
+    messages.put(change.db, team, channel, ts, thread_ts, ts, deleted=True)
+    events.erase_text(change.db, key)
+    if (state := thread.live) and key in state.replies:
+        if state.replies[key].message.proposal:
+            change.want(state, Post("proposal", key))
+        change.append(state, e.MessageDeleted(key=key))
+    if ts == thread_ts:
+        give_up(change, thread, e.Ended(type="cancelled", error="The thread's first message was deleted."))
+
+
+def give_up(change: Change, thread: Thread, end: e.Ended) -> None:
+    """Ends a run whose thread can take no more posts."""
+    if state := thread.live:
+        change.append(state, end)
+        change.flush()
+        posts.drop_thread(change.db, state.thread)
+
+
+def _is_rootless(change: Change, team: str, said: Incoming) -> bool:
+    root = messages.get(change.db, team, said.channel, said.thread_ts)
+    return bool(root and root.deleted)
+
+
+def _result(said: Incoming, debate: State) -> Result:
+    if said.payload is not None:
+        return check_payload(said.payload, debate.decisions)
+    return read_result(said.typed, debate.decisions, from_bot=said.author.kind == "bot")
+
+
+def _repeats(result: Result, before: str | None, debate: State) -> bool:
+    """An edit that leaves a result's decision as it was is no new result."""
+    if not isinstance(result, dict):
+        return False
+    was = read_result((before or "").removeprefix("@Moot"), debate.decisions, from_bot=True)
+    return isinstance(was, dict) and was["decision"] == result["decision"]
+
+
+def _amend(change: Change, thread: Thread, key: str, said: Incoming) -> None:
+    if (state := thread.live) and key in state.replies:
+        change.append(state, state.replies[key].message.model_copy(update={"text": said.text}))
+    else:
+        events.rewrite_text(change.db, key, said.text)
+
+
+def _harvest(change: Change, thread: Thread, said: Incoming, payload: dict[str, Any], config: Config) -> None:
+    assert thread.latest
+    key, decides = message_key(said.channel, said.ts), may_decide(thread.latest, said.author)
+    proposal = None if decides else payload["decision"]
+    state = thread.live or follow(change, thread, config.limits)
+    text = said.text or f"RESULT: {payload['decision']}"
+    _append(change, state, e.Message(key=key, author=said.author, text=text, proposal=proposal))
+    if decides:
+        decide(change, change.thread(state.thread), said.author, payload, float(said.version), config.limits)
+
+
+def _append(change: Change, state: State, message: e.Message) -> None:
+    earlier = state.replies.get(message.key)
+    if earlier and earlier.message.proposal:
+        change.want(state, Post("proposal", message.key))
+    change.append(state, message)
+
+
+def _talk(
+    change: Change, state: State, debate: State, said: Incoming, config: Config, is_evidence: bool
+) -> e.Message:
+    message = e.Message(key=message_key(said.channel, said.ts), author=said.author, text=said.text)
+    # Another bot is read but never answered, since two bots could answer each other for ever.
+    if is_evidence or said.author.kind == "bot" or (said.typed.strip() and is_courtesy(said.text)):
+        return message
+    others = [persona for persona in personas(change, config).values() if persona.id != state.spec.judge.id]
+    to = addressee(said.typed, state.spec.panelists, others)
+    called = said.summons or to is not None
+    if not called and (is_courtesy(said.text) or (debate.end and debate.status not in ("completed", "stalled"))):
+        return message
+    return message.model_copy(update={"to": to, "summons": said.summons, "wants_answer": True})

@@ -1,0 +1,194 @@
+"""Taking in a thread's messages, as they happen or after a gap."""
+
+import asyncio
+import logging
+import re
+from dataclasses import replace
+from functools import partial
+
+from sqlalchemy import Connection
+
+from bot.discussion import events as e
+from bot.discussion.errors import Refusal
+from bot.discussion.flags import split_flags
+from bot.discussion.request import FLAGS
+from bot.discussion.spec import MAX_TOPIC
+from bot.discussion.state import State
+from bot.runtime.change import Change
+from bot.runtime.hearing import forget, give_up, hear, message_key
+from bot.runtime.runtime import Runtime
+from bot.runtime.starts import Request
+from bot.slack.api import Json
+from bot.slack.errors import CAN_BE_MENDED, Refused, SlackError, explain
+from bot.slack.incoming import thread_of, version_of
+from bot.slack.markup import decode, message_text
+from bot.slack.posts import channel_lane
+from bot.slack.workspace import Workspace
+from storage import messages, posts, runs
+from storage.runs import RunRow
+
+logger = logging.getLogger(__name__)
+
+LOOKUP_SECONDS = 2
+"""Slack wants an answer within 3."""
+_DEBATE = re.compile(r"/?debate\b[\s:,]*", re.IGNORECASE)
+_THIS = re.compile(r"(?:this|that|it)?(?: thread| message)?(?:,? please)?[\s.!?]*", re.IGNORECASE)
+HINT = "To have the panel debate this thread, write `@Moot debate`, or `@Moot debate` and a question."
+
+
+class Intake:
+    def __init__(self, runtime: Runtime, workspace: Workspace) -> None:
+        self._runtime, self._log, self._workspace = runtime, runtime.log, workspace
+        self._reader = workspace.reader
+
+    @property
+    def _team(self) -> str:
+        return self._workspace.api.me.team
+
+    async def start(self, text: str, request: Request) -> State:
+        """Starts what was typed in Slack: a topic and flags, still in Slack's markup."""
+        topic, flags = split_flags(decode(text, {}, keep_mentions=True), FLAGS)
+        if request.thread_ts and _THIS.fullmatch(topic):
+            topic = request.topic or await self._subject(request)
+        return await self.open(replace(request, topic=topic, flags=flags))
+
+    async def open(self, request: Request) -> State:
+        """Adds the names that only Slack knows."""
+        assert request.channel
+        topic, name = request.topic, request.channel_name
+        try:
+            async with asyncio.timeout(LOOKUP_SECONDS):
+                topic = await self._reader.named(topic)
+                if self._runtime.config.channels:
+                    name = await self._workspace.directory.name(request.channel)
+        except (TimeoutError, SlackError) as error:
+            logger.warning("A debate starts without its names. %r", error)
+        return await self._runtime.start(replace(request, topic=topic, channel_name=name))
+
+    async def message(self, channel: str, message: Json) -> None:
+        """A new or edited message. It is stored, or its thread marked to be read, before this returns."""
+        if message.get("subtype") == "tombstone":
+            return await self.deleted(channel, message["ts"], message["ts"])
+        if not self._reader.is_talk(message) or await self._summons(channel, message):
+            return
+        known, last = await self._log.db.read(partial(self._look_up, channel, message))
+        if last is None:
+            return await self._stray(channel, message)
+        if known:
+            return
+        try:
+            async with asyncio.timeout(LOOKUP_SECONDS):
+                said = await self._reader.read(channel, message)
+        except (TimeoutError, SlackError):
+            return await self._log.change(lambda change: change.fall_behind(last))
+        await self._log.change(lambda change: hear(change, self._team, said, self._runtime.config))
+
+    async def deleted(self, channel: str, ts: str, thread_ts: str) -> None:
+        if await self._log.db.read(lambda db: runs.thread_at(db, channel, thread_ts)):
+            await self._log.change(lambda change: forget(change, self._team, channel, ts, thread_ts))
+
+    async def catch_up(self, run: RunRow) -> None:
+        """Reads a thread, and takes in what was written, edited or deleted unseen."""
+        channel, thread_ts = run.channel, run.thread_ts
+        known = await self._log.db.read(lambda db: messages.versions(db, channel, thread_ts))
+        try:
+            found = await self._reader.thread(channel, thread_ts)
+        except Refused as refused:
+            if refused.code in CAN_BE_MENDED:
+                raise
+            await self._lost(run, refused)
+        else:
+            if found and found[0].get("subtype") == "tombstone":
+                await self.deleted(channel, thread_ts, thread_ts)
+            for ts in known.keys() - {message["ts"] for message in found}:
+                await self.deleted(channel, ts, thread_ts)
+            for message in found:
+                fresh = self._reader.is_talk(message) and known.get(message["ts"]) != version_of(message)
+                if fresh and not await self._summons(channel, message, run.created_at):
+                    said = await self._reader.read(channel, message)
+                    config = self._runtime.config
+                    await self._log.change(partial(hear, team=self._team, said=said, config=config, in_order=True))
+        await self._log.change(partial(_caught_up, run))
+
+    def _look_up(self, channel: str, message: Json, db: Connection) -> tuple[bool, str | None]:
+        """Whether this version has been heard, and the last run in its thread."""
+        if (thread := runs.thread_at(db, channel, thread_of(message))) is None:
+            return False, None
+        row = messages.get(db, self._team, channel, message["ts"])
+        return bool(row and row.version == version_of(message)), runs.last_in(db, thread)
+
+    async def _stray(self, channel: str, message: Json) -> None:
+        """In no thread that the log knows, unless that thread's root is only just going up."""
+
+        def suspects(db: Connection) -> list[str]:
+            thread = runs.thread_at(db, channel, thread_of(message))
+            return [thread] if thread else [*posts.roots_in_flight(db, channel_lane(channel))]
+
+        for run_id in await self._log.db.read(suspects) if message.get("thread_ts") else ():
+            await self._log.change(partial(Change.fall_behind, run_id=run_id))
+        if self._reader.after_mention(message.get("text") or "") is not None and not message.get("bot_id"):
+            await self._answer_once(channel, message, HINT)
+
+    async def _summons(self, channel: str, message: Json, after: float = 0) -> bool:
+        """Acts on `@Moot debate …`. One from before `after` is only part of the thread's past."""
+        rest = self._reader.after_mention(message.get("text") or "")
+        if not (rest and (verb := _DEBATE.match(rest))) or message.get("bot_id"):
+            return False
+        ts, key = message["ts"], message_key(channel, message["ts"])
+
+        def is_done(db: Connection) -> bool:
+            row = messages.get(db, self._team, channel, ts)
+            return bool(runs.by_request(db, key) or (row and row.version == version_of(message)))
+
+        if float(ts) < after or await self._log.db.read(is_done):
+            return False
+        request = Request("", starter=message["user"], channel=channel, thread_ts=thread_of(message), since=ts)
+        try:
+            await self.start(rest[verb.end() :], replace(request, key=key))
+        except Refusal as refusal:
+            await self._answer_once(channel, message, str(refusal))
+        return True
+
+    async def _answer_once(self, channel: str, message: Json, text: str) -> None:
+        def work(change: Change) -> None:
+            ts, version = message["ts"], version_of(message)
+            row = messages.get(change.db, self._team, channel, ts)
+            if not (row and row.version == version):
+                messages.put(change.db, self._team, channel, ts, thread_of(message), version, deleted=False)
+                change.tell(message["user"], channel, text, thread_ts=message.get("thread_ts"))
+
+        await self._log.change(work)
+
+    async def _subject(self, request: Request) -> str:
+        """With no topic given, a thread's first message is the topic."""
+        assert request.channel and request.thread_ts
+        channel, ts = request.channel, request.thread_ts
+        thread = await self._log.view(lambda view: view.thread_at(channel, ts))
+        if thread and thread.latest:
+            return thread.latest.spec.topic
+        if ts == request.since:
+            return ""
+        try:
+            root = await self._reader.root(channel, ts)
+        except SlackError:
+            raise Refusal("I could not read this thread. Try again, with a question after `debate`.") from None
+        return as_topic(root)
+
+    async def _lost(self, run: RunRow, refused: Refused) -> None:
+        if refused.code == "thread_not_found":
+            return await self.deleted(run.channel, run.thread_ts, run.thread_ts)
+        end = e.Ended(type="failed", error=explain(refused))
+        await self._log.change(lambda change: give_up(change, change.thread(run.thread), end))
+
+
+def as_topic(message: Json) -> str:
+    """The whole message is evidence too, so cutting it loses nothing."""
+    text = decode(message_text(message), {}, keep_mentions=True).strip()
+    room = MAX_TOPIC // 4
+    return text if len(text) <= room else text[:room].rsplit(" ", 1)[0] + "…"
+
+
+def _caught_up(run: RunRow, change: Change) -> None:
+    runs.caught_up(change.db, run.id, run.behind)
+    if not (state := change.load(run.id)).end:
+        change.touch(state)

@@ -1,0 +1,75 @@
+"""The event log, as the rest of the runtime reads and changes it."""
+
+import asyncio
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import TypeVar
+
+from sqlalchemy import Connection
+
+from bot.clock import Clock
+from bot.discussion.state import State
+from bot.runtime.change import Change
+from bot.runtime.view import View
+from storage.database import Database
+
+T = TypeVar("T")
+
+Listener = Callable[[Change | None], None]
+"""Told of each commit here, and with None of any by another process."""
+
+
+class Log:
+    def __init__(self, db: Database, clock: Clock) -> None:
+        self.db, self._clock = db, clock
+        # Committed states of live runs. An ended run's texts can change without an event, so it is left out.
+        self._cache: dict[str, State] = {}
+        self._listeners: list[Listener] = []
+        db.watch(lambda: self._announce(None))
+
+    async def view(self, work: Callable[[View], T]) -> T:
+        return await self.db.read(lambda db: work(View(db, self._clock.now(), self._cache)))
+
+    async def state(self, run_id: str) -> State:
+        return await self.view(lambda view: view.load(run_id))
+
+    async def change(self, work: Callable[[Change], T]) -> T:
+        """`work` runs off the event loop. If it raises, nothing is stored."""
+
+        def transaction(db: Connection) -> tuple[Change, T]:
+            change = Change(db, self._clock.now(), self._cache)
+            result = work(change)
+            change.flush()
+            return change, result
+
+        return (await self.db.write(transaction, lambda done: self._committed(done[0])))[1]
+
+    def listen(self, listener: Listener) -> None:
+        self._listeners.append(listener)
+
+    @contextmanager
+    def bell(self, rings: Callable[[Change], bool]) -> Iterator[asyncio.Event]:
+        """An event that is set by each such change, and by any from another process."""
+        bell = asyncio.Event()
+
+        def listener(change: Change | None) -> None:
+            if change is None or rings(change):
+                bell.set()
+
+        self._listeners.append(listener)
+        try:
+            yield bell
+        finally:
+            self._listeners.remove(listener)
+
+    def _committed(self, change: Change) -> None:
+        for state in change.states.values():
+            if state.end:
+                self._cache.pop(state.id, None)
+            else:
+                self._cache[state.id] = state
+        self._announce(change)
+
+    def _announce(self, change: Change | None) -> None:
+        for listener in self._listeners:
+            listener(change)

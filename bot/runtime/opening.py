@@ -1,0 +1,58 @@
+"""Finding out from Slack what a run needs before its first word."""
+
+import logging
+from functools import partial
+
+from bot.discussion import events as e
+from bot.discussion.errors import Refusal
+from bot.discussion.spec import Place
+from bot.discussion.state import State
+from bot.runtime import team
+from bot.runtime.runtime import Runtime
+from bot.slack.errors import Refused, Unclear, explain
+from bot.slack.workspace import Workspace
+from storage import preferences
+from storage.errors import Unavailable
+
+logger = logging.getLogger(__name__)
+
+ATTEMPTS = 6
+
+
+async def locate(runtime: Runtime, workspace: Workspace, state: State) -> e.Located | e.Ended:
+    for attempt in range(ATTEMPTS):
+        try:
+            return await _locate(runtime, workspace, state)
+        except Refusal as refusal:
+            return e.Ended(type="failed", error=str(refusal))
+        except Refused as refused:
+            return e.Ended(type="failed", error=explain(refused))
+        except (Unclear, Unavailable) as error:
+            logger.warning("Run %s waits to start. %s", state.id, error)
+            await runtime.clock.sleep(min(2**attempt, 10))
+    return e.Ended(type="failed", error="Slack is not answering. Try again in a few minutes.")
+
+
+async def remember(runtime: Runtime, place: Place) -> None:
+    """Keeps a channel's name beside its id, for the command line."""
+    db, key = runtime.log.db, place.channel
+    if place.name != await db.read(lambda db: preferences.get(db, "channel", key)):
+        await db.write(lambda db: preferences.put(db, "channel", key, place.name, "", runtime.clock.now()))
+
+
+async def _locate(runtime: Runtime, workspace: Workspace, state: State) -> e.Located:
+    assert state.origin.channel
+    place = await workspace.directory.enter(state.origin.channel)
+    await remember(runtime, place)
+    zone = None
+    if (decider := state.spec.named_decider) and not decider.startswith("B"):
+        if decider == workspace.api.me.user:
+            raise Refusal("I can't be the decider. Leave `--decider` out to have the judge rule.")
+        if not await workspace.directory.is_member(decider, place.channel):
+            raise Refusal(
+                f"<@{decider}> is not in this channel, and could not read the debate. "
+                "Invite them, or name another decider."
+            )
+        zone = (await workspace.directory.person(decider)).zone
+    background = partial(team.background, config=runtime.config, channel=place.channel, name=place.name)
+    return e.Located(place=place, zone=zone, text=await runtime.log.view(background))

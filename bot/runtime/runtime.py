@@ -1,0 +1,146 @@
+"""One process's part in driving runs. It needs no Slack; a server adds that."""
+
+import asyncio
+import secrets
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager
+from functools import partial
+
+import platformdirs
+
+from bot.clock import Clock
+from bot.config.config import Config
+from bot.discussion import events as e
+from bot.discussion.errors import Refusal
+from bot.discussion.spec import Spec
+from bot.discussion.state import State
+from bot.models.client import Models
+from bot.runtime import starts
+from bot.runtime.change import Change
+from bot.runtime.driver import Driver
+from bot.runtime.log import Log
+from bot.runtime.starts import Request
+from storage import runs
+from storage.database import Database
+from storage.locks import SERVER, Locks
+
+OWNER_CHECK_SECONDS = 2
+
+
+class Runtime:
+    def __init__(self, db: Database, config: Config, clock: Clock) -> None:
+        self.id = secrets.token_hex(8)
+        self.config, self.clock = config, clock
+        self.log = Log(db, clock)
+        self.locks = Locks(db.path)
+        self.models = Models(config.providers, clock, platformdirs.user_cache_path("moot"))
+        self.connected = False
+        """Slack's events are reaching this process."""
+        self.locate: Callable[[State], Awaitable[e.Located | e.Ended]] | None = None
+        """Set while this process is the server."""
+        self._drivers: dict[str, tuple[Driver, asyncio.Task[None]]] = {}
+        self._closing = False
+        self.log.listen(self._changed)
+
+    @classmethod
+    @asynccontextmanager
+    async def open(cls, database_url: str, config: Config, clock: Clock | None = None) -> AsyncIterator["Runtime"]:
+        db = await Database.open(database_url)
+        runtime = cls(db, config, clock or Clock())
+        try:
+            await runtime.reap()
+            yield runtime
+        finally:
+            await runtime.halt()
+            await runtime.models.close()
+            await db.close()
+            runtime.locks.release_all()
+
+    async def check(self, request: Request) -> Spec:
+        """The request with its defaults filled in, or a Refusal."""
+        spec = await self.log.view(partial(starts.resolve, request=request, config=self.config))
+        if request.channel and not self.locate:
+            if not await asyncio.to_thread(self.locks.is_held, SERVER):
+                raise Refusal(
+                    "`--channel` needs a running server. Start `moot serve` with the same database, "
+                    "or leave the flag out to debate here."
+                )
+            return spec
+        # One broken model among several only costs its panelists their turns.
+        problems = [self.models.problem(persona.provider, persona.model) for persona in spec.panelists]
+        problem = self.models.problem(spec.judge.provider, spec.judge.model)
+        if problem or problems.count(None) < 2:
+            raise Refusal(problem or next(filter(None, problems)))
+        return spec
+
+    async def start(self, request: Request) -> State:
+        """Stores the run. It is then driven here, or by the server if it has a channel."""
+        spec, owner = await self.check(request), None if request.channel else self.id
+        if owner and not self.locks.is_held(owner):
+            self.locks.take(owner)
+        state = await self.log.change(lambda change: starts.create(change, request, spec, self.config, owner))
+        if owner:
+            self.drive(state.id)
+        return state
+
+    async def follow(self, run_id: str) -> AsyncIterator[State]:
+        """The run as it is, then as it changes, to its end."""
+        seen = None
+        with self.log.bell(lambda change: run_id in change.touched) as bell:
+            while True:
+                bell.clear()
+                state = await self.log.state(run_id)
+                if (state.seq, state.thread_ts) != seen:
+                    seen = (state.seq, state.thread_ts)
+                    yield state
+                if state.end:
+                    return
+                try:
+                    await asyncio.wait_for(bell.wait(), None if run_id in self._drivers else OWNER_CHECK_SECONDS)
+                except TimeoutError:
+                    await self.reap()
+
+    def drive(self, run_id: str) -> None:
+        if run_id not in self._drivers and not self._closing:
+            driver = Driver(run_id, self)
+            task = asyncio.create_task(driver.run())
+            task.add_done_callback(lambda _: self._drivers.pop(run_id))
+            self._drivers[run_id] = (driver, task)
+
+    def wake_all(self) -> None:
+        for driver, _ in self._drivers.values():
+            driver.wake()
+
+    async def reap(self) -> None:
+        """Ends the runs of commands that were killed, which nobody else will drive."""
+        live = await self.log.db.read(runs.live)
+        for owner in {row.owner for row in live if not row.served}:
+            if not await asyncio.to_thread(self.locks.is_held, owner):
+                await self.log.change(partial(_orphan, [row.id for row in live if row.owner == owner]))
+                self.locks.forget(owner)
+
+    async def halt(self) -> None:
+        """Cancels this process's own runs, and leaves a server's for the next one."""
+        self._closing = True
+        tasks = [task for _, task in self._drivers.values()]
+        # A task that is cancelled before its first step would never get to tidy up.
+        await asyncio.sleep(0)
+        for task in tasks:
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)
+
+    def _changed(self, change: Change | None) -> None:
+        if change is None:
+            return self.wake_all()
+        for state in change.touched.values():
+            if driven := self._drivers.get(state.id):
+                if driven[0].last_change is not change:
+                    driven[0].wake()
+            elif self.locate and state.origin.channel and not state.end:
+                self.drive(state.id)
+
+
+def _orphan(ids: list[str], change: Change) -> None:
+    for state in map(change.load, ids):
+        if not state.end:
+            change.append(state, e.Ended(type="failed", error="The command that was running it was killed."))

@@ -1,0 +1,198 @@
+"""What people do to a run. Each is checked inside its transaction, so a double click acts once."""
+
+from collections.abc import Mapping, Sequence
+from datetime import date, datetime
+from typing import Any
+
+from bot.config.config import Limits
+from bot.discussion import events as e
+from bot.discussion.errors import Refusal
+from bot.discussion.harvest import may_decide, may_stop, verdict_of
+from bot.discussion.request import BadField
+from bot.discussion.results import NearMiss, check_payload, read_result
+from bot.discussion.secrets import mask
+from bot.discussion.spec import ANYONE, Person
+from bot.discussion.state import Ruling, State, Step
+from bot.discussion.steps import stall
+from bot.discussion.thread import Thread
+from bot.discussion.windows import review_time, window_end, zone
+from bot.runtime.change import Change
+from bot.runtime.followups import carry_votes, follow, supersede
+from bot.slack.posts import Post
+
+DOUBLE_CLICK = 5
+
+
+def check_decider(state: State, by: Person, *, or_starter: bool = False) -> None:
+    if may_stop(state, by) if or_starter else may_decide(state, by):
+        return
+    starter, decider = state.origin.starter, state.spec.named_decider
+    if decider:
+        who = f"<@{decider}>" + (f" or <@{starter}>" if or_starter and starter not in (None, decider) else "")
+    elif starter and state.spec.decider != ANYONE:
+        who = f"<@{starter}> or an admin"
+    else:
+        who = "members of this workspace"
+    raise Refusal(f"Only {who} can do that. You can reply, vote, or propose a decision with `RESULT: option`.")
+
+
+def current_ruling(state: State, ref: str) -> Ruling:
+    """The ruling that a button was under, unless it has been replaced since."""
+    if not state.rulings or ref != str(len(state.rulings) - 1) or state.rulings[-1].superseded:
+        raise Refusal("That verdict has been replaced. The current one is further down the thread.")
+    return state.rulings[-1]
+
+
+def stop(change: Change, run_id: str, by: Person | None) -> State:
+    """With nobody given, it is the operator."""
+    state = change.load(run_id)
+    if by:
+        check_decider(state, by, or_starter=True)
+    state = _live_on_card(change, state) or state
+    if not (state.end or state.stop):
+        change.append(state, e.StopRequested(by=by))
+    return state
+
+
+def decide_now(change: Change, run_id: str, by: Person) -> None:
+    check_decider(change.load(run_id), by)
+    state = _live_on_card(change, change.load(run_id))
+    if state and state.advice:
+        raise Refusal("The judge has advised already. Press Accept, or reply `RESULT: option — reason`.")
+    if state and not (state.hurried or state.stop):
+        change.append(state, e.DecideNow(by=by))
+
+
+def vote(change: Change, run_id: str, by: Person, index: int) -> None:
+    state = change.load(run_id)
+    latest = state.rulings[-1] if state.rulings else None
+    if (latest and (latest.by or latest.superseded)) or (state.end and not latest):
+        raise Refusal("Voting here has closed.")
+    option, live = state.options[index], _live_on_card(change, state)
+    for run in [state] if live in (None, state) else [state, live]:
+        if run and run.votes.get(by.id, (by, None))[1] != option:
+            change.append(run, e.Voted(by=by, option=option))
+
+
+def extend(change: Change, run_id: str, by: Person) -> None:
+    state = change.load(run_id)
+    check_decider(state, by, or_starter=True)
+    if state.end:
+        raise Refusal("The wait is over, but a late `RESULT:` still counts.")
+    repeated = any(act.action == "extended" and change.now - act.at < DOUBLE_CLICK for act in state.acts)
+    if state.window and not repeated:
+        change.append(state, e.Extended(by=by, until=window_end(state, max(state.window[1], change.now))))
+
+
+def accept(change: Change, run_id: str, ref: str, by: Person, limits: Limits) -> None:
+    state = change.load(run_id)
+    check_decider(state, by)
+    thread = change.thread(state.thread)
+    if thread.decided and thread.decided.origin.follows == state.id and state.advice:
+        return
+    ruling = current_ruling(state, ref)
+    if ruling.by:
+        return
+    if not ruling.advisory:
+        change.append(state, e.Accepted(by=by))
+    elif _in_time(change, state, change.now):
+        change.append(state, e.Ruled(verdict=ruling.verdict, by=by, adopts_advice=True), _COMPLETED)
+    else:
+        state = _run_for_late_result(change, change.thread(state.thread), limits)
+        change.append(state, e.Ruled(verdict=ruling.verdict), _COMPLETED, e.Accepted(by=by))
+    supersede(change, state)
+
+
+def override(change: Change, run_id: str, by: Person, decision: str, reason: str, limits: Limits) -> None:
+    state = change.load(run_id)
+    check_decider(state, by)
+    payload = check_payload({"decision": decision, "rationale": reason}, state.decisions)
+    if isinstance(payload, NearMiss):
+        raise BadField("decision", payload.reason)
+    decide(change, _same_debate(change, state), by, payload, change.now, limits)
+
+
+def confirm(change: Change, run_id: str, key: str, by: Person, limits: Limits) -> None:
+    """Makes someone else's proposal one's own decision."""
+    state = change.load(run_id)
+    check_decider(state, by)
+    message = state.replies[key].message if key in state.replies else None
+    if message is None or message.proposal is None:
+        raise Refusal("That proposal has been withdrawn.")
+    typed = read_result(message.text.removeprefix("@Moot"), state.decisions, from_bot=True)
+    payload = typed if isinstance(typed, dict) else {"decision": message.proposal}
+    decide(change, _same_debate(change, state), by, payload, change.now, limits)
+    change.want(state, Post("proposal", key))
+
+
+def decide(
+    change: Change, thread: Thread, by: Person, payload: Mapping[str, Any], at: float, limits: Limits
+) -> None:
+    """Harvests a checked result, given at `at`, from someone who may decide."""
+    state = thread.latest
+    assert state
+    verdict = verdict_of(state, payload, by)
+    if _in_time(change, state, at):
+        start = [] if state.started else [e.Started()]
+        change.append(state, *start, e.Ruled(verdict=verdict, by=by), _COMPLETED)
+    elif state.ruling:
+        if state.ruling.verdict == verdict and not state.ruling.superseded:
+            return
+        change.append(state, e.Overridden(by=by, verdict=verdict))
+    else:
+        state = _run_for_late_result(change, change.thread(state.thread), limits)
+        change.append(state, e.Ruled(verdict=verdict, by=by), _COMPLETED)
+    supersede(change, state)
+
+
+def plan(change: Change, run_id: str, ref: str, by: Person, steps: Sequence[Step], review: date | None) -> None:
+    """Sets the next steps' owners and the review date. Steps past the known ones are new."""
+    state = change.load(run_id)
+    check_decider(state, by, or_starter=True)
+    known = current_ruling(state, ref).steps
+    day = review.isoformat() if review else None
+    if day != state.review_date:
+        if review and review <= datetime.fromtimestamp(change.now, zone(by.zone)).date():
+            raise BadField("review", "Pick a day after today.")
+        change.append(state, e.ReviewSet(by=by, date=day, due=review_time(review, by.zone) if review else None))
+    for index, step in enumerate(steps):
+        if index >= len(known) or step != known[index]:
+            change.append(state, e.Assigned(by=by, step=index, owner=step.owner, step_text=mask(step.text)))
+
+
+def reaffirm(change: Change, run_id: str, by: Person) -> None:
+    state = change.load(run_id)
+    check_decider(state, by)
+    if state.review_open:
+        change.append(state, e.Reaffirmed(by=by))
+
+
+_COMPLETED = e.Ended(type="completed")
+
+
+def _live_on_card(change: Change, state: State) -> State | None:
+    """A card's buttons act on its running follow-up, which they may not have been redrawn for yet."""
+    live = change.thread(state.thread).live
+    return live if live and live.listed and live.card == state.card else None
+
+
+def _same_debate(change: Change, state: State) -> Thread:
+    thread = change.thread(state.thread)
+    if thread.latest is None or thread.latest.card != state.card:
+        raise Refusal("Another debate has begun in this thread since. Decide on that one.")
+    return thread
+
+
+def _in_time(change: Change, state: State, at: float) -> bool:
+    """Whether a result can still end this run. One that comes after the window stalls it first."""
+    if not state.end and state.advice and state.window and at > state.window[1]:
+        change.append(state, stall(state))
+    return not state.end
+
+
+def _run_for_late_result(change: Change, thread: Thread, limits: Limits) -> State:
+    state = thread.live or follow(change, thread, limits)
+    if not state.started:
+        change.append(state, e.Started())
+        carry_votes(change, state)
+    return state

@@ -1,0 +1,82 @@
+"""Turning a request into a stored run."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from bot.config.config import Config
+from bot.discussion import events as e
+from bot.discussion.errors import Refusal
+from bot.discussion.request import BadField, build_spec
+from bot.discussion.secrets import mask
+from bot.discussion.spec import Origin, Spec
+from bot.discussion.state import State
+from bot.runtime import team
+from bot.runtime.caps import day_cap
+from bot.runtime.change import Change
+from bot.runtime.view import View
+from storage import runs
+
+MAX_CONTEXT = 1_000_000
+
+
+@dataclass(frozen=True)
+class Request:
+    topic: str
+    flags: Mapping[str, str] = field(default_factory=dict)
+    context: str = ""
+    starter: str | None = None
+    channel: str | None = None
+    channel_name: str = ""
+    thread_ts: str | None = None
+    since: str | None = None
+    key: str | None = None
+    """The same key again is the same run."""
+    reply_url: str | None = None
+
+
+def resolve(view: View, request: Request, config: Config) -> Spec:
+    flags = team.defaults(view, config, request.channel, request.channel_name)
+    if request.channel is None:
+        for flag in ("wait", "decider"):
+            if flag in request.flags:
+                raise BadField(flag, f"`--{flag}` needs people to ask. Name a Slack channel with `--channel`.")
+            flags.pop(flag, None)
+    spec = build_spec(request.topic, {**flags, **request.flags}, team.personas(view, config))
+    return spec.model_copy(update={"max_tokens": config.limits.run_tokens, "max_usd": config.limits.run_usd})
+
+
+def create(change: Change, request: Request, spec: Spec, config: Config, owner: str | None) -> State:
+    if request.key and (earlier := runs.by_request(change.db, request.key)):
+        return change.load(earlier)
+    if len(request.context.encode(errors="replace")) > MAX_CONTEXT:
+        raise BadField("context", "The background is over 1 MB. Give only the part that bears on the question.")
+    if cap := day_cap(change, config.limits):
+        raise Refusal(cap)
+    most = config.limits.runs_per_person
+    if request.starter and runs.count_live(change.db, request.starter) >= most:
+        raise Refusal(
+            f"You have {most} debates running, which is the limit. "
+            "Wait for one to end, or stop one: `/moot list` shows them."
+        )
+    origin = _origin(change, request)
+    queued = e.Queued(spec=spec, origin=origin, text=mask(request.context))
+    state = change.create(queued, owner=owner, request_key=request.key, reply_url=request.reply_url)
+    if request.thread_ts:
+        change.fall_behind(state.id)
+    return state
+
+
+def _origin(change: Change, request: Request) -> Origin:
+    origin = Origin(
+        starter=request.starter, channel=request.channel, thread_ts=request.thread_ts, since=request.since
+    )
+    if not (request.channel and request.thread_ts):
+        return origin
+    if (thread := change.thread_at(request.channel, request.thread_ts)) is None:
+        return origin
+    if thread.live and thread.live.listed:
+        raise Refusal("A debate is running in this thread. Reply to join it, or stop it first.")
+    if thread.live:
+        change.append(thread.live, e.Ended(type="no-op"))
+    follows = thread.latest.id if thread.latest else None
+    return origin.model_copy(update={"thread": thread.runs[-1].thread, "follows": follows})
