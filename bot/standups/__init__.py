@@ -1,0 +1,1 @@
+"""Standups: when they run, and what they ask."""
