@@ -144,8 +144,8 @@ def sqlite_path(url: str) -> Path:
     path = url.removeprefix("sqlite:///")
     if path == url or path in ("", ":memory:"):
         raise StorageError(
-            "MOOT_DATABASE_URL must name a SQLite file: `sqlite:///moot.db`, or `sqlite:////var/lib/moot/moot.db` "
-            "for an absolute path."
+            "MOOT_DATABASE_URL must name a SQLite file: `sqlite:///moot.db`, or "
+            "`sqlite:////var/lib/moot/moot.db` for an absolute path."
         )
     return Path(path).expanduser().resolve()
 

@@ -7,8 +7,9 @@ from sqlalchemy import Connection, text
 _PUT = text(
     "INSERT INTO decisions (run_id, channel, topic, decision, why, body, standing, by_name, at, link) "
     "VALUES (:run_id, :channel, :topic, :decision, :why, :body, :standing, :by_name, :at, :link) "
-    "ON CONFLICT (run_id) DO UPDATE SET decision = excluded.decision, why = excluded.why, body = excluded.body, "
-    "standing = excluded.standing, by_name = excluded.by_name, at = excluded.at, link = excluded.link"
+    "ON CONFLICT (run_id) DO UPDATE SET decision = excluded.decision, why = excluded.why, "
+    "body = excluded.body, standing = excluded.standing, by_name = excluded.by_name, "
+    "at = excluded.at, link = excluded.link"
 )
 
 

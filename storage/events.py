@@ -33,7 +33,7 @@ def put_texts(db: Connection, rows: list[dict[str, str]]) -> None:
 
 
 def read_text(db: Connection, key: str) -> str | None:
-    return db.scalar(select(texts.c.body).where(texts.c.key == key))
+    return db.scalars(select(texts.c.body).where(texts.c.key == key)).first()
 
 
 def rewrite_text(db: Connection, key: str, body: str) -> None:

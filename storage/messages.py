@@ -18,7 +18,9 @@ def get(db: Connection, team: str, channel: str, ts: str) -> Row[*tuple[Any, ...
     return db.execute(select(messages).where(_c.team == team, _c.channel == channel, _c.ts == ts)).first()
 
 
-def put(db: Connection, team: str, channel: str, ts: str, thread_ts: str, version: str, deleted: bool) -> None:
+def put(
+    db: Connection, team: str, channel: str, ts: str, thread_ts: str, version: str, deleted: bool
+) -> None:
     where = {"team": team, "channel": channel, "ts": ts, "thread_ts": thread_ts}
     db.execute(_PUT, {**where, "version": version, "deleted": deleted})
 

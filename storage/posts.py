@@ -15,8 +15,8 @@ _c = posts.c
 _WANT = text(
     "INSERT INTO posts (id, run_id, thread, what, ref, channel, recipient, note, lane, revision, not_before) "
     "VALUES (:id, :run_id, :thread, :what, :ref, :channel, :recipient, :note, :lane, 1, :not_before) "
-    "ON CONFLICT (id) DO UPDATE SET revision = posts.revision + 1, run_id = excluded.run_id, note = excluded.note, "
-    f"lane = CASE WHEN posts.ts IS NULL THEN excluded.lane ELSE '{EDITS}' END"
+    "ON CONFLICT (id) DO UPDATE SET revision = posts.revision + 1, run_id = excluded.run_id, "
+    f"note = excluded.note, lane = CASE WHEN posts.ts IS NULL THEN excluded.lane ELSE '{EDITS}' END"
 )
 _FIRSTS = select(func.min(_c.number)).where(_c.lane == bindparam("lane")).group_by(_c.thread)
 _HEADS = select(posts).where(_c.number.in_(_FIRSTS)).order_by(_c.number)

@@ -33,7 +33,7 @@ def change(db: Connection, run_id: str, **values: Any) -> None:
 
 
 def by_request(db: Connection, key: str) -> str | None:
-    return db.scalar(select(_c.id).where(_c.request_key == key))
+    return db.scalars(select(_c.id).where(_c.request_key == key)).first()
 
 
 def ids_starting(db: Connection, prefix: str) -> Sequence[str]:
@@ -41,7 +41,7 @@ def ids_starting(db: Connection, prefix: str) -> Sequence[str]:
 
 
 def thread_at(db: Connection, channel: str, thread_ts: str) -> str | None:
-    return db.scalar(_THREAD_AT, {"channel": channel, "ts": thread_ts})
+    return db.scalars(_THREAD_AT, {"channel": channel, "ts": thread_ts}).first()
 
 
 def in_thread(db: Connection, thread: str) -> Sequence[RunRow]:
@@ -90,7 +90,9 @@ def mark_gap(db: Connection, ended_since: float) -> None:
     later = runs.alias()
     is_last = ~select(later.c.id).where(later.c.thread == _c.thread, later.c.number > _c.number).exists()
     recent = (_c.ended_at >= ended_since) & is_last
-    db.execute(update(runs).where(_c.thread_ts.is_not(None), or_(_is_live, recent)).values(behind=_c.behind + 1))
+    db.execute(
+        update(runs).where(_c.thread_ts.is_not(None), or_(_is_live, recent)).values(behind=_c.behind + 1)
+    )
 
 
 def mark_behind(db: Connection, run_id: str) -> None:

@@ -40,7 +40,8 @@ def _is_current(connection: Connection, path: Path) -> bool:
     found = connection.scalar(text("SELECT version_num FROM moot_version"))
     if found not in revisions():
         raise StorageError(
-            f"{path} was written by a newer Moot (format {found}), and was left alone. Upgrade Moot to open it."
+            f"{path} was written by a newer Moot (format {found}), and was left alone. "
+            "Upgrade Moot to open it."
         )
     return bool(found == revisions()[-1])
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from bot.discussion.cast import BUILT_IN
-from bot.discussion.persona import Persona
+from bot.discussion.persona import Persona, models_of
 from bot.models.provider import DEFAULT, Provider
 
 
@@ -41,3 +41,7 @@ class Config:
     retention_days: int | None = None
     """None keeps transcripts for good."""
     limits: Limits = field(default_factory=Limits)
+
+    @property
+    def models(self) -> list[tuple[str | None, str | None]]:
+        return models_of(self.personas.values())

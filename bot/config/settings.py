@@ -56,7 +56,7 @@ class Settings:
     variables: Mapping[str, str] = field(default_factory=dict, repr=False)
     """The environment over `.env`, without what is empty. Providers' keys are looked up here."""
 
-    def require_slack(self) -> None:
+    def slack_problem(self) -> str | None:
         missing = []
         if not self.slack_bot_token:
             missing.append(
@@ -69,9 +69,8 @@ class Settings:
                 "(`xapp-…`) with the scope `connections:write`. For HTTP mode, set `SLACK_SIGNING_SECRET` "
                 "from the same page instead."
             )
-        if missing:
-            where = "Your app's pages are at https://api.slack.com/apps. Put the values in `.env`."
-            raise Refusal("\n".join([*missing, where]))
+        where = "Your app's pages are at https://api.slack.com/apps. Put the values in `.env`."
+        return "\n".join([*missing, where]) if missing else None
 
 
 def load_settings(environ: Mapping[str, str] | None = None, dotenv: Path = Path(".env")) -> Settings:

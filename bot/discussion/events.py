@@ -10,7 +10,7 @@ from bot.discussion.spec import Origin, Person, Place, Precedent, Spec
 from bot.discussion.verdict import Verdict
 
 VERSION = 1
-"""Stored with each event. A change that old events would not survive raises it and converts them on reading."""
+"""Stored with each event. A change that old events would not survive raises it, and converts them."""
 
 Final = Literal["completed", "no-op", "stalled", "exhausted", "failed", "cancelled"]
 

@@ -5,6 +5,7 @@ from typing import assert_never
 
 from bot.discussion import events as e
 from bot.discussion.persona import Persona
+from bot.discussion.results import match_option
 from bot.discussion.spec import USUAL_OPTIONS, Person
 from bot.discussion.state import Act, Call, Reply, Ruling, Skip, State, Step, Turn
 from bot.discussion.verdict import Verdict
@@ -145,11 +146,13 @@ def _start_turn(state: State, event: e.TurnStarted) -> None:
 def _complete_turn(state: State, event: e.TurnCompleted) -> None:
     call = state.calls.pop(event.call)
     before = state.ballots.get(call.speaker.id)
-    state.turns.append(Turn(state.seq, call, event.text, event.ballot, before, event.asks))
-    if event.ballot is not None:
-        state.ballots[call.speaker.id] = event.ballot
-        if event.ballot not in state.options:
-            state.options.append(event.ballot)
+    # Speakers who cannot hear each other may spell one new option in two ways.
+    ballot = event.ballot and (match_option(event.ballot, state.options) or event.ballot)
+    state.turns.append(Turn(state.seq, call, event.text, ballot, before, event.asks))
+    if ballot:
+        state.ballots[call.speaker.id] = ballot
+        if ballot not in state.options:
+            state.options.append(ballot)
 
 
 def _hear(state: State, event: e.Message, at: float) -> None:

@@ -1,5 +1,7 @@
 """Who takes part, other than people."""
 
+from collections.abc import Iterable
+
 from bot.discussion.record import Record
 
 
@@ -15,3 +17,8 @@ class Persona(Record):
     provider: str | None = None
     briefing: str = ""
     """What only this persona is told."""
+
+
+def models_of(personas: Iterable[Persona]) -> list[tuple[str | None, str | None]]:
+    """Each provider and model that they use, once."""
+    return list(dict.fromkeys((persona.provider, persona.model) for persona in personas))

@@ -95,7 +95,9 @@ def _verdict(verdict: Verdict) -> dict[str, Any]:
 
 
 def _votes(state: State) -> list[dict[str, str]]:
-    return [{"by": person.id, "name": person.name, "option": option} for person, option in state.votes.values()]
+    return [
+        {"by": person.id, "name": person.name, "option": option} for person, option in state.votes.values()
+    ]
 
 
 def _act(act: Act) -> dict[str, Any]:

@@ -139,9 +139,15 @@ def _field(flag: str, value: str, personas: Mapping[str, Persona]) -> object:
     raise Refusal(f"There is no setting called `{flag[:MAX_NAME]}`.{nearest(flag, FLAGS)}")
 
 
+def _items(value: str) -> list[str]:
+    """One item is never enough, so quotes around the whole were meant for the list."""
+    items = split_list(value)
+    return split_list(items[0]) if len(items) == 1 else items
+
+
 def _panel(value: str, personas: Mapping[str, Persona]) -> tuple[Persona, ...]:
     names: list[str] = []
-    for item in split_list(value):
+    for item in _items(value):
         # A shell has already taken the quotes off 'legal=cares about GDPR, and fines'.
         in_lens = names and "=" in names[-1] and "=" not in item and item.lower() not in personas
         if in_lens and not nearest(item.lower(), personas):
@@ -180,7 +186,7 @@ def _pattern(value: str) -> str:
 
 def _options(value: str) -> tuple[str, ...]:
     distinct: dict[str, str] = {}
-    for item in split_list(value):
+    for item in _items(value):
         option = mask(" ".join(item.split()))
         distinct.setdefault(option.casefold(), option)
     if not 2 <= len(distinct) <= MAX_OPTIONS:

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from bot.discussion.persona import Persona
+from bot.discussion.persona import Persona, models_of
 from bot.discussion.record import Record
 
 ANYONE = "anyone"
@@ -32,6 +32,10 @@ class Spec(Record):
     """A Slack user or bot id, or ANYONE."""
     max_tokens: int = 200_000
     max_usd: float = 2.0
+
+    @property
+    def models(self) -> list[tuple[str | None, str | None]]:
+        return models_of((*self.panelists, self.judge))
 
     @property
     def named_decider(self) -> str | None:

@@ -33,7 +33,9 @@ def next_events(state: State, world: World) -> list[e.Event]:
     if state.stop:
         return [] if state.calls else [cancellation(state)]
     events = _debate(state, world) if state.started else _start(state, world)
-    costly = any(isinstance(ev, e.Started | e.TurnStarted | e.JudgeStarted | e.TriageStarted) for ev in events)
+    costly = any(
+        isinstance(ev, e.Started | e.TurnStarted | e.JudgeStarted | e.TriageStarted) for ev in events
+    )
     if costly and (cap := _run_cap(state) or world.day_cap):
         if state.advice:
             # The decider needs no model; only the answers to people stop.
@@ -74,7 +76,9 @@ def cancellation(state: State) -> e.Ended:
 
 def stall(state: State) -> e.Ended:
     opened, until = state.window or (0, 0)
-    return e.Ended(type="stalled", error=f"The decider gave no result within {spoken(round(until - opened))}.")
+    return e.Ended(
+        type="stalled", error=f"The decider gave no result within {spoken(round(until - opened))}."
+    )
 
 
 def _start(state: State, world: World) -> list[e.Event]:

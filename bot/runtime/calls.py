@@ -60,10 +60,14 @@ class Attempt:
             return [e.Triaged(call=call.id, substantial=False)]
         if isinstance(outcome, TimedOut):
             return [e.TurnSkipped(call=call.id, why="timeout", detail=str(outcome))]
-        return [e.TurnSkipped(call=call.id, why="unusable" if outcome.permanent else "error", detail=str(outcome))]
+        return [
+            e.TurnSkipped(call=call.id, why="unusable" if outcome.permanent else "error", detail=str(outcome))
+        ]
 
 
-async def make(attempt: Attempt, state: State, history: Sequence[State], models: Models, clock: Clock) -> None:
+async def make(
+    attempt: Attempt, state: State, history: Sequence[State], models: Models, clock: Clock
+) -> None:
     """Sets the attempt's outcome."""
     seconds = state.spec.round_timeout
     if attempt.call.kind == "judge":
@@ -81,7 +85,9 @@ async def make(attempt: Attempt, state: State, history: Sequence[State], models:
             await asyncio.wait([asking])
 
 
-async def _ask(attempt: Attempt, state: State, history: Sequence[State], models: Models) -> Answer | ModelError:
+async def _ask(
+    attempt: Attempt, state: State, history: Sequence[State], models: Models
+) -> Answer | ModelError:
     given = (models, state, attempt.call, history, attempt.meter)
     try:
         match attempt.call.kind:

@@ -82,7 +82,9 @@ class Change(View):
             return
         state.usage += usage
         what = {"run_id": state.id, "at": self.now, "kind": call.kind, "speaker": call.speaker.id}
-        spend.add(self.db, {**what, "model": model, "seconds": seconds, **usage.model_dump(exclude={"estimated"})})
+        spend.add(
+            self.db, {**what, "model": model, "seconds": seconds, **usage.model_dump(exclude={"estimated"})}
+        )
         self.touch(state)
 
     def want(self, state: State, *wanted: Post) -> None:
@@ -149,7 +151,9 @@ class Change(View):
         row = event_row(state, event, self.now)
         self._events.append(row)
         if row["text_key"]:
-            self._texts.append({"key": row["text_key"], "run_id": state.id, "body": getattr(event, "text", "")})
+            self._texts.append(
+                {"key": row["text_key"], "run_id": state.id, "body": getattr(event, "text", "")}
+            )
         self.touch(state)
 
     def _close(self, state: State, end: e.Ended) -> None:

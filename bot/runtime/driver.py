@@ -6,7 +6,7 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
-from typing import Protocol
+from typing import Any, Protocol
 
 from bot.clock import Clock
 from bot.config.config import Config
@@ -152,7 +152,8 @@ class Driver:
 
     async def _break_off(self, end: e.Ended | None = None) -> None:
         """Keeps what was answered and bills the rest, which the next owner asks again."""
-        tasks = [*(task for _, task in self._attempts.values()), *filter(None, [self._locating])]
+        tasks: list[asyncio.Future[Any]] = [task for _, task in self._attempts.values()]
+        tasks += [self._locating] if self._locating else []
         for task in tasks:
             task.cancel()
         await asyncio.gather(*tasks, return_exceptions=True)

@@ -79,7 +79,9 @@ def after_step(change: Change, before: State, state: State, limits: Limits) -> N
     if not state.listed:
         _answer_in_private(change, state)
     elif state.status == "completed":
-        unheard = [state.replies[key] for key in state.unanswered if state.replies[key].seq > state.judge_began]
+        unheard = [
+            state.replies[key] for key in state.unanswered if state.replies[key].seq > state.judge_began
+        ]
         if unheard:
             next_run = follow(change, change.thread(state.thread), limits)
             change.append(next_run, *(reply.message for reply in unheard))
@@ -92,9 +94,14 @@ def _answer_in_private(change: Change, state: State) -> None:
     elif state.substantial and state.closed:
         decided = change.thread(state.thread).decided
         why = "This has been decided" if decided else "The panel has finished here"
-        text, button = f"{why}, so it will not answer by itself. Reopen it to have your point weighed.", state.id
+        text, button = (
+            f"{why}, so it will not answer by itself. Reopen it to have your point weighed.",
+            state.id,
+        )
     else:
         return
     people = [state.replies[key].message.author for key in state.unanswered]
     for user in dict.fromkeys(person.id for person in (*people, *(act.by for act in state.acts)) if person):
-        change.tell(user, state.place.channel, text, thread_ts=state.thread_ts, reopen=button and f"{button}|")
+        change.tell(
+            user, state.place.channel, text, thread_ts=state.thread_ts, reopen=button and f"{button}|"
+        )

@@ -29,9 +29,9 @@ def hear(change: Change, team: str, said: Incoming, config: Config, *, in_order:
     thread = change.thread_at(said.channel, said.thread_ts)
     known = messages.get(change.db, team, said.channel, said.ts)
     if thread is None or thread.latest is None or _is_rootless(change, team, said):
-        return
+        return None
     if known and (known.deleted or float(known.version) >= float(said.version)):
-        return
+        return None
     debate, key = thread.latest, message_key(said.channel, said.ts)
     is_evidence = float(said.ts) <= float(change.load(debate.card).origin.since or 0)
     result = None if is_evidence or said.ts == said.thread_ts else _result(said, debate)
@@ -129,6 +129,8 @@ def _talk(
     others = [persona for persona in personas(change, config).values() if persona.id != state.spec.judge.id]
     to = addressee(said.typed, state.spec.panelists, others)
     called = said.summons or to is not None
-    if not called and (is_courtesy(said.text) or (debate.end and debate.status not in ("completed", "stalled"))):
+    if not called and (
+        is_courtesy(said.text) or (debate.end and debate.status not in ("completed", "stalled"))
+    ):
         return message
     return message.model_copy(update={"to": to, "summons": said.summons, "wants_answer": True})

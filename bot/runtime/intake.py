@@ -53,7 +53,10 @@ class Intake:
         return await self.open(replace(request, topic=topic, flags=flags))
 
     async def open(self, request: Request) -> State:
-        """Adds the names that only Slack knows."""
+        return await self._runtime.start(await self.named(request))
+
+    async def named(self, request: Request) -> Request:
+        """With the names that only Slack knows."""
         assert request.channel
         topic, name = request.topic, request.channel_name
         try:
@@ -63,19 +66,19 @@ class Intake:
                     name = await self._workspace.directory.name(request.channel)
         except (TimeoutError, SlackError) as error:
             logger.warning("A debate starts without its names. %r", error)
-        return await self._runtime.start(replace(request, topic=topic, channel_name=name))
+        return replace(request, topic=topic, channel_name=name)
 
     async def message(self, channel: str, message: Json) -> None:
         """A new or edited message. It is stored, or its thread marked to be read, before this returns."""
         if message.get("subtype") == "tombstone":
             return await self.deleted(channel, message["ts"], message["ts"])
         if not self._reader.is_talk(message) or await self._summons(channel, message):
-            return
+            return None
         known, last = await self._log.db.read(partial(self._look_up, channel, message))
         if last is None:
             return await self._stray(channel, message)
         if known:
-            return
+            return None
         try:
             async with asyncio.timeout(LOOKUP_SECONDS):
                 said = await self._reader.read(channel, message)
@@ -107,7 +110,9 @@ class Intake:
                 if fresh and not await self._summons(channel, message, run.created_at):
                     said = await self._reader.read(channel, message)
                     config = self._runtime.config
-                    await self._log.change(partial(hear, team=self._team, said=said, config=config, in_order=True))
+                    await self._log.change(
+                        partial(hear, team=self._team, said=said, config=config, in_order=True)
+                    )
         await self._log.change(partial(_caught_up, run))
 
     def _look_up(self, channel: str, message: Json, db: Connection) -> tuple[bool, str | None]:
@@ -142,7 +147,9 @@ class Intake:
 
         if float(ts) < after or await self._log.db.read(is_done):
             return False
-        request = Request("", starter=message["user"], channel=channel, thread_ts=thread_of(message), since=ts)
+        request = Request(
+            "", starter=message["user"], channel=channel, thread_ts=thread_of(message), since=ts
+        )
         try:
             await self.start(rest[verb.end() :], replace(request, key=key))
         except Refusal as refusal:
@@ -171,7 +178,9 @@ class Intake:
         try:
             root = await self._reader.root(channel, ts)
         except SlackError:
-            raise Refusal("I could not read this thread. Try again, with a question after `debate`.") from None
+            raise Refusal(
+                "I could not read this thread. Try again, with a question after `debate`."
+            ) from None
         return as_topic(root)
 
     async def _lost(self, run: RunRow, refused: Refused) -> None:

@@ -27,13 +27,17 @@ class Posting:
         def work(view: View) -> Rendered:
             now = posts.get(view.db, post.id) or post
             state = view.load(now.run_id)
-            rendered = Rendered(now.revision, render(post.what, post.ref, state, view.thread(post.thread)), None)
+            rendered = Rendered(
+                now.revision, render(post.what, post.ref, state, view.thread(post.thread)), None
+            )
             if post.recipient:
                 return rendered
             if post.what == "card":
                 return replace(rendered, thread_ts=view.load(state.card).origin.thread_ts)
             # With no root, a reply would land in the channel.
-            return replace(rendered, thread_ts=state.thread_ts, draft=rendered.draft if state.thread_ts else None)
+            return replace(
+                rendered, thread_ts=state.thread_ts, draft=rendered.draft if state.thread_ts else None
+            )
 
         return await self._log.view(work)
 
@@ -48,7 +52,9 @@ class Posting:
                     change.fall_behind(state.id)
             if state.end or post.recipient:
                 return
-            invites = state.floor == "open" if post.what == "floor" else post.what == "verdict" and state.advice
+            invites = (
+                state.floor == "open" if post.what == "floor" else post.what == "verdict" and state.advice
+            )
             if invites and state.window is None:
                 change.append(state, e.WindowStarted(until=window_end(state, change.now)))
             if state.calls:

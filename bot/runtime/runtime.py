@@ -2,8 +2,8 @@
 
 import asyncio
 import secrets
-from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import asynccontextmanager
+from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable
+from contextlib import aclosing, asynccontextmanager, suppress
 from functools import partial
 
 import platformdirs
@@ -14,6 +14,7 @@ from bot.discussion import events as e
 from bot.discussion.errors import Refusal
 from bot.discussion.spec import Spec
 from bot.discussion.state import State
+from bot.discussion.steps import cancellation
 from bot.models.client import Models
 from bot.runtime import starts
 from bot.runtime.change import Change
@@ -25,6 +26,7 @@ from storage.database import Database
 from storage.locks import SERVER, Locks
 
 OWNER_CHECK_SECONDS = 2
+STOP_SECONDS = 5
 
 
 class Runtime:
@@ -44,7 +46,9 @@ class Runtime:
 
     @classmethod
     @asynccontextmanager
-    async def open(cls, database_url: str, config: Config, clock: Clock | None = None) -> AsyncIterator["Runtime"]:
+    async def open(
+        cls, database_url: str, config: Config, clock: Clock | None = None
+    ) -> AsyncIterator["Runtime"]:
         db = await Database.open(database_url)
         runtime = cls(db, config, clock or Clock())
         try:
@@ -83,7 +87,7 @@ class Runtime:
             self.drive(state.id)
         return state
 
-    async def follow(self, run_id: str) -> AsyncIterator[State]:
+    async def follow(self, run_id: str) -> AsyncGenerator[State, None]:
         """The run as it is, then as it changes, to its end."""
         seen = None
         with self.log.bell(lambda change: run_id in change.touched) as bell:
@@ -96,9 +100,21 @@ class Runtime:
                 if state.end:
                     return
                 try:
-                    await asyncio.wait_for(bell.wait(), None if run_id in self._drivers else OWNER_CHECK_SECONDS)
+                    await asyncio.wait_for(
+                        bell.wait(), None if run_id in self._drivers else OWNER_CHECK_SECONDS
+                    )
                 except TimeoutError:
                     await self.reap()
+
+    async def see_stopped(self, state: State) -> State:
+        """Gives a run that was told to stop a moment to do so. With no server, nobody else would end it."""
+        if state.origin.channel and not await asyncio.to_thread(self.locks.is_held, SERVER):
+            await self.log.change(partial(_end, [state.id], cancellation(state)))
+        with suppress(TimeoutError):
+            async with asyncio.timeout(STOP_SECONDS), aclosing(self.follow(state.id)) as states:
+                async for now in states:
+                    state = now
+        return state
 
     def drive(self, run_id: str) -> None:
         if run_id not in self._drivers and not self._closing:
@@ -116,7 +132,8 @@ class Runtime:
         live = await self.log.db.read(runs.live)
         for owner in {row.owner for row in live if not row.served}:
             if not await asyncio.to_thread(self.locks.is_held, owner):
-                await self.log.change(partial(_orphan, [row.id for row in live if row.owner == owner]))
+                end = e.Ended(type="failed", error="The command that was running it was killed.")
+                await self.log.change(partial(_end, [row.id for row in live if row.owner == owner], end))
                 self.locks.forget(owner)
 
     async def halt(self) -> None:
@@ -140,7 +157,7 @@ class Runtime:
                 self.drive(state.id)
 
 
-def _orphan(ids: list[str], change: Change) -> None:
+def _end(ids: list[str], end: e.Ended, change: Change) -> None:
     for state in map(change.load, ids):
         if not state.end:
-            change.append(state, e.Ended(type="failed", error="The command that was running it was killed."))
+            change.append(state, end)

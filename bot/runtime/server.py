@@ -53,7 +53,9 @@ class Server:
                 break
             await asyncio.sleep(pause)
         else:
-            logger.warning("Another server has this database. This one stands by, and takes over when it ends.")
+            logger.warning(
+                "Another server has this database. This one stands by, and takes over when it ends."
+            )
             while not self.runtime.locks.take(SERVER):  # noqa: ASYNC110
                 await asyncio.sleep(1)
         self.runtime.locate = partial(locate, self.runtime, self.workspace)
@@ -111,7 +113,9 @@ class Server:
                 await self.intake.catch_up(run)
             except Exception as error:
                 foreseen = isinstance(error, SlackError | Unavailable)
-                logger.warning("The thread of run %s is yet to be read. %s", run.id, error, exc_info=not foreseen)
+                logger.warning(
+                    "The thread of run %s is yet to be read. %s", run.id, error, exc_info=not foreseen
+                )
                 failed.add(run.id)
         return self._clock.now() + RETRY_SECONDS if failed else None
 
@@ -135,7 +139,9 @@ class Server:
                 events.erase_texts_of(change.db, run_id)
                 runs.change(change.db, run_id, erased=True)
 
-        while old := await self._log.db.read(partial(runs.unerased, ended_before=self._clock.now() - days * DAY)):
+        while old := await self._log.db.read(
+            partial(runs.unerased, ended_before=self._clock.now() - days * DAY)
+        ):
             await self._log.change(partial(erase, list(old)))
         return self._clock.now() + 3600
 

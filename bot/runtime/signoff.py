@@ -33,7 +33,9 @@ def check_decider(state: State, by: Person, *, or_starter: bool = False) -> None
         who = f"<@{starter}> or an admin"
     else:
         who = "members of this workspace"
-    raise Refusal(f"Only {who} can do that. You can reply, vote, or propose a decision with `RESULT: option`.")
+    raise Refusal(
+        f"Only {who} can do that. You can reply, vote, or propose a decision with `RESULT: option`."
+    )
 
 
 def current_ruling(state: State, ref: str) -> Ruling:
@@ -145,7 +147,9 @@ def decide(
     supersede(change, state)
 
 
-def plan(change: Change, run_id: str, ref: str, by: Person, steps: Sequence[Step], review: date | None) -> None:
+def plan(
+    change: Change, run_id: str, ref: str, by: Person, steps: Sequence[Step], review: date | None
+) -> None:
     """Sets the next steps' owners and the review date. Steps past the known ones are new."""
     state = change.load(run_id)
     check_decider(state, by, or_starter=True)
@@ -154,7 +158,9 @@ def plan(change: Change, run_id: str, ref: str, by: Person, steps: Sequence[Step
     if day != state.review_date:
         if review and review <= datetime.fromtimestamp(change.now, zone(by.zone)).date():
             raise BadField("review", "Pick a day after today.")
-        change.append(state, e.ReviewSet(by=by, date=day, due=review_time(review, by.zone) if review else None))
+        change.append(
+            state, e.ReviewSet(by=by, date=day, due=review_time(review, by.zone) if review else None)
+        )
     for index, step in enumerate(steps):
         if index >= len(known) or step != known[index]:
             change.append(state, e.Assigned(by=by, step=index, owner=step.owner, step_text=mask(step.text)))

@@ -32,14 +32,25 @@ class Request:
     key: str | None = None
     """The same key again is the same run."""
     reply_url: str | None = None
+    cleared: tuple[str, ...] = ()
+    """Flags whose default is not wanted."""
+
+
+def usual(view: View, request: Request, config: Config) -> Spec:
+    """What the request's channel gets by default."""
+    flags = team.defaults(view, config, request.channel, request.channel_name)
+    return build_spec("?", flags, team.personas(view, config))
 
 
 def resolve(view: View, request: Request, config: Config) -> Spec:
     flags = team.defaults(view, config, request.channel, request.channel_name)
+    flags = {flag: value for flag, value in flags.items() if flag not in request.cleared}
     if request.channel is None:
         for flag in ("wait", "decider"):
             if flag in request.flags:
-                raise BadField(flag, f"`--{flag}` needs people to ask. Name a Slack channel with `--channel`.")
+                raise BadField(
+                    flag, f"`--{flag}` needs people to ask. Name a Slack channel with `--channel`."
+                )
             flags.pop(flag, None)
     spec = build_spec(request.topic, {**flags, **request.flags}, team.personas(view, config))
     return spec.model_copy(update={"max_tokens": config.limits.run_tokens, "max_usd": config.limits.run_usd})
@@ -49,7 +60,9 @@ def create(change: Change, request: Request, spec: Spec, config: Config, owner: 
     if request.key and (earlier := runs.by_request(change.db, request.key)):
         return change.load(earlier)
     if len(request.context.encode(errors="replace")) > MAX_CONTEXT:
-        raise BadField("context", "The background is over 1 MB. Give only the part that bears on the question.")
+        raise BadField(
+            "context", "The background is over 1 MB. Give only the part that bears on the question."
+        )
     if cap := day_cap(change, config.limits):
         raise Refusal(cap)
     most = config.limits.runs_per_person

@@ -8,7 +8,9 @@ from storage import preferences
 
 def personas(view: View, config: Config) -> dict[str, Persona]:
     """Slack cannot replace a persona that is built in or in moot.yml."""
-    added = {name: Persona.model_validate(data) for name, data in preferences.every(view.db, "persona").items()}
+    added = {
+        name: Persona.model_validate(data) for name, data in preferences.every(view.db, "persona").items()
+    }
     return {**added, **config.personas}
 
 

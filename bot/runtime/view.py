@@ -1,6 +1,8 @@
 """Runs as one snapshot of the database shows them."""
 
+import json
 from collections.abc import Mapping
+from typing import Any
 
 from sqlalchemy import Connection
 
@@ -39,7 +41,9 @@ class View:
         if len(found) > 1:
             raise Refusal(f"Several runs have an id that starts with `{prefix}`. Give more of it.")
         if not found:
-            raise Refusal(f"There is no run with the id `{given[:40]}`. `moot discussion list` shows the ids.")
+            raise Refusal(
+                f"There is no run with the id `{given[:40]}`. `moot discussion list` shows the ids."
+            )
         return self.load(found[0])
 
     def load(self, run_id: str) -> State:
@@ -47,6 +51,12 @@ class View:
         if run_id not in self.states:
             self.states[run_id] = self._fold(self.row(run_id))
         return self.states[run_id]
+
+    def page(self, limit: int, cursor: int | None = None) -> dict[str, Any]:
+        """A list of runs as JSON."""
+        rows = runs.page(self.db, limit + 1, before=cursor)
+        following = str(rows[limit - 1].number) if len(rows) > limit else None
+        return {"runs": [json.loads(row.summary) for row in rows[:limit]], "next": following}
 
     def thread(self, thread: str) -> Thread:
         rows = runs.in_thread(self.db, thread)
@@ -92,6 +102,8 @@ class View:
         state.usage, state.thread_ts = Usage.model_validate_json(row.usage), row.thread_ts
         if state.end:
             # No event may follow the end, so there a deletion shows only as a text that is gone.
-            state.replies = {key: r for key, r in state.replies.items() if r.message.text or r.message.proposal}
+            state.replies = {
+                key: r for key, r in state.replies.items() if r.message.text or r.message.proposal
+            }
             state.unanswered = {key: None for key in state.unanswered if key in state.replies}
         return state

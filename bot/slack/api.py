@@ -1,9 +1,11 @@
 """Slack's Web API, paced, with failures sorted into refused and unclear."""
 
+import warnings
 from collections.abc import AsyncIterator
 from dataclasses import dataclass
 from typing import Any
 from urllib.parse import urlsplit
+from urllib.request import proxy_bypass
 
 import aiohttp
 from slack_sdk.errors import SlackApiError
@@ -15,8 +17,12 @@ from bot.slack.pace import Pace
 
 Json = dict[str, Any]
 
+# Its successor is only for apps declared as agents. If Slack drops it, the card still says who is thinking.
+warnings.filterwarnings("ignore", "assistant.threads.setStatus is deprecated")
+
 TIMEOUT = 20
 PAGE = 200
+_LOOPBACK = ("127.0.0.1", "localhost", "::1")
 _THROTTLED = frozenset({"ratelimited", "rate_limited"})
 _MAY_HAVE_HAPPENED = frozenset({"internal_error", "fatal_error", "service_unavailable", "request_timeout"})
 _JSON_BODY = ("chat.postMessage", "chat.update", "chat.postEphemeral", "views.")
@@ -44,6 +50,10 @@ class SlackApi:
         self.client = AsyncWebClient(
             token, base_url or AsyncWebClient.BASE_URL, TIMEOUT, session=self._session, retry_handlers=[]
         )
+        # The SDK takes a proxy from the environment, but not the exceptions to it.
+        host = urlsplit(self.client.base_url).hostname or ""
+        if host in _LOOPBACK or proxy_bypass(host):
+            self.client.proxy = None
 
     async def identify(self) -> Identity:
         found = await self.call("auth.test")
@@ -99,7 +109,9 @@ class SlackApi:
     async def download(self, url: str, limit: int) -> bytes | None:
         """At most `limit` bytes of a file that Slack hosts. The token goes to no other host."""
         parts, api = urlsplit(url), urlsplit(self.client.base_url)
-        at_slack = parts.scheme == "https" and (parts.hostname or "").endswith((".slack.com", ".slack-gov.com"))
+        at_slack = parts.scheme == "https" and (parts.hostname or "").endswith(
+            (".slack.com", ".slack-gov.com")
+        )
         if not at_slack and (parts.scheme, parts.netloc) != (api.scheme, api.netloc):
             return None
         headers = {"Authorization": f"Bearer {self.client.token}"}

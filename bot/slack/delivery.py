@@ -139,7 +139,9 @@ class Delivery:
             if rendered.draft is None:
                 await self._api.call("chat.delete", **where)
             elif not rendered.draft.identity:
-                await self._write("chat.update", rendered.draft, metadata=_metadata(post, rendered.draft), **where)
+                await self._write(
+                    "chat.update", rendered.draft, metadata=_metadata(post, rendered.draft), **where
+                )
         except Refused as refused:
             if refused.code == "message_not_found" and post.what == "card" and rendered.thread_ts is None:
                 return await self._source.root_gone(post)
@@ -165,7 +167,9 @@ class Delivery:
         if rendered.thread_ts and rendered.draft:
             with suppress(SlackError):
                 where = {"channel_id": post.channel, "thread_ts": rendered.thread_ts}
-                await self._api.call(method, paced=True, status=rendered.draft.text, **where, **rendered.draft.identity)
+                await self._api.call(
+                    method, paced=True, status=rendered.draft.text, **where, **rendered.draft.identity
+                )
         await self._settle(post, rendered.revision, None)
 
     async def _note(self, post: PostRow) -> None:

@@ -83,9 +83,16 @@ class Directory:
             return Person(id=user_id, name=user_id, outsider=True)
         me, profile = self._api.me, user.get("profile", {})
         same_grid = me.enterprise and user.get("enterprise_user", {}).get("enterprise_id") == me.enterprise
-        outsider = bool(user.get("is_stranger") or (user.get("team_id", me.team) != me.team and not same_grid))
+        outsider = bool(
+            user.get("is_stranger") or (user.get("team_id", me.team) != me.team and not same_grid)
+        )
         is_admin = bool(user.get("is_admin") or user.get("is_owner"))
-        names = (profile.get("display_name"), profile.get("real_name"), user.get("real_name"), user.get("name"))
+        names = (
+            profile.get("display_name"),
+            profile.get("real_name"),
+            user.get("real_name"),
+            user.get("name"),
+        )
         return Person(
             id=user_id,
             name=next((name for name in names if name), user_id),
@@ -126,7 +133,9 @@ class Directory:
     async def _named(self, channel: str) -> str:
         name, seen = channel.strip().lstrip("#").lower(), []
         kinds = "public_channel,private_channel"
-        async for found in self._api.pages("conversations.list", "channels", types=kinds, exclude_archived=True):
+        async for found in self._api.pages(
+            "conversations.list", "channels", types=kinds, exclude_archived=True
+        ):
             if found["name"] == name:
                 return str(found["id"])
             if not found.get("is_private"):

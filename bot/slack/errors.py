@@ -43,4 +43,4 @@ def explain(refused: Refused, channel: str = "that channel") -> str:
         case "is_archived":
             return f"{channel[0].upper()}{channel[1:]} is archived. Unarchive it, or use another channel."
         case _:
-            return f"Slack does not let me post in {channel} ({refused.code}). Ask an admin, or use another channel."
+            return f"Slack does not let me post in {channel} ({refused.code}). Ask an admin why."

@@ -54,7 +54,11 @@ class Reader:
         """Someone other than this bot said it. Persona posts have no `user`, only a `bot_id`."""
         me = self._api.me
         own = message.get("bot_id") == me.bot or message.get("user") == me.user
-        return message.get("subtype") in _SPOKEN and not own and bool(message.get("user") or message.get("bot_id"))
+        return (
+            message.get("subtype") in _SPOKEN
+            and not own
+            and bool(message.get("user") or message.get("bot_id"))
+        )
 
     def after_mention(self, text: str) -> str | None:
         """What follows, if the text opens with a mention of the bot."""
@@ -73,7 +77,9 @@ class Reader:
         author, whole = await self._author(message), message_text(message)
         own_words = message.get("text") or (whole if author.kind == "bot" else "")
         rest = self.after_mention(own_words)
-        files = await asyncio.gather(*(self._file(file, n) for n, file in enumerate(message.get("files", ()))))
+        files = await asyncio.gather(
+            *(self._file(file, n) for n, file in enumerate(message.get("files", ())))
+        )
         metadata = message.get("metadata") or {}
         is_result = author.kind == "bot" and metadata.get("event_type") == RESULT_TYPE
         return Incoming(
@@ -94,7 +100,9 @@ class Reader:
             "conversations.replies", "messages", channel=channel, ts=ts, include_all_metadata=True
         )
         # Every page repeats the root.
-        return sorted({message["ts"]: message async for message in pages}.values(), key=lambda m: float(m["ts"]))
+        return sorted(
+            {message["ts"]: message async for message in pages}.values(), key=lambda m: float(m["ts"])
+        )
 
     async def root(self, channel: str, ts: str) -> Json:
         page = await self._api.call("conversations.replies", channel=channel, ts=ts, limit=1)

@@ -95,7 +95,12 @@ def called_for(state: State, event: e.Event) -> list[Post]:
             return [verdict, CARD]
         case e.Ended():
             ending = [] if event.type == "completed" else [Post("ending"), STATUS]
-            return [*([FLOOR] if state.floor == "open" else []), *([verdict] if state.advice else []), *ending, CARD]
+            return [
+                *([FLOOR] if state.floor == "open" else []),
+                *([verdict] if state.advice else []),
+                *ending,
+                CARD,
+            ]
         case e.Assigned(owner=str(owner)):
             return [verdict, Post("assignment", f"{verdict.ref}.{event.step}.{owner}", recipient=owner)]
         case e.Assigned():

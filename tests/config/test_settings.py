@@ -102,13 +102,11 @@ def test_references_cannot_grow_without_bound(load):
         load("A=x\n" + "A=${A}${A}\n" * 60)
 
 
-def test_require_slack_names_all_that_is_missing():
-    with pytest.raises(
-        Refusal, match=r"(?s)SLACK_BOT_TOKEN.*SLACK_APP_TOKEN.*SLACK_SIGNING_SECRET.*api\.slack"
-    ):
-        Settings().require_slack()
-    Settings(slack_bot_token=BOT, slack_app_token=APP).require_slack()
-    Settings(slack_bot_token=BOT, slack_signing_secret="s").require_slack()
+def test_all_that_slack_lacks_is_named():
+    problem = Settings().slack_problem()
+    assert all(name in problem for name in ("SLACK_BOT_TOKEN", "SLACK_APP_TOKEN", "SLACK_SIGNING_SECRET"))
+    assert Settings(slack_bot_token=BOT, slack_app_token=APP).slack_problem() is None
+    assert Settings(slack_bot_token=BOT, slack_signing_secret="s").slack_problem() is None
 
 
 @settings(derandomize=True, deadline=None, max_examples=60)

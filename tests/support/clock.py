@@ -15,6 +15,7 @@ class SkippingClock(Clock):
         self._now = time.time() if start is None else start
         self._moved = asyncio.Event()
         self.slept = []
+        self.short = SHORT
 
     def now(self):
         return self._now
@@ -27,7 +28,7 @@ class SkippingClock(Clock):
     async def sleep(self, seconds):
         self.slept.append(seconds)
         until = self._now + seconds
-        if seconds <= SHORT:
+        if seconds <= self.short:
             await asyncio.sleep(0.005)
             self.advance(max(0, until - self._now))
         while self._now < until:

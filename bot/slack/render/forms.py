@@ -1,0 +1,96 @@
+"""The forms of a debate: starting one, overriding its verdict, and planning what follows."""
+
+from collections.abc import Mapping
+
+from bot.discussion.durations import spoken
+from bot.discussion.flags import join_list
+from bot.discussion.persona import Persona
+from bot.discussion.spec import MAX_ROUNDS, Spec
+from bot.discussion.state import Ruling, State
+from bot.slack.render import inputs, words
+from bot.slack.render.blocks import Block, context, section
+from bot.slack.render.inputs import field, modal
+
+PATTERNS = {
+    "panel": "Panel: everyone speaks at once, round by round",
+    "round_robin": "In turn: each hears all who spoke before",
+}
+
+
+def debate_form(usual: Spec, personas: Mapping[str, Persona], **about: object) -> Block:
+    """`usual` is what a debate in the channel gets when it has no flags."""
+    known = [persona.id for persona in usual.panelists if personas.get(persona.id) == persona]
+    own = "\n".join(f"{p.name} = {p.lens}" for p in usual.panelists if p.id not in known)
+    rounds = {str(number): words.count(number, "round") for number in range(1, MAX_ROUNDS + 1)}
+    decider = usual.named_decider
+    blocks = [
+        field(
+            "topic",
+            "Question",
+            inputs.text(example="Should we move to Postgres this quarter?", lines=True),
+            optional=False,
+        ),
+        field("context", "Background", inputs.text(lines=True), hint="Facts that the panel cannot know."),
+        field("panelists", "Panel", inputs.choices({key: p.name for key, p in personas.items()}, known)),
+        field(
+            "guests",
+            "One-off panelists",
+            inputs.text(own, "Legal = cares about GDPR", lines=True),
+            hint="One a line: a name, then =, then what they look at.",
+        ),
+        field(
+            "judge",
+            "Judge",
+            inputs.text(example="CFO = weighs cost above all"),
+            hint="A persona, or a one-off.",
+        ),
+        field("pattern", "How they talk", inputs.choice(PATTERNS, usual.pattern)),
+        field(
+            "options",
+            "Options",
+            inputs.text(join_list(usual.options), "ship, hold"),
+            hint="Left empty, they are yes, no and conditional, or what the panel comes up with.",
+        ),
+        field("rounds", "Rounds", inputs.choice(rounds, str(usual.rounds))),
+        field(
+            "wait",
+            "Wait for people",
+            inputs.text(spoken(usual.wait) if usual.wait else "", "10 minutes"),
+            hint="Keeps the thread open for replies and votes.",
+        ),
+        field(
+            "decider",
+            "Decider",
+            inputs.person(decider if decider and not decider.startswith("B") else None),
+            hint="Only this person decides, and the judge only advises.",
+        ),
+    ]
+    return modal("debate", "Start a debate", "Start", blocks, **about)
+
+
+def override_form(state: State) -> Block:
+    # An option may be longer than a choice's value can be.
+    labels = {str(index): words.option_name(option) for index, option in enumerate(state.decisions)}
+    blocks = [
+        section(words.bold(state.spec.topic, 300) or " "),
+        field("decision", "Your decision", inputs.choice(labels), optional=False),
+        field("reason", "Why", inputs.text(lines=True), hint="It goes on the record.", optional=False),
+    ]
+    return modal("override", "Decide", "Decide", blocks, run=state.id)
+
+
+def steps_form(state: State, ruling: Ruling, ref: str) -> Block:
+    blocks = [context(f"{words.headline(ruling)} — {words.inline(state.spec.topic, 200)}")]
+    for index, step in enumerate(ruling.steps):
+        blocks.append(field(f"owner:{index}", step.text, inputs.person(step.owner)))
+    blocks += [
+        field("step", "Another step", inputs.text()),
+        field("owner", "Its owner", inputs.person(), hint="Owners are told in a direct message."),
+        field(
+            "review",
+            "Review on",
+            inputs.day(state.review_date),
+            hint="On that day the thread is asked whether the decision still holds.",
+        ),
+    ]
+    return modal("next_steps", "Next steps", "Save", blocks, run=state.id, ref=ref)

@@ -1,0 +1,125 @@
+"""What `moot doctor` tries. A failed check's detail is the cause and the fix."""
+
+import asyncio
+import time
+from collections.abc import AsyncIterator, Awaitable
+from dataclasses import dataclass
+
+import platformdirs
+
+from bot.clock import Clock
+from bot.config.config import Config
+from bot.config.file import load_config
+from bot.config.settings import Settings, load_settings
+from bot.discussion.errors import Refusal
+from bot.models.call import Meter, ModelError, Prompt
+from bot.models.client import Models
+from bot.slack.api import SlackApi
+from bot.slack.errors import SlackError
+from handlers.cli.process import identify
+from handlers.cli.terminal import loading
+from handlers.slack.manifest import scope_problem
+from handlers.slack.socket import socket_url
+from storage import preferences
+from storage.database import Database
+from storage.errors import StorageError
+
+MODEL_SECONDS = 90
+_PROMPT = Prompt("Answer in one word.", "Say hello.", 20)
+
+
+@dataclass(frozen=True)
+class Check:
+    name: str
+    ok: bool
+    detail: str
+
+
+async def checks() -> AsyncIterator[Check]:
+    try:
+        settings = load_settings()
+        config = load_config(settings)
+    except Refusal as refusal:
+        yield Check("settings", False, str(refusal))
+        return
+    yield Check("settings", True, f"{len(config.personas)} personas")
+    yield await _tried("database", _database(settings))
+    async for check in _slack(settings):
+        yield check
+    async for check in _models(config):
+        yield check
+
+
+async def _tried(name: str, attempt: Awaitable[str]) -> Check:
+    try:
+        return Check(name, True, await attempt)
+    except (Refusal, StorageError, ModelError) as error:
+        return Check(name, False, str(error))
+    except SlackError as error:
+        return Check(name, False, f"{error}. Check the network, and try again.")
+
+
+async def _database(settings: Settings) -> str:
+    database = await Database.open(settings.database_url)
+    try:
+        # No persona has an empty name, so this takes the write lock and changes nothing.
+        await database.write(lambda db: preferences.remove(db, "persona", ""))
+    finally:
+        await database.close()
+    return str(database.path)
+
+
+async def _slack(settings: Settings) -> AsyncIterator[Check]:
+    if problem := settings.slack_problem():
+        yield Check("slack", False, problem)
+    if not settings.slack_bot_token:
+        return
+    clock = Clock()
+    api = SlackApi(settings.slack_bot_token, settings.slack_api_url, clock)
+
+    async def bot_token() -> str:
+        await identify(api, clock, attempts=1)
+        return f"installed in {api.me.team_name}"
+
+    async def app_token(token: str) -> str:
+        await socket_url(api, token)
+        return "Socket Mode is on"
+
+    try:
+        yield (bot := await _tried("bot token", bot_token()))
+        if bot.ok:
+            fine = (
+                "Slack did not list them, so they were not checked" if api.me.scopes is None else "all there"
+            )
+            problem = scope_problem(api.me.scopes)
+            yield Check("scopes", not problem, problem or fine)
+        if settings.slack_app_token:
+            yield await _tried("app token", app_token(settings.slack_app_token))
+        elif settings.slack_signing_secret:
+            yield Check("signing secret", True, "set; only a request from Slack can show that it is right")
+    finally:
+        await api.close()
+
+
+async def _models(config: Config) -> AsyncIterator[Check]:
+    models = Models(config.providers, Clock(), platformdirs.user_cache_path("moot"))
+
+    async def ask(provider: str | None, model: str | None) -> str:
+        if problem := models.problem(provider, model):
+            raise ModelError(problem)
+        with loading() as progress:
+            await models.prepare([(provider, model)], progress)
+        began = time.monotonic()
+        try:
+            async with asyncio.timeout(MODEL_SECONDS):
+                await models.ask(lambda _: _PROMPT, Meter(), provider=provider, model=model)
+        except TimeoutError:
+            raise ModelError(f"No answer in {MODEL_SECONDS} s. Check that the model server is up.") from None
+        return f"answered in {time.monotonic() - began:.1f} s"
+
+    try:
+        for provider, model in config.models:
+            name = f"model {models.name(provider, model)}" + (f" at {provider}" if provider else "")
+            yield await _tried(name, ask(provider, model))
+    finally:
+        await models.close()

@@ -1,0 +1,150 @@
+"""`moot discussion …`"""
+
+from collections.abc import Mapping
+from typing import Annotated
+
+import typer
+
+from handlers.cli import flags, shell
+from handlers.cli.shell import AsJson
+
+app = shell.group("Start debates, and look at earlier ones. Needs no server and no Slack.")
+
+RunId = Annotated[str, typer.Argument(metavar="ID", help="A run's id, or the start of it.")]
+Expect = Annotated[str | None, typer.Option(metavar="OPTION", help="Exit 3 if the decision is another.")]
+
+
+@app.command()
+def start(
+    topic: Annotated[str, typer.Option(help="The question.")],
+    panelists: flags.Panelists = None,
+    judge: flags.Judge = None,
+    rounds: flags.Rounds = None,
+    pattern: flags.Pattern = None,
+    options: flags.Options = None,
+    round_timeout: flags.RoundTimeout = None,
+    wait: flags.Wait = None,
+    decider: flags.Decider = None,
+    context_file: Annotated[str | None, typer.Option(metavar="FILE", help="Background, up to 1 MB.")] = None,
+    channel: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Debate in this Slack channel; needs `moot serve`.")
+    ] = None,
+    expect: Expect = None,
+    as_json: AsJson = False,
+) -> None:
+    """Show a debate live, and wait for its end."""
+    values = flags.given(
+        panelists=panelists,
+        judge=judge,
+        rounds=rounds,
+        pattern=pattern,
+        options=options,
+        round_timeout=round_timeout,
+        wait=wait,
+        decider=decider,
+    )
+    shell.run(_start(topic, values, context_file, channel, expect, as_json))
+
+
+@app.command("list")
+def list_runs(
+    limit: Annotated[int, typer.Option(min=1, max=1000, help="How many to show.")] = 20,
+    cursor: Annotated[
+        int | None, typer.Option(min=0, max=2**62, help="The `next` of the page before.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """List runs, newest first."""
+    shell.run(_list(limit, cursor, as_json))
+
+
+@app.command()
+def describe(run_id: RunId, as_json: AsJson = False) -> None:
+    """Show a run whole: what was said, the verdict, and who did what."""
+    shell.run(_describe(run_id, as_json))
+
+
+@app.command()
+def verdict(run_id: RunId, expect: Expect = None, as_json: AsJson = False) -> None:
+    """Show a run's verdict."""
+    shell.run(_verdict(run_id, expect, as_json))
+
+
+@app.command()
+def cancel(run_id: RunId, as_json: AsJson = False) -> None:
+    """Stop a run. Calls under way finish and are kept."""
+    shell.run(_cancel(run_id, as_json))
+
+
+async def _start(
+    topic: str,
+    values: Mapping[str, str],
+    file: str | None,
+    channel: str | None,
+    expect: str | None,
+    as_json: bool,
+) -> int:
+    from bot.config.textfile import read_text
+    from bot.discussion.request import check_topic
+    from bot.runtime.starts import Request
+    from handlers.cli.outcome import check_expectation, see_through
+    from handlers.cli.terminal import loading
+
+    request = Request(check_topic(topic), values, read_text(file) if file else "", channel=channel or None)
+    async with shell.open_runtime() as runtime:
+        spec = await runtime.check(request)
+        check_expectation(expect, spec.options)
+        if request.channel is None:
+            with loading() as progress:
+                await runtime.models.prepare(spec.models, progress)
+        return await see_through(runtime, await runtime.start(request), expect, as_json)
+
+
+async def _list(limit: int, cursor: int | None, as_json: bool) -> None:
+    from handlers.cli.terminal import Terminal
+
+    async with shell.open_runtime() as runtime:
+        page = await runtime.log.view(lambda view: view.page(limit, cursor))
+    shell.print_json(page) if as_json else Terminal().runs(page)
+
+
+async def _describe(run_id: str, as_json: bool) -> None:
+    from bot.discussion.report import full_report
+    from handlers.cli.terminal import Terminal
+
+    async with shell.open_runtime() as runtime:
+        state = await runtime.log.view(lambda view: view.find(run_id))
+    shell.print_json(full_report(state)) if as_json else Terminal().whole(state)
+
+
+async def _verdict(run_id: str, expect: str | None, as_json: bool) -> int:
+    from bot.discussion.report import report
+    from handlers.cli.outcome import check_expectation, exit_code
+    from handlers.cli.terminal import Terminal
+
+    async with shell.open_runtime() as runtime:
+        state = await runtime.log.view(lambda view: view.find(run_id))
+        current = await runtime.log.view(lambda view: view.thread(state.thread).current)
+    check_expectation(expect, state.spec.options)
+    if current and current.id != state.id and state.end:
+        shell.complain(f"The thread's current verdict is that of run {current.id}, shown here.", 0)
+        state = current
+    if as_json:
+        shell.print_json(report(state)["verdict"])
+    elif state.ruling:
+        Terminal().verdict(state)
+    return exit_code(state, expect)
+
+
+async def _cancel(run_id: str, as_json: bool) -> None:
+    from bot.discussion.report import full_report
+    from bot.runtime import signoff
+
+    async with shell.open_runtime() as runtime:
+        state = await runtime.log.change(lambda change: signoff.stop(change, change.find(run_id).id, None))
+        said = f"Run {state.id} had ended already: {state.status}." if state.end else None
+        state = await runtime.see_stopped(state)
+    if as_json:
+        shell.print_json(full_report(state))
+    else:
+        print(said or f"Run {state.id} " + ("is cancelled." if state.end else "stops once its calls are in."))

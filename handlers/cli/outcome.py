@@ -1,0 +1,44 @@
+"""Waiting for a run, and what its end means to a script."""
+
+import asyncio
+from collections.abc import Sequence
+
+from bot.discussion.errors import Refusal
+from bot.discussion.report import full_report
+from bot.discussion.results import match_option
+from bot.discussion.spec import NO_CONSENSUS
+from bot.discussion.state import State
+from bot.runtime.runtime import Runtime
+from handlers.cli import shell
+from handlers.cli.terminal import Terminal
+
+
+def check_expectation(expect: str | None, options: Sequence[str]) -> None:
+    if expect is not None and options and not match_option(expect, [*options, NO_CONSENSUS]):
+        raise Refusal(f"`--expect {expect[:60]}` is not among the options: {', '.join(options)}.")
+
+
+def exit_code(state: State, expect: str | None) -> int:
+    if state.ruling is None:
+        why = state.end.error if state.end and state.end.error else ""
+        return shell.complain(
+            f"Run {state.id} has no verdict ({state.status}). {why}".strip(), shell.NO_RESULT
+        )
+    decision = state.ruling.verdict.decision
+    if expect is not None and match_option(expect, state.decisions) != decision:
+        return shell.complain(f"The decision is {decision}, not {expect}.", shell.UNEXPECTED)
+    return 0
+
+
+async def see_through(runtime: Runtime, state: State, expect: str | None, as_json: bool) -> int:
+    terminal = Terminal(stderr=as_json)
+    try:
+        state = await terminal.watch(runtime.follow(state.id))
+    except asyncio.CancelledError:
+        await runtime.halt()
+        state = await runtime.log.state(state.id)
+        if not state.end:
+            shell.complain(f"It goes on in Slack. To stop it: moot discussion cancel {state.id}", 0)
+    if as_json:
+        shell.print_json(full_report(state))
+    return exit_code(state, expect)

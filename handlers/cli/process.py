@@ -1,0 +1,99 @@
+"""A server, wired together."""
+
+import asyncio
+import logging
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from dataclasses import dataclass
+
+from slack_bolt.async_app import AsyncApp
+
+from bot.clock import Clock
+from bot.config.config import Config
+from bot.config.settings import Settings
+from bot.discussion.errors import Refusal
+from bot.models.local.source import source_of
+from bot.models.provider import DEFAULT
+from bot.runtime.runtime import Runtime
+from bot.runtime.server import Server
+from bot.slack.api import SlackApi
+from bot.slack.errors import Refused, Unclear, explain
+from bot.slack.workspace import Workspace
+from handlers.cli.terminal import loading
+from handlers.slack.app import build_app
+from handlers.slack.manifest import scope_problem
+from handlers.slack.socket import listen
+from handlers.web.app import listening, web_app
+
+logger = logging.getLogger(__name__)
+
+GREETINGS = 4
+
+
+@dataclass(frozen=True)
+class Process:
+    server: Server
+    url: str
+    work: asyncio.Task[None]
+    """Ends only by failing."""
+
+
+@asynccontextmanager
+async def running(settings: Settings, config: Config, clock: Clock | None = None) -> AsyncIterator[Process]:
+    assert settings.slack_bot_token
+    async with AsyncExitStack() as stack:
+        runtime = await stack.enter_async_context(Runtime.open(settings.database_url, config, clock))
+        workspace = Workspace(settings.slack_bot_token, settings.slack_api_url, runtime.clock, config)
+        stack.push_async_callback(workspace.api.close)
+        stack.push_async_callback(runtime.halt)
+        await identify(workspace.api, runtime.clock)
+        if problem := scope_problem(workspace.api.me.scopes):
+            logger.warning("%s", problem)
+        with loading() as progress:
+            await runtime.models.prepare(config.models, progress)
+        server = Server(runtime, workspace)
+        over_http = not settings.slack_app_token
+        bolt = build_app(server, settings.slack_signing_secret if over_http else None)
+        site = listening(web_app(server, bolt if over_http else None), settings.host, settings.port)
+        url = await stack.enter_async_context(site)
+        work = asyncio.create_task(_work(server, bolt, settings.slack_app_token))
+        try:
+            yield Process(server, url, work)
+        finally:
+            work.cancel()
+            with suppress(asyncio.CancelledError):
+                await work
+
+
+def model_problem(config: Config) -> str | None:
+    """Why the judge could never be asked, and so no debate could end."""
+    judge = config.personas["judge"]
+    provider = config.providers[judge.provider or DEFAULT]
+    is_built_in = source_of(judge.model or provider.model or "", bare_paths=provider.is_openai)
+    return None if is_built_in else provider.problem()
+
+
+async def identify(api: SlackApi, clock: Clock, attempts: int = GREETINGS) -> None:
+    """Raises Refusal, with the fix."""
+    for attempt in range(1, attempts + 1):
+        try:
+            await api.identify()
+            return
+        except Refused as refused:
+            raise Refusal(explain(refused)) from None
+        except Unclear as error:
+            if attempt == attempts:
+                raise Refusal(
+                    f"{error}. Check the network, any proxy, and SLACK_API_URL if it is set."
+                ) from None
+            await clock.sleep(attempt)
+
+
+async def _work(server: Server, bolt: AsyncApp, app_token: str | None) -> None:
+    await server.take_over()
+    try:
+        async with asyncio.TaskGroup() as tasks:
+            tasks.create_task(server.run())
+            tasks.create_task(listen(bolt, server, app_token) if app_token else server.connected())
+    except* Refusal as refusals:
+        raise refusals.exceptions[0] from None

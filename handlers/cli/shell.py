@@ -1,0 +1,87 @@
+"""What every command shares: running it, its exit code, and what it prints."""
+
+import json
+import re
+import sys
+from collections.abc import Coroutine
+from contextlib import AbstractAsyncContextManager
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+if TYPE_CHECKING:
+    from bot.runtime.runtime import Runtime
+
+NO_RESULT, BAD_INPUT, UNEXPECTED = 1, 2, 3
+
+AsJson = Annotated[bool, typer.Option("--json", help="Print JSON, and nothing else, on standard output.")]
+
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+def group(about: str) -> typer.Typer:
+    return typer.Typer(
+        help=about,
+        no_args_is_help=True,
+        add_completion=False,
+        rich_markup_mode=None,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+
+
+def run(work: Coroutine[Any, Any, int | None], *, stopped: int = NO_RESULT) -> None:
+    """Exits with what `work` returns. Ctrl-C or SIGTERM cancels it, and then the code is `stopped`."""
+    import asyncio
+    import signal
+    from contextlib import suppress
+
+    from bot.discussion.errors import Refusal
+    from bot.models.call import ModelError
+    from storage.errors import StorageError, Unavailable
+
+    async def stoppable() -> int | None:
+        task = asyncio.ensure_future(work)
+
+        def stop() -> None:
+            if not task.cancelling():
+                task.cancel()
+
+        with suppress(NotImplementedError):
+            for number in (signal.SIGINT, signal.SIGTERM):
+                asyncio.get_running_loop().add_signal_handler(number, stop)
+        return await task
+
+    try:
+        code = asyncio.run(stoppable())
+    except (asyncio.CancelledError, KeyboardInterrupt):
+        code = stopped
+    except (ModelError, Unavailable) as error:
+        code = complain(str(error), NO_RESULT)
+    except (Refusal, StorageError) as error:
+        code = complain(str(error), BAD_INPUT)
+    raise typer.Exit(code or 0)
+
+
+def open_runtime() -> AbstractAsyncContextManager["Runtime"]:
+    from bot.config.file import load_config
+    from bot.config.settings import load_settings
+    from bot.runtime.runtime import Runtime
+
+    settings = load_settings()
+    return Runtime.open(settings.database_url, load_config(settings))
+
+
+def complain(message: str, code: int) -> int:
+    print(inert(message), file=sys.stderr)
+    return code
+
+
+def print_json(data: object) -> None:
+    # ASCII, so that it is the same JSON under any locale.
+    print(json.dumps(data, indent=2))
+
+
+def inert(text: str) -> str:
+    """Text that cannot move the cursor, retitle the window or reorder a line."""
+    return _CONTROL.sub("", text)

@@ -1,0 +1,115 @@
+"""The demo: a server connected to the playground, and its debates printed as they happen."""
+
+import asyncio
+import os
+import sys
+import webbrowser
+from contextlib import AsyncExitStack
+from dataclasses import replace
+from functools import partial
+from tempfile import TemporaryDirectory
+
+from bot.config.config import Config
+from bot.config.file import load_config
+from bot.config.settings import Settings, load_settings
+from bot.discussion.errors import Refusal
+from bot.discussion.flags import split_flags
+from bot.discussion.request import FLAGS, build_spec
+from bot.models.provider import DEFAULT
+from bot.runtime.change import Change
+from bot.runtime.runtime import Runtime
+from handlers.cli import shell
+from handlers.cli.outcome import exit_code
+from handlers.cli.process import model_problem, running
+from handlers.cli.terminal import Terminal
+from handlers.playground.manifest import Manifest
+from handlers.playground.server import Playground
+from handlers.playground.text import visible
+from handlers.slack.manifest import COMMANDS, EVENTS, SCOPES, SHORTCUTS
+from storage import posts
+
+MANIFEST = Manifest(SCOPES, EVENTS, tuple(COMMANDS), SHORTCUTS, COMMANDS)
+ASKER, CHANNEL = "U0ALEX", "C0GENERAL"
+LAST_POST_SECONDS = 15
+
+
+async def show(topic: str, port: int, once: bool) -> int:
+    settings, config = _settings()
+    build_spec(*split_flags(topic, FLAGS), config.personas)
+    terminal, playground = Terminal(), Playground(MANIFEST)
+    if config.providers[DEFAULT].model == "local":
+        terminal.line(("The built-in model is small and slow: expect minutes, and plain arguments.", "dim"))
+    async with AsyncExitStack() as stack:
+        try:
+            await playground.start(port)
+        except OSError as error:
+            raise Refusal(f"Port {port} cannot be used: {error.strerror}. Give `--port` another.") from None
+        stack.push_async_callback(playground.stop)
+        # The playground forgets its threads when it stops, so their runs are not kept either.
+        folder = stack.enter_context(TemporaryDirectory(prefix="moot-demo-"))
+        process = await stack.enter_async_context(running(connected_to(playground, settings, folder), config))
+        runtime = process.server.runtime
+        begun: asyncio.Queue[str] = asyncio.Queue()
+        runtime.log.listen(partial(_notice, begun, set()))
+        await playground.connected()
+        if (ack := await playground.command(ASKER, CHANNEL, f"/debate {topic}")).body:
+            raise Refusal(visible(ack.body))
+        terminal.line(
+            ("Open ", "bold"), (playground.url, "bold underline"), (" and join the thread.\n", "bold")
+        )
+        if not once:
+            await _open_browser(playground.url)
+        while True:
+            state = await terminal.watch(runtime.follow(await begun.get()))
+            code = exit_code(state, None)
+            if once or (state.stillborn and not playground.messages(CHANNEL)):
+                await _posted(runtime)
+                return code
+            terminal.line((f"\nStill running at {playground.url}. Ctrl-C stops it.\n", "dim"))
+
+
+def connected_to(playground: Playground, settings: Settings, folder: str) -> Settings:
+    return replace(
+        settings,
+        slack_bot_token=playground.bot_token,
+        slack_app_token=playground.app_token,
+        slack_api_url=playground.api_url,
+        database_url=f"sqlite:///{folder}/moot.db",
+        host="127.0.0.1",
+        port=0,
+    )
+
+
+def _settings() -> tuple[Settings, Config]:
+    """What is said of a real workspace does not hold in the playground."""
+    settings = load_settings()
+    config = load_config(settings)
+    provider = config.providers[DEFAULT]
+    if not (provider.model or provider.key or provider.base_url) and model_problem(config):
+        config = replace(config, providers={**config.providers, DEFAULT: replace(provider, model="local")})
+    if problem := model_problem(config):
+        raise Refusal(problem)
+    defaults = {flag: value for flag, value in config.defaults.items() if flag not in ("decider", "wait")}
+    return settings, replace(config, allowed_channels=(), channels={}, defaults=defaults)
+
+
+def _notice(begun: asyncio.Queue[str], seen: set[str], change: Change | None) -> None:
+    for state in change.touched.values() if change else ():
+        if state.listed and state.id not in seen:
+            seen.add(state.id)
+            begun.put_nowait(state.id)
+
+
+async def _posted(runtime: Runtime) -> None:
+    for _ in range(LAST_POST_SECONDS * 10):
+        if not await runtime.log.db.read(posts.lanes):
+            return
+        await asyncio.sleep(0.1)
+    shell.complain("Some posts had not reached the playground yet.", 0)
+
+
+async def _open_browser(url: str) -> None:
+    # With no desktop, a text browser would take over the terminal.
+    has_desktop = sys.platform != "linux" or "DISPLAY" in os.environ or "WAYLAND_DISPLAY" in os.environ
+    if has_desktop and sys.stdout.isatty():
+        await asyncio.to_thread(webbrowser.open, url)

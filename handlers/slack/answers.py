@@ -1,0 +1,127 @@
+"""Answering a command, a click or a form. Whatever goes wrong, the person is told."""
+
+import asyncio
+import logging
+from collections.abc import Awaitable, Callable, Coroutine
+from typing import Any
+
+from slack_bolt.async_app import AsyncAck
+
+from bot.discussion.errors import Refusal
+from bot.discussion.request import BadField
+from bot.discussion.secrets import mask
+from bot.runtime.server import Server
+from bot.slack.api import Json
+from bot.slack.errors import Refused, SlackError, explain
+from bot.slack.markup import clip, decode
+from bot.slack.render.blocks import Block, Draft
+from bot.slack.render.notices import note
+from handlers.slack.payloads import Click, Command, Submission
+from storage.errors import StorageError
+
+logger = logging.getLogger(__name__)
+
+Listener = Callable[..., Awaitable[None]]
+Answer = Draft | str | None
+"""A string is plain text, with code in backticks."""
+
+PATIENCE = 2.5
+"""Slack wants an acknowledgement within 3 s. An answer that takes longer follows it."""
+_FORESEEN = (Refusal, SlackError, StorageError)
+_unfinished: set[asyncio.Task[None]] = set()
+
+
+def on_command(server: Server, handle: Callable[[Server, Command], Awaitable[Answer]]) -> Listener:
+    async def answer(command: Command, name: str) -> Json:
+        try:
+            given = await handle(server, command)
+        except _FORESEEN as error:
+            # A command is gone from the composer once it is sent.
+            typed = mask(clip(decode(command.text, {}, keep_mentions=True), 4500))
+            given = f"{_why(error)}\nYou typed: {name} {typed}"
+        draft = note(given) if isinstance(given, str) else given
+        return {"text": draft.text, "blocks": draft.blocks} if draft else {}
+
+    async def follow_up(work: Awaitable[Json], url: str | None) -> None:
+        if (message := await work) and url:
+            await server.workspace.api.respond(url, message)
+
+    async def listener(ack: AsyncAck, body: Json) -> None:
+        command = Command.of(body)
+        work = asyncio.create_task(answer(command, body["command"]))
+        await asyncio.wait([work], timeout=PATIENCE)
+        if work.done():
+            await ack(**work.result())
+        else:
+            _finish_later(follow_up(work, command.reply_url))
+            await ack()
+
+    return listener
+
+
+def on_click(server: Server, handle: Callable[[Server, Click], Awaitable[None]]) -> Listener:
+    async def listener(ack: AsyncAck, body: Json) -> None:
+        click = Click.of(body)
+        try:
+            await handle(server, click)
+        except (Refusal, SlackError) as error:
+            await tell(server, click.user, click.channel, error, thread_ts=click.thread_ts)
+        await ack()
+
+    return listener
+
+
+def on_submit(server: Server, handle: Callable[[Server, Submission], Awaitable[None]]) -> Listener:
+    """A refusal leaves the form open, with all that was typed."""
+
+    async def listener(ack: AsyncAck, body: Json) -> None:
+        form = Submission.of(body)
+        try:
+            await handle(server, form)
+        except _FORESEEN as error:
+            named = error.field if isinstance(error, BadField) else ""
+            field = named if named in form.values else next(iter(form.values))
+            await ack(response_action="errors", errors={field: clip(_why(error).replace("`", ""), 500)})
+        else:
+            await ack()
+
+    return listener
+
+
+async def tell(
+    server: Server,
+    user: str,
+    channel: str,
+    error: Exception,
+    thread_ts: str | None = None,
+    url: str | None = None,
+) -> None:
+    text = _why(error)
+    await server.runtime.log.change(
+        lambda change: change.tell(user, channel, text, thread_ts=thread_ts, url=url)
+    )
+
+
+async def open_form(server: Server, trigger: str, view: Block) -> None:
+    # A trigger lasts 3 s, so it cannot wait for a turn.
+    try:
+        await server.workspace.api.call("views.open", paced=True, trigger_id=trigger, view=view)
+    except Refused as refused:
+        logger.warning("%s", refused)
+        raise Refusal(f"Slack did not open the form ({refused.code}). Try again.") from None
+
+
+def _finish_later(work: Coroutine[Any, Any, None]) -> None:
+    task = asyncio.create_task(work)
+    _unfinished.add(task)
+    task.add_done_callback(_unfinished.discard)
+
+
+def _why(error: Exception) -> str:
+    if isinstance(error, Refusal):
+        return str(error)
+    logger.warning("%s", error)
+    if isinstance(error, Refused):
+        return explain(error)
+    cause = "Slack did not answer me" if isinstance(error, SlackError) else "I can't reach my database"
+    return f"{cause}, so nothing was done. Try again in a moment."

@@ -1,0 +1,56 @@
+"""The Bolt app."""
+
+import logging
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from slack_bolt.async_app import AsyncApp
+from slack_bolt.authorization import AuthorizeResult
+
+from bot.runtime.server import Server
+from handlers.slack import buttons, debate, messages, shortcut, signoff
+
+_LISTENERS = (debate, shortcut, messages, buttons, signoff)
+
+
+def build_app(server: Server, signing_secret: str | None) -> AsyncApp:
+    api = server.workspace.api
+    # Left to itself, Bolt would ask Slack who the bot is while the first command waits.
+    me = AuthorizeResult(
+        enterprise_id=api.me.enterprise,
+        team_id=api.me.team,
+        bot_user_id=api.me.user,
+        bot_id=api.me.bot,
+        bot_token=api.client.token,
+    )
+
+    async def authorize() -> AuthorizeResult:
+        return me
+
+    logger = logging.getLogger("moot.bolt")
+    logger.setLevel(logging.ERROR)
+    with _without("SLACK_CLIENT_ID", "SLACK_CLIENT_SECRET"):
+        app = AsyncApp(
+            name="Moot",
+            logger=logger,
+            client=api.client,
+            authorize=authorize,
+            signing_secret=signing_secret or "",
+            request_verification_enabled=bool(signing_secret),
+            # What is acknowledged has been stored.
+            process_before_response=True,
+        )
+    for listeners in _LISTENERS:
+        listeners.register(app, server)
+    return app
+
+
+@contextmanager
+def _without(*names: str) -> Iterator[None]:
+    """With these in the environment, Bolt switches to OAuth and drops the bot's token."""
+    hidden = {name: os.environ.pop(name) for name in names if name in os.environ}
+    try:
+        yield
+    finally:
+        os.environ.update(hidden)

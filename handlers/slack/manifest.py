@@ -1,0 +1,33 @@
+"""What Moot asks of Slack. A test holds manifest.yml to the same."""
+
+SCOPES = (
+    "channels:history",
+    "channels:join",
+    "channels:read",
+    "chat:write",
+    "chat:write.customize",
+    "commands",
+    "files:read",
+    "groups:history",
+    "groups:read",
+    "im:history",
+    "im:read",
+    "im:write",
+    "users:read",
+)
+EVENTS = ("app_home_opened", "message.channels", "message.groups", "message.im")
+COMMANDS = {
+    "/debate": "Should we ship on Friday? [--options ship,hold] [--wait 10m]",
+    "/moot": "help | search WORDS | list | persona | defaults | context",
+}
+SHORTCUTS = {"debate_this": "Debate this"}
+
+
+def scope_problem(granted: frozenset[str] | None) -> str | None:
+    """Slack ignores a persona's name in silence when the scope for it is missing."""
+    if granted is None or not (missing := sorted(set(SCOPES) - granted)):
+        return None
+    return (
+        f"The app lacks these scopes: {', '.join(missing)}. "
+        "Paste Moot's manifest.yml into the app's App Manifest page, and reinstall it."
+    )

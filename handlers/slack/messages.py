@@ -1,0 +1,21 @@
+"""Messages that are written, edited or deleted."""
+
+from slack_bolt.async_app import AsyncApp
+
+from bot.runtime.server import Server
+from bot.slack.api import Json
+from bot.slack.incoming import thread_of
+
+
+def register(app: AsyncApp, server: Server) -> None:
+    @app.event("message")
+    async def message(event: Json) -> None:
+        channel = event["channel"]
+        match event.get("subtype"):
+            case "message_deleted":
+                was = {"ts": event["deleted_ts"], **(event.get("previous_message") or {})}
+                await server.intake.deleted(channel, event["deleted_ts"], thread_of(was))
+            case "message_changed":
+                await server.intake.message(channel, event["message"])
+            case _:
+                await server.intake.message(channel, event)

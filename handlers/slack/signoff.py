@@ -1,0 +1,75 @@
+"""The buttons that open a form: Override and Next steps."""
+
+from datetime import date
+
+from slack_bolt.async_app import AsyncApp
+
+from bot.discussion.request import BadField
+from bot.discussion.state import Step
+from bot.runtime import signoff
+from bot.runtime.change import Change
+from bot.runtime.server import Server
+from bot.slack.render.forms import override_form, steps_form
+from handlers.slack.answers import on_click, on_submit, open_form
+from handlers.slack.payloads import Click, Submission
+
+
+def register(app: AsyncApp, server: Server) -> None:
+    app.action("override")(on_click(server, _ask_for_decision))
+    app.view("override")(on_submit(server, _override))
+    app.action("next_steps")(on_click(server, _ask_for_steps))
+    app.view("next_steps")(on_submit(server, _plan))
+
+
+async def _ask_for_decision(server: Server, click: Click) -> None:
+    state = await server.runtime.log.state(click.run)
+    signoff.check_decider(state, await server.workspace.directory.person(click.user))
+    await open_form(server, click.trigger, override_form(state))
+
+
+async def _override(server: Server, form: Submission) -> None:
+    by, run = await server.workspace.directory.person(form.user), form.about["run"]
+
+    def act(change: Change) -> None:
+        decision = change.load(run).decisions[int(form.text("decision"))]
+        signoff.override(change, run, by, decision, form.text("reason"), server.runtime.config.limits)
+
+    await server.runtime.log.change(act)
+
+
+async def _ask_for_steps(server: Server, click: Click) -> None:
+    state = await server.runtime.log.state(click.run)
+    signoff.check_decider(state, await server.workspace.directory.person(click.user), or_starter=True)
+    await open_form(
+        server, click.trigger, steps_form(state, signoff.current_ruling(state, click.ref), click.ref)
+    )
+
+
+async def _plan(server: Server, form: Submission) -> None:
+    directory, run, ref = server.workspace.directory, form.about["run"], form.about["ref"]
+    by, state = await directory.person(form.user), await server.runtime.log.state(run)
+    known = signoff.current_ruling(state, ref).steps
+    # A step that was added while this form was open is not on it, and keeps its owner.
+    steps = {
+        name: Step(step.text, form.text(name) or None) if name in form.values else step
+        for name, step in ((f"owner:{index}", step) for index, step in enumerate(known))
+    }
+    if form.text("step"):
+        steps["owner"] = Step(form.text("step"), form.text("owner") or None)
+    elif form.text("owner"):
+        raise BadField("step", "Say what the step is, or take its owner off.")
+    for name, step in steps.items():
+        is_new = step.owner and step not in known
+        if (
+            is_new
+            and step.owner
+            and state.place
+            and not await directory.is_member(step.owner, state.place.channel)
+        ):
+            raise BadField(
+                name, "They are not in this channel, and could not read the decision. Invite them first."
+            )
+    review = date.fromisoformat(form.text("review")) if form.text("review") else None
+    await server.runtime.log.change(
+        lambda change: signoff.plan(change, run, ref, by, [*steps.values()], review)
+    )

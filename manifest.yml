@@ -1,0 +1,55 @@
+# Paste this at https://api.slack.com/apps > Create New App > From a manifest.
+display_information:
+  name: Moot
+  description: A panel debates your question, people join in, and the decision is kept.
+  background_color: "#2b3a67"
+features:
+  app_home:
+    home_tab_enabled: true
+    messages_tab_enabled: true
+    messages_tab_read_only_enabled: false
+  bot_user:
+    display_name: Moot
+    always_online: true
+  shortcuts:
+    - name: Debate this
+      type: message
+      callback_id: debate_this
+      description: Have the panel debate this message in its thread
+  slash_commands:
+    - command: /debate
+      description: Have a panel debate a question
+      usage_hint: "Should we ship on Friday? [--options ship,hold] [--wait 10m]"
+      should_escape: true
+    - command: /moot
+      description: Search decisions and set Moot up
+      usage_hint: "help | search WORDS | list | persona | defaults | context"
+      should_escape: true
+oauth_config:
+  scopes:
+    bot:
+      - channels:history
+      - channels:join
+      - channels:read
+      - chat:write
+      - chat:write.customize
+      - commands
+      - files:read
+      - groups:history
+      - groups:read
+      - im:history
+      - im:read
+      - im:write
+      - users:read
+settings:
+  event_subscriptions:
+    bot_events:
+      - app_home_opened
+      - message.channels
+      - message.groups
+      - message.im
+  interactivity:
+    is_enabled: true
+  org_deploy_enabled: false
+  socket_mode_enabled: true
+  token_rotation_enabled: false

@@ -1,0 +1,190 @@
+"""A team with Moot installed: the playground, the real server, a scripted model and a movable clock."""
+
+import asyncio
+from contextlib import AsyncExitStack
+from dataclasses import replace
+
+from bot.config.config import Config
+from bot.config.settings import Settings
+from bot.discussion.report import full_report
+from bot.models.provider import DEFAULT, Provider
+from handlers.cli.process import running
+from handlers.cli.show import MANIFEST, connected_to
+from handlers.playground.server import Playground
+from handlers.playground.text import visible
+from storage import posts, runs
+from tests.support.clock import SkippingClock
+from tests.support.model_server import ModelServer
+from tests.support.panel import scripted, speaker
+
+ALEX, SAM, KIM = "U0ALEX", "U0SAM", "U0KIM"
+GENERAL, LAUNCH, LEADS = "C0GENERAL", "C0LAUNCH", "C0LEADS"
+TOPIC = "Should we move to Postgres?"
+
+
+class Office:
+    def __init__(self, folder, transport="socket", clock=None):
+        self.folder, self.transport = folder, transport
+        self.clock = clock or SkippingClock()
+        self.slack = Playground(MANIFEST, self.clock.now)
+        self.model = ModelServer(self._answer)
+        self.script = scripted()
+        self.config = Config()
+        self.process = None
+        self._stack = AsyncExitStack()
+        self._gates = {}
+
+    async def open(self):
+        await self.slack.start()
+        await self.model.start()
+        await self.start()
+        return self
+
+    async def close(self):
+        await self.stop()
+        await self.model.stop()
+        await self.slack.stop()
+
+    async def start(self):
+        settings = connected_to(self.slack, Settings(), self.folder)
+        if self.transport == "http":
+            settings = replace(settings, slack_app_token=None, slack_signing_secret=self.slack.signing_secret)
+        providers = {**self.config.providers, DEFAULT: Provider(base_url=self.model.url, model="gpt-4o-mini")}
+        config = replace(self.config, providers=providers)
+        self.process = await self._stack.enter_async_context(running(settings, config, self.clock))
+        if self.transport == "http":
+            self.slack.request_url = f"{self.process.url}/slack/events"
+        await self.until(lambda: self.runtime.connected)
+
+    async def stop(self):
+        await self._stack.aclose()
+
+    async def restart(self, **config):
+        """With these fields of Config changed."""
+        await self.stop()
+        self.config = replace(self.config, **config)
+        await self.start()
+
+    @property
+    def runtime(self):
+        return self.process.server.runtime
+
+    def until(self, predicate):
+        return self.slack.until(predicate)
+
+    def hold(self, *speakers):
+        """Their calls hang until `release`. "judge" and "triage" are speakers too."""
+        self._gates.update((name, asyncio.Event()) for name in speakers)
+
+    def release(self, *speakers):
+        for name in speakers or list(self._gates):
+            self._gates.pop(name).set()
+
+    def prompts(self, name):
+        return [request.user for request in self.model.requests if speaker(request) == name]
+
+    async def command(self, line, user=ALEX, channel=GENERAL):
+        """What the person is shown at once."""
+        ack = await self.slack.command(user, channel, line)
+        assert ack.ok
+        return visible(ack.body)
+
+    async def debate(self, text=TOPIC, user=ALEX, channel=GENERAL):
+        before = {message["ts"] for message in self.slack.messages(channel)}
+        assert await self.command(f"/debate {text}", user, channel) == ""
+        return await self.new_thread(channel, before)
+
+    async def new_thread(self, channel=GENERAL, before=()):
+        def roots():
+            return [m for m in self.slack.messages(channel) if m["ts"] not in before and is_root(m)]
+
+        return Thread(self, channel, (await self.until(roots))[0]["ts"])
+
+    async def told(self, user, words):
+        """The private notice that holds these words, once it has come."""
+        return await self.until(
+            lambda: next((m for m in self.slack.ephemerals(user) if words in visible(m)), None)
+        )
+
+    async def dm(self, user, words):
+        return await self.until(lambda: next((m for m in self.slack.dms(user) if words in visible(m)), None))
+
+    async def runs(self):
+        """Each listed run as JSON, oldest first."""
+
+        def read(view):
+            return [full_report(view.load(run["id"])) for run in reversed(view.page(1000)["runs"])]
+
+        return await self.runtime.log.view(read)
+
+    async def idle(self):
+        """Until nothing is left to post or to read, and every run has ended or waits for people."""
+
+        def is_busy(view):
+            states = [view.load(row.id) for row in runs.live(view.db)]
+            working = any(state.calls or not (state.waiting and state.window) for state in states)
+            return working or posts.lanes(view.db) or runs.next_behind(view.db, ())
+
+        for _ in range(1000):
+            await asyncio.sleep(0.02)
+            if not await self.runtime.log.view(is_busy):
+                return
+        raise AssertionError(f"Still busy. The workspace:\n{self.slack.dump()}")
+
+    async def _answer(self, request):
+        if gate := self._gates.get(speaker(request)):
+            await gate.wait()
+        return await self.script(request)
+
+
+def is_root(message):
+    return (
+        message.get("bot_id") == Playground.bot_id
+        and message.get("thread_ts", message["ts"]) == message["ts"]
+    )
+
+
+class Thread:
+    def __init__(self, office, channel, ts):
+        self.office, self.slack, self.channel, self.ts = office, office.slack, channel, ts
+
+    @property
+    def messages(self):
+        return self.slack.thread(self.channel, self.ts)
+
+    @property
+    def root(self):
+        return visible(self.messages[0])
+
+    @property
+    def speakers(self):
+        """The personas that have posted, in order."""
+        return [message["username"] for message in self.messages if "username" in message]
+
+    def having(self, words):
+        """The bot's replies that hold these words."""
+        own = [message for message in self.messages[1:] if message.get("bot_id") == Playground.bot_id]
+        return [message for message in own if words in visible(message)]
+
+    async def shows(self, words):
+        """The text of the last such reply, once there is one."""
+        return visible((await self.office.until(lambda: self.having(words)))[-1])
+
+    async def root_shows(self, words):
+        await self.office.until(lambda: words in self.root)
+
+    async def verdict(self):
+        return await self.shows("Recommended:")
+
+    async def say(self, user, text, **how):
+        return await self.slack.say(user, self.channel, text, thread_ts=self.ts, **how)
+
+    async def click(self, user, label):
+        """Presses the lowest button with this label, once there is one."""
+
+        def has_button(message):
+            rows = [block["elements"] for block in message.get("blocks", ()) if block["type"] == "actions"]
+            return any(button["text"]["text"] == label for row in rows for button in row)
+
+        found = await self.office.until(lambda: [message for message in self.messages if has_button(message)])
+        assert (await self.slack.click(user, self.channel, found[-1]["ts"], label)).ok
