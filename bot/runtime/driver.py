@@ -43,6 +43,7 @@ class _Step:
     epoch: int
     history: list[State]
     deadline: float | None
+    hearing: bool
 
 
 class Driver:
@@ -122,7 +123,7 @@ class Driver:
         deadline = None if state.end else next_deadline(state)
         # A deadline that has passed without effect waits for something else, which will wake the driver.
         ahead = deadline if deadline and deadline > change.now else None
-        return _Step(state, epoch, change.history(state) if fresh else [], ahead)
+        return _Step(state, epoch, change.history(state) if fresh else [], ahead, hearing)
 
     def _launch(self, step: _Step) -> None:
         host, state = self._host, step.state
@@ -133,7 +134,8 @@ class Driver:
             self._locating.cancel()
             self._locating = None
         for call in state.calls.values():
-            if call.id not in self._attempts:
+            # A judge that was cut off by a crash waits, like a new one, until the thread has been read.
+            if call.id not in self._attempts and (step.hearing or call.kind != "judge"):
                 model = host.models.name(call.speaker.provider, call.speaker.model)
                 attempt = Attempt(call, model, host.clock.now())
                 task = asyncio.create_task(make(attempt, state, step.history, host.models, host.clock))

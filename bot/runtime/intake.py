@@ -129,9 +129,11 @@ class Intake:
             thread = runs.thread_at(db, channel, thread_of(message))
             return [thread] if thread else [*posts.roots_in_flight(db, channel_lane(channel))]
 
-        for run_id in await self._log.db.read(suspects) if message.get("thread_ts") else ():
+        opening = await self._log.db.read(suspects) if message.get("thread_ts") else []
+        for run_id in opening:
             await self._log.change(partial(Change.fall_behind, run_id=run_id))
-        if self._reader.after_mention(message.get("text") or "") is not None and not message.get("bot_id"):
+        mentions = self._reader.after_mention(message.get("text") or "") is not None
+        if mentions and not opening and not message.get("bot_id"):
             await self._answer_once(channel, message, HINT)
 
     async def _summons(self, channel: str, message: Json, after: float = 0) -> bool:

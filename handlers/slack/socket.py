@@ -56,6 +56,7 @@ class _Connection(SocketModeClient):
         super().__init__(app_token, logger=app.logger, web_client=web_client, auto_reconnect_enabled=False)
         self.proxy = web_client.proxy
         self._app, self._server, self._lost = app, server, asyncio.Event()
+        self._answering: set[asyncio.Task[object]] = set()
         self.on_close_listeners.append(self._lose)
         self.on_error_listeners.append(self._lose)
         self.message_listeners.append(self._greet)
@@ -70,6 +71,8 @@ class _Connection(SocketModeClient):
                     await asyncio.wait_for(self._lost.wait(), 1)
         finally:
             await self._lose()
+            if self._answering:
+                await asyncio.wait(self._answering, timeout=2)
             with suppress(TimeoutError):
                 await asyncio.wait_for(self.disconnect(), 2)  # type: ignore[no-untyped-call]
             await self.close()  # type: ignore[no-untyped-call]
@@ -95,4 +98,11 @@ class _Connection(SocketModeClient):
 
     async def _dispatch(self, _: object, request: SocketModeRequest) -> None:
         began = asyncio.get_running_loop().time()
-        await send_async_response(self, request, await run_async_bolt_app(self._app, request), began)
+        task = asyncio.current_task()
+        assert task
+        self._answering.add(task)
+        task.add_done_callback(self._answering.discard)
+        response = await run_async_bolt_app(self._app, request)
+        # Slack repeats what was not acknowledged, and a repeat counts once.
+        with suppress(ConnectionError):
+            await send_async_response(self, request, response, began)

@@ -1,30 +1,12 @@
-import shutil
-
 import aiohttp
 import pytest
-from playwright.async_api import async_playwright, expect
+from playwright.async_api import expect
 
 GENERAL = "C0GENERAL"
 
 
 def plain(text):
     return {"type": "plain_text", "text": text}
-
-
-@pytest.fixture
-async def page():
-    chromium = shutil.which("chromium")
-    if chromium is None:
-        pytest.skip("chromium is not installed")
-    async with async_playwright() as playwright:
-        browser = await playwright.chromium.launch(
-            executable_path=chromium, args=["--disable-background-networking"]
-        )
-        page, errors = await browser.new_page(), []
-        page.on("pageerror", lambda error: errors.append(error))
-        yield page
-        await browser.close()
-    assert errors == []
 
 
 @pytest.mark.parametrize("headers", [{"Host": "other.example"}, {"Origin": "http://other.example"}])

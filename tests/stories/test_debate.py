@@ -51,7 +51,7 @@ async def test_an_open_question_takes_its_options_from_the_panel(office):
     office.script = scripted(
         {"strategist": "Postgres", "operator": "postgres", "skeptic": "SQLite"}, "SQLite"
     )
-    said = await (await office.debate("Which database?")).verdict()
+    said = await (await office.debate("Which database? --rounds 1")).verdict()
     assert "Recommended: SQLite" in said and "goes against the panel’s count" in said
 
 

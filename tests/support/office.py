@@ -98,7 +98,11 @@ class Office:
         def roots():
             return [m for m in self.slack.messages(channel) if m["ts"] not in before and is_root(m)]
 
-        return Thread(self, channel, (await self.until(roots))[0]["ts"])
+        ts = (await self.until(roots))[0]["ts"]
+        # People are not so quick as to reply before the bot has noted its own post.
+        while not await self.runtime.log.db.read(lambda db: runs.thread_at(db, channel, ts)):  # noqa: ASYNC110
+            await asyncio.sleep(0.005)
+        return Thread(self, channel, ts)
 
     async def told(self, user, words):
         """The private notice that holds these words, once it has come."""

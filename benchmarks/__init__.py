@@ -1,0 +1,1 @@
+"""Run each from the project's folder, alone: `python -m benchmarks.NAME`."""

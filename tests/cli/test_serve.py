@@ -1,0 +1,104 @@
+import asyncio
+import signal
+from dataclasses import replace
+
+import aiohttp
+
+from handlers.playground.text import visible
+from tests.support.office import ALEX, GENERAL, SAM, Office
+from tests.support.panel import scripted, speaker
+from tests.support.shell import finished
+
+
+async def test_missing_settings_are_all_named(moot):
+    done = await moot.run("serve", OPENAI_BASE_URL="")
+    assert done.code == 2
+    assert all(name in done.err for name in ("SLACK_BOT_TOKEN", "SLACK_APP_TOKEN", "OPENAI_API_KEY"))
+
+
+async def test_a_bad_token_stops_the_start_with_the_fix(moot, slack):
+    moot.use_slack(slack)
+    for name, wrong in {"SLACK_BOT_TOKEN": "xoxb-wrong", "SLACK_APP_TOKEN": "xapp-wrong"}.items():
+        done = await moot.run("serve", **{name: wrong})
+        assert done.code == 2 and name in done.err and wrong not in done.err
+
+
+async def test_after_kill_9_the_next_start_finishes_the_debate(moot, slack, model):
+    panel, back = scripted(), asyncio.Event()
+
+    async def script(request):
+        if speaker(request) == "skeptic":
+            await back.wait()
+        return await panel(request)
+
+    model.script = script
+    moot.use_slack(slack)
+    first = await moot.start("serve")
+    await slack.connected()
+    await slack.command(ALEX, GENERAL, "/debate Ship on Friday?")
+    [root] = await slack.until(lambda: slack.messages(GENERAL))
+    await slack.until(lambda: len(slack.thread(GENERAL, root["ts"])) == 3)
+    first.kill()
+    await first.wait()
+    await slack.say(SAM, GENERAL, "QA is out on Friday.", root["ts"])
+    back.set()
+
+    second = await moot.start("serve")
+    await slack.until(lambda: "Recommended" in visible(slack.thread(GENERAL, root["ts"])[-1]), 90)
+    second.send_signal(signal.SIGTERM)
+    assert (await finished(second)).code == 0
+    [row] = (await moot.run("discussion", "list", "--json")).json["runs"]
+    turns = (await moot.run("discussion", "describe", row["id"], "--json")).json["turns"]
+    posted = [message["text"] for message in slack.thread(GENERAL, root["ts"]) if "username" in message]
+    assert posted == [turn["text"] for turn in turns if turn["kind"] == "agent"]
+    assert "QA is out" in model.requests[-1].user
+    assert len(model.requests) == row["usage"]["calls"] + 1
+
+
+async def test_the_command_line_debates_in_a_channel_through_the_server(moot):
+    office = await Office(moot.folder).open()
+    try:
+        done = await moot.run("discussion", "start", "--topic", "Ship?", "--channel", "#launch", "--json")
+        await office.idle()
+        assert (done.code, done.json["channel"]) == (0, "C0LAUNCH")
+        assert len(office.slack.thread("C0LAUNCH", office.slack.messages("C0LAUNCH")[0]["ts"])) == 8
+    finally:
+        await office.close()
+
+
+async def test_health_is_open_and_slacks_endpoint_needs_a_signature(tmp_path):
+    office = await Office(tmp_path, "http").open()
+    try:
+        async with aiohttp.ClientSession(office.process.url) as http:
+            assert await (await http.get("/healthz")).json() == {"status": "ok", "slack": "connected"}
+            forged = {"command": "/debate", "text": "Ship?", "user_id": ALEX, "channel_id": GENERAL}
+            assert (await http.post("/slack/events", data=forged)).status == 401
+            assert (await http.post("/slack/events", data=b"{\xff")).status == 400
+        assert not await office.runs()
+    finally:
+        await office.close()
+
+
+async def test_doctor_passes_a_sound_install_with_real_calls(moot, slack, model):
+    moot.use_slack(slack)
+    model.script = lambda request: "Hello."
+    done = await moot.run("doctor", "--json")
+    names = [check["name"] for check in done.json["checks"]]
+    assert names == ["settings", "database", "bot token", "scopes", "app token", "model gpt-4o-mini"]
+    assert done.code == 0 and len(model.requests) == 1
+
+
+async def test_doctor_prints_a_fix_for_each_failure(moot, slack):
+    moot.use_slack(slack)
+    slack.slack.manifest = replace(slack.slack.manifest, scopes=("commands", "chat:write"))
+    (moot.folder / "moot.db").write_text("Not a database. " * 20)
+    done = await moot.run("doctor", SLACK_APP_TOKEN="xapp-wrong", OPENAI_BASE_URL="")
+    assert done.code == 1 and done.out.count("FAIL") == 4
+    for fix in ("MOOT_DATABASE_URL", "chat:write.customize", "connections:write", "OPENAI_API_KEY"):
+        assert fix in done.out
+
+
+async def test_the_demo_takes_a_topic_to_a_verdict_and_keeps_its_data_apart(moot):
+    done = await moot.run("demo", "--once", "--topic", "Ship? --rounds 1", SLACK_BOT_TOKEN="xoxb-real")
+    assert done.code == 0 and "Skeptic speaks" in done.out and "Recommended: yes" in done.out
+    assert not (moot.folder / "moot.db").exists()

@@ -1,0 +1,93 @@
+from handlers.playground.text import visible
+from tests.support.office import ALEX, GENERAL, KIM, SAM, TOPIC, Thread
+
+
+async def test_bare_debate_opens_a_form_that_starts_it(office):
+    await office.command("/debate")
+    filled = {
+        "topic": "Sign the vendor?",
+        "context": "The contract is for three years.",
+        "panelists": ["finance"],
+        "guests": 'Legal = cares about GDPR, and about "fines"',
+        "judge": "CFO = weighs cost, above all",
+        "pattern": "round_robin",
+        "options": "sign, walk away",
+        "rounds": "1",
+        "wait": "10 min",
+        "decider": SAM,
+    }
+    await office.slack.submit(ALEX, filled)
+    thread = await office.new_thread()
+    await thread.shows("Advice: sign")
+    assert thread.speakers == ["Finance", "Legal"] and office.slack.modal(ALEX) is None
+    assert 'cares about GDPR, and about "fines"' in office.prompts("legal")[0]
+    assert (
+        "three years" in office.prompts("judge")[0] and "weighs cost, above all" in office.prompts("judge")[0]
+    )
+
+
+async def test_a_form_left_as_it_is_gives_the_default_debate(office):
+    await office.command("/debate")
+    await office.slack.submit(ALEX, {"topic": TOPIC})
+    assert "7 calls" in await (await office.new_thread()).verdict()
+
+
+async def test_a_mistake_is_shown_at_its_field_and_the_form_stays_open(office):
+    await office.command("/debate")
+    for name, value in {
+        "wait": "soon",
+        "guests": "Legal",
+        "options": "one",
+        "panelists": ["finance"],
+    }.items():
+        ack = await office.slack.submit(ALEX, {"topic": TOPIC, name: value})
+        assert list(ack.body["errors"]) == [name]
+    assert office.slack.modal(ALEX) and not await office.runs()
+
+
+async def chat(office):
+    root = await office.slack.say(SAM, GENERAL, "Should we drop Python 3.9?")
+    thread = Thread(office, GENERAL, root)
+    await thread.say(KIM, "A fifth of our users are on it.")
+    await thread.say(ALEX, "RESULT: no")
+    return thread
+
+
+async def test_the_shortcut_debates_in_the_thread_with_it_as_evidence(office):
+    thread = await chat(office)
+    await office.slack.shortcut(ALEX, "debate_this", GENERAL, thread.ts)
+    await thread.verdict()
+    await office.idle()
+    assert "Should we drop Python 3.9?" in visible(thread.messages[3])
+    assert "A fifth of our users" in office.prompts("skeptic")[0]
+    assert len(office.slack.messages(GENERAL)) == 1 and not thread.having("Answering")
+
+
+async def test_a_mention_debates_in_the_thread_once(office):
+    thread = await chat(office)
+    await thread.say(ALEX, "@Moot debate Drop it in June? --rounds 1")
+    await office.slack.redeliver(new_id=True)
+    await thread.verdict()
+    await office.restart()
+    await office.idle()
+    assert [(run["topic"], run["rounds"]) for run in await office.runs()] == [("Drop it in June?", 1)]
+
+
+async def test_a_bare_mention_takes_the_first_message_for_its_topic(office):
+    thread = await chat(office)
+    await thread.say(ALEX, "@Moot debate this")
+    await thread.verdict()
+    assert (await office.runs())[0]["topic"] == "Should we drop Python 3.9?"
+
+
+async def test_a_thread_has_one_live_debate(office):
+    office.hold("skeptic")
+    thread = await office.debate()
+    await thread.say(SAM, "@Moot debate Something else?")
+    await office.told(SAM, "A debate is running in this thread")
+    assert len(await office.runs()) == 1
+
+
+async def test_a_mention_that_asks_for_nothing_gets_a_hint(office):
+    await office.slack.say(SAM, GENERAL, "@Moot hello")
+    await office.told(SAM, "@Moot debate")

@@ -1,0 +1,82 @@
+"""The `moot` command in a real process, with a home and a database of its own."""
+
+import asyncio
+import json
+import os
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+ROOT = Path(__file__).parents[2]
+
+
+@dataclass(frozen=True)
+class Done:
+    code: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        return json.loads(self.out)
+
+
+class Shell:
+    def __init__(self, folder, **variables):
+        self.folder = folder
+        self.command = [sys.executable, "-m", "handlers.cli.main"]
+        self.env = {
+            "PATH": os.environ["PATH"],
+            "PYTHONPATH": str(ROOT),
+            "HOME": str(folder),
+            "MOOT_DATABASE_URL": f"sqlite:///{folder}/moot.db",
+            "MOOT_PORT": "0",
+            **variables,
+        }
+        self._started = []
+
+    def use_model(self, server):
+        self.env |= {"OPENAI_BASE_URL": server.url, "MOOT_MODEL": "gpt-4o-mini"}
+
+    def use_slack(self, slack):
+        self.env |= {
+            "SLACK_BOT_TOKEN": slack.bot_token,
+            "SLACK_APP_TOKEN": slack.app_token,
+            "SLACK_API_URL": slack.api_url,
+        }
+
+    async def start(self, *words, **variables):
+        pipe = asyncio.subprocess.PIPE
+        process = await asyncio.create_subprocess_exec(
+            *self.command,
+            *words,
+            cwd=self.folder,
+            env=self.env | variables,
+            stdin=pipe,
+            stdout=pipe,
+            stderr=pipe,
+        )
+        self._started.append(process)
+        return process
+
+    async def run(self, *words, **variables):
+        return await finished(await self.start(*words, **variables))
+
+    async def close(self):
+        for process in self._started:
+            if process.returncode is None:
+                process.kill()
+                await process.communicate()
+
+
+async def finished(process):
+    out, err = await process.communicate()
+    done = Done(process.returncode, out.decode(), err.decode())
+    assert "Traceback" not in done.err, done.err
+    return done
+
+
+async def until(predicate):
+    async with asyncio.timeout(60):
+        while not predicate():  # noqa: ASYNC110
+            await asyncio.sleep(0.02)
