@@ -10,6 +10,7 @@ from bot.discussion.spec import MAX_OPTION, MAX_OPTIONS, NO_CONSENSUS
 from bot.discussion.state import Call, State
 from bot.discussion.tally import votable
 
+_WRAPPING = "*_`\"'“”‘’ "
 _CLAUSE = r"(?:^|[.:;!?\n,]\s{1,3})[\W_]{0,3}"
 _OPEN = re.compile(
     r"(?:^|[.:;!?\n]\s{1,3})[\W_]{0,3}(?:which|what|who|where|how|pick|choose)\b|,\s(?:which|what)\b[^.,]*\?"
@@ -54,7 +55,7 @@ def read_ballot(value: object, state: State, given: Paper | None) -> str | None:
         return None
     if known := match_option(value, state.options):
         return known
-    option = one_line(value).strip("*_`\"'“”‘’ ").rstrip(".!。")
+    option = one_line(value).lstrip(_WRAPPING).rstrip(f"{_WRAPPING}.!。")
     fits = len(option) <= MAX_OPTION and option.isprintable() and mask(option) == option
     if not (given.write_in and fits) or _NOT_AN_OPTION.fullmatch(option):
         return None

@@ -9,6 +9,7 @@ from bot.agents import transcript
 from bot.agents.aliases import Aliases
 from bot.agents.answer import TEXT, TEXTS, Schema, json_object, listed, one_of, record
 from bot.agents.exhibit import Exhibit, Worth, compose, inert
+from bot.agents.outline import one_item, outlined, unforced
 from bot.agents.prose import one_line, whole, without_repeats
 from bot.agents.wording import SHORT_BELOW, Wording
 from bot.discussion.harvest import verdict_of
@@ -16,7 +17,7 @@ from bot.discussion.results import NearMiss, check_payload
 from bot.discussion.secrets import mask
 from bot.discussion.spec import CONDITIONAL, NO_CONSENSUS, Precedent
 from bot.discussion.state import Call, Reply, State, Turn
-from bot.discussion.tally import missing, tally, votable
+from bot.discussion.tally import missing, tally, votable, voters
 from bot.discussion.verdict import Verdict
 from bot.models.call import Answer, Meter, ModelError, Prompt
 from bot.models.client import Models
@@ -28,7 +29,7 @@ COUNTS = {"conditions": 6, "caveats": 3, "dissent": 8, "actions": 4}
 ITEM_WIDTH = 240
 """With WIDTHS and COUNTS, what keeps a verdict to a screen whatever the model writes."""
 
-_TOKENS, _SMALL_TOKENS = 1500, 400
+_TOKENS, _SMALL_TOKENS = 1500, 700
 _SMALL_PROMPT = 2300
 _NO_PRECEDENT = "none"
 _NOTHING = {"", "none", "n/a", "null", "no dissent", "no caveats", "no conditions"}
@@ -66,7 +67,9 @@ class _Case:
     def decisions(self) -> list[str]:
         if not self.small:
             return self.state.decisions
-        return list(dict.fromkeys([*votable(self.state), NO_CONSENSUS]))
+        # Left free, the built-in model picks options that nobody argued for.
+        backed = list(dict.fromkeys([*tally(self.state), *voters(self.state)]))
+        return backed or list(dict.fromkeys([*votable(self.state), NO_CONSENSUS]))
 
     def prompt(self, fault: str, budget: int) -> Prompt:
         say = Wording("verdict", short=self.small or budget < SHORT_BELOW)
@@ -118,7 +121,9 @@ class _Case:
             said = [item for item in items if item.strip(" .-").lower() not in _NOTHING]
             payload[name] = [self._tidy(item, ITEM_WIDTH) for item in said[:count]]
         if payload["decision"] not in (CONDITIONAL, NO_CONSENSUS):
-            payload["caveats"] = [*payload["conditions"], *payload["caveats"]][: COUNTS["caveats"]]
+            # The built-in model's grammar has it write a condition whatever it decides.
+            meant = [] if self.small else payload["conditions"]
+            payload["caveats"] = [*meant, *payload["caveats"]][: COUNTS["caveats"]]
             payload["conditions"] = []
         elif not payload["conditions"]:
             return say("no_conditions", decision=payload["decision"])
@@ -141,6 +146,7 @@ class _Case:
 
     def _tidy(self, text: str, width: int) -> str:
         # Masked before it is cut, since half a secret no longer looks like one.
+        text = unforced(mask(text)) if self.small else text
         return whole(without_repeats(one_line(mask(self.aliases.restore(text)))), width)
 
     def _dissent(self, decision: str) -> list[str]:
@@ -155,6 +161,12 @@ class _Case:
     def _schema(self) -> Schema:
         fields = {"summary": TEXT, "reasoning": TEXT, "decision": one_of(self.decisions)}
         fields |= {"recommendation": TEXT} | dict.fromkeys(COUNTS, TEXTS)
+        if self.small:
+            # It invents dissent, so that is left to the ballots.
+            del fields["dissent"]
+            say = Wording("verdict")
+            fields |= {name: outlined(*say.openings(name)) for name in WIDTHS}
+            fields |= {name: one_item(*say.openings(name)) for name in COUNTS if name in fields}
         if self.precedents:
             fields |= dict.fromkeys(("relies_on", "contradicts"), one_of([_NO_PRECEDENT, *self.precedents]))
         return record(fields)

@@ -2,12 +2,16 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
+from itertools import filterfalse
 
 _CLOSERS = "\"'”’»」』）)\\]*_"
 _END = re.compile(rf"[.!?…؟۔।॥։።။។][{_CLOSERS}]{{0,3}}(?=\s|\Z)|[。！？][{_CLOSERS}]{{0,3}}")
 _NOT_AN_END = re.compile(r"(?:\b(?:e\.g|i\.e|vs|cf|approx|mr|mrs|dr|z\. ?b|z)|\n\d{1,2})\.\Z", re.IGNORECASE)
 _SURROGATE = re.compile(r"[\ud800-\udfff\x00]")
 _FENCE = "```"
+_RUN, _ECHO = 3, 0.7
+"""A sentence is an echo when this share of its runs of so many words has been heard before."""
 
 
 def sentences(text: str) -> list[str]:
@@ -53,8 +57,25 @@ def without_repeats(text: str) -> str:
     return "".join(first.values()) + text[sum(map(len, found)) :]
 
 
+def without_echoes(text: str, earlier: Iterable[str]) -> str:
+    """Without the sentences that are nearly all lifted from an earlier text."""
+    heard = {run for other in earlier for run in _runs(other)}
+
+    def is_echo(sentence: str) -> bool:
+        runs = _runs(sentence)
+        return len(runs) > _RUN and len(runs & heard) >= _ECHO * len(runs)
+
+    found = sentences(text)
+    return ("".join(filterfalse(is_echo, found)) + text[sum(map(len, found)) :]).strip()
+
+
 def one_line(text: str) -> str:
     return " ".join(text.split())
+
+
+def _runs(text: str) -> set[tuple[str, ...]]:
+    words = re.findall(r"\w+", text.lower())
+    return {tuple(words[start : start + _RUN]) for start in range(len(words) - _RUN + 1)}
 
 
 def _words(text: str) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from bot.agents import transcript
-from bot.agents.answer import json_object, record
+from bot.agents.answer import json_object, listed, one_of, record
 from bot.agents.exhibit import Exhibit, Worth, compose
 from bot.agents.wording import Wording
 from bot.discussion.state import Call, State
@@ -15,7 +15,11 @@ ATTEMPTS = 2
 _TOKENS = 40
 _PROMPT, _SMALL_PROMPT = 6000, 1300
 _SCHEMA = record({"substantial": {"type": "boolean"}})
-_WORDS = {"true": True, "yes": True, "false": False, "no": False}
+_KINDS = dict.fromkeys(("thanks", "agreement", "small talk"), False)
+_KINDS |= dict.fromkeys(("objection", "question", "new fact"), True)
+_SMALL_SCHEMA = record({"kind": one_of(list(_KINDS))})
+"""The built-in model can name what a message is, but not weigh it."""
+_WORDS = {"true": True, "yes": True, "false": False, "no": False, **_KINDS}
 
 
 async def is_substantial(
@@ -28,20 +32,21 @@ async def is_substantial(
     small = models.is_small(provider, model)
     say = Wording("triage", short=small)
     earlier = transcript.talk(state, history, [], transcript.plainly)
-    parts: list[str | Exhibit] = [
+    setting = [
         Exhibit("topic", state.spec.topic, Worth.VITAL),
         *(exhibit for exhibit in earlier if exhibit.tag == "verdict"),
-        *replies,
-        say("task"),
     ]
+    parts: list[str | Exhibit] = [*([] if small else setting), *replies, say("task", kinds=listed([*_KINDS]))]
 
     def build(budget: int) -> Prompt:
         room = min(budget, _SMALL_PROMPT if small else _PROMPT) - len(say("system"))
-        return Prompt(say("system"), compose(parts, room), _TOKENS, _SCHEMA, "triage")
+        return Prompt(
+            say("system"), compose(parts, room), _TOKENS, _SMALL_SCHEMA if small else _SCHEMA, "triage"
+        )
 
     for _ in range(ATTEMPTS):
         answer = await models.ask(build, meter, provider=provider, model=model)
-        said = (json_object(answer.text) or {}).get("substantial", answer.text)
+        said = (json_object(answer.text) or {}).get("kind" if small else "substantial", answer.text)
         if (word := str(said).strip(' \n.*`"').lower()) in _WORDS:
             return _WORDS[word]
     raise ModelError(

@@ -8,7 +8,8 @@ from bot.agents import transcript
 from bot.agents.answer import TEXT, Schema, json_object, listed, one_of, record, string_field
 from bot.agents.ballot import Paper, paper, read_ballot
 from bot.agents.exhibit import Exhibit, Worth, compose, inert, label
-from bot.agents.prose import one_line, whole, without_repeats
+from bot.agents.outline import outlined, unforced
+from bot.agents.prose import one_line, whole, without_echoes, without_repeats
 from bot.agents.wording import SHORT_BELOW, Wording
 from bot.discussion.events import TurnCompleted
 from bot.discussion.persona import Persona
@@ -25,11 +26,14 @@ WIDTH = 900
 QUESTION_WIDTH = 300
 MOST_NAMED = 8
 
-_TOKENS, _SMALL_TOKENS = 600, 170
+_TOKENS, _SMALL_TOKENS = 600, 220
 _SMALL_PROMPT = 1450
 _JSON = re.compile(
     r'\A[\s`]*+(?:json\s*+)?+(?:\{|\[\s*+[{"])|\A\s*+```json|\{\s*+"(?:text|ballot)"\s*+:', re.I
 )
+_WRITE_IN: Schema = {"type": "string", "pattern": "^[A-Za-z0-9][A-Za-z0-9 .+#-]{0,39}$"}
+_QUESTION: Schema = {"type": "string", "pattern": "^[A-Z][A-Za-z0-9 ,'-]{12,200}[?]$"}
+_WHY = re.compile(r"\bwhy\b", re.IGNORECASE)
 _FENCED = re.compile(r"\A```\w*\n((?:(?!```).)*)(?:```)?\Z", re.DOTALL)
 
 
@@ -72,12 +76,39 @@ class _Brief:
         """A reply may have been deleted since the call began."""
         return [self.state.replies[key] for key in self.call.answers if key in self.state.replies]
 
+    @property
+    def turns(self) -> list[Turn]:
+        return [entry for entry in self.seen if isinstance(entry, Turn)]
+
+    @property
+    def mine(self) -> list[Turn]:
+        return [turn for turn in self.turns if turn.call.speaker.id == self.call.speaker.id]
+
+    @property
+    def seat(self) -> int:
+        ids = [persona.id for persona in self.state.spec.panelists]
+        return ids.index(self.call.speaker.id) if self.call.speaker.id in ids else 0
+
+    @property
+    def rival(self) -> Turn | None:
+        """The turn to answer: the next panelist round the table who disagrees, or else simply the next."""
+        if not self.mine:
+            return None
+        last = {turn.call.speaker.id: turn for turn in self.turns}
+        panel = self.state.spec.panelists
+        others = [last[p.id] for p in (*panel[self.seat + 1 :], *panel[: self.seat]) if p.id in last]
+        return min(others, key=lambda turn: turn.ballot == self.mine[-1].ballot, default=None)
+
     def prompt(self, budget: int) -> Prompt:
         say = Wording("turn", short=self.small or budget < SHORT_BELOW)
         state, history, seen, owed = self.state, self.history, self.seen, self.owed[-MOST_NAMED:]
         if say.short:
             # These come again with the task, and there is no room to say them twice.
             seen = [entry for entry in seen if not any(entry is reply for reply in owed)]
+        if self.small and self.mine:
+            # Shown several turns, the built-in model blends them. Shown one, it answers that one.
+            focus = self.mine[-1] if owed else self.rival
+            seen = [entry for entry in seen if isinstance(entry, Reply) or entry is focus]
         talk = transcript.talk(state, history, seen, transcript.plainly)
         parts = [
             *transcript.setting(state, history),
@@ -96,6 +127,8 @@ class _Brief:
         text, broken, fields = _said(answer)
         text = without_repeats(_unsigned(mask(text), self.call.speaker))
         text = whole(text, WIDTH, broken=broken or self.small)
+        if self.small:
+            text = unforced(without_echoes(text, (turn.text for turn in self.turns)) or text)
         if not any(char.isalnum() for char in text):
             return None
         question = fields.get("question") if self.may_ask else None
@@ -114,18 +147,17 @@ class _Brief:
         return parts
 
     def _task(self, say: Wording, owed: list[Reply]) -> list[str | Exhibit]:
-        turns = [entry for entry in self.seen if isinstance(entry, Turn)]
-        mine = [turn for turn in turns if turn.call.speaker.id == self.call.speaker.id]
+        turns, mine, rival = self.turns, self.mine, self.rival
         parts: list[str | Exhibit] = []
-        if not (self.call.extra and owed):
+        if not (owed and (self.call.extra or self.small)):
             follows = any(run.rulings for run in self.history)
-            parts.append(say("rebut" if mine else "follow_up" if follows else "join" if turns else "open"))
+            task = "rebut" if mine else "follow_up" if follows else "join" if turns else "open"
+            parts.append(say(task, rival=label(rival.call.speaker.name) if rival else "the panel"))
         if self.paper and (ballots := [turn.ballot for turn in mine if turn.ballot]):
             parts.append(say("last_ballot", ballot=listed(ballots[-1:])))
         if owed:
-            names = ", ".join(dict.fromkeys(label(reply.message.author.name) for reply in owed))
             parts += [say("owed"), *(transcript.plainly(r, Worth.VITAL) for r in owed)]
-            parts.append(say("only_answer" if self.call.extra else "answer", names=names))
+            parts.append(say("only_answer" if self.call.extra else "answer", names=_names(owed)))
         return parts
 
     def _form(self, say: Wording) -> list[str]:
@@ -138,12 +170,33 @@ class _Brief:
         return [*lines, say("question") if self.may_ask else ""]
 
     def _schema(self) -> Schema:
-        fields = {"text": TEXT}
+        fields = {"text": outlined(*self._openings()) if self.small else TEXT}
         if self.paper:
-            fields["ballot"] = TEXT if self.paper.write_in else one_of(self.paper.options)
+            write_in = _WRITE_IN if self.small else TEXT
+            fields["ballot"] = write_in if self.paper.write_in else one_of(self.paper.options)
         if self.may_ask:
-            fields["question"] = TEXT
+            fields["question"] = _QUESTION if self.small else TEXT
         return record(fields)
+
+    def _openings(self) -> list[str]:
+        say, owed = Wording("turn"), self.owed[-MOST_NAMED:]
+        if owed:
+            said = owed[-1].message.text
+            kind = "why" if _WHY.search(said) else "answer" if "?" in said else "new_fact"
+            body = say.openings(kind, names=_names(owed))
+        elif rival := self.rival:
+            body = say.openings("rebut", self.seat + self.call.round - 2, rival=rival.call.speaker.name)
+        else:
+            body = say.openings("view", self.seat)
+        if not self.paper:
+            return body
+        # A conclusion just before the ballot keeps the two in agreement.
+        closed = "yes" in self.paper.options and not self.paper.write_in
+        return [*body, *say.openings("yes_or_no" if closed else "choice")]
+
+
+def _names(replies: Sequence[Reply]) -> str:
+    return ", ".join(dict.fromkeys(label(reply.message.author.name) for reply in replies))
 
 
 def _said(answer: Answer) -> tuple[str, bool, dict[str, object]]:

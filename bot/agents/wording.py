@@ -20,6 +20,11 @@ class Wording:
     name: str
     short: bool = False
 
+    def openings(self, key: str, seat: int = 0, **values: object) -> list[str]:
+        """How the built-in model's sentences begin. Of alternatives, each seat gets its own."""
+        choices = [line.split("|") for line in _FILES[self.name]["openings"][key].split("/")]
+        return [choice[seat % len(choice)].strip().format(**values) for choice in choices]
+
     def __call__(self, key: str, **values: object) -> str:
         tables = _FILES[self.name]
         table = tables["short"] if self.short and key in tables["short"] else tables["full"]
