@@ -62,6 +62,8 @@ class Origin(Record):
     starter: str | None = None
     channel: str | None = None
     """As it was given: an id or a name."""
+    served: bool = False
+    """It belongs to whichever server is running, as every run with a channel does."""
     thread_ts: str | None = None
     """Set when the thread was there before the run."""
     since: str | None = None

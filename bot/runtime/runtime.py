@@ -79,7 +79,7 @@ class Runtime:
 
     async def start(self, request: Request) -> State:
         """Stores the run. It is then driven here, or by the server if it has a channel."""
-        spec, owner = await self.check(request), None if request.channel else self.id
+        spec, owner = await self.check(request), None if request.channel or request.served else self.id
         if owner and not self.locks.is_held(owner):
             self.locks.take(owner)
         state = await self.log.change(lambda change: starts.create(change, request, spec, self.config, owner))
@@ -108,7 +108,8 @@ class Runtime:
 
     async def see_stopped(self, state: State) -> State:
         """Gives a run that was told to stop a moment to do so. With no server, nobody else would end it."""
-        if state.origin.channel and not await asyncio.to_thread(self.locks.is_held, SERVER):
+        served = state.origin.channel or state.origin.served
+        if served and not await asyncio.to_thread(self.locks.is_held, SERVER):
             await self.log.change(partial(_end, [state.id], cancellation(state)))
         with suppress(TimeoutError):
             async with asyncio.timeout(STOP_SECONDS), aclosing(self.follow(state.id)) as states:
@@ -153,7 +154,7 @@ class Runtime:
             if driven := self._drivers.get(state.id):
                 if driven[0].last_change is not change:
                     driven[0].wake()
-            elif self.locate and state.origin.channel and not state.end:
+            elif self.locate and (state.origin.channel or state.origin.served) and not state.end:
                 self.drive(state.id)
 
 

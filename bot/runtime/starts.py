@@ -32,6 +32,8 @@ class Request:
     key: str | None = None
     """The same key again is the same run."""
     reply_url: str | None = None
+    served: bool = False
+    """Without a channel too, it outlives this process."""
     cleared: tuple[str, ...] = ()
     """Flags whose default is not wanted."""
 
@@ -81,7 +83,11 @@ def create(change: Change, request: Request, spec: Spec, config: Config, owner: 
 
 def _origin(change: Change, request: Request) -> Origin:
     origin = Origin(
-        starter=request.starter, channel=request.channel, thread_ts=request.thread_ts, since=request.since
+        served=request.served,
+        starter=request.starter,
+        channel=request.channel,
+        thread_ts=request.thread_ts,
+        since=request.since,
     )
     if not (request.channel and request.thread_ts):
         return origin

@@ -1,0 +1,1 @@
+"""Loops: graphs that ask a channel, check the decision and act on it."""
