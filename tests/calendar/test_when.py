@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from bot.calendar.when import parse_when, spoken_when
 from bot.discussion.errors import Refusal
-from bot.standups.when import parse_when, spoken_when
 
 seeded = settings(derandomize=True, deadline=None, max_examples=150)
 

@@ -11,9 +11,9 @@ from zoneinfo import ZoneInfo
 
 from cronsim import CronSim
 
+from bot.calendar.days import check_holidays, find_zone, holidays_in
+from bot.calendar.when import When, parse_when, spoken_when
 from bot.discussion.record import Record
-from bot.standups.days import check_holidays, find_zone, holidays_in
-from bot.standups.when import When, parse_when, spoken_when
 
 # As far as cronsim looks. A Monday 29 February can be 40 years away.
 _HORIZON_YEARS = 50

@@ -8,8 +8,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from bot.calendar.days import check_holidays, find_zone, holidays_in, parse_dates, spoken_dates
 from bot.discussion.errors import Refusal
-from bot.standups.days import check_holidays, find_zone, holidays_in, parse_dates, spoken_dates
 
 seeded = settings(derandomize=True, deadline=None, max_examples=100)
 FRIDAY = date(2026, 12, 25)
@@ -86,7 +86,7 @@ def test_unknown_holiday_codes_are_refused_with_the_choices(text, choices):
 
 
 def test_the_holiday_library_is_not_loaded_until_it_is_needed():
-    code = "import sys, bot.standups.schedule; print('holidays' in sys.modules)"
+    code = "import sys, bot.calendar.schedule; print('holidays' in sys.modules)"
     root = Path(__file__).parents[2]
     assert subprocess.check_output([sys.executable, "-c", code], cwd=root, text=True).strip() == "False"
 

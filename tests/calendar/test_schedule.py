@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from bot.calendar.schedule import Schedule, make_schedule
 from bot.discussion.errors import Refusal
-from bot.standups.schedule import Schedule, make_schedule
 
 START = date(2026, 12, 16)
 

@@ -1,0 +1,1 @@
+"""Days, times and schedules as people type them."""
