@@ -1,17 +1,57 @@
 """Queries on the decision log."""
 
+from collections.abc import Collection, Sequence
 from typing import Any
 
-from sqlalchemy import Connection, text
+from sqlalchemy import Connection, Row, select, text
 
+from storage import terms
+from storage.tables import decisions, runs
+
+DecisionRow = Row[*tuple[Any, ...]]
+
+_c = decisions.c
+_FIXED = ("run_id", "thread", "channel", "topic")
+_CHANGING = [column.name for column in _c if column.name not in ("number", *_FIXED)]
 _PUT = text(
-    "INSERT INTO decisions (run_id, channel, topic, decision, why, body, standing, by_name, at, link) "
-    "VALUES (:run_id, :channel, :topic, :decision, :why, :body, :standing, :by_name, :at, :link) "
-    "ON CONFLICT (run_id) DO UPDATE SET decision = excluded.decision, why = excluded.why, "
-    "body = excluded.body, standing = excluded.standing, by_name = excluded.by_name, "
-    "at = excluded.at, link = excluded.link"
+    f"INSERT INTO decisions ({', '.join([*_FIXED, *_CHANGING])}) "
+    f"VALUES ({', '.join(f':{name}' for name in [*_FIXED, *_CHANGING])}) "
+    f"ON CONFLICT (run_id) DO UPDATE SET {', '.join(f'{name} = excluded.{name}' for name in _CHANGING)}"
 )
+_LEAN = select(*(column for column in _c if column.name not in ("body", "split_heading", "split_rest")))
+_stands = _c.standing != "superseded"
 
 
 def put(db: Connection, row: dict[str, Any]) -> None:
-    db.execute(_PUT, row)
+    heading, rest = f"{row['topic']} {row['decision']}", f"{row['why']} {row['body']}"
+    db.execute(_PUT, {**row, "split_heading": terms.split(heading), "split_rest": terms.split(rest)})
+
+
+def numbered(db: Connection, numbers: Sequence[int]) -> list[DecisionRow]:
+    """In the order given."""
+    found = {row.number: row for row in db.execute(_LEAN.where(_c.number.in_(numbers)))}
+    return [found[number] for number in numbers]
+
+
+def after(db: Connection, number: int, limit: int) -> Sequence[DecisionRow]:
+    """A page of the whole log, oldest first."""
+    return db.execute(_LEAN.where(_c.number > number).order_by(_c.number).limit(limit)).all()
+
+
+def summaries(db: Connection, run_ids: Collection[str]) -> dict[str, str]:
+    rows = db.execute(select(runs.c.id, runs.c.summary).where(runs.c.id.in_(run_ids)))
+    return {row.id: row.summary for row in rows}
+
+
+def recent(db: Connection, channels: Collection[str], limit: int) -> list[DecisionRow]:
+    """Those that stand, newest first."""
+    query = select(_c.number).where(_c.channel.in_(channels), _stands).order_by(_c.number.desc())
+    return numbered(db, db.scalars(query.limit(limit)).all())
+
+
+def with_steps_of(db: Connection, owner: str, channels: Collection[str], limit: int) -> list[DecisionRow]:
+    """Those that stand, newest first."""
+    # The range lets the index pass over the many decisions that have no owners.
+    owned = select(_c.number).where(_c.owners > "", _c.owners.contains(f" {owner} ", autoescape=True))
+    query = _LEAN.where(_c.number.in_(owned), _stands).order_by(_c.number.desc())
+    return [row for row in db.execute(query) if row.channel in channels][:limit]

@@ -16,6 +16,11 @@ def get(db: Connection, kind: Kind, name: str) -> Any:
     return None if found is None else json.loads(found)
 
 
+def author(db: Connection, kind: Kind, name: str) -> str | None:
+    """Who set it last."""
+    return db.scalars(select(_c.set_by).where(_c.kind == kind, _c.name == name)).first()
+
+
 def every(db: Connection, kind: Kind) -> dict[str, Any]:
     return {row.name: json.loads(row.data) for row in db.execute(select(preferences).where(_c.kind == kind))}
 

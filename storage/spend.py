@@ -1,11 +1,12 @@
 """Queries on the ledger of model calls."""
 
+from collections.abc import Collection, Sequence
 from datetime import UTC, datetime
 from typing import Any
 
-from sqlalchemy import Connection, bindparam, insert, select, text
+from sqlalchemy import Connection, Row, bindparam, case, func, insert, select, text
 
-from storage.tables import days, spend
+from storage.tables import days, runs, spend
 
 _INSERT = insert(spend)
 _ADD_TO_DAY = text(
@@ -25,6 +26,19 @@ def on_day(db: Connection, at: float) -> tuple[int, float]:
     """Tokens and dollars in the UTC day that holds `at`."""
     row = db.execute(_DAY, {"day": _day(at)}).first()
     return (row.tokens, row.priced_usd) if row else (0, 0.0)
+
+
+def by_channel(db: Connection, channels: Collection[str], since: float) -> Sequence[Row[*tuple[Any, ...]]]:
+    """Each channel's totals, the most tokens first."""
+    sums = ("calls", "input_tokens", "output_tokens", "priced_usd")
+    query = select(
+        runs.c.channel,
+        func.count(case((runs.c.listed, runs.c.id)).distinct()).label("debates"),
+        func.max(case((spend.c.unpriced, 1), else_=0)).label("unpriced"),
+        *(func.sum(spend.c[name]).label(name) for name in sums),
+    ).join_from(spend, runs, runs.c.id == spend.c.run_id)
+    query = query.where(spend.c.at >= since, runs.c.channel.in_(channels)).group_by(runs.c.channel)
+    return db.execute(query.order_by(func.sum(spend.c.input_tokens + spend.c.output_tokens).desc())).all()
 
 
 def _day(at: float) -> str:

@@ -144,9 +144,15 @@ class Decision(SQLModel, table=True):
     """A run's verdict, as search reads it."""
 
     __tablename__ = "decisions"
+    __table_args__ = (
+        # A search may have to check every match, and this spares it the wide rows.
+        Index("decisions_in_brief", "number", "channel", "standing"),
+        Index("decisions_by_owner", "owners"),
+    )
 
     number: int | None = Field(default=None, primary_key=True)
     run_id: str = Field(unique=True)
+    thread: str
     channel: str | None = Field(index=True)
     topic: str
     decision: str
@@ -158,6 +164,11 @@ class Decision(SQLModel, table=True):
     by_name: str | None
     at: float = Field(index=True)
     link: str | None
+    owners: str | None
+    """The ids of those who own a next step, with a space on either side of each."""
+    split_heading: str | None
+    """The topic and decision as they are indexed, where that differs: see `terms.split`."""
+    split_rest: str | None
 
 
 class Preference(SQLModel, table=True):

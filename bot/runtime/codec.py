@@ -69,8 +69,11 @@ def decision_row(state: State, ruling: Ruling) -> dict[str, Any]:
     why = verdict.recommendation or verdict.reasoning
     lists = (*verdict.conditions, *verdict.caveats, *verdict.dissent, *(step.text for step in ruling.steps))
     rest = (verdict.summary, verdict.reasoning, *lists)
+    owners = " ".join(sorted({step.owner for step in ruling.steps if step.owner}))
     return {
         "run_id": state.id,
+        "thread": state.thread,
+        "owners": f" {owners} " if owners else None,
         "channel": place.channel if place else None,
         "topic": state.spec.topic,
         "decision": verdict.decision,

@@ -8,6 +8,7 @@ from bot.discussion.errors import Refusal
 from bot.discussion.spec import Place
 from bot.discussion.state import State
 from bot.runtime import team
+from bot.runtime.recall import recall
 from bot.runtime.runtime import Runtime
 from bot.slack.errors import Refused, Unclear, explain
 from bot.slack.workspace import Workspace
@@ -55,4 +56,5 @@ async def _locate(runtime: Runtime, workspace: Workspace, state: State) -> e.Loc
             )
         zone = (await workspace.directory.person(decider)).zone
     background = partial(team.background, config=runtime.config, channel=place.channel, name=place.name)
-    return e.Located(place=place, zone=zone, text=await runtime.log.view(background))
+    precedents = await recall(runtime.log.db, workspace.directory, state, place)
+    return e.Located(place=place, precedents=precedents, zone=zone, text=await runtime.log.view(background))

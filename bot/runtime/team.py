@@ -1,7 +1,12 @@
 """A team's own panel: moot.yml, and over it what was set from Slack."""
 
+from collections.abc import Mapping
+from contextlib import suppress
+
 from bot.config.config import Channel, Config
+from bot.discussion.errors import Refusal
 from bot.discussion.persona import Persona
+from bot.discussion.request import check_flags
 from bot.runtime.view import View
 from storage import preferences
 
@@ -19,16 +24,28 @@ def defaults(view: View, config: Config, channel: str | None, name: str = "") ->
     if channel is None:
         return dict(config.defaults)
     channel, name = _identify(view, channel, name)
-    stored = preferences.get(view.db, "defaults", channel) or {}
-    return {**config.defaults, **_configured(config, channel, name).defaults, **stored}
+    stored = preferences.get(view.db, "defaults", channel)
+    # A persona may have left moot.yml since, and that must not stop every debate in the channel.
+    stored = usable(stored, personas(view, config)) if stored else {}
+    return {**config.defaults, **configured(config, channel, name).defaults, **stored}
+
+
+def usable(flags: Mapping[str, str], known: Mapping[str, Persona]) -> dict[str, str]:
+    """Those flags that still pass their check."""
+    kept = {}
+    for flag, value in flags.items():
+        with suppress(Refusal):
+            check_flags({flag: value}, known)
+            kept[flag] = value
+    return kept
 
 
 def background(view: View, config: Config, channel: str, name: str) -> str:
-    parts = (_configured(config, channel, name).context, preferences.get(view.db, "context", channel))
+    parts = (configured(config, channel, name).context, preferences.get(view.db, "context", channel))
     return "\n\n".join(part for part in parts if part)
 
 
-def _configured(config: Config, channel: str, name: str) -> Channel:
+def configured(config: Config, channel: str, name: str) -> Channel:
     return config.channels.get(channel) or config.channels.get(name) or Channel()
 
 

@@ -19,6 +19,8 @@ T = TypeVar("T")
 PERSON_SECONDS = 600
 CHANNEL_SECONDS = 5
 """Short: it only lets a burst of commands in one channel share a look-up."""
+FEW = 15
+"""So many people are looked up one by one. For more, the workspace's list is read."""
 _CHANNEL_ID = re.compile(r"[CDG][A-Z0-9]{2,}")
 _ALL_KINDS = "public_channel,private_channel,im"
 
@@ -29,6 +31,14 @@ class Channel:
     name: str
     public: bool
     shared: bool
+
+
+@dataclass(frozen=True)
+class Viewer:
+    """A person, and the channels whose debates they may see."""
+
+    person: Person
+    channels: dict[str, Channel]
 
 
 class _Recent(Generic[T]):
@@ -57,11 +67,49 @@ class Directory:
         self.name = _Recent(clock, PERSON_SECONDS, self._name).get
         self.person = _Recent(clock, PERSON_SECONDS, self._person).get
         self.enter = _Recent(clock, CHANNEL_SECONDS, self._enter).get
+        self._full_members = _Recent(clock, PERSON_SECONDS, self._list_full_members).get
 
     async def channels(self, member: str | None = None) -> list[Channel]:
         """The bot's channels, or those that it shares with `member`. Never cached: privacy rests on it."""
         pages = self._api.pages("users.conversations", "channels", user=member, types=_ALL_KINDS)
         return [_channel(found) async for found in pages]
+
+    async def viewer(self, user: str) -> Viewer:
+        """As of now. Guests and outsiders cannot open a public channel that they are not in."""
+        person, own = await asyncio.gather(self._person(user), self.channels(user))
+        public = [] if person.guest or person.outsider else await self.public_channels()
+        return Viewer(person, {channel.id: channel for channel in (*public, *own)})
+
+    async def public_channels(self) -> list[Channel]:
+        return [channel for channel in await self.channels() if channel.public]
+
+    async def has_outsiders(self, place: Place) -> bool:
+        """Whether a guest or someone from another organisation may be reading there."""
+        if place.shared:
+            return True
+        pages = self._api.pages("conversations.members", "members", channel=place.channel)
+        unknown = {member async for member in pages} - {self._api.me.user}
+        if len(unknown) > FEW:
+            unknown -= await self._full_members(self._api.me.team)
+        if len(unknown) > FEW:
+            return True
+        people = await asyncio.gather(*map(self.person, unknown))
+        return any(person.guest or person.outsider for person in people)
+
+    def allows(self, channel: str, name: str) -> bool:
+        allowed = self._config.allowed_channels
+        return not allowed or channel in allowed or name in allowed
+
+    async def check_allowed(self, channel: str) -> None:
+        """Unlike `enter`, it joins nothing, and asks Slack only if it has to."""
+        if self.allows(channel, ""):
+            return
+        try:
+            name = await self.name(channel)
+        except Refused:
+            name = ""
+        if not self.allows(channel, name):
+            raise _switched_off(f"#{name}" if name else "this conversation")
 
     async def is_member(self, user: str, channel: str) -> bool:
         try:
@@ -104,6 +152,14 @@ class Directory:
             zone=user.get("tz"),
         )
 
+    async def _list_full_members(self, team: str) -> set[str]:
+        return {
+            user["id"]
+            async for user in self._api.pages("users.list", "members")
+            if user.get("team_id") == team
+            and not any(map(user.get, ("is_restricted", "is_ultra_restricted", "is_stranger")))
+        }
+
     async def _enter(self, channel: str) -> Place:
         """Finds a channel by id or name, and joins it if it is public."""
         label = "that conversation"
@@ -112,11 +168,8 @@ class Directory:
             info = (await self._api.call("conversations.info", channel=channel_id))["channel"]
             found = _channel(info)
             label = f"#{found.name}" if found.name else label
-            if (allowed := self._config.allowed_channels) and not {found.id, found.name} & set(allowed):
-                raise Refusal(
-                    f"Moot is not switched on in {label}. "
-                    "Whoever runs it can add the channel to `allowed_channels` in moot.yml."
-                )
+            if not self.allows(found.id, found.name):
+                raise _switched_off(label)
             if info.get("is_archived"):
                 raise Refused("conversations.info", "is_archived")
             if not info.get("is_member", info.get("is_im")):
@@ -144,6 +197,13 @@ class Directory:
             f"I can't find a channel called #{name[:80]}.{nearest(name, seen)} "
             "If it is private, type `/invite @Moot` there first."
         )
+
+
+def _switched_off(label: str) -> Refusal:
+    return Refusal(
+        f"Moot is not switched on in {label}. "
+        "Whoever runs it can add the channel to `allowed_channels` in moot.yml."
+    )
 
 
 def _channel(info: Json) -> Channel:

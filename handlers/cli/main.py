@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from handlers.cli import demo, discussion, doctor, serve
+from handlers.cli import decisions, demo, discussion, doctor, serve
 from handlers.cli.shell import group
 
 app = group("Moot helps a team decide: a panel debates in Slack, people join in, and the decision is kept.")
@@ -16,6 +16,7 @@ app.command()(demo.demo)
 app.command()(serve.serve)
 app.command()(doctor.doctor)
 app.add_typer(discussion.app, name="discussion")
+app.add_typer(decisions.app, name="decisions")
 
 # Chat apps and word processors turn `--` into a dash.
 _DASH = re.compile(r"\A(?:[–—−]-?|-[–—−])(?=[a-z][a-z-]+(?:=|\Z))")

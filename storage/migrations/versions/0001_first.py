@@ -9,6 +9,34 @@ down_revision = None
 
 def upgrade() -> None:
     _tables()
+    if op.get_bind().dialect.name == "sqlite":
+        _search_indexes()
+
+
+def _search_indexes() -> None:
+    """Headings have an index of their own, since FTS5 filters by column only after reading every match."""
+    heading = "coalesce({row}.split_heading, {row}.topic || ' ' || {row}.decision)"
+    rest = "coalesce({row}.split_rest, {row}.why || ' ' || {row}.body)"
+    add = remove = ""
+    for table, columns, values in (
+        ("search_headings", "heading", heading),
+        ("search_texts", "heading, rest", f"{heading}, {rest}"),
+    ):
+        op.execute(
+            f"CREATE VIRTUAL TABLE {table} USING fts5"
+            f"({columns}, content='', tokenize='porter unicode61 remove_diacritics 2')"
+        )
+        new, old = values.format(row="new"), values.format(row="old")
+        add += f"INSERT INTO {table} (rowid, {columns}) VALUES (new.number, {new}); "
+        remove += f"INSERT INTO {table} ({table}, rowid, {columns}) VALUES ('delete', old.number, {old}); "
+    reworded = " OR ".join(
+        f"{part.format(row='old')} != {part.format(row='new')}" for part in (heading, rest)
+    )
+    op.execute(f"CREATE TRIGGER decision_added AFTER INSERT ON decisions BEGIN {add}END")
+    op.execute(f"CREATE TRIGGER decision_removed AFTER DELETE ON decisions BEGIN {remove}END")
+    op.execute(
+        f"CREATE TRIGGER decision_reworded AFTER UPDATE ON decisions WHEN {reworded} BEGIN {remove}{add}END"
+    )
 
 
 def _tables() -> None:
@@ -23,6 +51,7 @@ def _tables() -> None:
         "decisions",
         sa.Column("number", sa.Integer(), nullable=False),
         sa.Column("run_id", sa.String(), nullable=False),
+        sa.Column("thread", sa.String(), nullable=False),
         sa.Column("channel", sa.String(), nullable=True),
         sa.Column("topic", sa.String(), nullable=False),
         sa.Column("decision", sa.String(), nullable=False),
@@ -32,9 +61,14 @@ def _tables() -> None:
         sa.Column("by_name", sa.String(), nullable=True),
         sa.Column("at", sa.Float(), nullable=False),
         sa.Column("link", sa.String(), nullable=True),
+        sa.Column("owners", sa.String(), nullable=True),
+        sa.Column("split_heading", sa.String(), nullable=True),
+        sa.Column("split_rest", sa.String(), nullable=True),
         sa.PrimaryKeyConstraint("number"),
         sa.UniqueConstraint("run_id"),
     )
+    op.create_index("decisions_by_owner", "decisions", ["owners"])
+    op.create_index("decisions_in_brief", "decisions", ["number", "channel", "standing"])
     op.create_index("ix_decisions_at", "decisions", ["at"])
     op.create_index("ix_decisions_channel", "decisions", ["channel"])
     op.create_table(

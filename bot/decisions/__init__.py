@@ -1,0 +1,1 @@
+"""The decision log as other programs and documents read it."""

@@ -1,0 +1,61 @@
+"""Debates and decisions as entries of a list."""
+
+from bot.discussion.state import State
+from bot.slack.directory import Viewer
+from bot.slack.render import words
+from bot.slack.render.blocks import Block, context, link, section, when
+from storage.decisions import DecisionRow
+
+_ENDINGS = {"cancelled": "Stopped", "failed": "Failed", "stalled": "Stalled", "exhausted": "Out of budget"}
+
+
+def decision(row: DecisionRow, viewer: Viewer) -> list[Block]:
+    icon, label = {
+        "decided": (":white_check_mark:", f"Decided by {words.name(row.by_name or '')}"),
+        "recommended": (":scales:", "Recommended"),
+        "superseded": (":leftwards_arrow_with_hook:", "Superseded"),
+    }[row.standing]
+    why = words.inline(row.why, 200)
+    outcome = f"{icon} {label}: *{words.option(row.decision)}*" + (f" — {why}" if why else "")
+    return [
+        section(f"{_title(row.topic, row.link)}\n{outcome}"),
+        context(words.dotted(channel_name(row.channel, viewer), when(row.at))),
+    ]
+
+
+def debate(state: State, viewer: Viewer, detail: str = "", *, with_id: bool = False) -> list[Block]:
+    """`detail` is mrkdwn, and takes the place of the debate's progress."""
+    place = state.place
+    address = place.link(state.thread_ts) if place and state.thread_ts else None
+    where = channel_name(place.channel if place else state.origin.channel, viewer)
+    return [
+        section(f"{_title(state.spec.topic, address)}\n{detail or progress(state)}"),
+        context(words.dotted(where, when(state.created_at), f"`{state.id}`" if with_id else "")),
+    ]
+
+
+def progress(state: State) -> str:
+    if ruling := state.ruling:
+        icon = ":white_check_mark:" if ruling.by else ":scales:"
+        return f"{icon} {words.standing(ruling)}: *{words.option(ruling.verdict.decision)}*"
+    if state.end:
+        return _ENDINGS.get(state.status, "Ended with no decision")
+    if state.stop:
+        return "Stopping"
+    until = f" until {when(state.window[1])}" if state.window else ""
+    if state.advice:
+        return f"Waiting for {words.deciders(state)}{until}"
+    if state.waiting:
+        return f"Open for replies and votes{until}"
+    if state.judging:
+        return "The judge is ruling"
+    return f"Round {state.round} of {state.spec.rounds}" if state.round else "Starting"
+
+
+def channel_name(channel: str | None, viewer: Viewer) -> str:
+    known = viewer.channels.get(channel or "")
+    return f"<#{known.id}>" if known and known.name else "Your direct messages"
+
+
+def _title(topic: str, address: str | None) -> str:
+    return f"*{link(address, words.inline(topic, 150) or '?')}*"

@@ -1,0 +1,87 @@
+"""The Home tab."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from bot.discussion.state import State, Step
+from bot.slack.directory import Viewer
+from bot.slack.render import entries, words
+from bot.slack.render.blocks import Block, context, plain, section, when
+from storage.decisions import DecisionRow
+
+SHOWN = 8
+"""Of each of five kinds. At two blocks an entry, they and their headings fit a view's 100."""
+
+_WELCOME = """Moot helps your team decide. A panel debates your question in a thread, you join in, \
+and the decision is kept here.
+
+*To start,* type this in a channel:
+`/debate Should we move to Postgres this quarter?`"""
+_HINTS = words.dotted("`/debate` starts a debate", "`/moot search WORDS` finds a decision", "`/moot help`")
+
+
+@dataclass(frozen=True)
+class Home:
+    to_decide: Sequence[State]
+    to_accept: Sequence[State]
+    steps: Sequence[tuple[State, Step]]
+    running: Sequence[State]
+    recent: Sequence[DecisionRow]
+
+
+def home_view(home: Home, viewer: Viewer) -> Block:
+    waiting = [
+        *_some([entries.debate(state, viewer, _to_decide(state)) for state in home.to_decide]),
+        *_some([entries.debate(state, viewer, _to_accept(state)) for state in home.to_accept]),
+        *_some([entries.debate(state, viewer, _step(step)) for state, step in home.steps]),
+    ]
+    running = _some([entries.debate(state, viewer) for state in home.running])
+    recent = _some([entries.decision(row, viewer) for row in home.recent])
+    if not (waiting or running or recent):
+        return _view(_header("No debates yet"), section(_WELCOME), context("`/moot help` lists the rest."))
+    return _view(
+        _header("Waiting for you"),
+        *(waiting or [context("Nothing waits for you.")]),
+        *_part("Running", running),
+        *_part("Recent decisions", recent),
+        {"type": "divider"},
+        context(_HINTS),
+    )
+
+
+def unavailable_view() -> Block:
+    return _view(section("I can't check what you may see just now. Open this tab again in a moment."))
+
+
+def _to_decide(state: State) -> str:
+    if state.advice is None:
+        return f":hourglass: You will decide. {entries.progress(state)}."
+    advice = f":point_right: You decide. The judge advises *{words.option(state.advice.verdict.decision)}*."
+    if state.end:
+        return f"{advice} The wait is over, but a late result still counts."
+    return f"{advice} Open until {when(state.window[1])}." if state.window else advice
+
+
+def _to_accept(state: State) -> str:
+    return f"{entries.progress(state)}. Accept or override it in the thread."
+
+
+def _step(step: Step) -> str:
+    return f":pushpin: Your next step: {words.inline(step.text, 300)}"
+
+
+def _some(items: list[list[Block]]) -> list[Block]:
+    shown = [block for item in items[:SHOWN] for block in item]
+    return [*shown, context("Older ones are not shown.")] if len(items) > SHOWN else shown
+
+
+def _part(title: str, blocks: list[Block]) -> list[Block]:
+    return [{"type": "divider"}, _header(title), *blocks] if blocks else []
+
+
+def _header(title: str) -> Block:
+    return {"type": "header", "text": plain(title)}
+
+
+def _view(*blocks: Block) -> Block:
+    return {"type": "home", "blocks": list(blocks)}

@@ -1,0 +1,49 @@
+"""The Home tab, drawn afresh each time that it is opened."""
+
+import asyncio
+import logging
+
+from slack_bolt.async_app import AsyncApp
+
+from bot.runtime.agenda import Agenda
+from bot.runtime.server import Server
+from bot.slack.api import Json
+from bot.slack.errors import SlackError
+from bot.slack.render.blocks import Block
+from bot.slack.render.home import home_view, unavailable_view
+from handlers.slack.answers import PATIENCE
+from storage.errors import StorageError
+
+logger = logging.getLogger(__name__)
+
+
+def register(app: AsyncApp, server: Server) -> None:
+    drawing: dict[str, asyncio.Task[None]] = {}
+
+    @app.event("app_home_opened")
+    async def opened(event: Json) -> None:
+        if event.get("tab") != "home":
+            return
+        user = event["user"]
+        if user not in drawing:
+            drawing[user] = asyncio.create_task(_draw(server, user))
+            drawing[user].add_done_callback(lambda _: drawing.pop(user))
+        # Under a rate limit the drawing goes on after the event is acknowledged.
+        await asyncio.wait([drawing[user]], timeout=PATIENCE)
+
+
+async def _draw(server: Server, user: str) -> None:
+    try:
+        await server.workspace.api.call("views.publish", user_id=user, view=await _view(server, user))
+    except SlackError as error:
+        logger.warning("The Home tab of %s was not drawn. %s", user, error)
+
+
+async def _view(server: Server, user: str) -> Block:
+    try:
+        viewer = await server.workspace.directory.viewer(user)
+        return await server.runtime.log.view(lambda view: home_view(Agenda(view, viewer).home(), viewer))
+    except (SlackError, StorageError) as error:
+        # Slack would go on showing the last view, with channels that the person may have left.
+        logger.warning("The Home tab of %s is left empty. %s", user, error)
+        return unavailable_view()

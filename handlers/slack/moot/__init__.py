@@ -1,0 +1,68 @@
+"""`/moot`: everything but starting a debate."""
+
+from collections.abc import Awaitable, Callable
+from typing import NamedTuple
+
+from slack_bolt.async_app import AsyncApp
+
+from bot.discussion.errors import Refusal
+from bot.discussion.request import nearest
+from bot.runtime.server import Server
+from bot.slack.markup import decode
+from bot.slack.render.blocks import Draft, context, section
+from handlers.slack.answers import Answer, on_command
+from handlers.slack.moot import channel, log, persona
+from handlers.slack.moot.wording import first_word
+from handlers.slack.payloads import Command
+
+
+class Subcommand(NamedTuple):
+    handle: Callable[[Server, Command, str], Awaitable[Answer]]
+    """Takes the rest of the line as its author saw it, except that mentions stay `<@U…>`."""
+    help: str
+
+
+SUBCOMMANDS = {
+    "search": Subcommand(log.search, "`/moot search WORDS` finds earlier decisions"),
+    "list": Subcommand(log.list_debates, "`/moot list` shows running and recent debates"),
+    "cancel": Subcommand(log.cancel, "`/moot cancel [ID]` stops a debate"),
+    "usage": Subcommand(log.usage, "`/moot usage` shows tokens and cost"),
+    "persona": Subcommand(persona.persona, "`/moot persona add | list | remove` keeps your own panelists"),
+    "defaults": Subcommand(channel.defaults, "`/moot defaults [FLAGS | clear]` sets this channel's flags"),
+    "context": Subcommand(channel.context, "`/moot context [TEXT | clear]` tells debates here who you are"),
+}
+_ALIASES = {
+    "find": "search",
+    "ls": "list",
+    "stop": "cancel",
+    "personas": "persona",
+    "default": "defaults",
+    "h": "help",
+    "?": "help",
+    "": "help",
+}
+
+
+def register(app: AsyncApp, server: Server) -> None:
+    app.command("/moot")(on_command(server, _command))
+
+
+async def _command(server: Server, command: Command) -> Answer:
+    word, rest = first_word(decode(command.text, {}, keep_mentions=True))
+    name = _ALIASES.get(word, word)
+    if name == "help":
+        return _help()
+    if name not in SUBCOMMANDS:
+        raise Refusal(
+            f"`/moot` has no `{word[:40]}`.{nearest(name, [*SUBCOMMANDS, 'help'])} "
+            "`/moot help` lists what it has, and `/debate TOPIC` starts a debate."
+        )
+    await server.workspace.directory.check_allowed(command.channel)
+    return await SUBCOMMANDS[name].handle(server, command, rest)
+
+
+def _help() -> Draft:
+    lines = [subcommand.help for subcommand in SUBCOMMANDS.values()]
+    start = "`/debate TOPIC` starts a debate, and `/debate help` lists its flags"
+    home = "Moot's Home tab shows what waits for you. Only you see these answers."
+    return Draft("How to use /moot", [section("\n".join(["*Moot*", start, *lines])), context(home)])

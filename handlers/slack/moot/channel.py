@@ -1,0 +1,137 @@
+"""`/moot defaults` and `/moot context`: what every debate in a channel starts with."""
+
+from collections.abc import Mapping
+
+from bot.discussion.errors import Refusal
+from bot.discussion.flags import split_flags, unquote
+from bot.discussion.request import FLAGS, nearest, slack_id
+from bot.discussion.secrets import mask
+from bot.discussion.spec import Person, Place
+from bot.runtime import tailoring, team
+from bot.runtime.opening import remember
+from bot.runtime.server import Server
+from bot.runtime.view import View
+from bot.slack.markup import clip
+from handlers.slack.answers import Answer
+from handlers.slack.moot.wording import CLEAR, HELP, SHOW, first_word
+from handlers.slack.payloads import Command
+from storage import preferences
+
+_DEFAULTS_HELP = (
+    "Set them with the flags of `/debate`: `/moot defaults --rounds 3 --wait 10m`. "
+    "Undo one with `/moot defaults clear wait`, or all with `/moot defaults clear`."
+)
+_CONTEXT_HELP = (
+    "Set it with `/moot context We are twelve people who sell a billing API.` "
+    f"It holds up to {tailoring.MAX_BACKGROUND:,} characters, and `/moot context clear` removes it."
+)
+
+
+async def defaults(server: Server, command: Command, rest: str) -> Answer:
+    word, after = first_word(rest)
+    if word in HELP:
+        return _DEFAULTS_HELP
+    if word in SHOW and not after:
+        name = await server.workspace.directory.name(command.channel)
+        return await server.runtime.log.view(lambda view: _defaults(server, view, command.channel, name))
+    given = {} if word in CLEAR else _flags(after if word == "set" else rest)
+    cleared = (_flag_names(after) or FLAGS) if word in CLEAR else ()
+    by, place = await _editing(server, command)
+    decider = slack_id(unquote(given.get("decider", "")))
+    if decider and not decider.startswith("B"):
+        await _check_decider(server, decider, place)
+
+    def store(view: View) -> str:
+        tailoring.change_defaults(view, server.runtime.config, place, by, given, cleared)
+        return f"{'Cleared' if cleared else 'Saved'}. {_defaults(server, view, place.channel, place.name)}"
+
+    return await server.runtime.log.change(store)
+
+
+async def context(server: Server, command: Command, rest: str) -> Answer:
+    word, after = first_word(rest)
+    if not after and word in (*SHOW, *HELP):
+        name = await server.workspace.directory.name(command.channel)
+        return await server.runtime.log.view(lambda view: _context(server, view, command.channel, name))
+    clearing, text = not after and word in CLEAR, unquote(after if word == "set" else rest)
+    # One stray word must not replace what someone took care to write.
+    if not clearing and (not text or (not after and word.isascii())):
+        raise Refusal(f"That is no context.{nearest(word, ('show', 'clear'))} {_CONTEXT_HELP}")
+    by, place = await _editing(server, command)
+    text = await server.workspace.reader.named(text)
+
+    def store(view: View) -> str:
+        if clearing:
+            preferences.remove(view.db, "context", place.channel)
+        else:
+            tailoring.set_background(view, place.channel, text, by)
+        done = "Cleared" if clearing else "Saved" if mask(text) == text else "Saved, with a secret masked"
+        return f"{done}. {_context(server, view, place.channel, place.name)}"
+
+    return await server.runtime.log.change(store)
+
+
+async def _editing(server: Server, command: Command) -> tuple[Person, Place]:
+    by = await server.workspace.directory.person(command.user)
+    tailoring.check_member(by)
+    place = await server.workspace.directory.enter(command.channel)
+    await remember(server.runtime, place)
+    return by, place
+
+
+async def _check_decider(server: Server, decider: str, place: Place) -> None:
+    """Otherwise every debate in the channel would be refused."""
+    if decider == server.workspace.api.me.user:
+        raise Refusal("I can't be the decider. Leave `--decider` out to have the judge rule.")
+    if not await server.workspace.directory.is_member(decider, place.channel):
+        raise Refusal(f"<@{decider}> is not in this channel. Invite them, or name another decider.")
+
+
+def _flags(text: str) -> dict[str, str]:
+    stray, flags = split_flags(text, FLAGS)
+    if stray or not flags:
+        word = first_word(stray)[0]
+        guess = nearest(word, ("show", "clear")) or nearest(f"--{word}", (f"--{flag}" for flag in FLAGS))
+        problem = f"`{clip(stray, 40)}` is not a flag.{guess}" if stray else "There are no flags."
+        raise Refusal(f"{problem} {_DEFAULTS_HELP}")
+    return flags
+
+
+def _flag_names(text: str) -> tuple[str, ...]:
+    names = [first_word(word)[0].replace("_", "-") for word in text.replace(",", " ").split()]
+    for name in names:
+        if name not in (*FLAGS, "all"):
+            raise Refusal(
+                f"There is no flag `{name[:40]}`.{nearest(name, FLAGS)} They are {', '.join(FLAGS)}."
+            )
+    return FLAGS if "all" in names else tuple(names)
+
+
+def _defaults(server: Server, view: View, channel: str, name: str) -> str:
+    config = server.runtime.config
+    stored = tailoring.stored_defaults(view, config, channel)
+    flags = {**config.defaults, **team.configured(config, channel, name).defaults, **stored}
+    if not flags:
+        return f"This channel has no defaults. {_DEFAULTS_HELP}"
+    author = preferences.author(view.db, "defaults", channel)
+    lines = [_flag(flag, flags) + ("" if flag in stored else " (from moot.yml)") for flag in flags]
+    return "\n".join(
+        ["Debates here start with:", *lines, f"Last changed by <@{author}>." * bool(stored)]
+    ).strip()
+
+
+def _flag(flag: str, flags: Mapping[str, str]) -> str:
+    return f"`--{flag}` {clip(flags[flag], 600)}"
+
+
+def _context(server: Server, view: View, channel: str, name: str) -> str:
+    written = team.configured(server.runtime.config, channel, name).context
+    stored, author = (
+        preferences.get(view.db, "context", channel),
+        preferences.author(view.db, "context", channel),
+    )
+    parts = [f"From moot.yml:\n{clip(mask(written), 1500)}"] if written else []
+    parts += [f"Set by <@{author}>:\n{stored}"] if stored else []
+    if not parts:
+        return f"This channel has no context. {_CONTEXT_HELP}"
+    return "\n\n".join(["Every debate here reads this.", *parts])
