@@ -33,6 +33,15 @@ _NUMBER = re.compile(
 _SCALES = {"": 1, "k": 1000, "m": 1_000_000, "million": 1_000_000}
 
 
+class BadLine(Refusal):
+    """A refusal whose parts can be listed with others."""
+
+    def __init__(self, file: str, line: int, reason: str) -> None:
+        super().__init__(f"{file}:{line}: {reason}")
+        self.line = line
+        self.reason = reason
+
+
 @dataclass(frozen=True)
 class Node:
     value: "str | list[Node] | dict[str, Node] | None"
@@ -40,9 +49,11 @@ class Node:
     line: int
     """For a value in a mapping, its key's line."""
     key: str = ""
+    quoted: bool = False
+    """Written so that it can only be text, which matters where any JSON value may stand."""
 
     def refusal(self, message: str) -> Refusal:
-        return Refusal(f"{self.file}:{self.line}: {mask(message)}")
+        return BadLine(self.file, self.line, mask(message))
 
     @property
     def label(self) -> str:
@@ -61,10 +72,10 @@ class Node:
 
     def fields(self, known: Collection[str]) -> "dict[str, Node]":
         """A mapping with these keys, in any case and with `-` or `_`. Keys without a value are left out."""
-        names = {_plain(name): name for name in known}
+        names = {plain_key(name): name for name in known}
         found: dict[str, Node] = {}
         for key, node in self.entries().items():
-            name = names.get(_plain(key))
+            name = names.get(plain_key(key))
             if name is None:
                 raise node.refusal(f"{node.label} is not a key here. {suggestion(key, known)}")
             if name in found:
@@ -122,8 +133,12 @@ def parse_yaml(text: str, file: str) -> Node:
         return _Builder(text, file).document()
 
 
-def _plain(key: str) -> str:
+def plain_key(key: str) -> str:
     return key.lower().replace("-", "_").replace(" ", "_")
+
+
+def _is_quoted(event: Any) -> bool:
+    return bool(event.style or event.tag or event.value.startswith(("“", "„", "‘")))
 
 
 class _Builder:
@@ -184,7 +199,7 @@ class _Builder:
         self._deepest = depth
         if isinstance(event, events.ScalarEvent):
             self._spend(here, 1, len(event.value), depth)
-            node = replace(here, value=self._scalar(event, here))
+            node = replace(here, value=self._scalar(event, here), quoted=_is_quoted(event))
         else:
             self._spend(here, 1, 0, depth + 1)
             is_list = isinstance(event, events.SequenceStartEvent)
@@ -227,6 +242,8 @@ class _Builder:
         merged: dict[str, Node] = {}
         while not isinstance(event := self._next(), events.MappingEndEvent):
             key = self._node(event, depth)
+            if isinstance(key.value, dict) and "{{" in self._source(key.line):
+                raise key.refusal("YAML reads `{{` as a mapping. Put quotes around the whole value.")
             if not isinstance(key.value, str):
                 raise key.refusal("a key must be text. Put quotes around it.")
             node = replace(self._node(self._next(), depth), line=key.line, key=key.value)

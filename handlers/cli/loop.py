@@ -1,0 +1,76 @@
+"""`moot loop`."""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from handlers.cli.shell import BAD_INPUT, AsJson, complain, group, inert, print_json, run
+
+if TYPE_CHECKING:
+    from bot.loops.people import Personas
+
+app = group("Loops: ask a channel, check the decision, and act on it.")
+
+File = Annotated[str, typer.Option("--file", "-f", metavar="FILE", help="The definition, in YAML.")]
+Workspace = Annotated[
+    str | None, typer.Option("--workspace", metavar="ID", help="Accepted, as AGH's commands have it.")
+]
+
+
+@app.callback()
+def _group() -> None:
+    # Without a callback, typer turns a group of one command into that command.
+    pass
+
+
+@app.command()
+def validate(file: File, workspace: Workspace = None, as_json: AsJson = False) -> None:
+    """Report every problem in a definition. Nothing is saved."""
+    run(_validate(file, as_json))
+
+
+async def _validate(file: str, as_json: bool) -> int:
+    from bot.discussion.errors import Refusal
+    from bot.loops.draft import Invalid
+    from bot.loops.file import load_loop
+
+    personas = _personas()
+    try:
+        loop = load_loop(file, personas)
+    except Refusal as refusal:
+        if not as_json:
+            return complain(str(refusal), BAD_INPUT)
+        found = refusal.problems if isinstance(refusal, Invalid) else [(None, str(refusal))]
+        problems = [{"line": line, "message": message} for line, message in found]
+        print_json({"valid": False, "name": None, "problems": problems})
+        return BAD_INPUT
+    if as_json:
+        print_json({"valid": True, "name": loop.name, "problems": []})
+    else:
+        print(inert(f"The loop `{loop.name}` is valid: {' → '.join(node.id for node in loop.nodes)}."))
+    return 0
+
+
+def _personas() -> "Personas":
+    """Opening the runtime would create the database, migrate it and end orphaned runs."""
+    from sqlalchemy import URL, NullPool, create_engine
+    from sqlalchemy.exc import DBAPIError
+
+    from bot.config.file import load_config
+    from bot.config.settings import load_settings
+    from bot.discussion.persona import Persona
+    from storage import preferences
+    from storage.database import sqlite_path
+
+    settings = load_settings()
+    configured, path = load_config(settings).personas, sqlite_path(settings.database_url)
+    if not path.exists():
+        return configured
+    url = URL.create("sqlite", database=path.as_uri(), query={"mode": "ro", "uri": "true"})
+    try:
+        with create_engine(url, poolclass=NullPool).connect() as db:
+            added = preferences.every(db, "persona")
+    except DBAPIError as error:
+        complain(f"Personas made in Slack are left out, as {path} cannot be read: {error.orig}.", 0)
+        return configured
+    return {**{name: Persona.model_validate(data) for name, data in added.items()}, **configured}
