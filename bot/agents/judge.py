@@ -15,7 +15,7 @@ from bot.agents.wording import SHORT_BELOW, Wording
 from bot.discussion.harvest import verdict_of
 from bot.discussion.results import NearMiss, check_payload
 from bot.discussion.secrets import mask
-from bot.discussion.spec import CONDITIONAL, NO_CONSENSUS, Precedent
+from bot.discussion.spec import CONDITIONAL, NO_CONSENSUS, USUAL_OPTIONS, Precedent
 from bot.discussion.state import Call, Reply, State, Turn
 from bot.discussion.tally import missing, tally, votable, voters
 from bot.discussion.verdict import Verdict
@@ -121,9 +121,7 @@ class _Case:
             said = [item for item in items if item.strip(" .-").lower() not in _NOTHING]
             payload[name] = [self._tidy(item, ITEM_WIDTH) for item in said[:count]]
         if payload["decision"] not in (CONDITIONAL, NO_CONSENSUS):
-            # The built-in model's grammar has it write a condition whatever it decides.
-            meant = [] if self.small else payload["conditions"]
-            payload["caveats"] = [*meant, *payload["caveats"]][: COUNTS["caveats"]]
+            payload["caveats"] = [*payload["conditions"], *payload["caveats"]][: COUNTS["caveats"]]
             payload["conditions"] = []
         elif not payload["conditions"]:
             return say("no_conditions", decision=payload["decision"])
@@ -159,14 +157,21 @@ class _Case:
         ]
 
     def _schema(self) -> Schema:
-        fields = {"summary": TEXT, "reasoning": TEXT, "decision": one_of(self.decisions)}
-        fields |= {"recommendation": TEXT} | dict.fromkeys(COUNTS, TEXTS)
         if self.small:
-            # It invents dissent, so that is left to the ballots.
-            del fields["dissent"]
-            say = Wording("verdict")
-            fields |= {name: outlined(*say.openings(name)) for name in WIDTHS}
-            fields |= {name: one_item(*say.openings(name)) for name in COUNTS if name in fields}
-        if self.precedents:
-            fields |= dict.fromkeys(("relies_on", "contradicts"), one_of([_NO_PRECEDENT, *self.precedents]))
-        return record(fields)
+            return {"anyOf": [self._outline(decision) for decision in self.decisions]}
+        fields = {"summary": TEXT, "reasoning": TEXT, "decision": one_of(self.decisions)}
+        return record(fields | {"recommendation": TEXT} | dict.fromkeys(COUNTS, TEXTS) | self._citations())
+
+    def _outline(self, decision: str) -> Schema:
+        """One for each decision, so that what follows it agrees with it. Dissent is left to the ballots."""
+        begin = partial(Wording("verdict").openings, decision=decision)
+        kind = decision if decision in (*USUAL_OPTIONS, NO_CONSENSUS) else "option"
+        doubt = "conditions" if decision in (CONDITIONAL, NO_CONSENSUS) else "caveats"
+        fields = {name: outlined(*begin(name)) for name in ("summary", "reasoning")}
+        fields |= {"decision": one_of([decision]), "recommendation": outlined(*begin(kind))}
+        fields |= {name: one_item(*begin(name)) for name in (doubt, "actions")}
+        return record(fields | self._citations())
+
+    def _citations(self) -> dict[str, Schema]:
+        names = ("relies_on", "contradicts") if self.precedents else ()
+        return dict.fromkeys(names, one_of([_NO_PRECEDENT, *self.precedents]))

@@ -143,11 +143,10 @@ async def test_only_a_precedent_that_was_shown_is_cited(debate, server, relies_o
 
 
 async def test_the_built_in_model_picks_among_what_was_backed_and_writes_no_dissent(debate, server):
-    server.script = lambda request: verdict(conditions=["The team must first plan."])
     ruled = await argued(debate(small=True)).verdict()
 
-    fields = server.requests[0].schema["properties"]
-    assert fields["decision"]["enum"] == ["yes", "no"]
-    assert "dissent" not in fields
-    assert (ruled.conditions, ruled.caveats) == ((), ("The estimate is rough.",))
+    yes, no = (form["properties"] for form in server.requests[0].schema["anyOf"])
+    assert (yes["decision"]["enum"], no["decision"]["enum"]) == (["yes"], ["no"])
+    assert no["recommendation"]["pattern"].startswith("^The team should not ")
+    assert not {"dissent", "conditions"} & {*yes, *no}
     assert ruled.dissent == ("Skeptic's last ballot was “no”.",)

@@ -62,6 +62,9 @@ def _serve(path: Path, key: str, slots: int, slot_tokens: int) -> Any:
     params.n_ctx = slots * slot_tokens
     params.cache_ram_mib = 0  # By default, up to 8 GB of old prompts are kept.
     params.cpuparams.n_threads = params.cpuparams_batch.n_threads = _threads()
+    # Cooler than llama.cpp's default, and less given to loops. A provider's temperature still wins.
+    params.sampling.temp, params.sampling.min_p = 0.5, 0.1
+    params.sampling.penalty_repeat = 1.05
     try:
         return xllamacpp.Server(params)
     except RuntimeError as error:
