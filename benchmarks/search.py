@@ -33,6 +33,7 @@ FILTERS = {
     "whole log": None,
     "200 channels": CHANNELS[::3] + CHANNELS[1::3],
     "30 channels": CHANNELS[20:50],
+    "a busy channel": CHANNELS[12:13],
     "a quiet channel": CHANNELS[-1:],
 }
 QUERIES = {
@@ -43,7 +44,7 @@ QUERIES = {
     "two common words": " ".join(WORDS[:2]),
     "rare and common": f"{WORDS[0]} {WORDS[5000]}",
     "a question": f"What did we decide about {WORDS[3]} and the {WORDS[40]} {WORDS[200]}?",
-    "4 commonest words": " ".join(WORDS[:4]),
+    "3 commonest words": " ".join(WORDS[:3]),
     "6 commonest words": " ".join(WORDS[:6]),
     "12 commonest words": " ".join(WORDS[:12]),
     "start of a word": WORDS[0][:4],

@@ -4,6 +4,7 @@ import json
 import math
 from collections import Counter
 from collections.abc import Collection, Sequence
+from heapq import nlargest
 
 from sqlalchemy import Connection, text
 
@@ -12,13 +13,13 @@ from storage.decisions import DecisionRow
 
 WINDOW = 1000
 """Only so many of the newest matches are ranked: scoring is what makes a common word slow."""
-MAX_SCORED_TERMS = 4
+MAX_SCORED_TERMS = 3
 """BM25 reads every occurrence of every term. Texts that hold more terms than this are simply newest first."""
 FEW = 8000
 """For channels with up to so many decisions, listing those beats looking up each match's channel."""
-PER_TERM = 3000
+PER_TERM = 2000
 """Recall follows a term into so many of the newest headings. One that is in more says little."""
-SHORTLIST = 30
+SHORTLIST = 20
 MIN_LIKENESS = 0.4
 MIN_PREFIX = 4
 
@@ -30,8 +31,7 @@ _OF_CHANNELS = f"SELECT number FROM decisions WHERE channel IN {_CHANNELS}"
 _COUNT = text(f"SELECT count(*) FROM ({_OF_CHANNELS} LIMIT {FEW + 1})")
 _NEWEST = f"SELECT rowid FROM search_headings(:match) ORDER BY rowid DESC LIMIT {PER_TERM}"
 _HAS_TERM = text(
-    "SELECT rowid FROM search_headings WHERE search_headings MATCH :match "
-    "AND +rowid IN (SELECT value FROM json_each(:numbers)) AND rowid >= :oldest"
+    "SELECT rowid FROM search_headings(:match) WHERE rowid IN (SELECT value FROM json_each(:numbers))"
 )
 
 
@@ -54,29 +54,41 @@ def related(
 ) -> list[DecisionRow]:
     """People's standing decisions on a like topic, likest first. With no `channels`, from any in Slack."""
     wanted = terms.of_topic(topic)
-    where = f"d.standing = 'decided' AND {'d.channel IS NOT NULL' if channels is None else _IN_CHANNELS}"
-    newest = text(f"SELECT d.number FROM ({_NEWEST}) AS found {_BRIEF} WHERE {where}")
-    given = {"channels": json.dumps(list(channels or ()))}
-    weights: dict[int, float] = {}
-    for term in wanted:
-        numbers = db.scalars(newest, {**given, "match": _phrase(term)}).all()
-        rarity = math.log(2 * PER_TERM / max(len(numbers), 1))
-        for number in numbers:
-            weights[number] = weights.get(number, 0) + rarity
-    shortlist = sorted(weights, key=lambda number: (-weights[number], -number))[:SHORTLIST]
-    if not shortlist:
-        return []
-    among = {"numbers": json.dumps(shortlist), "oldest": min(shortlist)}
-    shared = Counter(n for term in wanted for n in db.scalars(_HAS_TERM, {**among, "match": _phrase(term)}))
+    shared = _shortlist(db, wanted, channels)
 
     def likeness(row: DecisionRow) -> float:
         """The cosine of the two sets of terms."""
         theirs = len(terms.of_topic(f"{row.topic} {row.decision}"))
         return shared[row.number] / math.sqrt(len(wanted) * max(theirs, shared[row.number], 1))
 
-    scored = [(likeness(row), row) for row in decisions.numbered(db, shortlist) if row.thread != but_thread]
+    scored = [(likeness(row), row) for row in decisions.numbered(db, [*shared]) if row.thread != but_thread]
     scored.sort(key=lambda pair: -pair[0])
     return [row for score, row in scored if score >= MIN_LIKENESS][:limit]
+
+
+def _shortlist(db: Connection, wanted: list[str], channels: Collection[str] | None) -> dict[int, int]:
+    """The decisions whose headings share the rarest terms, and how many terms each shares."""
+    where = f"d.standing = 'decided' AND {'d.channel IS NOT NULL' if channels is None else _IN_CHANNELS}"
+    query = text(
+        f"SELECT count(*), min(d.number), json_group_array(d.number) FILTER (WHERE {where}) "
+        f"FROM ({_NEWEST}) AS found {_BRIEF}"
+    )
+    given = {"channels": json.dumps(list(channels or ()))}
+    weights: dict[int, float] = {}
+    shared: Counter[int] = Counter()
+    cut_off: dict[str, int] = {}
+    for phrase in map(_phrase, wanted):
+        count, oldest, listed = db.execute(query, {**given, "match": phrase}).one()
+        numbers, rarity = json.loads(listed), math.log(2 * PER_TERM / max(count, 1))
+        shared.update(numbers)
+        weights.update({number: weights.get(number, 0) + rarity for number in numbers})
+        if count == PER_TERM:
+            cut_off[phrase] = oldest
+    best = [number for _, number in nlargest(SHORTLIST, zip(weights.values(), weights, strict=True))]
+    for phrase, oldest in cut_off.items():
+        older = json.dumps([number for number in best if number < oldest])
+        shared.update(db.scalars(_HAS_TERM, {"match": phrase, "numbers": older}))
+    return {number: shared[number] for number in best}
 
 
 def _ranked(
@@ -84,9 +96,12 @@ def _ranked(
 ) -> Sequence[int]:
     """What stands comes before what is superseded; then a match in the heading before one in the text."""
     given = {"match": " ".join(phrases), "channels": json.dumps(list(channels or ()))}
-    where = "1"
+    where, order = "1", "DESC"
     if channels is not None:
-        where = f"+found.rowid IN ({_OF_CHANNELS})" if db.scalar(_COUNT, given) <= FEW else _IN_CHANNELS
+        size = db.scalar(_COUNT, given)
+        where = f"+found.rowid IN ({_OF_CHANNELS})" if size <= FEW else _IN_CHANNELS
+        # When all fit the window the order does not matter, and FTS5 reads faster forwards.
+        order = "ASC" if size <= WINDOW else "DESC"
     tiers = {
         "search_headings": "bm25(search_headings)",
         "search_texts": "bm25(search_texts, 4, 1)" if len(phrases) <= MAX_SCORED_TERMS else "0",
@@ -95,7 +110,7 @@ def _ranked(
     for tier, (index, scoring) in enumerate(tiers.items()):
         query = text(
             f"SELECT d.number, d.standing, {scoring} FROM {index}(:match) AS found {_BRIEF} "
-            f"WHERE {where} ORDER BY found.rowid DESC LIMIT {max(WINDOW, limit)}"
+            f"WHERE {where} ORDER BY found.rowid {order} LIMIT {max(WINDOW, limit)}"
         )
         for number, standing, score in db.execute(query, given).all():
             ranks.setdefault(number, (standing == "superseded", tier, score, -number))

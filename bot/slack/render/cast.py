@@ -29,5 +29,6 @@ def _entry(persona: Persona, author: str | None) -> str:
         "has a briefing" if persona.briefing else "",
         f"by {mention(author)}" if author else "",
     )
+    gist = persona.lens.partition(". ")[0].rstrip(".")
     about = f" ({', '.join(filter(None, notes))})" if any(notes) else ""
-    return f"{words.badge(persona)}{about}: {words.inline(persona.lens, 140)}"
+    return f"*{words.badge(persona)}*{about}: {words.inline(gist, 140)}"

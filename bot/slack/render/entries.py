@@ -3,13 +3,13 @@
 from bot.discussion.state import State
 from bot.slack.directory import Viewer
 from bot.slack.render import words
-from bot.slack.render.blocks import Block, context, link, section, when
+from bot.slack.render.blocks import Block, link, section, when
 from storage.decisions import DecisionRow
 
 _ENDINGS = {"cancelled": "Stopped", "failed": "Failed", "stalled": "Stalled", "exhausted": "Out of budget"}
 
 
-def decision(row: DecisionRow, viewer: Viewer) -> list[Block]:
+def decision(row: DecisionRow, viewer: Viewer) -> Block:
     icon, label = {
         "decided": (":white_check_mark:", f"Decided by {words.name(row.by_name or '')}"),
         "recommended": (":scales:", "Recommended"),
@@ -17,21 +17,16 @@ def decision(row: DecisionRow, viewer: Viewer) -> list[Block]:
     }[row.standing]
     why = words.inline(row.why, 200)
     outcome = f"{icon} {label}: *{words.option(row.decision)}*" + (f" — {why}" if why else "")
-    return [
-        section(f"{_title(row.topic, row.link)}\n{outcome}"),
-        context(words.dotted(channel_name(row.channel, viewer), when(row.at))),
-    ]
+    return _entry(row.topic, row.link, outcome, channel_name(row.channel, viewer), when(row.at))
 
 
-def debate(state: State, viewer: Viewer, detail: str = "", *, with_id: bool = False) -> list[Block]:
+def debate(state: State, viewer: Viewer, detail: str = "", *, with_id: bool = False) -> Block:
     """`detail` is mrkdwn, and takes the place of the debate's progress."""
     place = state.place
     address = place.link(state.thread_ts) if place and state.thread_ts else None
     where = channel_name(place.channel if place else state.origin.channel, viewer)
-    return [
-        section(f"{_title(state.spec.topic, address)}\n{detail or progress(state)}"),
-        context(words.dotted(where, when(state.created_at), f"`{state.id}`" if with_id else "")),
-    ]
+    about = (where, when(state.created_at), f"`{state.id}`" if with_id else "")
+    return _entry(state.spec.topic, address, detail or progress(state), *about)
 
 
 def progress(state: State) -> str:
@@ -57,5 +52,6 @@ def channel_name(channel: str | None, viewer: Viewer) -> str:
     return f"<#{known.id}>" if known and known.name else "Your direct messages"
 
 
-def _title(topic: str, address: str | None) -> str:
-    return f"*{link(address, words.inline(topic, 150) or '?')}*"
+def _entry(topic: str, address: str | None, detail: str, *about: str) -> Block:
+    """One block, since small print below it would sit as near to the next entry as to this one."""
+    return section(f"*{link(address, words.inline(topic, 150) or '?')}*\n{detail}\n{words.dotted(*about)}")

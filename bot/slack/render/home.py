@@ -10,7 +10,7 @@ from bot.slack.render.blocks import Block, context, plain, section, when
 from storage.decisions import DecisionRow
 
 SHOWN = 8
-"""Of each of five kinds. At two blocks an entry, they and their headings fit a view's 100."""
+"""Of each kind."""
 
 _WELCOME = """Moot helps your team decide. A panel debates your question in a thread, you join in, \
 and the decision is kept here.
@@ -70,9 +70,8 @@ def _step(step: Step) -> str:
     return f":pushpin: Your next step: {words.inline(step.text, 300)}"
 
 
-def _some(items: list[list[Block]]) -> list[Block]:
-    shown = [block for item in items[:SHOWN] for block in item]
-    return [*shown, context("Older ones are not shown.")] if len(items) > SHOWN else shown
+def _some(items: list[Block]) -> list[Block]:
+    return [*items[:SHOWN], context("Older ones are not shown.")] if len(items) > SHOWN else items
 
 
 def _part(title: str, blocks: list[Block]) -> list[Block]:

@@ -19,7 +19,7 @@ def matches(query: str, rows: Sequence[DecisionRow], viewer: Viewer) -> Draft:
         return Draft(text, [section(text), context("Every word has to match, so try fewer.")])
     more = len(rows) > SHOWN
     text = f"{f'The best {SHOWN} decisions' if more else words.count(len(rows), 'decision')} for {asked}"
-    found = [block for row in rows[:SHOWN] for block in entries.decision(row, viewer)]
+    found = [entries.decision(row, viewer) for row in rows[:SHOWN]]
     return Draft(text, [section(text), *found, *small_print("There are more. Add a word." if more else "")])
 
 
@@ -60,6 +60,6 @@ def _used(usage: Usage) -> str:
 
 
 def _listed(title: str, states: Sequence[State], viewer: Viewer) -> list[Block]:
-    shown = [block for state in states[:SHOWN] for block in entries.debate(state, viewer, with_id=True)]
+    shown = [entries.debate(state, viewer, with_id=True) for state in states[:SHOWN]]
     more = small_print("Older ones are not shown." if len(states) > SHOWN else "")
     return [section(title), *shown, *more] if states else []

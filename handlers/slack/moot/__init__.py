@@ -65,4 +65,4 @@ def _help() -> Draft:
     lines = [subcommand.help for subcommand in SUBCOMMANDS.values()]
     start = "`/debate TOPIC` starts a debate, and `/debate help` lists its flags"
     home = "Moot's Home tab shows what waits for you. Only you see these answers."
-    return Draft("How to use /moot", [section("\n".join(["*Moot*", start, *lines])), context(home)])
+    return Draft("How to use /moot", [section("\n".join([start, *lines])), context(home)])

@@ -1,0 +1,81 @@
+import csv
+import io
+import json
+
+import pytest
+
+from bot.decisions import export, sheet
+from tests.support.log import recommended
+from tests.support.office import ALEX, KIM, SAM, TOPIC, Office
+
+FORMULA = '=HYPERLINK("x") or <b>[not](y)</b>?'
+
+
+@pytest.fixture
+async def office(tmp_path, moot):
+    """Sam dissented from a verdict that Kim then overrode; another is only recommended."""
+    office = await Office(tmp_path).open()
+    moot.env["MOOT_DATABASE_URL"] = f"sqlite:///{office.runtime.log.db.path}"
+    thread = await recommended(office, TOPIC)
+    await thread.click(SAM, "Vote: Yes")
+    await thread.say(KIM, "RESULT: no — we have no DBA")
+    await recommended(office, FORMULA, ALEX)
+    yield office
+    await office.close()
+
+
+async def test_an_empty_log(moot):
+    assert (await moot.run("decisions", "search", "x", "--json")).json == {"decisions": []}
+    assert (await moot.run("decisions", "export", "--json")).json == {"decisions": []}
+    assert "No decision matches" in (await moot.run("decisions", "search", '"a* OR (', "--force")).out
+
+
+async def test_search(office, moot):
+    [found] = (await moot.run("decisions", "search", "moving", "postgres", "--json")).json["decisions"]
+    assert (found["topic"], found["decision"], found["standing"]) == (TOPIC, "no", "decided")
+    assert (found["by_name"], found["channel_name"]) == ("Kim", "general")
+    assert TOPIC in (await moot.run("decisions", "search", "DBA")).out
+
+
+async def test_markdown_records_say_who_did_what(office, moot):
+    out = (await moot.run("decisions", "export")).out
+    for words in (f"## {TOPIC}", "Decided by Kim", "we have no DBA", "- Sam voted yes"):
+        assert words in out
+    assert "UTC: The judge recommended yes" in out and "UTC: Kim overrode it with no, replacing yes" in out
+    assert r"\<b\>\[not\](y)" in out
+
+
+async def test_csv_goes_to_a_file_by_its_suffix(office, moot, tmp_path):
+    done = await moot.run("decisions", "export", "--output", "log.csv", "--json")
+    assert done.json == {"exported": 2, "format": "csv", "output": "log.csv"}
+    first, second = csv.DictReader(io.StringIO((tmp_path / "log.csv").read_text()))
+    assert (first["votes"], first["by_name"], second["topic"]) == ("Sam: yes", "Kim", f"'{FORMULA}")
+
+
+@pytest.mark.parametrize(
+    ("text", "cell"),
+    [("+1", "'+1"), (" -1", "' -1"), ("@a", "'@a"), ("＝1", "'＝1"), ("a;=1", "a;'=1"), ("a - b", "a - b")],
+)
+def test_no_cell_becomes_a_formula(text, cell, monkeypatch):
+    monkeypatch.setattr(sheet, "COLUMNS", {"topic": lambda record: text})
+    assert sheet.cells({}, str) == [cell]
+
+
+async def test_a_log_of_several_pages_is_one_document(office, monkeypatch):
+    monkeypatch.setattr(export, "PAGE", 1)
+    file = io.StringIO()
+    assert await export.write(office.runtime.log.db, "json", file) == 2
+    assert [record["topic"] for record in json.loads(file.getvalue())["decisions"]] == [TOPIC, FORMULA]
+
+
+@pytest.mark.parametrize(
+    ("words", "why"),
+    [
+        (("--output", "moot.db"), "is Moot's database"),
+        (("--output", "no/such/folder.md"), "cannot be written"),
+        (("--format", "csv", "--json"), "Add `--output PATH`"),
+    ],
+)
+async def test_a_bad_export_is_refused(moot, words, why):
+    done = await moot.run("decisions", "export", *words)
+    assert (done.code, done.out) == (2, "") and why in done.err

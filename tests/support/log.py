@@ -1,0 +1,31 @@
+"""Filling the decision log through Slack, and reading it back."""
+
+from handlers.playground.text import visible
+from tests.support.office import ALEX, GENERAL
+
+
+async def recommended(office, topic, user=ALEX, channel=GENERAL):
+    thread = await office.debate(topic, user, channel)
+    await thread.verdict()
+    await office.idle()
+    return thread
+
+
+async def decided(office, topic, user=ALEX, channel=GENERAL):
+    thread = await recommended(office, topic, user, channel)
+    await thread.click(user, "Accept")
+    await office.idle()
+    return thread
+
+
+async def home(office, user):
+    office.slack.slack.views.homes.pop(user, None)
+    await office.slack.open_home(user)
+    return visible(await office.until(lambda: office.slack.home(user)))
+
+
+async def told_to_the_panel(office, topic, user=ALEX, channel=GENERAL):
+    """All that the model is sent in a new debate."""
+    before = len(office.model.requests)
+    await recommended(office, topic, user, channel)
+    return "\n".join(request.text for request in office.model.requests[before:])
