@@ -15,8 +15,8 @@ ATTEMPTS = 2
 _TOKENS = 40
 _PROMPT, _SMALL_PROMPT = 6000, 1300
 _SCHEMA = record({"substantial": {"type": "boolean"}})
-_KINDS = dict.fromkeys(("thanks", "approval", "joke", "invitation"), False)
-_KINDS |= dict.fromkeys(("objection", "question", "concern", "fact"), True)
+_KINDS = dict.fromkeys(("thanks", "praise", "small talk"), False)
+_KINDS |= dict.fromkeys(("objection", "question", "problem", "information"), True)
 _SMALL_SCHEMA = record({"kind": one_of(list(_KINDS))})
 """The built-in model can name what a message is, but not weigh it."""
 _WORDS = {"true": True, "yes": True, "false": False, "no": False, **_KINDS}
