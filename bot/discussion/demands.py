@@ -91,7 +91,7 @@ def _broken_shape(schema: dict[str, Any] | None, payload: object) -> str | None:
     # With an empty registry, a `$ref` to a URL or a file is never fetched.
     validator = Draft202012Validator(schema, registry=Registry())
     try:
-        error = best_match(validator.iter_errors(payload))  # type: ignore[arg-type]
+        error = best_match(validator.iter_errors(payload))
     except (Unresolvable, RecursionError):
         return "The result cannot be checked, because a `$ref` in `produces` is broken. Tell the operator."
     except OverflowError:

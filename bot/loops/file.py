@@ -50,7 +50,7 @@ def _loop(top: Section) -> d.Loop:
     top.choice("kind", ("Loop",), required=True)
     meta = top.section("meta", "name", "description", "catalog", example="{ name: NAME }")
     catalog = meta.section("catalog", "use_when", "keywords", "category")
-    inputs = top.read("inputs", lambda at: _inputs(draft, at), {})
+    inputs: dict[str, d.Input] = top.read("inputs", lambda at: _inputs(draft, at), {})
     section = top.section("graph", "nodes", "edges", example="{ nodes: […], edges: […] }")
     nodes = _nodes(section, unattended=top.flag("unattended"))
     edges = _edges(section, nodes)

@@ -24,6 +24,9 @@ def check_graph(draft: Draft, loop: Loop, graph: Graph, edges: Mapping[Edge, Yam
     ways = {frozenset(graph.skipped(dict(zip(branches, sides, strict=True)))) for sides in outcomes}
 
     def always_after(node: Node, earlier: set[str]) -> bool:
+        if node.id not in graph.order:
+            # In a cycle, there is no telling what is skipped.
+            return bool(earlier & upstream[node.id])
         return all((earlier & upstream[node.id]) - skipped for skipped in ways if node.id not in skipped)
 
     # A node that could not be read may be the missing one, and has its own problem already.

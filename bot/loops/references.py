@@ -12,6 +12,8 @@ from bot.loops.inputs import unknown_input
 from bot.loops.shapes import Shape, input_shape, output_shape
 from bot.loops.templates import Path, Scope, slots
 
+MAX_TEMPLATES = 1000
+
 _ANYTHING = (True, "1", 1, 1.5, [1], {"a": 1})
 _PATHS = "`.inputs.NAME` or `.nodes.ID.output.FIELD`"
 
@@ -21,8 +23,13 @@ def check_references(draft: Draft, loop: Loop, graph: Graph) -> None:
     for at in draft.input_refs:
         if at.text() not in loop.inputs:
             draft.note(at, unknown_input(at.text(), loop.inputs))
+    count = 0
     for use in draft.templates:
-        for written, path in dict.fromkeys(slots(str(use.at.value))):
+        found = slots(str(use.at.value))
+        if (count := count + len(found)) > MAX_TEMPLATES:
+            draft.note(use.at, f"The file has over {MAX_TEMPLATES:,} templates. Shorten it.")
+            break
+        for written, path in dict.fromkeys(found):
             with draft.noting(use.at, written):
                 if path is None:
                     shown = " ".join(written[:60].split())
