@@ -18,7 +18,7 @@ from bot.discussion.flags import intended
 
 SLACK_API = "https://slack.com/api/"
 
-_SECRETS = ("SLACK_BOT_TOKEN", "SLACK_APP_TOKEN", "SLACK_SIGNING_SECRET", "OPENAI_API_KEY")
+_SECRETS = ("SLACK_BOT_TOKEN", "SLACK_APP_TOKEN", "SLACK_SIGNING_SECRET", "OPENAI_API_KEY", "MOOT_API_TOKEN")
 _NAMES = (
     *_SECRETS,
     "SLACK_API_URL",
@@ -28,6 +28,7 @@ _NAMES = (
     "MOOT_CONFIG",
     "MOOT_HOST",
     "MOOT_PORT",
+    "MOOT_URL",
 )
 _QUOTES = "\"'“”„‘’"
 _NAME = re.compile(r"[A-Za-z_][\w.-]*+")
@@ -53,6 +54,9 @@ class Settings:
     config_path: Path | None = None
     host: str = "127.0.0.1"
     port: int = 3000
+    api_token: str | None = field(default=None, repr=False)
+    url: str | None = None
+    """A server whose API the command line and `moot mcp` use, instead of the database."""
     variables: Mapping[str, str] = field(default_factory=dict, repr=False)
     """The environment over `.env`, without what is empty. Providers' keys are looked up here."""
 
@@ -105,6 +109,8 @@ def load_settings(environ: Mapping[str, str] | None = None, dotenv: Path = Path(
         config_path=Path(at_home(config)) if config else None,
         host=get("MOOT_HOST", Settings.host),
         port=int(get("MOOT_PORT", Settings.port)),
+        api_token=get("MOOT_API_TOKEN"),
+        url=get("MOOT_URL", "").rstrip("/") or None,
         variables=variables,
     )
 
@@ -197,6 +203,8 @@ def _problem(name: str, value: str) -> str | None:
             return f"is not a URL that ends in `/api/`. Write it like `{SLACK_API}`."
         case "OPENAI_BASE_URL" if not is_web_address(value):
             return "is not an http or https URL. Write it like `http://localhost:11434/v1`."
+        case "MOOT_URL" if not is_web_address(value) or any(char in value for char in "@?#"):
+            return "is not a server's address. Write it like `https://moot.example.com`, with no login."
         case "MOOT_DATABASE_URL" if not value.startswith("sqlite:///") or value == "sqlite:///":
             return "is not a SQLite URL. Write it like `sqlite:///moot.db` or `sqlite:////var/lib/moot.db`."
         case "MOOT_PORT" if not (re.fullmatch(r"[0-9]{1,5}", value) and int(value) <= 65_535):

@@ -19,11 +19,13 @@ from bot.runtime.server import Server
 from bot.slack.api import SlackApi
 from bot.slack.errors import Refused, Unclear, explain
 from bot.slack.workspace import Workspace
+from bot.standups import firing
 from handlers.cli.terminal import loading
 from handlers.slack.app import build_app
 from handlers.slack.manifest import scope_problem
 from handlers.slack.socket import listen
 from handlers.web.app import listening, web_app
+from handlers.web.token import Token, load_token
 
 logger = logging.getLogger(__name__)
 
@@ -36,6 +38,12 @@ class Process:
     url: str
     work: asyncio.Task[None]
     """Ends only by failing."""
+    token: Token
+
+    def sign_in_link(self) -> str:
+        # An address that stands for every interface cannot be opened.
+        url = self.url.replace("//0.0.0.0:", "//127.0.0.1:").replace("//[::]:", "//[::1]:")
+        return self.token.link(url, self.server.runtime.clock.now())
 
 
 @asynccontextmanager
@@ -52,13 +60,15 @@ async def running(settings: Settings, config: Config, clock: Clock | None = None
         with loading() as progress:
             await runtime.models.prepare(config.models, progress)
         server = Server(runtime, workspace)
+        firing.attend(server)
         over_http = not settings.slack_app_token
         bolt = build_app(server, settings.slack_signing_secret if over_http else None)
-        site = listening(web_app(server, bolt if over_http else None), settings.host, settings.port)
+        token = await asyncio.to_thread(load_token, settings.api_token, runtime.log.db.path)
+        site = listening(web_app(server, bolt if over_http else None, token), settings.host, settings.port)
         url = await stack.enter_async_context(site)
         work = asyncio.create_task(_work(server, bolt, settings.slack_app_token))
         try:
-            yield Process(server, url, work)
+            yield Process(server, url, work, token)
         finally:
             work.cancel()
             with suppress(asyncio.CancelledError):

@@ -4,7 +4,7 @@ from handlers.cli import shell
 
 
 def serve() -> None:
-    """Run the Slack bot."""
+    """Run the Slack bot, the dashboard and the API."""
     shell.run(_serve(), stopped=0)
 
 
@@ -14,17 +14,23 @@ async def _serve() -> None:
     from bot.config.file import load_config
     from bot.config.settings import load_settings
     from bot.discussion.errors import Refusal
+    from bot.runtime.milestones import Milestones
+    from handlers.cli.logs import log_status, start_logging
     from handlers.cli.process import model_problem, running
 
-    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s", level=logging.WARNING)
-    for package in ("bot", "handlers"):
-        logging.getLogger(package).setLevel(logging.INFO)
     settings = load_settings()
     config = load_config(settings)
     if problems := [*filter(None, (settings.slack_problem(), model_problem(config)))]:
         raise Refusal("\n".join(problems))
+    tokens = (settings.slack_bot_token, settings.slack_app_token, settings.slack_signing_secret)
+    start_logging([*tokens, settings.api_token, *(provider.key for provider in config.providers.values())])
     async with running(settings, config) as process:
+        process.server.runtime.log.listen(Milestones(log_status))
         how = "Socket Mode" if settings.slack_app_token else f"HTTP, at {process.url}/slack/events"
         team = process.server.workspace.api.me.team_name
-        logging.getLogger(__name__).info("Serving %s over %s. Health: %s/healthz", team, how, process.url)
+        logging.getLogger(__name__).info("Serving %s over %s. Dashboard: %s", team, how, process.url)
+        if process.token.file:
+            # Not through the log, which is often sent elsewhere.
+            print(f"Sign in within the hour: {process.sign_in_link()}", flush=True)
+            print(f"The API token is in {process.token.file}", flush=True)
         await process.work

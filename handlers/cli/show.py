@@ -20,7 +20,7 @@ from bot.runtime.change import Change
 from bot.runtime.runtime import Runtime
 from handlers.cli import shell
 from handlers.cli.outcome import exit_code
-from handlers.cli.process import model_problem, running
+from handlers.cli.process import Process, model_problem, running
 from handlers.cli.terminal import Terminal
 from handlers.playground.manifest import Manifest
 from handlers.playground.server import Playground
@@ -55,8 +55,9 @@ async def show(topic: str, port: int, once: bool) -> int:
         if (ack := await playground.command(ASKER, CHANNEL, f"/debate {topic}")).body:
             raise Refusal(visible(ack.body))
         terminal.line(
-            ("Open ", "bold"), (playground.url, "bold underline"), (" and join the thread.\n", "bold")
+            ("Open ", "bold"), (playground.url, "bold underline"), (" and join the thread.", "bold")
         )
+        _show_dashboard(process)
         if not once:
             await _open_browser(playground.url)
         while True:
@@ -65,7 +66,8 @@ async def show(topic: str, port: int, once: bool) -> int:
             if once or (state.stillborn and not playground.messages(CHANNEL)):
                 await _posted(runtime)
                 return code
-            terminal.line((f"\nStill running at {playground.url}. Ctrl-C stops it.\n", "dim"))
+            terminal.line((f"\nStill running at {playground.url}. Ctrl-C stops it.", "dim"))
+            _show_dashboard(process)
 
 
 def connected_to(playground: Playground, settings: Settings, folder: str) -> Settings:
@@ -91,6 +93,11 @@ def _settings() -> tuple[Settings, Config]:
         raise Refusal(problem)
     defaults = {flag: value for flag, value in config.defaults.items() if flag not in ("decider", "wait")}
     return settings, replace(config, allowed_channels=(), channels={}, defaults=defaults)
+
+
+def _show_dashboard(process: Process) -> None:
+    # Printed bare, since a link that is wrapped cannot be clicked.
+    print(f"The dashboard: {process.sign_in_link()}\n", flush=True)
 
 
 def _notice(begun: asyncio.Queue[str], seen: set[str], change: Change | None) -> None:

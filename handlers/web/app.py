@@ -1,7 +1,9 @@
-"""The web server: a health check, and Slack's endpoint in HTTP mode."""
+"""The web server: the API, the dashboard, metrics, a health check, and Slack's endpoint in HTTP mode."""
 
+import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from pathlib import Path
 
 from aiohttp import web
 from slack_bolt.adapter.aiohttp import to_aiohttp_response, to_bolt_request
@@ -9,13 +11,18 @@ from slack_bolt.async_app import AsyncApp
 
 from bot.discussion.errors import Refusal
 from bot.runtime.server import Server
+from handlers.web import access, problems, site
+from handlers.web.api.operation import openapi
+from handlers.web.inputs import MAX_BODY
+from handlers.web.metrics import Metrics
+from handlers.web.pages.page import NAVIGATION
+from handlers.web.routes import OPERATIONS, PAGES
+from handlers.web.token import Token
 from storage import runs
 from storage.errors import StorageError
 
-MAX_BODY = 1_000_000
 
-
-def web_app(server: Server, bolt: AsyncApp | None) -> web.Application:
+def web_app(server: Server, bolt: AsyncApp | None, token: Token) -> web.Application:
     """`bolt` is given only when it checks signatures."""
 
     async def health(_: web.Request) -> web.Response:
@@ -34,8 +41,24 @@ def web_app(server: Server, bolt: AsyncApp | None) -> web.Application:
         except ValueError:
             raise web.HTTPBadRequest(text="This is not a request from Slack.") from None
 
-    app = web.Application(client_max_size=MAX_BODY)
+    async def description(_: web.Request) -> web.Response:
+        return web.json_response(await asyncio.to_thread(openapi, OPERATIONS))
+
+    app = web.Application(client_max_size=MAX_BODY, middlewares=[problems.explain, access.guard])
+    app[site.SERVER], app[site.TOKEN], app[site.WAITING] = server, token, set()
+    app[NAVIGATION] = [page for page in PAGES if page.label]
+    metrics = Metrics(server.runtime)
+    app.on_startup.append(metrics.begin)
+    app.on_response_prepare.append(access.add_headers)
+    app.on_shutdown.append(site.break_off)
     app.router.add_get("/healthz", health)
+    app.router.add_get("/metrics", metrics.scrape)
+    app.router.add_get("/api/openapi.json", description)
+    app.router.add_static("/static", Path(__file__).parent / "static")
+    for operation in OPERATIONS:
+        app.router.add_route(operation.method, operation.path, operation.handler)
+    for page in PAGES:
+        app.router.add_route(page.method, page.path, page.handler)
     if bolt:
         app.router.add_post("/slack/events", slack_events)
     return app

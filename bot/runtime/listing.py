@@ -1,0 +1,91 @@
+"""Finding discussions, for the API, the dashboard and MCP."""
+
+import json
+import re
+from datetime import UTC, date, datetime, time
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from bot.discussion.errors import Refusal
+from bot.discussion.state import State
+from bot.runtime.codec import KIND
+from bot.runtime.view import View
+from storage import listing, preferences
+from storage.runs import LIVE
+
+MAX_WORDS = 10
+DAY = 86_400
+
+Status = Literal[
+    "queued", "running", "waiting", "completed", "no-op", "stalled", "exhausted", "failed", "cancelled"
+]
+_Name = Annotated[str, Field(max_length=200)]
+
+
+class Missing(Refusal):
+    """What was named does not exist."""
+
+
+class Filters(BaseModel):
+    model_config = ConfigDict(extra="forbid", defer_build=True)
+
+    topic: _Name = Field("", description="Words that the topic holds, in any order and letter case.")
+    since: date | None = Field(None, description="Started on this UTC day or later.")
+    until: date | None = Field(None, description="Started on this UTC day or earlier.")
+    judge: _Name = Field("", description="The judge's persona id.")
+    outcome: _Name = Field("", description="The verdict's decision, such as `yes`.")
+    status: Status | Literal["active"] | None = Field(None, description="`active` is any that has not ended.")
+    channel: _Name = Field("", description="A Slack channel's id or name.")
+    limit: int = Field(20, ge=1, le=1000)
+    cursor: str = Field("", pattern=r"^[0-9]{0,18}$", description="The `next` of the page before.")
+
+
+def page(view: View, filters: Filters) -> dict[str, Any]:
+    where = listing.Where(
+        KIND,
+        words=filters.topic.split(maxsplit=MAX_WORDS - 1),
+        since=_midnight(filters.since) if filters.since else None,
+        until=_midnight(filters.until) + DAY if filters.until else None,
+        judge=filters.judge.strip().lower(),
+        decision=re.sub("(?i)^no consensus$", "no_consensus", filters.outcome.strip()),
+        statuses=LIVE if filters.status == "active" else [filters.status] if filters.status else (),
+        channels=spellings(view, filters.channel.strip()),
+    )
+    limit = filters.limit
+    rows = listing.page(view.db, where, limit + 1, int(filters.cursor) if filters.cursor else None)
+    following = str(rows[limit - 1].number) if len(rows) > limit else None
+    return {"runs": [json.loads(row.summary) for row in rows[:limit]], "next": following}
+
+
+def find(view: View, given: str) -> State:
+    """By its id, or the start of it."""
+    prefix = given.strip().strip("`'\".").lower()
+    found = listing.ids_starting(view.db, KIND, prefix) if prefix.isalnum() else []
+    if len(found) > 1:
+        raise Missing(f"Several runs have an id that starts with `{prefix}`. Give more of it.")
+    if not found:
+        raise Missing(f"There is no run with the id `{given[:40]}`. The list of runs shows the ids.")
+    return view.load(found[0])
+
+
+def current(view: View, state: State) -> State:
+    """The run that holds the verdict which stands in this one's thread."""
+    return (view.thread(state.thread).current or state) if state.end else state
+
+
+def channel_names(view: View) -> dict[str, str]:
+    """Of the channels that have had a debate, by id."""
+    return {channel: name for channel, name in preferences.every(view.db, "channel").items() if name}
+
+
+def spellings(view: View, channel: str) -> list[str]:
+    """Until Slack has been asked, a run holds its channel as it was typed."""
+    if not channel:
+        return []
+    bare = channel.lstrip("#").lower()
+    return [channel, bare, f"#{bare}", *(key for key, name in channel_names(view).items() if name == bare)]
+
+
+def _midnight(day: date) -> float:
+    return datetime.combine(day, time(), UTC).timestamp()

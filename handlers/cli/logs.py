@@ -1,0 +1,72 @@
+"""The server's log: a line of JSON for each record, or of text on a terminal."""
+
+import json
+import logging
+import re
+import sys
+import traceback
+from collections.abc import Iterable
+from pathlib import Path
+
+from bot.discussion.report import moment
+from bot.discussion.secrets import MASK, mask
+from bot.discussion.state import State
+
+logger = logging.getLogger("bot.runs")
+
+OWN = ("bot", "handlers", "storage")
+_RUN = re.compile(r"\b(?:[Rr]un|Post) ([0-9a-f]{12})\b")
+_PAYLOAD = re.compile(r"[:({\n]")
+
+
+class Lines(logging.Formatter):
+    def __init__(self, secrets: Iterable[str | None], *, as_json: bool) -> None:
+        super().__init__()
+        # A key of a few letters, as local model servers take, would mask ordinary words.
+        self._secrets = [secret for secret in secrets if secret and len(secret) >= 8]
+        self._as_json = as_json
+
+    def format(self, record: logging.LogRecord) -> str:
+        message = record.getMessage()
+        if record.name.partition(".")[0] not in OWN:
+            # Libraries go on to quote the request or frame that they were handling.
+            message = _PAYLOAD.split(message, maxsplit=1)[0].strip()
+        for secret in self._secrets:
+            message = message.replace(secret, MASK)
+        message = mask(message)
+        fields = {"run": found[1]} if (found := _RUN.search(message)) else {}
+        fields |= getattr(record, "fields", {})
+        if record.exc_info and (error := record.exc_info[1]):
+            # An exception's own words may quote what was said, so only its type and path are kept.
+            frames = traceback.extract_tb(error.__traceback__)
+            stack = [f"{'/'.join(Path(f.filename).parts[-3:])}:{f.lineno} {f.name}" for f in frames]
+            fields |= {"error": type(error).__name__, "stack": stack}
+        time, level = moment(record.created), record.levelname.lower()
+        if self._as_json:
+            return json.dumps(
+                {"time": time, "level": level, "logger": record.name, "message": message, **fields}
+            )
+        cause = [fields["error"], *fields["stack"]] if "stack" in fields else []
+        return "\n  ".join([f"{time} {level} {message}", *cause])
+
+
+def start_logging(secrets: Iterable[str | None]) -> None:
+    handler = logging.StreamHandler()
+    handler.setFormatter(Lines(secrets, as_json=not sys.stderr.isatty()))
+    logging.basicConfig(handlers=[handler], level=logging.WARNING)
+    logging.captureWarnings(True)
+    for package in OWN:
+        logging.getLogger(package).setLevel(logging.INFO)
+
+
+def log_status(state: State) -> None:
+    fields: dict[str, object] = {"status": state.status, "channel": state.place and state.place.channel}
+    if state.ended_at:
+        usage, seconds = state.usage, round(state.ended_at - state.created_at, 3)
+        fields |= {
+            "seconds": seconds,
+            "calls": usage.calls,
+            "tokens": usage.tokens,
+            "cost_usd": usage.cost_usd,
+        }
+    logger.info("Run %s: %s.", state.id, state.status, extra={"fields": fields})

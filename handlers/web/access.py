@@ -1,0 +1,86 @@
+"""Who gets in: programs with the token, and browsers with a session that was bought with it."""
+
+from aiohttp import web
+from aiohttp.typedefs import Handler
+
+from handlers.web.inputs import read_form
+from handlers.web.site import TOKEN, Problem, is_for_programs, runtime_of
+from handlers.web.token import same
+
+SIGN_IN = "/signin"
+SESSION_SECONDS = 30 * 86_400
+
+# Slack signs its requests, and signing in checks the token itself.
+_OPEN = ("/healthz", "/slack/events", SIGN_IN)
+_HEADERS = {
+    "Content-Security-Policy": (
+        "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; connect-src 'self'; "
+        "form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+    ),
+    "X-Content-Type-Options": "nosniff",
+    "Referrer-Policy": "no-referrer",
+    "Cache-Control": "no-store",
+}
+
+
+@web.middleware
+async def guard(request: web.Request, handler: Handler) -> web.StreamResponse:
+    if request.path in _OPEN or _has_token(request):
+        return await handler(request)
+    if is_for_programs(request) or not _session(request):
+        raise Problem(
+            401,
+            "The token is missing or wrong. Send `Authorization: Bearer` and the server's MOOT_API_TOKEN, "
+            "or, where that is unset, what is in the `.token` file beside its database.",
+            "Authorization",
+            {"WWW-Authenticate": "Bearer"},
+        )
+    if request.method not in ("GET", "HEAD"):
+        given = (await read_form(request)).get("csrf", "")
+        if is_cross_site(request) or not same(given, csrf(request)):
+            raise Problem(
+                403, "This form is out of date, or from another site. Reload the page and send it again."
+            )
+    return await handler(request)
+
+
+async def add_headers(request: web.Request, response: web.StreamResponse) -> None:
+    if request.path.startswith("/static/"):
+        response.headers["Cache-Control"] = "private, no-cache"
+    for name, value in _HEADERS.items():
+        response.headers.setdefault(name, value)
+
+
+def csrf(request: web.Request) -> str:
+    return request.app[TOKEN].sign(f"csrf {_session(request)}")
+
+
+def is_cross_site(request: web.Request) -> bool:
+    return request.headers.get("Sec-Fetch-Site") in ("cross-site", "same-site")
+
+
+def open_session(request: web.Request, response: web.StreamResponse) -> None:
+    session = request.app[TOKEN].issue("session", runtime_of(request).clock.now() + SESSION_SECONDS)
+    secure = request.secure or request.headers.get("X-Forwarded-Proto") == "https"
+    response.set_cookie(
+        _cookie(request), session, max_age=SESSION_SECONDS, httponly=True, samesite="Lax", secure=secure
+    )
+
+
+def close_session(request: web.Request, response: web.StreamResponse) -> None:
+    response.del_cookie(_cookie(request))
+
+
+def _has_token(request: web.Request) -> bool:
+    scheme, _, given = request.headers.get("Authorization", "").partition(" ")
+    return scheme.lower() == "bearer" and request.app[TOKEN].matches(given.strip())
+
+
+def _session(request: web.Request) -> str | None:
+    given = request.cookies.get(_cookie(request), "")
+    return given if request.app[TOKEN].honours("session", given, runtime_of(request).clock.now()) else None
+
+
+def _cookie(request: web.Request) -> str:
+    """A host's ports share their cookies, so the demo's needs another name than a real server's."""
+    return f"moot-{request.app[TOKEN].sign('cookie')[:6]}"

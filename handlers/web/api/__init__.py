@@ -1,0 +1,1 @@
+"""The JSON API. Each file has a table `OPERATIONS`, which `routes.py` lists."""

@@ -1,0 +1,173 @@
+"""`/api/discussions/runs`"""
+
+import asyncio
+import json
+import re
+from collections.abc import AsyncGenerator
+from contextlib import aclosing, suppress
+from hashlib import sha256
+
+from aiohttp import web
+from pydantic import BaseModel, ConfigDict, Field
+
+from bot.discussion.report import full_report
+from bot.discussion.request import MAX_NAME
+from bot.discussion.state import State
+from bot.runtime import listing, signoff
+from bot.runtime.feed import Item, feed
+from bot.runtime.remarks import MAX_TEXT, remark
+from bot.runtime.runtime import Runtime
+from handlers.web import stream
+from handlers.web.api.operation import Operation
+from handlers.web.api.shapes import Run, Runs
+from handlers.web.api.start import Input, Start
+from handlers.web.inputs import read_json, read_query
+from handlers.web.site import Problem, runtime_of, waiting
+from storage.listing import requested
+
+RUNS = "/api/discussions/runs"
+KEY, LAST_EVENT = "Idempotency-Key", "Last-Event-ID"
+
+
+class Block(BaseModel):
+    model_config = ConfigDict(extra="forbid", defer_build=True)
+
+    block: float = Field(0, ge=0, le=3600, description="Wait up to this many seconds for the run to end.")
+
+
+class Lookup(Block):
+    current: bool = Field(False, description="Give the run whose verdict now stands in this one's thread.")
+
+
+class Message(Input):
+    text: str = Field(max_length=MAX_TEXT)
+    name: str = Field("", max_length=MAX_NAME, description="Who is speaking. It is shown, and not checked.")
+
+
+async def list_runs(request: web.Request) -> web.Response:
+    """List runs, newest first, without their turns."""
+    filters = read_query(request, listing.Filters)
+    return web.json_response(await runtime_of(request).log.view(lambda view: listing.page(view, filters)))
+
+
+async def start_run(request: web.Request) -> web.Response:
+    """Start a debate."""
+    block, start = read_query(request, Block).block, await read_json(request, Start)
+    state, is_new = await start_once(runtime_of(request), start, request.headers.get(KEY))
+    run = full_report(await _awaited(request, state, block))
+    return web.json_response(run, status=201 if is_new else 200, headers={"Location": f"{RUNS}/{state.id}"})
+
+
+async def get_run(request: web.Request) -> web.Response:
+    """Get a run with its turns. The start of its id is enough."""
+    query = read_query(request, Lookup)
+    state = await _awaited(request, await named_run(request), query.block)
+    if query.current:
+        state = await runtime_of(request).log.view(lambda view: listing.current(view, state))
+    return web.json_response(full_report(state))
+
+
+async def cancel_run(request: web.Request) -> web.Response:
+    """Stop a run. Calls under way finish and are kept; a run that has ended stays as it is."""
+    block = read_query(request, Block).block
+    return web.json_response(full_report(await _awaited(request, await stop_named_run(request), block)))
+
+
+async def post_message(request: web.Request) -> web.Response:
+    """Say something to the panel of a live run. It is talk, and never a result."""
+    state = await say(request, await read_json(request, Message))
+    return web.json_response(full_report(state), status=201)
+
+
+async def stream_events(request: web.Request) -> web.StreamResponse:
+    """Replay a run's events, follow them live, and close at its end."""
+    state, last = await named_run(request), request.headers.get(LAST_EVENT, "").strip()
+    if not re.fullmatch("[0-9]{0,18}", last):
+        raise Problem(
+            422, f"`{LAST_EVENT}` is the `id` of the last event received, a whole number.", LAST_EVENT
+        )
+    if state.end and int(last or 0) >= state.seq:
+        # This is how an EventSource is told not to reconnect.
+        return web.Response(status=204)
+    return await stream.send(request, _frames(feed(runtime_of(request), state.id, int(last or 0))))
+
+
+async def named_run(request: web.Request) -> State:
+    return await runtime_of(request).log.view(lambda view: listing.find(view, request.match_info["id"]))
+
+
+async def stop_named_run(request: web.Request) -> State:
+    run_id = (await named_run(request)).id
+    return await runtime_of(request).log.change(lambda change: signoff.stop(change, run_id, None))
+
+
+async def say(request: web.Request, message: Message) -> State:
+    runtime, run_id = runtime_of(request), (await named_run(request)).id
+    return await runtime.log.change(
+        lambda change: remark(change, change.load(run_id), message.name, message.text, runtime.config)
+    )
+
+
+async def start_once(runtime: Runtime, start: Start, key: str | None) -> tuple[State, bool]:
+    """The run, and whether it is new."""
+    if key is None:
+        return await runtime.start(start.request(served=True)), True
+    if not re.fullmatch("[ -~]{1,255}", key):
+        raise Problem(422, f"`{KEY}` takes 1 to 255 ASCII characters, such as a UUID.", KEY)
+    prefix = f"http:{_digest(key)}:"
+    whole = prefix + _digest(start.model_dump_json(exclude_none=True))
+    if earlier := await runtime.log.db.read(lambda db: requested(db, prefix)):
+        if earlier.request_key != whole:
+            raise Problem(
+                409, f"This `{KEY}` started run {earlier.id} with another body. Use a new key.", KEY
+            )
+        return await runtime.log.state(earlier.id), False
+    return await runtime.start(start.request(served=True, key=whole)), True
+
+
+def _digest(text: str) -> str:
+    return sha256(text.encode()).hexdigest()[:32]
+
+
+async def _awaited(request: web.Request, state: State, seconds: float) -> State:
+    if seconds and not state.end:
+        with waiting(request), suppress(TimeoutError):
+            async with asyncio.timeout(seconds), aclosing(runtime_of(request).follow(state.id)) as states:
+                async for now in states:
+                    state = now
+    return state
+
+
+async def _frames(items: AsyncGenerator[Item | None, None]) -> AsyncGenerator[str, None]:
+    async with aclosing(items):
+        async for item in items:
+            if item is None:
+                yield stream.KEEP_ALIVE
+            else:
+                yield f"id: {item.seq}\nevent: {item.name}\ndata: {json.dumps(item.data)}\n\n"
+
+
+OPERATIONS = (
+    Operation("GET", RUNS, list_runs, Runs, listing.Filters),
+    Operation(
+        "POST",
+        RUNS,
+        start_run,
+        Run,
+        Block,
+        Start,
+        headers={KEY: "The same key and body again give the same run."},
+        statuses={201: "Started.", 200: "The run that this key started before."},
+    ),
+    Operation("GET", RUNS + "/{id}", get_run, Run, Lookup),
+    Operation("POST", RUNS + "/{id}/cancel", cancel_run, Run, Block),
+    Operation("POST", RUNS + "/{id}/messages", post_message, Run, body=Message, statuses={201: "Stored."}),
+    Operation(
+        "GET",
+        RUNS + "/{id}/events",
+        stream_events,
+        None,
+        headers={LAST_EVENT: "Resume after the event with this id."},
+        statuses={200: "Server-sent events.", 204: "The run has ended, and there is no later event."},
+    ),
+)

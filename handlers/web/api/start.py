@@ -1,0 +1,90 @@
+"""What starts a discussion, over HTTP, from the dashboard's form and over MCP."""
+
+from typing import TYPE_CHECKING, Annotated, Any
+
+from pydantic import BaseModel, ConfigDict, Field, create_model
+
+from bot.discussion.errors import Refusal
+from bot.discussion.flags import join_list
+from bot.discussion.patterns import PATTERNS
+from bot.discussion.request import FLAGS, BadField, new_persona
+from bot.discussion.spec import MAX_OPTIONS, MAX_PANELISTS, MAX_ROUNDS, MAX_TOPIC, MIN_PANELISTS
+from bot.runtime.starts import Request
+
+
+class Input(BaseModel):
+    model_config = ConfigDict(extra="forbid", strict=True, defer_build=True)
+
+
+class OneOff(Input):
+    """A persona for this debate only."""
+
+    name: str
+    lens: str = Field(description="What it looks at in a question.")
+
+
+_Words = Annotated[list[str], Field(max_length=MAX_OPTIONS), Field(fail_fast=True)]
+_Panel = Annotated[list[str | OneOff], Field(max_length=MAX_PANELISTS), Field(fail_fast=True)]
+_TIME = "Seconds, or a time such as `10m`."
+
+# Every flag of `/debate` is a field, and takes its text as typed there. These have a JSON form as well.
+_TYPED: dict[str, tuple[Any, str]] = {
+    "panelists": (_Panel | str, f"{MIN_PANELISTS} to {MAX_PANELISTS} persona ids, or one-off personas."),
+    "judge": (str | OneOff, "The persona that rules."),
+    "rounds": (int | str, f"1 to {MAX_ROUNDS}."),
+    "pattern": (str, f"Who speaks when: {', '.join(PATTERNS)}."),
+    "options": (_Words | str, "What there is to choose from. By default yes, no and conditional."),
+    "round-timeout": (float | str, f"For each turn. {_TIME}"),
+    "wait": (float | str, f"How long the thread stays open for people; needs `channel`. {_TIME}"),
+    "decider": (str, "The id of the Slack member who decides, or `anyone`; needs `channel`."),
+}
+
+
+class _Question(Input):
+    topic: str = Field(description=f"The question, in at most {MAX_TOPIC:,} characters.")
+    context: str | None = Field(None, description="Background for the panel, which cannot see anything else.")
+    channel: str | None = Field(
+        None, max_length=100, description="A Slack channel's name or id, to debate there with the team."
+    )
+
+    def request(self, *, served: bool, key: str | None = None) -> Request:
+        flags = {}
+        for flag in FLAGS:
+            if (value := getattr(self, field_of(flag))) is not None:
+                try:
+                    flags[flag] = _typed(value)
+                except Refusal as refusal:
+                    raise BadField(flag, str(refusal)) from None
+        channel = (self.channel or "").strip() or None
+        return Request(self.topic, flags, self.context or "", channel=channel, key=key, served=served)
+
+
+def field_of(flag: str) -> str:
+    return flag.replace("-", "_")
+
+
+def _typed(value: object) -> str:
+    match value:
+        case list():
+            return join_list(map(_typed, value))
+        case OneOff():
+            persona = new_persona(value.name, value.lens)
+            return f"{persona.name}={persona.lens}"
+        case bool():
+            return "yes" if value else "no"
+        case float():
+            return f"{value:.3f}".removesuffix(".000")
+    return str(value)
+
+
+def _field(flag: str) -> Any:
+    kind, about = _TYPED.get(flag, (str | bool | float | _Words, f"As `--{flag}` of `/debate`."))
+    return kind | None, Field(None, description=about)
+
+
+if TYPE_CHECKING:
+
+    class Start(_Question): ...
+
+else:
+    Start = create_model("Start", __base__=_Question, **{field_of(flag): _field(flag) for flag in FLAGS})

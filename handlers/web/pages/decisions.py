@@ -1,0 +1,19 @@
+"""The decision log."""
+
+from aiohttp import web
+
+from handlers.web.api.decisions import Search, matching
+from handlers.web.inputs import read_query
+from handlers.web.pages.page import Page, later_page, render
+from handlers.web.site import runtime_of
+
+
+async def show(request: web.Request) -> web.Response:
+    wanted = read_query(request, Search)
+    found = await runtime_of(request).log.view(lambda view: matching(view, wanted))
+    return await render(
+        request, "decisions", **found, wanted=wanted, older=later_page(request, found["next"])
+    )
+
+
+PAGES = (Page("GET", "/decisions", show, "Decisions", "M21 12a9 9 0 1 1-18 0 9 9 0 0 1 18 0M8 12l3 3 5-6"),)

@@ -1,0 +1,81 @@
+"""The form that starts a debate."""
+
+import secrets
+from collections.abc import Mapping
+from hashlib import sha256
+from typing import Any
+
+from aiohttp import web
+from multidict import MultiDict
+
+from bot.discussion.errors import Refusal
+from bot.discussion.patterns import PATTERNS
+from bot.discussion.request import FLAGS, BadField
+from bot.runtime import listing, starts, team
+from bot.runtime.view import View
+from handlers.web.api.discussions import start_once
+from handlers.web.api.start import Start, field_of
+from handlers.web.inputs import read_form
+from handlers.web.pages.page import Page, redirect, render
+from handlers.web.site import runtime_of
+from handlers.web.validation import checked
+
+# The template lays these out itself. Any other flag gets a plain box.
+_LAID_OUT = ("panelists", "judge", "pattern", "rounds", "options", "round-timeout", "wait", "decider")
+
+
+async def show(request: web.Request) -> web.Response:
+    return await _form(request, MultiDict(topic=request.query.get("topic", "")))
+
+
+async def submit(request: web.Request) -> web.Response:
+    form = await read_form(request)
+    given: dict[str, Any] = {name: form[name] for name in Start.model_fields if form.get(name, "").strip()}
+    one_offs = [{"name": name, "lens": lens} for name, lens in _one_offs(form)]
+    given |= {"topic": form.get("topic", ""), "panelists": [*form.getall("panelists", []), *one_offs] or None}
+    # The form holds a random value, so a double click is one run and a fresh form another.
+    key = sha256(repr(list(form.items())).encode()).hexdigest()
+    try:
+        state, _ = await start_once(runtime_of(request), checked(Start, given), key)
+    except Refusal as refusal:
+        field = field_of(refusal.field) if isinstance(refusal, BadField) else ""
+        return await _form(request, form, {field if field in Start.model_fields else "": str(refusal)})
+    return redirect(f"/runs/{state.id}")
+
+
+async def _form(
+    request: web.Request, form: MultiDict[str], errors: Mapping[str, str] | None = None
+) -> web.Response:
+    runtime = runtime_of(request)
+
+    def gather(view: View) -> dict[str, Any]:
+        usual = starts.usual(view, starts.Request(""), runtime.config)
+        personas = team.personas(view, runtime.config).values()
+        return {"usual": usual, "personas": list(personas), "channels": listing.channel_names(view)}
+
+    known = await runtime.log.view(gather)
+    return await render(
+        request,
+        "new",
+        422 if errors else 200,
+        **known,
+        form=form,
+        errors=errors or {},
+        panel=form.getall("panelists", [])
+        if errors
+        else [persona.id for persona in known["usual"].panelists],
+        one_offs=[*_one_offs(form), ("", "")],
+        patterns=list(PATTERNS),
+        others={
+            field_of(f): Start.model_fields[field_of(f)].description for f in FLAGS if f not in _LAID_OUT
+        },
+        once=secrets.token_hex(16),
+    )
+
+
+def _one_offs(form: MultiDict[str]) -> list[tuple[str, str]]:
+    pairs = zip(form.getall("name", []), form.getall("lens", []), strict=False)
+    return [(name, lens) for name, lens in pairs if name.strip() or lens.strip()]
+
+
+PAGES = (Page("GET", "/new", show, "New", "M12 5v14M5 12h14"), Page("POST", "/new", submit))

@@ -1,0 +1,64 @@
+"""The front page: spend, time to decision, and how often people overrode the panel."""
+
+from collections.abc import Mapping
+from datetime import UTC, datetime, timedelta
+from statistics import median
+from typing import Any
+
+from aiohttp import web
+
+from bot.runtime import listing
+from bot.runtime.view import View
+from handlers.web.pages.page import Page, render
+from handlers.web.site import runtime_of
+from storage import ledger
+
+DAYS, SAMPLE, RECENT = 30, 1000, 6
+
+
+async def show(request: web.Request) -> web.Response:
+    return await render(request, "overview", **await runtime_of(request).log.view(_gather))
+
+
+def _gather(view: View) -> dict[str, Any]:
+    today = datetime.fromtimestamp(view.now, UTC).date()
+    days = [today - timedelta(back) for back in reversed(range(DAYS))]
+    spent = ledger.days_since(view.db, days[0].isoformat())
+    spend = [(day, *spent.get(day.isoformat(), (0, 0.0))) for day in days]
+    sample = listing.page(view, listing.Filters(status="completed", since=days[0], limit=SAMPLE))
+    ruled = [run for run in sample["runs"] if run["verdict"]]
+    signed = [run for run in ruled if run["verdict"]["accepted_by"] or run["verdict"]["source"] != "judge"]
+    return {
+        "spend": spend,
+        "tokens": sum(tokens for _, tokens, _ in spend),
+        "usd": sum(usd for _, _, usd in spend),
+        "ruled": len(ruled),
+        "is_sample": sample["next"] is not None,
+        "to_verdict": _median_wait([(run["created_at"], run["ended_at"]) for run in ruled]),
+        "to_decision": _median_wait([(run["created_at"], _signed_at(run)) for run in signed]),
+        "signed": len(signed),
+        "overridden": sum(map(_was_overridden, signed)),
+        "runs": listing.page(view, listing.Filters(limit=RECENT))["runs"],
+        "channels": listing.channel_names(view),
+    }
+
+
+def _median_wait(spans: list[tuple[str, str]]) -> float | None:
+    parse = datetime.fromisoformat
+    return median((parse(end) - parse(start)).total_seconds() for start, end in spans) if spans else None
+
+
+def _signed_at(run: Mapping[str, Any]) -> str:
+    acts = (act for act in run["history"] if act["action"] in ("accepted", "decided", "overridden"))
+    return str(next((act["at"] for act in acts), run["ended_at"]))
+
+
+def _was_overridden(run: Mapping[str, Any]) -> bool:
+    """The decision differs from the judge's or, if the judge never spoke, from the count of ballots."""
+    verdict = run["verdict"]
+    earlier = (act["replaced"] for act in run["history"] if act["replaced"])
+    judged = next((one for one in (*earlier, verdict) if one["source"] == "judge"), None)
+    return bool(judged["decision"] != verdict["decision"] if judged else verdict["against_tally"])
+
+
+PAGES = (Page("GET", "/", show, "Overview", "M5 20v-8M12 20V4M19 20v-5"),)

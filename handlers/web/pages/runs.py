@@ -1,0 +1,36 @@
+"""The history of runs."""
+
+from typing import Any, get_args
+
+from aiohttp import web
+
+from bot.runtime import listing, team
+from bot.runtime.view import View
+from handlers.web.inputs import read_query
+from handlers.web.pages.page import Page, later_page, render
+from handlers.web.site import runtime_of
+
+
+async def show(request: web.Request) -> web.Response:
+    runtime, filters = runtime_of(request), read_query(request, listing.Filters)
+
+    def gather(view: View) -> dict[str, Any]:
+        known = {
+            "channels": listing.channel_names(view),
+            "judges": sorted(team.personas(view, runtime.config)),
+        }
+        return listing.page(view, filters) | known
+
+    found = await runtime.log.view(gather)
+    return await render(
+        request,
+        "runs",
+        **found,
+        filters=filters,
+        narrowed=filters.model_fields_set - {"limit", "cursor"},
+        statuses=["active", *get_args(listing.Status)],
+        older=later_page(request, found["next"]),
+    )
+
+
+PAGES = (Page("GET", "/runs", show, "Runs", "M9 6h11M9 12h11M9 18h11M4 6h.01M4 12h.01M4 18h.01"),)

@@ -1,0 +1,70 @@
+"""What was said in a run, in the order and form that a page shows it."""
+
+from dataclasses import dataclass
+
+from bot.discussion.persona import Persona
+from bot.discussion.state import State, Turn
+from bot.discussion.tally import misses
+from handlers.web.pages.wording import HUES, face
+
+
+@dataclass(frozen=True)
+class Line:
+    key: int
+    round: int
+    name: str
+    face: str
+    hue: str
+    text: str
+    ballot: str | None = None
+    was: str | None = None
+    """The speaker's ballot before, if it moved."""
+    note: str = ""
+    is_skipped: bool = False
+
+
+def lines(state: State) -> list[Line]:
+    said = []
+    for entry in state.talk():
+        if isinstance(entry, Turn):
+            call, was = entry.call, entry.before if entry.ballot not in (None, entry.before) else None
+            asked = {
+                state.replies[key].message.author.name: None for key in call.answers if key in state.replies
+            }
+            note = f"answering {', '.join(asked)}" if asked else ""
+            who = _who(state, call.speaker)
+            said.append(Line(entry.seq, max(call.round, 1), *who, entry.text, entry.ballot, was, note))
+        else:
+            author, proposal = entry.message.author, entry.message.proposal
+            note = f"proposes {proposal}" if proposal else "bot" if author.kind == "bot" else ""
+            who = (author.name, author.name[:1].upper(), "person")
+            said.append(Line(entry.seq, entry.round, *who, entry.message.text, note=note))
+    for skip in misses(state):
+        call = skip.call
+        said.append(
+            Line(call.id, max(call.round, 1), *_who(state, call.speaker), skip.detail, is_skipped=True)
+        )
+    return sorted(said, key=lambda line: (line.round, line.is_skipped, line.key))
+
+
+def thinking(state: State) -> list[Line]:
+    return [Line(call.id, call.round, *_who(state, call.speaker), "") for call in state.calls.values()]
+
+
+def progress(state: State) -> str:
+    if state.stop:
+        return "Stopping once the calls under way are in"
+    if state.waiting:
+        return "Waiting for the decider in Slack" if state.advice else "The floor is open in Slack"
+    if state.judging:
+        return "The judge is weighing it up"
+    return f"Round {state.round} of {max(state.round, state.spec.rounds)}" if state.round else "Starting"
+
+
+def hue(state: State, persona: Persona) -> str:
+    panel = [panelist.id for panelist in state.spec.panelists]
+    return f"hue-{panel.index(persona.id) % HUES}" if persona.id in panel else "plain"
+
+
+def _who(state: State, persona: Persona) -> tuple[str, str, str]:
+    return persona.name, face(persona), hue(state, persona)

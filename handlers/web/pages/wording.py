@@ -1,0 +1,69 @@
+"""How the pages say numbers, times and options."""
+
+from collections.abc import Callable, Sequence
+from datetime import UTC, datetime
+from typing import Any
+
+from emoji import emojize
+from markupsafe import Markup
+
+from bot.discussion.persona import Persona
+from bot.slack.render.words import count, option_name
+
+HUES = 8
+_TONES = {"yes": "good", "no": "bad", "conditional": "warn", "no_consensus": "plain"}
+
+
+def when(at: float | str) -> Markup:
+    """The page's script puts it in the reader's time zone."""
+    moment = datetime.fromisoformat(at) if isinstance(at, str) else datetime.fromtimestamp(at, UTC)
+    return Markup('<time datetime="{}">{}</time>').format(moment.isoformat(), f"{moment:%d %b %Y, %H:%M} UTC")
+
+
+def span(seconds: float) -> str:
+    for unit, size in (("d", 86_400), ("h", 3600), ("min", 60), ("s", 1)):
+        if seconds >= size * 1.5 or size == 1:
+            amount = seconds / size
+            return f"{amount:.{1 if amount < 10 else 0}f}".removesuffix(".0") + f" {unit}"
+    raise AssertionError
+
+
+def dollars(amount: float | None) -> str:
+    if amount is None:
+        return "unknown"
+    if 0 < amount < 0.0001:
+        return "<$0.0001"
+    return f"${amount:,.{4 if 0 < amount < 0.1 else 2}f}"
+
+
+def tone(option: str, options: Sequence[str] = ()) -> str:
+    """The class that gives an option its colour."""
+    return _TONES.get(option) or (f"hue-{options.index(option) % HUES}" if option in options else "plain")
+
+
+def face(persona: Persona) -> str:
+    """A picture would have to be fetched from another site, so its persona gets a letter."""
+    drawn = emojize(persona.icon, language="alias")
+    return persona.name[:1] if ":" in drawn else drawn
+
+
+def message(text: str) -> Markup:
+    """One of Moot's own, with `code` in backticks."""
+    parts = text.split("`") if text.count("`") % 2 == 0 else [text]
+    code = Markup("<code>{}</code>")
+    return Markup().join(code.format(part) if index % 2 else part for index, part in enumerate(parts))
+
+
+FILTERS: dict[str, Callable[..., Any]] = {
+    "when": when,
+    "span": span,
+    "dollars": dollars,
+    "tone": tone,
+    "face": face,
+    "message": message,
+    "option": option_name,
+    "counted": count,
+    "number": "{:,}".format,
+    "words": lambda name: name.replace("_", " ").capitalize(),
+    "web_link": lambda url: url if url and url.startswith(("https://", "http://")) else "",
+}

@@ -1,0 +1,21 @@
+"""All that the API and the dashboard offer. Pages with a label appear in the navigation, in this order."""
+
+from handlers.web.api import decisions as decisions_api
+from handlers.web.api import discussions as discussions_api
+from handlers.web.pages import active, decisions, live, new, overview, run, runs, signin
+
+OPERATIONS = (
+    *discussions_api.OPERATIONS,
+    *decisions_api.OPERATIONS,
+)
+
+PAGES = (
+    *overview.PAGES,
+    *new.PAGES,
+    *active.PAGES,
+    *runs.PAGES,
+    *run.PAGES,
+    *decisions.PAGES,
+    *live.PAGES,
+    *signin.PAGES,
+)

@@ -1,0 +1,51 @@
+"""What handlers find on the application, and what they raise."""
+
+import asyncio
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
+
+from aiohttp import web
+
+from bot.runtime.runtime import Runtime
+from bot.runtime.server import Server
+from handlers.web.token import Token
+
+SERVER = web.AppKey("server", Server)
+TOKEN = web.AppKey("token", Token)
+WAITING = web.AppKey("waiting", set[asyncio.Task[Any]])
+
+
+class Problem(Exception):
+    """An answer other than success. The message names the cause and the fix."""
+
+    def __init__(
+        self, status: int, message: str, field: str | None = None, headers: Mapping[str, str] | None = None
+    ) -> None:
+        super().__init__(message)
+        self.status, self.field, self.headers = status, field, dict(headers or {})
+
+
+def runtime_of(request: web.Request) -> Runtime:
+    return request.app[SERVER].runtime
+
+
+def is_for_programs(request: web.Request) -> bool:
+    return request.path.startswith("/api/") or request.path in ("/api", "/metrics", "/slack/events")
+
+
+@contextmanager
+def waiting(request: web.Request) -> Iterator[None]:
+    """Around a long wait, which is broken off when the server stops."""
+    task = asyncio.current_task()
+    assert task
+    request.app[WAITING].add(task)
+    try:
+        yield
+    finally:
+        request.app[WAITING].discard(task)
+
+
+async def break_off(app: web.Application) -> None:
+    for task in app[WAITING]:
+        task.cancel()
