@@ -23,7 +23,7 @@ features:
       should_escape: true
     - command: /moot
       description: Search decisions and set Moot up
-      usage_hint: "help | search WORDS | list | persona | defaults | context"
+      usage_hint: "help | search WORDS | list | standup | away | persona | defaults"
       should_escape: true
 oauth_config:
   scopes:
@@ -40,6 +40,7 @@ oauth_config:
       - im:history
       - im:read
       - im:write
+      - usergroups:read
       - users:read
 settings:
   event_subscriptions:

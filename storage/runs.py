@@ -55,7 +55,7 @@ def last_in(db: Connection, thread: str) -> str:
 
 
 def live(db: Connection) -> Sequence[RunRow]:
-    return db.execute(select(_c.id, _c.served, _c.owner).where(_is_live)).all()
+    return db.execute(select(_c.id, _c.kind, _c.served, _c.owner).where(_is_live)).all()
 
 
 def count_live(db: Connection, starter: str) -> int:

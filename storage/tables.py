@@ -183,6 +183,53 @@ class Preference(SQLModel, table=True):
     set_at: float
 
 
+class Schedule(SQLModel, table=True):
+    """A standup, or a loop's timed start."""
+
+    __tablename__ = "schedules"
+    __table_args__ = (
+        Index("schedules_by_time", "kind", "next_at"),
+        Index("schedules_by_name", "kind", "name"),
+    )
+
+    number: int | None = Field(default=None, primary_key=True)
+    kind: str
+    name: str
+    channel: str | None
+    owner: str | None
+    schedule: str
+    data: str
+    paused: str | None
+    """Why."""
+    next_at: float | None
+
+
+class Slot(SQLModel, table=True):
+    """What became of one of a schedule's times."""
+
+    __tablename__ = "slots"
+    __table_args__ = (Index("slots_once", "schedule", "slot", unique=True),)
+
+    number: int | None = Field(default=None, primary_key=True)
+    schedule: int
+    slot: float | None
+    """Null for a run that was started by hand."""
+    at: float
+    outcome: str = Field(index=True)
+    detail: str | None
+    run_id: str | None
+
+
+class Absence(SQLModel, table=True):
+    """A day on which standups do not wait for someone."""
+
+    __tablename__ = "absences"
+
+    user: str = Field(primary_key=True)
+    since: float = Field(primary_key=True)
+    until: float
+
+
 metadata = SQLModel.metadata
 runs = metadata.tables["runs"]
 events = metadata.tables["events"]
@@ -193,3 +240,6 @@ spend = metadata.tables["spend"]
 days = metadata.tables["days"]
 decisions = metadata.tables["decisions"]
 preferences = metadata.tables["preferences"]
+schedules = metadata.tables["schedules"]
+slots = metadata.tables["slots"]
+absences = metadata.tables["absences"]

@@ -9,6 +9,7 @@ from bot.agents import transcript
 from bot.agents.aliases import Aliases
 from bot.agents.answer import TEXT, TEXTS, Schema, json_object, listed, one_of, record
 from bot.agents.exhibit import Exhibit, Worth, compose, inert
+from bot.agents.meeting import NOBODY, Meeting
 from bot.agents.outline import one_item, outlined, unforced
 from bot.agents.prose import one_line, whole, without_repeats
 from bot.agents.wording import SHORT_BELOW, Wording
@@ -60,6 +61,10 @@ class _Case:
     aliases: Aliases
 
     @property
+    def meeting(self) -> Meeting | None:
+        return Meeting(self.state, self.history) if self.state.spec.standup else None
+
+    @property
     def precedents(self) -> dict[str, Precedent]:
         return {f"D{number}": precedent for number, precedent in enumerate(self.state.precedents, 1)}
 
@@ -94,6 +99,7 @@ class _Case:
             say("follow_up") if any(run.rulings for run in history) else "",
             say("form", decisions=listed(self.decisions)),
             say("precedents", ids=listed([*self.precedents, _NO_PRECEDENT])) if self.precedents else "",
+            say("standup", owners=listed([*meeting.owners, NOBODY])) if (meeting := self.meeting) else "",
             say("again", fault=fault) if fault else "",
         ]
         most = transcript.small_allowance(parts, _SMALL_PROMPT) if self.small else transcript.allowance(state)
@@ -110,6 +116,9 @@ class _Case:
         payload = check_payload(found, self.state.decisions)
         if isinstance(payload, NearMiss):
             return say("bad_decision", decisions=listed(self.decisions))
+        meeting = self.meeting
+        owners = meeting.take_owners(payload) if meeting else []
+        steps = payload.get("actions") or []
         for name, width in WIDTHS.items():
             if not isinstance(payload.get(name), str) or not payload[name].strip():
                 return say("no_text", field=name)
@@ -126,7 +135,10 @@ class _Case:
         elif not payload["conditions"]:
             return say("no_conditions", decision=payload["decision"])
         payload["dissent"] = payload["dissent"] or self._dissent(payload["decision"])
-        return self._verdict(payload)
+        if meeting is None:
+            return self._verdict(payload)
+        by_step = {self._tidy(step, ITEM_WIDTH): owner for step, owner in zip(steps, owners, strict=False)}
+        return meeting.finish(self._verdict(payload), by_step, found.get("blockers"))
 
     def _verdict(self, payload: dict[str, Any]) -> Verdict:
         relied, against = (self.precedents.get(str(payload.get(key))) for key in ("relies_on", "contradicts"))
@@ -160,7 +172,10 @@ class _Case:
         if self.small:
             return {"anyOf": [self._outline(decision) for decision in self.decisions]}
         fields = {"summary": TEXT, "reasoning": TEXT, "decision": one_of(self.decisions)}
-        return record(fields | {"recommendation": TEXT} | dict.fromkeys(COUNTS, TEXTS) | self._citations())
+        fields |= {"recommendation": TEXT} | dict.fromkeys(COUNTS, TEXTS)
+        return record(
+            fields | (self.meeting.fields(TEXT, small=False) if self.meeting else {}) | self._citations()
+        )
 
     def _outline(self, decision: str) -> Schema:
         """One for each decision, so that what follows it agrees with it. Dissent is left to the ballots."""
@@ -170,6 +185,7 @@ class _Case:
         fields = {name: outlined(*begin(name)) for name in ("summary", "reasoning")}
         fields |= {"decision": one_of([decision]), "recommendation": outlined(*begin(kind))}
         fields |= {name: one_item(*begin(name)) for name in (doubt, "actions")}
+        fields |= self.meeting.fields(outlined(*begin("actions")), small=True) if self.meeting else {}
         return record(fields | self._citations())
 
     def _citations(self) -> dict[str, Schema]:

@@ -35,6 +35,9 @@ class Located(Record):
     """The decider's time zone, else the starter's."""
     text: str = ""
     """The channel's background."""
+    roll: tuple[Person, ...] = ()
+    """Who is expected at a standup."""
+    away: tuple[str, ...] = ()
 
 
 class Started(Record):
@@ -86,6 +89,29 @@ class Message(Record):
     wants_answer: bool = False
     proposal: str | None = None
     """The decision in a result from someone who may not decide."""
+    update: bool = False
+    """It is part of its author's answer to a standup."""
+
+
+class Excused(Record):
+    type: Literal["excused"] = "excused"
+    user: str
+    away: bool
+
+
+class Collected(Record):
+    """A standup has stopped waiting for updates."""
+
+    type: Literal["collected"] = "collected"
+
+
+class Amended(Record):
+    """An update that came after its standup had ended."""
+
+    type: Literal["amended"] = "amended"
+    key: str
+    author: Person
+    text: str = ""
 
 
 class MessageDeleted(Record):
@@ -184,6 +210,8 @@ class Ruled(Record):
 class Ended(Record):
     type: Final
     error: str | None = None
+    channel_lost: bool = False
+    """The channel is archived, or the bot cannot get into it."""
 
 
 class Accepted(Record):
@@ -211,6 +239,7 @@ class Assigned(Record):
     step: int
     owner: str | None
     step_text: str
+    done: bool = False
 
 
 class ReviewSet(Record):
@@ -230,7 +259,16 @@ class Reaffirmed(Record):
 
 
 SignOff = (
-    Voted | Reopened | Accepted | Overridden | Superseded | Assigned | ReviewSet | ReviewAsked | Reaffirmed
+    Voted
+    | Reopened
+    | Accepted
+    | Overridden
+    | Superseded
+    | Assigned
+    | ReviewSet
+    | ReviewAsked
+    | Reaffirmed
+    | Amended
 )
 """The only events that may follow the final one."""
 
@@ -244,6 +282,8 @@ Event = (
     | TurnSkipped
     | Message
     | MessageDeleted
+    | Excused
+    | Collected
     | DecideNow
     | StopRequested
     | TriageStarted

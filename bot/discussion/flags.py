@@ -95,6 +95,33 @@ def split_flags(
     return unquote(_joined([*pieces, text[taken:]])), flags
 
 
+def split_settings(
+    text: str, known: Collection[str], switches: Collection[str]
+) -> tuple[str, dict[str, str]]:
+    """Like `split_flags` where no topic follows, so a value runs to the next flag and needs no quotes."""
+    names, quotes = {*known, *switches}, _Quotes(text)
+    marks: list[tuple[str, int, int]] = []
+    position = 0
+    while found := _CODE_OR_FLAG.search(text, position):
+        position = found.end()
+        if found[1] and (name := _flag_name(found, names)):
+            before = _BEFORE_VALUE.match(text, position)
+            marks.append((name, found.start(), before.end() if before else position))
+            position = quotes.end(marks[-1][2]) or position
+        elif found[1] == "--":
+            raise Refusal(
+                f"There is no flag `{found[0][:40]}`. If it is part of a value, put that in quotes."
+            )
+    flags: dict[str, str] = {}
+    for (name, _, start), (_, end, _) in zip(marks, [*marks[1:], ("", len(text), 0)], strict=False):
+        if name in flags:
+            raise Refusal(f"`--{name}` is given twice. Keep one of them.")
+        flags[name] = text[start:end].strip()
+        if not flags[name] and name not in switches:
+            raise Refusal(f"`--{name}` needs a value. Add one.")
+    return unquote(text[: marks[0][1]] if marks else text), flags
+
+
 def split_list(value: str) -> list[str]:
     """The items between commas that are outside quotes, without their quotes."""
     quotes = _Quotes(value)

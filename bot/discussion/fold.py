@@ -33,6 +33,7 @@ def fold(state: State, event: e.Event, at: float) -> None:
         case e.Located():
             state.place, state.zone = event.place, event.zone
             state.background, state.precedents = event.text, event.precedents
+            state.roll, state.away = event.roll, set(event.away)
         case e.Started():
             state.started = True
         case e.RoundStarted():
@@ -51,6 +52,10 @@ def fold(state: State, event: e.Event, at: float) -> None:
             gone = state.replies.pop(event.key, None)
             state.unanswered.pop(event.key, None)
             state.news += bool(gone and gone.message.wants_answer)
+        case e.Excused():
+            state.away = state.away | {event.user} if event.away else state.away - {event.user}
+        case e.Collected():
+            state.collected, state.window, state.reminded, state.hurried = state.seq, None, False, False
         case e.DecideNow():
             state.hurried = True
             state.acts.append(Act("decide_now", at, event.by))
@@ -92,7 +97,7 @@ def fold(state: State, event: e.Event, at: float) -> None:
             _rule(state, "decided" if event.by else "recommended", event.verdict, at, event.by)
         case e.Ended():
             state.end, state.ended_at = event, at
-            state.calls = {}
+            state.calls, state.collected = {}, state.collected or state.seq
         case _:
             _sign_off(state, event, at)
 
@@ -115,9 +120,16 @@ def _sign_off(state: State, event: e.SignOff, at: float) -> None:
             state.acts.append(Act("superseded", at, None, event.by_run, _retire(state)))
         case e.Assigned():
             steps = list(state.rulings[-1].steps)
-            steps[event.step : event.step + 1] = [Step(event.step_text, event.owner)]
+            steps[event.step : event.step + 1] = [Step(event.step_text, event.owner, event.done)]
             state.rulings[-1] = replace(state.rulings[-1], steps=tuple(steps))
-            state.acts.append(Act("assigned", at, event.by, f"{event.owner or 'nobody'}: {event.step_text}"))
+            state.acts.append(
+                Act(
+                    "step_done" if event.done else "assigned",
+                    at,
+                    event.by,
+                    f"{event.owner or 'nobody'}: {event.step_text}",
+                )
+            )
         case e.ReviewSet():
             state.review_date, state.review_due, state.review_open = event.date, event.due, False
             state.acts.append(Act("review_set", at, event.by, event.date))
@@ -126,6 +138,8 @@ def _sign_off(state: State, event: e.SignOff, at: float) -> None:
         case e.Reaffirmed():
             state.review_open = False
             state.acts.append(Act("reaffirmed", at, event.by, state.review_date))
+        case e.Amended():
+            _hear(state, e.Message(key=event.key, author=event.author, text=event.text, update=True), at)
         case _:
             assert_never(event)
 
@@ -171,7 +185,10 @@ def _hear(state: State, event: e.Message, at: float) -> None:
 
 
 def _ruling(verdict: Verdict, at: float, by: Person | None) -> Ruling:
-    return Ruling(verdict, at, by, steps=tuple(Step(text) for text in verdict.actions))
+    owners = dict(enumerate(verdict.owners))
+    return Ruling(
+        verdict, at, by, steps=tuple(Step(text, owners.get(n)) for n, text in enumerate(verdict.actions))
+    )
 
 
 def _rule(state: State, action: str, verdict: Verdict, at: float, by: Person | None) -> None:

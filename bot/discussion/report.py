@@ -3,6 +3,7 @@
 from datetime import UTC, datetime
 from typing import Any
 
+from bot.discussion import digest
 from bot.discussion.state import Act, Reply, Ruling, State, Turn
 from bot.discussion.usage import Usage
 from bot.discussion.verdict import Verdict
@@ -34,11 +35,13 @@ def report(state: State) -> dict[str, Any]:
         "votes": _votes(state),
         "history": [_act(act) for act in state.acts],
         "usage": usage_report(state.usage),
+        "standup": spec.standup.name if spec.standup else None,
     }
 
 
 def full_report(state: State) -> dict[str, Any]:
-    return {**report(state), "turns": [_said(entry) for entry in state.talk()]}
+    turns = [_said(entry) for entry in state.talk()]
+    return {**report(state), "turns": turns, **({"digest": _digest(state)} if state.collects else {})}
 
 
 def usage_report(usage: Usage) -> dict[str, Any]:
@@ -57,6 +60,24 @@ def moment(at: float) -> str:
 
 def standing(ruling: Ruling) -> str:
     return "superseded" if ruling.superseded else "decided" if ruling.by else "recommended"
+
+
+def _digest(state: State) -> dict[str, Any]:
+    flagged = next((ruling.verdict.blockers for ruling in state.rulings), ())
+    return {
+        "updates": [
+            {
+                "by": u.person.id,
+                "name": u.person.name,
+                "text": u.text,
+                "late": u.late,
+                "blockers": [*u.blockers],
+            }
+            for u in digest.updates(state, flagged)
+        ],
+        "absent": [person.id for person in digest.absent(state)],
+        "away": [person.id for person in digest.away(state)],
+    }
 
 
 def _said(entry: Turn | Reply) -> dict[str, Any]:
@@ -81,7 +102,7 @@ def _ruling(state: State, ruling: Ruling) -> dict[str, Any]:
         "tally": verdict.tally,
         "against_tally": verdict.against_tally,
         "missing": list(verdict.missing),
-        "actions": [{"text": step.text, "owner": step.owner} for step in ruling.steps],
+        "actions": [{"text": step.text, "owner": step.owner, "done": step.done} for step in ruling.steps],
         "accepted_by": ruling.by.id if ruling.by and ruling.accepted else None,
         "standing": standing(ruling),
         "review_date": state.review_date,

@@ -17,6 +17,28 @@ MAX_OPTIONS = 20
 MAX_OPTION = 60
 
 
+class Recap(Record):
+    """What the standup before came to."""
+
+    decision: str
+    why: str
+    by: str | None
+    link: str | None
+    steps: tuple[tuple[str, str | None], ...]
+    """Those still open, each with its owner's name."""
+
+
+class Standup(Record):
+    name: str
+    prompts: tuple[str, ...]
+    participants: tuple[str, ...]
+    """Ids of people and of user groups."""
+    collect: float
+    show_debate: bool
+    decide_anyway: bool
+    last: Recap | None = None
+
+
 class Spec(Record):
     """A discussion with every default filled in, so that a later change of settings leaves it alone."""
 
@@ -32,6 +54,7 @@ class Spec(Record):
     """A Slack user or bot id, or ANYONE."""
     max_tokens: int = 200_000
     max_usd: float = 2.0
+    standup: Standup | None = None
 
     @property
     def models(self) -> list[tuple[str | None, str | None]]:

@@ -59,6 +59,7 @@ class Reply:
 class Step:
     text: str
     owner: str | None = None
+    done: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -104,6 +105,11 @@ class State:
     place: Place | None = None
     zone: str | None = None
     started: bool = False
+
+    roll: tuple[Person, ...] = ()
+    away: set[str] = field(default_factory=set)
+    collected: int = 0
+    """The sequence number at which a standup stopped waiting for updates."""
 
     round: int = 0
     options: list[str] = field(default_factory=list)
@@ -159,7 +165,27 @@ class State:
 
     @property
     def waiting(self) -> bool:
-        return not self.end and (self.floor == "open" or self.advice is not None)
+        return not self.end and (self.floor == "open" or self.advice is not None or self.collecting)
+
+    @property
+    def collects(self) -> bool:
+        """It is a standup that asks for updates, and not a follow-up of one."""
+        return bool(self.spec.standup and self.spec.standup.collect and not self.origin.card)
+
+    @property
+    def collecting(self) -> bool:
+        return self.collects and not (self.collected or self.end)
+
+    @property
+    def quiet(self) -> bool:
+        """Everyone in a standup's thread is notified of each post, so its turns are not posted."""
+        return bool(self.spec.standup and not self.spec.standup.show_debate)
+
+    @property
+    def people(self) -> dict[str, Person]:
+        """Those who are known by name, by id."""
+        known = (*self.roll, *(reply.message.author for reply in self.replies.values()))
+        return {person.id: person for person in known if person.kind == "person"}
 
     @property
     def listed(self) -> bool:

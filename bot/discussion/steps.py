@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from bot.discussion import events as e
+from bot.discussion.collection import collect
 from bot.discussion.durations import spoken
 from bot.discussion.patterns import PATTERNS
 from bot.discussion.replies import extra_turns, scheduled_turns
@@ -103,6 +104,8 @@ def _burst_end(state: State) -> float:
 
 
 def _debate(state: State, world: World) -> list[e.Event]:
+    if state.collecting:
+        return collect(state, world.now) if world.hearing else []
     if judge := state.judging:
         return [e.JudgeDismissed(call=judge.id)] if is_stale(state, judge) else []
     if state.advice:

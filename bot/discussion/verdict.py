@@ -19,6 +19,10 @@ class Verdict(Record):
     caveats: tuple[str, ...] = ()
     dissent: tuple[str, ...] = ()
     actions: tuple[str, ...] = ()
+    owners: tuple[str | None, ...] = ()
+    """In a standup, a Slack id for each action."""
+    blockers: tuple[str, ...] = ()
+    """In a standup, what the judge quoted from the updates."""
     tally: dict[str, int] = {}  # noqa: RUF012
     missing: tuple[str, ...] = ()
     relies_on: Precedent | None = None

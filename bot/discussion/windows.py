@@ -18,6 +18,8 @@ def zone(name: str | None) -> tzinfo:
 
 def window_end(state: State, start: float) -> float:
     """`--wait` after `start`, or else the same time on the decider's next weekday."""
+    if state.collecting and state.spec.standup:
+        return start + state.spec.standup.collect
     if state.spec.wait:
         return start + state.spec.wait
     end = datetime.fromtimestamp(start, zone(state.zone)) + timedelta(days=1)
@@ -28,7 +30,7 @@ def window_end(state: State, start: float) -> float:
 
 def reminder_time(state: State) -> float | None:
     """Half way through the window, once."""
-    if state.window is None or state.reminded or state.advice is None:
+    if state.window is None or state.reminded or not (state.advice or (state.collecting and state.roll)):
         return None
     return sum(state.window) / 2
 

@@ -26,7 +26,9 @@ class Agenda:
         return Home(
             to_decide=[state for state in named if not (state.rulings and state.rulings[-1].superseded)],
             to_accept=self._load(agenda.to_accept(db, channels, _FETCHED, me)),
-            steps=[(s, step) for s in owned for step in s.rulings[-1].steps if step.owner == me],
+            steps=[
+                (s, step) for s in owned for step in s.rulings[-1].steps if step.owner == me and not step.done
+            ],
             running=[state for state in self.running(2 * _FETCHED) if state.spec.named_decider != me],
             recent=decisions.recent(db, channels, SHOWN),
         )

@@ -27,6 +27,7 @@ class Change(View):
         self.touched: dict[str, State] = {}
         self.posted = False
         self.fell_behind = False
+        self.rescheduled = False
         self._events: list[dict[str, Any]] = []
         self._texts: list[dict[str, str]] = []
         self._posts: dict[str, dict[str, Any]] = {}
@@ -110,14 +111,14 @@ class Change(View):
     def tell(
         self,
         user: str,
-        channel: str,
+        channel: str | None,
         text: str,
         *,
         thread_ts: str | None = None,
         url: str | None = None,
         reopen: str | None = None,
     ) -> None:
-        """A notice that only `user` sees. `reopen` is the value of a Reopen button to go with it."""
+        """A notice that only `user` sees; with no channel, a direct message. `reopen` adds that button."""
         post_id = f"note:{new_id()}"
         self._posts[post_id] = {
             "id": post_id,

@@ -22,7 +22,7 @@ def _adapter() -> TypeAdapter[e.Event]:
 def event_row(state: State, event: e.Event, at: float) -> dict[str, Any]:
     """`state` already holds the event."""
     key = None
-    if isinstance(event, e.Message):
+    if isinstance(event, e.Message | e.Amended):
         key = event.key
     elif getattr(event, "text", ""):
         key = f"{state.id}:{state.seq}"
@@ -69,7 +69,7 @@ def decision_row(state: State, ruling: Ruling) -> dict[str, Any]:
     why = verdict.recommendation or verdict.reasoning
     lists = (*verdict.conditions, *verdict.caveats, *verdict.dissent, *(step.text for step in ruling.steps))
     rest = (verdict.summary, verdict.reasoning, *lists)
-    owners = " ".join(sorted({step.owner for step in ruling.steps if step.owner}))
+    owners = " ".join(sorted({step.owner for step in ruling.steps if step.owner and not step.done}))
     return {
         "run_id": state.id,
         "thread": state.thread,

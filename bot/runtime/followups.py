@@ -29,7 +29,9 @@ def follow(change: Change, thread: Thread, limits: Limits) -> State:
         closed=bool(thread.decided) or last.status != "completed" or unasked >= limits.follow_ups,
     )
     state = change.create(e.Queued(spec=spec, origin=origin, text=last.context, options=tuple(last.options)))
-    place = e.Located(place=last.place, precedents=last.precedents, zone=last.zone, text=last.background)
+    # Who may hear of other channels' decisions was checked only when the debate began.
+    local = tuple(known for known in last.precedents if f"/{last.place.channel}/" in (known.link or ""))
+    place = e.Located(place=last.place, precedents=local, zone=last.zone, text=last.background)
     change.append(state, place)
     if runs.is_behind(change.db, state.thread):
         change.fall_behind(state.id)

@@ -4,6 +4,7 @@ from typing import Any
 
 from bot.config.config import Config
 from bot.discussion import events as e
+from bot.discussion.digest import answered
 from bot.discussion.harvest import may_decide
 from bot.discussion.replies import addressee, is_courtesy
 from bot.discussion.results import NearMiss, check_payload, read_result
@@ -14,7 +15,7 @@ from bot.runtime.followups import follow
 from bot.runtime.signoff import decide
 from bot.runtime.team import personas
 from bot.slack.incoming import Incoming
-from bot.slack.posts import Post
+from bot.slack.posts import CARD, Post
 from storage import events, messages, posts, runs
 
 Result = dict[str, Any] | NearMiss | None
@@ -46,10 +47,23 @@ def hear(change: Change, team: str, said: Incoming, config: Config, *, in_order:
     if isinstance(result, dict):
         return _harvest(change, thread, said, result, config)
     if known and not (thread.live and key in thread.live.replies):
-        return events.rewrite_text(change.db, key, said.text)
+        events.rewrite_text(change.db, key, said.text)
+        return _redraw_digest(change, thread)
     if said.text.strip():
-        state = thread.live or follow(change, thread, config.limits)
-        _append(change, state, _talk(change, state, debate, said, config, is_evidence))
+        _take_in(change, thread, _talk(change, debate, said, config, is_evidence), said, config)
+
+
+def _take_in(change: Change, thread: Thread, message: e.Message, said: Incoming, config: Config) -> None:
+    assert thread.latest
+    first = change.load(thread.latest.card)
+    if first.collects and said.author.kind == "person":
+        called = message.summons or message.to is not None
+        if not first.end:
+            message = message.model_copy(update={"update": True, "wants_answer": called})
+        elif not called and _is_late_update(first, said):
+            change.append(first, e.Amended(key=message.key, author=said.author, text=said.text))
+            return _redraw_digest(change, thread)
+    _append(change, thread.live or follow(change, thread, config.limits), message)
 
 
 def forget(change: Change, team: str, channel: str, ts: str, thread_ts: str) -> None:
@@ -63,6 +77,7 @@ def forget(change: Change, team: str, channel: str, ts: str, thread_ts: str) -> 
         if state.replies[key].message.proposal:
             change.want(state, Post("proposal", key))
         change.append(state, e.MessageDeleted(key=key))
+    _redraw_digest(change, thread)
     if ts == thread_ts:
         give_up(change, thread, e.Ended(type="cancelled", error="The thread's first message was deleted."))
 
@@ -73,6 +88,19 @@ def give_up(change: Change, thread: Thread, end: e.Ended) -> None:
         change.append(state, end)
         change.flush()
         posts.drop_thread(change.db, state.thread)
+
+
+def _is_late_update(standup: State, said: Incoming) -> bool:
+    """Once a standup is over, what its people add is talk about the verdict."""
+    expected = not standup.roll or any(person.id == said.author.id for person in standup.roll)
+    return expected and said.author.id not in answered(standup) and not is_courtesy(said.text)
+
+
+def _redraw_digest(change: Change, thread: Thread) -> None:
+    if thread.latest and thread.latest.spec.standup:
+        change.want(thread.latest, CARD)
+        for run in thread.standing:
+            change.want(run, Post("verdict", str(len(run.rulings) - 1)))
 
 
 def _is_rootless(change: Change, team: str, said: Incoming) -> bool:
@@ -119,15 +147,13 @@ def _append(change: Change, state: State, message: e.Message) -> None:
     change.append(state, message)
 
 
-def _talk(
-    change: Change, state: State, debate: State, said: Incoming, config: Config, is_evidence: bool
-) -> e.Message:
+def _talk(change: Change, debate: State, said: Incoming, config: Config, is_evidence: bool) -> e.Message:
     message = e.Message(key=message_key(said.channel, said.ts), author=said.author, text=said.text)
     # Another bot is read but never answered, since two bots could answer each other for ever.
     if is_evidence or said.author.kind == "bot" or (said.typed.strip() and is_courtesy(said.text)):
         return message
-    others = [persona for persona in personas(change, config).values() if persona.id != state.spec.judge.id]
-    to = addressee(said.typed, state.spec.panelists, others)
+    others = [persona for persona in personas(change, config).values() if persona.id != debate.spec.judge.id]
+    to = addressee(said.typed, debate.spec.panelists, others)
     called = said.summons or to is not None
     if not called and (
         is_courtesy(said.text) or (debate.end and debate.status not in ("completed", "stalled"))

@@ -188,7 +188,7 @@ class Intake:
     async def _lost(self, run: RunRow, refused: Refused) -> None:
         if refused.code == "thread_not_found":
             return await self.deleted(run.channel, run.thread_ts, run.thread_ts)
-        end = e.Ended(type="failed", error=explain(refused))
+        end = e.Ended(type="failed", error=explain(refused), channel_lost=True)
         await self._log.change(lambda change: give_up(change, change.thread(run.thread), end))
 
 

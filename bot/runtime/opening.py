@@ -9,10 +9,11 @@ from bot.discussion.spec import Place
 from bot.discussion.state import State
 from bot.runtime import team
 from bot.runtime.recall import recall
+from bot.runtime.roll import call_roll
 from bot.runtime.runtime import Runtime
-from bot.slack.errors import Refused, Unclear, explain
+from bot.slack.errors import Mendable, Refused, Unclear, explain
 from bot.slack.workspace import Workspace
-from storage import preferences
+from storage import preferences, schedules
 from storage.errors import Unavailable
 
 logger = logging.getLogger(__name__)
@@ -41,9 +42,12 @@ async def remember(runtime: Runtime, place: Place) -> None:
         await db.write(lambda db: preferences.put(db, "channel", key, place.name, "", runtime.clock.now()))
 
 
-async def _locate(runtime: Runtime, workspace: Workspace, state: State) -> e.Located:
+async def _locate(runtime: Runtime, workspace: Workspace, state: State) -> e.Located | e.Ended:
     assert state.origin.channel
-    place = await workspace.directory.enter(state.origin.channel)
+    try:
+        place = await workspace.directory.enter(state.origin.channel)
+    except Refusal as refusal:
+        return e.Ended(type="failed", error=str(refusal), channel_lost=not isinstance(refusal, Mendable))
     await remember(runtime, place)
     zone = None
     if (decider := state.spec.named_decider) and not decider.startswith("B"):
@@ -57,4 +61,13 @@ async def _locate(runtime: Runtime, workspace: Workspace, state: State) -> e.Loc
         zone = (await workspace.directory.person(decider)).zone
     background = partial(team.background, config=runtime.config, channel=place.channel, name=place.name)
     precedents = await recall(runtime.log.db, workspace.directory, state, place)
-    return e.Located(place=place, precedents=precedents, zone=zone, text=await runtime.log.view(background))
+    roll = await call_roll(workspace, state.spec.standup, place) if state.spec.standup else ()
+    away = await runtime.log.view(lambda view: schedules.away_at(view.db, view.now)) if roll else set()
+    return e.Located(
+        place=place,
+        precedents=precedents,
+        zone=zone,
+        text=await runtime.log.view(background),
+        roll=roll,
+        away=tuple(person.id for person in roll if person.id in away),
+    )

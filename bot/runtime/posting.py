@@ -52,10 +52,8 @@ class Posting:
                     change.fall_behind(state.id)
             if state.end or post.recipient:
                 return
-            invites = (
-                state.floor == "open" if post.what == "floor" else post.what == "verdict" and state.advice
-            )
-            if invites and state.window is None:
+            invites = {"card": state.collecting, "floor": state.floor == "open", "verdict": state.advice}
+            if invites.get(post.what) and state.window is None:
                 change.append(state, e.WindowStarted(until=window_end(state, change.now)))
             if state.calls:
                 # Each post clears the thread's status.
@@ -79,7 +77,7 @@ class Posting:
             state = change.load(post.run_id)
             assert state.place
             why = explain(refused, f"#{state.place.name}" if state.place.name else "that conversation")
-            give_up(change, change.thread(post.thread), e.Ended(type="failed", error=why))
+            give_up(change, change.thread(post.thread), e.Ended(type="failed", error=why, channel_lost=True))
             posts.drop_thread(change.db, post.thread)
             if state.origin.starter and not state.stillborn:
                 text = f"I could not finish posting the debate on “{state.spec.topic[:200]}”. {why}"

@@ -64,11 +64,7 @@ class Runtime:
         """The request with its defaults filled in, or a Refusal."""
         spec = await self.log.view(partial(starts.resolve, request=request, config=self.config))
         if request.channel and not self.locate:
-            if not await asyncio.to_thread(self.locks.is_held, SERVER):
-                raise Refusal(
-                    "`--channel` needs a running server. Start `moot serve` with the same database, "
-                    "or leave the flag out to debate here."
-                )
+            await self.need_server("`--channel`")
             return spec
         # One broken model among several only costs its panelists their turns.
         problems = [self.models.problem(persona.provider, persona.model) for persona in spec.panelists]
@@ -76,6 +72,12 @@ class Runtime:
         if problem or problems.count(None) < 2:
             raise Refusal(problem or next(filter(None, problems)))
         return spec
+
+    async def need_server(self, what: str) -> None:
+        if self.locate is None and not await asyncio.to_thread(self.locks.is_held, SERVER):
+            raise Refusal(
+                f"{what} needs a running server for Slack. Start `moot serve` with the same database."
+            )
 
     async def start(self, request: Request) -> State:
         """Stores the run. It is then driven here, or by the server if it has a channel."""

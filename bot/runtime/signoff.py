@@ -163,7 +163,10 @@ def plan(
         )
     for index, step in enumerate(steps):
         if index >= len(known) or step != known[index]:
-            change.append(state, e.Assigned(by=by, step=index, owner=step.owner, step_text=mask(step.text)))
+            change.append(
+                state,
+                e.Assigned(by=by, step=index, owner=step.owner, step_text=mask(step.text), done=step.done),
+            )
 
 
 def reaffirm(change: Change, run_id: str, by: Person) -> None:

@@ -23,7 +23,7 @@ def defaults(view: View, config: Config, channel: str | None, name: str = "") ->
     """Flag values, the more specific winning."""
     if channel is None:
         return dict(config.defaults)
-    channel, name = _identify(view, channel, name)
+    channel, name = identify(view, channel, name)
     stored = preferences.get(view.db, "defaults", channel)
     # A persona may have left moot.yml since, and that must not stop every debate in the channel.
     stored = usable(stored, personas(view, config)) if stored else {}
@@ -49,7 +49,7 @@ def configured(config: Config, channel: str, name: str) -> Channel:
     return config.channels.get(channel) or config.channels.get(name) or Channel()
 
 
-def _identify(view: View, channel: str, name: str) -> tuple[str, str]:
+def identify(view: View, channel: str, name: str = "") -> tuple[str, str]:
     """The command line gives an id or a name and cannot ask Slack for the other, so it uses what is known."""
     if name:
         return channel, name

@@ -177,13 +177,15 @@ class Delivery:
         fields = json.loads(post.note)
         draft = note(fields["text"], fields["reopen"])
         message: Json = {"text": draft.text, "blocks": draft.blocks}
-        if not (fields["url"] and await self._api.respond(fields["url"], message)):
-            try:
+        told = bool(fields["url"] and await self._api.respond(fields["url"], message))
+        if not told and post.channel:
+            with suppress(Refused):
                 where = {"channel": post.channel, "user": post.recipient, "thread_ts": fields["thread_ts"]}
-                await self._api.call("chat.postEphemeral", **where, **message)
-            except Refused:
-                channel = await self._direct_channel(post.recipient)
-                await self._api.call("chat.postMessage", channel=channel, **message)
+                told = bool(await self._api.call("chat.postEphemeral", **where, **message))
+        if not told:
+            await self._api.call(
+                "chat.postMessage", channel=await self._direct_channel(post.recipient), **message
+            )
         await self._settle(post, post.revision, None)
 
     async def _direct_channel(self, user: str) -> str:

@@ -12,7 +12,7 @@ from bot.discussion.errors import Refusal
 from bot.discussion.request import nearest
 from bot.discussion.spec import Person, Place
 from bot.slack.api import Json, SlackApi
-from bot.slack.errors import Refused, explain
+from bot.slack.errors import CAN_BE_MENDED, Mendable, Refused, explain
 
 T = TypeVar("T")
 
@@ -179,7 +179,8 @@ class Directory:
         except Refused as refused:
             if refused.needed and "mpim" in refused.needed:
                 refused.code = "channel_not_found"
-            raise Refusal(explain(refused, label)) from None
+            kind = Mendable if refused.code in CAN_BE_MENDED else Refusal
+            raise kind(explain(refused, label)) from None
         me = self._api.me
         return Place(team=me.team, channel=found.id, name=found.name, shared=found.shared, url=me.url)
 

@@ -1,5 +1,7 @@
 """How a call to Slack fails."""
 
+from bot.discussion.errors import Refusal
+
 BAD_TOKEN = frozenset({"invalid_auth", "not_authed", "token_revoked", "token_expired", "account_inactive"})
 CAN_BE_MENDED = BAD_TOKEN | {"missing_scope", "message_limit_exceeded", "team_access_not_granted"}
 """The work waits, since the operator can put these right."""
@@ -16,6 +18,10 @@ class Refused(SlackError):
         super().__init__(f"Slack refused {method}: {code}" + (f" (needs {needed})" if needed else ""))
         self.code = code
         self.needed = needed
+
+
+class Mendable(Refusal):
+    """The fault is with the app's token or scopes, not with the channel."""
 
 
 class Unclear(SlackError):

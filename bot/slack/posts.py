@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from bot.discussion import events as e
+from bot.discussion.digest import absent
 from bot.discussion.state import State
 
 What = Literal[
@@ -20,6 +21,7 @@ What = Literal[
     "invitation",
     "reminder",
     "assignment",
+    "nudge",
     "note",
 ]
 
@@ -59,7 +61,7 @@ def called_for(state: State, event: e.Event) -> list[Post]:
     if state.place is None:
         return []
     if isinstance(event, e.Message):
-        return [Post("proposal", event.key)] if event.proposal else []
+        return [Post("proposal", event.key)] if event.proposal else [CARD] if state.collecting else []
     if not state.started:
         return []
     verdict = Post("verdict", str(len(state.rulings) - 1))
@@ -70,6 +72,12 @@ def called_for(state: State, event: e.Event) -> list[Post]:
             return [CARD, *([Post("reopening")] if state.acts else [])]
         case e.Started():
             return [Post("card", delay=ROOT_DELAY)]
+        case e.Excused() | e.Collected() | e.WindowStarted() if state.collects and not state.round:
+            return [CARD]
+        case e.Reminded() if state.collecting:
+            return [Post("nudge", person.id, recipient=person.id) for person in absent(state)]
+        case e.TurnCompleted() if state.quiet and not state.turns[-1].call.answers:
+            return [CARD]
         case e.TurnCompleted():
             return [Post("turn", str(state.seq)), CARD]
         case e.TurnStarted() | e.TurnSkipped() | e.JudgeStarted() | e.DecideNow() | e.StopRequested():
@@ -93,6 +101,8 @@ def called_for(state: State, event: e.Event) -> list[Post]:
             return [*replaced, verdict, CARD]
         case e.Superseded():
             return [verdict, CARD]
+        case e.Ended(type="no-op"):
+            return [CARD]
         case e.Ended():
             ending = [] if event.type == "completed" else [Post("ending"), STATUS]
             return [
@@ -101,7 +111,7 @@ def called_for(state: State, event: e.Event) -> list[Post]:
                 *ending,
                 CARD,
             ]
-        case e.Assigned(owner=str(owner)):
+        case e.Assigned(owner=str(owner), done=False):
             return [verdict, Post("assignment", f"{verdict.ref}.{event.step}.{owner}", recipient=owner)]
         case e.Assigned():
             return [verdict]

@@ -1,1 +1,1 @@
-"""Standups: when they run, and what they ask."""
+"""Standups: schedules that collect people's updates in a thread, then debate a question on them."""

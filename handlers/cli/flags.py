@@ -1,19 +1,43 @@
 """The flags of `/debate`, on the command line. Values stay text: one parser checks them for every way in."""
 
-from typing import Annotated
+import inspect
+from collections.abc import Callable
+from typing import Annotated, TypeVar
 
 import typer
 
-Panelists = Annotated[
-    str | None, typer.Option(metavar="A,B,C", help="2 to 8 personas; 'legal=cares about GDPR' is a one-off.")
-]
-Judge = Annotated[str | None, typer.Option(metavar="NAME", help="The persona that rules.")]
-Rounds = Annotated[str | None, typer.Option(metavar="N", help="1 to 10; 2 by default.")]
-Pattern = Annotated[str | None, typer.Option(metavar="NAME", help="Who speaks when; panel by default.")]
-Options = Annotated[str | None, typer.Option(metavar="X,Y", help="What there is to choose from.")]
-RoundTimeout = Annotated[str | None, typer.Option(metavar="TIME", help="For each turn; 180s by default.")]
-Wait = Annotated[str | None, typer.Option(metavar="TIME", help="Keep the Slack thread open for people.")]
-Decider = Annotated[str | None, typer.Option(metavar="ID", help="The Slack member who decides, or anyone.")]
+C = TypeVar("C", bound=Callable[..., None])
+
+_FLAGS = {
+    "panelists": ("A,B,C", "2 to 8 personas; 'legal=cares about GDPR' is a one-off."),
+    "judge": ("NAME", "The persona that rules."),
+    "rounds": ("N", "1 to 10; 2 by default."),
+    "pattern": ("NAME", "Who speaks when; panel by default."),
+    "options": ("X,Y", "What there is to choose from."),
+    "round_timeout": ("TIME", "For each turn; 180s by default."),
+    "wait": ("TIME", "Keep the Slack thread open for people."),
+    "decider": ("ID", "The Slack member who decides, or anyone."),
+}
+
+
+def with_debate_flags(command: C) -> C:
+    """Shows Typer one option for each flag, in place of the command's `**debate`."""
+    signature = inspect.signature(command)
+    own = [p for p in signature.parameters.values() if p.kind is not p.VAR_KEYWORD]
+    added = [
+        inspect.Parameter(
+            name,
+            inspect.Parameter.KEYWORD_ONLY,
+            default=None,
+            annotation=Annotated[
+                str | None, typer.Option(f"--{name.replace('_', '-')}", metavar=shape, help=about)
+            ],
+        )
+        for name, (shape, about) in _FLAGS.items()
+    ]
+    command.__signature__ = signature.replace(parameters=[*own, *added])  # type: ignore[attr-defined]
+    command.__annotations__ |= {parameter.name: parameter.annotation for parameter in added}
+    return command
 
 
 def given(**values: str | None) -> dict[str, str]:

@@ -9,9 +9,9 @@ from slack_bolt.async_app import AsyncApp
 from slack_bolt.authorization import AuthorizeResult
 
 from bot.runtime.server import Server
-from handlers.slack import buttons, debate, home, messages, moot, shortcut, signoff
+from handlers.slack import buttons, debate, home, messages, moot, shortcut, signoff, standup
 
-_LISTENERS = (debate, moot, home, shortcut, messages, buttons, signoff)
+_LISTENERS = (debate, moot, home, shortcut, messages, buttons, signoff, standup)
 
 
 def build_app(server: Server, signing_secret: str | None) -> AsyncApp:

@@ -13,12 +13,13 @@ SCOPES = (
     "im:history",
     "im:read",
     "im:write",
+    "usergroups:read",
     "users:read",
 )
 EVENTS = ("app_home_opened", "message.channels", "message.groups", "message.im")
 COMMANDS = {
     "/debate": "Should we ship on Friday? [--options ship,hold] [--wait 10m]",
-    "/moot": "help | search WORDS | list | persona | defaults | context",
+    "/moot": "help | search WORDS | list | standup | away | persona | defaults",
 }
 SHORTCUTS = {"debate_this": "Debate this"}
 

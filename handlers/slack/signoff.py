@@ -50,16 +50,16 @@ async def _plan(server: Server, form: Submission) -> None:
     by, state = await directory.person(form.user), await server.runtime.log.state(run)
     known = signoff.current_ruling(state, ref).steps
     # A step that was added while this form was open is not on it, and keeps its owner.
-    steps = {
-        name: Step(step.text, form.text(name) or None) if name in form.values else step
-        for name, step in ((f"owner:{index}", step) for index, step in enumerate(known))
-    }
+    steps = {f"owner:{index}": step for index, step in enumerate(known)}
+    for name in steps.keys() & form.values.keys():
+        is_done = name.removeprefix("owner:") in form.values["done"]
+        steps[name] = Step(steps[name].text, form.text(name) or None, is_done)
     if form.text("step"):
         steps["owner"] = Step(form.text("step"), form.text("owner") or None)
     elif form.text("owner"):
         raise BadField("step", "Say what the step is, or take its owner off.")
     for name, step in steps.items():
-        is_new = step.owner and step not in known
+        is_new = all(step.owner != earlier.owner for earlier in known)
         if (
             is_new
             and step.owner

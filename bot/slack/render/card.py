@@ -3,7 +3,7 @@
 from bot.discussion.state import State
 from bot.discussion.thread import Thread
 from bot.slack.markup import escape, line
-from bot.slack.render import words
+from bot.slack.render import standup, words
 from bot.slack.render.blocks import (
     Block,
     Draft,
@@ -33,11 +33,14 @@ def card(state: State, thread: Thread) -> Draft | None:
     run = debate.runs[-1]
     if run.stillborn:
         return None
-    blocks = [*_topic(run.spec.topic), *_cast(run)]
+    if (meeting := run.spec.standup) and run.status == "no-op":
+        return standup.nobody_came(run, meeting)
+    blocks = standup.agenda(run, meeting) if meeting else [*_topic(run.spec.topic), *_cast(run)]
     blocks += _outcome(run, debate) if run.end else _live(run, debate)
     ruling = debate.current.ruling if debate.current else None
     outcome = f" — {words.headline(ruling)}" if ruling else ""
-    return Draft(f"Debate: {line(run.spec.topic, 500)}{outcome}", blocks)
+    kind = f"{standup.title(meeting)}." if meeting else "Debate:"
+    return Draft(f"{kind} {line(run.spec.topic, 500)}{outcome}", blocks)
 
 
 def _topic(topic: str) -> list[Block]:
@@ -67,7 +70,9 @@ def _live(run: State, debate: Thread) -> list[Block]:
         return blocks
     value = f"{run.id}|"
     can_hurry = not (run.hurried or run.judging or run.advice)
-    hurry = [button("Decide now", "decide_now", value)] if can_hurry else []
+    hurry = (
+        [button("Close now" if run.collecting else "Decide now", "decide_now", value)] if can_hurry else []
+    )
     return [*blocks, actions(*hurry, button("Stop", "stop", value, confirm=_STOP))]
 
 
@@ -75,6 +80,8 @@ def _progress(run: State) -> str:
     until = f" until {when(run.window[1])}" if run.window else ""
     if run.stop:
         return ":octagonal_sign: Stopping once the turns under way are in…"
+    if run.collecting:
+        return standup.collecting(run)
     if run.judging:
         return f":scales: {words.name(run.spec.judge.name)} is weighing the arguments…"
     if run.advice and run.spec.named_decider:

@@ -83,6 +83,9 @@ def steps_form(state: State, ruling: Ruling, ref: str) -> Block:
     blocks = [context(f"{words.headline(ruling)} — {words.inline(state.spec.topic, 200)}")]
     for index, step in enumerate(ruling.steps):
         blocks.append(field(f"owner:{index}", step.text, inputs.person(step.owner)))
+    if steps := {str(index): step.text for index, step in enumerate(ruling.steps)}:
+        done = [str(index) for index, step in enumerate(ruling.steps) if step.done]
+        blocks.append(field("done", "Done", inputs.choices(steps, done)))
     blocks += [
         field("step", "Another step", inputs.text()),
         field("owner", "Its owner", inputs.person(), hint="Owners are told in a direct message."),

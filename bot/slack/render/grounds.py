@@ -43,13 +43,18 @@ def grounds(ruling: Ruling) -> Grounds:
         return Grounds(mrkdwn(verdict.reasoning, ROOM), [], len(verdict.reasoning) > ROOM)
     blocks = [section(text) for text in (summary, reasoning and f"*Why*\n{reasoning}") if text]
     for heading, (shown, hidden) in lists.items():
-        rows = [f"• {prose(i.text, limit)}" + (f" — {mention(i.owner)}" if i.owner else "") for i in shown]
+        rows = [_row(item, limit) for item in shown]
         if rows:
             blocks.append(
                 section("\n".join([f"*{heading}*", *rows]) + (f"\n+{hidden} more" if hidden else ""))
             )
         shortened |= bool(hidden) or any(len(item.text) > limit for item in shown)
     return Grounds(lead, blocks, shortened)
+
+
+def _row(item: Step, limit: int) -> str:
+    owner = f" — {mention(item.owner)}" if item.owner else ""
+    return f"• {prose(item.text, limit)}{owner}{' (done)' * item.done}"
 
 
 def _first(texts: tuple[str, ...], most: int) -> tuple[list[Step], int]:

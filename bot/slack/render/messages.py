@@ -12,6 +12,7 @@ from bot.slack.render.ending import ending, reopening
 from bot.slack.render.floor import floor
 from bot.slack.render.proposal import proposal
 from bot.slack.render.review import review
+from bot.slack.render.standup import nudge
 from bot.slack.render.status import status
 from bot.slack.render.turn import turn
 from bot.slack.render.verdict import announcement, verdict
@@ -46,6 +47,8 @@ def render(what: What, ref: str, state: State, thread: Thread) -> Draft | None:
             return reminder(state)
         case "assignment":
             return assignment(state, ref)
+        case "nudge":
+            return nudge(state, ref)
         case "note":
             raise ValueError("A note is not drawn from a run. Use `notices.note`.")
         case _:

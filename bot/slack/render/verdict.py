@@ -6,7 +6,7 @@ from bot.discussion.tally import misses
 from bot.discussion.thread import Thread
 from bot.discussion.verdict import Verdict
 from bot.slack.markup import line
-from bot.slack.render import words
+from bot.slack.render import standup, words
 from bot.slack.render.blocks import (
     Block,
     Draft,
@@ -45,6 +45,7 @@ def verdict(state: State, ref: str, thread: Thread) -> Draft | None:
     blocks = [
         *small_print(*_missing(state, given)),
         section(f"{words.title(ruling)}\n{body.lead}".strip()),
+        *(standup.updates(state, thread, given) if state.spec.standup else []),
         *body.blocks,
         {"type": "divider"},
         *small_print(panel_votes(state, given.tally), _against_count(given)),
@@ -169,13 +170,18 @@ def _advice(state: State) -> str:
 def _buttons(state: State, ruling: Ruling, ref: str) -> list[Block]:
     value = f"{state.id}|{ref}"
     override, reopen = button("Override", "override", value), button("Reopen", "reopen", value)
+    steps = [button("Next steps", "next_steps", value)] if ruling.by or state.spec.standup else []
+    hidden = [button("Show debate", "show_debate", value)] if state.quiet and state.turns else []
     if ruling.by:
-        return [actions(button("Next steps", "next_steps", value), override, reopen)]
+        return [actions(*steps, override, reopen, *hidden)]
     accept = button("Accept", "accept", value, "primary")
     if not ruling.advisory:
-        return [vote_buttons(state, ref), actions(accept, override, reopen)]
+        return [vote_buttons(state, ref), actions(accept, override, reopen, *steps, *hidden)]
     extend = [] if state.end else [button("Extend", "extend", value)]
-    return [vote_buttons(state, ref), actions(accept, button("Decide otherwise", "override", value), *extend)]
+    return [
+        vote_buttons(state, ref),
+        actions(accept, button("Decide otherwise", "override", value), *extend, *hidden),
+    ]
 
 
 def _asked_by(state: State, ruling: Ruling) -> str:

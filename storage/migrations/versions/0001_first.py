@@ -9,6 +9,7 @@ down_revision = None
 
 def upgrade() -> None:
     _tables()
+    _schedules()
     if op.get_bind().dialect.name == "sqlite":
         _search_indexes()
 
@@ -36,6 +37,41 @@ def _search_indexes() -> None:
     op.execute(f"CREATE TRIGGER decision_removed AFTER DELETE ON decisions BEGIN {remove}END")
     op.execute(
         f"CREATE TRIGGER decision_reworded AFTER UPDATE ON decisions WHEN {reworded} BEGIN {remove}{add}END"
+    )
+
+
+def _schedules() -> None:
+    op.create_table(
+        "schedules",
+        sa.Column("number", sa.Integer(), primary_key=True),
+        sa.Column("kind", sa.String(), nullable=False),
+        sa.Column("name", sa.String(), nullable=False),
+        sa.Column("channel", sa.String()),
+        sa.Column("owner", sa.String()),
+        sa.Column("schedule", sa.String(), nullable=False),
+        sa.Column("data", sa.String(), nullable=False),
+        sa.Column("paused", sa.String()),
+        sa.Column("next_at", sa.Float()),
+    )
+    op.create_index("schedules_by_time", "schedules", ["kind", "next_at"])
+    op.create_index("schedules_by_name", "schedules", ["kind", "name"])
+    op.create_table(
+        "slots",
+        sa.Column("number", sa.Integer(), primary_key=True),
+        sa.Column("schedule", sa.Integer(), nullable=False),
+        sa.Column("slot", sa.Float()),
+        sa.Column("at", sa.Float(), nullable=False),
+        sa.Column("outcome", sa.String(), nullable=False),
+        sa.Column("detail", sa.String()),
+        sa.Column("run_id", sa.String()),
+    )
+    op.create_index("slots_once", "slots", ["schedule", "slot"], unique=True)
+    op.create_index("ix_slots_outcome", "slots", ["outcome"])
+    op.create_table(
+        "absences",
+        sa.Column("user", sa.String(), primary_key=True),
+        sa.Column("since", sa.Float(), primary_key=True),
+        sa.Column("until", sa.Float(), nullable=False),
     )
 
 

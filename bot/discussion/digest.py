@@ -1,0 +1,94 @@
+"""A standup's updates. A digest only ever quotes its author, so it cannot put words in anyone's mouth."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from bot.discussion.spec import Person
+from bot.discussion.state import State
+
+MAX_BLOCKERS = 3
+MAX_READ = 10_000
+
+_PIECE = re.compile(r"(?<=[.!?])(?<!^\d\.)(?<!\n\d\.)\s+|(?<=[。！？])|\n")
+_MARK = re.compile(r"[\s•*_-]*+(?:(\d{1,2})[.)]\s)?+")
+_HEADING = re.compile(r"[*_]*+(?:blockers?|blocked|impediments?)[*_]*+\s?[:：][*_\s]*+", re.I)
+_OTHER_HEADING = re.compile(r"[*_]*+\w[\w ]{0,20}[*_]*+:")
+_ASKS_FOR_BLOCKERS = re.compile(r"block|imped|in (?:your|the) way|stuck", re.I)
+_BLOCKED = re.compile(
+    r"\b(?:blocked|blockers?|blocking me|stuck|waiting (?:on|for)|need (?:some )?help|held up"
+    r"|can(?:not|['’]t) (?:start|proceed|continue|finish|merge|deploy|ship))\b",
+    re.I,
+)
+_NOT_BLOCKED = re.compile(
+    r"(?:\b(?:no|not|nothing|none|never|without|was|were|zero)|n['’]t)\b(?:\W+\w+){0,2}?\W+"
+    r"(?:block|stuck|waiting|need|held)|\bblockers?\W+(?:is |are )?(?:none|no|gone|cleared|resolved|fixed)\b"
+    r"|\b(?:fixed|cleared|resolved|removed)(?:\W+\w+){0,2}?\W+block",
+    re.I,
+)
+_NOTHING = re.compile(
+    r"\W*+(?:(?:no(?:ne|pe|thing)?|n/?a|nil|not really|all (?:good|clear|fine))"
+    r"(?: (?:so far|yet|today|for now|right now|at the moment|here|from me|major))?\W*+)?",
+    re.I,
+)
+
+
+@dataclass(frozen=True)
+class Update:
+    person: Person
+    text: str
+    late: bool
+    blockers: tuple[str, ...]
+
+
+def updates(standup: State, flagged: Sequence[str] = ()) -> list[Update]:
+    """`flagged` are blockers as the judge quoted them. One counts only if a single person wrote it."""
+    written: dict[str, list[str]] = {}
+    first: dict[str, tuple[Person, bool]] = {}
+    for reply in standup.replies.values():
+        if reply.message.update and reply.message.text:
+            author = reply.message.author
+            written.setdefault(author.id, []).append(reply.message.text)
+            first.setdefault(author.id, (author, reply.seq > standup.collected > 0))
+    texts = {user: "\n".join(parts) for user, parts in written.items()}
+    quotes = [q for q in map(str.strip, flagged) if q and sum(q in text for text in texts.values()) == 1]
+    prompts = standup.spec.standup.prompts if standup.spec.standup else ()
+    return [
+        Update(first[u][0], text, first[u][1], _blockers(text, prompts, quotes)) for u, text in texts.items()
+    ]
+
+
+def answered(standup: State) -> set[str]:
+    return {r.message.author.id for r in standup.replies.values() if r.message.update and r.message.text}
+
+
+def absent(standup: State) -> list[Person]:
+    """Participants who have neither answered nor said that they are away."""
+    accounted = answered(standup) | standup.away
+    return [person for person in standup.roll if person.id not in accounted]
+
+
+def away(standup: State) -> list[Person]:
+    excused = standup.away - answered(standup)
+    return [person for person in standup.roll if person.id in excused]
+
+
+def _blockers(text: str, prompts: Sequence[str], quotes: Sequence[str]) -> tuple[str, ...]:
+    """Whole sentences, so that a "not" is never cut off."""
+    numbers = {str(n) for n, prompt in enumerate(prompts, 1) if _ASKS_FOR_BLOCKERS.search(prompt)}
+    found, under_heading = [], False
+    for piece in _PIECE.split(text[:MAX_READ]):
+        mark = _MARK.match(piece)
+        assert mark
+        said, headed = piece[mark.end() :].strip(), False
+        if heading := _HEADING.match(said):
+            said, headed = said[heading.end() :], True
+        elif mark[1] or _OTHER_HEADING.match(said):
+            under_heading, headed = False, mark[1] in numbers
+        listed = headed or under_heading
+        under_heading = (headed and not said) or (under_heading and piece.lstrip().startswith(("•", "-")))
+        if _NOTHING.fullmatch(said) or _NOT_BLOCKED.search(said):
+            continue
+        if listed or _BLOCKED.search(said) or any(quote in piece or piece in quote for quote in quotes):
+            found.append(said)
+    return tuple(dict.fromkeys(found))[:MAX_BLOCKERS]

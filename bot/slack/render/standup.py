@@ -1,0 +1,108 @@
+"""What a standup adds to a debate's messages."""
+
+from bot.discussion import digest
+from bot.discussion.spec import Recap, Standup
+from bot.discussion.state import Reply, State
+from bot.discussion.thread import Thread
+from bot.discussion.verdict import Verdict
+from bot.slack.markup import mrkdwn
+from bot.slack.render import words
+from bot.slack.render.blocks import Block, Draft, context, link, plain, section, sections, small_print, when
+
+ROOM = 6000
+"""Characters for all updates together."""
+MOST_PEOPLE = 50
+MOST_STEPS = 8
+MOST_TURNS = 45
+
+
+def title(standup: Standup) -> str:
+    return f"Standup: {words.inline(standup.name, 60)}"
+
+
+def agenda(run: State, standup: Standup) -> list[Block]:
+    """The top of the card."""
+    blocks = [section(f":sunrise: *{title(standup)}*\n{words.inline(run.spec.topic, 2000)}")]
+    if standup.collect and standup.prompts:
+        asked = (f"{number}. {words.inline(prompt, 200)}" for number, prompt in enumerate(standup.prompts, 1))
+        blocks.append(section("\n".join(asked)))
+    return blocks + (_recap(standup.last) if standup.last else [])
+
+
+def collecting(run: State) -> str:
+    until = f" until {when(run.window[1])}" if run.window else ""
+    missing = [words.name(person.name) for person in digest.absent(run)]
+    count = (
+        f"{len(digest.answered(run))} so far." if not missing else f"Waiting for {words.listing(missing)}."
+    )
+    return f":writing_hand: Reply in the thread with your update{until}. {count}"
+
+
+def nobody_came(run: State, standup: Standup) -> Draft:
+    late = [words.name(update.person.name) for update in digest.updates(run)]
+    text = f"{title(standup)}. Nobody replied" + (
+        f" in time; {words.listing(late)} did later." if late else "."
+    )
+    return Draft(text, [context(text)])
+
+
+def updates(run: State, thread: Thread, verdict: Verdict) -> list[Block]:
+    standup = next((first for first in thread.runs if first.id == run.card), run)
+    given = digest.updates(standup, verdict.blockers)
+    room = min(max(ROOM // max(len(given), 1), 100), 400)
+    said = [
+        f"• *{words.name(u.person.name)}*{' (late)' * u.late}: {words.inline(_one_line(u.text), room)}"
+        for u in given[:MOST_PEOPLE]
+    ]
+    said += [f"+{len(given) - MOST_PEOPLE} more in the thread"] * (len(given) > MOST_PEOPLE)
+    blockers = [f"• *{words.name(u.person.name)}*: {words.inline(b, 200)}" for u in given for b in u.blockers]
+    blockers[20:] = [f"+{len(blockers) - 20} more"] * (len(blockers) > 20)
+    blocks = []
+    for heading, rows in {"Updates": said, "Blockers": blockers}.items():
+        blocks += sections("\n".join([f"*{heading}*", *rows])) if rows else []
+    groups = {"Absent": digest.absent(standup), "Away": digest.away(standup)}
+    names = (
+        f"*{h}:* {words.listing([words.name(p.name) for p in ps], 25)}" for h, ps in groups.items() if ps
+    )
+    return blocks + small_print(words.dotted(*names))
+
+
+def nudge(run: State, user: str) -> Draft | None:
+    standup = run.spec.standup
+    if not (standup and run.collecting and run.window and any(p.id == user for p in digest.absent(run))):
+        return None
+    text = (
+        f"The standup *{words.inline(standup.name, 60)}* waits for your update until {when(run.window[1])}."
+    )
+    off = "Not working today? `/moot away` stops these reminders."
+    return Draft(
+        f"{title(standup)} waits for your update", [section(f"{text} {words.thread_link(run)}"), context(off)]
+    )
+
+
+def hidden_debate(run: State) -> Block:
+    """A window, so that reading it notifies nobody."""
+    turns = [entry for entry in run.talk() if not isinstance(entry, Reply) and entry.text]
+    blocks = [context("The first turns are left out for length.")] * (len(turns) > MOST_TURNS)
+    for turn in turns[-MOST_TURNS:]:
+        ballot = f"Backs *{words.option(turn.ballot)}*" if turn.ballot else ""
+        about = words.dotted(words.badge(turn.call.speaker), f"Round {turn.call.round}", ballot)
+        blocks += [context(about), section(mrkdwn(turn.text))]
+    shown = blocks or [section("There are no turns to show.")]
+    return {"type": "modal", "title": plain("The debate"), "close": plain("Close"), "blocks": shown}
+
+
+def _recap(last: Recap) -> list[Block]:
+    by = f"decided by {words.name(last.by)}" if last.by else "recommended"
+    why = f" — {words.prose(last.why, 200)}" if last.why else ""
+    rows = [f"{link(last.link, 'Last time')}: *{words.option(last.decision)}* ({by}){why}"]
+    rows += [
+        f"• {words.prose(text, 160)}" + (f" — {words.name(owner)}" if owner else "")
+        for text, owner in last.steps[:MOST_STEPS]
+    ]
+    rows += [f"+{len(last.steps) - MOST_STEPS} more"] * (len(last.steps) > MOST_STEPS)
+    return small_print(rows[0], "Open next steps:" * bool(last.steps), *rows[1:])
+
+
+def _one_line(text: str) -> str:
+    return " / ".join(filter(None, (line.strip(" •") for line in text[:2000].splitlines())))

@@ -1,0 +1,49 @@
+"""Who is not to be waited for."""
+
+import re
+from datetime import date, datetime, time, timedelta
+
+from bot.calendar.days import parse_dates
+from bot.discussion import events as e
+from bot.discussion.errors import Refusal
+from bot.discussion.spec import Person
+from bot.discussion.windows import zone
+from bot.runtime.change import Change
+from storage import runs, schedules
+
+MOST_DAYS = 366
+BACK = ("back", "off", "clear", "none", "cancel", "no")
+_UNTIL = re.compile(r"(?:until|till|til|through|thru|to)\s+", re.IGNORECASE)
+_FOR = re.compile(r"(?:for\s+)?(\d{1,3}|an?|one)\s*(d|days?|w|weeks?)", re.IGNORECASE)
+_DAY = timedelta(days=1)
+
+
+def set_away(change: Change, person: Person, typed: str) -> list[date]:
+    """Adds to the days that they are away, in their own zone, and returns all that are still to come."""
+    where = zone(person.zone)
+    today, typed = datetime.fromtimestamp(change.now, where).date(), typed.strip(" .!")
+    known = schedules.away_spans(change.db, person.id, change.now)
+    days = {datetime.fromtimestamp((since + until) / 2, where).date() for since, until in known}
+    days = set() if typed.lower() in BACK else days | set(_days(typed, today))
+
+    def midnight(day: date) -> float:
+        return datetime.combine(day, time(), where).timestamp()
+
+    schedules.set_away(change.db, person.id, [(midnight(day), midnight(day + _DAY)) for day in days])
+    for state in (change.load(row.id) for row in runs.live(change.db) if row.kind == "discussion"):
+        expected = state.collecting and any(member.id == person.id for member in state.roll)
+        if expected and (today in days) != (person.id in state.away):
+            change.append(state, e.Excused(user=person.id, away=today in days))
+    return sorted(days)
+
+
+def _days(typed: str, today: date) -> list[date]:
+    if length := _FOR.fullmatch(typed):
+        count = (int(length[1]) if length[1].isdecimal() else 1) * (7 if length[2][0] in "wW" else 1)
+    elif until := _UNTIL.match(typed):
+        count = (parse_dates(typed[until.end() :], today)[-1] - today).days + 1
+    else:
+        return parse_dates(typed, today) if typed else [today]
+    if not 0 < count <= MOST_DAYS:
+        raise Refusal(f"You can be away for 1 to {MOST_DAYS} days from today: `/moot away until Friday`.")
+    return [today + _DAY * number for number in range(count)]

@@ -1,0 +1,52 @@
+"""The form that sets a standup up, or changes one."""
+
+from bot.calendar.days import spoken_dates
+from bot.calendar.when import When, spoken_when
+from bot.discussion.durations import spoken
+from bot.slack.render import inputs
+from bot.slack.render.blocks import Block
+from bot.slack.render.inputs import field, modal
+from bot.standups.book import Entry
+from bot.standups.plan import Plan
+
+
+def shown_when(entry: Entry) -> str:
+    return spoken_when(When(entry.schedule.cron, entry.schedule.every_weeks))
+
+
+def standup_form(entry: Entry | None, zone: str, **about: object) -> Block:
+    plan, schedule = (entry.plan, entry.schedule) if entry else (Plan(), None)
+    debate = {"no": "Behind a Show debate button", "yes": "In the thread"}
+    silence = {"no": "Skip it quietly", "yes": "Decide anyway"}
+    blocks = [
+        field("name", "Name", inputs.text(entry.name if entry else "daily"), optional=False),
+        field(
+            "when",
+            "When",
+            inputs.text(shown_when(entry) if entry else "weekdays 9:30"),
+            hint="Such as “Mon, Wed & Fri at 10am” or “every other Tuesday 2 pm”.",
+            optional=False,
+        ),
+        field("tz", "Time zone", inputs.text(schedule.zone if schedule else zone), optional=False),
+        field("question", "Question to decide", inputs.text(plan.question), optional=False),
+        field("options", "Options", inputs.text(plan.flags.get("options", ""), "ship, hold")),
+        field(
+            "prompts", "Ask everyone", inputs.text("\n".join(plan.prompts), lines=True), hint="One a line."
+        ),
+        field("collect", "Collect updates for", inputs.text(spoken(plan.collect)), optional=False),
+        field(
+            "participants",
+            "Participants",
+            inputs.people([user for user in plan.participants if not user.startswith("S")]),
+            hint="They get one reminder, and it closes early once all have answered.",
+        ),
+        field("holidays", "Public holidays", inputs.text((schedule and schedule.holidays) or "", "DE-BE")),
+        field("skip", "Days to skip", inputs.text(spoken_dates(schedule.skip) if schedule else "", "24 Dec")),
+        field("show-debate", "The panel's turns", inputs.choice(debate, "yes" if plan.show_debate else "no")),
+        field(
+            "decide-anyway",
+            "If nobody replies",
+            inputs.choice(silence, "yes" if plan.decide_anyway else "no"),
+        ),
+    ]
+    return modal("standup", "Edit the standup" if entry else "Set up a standup", "Save", blocks, **about)

@@ -1,0 +1,157 @@
+"""A standup as it was set up, from flags as they were typed anywhere."""
+
+import re
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from datetime import date, datetime
+from typing import Any
+from zoneinfo import ZoneInfo
+
+from bot.calendar.days import find_zone, parse_dates
+from bot.calendar.schedule import Schedule, make_schedule
+from bot.discussion.errors import Refusal
+from bot.discussion.flags import split_list, unquote
+from bot.discussion.record import Record
+from bot.discussion.request import FLAGS, BadField, check_topic, duration_flag
+from bot.discussion.secrets import mask
+
+OWN_FLAGS = ("name", "when", "tz", "question", "collect", "prompts", "participants", "holidays", "skip")
+SWITCHES = ("show-debate", "decide-anyway")
+NONE = "none"
+"""Empties a setting."""
+
+MAX_NAME = 40
+MAX_PROMPTS, MAX_PROMPT = 10, 200
+MAX_PARTICIPANTS = 100
+MAX_COLLECT = 7 * 86_400
+
+_MEMBER = re.compile(r"<(?:@|!subteam\^)([UWS][A-Z0-9]+)(?:\|[^>]*)?>|@?([UWS][A-Z0-9]{2,})")
+_BETWEEN_MEMBERS = re.compile(r"(?:<[^<>]*>|[^\s,;&<])+")
+
+
+class Plan(Record):
+    question: str = "What matters most today?"
+    prompts: tuple[str, ...] = (
+        "What have you done since last time?",
+        "What will you do next?",
+        "Is anything blocking you?",
+    )
+    participants: tuple[str, ...] = ()
+    collect: float = 1800
+    show_debate: bool = False
+    decide_anyway: bool = False
+    flags: dict[str, str] = {}  # noqa: RUF012
+    """Those of `/debate`."""
+
+
+def check_name(name: str) -> str:
+    name = " ".join(unquote(name).lower().split())
+    if not re.fullmatch(rf"\w[\w .-]{{0,{MAX_NAME - 1}}}", name):
+        raise BadField(
+            "name", f"Give the standup a name of up to {MAX_NAME} letters and digits, such as `daily`."
+        )
+    return name
+
+
+def revised_plan(plan: Plan, given: Mapping[str, str]) -> Plan:
+    readers: dict[str, Callable[[str], Any]] = {
+        "question": lambda value: check_topic(unquote(value)),
+        "prompts": _prompts,
+        "participants": _participants,
+        "collect": lambda value: duration_flag("collect", value, MAX_COLLECT, zero=True),
+        **dict.fromkeys(SWITCHES, _switch),
+    }
+    changes = {}
+    for flag in readers.keys() & given.keys():
+        with _about(flag):
+            changes[flag.replace("-", "_")] = readers[flag](given[flag])
+    flags = plan.flags | {flag: mask(given[flag]) for flag in FLAGS if flag in given}
+    return plan.model_copy(update=changes | {"flags": {k: v for k, v in flags.items() if not _is_none(v)}})
+
+
+def revised_schedule(schedule: Schedule | None, given: Mapping[str, str], now: float) -> Schedule:
+    """With no schedule so far, `when` and `tz` are needed."""
+    with _about("tz"):
+        if schedule is None and "tz" not in given:
+            raise Refusal("Say which time zone, such as `--tz Europe/Berlin`.")
+        zone = schedule.zone if schedule and "tz" not in given else find_zone(unquote(given["tz"]))
+    today = today_in(zone, now)
+    with _about("when"):
+        if "when" in given:
+            fresh = make_schedule(unquote(given["when"]), zone, start=today)
+            # The same words again must not shift which weeks "every other" means.
+            if schedule is None or (fresh.cron, fresh.every_weeks) != (schedule.cron, schedule.every_weeks):
+                schedule = (
+                    fresh.with_holidays(schedule.holidays).with_skip(schedule.skip) if schedule else fresh
+                )
+        if schedule is None:
+            raise Refusal('Say when it runs, such as `--when "weekdays 9:30"`.')
+    with _about("holidays"):
+        if (code := given.get("holidays")) is not None:
+            schedule = schedule.with_holidays(None if _is_none(code) else unquote(code))
+    with _about("skip"):
+        if (days := given.get("skip")) is not None:
+            schedule = schedule.with_skip(() if _is_none(days) else parse_dates(unquote(days), today))
+    return schedule.with_zone(zone)
+
+
+def today_in(zone: str, now: float) -> date:
+    return datetime.fromtimestamp(now, ZoneInfo(zone)).date()
+
+
+@contextmanager
+def _about(flag: str) -> Iterator[None]:
+    try:
+        yield
+    except Refusal as refusal:
+        raise BadField(flag, str(refusal)) from None
+
+
+def _is_none(value: str) -> bool:
+    return unquote(value).lower() in ("", NONE)
+
+
+def _switch(value: str) -> bool:
+    word = unquote(value).lower()
+    if word not in ("", "yes", "on", "true", "no", "off", "false"):
+        raise Refusal(f"A switch stands alone, or takes `yes` or `no`, not `{value[:MAX_NAME]}`.")
+    return word not in ("no", "off", "false")
+
+
+def _prompts(value: str) -> tuple[str, ...]:
+    if _is_none(value):
+        return ()
+    items, text = split_list(value), unquote(value)
+    if re.search(r"[|;\n]", text):
+        items = re.split(r"[|;\n]", text)
+    elif text == value.strip() or len(items) == 1:
+        # A question may hold a comma.
+        is_quoted = len(re.findall('["“”]', text)) > 2
+        items = (
+            re.split(r"(?<=[?？]),?", text)
+            if re.search("[?？]", text) and not is_quoted
+            else split_list(text)
+        )
+    prompts = tuple(mask(" ".join(unquote(item).split())) for item in items if item.strip())
+    if len(prompts) > MAX_PROMPTS or any(len(prompt) > MAX_PROMPT for prompt in prompts):
+        raise Refusal(
+            f"A standup has up to {MAX_PROMPTS} prompts of {MAX_PROMPT} characters, with `|` between."
+        )
+    return prompts
+
+
+def _participants(value: str) -> tuple[str, ...]:
+    if _is_none(value):
+        return ()
+    ids: dict[str, None] = {}
+    for word in _BETWEEN_MEMBERS.findall(unquote(value).replace("><", "> <")):
+        if found := _MEMBER.fullmatch(word):
+            ids[found[1] or found[2]] = None
+        elif word.lower() != "and":
+            raise Refusal(
+                f"I can't tell who `{word[:MAX_NAME]}` is. Give `--participants` people or groups "
+                "picked from Slack's list, or ids such as `U012AB3CD`."
+            )
+    if len(ids) > MAX_PARTICIPANTS:
+        raise Refusal(f"Name up to {MAX_PARTICIPANTS} participants. For more, name a user group.")
+    return tuple(ids)

@@ -1,0 +1,67 @@
+"""A standup as JSON, which is public, and in words."""
+
+from collections.abc import Mapping
+from datetime import datetime
+from typing import Any
+from zoneinfo import ZoneInfo
+
+from bot.calendar.days import spoken_dates
+from bot.discussion.durations import spoken
+from bot.discussion.report import moment
+from bot.runtime.view import View
+from bot.standups.book import Entry
+from bot.standups.plan import today_in
+from storage import schedules
+
+RECENT = 10
+
+
+def standup_report(view: View, entry: Entry) -> dict[str, Any]:
+    row, plan, schedule = entry.row, entry.plan, entry.schedule
+    today = today_in(schedule.zone, view.now)
+    return {
+        "name": entry.name,
+        "channel": row.channel,
+        "owner": row.owner,
+        "when": schedule.describe(),
+        "tz": schedule.zone,
+        "holidays": schedule.holidays,
+        "skip": [day.isoformat() for day in schedule.skip if day >= today],
+        **plan.model_dump(mode="json"),
+        "paused": row.paused is not None,
+        "paused_because": row.paused,
+        "next": [run.isoformat() for run in entry.upcoming(view.now)],
+        "recent": [
+            {
+                "at": moment(slot.slot or slot.at),
+                "outcome": slot.outcome,
+                "run": slot.run_id,
+                "error": slot.detail,
+            }
+            for slot in schedules.history(view.db, row.number, RECENT)
+        ],
+    }
+
+
+def in_words(standup: Mapping[str, Any]) -> list[str]:
+    """Plain lines, with people written as Slack's mentions."""
+
+    def local(iso: str) -> str:
+        at = datetime.fromisoformat(iso).astimezone(ZoneInfo(standup["tz"]))
+        return f"{at:%a} {at.day} {at:%b %Y, %H:%M}"
+
+    people = ", ".join(f"<@{p}>" if p[0] != "S" else f"the group {p}" for p in standup["participants"])
+    lines = [f"`{standup['name']}` runs {standup['when']}.", f"Question: {standup['question']}"]
+    if standup["collect"]:
+        lines.append(
+            f"It collects updates for {spoken(standup['collect'])} from {people or 'whoever replies'}."
+        )
+    if standup["skip"]:
+        lines.append(f"Skips: {spoken_dates(datetime.fromisoformat(day).date() for day in standup['skip'])}")
+    if standup["paused"]:
+        lines.append(f"Paused. {standup['paused_because']}")
+    else:
+        lines.append(f"Next runs ({standup['tz']}): {'; '.join(map(local, standup['next'])) or 'none'}")
+    for last in standup["recent"][:1]:
+        lines.append(f"Last: {local(last['at'])}, {last['outcome']}. {last['error'] or ''}".strip())
+    return lines

@@ -1,0 +1,236 @@
+"""`moot standup …`"""
+
+from collections.abc import Callable, Mapping
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from handlers.cli import flags, shell
+from handlers.cli.shell import AsJson
+
+if TYPE_CHECKING:
+    from bot.config.config import Config
+    from bot.runtime.change import Change
+    from bot.standups.book import Entry
+
+app = shell.group("Set up standups: scheduled threads that collect updates and end in a decision.")
+
+Name = Annotated[str, typer.Argument(metavar="NAME", help="The standup's name.")]
+Which = Annotated[str | None, typer.Option("--channel", metavar="NAME", help="Where channels share a name.")]
+When = Annotated[str | None, typer.Option(metavar="RULE", help='"weekdays 9:30", or five cron fields.')]
+Zone = Annotated[str | None, typer.Option(metavar="ZONE", help="Such as Europe/Berlin.")]
+Question = Annotated[str | None, typer.Option(help="What the panel decides.")]
+Collect = Annotated[str | None, typer.Option(metavar="TIME", help="How long to wait for updates; 30m, or 0.")]
+Prompts = Annotated[str | None, typer.Option(metavar="A|B", help="What everyone is asked.")]
+Participants = Annotated[str | None, typer.Option(metavar="IDS", help="Slack member or user group ids.")]
+Holidays = Annotated[str | None, typer.Option(metavar="CODE", help="Skip public holidays, such as DE-BE's.")]
+Skip = Annotated[str | None, typer.Option(metavar="DAYS", help="Dates or ranges to skip.")]
+ShowDebate = Annotated[bool | None, typer.Option(help="Post the panel's turns.", show_default=False)]
+DecideAnyway = Annotated[bool | None, typer.Option(help="Decide even if nobody replies.", show_default=False)]
+
+
+@app.command()
+@flags.with_debate_flags
+def add(
+    name: Annotated[str, typer.Option(help="What the other commands call it.")],
+    channel: Annotated[str, typer.Option(metavar="NAME", help="The Slack channel, by name or id.")],
+    when: When,
+    tz: Zone,
+    question: Question = None,
+    collect: Collect = None,
+    prompts: Prompts = None,
+    participants: Participants = None,
+    holidays: Holidays = None,
+    skip: Skip = None,
+    show_debate: ShowDebate = None,
+    decide_anyway: DecideAnyway = None,
+    owner: Annotated[
+        str | None, typer.Option(metavar="ID", help="The member who is told of trouble.")
+    ] = None,
+    as_json: AsJson = False,
+    **debate: str | None,
+) -> None:
+    """Set one up. A running `moot serve` opens it on time."""
+    from bot.standups import book
+
+    given = _given(locals(), debate)
+    shell.run(
+        _change(lambda change, config: book.add(change, config, given, channel, _owner(owner)), as_json)
+    )
+
+
+@app.command("list")
+def list_standups(channel: Which = None, as_json: AsJson = False) -> None:
+    """Show each with its next runs, and how the last one went."""
+    shell.run(_list(channel, as_json))
+
+
+@app.command()
+@flags.with_debate_flags
+def edit(
+    standup: Name,
+    name: Annotated[str | None, typer.Option(help="A new name.")] = None,
+    channel: Which = None,
+    move_to: Annotated[str | None, typer.Option(metavar="NAME", help="A new channel.")] = None,
+    when: When = None,
+    tz: Zone = None,
+    question: Question = None,
+    collect: Collect = None,
+    prompts: Prompts = None,
+    participants: Participants = None,
+    holidays: Holidays = None,
+    skip: Skip = None,
+    show_debate: ShowDebate = None,
+    decide_anyway: DecideAnyway = None,
+    as_json: AsJson = False,
+    **debate: str | None,
+) -> None:
+    """Change what is given. The value `none` empties a setting."""
+    from bot.standups import book
+
+    given = _given(locals(), debate)
+
+    def work(change: "Change", config: "Config") -> "Entry":
+        return book.edit(change, config, book.find(change, standup, channel), given)
+
+    shell.run(_change(work, as_json))
+
+
+@app.command()
+def preview(
+    when: Annotated[str, typer.Argument(metavar="WHEN", help='"weekdays 9:30", or five cron fields.')],
+    tz: Annotated[str, typer.Option(metavar="ZONE", help="Such as Europe/Berlin.")],
+    start: Annotated[str | None, typer.Option("--from", metavar="DATE", help="By default, from now.")] = None,
+    count: Annotated[int, typer.Option(min=1, max=10_000, help="How many.")] = 5,
+    holidays: Holidays = None,
+    as_json: AsJson = False,
+) -> None:
+    """Show when a rule would run. Saves nothing."""
+    shell.run(_preview(when, tz, start, count, holidays, as_json))
+
+
+@app.command()
+def pause(standup: Name, channel: Which = None, as_json: AsJson = False) -> None:
+    """Stop opening it until it is resumed."""
+    from bot.standups import book
+
+    shell.run(_change(lambda change, _: book.pause(change, book.find(change, standup, channel)), as_json))
+
+
+@app.command()
+def resume(standup: Name, channel: Which = None, as_json: AsJson = False) -> None:
+    """Open it again from its next slot."""
+    from bot.standups import book
+
+    shell.run(_change(lambda change, _: book.resume(change, book.find(change, standup, channel)), as_json))
+
+
+@app.command()
+def skip(
+    standup: Name,
+    days: Annotated[list[str] | None, typer.Argument(help="By default, the day of the next run.")] = None,
+    channel: Which = None,
+    as_json: AsJson = False,
+) -> None:
+    """Leave out some days."""
+    from bot.standups import book
+
+    def work(change: "Change", _: "Config") -> "Entry":
+        typed = days or []
+        joint = ", " if all(day[:4].isdecimal() and len(day) >= len("2027-01-01") for day in typed) else " "
+        return book.skip(change, book.find(change, standup, channel), joint.join(typed))[0]
+
+    shell.run(_change(work, as_json))
+
+
+@app.command()
+def run(standup: Name, channel: Which = None, as_json: AsJson = False) -> None:
+    """Open it now, outside its schedule. Needs `moot serve`."""
+    shell.run(_run(standup, channel, as_json))
+
+
+@app.command()
+def remove(standup: Name, channel: Which = None, as_json: AsJson = False) -> None:
+    """Delete it. Its threads and decisions stay."""
+    shell.run(_remove(standup, channel, as_json))
+
+
+def _given(values: Mapping[str, object], debate: Mapping[str, str | None]) -> dict[str, str]:
+    from bot.standups.plan import OWN_FLAGS, SWITCHES
+
+    own = {flag: values.get(flag.replace("-", "_")) for flag in (*OWN_FLAGS, *SWITCHES, "move-to")}
+    return {flag: str(value) for flag, value in own.items() if value is not None} | flags.given(**debate)
+
+
+def _owner(typed: str | None) -> str | None:
+    from bot.discussion.errors import Refusal
+    from bot.discussion.request import slack_id
+
+    if typed and not slack_id(typed):
+        raise Refusal("`--owner` takes a Slack member id, such as `U012AB3CD`.")
+    return slack_id(typed) if typed else None
+
+
+async def _change(work: Callable[["Change", "Config"], "Entry"], as_json: bool) -> None:
+    from bot.standups.report import in_words, standup_report
+
+    async with shell.open_runtime() as runtime:
+        report = await runtime.log.change(lambda change: standup_report(change, work(change, runtime.config)))
+    shell.print_json(report) if as_json else print(shell.inert("\n".join(in_words(report))))
+
+
+async def _list(channel: str | None, as_json: bool) -> None:
+    from bot.standups import book
+    from bot.standups.report import in_words, standup_report
+
+    async with shell.open_runtime() as runtime:
+        reports = await runtime.log.view(
+            lambda view: [standup_report(view, e) for e in book.every(view, channel)]
+        )
+    if as_json:
+        return shell.print_json({"standups": reports})
+    told = ("\n".join([*in_words(report), f"Channel: {report['channel']}"]) for report in reports)
+    print(shell.inert("\n\n".join(told)) or "There are no standups. `moot standup add --help` says how.")
+
+
+async def _preview(
+    when: str, tz: str, start: str | None, count: int, holidays: str | None, as_json: bool
+) -> None:
+    from datetime import date, datetime, time
+    from zoneinfo import ZoneInfo
+
+    from bot.calendar.days import find_zone, parse_dates
+    from bot.calendar.schedule import make_schedule
+
+    zone = ZoneInfo(find_zone(tz))
+    since = datetime.now(zone)
+    if start:
+        try:
+            day = date.fromisoformat(start.strip())
+        except ValueError:
+            day = parse_dates(start, since.date())[0]
+        since = datetime.combine(day, time(), zone)
+    runs = make_schedule(when, tz, start=since.date(), holidays=holidays).upcoming(since.timestamp(), count)
+    if as_json:
+        return shell.print_json([at.isoformat() for at in runs])
+    print("\n".join(f"{at:%a %Y-%m-%d %H:%M %z}" for at in runs))
+
+
+async def _run(name: str, channel: str | None, as_json: bool) -> None:
+    from bot.discussion.report import full_report
+    from bot.standups import book, firing
+
+    async with shell.open_runtime() as runtime:
+        entry = await runtime.log.view(lambda view: book.find(view, name, channel))
+        await runtime.need_server("A standup")
+        state = await runtime.log.change(lambda change: firing.run_now(change, runtime.config, entry))
+    shell.print_json(full_report(state)) if as_json else print(f"Started `{entry.name}` as run {state.id}.")
+
+
+async def _remove(name: str, channel: str | None, as_json: bool) -> None:
+    from bot.standups import book
+
+    async with shell.open_runtime() as runtime:
+        entry = await runtime.log.view(lambda view: book.find(view, name, channel))
+        await runtime.log.change(lambda change: book.remove(change, entry))
+    shell.print_json({"removed": entry.name}) if as_json else print(f"Removed `{entry.name}`.")

@@ -1,0 +1,142 @@
+"""`/moot standup …` and `/moot away`, the standup form, and the Show debate button."""
+
+from collections.abc import Mapping
+from functools import partial
+
+from slack_bolt.async_app import AsyncApp
+
+from bot.calendar.days import spoken_dates
+from bot.discussion.errors import Refusal
+from bot.discussion.flags import split_settings
+from bot.discussion.request import FLAGS, nearest
+from bot.discussion.spec import Person
+from bot.runtime.change import Change
+from bot.runtime.opening import remember
+from bot.runtime.server import Server
+from bot.runtime.view import View
+from bot.slack.render.standup import hidden_debate
+from bot.standups import book, firing
+from bot.standups.away import set_away
+from bot.standups.book import Entry
+from bot.standups.form import shown_when, standup_form
+from bot.standups.plan import OWN_FLAGS, SWITCHES
+from bot.standups.report import in_words, standup_report
+from handlers.slack.answers import Answer, on_click, on_submit, open_form
+from handlers.slack.payloads import Click, Command, Submission
+
+_VERBS = ("add", "list", "edit", "pause", "resume", "skip", "run", "remove")
+_ALIASES = {"": "list", "ls": "list", "new": "add", "create": "add", "delete": "remove", "unpause": "resume"}
+_HELP = """`/moot standup add` opens a form. Or type it out:
+`/moot standup add daily --when weekdays 9:30 --question Ship today? --collect 30m --participants @team`
+More flags: `--tz`, `--prompts`, `--holidays DE-BE`, `--skip`, `--show-debate`, and those of `/debate`.
+Then: `list`, `edit`, `pause`, `resume`, `skip [DAYS]`, `run` or `remove`, then its name."""
+
+
+def register(app: AsyncApp, server: Server) -> None:
+    app.view("standup")(on_submit(server, _submitted))
+    app.action("show_debate")(on_click(server, _show_debate))
+
+
+async def standup(server: Server, command: Command, rest: str) -> Answer:
+    word, text = (*rest.split(maxsplit=1), "", "")[:2]
+    verb = _ALIASES.get(word.lower(), word.lower())
+    if verb == "help":
+        return _HELP
+    if verb not in _VERBS:
+        raise Refusal(f"`/moot standup` has no `{word[:40]}`.{nearest(verb, _VERBS)}\n{_HELP}")
+    log, channel = server.runtime.log, command.channel
+    by = await server.workspace.directory.person(command.user)
+    if verb != "list" and by.outsider:
+        raise Refusal("Only members of this workspace can do that.")
+    if verb in ("add", "edit", "resume", "run"):
+        await remember(server.runtime, await server.workspace.directory.enter(channel))
+    if verb == "list":
+        listed = await log.view(lambda view: [_described(view, entry) for entry in book.every(view, channel)])
+        return "\n\n".join(listed) or f"This channel has no standups.\n{_HELP}"
+    name, given = split_settings(text, (*OWN_FLAGS, *FLAGS), SWITCHES)
+    if verb in ("add", "edit") and not given and not (verb == "add" and name):
+        entry = await log.view(lambda view: book.find(view, name, channel)) if verb == "edit" else None
+        if entry:
+            book.check_owner(entry, by)
+        form = standup_form(entry, by.zone or "UTC", channel=channel, name=entry.name if entry else None)
+        await open_form(server, command.trigger, form)
+        return None
+    if "question" in given:
+        given["question"] = await server.workspace.reader.named(given["question"])
+    if verb not in ("add", "edit"):
+        name, given = given.get("name", name), {"days": given.get("skip", "")}
+    return await log.change(partial(_act, server, verb, name, given, channel, by))
+
+
+async def away(server: Server, command: Command, rest: str) -> Answer:
+    person = await server.workspace.directory.person(command.user)
+    days = await server.runtime.log.change(lambda change: set_away(change, person, rest))
+    if not days:
+        return "Welcome back. Standups will wait for you again."
+    return (
+        f"Standups will not wait for you or remind you on: {spoken_dates(days)}. `/moot away back` ends that."
+    )
+
+
+def _act(
+    server: Server, verb: str, name: str, given: Mapping[str, str], channel: str, by: Person, change: Change
+) -> str:
+    config = server.runtime.config
+    if verb == "add":
+        usual = {"name": name or "daily", "tz": by.zone or "UTC"}
+        return _described(change, book.add(change, config, {**usual, **given}, channel, by.id))
+    if verb == "skip":
+        entry, days = _with_days(change, name, channel)
+        entry, skipped = book.skip(change, entry, days or given["days"])
+        return f"Skipping {spoken_dates(skipped)}.\n{_described(change, entry)}"
+    entry = book.find(change, name, channel)
+    if verb in ("edit", "remove"):
+        book.check_owner(entry, by)
+    match verb:
+        case "edit":
+            return _described(change, book.edit(change, config, entry, given))
+        case "pause":
+            return _described(change, book.pause(change, entry, f"{by.name} paused it."))
+        case "resume":
+            return _described(change, book.resume(change, entry))
+        case "run":
+            firing.run_now(change, config, entry)
+            return f"Starting `{entry.name}` now."
+    book.remove(change, entry)
+    return f"Removed `{entry.name}`. Its threads and decisions stay."
+
+
+def _with_days(view: View, text: str, channel: str) -> tuple[Entry, str]:
+    """Tells `daily tomorrow` from `daily` and from `tomorrow`."""
+    entries = book.every(view, channel)
+    for entry in sorted(entries, key=lambda entry: -len(entry.name)):
+        if f"{text.lower()} ".startswith(f"{entry.name} "):
+            return entry, text[len(entry.name) :]
+    return (entries[0], text) if len(entries) == 1 else (book.find(view, text, channel), "")
+
+
+def _described(view: View, entry: Entry) -> str:
+    return "\n".join(in_words(standup_report(view, entry)))
+
+
+async def _submitted(server: Server, form: Submission) -> None:
+    by = await server.workspace.directory.person(form.user)
+    channel, name = form.about["channel"], form.about["name"]
+
+    def save(change: Change) -> None:
+        given = {field: ",".join(values) for field, values in form.values.items()}
+        given["prompts"] = given["prompts"] and f"{given['prompts'].replace(';', ',')}\n"
+        if name:
+            entry = book.find(change, name, channel)
+            # The form cannot show groups, or every rule in words that read back.
+            groups = [member for member in entry.plan.participants if member.startswith("S")]
+            given["participants"] = ",".join([*form.values["participants"], *groups])
+            if given["when"] == shown_when(entry):
+                del given["when"]
+        change.tell(by.id, channel, _act(server, "edit" if name else "add", name, given, channel, by, change))
+
+    await server.runtime.log.change(save)
+
+
+async def _show_debate(server: Server, click: Click) -> None:
+    await open_form(server, click.trigger, hidden_debate(await server.runtime.log.state(click.run)))

@@ -1,0 +1,251 @@
+from datetime import datetime
+
+import pytest
+
+from handlers.playground.text import visible
+from tests.support.office import ALEX, GENERAL, KIM, LEADS, SAM
+from tests.support.panel import scripted, speaker, verdict
+
+MINUTE, HOUR, DAY = 60, 3600, 86_400
+MONDAY_9 = datetime.fromisoformat("2030-01-07T09:00+01:00").timestamp()
+DAILY = "daily --when weekdays 9:30 --question Ship today? --options ship,hold"
+
+
+@pytest.fixture(autouse=True)
+def monday(office):
+    office.clock.advance(MONDAY_9 - office.clock.now())
+
+
+async def standup(office, flags="--participants @team", channel=GENERAL):
+    await office.command(f"/moot standup add {DAILY} {flags}", channel=channel)
+    return await next_one(office, 30 * MINUTE, channel)
+
+
+async def next_one(office, seconds, channel=GENERAL):
+    before = {message["ts"] for message in office.slack.messages(channel)}
+    office.clock.advance(seconds)
+    thread = await office.new_thread(channel, before)
+    await office.idle()
+    return thread
+
+
+async def test_the_confirmation_shows_three_runs_in_the_authors_zone(office):
+    said = await office.command("/moot standup add —name Daily —when “Mon, Wed & Fri at 10am”", SAM)
+    assert "(America/New_York): Mon 7 Jan 2030, 10:00; Wed 9 Jan 2030, 10:00; Fri 11 Jan 2030, 10:00" in said
+    assert "has a standup called `daily`" in await office.command(f"/moot standup add {DAILY}")
+    assert "`daily` runs" in await office.command(f"/moot standup add {DAILY}", channel=LEADS)
+    assert (await office.command("/moot standup list")).count("`daily` runs") == 1
+
+
+async def test_what_is_unclear_is_refused_and_nothing_is_saved(office):
+    refusals = {
+        "--when sometimes": "weekdays 9:30",
+        "--question Ship?": "Say when it runs",
+        "--when daily 9:00 --tz Mars": "Mars",
+        "--when daily 9:00 --participants Dana": "I can't tell who `Dana` is",
+        "--when daily 9:00 --panelists skeptik,operator": "Did you mean `skeptic`?",
+        "--when daily 9:00 --colect 5m": "Did you mean `--collect`?",
+        "--when daily 9:00 --holidays Narnia": "Narnia",
+    }
+    for typed, fix in refusals.items():
+        assert fix in await office.command(f"/moot standup add {typed}")
+    assert "no standups" in await office.command("/moot standup list")
+
+
+async def test_the_form_adds_and_edits(office):
+    await office.command("/moot standup add")
+    assert list((await office.slack.submit(ALEX, {"when": "soon"})).body["errors"]) == ["when"]
+    await office.slack.submit(ALEX, {"participants": [SAM, KIM], "prompts": "What is new, if anything?"})
+    await office.told(ALEX, "Next runs (Europe/Berlin): Mon 7 Jan 2030, 09:30")
+    assert "Only" in await office.command("/moot standup edit", SAM)
+    await office.command("/moot standup edit")
+    await office.slack.submit(ALEX, {"question": "Ship today?"})
+    await office.told(ALEX, "Question: Ship today?")
+    thread = await next_one(office, 30 * MINUTE)
+    assert "1. What is new, if anything?\n" in thread.root and "Waiting for Sam and Kim" in thread.root
+
+
+async def test_it_closes_early_and_posts_only_the_result(office):
+    thread = await standup(office)
+    await thread.say(ALEX, "Merged the billing fix. No blockers.")
+    await thread.say(SAM, "1. Load tests\n2. The report\n3. Staging is down")
+    await thread.root_shows("Waiting for Kim")
+    await thread.say(KIM, "Release notes. I'm blocked on Sam's report.")
+    said = await thread.verdict()
+    await office.idle()
+
+    assert len(thread.messages) == 5 and not thread.speakers
+    assert "• *Alex*: Merged the billing fix. No blockers." in said
+    assert "*Blockers*\n• *Sam*: Staging is down\n• *Kim*: I'm blocked on Sam's report.\n" in said
+    assert "Staging is down" in office.prompts("skeptic")[0]
+    await thread.click(SAM, "Show debate")
+    assert visible(office.slack.modal(SAM)).count("Skeptic speaks") == 2
+    await thread.click(SAM, "Accept")
+    await thread.root_shows("Decided by Sam: ship")
+
+
+async def test_show_debate_posts_the_turns(office):
+    thread = await standup(office, "--participants @Sam --show-debate")
+    await thread.say(SAM, "Load tests.")
+    await thread.verdict()
+    assert len(thread.speakers) == 6 and not thread.having("Answering")
+
+
+async def test_those_who_have_not_answered_are_reminded_once_unless_away(office):
+    assert "2030-01-07 to 2030-01-08" in await office.command("/moot away until tomorrow", KIM)
+    thread = await standup(office)
+    await thread.say(ALEX, "Billing.")
+    office.clock.advance(16 * MINUTE)
+    await office.dm(SAM, "waits for your update")
+    await office.restart()
+    office.clock.advance(15 * MINUTE)
+    assert "*Absent:* Sam  ·  *Away:* Kim" in await thread.verdict()
+    assert [len(office.slack.dms(user)) for user in (ALEX, SAM, KIM)] == [0, 1, 0]
+
+
+async def test_saying_away_during_the_window_closes_it(office):
+    thread = await standup(office, "--participants @Sam @Kim")
+    await thread.say(SAM, "Load tests.")
+    await office.command("/moot away", KIM)
+    assert "*Away:* Kim" in await thread.verdict()
+
+
+async def test_with_no_participants_it_waits_out_the_window_and_reminds_nobody(office):
+    thread = await standup(office, "")
+    for user in (ALEX, SAM, KIM):
+        await thread.say(user, "Tests.")
+    office.clock.advance(29 * MINUTE)
+    await office.idle()
+    assert not office.model.requests
+    office.clock.advance(MINUTE)
+    await thread.verdict()
+    assert not office.slack.dms(SAM)
+
+
+async def test_late_updates_edits_and_deletions_amend_the_digest_without_a_post(office):
+    thread = await standup(office)
+    first = await thread.say(ALEX, "Billing.")
+    office.clock.advance(30 * MINUTE)
+    await thread.verdict()
+    await office.idle()
+    posts = len(thread.messages)
+    late = await thread.say(SAM, "Sorry! Stuck on the VPN.")
+    assert "*Sam*: Stuck on the VPN." in await thread.shows("*Sam* (late)")
+    await office.slack.edit(GENERAL, first, "Billing and tax.")
+    await thread.shows("Billing and tax.")
+    await office.slack.delete(GENERAL, late)
+    await office.until(lambda: not thread.having("VPN"))
+    assert len(thread.messages) == posts and len(office.model.requests) == 7
+
+
+async def test_the_judge_cannot_attribute_anything_to_anyone(office):
+    panel = scripted()
+
+    async def script(request):
+        if speaker(request) != "judge":
+            return await panel(request)
+        return verdict(
+            "hold",
+            reasoning="Kim said the build is red. Staging cannot be reached.",
+            dissent=["Sam wants to ship."],
+            blockers=["Der Zugang fehlt", "The build is red"],
+            actions=[{"text": "Restore access.", "owner": "Sam"}, {"text": "Fix it.", "owner": "Dana"}],
+        )
+
+    office.script = script
+    thread = await standup(office, "--participants @Sam")
+    await thread.say(SAM, "Tests laufen. Der Zugang fehlt noch.")
+    said = await thread.verdict()
+    assert "*Blockers*\n• *Sam*: Der Zugang fehlt noch.\n" in said and "Staging cannot be reached." in said
+    assert "build is red" not in said and "wants to ship" not in said
+    assert f"• Restore access. — <@{SAM}>\n• Fix it.\n" in said
+
+
+async def test_the_next_one_opens_with_the_last_decision_and_open_steps(office):
+    first = await standup(office, "--participants @Sam")
+    await first.say(SAM, "Load tests.")
+    await first.click(SAM, "Next steps")
+    await office.slack.submit(SAM, {"done": ["0"], "step": "Fix staging.", "owner": KIM})
+    await first.say(SAM, "RESULT: hold — staging is down")
+    await first.shows("Decided by Sam")
+    await office.idle()
+    await first.click(SAM, "Next steps")
+    await office.slack.submit(SAM, {"step": "Tell support.", "owner": SAM})
+    second = await next_one(office, DAY)
+    assert "*hold* (decided by Sam) — staging is down" in second.root
+    assert "• Tell support. — Sam" in second.root and "Write the plan" not in second.root
+
+
+async def test_nobody_replied_is_one_quiet_line_and_no_model_call(office):
+    thread = await standup(office, "")
+    office.clock.advance(30 * MINUTE)
+    await office.until(lambda: thread.root == "Standup: daily. Nobody replied.")
+    assert len(thread.messages) == 1 and not office.model.requests
+    assert (await office.runs())[0]["status"] == "no-op"
+
+
+@pytest.mark.parametrize("flags", ["--decide-anyway", "--collect 0"])
+async def test_it_can_decide_without_updates(office, flags):
+    thread = await standup(office, flags)
+    office.clock.advance(30 * MINUTE)
+    assert "Updates" not in await thread.verdict()
+
+
+async def test_empty_entries_break_nothing(office):
+    thread = await standup(office, "--participants @Sam @Kim")
+    await office.slack.say(SAM, GENERAL, "", thread.ts, files={"empty.txt": b""})
+    await thread.say(KIM, "```\n```\n\u200b*")
+    assert "*Sam*" in await thread.verdict()
+
+
+async def test_a_slot_fires_once_across_a_restart(office):
+    await standup(office, "--collect 0")
+    await office.restart()
+    await office.idle()
+    assert len(await office.runs()) == 1
+
+
+async def test_after_downtime_only_a_slot_under_an_hour_late_runs(office):
+    await office.command(f"/moot standup add {DAILY}")
+    await office.stop()
+    office.clock.advance(2 * DAY + 89 * MINUTE)
+    await office.start()
+    await office.dm(ALEX, "missed 2 runs, the last on Tue 08 Jan at 09:30")
+    await office.new_thread()
+    await office.stop()
+    office.clock.advance(DAY + 2 * MINUTE)
+    await office.start()
+    await office.dm(ALEX, "missed its run on Thu 10 Jan")
+    assert "Last: Thu 10 Jan 2030, 09:30, missed" in await office.command("/moot standup list")
+    assert len(office.slack.messages(GENERAL)) == 1
+
+
+async def test_an_open_standup_does_not_block_the_next(office):
+    await standup(office, "--collect 3d")
+    await next_one(office, DAY)
+    assert [run["status"] for run in await office.runs()] == ["waiting", "waiting"]
+
+
+async def test_pause_skip_run_and_remove(office):
+    await office.command(f"/moot standup add {DAILY}")
+    assert "Next runs (Europe/Berlin): Tue 8 Jan" in await office.command("/moot standup skip", SAM)
+    assert ": Wed 9 Jan" in await office.command("/moot standup skip daily tomorrow", SAM)
+    assert "Paused. Sam paused it." in await office.command("/moot standup pause daily", SAM)
+    office.clock.advance(7 * DAY + HOUR)
+    assert ": Tue 15 Jan" in await office.command("/moot standup resume", SAM)
+    await office.idle()
+    assert not await office.runs() and not office.slack.dms(ALEX)
+    await office.command("/moot standup run", SAM)
+    await office.new_thread()
+    assert "is collecting updates now" in await office.command("/moot standup run")
+    assert "Only" in await office.command("/moot standup remove daily", SAM)
+    assert "Removed" in await office.command("/moot standup remove daily", KIM)
+
+
+async def test_an_archived_channel_pauses_its_standup_and_the_others_go_on(office):
+    await office.command(f"/moot standup add {DAILY}", channel=LEADS)
+    office.slack.archive(LEADS)
+    await standup(office)
+    assert "#leads is archived" in visible(await office.dm(ALEX, "Your standup `daily` is paused"))
+    await next_one(office, DAY)
+    assert [run["channel"] for run in await office.runs()].count(LEADS) == 1
