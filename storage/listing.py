@@ -73,7 +73,7 @@ def _conditions(where: Where) -> list[ColumnElement[bool]]:
     if where.until is not None:
         found.append(_c.created_at < where.until)
     if where.judge:
-        found.append(where.judge == _JUDGE)
+        found.append(_JUDGE.in_([where.judge]))
     if where.decision:
         found.append(_like(_c.decision, where.decision, "{}"))
     return found + [_like(_c.topic, word, "%{}%") for word in where.words]

@@ -21,6 +21,8 @@ def remark(change: Change, state: State, name: str, text: str, config: Config) -
         raise BadField("text", "The message is empty. Say something to the panel.")
     if state.end or state.stop:
         raise Refusal(f"Run {state.id} takes no more messages, since it is over. Start another debate.")
+    if state.spec.standup:
+        raise Refusal("A standup takes updates only from Slack. Reply in its thread.")
     if len(state.replies) >= MAX_REPLIES:
         raise Refusal(f"Run {state.id} holds {MAX_REPLIES} messages, which is the limit.")
     name = mask(" ".join(name.split())) or "Someone"

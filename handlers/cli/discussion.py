@@ -15,34 +15,19 @@ Expect = Annotated[str | None, typer.Option(metavar="OPTION", help="Exit 3 if th
 
 
 @app.command()
+@flags.with_debate_flags
 def start(
     topic: Annotated[str, typer.Option(help="The question.")],
-    panelists: flags.Panelists = None,
-    judge: flags.Judge = None,
-    rounds: flags.Rounds = None,
-    pattern: flags.Pattern = None,
-    options: flags.Options = None,
-    round_timeout: flags.RoundTimeout = None,
-    wait: flags.Wait = None,
-    decider: flags.Decider = None,
     context_file: Annotated[str | None, typer.Option(metavar="FILE", help="Background, up to 1 MB.")] = None,
     channel: Annotated[
         str | None, typer.Option(metavar="NAME", help="Debate in this Slack channel; needs `moot serve`.")
     ] = None,
     expect: Expect = None,
     as_json: AsJson = False,
+    **debate: str | None,
 ) -> None:
     """Show a debate live, and wait for its end."""
-    values = flags.given(
-        panelists=panelists,
-        judge=judge,
-        rounds=rounds,
-        pattern=pattern,
-        options=options,
-        round_timeout=round_timeout,
-        wait=wait,
-        decider=decider,
-    )
+    values = flags.given(**debate)
     shell.run(_start(topic, values, context_file, channel, expect, as_json))
 
 
@@ -50,7 +35,7 @@ def start(
 def list_runs(
     limit: Annotated[int, typer.Option(min=1, max=1000, help="How many to show.")] = 20,
     cursor: Annotated[
-        int | None, typer.Option(min=0, max=2**62, help="The `next` of the page before.")
+        int | None, typer.Option(min=0, max=10**18 - 1, help="The `next` of the page before.")
     ] = None,
     as_json: AsJson = False,
 ) -> None:
@@ -84,6 +69,10 @@ async def _start(
     expect: str | None,
     as_json: bool,
 ) -> int:
+    if shell.is_remote():
+        from handlers.cli import remote
+
+        return await remote.start(topic, values, file, channel, expect, as_json)
     from bot.config.textfile import read_text
     from bot.discussion.request import check_topic
     from bot.runtime.starts import Request
@@ -101,14 +90,24 @@ async def _start(
 
 
 async def _list(limit: int, cursor: int | None, as_json: bool) -> None:
+    if shell.is_remote():
+        from handlers.cli import remote
+
+        return await remote.list_runs(limit, cursor, as_json)
+    from bot.runtime import listing
     from handlers.cli.terminal import Terminal
 
     async with shell.open_runtime() as runtime:
-        page = await runtime.log.view(lambda view: view.page(limit, cursor))
+        filters = listing.Filters(limit=limit, cursor="" if cursor is None else str(cursor))
+        page = await runtime.log.view(lambda view: listing.page(view, filters))
     shell.print_json(page) if as_json else Terminal().runs(page)
 
 
 async def _describe(run_id: str, as_json: bool) -> None:
+    if shell.is_remote():
+        from handlers.cli import remote
+
+        return await remote.describe(run_id, as_json)
     from bot.discussion.report import full_report
     from handlers.cli.terminal import Terminal
 
@@ -118,33 +117,32 @@ async def _describe(run_id: str, as_json: bool) -> None:
 
 
 async def _verdict(run_id: str, expect: str | None, as_json: bool) -> int:
+    if shell.is_remote():
+        from handlers.cli import remote
+
+        return await remote.verdict(run_id, expect, as_json)
     from bot.discussion.report import report
-    from handlers.cli.outcome import check_expectation, exit_code
-    from handlers.cli.terminal import Terminal
+    from bot.runtime import listing
+    from handlers.cli.outcome import check_expectation, show_verdict
 
     async with shell.open_runtime() as runtime:
         state = await runtime.log.view(lambda view: view.find(run_id))
-        current = await runtime.log.view(lambda view: view.thread(state.thread).current)
+        current = await runtime.log.view(lambda view: listing.current(view, state))
     check_expectation(expect, state.spec.options)
-    if current and current.id != state.id and state.end:
-        shell.complain(f"The thread's current verdict is that of run {current.id}, shown here.", 0)
-        state = current
-    if as_json:
-        shell.print_json(report(state)["verdict"])
-    elif state.ruling:
-        Terminal().verdict(state)
-    return exit_code(state, expect)
+    return show_verdict(state.id, current, report(current), expect, as_json)
 
 
 async def _cancel(run_id: str, as_json: bool) -> None:
+    if shell.is_remote():
+        from handlers.cli import remote
+
+        return await remote.cancel(run_id, as_json)
     from bot.discussion.report import full_report
     from bot.runtime import signoff
+    from handlers.cli.outcome import show_cancelled
 
     async with shell.open_runtime() as runtime:
         state = await runtime.log.change(lambda change: signoff.stop(change, change.find(run_id).id, None))
-        said = f"Run {state.id} had ended already: {state.status}." if state.end else None
+        had_ended = state.end is not None
         state = await runtime.see_stopped(state)
-    if as_json:
-        shell.print_json(full_report(state))
-    else:
-        print(said or f"Run {state.id} " + ("is cancelled." if state.end else "stops once its calls are in."))
+    shell.print_json(full_report(state)) if as_json else show_cancelled(state, had_ended)

@@ -1,16 +1,19 @@
 """Waiting for a run, and what its end means to a script."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any
 
 from bot.discussion.errors import Refusal
 from bot.discussion.report import full_report
 from bot.discussion.results import match_option
 from bot.discussion.spec import NO_CONSENSUS
 from bot.discussion.state import State
-from bot.runtime.runtime import Runtime
 from handlers.cli import shell
 from handlers.cli.terminal import Terminal
+
+if TYPE_CHECKING:
+    from bot.runtime.runtime import Runtime
 
 
 def check_expectation(expect: str | None, options: Sequence[str]) -> None:
@@ -30,7 +33,25 @@ def exit_code(state: State, expect: str | None) -> int:
     return 0
 
 
-async def see_through(runtime: Runtime, state: State, expect: str | None, as_json: bool) -> int:
+def show_verdict(asked: str, state: State, run: Mapping[str, Any], expect: str | None, as_json: bool) -> int:
+    """`state`, and `run` as its JSON, hold the verdict that stands in the thread of the run `asked`."""
+    if state.id != asked:
+        shell.complain(f"The thread's current verdict is that of run {state.id}, shown here.", 0)
+    if as_json:
+        shell.print_json(run["verdict"])
+    elif state.ruling:
+        Terminal().verdict(state)
+    return exit_code(state, expect)
+
+
+def show_cancelled(state: State, had_ended: bool) -> None:
+    if had_ended:
+        print(f"Run {state.id} had ended already: {state.status}.")
+    else:
+        print(f"Run {state.id} " + ("is cancelled." if state.end else "stops once its calls are in."))
+
+
+async def see_through(runtime: "Runtime", state: State, expect: str | None, as_json: bool) -> int:
     terminal = Terminal(stderr=as_json)
     try:
         state = await terminal.watch(runtime.follow(state.id))

@@ -66,10 +66,22 @@ def run(work: Coroutine[Any, Any, int | None], *, stopped: int = NO_RESULT) -> N
 def open_runtime() -> AbstractAsyncContextManager["Runtime"]:
     from bot.config.file import load_config
     from bot.config.settings import load_settings
+    from bot.discussion.errors import Refusal
     from bot.runtime.runtime import Runtime
 
     settings = load_settings()
+    if settings.url:
+        raise Refusal(
+            "This command works on the database itself, and MOOT_URL names a remote server. "
+            "Run it where the server runs, with MOOT_URL unset."
+        )
     return Runtime.open(settings.database_url, load_config(settings))
+
+
+def is_remote() -> bool:
+    from bot.config.settings import load_settings
+
+    return load_settings().url is not None
 
 
 def complain(message: str, code: int) -> int:

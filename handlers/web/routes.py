@@ -2,11 +2,13 @@
 
 from handlers.web.api import decisions as decisions_api
 from handlers.web.api import discussions as discussions_api
-from handlers.web.pages import active, decisions, live, new, overview, run, runs, signin
+from handlers.web.api import standups as standups_api
+from handlers.web.pages import active, decisions, live, new, overview, run, runs, signin, standups
 
 OPERATIONS = (
     *discussions_api.OPERATIONS,
     *decisions_api.OPERATIONS,
+    *standups_api.OPERATIONS,
 )
 
 PAGES = (
@@ -16,6 +18,7 @@ PAGES = (
     *runs.PAGES,
     *run.PAGES,
     *decisions.PAGES,
+    *standups.PAGES,
     *live.PAGES,
     *signin.PAGES,
 )

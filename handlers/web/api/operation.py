@@ -40,7 +40,10 @@ class Operation:
 
 
 def openapi(operations: Sequence[Operation]) -> dict[str, Any]:
-    models = {Error, *(model for op in operations for model in (op.body, op.answer) if model)}
+    models: set[type[BaseModel]] = {
+        Error,
+        *(model for op in operations for model in (op.body, op.answer) if model),
+    }
     _, schemas = models_json_schema([(model, "validation") for model in models], ref_template=_REF)
     paths: dict[str, dict[str, Any]] = {}
     for operation in operations:

@@ -1,6 +1,6 @@
 """What the API answers, for the OpenAPI document. The tests hold real answers against it."""
 
-from datetime import datetime
+from datetime import date, datetime
 from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field
@@ -29,6 +29,7 @@ class Turn(Output):
 class Action(Output):
     text: str
     owner: str | None
+    done: bool
 
 
 class Vote(Output):
@@ -98,6 +99,7 @@ class RunSummary(Output):
     votes: list[Vote]
     history: list[Act]
     usage: Usage
+    standup: str | None = Field(description="The name of the standup that opened it.")
 
 
 class Run(RunSummary):
@@ -123,3 +125,39 @@ class Decision(Verdict):
 class Decisions(Output):
     decisions: list[Decision]
     next: str | None
+
+
+class Slot(Output):
+    at: datetime
+    outcome: str
+    run: str | None
+    error: str | None
+
+
+class Standup(Output):
+    name: str
+    channel: str
+    owner: str | None
+    when: str
+    tz: str
+    holidays: str | None
+    skip: list[date]
+    question: str
+    prompts: list[str]
+    participants: list[str]
+    collect: float
+    show_debate: bool
+    decide_anyway: bool
+    flags: dict[str, str]
+    paused: bool
+    paused_because: str | None
+    next: list[datetime]
+    recent: list[Slot]
+
+
+class Standups(Output):
+    standups: list[Standup]
+
+
+class Removed(Output):
+    removed: str

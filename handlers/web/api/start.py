@@ -1,5 +1,6 @@
 """What starts a discussion, over HTTP, from the dashboard's form and over MCP."""
 
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Annotated, Any
 
 from pydantic import BaseModel, ConfigDict, Field, create_model
@@ -40,25 +41,6 @@ _TYPED: dict[str, tuple[Any, str]] = {
 }
 
 
-class _Question(Input):
-    topic: str = Field(description=f"The question, in at most {MAX_TOPIC:,} characters.")
-    context: str | None = Field(None, description="Background for the panel, which cannot see anything else.")
-    channel: str | None = Field(
-        None, max_length=100, description="A Slack channel's name or id, to debate there with the team."
-    )
-
-    def request(self, *, served: bool, key: str | None = None) -> Request:
-        flags = {}
-        for flag in FLAGS:
-            if (value := getattr(self, field_of(flag))) is not None:
-                try:
-                    flags[flag] = _typed(value)
-                except Refusal as refusal:
-                    raise BadField(flag, str(refusal)) from None
-        channel = (self.channel or "").strip() or None
-        return Request(self.topic, flags, self.context or "", channel=channel, key=key, served=served)
-
-
 def field_of(flag: str) -> str:
     return flag.replace("-", "_")
 
@@ -83,8 +65,31 @@ def _field(flag: str) -> Any:
 
 
 if TYPE_CHECKING:
-
-    class Start(_Question): ...
-
+    _Flags = Input
 else:
-    Start = create_model("Start", __base__=_Question, **{field_of(flag): _field(flag) for flag in FLAGS})
+    _Flags = create_model("Flags", __base__=Input, **{field_of(flag): _field(flag) for flag in FLAGS})
+
+
+class Flagged(_Flags):
+    def flags(self, names: Iterable[str] = FLAGS) -> dict[str, str]:
+        """Those that were given, as they would be typed."""
+        flags = {}
+        for flag in names:
+            if (value := getattr(self, field_of(flag))) is not None:
+                try:
+                    flags[flag] = _typed(value)
+                except Refusal as refusal:
+                    raise BadField(flag, str(refusal)) from None
+        return flags
+
+
+class Start(Flagged):
+    topic: str = Field(description=f"The question, in at most {MAX_TOPIC:,} characters.")
+    context: str | None = Field(None, description="Background for the panel, which cannot see anything else.")
+    channel: str | None = Field(
+        None, max_length=100, description="A Slack channel's name or id, to debate there with the team."
+    )
+
+    def request(self, *, served: bool, key: str | None = None) -> Request:
+        channel = (self.channel or "").strip() or None
+        return Request(self.topic, self.flags(), self.context or "", channel=channel, key=key, served=served)

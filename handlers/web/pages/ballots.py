@@ -54,7 +54,8 @@ def picture(state: State) -> Picture | None:
     step = (WIDTH - 2 * MARGIN) / len(rounds)
     columns = {number: round(MARGIN + step * (index + 0.5)) for index, number in enumerate(rounds)}
     decided = state.rulings[-1].verdict.decision if state.rulings else None
-    lanes, seats, top = [], {}, HEAD
+    lanes, top = [], HEAD
+    seats: dict[tuple[str, str], int] = {}
     for option in state.decisions:
         # A panelist keeps its seat in a lane, so that a line bends only where a ballot moved.
         backers = [p.id for p in state.spec.panelists if any(r.get(p.id) == option for r in rounds.values())]

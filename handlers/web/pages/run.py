@@ -5,6 +5,7 @@ from typing import Any
 from aiohttp import web
 
 from bot.decisions.phrases import history
+from bot.discussion import digest
 from bot.discussion.errors import Refusal
 from bot.discussion.report import report
 from bot.runtime import listing
@@ -53,6 +54,7 @@ def _gather(view: View, given: str) -> dict[str, Any]:
         "lines": transcript.lines(state),
         "thinking": transcript.thinking(state),
         "progress": transcript.progress(state),
+        "absent": [person.name for person in digest.absent(state)] if state.collects else [],
         "picture": picture(state),
         "ledger": ledger_of(view, state.id),
         "acts": [(act.at, phrase) for act, phrase in acts],

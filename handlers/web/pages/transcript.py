@@ -54,6 +54,8 @@ def thinking(state: State) -> list[Line]:
 def progress(state: State) -> str:
     if state.stop:
         return "Stopping once the calls under way are in"
+    if state.collecting:
+        return "Collecting updates in Slack"
     if state.waiting:
         return "Waiting for the decider in Slack" if state.advice else "The floor is open in Slack"
     if state.judging:

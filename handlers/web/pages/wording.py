@@ -17,6 +17,7 @@ _TONES = {"yes": "good", "no": "bad", "conditional": "warn", "no_consensus": "pl
 def when(at: float | str) -> Markup:
     """The page's script puts it in the reader's time zone."""
     moment = datetime.fromisoformat(at) if isinstance(at, str) else datetime.fromtimestamp(at, UTC)
+    moment = moment.astimezone(UTC)
     return Markup('<time datetime="{}">{}</time>').format(moment.isoformat(), f"{moment:%d %b %Y, %H:%M} UTC")
 
 
@@ -33,7 +34,7 @@ def dollars(amount: float | None) -> str:
         return "unknown"
     if 0 < amount < 0.0001:
         return "<$0.0001"
-    return f"${amount:,.{4 if 0 < amount < 0.1 else 2}f}"
+    return f"${amount:,.{4 if 0 < amount < 0.01 else 2}f}"
 
 
 def tone(option: str, options: Sequence[str] = ()) -> str:

@@ -62,5 +62,7 @@ document.querySelector("[data-repeat]")?.addEventListener("click", ({ target }) 
   target.before(row);
   row.querySelector("input").focus();
 });
+const zone = document.getElementById("tz");
+if (zone && !zone.value) zone.value = Intl.DateTimeFormat().resolvedOptions().timeZone;
 localize(main);
 listen();

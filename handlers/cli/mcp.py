@@ -1,0 +1,24 @@
+"""`moot mcp`"""
+
+from handlers.cli import shell
+
+
+def mcp() -> None:
+    """Offer Moot to a coding agent, as an MCP server on standard input and output."""
+    shell.run(_serve(), stopped=0)
+
+
+async def _serve() -> None:
+    from importlib.util import find_spec
+
+    from bot.config.settings import load_settings
+    from bot.discussion.errors import Refusal
+
+    if find_spec("mcp") is None:
+        raise Refusal("`moot mcp` needs the `mcp` extra. In Moot's folder, run: pip install '.[mcp]'")
+    from handlers.mcp.server import serve
+    from handlers.web.client import Client
+
+    settings = load_settings()
+    async with Client.open(settings) if settings.url else shell.open_runtime() as backend:
+        await serve(backend)

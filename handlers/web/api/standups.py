@@ -1,0 +1,186 @@
+"""`/api/standups`"""
+
+from collections.abc import Callable
+from typing import Annotated, Any, TypeVar
+
+from aiohttp import web
+from pydantic import BaseModel, ConfigDict, Field
+
+from bot.discussion.errors import Refusal
+from bot.discussion.flags import unquote
+from bot.discussion.report import full_report
+from bot.discussion.request import FLAGS, BadField, slack_id
+from bot.runtime.change import Change
+from bot.runtime.view import View
+from bot.standups import book, firing
+from bot.standups.book import Entry
+from bot.standups.plan import MAX_PARTICIPANTS, MAX_PROMPTS, OWN_FLAGS, SWITCHES
+from bot.standups.report import standup_report
+from handlers.web.api.operation import Operation
+from handlers.web.api.shapes import Removed, Run, Standup, Standups
+from handlers.web.api.start import Flagged
+from handlers.web.inputs import read_json, read_query
+from handlers.web.site import Problem, runtime_of
+
+T = TypeVar("T")
+
+STANDUPS = "/api/standups"
+_ONE = STANDUPS + "/{name}"
+_Short = Annotated[str, Field(max_length=200)]
+_Long = Annotated[str, Field(max_length=10_000)]
+
+
+class Which(BaseModel):
+    model_config = ConfigDict(extra="forbid", defer_build=True)
+
+    channel: _Short | None = Field(None, description="A channel's name or id, where channels share a name.")
+
+
+class Skip(Which):
+    days: str = Field("", max_length=500, description="Dates or ranges. By default, the day of the next run.")
+
+
+class StandupChange(Flagged):
+    """Only what is given changes. An empty text or list empties a setting."""
+
+    name: _Short | None = None
+    channel: _Short | None = None
+    when: _Short | None = Field(None, description="Such as `weekdays 9:30`, or five cron fields.")
+    tz: _Short | None = Field(None, description="Such as `Europe/Berlin`.")
+    question: str | None = Field(None, description="What the panel decides.")
+    collect: float | _Short | None = Field(None, description="How long to wait for updates, such as `30m`.")
+    prompts: Annotated[list[_Long], Field(max_length=MAX_PROMPTS)] | _Long | None = None
+    participants: Annotated[list[_Short], Field(max_length=MAX_PARTICIPANTS)] | _Long | None = None
+    holidays: _Short | None = Field(None, description="Whose public holidays to skip, such as `DE-BE`.")
+    skip: Annotated[list[_Short], Field(max_length=400)] | _Long | None = None
+    show_debate: bool | None = Field(None, description="Post the panel's turns in the thread.")
+    decide_anyway: bool | None = Field(None, description="Decide even if nobody replies.")
+
+    def given(self) -> dict[str, str]:
+        given = self.flags(flag for flag in (*FLAGS, *OWN_FLAGS, *SWITCHES) if flag != "prompts")
+        if isinstance(self.prompts, list):
+            # The last bar keeps a single prompt from being split at its commas.
+            given["prompts"] = "".join(f"{prompt}|" for prompt in self.prompts)
+        elif self.prompts is not None:
+            given["prompts"] = self.prompts
+        return given
+
+
+class NewStandup(StandupChange):
+    """`name`, `channel`, `when` and `tz` are needed."""
+
+    name: _Short
+    channel: _Short
+    when: _Short
+    tz: _Short
+    owner: _Short | None = Field(None, description="The Slack member who is told of trouble.")
+
+
+async def list_standups(request: web.Request) -> web.Response:
+    """List standups, each with its next and latest runs."""
+    channel = read_query(request, Which).channel
+    return web.json_response({"standups": await runtime_of(request).log.view(lambda v: reports(v, channel))})
+
+
+async def add_standup(request: web.Request) -> web.Response:
+    """Set up a standup."""
+    return web.json_response(await add(request, await read_json(request, NewStandup)), status=201)
+
+
+async def get_standup(request: web.Request) -> web.Response:
+    """Get a standup."""
+    report = await runtime_of(request).log.view(lambda view: standup_report(view, named(request, view)))
+    return web.json_response(report)
+
+
+async def edit_standup(request: web.Request) -> web.Response:
+    """Change a standup. A `channel` in the body moves it."""
+    return web.json_response(await edit(request, await read_json(request, StandupChange)))
+
+
+async def pause_standup(request: web.Request) -> web.Response:
+    """Stop opening a standup until it is resumed."""
+    return web.json_response(await _revise(request, book.pause))
+
+
+async def resume_standup(request: web.Request) -> web.Response:
+    """Open a standup again from its next slot."""
+    return web.json_response(await _revise(request, book.resume))
+
+
+async def skip_standup(request: web.Request) -> web.Response:
+    """Leave out some days."""
+    days = read_query(request, Skip).days
+    try:
+        report = await _revise(request, lambda change, entry: book.skip(change, entry, days)[0], Skip)
+    except Refusal as refusal:
+        raise (BadField("days", str(refusal)) if days.strip() else refusal) from None
+    return web.json_response(report)
+
+
+async def run_standup(request: web.Request) -> web.Response:
+    """Open a standup now, outside its schedule."""
+    config = runtime_of(request).config
+    state = await _act(request, lambda change, entry: firing.run_now(change, config, entry))
+    return web.json_response(full_report(state), status=201)
+
+
+async def remove_standup(request: web.Request) -> web.Response:
+    """Delete a standup. Its threads and decisions stay."""
+
+    def remove(change: Change, entry: Entry) -> str:
+        book.remove(change, entry)
+        return entry.name
+
+    return web.json_response({"removed": await _act(request, remove)})
+
+
+def reports(view: View, channel: str | None = None) -> list[dict[str, Any]]:
+    return [standup_report(view, entry) for entry in book.every(view, channel)]
+
+
+def named(request: web.Request, view: View, query: type[Which] = Which) -> Entry:
+    name, channel = unquote(request.match_info["name"]), read_query(request, query).channel
+    try:
+        # With no name, `find` would take a channel's only standup.
+        return book.find(view, name if unquote(name) else "?", channel)
+    except Refusal as refusal:
+        raise Problem(404, str(refusal), "name") from None
+
+
+async def add(request: web.Request, new: NewStandup) -> dict[str, Any]:
+    runtime, given, owner = runtime_of(request), new.given(), slack_id(new.owner or "")
+    if new.owner and not owner:
+        raise BadField("owner", "`owner` takes a Slack member id, such as `U012AB3CD`.")
+    return await runtime.log.change(
+        lambda change: standup_report(change, book.add(change, runtime.config, given, new.channel, owner))
+    )
+
+
+async def edit(request: web.Request, wanted: StandupChange) -> dict[str, Any]:
+    config, given = runtime_of(request).config, wanted.given()
+    given |= {"move-to": wanted.channel} if wanted.channel and wanted.channel.strip("# ") else {}
+    return await _revise(request, lambda change, entry: book.edit(change, config, entry, given))
+
+
+async def _revise(
+    request: web.Request, work: Callable[[Change, Entry], Entry], query: type[Which] = Which
+) -> dict[str, Any]:
+    return await _act(request, lambda change, entry: standup_report(change, work(change, entry)), query)
+
+
+async def _act(request: web.Request, work: Callable[[Change, Entry], T], query: type[Which] = Which) -> T:
+    return await runtime_of(request).log.change(lambda change: work(change, named(request, change, query)))
+
+
+OPERATIONS = (
+    Operation("GET", STANDUPS, list_standups, Standups, Which),
+    Operation("POST", STANDUPS, add_standup, Standup, body=NewStandup, statuses={201: "Set up."}),
+    Operation("GET", _ONE, get_standup, Standup, Which),
+    Operation("PATCH", _ONE, edit_standup, Standup, Which, StandupChange),
+    Operation("DELETE", _ONE, remove_standup, Removed, Which),
+    Operation("POST", f"{_ONE}/pause", pause_standup, Standup, Which),
+    Operation("POST", f"{_ONE}/resume", resume_standup, Standup, Which),
+    Operation("POST", f"{_ONE}/skip", skip_standup, Standup, Skip),
+    Operation("POST", f"{_ONE}/run", run_standup, Run, Which, statuses={201: "Opened."}),
+)

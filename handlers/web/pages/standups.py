@@ -1,0 +1,123 @@
+"""The standups, and the form that sets one up or changes it."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from aiohttp import web
+from aiohttp.typedefs import Handler
+
+from bot.calendar.days import spoken_dates
+from bot.discussion.durations import spoken
+from bot.discussion.errors import Refusal
+from bot.discussion.request import BadField
+from bot.runtime.listing import channel_names
+from bot.runtime.view import View
+from bot.standups.book import Entry
+from bot.standups.form import shown_when
+from bot.standups.plan import SWITCHES, Plan
+from handlers.web.api import standups as api
+from handlers.web.api.start import field_of
+from handlers.web.inputs import read_form
+from handlers.web.pages.page import Page, redirect, render
+from handlers.web.site import runtime_of
+from handlers.web.validation import checked
+
+LIST = "/standups"
+_TEXTS = (
+    "name",
+    "channel",
+    "when",
+    "tz",
+    "question",
+    "options",
+    "collect",
+    "participants",
+    "holidays",
+    "skip",
+)
+
+
+async def show(request: web.Request) -> web.Response:
+    found = await runtime_of(request).log.view(
+        lambda view: {"standups": api.reports(view), "channels": channel_names(view)}
+    )
+    return await render(request, "standups", **found)
+
+
+async def show_form(request: web.Request) -> web.Response:
+    def values(view: View) -> dict[str, str]:
+        if "name" not in request.match_info:
+            return _plan_values(Plan()) | {"name": "daily", "when": "weekdays 9:30"}
+        return _values(api.named(request, view), channel_names(view))
+
+    return await _form(request, await runtime_of(request).log.view(values), {})
+
+
+async def submit(request: web.Request) -> web.Response:
+    form = await read_form(request)
+    given: dict[str, Any] = {name: form.get(name, "") for name in _TEXTS}
+    given["prompts"] = [line for line in form.get("prompts", "").split("\n") if line.strip()]
+    given |= {field_of(switch): form.get(field_of(switch)) == "yes" for switch in SWITCHES}
+    try:
+        if "name" in request.match_info:
+            await api.edit(request, checked(api.StandupChange, given))
+        else:
+            await api.add(request, checked(api.NewStandup, given))
+    except Refusal as refusal:
+        field = field_of(refusal.field) if isinstance(refusal, BadField) else ""
+        return await _form(request, form, {field if field in given else "": str(refusal)})
+    return redirect(LIST)
+
+
+async def _form(request: web.Request, form: Mapping[str, str], errors: Mapping[str, str]) -> web.Response:
+    channels, is_new = await runtime_of(request).log.view(channel_names), "name" not in request.match_info
+    status = 422 if errors else 200
+    return await render(
+        request, "standup", status, form=form, errors=errors, channels=channels, is_new=is_new
+    )
+
+
+def _values(entry: Entry, channels: Mapping[str, str]) -> dict[str, str]:
+    schedule, channel = entry.schedule, entry.row.channel
+    return _plan_values(entry.plan) | {
+        "name": entry.name,
+        "channel": f"#{channels[channel]}" if channel in channels else channel,
+        "when": shown_when(entry),
+        "tz": schedule.zone,
+        "holidays": schedule.holidays or "",
+        "skip": spoken_dates(schedule.skip),
+    }
+
+
+def _plan_values(plan: Plan) -> dict[str, str]:
+    return {
+        "question": plan.question,
+        "options": plan.flags.get("options", ""),
+        "prompts": "\n".join(plan.prompts),
+        "participants": ", ".join(plan.participants),
+        "collect": spoken(plan.collect),
+        "show_debate": "yes" if plan.show_debate else "no",
+        "decide_anyway": "yes" if plan.decide_anyway else "no",
+    }
+
+
+def _button(name: str, operation: Handler) -> Page:
+    async def pressed(request: web.Request) -> web.Response:
+        await operation(request)
+        return redirect(LIST)
+
+    return Page("POST", f"{LIST}/{{name}}/{name}", pressed)
+
+
+PAGES = (
+    Page("GET", LIST, show, "Standups", "M4 6h16v14H4zM4 11h16M8 3v4M16 3v4"),
+    Page("GET", f"{LIST}/new", show_form),
+    Page("POST", f"{LIST}/new", submit),
+    Page("GET", LIST + "/{name}/edit", show_form),
+    Page("POST", LIST + "/{name}/edit", submit),
+    _button("run", api.run_standup),
+    _button("skip", api.skip_standup),
+    _button("pause", api.pause_standup),
+    _button("resume", api.resume_standup),
+    _button("remove", api.remove_standup),
+)

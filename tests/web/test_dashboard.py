@@ -1,0 +1,140 @@
+import re
+
+import pytest
+from playwright.async_api import expect
+
+from handlers.web.routes import PAGES
+from storage import runs, spend
+from tests.support.office import ALEX
+from tests.support.panel import scripted, speaker, verdict
+
+expect.set_options(timeout=30_000)
+
+MARKUP = '<img src="x"><b>bold</b>'
+
+
+@pytest.fixture
+async def site(office, page):
+    """Signed in. No page may break its content security policy."""
+    broken = []
+    page.on("console", lambda said: "Content Security Policy" in said.text and broken.append(said.text))
+    page.on("dialog", lambda dialog: dialog.accept())
+    await page.goto(office.process.sign_in_link())
+    yield page
+    assert not broken
+
+
+async def go(site, label):
+    await site.get_by_role("navigation").get_by_role("link", name=label).click()
+
+
+async def test_a_person_starts_a_debate_joins_in_and_watches_it_end(office, site):
+    office.hold("legal", "judge")
+    await expect(site.get_by_text("No debates yet")).to_be_visible()
+    await go(site, "New")
+    await site.get_by_label("Topic").fill(f"Ship {MARKUP}?")
+    await site.get_by_role("checkbox", name="Operator").uncheck()
+    await site.get_by_label("One-off persona").fill("Legal")
+    await site.get_by_label("What it looks at").fill("Contracts, and fines")
+    await site.get_by_label("Rounds").fill("11")
+    await site.keyboard.press("Enter")
+    await expect(site.get_by_role("alert")).to_contain_text("1 to 10")
+    await expect(site.get_by_label("Rounds")).to_be_focused()
+    await site.get_by_label("Rounds").fill("2")
+    await site.keyboard.press("Enter")
+
+    talk, box = site.get_by_role("log"), site.get_by_label("Say something")
+    await expect(talk).to_contain_text("Legal is thinking")
+    await box.fill(f"What about {MARKUP}")
+    office.release("legal")
+    await expect(talk.get_by_role("article")).to_have_count(6)
+    await expect(box).to_be_focused()
+    await site.get_by_role("button", name="Send").click()
+    await expect(talk).to_contain_text(f"What about {MARKUP}")
+    office.release()
+    await expect(site.get_by_role("region", name="Verdict")).to_contain_text("Go with yes.")
+    await expect(site.get_by_role("img", name="Legal: Yes in round 1, Yes in round 2")).to_be_visible()
+    await expect(site.get_by_role("heading", level=1)).to_have_text(f"Ship {MARKUP}?")
+    await expect(site.locator("main img, #say, #cancel")).to_have_count(0)
+
+
+async def test_debates_appear_live_and_one_is_cancelled_and_found_in_the_history(office, api, site):
+    await api.start("Hire a DBA?", rounds=1)
+    await go(site, "Active")
+    await expect(site.get_by_text("All quiet")).to_be_visible()
+    office.hold("skeptic")
+    await office.debate("Move to Postgres?")
+    card = site.get_by_role("region", name="Move to Postgres?")
+    await expect(card).to_contain_text("Operator speaks")
+    await card.get_by_role("button", name="Cancel").click()
+    await expect(card).to_contain_text("Stopping")
+    office.release()
+    await expect(site.get_by_text("All quiet")).to_be_visible()
+
+    await go(site, "Runs")
+    rows = site.get_by_role("list", name="Runs").get_by_role("listitem")
+    await expect(rows).to_have_count(2)
+    await site.get_by_label("Status").select_option("cancelled")
+    await site.get_by_role("button", name="Filter").click()
+    await expect(rows).to_have_text([re.compile("Move to Postgres")])
+    await site.get_by_label("Topic").fill("dba")
+    await site.keyboard.press("Enter")
+    await expect(site.get_by_text("No run matches")).to_be_visible()
+    await site.get_by_role("link", name="Clear").click()
+    await site.get_by_role("link", name="Move to Postgres?").click()
+    await expect(site.get_by_role("link", name="Open the thread")).to_have_attribute(
+        "href", re.compile("/archives/")
+    )
+
+    await site.set_viewport_size({"width": 360, "height": 700})
+    for path in (site.url, *(office.process.url + page.path for page in PAGES if page.label)):
+        await site.goto(path)
+        assert await site.evaluate("document.documentElement.scrollWidth") <= 360, path
+
+
+async def test_what_models_write_is_text_on_every_page(office, api):
+    panel = scripted()
+
+    async def script(request):
+        if speaker(request) == "judge":
+            return verdict("yes", recommendation=MARKUP, summary=MARKUP, caveats=[MARKUP], actions=[MARKUP])
+        return await panel(request) | {"text": MARKUP}
+
+    office.script = script
+    run = await api.start(MARKUP, rounds=1, context=MARKUP, options=["yes", MARKUP])
+    for path in ("/", "/active", "/runs", "/decisions", f"/runs/{run['id']}"):
+        html = await api.get(path)
+        assert "&lt;img" in html and "<img" not in html
+    assert "<img" not in await api.get("/runs", topic=f'">{MARKUP}') + await api.get("/runs/<img>", 404)
+
+
+async def test_the_ledger_holds_child_runs_and_calls_of_any_kind(office, api):
+    parent, child = await api.start("Parent?", rounds=1), await api.start("Child?", rounds=1)
+
+    def link(db):
+        runs.change(db, child["id"], parent=parent["id"])
+        what = {
+            "run_id": child["id"],
+            "at": office.clock.now(),
+            "kind": "tool",
+            "speaker": "search",
+            "model": "",
+        }
+        used = dict.fromkeys(("seconds", "calls", "input_tokens", "output_tokens", "priced_usd"), 0)
+        spend.add(db, what | used | {"unpriced": False})
+
+    await office.runtime.log.db.write(link)
+    html = await api.get(f"/runs/{parent['id']}")
+    tokens = sum(run["usage"][way] for run in (parent, child) for way in ("input_tokens", "output_tokens"))
+    assert f'href="/runs/{child["id"]}"' in html and ">tool<" in html and f"{tokens:,}" in html
+
+
+async def test_the_overview_counts_overrides(office, api):
+    for reply in ("RESULT: yes", "RESULT: no — too dear", None):
+        thread = await office.debate("Ship? --rounds 1")
+        await thread.verdict()
+        if reply:
+            await thread.say(ALEX, reply)
+            await thread.shows("Decided by Alex")
+    html = await api.get("/")
+    assert "50%" in html and "1 of 2 decisions" in html
