@@ -1,5 +1,6 @@
 """Queries behind the lists of runs."""
 
+import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
@@ -76,14 +77,21 @@ def _conditions(where: Where) -> list[ColumnElement[bool]]:
         found.append(_JUDGE.in_([where.judge]))
     if where.decision:
         found.append(_like(_c.decision, where.decision, "{}"))
-    return found + [_like(_c.topic, word, "%{}%") for word in where.words]
+    # Words rule out the most, so they go first.
+    return [*(_like(_c.topic, word, "%{}%") for word in where.words), *found]
 
 
 def _like(column: ColumnElement[str], text: str, pattern: str) -> ColumnElement[bool]:
     """SQLite ignores the case of ASCII letters only, so for others the usual spellings are tried."""
-    spellings = {text} if text.isascii() else {text, text.lower(), text.capitalize(), text.upper()}
-    escaped = (word.replace("/", "//").replace("%", "/%").replace("_", "/_") for word in sorted(spellings))
-    return or_(*(column.like(pattern.format(word), escape="/") for word in escaped))
+
+    def like(shape: str, word: str) -> ColumnElement[bool]:
+        return column.like(shape.format(re.sub("[/%_]", r"/\g<0>", word)), escape="/")
+
+    if text.isascii():
+        return like(pattern, text)
+    heads, tails = {text[0].lower(), text[0].upper()}, {text[1:], text[1:].lower()}
+    # Looking for the tail first spares most rows a pass for each head.
+    return or_(*(like("%{}%", tail) & or_(*(like(pattern, head + tail) for head in heads)) for tail in tails))
 
 
 def _unindexed(column: ColumnElement[str]) -> ColumnElement[str]:

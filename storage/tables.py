@@ -1,6 +1,6 @@
 """The tables. Queries use them through SQLAlchemy Core, which costs a fraction of the ORM's CPU."""
 
-from sqlalchemy import Index
+from sqlalchemy import Index, text
 from sqlmodel import Field, SQLModel
 
 
@@ -12,6 +12,13 @@ class Run(SQLModel, table=True):
         Index("runs_by_slack_thread", "channel", "thread_ts"),
         Index("runs_by_status", "status", "number"),
         Index("runs_by_age", "erased", "ended_at"),
+        Index("runs_by_parent", "parent"),
+        Index(
+            "runs_for_lists",
+            *("kind", "listed", "number", "status", "decision", "channel", "created_at"),
+            text("json_extract(summary, '$.judge')"),
+            "topic",
+        ),
     )
 
     number: int | None = Field(default=None, primary_key=True)

@@ -30,7 +30,7 @@ class Missing(Refusal):
 class Filters(BaseModel):
     model_config = ConfigDict(extra="forbid", defer_build=True)
 
-    topic: _Name = Field("", description="Words that the topic holds, in any order and letter case.")
+    topic: _Name = Field("", description="Words that the topic holds, in any order.")
     since: date | None = Field(None, description="Started on this UTC day or later.")
     until: date | None = Field(None, description="Started on this UTC day or earlier.")
     judge: _Name = Field("", description="The judge's persona id.")
@@ -44,7 +44,7 @@ class Filters(BaseModel):
 def page(view: View, filters: Filters) -> dict[str, Any]:
     where = listing.Where(
         KIND,
-        words=filters.topic.split(maxsplit=MAX_WORDS - 1),
+        words=filters.topic.split()[:MAX_WORDS],
         since=_midnight(filters.since) if filters.since else None,
         until=_midnight(filters.until) + DAY if filters.until else None,
         judge=filters.judge.strip().lower(),

@@ -200,6 +200,11 @@ def _tables() -> None:
     op.create_index("runs_by_age", "runs", ["erased", "ended_at"])
     op.create_index("runs_by_slack_thread", "runs", ["channel", "thread_ts"])
     op.create_index("runs_by_status", "runs", ["status", "number"])
+    op.create_index("runs_by_parent", "runs", ["parent"])
+    op.execute(
+        "CREATE INDEX runs_for_lists ON runs (kind, listed, number, "
+        "status, decision, channel, created_at, json_extract(summary, '$.judge'), topic)"
+    )
     op.create_table(
         "spend",
         sa.Column("number", sa.Integer(), nullable=False),
