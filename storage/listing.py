@@ -85,7 +85,8 @@ def _like(column: ColumnElement[str], text: str, pattern: str) -> ColumnElement[
     """SQLite ignores the case of ASCII letters only, so for others the usual spellings are tried."""
 
     def like(shape: str, word: str) -> ColumnElement[bool]:
-        return column.like(shape.format(re.sub("[/%_]", r"/\g<0>", word)), escape="/")
+        escaped = re.sub("[/%_]", r"/\g<0>", word)
+        return column.like(shape.format(escaped), escape=None if escaped == word else "/")
 
     if text.isascii():
         return like(pattern, text)

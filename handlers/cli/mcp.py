@@ -9,6 +9,8 @@ def mcp() -> None:
 
 
 async def _serve() -> None:
+    import asyncio
+    import os
     from importlib.util import find_spec
 
     from bot.config.settings import load_settings
@@ -21,4 +23,11 @@ async def _serve() -> None:
 
     settings = load_settings()
     async with Client.open(settings) if settings.url else shell.open_runtime() as backend:
-        await serve(backend)
+        serving = asyncio.create_task(serve(backend))
+        try:
+            return await asyncio.shield(serving)
+        except asyncio.CancelledError:
+            serving.cancel()
+            await asyncio.wait([serving], timeout=1)
+    # The SDK reads standard input in a thread that no signal ends, and an ordinary exit would wait for it.
+    os._exit(0)

@@ -8,6 +8,7 @@ from typing import Any
 from bot.config.settings import load_settings
 from bot.config.textfile import read_text
 from bot.discussion.flags import split_list, unquote
+from bot.discussion.spec import USUAL_OPTIONS
 from bot.discussion.state import State
 from handlers.cli import shell
 from handlers.cli.likeness import likeness
@@ -70,6 +71,8 @@ async def verdict(run_id: str, expect: str | None, as_json: bool) -> int:
     async with connect() as client:
         asked = await client.call("GET", run_path(run_id))
         run = await client.call("GET", run_path(run_id), {"current": True})
+    is_open_question = tuple(run["options"][: len(USUAL_OPTIONS)]) == USUAL_OPTIONS
+    check_expectation(expect, () if is_open_question else run["options"])
     return show_verdict(asked["id"], likeness(run), run, expect, as_json)
 
 

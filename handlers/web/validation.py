@@ -26,6 +26,10 @@ def checked(model: type[M], given: Any) -> M:
         message = f"`{field}` is required."
     else:
         # A field of several types gives a reason for each.
-        reasons = dict.fromkeys(one["msg"] for one in found if one["loc"][:1] == first["loc"][:1])
+        reasons = dict.fromkeys(
+            f"`{one['loc'][-1]}` is required" if one["type"] == "missing" else one["msg"]
+            for one in found
+            if one["loc"][:1] == first["loc"][:1]
+        )
         message = f"`{field}` is not valid. {'. Or: '.join(list(reasons)[:3])}."
     raise BadField(field, message)

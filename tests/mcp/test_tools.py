@@ -1,4 +1,5 @@
 import asyncio
+import signal
 import sys
 from contextlib import suppress
 
@@ -75,6 +76,14 @@ async def test_an_agent_asks_the_team_through_a_remote_server(moot):
             assert (await answer(client, "discussion_get", id=run["id"], block=60))["status"] == "cancelled"
     finally:
         await office.close()
+
+
+async def test_sigterm_ends_it_though_its_input_stays_open(moot):
+    process = await moot.start("mcp")
+    process.stdin.write(b'{"jsonrpc": "2.0", "id": 1, "method": "ping"}\n')
+    await process.stdout.readline()
+    process.send_signal(signal.SIGTERM)
+    assert await process.wait() == 0
 
 
 async def test_without_the_extra_the_fix_is_named(moot):

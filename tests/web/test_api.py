@@ -3,6 +3,7 @@ import json
 from datetime import UTC, datetime
 from io import BytesIO
 
+from bot.discussion.patterns import PATTERNS
 from bot.discussion.request import FLAGS
 from handlers.web.api import shapes
 from storage import runs
@@ -26,6 +27,17 @@ async def test_a_start_blocks_until_the_verdict_and_takes_one_off_personas(offic
 async def test_every_flag_is_a_field(api):
     schemas = (await api.get("/api/openapi.json"))["components"]["schemas"]
     assert {flag.replace("-", "_") for flag in FLAGS} <= set(schemas["Start"]["properties"])
+
+
+async def test_patterns_that_need_no_picker_can_be_streamed_and_shown(api):
+    for pattern in sorted(PATTERNS.keys() - {"manual", "manager"}):
+        run = await api.start(pattern=pattern, rounds=1)
+        async with api.request("GET", f"{RUNS}/{run['id']}/events") as response:
+            seen = [event async for event in events(response)]
+        said = [data["text"] for _, name, data in seen if name == "discussion.turn_completed"]
+        assert said == [turn["text"] for turn in run["turns"]]
+        assert seen[-1][2]["status"] == run["status"] == "completed", pattern
+        assert said[-1] in await api.get(f"/runs/{run['id']}")
 
 
 async def test_one_key_starts_one_run(office, api):

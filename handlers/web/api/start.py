@@ -38,6 +38,12 @@ _TYPED: dict[str, tuple[Any, str]] = {
     "round-timeout": (float | str, f"For each turn. {_TIME}"),
     "wait": (float | str, f"How long the thread stays open for people; needs `channel`. {_TIME}"),
     "decider": (str, "The id of the Slack member who decides, or `anyone`; needs `channel`."),
+    "max-turns": (int | str, "Ends the talk after so many turns."),
+    "lookahead": (int | str, "How many speakers the manager picks at once."),
+    "transitions": (_Words | str, "Who may follow whom, such as `proposer:critic`."),
+    "repeat": (bool | str, "Whether one may speak twice running: `yes` or `no`."),
+    "seed": (int | str, "Makes a random order repeatable."),
+    "after-work": (str, "What follows a swarm's turn that hands off to nobody."),
 }
 
 

@@ -61,6 +61,7 @@ async def _form(
         **known,
         form=form,
         errors=errors or {},
+        filled=[name for name, value in form.items() if value],
         panel=form.getall("panelists", [])
         if errors
         else [persona.id for persona in known["usual"].panelists],

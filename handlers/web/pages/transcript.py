@@ -57,7 +57,7 @@ def progress(state: State) -> str:
     if state.collecting:
         return "Collecting updates in Slack"
     if state.waiting:
-        return "Waiting for the decider in Slack" if state.advice else "The floor is open in Slack"
+        return "Waiting for the decider in Slack" if state.advice else "Waiting for people in Slack"
     if state.judging:
         return "The judge is weighing it up"
     return f"Round {state.round} of {max(state.round, state.spec.rounds)}" if state.round else "Starting"
