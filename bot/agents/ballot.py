@@ -35,8 +35,9 @@ class Paper:
 
 
 def paper(state: State, call: Call, small: bool) -> Paper | None:
-    """None for a guest, who has no ballot."""
-    if not state.on_panel(call.speaker):
+    """None for a guest, and for those who only check a proposal."""
+    checks = state.spec.pattern == "review" and call.speaker.id != state.spec.panelists[0].id
+    if checks or not state.on_panel(call.speaker):
         return None
     topic = state.spec.topic
     # Where the wording does not tell, as in other languages, a capable model sees the kind of question.

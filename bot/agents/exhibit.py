@@ -8,7 +8,7 @@ from typing import Literal, get_args
 
 from bot.agents.prose import clip, one_line
 
-Tag = Literal["topic", "background", "precedent", "turn", "reply", "verdict", "votes", "briefing"]
+Tag = Literal["topic", "background", "precedent", "turn", "reply", "verdict", "votes", "briefing", "lookup"]
 
 # `<|im_end|>` and its kin end a message on servers that read a chat template's tokens out of plain text.
 _OURS = re.compile(rf"<(?=[\s/\u200b]*+(?:{'|'.join(get_args(Tag))})(?![\w-])|\|\w{{1,40}}\|>)", re.I)

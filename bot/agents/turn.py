@@ -7,11 +7,13 @@ from dataclasses import dataclass
 from bot.agents import transcript
 from bot.agents.answer import TEXT, Schema, json_object, listed, one_of, record, string_field
 from bot.agents.ballot import Paper, paper, read_ballot
+from bot.agents.belt import Belt
 from bot.agents.exhibit import Exhibit, Worth, compose, inert, label
 from bot.agents.outline import outlined, unforced
 from bot.agents.prose import one_line, whole, without_echoes, without_repeats
+from bot.agents.roles import Role, role, shared
 from bot.agents.wording import SHORT_BELOW, Wording
-from bot.discussion.events import TurnCompleted
+from bot.discussion.events import ToolRequested, TurnCompleted
 from bot.discussion.persona import Persona
 from bot.discussion.results import MARKER
 from bot.discussion.secrets import mask
@@ -37,15 +39,24 @@ _WHY = re.compile(r"\bwhy\b", re.IGNORECASE)
 _FENCED = re.compile(r"\A```\w*\n((?:(?!```).)*)(?:```)?\Z", re.DOTALL)
 
 
+Outcome = TurnCompleted | list[ToolRequested] | None
+"""None when the speaker has no reply."""
+
+
 async def take_turn(
-    models: Models, state: State, call: Call, history: Sequence[State], meter: Meter
-) -> TurnCompleted:
+    models: Models, state: State, call: Call, history: Sequence[State], meter: Meter, belt: Belt | None = None
+) -> Outcome:
     provider, model = call.speaker.provider, call.speaker.model
-    small = models.is_small(provider, model)
-    brief = _Brief(state, call, history, small, paper(state, call, small))
+    small, belt = models.is_small(provider, model), belt or Belt.of({}, state, call)
+    brief = _Brief(
+        state, call, history, small, paper(state, call, small), role(state, call, small=small), belt
+    )
     for _ in range(ATTEMPTS):
-        if turn := brief.read(await models.ask(brief.prompt, meter, provider=provider, model=model)):
-            return turn
+        answer = await models.ask(brief.prompt, meter, provider=provider, model=model)
+        if outcome := belt.requests(answer) or brief.read(answer):
+            return outcome
+        if brief.role.may_pass and said(answer)[2].get("text") == "":
+            return None
     raise ModelError(
         f"{models.name(provider, model)} answered twice with nothing that could be posted. "
         "Try again, or use another model."
@@ -59,6 +70,8 @@ class _Brief:
     history: Sequence[State]
     small: bool
     paper: Paper | None
+    role: Role
+    belt: Belt
 
     @property
     def may_ask(self) -> bool:
@@ -91,9 +104,11 @@ class _Brief:
 
     @property
     def rival(self) -> Turn | None:
-        """The turn to answer: the next panelist round the table who disagrees, or else simply the next."""
+        """The turn to answer: in rounds, the next round the table who disagrees; otherwise the last one."""
         if not self.mine:
             return None
+        if self.state.spec.pattern not in ("panel", "round_robin"):
+            return next((turn for turn in reversed(self.turns) if turn not in self.mine), None)
         last = {turn.call.speaker.id: turn for turn in self.turns}
         panel = self.state.spec.panelists
         others = [last[p.id] for p in (*panel[self.seat + 1 :], *panel[: self.seat]) if p.id in last]
@@ -114,18 +129,22 @@ class _Brief:
             *transcript.setting(state, history),
             *(transcript.briefly(talk) if say.short else talk),
             *transcript.votes(state, history),
+            *shared(state),
             *self._persona(say),
+            *self.belt.parts(short=say.short),
             *self._task(say, owed),
             *self._form(say),
         ]
         most = transcript.small_allowance(parts, _SMALL_PROMPT) if self.small else transcript.allowance(state)
         system = say("system")
         user = compose(parts, min(budget, most) - len(system))
-        return Prompt(system, user, _SMALL_TOKENS if self.small else _TOKENS, self._schema(), "turn")
+        return Prompt(
+            system, user, _SMALL_TOKENS if self.small else _TOKENS, self._schema(), "turn", self.belt.offers
+        )
 
     def read(self, answer: Answer) -> TurnCompleted | None:
-        text, broken, fields = _said(answer)
-        text = without_repeats(_unsigned(mask(text), self.call.speaker))
+        text, broken, fields = said(answer)
+        text = without_repeats(unsigned(mask(text), self.call.speaker))
         text = whole(text, WIDTH, broken=broken or self.small)
         if self.small:
             text = unforced(without_echoes(text, (turn.text for turn in self.turns)) or text)
@@ -137,7 +156,14 @@ class _Brief:
         if asks:
             text = f"{text.removesuffix(question).rstrip()}\n\n{question}".lstrip()
         ballot = read_ballot(fields.get("ballot"), self.state, self.paper)
-        return TurnCompleted(call=self.call.id, text=text, ballot=ballot, asks=asks)
+        return TurnCompleted(
+            call=self.call.id,
+            text=text,
+            ballot=ballot,
+            asks=asks,
+            toolless=answer.toolless,
+            **self.role.read(fields, self.state),
+        )
 
     def _persona(self, say: Wording) -> list[str | Exhibit]:
         speaker = self.call.speaker
@@ -152,7 +178,9 @@ class _Brief:
         if not (owed and (self.call.extra or self.small)):
             follows = any(run.rulings for run in self.history)
             task = "rebut" if mine else "follow_up" if follows else "join" if turns else "open"
-            parts.append(say(task, rival=label(rival.call.speaker.name) if rival else "the panel"))
+            parts.append(
+                say(self.role.task or task, rival=label(rival.call.speaker.name) if rival else "the panel")
+            )
         if self.paper and (ballots := [turn.ballot for turn in mine if turn.ballot]):
             parts.append(say("last_ballot", ballot=listed(ballots[-1:])))
         if owed:
@@ -167,16 +195,23 @@ class _Brief:
             lines += [say("write_in"), say("found", options=listed(found)) if found else ""]
         elif self.paper:
             lines.append(say("ballot", options=listed(self.paper.options)))
-        return [*lines, say("question") if self.may_ask else ""]
+        return [*lines, *self.role.lines(say), say("question") if self.may_ask else ""]
 
     def _schema(self) -> Schema:
-        fields = {"text": outlined(*self._openings()) if self.small else TEXT}
-        if self.paper:
-            write_in = _WRITE_IN if self.small else TEXT
-            fields["ballot"] = write_in if self.paper.write_in else one_of(self.paper.options)
-        if self.may_ask:
-            fields["question"] = _QUESTION if self.small else TEXT
-        return record(fields)
+        paper, say = self.paper, Wording("turn")
+        rest = ({"question": _QUESTION if self.small else TEXT} if self.may_ask else {}) | self.role.fields
+        if not self.small:
+            ballot = {"ballot": TEXT if paper.write_in else one_of(paper.options)} if paper else {}
+            return record({"text": TEXT} | ballot | rest)
+        body = self._openings()
+        if paper is None:
+            return record({"text": outlined(*body)} | rest)
+        if paper.write_in:
+            return record({"text": outlined(*body, *say.openings("choice")), "ballot": _WRITE_IN} | rest)
+        # One form for each option, ending in a sentence that commits to it, makes text and ballot agree.
+        closings = {o: say.openings(o if o in USUAL_OPTIONS else "option", option=o) for o in paper.options}
+        forms = ({"text": outlined(*body, *end), "ballot": one_of([o])} for o, end in closings.items())
+        return {"anyOf": [record(form | rest) for form in forms]}
 
     def _openings(self) -> list[str]:
         say, owed = Wording("turn"), self.owed[-MOST_NAMED:]
@@ -184,22 +219,20 @@ class _Brief:
             said = owed[-1].message.text
             kind = "why" if _WHY.search(said) else "answer" if "?" in said else "new_fact"
             body = say.openings(kind, names=_names(owed))
+        elif self.role.task:
+            body = say.openings(self.role.task, self.seat)
         elif rival := self.rival:
             body = say.openings("rebut", self.seat + self.call.round - 2, rival=rival.call.speaker.name)
         else:
             body = say.openings("view", self.seat)
-        if not self.paper:
-            return body
-        # A conclusion just before the ballot keeps the two in agreement.
-        closed = "yes" in self.paper.options and not self.paper.write_in
-        return [*body, *say.openings("yes_or_no" if closed else "choice")]
+        return body
 
 
 def _names(replies: Sequence[Reply]) -> str:
     return ", ".join(dict.fromkeys(label(reply.message.author.name) for reply in replies))
 
 
-def _said(answer: Answer) -> tuple[str, bool, dict[str, object]]:
+def said(answer: Answer) -> tuple[str, bool, dict[str, object]]:
     """What the speaker said, whether it breaks off, and the other fields."""
     raw = _without_marker(answer.text)
     if not _JSON.search(raw):
@@ -212,7 +245,7 @@ def _said(answer: Answer) -> tuple[str, bool, dict[str, object]]:
     return text, not ended, {}
 
 
-def _unsigned(text: str, speaker: Persona) -> str:
+def unsigned(text: str, speaker: Persona) -> str:
     """Slack shows the speaker's name already."""
     signature = rf"\A[\s*_\[]*+{re.escape(speaker.name)}[*_\]]*+\s?[:：](?:[*_]++(?=\s))?"
     return _without_marker(re.sub(signature, "", text, flags=re.IGNORECASE))

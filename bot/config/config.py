@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from bot.discussion.cast import BUILT_IN
 from bot.discussion.persona import Persona, models_of
 from bot.models.provider import DEFAULT, Provider
+from bot.tools.functions import Function
+from bot.tools.servers import McpServer
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,9 @@ class Channel:
 class Config:
     personas: Mapping[str, Persona] = field(default_factory=lambda: dict(BUILT_IN))
     providers: Mapping[str, Provider] = field(default_factory=lambda: {DEFAULT: Provider()})
+    functions: Mapping[str, Function] = field(default_factory=dict)
+    """What personas name as tools, hooks and replies."""
+    mcp_servers: Mapping[str, McpServer] = field(default_factory=dict)
     defaults: Mapping[str, str] = field(default_factory=dict)
     """Flag values, as `split_flags` gives them."""
     channels: Mapping[str, Channel] = field(default_factory=dict)

@@ -7,12 +7,13 @@ from pathlib import Path
 from typing import Any
 
 from bot.config.config import Channel, Config, Limits
+from bot.config.extensions import PERSONA_KEYS, Extensions, listed, read_extensions
 from bot.config.settings import Settings, at_home, is_web_address
 from bot.config.textfile import read_text
 from bot.config.yaml import Node, parse_yaml, suggestion
 from bot.discussion.cast import BUILT_IN
 from bot.discussion.errors import Refusal
-from bot.discussion.flags import join_list, split_list
+from bot.discussion.flags import join_list
 from bot.discussion.persona import Persona
 from bot.discussion.request import FLAGS, check_flags
 from bot.discussion.secrets import mask
@@ -23,6 +24,8 @@ MAX_BRIEFING = 20_000
 _SECTIONS = (
     "personas",
     "providers",
+    "plugins",
+    "mcp_servers",
     "defaults",
     "channels",
     "allowed_channels",
@@ -30,7 +33,7 @@ _SECTIONS = (
     "keep_transcripts_days",
     "limits",
 )
-_PERSONA = ("name", "lens", "icon", "model", "provider", "briefing", "briefing_files")
+_PERSONA = ("name", "lens", "icon", "model", "provider", "briefing", "briefing_files", *PERSONA_KEYS)
 _PROVIDER = ("base_url", "api_key_env", "model", "context_tokens", "temperature", "max_concurrent")
 _LIMITS = ("run_tokens", "run_usd", "day_tokens", "day_usd", "runs_per_person", "follow_ups")
 
@@ -56,17 +59,20 @@ def load_config(settings: Settings) -> Config:
         return sections.get(name, Node(None, str(path), 1))
 
     providers = _providers(section("providers"), settings)
+    extensions = read_extensions(section("plugins"), _named(section("mcp_servers")), settings, path.parent)
     personas = dict(BUILT_IN)
     for name, node in _named(section("personas")).items():
-        personas[name] = _persona(name, node, providers, path.parent)
+        personas[name] = _persona(name, node, providers, extensions, path.parent)
     days = sections.get("keep_transcripts_days")
     return Config(
         personas=personas,
         providers=providers,
+        functions=extensions.functions,
+        mcp_servers=extensions.servers,
         defaults=_defaults(section("defaults").fields(FLAGS), personas),
         channels=_channels(section("channels"), personas),
-        allowed_channels=tuple(_channel_key(*entry) for entry in _listed(section("allowed_channels"))),
-        admins=tuple(_user_id(*entry) for entry in _listed(section("admins"))),
+        allowed_channels=tuple(_channel_key(*entry) for entry in listed(section("allowed_channels"))),
+        admins=tuple(_user_id(*entry) for entry in listed(section("admins"))),
         retention_days=days.count(1, 36_500) if days else None,
         limits=_limits(section("limits")),
     )
@@ -83,11 +89,6 @@ def _named(section: Node) -> dict[str, Node]:
             )
         named[key.lower()] = node
     return named
-
-
-def _listed(node: Node) -> list[tuple[str, Node]]:
-    """A YAML list, or names with commas between them."""
-    return [(name, item) for item in node.items() for name in split_list(item.text())]
 
 
 def _providers(section: Node, settings: Settings) -> dict[str, Provider]:
@@ -137,7 +138,9 @@ def _provider_fields(provider: Node, settings: Settings) -> dict[str, Any]:
     return given
 
 
-def _persona(name: str, node: Node, providers: Mapping[str, Provider], folder: Path) -> Persona:
+def _persona(
+    name: str, node: Node, providers: Mapping[str, Provider], extensions: Extensions, folder: Path
+) -> Persona:
     fields = node.fields(_PERSONA)
     given: dict[str, str] = {key: fields[key].text() for key in ("name", "lens", "model") if key in fields}
     if name not in BUILT_IN and "lens" not in given:
@@ -156,7 +159,9 @@ def _persona(name: str, node: Node, providers: Mapping[str, Provider], folder: P
             )
     given["briefing"] = _briefing(fields, folder)
     title = " ".join(word.capitalize() for word in re.split("[-_]", name))
-    return (BUILT_IN.get(name) or Persona(id=name, name=title, lens="")).model_copy(update=given)
+    return (BUILT_IN.get(name) or Persona(id=name, name=title, lens="")).model_copy(
+        update=given | extensions.of_persona(fields)
+    )
 
 
 def _icon(node: Node) -> str:

@@ -3,3 +3,11 @@
 
 class Refusal(Exception):
     """Bad input. The message names the cause and the fix, in plain text; `code` goes in backticks."""
+
+
+class BadField(Refusal):
+    """A refusal that a form can show beside the field that caused it."""
+
+    def __init__(self, field: str, message: str) -> None:
+        super().__init__(message)
+        self.field = field

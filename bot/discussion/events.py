@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal
 
-from pydantic import Field
+from pydantic import Field, JsonValue
 
 from bot.discussion.persona import Persona
 from bot.discussion.record import Record
@@ -66,14 +66,110 @@ class TurnCompleted(Record):
     ballot: str | None = None
     asks: bool = False
     """The text's last paragraph is a question for the team."""
+    approves: bool | None = None
+    """The critic's answer in a review."""
+    handoff: str | None = None
+    variables: dict[str, JsonValue] = {}  # noqa: RUF012
+    """Those that it set."""
+    toolless: bool = False
+    """The speaker has tools, but its model cannot call functions."""
 
 
 class TurnSkipped(Record):
     type: Literal["turn_skipped"] = "turn_skipped"
     call: int
-    why: Literal["timeout", "error", "unusable", "cut"]
-    """`unusable` is an error that asking again cannot mend; `cut` is nobody's fault."""
+    why: Literal["timeout", "error", "unusable", "cut", "passed", "stood_in"]
+    """`unusable` is an error that asking again cannot mend. The last three are nobody's fault: the talk
+    moved on, the speaker had nothing to say, or a person spoke in its place."""
     detail: str = ""
+
+
+class PickStarted(Record):
+    type: Literal["pick_started"] = "pick_started"
+
+
+class Picked(Record):
+    """With no speakers and not done, the pick failed, and whoever has waited longest speaks."""
+
+    type: Literal["picked"] = "picked"
+    call: int
+    speakers: tuple[str, ...] = ()
+    done: bool = False
+
+
+class Summarised(Record):
+    type: Literal["summarised"] = "summarised"
+    call: int
+    text: str = ""
+
+
+class ToolRequested(Record):
+    """Pauses the turn. Later events name the use by this event's sequence number."""
+
+    type: Literal["tool_requested"] = "tool_requested"
+    call: int
+    name: str
+    read_only: bool
+    text: str = ""
+    """The arguments, as JSON."""
+
+
+class ToolStarted(Record):
+    type: Literal["tool_started"] = "tool_started"
+    use: int
+
+
+class ToolFinished(Record):
+    type: Literal["tool_finished"] = "tool_finished"
+    call: int
+    outcome: Literal["done", "failed"]
+    text: str = ""
+    child: str | None = None
+    """The run that it started."""
+
+
+class ToolInterrupted(Record):
+    """The process died while a tool that changes things was running. It may or may not have worked."""
+
+    type: Literal["tool_interrupted"] = "tool_interrupted"
+    call: int
+
+
+class TurnResumed(Record):
+    type: Literal["turn_resumed"] = "turn_resumed"
+    call: int
+
+
+AskKind = Literal["pick", "approval", "input", "handoff", "last_word"]
+
+
+class Asked(Record):
+    """A question to people, which later events name by this event's sequence number."""
+
+    type: Literal["asked"] = "asked"
+    kind: AskKind
+    speaker: str | None = None
+    choices: tuple[str, ...] = ()
+    call: int = 0
+    """The turn that waits for it."""
+    use: int = 0
+
+
+class AskOpened(Record):
+    """The question is in the thread, so its time runs."""
+
+    type: Literal["ask_opened"] = "ask_opened"
+    ask: int
+    until: float
+
+
+class Answered(Record):
+    """With no answer, the time ran out. That never approves anything."""
+
+    type: Literal["answered"] = "answered"
+    ask: int
+    by: Person | None = None
+    answer: str | None = None
 
 
 class Message(Record):
@@ -258,6 +354,10 @@ class Reaffirmed(Record):
     by: Person
 
 
+Pause = (
+    ToolRequested | ToolStarted | ToolFinished | ToolInterrupted | TurnResumed | Asked | AskOpened | Answered
+)
+
 SignOff = (
     Voted
     | Reopened
@@ -280,6 +380,10 @@ Event = (
     | TurnStarted
     | TurnCompleted
     | TurnSkipped
+    | PickStarted
+    | Picked
+    | Summarised
+    | Pause
     | Message
     | MessageDeleted
     | Excused

@@ -9,6 +9,7 @@ from bot.discussion.errors import Refusal
 # The shape of a value decides where it ends. Any other flag may hold a list.
 _DURATIONS = frozenset({"wait", "round-timeout"})
 _SINGLE = _DURATIONS | {"rounds", "judge", "pattern", "decider"}
+_SINGLE |= {"max-turns", "lookahead", "repeat", "seed", "after-work"}
 
 # After a lone dash these words show a sentence, not a flag: "Ship —judge for yourselves".
 _PROSE = frozenset(

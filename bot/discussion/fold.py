@@ -4,10 +4,11 @@ from dataclasses import replace
 from typing import assert_never
 
 from bot.discussion import events as e
+from bot.discussion.pausing import fold_pause
 from bot.discussion.persona import Persona
 from bot.discussion.results import match_option
 from bot.discussion.spec import USUAL_OPTIONS, Person
-from bot.discussion.state import Act, Call, Reply, Ruling, Skip, State, Step, Turn
+from bot.discussion.state import Act, Call, Plan, Reply, Ruling, Skip, State, Step, Turn
 from bot.discussion.verdict import Verdict
 
 
@@ -22,6 +23,7 @@ def begin(run_id: str, event: e.Queued, at: float) -> State:
         thread_ts=event.origin.thread_ts,
         options=list(event.spec.options or event.options or USUAL_OPTIONS),
         closed=event.origin.closed,
+        variables=dict(event.spec.rules.variables),
     )
 
 
@@ -43,9 +45,18 @@ def fold(state: State, event: e.Event, at: float) -> None:
         case e.TurnCompleted():
             _complete_turn(state, event)
         case e.TurnSkipped():
-            call = state.calls.pop(event.call)
+            call = state.calls.pop(event.call, None) or state.paused.pop(event.call)
             state.skips.append(Skip(call, event.why, event.detail))
             state.unanswered.update((key, None) for key in call.answers if key in state.replies)
+        case e.PickStarted():
+            state.calls[state.seq] = Call(state.seq, "pick", state.spec.judge, state.round, news=state.news)
+        case e.Picked():
+            call = state.calls.pop(event.call)
+            state.plan = Plan(event.speakers, len(state.spoken), call.news)
+            state.finished = event.done
+        case e.Summarised():
+            del state.calls[event.call]
+            state.summary = event.text
         case e.Message():
             _hear(state, event, at)
         case e.MessageDeleted():
@@ -97,7 +108,9 @@ def fold(state: State, event: e.Event, at: float) -> None:
             _rule(state, "decided" if event.by else "recommended", event.verdict, at, event.by)
         case e.Ended():
             state.end, state.ended_at = event, at
-            state.calls, state.collected = {}, state.collected or state.seq
+            state.calls, state.paused, state.collected = {}, {}, state.collected or state.seq
+        case _ if isinstance(event, e.Pause):
+            fold_pause(state, event, at)
         case _:
             _sign_off(state, event, at)
 
@@ -155,6 +168,8 @@ def _start_turn(state: State, event: e.TurnStarted) -> None:
         state.extra_turns += 1
     else:
         state.asked.add((state.round, speaker.id))
+        state.spoken.append(speaker.id)
+        state.last_spoken = state.seq
 
 
 def _complete_turn(state: State, event: e.TurnCompleted) -> None:
@@ -162,7 +177,9 @@ def _complete_turn(state: State, event: e.TurnCompleted) -> None:
     before = state.ballots.get(call.speaker.id)
     # Speakers who cannot hear each other may spell one new option in two ways.
     ballot = event.ballot and (match_option(event.ballot, state.options) or event.ballot)
-    state.turns.append(Turn(state.seq, call, event.text, ballot, before, event.asks))
+    more = (event.asks, event.approves, event.handoff, event.toolless)
+    state.turns.append(Turn(state.seq, call, event.text, ballot, before, *more))
+    state.variables.update(event.variables)
     if ballot:
         state.ballots[call.speaker.id] = ballot
         if ballot not in state.options:

@@ -59,7 +59,7 @@ def verdict_of(state: State, payload: Mapping[str, Any], by: Person | None) -> V
     )
 
 
-def judged(state: State, call: Call, outcome: Verdict | str) -> list[e.Event]:
+def judged(state: State, call: Call, outcome: Verdict | e.Summarised | str) -> list[e.Event]:
     """What the judge's verdict, or the reason why there is none, does to the run as it is by now."""
     if call.id not in state.calls:
         return []
@@ -67,6 +67,8 @@ def judged(state: State, call: Call, outcome: Verdict | str) -> list[e.Event]:
         return [e.JudgeDismissed(call=call.id)]
     if isinstance(outcome, str):
         return [e.Ended(type="failed", error=f"The judge could not rule. {outcome}")]
+    if isinstance(outcome, e.Summarised):
+        return [outcome]
     if state.spec.named_decider:
         return [e.Advised(verdict=outcome)]
     return [e.Ruled(verdict=outcome), e.Ended(type="completed")]

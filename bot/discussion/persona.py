@@ -1,8 +1,17 @@
 """Who takes part, other than people."""
 
 from collections.abc import Iterable
+from typing import Literal
 
 from bot.discussion.record import Record
+
+Hook = Literal[
+    "update_agent_state",
+    "process_last_received_message",
+    "process_all_messages_before_reply",
+    "process_message_before_send",
+]
+HumanInput = Literal["never", "terminate", "always"]
 
 
 class Persona(Record):
@@ -17,6 +26,15 @@ class Persona(Record):
     provider: str | None = None
     briefing: str = ""
     """What only this persona is told."""
+    tools: tuple[str, ...] = ()
+    """Names of functions, MCP servers and built-in tools."""
+    code: bool = False
+    """It may run Python in the sandbox."""
+    hooks: tuple[tuple[Hook, str], ...] = ()
+    """Each with a function's name."""
+    replies: tuple[str, ...] = ()
+    """Names of functions that may answer in the model's place."""
+    human_input: HumanInput = "never"
 
 
 def models_of(personas: Iterable[Persona]) -> list[tuple[str | None, str | None]]:

@@ -27,6 +27,7 @@ def report(state: State) -> dict[str, Any]:
         "thread_ts": state.thread_ts,
         "link": place.link(state.thread_ts) if place and state.thread_ts else None,
         "follows": state.origin.follows,
+        "parent": state.origin.parent,
         "created_at": moment(state.created_at),
         "ended_at": moment(state.ended_at) if state.ended_at else None,
         "error": state.end.error if state.end else None,
@@ -40,8 +41,9 @@ def report(state: State) -> dict[str, Any]:
 
 
 def full_report(state: State) -> dict[str, Any]:
-    turns = [_said(entry) for entry in state.talk()]
-    return {**report(state), "turns": turns, **({"digest": _digest(state)} if state.collects else {})}
+    whole = {**report(state), "turns": [_said(state, entry) for entry in state.talk()]}
+    whole |= {"variables": state.variables} if state.variables else {}
+    return whole | ({"digest": _digest(state)} if state.collects else {})
 
 
 def usage_report(usage: Usage) -> dict[str, Any]:
@@ -80,11 +82,18 @@ def _digest(state: State) -> dict[str, Any]:
     }
 
 
-def _said(entry: Turn | Reply) -> dict[str, Any]:
+def _said(state: State, entry: Turn | Reply) -> dict[str, Any]:
     if isinstance(entry, Turn):
         speaker = entry.call.speaker
         who = {"round": entry.call.round, "speaker": speaker.id, "name": speaker.name, "kind": "agent"}
-        return {**who, "text": entry.text, "ballot": entry.ballot}
+        tools = [{"name": u.name, "outcome": u.status, "run": u.child} for u in state.uses_in(entry.call.id)]
+        more = {
+            "approves": entry.approves,
+            "handoff": entry.handoff and entry.handoff.lstrip(","),
+            "tools": tools or None,
+        }
+        given = {name: value for name, value in more.items() if value is not None}
+        return {**who, "text": entry.text, "ballot": entry.ballot, **given}
     author = entry.message.author
     who = {"round": entry.round, "speaker": author.id, "name": author.name, "kind": author.kind}
     return {**who, "text": entry.message.text, "ballot": None}

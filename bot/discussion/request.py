@@ -1,15 +1,16 @@
 """From a topic and flags, as typed anywhere, to a checked `Spec`."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from difflib import get_close_matches
 from typing import Any
 
 from bot.discussion.durations import parse_duration, spoken
-from bot.discussion.errors import Refusal
+from bot.discussion.errors import BadField, Refusal
 from bot.discussion.flags import split_list, unquote
 from bot.discussion.patterns import PATTERNS
 from bot.discussion.persona import Persona
+from bot.discussion.rules import APPLIES_TO, read_rule, rules_for, whole_number
 from bot.discussion.secrets import mask
 from bot.discussion.spec import (
     ANYONE,
@@ -22,8 +23,21 @@ from bot.discussion.spec import (
     Spec,
 )
 
-FLAGS = ("panelists", "judge", "rounds", "pattern", "options", "round-timeout", "wait", "decider")
+FLAGS = (
+    "panelists",
+    "judge",
+    "rounds",
+    "pattern",
+    "options",
+    "round-timeout",
+    "wait",
+    "decider",
+    *APPLIES_TO,
+)
 DEFAULT_PANEL = "strategist,operator,skeptic"
+REVIEW_PANEL = "proposer,critic"
+MANAGER = {"id": "manager", "name": "Manager"}
+"""With no judge named, the manager rules, as the usual judge would."""
 MAX_NAME = 40
 MAX_LENS = 1000
 MAX_ROUND_TIMEOUT = 3600
@@ -32,17 +46,15 @@ MAX_WAIT = 30 * 86400
 _SLACK_ID = re.compile(r"<@([UWB][A-Z0-9]+)(?:\|[^>]*)?>|@?([UWB][A-Z0-9]{2,})")
 
 
-class BadField(Refusal):
-    """A refusal that a form can show beside the field that caused it."""
-
-    def __init__(self, field: str, message: str) -> None:
-        super().__init__(message)
-        self.field = field
-
-
 def build_spec(topic: str, flags: Mapping[str, str], personas: Mapping[str, Persona]) -> Spec:
-    fields = _fields({"panelists": DEFAULT_PANEL, "judge": "judge", **flags}, personas)
-    spec = Spec(topic=check_topic(topic), **fields)
+    pattern = _fields({"pattern": flags.get("pattern", "panel")}, personas)["pattern"]
+    usual = {"panelists": REVIEW_PANEL if pattern == "review" else DEFAULT_PANEL, "judge": "judge"}
+    fields = _fields({**usual, **flags}, personas)
+    if pattern == "manager" and "judge" not in flags:
+        fields["judge"] = fields["judge"].model_copy(update=MANAGER)
+    tuning = {flag: fields.pop(flag.replace("-", "_")) for flag in APPLIES_TO if flag in flags}
+    fields["panelists"] = seated(pattern, fields["panelists"])
+    spec = Spec(topic=check_topic(topic), rules=rules_for(pattern, tuning, fields["panelists"]), **fields)
     if any(panelist.id == spec.judge.id for panelist in spec.panelists):
         raise BadField(
             "panelists",
@@ -50,6 +62,15 @@ def build_spec(topic: str, flags: Mapping[str, str], personas: Mapping[str, Pers
             "Take it off the panel, or name another judge with `--judge`.",
         )
     return spec
+
+
+def seated(pattern: str, panel: Sequence[Persona]) -> tuple[Persona, ...]:
+    """In a review the proposer sits first and the critic last. Unless so named, they are the first two."""
+    if pattern != "review":
+        return tuple(panel[:2] if pattern == "pair" else panel)
+    rest = sorted(panel, key=lambda persona: {"proposer": 0, "critic": 2}.get(persona.id, 1))
+    critic = rest.pop(-1 if rest[-1].id == "critic" else 1)
+    return (*rest, critic)
 
 
 def check_flags(flags: Mapping[str, str], personas: Mapping[str, Persona]) -> None:
@@ -125,7 +146,7 @@ def _field(flag: str, value: str, personas: Mapping[str, Persona]) -> object:
         case "judge":
             return find_persona(unquote(value), personas)
         case "rounds":
-            return _rounds(unquote(value).strip())
+            return whole_number(flag, unquote(value).strip(), 1, MAX_ROUNDS)
         case "pattern":
             return _pattern(unquote(value))
         case "options":
@@ -136,6 +157,8 @@ def _field(flag: str, value: str, personas: Mapping[str, Persona]) -> object:
             return duration_flag(flag, value, MAX_WAIT, zero=True)
         case "decider":
             return _decider(unquote(value))
+        case _ if flag in APPLIES_TO:
+            return read_rule(flag, value)
     raise Refusal(f"There is no setting called `{flag[:MAX_NAME]}`.{nearest(flag, FLAGS)}")
 
 
@@ -166,12 +189,6 @@ def _panel(value: str, personas: Mapping[str, Persona]) -> tuple[Persona, ...]:
         if any(persona.id == earlier.id for earlier in panel[:index]):
             raise Refusal(f"{persona.name} is on the panel twice. Name each panelist once.")
     return panel
-
-
-def _rounds(value: str) -> int:
-    if not (value.isdecimal() and len(value) < 5 and 1 <= int(value) <= MAX_ROUNDS):
-        raise Refusal(f"`--rounds` takes a whole number from 1 to {MAX_ROUNDS}, not `{value[:MAX_NAME]}`.")
-    return int(value)
 
 
 def _pattern(value: str) -> str:

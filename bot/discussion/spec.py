@@ -1,6 +1,8 @@
 """What is asked, by whom and where."""
 
-from typing import Literal
+from typing import Final, Literal
+
+from pydantic import JsonValue
 
 from bot.discussion.persona import Persona, models_of
 from bot.discussion.record import Record
@@ -15,6 +17,36 @@ MIN_PANELISTS, MAX_PANELISTS = 2, 8
 MAX_ROUNDS = 10
 MAX_OPTIONS = 20
 MAX_OPTION = 60
+MAX_TURNS = 100
+
+# What a speaker may hand off to, and a person answer, besides a panelist. No persona's id has a comma.
+END, PERSON = ",end", ",person"
+SKIP, REPLIED = "skip", "replied"
+APPROVE: Final = "approve"
+DENY = "deny"
+
+AfterWork = Literal["next", "terminate", "stay", "person", "manager"]
+
+
+class Rules(Record):
+    """What tunes a pattern. None leaves the choice to the pattern."""
+
+    max_turns: int | None = None
+    lookahead: int | None = None
+    transitions: dict[str, tuple[str, ...]] = {}  # noqa: RUF012
+    """Who may follow whom. Anyone may follow a speaker that is not listed."""
+    repeat: bool | None = None
+    seed: int | None = None
+    after_work: AfterWork = "next"
+    """What follows a swarm's turn that hands off to nobody."""
+    variables: dict[str, JsonValue] = {}  # noqa: RUF012
+    """A swarm's shared context at the start."""
+    function: str | None = None
+    """The name of the function that picks speakers."""
+    chat: bool = False
+    """Plain talk: no ballots, no limit of 80 words, no verdict."""
+    reflect: bool = False
+    """A chat ends with the judge's summary of it."""
 
 
 class Recap(Record):
@@ -54,6 +86,7 @@ class Spec(Record):
     """A Slack user or bot id, or ANYONE."""
     max_tokens: int = 200_000
     max_usd: float = 2.0
+    rules: Rules = Rules()
     standup: Standup | None = None
 
     @property
@@ -93,6 +126,8 @@ class Origin(Record):
     """In such a thread, the ts up to which messages are only evidence."""
     follows: str | None = None
     parent: str | None = None
+    depth: int = 0
+    """How many runs it is inside."""
     thread: str | None = None
     """The first run in this thread, when that is another."""
     card: str | None = None

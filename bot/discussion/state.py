@@ -4,7 +4,9 @@ from copy import copy
 from dataclasses import dataclass, field
 from typing import Literal
 
-from bot.discussion.events import Ended, Message, StopRequested
+from pydantic import JsonValue
+
+from bot.discussion.events import AskKind, Ended, Message, StopRequested
 from bot.discussion.persona import Persona
 from bot.discussion.spec import NO_CONSENSUS, Origin, Person, Place, Precedent, Spec
 from bot.discussion.usage import Usage
@@ -13,16 +15,65 @@ from bot.discussion.verdict import Verdict
 
 @dataclass(frozen=True, slots=True)
 class Call:
-    """A model call that was started and has not been answered."""
+    """A call to a model or a tool that was started and has not been answered."""
 
     id: int
-    kind: Literal["turn", "judge", "triage"]
+    kind: Literal["turn", "judge", "triage", "pick", "tool"]
     speaker: Persona
     round: int = 0
     extra: bool = False
     answers: tuple[str, ...] = ()
     news: int = 0
     """`State.news` when it began."""
+    use: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class Use:
+    """One call of a tool, within a turn."""
+
+    id: int
+    call: int
+    speaker: Persona
+    name: str
+    arguments: str
+    read_only: bool
+    status: Literal["wanted", "approve", "denied", "running", "done", "failed"] = "wanted"
+    result: str = ""
+    child: str | None = None
+    again: bool = False
+    """It was cut off once, and may have worked."""
+
+    @property
+    def is_over(self) -> bool:
+        return self.status in ("denied", "done", "failed")
+
+
+@dataclass(frozen=True, slots=True)
+class Ask:
+    id: int
+    kind: AskKind
+    speaker: Persona | None
+    choices: tuple[str, ...]
+    call: int
+    use: int
+    again: bool
+    until: float | None = None
+    closed: bool = False
+    answer: str | None = None
+    by: Person | None = None
+
+    @property
+    def takes_words(self) -> bool:
+        return self.kind not in ("pick", "approval")
+
+
+@dataclass(frozen=True, slots=True)
+class Plan:
+    speakers: tuple[str, ...]
+    after: int
+    """How many turns had been given out when it was made."""
+    news: int
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,6 +85,9 @@ class Turn:
     before: str | None
     """The speaker's ballot until this turn."""
     asks: bool
+    approves: bool | None = None
+    handoff: str | None = None
+    toolless: bool = False
 
     @property
     def question(self) -> str:
@@ -53,6 +107,12 @@ class Reply:
     at: float
     round: int
     message: Message
+
+    @property
+    def sent(self) -> float:
+        """After a gap, earlier than when it was heard."""
+        ts = self.message.key.rpartition("/")[2]
+        return min(float(ts), self.at) if ts.replace(".", "", 1).isdecimal() else self.at
 
 
 @dataclass(frozen=True, slots=True)
@@ -119,6 +179,20 @@ class State:
     skips: list[Skip] = field(default_factory=list)
     ballots: dict[str, str] = field(default_factory=dict)
     extra_turns: int = 0
+    spoken: list[str] = field(default_factory=list)
+    """Who was given a turn by the pattern, in order."""
+    last_spoken: int = 0
+    """The last such call."""
+    plan: Plan | None = None
+    finished: bool = False
+    """Whoever picks the speakers has ended the talk."""
+    variables: dict[str, JsonValue] = field(default_factory=dict)
+    summary: str | None = None
+
+    paused: dict[int, Call] = field(default_factory=dict)
+    """Turns that wait for a tool or a person."""
+    uses: dict[int, Use] = field(default_factory=dict)
+    asks: dict[int, Ask] = field(default_factory=dict)
 
     replies: dict[str, Reply] = field(default_factory=dict)
     unanswered: dict[str, None] = field(default_factory=dict)
@@ -165,7 +239,21 @@ class State:
 
     @property
     def waiting(self) -> bool:
-        return not self.end and (self.floor == "open" or self.advice is not None or self.collecting)
+        awaited = self.floor == "open" or self.advice or self.collecting or self.open_asks
+        return bool(awaited and not self.end)
+
+    @property
+    def open_asks(self) -> list[Ask]:
+        return [] if self.end else [ask for ask in self.asks.values() if not ask.closed]
+
+    @property
+    def busy(self) -> bool:
+        return bool(self.calls or self.paused or self.open_asks)
+
+    @property
+    def quorum(self) -> int:
+        """How many panelists must be heard."""
+        return 0 if self.spec.rules.chat else 2
 
     @property
     def collects(self) -> bool:
@@ -234,6 +322,9 @@ class State:
     @property
     def judging(self) -> Call | None:
         return next((call for call in self.calls.values() if call.kind == "judge"), None)
+
+    def uses_in(self, call: int) -> list[Use]:
+        return [use for use in self.uses.values() if use.call == call]
 
     def on_panel(self, persona: Persona) -> bool:
         return any(persona.id == panelist.id for panelist in self.spec.panelists)

@@ -5,17 +5,19 @@ from dataclasses import dataclass
 from bot.discussion import events as e
 from bot.discussion.collection import collect
 from bot.discussion.durations import spoken
-from bot.discussion.patterns import PATTERNS
-from bot.discussion.replies import extra_turns, scheduled_turns
+from bot.discussion.pauses import pause_events
+from bot.discussion.replies import extra_turns
 from bot.discussion.state import Call, State
+from bot.discussion.talk import talk_events
 from bot.discussion.tally import misses
 from bot.discussion.windows import reminder_time, window_end
 
-QUORUM = 2
 BURST_GAP = 8
 """Seconds of quiet that end a burst of replies after a verdict."""
 SUMMONS_GAP = 2
 BURST_LIMIT = 60
+
+_COSTLY = e.Started | e.TurnStarted | e.TurnResumed | e.PickStarted | e.JudgeStarted | e.TriageStarted
 
 
 @dataclass(frozen=True)
@@ -34,9 +36,7 @@ def next_events(state: State, world: World) -> list[e.Event]:
     if state.stop:
         return [] if state.calls else [cancellation(state)]
     events = _debate(state, world) if state.started else _start(state, world)
-    costly = any(
-        isinstance(ev, e.Started | e.TurnStarted | e.JudgeStarted | e.TriageStarted) for ev in events
-    )
+    costly = any(isinstance(event, _COSTLY) for event in events)
     if costly and (cap := _run_cap(state) or world.day_cap):
         if state.advice:
             # The decider needs no model; only the answers to people stop.
@@ -45,15 +45,16 @@ def next_events(state: State, world: World) -> list[e.Event]:
     return events
 
 
-def next_deadline(state: State) -> float | None:
-    """When `next_events` may have more to say without any new event."""
+def next_deadline(state: State, now: float) -> float | None:
+    """When `next_events` may say more without any new event. A time that has passed waits for one."""
     if state.end:
         return state.review_due
     if state.origin.overheard and not state.started:
-        return None if state.calls else _burst_end(state)
-    if state.waiting and state.window:
-        return reminder_time(state) or state.window[1]
-    return None
+        return None if state.calls or _burst_end(state) <= now else _burst_end(state)
+    deadlines = [ask.until for ask in state.open_asks if ask.until]
+    if state.window and (state.floor == "open" or state.advice or state.collecting):
+        deadlines.append(reminder_time(state) or state.window[1])
+    return min((deadline for deadline in deadlines if deadline > now), default=None)
 
 
 def is_stale(state: State, judge: Call) -> bool:
@@ -69,6 +70,10 @@ def abandon(call: Call) -> e.Event:
             return e.JudgeDismissed(call=call.id)
         case "triage":
             return e.Triaged(call=call.id, substantial=False)
+        case "pick":
+            return e.Picked(call=call.id)
+        case "tool":
+            return e.ToolInterrupted(call=call.id)
 
 
 def cancellation(state: State) -> e.Ended:
@@ -108,27 +113,37 @@ def _debate(state: State, world: World) -> list[e.Event]:
         return collect(state, world.now) if world.hearing else []
     if judge := state.judging:
         return [e.JudgeDismissed(call=judge.id)] if is_stale(state, judge) else []
-    if state.advice:
-        return _await_decider(state, world) or ([] if state.calls else [*extra_turns(state, ())])
+    if state.advice and (waited := _await_decider(state, world)):
+        return waited
     heard = state.heard
-    if len(heard | {persona.id for persona in state.able}) < QUORUM:
+    if not state.advice and len(heard | {persona.id for persona in state.able}) < state.quorum:
         return [_no_quorum(state)]
-    if state.hurried and len(heard) >= QUORUM:
+    # A tool that is running is never left behind, since it may be changing something.
+    using = any(call.kind == "tool" for call in state.calls.values())
+    if state.hurried and len(heard) >= state.quorum and not using:
         return _judge(state, world)
-    if state.calls:
-        return []
+    if state.busy:
+        return pause_events(state, world.now, world.hearing)
+    if state.advice:
+        return [*extra_turns(state, ())]
     if state.round == 0 and state.origin.thread_ts and not world.hearing:
         # The thread so far is the evidence.
         return []
-    cue = PATTERNS[state.spec.pattern](state)
-    if cue and not (cue.round > state.round > 0 and not heard):
-        if state.round and (extra := extra_turns(state, cue.speakers)):
-            return [*extra]
-        opening = [e.RoundStarted(round=cue.round)] if cue.round > state.round else []
-        return [*opening, *scheduled_turns(state, cue.speakers)]
-    if len(heard) < QUORUM:
-        return [_no_quorum(state)]
-    return [*extra_turns(state, ())] or _close(state, world)
+    if talk := talk_events(state):
+        return talk
+    if state.spec.rules.chat:
+        return _end_chat(state)
+    return _close(state, world) if len(heard) >= state.quorum else [_no_quorum(state)]
+
+
+def _end_chat(state: State) -> list[e.Event]:
+    faults = [skip for skip in state.skips if skip.why in ("unusable", "error", "timeout")]
+    if fatal := [skip for skip in faults if skip.why == "unusable" or not state.turns]:
+        return [
+            e.Ended(type="failed", error=f"{fatal[0].call.speaker.name} could not answer. {fatal[0].detail}")
+        ]
+    wants_summary = state.spec.rules.reflect and state.summary is None
+    return [e.JudgeStarted()] if wants_summary else [e.Ended(type="completed")]
 
 
 def _close(state: State, world: World) -> list[e.Event]:
@@ -142,7 +157,8 @@ def _close(state: State, world: World) -> list[e.Event]:
 def _judge(state: State, world: World) -> list[e.Event]:
     if not world.hearing:
         return []
-    cut = [abandon(call) for call in state.calls.values()]
+    cut: list[e.Event] = [e.Answered(ask=ask.id) for ask in state.open_asks]
+    cut += [abandon(call) for call in (*state.calls.values(), *state.paused.values())]
     return [*cut, *([e.FloorClosed()] if state.floor == "open" else []), e.JudgeStarted()]
 
 

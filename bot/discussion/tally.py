@@ -12,18 +12,22 @@ def tally(state: State) -> dict[str, int]:
 
 
 def misses(state: State) -> list[Skip]:
-    """Turns that the panel lacks. One cut short counts only if its speaker was never heard."""
+    """Turns that the panel lacks. One that is nobody's fault counts only if its speaker was never heard."""
     heard = state.heard
+    blameless = ("cut", "passed", "stood_in")
     return [
         skip
         for skip in state.skips
-        if state.on_panel(skip.call.speaker) and (skip.why != "cut" or skip.call.speaker.id not in heard)
+        if state.on_panel(skip.call.speaker)
+        and (skip.why not in blameless or skip.call.speaker.id not in heard)
     ]
 
 
 def missing(state: State) -> tuple[str, ...]:
     missed, heard = {skip.call.speaker.id for skip in misses(state)}, state.heard
-    return tuple(p.id for p in state.spec.panelists if p.id in missed or p.id not in heard)
+    # In other patterns, one that was never called on has missed nothing.
+    expected = state.spec.pattern in ("panel", "round_robin")
+    return tuple(p.id for p in state.spec.panelists if p.id in missed or (expected and p.id not in heard))
 
 
 def voters(state: State) -> dict[str, list[Person]]:

@@ -11,6 +11,15 @@ Progress = Callable[[str, int, int | None], None]
 
 
 @dataclass(frozen=True)
+class Offer:
+    """A function that the model may ask to have called."""
+
+    name: str
+    description: str
+    parameters: dict[str, Any]
+
+
+@dataclass(frozen=True)
 class Prompt:
     system: str
     user: str
@@ -19,6 +28,7 @@ class Prompt:
     schema: dict[str, Any] | None = None
     """Servers may ignore it, so describe it in the text too, and validate the answer."""
     schema_name: str = "answer"
+    tools: tuple[Offer, ...] = ()
 
     @property
     def text(self) -> str:
@@ -28,8 +38,12 @@ class Prompt:
 @dataclass(frozen=True)
 class Answer:
     text: str
-    """Never blank, and without the model's reasoning."""
+    """Without the model's reasoning, and never blank unless there are requests."""
     truncated: bool = False
+    requests: tuple[tuple[str, str], ...] = ()
+    """Each a function's name and its arguments, which may not be valid JSON."""
+    toolless: bool = False
+    """Tools were offered, but this model cannot call any."""
 
 
 @dataclass

@@ -16,12 +16,20 @@ class Models:
     """A provider or model of None means the default one."""
 
     def __init__(self, providers: Mapping[str, Provider], clock: Clock, cache_dir: Path) -> None:
-        self._providers = providers
+        self._providers = dict(providers)
         self._clock = clock
         self._cache_dir = cache_dir
         self._servers = {name: Server(provider, clock) for name, provider in providers.items()}
         self._local: dict[str, LocalServer] = {}
         self._models: dict[tuple[str, str], Model] = {}
+
+    def add(self, provider: Provider) -> str:
+        """Returns its name."""
+        known = (name for name, other in self._providers.items() if other == provider)
+        name = next(known, f"llm_config {len(self._providers)}")
+        if name not in self._providers:
+            self._providers[name], self._servers[name] = provider, Server(provider, self._clock)
+        return name
 
     async def prepare(
         self,

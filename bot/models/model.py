@@ -3,7 +3,7 @@
 import random
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from bot.clock import Clock
@@ -42,6 +42,7 @@ class Model:
         self.server = server
         self._clock = clock
         self._quirks = quirks.expected(server.provider, name)
+        self._quirks |= set() if server.calls_functions else {Quirk.NO_TOOLS}
         self._window = Window(server.provider.context_tokens)
         self._broken: tuple[str, float] | None = None
 
@@ -84,8 +85,10 @@ class Model:
             elif not provider.is_openai and was_cut(prompt, reply.tokens.input):
                 self._window.shrink(reply.tokens.input)
                 self._shorten(call, prompt, cap)
+            elif reply.requests and "tools" in body:
+                return Answer("", requests=reply.requests)
             elif answer := self._answer(call, reply, extra):
-                return answer
+                return replace(answer, toolless=bool(prompt.tools) and "tools" not in body)
 
     def _shorten(self, call: _Call, prompt: Prompt, cap: int) -> None:
         call.retries[Cause.CONTEXT] += 1

@@ -6,6 +6,7 @@ the same refusal at once all learn the same thing, and none undoes another's les
 
 import re
 from collections.abc import Set as AbstractSet
+from dataclasses import asdict
 from enum import Enum, auto
 from typing import Any
 
@@ -27,6 +28,9 @@ class Quirk(Enum):
     """The template opens the reasoning, so a cut-off text with no tag in it is all reasoning."""
     TAKES_EFFORT = auto()
     NO_EFFORT = auto()
+    NO_TOOLS = auto()
+    FORMAT_WITH_TOOLS = auto()
+    """Elsewhere a response format is refused beside tools, or leaves the model no way to call one."""
 
 
 _OPENAI_REASONER = re.compile(r"(gpt-([5-9]|\d\d)(?!5-turbo)|o\d)(?!.*chat)")
@@ -37,15 +41,17 @@ _ROLES = re.compile(
     r"|roles must alternate|only user and assistant"
 )
 _UNSUPPORTED = re.compile(r"max_completion_tokens|unsupported|not supported|unknown|unrecognized|permitted")
-_ONE_SCHEMA = re.compile(r"invalid schema|json_validate_failed")
+_ONE_SCHEMA = re.compile(r"invalid schema|json_validate_failed|tool_use_failed")
+_TOOLS = re.compile(r"tool|function[ _-]?call|functions")
 
 
 def expected(provider: Provider, model: str) -> set[Quirk]:
     """What the name gives away, which saves paying for an empty first answer."""
+    known = {Quirk.FORMAT_WITH_TOOLS} if provider.is_openai else set()
     if _OPENAI_REASONER.match(model.rpartition("/")[2]):
         own = {Quirk.NO_MAX_TOKENS, Quirk.TAKES_EFFORT} if provider.is_openai else set()
-        return {Quirk.REASONS, *own}
-    return {Quirk.REASONS, Quirk.STARTS_MID_THOUGHT} if _OPEN_REASONER.search(model) else set()
+        return {Quirk.REASONS, *own, *known}
+    return known | ({Quirk.REASONS, Quirk.STARTS_MID_THOUGHT} if _OPEN_REASONER.search(model) else set())
 
 
 def request(
@@ -62,7 +68,9 @@ def request(
         body["temperature"] = temperature
     if Quirk.TAKES_EFFORT in quirks and Quirk.NO_EFFORT not in quirks:
         body["reasoning_effort"] = "low"  # People are waiting in a thread.
-    if prompt.schema is not None:
+    if prompt.tools and Quirk.NO_TOOLS not in quirks:
+        body["tools"] = [{"type": "function", "function": asdict(offer)} for offer in prompt.tools]
+    if prompt.schema is not None and ("tools" not in body or Quirk.FORMAT_WITH_TOOLS in quirks):
         if Quirk.NO_JSON_SCHEMA not in quirks:
             schema = {"name": prompt.schema_name, "strict": True, "schema": prompt.schema}
             body["response_format"] = {"type": "json_schema", "json_schema": schema}
@@ -83,6 +91,8 @@ def lesson(sent: dict[str, Any], failure: Failure) -> Quirk | None:
         return Quirk.NO_TEMPERATURE
     if "reasoning_effort" in sent and "effort" in words:
         return Quirk.NO_EFFORT
+    if "tools" in sent and _TOOLS.search(words):
+        return Quirk.NO_TOOLS
     if len(sent["messages"]) > 1 and _ROLES.search(words):
         return Quirk.NO_SYSTEM_ROLE
     if "response_format" in sent and _FORMAT.search(words):

@@ -33,6 +33,7 @@ class Reply:
     tokens: Tokens = Tokens()
     model: str = ""
     failure: Failure | None = None
+    requests: tuple[tuple[str, str], ...] = ()
 
 
 def read(status: int, headers: Mapping[str, str], text: str, now: float) -> Reply:
@@ -53,11 +54,13 @@ def _assemble(chunks: list[dict[str, Any]], part: str, wait: float | None, ended
     """A whole response is read as a stream of one chunk."""
     content, reasoning, model = "", "", ""
     finish, failure, declined, tokens = None, None, False, Tokens()
+    calls: dict[object, tuple[str, str]] = {}
     for chunk in chunks:
         choice = _object(chunk.get("choices"))
         message = _object(choice.get(part) or choice.get("message"))
         content += _text(message.get("content"))
         reasoning += _text(message.get("reasoning_content") or message.get("reasoning"))
+        _add_calls(calls, message.get("tool_calls"), streamed=part == "delta")
         declined = declined or bool(message.get("refusal"))
         finish = choice.get("finish_reason") or finish
         model = _text(chunk.get("model")) or model
@@ -71,7 +74,17 @@ def _assemble(chunks: list[dict[str, Any]], part: str, wait: float | None, ended
         failure = Failure(502, "the answer broke off", billed=True)
     truncated = finish in ("length", "max_tokens", "model_length")
     declined = declined or finish == "content_filter"
-    return Reply(content, reasoning, truncated, declined, tokens, model, failure)
+    return Reply(content, reasoning, truncated, declined, tokens, model, failure, tuple(calls.values()))
+
+
+def _add_calls(calls: dict[object, tuple[str, str]], given: object, *, streamed: bool) -> None:
+    """A stream sends each call in pieces. Some servers send the arguments as an object, not as its text."""
+    for number, call in enumerate(map(_object, given if isinstance(given, list) else ())):
+        function, key = _object(call.get("function")), str(call.get("index", number)) if streamed else number
+        arguments = function.get("arguments")
+        name, text = calls.get(key, ("", ""))
+        more = json.dumps(arguments) if isinstance(arguments, dict) else _text(arguments)
+        calls[key] = (name + _text(function.get("name")), text + more)
 
 
 def _failure(status: int | None, body: dict[str, Any], wait: float | None) -> Failure:

@@ -23,6 +23,8 @@ _IMPORTING = threading.Lock()
 
 
 class Server:
+    calls_functions = True
+
     def __init__(self, provider: Provider, clock: Clock) -> None:
         self.provider = provider
         self._clock = clock

@@ -1,29 +1,35 @@
-"""Making one model call for a run, and what its outcome does to the run."""
+"""Making one call for a run, and what its outcome does to the run."""
 
 import asyncio
 import logging
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from bot.agents.chain import reply
+from bot.agents.chat import summarise
 from bot.agents.judge import rule
+from bot.agents.manager import pick
 from bot.agents.triage import is_substantial
-from bot.agents.turn import take_turn
 from bot.clock import Clock
 from bot.discussion import events as e
 from bot.discussion.durations import spoken
 from bot.discussion.harvest import judged
+from bot.discussion.patterns.review import review_verdict
 from bot.discussion.state import Call, State
+from bot.discussion.steps import abandon
 from bot.discussion.verdict import Verdict
 from bot.models.call import Meter, ModelError
 from bot.models.client import Models
+from bot.runtime import using
 from bot.runtime.change import Change
+from bot.tools.kit import Kit
 
 logger = logging.getLogger(__name__)
 
 JUDGE_SECONDS = 300
 """At least: a verdict is several turns long, and without it the whole debate is wasted."""
 
-Answer = e.TurnCompleted | Verdict | bool
+Answer = list[e.Event] | Verdict | e.Summarised
 
 
 class TimedOut(ModelError):
@@ -34,6 +40,7 @@ class TimedOut(ModelError):
 class Attempt:
     call: Call
     model: str
+    """Or the tool's name."""
     began: float
     meter: Meter = field(default_factory=Meter)
     outcome: Answer | ModelError | None = None
@@ -47,32 +54,34 @@ class Attempt:
 
     def _events(self, state: State, outcome: Answer | ModelError) -> list[e.Event]:
         call = self.call
-        match outcome:
-            case e.TurnCompleted():
-                return [outcome]
-            case Verdict():
-                return judged(state, call, outcome)
-            case bool():
-                return [e.Triaged(call=call.id, substantial=outcome)]
-        if call.kind == "judge":
-            return judged(state, call, str(outcome))
-        if call.kind == "triage":
-            return [e.Triaged(call=call.id, substantial=False)]
-        if isinstance(outcome, TimedOut):
-            return [e.TurnSkipped(call=call.id, why="timeout", detail=str(outcome))]
-        return [
-            e.TurnSkipped(call=call.id, why="unusable" if outcome.permanent else "error", detail=str(outcome))
-        ]
+        if isinstance(outcome, list):
+            return outcome
+        if not isinstance(outcome, ModelError):
+            return judged(state, call, outcome)
+        match call.kind:
+            case "judge":
+                return judged(state, call, str(outcome))
+            case "tool":
+                return [using.too_slow(state, call)]
+            case "turn" if isinstance(outcome, TimedOut):
+                return [e.TurnSkipped(call=call.id, why="timeout", detail=str(outcome))]
+            case "turn":
+                return [
+                    e.TurnSkipped(
+                        call=call.id, why="unusable" if outcome.permanent else "error", detail=str(outcome)
+                    )
+                ]
+        return [abandon(call)]
 
 
 async def make(
-    attempt: Attempt, state: State, history: Sequence[State], models: Models, clock: Clock
+    attempt: Attempt, state: State, history: Sequence[State], models: Models, kit: Kit, clock: Clock
 ) -> None:
     """Sets the attempt's outcome."""
-    seconds = state.spec.round_timeout
-    if attempt.call.kind == "judge":
-        seconds = max(seconds, JUDGE_SECONDS)
-    asking = asyncio.create_task(_ask(attempt, state, history, models))
+    call, seconds = attempt.call, state.spec.round_timeout
+    if call.kind in ("judge", "tool"):
+        seconds = using.seconds_for(state, call) if call.use else max(seconds, JUDGE_SECONDS)
+    asking = asyncio.create_task(_guarded(attempt, state, history, models, kit))
     timer = asyncio.create_task(clock.sleep(seconds))
     try:
         await asyncio.wait([asking, timer], return_when=asyncio.FIRST_COMPLETED)
@@ -85,21 +94,32 @@ async def make(
             await asyncio.wait([asking])
 
 
-async def _ask(
-    attempt: Attempt, state: State, history: Sequence[State], models: Models
+async def _guarded(
+    attempt: Attempt, state: State, history: Sequence[State], models: Models, kit: Kit
 ) -> Answer | ModelError:
-    given = (models, state, attempt.call, history, attempt.meter)
     try:
-        match attempt.call.kind:
-            case "turn":
-                return await take_turn(*given)
-            case "judge":
-                return await rule(*given)
-            case "triage":
-                return await is_substantial(*given)
+        return await _ask(attempt, state, history, models, kit)
     except ModelError as error:
         logger.warning("Run %s: %s got no answer. %s", state.id, attempt.call.speaker.id, error)
         return error
     except Exception:
         logger.exception("Run %s: the call for %s failed.", state.id, attempt.call.speaker.id)
         return ModelError("Moot hit an error of its own. Its log has the details.")
+
+
+async def _ask(attempt: Attempt, state: State, history: Sequence[State], models: Models, kit: Kit) -> Answer:
+    call = attempt.call
+    given = (models, state, call, history, attempt.meter)
+    match call.kind:
+        case "turn":
+            return await reply(kit, *given)
+        case "pick":
+            return [await pick(kit, *given)]
+        case "tool":
+            return [await using.use_tool(kit, state, call, attempt.meter)]
+        case "triage":
+            return [e.Triaged(call=call.id, substantial=await is_substantial(*given))]
+        case "judge" if state.spec.rules.chat:
+            return await summarise(*given)
+        case "judge":
+            return review_verdict(state) if state.spec.pattern == "review" else await rule(*given)

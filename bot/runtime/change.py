@@ -79,9 +79,12 @@ class Change(View):
         self.fell_behind = True
 
     def bill(self, state: State, call: Call, model: str, seconds: float, usage: Usage) -> None:
-        if not usage.calls:
+        if not (usage.calls or call.use):
             return
         state.usage += usage
+        if call.use:
+            # What a tool used is its child run's, and is in the ledger under that.
+            usage = Usage()
         what = {"run_id": state.id, "at": self.now, "kind": call.kind, "speaker": call.speaker.id}
         spend.add(
             self.db, {**what, "model": model, "seconds": seconds, **usage.model_dump(exclude={"estimated"})}

@@ -19,6 +19,7 @@ from bot.runtime.calls import Attempt, make
 from bot.runtime.caps import day_cap
 from bot.runtime.change import Change
 from bot.runtime.log import Log
+from bot.tools.kit import Kit
 from storage import runs
 from storage.errors import StorageError, Unavailable
 
@@ -32,6 +33,7 @@ class Host(Protocol):
     log: Log
     config: Config
     models: Models
+    kit: Kit
     clock: Clock
     connected: bool
     locate: Callable[[State], Awaitable[e.Located | e.Ended]] | None
@@ -108,6 +110,9 @@ class Driver:
                 attempt.record(change, state)
             return None
         before = state.copy()
+        if self._epoch is None:
+            unsure = (c for c in state.calls.values() if c.use and not state.uses[c.use].read_only)
+            change.append(state, *map(abandon, unsure))
         if located and state.place is None and not state.end:
             change.append(state, located)
         for attempt in done:
@@ -119,11 +124,10 @@ class Driver:
         while new := next_events(state, world):
             change.append(state, *new)
         followups.after_step(change, before, state, self._host.config.limits)
-        fresh = any(call not in self._attempts for call in state.calls)
-        deadline = None if state.end else next_deadline(state)
-        # A deadline that has passed without effect waits for something else, which will wake the driver.
-        ahead = deadline if deadline and deadline > change.now else None
-        return _Step(state, epoch, change.history(state) if fresh else [], ahead, hearing)
+        running = self._attempts.keys() - {attempt.call.id for attempt in done}
+        fresh = bool(state.calls.keys() - running)
+        deadline = None if state.end else next_deadline(state, change.now)
+        return _Step(state, epoch, change.history(state) if fresh else [], deadline, hearing)
 
     def _launch(self, step: _Step) -> None:
         host, state = self._host, step.state
@@ -137,15 +141,21 @@ class Driver:
             # A judge that was cut off by a crash waits, like a new one, until the thread has been read.
             if call.id not in self._attempts and (step.hearing or call.kind != "judge"):
                 model = host.models.name(call.speaker.provider, call.speaker.model)
-                attempt = Attempt(call, model, host.clock.now())
-                task = asyncio.create_task(make(attempt, state, step.history, host.models, host.clock))
+                attempt = Attempt(call, state.uses[call.use].name if call.use else model, host.clock.now())
+                task = asyncio.create_task(
+                    make(attempt, state, step.history, host.models, host.kit, host.clock)
+                )
                 task.add_done_callback(lambda _: self.wake())
                 self._attempts[call.id] = (attempt, task)
         for attempt, task in self._attempts.values():
             # A hosted call that is no longer wanted is paid for anyway, so it is left to report its cost.
             # One to the built-in model only holds up the others.
             speaker = attempt.call.speaker
-            if attempt.call.id not in state.calls and host.models.is_small(speaker.provider, speaker.model):
+            if (
+                attempt.call.id not in state.calls
+                and not attempt.call.use
+                and host.models.is_small(speaker.provider, speaker.model)
+            ):
                 task.cancel()
 
     def _forget(self, done: list[Attempt]) -> None:

@@ -16,7 +16,8 @@ def follow(change: Change, thread: Thread, limits: Limits) -> State:
     # A panel that never got to a verdict starts afresh; otherwise one more round is enough.
     revising = any(run.rulings for run in thread.runs if run.card == last.card)
     wait = last.spec.wait if last.spec.named_decider else 0
-    spec = last.spec.model_copy(update={"rounds": 1, "wait": wait}) if revising else last.spec
+    rules = last.spec.rules.model_copy(update={"max_turns": None, "variables": last.variables})
+    spec = last.spec.model_copy(update={"rounds": 1, "wait": wait, "rules": rules}) if revising else last.spec
     unasked = sum(run.origin.overheard and run.round > 0 and not run.summoned for run in thread.listed)
     origin = Origin(
         starter=last.origin.starter,

@@ -4,6 +4,7 @@ import logging
 from dataclasses import replace
 
 from bot.discussion import events as e
+from bot.discussion.pauses import answer_deadline
 from bot.discussion.windows import window_end
 from bot.runtime.change import Change
 from bot.runtime.hearing import forget, give_up
@@ -55,6 +56,8 @@ class Posting:
             invites = {"card": state.collecting, "floor": state.floor == "open", "verdict": state.advice}
             if invites.get(post.what) and state.window is None:
                 change.append(state, e.WindowStarted(until=window_end(state, change.now)))
+            if post.what == "question" and not (ask := state.asks[int(post.ref)]).until and not ask.closed:
+                change.append(state, e.AskOpened(ask=ask.id, until=answer_deadline(state, change.now)))
             if state.calls:
                 # Each post clears the thread's status.
                 change.want(state, STATUS)

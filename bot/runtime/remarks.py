@@ -2,9 +2,8 @@
 
 from bot.config.config import Config
 from bot.discussion import events as e
-from bot.discussion.errors import Refusal
+from bot.discussion.errors import BadField, Refusal
 from bot.discussion.replies import addressee, is_courtesy
-from bot.discussion.request import BadField
 from bot.discussion.secrets import mask
 from bot.discussion.spec import Person
 from bot.discussion.state import State

@@ -5,6 +5,7 @@ import secrets
 from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable
 from contextlib import aclosing, asynccontextmanager, suppress
 from functools import partial
+from typing import Protocol
 
 import platformdirs
 
@@ -12,21 +13,28 @@ from bot.clock import Clock
 from bot.config.config import Config
 from bot.discussion import events as e
 from bot.discussion.errors import Refusal
-from bot.discussion.spec import Spec
+from bot.discussion.spec import Place, Spec
 from bot.discussion.state import State
 from bot.discussion.steps import cancellation
 from bot.models.client import Models
 from bot.runtime import starts
+from bot.runtime.attendant import Attendant
 from bot.runtime.change import Change
 from bot.runtime.driver import Driver
 from bot.runtime.log import Log
+from bot.runtime.lookups import built_in_tools
 from bot.runtime.starts import Request
+from bot.tools.kit import Kit
 from storage import runs
 from storage.database import Database
 from storage.locks import SERVER, Locks
 
 OWNER_CHECK_SECONDS = 2
 STOP_SECONDS = 5
+
+
+class Create(Protocol):
+    def __call__(self, change: Change, *, owner: str | None) -> State: ...
 
 
 class Runtime:
@@ -36,6 +44,10 @@ class Runtime:
         self.log = Log(db, clock)
         self.locks = Locks(db.path)
         self.models = Models(config.providers, clock, platformdirs.user_cache_path("moot"))
+        self.kit = Kit(config.functions, config.mcp_servers, built_in_tools(self))
+        self.attendant = Attendant(self.log)
+        self.other_sources: Callable[[Place], Awaitable[list[str]]] = _none
+        """The other channels whose decisions may be told in a place. Only a server can find out."""
         self.connected = False
         """Slack's events are reaching this process."""
         self.locate: Callable[[State], Awaitable[e.Located | e.Ended]] | None = None
@@ -57,6 +69,7 @@ class Runtime:
         finally:
             await runtime.halt()
             await runtime.models.close()
+            await runtime.kit.close()
             await db.close()
             runtime.locks.release_all()
 
@@ -65,13 +78,18 @@ class Runtime:
         spec = await self.log.view(partial(starts.resolve, request=request, config=self.config))
         if request.channel and not self.locate:
             await self.need_server("`--channel`")
-            return spec
-        # One broken model among several only costs its panelists their turns.
-        problems = [self.models.problem(persona.provider, persona.model) for persona in spec.panelists]
-        problem = self.models.problem(spec.judge.provider, spec.judge.model)
+        else:
+            self.check_models(spec)
+        return spec
+
+    def check_models(self, spec: Spec) -> None:
+        """One broken model among several only costs its panelists their turns."""
+        problems = [None if p.replies else self.models.problem(p.provider, p.model) for p in spec.panelists]
+        problem = (
+            None if spec.pattern == "review" else self.models.problem(spec.judge.provider, spec.judge.model)
+        )
         if problem or problems.count(None) < 2:
             raise Refusal(problem or next(filter(None, problems)))
-        return spec
 
     async def need_server(self, what: str) -> None:
         if self.locate is None and not await asyncio.to_thread(self.locks.is_held, SERVER):
@@ -81,10 +99,15 @@ class Runtime:
 
     async def start(self, request: Request) -> State:
         """Stores the run. It is then driven here, or by the server if it has a channel."""
-        spec, owner = await self.check(request), None if request.channel or request.served else self.id
+        spec = await self.check(request)
+        create = partial(starts.create, request=request, spec=spec, config=self.config)
+        return await self.launch(create, served=bool(request.channel or request.served))
+
+    async def launch(self, create: Create, *, served: bool) -> State:
+        owner = None if served else self.id
         if owner and not self.locks.is_held(owner):
             self.locks.take(owner)
-        state = await self.log.change(lambda change: starts.create(change, request, spec, self.config, owner))
+        state = await self.log.change(lambda change: create(change, owner=owner))
         if owner:
             self.drive(state.id)
         return state
@@ -139,6 +162,13 @@ class Runtime:
                 await self.log.change(partial(_end, [row.id for row in live if row.owner == owner], end))
                 self.locks.forget(owner)
 
+    async def break_off(self, run_id: str) -> None:
+        """Cancels one of this process's own runs at once."""
+        await asyncio.sleep(0)
+        if driven := self._drivers.get(run_id):
+            driven[1].cancel()
+            await asyncio.wait([driven[1]])
+
     async def halt(self) -> None:
         """Cancels this process's own runs, and leaves a server's for the next one."""
         self._closing = True
@@ -154,10 +184,16 @@ class Runtime:
             return self.wake_all()
         for state in change.touched.values():
             if driven := self._drivers.get(state.id):
+                if state.asks and not (state.origin.channel or state.origin.served):
+                    self.attendant.notice(state)
                 if driven[0].last_change is not change:
                     driven[0].wake()
             elif self.locate and (state.origin.channel or state.origin.served) and not state.end:
                 self.drive(state.id)
+
+
+async def _none(_: Place) -> list[str]:
+    return []
 
 
 def _end(ids: list[str], end: e.Ended, change: Change) -> None:

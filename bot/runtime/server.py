@@ -10,6 +10,7 @@ from bot.runtime.change import Change
 from bot.runtime.intake import Intake
 from bot.runtime.opening import locate
 from bot.runtime.posting import Posting
+from bot.runtime.recall import other_sources
 from bot.runtime.runtime import Runtime
 from bot.slack.errors import SlackError
 from bot.slack.outbox import Outbox
@@ -58,6 +59,7 @@ class Server:
             )
             while not self.runtime.locks.take(SERVER):  # noqa: ASYNC110
                 await asyncio.sleep(1)
+        self.runtime.other_sources = partial(other_sources, self.workspace.directory)
         self.runtime.locate = partial(locate, self.runtime, self.workspace)
 
     async def run(self) -> None:

@@ -6,9 +6,8 @@ from typing import Any
 
 from bot.config.config import Limits
 from bot.discussion import events as e
-from bot.discussion.errors import Refusal
+from bot.discussion.errors import BadField, Refusal
 from bot.discussion.harvest import may_decide, may_stop, verdict_of
-from bot.discussion.request import BadField
 from bot.discussion.results import NearMiss, check_payload, read_result
 from bot.discussion.secrets import mask
 from bot.discussion.spec import ANYONE, Person
@@ -167,6 +166,17 @@ def plan(
                 state,
                 e.Assigned(by=by, step=index, owner=step.owner, step_text=mask(step.text), done=step.done),
             )
+
+
+def answer(change: Change, run_id: str, ref: str, by: Person, index: int) -> None:
+    """A button under a question. Only those who may decide approve a tool."""
+    state = change.load(run_id)
+    ask = state.asks[int(ref)]
+    check_decider(state, by, or_starter=ask.kind != "approval")
+    if ask in state.open_asks and not (ask.until and change.now > ask.until):
+        change.append(state, e.Answered(ask=ask.id, by=by, answer=ask.choices[index]))
+    elif ask.by is None:
+        raise Refusal("The time for that is over.")
 
 
 def reaffirm(change: Change, run_id: str, by: Person) -> None:

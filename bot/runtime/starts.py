@@ -5,8 +5,9 @@ from dataclasses import dataclass, field
 
 from bot.config.config import Config
 from bot.discussion import events as e
-from bot.discussion.errors import Refusal
-from bot.discussion.request import BadField, build_spec
+from bot.discussion.errors import BadField, Refusal
+from bot.discussion.request import build_spec
+from bot.discussion.rules import check_applies
 from bot.discussion.secrets import mask
 from bot.discussion.spec import Origin, Spec
 from bot.discussion.state import State
@@ -34,6 +35,7 @@ class Request:
     reply_url: str | None = None
     served: bool = False
     """Without a channel too, it outlives this process."""
+    parent: str | None = None
     cleared: tuple[str, ...] = ()
     """Flags whose default is not wanted."""
 
@@ -55,6 +57,9 @@ def resolve(view: View, request: Request, config: Config) -> Spec:
                 )
             flags.pop(flag, None)
     spec = build_spec(request.topic, {**flags, **request.flags}, team.personas(view, config))
+    check_applies(request.flags, spec.pattern)
+    if spec.pattern == "manual" and request.served and not request.channel:
+        raise BadField("pattern", "In `manual` a person picks each speaker, so it needs a Slack channel.")
     return spec.model_copy(update={"max_tokens": config.limits.run_tokens, "max_usd": config.limits.run_usd})
 
 
@@ -84,6 +89,8 @@ def create(change: Change, request: Request, spec: Spec, config: Config, owner: 
 def _origin(change: Change, request: Request) -> Origin:
     origin = Origin(
         served=request.served,
+        parent=request.parent,
+        depth=change.load(request.parent).origin.depth + 1 if request.parent else 0,
         starter=request.starter,
         channel=request.channel,
         thread_ts=request.thread_ts,

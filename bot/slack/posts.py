@@ -22,6 +22,7 @@ What = Literal[
     "reminder",
     "assignment",
     "nudge",
+    "question",
     "note",
 ]
 
@@ -82,6 +83,17 @@ def called_for(state: State, event: e.Event) -> list[Post]:
             return [Post("turn", str(state.seq)), CARD]
         case e.TurnStarted() | e.TurnSkipped() | e.JudgeStarted() | e.DecideNow() | e.StopRequested():
             return [CARD, STATUS]
+        case e.Asked():
+            return [Post("question", str(state.seq)), CARD, STATUS]
+        case e.AskOpened() | e.Answered():
+            return [Post("question", str(event.ask)), CARD]
+        case e.ToolFinished():
+            approvals = (
+                ask for ask in state.asks.values() if ask.use and state.uses[ask.use].call in state.paused
+            )
+            return [Post("question", str(ask.id)) for ask in approvals]
+        case e.PickStarted() | e.TurnResumed() | e.ToolStarted():
+            return [CARD, STATUS]
         case e.FloorOpened() | e.FloorClosed():
             return [FLOOR, CARD]
         case e.WindowStarted() | e.Extended() if decider:
@@ -105,6 +117,7 @@ def called_for(state: State, event: e.Event) -> list[Post]:
             return [CARD]
         case e.Ended():
             ending = [] if event.type == "completed" else [Post("ending"), STATUS]
+            ending += [Post("question", str(ask.id)) for ask in state.asks.values() if not ask.closed]
             return [
                 *([FLOOR] if state.floor == "open" else []),
                 *([verdict] if state.advice else []),

@@ -7,9 +7,9 @@ from datetime import date, datetime
 from bot.calendar.days import parse_dates
 from bot.calendar.schedule import Schedule
 from bot.config.config import Config
-from bot.discussion.errors import Refusal
+from bot.discussion.errors import BadField, Refusal
 from bot.discussion.flags import unquote
-from bot.discussion.request import BadField, nearest
+from bot.discussion.request import nearest
 from bot.discussion.spec import Person
 from bot.runtime import starts, team
 from bot.runtime.change import Change

@@ -9,10 +9,10 @@ from zoneinfo import ZoneInfo
 
 from bot.calendar.days import find_zone, parse_dates
 from bot.calendar.schedule import Schedule, make_schedule
-from bot.discussion.errors import Refusal
+from bot.discussion.errors import BadField, Refusal
 from bot.discussion.flags import split_list, unquote
 from bot.discussion.record import Record
-from bot.discussion.request import FLAGS, BadField, check_topic, duration_flag
+from bot.discussion.request import FLAGS, check_topic, duration_flag
 from bot.discussion.secrets import mask
 
 OWN_FLAGS = ("name", "when", "tz", "question", "collect", "prompts", "participants", "holidays", "skip")

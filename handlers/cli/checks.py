@@ -16,6 +16,8 @@ from bot.models.call import Meter, ModelError, Prompt
 from bot.models.client import Models
 from bot.slack.api import SlackApi
 from bot.slack.errors import SlackError
+from bot.tools.servers import Connection
+from bot.tools.tool import ToolError
 from handlers.cli.process import identify
 from handlers.cli.terminal import loading
 from handlers.slack.manifest import scope_problem
@@ -48,15 +50,24 @@ async def checks() -> AsyncIterator[Check]:
         yield check
     async for check in _models(config):
         yield check
+    for name, server in config.mcp_servers.items():
+        yield await _tried(f"MCP server {name}", _mcp(Connection(name, server)))
 
 
 async def _tried(name: str, attempt: Awaitable[str]) -> Check:
     try:
         return Check(name, True, await attempt)
-    except (Refusal, StorageError, ModelError) as error:
+    except (Refusal, StorageError, ModelError, ToolError) as error:
         return Check(name, False, str(error))
     except SlackError as error:
         return Check(name, False, f"{error}. Check the network, and try again.")
+
+
+async def _mcp(connection: Connection) -> str:
+    try:
+        return ", ".join(tool.name + " (read-only)" * tool.read_only for tool in await connection.tools())
+    finally:
+        await connection.close()
 
 
 async def _database(settings: Settings) -> str:

@@ -17,6 +17,12 @@ _FLAGS = {
     "round_timeout": ("TIME", "For each turn; 180s by default."),
     "wait": ("TIME", "Keep the Slack thread open for people."),
     "decider": ("ID", "The Slack member who decides, or anyone."),
+    "max_turns": ("N", "A cap on turns, in place of rounds; for pair, on exchanges."),
+    "lookahead": ("N", "How many speakers the manager names at once."),
+    "transitions": ("A:B,B:C", "Who may follow whom."),
+    "repeat": ("yes|no", "Whether one may speak twice in a row."),
+    "seed": ("N", "For the pattern random."),
+    "after_work": ("RULE", "In a swarm, with no handoff: next, terminate, stay, person or manager."),
 }
 
 

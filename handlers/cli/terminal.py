@@ -38,11 +38,13 @@ class Terminal:
                         shown = entry.seq
                         self._said(state, entry)
                 for skip in state.skips[skips:]:
-                    if skip.why not in ("cut", "unusable"):
+                    if skip.why not in ("cut", "unusable", "stood_in"):
                         self.line((f"{skip.call.speaker.name} is skipped. {skip.detail}\n", "dim"))
                 skips = len(state.skips)
                 if status:
                     status.update(Text(inert(_doing(state)), "dim"))
+                    # The spinner would draw over a question.
+                    status.stop() if state.open_asks else status.start()
         if state.ruling:
             self.verdict(state)
         return state
@@ -133,6 +135,11 @@ class Terminal:
         speaker, panel = entry.call.speaker, [persona.id for persona in state.spec.panelists]
         colour = _COLOURS[[*panel, speaker.id].index(speaker.id) % len(_COLOURS)]
         about = f"  round {entry.call.round}" + (f", backs {entry.ballot}" if entry.ballot else "")
+        about += {True: ", approves", False: ", does not approve", None: ""}[entry.approves]
+        about += ", without its tools: its model cannot call functions" * entry.toolless
+        about += "".join(
+            f"\n{use.name} {use.arguments[:100]} ({use.status})" for use in state.uses_in(entry.call.id)
+        )
         return self.line((speaker.name, f"bold {colour}"), (about, "dim"), f"\n{entry.text}\n")
 
 

@@ -7,8 +7,7 @@ from typing import Any
 
 from slack_bolt.async_app import AsyncAck
 
-from bot.discussion.errors import Refusal
-from bot.discussion.request import BadField
+from bot.discussion.errors import BadField, Refusal
 from bot.discussion.secrets import mask
 from bot.runtime.server import Server
 from bot.slack.api import Json

@@ -10,7 +10,7 @@ from bot.runtime.server import Server
 from handlers.slack.answers import on_click
 from handlers.slack.payloads import Click
 
-_ACTIONS = re.compile(r"^(?:decide_now|stop|accept|reopen|extend|confirm|reaffirm|vote:\d+)$")
+_ACTIONS = re.compile(r"^(?:decide_now|stop|accept|reopen|extend|confirm|reaffirm|(?:vote|answer):\d+)$")
 
 
 def register(app: AsyncApp, server: Server) -> None:
@@ -36,6 +36,8 @@ async def _pressed(server: Server, click: Click) -> None:
                 signoff.confirm(change, click.run, click.ref, by, limits)
             case ["reaffirm"]:
                 signoff.reaffirm(change, click.run, by)
+            case ["answer", index]:
+                signoff.answer(change, click.run, click.ref, by, int(index))
             case ["vote", index]:
                 signoff.vote(change, click.run, by, int(index))
 

@@ -2,9 +2,9 @@
 
 from slack_bolt.async_app import AsyncApp
 
-from bot.discussion.errors import Refusal
+from bot.discussion.errors import BadField, Refusal
 from bot.discussion.flags import join_list
-from bot.discussion.request import BadField, new_persona
+from bot.discussion.request import DEFAULT_PANEL, REVIEW_PANEL, new_persona
 from bot.runtime import starts, team
 from bot.runtime.server import Server
 from bot.runtime.starts import Request
@@ -58,6 +58,8 @@ async def ask_for_details(server: Server, request: Request, trigger: str) -> Non
 async def _submitted(server: Server, form: Submission) -> None:
     flags = {name: form.text(name) for name in _FLAGS if form.text(name)}
     flags["panelists"] = join_list([*form.values["panelists"], *_guests(form.text("guests"))])
+    if flags["panelists"] == DEFAULT_PANEL and flags.get("pattern") == "review":
+        flags["panelists"] = REVIEW_PANEL
     request = Request(
         form.text("topic"),
         flags,

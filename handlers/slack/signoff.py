@@ -4,7 +4,7 @@ from datetime import date
 
 from slack_bolt.async_app import AsyncApp
 
-from bot.discussion.request import BadField
+from bot.discussion.errors import BadField
 from bot.discussion.state import Step
 from bot.runtime import signoff
 from bot.runtime.change import Change

@@ -4,7 +4,8 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
-from bot.discussion.request import BadField, nearest
+from bot.discussion.errors import BadField
+from bot.discussion.request import nearest
 
 M = TypeVar("M", bound=BaseModel)
 

@@ -157,7 +157,7 @@ async def test_a_question_for_the_team_is_the_last_paragraph_and_only_if_they_ar
 
 
 def pattern(request):
-    return request.schema["properties"]["text"]["pattern"]
+    return request.schema.get("anyOf", [request.schema])[0]["properties"]["text"]["pattern"]
 
 
 async def test_the_built_in_model_is_made_to_answer_one_panelist_who_disagrees(debate, server):

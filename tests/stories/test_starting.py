@@ -10,7 +10,7 @@ async def test_bare_debate_opens_a_form_that_starts_it(office):
         "panelists": ["finance"],
         "guests": 'Legal = cares about GDPR, and about "fines"',
         "judge": "CFO = weighs cost, above all",
-        "pattern": "round_robin",
+        "pattern": "panel",
         "options": "sign, walk away",
         "rounds": "1",
         "wait": "10 min",
@@ -19,7 +19,7 @@ async def test_bare_debate_opens_a_form_that_starts_it(office):
     await office.slack.submit(ALEX, filled)
     thread = await office.new_thread()
     await thread.shows("Advice: sign")
-    assert thread.speakers == ["Finance", "Legal"] and office.slack.modal(ALEX) is None
+    assert sorted(thread.speakers) == ["Finance", "Legal"] and office.slack.modal(ALEX) is None
     assert 'cares about GDPR, and about "fines"' in office.prompts("legal")[0]
     assert (
         "three years" in office.prompts("judge")[0] and "weighs cost, above all" in office.prompts("judge")[0]

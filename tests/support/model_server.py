@@ -62,6 +62,16 @@ def completion(content, *, finish="stop", usage=(100, 20), **message):
     return web.json_response(body)
 
 
+def calling(name, **arguments):
+    """The model asks for a tool."""
+    call = {
+        "id": "call_1",
+        "type": "function",
+        "function": {"name": name, "arguments": json.dumps(arguments)},
+    }
+    return completion(None, finish="tool_calls", tool_calls=[call])
+
+
 def error(status, message, code=None, *, headers=None):
     return web.json_response({"error": {"message": message, "code": code}}, status=status, headers=headers)
 

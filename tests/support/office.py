@@ -7,6 +7,7 @@ from dataclasses import replace
 from bot.config.config import Config
 from bot.config.settings import Settings
 from bot.discussion.report import full_report
+from bot.discussion.steps import next_deadline
 from bot.models.provider import DEFAULT, Provider
 from handlers.cli.process import running
 from handlers.cli.show import MANIFEST, connected_to
@@ -126,7 +127,9 @@ class Office:
 
         def is_busy(view):
             states = [view.load(row.id) for row in runs.live(view.db)]
-            working = any(state.calls or not (state.waiting and state.window) for state in states)
+            working = any(
+                state.calls or not (state.waiting and next_deadline(state, view.now)) for state in states
+            )
             return working or posts.lanes(view.db) or runs.next_behind(view.db, ())
 
         for _ in range(1000):

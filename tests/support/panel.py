@@ -11,6 +11,8 @@ def _kind(request):
     """Told from the text when the server was sent no schema."""
     if request.schema_name:
         return request.schema_name
+    if "You are in a conversation" in request.system:
+        return "chat" if _name(request) else "summary"
     return "verdict" if '\n"recommendation":' in request.user else "turn" if _name(request) else "triage"
 
 
@@ -20,9 +22,9 @@ def _name(request):
 
 
 def speaker(request):
-    """The persona's name in lower case, or "judge", or "triage"."""
+    """The persona's name in lower case, or "judge", "triage", "pick" or "summary"."""
     kind = _kind(request)
-    return _name(request).lower() if kind == "turn" else "judge" if kind == "verdict" else "triage"
+    return _name(request).lower() if kind in ("turn", "chat") else "judge" if kind == "verdict" else kind
 
 
 def _allowed(request, field, wanted):
@@ -41,7 +43,13 @@ def scripted(ballots=None, decision="yes", substantial=True, delay=0):
             return {"substantial": substantial}
         if kind == "verdict":
             return verdict(_allowed(request, "decision", decision))
+        if kind == "pick":
+            return {"speakers": request.schema["properties"]["speakers"]["items"]["enum"], "done": False}
+        if kind == "summary":
+            return "They agreed."
         name = _name(request)
+        if kind == "chat" and '\n"text":' not in request.user:
+            return f"{name} speaks, call {number}."
         turn = {
             "text": f"{name} speaks, call {number}.",
             "ballot": _allowed(request, "ballot", (ballots or {}).get(name.lower(), "yes")),
@@ -51,6 +59,17 @@ def scripted(ballots=None, decision="yes", substantial=True, delay=0):
         return turn
 
     return script
+
+
+def amended(change, script=None):
+    """`change(name, request)` gives fields to add to the scripted answer, another whole reply, or None."""
+    script = script or scripted()
+
+    async def amending(request):
+        answer, changed = await script(request), change(speaker(request), request)
+        return answer if changed is None else answer | changed if isinstance(changed, dict) else changed
+
+    return amending
 
 
 def verdict(decision="yes", **fields):

@@ -30,7 +30,7 @@ async def test_every_flag_is_a_field(api):
 
 
 async def test_patterns_that_need_no_picker_can_be_streamed_and_shown(api):
-    for pattern in sorted(PATTERNS.keys() - {"manual", "manager"}):
+    for pattern in sorted(PATTERNS.keys() - {"manual"}):
         run = await api.start(pattern=pattern, rounds=1)
         async with api.request("GET", f"{RUNS}/{run['id']}/events") as response:
             seen = [event async for event in events(response)]

@@ -1,13 +1,34 @@
-"""Who speaks next. A pattern is asked whenever no turn is under way; None ends the talk."""
+"""Who speaks next. A pattern is asked whenever no turn is under way."""
 
 from collections.abc import Callable
 
-from bot.discussion.patterns.cue import Cue
+from bot.discussion.patterns.cue import Next
+from bot.discussion.patterns.lottery import lottery
+from bot.discussion.patterns.manager import manager, picked
+from bot.discussion.patterns.manual import manual
+from bot.discussion.patterns.pair import pair
 from bot.discussion.patterns.panel import panel
+from bot.discussion.patterns.review import review
 from bot.discussion.patterns.round_robin import round_robin
+from bot.discussion.patterns.swarm import swarm
 from bot.discussion.state import State
 
-PATTERNS: dict[str, Callable[[State], Cue | None]] = {
+PATTERNS: dict[str, Callable[[State], Next]] = {
     "panel": panel,
     "round_robin": round_robin,
+    "random": lottery,
+    "manager": manager,
+    "manual": manual,
+    "review": review,
+    "pair": pair,
+    "swarm": swarm,
 }
+FUNCTION = "function"
+"""Only Python can give one, so it is not offered by name."""
+
+
+def whats_next(state: State) -> Next:
+    # As in AG2, a chat ends when its speaker has no reply.
+    if state.finished or (state.spec.rules.chat and any(skip.why == "passed" for skip in state.skips)):
+        return None
+    return picked(state) if state.spec.pattern == FUNCTION else PATTERNS[state.spec.pattern](state)

@@ -1,12 +1,9 @@
 """One at a time, in the panel's order, each hearing all before."""
 
-from bot.discussion.patterns.cue import Cue
+from bot.discussion.patterns.cue import Next
+from bot.discussion.patterns.order import alone, fairest, turns_left
 from bot.discussion.state import State
 
 
-def round_robin(state: State) -> Cue | None:
-    for number in range(max(state.round, 1), state.spec.rounds + 1):
-        for persona in state.able:
-            if (number, persona.id) not in state.asked:
-                return Cue(number, [persona])
-    return None
+def round_robin(state: State) -> Next:
+    return alone(state, fairest(state, state.able)) if state.able and turns_left(state) > 0 else None

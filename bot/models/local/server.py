@@ -32,6 +32,8 @@ def missing_packages() -> list[str]:
 
 
 class LocalServer(Server):
+    calls_functions = False
+
     def __init__(self, source: str, temperature: float | None, clock: Clock, cache_dir: Path) -> None:
         provider = Provider(
             base_url="http://127.0.0.1/v1",  # The port is known once the worker has started.

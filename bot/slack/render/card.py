@@ -82,6 +82,8 @@ def _progress(run: State) -> str:
         return ":octagonal_sign: Stopping once the turns under way are in…"
     if run.collecting:
         return standup.collecting(run)
+    if run.open_asks:
+        return ":raised_hand: Waiting for an answer in the thread"
     if run.judging:
         return f":scales: {words.name(run.spec.judge.name)} is weighing the arguments…"
     if run.advice and run.spec.named_decider:
@@ -98,7 +100,9 @@ def _progress(run: State) -> str:
 def _stage(run: State) -> str:
     if run.origin.card and run.spec.rounds == 1:
         return "Follow-up round"
-    return f"Round {run.round} of {run.spec.rounds}" if run.round else "Starting…"
+    if not run.round:
+        return "Starting…"
+    return f"Round {run.round}" + ("" if run.spec.rules.max_turns else f" of {run.spec.rounds}")
 
 
 def _outcome(run: State, debate: Thread) -> list[Block]:

@@ -13,7 +13,8 @@ from bot.slack.render.inputs import field, modal
 
 PATTERNS = {
     "panel": "Panel: everyone speaks at once, round by round",
-    "round_robin": "In turn: each hears all who spoke before",
+    "manager": "Chaired: a manager calls on whoever is needed",
+    "review": "Review: one proposes, one checks, until it is approved",
 }
 
 
@@ -44,7 +45,11 @@ def debate_form(usual: Spec, personas: Mapping[str, Persona], **about: object) -
             inputs.text(example="CFO = weighs cost above all"),
             hint="A persona, or a one-off.",
         ),
-        field("pattern", "How they talk", inputs.choice(PATTERNS, usual.pattern)),
+        field(
+            "pattern",
+            "How they talk",
+            inputs.choice({usual.pattern: usual.pattern} | PATTERNS, usual.pattern),
+        ),
         field(
             "options",
             "Options",

@@ -11,6 +11,7 @@ from bot.slack.render.direct import assignment, invitation, reminder
 from bot.slack.render.ending import ending, reopening
 from bot.slack.render.floor import floor
 from bot.slack.render.proposal import proposal
+from bot.slack.render.question import question
 from bot.slack.render.review import review
 from bot.slack.render.standup import nudge
 from bot.slack.render.status import status
@@ -49,6 +50,8 @@ def render(what: What, ref: str, state: State, thread: Thread) -> Draft | None:
             return assignment(state, ref)
         case "nudge":
             return nudge(state, ref)
+        case "question":
+            return question(state, ref)
         case "note":
             raise ValueError("A note is not drawn from a run. Use `notices.note`.")
         case _:

@@ -1,6 +1,9 @@
 """A panelist's turn, under its own name and icon."""
 
-from bot.discussion.state import State, Turn
+import json
+
+from bot.discussion.spec import END, PERSON
+from bot.discussion.state import State, Turn, Use
 from bot.slack.markup import fallback, mrkdwn
 from bot.slack.render import words
 from bot.slack.render.blocks import Draft, context, section, small_print
@@ -10,10 +13,15 @@ def turn(state: State, ref: str) -> Draft | None:
     said = next((turn for turn in state.turns if str(turn.seq) == ref), None)
     if said is None:
         return None
-    text, footer = mrkdwn(said.text), _footer(said)
+    text, footer = mrkdwn(said.text), words.dotted(_footer(said), _passing(state, said))
     # Slack folds a section of more than a few lines behind "See more" unless told not to.
     body = [section(text) | {"expand": True}] if text else []
-    blocks = [*small_print(_answering(state, said)), *body, context(footer)]
+    blocks = [
+        *small_print(_answering(state, said)),
+        *body,
+        *small_print(_tools(state, said)),
+        context(footer),
+    ]
     return Draft(fallback(said.text) if text else footer, blocks, words.identity(said.call.speaker))
 
 
@@ -21,6 +29,30 @@ def _answering(state: State, said: Turn) -> str:
     authors = (state.replies[key].message.author for key in said.call.answers if key in state.replies)
     names = list({author.id: words.name(author.name) for author in authors}.values())
     return f"Answering {words.listing(names, 3)}" if names else ""
+
+
+def _tools(state: State, said: Turn) -> str:
+    if said.toolless:
+        return "Spoke without its tools: its model cannot call functions."
+    return "\n".join(_use(use) for use in state.uses_in(said.call.id))
+
+
+def _use(use: Use) -> str:
+    try:
+        given = ", ".join(str(value) for value in json.loads(use.arguments).values())
+    except (ValueError, AttributeError, RecursionError):
+        given = ""
+    outcome = f" (run `{use.child}`)" if use.child else "" if use.status == "done" else f" ({use.status})"
+    return f":mag: {words.inline(use.name, 80)}{given and ': '}{words.inline(given, 100)}{outcome}"
+
+
+def _passing(state: State, said: Turn) -> str:
+    if said.approves is not None:
+        return "*Approves*" if said.approves else "*Does not approve*"
+    names = {persona.id: words.name(persona.name) for persona in state.spec.panelists} | {PERSON: "a person"}
+    return (
+        "Ends the talk" if said.handoff == END else f"Over to {names[said.handoff]}" if said.handoff else ""
+    )
 
 
 def _footer(said: Turn) -> str:

@@ -22,7 +22,7 @@ from bot.slack.render.blocks import (
 from bot.slack.render.grounds import grounds
 from bot.slack.render.votes import panel_votes, people_votes, vote_buttons
 
-_WHY = {"timeout": "timed out", "error": "model error", "unusable": "model error", "cut": "cut short"}
+_WHY = {"timeout": "timed out", "error": "model error", "unusable": "model error", "passed": "no reply"}
 
 
 def ruling_at(state: State, ref: str) -> Ruling | None:
@@ -122,7 +122,7 @@ def _absence(skips: list[Skip], heard: bool) -> str:
     during = f" in round{'s' if len(rounds) > 1 else ''} {words.listing(rounds, 10)}" if heard else ""
     last = skips[-1]
     detail = words.inline(last.detail, 140) if last.why in ("error", "unusable") else ""
-    return f"did not answer{during}" + (f". {detail}" if detail else f" ({_WHY[last.why]}).")
+    return f"did not answer{during}" + (f". {detail}" if detail else f" ({_WHY.get(last.why, 'cut short')}).")
 
 
 def _against_count(given: Verdict) -> str:

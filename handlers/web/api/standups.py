@@ -6,10 +6,10 @@ from typing import Annotated, Any, TypeVar
 from aiohttp import web
 from pydantic import BaseModel, ConfigDict, Field
 
-from bot.discussion.errors import Refusal
+from bot.discussion.errors import BadField, Refusal
 from bot.discussion.flags import unquote
 from bot.discussion.report import full_report
-from bot.discussion.request import FLAGS, BadField, slack_id
+from bot.discussion.request import FLAGS, slack_id
 from bot.runtime.change import Change
 from bot.runtime.view import View
 from bot.standups import book, firing

@@ -8,9 +8,9 @@ from typing import Any
 from aiohttp import web
 from multidict import MultiDict
 
-from bot.discussion.errors import Refusal
+from bot.discussion.errors import BadField, Refusal
 from bot.discussion.patterns import PATTERNS
-from bot.discussion.request import FLAGS, BadField
+from bot.discussion.request import FLAGS
 from bot.runtime import listing, starts, team
 from bot.runtime.view import View
 from handlers.web.api.discussions import start_once

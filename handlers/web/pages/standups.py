@@ -8,8 +8,7 @@ from aiohttp.typedefs import Handler
 
 from bot.calendar.days import spoken_dates
 from bot.discussion.durations import spoken
-from bot.discussion.errors import Refusal
-from bot.discussion.request import BadField
+from bot.discussion.errors import BadField, Refusal
 from bot.runtime.listing import channel_names
 from bot.runtime.view import View
 from bot.standups.book import Entry

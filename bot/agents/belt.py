@@ -1,0 +1,77 @@
+"""The tools that one turn is offered, and what it has had from them."""
+
+import json
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from bot.agents.exhibit import Exhibit, Worth
+from bot.agents.wording import Wording
+from bot.discussion.events import ToolRequested
+from bot.discussion.secrets import mask
+from bot.discussion.state import Call, State, Use
+from bot.models.call import Answer, Offer
+from bot.tools.tool import MAX_ARGUMENTS, MAX_SHOWN_ARGUMENTS, MAX_USES, PYTHON, Tool
+
+_CODE_BLOCK = re.compile(r"\A\s*+```python\n((?:(?!```).)+)```", re.DOTALL)
+
+
+@dataclass(frozen=True)
+class Belt:
+    tools: Mapping[str, Tool]
+    call: Call
+    uses: list[Use]
+
+    @classmethod
+    def of(cls, tools: Mapping[str, Tool], state: State, call: Call) -> "Belt":
+        return cls(tools, call, state.uses_in(call.id))
+
+    @property
+    def offers(self) -> tuple[Offer, ...]:
+        tools = self.tools.values() if len(self.uses) < MAX_USES else ()
+        return tuple(Offer(_wire(tool.name), tool.description[:1000], tool.schema) for tool in tools)
+
+    def parts(self, *, short: bool) -> list[str | Exhibit]:
+        say = Wording("turn", short)
+        found = [
+            Exhibit(
+                "lookup",
+                f"{use.arguments}\n{use.result or say('denied')}",
+                Worth.VITAL,
+                {"tool": use.name, "outcome": use.status},
+            )
+            for use in self.uses
+        ]
+        may_code = PYTHON in self.tools and self.offers and not self.uses
+        return [*found, say("looked_up") if found else "", say("code") if may_code else ""]
+
+    def requests(self, answer: Answer) -> list[ToolRequested]:
+        """One that can only fail, such as an unknown tool, needs no approval, since it will not be run."""
+        wanted = list(answer.requests)
+        if not wanted and PYTHON in self.tools and (block := _CODE_BLOCK.match(answer.text)):
+            wanted = [(PYTHON, json.dumps({"code": block[1]}, ensure_ascii=False))]
+        by_wire = {_wire(name): name for name in self.tools}
+        requests = []
+        for given, arguments in wanted[: max(MAX_USES - len(self.uses), 0)]:
+            name, text = by_wire.get(given, given[:80]), mask(arguments[: MAX_ARGUMENTS + 1]) or "{}"
+            tool = self.tools.get(name)
+            harmless = tool is None or tool.read_only or objection(tool, text) is not None
+            requests.append(ToolRequested(call=self.call.id, name=name, read_only=harmless, text=text))
+        return requests
+
+
+def objection(tool: Tool, arguments: str) -> str | None:
+    """Why the tool cannot be called with these."""
+    most = MAX_ARGUMENTS if tool.read_only else MAX_SHOWN_ARGUMENTS
+    # What does not print is shown to an approver as an escape.
+    if len(arguments) + 5 * sum(not char.isprintable() for char in arguments) * (not tool.read_only) > most:
+        return f"It was not run: its arguments are over {most:,} characters."
+    try:
+        is_object = isinstance(json.loads(arguments), dict)
+    except (ValueError, RecursionError):
+        is_object = False
+    return None if is_object else "It was not run: its arguments are not a JSON object."
+
+
+def _wire(name: str) -> str:
+    return re.sub(r"[^A-Za-z0-9_-]", "_", name)[:64]

@@ -1,0 +1,77 @@
+"""A turn in a plain chat, where an agent answers as its system message says, and a chat's summary."""
+
+from collections.abc import Sequence
+
+from bot.agents import transcript
+from bot.agents.answer import TEXT, record
+from bot.agents.belt import Belt
+from bot.agents.exhibit import Exhibit, Worth, compose, label
+from bot.agents.roles import role, shared
+from bot.agents.turn import Outcome, said, unsigned
+from bot.agents.wording import Wording
+from bot.discussion.events import Summarised, TurnCompleted
+from bot.discussion.secrets import mask
+from bot.discussion.state import Call, Reply, State
+from bot.models.call import Meter, Prompt
+from bot.models.client import Models
+
+MAX_TEXT = 20_000
+
+_TOKENS, _SMALL_TOKENS = 2000, 200
+_SMALL_PROMPT = 2500
+
+
+async def chat_turn(
+    models: Models, state: State, call: Call, history: Sequence[State], meter: Meter, belt: Belt
+) -> Outcome:
+    speaker = call.speaker
+    small = models.is_small(speaker.provider, speaker.model)
+    say, part = Wording("chat", small), role(state, call, small=small)
+    fields = {"text": TEXT, **part.fields} if part.fields else None
+    form = [say("form"), *part.lines(Wording("turn", small))] if fields else []
+    briefing = [Exhibit("briefing", speaker.briefing, Worth.VITAL)] if speaker.briefing else []
+    parts = [
+        *_talk(state, call, history),
+        *briefing,
+        *belt.parts(short=small),
+        say("task", name=label(speaker.name)),
+        *form,
+    ]
+    system = f"{speaker.lens}\n\n{say('system')}".strip()
+
+    def build(budget: int) -> Prompt:
+        room = min(budget, _SMALL_PROMPT if small else transcript.allowance(state)) - len(system)
+        tokens = _SMALL_TOKENS if small else _TOKENS
+        return Prompt(system, compose(parts, room), tokens, fields and record(fields), "chat", belt.offers)
+
+    answer = await models.ask(build, meter, provider=speaker.provider, model=speaker.model)
+    if requests := belt.requests(answer):
+        return requests
+    text, _, found = said(answer) if fields else (answer.text, False, {})
+    if not (text := unsigned(mask(text), speaker)[:MAX_TEXT]):
+        return None
+    return TurnCompleted(call=call.id, text=text, toolless=answer.toolless, **part.read(found, state))
+
+
+async def summarise(
+    models: Models, state: State, call: Call, history: Sequence[State], meter: Meter
+) -> Summarised:
+    provider, model = call.speaker.provider, call.speaker.model
+    small = models.is_small(provider, model)
+    say = Wording("chat", small)
+
+    def build(budget: int) -> Prompt:
+        room = min(budget, _SMALL_PROMPT if small else transcript.allowance(state)) - len(say("system"))
+        user = compose([*_talk(state, call, history), say("summary")], room)
+        return Prompt(say("system"), user, _SMALL_TOKENS if small else _TOKENS)
+
+    answer = await models.ask(build, meter, provider=provider, model=model)
+    return Summarised(call=call.id, text=mask(answer.text)[:MAX_TEXT].strip())
+
+
+def _talk(state: State, call: Call, history: Sequence[State]) -> list[Exhibit]:
+    """A chat's topic only repeats its opening message, where it has one."""
+    seen = [entry for entry in state.talk() if isinstance(entry, Reply) or entry.seq < call.id]
+    opened = any(isinstance(entry, Reply) and entry.round == 0 for entry in seen)
+    setting = [part for part in transcript.setting(state, history) if not (opened and part.tag == "topic")]
+    return [*setting, *shared(state), *transcript.talk(state, history, seen, transcript.plainly)]

@@ -1,0 +1,82 @@
+"""What a pattern asks of a speaker beyond a view and a ballot."""
+
+import json
+from dataclasses import dataclass, field
+from typing import Any
+
+from bot.agents.answer import TEXT, Schema, listed, one_of, record
+from bot.agents.exhibit import Exhibit, Worth
+from bot.agents.wording import Wording
+from bot.discussion.patterns.order import eligible
+from bot.discussion.secrets import mask
+from bot.discussion.spec import END, PERSON
+from bot.discussion.state import Call, State
+
+MAX_VARIABLES, MAX_NAME, MAX_VALUE = 30, 60, 500
+
+_NOBODY = "nobody"
+_VARIABLES: Schema = {"type": "array", "items": record({"name": TEXT, "value": TEXT})}
+
+
+@dataclass(frozen=True)
+class Role:
+    task: str | None = None
+    """The key of the wording that takes the place of the usual task."""
+    fields: dict[str, Schema] = field(default_factory=dict)
+    may_pass: bool = False
+    handoffs: dict[str, str] = field(default_factory=dict)
+    """By the word that the model is to use."""
+
+    def lines(self, say: Wording) -> list[str]:
+        words = listed([*self.handoffs, _NOBODY])
+        return [
+            *(say(name, handoffs=words) for name in self.fields),
+            say("may_pass") if self.may_pass else "",
+        ]
+
+    def read(self, fields: dict[str, Any], state: State) -> dict[str, Any]:
+        """Fields of the turn. Only JSON's own `true` approves."""
+        found: dict[str, Any] = {}
+        if "approved" in self.fields:
+            found["approves"] = fields.get("approved") is True
+        if self.handoffs:
+            by_word = {word.lower(): target for word, target in self.handoffs.items()}
+            found["handoff"] = by_word.get(str(fields.get("handoff")).strip().lower())
+            found["variables"] = _variables(fields.get("variables"), state)
+        return found
+
+
+def role(state: State, call: Call, *, small: bool) -> Role:
+    spec, me = state.spec, call.speaker.id
+    has_spoken = any(turn.call.speaker.id == me for turn in state.turns)
+    match None if call.extra else spec.pattern:
+        case "pair":
+            return Role(may_pass=has_spoken and not small)
+        case "review" if me == spec.panelists[0].id:
+            return Role("revise" if has_spoken else "propose")
+        case "review" if me == spec.panelists[-1].id:
+            return Role("check", {"approved": {"type": "boolean"}})
+        case "review":
+            return Role("comment")
+        case "swarm":
+            handoffs = {p.id: p.id for p in eligible(state) if p.id != me} | {
+                "a person": PERSON,
+                "the end": END,
+            }
+            fields = {"handoff": one_of([*handoffs, _NOBODY])} | ({} if small else {"variables": _VARIABLES})
+            return Role(fields=fields, handoffs=handoffs)
+    return Role()
+
+
+def shared(state: State) -> list[Exhibit]:
+    text = json.dumps(state.variables, ensure_ascii=False)
+    return [Exhibit("background", text, Worth.VITAL, {"kind": "shared variables"})] if state.variables else []
+
+
+def _variables(given: object, state: State) -> dict[str, str]:
+    found: dict[str, str] = {}
+    for item in given if isinstance(given, list) else ():
+        if isinstance(item, dict) and (name := mask(str(item.get("name") or ""))[:MAX_NAME].strip()):
+            has_room = name in state.variables or len(state.variables.keys() | found) < MAX_VARIABLES
+            found |= {name: mask(str(item.get("value")))[:MAX_VALUE]} if has_room else {}
+    return found

@@ -1,0 +1,130 @@
+"""The parts of `moot.yml` that give personas more than a model: plugins, MCP servers, tools and hooks."""
+
+import shlex
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any, get_args
+
+from bot.config.settings import Settings, at_home, is_web_address
+from bot.config.yaml import Node, suggestion
+from bot.discussion.errors import Refusal
+from bot.discussion.flags import split_list
+from bot.discussion.persona import Hook, HumanInput
+from bot.tools.functions import Function, function_tool, load_functions
+from bot.tools.servers import McpServer
+from bot.tools.tool import BUILT_IN_TOOLS
+
+PERSONA_KEYS = ("tools", "code", "hooks", "replies", "human_input")
+
+
+@dataclass(frozen=True)
+class Extensions:
+    functions: Mapping[str, Function]
+    servers: Mapping[str, McpServer]
+
+    def of_persona(self, fields: Mapping[str, Node]) -> dict[str, Any]:
+        given: dict[str, Any] = {}
+        if node := fields.get("tools"):
+            given["tools"] = tuple(self._tool(*entry) for entry in listed(node))
+        if node := fields.get("replies"):
+            given["replies"] = tuple(self._function(*entry) for entry in listed(node))
+        if node := fields.get("hooks"):
+            hooks = node.fields(get_args(Hook)).items()
+            given["hooks"] = tuple(
+                (hook, self._function(*entry)) for hook, names in hooks for entry in listed(names)
+            )
+        if node := fields.get("human_input"):
+            given["human_input"] = _one_of(node, get_args(HumanInput))
+        if node := fields.get("code"):
+            given["code"] = _one_of(node, ("true", "false", "yes", "no")) in ("true", "yes")
+            if given["code"]:
+                _need_extra(node, "pydantic_monty", "code")
+        return given
+
+    def _function(self, name: str, node: Node) -> str:
+        if name not in self.functions:
+            fix = suggestion(name, self.functions) if self.functions else "Name its file under `plugins`."
+            raise node.refusal(f"no plugin has a function `{name[:60]}`. {fix}")
+        return name
+
+    def _tool(self, name: str, node: Node) -> str:
+        if name in BUILT_IN_TOOLS or name.partition(".")[0] in self.servers:
+            return name
+        if name not in self.functions:
+            known = [*BUILT_IN_TOOLS, *self.servers, *self.functions]
+            raise node.refusal(f"there is no tool `{name[:60]}`. {suggestion(name, known)}")
+        try:
+            function_tool(name, self.functions[name])
+        except Refusal as refusal:
+            raise node.refusal(str(refusal)) from None
+        return name
+
+
+def read_extensions(
+    plugins: Node, servers: Mapping[str, Node], settings: Settings, folder: Path
+) -> Extensions:
+    functions: dict[str, Function] = {}
+    for node in plugins.items():
+        try:
+            found = load_functions(folder / at_home(node.text()))
+        except Refusal as refusal:
+            raise node.refusal(str(refusal)) from None
+        if twice := next(
+            (name for name in found if functions.get(name, found[name]) is not found[name]), None
+        ):
+            raise node.refusal(f"an earlier plugin has a function `{twice}` too. Rename one.")
+        functions |= found
+    return Extensions(functions, {name: _server(node, settings, folder) for name, node in servers.items()})
+
+
+def listed(node: Node) -> list[tuple[str, Node]]:
+    """A YAML list, or names with commas between them."""
+    return [(name, item) for item in node.items() for name in split_list(item.text())]
+
+
+def _server(node: Node, settings: Settings, folder: Path) -> McpServer:
+    _need_extra(node, "mcp", "mcp")
+    fields = node.fields(("command", "url", "env", "read_only"))
+    if ("command" in fields) == ("url" in fields):
+        raise node.refusal(f"{node.label} needs either `command` or `url`.")
+    if "url" in fields and not is_web_address(fields["url"].text()):
+        raise fields["url"].refusal("`url` is not a URL. Write it like `http://localhost:8000/mcp`.")
+    env = {}
+    for name, item in listed(fields["env"]) if "env" in fields else ():
+        if name not in settings.variables:
+            raise item.refusal("`env` lists names of variables, and one here is not set. Put it in `.env`.")
+        env[name] = settings.variables[name]
+    return McpServer(
+        command=_command(fields["command"]) if "command" in fields else (),
+        folder=str(folder.resolve()),
+        env=env,
+        url=fields["url"].text() if "url" in fields else None,
+        read_only=tuple(name for name, _ in listed(fields["read_only"])) if "read_only" in fields else (),
+    )
+
+
+def _command(node: Node) -> tuple[str, ...]:
+    try:
+        words = (
+            [item.text() for item in node.items()]
+            if isinstance(node.value, list)
+            else shlex.split(node.text())
+        )
+    except ValueError:
+        words = []
+    if not words:
+        raise node.refusal("`command` cannot be read. Write it as a list: `[python, server.py]`.")
+    return tuple(words)
+
+
+def _one_of(node: Node, known: Collection[str]) -> str:
+    if (word := node.text().lower()) not in known:
+        raise node.refusal(f"{node.label} takes one of {', '.join(known)}.")
+    return word
+
+
+def _need_extra(node: Node, module: str, extra: str) -> None:
+    if find_spec(module) is None:
+        raise node.refusal(f"this needs Moot's `{extra}` extra: pip install '.[{extra}]' in its folder.")

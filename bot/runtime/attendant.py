@@ -1,0 +1,100 @@
+"""Questions to people in a run that has no thread: they go to whoever started the process."""
+
+import asyncio
+import sys
+from collections.abc import Awaitable, Callable
+from functools import partial
+
+from bot.discussion import events as e
+from bot.discussion.secrets import mask
+from bot.discussion.spec import APPROVE, DENY, END, SKIP, Person
+from bot.discussion.state import Ask, State
+from bot.runtime.change import Change
+from bot.runtime.log import Log
+from bot.tools.functions import invoke
+
+Prompter = Callable[[str], Awaitable[str | None]]
+"""Shows a question. None means that nobody is there."""
+
+OPERATOR = Person(id="operator", name="You")
+
+
+async def on_terminal(question: str) -> str | None:
+    return await on_standard_input(question) if sys.stdin and sys.stdin.isatty() else None
+
+
+async def on_standard_input(question: str) -> str | None:
+    print(
+        "".join(char for char in question if char.isprintable() or char == "\n"),
+        end=" ",
+        file=sys.stderr,
+        flush=True,
+    )
+    try:
+        return str(await invoke(input))
+    except (EOFError, OSError, RuntimeError, UnicodeError):
+        return None
+
+
+class Attendant:
+    def __init__(self, log: Log) -> None:
+        self.prompter: Prompter = on_terminal
+        self._log = log
+        self._tasks: dict[tuple[str, int], asyncio.Task[None]] = {}
+        self._one_at_a_time = asyncio.Lock()
+
+    def notice(self, state: State) -> None:
+        wanted = {(state.id, ask.id): ask for ask in state.open_asks}
+        for key in [key for key in self._tasks if key[0] == state.id and key not in wanted]:
+            self._tasks.pop(key).cancel()
+        for key in wanted.keys() - self._tasks.keys():
+            self._tasks[key] = asyncio.create_task(self._attend(state, wanted[key]))
+
+    async def _attend(self, state: State, ask: Ask) -> None:
+        async with self._one_at_a_time:
+            events = None
+            while events is None:
+                events = _understood(state, ask, await self.prompter(_question(state, ask)))
+        await self._log.change(partial(_store, state.id, ask.id, events))
+
+
+def _question(state: State, ask: Ask) -> str:
+    name = ask.speaker.name if ask.speaker else ""
+    if ask.kind == "approval":
+        use = state.uses[ask.use]
+        again = " It was cut off once, and may have worked." * ask.again
+        return f"{name} wants to run {use.name} with {use.arguments}.{again} Approve? [y/N]"
+    if ask.kind == "pick":
+        return f"Who speaks next? {', '.join(ask.choices[:-1])}, or `exit`:"
+    last = state.turns[-1] if state.turns else None
+    said = f"{last.call.speaker.name}: {last.text}\n" if last and state.spec.rules.chat else ""
+    how = (
+        "Reply in its place, or press Enter to let it speak"
+        if ask.kind == "input"
+        else "Reply, or press Enter"
+    )
+    return f"{said}{name} waits for you. {how}; `exit` ends the talk:"
+
+
+def _understood(state: State, ask: Ask, typed: str | None) -> list[e.Event] | None:
+    """None asks again."""
+    if typed is None:
+        return [e.Answered(ask=ask.id)]
+    word = typed.strip().lower()
+    answer: str | None = END if word == "exit" else None
+    if ask.kind == "approval":
+        answer = APPROVE if word in ("y", "yes", APPROVE) else DENY
+    elif ask.kind == "pick":
+        answer = answer or (word if word in ask.choices else None)
+    elif word and not answer:
+        text = mask(typed.strip().encode(errors="replace").decode())
+        return [e.Message(key=f"{state.id}/typed-{ask.id}", author=OPERATOR, text=text, wants_answer=True)]
+    else:
+        answer = answer or SKIP
+    return [e.Answered(ask=ask.id, by=OPERATOR, answer=answer)] if answer else None
+
+
+def _store(run_id: str, ask: int, events: list[e.Event], change: Change) -> None:
+    state = change.load(run_id)
+    if any(open_ask.id == ask for open_ask in state.open_asks):
+        change.append(state, *events)

@@ -1,0 +1,110 @@
+"""The built-in tools, which need the runtime itself."""
+
+import json
+from contextlib import aclosing
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from bot.discussion.errors import Refusal
+from bot.discussion.flags import join_list
+from bot.discussion.report import moment, report
+from bot.discussion.spec import MAX_PANELISTS, Place
+from bot.discussion.state import State
+from bot.runtime import starts
+from bot.runtime.change import Change
+from bot.runtime.starts import Request
+from bot.runtime.view import View
+from bot.tools.tool import CONVENE, SEARCH, Occasion, Tool, ToolError
+from storage import search
+
+if TYPE_CHECKING:
+    from bot.runtime.runtime import Runtime
+
+FOUND = 5
+
+_TEXT = {"type": "string"}
+_LIST = {"type": "array", "items": _TEXT}
+
+
+def built_in_tools(runtime: "Runtime") -> list[Tool]:
+    return [
+        Tool(
+            SEARCH,
+            "Searches this team's earlier decisions. Every word must match, so give two or three.",
+            {"type": "object", "properties": {"words": _TEXT}, "required": ["words"]},
+            read_only=True,
+            run=partial(_search, runtime),
+        ),
+        Tool(
+            CONVENE,
+            "Has another panel debate a narrower question, and returns its verdict. This is costly.",
+            {
+                "type": "object",
+                "properties": {"topic": _TEXT, "context": _TEXT, "options": _LIST, "panelists": _LIST},
+                "required": ["topic"],
+            },
+            read_only=True,
+            run=partial(_convene, runtime),
+        ),
+    ]
+
+
+async def _search(runtime: "Runtime", arguments: dict[str, Any], occasion: Occasion) -> str:
+    place = await runtime.log.view(partial(_audience, occasion.state))
+    channels = None if place is None else {place.channel, *await runtime.other_sources(place)}
+    words = str(arguments.get("words", ""))
+    rows = await runtime.log.db.read(lambda db: search.find(db, words, FOUND, channels))
+    found = (
+        f"{moment(r.at)[:10]}, {r.standing}: {r.topic[:300]} -> {r.decision}. {r.why[:300]}" for r in rows
+    )
+    return "\n".join(found) or "No decision holds all of these words."
+
+
+def _audience(state: State, view: View) -> Place | None:
+    """What a convened panel finds may be repeated in its parent's thread."""
+    while state.place is None and state.origin.parent:
+        state = view.load(state.origin.parent)
+    return state.place
+
+
+async def _convene(runtime: "Runtime", arguments: dict[str, Any], occasion: Occasion) -> str:
+    parent = occasion.state
+    try:
+        lists = {
+            name: arguments[name]
+            for name in ("options", "panelists")
+            if isinstance(arguments.get(name), list)
+        }
+        flags = {
+            name: join_list(map(str, items[: MAX_PANELISTS * 4])) for name, items in lists.items() if items
+        }
+        request = Request(
+            str(arguments.get("topic", "")),
+            flags | {"pattern": "panel", "rounds": "2"},
+            str(arguments.get("context") or ""),
+            served=bool(parent.origin.served or parent.origin.channel),
+            # After a crash, the same use finds the run that it started.
+            key=f"{parent.id}/{occasion.use.id}",
+            parent=parent.id,
+        )
+        child = await runtime.launch(partial(_create, runtime, request), served=request.served)
+    except Refusal as refusal:
+        raise ToolError(str(refusal)) from None
+    async with aclosing(runtime.follow(child.id)) as states:
+        async for state in states:
+            child = state
+    occasion.child, occasion.usage = child.id, child.usage
+    if child.ruling is None:
+        raise ToolError(f"That panel ended {child.status}. {child.end and child.end.error}")
+    shown = ("decision", "recommendation", "reasoning", "conditions", "caveats", "dissent", "tally")
+    return json.dumps({name: report(child)["verdict"][name] for name in shown}, ensure_ascii=False)
+
+
+def _create(runtime: "Runtime", request: Request, change: Change, *, owner: str | None) -> State:
+    assert request.parent
+    parent, spec = change.load(request.parent), starts.resolve(change, request, runtime.config)
+    left = {
+        "max_tokens": parent.spec.max_tokens - parent.usage.tokens,
+        "max_usd": parent.spec.max_usd - parent.usage.priced_usd,
+    }
+    return starts.create(change, request, spec.model_copy(update=left), runtime.config, owner)

@@ -1,0 +1,42 @@
+"""A tool, wherever it comes from."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+from bot.discussion.state import State, Use
+from bot.discussion.usage import Usage
+
+SEARCH, CONVENE, PYTHON = "decisions.search", "discussion.run", "python"
+BUILT_IN_TOOLS = (SEARCH, CONVENE)
+
+SECONDS = 30
+MAX_USES = 5
+"""In one turn."""
+MAX_ARGUMENTS = 10_000
+MAX_SHOWN_ARGUMENTS = 2000
+"""For a tool that needs approval, since the approver has to see all of them."""
+MAX_RESULT = 8000
+
+
+class ToolError(Exception):
+    """Its text goes to the model, which may try again."""
+
+
+@dataclass
+class Occasion:
+    """The use that a tool is called for, and what the tool reports besides its text."""
+
+    state: State
+    use: Use
+    child: str | None = None
+    usage: Usage = field(default_factory=Usage)
+
+
+@dataclass(frozen=True)
+class Tool:
+    name: str
+    description: str
+    schema: dict[str, Any]
+    read_only: bool
+    run: Callable[[dict[str, Any], Occasion], Awaitable[str]]

@@ -1,0 +1,41 @@
+"""Python's values as flags, so that one parser checks every way in."""
+
+import json
+from collections.abc import Mapping
+from typing import Any
+
+from bot.discussion.errors import Refusal
+from bot.discussion.flags import join_list
+from bot.discussion.patterns import FUNCTION
+from bot.discussion.spec import Spec
+from bot.tools.functions import Function
+from handlers.python.session import Session
+
+
+def as_flags(pattern: str | Function | None, values: Mapping[str, Any]) -> dict[str, str]:
+    """A function is checked as `manual` is, since it takes the same rules."""
+    given = {**values, "pattern": "manual" if callable(pattern) else pattern, "context_variables": None}
+    return {name.replace("_", "-"): _text(value) for name, value in given.items() if value is not None}
+
+
+def with_python(
+    spec: Spec, session: Session, pattern: str | Function | None, values: Mapping[str, Any], **rules: Any
+) -> Spec:
+    """Adds what no flag can say."""
+    try:
+        rules["variables"] = json.loads(
+            json.dumps(dict(values.get("context_variables") or {}), allow_nan=False)
+        )
+    except (TypeError, ValueError) as error:
+        raise Refusal(f"`context_variables` are stored, so they must be JSON values ({error}).") from None
+    if callable(pattern):
+        spec, rules["function"] = spec.model_copy(update={"pattern": FUNCTION}), session.name_of(pattern)
+    return spec.model_copy(update={"rules": spec.rules.model_copy(update=rules)})
+
+
+def _text(value: Any) -> str:
+    if isinstance(value, Mapping):
+        value = [f"{_text(speaker)}:{_text(target)}" for speaker in value for target in value[speaker]]
+    if isinstance(value, list | tuple):
+        return join_list(map(_text, value))
+    return str(getattr(value, "name", value))

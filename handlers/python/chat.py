@@ -1,0 +1,138 @@
+"""A chat is a run like any other, with plain turns and no verdict."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+from bot.agents.hooks import Speaker
+from bot.agents.prose import clip
+from bot.discussion import events as e
+from bot.discussion.errors import Refusal
+from bot.discussion.persona import Persona
+from bot.discussion.report import full_report
+from bot.discussion.request import build_spec
+from bot.discussion.rules import APPLIES_TO, check_applies
+from bot.discussion.secrets import mask
+from bot.discussion.spec import Person, Spec
+from bot.discussion.state import State, Turn
+from bot.runtime import starts
+from bot.runtime.attendant import on_standard_input
+from bot.runtime.change import Change
+from bot.runtime.starts import MAX_CONTEXT, Request
+from bot.tools.functions import Function, invoke
+from handlers.python.arguments import as_flags, with_python
+from handlers.python.results import ChatResult, MootError, as_run
+from handlers.python.session import Session, session
+
+if TYPE_CHECKING:
+    from handlers.python.agent import Agent
+
+Summary = str | Callable[[list[dict[str, str]]], Any] | None
+
+_REFLECT = "reflection_with_llm"
+_GROUP_PATTERNS = ("manager", "round_robin", "random", "manual", "swarm", "pair")
+
+
+async def chat(
+    sender: "Agent",
+    agents: Sequence["Agent"],
+    pattern: str | Function,
+    rules: Mapping[str, Any],
+    message: str | None,
+    carryover: str | Sequence[str] | None,
+    summary: Summary,
+) -> ChatResult:
+    if not (callable(summary) or summary in ("last_msg", _REFLECT, None)):
+        raise MootError(
+            f"`summary_method` takes `last_msg`, `{_REFLECT}` or a function of the chat's history."
+        )
+    if not (callable(pattern) or pattern in _GROUP_PATTERNS):
+        raise MootError(f"A group's pattern is a function, or one of {', '.join(_GROUP_PATTERNS)}.")
+    opening = await _opening(sender, agents[0] if agents else sender, message, carryover)
+    async with session() as shared:
+        spec = _spec(shared, sender, agents, pattern, rules, opening, reflect=summary == _REFLECT)
+        await shared.runtime.models.prepare(
+            spec.models if any(a._llm_config is not False for a in agents) else ()
+        )
+        author = Person(id=sender.name.lower(), name=sender.name, kind="bot")
+
+        def create(change: Change, *, owner: str | None) -> State:
+            state = starts.create(change, Request(spec.topic), spec, shared.runtime.config, owner)
+            change.append(state, e.Message(key=f"{state.id}/opening", author=author, text=opening))
+            return state
+
+        state = await shared.see_through(await shared.runtime.launch(create, served=False))
+    if state.end and state.end.type != "completed":
+        raise MootError(f"The chat ended {state.end.type}. {state.end.error or ''} Its run is {state.id}.")
+    own = {persona.id for persona, agent in zip(spec.panelists, agents, strict=False) if agent is sender}
+    history = _history(state, own - ({spec.panelists[0].id} if pattern == "pair" else set()))
+    text = (
+        await invoke(summary, history)
+        if callable(summary)
+        else summary and (state.summary or history[-1]["content"])
+    )
+    run = as_run(full_report(state))
+    return ChatResult(history, str(text or ""), run.usage, dict(state.variables), run)
+
+
+async def _opening(
+    sender: "Agent", to: "Agent", message: str | None, carryover: str | Sequence[str] | None
+) -> str:
+    if message is None:
+        message = await on_standard_input(f"{sender.name}'s message:")
+    if not (isinstance(message, str) and message.strip()):
+        raise MootError("There is no message to begin with. Pass one as `message`.")
+    if carryover:
+        message += "\nContext:\n" + "\n".join([carryover] if isinstance(carryover, str) else carryover)
+    for kind, hook in sender._hooks:
+        if kind == "process_message_before_send":
+            speakers = (Speaker(agent.name, agent.system_message or "", {}) for agent in (sender, to))
+            message = str(await invoke(hook, next(speakers), message, next(speakers), False))
+    if len(data := message.encode(errors="replace")) > MAX_CONTEXT:
+        raise MootError("The message is over 1 MB. Shorten it.")
+    return mask(data.decode())
+
+
+def _spec(
+    shared: Session,
+    sender: "Agent",
+    agents: Sequence["Agent"],
+    pattern: str | Function,
+    rules: Mapping[str, Any],
+    opening: str,
+    *,
+    reflect: bool,
+) -> Spec:
+    personas: dict[str, Persona] = {}
+    for agent in agents:
+        persona = agent._persona(shared)
+        # An agent may chat with itself.
+        key = f"{persona.id} again" if persona.id in personas and pattern == "pair" else persona.id
+        if key in personas:
+            raise Refusal(f"Two agents of the group are called {agent.name}. Rename one.")
+        personas[key] = persona.model_copy(update={"id": key})
+    # The sender's model picks speakers and sums up, or the first agent's if the sender has none.
+    chair = (sender if sender._llm_config is not False else agents[0])._persona(shared)
+    judge = Persona(id="the chair", name="Manager", lens="", provider=chair.provider)
+    flags = as_flags(pattern, rules)
+    if unknown := flags.keys() - {*APPLIES_TO, "pattern", "round-timeout"}:
+        raise Refusal(
+            f"A group takes no `{min(unknown)}`. It takes: {', '.join(APPLIES_TO).replace('-', '_')}."
+        )
+    flags |= as_flags(None, {"panelists": list(personas), "judge": judge.id})
+    spec = build_spec(clip(opening.strip(), 1000), flags, {**personas, judge.id: judge})
+    check_applies(flags, spec.pattern)
+    limits = shared.runtime.config.limits
+    spec = spec.model_copy(update={"max_tokens": limits.run_tokens, "max_usd": limits.run_usd})
+    return with_python(spec, shared, pattern, rules, chat=True, reflect=reflect)
+
+
+def _history(state: State, own: set[str]) -> list[dict[str, str]]:
+    """As the sender saw it, so its own messages have the role `assistant`."""
+    history: list[dict[str, str]] = []
+    for entry in state.talk():
+        if isinstance(entry, Turn):
+            name, text, is_own = entry.call.speaker.name, entry.text, entry.call.speaker.id in own
+        else:
+            name, text, is_own = entry.message.author.name, entry.message.text, not history
+        history.append({"role": "assistant" if is_own else "user", "name": name, "content": text})
+    return history

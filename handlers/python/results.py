@@ -1,0 +1,42 @@
+"""What the Python API returns and raises."""
+
+from dataclasses import dataclass
+from typing import Any
+
+
+class MootError(Exception):
+    """Its text is the cause and the fix."""
+
+
+class Fields(dict[str, Any]):
+    """A JSON object whose fields are attributes too."""
+
+    def __getattr__(self, name: str) -> Any:
+        try:
+            return self[name]
+        except KeyError:
+            raise AttributeError(name) from None
+
+
+class Run(Fields):
+    """A run as JSON, the same as from the command line: `run.verdict.decision` or `run["verdict"]`."""
+
+
+@dataclass(frozen=True)
+class ChatResult:
+    chat_history: list[dict[str, str]]
+    summary: str
+    cost: Fields
+    """`calls`, `input_tokens`, `output_tokens` and `cost_usd`, for every call that the chat made."""
+    context_variables: dict[str, Any]
+    run: Run
+
+
+def as_run(report: dict[str, Any]) -> Run:
+    return Run({name: _wrapped(value) for name, value in report.items()})
+
+
+def _wrapped(value: Any) -> Any:
+    if isinstance(value, dict):
+        return Fields({name: _wrapped(inner) for name, inner in value.items()})
+    return [_wrapped(inner) for inner in value] if isinstance(value, list) else value
