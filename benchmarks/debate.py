@@ -21,8 +21,8 @@ async def debate(slack: Playground, model: ModelServer) -> str:
     ack = await slack.command("U0ALEX", "C0GENERAL", "/debate Should we move to Postgres?")
     [root] = await slack.until(lambda: slack.messages("C0GENERAL")[known:])
     await slack.until(lambda: "Recommended" in visible(slack.thread("C0GENERAL", root["ts"])[-1]))
-    seconds = time.monotonic() - began
-    return f"acknowledged in {ack.seconds * 1000:.0f} ms, verdict in {seconds:.2f} s, {len(model.requests) - calls} calls"
+    seconds, calls = time.monotonic() - began, len(model.requests) - calls
+    return f"acknowledged in {ack.seconds * 1000:.0f} ms, verdict in {seconds:.2f} s, {calls} calls"
 
 
 async def fresh_server(folder: str) -> None:

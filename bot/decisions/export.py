@@ -21,14 +21,14 @@ PAGE = 500
 _printable = partial(re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]").sub, "")
 
 
-async def write(db: Database, form: str, file: TextIO) -> int:
+async def write(log: AsyncIterator[Record], form: str, file: TextIO) -> int:
     """`form` is markdown, json or csv. Returns the number of decisions."""
     rows, written = csv.writer(file, quoting=csv.QUOTE_ALL), 0
     if form == "csv":
         rows.writerow(sheet.COLUMNS)
     else:
         file.write('{"decisions": [' if form == "json" else "# Decision log\n")
-    async for record in _every(db):
+    async for record in log:
         if form == "csv":
             rows.writerow(sheet.cells(record, _printable))
         elif form == "json":
@@ -41,7 +41,7 @@ async def write(db: Database, form: str, file: TextIO) -> int:
     return written
 
 
-async def _every(db: Database) -> AsyncIterator[Record]:
+async def every(db: Database) -> AsyncIterator[Record]:
     last = 0
     while page := await db.read(partial(_page, last)):
         for record in page.values():

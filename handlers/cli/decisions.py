@@ -1,11 +1,11 @@
 """`moot decisions …`"""
 
 import sys
-from collections.abc import Iterator
+from collections.abc import AsyncIterator, Iterator
 from contextlib import contextmanager
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated, TextIO
+from typing import Annotated, Any, TextIO
 
 import typer
 
@@ -21,6 +21,7 @@ class Format(StrEnum):
     csv = "csv"
 
 
+_ROUTE = "/api/decisions"
 _SUFFIXES = {".json": Format.json, ".csv": Format.csv}
 
 
@@ -53,13 +54,18 @@ def export(
 async def _search(query: str, limit: int, as_json: bool) -> None:
     from bot.decisions.records import records
     from bot.discussion.errors import Refusal
+    from handlers.cli import remote
     from handlers.cli.terminal import Terminal
     from storage.search import find
 
     if not query.strip():
         raise Refusal("Say what to look for, such as `moot decisions search postgres migration`.")
-    async with shell.open_runtime() as runtime:
-        found = await runtime.log.db.read(lambda db: records(db, find(db, query, limit)))
+    if shell.is_remote():
+        async with remote.connect() as client:
+            found = (await client.call("GET", _ROUTE, {"query": query, "limit": limit}))["decisions"]
+    else:
+        async with shell.open_runtime() as runtime:
+            found = await runtime.log.db.read(lambda db: records(db, find(db, query, limit)))
     if as_json:
         return shell.print_json({"decisions": found})
     if not found:
@@ -72,7 +78,7 @@ async def _search(query: str, limit: int, as_json: bool) -> None:
 
 
 async def _export(form: Format | None, output: Path | None, as_json: bool) -> None:
-    from bot.decisions.export import write
+    from bot.decisions.export import every, write
     from bot.discussion.errors import Refusal
     from bot.slack.render.words import count
 
@@ -80,17 +86,34 @@ async def _export(form: Format | None, output: Path | None, as_json: bool) -> No
         raise Refusal(f"`--json` and `--format {form}` both want standard output. Add `--output PATH`.")
     chosen = form or _SUFFIXES.get(output.suffix.lower() if output else "")
     chosen = chosen or (Format.json if as_json else Format.markdown)
-    async with shell.open_runtime() as runtime:
-        with _opened(output, runtime.log.db.path) as file:
-            written = await write(runtime.log.db, chosen, file)
+    if shell.is_remote():
+        with _opened(output, None) as file:
+            written = await write(_remote_log(), chosen, file)
+    else:
+        async with shell.open_runtime() as runtime:
+            with _opened(output, runtime.log.db.path) as file:
+                written = await write(every(runtime.log.db), chosen, file)
     if output and as_json:
         shell.print_json({"exported": written, "format": chosen, "output": str(output)})
     elif output:
         print(shell.inert(f"Wrote {count(written, 'decision')} to {output}."))
 
 
+async def _remote_log() -> AsyncIterator[dict[str, Any]]:
+    """The server lists the newest first, and an export begins with the oldest."""
+    from handlers.cli import remote
+
+    async with remote.connect() as client:
+        pages = [await client.call("GET", _ROUTE, {"limit": 1000})]
+        while cursor := pages[-1]["next"]:
+            pages.append(await client.call("GET", _ROUTE, {"limit": 1000, "cursor": cursor}))
+    for page in reversed(pages):
+        for record in reversed(page["decisions"]):
+            yield record
+
+
 @contextmanager
-def _opened(path: Path | None, database: Path) -> Iterator[TextIO]:
+def _opened(path: Path | None, database: Path | None) -> Iterator[TextIO]:
     from bot.discussion.errors import Refusal
 
     if path is None:

@@ -1,6 +1,6 @@
 """`moot standup …`"""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -9,9 +9,7 @@ from handlers.cli import flags, shell
 from handlers.cli.shell import AsJson
 
 if TYPE_CHECKING:
-    from bot.config.config import Config
-    from bot.runtime.change import Change
-    from bot.standups.book import Entry
+    from handlers.cli.roster import Verb
 
 app = shell.group("Set up standups: scheduled threads that collect updates and end in a decision.")
 
@@ -51,18 +49,13 @@ def add(
     **debate: str | None,
 ) -> None:
     """Set one up. A running `moot serve` opens it on time."""
-    from bot.standups import book
-
-    given = _given(locals(), debate)
-    shell.run(
-        _change(lambda change, config: book.add(change, config, given, channel, _owner(owner)), as_json)
-    )
+    _order("add", name, channel, as_json, _given(locals(), debate))
 
 
 @app.command("list")
 def list_standups(channel: Which = None, as_json: AsJson = False) -> None:
     """Show each with its next runs, and how the last one went."""
-    shell.run(_list(channel, as_json))
+    _order("list", "", channel, as_json)
 
 
 @app.command()
@@ -86,14 +79,7 @@ def edit(
     **debate: str | None,
 ) -> None:
     """Change what is given. The value `none` empties a setting."""
-    from bot.standups import book
-
-    given = _given(locals(), debate)
-
-    def work(change: "Change", config: "Config") -> "Entry":
-        return book.edit(change, config, book.find(change, standup, channel), given)
-
-    shell.run(_change(work, as_json))
+    _order("edit", standup, channel, as_json, _given(locals(), debate))
 
 
 @app.command()
@@ -112,17 +98,13 @@ def preview(
 @app.command()
 def pause(standup: Name, channel: Which = None, as_json: AsJson = False) -> None:
     """Stop opening it until it is resumed."""
-    from bot.standups import book
-
-    shell.run(_change(lambda change, _: book.pause(change, book.find(change, standup, channel)), as_json))
+    _order("pause", standup, channel, as_json)
 
 
 @app.command()
 def resume(standup: Name, channel: Which = None, as_json: AsJson = False) -> None:
     """Open it again from its next slot."""
-    from bot.standups import book
-
-    shell.run(_change(lambda change, _: book.resume(change, book.find(change, standup, channel)), as_json))
+    _order("resume", standup, channel, as_json)
 
 
 @app.command()
@@ -133,64 +115,36 @@ def skip(
     as_json: AsJson = False,
 ) -> None:
     """Leave out some days."""
-    from bot.standups import book
-
-    def work(change: "Change", _: "Config") -> "Entry":
-        typed = days or []
-        joint = ", " if all(day[:4].isdecimal() and len(day) >= len("2027-01-01") for day in typed) else " "
-        return book.skip(change, book.find(change, standup, channel), joint.join(typed))[0]
-
-    shell.run(_change(work, as_json))
+    typed = days or []
+    joint = ", " if all(day[:4].isdecimal() and len(day) >= len("2027-01-01") for day in typed) else " "
+    _order("skip", standup, channel, as_json, {"days": joint.join(typed)})
 
 
 @app.command()
 def run(standup: Name, channel: Which = None, as_json: AsJson = False) -> None:
     """Open it now, outside its schedule. Needs `moot serve`."""
-    shell.run(_run(standup, channel, as_json))
+    _order("run", standup, channel, as_json)
 
 
 @app.command()
 def remove(standup: Name, channel: Which = None, as_json: AsJson = False) -> None:
     """Delete it. Its threads and decisions stay."""
-    shell.run(_remove(standup, channel, as_json))
+    _order("remove", standup, channel, as_json)
 
 
 def _given(values: Mapping[str, object], debate: Mapping[str, str | None]) -> dict[str, str]:
     from bot.standups.plan import OWN_FLAGS, SWITCHES
 
-    own = {flag: values.get(flag.replace("-", "_")) for flag in (*OWN_FLAGS, *SWITCHES, "move-to")}
+    own = {flag: values.get(flag.replace("-", "_")) for flag in (*OWN_FLAGS, *SWITCHES, "move-to", "owner")}
     return {flag: str(value) for flag, value in own.items() if value is not None} | flags.given(**debate)
 
 
-def _owner(typed: str | None) -> str | None:
-    from bot.discussion.errors import Refusal
-    from bot.discussion.request import slack_id
+def _order(
+    verb: "Verb", name: str, channel: str | None, as_json: bool, given: Mapping[str, str] | None = None
+) -> None:
+    from handlers.cli.roster import Order, carry_out
 
-    if typed and not slack_id(typed):
-        raise Refusal("`--owner` takes a Slack member id, such as `U012AB3CD`.")
-    return slack_id(typed) if typed else None
-
-
-async def _change(work: Callable[["Change", "Config"], "Entry"], as_json: bool) -> None:
-    from bot.standups.report import in_words, standup_report
-
-    async with shell.open_runtime() as runtime:
-        report = await runtime.log.change(lambda change: standup_report(change, work(change, runtime.config)))
-    shell.print_json(report) if as_json else print(shell.inert("\n".join(in_words(report))))
-
-
-async def _list(channel: str | None, as_json: bool) -> None:
-    from bot.standups import book
-    from bot.standups.report import in_words, standup_report
-
-    async with shell.open_runtime() as runtime:
-        reports = await runtime.log.view(
-            lambda view: [standup_report(view, e) for e in book.every(view, channel)]
-        )
-    if as_json:
-        return shell.print_json({"standups": reports})
-    told = ("\n".join([*in_words(report), f"Channel: {report['channel']}"]) for report in reports)
-    print(shell.inert("\n\n".join(told)) or "There are no standups. `moot standup add --help` says how.")
+    shell.run(carry_out(Order(verb, name, channel, given or {}), as_json))
 
 
 async def _preview(
@@ -214,23 +168,3 @@ async def _preview(
     if as_json:
         return shell.print_json([at.isoformat() for at in runs])
     print("\n".join(f"{at:%a %Y-%m-%d %H:%M %z}" for at in runs))
-
-
-async def _run(name: str, channel: str | None, as_json: bool) -> None:
-    from bot.discussion.report import full_report
-    from bot.standups import book, firing
-
-    async with shell.open_runtime() as runtime:
-        entry = await runtime.log.view(lambda view: book.find(view, name, channel))
-        await runtime.need_server("A standup")
-        state = await runtime.log.change(lambda change: firing.run_now(change, runtime.config, entry))
-    shell.print_json(full_report(state)) if as_json else print(f"Started `{entry.name}` as run {state.id}.")
-
-
-async def _remove(name: str, channel: str | None, as_json: bool) -> None:
-    from bot.standups import book
-
-    async with shell.open_runtime() as runtime:
-        entry = await runtime.log.view(lambda view: book.find(view, name, channel))
-        await runtime.log.change(lambda change: book.remove(change, entry))
-    shell.print_json({"removed": entry.name}) if as_json else print(f"Removed `{entry.name}`.")

@@ -1,4 +1,7 @@
+import asyncio
+
 from tests.support.office import GENERAL, Office
+from tests.web.site import remotely
 
 ADD = ("standup", "add", "--name", "daily", "--channel", "#general", "--when", "weekdays 9:30")
 BERLIN = ("--tz", "Europe/Berlin")
@@ -41,5 +44,22 @@ async def test_a_running_server_takes_up_what_the_command_line_starts(moot):
         await (await office.new_thread()).verdict()
         [listed] = (await moot.run("standup", "list", "--json")).json["standups"]
         assert (listed["channel"], listed["recent"][0]["outcome"]) == (GENERAL, "completed")
+    finally:
+        await office.close()
+
+
+async def test_standups_and_decisions_work_against_a_remote_server(moot):
+    office = await Office(moot.folder).open()
+    try:
+        remote = remotely(office)
+        added = (await moot.run(*ADD, *BERLIN, "--collect", "0", "--show-debate", "--json", **remote)).json
+        assert (added["collect"], added["show_debate"]) == (0, True)
+        assert (await moot.run("standup", "skip", "daily", "--json", **remote)).json["skip"]
+        assert "Started `daily`" in (await moot.run("standup", "run", "daily", **remote)).out
+        await (await office.new_thread()).verdict()
+        await office.idle()
+        for words in (("standup", "list"), ("decisions", "search", "matters"), ("decisions", "export")):
+            here, there = await asyncio.gather(moot.run(*words), moot.run(*words, **remote))
+            assert here == there and "matters" in there.out
     finally:
         await office.close()
