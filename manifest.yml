@@ -23,7 +23,7 @@ features:
       should_escape: true
     - command: /moot
       description: Search decisions and set Moot up
-      usage_hint: "help | search WORDS | list | standup | away | persona | defaults"
+      usage_hint: "help | search WORDS | list | standup | loop | away | persona | defaults"
       should_escape: true
 oauth_config:
   scopes:

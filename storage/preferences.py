@@ -7,7 +7,7 @@ from sqlalchemy import Connection, delete, insert, select
 
 from storage.tables import preferences
 
-Kind = Literal["persona", "defaults", "context", "channel"]
+Kind = Literal["persona", "defaults", "context", "channel", "thread", "workspace"]
 _c = preferences.c
 
 

@@ -36,10 +36,6 @@ def by_request(db: Connection, key: str) -> str | None:
     return db.scalars(select(_c.id).where(_c.request_key == key)).first()
 
 
-def ids_starting(db: Connection, prefix: str) -> Sequence[str]:
-    return db.scalars(select(_c.id).where(_c.id >= prefix, _c.id < prefix + "\uffff").limit(5)).all()
-
-
 def thread_at(db: Connection, channel: str, thread_ts: str) -> str | None:
     return db.scalars(_THREAD_AT, {"channel": channel, "ts": thread_ts}).first()
 
@@ -60,25 +56,6 @@ def live(db: Connection) -> Sequence[RunRow]:
 
 def count_live(db: Connection, starter: str) -> int:
     return db.execute(select(func.count()).where(_is_live, _c.starter == starter, _c.listed)).scalar_one()
-
-
-def page(
-    db: Connection,
-    limit: int,
-    *,
-    before: int | None = None,
-    statuses: Collection[str] | None = None,
-    channels: Collection[str] | None = None,
-) -> Sequence[RunRow]:
-    """Listed runs, newest first."""
-    query = select(_c.number, _c.summary).where(_c.listed).order_by(_c.number.desc()).limit(limit)
-    if before is not None:
-        query = query.where(_c.number < before)
-    if statuses is not None:
-        query = query.where(_c.status.in_(statuses))
-    if channels is not None:
-        query = query.where(_c.channel.in_(channels))
-    return db.execute(query).all()
 
 
 def next_wake(db: Connection) -> RunRow | None:

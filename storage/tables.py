@@ -227,6 +227,17 @@ class Slot(SQLModel, table=True):
     run_id: str | None
 
 
+class Loop(SQLModel, table=True):
+    """One version of a loop's definition."""
+
+    __tablename__ = "loops"
+
+    name: str = Field(primary_key=True)
+    version: int = Field(primary_key=True)
+    definition: str
+    published_at: float
+
+
 class Absence(SQLModel, table=True):
     """A day on which standups do not wait for someone."""
 
@@ -249,4 +260,5 @@ decisions = metadata.tables["decisions"]
 preferences = metadata.tables["preferences"]
 schedules = metadata.tables["schedules"]
 slots = metadata.tables["slots"]
+loops = metadata.tables["loops"]
 absences = metadata.tables["absences"]

@@ -6,6 +6,7 @@ from bot.agents import transcript
 from bot.agents.answer import TEXT, record
 from bot.agents.belt import Belt
 from bot.agents.exhibit import Exhibit, Worth, compose, label
+from bot.agents.gate import check
 from bot.agents.roles import role, shared
 from bot.agents.turn import Outcome, said, unsigned
 from bot.agents.wording import Wording
@@ -24,6 +25,8 @@ _SMALL_PROMPT = 2500
 async def chat_turn(
     models: Models, state: State, call: Call, history: Sequence[State], meter: Meter, belt: Belt
 ) -> Outcome:
+    if state.spec.task == "check":
+        return await check(models, state, call, history, meter, belt)
     speaker = call.speaker
     small = models.is_small(speaker.provider, speaker.model)
     say, part = Wording("chat", small), role(state, call, small=small)
@@ -34,7 +37,7 @@ async def chat_turn(
         *_talk(state, call, history),
         *briefing,
         *belt.parts(short=small),
-        say("task", name=label(speaker.name)),
+        say("act" if state.spec.task else "task", name=label(speaker.name)),
         *form,
     ]
     system = f"{speaker.lens}\n\n{say('system')}".strip()
@@ -72,6 +75,10 @@ async def summarise(
 def _talk(state: State, call: Call, history: Sequence[State]) -> list[Exhibit]:
     """A chat's topic only repeats its opening message, where it has one."""
     seen = [entry for entry in state.talk() if isinstance(entry, Reply) or entry.seq < call.id]
-    opened = any(isinstance(entry, Reply) and entry.round == 0 for entry in seen)
+    opened = not state.spec.task and any(isinstance(entry, Reply) and entry.round == 0 for entry in seen)
     setting = [part for part in transcript.setting(state, history) if not (opened and part.tag == "topic")]
-    return [*setting, *shared(state), *transcript.talk(state, history, seen, transcript.plainly)]
+    talk = transcript.talk(state, history, seen, transcript.plainly)
+    if state.spec.task:
+        # The task goes last, where a model looks for what to answer.
+        return [*setting[1:], *transcript.briefly(talk), setting[0]]
+    return [*setting, *shared(state), *talk]

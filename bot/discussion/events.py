@@ -256,6 +256,8 @@ class WindowStarted(Record):
 
     type: Literal["window_started"] = "window_started"
     until: float
+    ts: str | None = None
+    """The invitation's."""
 
 
 class Reminded(Record):

@@ -22,6 +22,7 @@ def begin(run_id: str, event: e.Queued, at: float) -> State:
         context=event.text,
         thread_ts=event.origin.thread_ts,
         options=list(event.spec.options or event.options or USUAL_OPTIONS),
+        since=event.origin.since,
         closed=event.origin.closed,
         variables=dict(event.spec.rules.variables),
     )
@@ -84,6 +85,7 @@ def fold(state: State, event: e.Event, at: float) -> None:
             state.floor = "open"
         case e.WindowStarted():
             state.window = (at, event.until)
+            state.since = event.ts if state.spec.asking else state.since
         case e.Reminded():
             state.reminded = True
         case e.Extended():
@@ -99,6 +101,7 @@ def fold(state: State, event: e.Event, at: float) -> None:
             state.judge_restarts += 1
         case e.Advised():
             state.calls = {key: call for key, call in state.calls.items() if call.kind != "judge"}
+            _retire(state)
             state.rulings.append(replace(_ruling(event.verdict, at, None), advisory=True))
             state.hurried = False
         case e.Ruled(adopts_advice=True):

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from bot.discussion import events as e
+from bot.discussion.payloads import headline
 from bot.discussion.secrets import mask
 from bot.discussion.spec import ANYONE, Person
 from bot.discussion.state import Call, State
@@ -16,6 +17,14 @@ MAX_PROSE = 10_000
 
 
 def may_decide(state: State, person: Person) -> bool:
+    return not is_judges_alone(state) and _is_in_charge(state, person)
+
+
+def is_judges_alone(state: State) -> bool:
+    return state.spec.asking is not None and state.spec.asking.judge == "alone"
+
+
+def _is_in_charge(state: State, person: Person) -> bool:
     """Authority comes from the sender's id, never from anything written."""
     if decider := state.spec.named_decider:
         return decider in (person.id, person.bot_id)
@@ -27,11 +36,11 @@ def may_decide(state: State, person: Person) -> bool:
 
 
 def may_stop(state: State, person: Person) -> bool:
-    return person.id == state.origin.starter or may_decide(state, person)
+    return person.id == state.origin.starter or _is_in_charge(state, person)
 
 
 def verdict_of(state: State, payload: Mapping[str, Any], by: Person | None) -> Verdict:
-    """`payload` has passed `results.check_payload`. With nobody given, it is the judge's."""
+    """`payload` has passed `payloads.check`. With nobody given, it is the judge's."""
 
     def prose(*names: str) -> str:
         found = (payload[name] for name in names if isinstance(payload.get(name), str))
@@ -44,18 +53,19 @@ def verdict_of(state: State, payload: Mapping[str, Any], by: Person | None) -> V
         return tuple(dict.fromkeys(text for text in texts if text))
 
     return Verdict(
-        decision=payload["decision"],
+        decision=headline(dict(payload)) if by and state.spec.asking else payload["decision"],
         source=by.kind if by else "judge",
         decided_by=by.id if by else state.spec.judge.id,
         recommendation=prose("recommendation"),
         summary=prose("summary"),
-        reasoning=prose("rationale", "reasoning", "reason"),
+        reasoning=prose("rationale", "reasoning", "reason", "text"),
         conditions=items("conditions"),
         caveats=items("caveats"),
         dissent=items("dissent"),
         actions=items("actions"),
         tally=tally(state),
         missing=() if by else missing(state),
+        payload=dict(payload) if by and state.spec.asking else None,
     )
 
 
@@ -69,6 +79,7 @@ def judged(state: State, call: Call, outcome: Verdict | e.Summarised | str) -> l
         return [e.Ended(type="failed", error=f"The judge could not rule. {outcome}")]
     if isinstance(outcome, e.Summarised):
         return [outcome]
-    if state.spec.named_decider:
+    asking = state.spec.asking
+    if state.spec.named_decider or (asking and (asking.judge == "advises" or outcome.payload is None)):
         return [e.Advised(verdict=outcome)]
     return [e.Ruled(verdict=outcome), e.Ended(type="completed")]

@@ -25,7 +25,7 @@ _LEAD_IN = re.compile(
 )
 _JOINED = re.compile(r"(?<=[^\W_])[-_](?=[^\W_])")
 
-_JSON_START = re.compile(r"[\s*_`]*+(?:json\s*+)?+(?=\{)", re.IGNORECASE)
+JSON_START = re.compile(r"[\s*_`]*+(?:json\s*+)?+(?=\{)", re.IGNORECASE)
 _JSON_END = re.compile(r"(?:[^\S\n]|[*_`.])*+(?:\n[^{}]*+)?+")
 _JSON_TOKEN = re.compile(r'"(?:[^"\\]|\\.)*+"?+|[^"“”„{}\[\]]++|.', re.DOTALL)
 _QUOTE_OR_ESCAPE = re.compile(r'\\.|["“”]', re.DOTALL)
@@ -52,11 +52,11 @@ def read_result(
         return _from_envelope(text, options) if from_bot else None
     if len(text.encode(errors="replace")) > MAX_BYTES:
         return _miss("It is over 1 MB.", options)
-    body = _JSON_START.match(text, marker.end())
+    body = JSON_START.match(text, marker.end())
     if body is None:
         return _from_option(text, marker.end(), options)
     try:
-        payload = _load_json(text, body.end())
+        payload = load_json(text, body.end())
     except ValueError as error:
         return _bad_json(error, options)
     if from_bot and "decision" not in payload and (result := _unwrapped(payload, options)):
@@ -69,7 +69,7 @@ def check_payload(payload: object, options: Sequence[str]) -> dict[str, Any] | N
     if not isinstance(payload, dict) or not isinstance(decision := payload.get("decision"), str):
         return _miss('The JSON must be an object with a "decision" in quotes.', options, as_json=True)
     try:
-        _check_values(payload)
+        check_values(payload)
     except ValueError as error:
         return _bad_json(error, options)
     option = match_option(decision, options)
@@ -150,27 +150,34 @@ def _folded(text: str) -> tuple[str, dict[int, int]]:
 
 
 def _from_envelope(text: str, options: Sequence[str]) -> dict[str, Any] | NearMiss | None:
-    body = _JSON_START.match(text)
+    body = JSON_START.match(text)
     if body is None:
         return None
     try:
-        return _unwrapped(_load_json(text, body.end()), options)
+        return _unwrapped(load_json(text, body.end()), options)
     except ValueError as error:
         return _bad_json(error, options) if re.search(r"intent\W{1,8}+result\b", text) else None
 
 
-def _unwrapped(envelope: dict[str, Any], options: Sequence[str]) -> dict[str, Any] | NearMiss | None:
+def carrier(envelope: dict[str, Any]) -> dict[str, Any] | None:
+    """The part of another bot's JSON whose `result` is designated as one."""
     body = envelope.get("body")
     for fields in (envelope, {**body, **envelope}, body) if isinstance(body, dict) else (envelope,):
         completed = fields.get("kind") == "trace" and fields.get("state") == "completed"
         if "result" in fields and (completed or fields.get("intent") == "result"):
-            return check_payload(fields["result"], options)
+            return fields
+    return None
+
+
+def _unwrapped(envelope: dict[str, Any], options: Sequence[str]) -> dict[str, Any] | NearMiss | None:
+    if fields := carrier(envelope):
+        return check_payload(fields["result"], options)
     if envelope.get("intent") == "result":
         return _miss('The JSON has no "result" that holds the decision.', options, as_json=True)
     return None
 
 
-def _load_json(text: str, start: int) -> dict[str, Any]:
+def load_json(text: str, start: int) -> dict[str, Any]:
     """The object that opens at `start`. Only the quotes and spaces that a keyboard changed are put back."""
     if len(text.encode(errors="replace")) > MAX_BYTES:
         raise ValueError(_TOO_BIG)
@@ -222,7 +229,7 @@ def _without_duplicates(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return fields
 
 
-def _check_values(payload: dict[Any, Any]) -> None:
+def check_values(payload: dict[Any, Any]) -> None:
     size = 0
     pending: list[tuple[object, int]] = [(payload, 1)]
     while pending:

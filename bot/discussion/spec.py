@@ -4,6 +4,7 @@ from typing import Final, Literal
 
 from pydantic import JsonValue
 
+from bot.discussion.demands import Demand
 from bot.discussion.persona import Persona, models_of
 from bot.discussion.record import Record
 
@@ -71,6 +72,16 @@ class Standup(Record):
     last: Recap | None = None
 
 
+class Asking(Record):
+    """What a loop wants from its question."""
+
+    demand: Demand
+    window: float
+    """Seconds from when the question is posted. Nothing extends it."""
+    judge: Literal["rules", "advises", "alone"] = "rules"
+    """With `alone`, no result counts but the judge's."""
+
+
 class Spec(Record):
     """A discussion with every default filled in, so that a later change of settings leaves it alone."""
 
@@ -88,6 +99,11 @@ class Spec(Record):
     max_usd: float = 2.0
     rules: Rules = Rules()
     standup: Standup | None = None
+    loop: str | None = None
+    """The name of the loop that it is a step of."""
+    asking: Asking | None = None
+    task: Literal["act", "check"] | None = None
+    """A loop has the one panelist do what the topic says, or apply it as a gate's rubric."""
 
     @property
     def models(self) -> list[tuple[str | None, str | None]]:

@@ -209,6 +209,8 @@ class State:
 
     floor: Literal["unopened", "open", "closed"] = "unopened"
     window: tuple[float, float] | None = None
+    since: str | None = None
+    """The ts up to which messages are only evidence."""
     reminded: bool = False
 
     judge_restarts: int = 0
@@ -240,7 +242,7 @@ class State:
     @property
     def waiting(self) -> bool:
         awaited = self.floor == "open" or self.advice or self.collecting or self.open_asks
-        return bool(awaited and not self.end)
+        return bool((awaited or not self.spec.panelists) and not self.end)
 
     @property
     def open_asks(self) -> list[Ask]:
@@ -278,12 +280,14 @@ class State:
     @property
     def listed(self) -> bool:
         """Overheard talk, and a command that was refused in private, are not debates."""
+        if self.spec.task:
+            return False
         return self.started or not (self.origin.overheard or (self.end and self.origin.starter))
 
     @property
     def stillborn(self) -> bool:
         """It ended before anything worth a thread happened, so only its starter is told."""
-        if self.end is None or self.origin.starter is None or self.origin.card:
+        if self.end is None or self.origin.starter is None or self.origin.card or self.spec.task:
             return False
         unusable = self.end.type == "failed" and any(skip.why == "unusable" for skip in self.skips)
         return not self.started or (unusable and not self.turns and not self.news)

@@ -54,6 +54,8 @@ def next_deadline(state: State, now: float) -> float | None:
     deadlines = [ask.until for ask in state.open_asks if ask.until]
     if state.window and (state.floor == "open" or state.advice or state.collecting):
         deadlines.append(reminder_time(state) or state.window[1])
+    if state.window and state.spec.asking:
+        deadlines.append(state.window[1])
     return min((deadline for deadline in deadlines if deadline > now), default=None)
 
 
@@ -82,9 +84,8 @@ def cancellation(state: State) -> e.Ended:
 
 def stall(state: State) -> e.Ended:
     opened, until = state.window or (0, 0)
-    return e.Ended(
-        type="stalled", error=f"The decider gave no result within {spoken(round(until - opened))}."
-    )
+    silence = "No result came" if state.spec.asking else "The decider gave no result"
+    return e.Ended(type="stalled", error=f"{silence} within {spoken(round(until - opened))}.")
 
 
 def _start(state: State, world: World) -> list[e.Event]:
@@ -111,6 +112,10 @@ def _burst_end(state: State) -> float:
 def _debate(state: State, world: World) -> list[e.Event]:
     if state.collecting:
         return collect(state, world.now) if world.hearing else []
+    if state.spec.asking and state.window and world.now >= state.window[1]:
+        return [stall(state)] if world.hearing else []
+    if not state.spec.panelists:
+        return []
     if judge := state.judging:
         return [e.JudgeDismissed(call=judge.id)] if is_stale(state, judge) else []
     if state.advice and (waited := _await_decider(state, world)):
@@ -125,7 +130,7 @@ def _debate(state: State, world: World) -> list[e.Event]:
     if state.busy:
         return pause_events(state, world.now, world.hearing)
     if state.advice:
-        return [*extra_turns(state, ())]
+        return [*extra_turns(state, ())] or (_judge(state, world) if _may_be_settled(state) else [])
     if state.round == 0 and state.origin.thread_ts and not world.hearing:
         # The thread so far is the evidence.
         return []
@@ -134,6 +139,12 @@ def _debate(state: State, world: World) -> list[e.Event]:
     if state.spec.rules.chat:
         return _end_chat(state)
     return _close(state, world) if len(heard) >= state.quorum else [_no_quorum(state)]
+
+
+def _may_be_settled(state: State) -> bool:
+    """The judge had no result for a loop, and the panel has answered people since."""
+    unsettled = state.spec.asking and state.advice and state.advice.verdict.payload is None
+    return bool(unsettled and state.turns and state.turns[-1].seq > state.judge_began)
 
 
 def _end_chat(state: State) -> list[e.Event]:
@@ -155,7 +166,8 @@ def _close(state: State, world: World) -> list[e.Event]:
 
 
 def _judge(state: State, world: World) -> list[e.Event]:
-    if not world.hearing:
+    # A loop must not act on a question that never reached its channel.
+    if not world.hearing or (state.spec.asking and state.window is None):
         return []
     cut: list[e.Event] = [e.Answered(ask=ask.id) for ask in state.open_asks]
     cut += [abandon(call) for call in (*state.calls.values(), *state.paused.values())]

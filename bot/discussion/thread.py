@@ -15,6 +15,11 @@ class Thread:
         return None if self.runs[-1].end else self.runs[-1]
 
     @property
+    def busy(self) -> bool:
+        """Its live run is more than overheard talk, so no other may begin."""
+        return bool(self.live and (self.live.listed or self.live.spec.task))
+
+    @property
     def listed(self) -> list[State]:
         return [run for run in self.runs if run.listed]
 

@@ -1,6 +1,6 @@
 """A harvested result."""
 
-from typing import Literal
+from typing import Any, Literal
 
 from bot.discussion.record import Record
 from bot.discussion.spec import Precedent
@@ -27,6 +27,8 @@ class Verdict(Record):
     missing: tuple[str, ...] = ()
     relies_on: Precedent | None = None
     contradicts: Precedent | None = None
+    payload: dict[str, Any] | None = None
+    """For a loop's question, the result as the loop reads it. Without one, the judge's view is no result."""
 
     @property
     def against_tally(self) -> bool:

@@ -20,6 +20,8 @@ def window_end(state: State, start: float) -> float:
     """`--wait` after `start`, or else the same time on the decider's next weekday."""
     if state.collecting and state.spec.standup:
         return start + state.spec.standup.collect
+    if state.spec.asking:
+        return start + state.spec.asking.window
     if state.spec.wait:
         return start + state.spec.wait
     end = datetime.fromtimestamp(start, zone(state.zone)) + timedelta(days=1)

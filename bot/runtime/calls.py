@@ -9,6 +9,7 @@ from bot.agents.chain import reply
 from bot.agents.chat import summarise
 from bot.agents.judge import rule
 from bot.agents.manager import pick
+from bot.agents.shaping import shaped
 from bot.agents.triage import is_substantial
 from bot.clock import Clock
 from bot.discussion import events as e
@@ -121,5 +122,7 @@ async def _ask(attempt: Attempt, state: State, history: Sequence[State], models:
             return [e.Triaged(call=call.id, substantial=await is_substantial(*given))]
         case "judge" if state.spec.rules.chat:
             return await summarise(*given)
+        case "judge" if state.spec.asking:
+            return await shaped(models, state, call, await rule(*given), attempt.meter)
         case "judge":
             return review_verdict(state) if state.spec.pattern == "review" else await rule(*given)

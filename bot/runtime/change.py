@@ -28,6 +28,9 @@ class Change(View):
         self.posted = False
         self.fell_behind = False
         self.rescheduled = False
+        self.caught_up = False
+        self.loops: set[str] = set()
+        """The loop runs that have new events."""
         self._events: list[dict[str, Any]] = []
         self._texts: list[dict[str, str]] = []
         self._posts: dict[str, dict[str, Any]] = {}

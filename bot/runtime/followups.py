@@ -2,6 +2,7 @@
 
 from bot.config.config import Limits
 from bot.discussion import events as e
+from bot.discussion.errors import Refusal
 from bot.discussion.spec import Origin, Person
 from bot.discussion.state import State
 from bot.discussion.thread import Thread
@@ -42,6 +43,10 @@ def follow(change: Change, thread: Thread, limits: Limits) -> State:
 def reopen(change: Change, run_id: str, by: Person, limits: Limits) -> None:
     thread = change.thread(change.load(run_id).thread)
     state, last = thread.live, thread.runs[-1]
+    if last.spec.loop:
+        raise Refusal(
+            "A loop asked this. Run the loop again, or write `@Moot debate` for a debate of its own."
+        )
     if state and (state.listed or state.acts):
         return
     if state is None:
@@ -81,7 +86,7 @@ def after_step(change: Change, before: State, state: State, limits: Limits) -> N
         return
     if not state.listed:
         _answer_in_private(change, state)
-    elif state.status == "completed":
+    elif state.status == "completed" and not state.spec.asking:
         unheard = [
             state.replies[key] for key in state.unanswered if state.replies[key].seq > state.judge_began
         ]

@@ -1,13 +1,15 @@
 """What a message in a thread does to the thread's runs. Each counts once, however often it arrives."""
 
+import json
 from typing import Any
 
 from bot.config.config import Config
 from bot.discussion import events as e
+from bot.discussion import payloads
 from bot.discussion.digest import answered
-from bot.discussion.harvest import may_decide
+from bot.discussion.harvest import is_judges_alone, may_decide
 from bot.discussion.replies import addressee, is_courtesy
-from bot.discussion.results import NearMiss, check_payload, read_result
+from bot.discussion.results import NearMiss
 from bot.discussion.state import State
 from bot.discussion.thread import Thread
 from bot.runtime.change import Change
@@ -34,7 +36,7 @@ def hear(change: Change, team: str, said: Incoming, config: Config, *, in_order:
     if known and (known.deleted or float(known.version) >= float(said.version)):
         return None
     debate, key = thread.latest, message_key(said.channel, said.ts)
-    is_evidence = float(said.ts) <= float(change.load(debate.card).origin.since or 0)
+    is_evidence = float(said.ts) <= float(change.load(debate.card).since or 0)
     result = None if is_evidence or said.ts == said.thread_ts else _result(said, debate)
     if isinstance(result, dict) and not in_order and runs.is_behind(change.db, debate.thread):
         # An earlier result may be waiting to be read, and the first one wins.
@@ -109,17 +111,23 @@ def _is_rootless(change: Change, team: str, said: Incoming) -> bool:
 
 
 def _result(said: Incoming, debate: State) -> Result:
-    if said.payload is not None:
-        return check_payload(said.payload, debate.decisions)
-    return read_result(said.typed, debate.decisions, from_bot=said.author.kind == "bot")
+    if said.payload is None:
+        result = payloads.read(debate, said.typed, from_bot=said.author.kind == "bot")
+    else:
+        result = payloads.check(debate, said.payload)
+    if result is not None and is_judges_alone(debate):
+        return NearMiss(
+            "This loop takes only the judge's result. Reply with your reasons, and it reads them."
+        )
+    return result
 
 
 def _repeats(result: Result, before: str | None, debate: State) -> bool:
     """An edit that leaves a result's decision as it was is no new result."""
     if not isinstance(result, dict):
         return False
-    was = read_result((before or "").removeprefix("@Moot"), debate.decisions, from_bot=True)
-    return isinstance(was, dict) and was["decision"] == result["decision"]
+    was = payloads.read(debate, (before or "").removeprefix("@Moot"), from_bot=True)
+    return isinstance(was, dict) and was.get("decision", was) == result.get("decision", result)
 
 
 def _amend(change: Change, thread: Thread, key: str, said: Incoming) -> None:
@@ -132,9 +140,10 @@ def _amend(change: Change, thread: Thread, key: str, said: Incoming) -> None:
 def _harvest(change: Change, thread: Thread, said: Incoming, payload: dict[str, Any], config: Config) -> None:
     assert thread.latest
     key, decides = message_key(said.channel, said.ts), may_decide(thread.latest, said.author)
-    proposal = None if decides else payload["decision"]
+    proposal = None if decides else payloads.headline(payload)
     state = thread.live or follow(change, thread, config.limits)
-    text = said.text or f"RESULT: {payload['decision']}"
+    sent = json.dumps(payload, ensure_ascii=False) if thread.latest.spec.asking else payload["decision"]
+    text = said.text or f"RESULT: {sent}"
     _append(change, state, e.Message(key=key, author=said.author, text=text, proposal=proposal))
     if decides:
         decide(change, change.thread(state.thread), said.author, payload, float(said.version), config.limits)
@@ -151,6 +160,9 @@ def _talk(change: Change, debate: State, said: Incoming, config: Config, is_evid
     message = e.Message(key=message_key(said.channel, said.ts), author=said.author, text=said.text)
     # Another bot is read but never answered, since two bots could answer each other for ever.
     if is_evidence or said.author.kind == "bot" or (said.typed.strip() and is_courtesy(said.text)):
+        return message
+    if debate.spec.asking and debate.end:
+        # A follow-up round could put another verdict beside the one that the loop is acting on.
         return message
     others = [persona for persona in personas(change, config).values() if persona.id != debate.spec.judge.id]
     to = addressee(said.typed, debate.spec.panelists, others)

@@ -201,5 +201,6 @@ def as_topic(message: Json) -> str:
 
 def _caught_up(run: RunRow, change: Change) -> None:
     runs.caught_up(change.db, run.id, run.behind)
+    change.caught_up = True
     if not (state := change.load(run.id)).end:
         change.touch(state)

@@ -62,7 +62,7 @@ async def _search(runtime: "Runtime", arguments: dict[str, Any], occasion: Occas
 
 def _audience(state: State, view: View) -> Place | None:
     """What a convened panel finds may be repeated in its parent's thread."""
-    while state.place is None and state.origin.parent:
+    while state.place is None and state.origin.parent and not state.spec.loop:
         state = view.load(state.origin.parent)
     return state.place
 
@@ -86,6 +86,7 @@ async def _convene(runtime: "Runtime", arguments: dict[str, Any], occasion: Occa
             # After a crash, the same use finds the run that it started.
             key=f"{parent.id}/{occasion.use.id}",
             parent=parent.id,
+            depth=parent.origin.depth + 1,
         )
         child = await runtime.launch(partial(_create, runtime, request), served=request.served)
     except Refusal as refusal:

@@ -7,6 +7,7 @@ from functools import partial
 
 from bot.discussion.steps import World, next_events
 from bot.runtime.change import Change
+from bot.runtime.codec import KIND
 from bot.runtime.intake import Intake
 from bot.runtime.opening import locate
 from bot.runtime.posting import Posting
@@ -35,7 +36,8 @@ class Server:
         self.runtime, self.workspace = runtime, workspace
         self.intake = Intake(runtime, workspace)
         self._log, self._clock = runtime.log, runtime.clock
-        self._outbox = Outbox(runtime.log.db, workspace.api, Posting(runtime.log), runtime.clock)
+        self.posting = Posting(runtime.log)
+        self._outbox = Outbox(runtime.log.db, workspace.api, self.posting, runtime.clock)
         self._chores: list[tuple[Chore, Callable[[Change], bool]]] = [
             (self._adopt, lambda change: False),
             (self._catch_up, lambda change: change.fell_behind or _has_moved_in(change)),
@@ -104,7 +106,7 @@ class Server:
 
     async def _adopt(self) -> None:
         for row in await self._log.db.read(runs.live):
-            if row.served:
+            if row.served and row.kind == KIND:
                 self.runtime.drive(row.id)
 
     async def _catch_up(self) -> float | None:

@@ -6,9 +6,10 @@ from typing import Any
 
 from bot.config.config import Limits
 from bot.discussion import events as e
+from bot.discussion import payloads
 from bot.discussion.errors import BadField, Refusal
-from bot.discussion.harvest import may_decide, may_stop, verdict_of
-from bot.discussion.results import NearMiss, check_payload, read_result
+from bot.discussion.harvest import is_judges_alone, may_decide, may_stop, verdict_of
+from bot.discussion.results import NearMiss
 from bot.discussion.secrets import mask
 from bot.discussion.spec import ANYONE, Person
 from bot.discussion.state import Ruling, State, Step
@@ -25,6 +26,8 @@ DOUBLE_CLICK = 5
 def check_decider(state: State, by: Person, *, or_starter: bool = False) -> None:
     if may_stop(state, by) if or_starter else may_decide(state, by):
         return
+    if is_judges_alone(state) and not or_starter:
+        raise Refusal("This loop takes only the judge's result. Reply with your reasons, and it reads them.")
     starter, decider = state.origin.starter, state.spec.named_decider
     if decider:
         who = f"<@{decider}>" + (f" or <@{starter}>" if or_starter and starter not in (None, decider) else "")
@@ -78,6 +81,8 @@ def vote(change: Change, run_id: str, by: Person, index: int) -> None:
 def extend(change: Change, run_id: str, by: Person) -> None:
     state = change.load(run_id)
     check_decider(state, by, or_starter=True)
+    if state.spec.asking:
+        raise Refusal("A loop's window is fixed in its definition, and cannot be extended.")
     if state.end:
         raise Refusal("The wait is over, but a late `RESULT:` still counts.")
     repeated = any(act.action == "extended" and change.now - act.at < DOUBLE_CLICK for act in state.acts)
@@ -94,6 +99,8 @@ def accept(change: Change, run_id: str, ref: str, by: Person, limits: Limits) ->
     ruling = current_ruling(state, ref)
     if ruling.by:
         return
+    if state.spec.asking and ruling.verdict.payload is None:
+        raise Refusal("That is no result that the loop can use. Reply with one: `RESULT: option — reason`.")
     if not ruling.advisory:
         change.append(state, e.Accepted(by=by))
     elif _in_time(change, state, change.now):
@@ -107,7 +114,7 @@ def accept(change: Change, run_id: str, ref: str, by: Person, limits: Limits) ->
 def override(change: Change, run_id: str, by: Person, decision: str, reason: str, limits: Limits) -> None:
     state = change.load(run_id)
     check_decider(state, by)
-    payload = check_payload({"decision": decision, "rationale": reason}, state.decisions)
+    payload = payloads.check(state, payloads.chosen(state, decision, reason))
     if isinstance(payload, NearMiss):
         raise BadField("decision", payload.reason)
     decide(change, _same_debate(change, state), by, payload, change.now, limits)
@@ -120,8 +127,10 @@ def confirm(change: Change, run_id: str, key: str, by: Person, limits: Limits) -
     message = state.replies[key].message if key in state.replies else None
     if message is None or message.proposal is None:
         raise Refusal("That proposal has been withdrawn.")
-    typed = read_result(message.text.removeprefix("@Moot"), state.decisions, from_bot=True)
-    payload = typed if isinstance(typed, dict) else {"decision": message.proposal}
+    typed = payloads.read(state, message.text.removeprefix("@Moot"), from_bot=True)
+    payload = typed if isinstance(typed, dict) else payloads.check(state, {"decision": message.proposal})
+    if isinstance(payload, NearMiss):
+        raise Refusal(payload.reason)
     decide(change, _same_debate(change, state), by, payload, change.now, limits)
     change.want(state, Post("proposal", key))
 
@@ -204,7 +213,7 @@ def _same_debate(change: Change, state: State) -> Thread:
 
 def _in_time(change: Change, state: State, at: float) -> bool:
     """Whether a result can still end this run. One that comes after the window stalls it first."""
-    if not state.end and state.advice and state.window and at > state.window[1]:
+    if not state.end and (state.advice or state.spec.asking) and state.window and at > state.window[1]:
         change.append(state, stall(state))
     return not state.end
 

@@ -36,6 +36,7 @@ class Request:
     served: bool = False
     """Without a channel too, it outlives this process."""
     parent: str | None = None
+    depth: int = 0
     cleared: tuple[str, ...] = ()
     """Flags whose default is not wanted."""
 
@@ -90,7 +91,7 @@ def _origin(change: Change, request: Request) -> Origin:
     origin = Origin(
         served=request.served,
         parent=request.parent,
-        depth=change.load(request.parent).origin.depth + 1 if request.parent else 0,
+        depth=request.depth,
         starter=request.starter,
         channel=request.channel,
         thread_ts=request.thread_ts,
@@ -100,7 +101,7 @@ def _origin(change: Change, request: Request) -> Origin:
         return origin
     if (thread := change.thread_at(request.channel, request.thread_ts)) is None:
         return origin
-    if thread.live and thread.live.listed:
+    if thread.busy:
         raise Refusal("A debate is running in this thread. Reply to join it, or stop it first.")
     if thread.live:
         change.append(thread.live, e.Ended(type="no-op"))

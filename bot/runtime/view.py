@@ -12,8 +12,8 @@ from bot.discussion.fold import begin, fold
 from bot.discussion.state import State
 from bot.discussion.thread import Thread
 from bot.discussion.usage import Usage
-from bot.runtime.codec import event_of
-from storage import events, runs
+from bot.runtime.codec import KIND, event_of
+from storage import events, listing, runs
 from storage.runs import RunRow
 
 MAX_HISTORY = 30
@@ -37,7 +37,7 @@ class View:
     def find(self, given: str) -> State:
         """By its id, or the start of it."""
         prefix = given.strip().strip("`'\".").lower()
-        found = runs.ids_starting(self.db, prefix) if prefix.isalnum() else []
+        found = listing.ids_starting(self.db, KIND, prefix) if prefix.isalnum() else []
         if len(found) > 1:
             raise Refusal(f"Several runs have an id that starts with `{prefix}`. Give more of it.")
         if not found:
@@ -54,7 +54,7 @@ class View:
 
     def page(self, limit: int, cursor: int | None = None) -> dict[str, Any]:
         """A list of runs as JSON."""
-        rows = runs.page(self.db, limit + 1, before=cursor)
+        rows = listing.page(self.db, listing.Where(KIND), limit + 1, cursor)
         following = str(rows[limit - 1].number) if len(rows) > limit else None
         return {"runs": [json.loads(row.summary) for row in rows[:limit]], "next": following}
 

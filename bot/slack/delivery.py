@@ -21,7 +21,7 @@ from storage.posts import PostRow
 
 logger = logging.getLogger(__name__)
 
-POST_TYPE = "moot_post"
+POST_TYPE, REQUEST_TYPE = "moot_post", "moot_request"
 CLOCK_SKEW = 600
 _BAD_CONTENT = ("invalid_blocks", "invalid_blocks_format", "msg_too_long", "msg_blocks_too_long")
 _ROOT_GONE = ("message_not_found", "thread_not_found")
@@ -197,6 +197,8 @@ class Delivery:
 
 def _metadata(post: PostRow, draft: Draft) -> Json:
     payload = {"post": post.id, "run": post.run_id}
+    if draft.request:
+        return {"event_type": REQUEST_TYPE, "event_payload": payload | draft.request}
     if draft.decision is None:
         return {"event_type": POST_TYPE, "event_payload": payload}
     return {"event_type": RESULT_TYPE, "event_payload": {**payload, "decision": draft.decision}}

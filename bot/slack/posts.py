@@ -23,6 +23,7 @@ What = Literal[
     "assignment",
     "nudge",
     "question",
+    "step",
     "note",
 ]
 
@@ -59,6 +60,15 @@ def channel_lane(channel: str) -> str:
 
 def called_for(state: State, event: e.Event) -> list[Post]:
     """`state` already holds the event."""
+    wanted = _in_a_debate(state, event)
+    if state.spec.task:
+        # Its loop says how it went.
+        shown = ("question", "status", "turn") if state.spec.task == "act" else ("question", "status")
+        return [post for post in wanted if post.what in shown]
+    return wanted
+
+
+def _in_a_debate(state: State, event: e.Event) -> list[Post]:
     if state.place is None:
         return []
     if isinstance(event, e.Message):
@@ -96,6 +106,10 @@ def called_for(state: State, event: e.Event) -> list[Post]:
             return [CARD, STATUS]
         case e.FloorOpened() | e.FloorClosed():
             return [FLOOR, CARD]
+        case e.WindowStarted() if state.spec.asking:
+            return [CARD]
+        case e.Advised() if state.spec.asking and decider and not decider.startswith("B"):
+            return [*replaced, verdict, CARD, Post("invitation", recipient=decider)]
         case e.WindowStarted() | e.Extended() if decider:
             first = isinstance(event, e.WindowStarted) and not decider.startswith("B")
             return [verdict, CARD, *([Post("invitation", recipient=decider)] if first else [])]

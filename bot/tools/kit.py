@@ -9,7 +9,7 @@ from bot.discussion.state import State
 from bot.tools.functions import Function, function_tool
 from bot.tools.sandbox import SANDBOX
 from bot.tools.servers import Connection, McpServer
-from bot.tools.tool import CONVENE, Tool, ToolError
+from bot.tools.tool import CONVENE, LOOP, Tool, ToolError
 
 MAX_DEPTH = 2
 """A panel may convene one, which may convene another, which may not."""
@@ -34,6 +34,10 @@ class Kit:
         self._functions[name] = function
         return name
 
+    def offer(self, tool: Tool) -> None:
+        """A built-in tool that only a server has."""
+        self._tools[tool.name] = tool
+
     def function(self, name: str) -> Function:
         """A run keeps its personas, but the functions that they name may have gone since."""
         if name not in self._functions:
@@ -43,7 +47,8 @@ class Kit:
     async def tools(self, persona: Persona, state: State | None = None) -> dict[str, Tool]:
         found = [SANDBOX] if persona.code else []
         for name in persona.tools:
-            if not (name == CONVENE and state and state.origin.depth >= MAX_DEPTH):
+            too_deep = name in (CONVENE, LOOP) and state and state.origin.depth >= MAX_DEPTH
+            if not (too_deep or (name == LOOP and name not in self._tools)):
                 found += await self._named(name)
         return {tool.name: tool for tool in found}
 

@@ -7,8 +7,8 @@ from typing import Any
 from bot.discussion.state import State, Use
 from bot.discussion.usage import Usage
 
-SEARCH, CONVENE, PYTHON = "decisions.search", "discussion.run", "python"
-BUILT_IN_TOOLS = (SEARCH, CONVENE)
+SEARCH, CONVENE, LOOP, PYTHON = "decisions.search", "discussion.run", "loop.run", "python"
+BUILT_IN_TOOLS = (SEARCH, CONVENE, LOOP)
 
 SECONDS = 30
 MAX_USES = 5

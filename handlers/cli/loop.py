@@ -15,18 +15,71 @@ File = Annotated[str, typer.Option("--file", "-f", metavar="FILE", help="The def
 Workspace = Annotated[
     str | None, typer.Option("--workspace", metavar="ID", help="Accepted, as AGH's commands have it.")
 ]
-
-
-@app.callback()
-def _group() -> None:
-    # Without a callback, typer turns a group of one command into that command.
-    pass
+RunId = Annotated[str, typer.Argument(metavar="ID", help="A run's id, or the start of it.")]
 
 
 @app.command()
 def validate(file: File, workspace: Workspace = None, as_json: AsJson = False) -> None:
     """Report every problem in a definition. Nothing is saved."""
     run(_validate(file, as_json))
+
+
+@app.command()
+def create(file: File, workspace: Workspace = None, as_json: AsJson = False) -> None:
+    """Publish a definition as its loop's next version."""
+    from handlers.cli import looping
+
+    run(looping.create(file, workspace, as_json))
+
+
+@app.command("list")
+def list_all(
+    name: Annotated[str, typer.Option("--name", metavar="NAME", help="Only this loop.")] = "",
+    limit: Annotated[int, typer.Option(min=1, max=1000, help="How many runs to show.")] = 20,
+    cursor: Annotated[
+        int | None, typer.Option(min=0, max=10**18 - 1, help="The `next` of the page before.")
+    ] = None,
+    workspace: Workspace = None,
+    as_json: AsJson = False,
+) -> None:
+    """List the loops, and their runs, newest first."""
+    from handlers.cli import looping
+
+    run(looping.list_all(name, limit, cursor, as_json))
+
+
+@app.command("run")
+def run_loop(
+    name: Annotated[str, typer.Option("--name", metavar="NAME", help="A published loop.")],
+    inputs: Annotated[
+        list[str] | None, typer.Option("--input", metavar="K=V", help="An input, as JSON or a bare string.")
+    ] = None,
+    expect: Annotated[
+        str | None, typer.Option(metavar="OPTION", help="Exit 3 if the decision is another.")
+    ] = None,
+    workspace: Workspace = None,
+    as_json: AsJson = False,
+) -> None:
+    """Start a loop, show its steps, and wait for its end. Needs `moot serve`."""
+    from handlers.cli import looping
+
+    run(looping.run(name, inputs or [], workspace, expect, as_json))
+
+
+@app.command()
+def describe(run_id: RunId, workspace: Workspace = None, as_json: AsJson = False) -> None:
+    """Show a run: each node's state and output, and its steps."""
+    from handlers.cli import looping
+
+    run(looping.describe(run_id, as_json))
+
+
+@app.command()
+def cancel(run_id: RunId, workspace: Workspace = None, as_json: AsJson = False) -> None:
+    """Stop a run. Its remaining steps are not taken."""
+    from handlers.cli import looping
+
+    run(looping.cancel(run_id, as_json))
 
 
 async def _validate(file: str, as_json: bool) -> int:

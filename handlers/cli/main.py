@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from handlers.cli import decisions, demo, discussion, doctor, mcp, serve, standup
+from handlers.cli import decisions, demo, discussion, doctor, loop, mcp, serve, standup
 from handlers.cli.shell import group
 
 app = group("Moot helps a team decide: a panel debates in Slack, people join in, and the decision is kept.")
@@ -18,6 +18,7 @@ app.command()(doctor.doctor)
 app.command()(mcp.mcp)
 app.add_typer(discussion.app, name="discussion")
 app.add_typer(standup.app, name="standup")
+app.add_typer(loop.app, name="loop")
 app.add_typer(decisions.app, name="decisions")
 
 # Chat apps and word processors turn `--` into a dash.

@@ -6,12 +6,14 @@ from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from dataclasses import dataclass
 
+from aiohttp import web
 from slack_bolt.async_app import AsyncApp
 
 from bot.clock import Clock
 from bot.config.config import Config
 from bot.config.settings import Settings
 from bot.discussion.errors import Refusal
+from bot.loops import runner
 from bot.models.local.source import source_of
 from bot.models.provider import DEFAULT
 from bot.runtime.runtime import Runtime
@@ -25,6 +27,7 @@ from handlers.slack.app import build_app
 from handlers.slack.manifest import scope_problem
 from handlers.slack.socket import listen
 from handlers.web.app import listening, web_app
+from handlers.web.local import listen_locally, socket_path
 from handlers.web.token import Token, load_token
 
 logger = logging.getLogger(__name__)
@@ -61,12 +64,13 @@ async def running(settings: Settings, config: Config, clock: Clock | None = None
             await runtime.models.prepare(config.models, progress)
         server = Server(runtime, workspace)
         firing.attend(server)
+        await runner.attend(server, settings.variables)
         over_http = not settings.slack_app_token
         bolt = build_app(server, settings.slack_signing_secret if over_http else None)
         token = await asyncio.to_thread(load_token, settings.api_token, runtime.log.db.path)
         site = listening(web_app(server, bolt if over_http else None, token), settings.host, settings.port)
-        url = await stack.enter_async_context(site)
-        work = asyncio.create_task(_work(server, bolt, settings.slack_app_token))
+        url, served = await stack.enter_async_context(site)
+        work = asyncio.create_task(_work(server, bolt, served, settings.slack_app_token))
         try:
             yield Process(server, url, work, token)
         finally:
@@ -99,11 +103,12 @@ async def identify(api: SlackApi, clock: Clock, attempts: int = GREETINGS) -> No
             await clock.sleep(attempt)
 
 
-async def _work(server: Server, bolt: AsyncApp, app_token: str | None) -> None:
+async def _work(server: Server, bolt: AsyncApp, served: web.AppRunner, app_token: str | None) -> None:
     await server.take_over()
     try:
         async with asyncio.TaskGroup() as tasks:
             tasks.create_task(server.run())
+            tasks.create_task(listen_locally(served, socket_path(server.runtime.log.db.path)))
             tasks.create_task(listen(bolt, server, app_token) if app_token else server.connected())
     except* Refusal as refusals:
         raise refusals.exceptions[0] from None

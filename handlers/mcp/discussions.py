@@ -18,12 +18,12 @@ from storage.errors import StorageError
 HEARTBEAT_SECONDS = 15
 """Clients give up on a call that reports nothing for a while."""
 STOP_SECONDS = 5
-_MONTH = 31 * 86_400
+MONTH = 31 * 86_400
 
 
 class Question(Start):
     block: float | None = Field(
-        None, ge=0, le=_MONTH, description="Return after this many seconds, ended or not. By default, wait."
+        None, ge=0, le=MONTH, description="Return after this many seconds, ended or not. By default, wait."
     )
 
 
@@ -32,7 +32,7 @@ class Named(Input):
 
 
 class Lookup(Named):
-    block: float = Field(0, ge=0, le=_MONTH, description="Wait up to this many seconds for the run to end.")
+    block: float = Field(0, ge=0, le=MONTH, description="Wait up to this many seconds for the run to end.")
 
 
 async def discussion_run(backend: Backend, question: Question, report: Report) -> Json:

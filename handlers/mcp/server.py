@@ -13,7 +13,7 @@ from mcp.server.stdio import stdio_server
 
 from bot.discussion.errors import Refusal
 from bot.models.call import ModelError
-from handlers.mcp import decisions, discussions
+from handlers.mcp import decisions, discussions, loops
 from handlers.mcp.tool import Backend
 from handlers.web.validation import checked
 from storage.errors import StorageError
@@ -23,6 +23,7 @@ TOOLS = {
     for tool in (
         *discussions.TOOLS,
         *decisions.TOOLS,
+        *loops.TOOLS,
     )
 }
 INSTRUCTIONS = (

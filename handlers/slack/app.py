@@ -9,9 +9,9 @@ from slack_bolt.async_app import AsyncApp
 from slack_bolt.authorization import AuthorizeResult
 
 from bot.runtime.server import Server
-from handlers.slack import buttons, debate, home, messages, moot, shortcut, signoff, standup
+from handlers.slack import buttons, debate, home, loop, messages, moot, shortcut, signoff, standup
 
-_LISTENERS = (debate, moot, home, shortcut, messages, buttons, signoff, standup)
+_LISTENERS = (debate, moot, home, shortcut, messages, buttons, signoff, standup, loop)
 
 
 def build_app(server: Server, signing_secret: str | None) -> AsyncApp:

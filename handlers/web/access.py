@@ -4,6 +4,7 @@ from aiohttp import web
 from aiohttp.typedefs import Handler
 
 from handlers.web.inputs import read_form
+from handlers.web.local import is_local
 from handlers.web.site import TOKEN, Problem, is_for_programs, runtime_of
 from handlers.web.token import same
 
@@ -25,7 +26,7 @@ _HEADERS = {
 
 @web.middleware
 async def guard(request: web.Request, handler: Handler) -> web.StreamResponse:
-    if request.path in _OPEN or _has_token(request):
+    if request.path in _OPEN or _has_token(request) or (is_local(request) and is_for_programs(request)):
         return await handler(request)
     if is_for_programs(request) or not _session(request):
         raise Problem(

@@ -65,8 +65,8 @@ def web_app(server: Server, bolt: AsyncApp | None, token: Token) -> web.Applicat
 
 
 @asynccontextmanager
-async def listening(app: web.Application, host: str, port: int) -> AsyncIterator[str]:
-    """Gives the address."""
+async def listening(app: web.Application, host: str, port: int) -> AsyncIterator[tuple[str, web.AppRunner]]:
+    """Gives the address, and what serves it."""
     runner = web.AppRunner(app, access_log=None, shutdown_timeout=3)
     await runner.setup()
     try:
@@ -77,6 +77,6 @@ async def listening(app: web.Application, host: str, port: int) -> AsyncIterator
                 f"Moot cannot listen on {host}:{port}: {error.strerror or error}. "
                 "Stop what is using that port, or set MOOT_PORT or MOOT_HOST to another."
             ) from None
-        yield f"http://{f'[{host}]' if ':' in host else host}:{runner.addresses[0][1]}"
+        yield f"http://{f'[{host}]' if ':' in host else host}:{runner.addresses[0][1]}", runner
     finally:
         await runner.cleanup()

@@ -18,6 +18,7 @@ from storage.errors import Unavailable
 Json = dict[str, Any]
 
 RUNS = "/api/discussions/runs"
+LOOPS, LOOP_RUNS = "/api/loops", "/api/loop-runs"
 ATTEMPTS = 3
 PATIENCE = 40
 """Attempts, about ten minutes' worth, while a run is followed: it outlives a restart of its server."""

@@ -2,13 +2,15 @@
 
 from handlers.web.api import decisions as decisions_api
 from handlers.web.api import discussions as discussions_api
+from handlers.web.api import loops as loops_api
 from handlers.web.api import standups as standups_api
-from handlers.web.pages import active, decisions, live, new, overview, run, runs, signin, standups
+from handlers.web.pages import active, decisions, live, loops, new, overview, run, runs, signin, standups
 
 OPERATIONS = (
     *discussions_api.OPERATIONS,
     *decisions_api.OPERATIONS,
     *standups_api.OPERATIONS,
+    *loops_api.OPERATIONS,
 )
 
 PAGES = (
@@ -19,6 +21,7 @@ PAGES = (
     *run.PAGES,
     *decisions.PAGES,
     *standups.PAGES,
+    *loops.PAGES,
     *live.PAGES,
     *signin.PAGES,
 )

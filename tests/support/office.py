@@ -31,6 +31,7 @@ class Office:
         self.model = ModelServer(self._answer)
         self.script = scripted()
         self.config = Config()
+        self.variables = {}
         self.process = None
         self._stack = AsyncExitStack()
         self._gates = {}
@@ -47,7 +48,7 @@ class Office:
         await self.slack.stop()
 
     async def start(self):
-        settings = connected_to(self.slack, Settings(), self.folder)
+        settings = connected_to(self.slack, Settings(variables=self.variables), self.folder)
         if self.transport == "http":
             settings = replace(settings, slack_app_token=None, slack_signing_secret=self.slack.signing_secret)
         providers = {**self.config.providers, DEFAULT: Provider(base_url=self.model.url, model="gpt-4o-mini")}
@@ -126,7 +127,7 @@ class Office:
         """Until nothing is left to post or to read, and every run has ended or waits for people."""
 
         def is_busy(view):
-            states = [view.load(row.id) for row in runs.live(view.db)]
+            states = [view.load(row.id) for row in runs.live(view.db) if row.kind == "discussion"]
             working = any(
                 state.calls or not (state.waiting and next_deadline(state, view.now)) for state in states
             )

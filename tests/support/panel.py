@@ -22,7 +22,7 @@ def _name(request):
 
 
 def speaker(request):
-    """The persona's name in lower case, or "judge", "triage", "pick" or "summary"."""
+    """The persona's name in lower case, or "judge", "triage", "pick", "gate", "result" or "summary"."""
     kind = _kind(request)
     return _name(request).lower() if kind in ("turn", "chat") else "judge" if kind == "verdict" else kind
 
@@ -43,6 +43,8 @@ def scripted(ballots=None, decision="yes", substantial=True, delay=0):
             return {"substantial": substantial}
         if kind == "verdict":
             return verdict(_allowed(request, "decision", decision))
+        if kind == "gate":
+            return {"evidence": "The rationale holds.", "blocking_issues": [], "verdict": "pass"}
         if kind == "pick":
             return {"speakers": request.schema["properties"]["speakers"]["items"]["enum"], "done": False}
         if kind == "summary":

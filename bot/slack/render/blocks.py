@@ -28,6 +28,8 @@ class Draft:
     broadcast: bool = False
     decision: str | None = None
     """Set on a verdict that stands, since other programs take such a message for a result."""
+    request: dict[str, str] | None = None
+    """Set on a loop's question, for the programs that may answer it."""
 
 
 def section(mrkdwn: str) -> Block:

@@ -3,7 +3,7 @@
 from bot.discussion.state import State
 from bot.discussion.thread import Thread
 from bot.slack.markup import escape, line
-from bot.slack.render import standup, words
+from bot.slack.render import asking, standup, words
 from bot.slack.render.blocks import (
     Block,
     Draft,
@@ -40,7 +40,8 @@ def card(state: State, thread: Thread) -> Draft | None:
     ruling = debate.current.ruling if debate.current else None
     outcome = f" — {words.headline(ruling)}" if ruling else ""
     kind = f"{standup.title(meeting)}." if meeting else "Debate:"
-    return Draft(f"{kind} {line(run.spec.topic, 500)}{outcome}", blocks)
+    request = asking.metadata(debate.runs[0], run.spec.asking) if run.spec.asking else None
+    return Draft(f"{kind} {line(run.spec.topic, 500)}{outcome}", blocks, request=request)
 
 
 def _topic(topic: str) -> list[Block]:
@@ -54,6 +55,7 @@ def _topic(topic: str) -> list[Block]:
 def _cast(run: State) -> list[Block]:
     starter, decider = run.origin.starter, run.spec.named_decider
     people = words.dotted(
+        f"Loop `{run.spec.loop}`" if run.spec.loop else "",
         f"Asked by {mention(starter)}" if starter else "",
         f"{words.sentence(mention(decider))} decides" if decider else "",
     )
@@ -68,8 +70,10 @@ def _live(run: State, debate: Thread) -> list[Block]:
         blocks.append(context(f"So far: {words.standing(ruling)}, {words.option(ruling.verdict.decision)}"))
     if run.stop:
         return blocks
+    if run.spec.asking:
+        blocks.append(context(asking.invitation(run, run.spec.asking)))
     value = f"{run.id}|"
-    can_hurry = not (run.hurried or run.judging or run.advice)
+    can_hurry = run.spec.panelists and not (run.hurried or run.judging or run.advice)
     hurry = (
         [button("Close now" if run.collecting else "Decide now", "decide_now", value)] if can_hurry else []
     )
@@ -88,6 +92,8 @@ def _progress(run: State) -> str:
         return f":scales: {words.name(run.spec.judge.name)} is weighing the arguments…"
     if run.advice and run.spec.named_decider:
         return f":hourglass_flowing_sand: Waiting for {mention(run.spec.named_decider)} to decide{until}"
+    if run.advice or not run.spec.panelists:
+        return ":hourglass_flowing_sand: Waiting for a result"
     if run.hurried:
         return ":scales: Going to the judge as soon as two panelists have spoken…"
     if run.floor == "open":

@@ -26,6 +26,9 @@ def ending(state: State, thread: Thread) -> Draft | None:
         return None
     text = _headline(state) + (f". {error}" if (error := _error(state, 500)) else "")
     said, cost = section(why_ended(state, 1500)), words.cost(state.usage)
+    if state.spec.loop:
+        # Its loop says how it ended.
+        return None
     if thread.latest and thread.latest.id != state.id and thread.latest.created_at >= state.created_at:
         return Draft(text, [said, *small_print(cost)])
     reopen = actions(button("Reopen", "reopen", f"{state.id}|"))

@@ -52,7 +52,7 @@ def render(what: What, ref: str, state: State, thread: Thread) -> Draft | None:
             return nudge(state, ref)
         case "question":
             return question(state, ref)
-        case "note":
-            raise ValueError("A note is not drawn from a run. Use `notices.note`.")
+        case "note" | "step":
+            raise ValueError(f"A {what} is not drawn from a discussion.")
         case _:
             assert_never(what)

@@ -1,12 +1,13 @@
 """The verdict: the judge's advice or recommendation, a person's decision, or what is left of one replaced."""
 
+from bot.discussion.harvest import is_judges_alone
 from bot.discussion.spec import NO_CONSENSUS, Precedent
 from bot.discussion.state import Ruling, Skip, State
 from bot.discussion.tally import misses
 from bot.discussion.thread import Thread
 from bot.discussion.verdict import Verdict
 from bot.slack.markup import line
-from bot.slack.render import standup, words
+from bot.slack.render import asking, standup, words
 from bot.slack.render.blocks import (
     Block,
     Draft,
@@ -149,6 +150,8 @@ def _precedent(relation: str, earlier: Precedent | None) -> str:
 
 
 def _what_now(state: State, ruling: Ruling, thread: Thread) -> list[Block]:
+    if state.spec.asking and ruling.verdict.payload is None:
+        return [section(asking.no_result(state, state.spec.asking, ruling))]
     rows = [_advice(state)] if ruling.advisory else []
     decided = thread.decided
     if not ruling.by and decided and decided.id != state.id and (earlier := decided.ruling) and earlier.by:
@@ -160,7 +163,7 @@ def _what_now(state: State, ruling: Ruling, thread: Thread) -> list[Block]:
 def _advice(state: State) -> str:
     decider = words.sentence(words.deciders(state))
     if state.end:
-        wait = "The wait is over, but a late result still counts"
+        wait = "The wait is over" + ("" if state.spec.asking else ", but a late result still counts")
     else:
         wait = f"Open until {when(state.window[1])}" if state.window else ""
     how = f"Press a button, or reply {words.HOW_TO_DECIDE}."
@@ -172,6 +175,11 @@ def _buttons(state: State, ruling: Ruling, ref: str) -> list[Block]:
     override, reopen = button("Override", "override", value), button("Reopen", "reopen", value)
     steps = [button("Next steps", "next_steps", value)] if ruling.by or state.spec.standup else []
     hidden = [button("Show debate", "show_debate", value)] if state.quiet and state.turns else []
+    if state.spec.asking:
+        usable = ruling.verdict.payload is not None and not ruling.by
+        accepting = [button("Accept", "accept", value, "primary")] if usable else []
+        other = button("Decide otherwise", "override", value) if ruling.advisory else override
+        return [] if is_judges_alone(state) else [actions(*accepting, *steps, other)]
     if ruling.by:
         return [actions(*steps, override, reopen, *hidden)]
     accept = button("Accept", "accept", value, "primary")

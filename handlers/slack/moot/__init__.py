@@ -10,7 +10,7 @@ from bot.discussion.request import nearest
 from bot.runtime.server import Server
 from bot.slack.markup import decode
 from bot.slack.render.blocks import Draft, context, section
-from handlers.slack import standup
+from handlers.slack import loop, standup
 from handlers.slack.answers import Answer, on_command
 from handlers.slack.moot import channel, log, persona
 from handlers.slack.moot.wording import first_word
@@ -29,6 +29,7 @@ SUBCOMMANDS = {
     "cancel": Subcommand(log.cancel, "`/moot cancel [ID]` stops a debate"),
     "usage": Subcommand(log.usage, "`/moot usage` shows tokens and cost"),
     "standup": Subcommand(standup.standup, "`/moot standup add | list | help` schedules standups"),
+    "loop": Subcommand(loop.loop, "`/moot loop list | run NAME | cancel ID` runs published workflows"),
     "away": Subcommand(standup.away, "`/moot away [until DAY | back]` excuses you from standups"),
     "persona": Subcommand(persona.persona, "`/moot persona add | list | remove` keeps your own panelists"),
     "defaults": Subcommand(channel.defaults, "`/moot defaults [FLAGS | clear]` sets this channel's flags"),
@@ -37,6 +38,7 @@ SUBCOMMANDS = {
 _ALIASES = {
     "find": "search",
     "standups": "standup",
+    "loops": "loop",
     "ls": "list",
     "stop": "cancel",
     "personas": "persona",

@@ -112,10 +112,7 @@ async def start_once(runtime: Runtime, start: Start, key: str | None) -> tuple[S
     """The run, and whether it is new."""
     if key is None:
         return await runtime.start(start.request(served=True)), True
-    if not re.fullmatch("[ -~]{1,255}", key):
-        raise Problem(422, f"`{KEY}` takes 1 to 255 ASCII characters, such as a UUID.", KEY)
-    prefix = f"http:{_digest(key)}:"
-    whole = prefix + _digest(start.model_dump_json(exclude_none=True))
+    prefix, whole = key_parts("http", key, start.model_dump_json(exclude_none=True))
     if earlier := await runtime.log.db.read(lambda db: requested(db, prefix)):
         if earlier.request_key != whole:
             raise Problem(
@@ -123,6 +120,14 @@ async def start_once(runtime: Runtime, start: Start, key: str | None) -> tuple[S
             )
         return await runtime.log.state(earlier.id), False
     return await runtime.start(start.request(served=True, key=whole)), True
+
+
+def key_parts(kind: str, key: str, body: str) -> tuple[str, str]:
+    """How a request key begins for this Idempotency-Key, and all of it for this body."""
+    if not re.fullmatch("[ -~]{1,255}", key):
+        raise Problem(422, f"`{KEY}` takes 1 to 255 ASCII characters, such as a UUID.", KEY)
+    prefix = f"{kind}:{_digest(key)}:"
+    return prefix, prefix + _digest(body)
 
 
 def _digest(text: str) -> str:

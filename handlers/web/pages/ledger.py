@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from bot.discussion.usage import Usage
 from bot.runtime.codec import KIND
 from bot.runtime.view import View
-from storage import ledger
+from storage import ledger, loops
 from storage.runs import RunRow
 
 MAX_DEPTH = 4
-RUN_PAGES = {KIND: "/runs/{}"}
+RUN_PAGES = {KIND: "/runs/{}", loops.KIND: "/loops/runs/{}"}
 """Where each kind of run has its page."""
 
 

@@ -21,7 +21,7 @@ async def changes(request: web.Request) -> web.StreamResponse:
 async def _ticks(runtime: Runtime, run_id: str | None) -> AsyncGenerator[str, None]:
     """The first comes at once, for what happened since the page was drawn."""
     with runtime.log.bell(
-        lambda change: run_id in change.touched if run_id else bool(change.touched)
+        lambda change: run_id in change.touched if run_id else bool(change.touched or change.loops)
     ) as bell:
         bell.set()
         while True:

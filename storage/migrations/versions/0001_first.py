@@ -119,6 +119,14 @@ def _tables() -> None:
         sa.PrimaryKeyConstraint("run_id", "seq"),
     )
     op.create_table(
+        "loops",
+        sa.Column("name", sa.String(), nullable=False),
+        sa.Column("version", sa.Integer(), nullable=False),
+        sa.Column("definition", sa.String(), nullable=False),
+        sa.Column("published_at", sa.Float(), nullable=False),
+        sa.PrimaryKeyConstraint("name", "version"),
+    )
+    op.create_table(
         "messages",
         sa.Column("team", sa.String(), nullable=False),
         sa.Column("channel", sa.String(), nullable=False),

@@ -1,0 +1,165 @@
+"""Every fact about a loop's run. As in a discussion, `text` is stored apart so that it can be erased."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import Field
+
+from bot.discussion.record import Record
+from bot.discussion.spec import Person
+from bot.loops.definition import Loop, Value
+
+VERSION = 1
+
+Final = Literal["done", "no-op", "blocked", "failed", "exhausted", "stalled", "cancelled"]
+Matter = Literal["gate", "budget", "webhook"]
+Answer = Literal["approve", "reject", "revise", "arrived"]
+
+
+class Queued(Record):
+    type: Literal["queued"] = "queued"
+    loop: Loop
+    """Bound to its inputs."""
+    version: int
+    inputs: dict[str, Value]
+    start: str
+    starter: str | None = None
+    channel: str | None = None
+    """Where its starter typed the command."""
+    depth: int = 0
+
+
+class Started(Record):
+    type: Literal["started"] = "started"
+
+
+class Located(Record):
+    """A question's channel, and the root of the thread if it names a message."""
+
+    type: Literal["located"] = "located"
+    node: str
+    channel: str
+    name: str
+    thread_ts: str | None = None
+
+
+class Delegated(Record):
+    """A child run does this step."""
+
+    type: Literal["delegated"] = "delegated"
+    node: str
+    run: str
+
+
+class Passed(Record):
+    type: Literal["passed"] = "passed"
+    node: str
+    criterion: str
+    by: Person | None = None
+    text: str = ""
+    """A judge's evidence."""
+
+
+class Objected(Record):
+    type: Literal["objected"] = "objected"
+    node: str
+    criterion: str
+    issues: dict[str, str]
+    by: Person | None = None
+
+
+class Revised(Record):
+    """The gate `node` has the question `ask` asked again."""
+
+    type: Literal["revised"] = "revised"
+    node: str
+    ask: str
+
+
+class Corrected(Record):
+    """A person overrode a question's result before it was acted on."""
+
+    type: Literal["corrected"] = "corrected"
+    node: str
+    output: dict[str, Any]
+    by: Person | None
+
+
+class Asked(Record):
+    type: Literal["asked"] = "asked"
+    node: str
+    matter: Matter
+    criterion: str = ""
+    text: str = ""
+    choices: tuple[Answer, ...]
+    approvers: tuple[str, ...] = ()
+    window: float
+
+
+class Opened(Record):
+    """The question to people is in the thread, so its time runs."""
+
+    type: Literal["opened"] = "opened"
+    until: float
+
+
+class Answered(Record):
+    type: Literal["answered"] = "answered"
+    by: Person
+    answer: Answer
+
+
+class Granted(Record):
+    """The budget starts again from here."""
+
+    type: Literal["granted"] = "granted"
+    tokens: int
+
+
+class Sending(Record):
+    """Stored before a webhook's request leaves, so that a crash leaves a trace."""
+
+    type: Literal["sending"] = "sending"
+    node: str
+
+
+class Postponed(Record):
+    type: Literal["postponed"] = "postponed"
+    node: str
+    reason: str
+    until: float
+
+
+class Finished(Record):
+    type: Literal["finished"] = "finished"
+    node: str
+    output: Any = None
+    by: Person | None = None
+    """Who gave the result, unless it was the judge."""
+    text: str = ""
+    """What an agent said, which joins its output."""
+
+
+class Ended(Record):
+    type: Final
+    error: str | None = None
+
+
+Event = (
+    Queued
+    | Started
+    | Located
+    | Delegated
+    | Passed
+    | Objected
+    | Revised
+    | Corrected
+    | Asked
+    | Opened
+    | Answered
+    | Granted
+    | Sending
+    | Postponed
+    | Finished
+    | Ended
+)
+TaggedEvent = Annotated[Event, Field(discriminator="type")]

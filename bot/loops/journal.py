@@ -1,0 +1,117 @@
+"""A loop's runs in the log. Each function that writes is part of one transaction."""
+
+import json
+from functools import cache
+from typing import Any
+
+from pydantic import TypeAdapter
+
+from bot.discussion.events import StopRequested
+from bot.discussion.usage import Usage
+from bot.loops import events as e
+from bot.loops.phrases import phrase
+from bot.loops.posts import called_for
+from bot.loops.report import report, summary
+from bot.loops.state import Run, fold
+from bot.runtime.change import Change, new_id
+from bot.runtime.listing import Missing
+from bot.runtime.view import View
+from storage import events, ledger, listing, loops, runs
+from storage.errors import StorageError
+from storage.loops import KIND
+
+
+def create(change: Change, queued: e.Queued, *, key: str | None, parent: str | None) -> Run:
+    """Its row has no channel, thread or starter, which keeps it out of the lists of debates."""
+    run = Run(new_id(), queued, change.now)
+    known = {"id": run.id, "kind": KIND, "request_key": key, "topic": run.loop.name, "thread": run.id}
+    fixed = {"listed": True, "served": True, "epoch": 0, "behind": 0, "erased": False}
+    more = {"parent": parent, "created_at": change.now, "usage": Usage().model_dump_json()}
+    runs.add(change.db, known | fixed | more | _summary_row(run))
+    _record(change, run, queued)
+    return run
+
+
+def append(change: Change, run: Run, *new: e.Event) -> None:
+    for event in new:
+        child, question = run.child, run.question
+        fold(run, event, change.now)
+        _record(change, run, event)
+        if child and not ((state := change.load(child)).end or state.stop):
+            change.append(state, StopRequested(reason="Its loop no longer waits for it."))
+        for where, post in called_for(run, question):
+            change.want(change.load(where), post)
+        if isinstance(event, e.Ended):
+            _tell_starter(change, run)
+    runs.change(change.db, run.id, **_summary_row(run))
+
+
+def load(view: View, run_id: str) -> Run:
+    first, *rest = events.after(view.db, run_id, 0)
+    queued = _event_of(first)
+    assert isinstance(queued, e.Queued)
+    run = Run(run_id, queued, first.at)
+    for row in rest:
+        fold(run, _event_of(row), row.at)
+    return run
+
+
+def find(view: View, given: str) -> Run:
+    """By its id, or the start of it."""
+    prefix = given.strip().strip("`'\".").lower()
+    found = listing.ids_starting(view.db, KIND, prefix) if prefix.isalnum() else []
+    if len(found) > 1:
+        raise Missing(f"Several loop runs have an id that starts with `{prefix}`. Give more of it.")
+    if not found:
+        raise Missing(f"There is no loop run with the id `{given[:40]}`. `moot loop list` shows the ids.")
+    return load(view, found[0])
+
+
+def used(view: View, run: Run) -> Usage:
+    return sum((Usage.model_validate_json(row.usage) for row in ledger.children(view.db, run.id)), Usage())
+
+
+def described(view: View, given: str) -> dict[str, Any]:
+    run = find(view, given)
+    return report(run, used(view, run))
+
+
+def page(view: View, name: str = "", limit: int = 20, cursor: int | None = None) -> dict[str, Any]:
+    rows = loops.page(view.db, name, limit + 1, cursor)
+    following = str(rows[limit - 1].number) if len(rows) > limit else None
+    return {"runs": [json.loads(row.summary) for row in rows[:limit]], "next": following}
+
+
+@cache
+def _adapter() -> TypeAdapter[e.Event]:
+    return TypeAdapter(e.TaggedEvent)
+
+
+def _event_of(row: Any) -> e.Event:
+    if row.version > e.VERSION:
+        raise StorageError(f"The run {row.run_id} was written by a newer Moot. Upgrade Moot to open it.")
+    text = {} if row.body is None else {"text": row.body}
+    return _adapter().validate_python({**json.loads(row.data), **text, "type": row.name.partition(".")[2]})
+
+
+def _record(change: Change, run: Run, event: e.Event) -> None:
+    text, key = getattr(event, "text", ""), f"{run.id}:{run.seq}"
+    row = {"run_id": run.id, "seq": run.seq, "at": change.now, "name": f"{KIND}.{event.type}"}
+    data = event.model_dump_json(exclude={"type", "text"})
+    events.append(change.db, [row | {"version": e.VERSION, "data": data, "text_key": key if text else None}])
+    if text:
+        events.put_texts(change.db, [{"key": key, "run_id": run.id, "body": text}])
+    change.loops.add(run.id)
+
+
+def _summary_row(run: Run) -> dict[str, Any]:
+    shown = json.dumps(summary(run), ensure_ascii=False)
+    return {"status": run.status, "ended_at": run.ended_at, "seq": run.seq, "summary": shown}
+
+
+def _tell_starter(change: Change, run: Run) -> None:
+    """Of an end that no thread shows."""
+    where, ending = run.where(None), phrase(run, run.entries[run.seq])
+    state = change.load(where) if where else None
+    if run.queued.starter and ending and not (state and (state.thread_ts or state.stillborn)):
+        change.tell(run.queued.starter, run.queued.channel, ending)

@@ -1,0 +1,47 @@
+"""What a loop's steps are decided from, and what they can call for besides events."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal
+
+from bot.discussion.state import State
+from bot.loops import events as e
+from bot.loops.definition import Ask
+
+
+@dataclass(frozen=True)
+class World:
+    now: float
+    discussion: Callable[[str], State]
+    tokens: int = 0
+    """What the run's children have used."""
+    has_turn: bool = True
+    lacking: str | None = None
+    """Says what the run needs and the server does not have."""
+    hearing: bool = True
+    """False while a thread may hold an override that the log lacks."""
+    question: Literal["pending", "posted", "lost"] = "pending"
+    sending: bool = False
+    """This process has the run's webhook under way."""
+
+
+@dataclass(frozen=True)
+class Locate:
+    node: Ask
+
+
+@dataclass(frozen=True)
+class Convene:
+    node: Ask
+    question: str
+
+
+@dataclass(frozen=True)
+class Assign:
+    node: str
+    task: Literal["act", "check"]
+    agent: str
+    text: str
+
+
+Move = list[e.Event] | Locate | Convene | Assign

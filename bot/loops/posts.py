@@ -1,0 +1,87 @@
+"""What a loop says in a thread: a line for each step, its questions to people, and its end."""
+
+from typing import Literal
+
+from bot.discussion.spec import ANYONE
+from bot.discussion.state import State
+from bot.loops import events as e
+from bot.loops.definition import Branch, RunAgent, Webhook
+from bot.loops.phrases import LABELS, phrase
+from bot.loops.report import node_states
+from bot.loops.state import Question, Run
+from bot.slack.markup import clip, escape, line
+from bot.slack.posts import Post
+from bot.slack.render import words
+from bot.slack.render.blocks import Draft, actions, button, context, mention, section, small_print, when
+
+ACTION = "loop_answer"
+
+_STYLES: dict[str, Literal["primary", "danger"]] = {"approve": "primary", "reject": "danger"}
+_ICONS = {"done": ":white_check_mark:", "cancelled": ":octagonal_sign:", "stalled": ":hourglass:"}
+
+
+def called_for(run: Run, before: Question | None) -> list[tuple[str, Post]]:
+    """For the run's last event, each with the discussion in whose thread it goes."""
+    event = run.entries[run.seq].event
+    match event:
+        case e.Finished():
+            shown = isinstance(run.loop.node(event.node), Branch | RunAgent | Webhook)
+        case e.Passed():
+            shown = event.by is None
+        case _:
+            shown = isinstance(event, e.Objected | e.Corrected | e.Asked | e.Postponed | e.Ended)
+    changed = [before.id] if before and not before.answered else []
+    wanted = ((run.entries[seq].where, seq) for seq in (*changed, *([run.seq] if shown else [])))
+    return [(where, Post("step", str(seq))) for where, seq in wanted if where]
+
+
+def draw(run: Run, seq: int, discussion: State) -> Draft:
+    entry = run.entries[seq]
+    if isinstance(entry.event, e.Asked):
+        return _question(run, run.questions[seq], discussion)
+    text = line(phrase(run, entry) or "", 2500)
+    if not isinstance(entry.event, e.Ended):
+        return Draft(text, [context(f":gear: {text}")])
+    title = f"{_ICONS.get(run.status, ':warning:')} *The loop `{run.loop.name}` ended: {run.status}.*"
+    nodes = words.dotted(*(f"`{name}` {state}" for name, state in node_states(run).items()))
+    footer = f"Version {run.queued.version}{words.DOT}In full: `moot loop describe {run.id}`"
+    return Draft(
+        text, [section(f"{title} {line(entry.event.error or '', 2000)}"), *small_print(nodes, footer)]
+    )
+
+
+def who_may_answer(question: Question, discussion: State) -> str:
+    """It says in words what `signoff.answer` checks."""
+    approvers, starter = question.asked.approvers, discussion.origin.starter
+    if approvers and ANYONE not in approvers:
+        return " or ".join(map(mention, approvers))
+    if not approvers and (decider := human_decider(discussion)):
+        return mention(decider)
+    anyone = approvers or starter is None or discussion.spec.decider == ANYONE
+    return "any member of this workspace" if anyone else f"{mention(starter or '')} or an admin"
+
+
+def human_decider(discussion: State) -> str | None:
+    """An app that answered the question cannot press a button."""
+    decider, ruling = discussion.spec.named_decider, discussion.ruling
+    is_app = (decider or "").startswith("B") or (ruling and ruling.by and ruling.by.kind == "bot")
+    return None if is_app else decider
+
+
+def _question(run: Run, question: Question, discussion: State) -> Draft:
+    asked, labels = question.asked, LABELS[question.asked.matter]
+    text = escape(clip(asked.text, 2500))
+    if given := question.answered:
+        outcome = f"{words.name(given.by.name)} chose *{labels[given.answer]}*."
+    elif run.question is None or run.question.id != question.id:
+        outcome = "This closed without an answer."
+    else:
+        buttons = [
+            button(labels[choice], f"{ACTION}:{choice}", f"{run.id}|{question.id}", _STYLES.get(choice))
+            for choice in asked.choices
+        ]
+        who = f"{words.sentence(who_may_answer(question, discussion))} can answer."
+        until = f"With no answer by {when(question.until)}, the loop ends." if question.until else ""
+        blocks = [section(f":raised_hand: {text}\n{who}"), actions(*buttons), *small_print(until)]
+        return Draft(f"{line(asked.text, 300)} {who}", blocks)
+    return Draft(f"{line(asked.text, 300)} {outcome}", [context(f"{text}\n{outcome}")])

@@ -1,0 +1,187 @@
+"""`/api/loops`"""
+
+import asyncio
+import json
+from contextlib import aclosing, suppress
+from datetime import datetime
+from typing import Any
+
+from aiohttp import web
+from pydantic import BaseModel, ConfigDict, Field
+
+from bot.discussion.errors import BadField
+from bot.loops import book, journal, signoff, starts
+from bot.loops.draft import Invalid
+from bot.loops.file import parse_loop
+from bot.loops.watch import follow
+from bot.runtime import team
+from bot.runtime.change import Change
+from handlers.web.api.discussions import KEY, Block, key_parts
+from handlers.web.api.operation import Operation
+from handlers.web.api.shapes import Output
+from handlers.web.api.start import Input
+from handlers.web.client import LOOP_RUNS, LOOPS, Json
+from handlers.web.inputs import read_json, read_query
+from handlers.web.local import is_local
+from handlers.web.site import Problem, runtime_of, waiting
+from storage.listing import requested
+
+
+class Source(Input):
+    source: str = Field(description="The definition, in YAML.")
+
+
+class LoopStart(Input):
+    inputs: dict[str, str | int | float | bool | None] = Field({}, description="The loop's inputs, by name.")
+
+
+class Paging(BaseModel):
+    model_config = ConfigDict(extra="forbid", defer_build=True)
+
+    name: str = Field("", max_length=200, description="Only this loop's runs.")
+    limit: int = Field(20, ge=1, le=1000)
+    cursor: int | None = Field(None, ge=0, lt=10**18, description="The `next` of the page before.")
+
+
+class Loop(Output):
+    name: str
+    version: int
+    description: str
+    inputs: dict[str, dict[str, Any]]
+    start: list[str]
+
+
+class Loops(Output):
+    loops: list[Loop]
+
+
+class LoopRunInBrief(Output):
+    id: str
+    status: str
+    error: str | None
+    name: str
+    version: int
+    decision: str | None
+    created_at: datetime
+    ended_at: datetime | None
+
+
+class LoopNode(Output):
+    kind: str
+    status: str
+    output: Any
+    runs: list[str] = Field(description="The discussions that did this step.")
+
+
+class LoopRun(LoopRunInBrief):
+    inputs: dict[str, Any]
+    nodes: dict[str, LoopNode]
+
+
+class LoopRuns(Output):
+    runs: list[LoopRunInBrief]
+    next: str | None
+
+
+async def list_loops(request: web.Request) -> web.Response:
+    """List the published loops, each in its latest version."""
+    return web.json_response({"loops": await runtime_of(request).log.view(book.entries)})
+
+
+async def publish_loop(request: web.Request) -> web.Response:
+    """Publish a definition. Runs under way keep the version that they began with."""
+    runtime, source = runtime_of(request), (await read_json(request, Source)).source
+    personas = await runtime.log.view(lambda view: team.personas(view, runtime.config))
+    try:
+        loop = await asyncio.to_thread(parse_loop, source, "source", personas)
+    except Invalid as invalid:
+        raise BadField("source", str(invalid)) from None
+    edition, is_new = await runtime.log.change(lambda change: book.publish(change, loop))
+    entry = await runtime.log.view(lambda view: book.entry(view, edition))
+    return web.json_response(entry, status=201 if is_new else 200)
+
+
+async def get_loop(request: web.Request) -> web.Response:
+    """Get a loop's latest version."""
+    name = request.match_info["name"]
+    entry = await runtime_of(request).log.view(lambda view: book.entry(view, book.find(view, name)))
+    return web.json_response(entry)
+
+
+async def start_loop(request: web.Request) -> web.Response:
+    """Start a loop whose `start` allows `http` or, on the Unix socket, `uds`."""
+    block, runtime = read_query(request, Block).block, runtime_of(request)
+    inputs = (await read_json(request, LoopStart)).inputs if request.body_exists else {}
+    name, kind = request.match_info["name"], "uds" if is_local(request) else "http"
+    key = request.headers.get(KEY)
+    prefix, whole = key_parts("loop", key, json.dumps([name, inputs], sort_keys=True)) if key else ("", None)
+
+    def start(change: Change) -> tuple[str, bool]:
+        earlier = requested(change.db, prefix) if whole else None
+        if earlier and earlier.request_key != whole:
+            raise Problem(409, f"This `{KEY}` started run {earlier.id} otherwise. Use a new key.", KEY)
+        return starts.start(
+            change, starts.Request(name, kind, inputs, key=whole), runtime.config
+        ).id, not earlier
+
+    run_id, is_new = await runtime.log.change(start)
+    run, headers = await _awaited(request, run_id, block), {"Location": f"{LOOP_RUNS}/{run_id}"}
+    return web.json_response(run, status=201 if is_new else 200, headers=headers)
+
+
+async def list_loop_runs(request: web.Request) -> web.Response:
+    """List loops' runs, newest first, without their nodes."""
+    paging = read_query(request, Paging).model_dump()
+    return web.json_response(await runtime_of(request).log.view(lambda view: journal.page(view, **paging)))
+
+
+async def get_loop_run(request: web.Request) -> web.Response:
+    """Get a loop's run with its nodes. The start of its id is enough."""
+    return web.json_response(
+        await _awaited(request, request.match_info["id"], read_query(request, Block).block)
+    )
+
+
+async def cancel_loop_run(request: web.Request) -> web.Response:
+    """Stop a loop's run. One that has ended stays as it is."""
+    given = request.match_info["id"]
+    run = await runtime_of(request).log.change(lambda change: signoff.cancel(change, given))
+    return web.json_response(await _awaited(request, run.id, 0))
+
+
+async def _awaited(request: web.Request, given: str, seconds: float) -> Json:
+    async with aclosing(follow(runtime_of(request).log, given)) as changes:
+        run = await anext(changes)
+        if seconds:
+            with waiting(request), suppress(TimeoutError):
+                async with asyncio.timeout(seconds):
+                    async for now in changes:
+                        run = now
+    return run
+
+
+OPERATIONS = (
+    Operation("GET", LOOPS, list_loops, Loops),
+    Operation(
+        "POST",
+        LOOPS,
+        publish_loop,
+        Loop,
+        body=Source,
+        statuses={201: "A new version.", 200: "It is the same as the latest version."},
+    ),
+    Operation("GET", LOOPS + "/{name}", get_loop, Loop),
+    Operation(
+        "POST",
+        LOOPS + "/{name}/runs",
+        start_loop,
+        LoopRun,
+        Block,
+        LoopStart,
+        headers={KEY: "The same key and body again give the same run."},
+        statuses={201: "Started.", 200: "The run that this key started before."},
+    ),
+    Operation("GET", LOOP_RUNS, list_loop_runs, LoopRuns, Paging),
+    Operation("GET", LOOP_RUNS + "/{id}", get_loop_run, LoopRun, Block),
+    Operation("POST", LOOP_RUNS + "/{id}/cancel", cancel_loop_run, LoopRun),
+)

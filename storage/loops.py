@@ -1,0 +1,42 @@
+"""Queries on loops' definitions and runs."""
+
+from collections.abc import Sequence
+
+from sqlalchemy import Connection, func, insert, select, tuple_
+
+from storage.runs import LIVE, RunRow
+from storage.tables import loops, runs
+
+KIND = "loop"
+
+_c = loops.c
+
+
+def add(db: Connection, name: str, version: int, definition: str, at: float) -> None:
+    db.execute(insert(loops).values(name=name, version=version, definition=definition, published_at=at))
+
+
+def latest(db: Connection, name: str) -> RunRow | None:
+    return db.execute(select(loops).where(_c.name == name).order_by(_c.version.desc()).limit(1)).first()
+
+
+def every(db: Connection) -> Sequence[RunRow]:
+    """The latest version of each, by name."""
+    newest = select(_c.name, func.max(_c.version)).group_by(_c.name)
+    return db.execute(select(loops).where(tuple_(_c.name, _c.version).in_(newest)).order_by(_c.name)).all()
+
+
+def live(db: Connection, name: str | None = None) -> Sequence[str]:
+    """Runs that have not ended, oldest first. A loop run's topic is its loop's name."""
+    query = select(runs.c.id).where(runs.c.status.in_(LIVE), runs.c.kind + "" == KIND)
+    return db.scalars((query.where(runs.c.topic == name) if name else query).order_by(runs.c.number)).all()
+
+
+def page(db: Connection, name: str, limit: int, before: int | None) -> Sequence[RunRow]:
+    """Newest first. With no name, of every loop."""
+    query = select(runs.c.number, runs.c.summary).where(runs.c.kind == KIND, runs.c.listed.is_(True))
+    if name:
+        query = query.where(runs.c.topic == name)
+    if before is not None:
+        query = query.where(runs.c.number < before)
+    return db.execute(query.order_by(runs.c.number.desc()).limit(limit)).all()

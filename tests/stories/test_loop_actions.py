@@ -1,0 +1,124 @@
+import pytest
+
+from tests.support.loops import (
+    CHECK,
+    SHIP,
+    SIGN,
+    Receiver,
+    ask,
+    begin,
+    ended,
+    hook,
+    publish,
+    reaches,
+    start,
+    states,
+)
+from tests.support.office import ALEX, GENERAL
+
+
+@pytest.fixture
+async def receiver(office):
+    office.variables["HOOK_SECRET"] = "open sesame"
+    receiver = await Receiver().start()
+    yield receiver
+    await receiver.stop()
+
+
+async def decided(office, receiver):
+    run_id, thread = await begin(office, ask(panel=False, responder=ALEX), hook(receiver.url))
+    await thread.say(ALEX, "RESULT: ship")
+    return run_id, thread
+
+
+async def test_a_webhook_is_retried_in_sight_with_the_same_key(office, receiver):
+    receiver.statuses = [503, 500]
+    run_id, thread = await decided(office, receiver)
+    await thread.shows("answered 500")
+    await office.restart()
+    office.clock.advance(30)
+    assert (await ended(office, run_id))["nodes"]["hook"]["output"] == {"status": 200}
+    assert [body for _, body in receiver.requests] == [{"decision": "ship"}] * 3
+    assert len({headers["Idempotency-Key"] for headers, _ in receiver.requests}) == 1
+
+    receiver.statuses = [403]
+    assert (await ended(office, (await decided(office, receiver))[0]))["status"] == "failed"
+
+
+@pytest.mark.parametrize(("button", "requests"), [("Send again", 2), ("It arrived", 1)])
+async def test_a_webhook_cut_off_by_a_restart_waits_for_a_person(office, receiver, button, requests):
+    receiver.statuses = [None]
+    run_id, thread = await decided(office, receiver)
+    await office.until(lambda: receiver.requests)
+    await office.restart()
+    await thread.shows("may or may not have arrived")
+    assert len(receiver.requests) == 1
+    await thread.click(ALEX, button)
+    assert (await ended(office, run_id))["status"] == "done" and len(receiver.requests) == requests
+
+
+async def test_a_webhook_needs_its_secret_and_a_real_person(office, receiver):
+    office.slack.add_user("U0APP", "App")
+    office.slack.invite(GENERAL, "U0APP")
+    run_id, thread = await begin(office, ask(panel=False, responder="U0APP"), hook(receiver.url))
+    await office.slack.bot_say("B0APP", "App", GENERAL, "RESULT: ship", thread.ts, user="U0APP")
+    assert states(await ended(office, run_id)) == {"ask": "done", "hook": "blocked"}
+
+    office.variables.clear()
+    await publish(office, ask(), hook(receiver.url, unattended=True))
+    assert "HOOK_SECRET" in (await ended(office, await start(office)))["error"]
+    assert not receiver.requests and not office.model.requests
+
+
+async def test_a_restart_during_each_step_goes_on_from_there(office):
+    office.hold("skeptic", "gate", "architect")
+    run_id, thread = await begin(office, ask(), CHECK, SIGN, SHIP)
+    for speaker in ("skeptic", "gate"):
+        await office.until(lambda: office.prompts(speaker))  # noqa: B023
+        await office.restart()
+        office.release(speaker)
+    await thread.shows("With no answer by")
+    await office.restart()
+    await thread.click(ALEX, "Approve")
+    await office.until(lambda: office.prompts("architect"))
+    await office.restart()
+    office.release()
+    run = await ended(office, run_id)
+    assert run["status"] == "done" and [len(node["runs"]) for node in run["nodes"].values()] == [1, 1, 0, 1]
+    await thread.shows("ended: done")
+    assert len(thread.having("Go ahead?")) == thread.speakers.count("Architect") == 1
+
+
+async def test_a_window_is_the_same_window_after_a_restart(office):
+    run_id, thread = await begin(office, ask(panel=False), SIGN, SHIP)
+    await thread.root_shows("Open until")
+    await office.stop()
+    office.clock.advance(14 * 60)
+    await thread.say(ALEX, "RESULT: ship")
+    office.clock.advance(5 * 60)
+    await office.start()
+    await thread.shows("With no answer by")
+    office.clock.advance(59 * 60)
+    await office.restart()
+    assert (await reaches(office, run_id, lambda run: True))["status"] == "waiting"
+    office.clock.advance(61)
+    assert states(await ended(office, run_id)) == {"ask": "done", "sign": "stalled", "ship": "skipped"}
+    await thread.shows("closed without an answer")
+
+    run_id, thread = await begin(office, ask(panel=False))
+    await office.stop()
+    office.clock.advance(15 * 60 + 1)
+    await thread.say(ALEX, "RESULT: ship")
+    await office.start()
+    assert (await ended(office, run_id))["status"] == "stalled"
+
+
+async def test_an_override_given_while_down_comes_before_the_action(office):
+    office.hold("gate")
+    run_id, thread = await begin(office)
+    await office.until(lambda: office.prompts("gate"))
+    await office.stop()
+    await thread.say(ALEX, "RESULT: hold")
+    office.release()
+    await office.start()
+    assert states(await ended(office, run_id))["ship"] == "skipped"
