@@ -62,7 +62,7 @@ def completion(content, *, finish="stop", usage=(100, 20), **message):
     return web.json_response(body)
 
 
-def calling(name, **arguments):
+def calling(name, /, **arguments):
     """The model asks for a tool."""
     call = {
         "id": "call_1",
