@@ -145,6 +145,10 @@ def _harvest(change: Change, thread: Thread, said: Incoming, payload: dict[str, 
     sent = json.dumps(payload, ensure_ascii=False) if thread.latest.spec.asking else payload["decision"]
     text = said.text or f"RESULT: {sent}"
     _append(change, state, e.Message(key=key, author=said.author, text=text, proposal=proposal))
+    asked = thread.latest
+    if decides and asked.spec.asking and asked.end and not asked.ruling and said.author.kind == "person":
+        late = "The loop no longer waits, so your result is only recorded. Run it again to have it act."
+        change.tell(said.author.id, said.channel, late, thread_ts=said.thread_ts)
     if decides:
         decide(change, change.thread(state.thread), said.author, payload, float(said.version), config.limits)
 

@@ -19,7 +19,7 @@ SCOPES = (
 EVENTS = ("app_home_opened", "message.channels", "message.groups", "message.im")
 COMMANDS = {
     "/debate": "Should we ship on Friday? [--options ship,hold] [--wait 10m]",
-    "/moot": "help | search WORDS | list | standup | away | persona | defaults",
+    "/moot": "help | search WORDS | list | standup | loop | away | persona | defaults",
 }
 SHORTCUTS = {"debate_this": "Debate this"}
 

@@ -5,6 +5,7 @@ from contextlib import suppress
 
 from mcp import Client, StdioServerParameters
 
+from tests.support.loops import publish
 from tests.support.model_server import error
 from tests.support.office import LAUNCH, SAM, Office
 from tests.support.panel import scripted
@@ -91,3 +92,16 @@ async def test_without_the_extra_the_fix_is_named(moot):
     moot.command = [sys.executable, "-c", without]
     done = await moot.run("mcp")
     assert (done.code, done.out) == (2, "") and ".[mcp]" in done.err
+
+
+async def test_an_agent_runs_a_loop(moot, tmp_path):
+    office = await Office(tmp_path).open()
+    try:
+        await publish(office)
+        async with agent(moot) as client:
+            assert [loop["name"] for loop in (await answer(client, "loop_list"))["loops"]] == ["release"]
+            run = await answer(client, "loop_run", name="release", inputs={"question": "Ship 2.0?"})
+            assert (run["status"], run["start"], run["decision"]) == ("done", "native_tool", "ship")
+            assert await answer(client, "loop_get", id=run["id"]) == run
+    finally:
+        await office.close()

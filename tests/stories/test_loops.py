@@ -96,6 +96,17 @@ async def test_a_split_panel_asks_people_and_silence_stalls(office):
     run = await ended(office, run_id)
     assert states(run) == {"ask": "stalled", "check": "skipped", "route": "skipped", "ship": "skipped"}
     assert "15 minutes" in await thread.shows("ended: stalled")
+    await thread.say(ALEX, "RESULT: ship")
+    await office.told(ALEX, "no longer waits")
+    await office.idle()
+    assert not office.prompts("architect")
+
+
+async def test_a_named_responder_can_accept_the_judges_advice(office):
+    run_id, thread = await begin(office, ask(responder=SAM), ROUTE)
+    await office.dm(SAM, "needs your decision")
+    await thread.click(SAM, "Accept")
+    assert (await ended(office, run_id))["decision"] == "ship"
 
 
 async def test_a_revision_asks_again_in_the_thread_with_the_issues(office):

@@ -1,5 +1,6 @@
 """The card: a debate's one message in the channel, edited as the debate moves."""
 
+from bot.discussion.harvest import is_judges_alone
 from bot.discussion.state import State
 from bot.discussion.thread import Thread
 from bot.slack.markup import escape, line
@@ -73,7 +74,7 @@ def _live(run: State, debate: Thread) -> list[Block]:
     if run.spec.asking:
         blocks.append(context(asking.invitation(run, run.spec.asking)))
     value = f"{run.id}|"
-    can_hurry = run.spec.panelists and not (run.hurried or run.judging or run.advice)
+    can_hurry = run.spec.panelists and not (run.hurried or run.judging or run.advice or is_judges_alone(run))
     hurry = (
         [button("Close now" if run.collecting else "Decide now", "decide_now", value)] if can_hurry else []
     )
