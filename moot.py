@@ -5,7 +5,7 @@ from collections.abc import Callable
 from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar, overload
 
 if TYPE_CHECKING:
     from handlers.python.agent import Agent, Group, initiate_swarm_chat
@@ -22,16 +22,16 @@ _HOMES = {
 _F = TypeVar("_F", bound=Callable[..., Any])
 
 
-def tool(*, read_only: bool) -> Callable[[_F], _F]:
+@overload
+def tool(function: _F, /, *, read_only: bool = False) -> _F: ...
+@overload
+def tool(*, read_only: bool = False) -> Callable[[_F], _F]: ...
+def tool(function: Any = None, /, *, read_only: bool = False) -> Any:
     """Marks whether a function changes anything. Unless it is marked read-only, each call needs approval."""
-    if not isinstance(read_only, bool):
-        raise TypeError("`read_only` takes True or False.")
-
-    def mark(function: _F) -> _F:
-        function.__moot_read_only__ = read_only  # type: ignore[attr-defined]
-        return function
-
-    return mark
+    if function is None:
+        return lambda function: tool(function, read_only=read_only)
+    function.__moot_read_only__ = read_only is True
+    return function
 
 
 def __getattr__(name: str) -> Any:

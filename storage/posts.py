@@ -49,6 +49,12 @@ def roots_in_flight(db: Connection, lane: str) -> Sequence[str]:
     return db.scalars(query).all()
 
 
+def of_kind(db: Connection, thread: str, what: str) -> list[tuple[str, str]]:
+    """Each post's run and ref."""
+    query = select(_c.run_id, _c.ref).where(_c.thread == thread, _c.what == what)
+    return [(row.run_id, row.ref) for row in db.execute(query)]
+
+
 def change(db: Connection, post_id: str, **values: Any) -> None:
     db.execute(_UPDATE, {"post": post_id, **values})
 

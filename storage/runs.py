@@ -46,7 +46,8 @@ def in_thread(db: Connection, thread: str) -> Sequence[RunRow]:
 
 
 def last_in(db: Connection, thread: str) -> str:
-    query = select(_c.id).where(_c.thread == thread).order_by(_c.number.desc()).limit(1)
+    """The last run that got as far as its channel."""
+    query = select(_c.id).where(_c.thread == thread).order_by(_c.team.is_(None), _c.number.desc()).limit(1)
     return str(db.execute(query).scalar_one())
 
 
@@ -62,11 +63,17 @@ def next_wake(db: Connection) -> RunRow | None:
     return db.execute(select(_c.id, _c.wake_at).where(_c.wake_at.is_not(None)).order_by(_c.wake_at)).first()
 
 
-def mark_gap(db: Connection, ended_since: float) -> None:
+def mark_gap(db: Connection, ended_since: float, stalled_since: float) -> None:
     """Any thread that is live, or whose last run ended lately, may have been written in."""
     later = runs.alias()
-    is_last = ~select(later.c.id).where(later.c.thread == _c.thread, later.c.number > _c.number).exists()
-    recent = (_c.ended_at >= ended_since) & is_last
+    is_last = (
+        ~select(later.c.id)
+        .where(later.c.thread == _c.thread, later.c.number > _c.number, later.c.team.is_not(None))
+        .exists()
+    )
+    # A stalled run was told that a late result still counts.
+    stalled = (_c.status == "stalled") & (_c.ended_at >= stalled_since)
+    recent = ((_c.ended_at >= ended_since) | stalled) & is_last
     db.execute(
         update(runs).where(_c.thread_ts.is_not(None), or_(_is_live, recent)).values(behind=_c.behind + 1)
     )

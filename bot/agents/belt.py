@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from bot.agents.exhibit import Exhibit, Worth
 from bot.agents.wording import Wording
 from bot.discussion.events import ToolRequested
-from bot.discussion.secrets import mask
+from bot.discussion.secrets import MASK, mask
 from bot.discussion.state import Call, State, Use
 from bot.models.call import Answer, Offer
 from bot.tools.tool import MAX_ARGUMENTS, MAX_SHOWN_ARGUMENTS, MAX_USES, PYTHON, Tool
@@ -66,6 +66,8 @@ def objection(tool: Tool, arguments: str) -> str | None:
     # What does not print is shown to an approver as an escape.
     if len(arguments) + 5 * sum(not char.isprintable() for char in arguments) * (not tool.read_only) > most:
         return f"It was not run: its arguments are over {most:,} characters."
+    if MASK in arguments:
+        return "It was not run: its arguments held what looks like a secret. Leave that out."
     try:
         is_object = isinstance(json.loads(arguments), dict)
     except (ValueError, RecursionError):

@@ -18,7 +18,7 @@ from bot.models.client import Models
 
 MAX_TEXT = 20_000
 
-_TOKENS, _SMALL_TOKENS = 2000, 200
+_TOKENS, _SMALL_TOKENS = 4000, 200
 _SMALL_PROMPT = 2500
 
 
@@ -43,7 +43,7 @@ async def chat_turn(
     system = f"{speaker.lens}\n\n{say('system')}".strip()
 
     def build(budget: int) -> Prompt:
-        room = min(budget, _SMALL_PROMPT if small else transcript.allowance(state)) - len(system)
+        room = min(budget, _SMALL_PROMPT if small else budget) - len(system)
         tokens = _SMALL_TOKENS if small else _TOKENS
         return Prompt(system, compose(parts, room), tokens, fields and record(fields), "chat", belt.offers)
 
@@ -51,7 +51,7 @@ async def chat_turn(
     if requests := belt.requests(answer):
         return requests
     text, _, found = said(answer) if fields else (answer.text, False, {})
-    if not (text := unsigned(mask(text), speaker)[:MAX_TEXT]):
+    if not (text := unsigned(mask(text), speaker, keep_marker=not state.place)[:MAX_TEXT]):
         return None
     return TurnCompleted(call=call.id, text=text, toolless=answer.toolless, **part.read(found, state))
 
@@ -76,7 +76,11 @@ def _talk(state: State, call: Call, history: Sequence[State]) -> list[Exhibit]:
     """A chat's topic only repeats its opening message, where it has one."""
     seen = [entry for entry in state.talk() if isinstance(entry, Reply) or entry.seq < call.id]
     opened = not state.spec.task and any(isinstance(entry, Reply) and entry.round == 0 for entry in seen)
-    setting = [part for part in transcript.setting(state, history) if not (opened and part.tag == "topic")]
+    setting = [
+        part
+        for part in transcript.setting(state, history)
+        if part.text and not (opened and part.tag == "topic")
+    ]
     talk = transcript.talk(state, history, seen, transcript.plainly)
     if state.spec.task:
         # The task goes last, where a model looks for what to answer.

@@ -23,6 +23,10 @@ Said = dict[str, Any]
 TOPIC = "topic"
 
 
+class HookError(ModelError):
+    """The operator's function failed, not the model."""
+
+
 @dataclass
 class Speaker:
     """What a hook gets as the agent. Its system message lasts for this turn; variables are kept."""
@@ -51,7 +55,7 @@ class Hooks:
         for name in self._named("process_all_messages_before_reply"):
             messages = self._messages = await self._run(name, messages)
             if not isinstance(messages, list) or not all(isinstance(message, dict) for message in messages):
-                raise ModelError(f"The hook {name} did not return a list of messages.")
+                raise HookError(f"The hook {name} did not return a list of messages.")
         *history, state = self._runs if messages == before else _rewritten(self._runs, messages)
         persona = self._persona.model_copy(update={"lens": str(self._speaker.system_message)})
         state = replace(state, variables=state.variables | self.variables)
@@ -62,7 +66,7 @@ class Hooks:
         for name in self._persona.replies:
             given = await self._run(name, self._speaker, self._messages, self._sender, None)
             if not (isinstance(given, tuple) and len(given) == 2):
-                raise ModelError(f"The reply function {name} did not return (final, reply).")
+                raise HookError(f"The reply function {name} did not return (final, reply).")
             if given[0]:
                 return True, None if given[1] is None else _text(name, given[1])
         return False, None
@@ -79,7 +83,7 @@ class Hooks:
         try:
             now = json.loads(json.dumps(self._speaker.context_variables, allow_nan=False))
         except (TypeError, ValueError) as error:
-            raise ModelError(f"A hook set a context variable that is not JSON ({error}).") from None
+            raise HookError(f"A hook set a context variable that is not JSON ({error}).") from None
         return {name: value for name, value in now.items() if name not in known or known[name] != value}
 
     @property
@@ -99,10 +103,10 @@ async def run_function(kit: Kit, name: str, *args: object) -> Any:
     try:
         return await invoke(kit.function(name), *args)
     except ToolError as error:
-        raise ModelError(str(error)) from None
+        raise HookError(str(error)) from None
     except Exception as error:
         logger.warning("The function %s failed. %s", name, described(error))
-        raise ModelError(f"The function {name} raised {type(error).__name__}. Moot's log has more.") from None
+        raise HookError(f"The function {name} raised {type(error).__name__}. Moot's log has more.") from None
 
 
 def messages_of(runs: Sequence[State], call: Call) -> list[Said]:
@@ -130,12 +134,12 @@ def _id(run: State, entry: Turn | Reply) -> str:
 def _text(name: str, value: object) -> str:
     text = value.get("content") if isinstance(value, dict) else value
     if not isinstance(text, str):
-        raise ModelError(f"The function {name} did not return text.")
+        raise HookError(f"The function {name} did not return text.")
     return text
 
 
 def _rewritten(runs: Sequence[State], messages: Sequence[Said]) -> list[State]:
-    """Messages that are known keep their places. New ones come last."""
+    """Messages that are known keep their places. A new one follows the message before it."""
     texts = {
         str(message.get("id", f"new:{n}")): str(message.get("content") or "")
         for n, message in enumerate(messages)
@@ -150,14 +154,14 @@ def _rewritten(runs: Sequence[State], messages: Sequence[Said]) -> list[State]:
             for key, reply in run.replies.items()
             if _id(run, reply) in texts
         }
-    state = copies[-1]
-    state.spec = state.spec.model_copy(
-        update={"topic": texts.pop(TOPIC, "" if not state.spec.rules.chat else state.spec.topic)}
-    )
+    state, places = copies[-1], {_id(runs[-1], entry): entry.seq for entry in runs[-1].talk()}
+    state.spec, seq = state.spec.model_copy(update={"topic": texts.pop(TOPIC, "")}), 0
     for number, message in enumerate(messages):
-        if (key := str(message.get("id", f"new:{number}"))) in texts:
-            author = Person(id=key, name=str(message.get("name") or "context"), kind="bot")
-            state.replies[key] = Reply(
-                state.seq + number + 1, 0, state.round, Message(key=key, author=author, text=texts[key])
+        key = str(message.get("id", f"new:{number}"))
+        seq = places.get(key, seq)
+        if key in texts:
+            author = Person(
+                id=key, name=str(message.get("name") or message.get("role") or "note"), kind="bot"
             )
+            state.replies[key] = Reply(seq, 0, state.round, Message(key=key, author=author, text=texts[key]))
     return copies

@@ -14,7 +14,7 @@ LONGEST = 260
 
 # Without colons, semicolons and line breaks no list can start, and without `<` no tag. A full stop with
 # no space after it is part of "3.5" or "Node.js".
-_REST = rf'([^"\\.!?:;<>{{}}\x00-\x1f]|[.][a-z0-9]){{12,{LONGEST}}}[.]'
+_REST = rf'([^"\\.!?:;<>{{}}\x00-\x1f]|[.][0-9]|[.]js){{12,{LONGEST}}}[.]'
 _UNSAFE = re.compile(r"[^\w ,'’-]")
 
 

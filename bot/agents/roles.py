@@ -49,20 +49,19 @@ class Role:
 def role(state: State, call: Call, *, small: bool) -> Role:
     spec, me = state.spec, call.speaker.id
     has_spoken = any(turn.call.speaker.id == me for turn in state.turns)
+    if spec.pattern == "review" and me == spec.panelists[-1].id:
+        # Answering a person, the critic may withdraw its approval.
+        return Role(None if call.extra else "check", {"approved": {"type": "boolean"}})
     match None if call.extra else spec.pattern:
         case "pair":
             return Role(may_pass=has_spoken and not small)
         case "review" if me == spec.panelists[0].id:
             return Role("revise" if has_spoken else "propose")
-        case "review" if me == spec.panelists[-1].id:
-            return Role("check", {"approved": {"type": "boolean"}})
         case "review":
             return Role("comment")
         case "swarm":
-            handoffs = {p.id: p.id for p in eligible(state) if p.id != me} | {
-                "a person": PERSON,
-                "the end": END,
-            }
+            handoffs = {p.id: p.id for p in eligible(state) if p.id != me} | {"a person": PERSON}
+            handoffs |= {"the end": END} if len(state.heard | {me}) >= state.quorum else {}
             fields = {"handoff": one_of([*handoffs, _NOBODY])} | ({} if small else {"variables": _VARIABLES})
             return Role(fields=fields, handoffs=handoffs)
     return Role()
@@ -73,10 +72,21 @@ def shared(state: State) -> list[Exhibit]:
     return [Exhibit("background", text, Worth.VITAL, {"kind": "shared variables"})] if state.variables else []
 
 
-def _variables(given: object, state: State) -> dict[str, str]:
-    found: dict[str, str] = {}
+def _variables(given: object, state: State) -> dict[str, Any]:
+    found: dict[str, Any] = {}
     for item in given if isinstance(given, list) else ():
         if isinstance(item, dict) and (name := mask(str(item.get("name") or ""))[:MAX_NAME].strip()):
             has_room = name in state.variables or len(state.variables.keys() | found) < MAX_VARIABLES
-            found |= {name: mask(str(item.get("value")))[:MAX_VALUE]} if has_room else {}
+            found |= {name: _value(item.get("value"), state.variables.get(name, ""))} if has_room else {}
     return found
+
+
+def _value(given: object, old: object) -> Any:
+    """A model writes every value as text. A variable that held a number or a flag goes on doing so."""
+    text = mask(given if isinstance(given, str) else json.dumps(given))[:MAX_VALUE]
+    if isinstance(old, str):
+        return text
+    try:
+        return json.loads(text.lower() if isinstance(old, bool) else text, parse_constant=str)
+    except (ValueError, RecursionError):
+        return text

@@ -7,6 +7,7 @@ from bot.agents.exhibit import Exhibit, Worth
 from bot.discussion.state import Reply, Ruling, State, Turn
 from bot.discussion.tally import voters
 from bot.discussion.thread import Thread
+from bot.discussion.verdict import Verdict
 
 _CHARACTERS_PER_TOKEN = 3
 _SPARE_CALLS = 4
@@ -24,6 +25,17 @@ def small_allowance(parts: Sequence[str | Exhibit], base: int) -> int:
     """The built-in model reads slowly, so only what people wrote earns it a longer prompt."""
     written = sum(len(part.text) for part in parts if isinstance(part, Exhibit) and part.tag != "turn")
     return base + min(written, _SMALL_EXTRA)
+
+
+def with_unread(verdict: Verdict, state: State, history: Sequence[State], *, small: bool) -> Verdict:
+    """Says so when what people gave the panel was more than a prompt holds."""
+    replies = (reply.message.text for run in (*history, state) for reply in run.replies.values())
+    given = sum(len(part.text) for part in setting(state, history)) + sum(map(len, replies))
+    room = 2 * _SMALL_EXTRA if small else allowance(state)
+    if given <= room:
+        return verdict
+    note = f"The panel read at most {max(100 * room // given, 1)}% of the background and replies, for length."
+    return verdict.model_copy(update={"caveats": (note, *verdict.caveats)})
 
 
 def setting(state: State, history: Sequence[State]) -> list[Exhibit]:

@@ -152,7 +152,7 @@ class _Brief:
             return None
         question = fields.get("question") if self.may_ask else None
         question = whole(one_line(mask(question)), QUESTION_WIDTH) if isinstance(question, str) else ""
-        asks = question.endswith(("?", "？", "؟", ";"))
+        asks = question.endswith(("?", "？", "؟", ";")) and question not in self.state.spec.topic
         if asks:
             text = f"{text.removesuffix(question).rstrip()}\n\n{question}".lstrip()
         ballot = read_ballot(fields.get("ballot"), self.state, self.paper)
@@ -245,10 +245,11 @@ def said(answer: Answer) -> tuple[str, bool, dict[str, object]]:
     return text, not ended, {}
 
 
-def unsigned(text: str, speaker: Persona) -> str:
+def unsigned(text: str, speaker: Persona, *, keep_marker: bool = False) -> str:
     """Slack shows the speaker's name already."""
     signature = rf"\A[\s*_\[]*+{re.escape(speaker.name)}[*_\]]*+\s?[:：](?:[*_]++(?=\s))?"
-    return _without_marker(re.sub(signature, "", text, flags=re.IGNORECASE))
+    text = re.sub(signature, "", text, flags=re.IGNORECASE)
+    return text.strip() if keep_marker else _without_marker(text)
 
 
 def _without_marker(text: str) -> str:

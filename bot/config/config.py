@@ -43,6 +43,7 @@ class Config:
     """Spelled like the keys of `channels`. Empty allows all."""
     admins: tuple[str, ...] = ()
     """Slack user ids that count as admins beside the workspace's own."""
+    approvers: tuple[str, ...] = ()
     retention_days: int | None = None
     """None keeps transcripts for good."""
     limits: Limits = field(default_factory=Limits)

@@ -30,6 +30,7 @@ _SECTIONS = (
     "channels",
     "allowed_channels",
     "admins",
+    "approvers",
     "keep_transcripts_days",
     "limits",
 )
@@ -73,6 +74,7 @@ def load_config(settings: Settings) -> Config:
         channels=_channels(section("channels"), personas),
         allowed_channels=tuple(_channel_key(*entry) for entry in listed(section("allowed_channels"))),
         admins=tuple(_user_id(*entry) for entry in listed(section("admins"))),
+        approvers=tuple(_user_id(*entry) for entry in listed(section("approvers"))),
         retention_days=days.count(1, 36_500) if days else None,
         limits=_limits(section("limits")),
     )

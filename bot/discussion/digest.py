@@ -16,16 +16,18 @@ _HEADING = re.compile(r"[*_]*+(?:blockers?|blocked|impediments?)[*_]*+\s?[:：][
 _OTHER_HEADING = re.compile(r"[*_]*+\w[\w ]{0,20}[*_]*+:")
 _ASKS_FOR_BLOCKERS = re.compile(r"block|imped|in (?:your|the) way|stuck", re.I)
 _BLOCKED = re.compile(
-    r"\b(?:blocked|blockers?|blocking me|stuck|waiting (?:on|for)|need (?:some )?help|held up"
-    r"|can(?:not|['’]t) (?:start|proceed|continue|finish|merge|deploy|ship))\b",
+    r"\b(?:(?:blocked|stuck|held up)(?=\s*+(?:$|[^\w\s]|(?:by|on|in|at|with|until|since|because|for|behind|"
+    r"waiting|again|now)\b))|blockers? (?:is|are)|(?:a|one|two|some) blockers?|blocking me|waiting (?:on|for)"
+    r"|need (?:some )?help|can(?:not|['’]t) (?:start|proceed|continue|finish|merge|deploy|ship))\b",
     re.I,
 )
 _NOT_BLOCKED = re.compile(
-    r"(?:\b(?:no|not|nothing|none|never|without|was|were|zero)|n['’]t)\b(?:\W+\w+){0,2}?\W+"
-    r"(?:block|stuck|waiting|need|held)|\bblockers?\W+(?:is |are )?(?:none|no|gone|cleared|resolved|fixed)\b"
-    r"|\b(?:fixed|cleared|resolved|removed)(?:\W+\w+){0,2}?\W+block",
+    r"(?:\b(?:no|not|nothing|none|never|without|was|were|zero)|n['’]t)(?: \w+){0,2}? "
+    r"(?:block|stuck|waiting|need|held)|\bblockers? (?:is |are )?(?:none|gone|cleared|resolved|fixed)\b"
+    r"|\b(?:fixed|cleared|resolved|removed)(?: \w+){0,2}? block",
     re.I,
 )
+_CLAUSE = re.compile(r"[,;—–]|\s-\s|\bbut\b")
 _NOTHING = re.compile(
     r"\W*+(?:(?:no(?:ne|pe|thing)?|n/?a|nil|not really|all (?:good|clear|fine))"
     r"(?: (?:so far|yet|today|for now|right now|at the moment|here|from me|major))?\W*+)?",
@@ -87,8 +89,11 @@ def _blockers(text: str, prompts: Sequence[str], quotes: Sequence[str]) -> tuple
             under_heading, headed = False, mark[1] in numbers
         listed = headed or under_heading
         under_heading = (headed and not said) or (under_heading and piece.lstrip().startswith(("•", "-")))
-        if _NOTHING.fullmatch(said) or _NOT_BLOCKED.search(said):
-            continue
-        if listed or _BLOCKED.search(said) or any(quote in piece or piece in quote for quote in quotes):
+        clauses = _CLAUSE.split(said)
+        undenied = [
+            clause for clause in clauses if not (_NOT_BLOCKED.search(clause) or _NOTHING.fullmatch(clause))
+        ]
+        vouched = listed or any(quote in piece or piece in quote for quote in quotes)
+        if any(map(_BLOCKED.search, undenied)) or (vouched and undenied == clauses):
             found.append(said)
     return tuple(dict.fromkeys(found))[:MAX_BLOCKERS]

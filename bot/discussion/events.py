@@ -78,7 +78,7 @@ class TurnCompleted(Record):
 class TurnSkipped(Record):
     type: Literal["turn_skipped"] = "turn_skipped"
     call: int
-    why: Literal["timeout", "error", "unusable", "cut", "passed", "stood_in"]
+    why: Literal["timeout", "error", "unusable", "hook", "cut", "passed", "stood_in"]
     """`unusable` is an error that asking again cannot mend. The last three are nobody's fault: the talk
     moved on, the speaker had nothing to say, or a person spoke in its place."""
     detail: str = ""
@@ -187,6 +187,10 @@ class Message(Record):
     """The decision in a result from someone who may not decide."""
     update: bool = False
     """It is part of its author's answer to a standup."""
+
+    @property
+    def calls(self) -> bool:
+        return self.summons or self.to is not None
 
 
 class Excused(Record):

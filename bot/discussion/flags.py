@@ -22,6 +22,8 @@ _CODE_OR_FLAG = re.compile(r"```(?:[^`]|`(?!``))*+```|``[^`]++``|`[^`]++`|" + _F
 _BEFORE_VALUE = re.compile(r"(?::|[^\S\n]*+=)?+\s*+")
 _WORD = re.compile(r"\s*+(\S{0,20}+)")
 _NEXT_ITEM = re.compile(r"[^\S\n]*+[,，](?:[,，]|[^\S\n])*+")
+_SPACED_LISTS = ("options", "panelists")
+_REST_OF_LINE = re.compile(r"[^\n]*+")
 _COMMAS = ",，"
 
 _DOUBLE = re.compile(r"[\"“”](?!\w)")
@@ -74,7 +76,7 @@ def split_flags(
     pieces: list[str] = []
     taken = 0
     position = _past_quoted_topic(text, 0, quotes)
-    in_topic = False
+    in_topic = asked = False
     while found := _CODE_OR_FLAG.search(text, position):
         position = found.end()
         name = _flag_name(found, names) if found[1] else None
@@ -84,6 +86,11 @@ def split_flags(
             raise Refusal(f"`--{name}` is given twice. Keep one of them.")
         if name not in switches:
             flags[name], position = _value(text, position, name, names, quotes)
+            before = text[taken : found.start()].strip()
+            asked = before.endswith(("?", "？", ".")) if before else asked
+            if name in _SPACED_LISTS and asked:
+                rest = _rest_of_list(text, position, flags[name])
+                flags[name], position = flags[name] + rest, position + len(rest)
         elif text.startswith("=", position):
             raise Refusal(f"`--{name}` takes no value. Write just `--{name}`.")
         else:
@@ -255,6 +262,15 @@ def _value(text: str, position: int, name: str, names: Collection[str], quotes: 
     if not unquote(value):
         raise Refusal(f"`--{name}` needs a value. Add one. If it is part of the topic, put it in backticks.")
     return value, end
+
+
+def _rest_of_list(text: str, position: int, value: str) -> str:
+    """After a whole topic, words that follow `--options Postgres, SQL` are the list's, unless they ask."""
+    line = _REST_OF_LINE.match(text, position)
+    rest = line[0] if line else ""
+    rest = rest[: flag.start()] if (flag := _FLAG.search(rest)) else rest
+    is_closed = value[-1] in _CLOSERS or value[-1] in "»」" or text[position - 1] in _COMMAS
+    return "" if is_closed or "?" in rest or "？" in rest else rest.rstrip()
 
 
 def _item_end(text: str, position: int, name: str, quotes: _Quotes) -> int:

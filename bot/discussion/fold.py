@@ -79,6 +79,10 @@ def fold(state: State, event: e.Event, at: float) -> None:
         case e.Triaged():
             state.triaged_news = state.calls.pop(event.call).news
             state.substantial = event.substantial
+            if state.started and not event.substantial:
+                state.unanswered = {
+                    key: None for key in state.unanswered if state.replies[key].seq > event.call
+                }
         case e.Closed():
             state.closed = True
         case e.FloorOpened():
@@ -103,7 +107,7 @@ def fold(state: State, event: e.Event, at: float) -> None:
             state.calls = {key: call for key, call in state.calls.items() if call.kind != "judge"}
             _retire(state)
             state.rulings.append(replace(_ruling(event.verdict, at, None), advisory=True))
-            state.hurried = False
+            state.hurried, state.advised = False, state.judge_began
         case e.Ruled(adopts_advice=True):
             state.rulings[-1] = replace(_ruling(event.verdict, at, event.by), accepted=True)
             state.acts.append(Act("accepted", at, event.by, event.verdict.decision))
@@ -212,8 +216,13 @@ def _ruling(verdict: Verdict, at: float, by: Person | None) -> Ruling:
 
 
 def _rule(state: State, action: str, verdict: Verdict, at: float, by: Person | None) -> None:
+    earlier, review = state.ruling, (state.review_date, state.review_due)
     state.acts.append(Act(action, at, by, verdict.decision, _retire(state)))
     state.rulings.append(_ruling(verdict, at, by))
+    # The same decision for another reason keeps its plan.
+    if earlier and not earlier.superseded and earlier.verdict.decision == verdict.decision:
+        state.rulings[-1] = replace(state.rulings[-1], steps=state.rulings[-1].steps or earlier.steps)
+        state.review_date, state.review_due = review
 
 
 def _retire(state: State) -> Verdict | None:

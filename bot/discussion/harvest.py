@@ -73,7 +73,7 @@ def judged(state: State, call: Call, outcome: Verdict | e.Summarised | str) -> l
     """What the judge's verdict, or the reason why there is none, does to the run as it is by now."""
     if call.id not in state.calls:
         return []
-    if state.stop or is_stale(state, call):
+    if state.stop or is_stale(state, call) or (state.advice and isinstance(outcome, str)):
         return [e.JudgeDismissed(call=call.id)]
     if isinstance(outcome, str):
         return [e.Ended(type="failed", error=f"The judge could not rule. {outcome}")]

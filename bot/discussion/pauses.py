@@ -31,7 +31,12 @@ def _await_answer(state: State, ask: Ask, now: float, hearing: bool) -> list[e.E
         for reply in state.replies.values():
             author = reply.message.author
             in_time = ask.until is None or not state.place or reply.sent <= ask.until
-            if reply.seq > ask.id and author.kind == "person" and not author.outsider and in_time:
+            if (
+                reply.seq > ask.id
+                and author.kind == "person"
+                and not (author.outsider and state.place)
+                and in_time
+            ):
                 return [
                     e.Answered(ask=ask.id, by=author, answer=REPLIED if reply.message.wants_answer else SKIP)
                 ]

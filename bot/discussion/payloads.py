@@ -5,6 +5,7 @@ import re
 from typing import Any
 
 from bot.discussion.demands import Demand, unmet
+from bot.discussion.events import Message
 from bot.discussion.results import (
     JSON_START,
     MARKER,
@@ -126,3 +127,12 @@ def _masked(value: Any) -> Any:
 
 def _json(payload: Payload) -> str:
     return json.dumps(payload, ensure_ascii=False)
+
+
+def proposed(state: State, message: Message) -> dict[str, Any] | None:
+    """What a proposal would decide, unless its message has been edited to say something else."""
+    typed = read(state, message.text.removeprefix("@Moot"), from_bot=True)
+    if not isinstance(typed, dict) and message.author.kind == "bot":
+        # It may have come as metadata.
+        typed = check(state, {"decision": message.proposal})
+    return typed if isinstance(typed, dict) and headline(typed) == message.proposal else None

@@ -8,6 +8,8 @@ from bot.discussion.persona import Persona
 from bot.discussion.state import State
 
 MAX_EXTRA_TURNS = 8
+MAX_CALLED_TURNS = 30
+"""Past the first cap, only a reply that names a persona or the bot is answered."""
 
 _EMOJI = re.compile(r":[a-z0-9_+'-]{1,60}:")
 _WORD = re.compile(r"[^\W_]+")
@@ -16,6 +18,7 @@ _COURTESY = re.compile(
     r"agreed?|sounds|makes|sense|got|it|all|team|everyone|folks|very|so|much|a|lot|helpful|this|that|is|was|"
     r"work|job|moot|danke|merci|gracias|grazie|obrigad[oa]|谢谢|ありがとう|спасибо"
 )
+_OBJECTION = re.compile(r"[?？]|\b(?:disagree|object|don['’]t (?:think|agree)|should(?:n['’]t| not))\b", re.I)
 _GREETING = r"(?:(?:hey|hi|ok|okay|so|but|and)[,\s]{1,3})?"
 
 
@@ -25,6 +28,15 @@ def is_courtesy(text: str) -> bool:
         return False
     bare = _EMOJI.sub(" ", text.lower()).replace("+1", " ")
     return "?" not in bare and all(_COURTESY.fullmatch(word) for word in _WORD.findall(bare))
+
+
+def is_wordless(text: str) -> bool:
+    return len(text) <= 200 and not _WORD.search(_EMOJI.sub(" ", text.lower()))
+
+
+def is_objection(text: str) -> bool:
+    """Roughly: it only has to tell a standup's late update from an answer to its verdict."""
+    return bool(_OBJECTION.search(text[:500]))
 
 
 def addressee(text: str, panel: Sequence[Persona], others: Iterable[Persona]) -> Persona | None:
@@ -55,7 +67,8 @@ def scheduled_turns(state: State, speakers: Sequence[Persona]) -> list[TurnStart
 
 def extra_turns(state: State, upcoming: Sequence[Persona]) -> list[TurnStarted]:
     """Turns for the replies that the `upcoming` speakers will not answer."""
-    room = MAX_EXTRA_TURNS - state.extra_turns
+    called = any(state.replies[key].message.calls for key in state.unanswered)
+    room = (MAX_CALLED_TURNS if called else MAX_EXTRA_TURNS) - state.extra_turns
     if room <= 0 or not state.unanswered:
         return []
     covered = {persona.id for persona in upcoming}

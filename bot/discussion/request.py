@@ -55,6 +55,11 @@ def build_spec(topic: str, flags: Mapping[str, str], personas: Mapping[str, Pers
     tuning = {flag: fields.pop(flag.replace("-", "_")) for flag in APPLIES_TO if flag in flags}
     fields["panelists"] = seated(pattern, fields["panelists"])
     spec = Spec(topic=check_topic(topic), rules=rules_for(pattern, tuning, fields["panelists"]), **fields)
+    if spec.judge.hooks or spec.judge.replies:
+        raise BadField(
+            "judge",
+            f"{spec.judge.name} has hooks or reply functions, which a judge does not run. Name another.",
+        )
     if any(panelist.id == spec.judge.id for panelist in spec.panelists):
         raise BadField(
             "panelists",
@@ -173,10 +178,12 @@ def _panel(value: str, personas: Mapping[str, Persona]) -> tuple[Persona, ...]:
     for item in _items(value):
         # A shell has already taken the quotes off 'legal=cares about GDPR, and fines'.
         in_lens = names and "=" in names[-1] and "=" not in item and item.lower() not in personas
-        if in_lens and not nearest(item.lower(), personas):
+        if in_lens and f", {item}" in value and not nearest(item.lower(), personas):
             names[-1] += f", {item}"
-        else:
+        elif "=" in item or item.lower() in personas:
             names.append(item)
+        else:
+            names += filter(None, re.split(r"(?:^|\s+)(?:and|&)\s+", item))
     if len(names) > MAX_PANELISTS:
         raise Refusal(f"A panel has {MIN_PANELISTS} to {MAX_PANELISTS} panelists, not {len(names)}.")
     panel = tuple(find_persona(name, personas) for name in names)

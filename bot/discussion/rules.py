@@ -50,6 +50,10 @@ def whole_number(flag: str, value: str, least: int, most: int) -> int:
 
 def check_applies(flags: Mapping[str, str], pattern: str) -> None:
     """For flags that were typed. A channel's defaults may be meant for another pattern."""
+    if pattern == "review" and "judge" in flags:
+        raise BadField(
+            "judge", "A review has no judge: its result is what the critic approves. Leave that out."
+        )
     for flag in APPLIES_TO.keys() & flags.keys():
         if pattern not in APPLIES_TO[flag]:
             wanted = " or ".join(name for name in APPLIES_TO[flag] if name != "function")

@@ -97,6 +97,8 @@ class Spec(Record):
     """A Slack user or bot id, or ANYONE."""
     max_tokens: int = 200_000
     max_usd: float = 2.0
+    approvers: tuple[str, ...] = ()
+    """Who may approve a tool, in place of those who may decide."""
     rules: Rules = Rules()
     standup: Standup | None = None
     loop: str | None = None

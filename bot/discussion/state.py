@@ -215,6 +215,8 @@ class State:
 
     judge_restarts: int = 0
     judge_began: int = 0
+    advised: int = 0
+    """When the judge began the advice that stands."""
     rulings: list[Ruling] = field(default_factory=list)
     end: Ended | None = None
     ended_at: float | None = None
@@ -265,6 +267,10 @@ class State:
     @property
     def collecting(self) -> bool:
         return self.collects and not (self.collected or self.end)
+
+    @property
+    def roll_ids(self) -> set[str]:
+        return {person.id for person in self.roll}
 
     @property
     def quiet(self) -> bool:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from bot.discussion import events as e
 from bot.discussion.collection import collect
 from bot.discussion.durations import spoken
+from bot.discussion.patterns import MODEL_FAULTS
 from bot.discussion.pauses import pause_events
 from bot.discussion.replies import extra_turns
 from bot.discussion.state import Call, State
@@ -16,6 +17,7 @@ BURST_GAP = 8
 """Seconds of quiet that end a burst of replies after a verdict."""
 SUMMONS_GAP = 2
 BURST_LIMIT = 60
+MAX_ADVICE = 4
 
 _COSTLY = e.Started | e.TurnStarted | e.TurnResumed | e.PickStarted | e.JudgeStarted | e.TriageStarted
 
@@ -130,6 +132,8 @@ def _debate(state: State, world: World) -> list[e.Event]:
     if state.busy:
         return pause_events(state, world.now, world.hearing)
     if state.advice:
+        if not state.spec.asking:
+            return _reconsider(state, world)
         return [*extra_turns(state, ())] or (_judge(state, world) if _may_be_settled(state) else [])
     if state.round == 0 and state.origin.thread_ts and not world.hearing:
         # The thread so far is the evidence.
@@ -147,12 +151,26 @@ def _may_be_settled(state: State) -> bool:
     return bool(unsettled and state.turns and state.turns[-1].seq > state.judge_began)
 
 
+def _reconsider(state: State, world: World) -> list[e.Event]:
+    """While the decider is awaited, talk that brings something new gets an answer and revised advice."""
+    if owed := extra_turns(state, ()):
+        called = any(state.replies[key].message.calls for key in state.unanswered)
+        return [*owed] if called or state.triaged_news == state.news else [e.TriageStarted()]
+    is_outdated = state.turns[-1].seq > state.advised
+    return (
+        _judge(state, world)
+        if is_outdated and len(state.rulings) + state.judge_restarts <= MAX_ADVICE
+        else []
+    )
+
+
 def _end_chat(state: State) -> list[e.Event]:
-    faults = [skip for skip in state.skips if skip.why in ("unusable", "error", "timeout")]
-    if fatal := [skip for skip in faults if skip.why == "unusable" or not state.turns]:
-        return [
-            e.Ended(type="failed", error=f"{fatal[0].call.speaker.name} could not answer. {fatal[0].detail}")
-        ]
+    faults = [
+        skip for skip in state.skips if skip.why in MODEL_FAULTS or (skip.why == "hook" and not state.turns)
+    ]
+    if faults:
+        error = f"{faults[0].call.speaker.name} could not answer. {faults[0].detail}"
+        return [e.Ended(type="failed", error=error)]
     wants_summary = state.spec.rules.reflect and state.summary is None
     return [e.JudgeStarted()] if wants_summary else [e.Ended(type="completed")]
 

@@ -43,7 +43,7 @@ class Model:
         self._clock = clock
         self._quirks = quirks.expected(server.provider, name)
         self._quirks |= set() if server.calls_functions else {Quirk.NO_TOOLS}
-        self._window = Window(server.provider.context_tokens)
+        self._window = Window(server.provider.context_tokens, server.provider.max_tokens)
         self._broken: tuple[str, float] | None = None
 
     def problem(self) -> str | None:

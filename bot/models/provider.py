@@ -22,6 +22,8 @@ class Provider:
     model: str | None = None
     """For personas that name none."""
     context_tokens: int | None = None
+    max_tokens: int | None = None
+    """A cap on each answer."""
     temperature: float | None = None
     max_concurrent: int | None = None
 

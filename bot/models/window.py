@@ -32,9 +32,9 @@ def was_cut(prompt: Prompt, counted: int) -> bool:
 class Window:
     """Limits only shrink, so calls that learn at the same time agree."""
 
-    def __init__(self, tokens: int | None) -> None:
+    def __init__(self, tokens: int | None, longest_answer: int | None = None) -> None:
         self.tokens = tokens or ASSUMED_TOKENS
-        self._longest_answer = self.tokens
+        self._longest_answer = longest_answer or self.tokens
 
     def cap(self, prompt: Prompt, extra: int) -> int:
         """The answer's limit: what was asked for plus `extra`, but leaving the prompt half the context."""

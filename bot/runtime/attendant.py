@@ -1,9 +1,12 @@
 """Questions to people in a run that has no thread: they go to whoever started the process."""
 
 import asyncio
+import os
 import sys
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from functools import partial
+from select import select
 
 from bot.discussion import events as e
 from bot.discussion.secrets import mask
@@ -20,20 +23,40 @@ OPERATOR = Person(id="operator", name="You")
 
 
 async def on_terminal(question: str) -> str | None:
-    return await on_standard_input(question) if sys.stdin and sys.stdin.isatty() else None
+    return await on_standard_input(question) if has_terminal() else None
 
 
 async def on_standard_input(question: str) -> str | None:
-    print(
-        "".join(char for char in question if char.isprintable() or char == "\n"),
-        end=" ",
-        file=sys.stderr,
-        flush=True,
-    )
+    shown = "".join(char for char in question if char.isprintable() or char == "\n")
+    print(shown, end=" ", file=sys.stderr, flush=True)
     try:
-        return str(await invoke(input))
-    except (EOFError, OSError, RuntimeError, UnicodeError):
+        return await _read_line(sys.stdin.fileno())
+    except (AttributeError, NotImplementedError, OSError, ValueError):
+        # A file, a notebook or Windows: nothing that the event loop can watch.
+        with suppress(EOFError, OSError, RuntimeError, UnicodeError):
+            return str(await invoke(input))
         return None
+
+
+async def _read_line(descriptor: int) -> str | None:
+    """Unlike a thread in `input`, this can be cancelled, and then takes no later question's answer."""
+    loop, readable, line = asyncio.get_running_loop(), asyncio.Event(), b""
+    loop.add_reader(descriptor, readable.set)
+    try:
+        while not line.endswith(b"\n"):
+            while not select([descriptor], [], [], 0)[0]:
+                readable.clear()
+                await readable.wait()
+            if not (byte := os.read(descriptor, 1)):
+                break
+            line += byte
+    finally:
+        loop.remove_reader(descriptor)
+    return line.decode(errors="replace").rstrip("\r\n") if line else None
+
+
+def has_terminal() -> bool:
+    return bool(sys.stdin and sys.stdin.isatty())
 
 
 class Attendant:
@@ -63,7 +86,7 @@ def _question(state: State, ask: Ask) -> str:
     if ask.kind == "approval":
         use = state.uses[ask.use]
         again = " It was cut off once, and may have worked." * ask.again
-        return f"{name} wants to run {use.name} with {use.arguments}.{again} Approve? [y/N]"
+        return f"{name} wants to run {use.name} with {use.arguments}.{again} Type `approve` to allow it:"
     if ask.kind == "pick":
         return f"Who speaks next? {', '.join(ask.choices[:-1])}, or `exit`:"
     last = state.turns[-1] if state.turns else None
@@ -83,7 +106,8 @@ def _understood(state: State, ask: Ask, typed: str | None) -> list[e.Event] | No
     word = typed.strip().lower()
     answer: str | None = END if word == "exit" else None
     if ask.kind == "approval":
-        answer = APPROVE if word in ("y", "yes", APPROVE) else DENY
+        # Piped data may well hold a line that says "yes".
+        answer = APPROVE if word == APPROVE or (word in ("y", "yes") and has_terminal()) else DENY
     elif ask.kind == "pick":
         answer = answer or (word if word in ask.choices else None)
     elif word and not answer:

@@ -7,9 +7,11 @@ from dataclasses import dataclass, field
 
 from bot.agents.chain import reply
 from bot.agents.chat import summarise
+from bot.agents.hooks import HookError
 from bot.agents.judge import rule
 from bot.agents.manager import pick
 from bot.agents.shaping import shaped
+from bot.agents.transcript import with_unread
 from bot.agents.triage import is_substantial
 from bot.clock import Clock
 from bot.discussion import events as e
@@ -64,6 +66,10 @@ class Attempt:
                 return judged(state, call, str(outcome))
             case "tool":
                 return [using.too_slow(state, call)]
+            case "pick" if state.spec.rules.function:
+                return [e.Ended(type="failed", error=f"No speaker was picked. {outcome}")]
+            case "turn" if isinstance(outcome, HookError):
+                return [e.TurnSkipped(call=call.id, why="hook", detail=str(outcome))]
             case "turn" if isinstance(outcome, TimedOut):
                 return [e.TurnSkipped(call=call.id, why="timeout", detail=str(outcome))]
             case "turn":
@@ -124,5 +130,8 @@ async def _ask(attempt: Attempt, state: State, history: Sequence[State], models:
             return await summarise(*given)
         case "judge" if state.spec.asking:
             return await shaped(models, state, call, await rule(*given), attempt.meter)
+        case "judge" if state.spec.pattern == "review":
+            return review_verdict(state)
         case "judge":
-            return review_verdict(state) if state.spec.pattern == "review" else await rule(*given)
+            small = models.is_small(call.speaker.provider, call.speaker.model)
+            return with_unread(await rule(*given), state, history, small=small)

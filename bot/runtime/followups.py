@@ -7,7 +7,8 @@ from bot.discussion.spec import Origin, Person
 from bot.discussion.state import State
 from bot.discussion.thread import Thread
 from bot.runtime.change import Change
-from storage import runs
+from bot.slack.posts import Post
+from storage import posts, runs
 
 
 def follow(change: Change, thread: Thread, limits: Limits) -> State:
@@ -64,8 +65,17 @@ def supersede(change: Change, winner: State) -> None:
     for run in thread.standing:
         if run is not winner and (ruling.by or not run.rulings[-1].by):
             change.append(run, e.Superseded(by_run=winner.id, decision=ruling.verdict.decision))
+    if ruling.by:
+        redraw_proposals(change, thread)
     if ruling.by and thread.live and not thread.live.listed and not thread.live.closed:
         change.append(thread.live, e.Closed())
+
+
+def redraw_proposals(change: Change, thread: Thread, key: str | None = None) -> None:
+    """All that were made in the thread, or those of one message. They may be in runs that have ended."""
+    for run_id, ref in posts.of_kind(change.db, thread.runs[-1].thread, "proposal"):
+        if key in (None, ref):
+            change.want(change.load(run_id), Post("proposal", ref))
 
 
 def carry_votes(change: Change, state: State) -> None:

@@ -8,12 +8,12 @@ from bot.discussion import events as e
 from bot.discussion import payloads
 from bot.discussion.digest import answered
 from bot.discussion.harvest import is_judges_alone, may_decide
-from bot.discussion.replies import addressee, is_courtesy
+from bot.discussion.replies import addressee, is_courtesy, is_objection, is_wordless
 from bot.discussion.results import NearMiss
 from bot.discussion.state import State
 from bot.discussion.thread import Thread
 from bot.runtime.change import Change
-from bot.runtime.followups import follow
+from bot.runtime.followups import follow, redraw_proposals
 from bot.runtime.signoff import decide
 from bot.runtime.team import personas
 from bot.slack.incoming import Incoming
@@ -40,8 +40,10 @@ def hear(change: Change, team: str, said: Incoming, config: Config, *, in_order:
     result = None if is_evidence or said.ts == said.thread_ts else _result(said, debate)
     if isinstance(result, dict) and not in_order and runs.is_behind(change.db, debate.thread):
         # An earlier result may be waiting to be read, and the first one wins.
-        return change.fall_behind(thread.runs[-1].id)
+        return change.fall_behind(runs.last_in(change.db, debate.thread))
     messages.put(change.db, team, said.channel, said.ts, said.thread_ts, said.version, deleted=False)
+    if known:
+        redraw_proposals(change, thread, key)
     if known and _repeats(result, events.read_text(change.db, key), debate):
         return _amend(change, thread, key, said)
     if isinstance(result, NearMiss) and said.author.kind == "person":
@@ -59,13 +61,14 @@ def _take_in(change: Change, thread: Thread, message: e.Message, said: Incoming,
     assert thread.latest
     first = change.load(thread.latest.card)
     if first.collects and said.author.kind == "person":
-        called = message.summons or message.to is not None
         if not first.end:
-            message = message.model_copy(update={"update": True, "wants_answer": called})
-        elif not called and _is_late_update(first, said):
+            # From someone who is expected, "all good" is an update. From anyone, a wave is not.
+            counts = not (is_wordless if said.author.id in first.roll_ids else is_courtesy)(said.text)
+            message = message.model_copy(update={"update": counts, "wants_answer": message.calls})
+        elif not message.calls and _is_late_update(first, said):
             change.append(first, e.Amended(key=message.key, author=said.author, text=said.text))
             return _redraw_digest(change, thread)
-    _append(change, thread.live or follow(change, thread, config.limits), message)
+    change.append(thread.live or follow(change, thread, config.limits), message)
 
 
 def forget(change: Change, team: str, channel: str, ts: str, thread_ts: str) -> None:
@@ -75,9 +78,8 @@ def forget(change: Change, team: str, channel: str, ts: str, thread_ts: str) -> 
         return
     messages.put(change.db, team, channel, ts, thread_ts, ts, deleted=True)
     events.erase_text(change.db, key)
+    redraw_proposals(change, thread, key)
     if (state := thread.live) and key in state.replies:
-        if state.replies[key].message.proposal:
-            change.want(state, Post("proposal", key))
         change.append(state, e.MessageDeleted(key=key))
     _redraw_digest(change, thread)
     if ts == thread_ts:
@@ -94,8 +96,9 @@ def give_up(change: Change, thread: Thread, end: e.Ended) -> None:
 
 def _is_late_update(standup: State, said: Incoming) -> bool:
     """Once a standup is over, what its people add is talk about the verdict."""
-    expected = not standup.roll or any(person.id == said.author.id for person in standup.roll)
-    return expected and said.author.id not in answered(standup) and not is_courtesy(said.text)
+    expected = not standup.roll or said.author.id in standup.roll_ids
+    is_talk = is_courtesy(said.text) or (standup.rulings and is_objection(said.typed))
+    return expected and said.author.id not in answered(standup) and not is_talk
 
 
 def _redraw_digest(change: Change, thread: Thread) -> None:
@@ -144,20 +147,13 @@ def _harvest(change: Change, thread: Thread, said: Incoming, payload: dict[str, 
     state = thread.live or follow(change, thread, config.limits)
     sent = json.dumps(payload, ensure_ascii=False) if thread.latest.spec.asking else payload["decision"]
     text = said.text or f"RESULT: {sent}"
-    _append(change, state, e.Message(key=key, author=said.author, text=text, proposal=proposal))
+    change.append(state, e.Message(key=key, author=said.author, text=text, proposal=proposal))
     asked = thread.latest
     if decides and asked.spec.asking and asked.end and not asked.ruling and said.author.kind == "person":
         late = "The loop no longer waits, so your result is only recorded. Run it again to have it act."
         change.tell(said.author.id, said.channel, late, thread_ts=said.thread_ts)
     if decides:
         decide(change, change.thread(state.thread), said.author, payload, float(said.version), config.limits)
-
-
-def _append(change: Change, state: State, message: e.Message) -> None:
-    earlier = state.replies.get(message.key)
-    if earlier and earlier.message.proposal:
-        change.want(state, Post("proposal", message.key))
-    change.append(state, message)
 
 
 def _talk(change: Change, debate: State, said: Incoming, config: Config, is_evidence: bool) -> e.Message:
@@ -169,7 +165,7 @@ def _talk(change: Change, debate: State, said: Incoming, config: Config, is_evid
         # A follow-up round could put another verdict beside the one that the loop is acting on.
         return message
     others = [persona for persona in personas(change, config).values() if persona.id != debate.spec.judge.id]
-    to = addressee(said.typed, debate.spec.panelists, others)
+    to = addressee(said.bare, debate.spec.panelists, others)
     called = said.summons or to is not None
     if not called and (
         is_courtesy(said.text) or (debate.end and debate.status not in ("completed", "stalled"))

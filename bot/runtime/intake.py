@@ -21,7 +21,7 @@ from bot.runtime.starts import Request
 from bot.slack.api import Json
 from bot.slack.errors import CAN_BE_MENDED, Refused, SlackError, explain
 from bot.slack.incoming import thread_of, version_of
-from bot.slack.markup import decode, message_text
+from bot.slack.markup import decode, mentioned, message_text
 from bot.slack.posts import channel_lane
 from bot.slack.workspace import Workspace
 from storage import messages, posts, runs
@@ -34,6 +34,14 @@ LOOKUP_SECONDS = 2
 _DEBATE = re.compile(r"/?debate\b[\s:,]*", re.IGNORECASE)
 _THIS = re.compile(r"(?:this|that|it)?(?: thread| message)?(?:,? please)?[\s.!?]*", re.IGNORECASE)
 HINT = "To have the panel debate this thread, write `@Moot debate`, or `@Moot debate` and a question."
+DIRECT_HINT = (
+    "That was not recorded: I take results and updates only in their thread, which my messages link to. "
+    "`/moot help` lists what else I do."
+)
+COMMAND_HINT = (
+    "To end a debate, press Stop on its first message. `/debate help` and `/moot help` list the rest."
+)
+_COMMAND = re.compile(r"(?:help|stop|cancel)[\s.!?]*", re.IGNORECASE)
 
 
 class Intake:
@@ -58,15 +66,17 @@ class Intake:
     async def named(self, request: Request) -> Request:
         """With the names that only Slack knows."""
         assert request.channel
-        topic, name = request.topic, request.channel_name
+        topic, name, by = request.topic, request.channel_name, None
         try:
             async with asyncio.timeout(LOOKUP_SECONDS):
                 topic = await self._reader.named(topic)
+                if request.thread_ts and request.starter:
+                    by = await self._workspace.directory.person(request.starter)
                 if self._runtime.config.channels:
                     name = await self._workspace.directory.name(request.channel)
         except (TimeoutError, SlackError) as error:
             logger.warning("A debate starts without its names. %r", error)
-        return replace(request, topic=topic, channel_name=name)
+        return replace(request, topic=topic, channel_name=name, by=by)
 
     async def message(self, channel: str, message: Json) -> None:
         """A new or edited message. It is stored, or its thread marked to be read, before this returns."""
@@ -132,13 +142,19 @@ class Intake:
         opening = await self._log.db.read(suspects) if message.get("thread_ts") else []
         for run_id in opening:
             await self._log.change(partial(Change.fall_behind, run_id=run_id))
-        mentions = self._reader.after_mention(message.get("text") or "") is not None
-        if mentions and not opening and not message.get("bot_id"):
+        if opening or message.get("bot_id"):
+            return
+        if channel.startswith("D"):
+            await self._answer_once(channel, message, DIRECT_HINT)
+        elif self._workspace.api.me.user in mentioned(message.get("text") or ""):
             await self._answer_once(channel, message, HINT)
 
     async def _summons(self, channel: str, message: Json, after: float = 0) -> bool:
         """Acts on `@Moot debate …`. One from before `after` is only part of the thread's past."""
         rest = self._reader.after_mention(message.get("text") or "")
+        if rest and _COMMAND.fullmatch(rest) and not message.get("bot_id") and float(message["ts"]) >= after:
+            await self._answer_once(channel, message, COMMAND_HINT)
+            return True
         if not (rest and (verb := _DEBATE.match(rest))) or message.get("bot_id"):
             return False
         ts, key = message["ts"], message_key(channel, message["ts"])

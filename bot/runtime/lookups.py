@@ -1,5 +1,6 @@
 """The built-in tools, which need the runtime itself."""
 
+import asyncio
 import json
 from contextlib import aclosing
 from functools import partial
@@ -10,7 +11,7 @@ from bot.discussion.flags import join_list
 from bot.discussion.report import moment, report
 from bot.discussion.spec import MAX_PANELISTS, Place
 from bot.discussion.state import State
-from bot.runtime import starts
+from bot.runtime import signoff, starts
 from bot.runtime.change import Change
 from bot.runtime.starts import Request
 from bot.runtime.view import View
@@ -40,7 +41,14 @@ def built_in_tools(runtime: "Runtime") -> list[Tool]:
             "Has another panel debate a narrower question, and returns its verdict. This is costly.",
             {
                 "type": "object",
-                "properties": {"topic": _TEXT, "context": _TEXT, "options": _LIST, "panelists": _LIST},
+                "properties": {
+                    "topic": _TEXT,
+                    "context": _TEXT,
+                    "options": _LIST,
+                    "panelists": _LIST,
+                    "judge": _TEXT,
+                    "rounds": {"type": "integer"},
+                },
                 "required": ["topic"],
             },
             read_only=True,
@@ -80,7 +88,9 @@ async def _convene(runtime: "Runtime", arguments: dict[str, Any], occasion: Occa
         }
         request = Request(
             str(arguments.get("topic", "")),
-            flags | {"pattern": "panel", "rounds": "2"},
+            flags
+            | {name: str(arguments[name]) for name in ("judge", "rounds") if arguments.get(name)}
+            | {"pattern": "panel"},
             str(arguments.get("context") or ""),
             served=bool(parent.origin.served or parent.origin.channel),
             # After a crash, the same use finds the run that it started.
@@ -91,9 +101,13 @@ async def _convene(runtime: "Runtime", arguments: dict[str, Any], occasion: Occa
         child = await runtime.launch(partial(_create, runtime, request), served=request.served)
     except Refusal as refusal:
         raise ToolError(str(refusal)) from None
-    async with aclosing(runtime.follow(child.id)) as states:
-        async for state in states:
-            child = state
+    leash = asyncio.create_task(_stop_with(runtime, parent.id, child.id))
+    try:
+        async with aclosing(runtime.follow(child.id)) as states:
+            async for state in states:
+                child = state
+    finally:
+        leash.cancel()
     occasion.child, occasion.usage = child.id, child.usage
     if child.ruling is None:
         raise ToolError(f"That panel ended {child.status}. {child.end and child.end.error}")
@@ -101,11 +115,21 @@ async def _convene(runtime: "Runtime", arguments: dict[str, Any], occasion: Occa
     return json.dumps({name: report(child)["verdict"][name] for name in shown}, ensure_ascii=False)
 
 
+async def _stop_with(runtime: "Runtime", parent: str, child: str) -> None:
+    async with aclosing(runtime.follow(parent)) as states:
+        async for state in states:
+            if state.stop or state.hurried or state.end:
+                await runtime.log.change(lambda change: signoff.stop(change, child, None))
+                return
+
+
 def _create(runtime: "Runtime", request: Request, change: Change, *, owner: str | None) -> State:
     assert request.parent
     parent, spec = change.load(request.parent), starts.resolve(change, request, runtime.config)
+    # Every panelist may convene at once, and the parent needs a share for itself.
+    shares = len(parent.spec.panelists) + 1
     left = {
-        "max_tokens": parent.spec.max_tokens - parent.usage.tokens,
-        "max_usd": parent.spec.max_usd - parent.usage.priced_usd,
+        "max_tokens": (parent.spec.max_tokens - parent.usage.tokens) // shares,
+        "max_usd": (parent.spec.max_usd - parent.usage.priced_usd) / shares,
     }
     return starts.create(change, request, spec.model_copy(update=left), runtime.config, owner)

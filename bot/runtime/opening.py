@@ -1,6 +1,7 @@
 """Finding out from Slack what a run needs before its first word."""
 
 import logging
+from contextlib import suppress
 from functools import partial
 
 from bot.discussion import events as e
@@ -42,9 +43,20 @@ async def remember(runtime: Runtime, place: Place) -> None:
         await db.write(lambda db: preferences.put(db, "channel", key, place.name, "", runtime.clock.now()))
 
 
+async def _check_still_in(runtime: Runtime, workspace: Workspace, channel: str) -> None:
+    """Nobody has just asked for a standup, so it does not rejoin a channel that the bot was removed from."""
+    if name := await runtime.log.db.read(lambda db: preferences.get(db, "channel", channel)):
+        with suppress(Refused):
+            info = (await workspace.api.call("conversations.info", channel=channel))["channel"]
+            if not (info.get("is_member", True) or info.get("is_archived")):
+                raise Refusal(f"I was removed from #{name}. Type `/invite @Moot` there.")
+
+
 async def _locate(runtime: Runtime, workspace: Workspace, state: State) -> e.Located | e.Ended:
     assert state.origin.channel
     try:
+        if state.spec.standup:
+            await _check_still_in(runtime, workspace, state.origin.channel)
         place = await workspace.directory.enter(state.origin.channel)
     except Refusal as refusal:
         return e.Ended(type="failed", error=str(refusal), channel_lost=not isinstance(refusal, Mendable))

@@ -56,6 +56,8 @@ class Posting:
             if post.what == "card" and state.thread_ts is None:
                 state.thread_ts = ts
                 change.touch(state)
+                # It may have been marked to be read before there was a thread to read.
+                change.fell_behind = True
                 if late:
                     change.fall_behind(state.id)
             if post.what == "step":

@@ -12,13 +12,13 @@ import platformdirs
 from bot.clock import Clock
 from bot.config.config import Config
 from bot.discussion import events as e
-from bot.discussion.errors import Refusal
+from bot.discussion.errors import BadField, Refusal
 from bot.discussion.spec import Place, Spec
 from bot.discussion.state import State
 from bot.discussion.steps import cancellation
 from bot.models.client import Models
 from bot.runtime import starts
-from bot.runtime.attendant import Attendant
+from bot.runtime.attendant import Attendant, has_terminal
 from bot.runtime.change import Change
 from bot.runtime.driver import Driver
 from bot.runtime.log import Log
@@ -78,6 +78,10 @@ class Runtime:
         spec = await self.log.view(partial(starts.resolve, request=request, config=self.config))
         if request.channel and not self.locate:
             await self.need_server("`--channel`")
+        elif spec.pattern == "manual" and not (request.channel or has_terminal()):
+            raise BadField(
+                "pattern", "In `manual` a person picks each speaker, so it needs a terminal or a channel."
+            )
         else:
             self.check_models(spec)
         return spec

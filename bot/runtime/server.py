@@ -25,6 +25,7 @@ logger = logging.getLogger(__name__)
 DAY = 86_400
 CATCH_UP_DAYS = 7
 """After a gap, threads whose last run ended within this are read too."""
+STALLED_DAYS = 90
 RETRY_SECONDS = 5
 
 Chore = Callable[[], Awaitable[float | None]]
@@ -76,7 +77,7 @@ class Server:
         """Events arrive from here on. Slack replays none from before, so the threads are read."""
 
         def mark(change: Change) -> None:
-            runs.mark_gap(change.db, change.now - CATCH_UP_DAYS * DAY)
+            runs.mark_gap(change.db, change.now - CATCH_UP_DAYS * DAY, change.now - STALLED_DAYS * DAY)
             change.fell_behind = True
 
         while True:

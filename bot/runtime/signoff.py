@@ -18,7 +18,6 @@ from bot.discussion.thread import Thread
 from bot.discussion.windows import review_time, window_end, zone
 from bot.runtime.change import Change
 from bot.runtime.followups import carry_votes, follow, supersede
-from bot.slack.posts import Post
 
 DOUBLE_CLICK = 5
 
@@ -58,12 +57,13 @@ def stop(change: Change, run_id: str, by: Person | None) -> State:
     return state
 
 
-def decide_now(change: Change, run_id: str, by: Person) -> None:
+def decide_now(change: Change, run_id: str, by: Person, *, closing: bool = False) -> None:
+    """`closing` is a standup's Close now, which a second click must not turn into Decide now."""
     check_decider(change.load(run_id), by)
     state = _live_on_card(change, change.load(run_id))
     if state and state.advice:
         raise Refusal("The judge has advised already. Press Accept, or reply `RESULT: option — reason`.")
-    if state and not (state.hurried or state.stop):
+    if state and not (state.hurried or state.stop) and state.collecting == closing:
         change.append(state, e.DecideNow(by=by))
 
 
@@ -127,12 +127,9 @@ def confirm(change: Change, run_id: str, key: str, by: Person, limits: Limits) -
     message = state.replies[key].message if key in state.replies else None
     if message is None or message.proposal is None:
         raise Refusal("That proposal has been withdrawn.")
-    typed = payloads.read(state, message.text.removeprefix("@Moot"), from_bot=True)
-    payload = typed if isinstance(typed, dict) else payloads.check(state, {"decision": message.proposal})
-    if isinstance(payload, NearMiss):
-        raise Refusal(payload.reason)
+    if (payload := payloads.proposed(state, message)) is None:
+        raise Refusal("That proposal has been changed or withdrawn.")
     decide(change, _same_debate(change, state), by, payload, change.now, limits)
-    change.want(state, Post("proposal", key))
 
 
 def decide(
@@ -145,10 +142,12 @@ def decide(
     if _in_time(change, state, at):
         start = [] if state.started else [e.Started()]
         change.append(state, *start, e.Ruled(verdict=verdict, by=by), _COMPLETED)
-    elif state.ruling:
-        if state.ruling.verdict == verdict and not state.ruling.superseded:
-            return
-        change.append(state, e.Overridden(by=by, verdict=verdict))
+    elif ruling := state.ruling:
+        agrees = not ruling.superseded and ruling.verdict.decision == verdict.decision
+        if not agrees or verdict.reasoning not in ("", ruling.verdict.reasoning):
+            change.append(state, e.Overridden(by=by, verdict=verdict))
+        elif not ruling.by:
+            change.append(state, e.Accepted(by=by))
     else:
         state = _run_for_late_result(change, change.thread(state.thread), limits)
         change.append(state, e.Ruled(verdict=verdict, by=by), _COMPLETED)
@@ -181,7 +180,12 @@ def answer(change: Change, run_id: str, ref: str, by: Person, index: int) -> Non
     """A button under a question. Only those who may decide approve a tool."""
     state = change.load(run_id)
     ask = state.asks[int(ref)]
-    check_decider(state, by, or_starter=ask.kind != "approval")
+    if ask.kind != "approval" or not state.spec.approvers:
+        check_decider(state, by, or_starter=ask.kind != "approval")
+    elif by.id not in state.spec.approvers:
+        raise Refusal(
+            f"Only {' or '.join(f'<@{user}>' for user in state.spec.approvers)} can approve a tool."
+        )
     if ask in state.open_asks and not (ask.until and change.now > ask.until):
         change.append(state, e.Answered(ask=ask.id, by=by, answer=ask.choices[index]))
     elif ask.by is None:

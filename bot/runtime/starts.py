@@ -6,10 +6,11 @@ from dataclasses import dataclass, field
 from bot.config.config import Config
 from bot.discussion import events as e
 from bot.discussion.errors import BadField, Refusal
+from bot.discussion.harvest import may_decide
 from bot.discussion.request import build_spec
 from bot.discussion.rules import check_applies
 from bot.discussion.secrets import mask
-from bot.discussion.spec import Origin, Spec
+from bot.discussion.spec import Origin, Person, Spec
 from bot.discussion.state import State
 from bot.runtime import team
 from bot.runtime.caps import day_cap
@@ -35,6 +36,8 @@ class Request:
     reply_url: str | None = None
     served: bool = False
     """Without a channel too, it outlives this process."""
+    by: Person | None = None
+    """The starter as Slack knows them, where there is a thread already."""
     parent: str | None = None
     depth: int = 0
     cleared: tuple[str, ...] = ()
@@ -61,7 +64,13 @@ def resolve(view: View, request: Request, config: Config) -> Spec:
     check_applies(request.flags, spec.pattern)
     if spec.pattern == "manual" and request.served and not request.channel:
         raise BadField("pattern", "In `manual` a person picks each speaker, so it needs a Slack channel.")
-    return spec.model_copy(update={"max_tokens": config.limits.run_tokens, "max_usd": config.limits.run_usd})
+    return spec.model_copy(
+        update={
+            "max_tokens": config.limits.run_tokens,
+            "max_usd": config.limits.run_usd,
+            "approvers": config.approvers,
+        }
+    )
 
 
 def create(change: Change, request: Request, spec: Spec, config: Config, owner: str | None) -> State:
@@ -103,6 +112,13 @@ def _origin(change: Change, request: Request) -> Origin:
         return origin
     if thread.busy:
         raise Refusal("A debate is running in this thread. Reply to join it, or stop it first.")
+    by = request.by or Person(id=request.starter or "", name="", outsider=True)
+    owned = thread.decided or next((run for run in thread.listed if run.spec.named_decider), None)
+    if owned and request.starter and not may_decide(owned, by):
+        raise Refusal(
+            "A thread has one decision, and this thread's is not yours to replace. "
+            "Press Reopen to have it debated again, or start your own with `/debate`."
+        )
     if thread.live:
         change.append(thread.live, e.Ended(type="no-op"))
     follows = thread.latest.id if thread.latest else None

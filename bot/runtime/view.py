@@ -102,8 +102,6 @@ class View:
         state.usage, state.thread_ts = Usage.model_validate_json(row.usage), row.thread_ts
         if state.end:
             # No event may follow the end, so there a deletion shows only as a text that is gone.
-            state.replies = {
-                key: r for key, r in state.replies.items() if r.message.text or r.message.proposal
-            }
+            state.replies = {key: r for key, r in state.replies.items() if r.message.text}
             state.unanswered = {key: None for key in state.unanswered if key in state.replies}
         return state

@@ -18,6 +18,7 @@ MAX_FILE_BYTES = 100_000
 MAX_FILES = 5
 MAX_NAMES = 20
 
+_MENTION = re.compile(r"<(?:@|!subteam\^)[^<>]*>[,:]?")
 _SPOKEN = (None, "thread_broadcast", "file_share", "bot_message", "me_message")
 _TEXT_TYPES = ("text/", "application/json", "application/xml", "application/x-yaml", "application/yaml")
 
@@ -33,6 +34,8 @@ class Incoming:
     """All of it, for the record and the prompts."""
     typed: str
     """Only what its author wrote, less an opening mention of the bot. A result is looked for here."""
+    bare: str
+    """That, without its mentions: Slack's @security is a group of people, not the persona."""
     summons: bool
     payload: Any = None
     """A result that another bot sent as metadata."""
@@ -90,6 +93,7 @@ class Reader:
             author=author,
             text="\n\n".join(part for part in (await self.plain(whole), *files) if part.strip()),
             typed=await self.plain(own_words if rest is None else rest),
+            bare=decode(_MENTION.sub(" ", own_words), {}),
             summons=self._api.me.user in mentioned(own_words),
             payload=metadata.get("event_payload") if is_result else None,
         )

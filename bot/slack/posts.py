@@ -131,7 +131,9 @@ def _in_a_debate(state: State, event: e.Event) -> list[Post]:
             return [CARD]
         case e.Ended():
             ending = [] if event.type == "completed" else [Post("ending"), STATUS]
-            ending += [Post("question", str(ask.id)) for ask in state.asks.values() if not ask.closed]
+            ending += [
+                Post("question", str(ask.id)) for ask in state.asks.values() if ask.use or not ask.closed
+            ]
             return [
                 *([FLOOR] if state.floor == "open" else []),
                 *([verdict] if state.advice else []),
@@ -142,6 +144,6 @@ def _in_a_debate(state: State, event: e.Event) -> list[Post]:
             return [verdict, Post("assignment", f"{verdict.ref}.{event.step}.{owner}", recipient=owner)]
         case e.Assigned():
             return [verdict]
-        case e.ReviewAsked() | e.Reaffirmed():
+        case e.ReviewAsked() | e.Reaffirmed() | e.Reopened() if state.review_date:
             return [Post("review", state.review_date or "")]
     return []

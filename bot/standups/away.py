@@ -11,7 +11,8 @@ from bot.discussion.windows import zone
 from bot.runtime.change import Change
 from storage import runs, schedules
 
-MOST_DAYS = 366
+MOST_DAYS = 300
+"""Well under a year, so that a day just past is not taken for next year's."""
 BACK = ("back", "off", "clear", "none", "cancel", "no")
 _UNTIL = re.compile(r"(?:until|till|til|through|thru|to)\s+", re.IGNORECASE)
 _FOR = re.compile(r"(?:for\s+)?(\d{1,3}|an?|one)\s*(d|days?|w|weeks?)", re.IGNORECASE)
@@ -41,7 +42,9 @@ def _days(typed: str, today: date) -> list[date]:
     if length := _FOR.fullmatch(typed):
         count = (int(length[1]) if length[1].isdecimal() else 1) * (7 if length[2][0] in "wW" else 1)
     elif until := _UNTIL.match(typed):
-        count = (parse_dates(typed[until.end() :], today)[-1] - today).days + 1
+        last = typed[until.end() :]
+        is_today = len(last) > 2 and f"{today:%A}".lower().startswith(last.lower())
+        count = 1 if is_today else (parse_dates(last, today)[-1] - today).days + 1
     else:
         return parse_dates(typed, today) if typed else [today]
     if not 0 < count <= MOST_DAYS:

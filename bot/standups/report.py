@@ -50,12 +50,14 @@ def in_words(standup: Mapping[str, Any]) -> list[str]:
         at = datetime.fromisoformat(iso).astimezone(ZoneInfo(standup["tz"]))
         return f"{at:%a} {at.day} {at:%b %Y, %H:%M}"
 
-    people = ", ".join(f"<@{p}>" if p[0] != "S" else f"the group {p}" for p in standup["participants"])
+    people = ", ".join(f"<@{p}>" if p[0] != "S" else f"<!subteam^{p}>" for p in standup["participants"])
     lines = [f"`{standup['name']}` runs {standup['when']}.", f"Question: {standup['question']}"]
     if standup["collect"]:
         lines.append(
             f"It collects updates for {spoken(standup['collect'])} from {people or 'whoever replies'}."
         )
+    if standup["collect"] and people:
+        lines[-1] += " It waits only for those who are in the channel."
     if standup["skip"]:
         lines.append(f"Skips: {spoken_dates(datetime.fromisoformat(day).date() for day in standup['skip'])}")
     if standup["paused"]:

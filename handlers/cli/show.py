@@ -92,6 +92,9 @@ def _settings() -> tuple[Settings, Config]:
     if problem := model_problem(config):
         raise Refusal(problem)
     defaults = {flag: value for flag, value in config.defaults.items() if flag not in ("decider", "wait")}
+    if config.providers[DEFAULT].model == "local":
+        # On a busy or old machine, the built-in model takes longer than the usual limit.
+        defaults = {"round-timeout": "10m", **defaults}
     return settings, replace(config, allowed_channels=(), channels={}, defaults=defaults)
 
 

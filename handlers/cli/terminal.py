@@ -177,7 +177,7 @@ def loading() -> Iterator[Progress]:
 def _doing(state: State) -> str:
     if state.calls:
         return f"Thinking: {', '.join(call.speaker.name for call in state.calls.values())}"
-    return "Waiting for people in Slack" if state.waiting else "Starting"
+    return "Waiting for people" if state.waiting else "Starting"
 
 
 def _local(at: float) -> str:

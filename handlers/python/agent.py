@@ -13,6 +13,8 @@ from handlers.python.session import Session, public_errors
 
 HELPFUL = "You are a helpful assistant."
 
+Ends = Callable[[dict[str, str]], bool]
+
 
 class Agent:
     def __init__(
@@ -24,13 +26,18 @@ class Agent:
         tools: Sequence[Function | str] = (),
         code: bool = False,
         human_input_mode: str = "NEVER",
-        is_termination_msg: Callable[[dict[str, str]], bool] | None = None,
+        is_termination_msg: Ends | None = None,
     ) -> None:
         """With no `llm_config` the model comes from the environment, and with False there is none."""
         if not 0 < len(name.strip()) <= MAX_NAME or set(name) & set(",=<>@`"):
             raise MootError(f"An agent's name has 1 to {MAX_NAME} characters, and none of `, = < > @`.")
         if human_input_mode.lower() not in get_args(HumanInput):
             raise MootError("`human_input_mode` takes NEVER, TERMINATE or ALWAYS.")
+        if llm_config is False and (tools or code):
+            raise MootError(
+                "An agent's own model calls its tools and writes its code. Give them to one with a model."
+            )
+        tools = [tools] if isinstance(tools, str) or callable(tools) else tools
         with public_errors():
             for function in tools:
                 if not isinstance(function, str):
@@ -49,9 +56,14 @@ class Agent:
             raise MootError(f"There is no hook `{hookable_method}`. There are: {', '.join(get_args(Hook))}.")
         self._hooks.append((hookable_method, hook))
 
-    def register_reply(self, reply_func: Function) -> None:
-        """`reply_func(agent, messages, sender, config)` returns `(final, reply)`. The last comes first."""
-        self._replies.insert(0, reply_func)
+    def register_reply(self, trigger: Any, reply_func: Function | None = None) -> None:
+        """`function(agent, messages, sender, config)` returns `(final, reply)`. The last comes first.
+
+        AG2's form, with a trigger first, is taken where the trigger is any agent.
+        """
+        if reply_func and Agent not in (trigger if isinstance(trigger, list) else [trigger]):
+            raise MootError("A reply function is asked whoever the sender is. Check `sender.name` inside it.")
+        self._replies.insert(0, reply_func or trigger)
 
     async def initiate_chat(
         self,
@@ -79,16 +91,15 @@ class Agent:
         you = Agent("user", llm_config=False, human_input_mode="ALWAYS")
         return await chat(you, [self, you], "pair", {"max_turns": max_turns}, message, None, summary_method)
 
-    def _persona(self, session: Session, known: Persona | None = None) -> Persona:
-        ends, replies = self._ends, list(self._replies)
-        if ends:
+    def _persona(
+        self, session: Session, known: Persona | None = None, also_ends: Ends | None = None
+    ) -> Persona:
+        checks, replies = [ends for ends in (self._ends, also_ends) if ends], list(self._replies)
 
-            def is_termination_msg(
-                _: object, messages: list[dict[str, str]], *rest: object
-            ) -> tuple[bool, None]:
-                return bool(messages and ends(messages[-1])), None
+        def is_termination_msg(_: object, messages: list[dict[str, str]], *rest: object) -> tuple[bool, None]:
+            return bool(messages) and any(ends(messages[-1]) for ends in checks), None
 
-            replies.append(is_termination_msg)
+        replies += [is_termination_msg] if checks else []
         if self._llm_config is False:
             replies.append(_no_reply)
         base = known or Persona(id=self.name.lower(), name=self.name, lens=HELPFUL)
@@ -117,7 +128,7 @@ class Group:
 
 async def initiate_swarm_chat(
     initial_agent: Agent,
-    messages: str,
+    messages: str | Sequence[Mapping[str, str]],
     agents: Sequence[Agent],
     *,
     context_variables: Mapping[str, Any] | None = None,
@@ -125,6 +136,8 @@ async def initiate_swarm_chat(
     after_work: str = "terminate",
     transitions: Mapping[Agent | str, Sequence[Agent | str]] | None = None,
 ) -> ChatResult:
+    if not isinstance(messages, str):
+        messages = "\n\n".join(message["content"] for message in messages)
     rest = [agent for agent in agents if agent is not initial_agent]
     rules = {"after_work": after_work, "transitions": transitions, "context_variables": context_variables}
     group = Group([initial_agent, *rest], "swarm", **rules)

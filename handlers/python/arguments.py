@@ -35,6 +35,8 @@ def with_python(
 
 def _text(value: Any) -> str:
     if isinstance(value, Mapping):
+        if not all(value.values()):
+            raise Refusal("In `transitions`, each speaker needs at least one who may follow.")
         value = [f"{_text(speaker)}:{_text(target)}" for speaker in value for target in value[speaker]]
     if isinstance(value, list | tuple):
         return join_list(map(_text, value))

@@ -1,5 +1,6 @@
 """A chat is a run like any other, with plain turns and no verdict."""
 
+import inspect
 from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -12,7 +13,7 @@ from bot.discussion.report import full_report
 from bot.discussion.request import build_spec
 from bot.discussion.rules import APPLIES_TO, check_applies
 from bot.discussion.secrets import mask
-from bot.discussion.spec import Person, Spec
+from bot.discussion.spec import MAX_PANELISTS, MIN_PANELISTS, Person, Spec
 from bot.discussion.state import State, Turn
 from bot.runtime import starts
 from bot.runtime.attendant import on_standard_input
@@ -41,7 +42,7 @@ async def chat(
     carryover: str | Sequence[str] | None,
     summary: Summary,
 ) -> ChatResult:
-    if not (callable(summary) or summary in ("last_msg", _REFLECT, None)):
+    if not ((callable(summary) and _takes_one(summary)) or summary in ("last_msg", _REFLECT, None)):
         raise MootError(
             f"`summary_method` takes `last_msg`, `{_REFLECT}` or a function of the chat's history."
         )
@@ -62,7 +63,9 @@ async def chat(
 
         state = await shared.see_through(await shared.runtime.launch(create, served=False))
     if state.end and state.end.type != "completed":
-        raise MootError(f"The chat ended {state.end.type}. {state.end.error or ''} Its run is {state.id}.")
+        raise MootError(
+            f"The chat ended {state.end.type}. {state.end.error or ''}".strip(), as_run(full_report(state))
+        )
     own = {persona.id for persona, agent in zip(spec.panelists, agents, strict=False) if agent is sender}
     history = _history(state, own - ({spec.panelists[0].id} if pattern == "pair" else set()))
     text = (
@@ -72,6 +75,16 @@ async def chat(
     )
     run = as_run(full_report(state))
     return ChatResult(history, str(text or ""), run.usage, dict(state.variables), run)
+
+
+def _takes_one(function: Callable[..., Any]) -> bool:
+    try:
+        inspect.signature(function).bind(None)
+    except TypeError:
+        return False
+    except ValueError:
+        pass
+    return True
 
 
 async def _opening(
@@ -102,9 +115,12 @@ def _spec(
     *,
     reflect: bool,
 ) -> Spec:
+    if not MIN_PANELISTS <= len(agents) <= MAX_PANELISTS:
+        raise Refusal(f"A group has {MIN_PANELISTS} to {MAX_PANELISTS} agents, not {len(agents)}.")
     personas: dict[str, Persona] = {}
     for agent in agents:
-        persona = agent._persona(shared)
+        # A sender that is not in the group has no turn at which to end the chat.
+        persona = agent._persona(shared, also_ends=None if sender in agents else sender._ends)
         # An agent may chat with itself.
         key = f"{persona.id} again" if persona.id in personas and pattern == "pair" else persona.id
         if key in personas:

@@ -7,6 +7,11 @@ from typing import Any
 class MootError(Exception):
     """Its text is the cause and the fix."""
 
+    def __init__(self, message: str, run: "Run | None" = None) -> None:
+        super().__init__(message)
+        self.run = run
+        """A chat that did not complete, with what was said in it."""
+
 
 class Fields(dict[str, Any]):
     """A JSON object whose fields are attributes too."""

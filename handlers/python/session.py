@@ -19,8 +19,8 @@ from bot.tools.functions import Function
 from handlers.python.results import MootError
 from storage.errors import StorageError
 
-_LLM_KEYS = ("model", "api_key", "base_url", "temperature", "api_type", "config_list")
-_LLM_IGNORED = ("cache_seed", "stream", "tags")
+_LLM_KEYS = ("model", "api_key", "base_url", "temperature", "max_tokens", "api_type", "config_list")
+_LLM_IGNORED = ("cache_seed", "seed", "stream", "tags", "timeout")
 _sessions: WeakKeyDictionary[asyncio.AbstractEventLoop, "Session"] = WeakKeyDictionary()
 
 
@@ -53,7 +53,9 @@ class Session:
             else usual
         )
         chosen = {
-            key: given[key] for key in ("model", "api_key", "temperature") if given.get(key) is not None
+            key: given[key]
+            for key in ("model", "api_key", "temperature", "max_tokens")
+            if given.get(key) is not None
         }
         return self.runtime.models.add(replace(base, **chosen))
 

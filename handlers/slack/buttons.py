@@ -23,7 +23,7 @@ async def _pressed(server: Server, click: Click) -> None:
     def act(change: Change) -> None:
         match click.action.split(":"):
             case ["decide_now"]:
-                signoff.decide_now(change, click.run, by)
+                signoff.decide_now(change, click.run, by, closing=click.ref == "close")
             case ["stop"]:
                 signoff.stop(change, click.run, by)
             case ["accept"]:

@@ -69,7 +69,7 @@ async def _submitted(server: Server, form: Submission) -> None:
         cleared=tuple(name for name in ("options", "wait", "decider") if name not in flags),
         **form.about,
     )
-    await server.runtime.start(request)
+    await server.intake.open(request)
 
 
 def _guests(text: str) -> list[str]:

@@ -59,6 +59,8 @@ class Metrics:
 
     def _count(self, row: RunRow) -> None:
         self._seen = row.number
+        if row.kind == "tool":
+            return
         self._calls.labels(row.kind, row.model).inc(row.calls)
         self._seconds.labels(row.kind).observe(row.seconds)
         self._tokens.labels(row.model, "input").inc(row.input_tokens)

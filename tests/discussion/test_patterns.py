@@ -10,7 +10,7 @@ from bot.discussion.cast import BUILT_IN
 from bot.discussion.fold import begin, fold
 from bot.discussion.harvest import judged
 from bot.discussion.patterns import FUNCTION, PATTERNS
-from bot.discussion.replies import MAX_EXTRA_TURNS
+from bot.discussion.replies import MAX_CALLED_TURNS
 from bot.discussion.request import build_spec
 from bot.discussion.spec import END, PERSON, Person
 from bot.discussion.steps import World, next_deadline, next_events
@@ -96,7 +96,7 @@ def test_it_always_ends_within_its_caps_and_its_log_rebuilds_it(pattern):
         cap *= 2 if pattern == "pair" and spec.rules.max_turns else 1
         # Past the cap, only those who have not spoken are called on, and only to give the judge two voices.
         assert all(state.spoken.count(speaker) == 1 for speaker in state.spoken[cap:]), seed
-        assert state.extra_turns <= MAX_EXTRA_TURNS
+        assert state.extra_turns <= MAX_CALLED_TURNS
         resumed = begin("run", queued, 0)
         for stored, at in log:
             fold(resumed, EVENT.validate_json(stored), at)

@@ -1,12 +1,13 @@
 import asyncio
 import io
+import os
 import runpy
 import sys
 
 import pytest
 
 from moot import Agent, Group, MootError, discuss, initiate_swarm_chat, tool
-from tests.support.model_server import ModelServer, calling
+from tests.support.model_server import ModelServer, calling, error
 from tests.support.panel import amended, scripted
 from tests.support.shell import ROOT, until
 
@@ -125,7 +126,7 @@ async def test_a_swarm_hands_off_and_a_tool_is_approved_on_standard_input(model,
     says = {"triage": [{"handoff": "refunds", "variables": [{"name": "order", "value": "7"}]}]}
     says["refunds"] = [calling("refund", order="7"), None]
     model.script = amended(lambda who, request: says[who].pop(0))
-    typing("y\n")
+    typing("approve\n")
     triage, refunds = Agent("Triage"), Agent("Refunds", tools=[refund])
     result = await initiate_swarm_chat(
         triage, "It never came.", [refunds, triage], context_variables={"vip": True}
@@ -148,3 +149,31 @@ async def test_each_example_runs(example, capsys, typing):
     typing("skeptic\nexit\n")
     await asyncio.to_thread(runpy.run_path, str(example))
     assert len(capsys.readouterr().out) > 10
+
+
+async def test_a_model_that_fails_half_way_raises_with_what_was_said(model):
+    model.script = amended(lambda who, request: error(400, "No.") if who == "a" else None)
+    with pytest.raises(MootError, match="a could not answer") as raised:
+        await Agent("a").initiate_chat(Agent("b"), "Hi", max_turns=4)
+    assert [turn.name for turn in raised.value.run.turns] == ["a", "b"]
+
+
+async def test_what_a_hook_redacts_does_not_reach_the_model(model):
+    b = Agent("b")
+    b.register_hook(
+        "process_all_messages_before_reply", lambda messages: [{"role": "user", "content": "card XXXX"}]
+    )
+    await Agent("a").initiate_chat(b, "card 4111", max_turns=1)
+    assert "XXXX" in model.requests[0].text and "4111" not in model.requests[0].text
+
+
+async def test_a_cancelled_question_does_not_take_the_next_answer(monkeypatch):
+    reading, writing = os.pipe()
+    with os.fdopen(reading) as stdin, os.fdopen(writing, "w") as keyboard:
+        monkeypatch.setattr(sys, "stdin", stdin)
+        first = asyncio.create_task(Agent("a").run())
+        await asyncio.sleep(0)
+        first.cancel()
+        await asyncio.wait([first])
+        print("Hello", file=keyboard, flush=True)
+        assert (await Agent("a").run()).chat_history[0]["content"] == "Hello"

@@ -24,6 +24,10 @@ PROMPTS = Plan().prompts
         ("I was stuck, but it works now.", []),
         ("Fixed the release blocker.", []),
         ("Unblocked Sam.", []),
+        ("Fixed the stuck cron job. Shipped the blocked users page.", []),
+        ("No progress, blocked by the outage.", ["No progress, blocked by the outage."]),
+        ("Blockers: no access, waiting on IT", ["no access, waiting on IT"]),
+        ("Blockers: none, thanks", []),
         (
             "Blockers: no access to the staging database since Monday",
             ["no access to the staging database since Monday"],

@@ -221,3 +221,11 @@ async def test_a_judge_that_gives_no_valid_verdict_is_never_guessed_at(office):
     thread = await office.debate()
     assert "no valid verdict" in await thread.shows("Failed")
     assert (await office.runs())[0]["verdict"] is None
+
+
+async def test_lists_with_spaces_need_no_quotes_after_the_topic(office):
+    typed = "Which cloud? --options AWS, Google Cloud, Azure --panelists skeptic, operator and security"
+    await (await office.debate(typed)).verdict()
+    [run] = await office.runs()
+    assert (run["topic"], run["options"]) == ("Which cloud?", ["AWS", "Google Cloud", "Azure"])
+    assert run["panelists"] == ["skeptic", "operator", "security"]

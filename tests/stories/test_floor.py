@@ -1,6 +1,7 @@
 import pytest
 
 from tests.support.office import ALEX, GENERAL, KIM, LEADS, SAM, TOPIC
+from tests.support.panel import scripted
 
 MINUTE, DAY = 60, 86_400
 
@@ -111,3 +112,20 @@ async def test_a_decider_who_cannot_read_the_channel_is_refused(office):
     await office.command(f"/debate {TOPIC} --decider @Sam", ALEX, LEADS)
     await office.told(ALEX, "is not in this channel")
     assert not office.slack.messages(LEADS) and not office.slack.messages(GENERAL)
+
+
+async def test_a_new_fact_revises_the_advice_and_chatter_does_not(office, advised):
+    office.script = scripted(substantial=False)
+    await advised.say(KIM, "@Alex are you free for lunch?")
+    await office.idle()
+    assert len(advised.speakers) == 6
+    office.script = scripted(decision="no")
+    await advised.say(KIM, "The licence ends in May.")
+    await advised.shows("Advice: No")
+    await advised.click(SAM, "Accept")
+    await advised.root_shows("Decided by Sam: No")
+
+
+async def test_a_result_sent_as_a_direct_message_is_not_lost_in_silence(office, advised):
+    await office.slack.say(SAM, office.slack.dms(SAM)[0]["channel"], "RESULT: yes")
+    await office.told(SAM, "That was not recorded")

@@ -171,3 +171,13 @@ async def test_a_persona_may_ask_people_before_the_end(office):
     assert not office.prompts("judge")
     await thread.click(ALEX, "End the talk")
     await thread.verdict()
+
+
+async def test_a_critic_can_withdraw_its_approval(office):
+    office.script = in_turn("critic", {"approved": True}, {"text": "Then no.", "approved": False})
+    thread = await office.debate(f"{TOPIC} --pattern review --wait 10m")
+    await thread.shows("The floor is open")
+    await thread.say(SAM, "Critic, we have no backups.")
+    await thread.shows("Then no.")
+    await thread.click(ALEX, "Decide now")
+    assert "No consensus" in await thread.verdict()

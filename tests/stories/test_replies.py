@@ -114,3 +114,9 @@ async def test_talk_elsewhere_is_not_stored(office):
     await office.slack.say(SAM, GENERAL, f"{TOPIC} Lunch first.")
     await office.stop()
     assert all(b"Lunch" not in file.read_bytes() for file in office.folder.glob("moot.db*") if file.is_file())
+
+
+async def test_the_verdict_says_when_the_panel_could_not_read_it_all(office, thread):
+    await thread.say(SAM, "Logs.", files={f"{n}.log": b"line of a log\n" * 7000 for n in range(3)})
+    await finish(office, thread)
+    assert "The panel read at most 20% of" in await thread.verdict()

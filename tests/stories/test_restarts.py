@@ -90,3 +90,29 @@ async def test_a_reply_to_a_root_that_the_bot_has_yet_to_find_is_heard(office):
     office.clock.advance(5)
     await Thread(office, GENERAL, root["ts"]).shows("Decided by Alex: No")
     assert not office.slack.ephemerals(ALEX)
+
+
+async def test_a_reply_elsewhere_while_the_root_goes_up_does_not_hold_up_the_judge(office):
+    other = await office.slack.say(SAM, GENERAL, "Lunch?")
+    office.clock.short = 1
+    office.slack.fail("chat.postMessage", "drop_before")
+    office.hold("skeptic")
+    await office.command(f"/debate {TOPIC}")
+    await office.until(lambda: any(call.method == "chat.postMessage" for call in office.slack.calls))
+    await office.slack.say(ALEX, GENERAL, "At noon.", other)
+    office.clock.short = 15
+    office.clock.advance(5)
+    thread = await office.new_thread()
+    office.release()
+    assert "Yes" in await thread.verdict()
+
+
+async def test_a_refused_second_debate_does_not_stop_the_thread_being_read(office):
+    thread = await office.debate()
+    await thread.verdict()
+    await thread.say(ALEX, "@Moot debate Again? --decider U0NOBODY")
+    await office.told(ALEX, "is not in this channel")
+    await office.stop()
+    await thread.say(ALEX, "RESULT: no")
+    await office.start()
+    await thread.shows("Decided by Alex: No")

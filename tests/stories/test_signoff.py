@@ -154,3 +154,45 @@ async def test_reopen_twice_is_one_round(office, thread):
     office.release()
     await office.idle()
     assert len(await office.runs()) == 2
+
+
+async def test_only_those_who_may_decide_can_start_another_debate_over_a_decision(office, thread):
+    await accept(office, thread)
+    await thread.say(SAM, "@Moot debate --decider @Sam")
+    await office.told(SAM, "not yours to replace")
+    await thread.say(KIM, "@Moot debate --rounds 1")
+    await office.idle()
+    assert [run["starter"] for run in await office.runs()] == [ALEX, KIM]
+
+
+async def test_repeating_a_decision_keeps_its_plan(office, thread):
+    await accept(office, thread)
+    await thread.click(ALEX, "Next steps")
+    await office.slack.submit(ALEX, {"owner:0": SAM, "review": "2099-01-01"})
+    await thread.say(ALEX, "Decision: yes")
+    await office.idle()
+    assert len(office.slack.messages(GENERAL)) == 2
+    await thread.say(ALEX, "Decision: yes, because it is cheaper")
+    verdict = (await office.runs())[0]["verdict"]
+    assert (verdict["actions"][0]["owner"], verdict["review_date"]) == (SAM, "2099-01-01")
+
+
+async def test_a_proposal_follows_its_messages_edits_and_deletion(office, thread):
+    ts = await thread.say(SAM, "RESULT: no")
+    await office.idle()
+    await office.slack.edit(GENERAL, ts, "RESULT: conditional")
+    await office.idle()
+    assert ["Conditional" in visible(message) for message in thread.having("proposes")] == [True]
+    await office.slack.delete(GENERAL, ts)
+    await office.idle()
+    assert not thread.having("proposes")
+
+
+async def test_a_groups_mention_is_not_a_persona_and_help_is_not_a_question(office, thread):
+    await accept(office, thread)
+    office.script = scripted(substantial=False)
+    await thread.say(SAM, "FYI <!subteam^S0TEAM|@security>", raw=True)
+    await thread.say(SAM, "@Moot help")
+    await office.told(SAM, "/debate help")
+    await office.idle()
+    assert len(await office.runs()) == 1

@@ -1,3 +1,4 @@
+import asyncio
 from datetime import datetime
 
 import pytest
@@ -195,6 +196,7 @@ async def test_empty_entries_break_nothing(office):
     thread = await standup(office, "--participants @Sam @Kim")
     await office.slack.say(SAM, GENERAL, "", thread.ts, files={"empty.txt": b""})
     await thread.say(KIM, "```\n```\n\u200b*")
+    office.clock.advance(30 * MINUTE)
     assert "*Sam*" in await thread.verdict()
 
 
@@ -249,3 +251,29 @@ async def test_an_archived_channel_pauses_its_standup_and_the_others_go_on(offic
     assert "#leads is archived" in visible(await office.dm(ALEX, "Your standup `daily` is paused"))
     await next_one(office, DAY)
     assert [run["channel"] for run in await office.runs()].count(LEADS) == 1
+
+
+async def test_a_wave_is_no_update_and_close_now_twice_closes_once(office):
+    thread = await standup(office, "--decide-anyway")
+    await thread.say(SAM, ":wave:")
+    office.hold("skeptic")
+    root = thread.messages[0]["ts"]
+    await asyncio.gather(*(office.slack.click(user, GENERAL, root, "Close now") for user in (SAM, KIM)))
+    office.release()
+    said = await thread.verdict()
+    assert "Updates" not in said and "7 calls" in said
+
+
+async def test_an_objection_to_the_result_is_not_a_late_update(office):
+    thread = await standup(office, "--decide-anyway")
+    office.clock.advance(30 * MINUTE)
+    await thread.verdict()
+    await thread.say(KIM, "I disagree. Payments are failing.")
+    await thread.shows("Answering Kim")
+
+
+async def test_a_channel_that_the_bot_was_removed_from_is_not_rejoined(office):
+    await office.command(f"/moot standup add {DAILY}")
+    office.slack.remove_member(GENERAL, office.slack.bot_user_id)
+    office.clock.advance(30 * MINUTE)
+    await office.dm(ALEX, "is paused. I was removed from #general")

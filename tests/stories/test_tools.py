@@ -261,3 +261,30 @@ def test_a_mistake_in_the_file_names_its_line_and_the_fix(tmp_path, skeptic, fix
     with pytest.raises(Refusal, match=r"moot\.yml:3") as raised:
         configured(tmp_path, skeptic)
     assert fix in str(raised.value)
+
+
+async def test_the_operator_can_name_who_approves(office):
+    await equip(office, "{tools: deploy}", calling("deploy", service="api"), more=f"approvers: [{SAM}]")
+    thread = await one_round(office)
+    await thread.click(ALEX, "Approve")
+    await office.told(ALEX, f"Only <@{SAM}> can approve")
+    await thread.click(SAM, "Approve")
+    await thread.shows("It ran.")
+
+
+async def test_stop_reaches_a_convened_panel_which_has_only_a_share_of_the_cap(office):
+    await equip(
+        office,
+        "{tools: discussion.run}",
+        calling("discussion_run", topic="Inner?", panelists=["finance", "product"]),
+    )
+    office.hold("finance")
+    thread = await one_round(office)
+    await office.until(lambda: office.prompts("finance"))
+    await thread.click(ALEX, "Stop")
+    child = (await office.runs())[1]["id"]
+    async for state in office.runtime.follow(child):
+        if state.stop and not state.end and office._gates:
+            office.release()
+    await thread.shows("Stopped by Alex")
+    assert state.status == "cancelled" and state.spec.max_tokens <= 200_000 // 4

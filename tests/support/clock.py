@@ -25,9 +25,12 @@ class SkippingClock(Clock):
         self._moved.set()
         self._moved = asyncio.Event()
 
-    async def sleep(self, seconds):
+    def sleep(self, seconds):
+        """Counts from the call, not from when its task first runs, by which time a test may have advanced."""
         self.slept.append(seconds)
-        until = self._now + seconds
+        return self._sleep_until(self._now + seconds, seconds)
+
+    async def _sleep_until(self, until, seconds):
         if seconds <= self.short:
             await asyncio.sleep(0.005)
             self.advance(max(0, until - self._now))

@@ -25,10 +25,12 @@ PATTERNS: dict[str, Callable[[State], Next]] = {
 }
 FUNCTION = "function"
 """Only Python can give one, so it is not offered by name."""
+MODEL_FAULTS = ("timeout", "error", "unusable")
 
 
 def whats_next(state: State) -> Next:
-    # As in AG2, a chat ends when its speaker has no reply.
-    if state.finished or (state.spec.rules.chat and any(skip.why == "passed" for skip in state.skips)):
+    # As in AG2, a chat ends when its speaker has no reply, or its model fails.
+    ending = ("passed", *MODEL_FAULTS) if state.spec.rules.chat else ()
+    if state.finished or any(skip.why in ending for skip in state.skips):
         return None
     return picked(state) if state.spec.pattern == FUNCTION else PATTERNS[state.spec.pattern](state)

@@ -1,5 +1,7 @@
 """Maker and checker: the proposer proposes, any specialists comment, and the critic approves or objects."""
 
+from functools import partial
+
 from bot.discussion.patterns.cue import Cue, Next
 from bot.discussion.spec import CONDITIONAL, NO_CONSENSUS
 from bot.discussion.state import State, Turn
@@ -11,7 +13,8 @@ APPROVED = "approved"
 
 
 def review(state: State) -> Next:
-    if _approved(state):
+    check = _latest(state)[1]
+    if (check and check.approves) or state.floor != "unopened":
         return None
     proposer, *specialists, critic = state.spec.panelists
     for number in range(max(state.round, 1), state.spec.rounds + 1):
@@ -23,36 +26,35 @@ def review(state: State) -> Next:
 
 def review_verdict(state: State) -> Verdict:
     """No model is asked: the result is what was approved."""
-    proposer, *_, critic = state.spec.panelists
-    proposal, check = _last(state, proposer.id), _last(state, critic.id)
-    verdict = Verdict(
-        decision=NO_CONSENSUS,
-        source="judge",
-        decided_by=critic.id,
-        recommendation=f"{critic.name} did not approve the proposal. Its objections are still open.",
-        summary=proposal.text if proposal else "",
-        conditions=(check.text,) if check else (),
-        missing=missing(state),
+    (proposal, check), critic = _latest(state), state.spec.panelists[-1]
+    verdict = partial(Verdict, source="judge", decided_by=critic.id, missing=missing(state))
+    undecided = partial(verdict, decision=NO_CONSENSUS, summary=proposal.text if proposal else "")
+    if not (proposal and check):
+        return undecided(
+            recommendation=f"{critic.name} has not reviewed the proposal.", conditions=("A review.",)
+        )
+    if not check.approves:
+        return undecided(
+            recommendation=f"{critic.name} did not approve the proposal.", conditions=(check.text,)
+        )
+    if proposal.ballot is None and state.spec.options:
+        return undecided(
+            recommendation="The approved proposal backs no option.", conditions=("A choice of one.",)
+        )
+    return verdict(
+        decision=proposal.ballot or APPROVED,
+        recommendation=proposal.text,
+        summary=f"{critic.name} approved this in round {check.call.round}.",
+        reasoning=check.text,
+        conditions=("Those in the proposal.",) * (proposal.ballot == CONDITIONAL),
     )
-    if not (proposal and check and _approved(state)):
-        return verdict
-    decision = proposal.ballot or APPROVED
-    return verdict.model_copy(
-        update={
-            "decision": decision,
-            "recommendation": proposal.text,
-            "summary": f"{critic.name} approved this in round {check.call.round}.",
-            "reasoning": check.text,
-            "conditions": ("Those in the proposal.",) * (decision == CONDITIONAL),
-        }
+
+
+def _latest(state: State) -> tuple[Turn | None, Turn | None]:
+    """The last proposal, and the critic's last word since. Only that turn's typed field approves."""
+    proposer, *_, critic = (persona.id for persona in state.spec.panelists)
+    proposal = next(
+        (t for t in reversed(state.turns) if t.call.speaker.id == proposer and not t.call.extra), None
     )
-
-
-def _approved(state: State) -> bool:
-    """Only the critic's typed field approves, and only a proposal that it has read."""
-    proposal, check = (_last(state, state.spec.panelists[seat].id) for seat in (0, -1))
-    return bool(proposal and check and check.approves and check.call.id > proposal.seq)
-
-
-def _last(state: State, speaker: str) -> Turn | None:
-    return next((t for t in reversed(state.turns) if t.call.speaker.id == speaker and not t.call.extra), None)
+    since = (t for t in reversed(state.turns) if proposal and t.call.id > proposal.seq)
+    return proposal, next((turn for turn in since if turn.call.speaker.id == critic), None)

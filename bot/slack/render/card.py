@@ -76,7 +76,15 @@ def _live(run: State, debate: Thread) -> list[Block]:
     value = f"{run.id}|"
     can_hurry = run.spec.panelists and not (run.hurried or run.judging or run.advice or is_judges_alone(run))
     hurry = (
-        [button("Close now" if run.collecting else "Decide now", "decide_now", value)] if can_hurry else []
+        [
+            button(
+                "Close now" if run.collecting else "Decide now",
+                "decide_now",
+                value + "close" * run.collecting,
+            )
+        ]
+        if can_hurry
+        else []
     )
     return [*blocks, actions(*hurry, button("Stop", "stop", value, confirm=_STOP))]
 

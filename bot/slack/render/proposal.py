@@ -1,5 +1,6 @@
 """A result typed by someone who may not decide, offered to those who may."""
 
+from bot.discussion import payloads
 from bot.discussion.state import Act, Reply, State
 from bot.discussion.thread import Thread
 from bot.slack.render import words
@@ -12,6 +13,8 @@ def proposal(state: State, ref: str, thread: Thread) -> Draft | None:
     reply = state.replies.get(ref)
     # An ended run takes no more events, so a reply deleted by then shows only as erased text.
     if reply is None or reply.message.proposal is None or not reply.message.text:
+        return None
+    if reply.message.author.kind == "person" and payloads.proposed(state, reply.message) is None:
         return None
     author, proposed = words.name(reply.message.author.name), words.option(reply.message.proposal)
     act = _decision_since(reply, thread)

@@ -5,7 +5,17 @@ import json
 from bot.discussion.spec import APPROVE, DENY, END, REPLIED, SKIP
 from bot.discussion.state import Ask, State, Use
 from bot.slack.render import words
-from bot.slack.render.blocks import Block, Draft, actions, button, context, plain, section, small_print, when
+from bot.slack.render.blocks import (
+    Block,
+    Draft,
+    actions,
+    button,
+    context,
+    plain,
+    section,
+    small_print,
+    when,
+)
 
 _LABELS = {APPROVE: "Approve", DENY: "Deny", SKIP: "Go on without me", END: "End the talk"}
 _OUTCOMES = {"done": "It ran.", "failed": "It failed.", "running": "It is running."}

@@ -122,7 +122,7 @@ def _absence(skips: list[Skip], heard: bool) -> str:
     rounds = list(dict.fromkeys(str(skip.call.round) for skip in skips))
     during = f" in round{'s' if len(rounds) > 1 else ''} {words.listing(rounds, 10)}" if heard else ""
     last = skips[-1]
-    detail = words.inline(last.detail, 140) if last.why in ("error", "unusable") else ""
+    detail = words.inline(last.detail, 140) if last.why in ("error", "unusable", "hook") else ""
     return f"did not answer{during}" + (f". {detail}" if detail else f" ({_WHY.get(last.why, 'cut short')}).")
 
 

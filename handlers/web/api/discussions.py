@@ -6,6 +6,7 @@ import re
 from collections.abc import AsyncGenerator
 from contextlib import aclosing, suppress
 from hashlib import sha256
+from weakref import WeakValueDictionary
 
 from aiohttp import web
 from pydantic import BaseModel, ConfigDict, Field
@@ -27,6 +28,8 @@ from storage.listing import requested
 
 RUNS = "/api/discussions/runs"
 KEY, LAST_EVENT = "Idempotency-Key", "Last-Event-ID"
+
+_starting: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
 
 class Block(BaseModel):
@@ -113,13 +116,12 @@ async def start_once(runtime: Runtime, start: Start, key: str | None) -> tuple[S
     if key is None:
         return await runtime.start(start.request(served=True)), True
     prefix, whole = key_parts("http", key, start.model_dump_json(exclude_none=True))
-    if earlier := await runtime.log.db.read(lambda db: requested(db, prefix)):
-        if earlier.request_key != whole:
-            raise Problem(
-                409, f"This `{KEY}` started run {earlier.id} with another body. Use a new key.", KEY
-            )
-        return await runtime.log.state(earlier.id), False
-    return await runtime.start(start.request(served=True, key=whole)), True
+    async with _starting.setdefault(prefix, asyncio.Lock()):
+        if not (earlier := await runtime.log.db.read(lambda db: requested(db, prefix))):
+            return await runtime.start(start.request(served=True, key=whole)), True
+    if earlier.request_key != whole:
+        raise Problem(409, f"This `{KEY}` started run {earlier.id} with another body. Use a new key.", KEY)
+    return await runtime.log.state(earlier.id), False
 
 
 def key_parts(kind: str, key: str, body: str) -> tuple[str, str]:

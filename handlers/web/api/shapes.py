@@ -3,7 +3,7 @@
 from datetime import date, datetime
 from typing import Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, JsonValue
 
 from bot.runtime.listing import Status
 
@@ -24,6 +24,11 @@ class Turn(Output):
     kind: Literal["agent", "person", "bot"]
     text: str
     ballot: str | None
+    approves: bool | None = Field(None, description="The critic's answer in a review.")
+    handoff: str | None = Field(None, description="In a swarm: a panelist, `person` or `end`.")
+    tools: list[dict[str, str | None]] | None = Field(
+        None, description="Each call's `name`, `outcome` and `run`."
+    )
 
 
 class Action(Output):
@@ -91,6 +96,7 @@ class RunSummary(Output):
     thread_ts: str | None
     link: str | None
     follows: str | None
+    parent: str | None
     created_at: datetime
     ended_at: datetime | None
     error: str | None
@@ -104,6 +110,10 @@ class RunSummary(Output):
 
 class Run(RunSummary):
     turns: list[Turn]
+    variables: dict[str, JsonValue] | None = Field(None, description="A swarm's shared context.")
+    digest: dict[str, JsonValue] | None = Field(
+        None, description="A standup's `updates`, `absent` and `away`."
+    )
 
 
 class Runs(Output):

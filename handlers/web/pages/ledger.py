@@ -43,7 +43,7 @@ class Ledger:
 
 def ledger_of(view: View, run_id: str) -> Ledger:
     entries = list(_run(view, ledger.run(view.db, run_id), 0))
-    return Ledger(entries, sum((entry.usage for entry in entries if entry.is_run), Usage()))
+    return Ledger(entries, sum((entry.usage for entry in entries if not entry.is_run), Usage()))
 
 
 def _run(view: View, run: RunRow, depth: int) -> Iterator[Entry]:

@@ -57,6 +57,8 @@ def progress(state: State) -> str:
     if state.collecting:
         return "Collecting updates in Slack"
     if state.waiting:
+        if state.open_asks:
+            return "Waiting for a person's answer"
         return "Waiting for the decider in Slack" if state.advice else "Waiting for people in Slack"
     if state.judging:
         return "The judge is weighing it up"
