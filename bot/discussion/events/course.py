@@ -1,16 +1,13 @@
-"""Every fact about a run. The field `text` is stored apart from its event, so that it can be erased."""
+"""The course of a run, from its start to its end."""
 
-from typing import Annotated, Literal
+from typing import Literal
 
-from pydantic import Field, JsonValue
+from pydantic import JsonValue
 
 from bot.discussion.persona import Persona
 from bot.discussion.record import Record
 from bot.discussion.spec import Origin, Person, Place, Precedent, Spec
 from bot.discussion.verdict import Verdict
-
-VERSION = 1
-"""Stored with each event. A change that old events would not survive raises it, and converts them."""
 
 Final = Literal["completed", "no-op", "stalled", "exhausted", "failed", "cancelled"]
 
@@ -103,75 +100,6 @@ class Summarised(Record):
     text: str = ""
 
 
-class ToolRequested(Record):
-    """Pauses the turn. Later events name the use by this event's sequence number."""
-
-    type: Literal["tool_requested"] = "tool_requested"
-    call: int
-    name: str
-    read_only: bool
-    text: str = ""
-    """The arguments, as JSON."""
-
-
-class ToolStarted(Record):
-    type: Literal["tool_started"] = "tool_started"
-    use: int
-
-
-class ToolFinished(Record):
-    type: Literal["tool_finished"] = "tool_finished"
-    call: int
-    outcome: Literal["done", "failed"]
-    text: str = ""
-    child: str | None = None
-    """The run that it started."""
-
-
-class ToolInterrupted(Record):
-    """The process died while a tool that changes things was running. It may or may not have worked."""
-
-    type: Literal["tool_interrupted"] = "tool_interrupted"
-    call: int
-
-
-class TurnResumed(Record):
-    type: Literal["turn_resumed"] = "turn_resumed"
-    call: int
-
-
-AskKind = Literal["pick", "approval", "input", "handoff", "last_word"]
-
-
-class Asked(Record):
-    """A question to people, which later events name by this event's sequence number."""
-
-    type: Literal["asked"] = "asked"
-    kind: AskKind
-    speaker: str | None = None
-    choices: tuple[str, ...] = ()
-    call: int = 0
-    """The turn that waits for it."""
-    use: int = 0
-
-
-class AskOpened(Record):
-    """The question is in the thread, so its time runs."""
-
-    type: Literal["ask_opened"] = "ask_opened"
-    ask: int
-    until: float
-
-
-class Answered(Record):
-    """With no answer, the time ran out. That never approves anything."""
-
-    type: Literal["answered"] = "answered"
-    ask: int
-    by: Person | None = None
-    answer: str | None = None
-
-
 class Message(Record):
     """A person or another bot spoke. The same key again is an edit."""
 
@@ -203,15 +131,6 @@ class Collected(Record):
     """A standup has stopped waiting for updates."""
 
     type: Literal["collected"] = "collected"
-
-
-class Amended(Record):
-    """An update that came after its standup had ended."""
-
-    type: Literal["amended"] = "amended"
-    key: str
-    author: Person
-    text: str = ""
 
 
 class MessageDeleted(Record):
@@ -246,11 +165,6 @@ class Closed(Record):
     type: Literal["closed"] = "closed"
 
 
-class Reopened(Record):
-    type: Literal["reopened"] = "reopened"
-    by: Person
-
-
 class FloorOpened(Record):
     type: Literal["floor_opened"] = "floor_opened"
 
@@ -276,12 +190,6 @@ class Extended(Record):
 
 class FloorClosed(Record):
     type: Literal["floor_closed"] = "floor_closed"
-
-
-class Voted(Record):
-    type: Literal["voted"] = "voted"
-    by: Person
-    option: str
 
 
 class JudgeStarted(Record):
@@ -314,101 +222,3 @@ class Ended(Record):
     error: str | None = None
     channel_lost: bool = False
     """The channel is archived, or the bot cannot get into it."""
-
-
-class Accepted(Record):
-    type: Literal["accepted"] = "accepted"
-    by: Person
-
-
-class Overridden(Record):
-    type: Literal["overridden"] = "overridden"
-    by: Person
-    verdict: Verdict
-
-
-class Superseded(Record):
-    type: Literal["superseded"] = "superseded"
-    by_run: str
-    decision: str
-
-
-class Assigned(Record):
-    """Gives a next step its owner. A step one past the last is a new one."""
-
-    type: Literal["assigned"] = "assigned"
-    by: Person
-    step: int
-    owner: str | None
-    step_text: str
-    done: bool = False
-
-
-class ReviewSet(Record):
-    type: Literal["review_set"] = "review_set"
-    by: Person
-    date: str | None
-    due: float | None
-
-
-class ReviewAsked(Record):
-    type: Literal["review_asked"] = "review_asked"
-
-
-class Reaffirmed(Record):
-    type: Literal["reaffirmed"] = "reaffirmed"
-    by: Person
-
-
-Pause = (
-    ToolRequested | ToolStarted | ToolFinished | ToolInterrupted | TurnResumed | Asked | AskOpened | Answered
-)
-
-SignOff = (
-    Voted
-    | Reopened
-    | Accepted
-    | Overridden
-    | Superseded
-    | Assigned
-    | ReviewSet
-    | ReviewAsked
-    | Reaffirmed
-    | Amended
-)
-"""The only events that may follow the final one."""
-
-Event = (
-    Queued
-    | Located
-    | Started
-    | RoundStarted
-    | TurnStarted
-    | TurnCompleted
-    | TurnSkipped
-    | PickStarted
-    | Picked
-    | Summarised
-    | Pause
-    | Message
-    | MessageDeleted
-    | Excused
-    | Collected
-    | DecideNow
-    | StopRequested
-    | TriageStarted
-    | Triaged
-    | Closed
-    | FloorOpened
-    | WindowStarted
-    | Reminded
-    | Extended
-    | FloorClosed
-    | JudgeStarted
-    | JudgeDismissed
-    | Advised
-    | Ruled
-    | Ended
-    | SignOff
-)
-TaggedEvent = Annotated[Event, Field(discriminator="type")]
