@@ -147,7 +147,7 @@ class _Brief:
         text = without_repeats(unsigned(mask(text), self.call.speaker))
         text = whole(text, WIDTH, broken=broken or self.small)
         if self.small:
-            text = unforced(without_echoes(text, (turn.text for turn in self.turns)) or text)
+            text = one_line(unforced(without_echoes(text, (turn.text for turn in self.turns)) or text))
         if not any(char.isalnum() for char in text):
             return None
         question = fields.get("question") if self.may_ask else None
