@@ -1,3 +1,4 @@
+import os
 import shutil
 
 import pytest
@@ -8,6 +9,18 @@ from handlers.playground.server import Playground
 from tests.support.model_server import ModelServer
 from tests.support.panel import scripted
 from tests.support.shell import Shell
+
+
+@pytest.fixture
+def one_core():
+    """llama.cpp starts a thread for each core that it may use, and they spin while other tests hold one."""
+    if not hasattr(os, "sched_getaffinity"):
+        yield
+        return
+    cores = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, {max(cores)})
+    yield
+    os.sched_setaffinity(0, cores)
 
 
 @pytest.fixture

@@ -24,7 +24,7 @@ from bot.runtime.slots import fire_due
 from bot.runtime.view import View
 from bot.slack.posts import Post
 from bot.slack.render.blocks import Draft
-from storage import loops, posts, preferences, runs
+from storage import loops, messages, posts, preferences, runs
 from storage.errors import Unavailable
 
 logger = logging.getLogger(__name__)
@@ -143,6 +143,10 @@ class Runner:
                 journal.append(change, run, outcome)
             else:
                 journal.append(change, run, *sending.settled(run, node.id, outcome, change.now))
+        if not (run.end or run.sending) and _is_rootless(change, run):
+            journal.append(
+                change, run, e.Ended(type="cancelled", error="The thread's first message was deleted.")
+            )
         while move := next_move(run, world := self._world(change, run, away)):
             if isinstance(move, Locate):
                 return run, move
@@ -187,6 +191,16 @@ class Runner:
 def _frees_a_thread(change: Change) -> bool:
     """A run has ended, or a named thread has its root. Any loop may be waiting for either."""
     return any(state.end or (state.spec.asking and state.thread_ts) for state in change.touched.values())
+
+
+def _is_rootless(view: View, run: Run) -> bool:
+    asked = map(view.load, run.asked.values())
+    roots = (
+        messages.get(view.db, s.place.team, s.place.channel, s.thread_ts)
+        for s in asked
+        if s.place and s.thread_ts
+    )
+    return any(root and root.deleted for root in roots)
 
 
 def _question_is(view: View, run: Run) -> Literal["pending", "posted", "lost"]:

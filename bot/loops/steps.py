@@ -124,11 +124,19 @@ def _correction(run: Run, world: World) -> list[e.Event]:
     """A result that a person has overridden is not acted on."""
     for name, discussion in run.asked.items():
         ruling = world.discussion(discussion).ruling if name in run.outputs else None
+        for act in world.discussion(discussion).acts if ruling else ():
+            later = world.discussion(act.detail) if act.action == "superseded" else None
+            theirs = later.ruling if later and not later.spec.loop else None
+            if ruling and theirs and theirs.by and theirs.verdict.decision != ruling.verdict.decision:
+                return [e.Ended(type="blocked", error=f"{theirs.by.name} has since decided otherwise.")]
         if ruling is None or (now := ruling.verdict.payload) is None or now == (was := run.outputs[name]):
             continue
-        if not run.acted & redone(run.loop, name):
+        again = redone(run.loop, name)
+        if not run.acted & again:
+            if (node := run.node) and node.id in run.acted:
+                continue
             return [e.Corrected(node=name, output=now, by=ruling.by)]
-        if now.get("decision", now) != was.get("decision", was):
+        if {**now, "rationale": ""} != {**was, "rationale": ""}:
             who = ruling.by.name if ruling.by else "Someone"
             error = f"{who} overrode the result after the loop had begun to act. Check what it did."
             return [e.Ended(type="blocked", error=error)]

@@ -83,6 +83,7 @@ def forget(change: Change, team: str, channel: str, ts: str, thread_ts: str) -> 
         change.append(state, e.MessageDeleted(key=key))
     _redraw_digest(change, thread)
     if ts == thread_ts:
+        change.loops.update(run.origin.parent for run in thread.runs if run.spec.loop and run.origin.parent)
         give_up(change, thread, e.Ended(type="cancelled", error="The thread's first message was deleted."))
 
 
@@ -118,6 +119,10 @@ def _result(said: Incoming, debate: State) -> Result:
         result = payloads.read(debate, said.typed, from_bot=said.author.kind == "bot")
     else:
         result = payloads.check(debate, said.payload)
+    if isinstance(result, dict) and debate.spec.asking and said.author.kind == "bot":
+        earlier = result.get("run")
+        if said.payload is not None and earlier not in (None, debate.origin.parent):
+            return None
     if result is not None and is_judges_alone(debate):
         return NearMiss(
             "This loop takes only the judge's result. Reply with your reasons, and it reads them."
@@ -130,7 +135,11 @@ def _repeats(result: Result, before: str | None, debate: State) -> bool:
     if not isinstance(result, dict):
         return False
     was = payloads.read(debate, (before or "").removeprefix("@Moot"), from_bot=True)
-    return isinstance(was, dict) and was.get("decision", was) == result.get("decision", result)
+    if not isinstance(was, dict):
+        return False
+    if debate.spec.asking:
+        return {**was, "rationale": ""} == {**result, "rationale": ""}
+    return was.get("decision", was) == result.get("decision", result)
 
 
 def _amend(change: Change, thread: Thread, key: str, said: Incoming) -> None:

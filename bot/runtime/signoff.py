@@ -144,7 +144,9 @@ def decide(
         change.append(state, *start, e.Ruled(verdict=verdict, by=by), _COMPLETED)
     elif ruling := state.ruling:
         agrees = not ruling.superseded and ruling.verdict.decision == verdict.decision
-        if not agrees or verdict.reasoning not in ("", ruling.verdict.reasoning):
+        known = ruling.verdict.payload or {}
+        differs = any(known.get(k) != v for k, v in (verdict.payload or {}).items() if k != "rationale")
+        if not agrees or differs or verdict.reasoning not in ("", ruling.verdict.reasoning):
             change.append(state, e.Overridden(by=by, verdict=verdict))
         elif not ruling.by:
             change.append(state, e.Accepted(by=by))

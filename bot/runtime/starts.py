@@ -83,7 +83,7 @@ def create(change: Change, request: Request, spec: Spec, config: Config, owner: 
     if cap := day_cap(change, config.limits):
         raise Refusal(cap)
     most = config.limits.runs_per_person
-    if request.starter and runs.count_live(change.db, request.starter) >= most:
+    if request.starter and not spec.loop and runs.count_live(change.db, request.starter) >= most:
         raise Refusal(
             f"You have {most} debates running, which is the limit. "
             "Wait for one to end, or stop one: `/moot list` shows them."
@@ -112,9 +112,12 @@ def _origin(change: Change, request: Request) -> Origin:
         return origin
     if thread.busy:
         raise Refusal("A debate is running in this thread. Reply to join it, or stop it first.")
-    by = request.by or Person(id=request.starter or "", name="", outsider=True)
+    by = request.by or Person(id=request.starter or "", name="", outsider=not request.parent)
     owned = thread.decided or next((run for run in thread.listed if run.spec.named_decider), None)
-    if owned and request.starter and not may_decide(owned, by):
+    goes_on = request.parent and any(
+        run.spec.loop and run.origin.starter == request.starter for run in thread.listed
+    )
+    if owned and request.starter and not goes_on and not may_decide(owned, by):
         raise Refusal(
             "A thread has one decision, and this thread's is not yours to replace. "
             "Press Reopen to have it debated again, or start your own with `/debate`."

@@ -1,5 +1,5 @@
 # A release go/no-go. The panel argues, a person signs off on "go", and a webhook starts the deploy.
-# Change the URL, and put DEPLOY_SECRET in .env.
+# Change the URL and the approver's member id, and put DEPLOY_SECRET in .env.
 apiVersion: agh.loop/v1
 kind: Loop
 meta:
@@ -9,7 +9,6 @@ meta:
 inputs:
   version: { type: string, required: true, description: "The version to release, such as 2.10" }
   channel: { type: string, default: releases }
-  approver: { type: string, required: true, description: The member id of the person who signs off }
   notes: { type: string, description: "What changed, and what was tested" }
   canary_percent: { type: integer, default: 10 }
 
@@ -47,7 +46,7 @@ graph:
         - id: release_manager
           type: human
           prompt: "Deploy {{ .inputs.version }} to {{ .inputs.canary_percent }}% of traffic?"
-          approvers: ["{{ .inputs.approver }}"]
+          approvers: [U012AB3CD]
           window: 4h
 
     - id: deploy

@@ -1,5 +1,6 @@
 """The `moot` command. A command imports what it needs when it runs, so that `--help` is quick."""
 
+import gc
 import io
 import os
 import re
@@ -43,6 +44,8 @@ def _root(
 
 
 def main() -> None:
+    # Importing makes a great many objects and no garbage.
+    gc.set_threshold(50_000)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")

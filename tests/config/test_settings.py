@@ -89,7 +89,7 @@ def test_an_error_names_the_line_and_shows_no_value(load, row, message):
 
 
 def test_other_programs_variables_are_left_alone(load):
-    assert load("OPENAI_API_KEY_2=a\nOPENAI_API_KEY_B=b\nMOTO_PORT=1\nMOOT_URL=c").openai_api_key is None
+    assert load("OPENAI_API_KEY_2=a\nOPENAI_API_KEY_B=b\nMOTO_PORT=1\nMOOT_COLOUR=c").openai_api_key is None
 
 
 def test_a_bad_value_in_the_environment_says_so(load):

@@ -7,7 +7,13 @@ from bot.loops.draft import Invalid
 from bot.loops.file import parse_loop
 
 EXAMPLES = Path(__file__).parents[2] / "examples" / "loops"
-RELEASE = (EXAMPLES / "release.yaml").read_text()
+RELEASE = (
+    (EXAMPLES / "release.yaml")
+    .read_text()
+    .replace("  notes:", "  approver: { type: string, required: true, description: Who signs off }\n  notes:")
+    .replace("[U012AB3CD]", '["{{ .inputs.approver }}"]')
+)
+"""The example, with its approver made an input."""
 OUTSIDE_BOT = (EXAMPLES / "outside-bot.yaml").read_text()
 
 

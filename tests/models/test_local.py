@@ -100,6 +100,7 @@ async def test_a_bad_file_fails_with_the_fix(connect, tmp_path, name, said):
 
 @needs_extra
 @pytest.mark.timeout(900)
+@pytest.mark.usefixtures("one_core")
 async def test_a_real_model_answers_to_a_schema(connect, meter, capfd):
     schema = {
         "type": "object",

@@ -122,3 +122,59 @@ async def test_an_override_given_while_down_comes_before_the_action(office):
     office.release()
     await office.start()
     assert states(await ended(office, run_id))["ship"] == "skipped"
+
+
+async def test_a_corrected_field_is_what_is_sent(office, receiver):
+    produces = {
+        "type": "object",
+        "properties": {"decision": {"enum": ["ship", "hold"]}, "percent": {"type": "integer"}},
+    }
+    send = hook(receiver.url)
+    send["params"]["body"] = {"percent": "{{ .nodes.ask.output.percent }}"}
+    run_id, thread = await begin(office, ask(False, produces), SIGN, send)
+    ts = await thread.say(ALEX, 'RESULT: {"decision": "ship", "percent": 100}')
+    await thread.shows("Go ahead?")
+    await office.slack.edit(GENERAL, ts, 'RESULT: {"decision": "ship", "percent": 5}')
+    await office.until(lambda: len(thread.having("Go ahead?")) == 2)
+    await thread.click(ALEX, "Approve")
+    await ended(office, run_id)
+    assert [body for _, body in receiver.requests] == [{"percent": 5}]
+
+
+async def test_overriding_another_question_does_not_repeat_a_webhook(office, receiver):
+    receiver.statuses = [None]
+    nodes = [ask(False, responder=ALEX), ask(False) | {"id": "other"}, hook(receiver.url)]
+    edges = [{"from": "ask", "to": "other"}, {"from": "ask", "to": "hook"}]
+    run_id, first = await begin(office, graph={"nodes": nodes, "edges": edges})
+    await first.say(ALEX, "RESULT: ship")
+    other = await office.new_thread(before={first.ts})
+    await other.say(ALEX, "RESULT: ship")
+    await office.until(lambda: receiver.requests)
+    await office.restart()
+    await first.shows("may or may not")
+    await other.say(ALEX, "RESULT: hold")
+    await first.click(ALEX, "It arrived")
+    await ended(office, run_id)
+    assert len(receiver.requests) == 1
+
+
+@pytest.mark.parametrize("status", ["blocked", "cancelled"])
+async def test_a_later_decision_or_a_deleted_thread_ends_the_wait_for_approval(office, receiver, status):
+    run_id, thread = await begin(office, ask(False), SIGN, hook(receiver.url))
+    await thread.say(ALEX, "RESULT: ship")
+    await thread.shows("Go ahead?")
+    if status == "blocked":
+        await thread.say(ALEX, "@Moot debate Really? --options ship,hold")
+        await thread.verdict()
+        await thread.say(ALEX, "RESULT: hold")
+    else:
+        await office.slack.delete(GENERAL, thread.ts)
+    assert (await ended(office, run_id))["status"] == status and not receiver.requests
+
+
+async def test_a_bots_answer_to_another_run_does_not_end_the_wait(office):
+    run_id, thread = await begin(office, ask(False, responder="B0CI"))
+    for run, decision in (("0123456789ab", "ship"), (run_id, "hold")):
+        metadata = {"event_type": "moot_result", "event_payload": {"run": run, "decision": decision}}
+        await office.slack.bot_say("B0CI", "CI", GENERAL, "Done", thread.ts, metadata)
+    assert (await ended(office, run_id))["decision"] == "hold"
