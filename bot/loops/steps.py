@@ -125,7 +125,7 @@ def _correction(run: Run, world: World) -> list[e.Event]:
     for name, discussion in run.asked.items():
         ruling = world.discussion(discussion).ruling if name in run.outputs else None
         for act in world.discussion(discussion).acts if ruling else ():
-            later = world.discussion(act.detail) if act.action == "superseded" else None
+            later = world.discussion(act.detail) if act.action == "superseded" and act.detail else None
             theirs = later.ruling if later and not later.spec.loop else None
             if ruling and theirs and theirs.by and theirs.verdict.decision != ruling.verdict.decision:
                 return [e.Ended(type="blocked", error=f"{theirs.by.name} has since decided otherwise.")]

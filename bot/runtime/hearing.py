@@ -139,7 +139,7 @@ def _repeats(result: Result, before: str | None, debate: State) -> bool:
         return False
     if debate.spec.asking:
         return {**was, "rationale": ""} == {**result, "rationale": ""}
-    return was.get("decision", was) == result.get("decision", result)
+    return bool(was.get("decision", was) == result.get("decision", result))
 
 
 def _amend(change: Change, thread: Thread, key: str, said: Incoming) -> None:
