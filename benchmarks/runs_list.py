@@ -34,9 +34,10 @@ def fill(db: Connection) -> None:
                 "topic": f"Should we {pick(VERBS)} {pick(THINGS)} {pick(ENDS)} (ticket {number})?",
                 "status": pick(["completed"] * 18 + ["cancelled", "failed"]),
                 "channel": f"C{pick(range(40)):04}",
+                "judge": pick(["judge"] * 9 + ["architect"]),
             }
             at = now - YEARS * 365 * 86_400 * (1 - number / STORED)
-            text = json.dumps(summary | shared | {"judge": pick(["judge"] * 9 + ["architect"])})
+            text = json.dumps(summary | shared)
             own = {"number": number, "thread": shared["id"], "created_at": at, "ended_at": at + 9}
             rows.append(
                 model | shared | own | {"summary": text, "decision": pick(["yes", "no", "conditional"])}
@@ -45,7 +46,7 @@ def fill(db: Connection) -> None:
 
 
 def queries() -> list[str]:
-    """A filter that matches nothing is the worst case: every run has to be looked at."""
+    """The worst case is filters that each match many runs, and none together."""
     old = datetime.fromtimestamp(time.time() - (YEARS * 365 - 30) * 86_400, UTC).date()
     matching = ["", "cursor=500", "topic=postgres", f"until={old}", "judge=architect", "outcome=no"]
     matching += ["status=failed", "status=active", "channel=C0007", "topic=audit&judge=architect&outcome=no"]
@@ -57,7 +58,13 @@ def queries() -> list[str]:
         "outcome=maybe",
         "status=stalled",
     ]
-    return [*matching, *empty, "channel=nowhere", "topic=zebra&judge=judge&status=completed"]
+    return [
+        *matching,
+        *empty,
+        "channel=nowhere",
+        "topic=zebra&judge=judge&status=completed",
+        "topic=postgres&judge=architect&status=failed&channel=C0007",
+    ]
 
 
 async def main(folder: str) -> None:

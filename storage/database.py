@@ -162,6 +162,7 @@ def _connect(path: Path) -> Engine:
         # What was acknowledged must outlive a power cut, and what was erased must leave the file.
         driver.execute("PRAGMA synchronous = FULL")
         driver.execute("PRAGMA secure_delete = ON")
+        driver.execute("PRAGMA cache_size = -32000")
 
     try:
         path.parent.mkdir(parents=True, exist_ok=True)

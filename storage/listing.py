@@ -1,17 +1,25 @@
 """Queries behind the lists of runs."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
+from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, func, literal_column, or_, select
+from sqlalchemy import ColumnElement, Connection, func, literal_column, or_, select, text
 
 from storage.runs import LIVE, RunRow
 from storage.tables import decisions, runs
 
 _c = runs.c
-# Spelled as in the index `runs_for_lists`, which holds all that filters read: the rows are too wide to scan.
-_JUDGE = func.json_extract(_c.summary, literal_column("'$.judge'"))
+FEW = 500
+"""A filter with fewer matches than this is answered from its own index. Others fill a page soon enough."""
+
+_WITH_WORD = text(f"SELECT rowid FROM search_topics(:word) LIMIT {FEW}")
+_DECISIONS = text(
+    "WITH RECURSIVE known(decision) AS (SELECT min(decision) FROM runs UNION ALL SELECT "
+    "(SELECT min(decision) FROM runs WHERE decision > known.decision) FROM known WHERE decision IS NOT NULL) "
+    f"SELECT decision FROM known LIMIT {FEW}"
+)
 
 
 @dataclass(frozen=True)
@@ -28,7 +36,20 @@ class Where:
 
 def page(db: Connection, where: Where, limit: int, before: int | None = None) -> Sequence[RunRow]:
     """Listed runs, newest first."""
+    rare = next((numbers for numbers in _matches(db, where) if len(numbers) < FEW), None)
     found = select(_c.number).where(*_conditions(where)).order_by(_c.number.desc()).limit(limit)
+    if rare is not None:
+        found = found.where(_c.number.in_(rare))
+    elif where.until is not None:
+        # The plus has the newest of them found through the index of start times.
+        found = found.where(
+            _c.number
+            <= select(func.max(literal_column("+number")))
+            .select_from(runs)
+            .where(_c.created_at < where.until)
+            .correlate(None)
+            .scalar_subquery()
+        )
     if before is not None:
         found = found.where(_c.number < before)
     query = select(_c.number, _c.id, _c.summary).where(_c.number.in_(found))
@@ -61,40 +82,54 @@ def newest_decisions(db: Connection, limit: int, before: int | None, channels: C
     return list(db.scalars(query.where(decisions.c.channel.in_(channels)) if channels else query))
 
 
+def _matches(db: Connection, where: Where) -> Iterator[Sequence[int]]:
+    """For each filter that an index can answer, its first matches."""
+    alone: list[ColumnElement[bool]] = [_c.status.in_(where.statuses)] if where.statuses else []
+    alone += [_c.channel.in_(where.channels)] if where.channels else []
+    alone += [_c.judge == where.judge] if where.judge else []
+    alone += [_c.created_at >= where.since] if where.since is not None else []
+    if where.decision and len(known := db.scalars(_DECISIONS).all()) < FEW:
+        alone.append(_c.decision.in_([d for d in known if d and d.casefold() == where.decision.casefold()]))
+    for condition in alone:
+        yield db.scalars(select(_c.number).where(condition).limit(FEW)).all()
+    for word in where.words:
+        if len(word) >= len("abc") and word.isprintable():
+            yield db.scalars(_WITH_WORD, {"word": '"' + word.replace('"', '""') + '"'}).all()
+
+
 def _conditions(where: Where) -> list[ColumnElement[bool]]:
-    # Live runs are few and have an index of their own.
-    few = where.statuses and set(where.statuses) <= set(LIVE)
-    found = [(_unindexed(_c.kind) if few else _c.kind) == where.kind, _c.listed.is_(True)]
+    """They read only the index `runs_for_lists`: the rows are too wide to scan."""
+    found = [_c.kind == where.kind, _c.listed.is_(True)]
     if where.statuses:
-        found.append((_c.status if few else _unindexed(_c.status)).in_(where.statuses))
+        found.append(_unindexed(_c.status).in_(where.statuses))
     if where.channels:
         found.append(_unindexed(_c.channel).in_(where.channels))
     if where.since is not None:
-        found.append(_c.created_at >= where.since)
+        found.append(_unindexed(_c.created_at) >= where.since)
     if where.until is not None:
-        found.append(_c.created_at < where.until)
+        found.append(_unindexed(_c.created_at) < where.until)
     if where.judge:
-        found.append(_JUDGE.in_([where.judge]))
+        found.append(_unindexed(_c.judge) == where.judge)
     if where.decision:
         found.append(_like(_c.decision, where.decision, "{}"))
     # Words rule out the most, so they go first.
     return [*(_like(_c.topic, word, "%{}%") for word in where.words), *found]
 
 
-def _like(column: ColumnElement[str], text: str, pattern: str) -> ColumnElement[bool]:
+def _like(column: ColumnElement[str], typed: str, pattern: str) -> ColumnElement[bool]:
     """SQLite ignores the case of ASCII letters only, so for others the usual spellings are tried."""
 
     def like(shape: str, word: str) -> ColumnElement[bool]:
         escaped = re.sub("[/%_]", r"/\g<0>", word)
         return column.like(shape.format(escaped), escape=None if escaped == word else "/")
 
-    if text.isascii():
-        return like(pattern, text)
-    heads, tails = {text[0].lower(), text[0].upper()}, {text[1:], text[1:].lower()}
+    if typed.isascii():
+        return like(pattern, typed)
+    heads, tails = {typed[0].lower(), typed[0].upper()}, {typed[1:], typed[1:].lower()}
     # Looking for the tail first spares most rows a pass for each head.
     return or_(*(like("%{}%", tail) & or_(*(like(pattern, head + tail) for head in heads)) for tail in tails))
 
 
-def _unindexed(column: ColumnElement[str]) -> ColumnElement[str]:
+def _unindexed(column: ColumnElement[Any]) -> ColumnElement[Any]:
     """The plus keeps SQLite from choosing an index for this column."""
     return literal_column(f"+runs.{column.key}")

@@ -1,6 +1,6 @@
 """The tables. Queries use them through SQLAlchemy Core, which costs a fraction of the ORM's CPU."""
 
-from sqlalchemy import Index, text
+from sqlalchemy import Index
 from sqlmodel import Field, SQLModel
 
 
@@ -15,10 +15,19 @@ class Run(SQLModel, table=True):
         Index("runs_by_parent", "parent"),
         Index(
             "runs_for_lists",
-            *("kind", "listed", "number", "status", "decision", "channel", "created_at"),
-            text("json_extract(summary, '$.judge')"),
+            "kind",
+            "listed",
+            "number",
+            "status",
+            "decision",
+            "channel",
+            "created_at",
+            "judge",
             "topic",
         ),
+        Index("runs_by_decision", "decision"),
+        Index("runs_by_judge", "judge"),
+        Index("runs_by_start", "created_at"),
     )
 
     number: int | None = Field(default=None, primary_key=True)
@@ -33,6 +42,7 @@ class Run(SQLModel, table=True):
     standing: str | None
     starter: str | None = Field(index=True)
     decider: str | None
+    judge: str | None
     team: str | None
     channel: str | None
     thread_ts: str | None

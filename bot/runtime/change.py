@@ -52,6 +52,7 @@ class Change(View):
             "topic": state.spec.topic,
             "starter": state.origin.starter,
             "decider": state.spec.named_decider,
+            "judge": state.spec.judge.id,
             "thread": state.thread,
             "parent": state.origin.parent,
             "created_at": self.now,

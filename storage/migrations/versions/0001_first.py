@@ -180,6 +180,7 @@ def _tables() -> None:
         sa.Column("standing", sa.String(), nullable=True),
         sa.Column("starter", sa.String(), nullable=True),
         sa.Column("decider", sa.String(), nullable=True),
+        sa.Column("judge", sa.String(), nullable=True),
         sa.Column("team", sa.String(), nullable=True),
         sa.Column("channel", sa.String(), nullable=True),
         sa.Column("thread_ts", sa.String(), nullable=True),
@@ -209,9 +210,16 @@ def _tables() -> None:
     op.create_index("runs_by_slack_thread", "runs", ["channel", "thread_ts"])
     op.create_index("runs_by_status", "runs", ["status", "number"])
     op.create_index("runs_by_parent", "runs", ["parent"])
+    filtered = ["status", "decision", "channel", "created_at", "judge", "topic"]
+    op.create_index("runs_for_lists", "runs", ["kind", "listed", "number", *filtered])
+    op.create_index("runs_by_decision", "runs", ["decision"])
+    op.create_index("runs_by_judge", "runs", ["judge"])
+    op.create_index("runs_by_start", "runs", ["created_at"])
+    # A run's topic never changes, and no run is deleted.
+    op.execute("CREATE VIRTUAL TABLE search_topics USING fts5(topic, content='', tokenize='trigram')")
     op.execute(
-        "CREATE INDEX runs_for_lists ON runs (kind, listed, number, "
-        "status, decision, channel, created_at, json_extract(summary, '$.judge'), topic)"
+        "CREATE TRIGGER run_added AFTER INSERT ON runs "
+        "BEGIN INSERT INTO search_topics (rowid, topic) VALUES (new.number, new.topic); END"
     )
     op.create_table(
         "spend",
