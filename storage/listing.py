@@ -112,8 +112,8 @@ def _conditions(where: Where) -> list[ColumnElement[bool]]:
         found.append(_unindexed(_c.judge) == where.judge)
     if where.decision:
         found.append(_like(_c.decision, where.decision, "{}"))
-    # Words rule out the most, so they go first.
-    return [*(_like(_c.topic, word, "%{}%") for word in where.words), *found]
+    # Words cost the most to compare, so they go last.
+    return [*found, *(_like(_c.topic, word, "%{}%") for word in where.words)]
 
 
 def _like(column: ColumnElement[str], typed: str, pattern: str) -> ColumnElement[bool]:

@@ -108,9 +108,11 @@ def _ranked(
     }
     ranks: dict[int, tuple[bool, int, float, int]] = {}
     for tier, (index, scoring) in enumerate(tiers.items()):
+        # Unscored, the newest win, and a few to spare make up for those that are superseded.
+        window = 3 * limit if scoring == "0" and order == "DESC" else max(WINDOW, limit)
         query = text(
             f"SELECT d.number, d.standing, {scoring} FROM {index}(:match) AS found {_BRIEF} "
-            f"WHERE {where} ORDER BY found.rowid {order} LIMIT {max(WINDOW, limit)}"
+            f"WHERE {where} ORDER BY found.rowid {order} LIMIT {window}"
         )
         for number, standing, score in db.execute(query, given).all():
             ranks.setdefault(number, (standing == "superseded", tier, score, -number))
