@@ -72,8 +72,10 @@ class _Case:
     def decisions(self) -> list[str]:
         if not self.small:
             return self.state.decisions
-        # Left free, the built-in model picks options that nobody argued for.
-        backed = list(dict.fromkeys([*tally(self.state), *voters(self.state)]))
+        # Left free, the built-in model goes against the count for no reason, most often to say yes.
+        ballots = tally(self.state)
+        leading = [option for option, count in ballots.items() if count == max(ballots.values())]
+        backed = list(dict.fromkeys([*leading, *list(voters(self.state))[:1]]))
         return backed or list(dict.fromkeys([*votable(self.state), NO_CONSENSUS]))
 
     def prompt(self, fault: str, budget: int) -> Prompt:
@@ -182,8 +184,8 @@ class _Case:
         begin = partial(Wording("verdict").openings, decision=decision)
         kind = decision if decision in (*USUAL_OPTIONS, NO_CONSENSUS) else "option"
         doubt = "conditions" if decision in (CONDITIONAL, NO_CONSENSUS) else "caveats"
-        fields = {name: outlined(*begin(name)) for name in ("summary", "reasoning")}
-        fields |= {"decision": one_of([decision]), "recommendation": outlined(*begin(kind))}
+        fields = {"decision": one_of([decision]), "recommendation": outlined(*begin(kind))}
+        fields |= {name: outlined(*begin(name)) for name in ("reasoning", "summary")}
         fields |= {name: one_item(*begin(name)) for name in (doubt, "actions")}
         fields |= self.meeting.fields(outlined(*begin("actions")), small=True) if self.meeting else {}
         return record(fields | self._citations())
