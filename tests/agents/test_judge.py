@@ -5,7 +5,7 @@ import pytest
 
 from bot.agents.judge import ATTEMPTS, COUNTS, WIDTHS
 from bot.discussion import events as e
-from bot.discussion.spec import Place, Precedent
+from bot.discussion.spec import Person, Place, Precedent
 from bot.models.call import ModelError
 from tests.support.model_server import completion, in_turn
 from tests.support.panel import verdict
@@ -142,10 +142,14 @@ async def test_only_a_precedent_that_was_shown_is_cited(debate, server, relies_o
     assert '<precedent id="D1" date="2026-03-01" decision="yes">Stay on MySQL?' in server.requests[0].user
 
 
-async def test_the_built_in_model_picks_among_what_was_backed_and_writes_no_dissent(debate, server):
-    ruled = await argued(debate(small=True)).verdict()
+async def test_the_built_in_model_picks_what_the_panel_or_people_favour_and_writes_no_dissent(debate, server):
+    run = argued(debate(small=True))
+    await run.verdict()
+    assert len(server.requests[0].schema["anyOf"]) == 1
+    run.add(e.Voted(by=Person(id="U0SAM", name="Sam"), option="no"))
+    ruled = await run.verdict()
 
-    yes, no = (form["properties"] for form in server.requests[0].schema["anyOf"])
+    yes, no = (form["properties"] for form in server.requests[1].schema["anyOf"])
     assert (yes["decision"]["enum"], no["decision"]["enum"]) == (["yes"], ["no"])
     assert no["recommendation"]["pattern"].startswith("^The team should not ")
     assert not {"dissent", "conditions"} & {*yes, *no}
