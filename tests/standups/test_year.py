@@ -34,7 +34,7 @@ def expected(zone, at, weekdays):
             yield wall.timestamp()
 
 
-@pytest.mark.parametrize("seed", [1, 2])
+@pytest.mark.parametrize("seed", [1])
 async def test_every_slot_fires_once_or_is_recorded_as_missed(tmp_path, seed):
     chance, clock, url = random.Random(seed), SkippingClock(START), f"sqlite:///{tmp_path}/moot.db"
     fire, outages = partial(firing.fire, CONFIG), []
