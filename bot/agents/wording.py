@@ -9,7 +9,7 @@ SHORT_BELOW = 5000
 
 _FILES: dict[str, dict[str, dict[str, str]]] = {
     name: tomllib.loads((files("bot.agents") / "prompts" / f"{name}.toml").read_text(encoding="utf-8"))
-    for name in ("turn", "verdict", "triage", "pick", "chat", "loop")
+    for name in ("turn", "verdict", "triage", "pick", "chat", "loop", "poll")
 }
 
 

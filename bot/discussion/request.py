@@ -155,7 +155,7 @@ def _field(flag: str, value: str, personas: Mapping[str, Persona]) -> object:
         case "pattern":
             return _pattern(unquote(value))
         case "options":
-            return _options(value)
+            return check_options(_items(value))
         case "round-timeout":
             return duration_flag(flag, value, MAX_ROUND_TIMEOUT, zero=False)
         case "wait":
@@ -208,9 +208,9 @@ def _pattern(value: str) -> str:
     return name
 
 
-def _options(value: str) -> tuple[str, ...]:
+def check_options(items: Iterable[str]) -> tuple[str, ...]:
     distinct: dict[str, str] = {}
-    for item in _items(value):
+    for item in items:
         option = mask(" ".join(item.split()))
         distinct.setdefault(option.casefold(), option)
     if not 2 <= len(distinct) <= MAX_OPTIONS:

@@ -15,7 +15,7 @@ Expect = Annotated[str | None, typer.Option(metavar="OPTION", help="Exit 3 if th
 
 
 @app.command()
-@flags.with_debate_flags
+@flags.with_debate_flags()
 def start(
     topic: Annotated[str, typer.Option(help="The question.")],
     context_file: Annotated[str | None, typer.Option(metavar="FILE", help="Background, up to 1 MB.")] = None,

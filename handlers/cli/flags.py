@@ -1,7 +1,7 @@
 """The flags of `/debate`, on the command line. Values stay text: one parser checks them for every way in."""
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import Annotated, TypeVar
 
 import typer
@@ -26,8 +26,12 @@ _FLAGS = {
 }
 
 
-def with_debate_flags(command: C) -> C:
+def with_debate_flags(but: Collection[str] = ()) -> Callable[[C], C]:
     """Shows Typer one option for each flag, in place of the command's `**debate`."""
+    return lambda command: _with_flags(command, but)
+
+
+def _with_flags(command: C, but: Collection[str]) -> C:
     signature = inspect.signature(command)
     own = [p for p in signature.parameters.values() if p.kind is not p.VAR_KEYWORD]
     added = [
@@ -40,6 +44,7 @@ def with_debate_flags(command: C) -> C:
             ],
         )
         for name, (shape, about) in _FLAGS.items()
+        if name not in but
     ]
     command.__signature__ = signature.replace(parameters=[*own, *added])  # type: ignore[attr-defined]
     command.__annotations__ |= {parameter.name: parameter.annotation for parameter in added}

@@ -28,7 +28,7 @@ DecideAnyway = Annotated[bool | None, typer.Option(help="Decide even if nobody r
 
 
 @app.command()
-@flags.with_debate_flags
+@flags.with_debate_flags()
 def add(
     name: Annotated[str, typer.Option(help="What the other commands call it.")],
     channel: Annotated[str, typer.Option(metavar="NAME", help="The Slack channel, by name or id.")],
@@ -59,7 +59,7 @@ def list_standups(channel: Which = None, as_json: AsJson = False) -> None:
 
 
 @app.command()
-@flags.with_debate_flags
+@flags.with_debate_flags()
 def edit(
     standup: Name,
     name: Annotated[str | None, typer.Option(help="A new name.")] = None,

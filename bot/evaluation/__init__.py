@@ -1,0 +1,1 @@
+"""Whether a debate answers labelled questions better than one call, or a vote."""

@@ -1,0 +1,102 @@
+"""Labelled questions, from JSON Lines or a JSON list such as StrategyQA's."""
+
+import json
+import random
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from bot.config.textfile import read_text
+from bot.discussion.errors import Refusal
+from bot.discussion.flags import split_list
+from bot.discussion.record import Record
+from bot.discussion.request import check_options, check_topic
+from bot.discussion.spec import MAX_OPTION, MAX_OPTIONS
+
+MAX_BYTES = 20_000_000
+_SHAPE = 'Write each like {"question": "Is ice lighter than water?", "answer": "yes"}.'
+_YES_NO = {"yes": "yes", "true": "yes", "no": "no", "false": "no"}
+_SPACE = re.compile(r"[\s,]*+")
+
+
+class Question(Record):
+    text: str
+    options: tuple[str, ...]
+    answer: str
+    facts: tuple[str, ...] = ()
+    context: str = ""
+
+
+def read_questions(path: Path) -> list[Question]:
+    """In the file's order, each once."""
+    questions = []
+    for line, fields in _objects(read_text(path, MAX_BYTES), path):
+        try:
+            questions.append(_question(fields))
+        except Refusal as refusal:
+            raise Refusal(f"{path}:{line}: {refusal}") from None
+    if not questions:
+        raise Refusal(f"`{path}` holds no questions. {_SHAPE}")
+    return list(dict.fromkeys(questions))
+
+
+def sample(questions: list[Question], limit: int | None, seed: int) -> list[Question]:
+    """A larger sample holds every smaller one of the same seed, so raising the limit wastes nothing."""
+    return random.Random(seed).sample(questions, len(questions))[:limit]
+
+
+def _objects(text: str, path: Path) -> Iterator[tuple[int, Any]]:
+    """Each with the line that it starts on."""
+    body = text.rstrip()
+    at = len(body) - len(body.lstrip())
+    if body.startswith("[", at) and body.endswith("]"):
+        body, at = body[:-1], at + 1
+    line, counted, decoder = 1, 0, json.JSONDecoder(strict=False)
+    while (space := _SPACE.match(body, at)) and (at := space.end()) < len(body):
+        line, counted = line + body.count("\n", counted, at), at
+        try:
+            fields, at = decoder.raw_decode(body, at)
+        except json.JSONDecodeError as error:
+            raise Refusal(f"{path}:{error.lineno}: This is not JSON ({error.msg}). {_SHAPE}") from None
+        except (RecursionError, ValueError):
+            raise Refusal(f"{path}:{line}: This is too deep or too long to read. {_SHAPE}") from None
+        yield line, fields
+
+
+def _question(fields: Any) -> Question:
+    if not isinstance(fields, dict):
+        raise Refusal(f"A question is a JSON object. {_SHAPE}")
+    fields = {key.strip().lower(): value for key, value in fields.items()}
+    if not isinstance(fields.get("question"), str) or not isinstance(fields.get("answer"), str | int | float):
+        raise Refusal(f"It needs a `question` and an `answer`. {_SHAPE}")
+    given = _texts(fields, "options") or ("yes", "no")
+    try:
+        options = check_options(split_list(given[0]) if len(given) == 1 else given)
+    except Refusal:
+        most = f"2 to {MAX_OPTIONS} different answers, each of at most {MAX_OPTION} characters"
+        raise Refusal(f"`options` must list {most}.") from None
+    answer = " ".join(str(fields["answer"]).split()).casefold()
+    known = {option.casefold(): option for option in options}
+    if (right := known.get(answer) or known.get(_YES_NO.get(answer, ""))) is None:
+        raise Refusal(f"The answer `{answer[:60]}` is not one of {', '.join(options)}. List it in `options`.")
+    return Question(
+        text=check_topic(_whole(fields["question"])),
+        options=options,
+        answer=right,
+        facts=_texts(fields, "facts"),
+        context="\n".join(_texts(fields, "context")),
+    )
+
+
+def _texts(fields: dict[str, Any], name: str) -> tuple[str, ...]:
+    given = fields.get(name) or []
+    items = given if isinstance(given, list) else [given]
+    if not all(isinstance(item, str | int | float) for item in items):
+        raise Refusal(f"`{name}` must be text, or a list of texts.")
+    return tuple(text for item in items if (text := _whole(str(item)).strip()))
+
+
+def _whole(text: str) -> str:
+    """JSON can spell half a character, which cannot be stored or sent."""
+    return text.encode(errors="replace").decode()
