@@ -31,7 +31,7 @@ constraints:
 		--output-file constraints.txt pyproject.toml
 
 .venv/.local: EXTRAS := local
-.venv/.dev: EXTRAS := local,mcp,code,dev
+.venv/.dev: EXTRAS := local,mcp,code,postgres,dev
 .venv/.local .venv/.dev: pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Moot needs Python 3.11 or newer. Try: make PYTHON=python3.12")'
 	$(VENV)

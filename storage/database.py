@@ -1,31 +1,28 @@
-"""The connection to SQLite, kept off the event loop."""
+"""The connections to the database, kept off the event loop."""
 
 import asyncio
-import os
 import queue
-import sqlite3
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any, TypeVar
 
-from sqlalchemy import URL, Connection, Engine, create_engine, event
-from sqlalchemy.exc import DBAPIError, OperationalError
+from sqlalchemy import Connection
 
-from storage import schema
+from storage.backend import Backend, InDoubt, backend_for, driver_of
 from storage.errors import StorageError, Unavailable
 
 T = TypeVar("T")
 
-BUSY_SECONDS = 5
 WATCH_SECONDS = 0.1
+RECONNECT_SECONDS = 0.5
 BATCH = 64
 
 
-@dataclass
+@dataclass(slots=True)
 class _Job:
     work: Callable[[Connection], Any]
     then: Callable[[Any], None] | None
@@ -37,22 +34,28 @@ class _Job:
 class Database:
     """One thread writes. Jobs that arrive together share a commit, and each fails alone."""
 
-    def __init__(self, path: Path, engine: Engine) -> None:
-        self.path = path
-        self._engine = engine
+    def __init__(self, backend: Backend) -> None:
+        self.backend, self.path = backend, backend.path
         self._loop = asyncio.get_running_loop()
         self._jobs: queue.SimpleQueue[_Job | None] = queue.SimpleQueue()
         self._watchers: list[Callable[[], None]] = []
+        self._mourners: list[Callable[[], None]] = []
         self._closed = False
+        self._connection: Connection | None = None
         self._readers = ThreadPoolExecutor(2, "moot-read")
         self._writer = threading.Thread(target=self._write_forever, name="moot-write", daemon=True)
         self._writer.start()
 
     @classmethod
     async def open(cls, url: str) -> "Database":
-        """Creates the file if need be, and applies the migrations."""
-        path = sqlite_path(url)
-        return cls(path, await asyncio.to_thread(_connect, path))
+        """Creates the tables if need be, and applies the migrations."""
+        backend = backend_for(url)
+        try:
+            await asyncio.to_thread(backend.prepare)
+        except StorageError:
+            backend.close()
+            raise
+        return cls(backend)
 
     async def write(self, work: Callable[[Connection], T], then: Callable[[T], None] | None = None) -> T:
         """Runs `work` in a transaction. `then` follows the commit even if the caller was cancelled."""
@@ -70,117 +73,144 @@ class Database:
         """Calls back soon after another process commits."""
         self._watchers.append(callback)
 
+    def on_drop(self, callback: Callable[[], None]) -> None:
+        """Calls back when the writer's connection is lost, before any later write returns."""
+        self._mourners.append(callback)
+
     async def close(self) -> None:
         self._closed = True
         self._jobs.put(None)
         await asyncio.to_thread(self._writer.join)
         await asyncio.to_thread(self._readers.shutdown)
-        self._engine.dispose()
+        self.backend.close()
 
     def _read(self, work: Callable[[Connection], T]) -> T:
-        try:
-            with self._engine.connect() as connection, connection.begin():
-                _driver(connection).execute("BEGIN")
-                return work(connection)
-        except OperationalError as error:
-            raise self._unavailable(error) from error
+        with snapshot(self.backend) as connection:
+            return work(connection)
 
     def _write_forever(self) -> None:
-        with self._engine.connect() as connection:
-            seen, looked = None, 0.0
-            while True:
-                if time.monotonic() - looked >= WATCH_SECONDS:
-                    seen, looked = self._look(connection, seen), time.monotonic()
-                try:
-                    batch = [self._jobs.get(timeout=WATCH_SECONDS)]
-                except queue.Empty:
-                    continue
-                while len(batch) < BATCH and not self._jobs.empty():
-                    batch.append(self._jobs.get())
-                if jobs := [job for job in batch if job]:
-                    self._commit(connection, jobs)
-                    self._loop.call_soon_threadsafe(_finish, jobs)
-                if batch[-1] is None:
-                    return
+        next_look = 0.0
+        while True:
+            if time.monotonic() >= next_look:
+                self._look()
+                next_look = time.monotonic() + (WATCH_SECONDS if self._connection else RECONNECT_SECONDS)
+            try:
+                batch = [self._jobs.get(timeout=WATCH_SECONDS)]
+            except queue.Empty:
+                continue
+            while len(batch) < BATCH and not self._jobs.empty():
+                batch.append(self._jobs.get())
+            if jobs := [job for job in batch if job]:
+                self._commit(jobs)
+                self._loop.call_soon_threadsafe(_finish, jobs)
+            if batch[-1] is None:
+                break
+        if self._connection:
+            _discard(self._connection)
 
-    def _look(self, connection: Connection, seen: int | None) -> int | None:
-        # On the writer's own connection, this number moves only when someone else commits.
+    def _look(self) -> None:
         try:
-            version: int = _driver(connection).execute("PRAGMA data_version").fetchone()[0]
-        except sqlite3.OperationalError:
-            return seen
-        if version != seen:
-            for watcher in self._watchers:
-                self._loop.call_soon_threadsafe(watcher)
-        return version
+            if self.backend.has_news(self._connected()):
+                self._tell(self._watchers)
+        except Exception:
+            # The next write reports it.
+            self._recover()
 
-    def _commit(self, connection: Connection, jobs: list[_Job]) -> None:
-        driver = _driver(connection)
+    def _commit(self, jobs: list[_Job]) -> None:
         try:
-            with connection.begin():
-                driver.execute("BEGIN IMMEDIATE")
+            connection = self._connected()
+            self.backend.begin(connection)
+            if len(jobs) > 1:
                 for job in jobs:
-                    driver.execute("SAVEPOINT job")
-                    try:
-                        job.result = job.work(connection)
-                    except OperationalError:
-                        raise
-                    except Exception as error:
-                        job.error = error
-                        driver.execute("ROLLBACK TO job")
-                    driver.execute("RELEASE job")
-        except (DBAPIError, sqlite3.Error) as error:
-            for job in jobs:
-                job.error = self._unavailable(error)
+                    self._do_apart(connection, job)
+            elif not self._do(connection, jobs[0]):
+                return self._recover()
+            self.backend.commit(connection)
+        except Exception as error:
+            self._recover()
+            if not (isinstance(error, InDoubt) and error.was_committed()):
+                for job in jobs:
+                    job.error = unavailable(self.backend, error)
 
-    def _unavailable(self, error: Exception) -> Unavailable:
-        return Unavailable(
-            f"The database {self.path} cannot be used just now: {getattr(error, 'orig', error)}. "
-            "Check that the disk has room and that no other program holds it locked."
-        )
+    def _do(self, connection: Connection, job: _Job) -> bool:
+        try:
+            job.result = job.work(connection)
+        except Exception as error:
+            if self.backend.is_passing(error):
+                raise
+            job.error = error
+        return job.error is None
+
+    def _do_apart(self, connection: Connection, job: _Job) -> None:
+        driver = driver_of(connection)
+        driver.execute("SAVEPOINT job")
+        if not self._do(connection, job):
+            driver.execute("ROLLBACK TO job")
+        driver.execute("RELEASE job")
+
+    def _connected(self) -> Connection:
+        if self._connection is None:
+            connection = self.backend.engine.connect()
+            try:
+                self.backend.attach(connection)
+            except Exception:
+                _discard(connection)
+                raise
+            self._connection = connection
+        return self._connection
+
+    def _recover(self) -> None:
+        """Rolls back, or lets go of a connection that cannot."""
+        if (connection := self._connection) is None:
+            return
+        with suppress(Exception):
+            driver_of(connection).rollback()
+        if self.backend.is_lost(connection):
+            self._connection = None
+            _discard(connection)
+            self._tell(self._mourners)
+
+    def _tell(self, callbacks: list[Callable[[], None]]) -> None:
+        for callback in callbacks:
+            self._loop.call_soon_threadsafe(callback)
 
 
-def sqlite_path(url: str) -> Path:
-    path = url.removeprefix("sqlite:///")
-    if path == url or path in ("", ":memory:"):
-        raise StorageError(
-            "MOOT_DATABASE_URL must name a SQLite file: `sqlite:///moot.db`, or "
-            "`sqlite:////var/lib/moot/moot.db` for an absolute path."
-        )
-    return Path(path).expanduser().resolve()
-
-
-def _connect(path: Path) -> Engine:
-    engine = create_engine(
-        URL.create("sqlite", database=str(path)),
-        connect_args={"timeout": BUSY_SECONDS, "isolation_level": None, "check_same_thread": False},
-        hide_parameters=True,
-    )
-
-    @event.listens_for(engine, "connect")
-    def configure(driver: sqlite3.Connection, _: object) -> None:
-        # What was acknowledged must outlive a power cut, and what was erased must leave the file.
-        driver.execute("PRAGMA synchronous = FULL")
-        driver.execute("PRAGMA secure_delete = ON")
-        driver.execute("PRAGMA cache_size = -32000")
-
+@contextmanager
+def snapshot(backend: Backend) -> Iterator[Connection]:
+    """A connection that reads the database as it is at one moment."""
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        if not path.exists():
-            os.close(os.open(path, os.O_CREAT | os.O_WRONLY, 0o600))
-        schema.upgrade(engine, path)
-    except (OSError, DBAPIError, sqlite3.Error) as error:
-        raise StorageError(
-            f"The database {path} cannot be opened: {getattr(error, 'orig', error)}. "
-            "Point MOOT_DATABASE_URL at a Moot database, or at a new file in a folder that you can write to."
-        ) from error
-    return engine
+        with _reading(backend) as connection:
+            yield connection
+            # A rollback would have psycopg forget its prepared statements.
+            driver_of(connection).commit()
+    except Exception as error:
+        if backend.is_passing(error):
+            raise unavailable(backend, error) from error
+        raise
 
 
-def _driver(connection: Connection) -> sqlite3.Connection:
-    driver = connection.connection.driver_connection
-    assert isinstance(driver, sqlite3.Connection)
-    return driver
+def unavailable(backend: Backend, error: Exception) -> Unavailable:
+    cause = str(getattr(error, "orig", error)).partition("\n")[0].rstrip(".")
+    return Unavailable(f"The database {backend.name} cannot be used just now: {cause}. {backend.advice}")
+
+
+def _reading(backend: Backend) -> Connection:
+    """If one connection was lost while it lay in the pool, so were the rest."""
+    connection = backend.engine.connect()
+    try:
+        backend.begin_reading(connection)
+    except Exception:
+        _discard(connection)
+        backend.engine.dispose()
+        connection = backend.engine.connect()
+        backend.begin_reading(connection)
+    return connection
+
+
+def _discard(connection: Connection) -> None:
+    """It does not go back to the pool, so its locks go too."""
+    connection.invalidate()
+    connection.close()
 
 
 def _finish(jobs: list[_Job]) -> None:

@@ -1,7 +1,7 @@
 """Queries behind the lists of runs."""
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -36,20 +36,11 @@ class Where:
 
 def page(db: Connection, where: Where, limit: int, before: int | None = None) -> Sequence[RunRow]:
     """Listed runs, newest first."""
-    rare = next((numbers for numbers in _matches(db, where) if len(numbers) < FEW), None)
-    found = select(_c.number).where(*_conditions(where)).order_by(_c.number.desc()).limit(limit)
-    if rare is not None:
-        found = found.where(_c.number.in_(rare))
-    elif where.until is not None:
-        # The plus has the newest of them found through the index of start times.
-        found = found.where(
-            _c.number
-            <= select(func.max(literal_column("+number")))
-            .select_from(runs)
-            .where(_c.created_at < where.until)
-            .correlate(None)
-            .scalar_subquery()
-        )
+    if db.dialect.name == "sqlite":
+        conditions = [*_conditions(where, _unindexed, _like), *_hints(db, where)]
+    else:
+        conditions = _conditions(where, lambda column: column, _ilike)
+    found = select(_c.number).where(*conditions).order_by(_c.number.desc()).limit(limit)
     if before is not None:
         found = found.where(_c.number < before)
     query = select(_c.number, _c.id, _c.summary).where(_c.number.in_(found))
@@ -57,7 +48,7 @@ def page(db: Connection, where: Where, limit: int, before: int | None = None) ->
 
 
 def ids_starting(db: Connection, kind: str, prefix: str) -> Sequence[str]:
-    query = select(_c.id).where(_c.id >= prefix, _c.id < prefix + "\uffff", _unindexed(_c.kind) == kind)
+    query = select(_c.id).where(_c.id >= prefix, _c.id < prefix + "\uffff", _c.kind + "" == kind)
     return db.scalars(query.limit(2)).all()
 
 
@@ -82,6 +73,18 @@ def newest_decisions(db: Connection, limit: int, before: int | None, channels: C
     return list(db.scalars(query.where(decisions.c.channel.in_(channels)) if channels else query))
 
 
+def _hints(db: Connection, where: Where) -> list[ColumnElement[bool]]:
+    """SQLite cannot tell which filter is the narrowest, so that is found out for it."""
+    rare = next((numbers for numbers in _matches(db, where) if len(numbers) < FEW), None)
+    if rare is not None:
+        return [_c.number.in_(rare)]
+    if where.until is None:
+        return []
+    # The newest of them is found through the index of start times.
+    newest = select(func.max(_unindexed(_c.number))).select_from(runs).where(_c.created_at < where.until)
+    return [_c.number <= newest.correlate(None).scalar_subquery()]
+
+
 def _matches(db: Connection, where: Where) -> Iterator[Sequence[int]]:
     """For each filter that an index can answer, its first matches."""
     alone: list[ColumnElement[bool]] = [_c.status.in_(where.statuses)] if where.statuses else []
@@ -97,23 +100,27 @@ def _matches(db: Connection, where: Where) -> Iterator[Sequence[int]]:
             yield db.scalars(_WITH_WORD, {"word": '"' + word.replace('"', '""') + '"'}).all()
 
 
-def _conditions(where: Where) -> list[ColumnElement[bool]]:
-    """They read only the index `runs_for_lists`: the rows are too wide to scan."""
+def _conditions(
+    where: Where,
+    bare: Callable[[ColumnElement[Any]], ColumnElement[Any]],
+    like: Callable[[ColumnElement[str], str, str], ColumnElement[bool]],
+) -> list[ColumnElement[bool]]:
+    """In SQLite they read only the index `runs_for_lists`: the rows are too wide to scan."""
     found = [_c.kind == where.kind, _c.listed.is_(True)]
     if where.statuses:
-        found.append(_unindexed(_c.status).in_(where.statuses))
+        found.append(bare(_c.status).in_(where.statuses))
     if where.channels:
-        found.append(_unindexed(_c.channel).in_(where.channels))
+        found.append(bare(_c.channel).in_(where.channels))
     if where.since is not None:
-        found.append(_unindexed(_c.created_at) >= where.since)
+        found.append(bare(_c.created_at) >= where.since)
     if where.until is not None:
-        found.append(_unindexed(_c.created_at) < where.until)
+        found.append(bare(_c.created_at) < where.until)
     if where.judge:
-        found.append(_unindexed(_c.judge) == where.judge)
+        found.append(bare(_c.judge) == where.judge)
     if where.decision:
-        found.append(_like(_c.decision, where.decision, "{}"))
+        found.append(like(_c.decision, where.decision, "{}"))
     # Words cost the most to compare, so they go last.
-    return [*found, *(_like(_c.topic, word, "%{}%") for word in where.words)]
+    return [*found, *(like(_c.topic, word, "%{}%") for word in where.words)]
 
 
 def _like(column: ColumnElement[str], typed: str, pattern: str) -> ColumnElement[bool]:
@@ -128,6 +135,12 @@ def _like(column: ColumnElement[str], typed: str, pattern: str) -> ColumnElement
     heads, tails = {typed[0].lower(), typed[0].upper()}, {typed[1:], typed[1:].lower()}
     # Looking for the tail first spares most rows a pass for each head.
     return or_(*(like("%{}%", tail) & or_(*(like(pattern, head + tail) for head in heads)) for tail in tails))
+
+
+def _ilike(column: ColumnElement[str], typed: str, pattern: str) -> ColumnElement[bool]:
+    """The columns' own collation knows the case of ASCII letters only, and is the faster for it."""
+    column = column if typed.isascii() else column.collate("default")
+    return column.ilike(pattern.format(re.sub("[/%_]", r"/\g<0>", typed)), escape="/")
 
 
 def _unindexed(column: ColumnElement[Any]) -> ColumnElement[Any]:

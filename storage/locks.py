@@ -1,52 +1,46 @@
-"""Which processes are alive. The operating system frees a lock when its holder dies."""
+"""Which processes are alive. The operating system, or PostgreSQL, frees a lock when its holder dies."""
 
-from pathlib import Path
+import asyncio
+from functools import partial
 
-from filelock import FileLock, Timeout
-
-SERVER = "server"
-"""The lock of the one server that drives served runs and posts to Slack."""
-
-
-def lock_folder(database: Path) -> Path:
-    folder = database.with_name(f"{database.name}-locks")
-    folder.mkdir(exist_ok=True)
-    return folder
+from storage.backend import SERVER
+from storage.database import Database
 
 
 class Locks:
-    def __init__(self, database: Path) -> None:
-        self._folder = lock_folder(database)
-        self._held: dict[str, FileLock] = {}
+    def __init__(self, db: Database) -> None:
+        self._db, self._backend = db, db.backend
+        self._held: set[str] = set()
+        self._dropped = asyncio.Event()
+        db.on_drop(self._drop)
 
-    def take(self, name: str) -> bool:
-        lock = FileLock(self._folder / name, thread_local=False)
-        try:
-            lock.acquire(blocking=False)
-        except Timeout:
+    def holds(self, name: str) -> bool:
+        return name in self._held
+
+    async def take(self, name: str) -> bool:
+        def note(taken: bool) -> None:
+            if taken:
+                self._held.add(name)
+
+        if not self.holds(name):
+            await self._db.write(partial(self._backend.take, lock=name), note)
+        return self.holds(name)
+
+    async def is_held(self, name: str) -> bool:
+        return self.holds(name) or await self._db.read(partial(self._backend.is_held, lock=name))
+
+    async def is_gone(self, name: str) -> bool:
+        """Its holder has died, rather than being in the middle of reconnecting."""
+        if await self.is_held(name):
             return False
-        self._held[name] = lock
-        return True
+        await asyncio.sleep(self._backend.lapse)
+        return not await self.is_held(name)
 
-    def is_held(self, name: str) -> bool:
-        if name in self._held:
-            return True
-        if not (self._folder / name).exists():
-            return False
-        try:
-            # The short wait outlasts another process that is only looking, as this one is.
-            with FileLock(self._folder / name, timeout=0.02, poll_interval=0.005):
-                return False
-        except Timeout:
-            return True
+    async def until_lost(self, name: str) -> None:
+        while self.holds(name):
+            self._dropped.clear()
+            await self._dropped.wait()
 
-    def forget(self, name: str) -> None:
-        """Clears away a dead process's file. The server's stays, or two could lock different files."""
-        if name != SERVER:
-            (self._folder / name).unlink(missing_ok=True)
-
-    def release_all(self) -> None:
-        while self._held:
-            name, lock = self._held.popitem()
-            lock.release()
-            self.forget(name)
+    def _drop(self) -> None:
+        self._held.discard(SERVER)
+        self._dropped.set()

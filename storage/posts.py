@@ -51,7 +51,7 @@ def roots_in_flight(db: Connection, lane: str) -> Sequence[str]:
 
 def of_kind(db: Connection, thread: str, what: str) -> list[tuple[str, str]]:
     """Each post's run and ref."""
-    query = select(_c.run_id, _c.ref).where(_c.thread == thread, _c.what == what)
+    query = select(_c.run_id, _c.ref).where(_c.thread == thread, _c.what == what).order_by(_c.number)
     return [(row.run_id, row.ref) for row in db.execute(query)]
 
 

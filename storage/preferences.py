@@ -7,7 +7,7 @@ from sqlalchemy import Connection, delete, insert, select
 
 from storage.tables import preferences
 
-Kind = Literal["persona", "defaults", "context", "channel", "thread", "workspace"]
+Kind = Literal["persona", "defaults", "context", "channel", "thread", "workspace", "server"]
 _c = preferences.c
 
 
@@ -22,7 +22,8 @@ def author(db: Connection, kind: Kind, name: str) -> str | None:
 
 
 def every(db: Connection, kind: Kind) -> dict[str, Any]:
-    return {row.name: json.loads(row.data) for row in db.execute(select(preferences).where(_c.kind == kind))}
+    rows = db.execute(select(preferences).where(_c.kind == kind).order_by(_c.name))
+    return {row.name: json.loads(row.data) for row in rows}
 
 
 def put(db: Connection, kind: Kind, name: str, value: Any, by: str, at: float) -> None:

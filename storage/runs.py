@@ -18,6 +18,11 @@ _UPDATE = update(runs).where(_c.id == bindparam("run"))
 _IN_THREAD = select(*_LEAN).where(_c.thread == bindparam("thread")).order_by(_c.number)
 _THREAD_AT = select(_c.thread).where(_c.channel == bindparam("channel"), _c.thread_ts == bindparam("ts"))
 _is_live = _c.status.in_(LIVE)
+_LIVE = (
+    select(_c.id, _c.kind, _c.served, _c.owner, _c.seq, _c.epoch, _c.behind)
+    .where(_is_live)
+    .order_by(_c.number + 0)
+)
 
 
 def get(db: Connection, run_id: str) -> RunRow | None:
@@ -52,7 +57,8 @@ def last_in(db: Connection, thread: str) -> str:
 
 
 def live(db: Connection) -> Sequence[RunRow]:
-    return db.execute(select(_c.id, _c.kind, _c.served, _c.owner).where(_is_live)).all()
+    """Oldest first. Whatever happens to a run moves its `seq`, `epoch` or `behind`."""
+    return db.execute(_LIVE).all()
 
 
 def count_live(db: Connection, starter: str) -> int:

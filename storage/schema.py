@@ -2,11 +2,9 @@
 
 from pathlib import Path
 
-from filelock import FileLock
-from sqlalchemy import Connection, Engine, inspect, text
+from sqlalchemy import Connection, inspect, text
 
 from storage.errors import StorageError
-from storage.locks import lock_folder
 
 MIGRATIONS = Path(__file__).parent / "migrations"
 
@@ -16,40 +14,35 @@ def revisions() -> list[str]:
     return sorted(file.name.split("_")[0] for file in (MIGRATIONS / "versions").glob("[0-9]*.py"))
 
 
-def upgrade(engine: Engine, path: Path) -> None:
-    with engine.connect() as connection:
-        if _is_current(connection, path):
-            return
-        with FileLock(lock_folder(path) / "migration"):
-            connection.exec_driver_sql("PRAGMA journal_mode = WAL")
-            connection.exec_driver_sql("BEGIN IMMEDIATE")
-            if not _is_current(connection, path):
-                _migrate(connection)
-            connection.commit()
-
-
-def _is_current(connection: Connection, path: Path) -> bool:
+def revision_of(connection: Connection, name: str) -> str | None:
+    """None for an empty database. One that this release does not know is refused."""
     tables = inspect(connection).get_table_names()
     if "moot_version" not in tables:
         if tables:
             raise StorageError(
-                f"{path} is another program's database, and was left alone. "
-                "Point MOOT_DATABASE_URL at a file of Moot's own."
+                f"{name} is another program's database, and was left alone. Give Moot one of its own."
             )
-        return False
+        return None
     found = connection.scalar(text("SELECT version_num FROM moot_version"))
     if found not in revisions():
         raise StorageError(
-            f"{path} was written by a newer Moot (format {found}), and was left alone. "
+            f"{name} was written by a newer Moot (format {found}), and was left alone. "
             "Upgrade Moot to open it."
         )
-    return bool(found == revisions()[-1])
+    return str(found)
 
 
-def _migrate(connection: Connection) -> None:
+def is_current(connection: Connection, name: str) -> bool:
+    return revision_of(connection, name) == revisions()[-1]
+
+
+def upgrade(connection: Connection, name: str, revision: str) -> None:
+    """In a transaction that shuts out other writers, one of which may just have done this."""
+    if is_current(connection, name):
+        return
     from alembic import command
     from alembic.config import Config
 
     config = Config(attributes={"connection": connection})
     config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
-    command.upgrade(config, "head")
+    command.upgrade(config, revision)

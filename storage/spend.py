@@ -30,12 +30,12 @@ def on_day(db: Connection, at: float) -> tuple[int, float]:
 
 def by_channel(db: Connection, channels: Collection[str], since: float) -> Sequence[Row[*tuple[Any, ...]]]:
     """Each channel's totals, the most tokens first."""
-    sums = ("calls", "input_tokens", "output_tokens", "priced_usd")
+    sums = (spend.c.calls, spend.c.input_tokens, spend.c.output_tokens, spend.c.priced_usd)
     query = select(
         runs.c.channel,
         func.count(case((runs.c.listed, runs.c.id)).distinct()).label("debates"),
         func.max(case((spend.c.unpriced, 1), else_=0)).label("unpriced"),
-        *(func.sum(spend.c[name]).label(name) for name in sums),
+        *(func.sum(column).cast(column.type).label(column.name) for column in sums),
     ).join_from(spend, runs, runs.c.id == spend.c.run_id)
     query = query.where(spend.c.at >= since, runs.c.channel.in_(channels)).group_by(runs.c.channel)
     return db.execute(query.order_by(func.sum(spend.c.input_tokens + spend.c.output_tokens).desc())).all()

@@ -1,6 +1,6 @@
 """The tables. Queries use them through SQLAlchemy Core, which costs a fraction of the ORM's CPU."""
 
-from sqlalchemy import Index
+from sqlalchemy import BigInteger, Index, Integer
 from sqlmodel import Field, SQLModel
 
 
@@ -272,3 +272,21 @@ schedules = metadata.tables["schedules"]
 slots = metadata.tables["slots"]
 loops = metadata.tables["loops"]
 absences = metadata.tables["absences"]
+TABLES = (
+    runs,
+    events,
+    texts,
+    messages,
+    posts,
+    spend,
+    days,
+    decisions,
+    preferences,
+    schedules,
+    slots,
+    loops,
+    absences,
+)
+
+for _column in (column for table in TABLES for column in table.c if isinstance(column.type, Integer)):
+    _column.type = Integer().with_variant(BigInteger(), "postgresql")

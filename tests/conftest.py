@@ -6,9 +6,32 @@ from playwright.async_api import async_playwright
 
 from handlers.cli.show import MANIFEST
 from handlers.playground.server import Playground
+from tests.support import databases, postgres
 from tests.support.model_server import ModelServer
 from tests.support.panel import scripted
 from tests.support.shell import Shell
+
+
+def pytest_addoption(parser):
+    parser.addoption("--postgres", action="store_true", help="Run on PostgreSQL in place of SQLite.")
+
+
+def pytest_generate_tests(metafunc):
+    if mark := metafunc.definition.get_closest_marker("databases"):
+        metafunc.parametrize("database_kind", mark.args or ("sqlite", "postgresql"), indirect=True)
+
+
+@pytest.fixture(autouse=True)
+def database_kind(request, monkeypatch):
+    kind = getattr(request, "param", "postgresql" if request.config.getoption("postgres") else "sqlite")
+    if kind == "postgresql":
+        if postgres.programs() is None:
+            pytest.skip("PostgreSQL is not installed")
+        # With no file to lie beside, the token and the socket go to the data folder.
+        monkeypatch.setenv("XDG_DATA_HOME", str(request.getfixturevalue("tmp_path")))
+    monkeypatch.setattr(databases, "kind", kind)
+    yield kind
+    databases.drop_all()
 
 
 @pytest.fixture

@@ -33,6 +33,7 @@ _NAMES = (
 _QUOTES = "\"'“”„‘’"
 _NAME = re.compile(r"[A-Za-z_][\w.-]*+")
 _REFERENCE = re.compile(r"\$\{(\w++)(?::-([^${}]*+))?+\}")
+_POSTGRES = re.compile(r"postgres(?:ql)?(?:\+\w+)?://", re.IGNORECASE)
 _MAX_EXPANSION = 1_000_000
 
 
@@ -103,9 +104,7 @@ def load_settings(environ: Mapping[str, str] | None = None, dotenv: Path = Path(
         openai_api_key=get("OPENAI_API_KEY"),
         openai_base_url=get("OPENAI_BASE_URL"),
         model=model,
-        database_url=f"sqlite:///{at_home(database.removeprefix('sqlite:///'))}"
-        if database
-        else _default_database(),
+        database_url=_database(database) if database else _default_database(),
         config_path=Path(at_home(config)) if config else None,
         host=get("MOOT_HOST", Settings.host),
         port=int(get("MOOT_PORT", Settings.port)),
@@ -113,6 +112,12 @@ def load_settings(environ: Mapping[str, str] | None = None, dotenv: Path = Path(
         url=get("MOOT_URL", "").rstrip("/") or None,
         variables=variables,
     )
+
+
+def _database(url: str) -> str:
+    if postgres := _POSTGRES.match(url):
+        return f"postgresql://{url[postgres.end() :]}"
+    return f"sqlite:///{at_home(url.removeprefix('sqlite:///'))}"
 
 
 def at_home(path: str) -> str:
@@ -205,8 +210,11 @@ def _problem(name: str, value: str) -> str | None:
             return "is not an http or https URL. Write it like `http://localhost:11434/v1`."
         case "MOOT_URL" if not is_web_address(value) or any(char in value for char in "@?#"):
             return "is not a server's address. Write it like `https://moot.example.com`, with no login."
-        case "MOOT_DATABASE_URL" if not value.startswith("sqlite:///") or value == "sqlite:///":
-            return "is not a SQLite URL. Write it like `sqlite:///moot.db` or `sqlite:////var/lib/moot.db`."
+        case "MOOT_DATABASE_URL" if not (_POSTGRES.match(value) or re.match("sqlite:///.", value)):
+            return (
+                "is not a database's URL. Write it like `sqlite:///moot.db`, `sqlite:////var/lib/moot.db` "
+                "or `postgresql://user:password@host/moot`."
+            )
         case "MOOT_PORT" if not (re.fullmatch(r"[0-9]{1,5}", value) and int(value) <= 65_535):
             return "is not a port. Write a whole number up to 65535, such as `3000`."
         case "MOOT_HOST" if not re.fullmatch(r"[\w.:%-]++", value) or value.count(":") == 1:

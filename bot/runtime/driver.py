@@ -43,6 +43,7 @@ class Host(Protocol):
 class _Step:
     state: State
     epoch: int
+    behind: int
     history: list[State]
     deadline: float | None
     hearing: bool
@@ -53,6 +54,8 @@ class Driver:
         self.run_id, self._host = run_id, host
         self.last_change: Change | None = None
         """Its own commits need not wake it."""
+        self.seen = (0, 0, 0)
+        """The run's `seq`, `epoch` and `behind` after its last step."""
         self._epoch: int | None = None
         self._woken = asyncio.Event()
         self._attempts: dict[int, tuple[Attempt, asyncio.Task[None]]] = {}
@@ -90,7 +93,7 @@ class Driver:
         if step is None:
             await self._break_off()
             return False
-        self._epoch = step.epoch
+        self._epoch, self.seen = step.epoch, (step.state.seq, step.epoch, step.behind)
         self._launch(step)
         if step.state.end and not self._attempts:
             return False
@@ -119,7 +122,8 @@ class Driver:
             attempt.record(change, state)
         if state.stop:
             change.append(state, *(abandon(c) for c in state.calls.values() if c.id not in self._attempts))
-        hearing = state.origin.channel is None or (self._host.connected and not row.behind)
+        hears_slack = self._host.connected and self._host.locate is not None
+        hearing = state.origin.channel is None or (hears_slack and not row.behind)
         world = World(change.now, hearing, day_cap(change, self._host.config.limits))
         while new := next_events(state, world):
             change.append(state, *new)
@@ -127,7 +131,7 @@ class Driver:
         running = self._attempts.keys() - {attempt.call.id for attempt in done}
         fresh = bool(state.calls.keys() - running)
         deadline = None if state.end else next_deadline(state, change.now)
-        return _Step(state, epoch, change.history(state) if fresh else [], deadline, hearing)
+        return _Step(state, epoch, row.behind, change.history(state) if fresh else [], deadline, hearing)
 
     def _launch(self, step: _Step) -> None:
         host, state = self._host, step.state

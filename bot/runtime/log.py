@@ -1,7 +1,7 @@
 """The event log, as the rest of the runtime reads and changes it."""
 
 import asyncio
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from typing import TypeVar
 
@@ -43,6 +43,11 @@ class Log:
             return change, result
 
         return (await self.db.write(transaction, lambda done: self._committed(done[0])))[1]
+
+    def keep_only(self, live: Collection[str]) -> None:
+        """Forgets the runs that other processes have ended."""
+        for run_id in [run_id for run_id in self._cache if run_id not in live]:
+            del self._cache[run_id]
 
     def listen(self, listener: Listener) -> None:
         self._listeners.append(listener)

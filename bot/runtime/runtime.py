@@ -26,8 +26,10 @@ from bot.runtime.lookups import built_in_tools
 from bot.runtime.starts import Request
 from bot.tools.kit import Kit
 from storage import runs
+from storage.backend import SERVER
 from storage.database import Database
-from storage.locks import SERVER, Locks
+from storage.errors import StorageError
+from storage.locks import Locks
 
 OWNER_CHECK_SECONDS = 2
 STOP_SECONDS = 5
@@ -42,7 +44,7 @@ class Runtime:
         self.id = secrets.token_hex(8)
         self.config, self.clock = config, clock
         self.log = Log(db, clock)
-        self.locks = Locks(db.path)
+        self.locks = Locks(db)
         self.models = Models(config.providers, clock, platformdirs.user_cache_path("moot"))
         self.kit = Kit(config.functions, config.mcp_servers, built_in_tools(self))
         self.attendant = Attendant(self.log)
@@ -51,9 +53,12 @@ class Runtime:
         self.connected = False
         """Slack's events are reaching this process."""
         self.locate: Callable[[State], Awaitable[e.Located | e.Ended]] | None = None
-        """Set while this process is the server."""
+        """Set while this process is the server that leads."""
+        self.serving = False
+        """This process is a server, whether it leads or not."""
         self._drivers: dict[str, tuple[Driver, asyncio.Task[None]]] = {}
         self._closing = False
+        self._news = asyncio.Event()
         self.log.listen(self._changed)
 
     @classmethod
@@ -63,20 +68,21 @@ class Runtime:
     ) -> AsyncIterator["Runtime"]:
         db = await Database.open(database_url)
         runtime = cls(db, config, clock or Clock())
+        watching = asyncio.create_task(runtime._watch())
         try:
             await runtime.reap()
             yield runtime
         finally:
+            watching.cancel()
             await runtime.halt()
             await runtime.models.close()
             await runtime.kit.close()
             await db.close()
-            runtime.locks.release_all()
 
     async def check(self, request: Request) -> Spec:
         """The request with its defaults filled in, or a Refusal."""
         spec = await self.log.view(partial(starts.resolve, request=request, config=self.config))
-        if request.channel and not self.locate:
+        if request.channel and not self.serving:
             await self.need_server("`--channel`")
         elif spec.pattern == "manual" and not (request.channel or has_terminal()):
             raise BadField(
@@ -96,7 +102,7 @@ class Runtime:
             raise Refusal(problem or next(filter(None, problems)))
 
     async def need_server(self, what: str) -> None:
-        if self.locate is None and not await asyncio.to_thread(self.locks.is_held, SERVER):
+        if not self.serving and not await self.locks.is_held(SERVER):
             raise Refusal(
                 f"{what} needs a running server for Slack. Start `moot serve` with the same database."
             )
@@ -109,8 +115,8 @@ class Runtime:
 
     async def launch(self, create: Create, *, served: bool) -> State:
         owner = None if served else self.id
-        if owner and not self.locks.is_held(owner):
-            self.locks.take(owner)
+        if owner:
+            await self.locks.take(owner)
         state = await self.log.change(lambda change: create(change, owner=owner))
         if owner:
             self.drive(state.id)
@@ -138,7 +144,7 @@ class Runtime:
     async def see_stopped(self, state: State) -> State:
         """Gives a run that was told to stop a moment to do so. With no server, nobody else would end it."""
         served = state.origin.channel or state.origin.served
-        if served and not await asyncio.to_thread(self.locks.is_held, SERVER):
+        if served and not self.serving and await self.locks.is_gone(SERVER):
             await self.log.change(partial(_end, [state.id], cancellation(state)))
         with suppress(TimeoutError):
             async with asyncio.timeout(STOP_SECONDS), aclosing(self.follow(state.id)) as states:
@@ -161,10 +167,9 @@ class Runtime:
         """Ends the runs of commands that were killed, which nobody else will drive."""
         live = await self.log.db.read(runs.live)
         for owner in {row.owner for row in live if not row.served}:
-            if not await asyncio.to_thread(self.locks.is_held, owner):
+            if await self.locks.is_gone(owner):
                 end = e.Ended(type="failed", error="The command that was running it was killed.")
                 await self.log.change(partial(_end, [row.id for row in live if row.owner == owner], end))
-                self.locks.forget(owner)
 
     async def break_off(self, run_id: str) -> None:
         """Cancels one of this process's own runs at once."""
@@ -183,9 +188,23 @@ class Runtime:
             task.cancel()
         await asyncio.gather(*tasks, return_exceptions=True)
 
+    async def _watch(self) -> None:
+        """After another process's commit, wakes only the runs that it touched."""
+        while await self._news.wait():
+            self._news.clear()
+            try:
+                live = {row.id: row for row in await self.log.db.read(runs.live)}
+            except StorageError:
+                self.wake_all()
+                continue
+            self.log.keep_only(live)
+            for run_id, (driver, _) in self._drivers.items():
+                if (row := live.get(run_id)) is None or (row.seq, row.epoch, row.behind) != driver.seen:
+                    driver.wake()
+
     def _changed(self, change: Change | None) -> None:
         if change is None:
-            return self.wake_all()
+            return self._news.set()
         for state in change.touched.values():
             if driven := self._drivers.get(state.id):
                 if state.asks and not (state.origin.channel or state.origin.served):

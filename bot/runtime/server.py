@@ -1,13 +1,19 @@
-"""The one process that talks to Slack: it drives every run with a channel, posts, and catches up."""
+"""A process that talks to Slack.
+
+Every server takes events and requests. The one that leads also drives the runs, posts, fires schedules
+and catches up.
+"""
 
 import asyncio
 import logging
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Coroutine
 from functools import partial
+from typing import Any
 
 from bot.discussion.steps import World, next_events
 from bot.runtime.change import Change
 from bot.runtime.codec import KIND
+from bot.runtime.gaps import DAY, Gaps
 from bot.runtime.intake import Intake
 from bot.runtime.opening import locate
 from bot.runtime.posting import Posting
@@ -17,19 +23,18 @@ from bot.slack.errors import SlackError
 from bot.slack.outbox import Outbox
 from bot.slack.workspace import Workspace
 from storage import events, runs
+from storage.backend import SERVER
 from storage.errors import Unavailable
-from storage.locks import SERVER
 
 logger = logging.getLogger(__name__)
 
-DAY = 86_400
-CATCH_UP_DAYS = 7
-"""After a gap, threads whose last run ended within this are read too."""
-STALLED_DAYS = 90
+STAND_BY_SECONDS = 0.5
 RETRY_SECONDS = 5
 
 Chore = Callable[[], Awaitable[float | None]]
 """Does what is due, and returns when to come back unless the log changes first."""
+Duty = Callable[[], Coroutine[Any, Any, None]]
+"""Runs for as long as the server leads."""
 
 
 class Server:
@@ -39,6 +44,9 @@ class Server:
         self._log, self._clock = runtime.log, runtime.clock
         self.posting = Posting(runtime.log)
         self._outbox = Outbox(runtime.log.db, workspace.api, self.posting, runtime.clock)
+        self.gaps = Gaps(runtime)
+        runtime.serving, runtime.other_sources = True, partial(other_sources, workspace.directory)
+        self._duties: list[Duty] = [self._outbox.run, self.gaps.watch_others]
         self._chores: list[tuple[Chore, Callable[[Change], bool]]] = [
             (self._adopt, lambda change: False),
             (self._catch_up, lambda change: change.fell_behind or _has_moved_in(change)),
@@ -49,49 +57,51 @@ class Server:
     def add_chore(self, chore: Chore, rings: Callable[[Change], bool]) -> None:
         self._chores.append((chore, rings))
 
-    async def take_over(self) -> None:
-        """Waits until no other server has this database."""
-        # Two tries, since a command that only looks at the lock holds it for an instant.
-        for pause in (0.1, 0.1):
-            if self.runtime.locks.take(SERVER):
-                break
-            await asyncio.sleep(pause)
-        else:
-            logger.warning(
-                "Another server has this database. This one stands by, and takes over when it ends."
-            )
-            while not self.runtime.locks.take(SERVER):  # noqa: ASYNC110
-                await asyncio.sleep(1)
-        self.runtime.other_sources = partial(other_sources, self.workspace.directory)
-        self.runtime.locate = partial(locate, self.runtime, self.workspace)
+    def add_duty(self, duty: Duty) -> None:
+        self._duties.append(duty)
+
+    async def _claim(self) -> bool:
+        """Takes the lead if no other server has it."""
+        try:
+            return await self.runtime.locks.take(SERVER)
+        except Unavailable:
+            return False
 
     async def run(self) -> None:
         """Until cancelled."""
         self._log.listen(lambda change: self._outbox.wake() if change is None or change.posted else None)
         async with asyncio.TaskGroup() as tasks:
-            tasks.create_task(self._outbox.run())
+            tasks.create_task(self.gaps.store())
+            while True:
+                await self._stand_by()
+                leading = tasks.create_task(self._lead())
+                await self.runtime.locks.until_lost(SERVER)
+                logger.warning("The connection to the database was lost. Nothing is posted until it is back.")
+                # Runs go on being driven, so that no call is wasted. Their epochs tell if another has them.
+                self.runtime.locate = None
+                self._outbox.grace = 0
+                leading.cancel()
+                await asyncio.wait([leading])
+
+    async def _stand_by(self) -> None:
+        tries = 0
+        while not await self._claim():
+            # Not at once, since a command that only looks at the lock holds it for an instant.
+            if (tries := tries + 1) == 2:
+                logger.info("This server takes events and requests, and leads once no other does.")
+            await asyncio.sleep(STAND_BY_SECONDS)
+        if tries >= 2:
+            logger.info("This server leads now.")
+
+    async def _lead(self) -> None:
+        self.gaps.note()
+        self.runtime.locate = partial(locate, self.runtime, self.workspace)
+        self.runtime.wake_all()
+        async with asyncio.TaskGroup() as tasks:
+            for duty in self._duties:
+                tasks.create_task(duty())
             for chore, rings in self._chores:
                 tasks.create_task(self._keep_doing(chore, rings))
-
-    async def connected(self) -> None:
-        """Events arrive from here on. Slack replays none from before, so the threads are read."""
-
-        def mark(change: Change) -> None:
-            runs.mark_gap(change.db, change.now - CATCH_UP_DAYS * DAY, change.now - STALLED_DAYS * DAY)
-            change.fell_behind = True
-
-        while True:
-            try:
-                await self._log.change(mark)
-                break
-            except Unavailable as error:
-                logger.warning("%s", error)
-                await self._clock.sleep(1)
-        self.runtime.connected = True
-        self.runtime.wake_all()
-
-    def disconnected(self) -> None:
-        self.runtime.connected = False
 
     async def _keep_doing(self, chore: Chore, rings: Callable[[Change], bool]) -> None:
         with self._log.bell(rings) as bell:

@@ -88,7 +88,8 @@ class View:
         return history[::-1]
 
     def _fold(self, row: RunRow) -> State:
-        cached = self._cache.get(row.id)
+        # Another process may have ended it, and erased its texts since.
+        cached = None if row.ended_at else self._cache.get(row.id)
         state = cached.copy() if cached else None
         if state is None or state.seq < row.seq:
             for stored in events.after(self.db, row.id, state.seq if state else 0):

@@ -77,7 +77,7 @@ async def _database(settings: Settings) -> str:
         await database.write(lambda db: preferences.remove(db, "persona", ""))
     finally:
         await database.close()
-    return str(database.path)
+    return database.backend.name
 
 
 async def _slack(settings: Settings) -> AsyncIterator[Check]:

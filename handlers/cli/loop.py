@@ -106,24 +106,23 @@ async def _validate(file: str, as_json: bool) -> int:
 
 def _personas() -> "Personas":
     """Opening the runtime would create the database, migrate it and end orphaned runs."""
-    from sqlalchemy import URL, NullPool, create_engine
-    from sqlalchemy.exc import DBAPIError
+    from contextlib import closing
 
     from bot.config.file import load_config
     from bot.config.settings import load_settings
     from bot.discussion.persona import Persona
-    from storage import preferences
-    from storage.database import sqlite_path
+    from storage import preferences, schema
+    from storage.backend import backend_for
+    from storage.database import snapshot
+    from storage.errors import StorageError
 
     settings = load_settings()
-    configured, path = load_config(settings).personas, sqlite_path(settings.database_url)
-    if not path.exists():
-        return configured
-    url = URL.create("sqlite", database=path.as_uri(), query={"mode": "ro", "uri": "true"})
+    configured, added = load_config(settings).personas, {}
     try:
-        with create_engine(url, poolclass=NullPool).connect() as db:
-            added = preferences.every(db, "persona")
-    except DBAPIError as error:
-        complain(f"Personas made in Slack are left out, as {path} cannot be read: {error.orig}.", 0)
-        return configured
+        with closing(backend_for(settings.database_url)) as backend:
+            if backend.exists():
+                with snapshot(backend) as db:
+                    added = preferences.every(db, "persona") if schema.revision_of(db, backend.name) else {}
+    except StorageError as error:
+        complain(f"Personas made in Slack are left out. {error}", 0)
     return {**{name: Persona.model_validate(data) for name, data in added.items()}, **configured}

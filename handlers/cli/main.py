@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from handlers.cli import decisions, demo, discussion, doctor, evaluate, loop, mcp, serve, standup
+from handlers.cli import backup, decisions, demo, discussion, doctor, evaluate, loop, mcp, serve, standup
 from handlers.cli.shell import group
 
 app = group("Moot helps a team decide: a panel debates in Slack, people join in, and the decision is kept.")
@@ -18,6 +18,8 @@ app.command()(serve.serve)
 app.command()(doctor.doctor)
 app.command()(mcp.mcp)
 app.command("eval")(evaluate.evaluate)
+app.command()(backup.backup)
+app.command()(backup.restore)
 app.add_typer(discussion.app, name="discussion")
 app.add_typer(standup.app, name="standup")
 app.add_typer(loop.app, name="loop")

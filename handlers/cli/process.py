@@ -5,6 +5,7 @@ import logging
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from dataclasses import dataclass
+from functools import partial
 
 from aiohttp import web
 from slack_bolt.async_app import AsyncApp
@@ -104,11 +105,13 @@ async def identify(api: SlackApi, clock: Clock, attempts: int = GREETINGS) -> No
 
 
 async def _work(server: Server, bolt: AsyncApp, served: web.AppRunner, app_token: str | None) -> None:
-    await server.take_over()
+    server.add_duty(partial(listen_locally, served, socket_path(server.runtime.log.db.path)))
     try:
         async with asyncio.TaskGroup() as tasks:
             tasks.create_task(server.run())
-            tasks.create_task(listen_locally(served, socket_path(server.runtime.log.db.path)))
-            tasks.create_task(listen(bolt, server, app_token) if app_token else server.connected())
+            if app_token:
+                tasks.create_task(listen(bolt, server, app_token))
+            else:
+                server.gaps.connected()
     except* Refusal as refusals:
         raise refusals.exceptions[0] from None

@@ -3,13 +3,14 @@
 import json
 import re
 import sys
-from collections.abc import Coroutine
-from contextlib import AbstractAsyncContextManager
+from collections.abc import Coroutine, Iterator
+from contextlib import AbstractAsyncContextManager, contextmanager
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 if TYPE_CHECKING:
+    from bot.config.settings import Settings
     from bot.runtime.runtime import Runtime
 
 NO_RESULT, BAD_INPUT, UNEXPECTED = 1, 2, 3
@@ -65,9 +66,15 @@ def run(work: Coroutine[Any, Any, int | None], *, stopped: int = NO_RESULT) -> N
 
 def open_runtime() -> AbstractAsyncContextManager["Runtime"]:
     from bot.config.file import load_config
+    from bot.runtime.runtime import Runtime
+
+    settings = local_settings()
+    return Runtime.open(settings.database_url, load_config(settings))
+
+
+def local_settings() -> "Settings":
     from bot.config.settings import load_settings
     from bot.discussion.errors import Refusal
-    from bot.runtime.runtime import Runtime
 
     settings = load_settings()
     if settings.url:
@@ -75,7 +82,21 @@ def open_runtime() -> AbstractAsyncContextManager["Runtime"]:
             "This command works on the database itself, and MOOT_URL names a remote server. "
             "Run it where the server runs, with MOOT_URL unset."
         )
-    return Runtime.open(settings.database_url, load_config(settings))
+    return settings
+
+
+@contextmanager
+def interruptible() -> Iterator[None]:
+    """For work that never awaits, and so could not be cancelled."""
+    import asyncio
+    import signal
+
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, signal.default_int_handler)
+    try:
+        yield
+    except KeyboardInterrupt:
+        raise asyncio.CancelledError from None
 
 
 def is_remote() -> bool:

@@ -13,6 +13,7 @@ from bot.discussion.errors import Refusal
 from bot.runtime.server import Server
 from bot.slack.api import Json, SlackApi
 from bot.slack.errors import Refused, SlackError
+from storage.errors import Unavailable
 
 logger = logging.getLogger(__name__)
 
@@ -83,18 +84,20 @@ class _Connection(SocketModeClient):
     async def _lose(self, *_: object) -> None:
         if not self._lost.is_set():
             self._lost.set()
-            self._server.disconnected()
+            self._server.gaps.disconnected()
 
     async def _greet(self, _: object, message: Json, __: object) -> None:
         if message.get("type") != "hello" or self._lost.is_set():
             return
-        if message.get("num_connections", 1) > 1:
-            logger.warning(
-                "Slack counts %s connections with this app token. If another Moot with another database "
-                "has one, it takes some of the events: stop it.",
-                message["num_connections"],
-            )
-        await self._server.connected()
+        self._server.gaps.connected()
+        count = message.get("num_connections", 1)
+        with suppress(Unavailable):
+            if count > 1 and count > 1 + len(await self._server.gaps.others()):
+                logger.warning(
+                    "Slack counts %s connections with this app token. If another Moot with another database "
+                    "has one, it takes some of the events: stop it.",
+                    count,
+                )
 
     async def _dispatch(self, _: object, request: SocketModeRequest) -> None:
         began = asyncio.get_running_loop().time()

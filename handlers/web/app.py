@@ -27,12 +27,12 @@ def web_app(server: Server, bolt: AsyncApp | None, token: Token) -> web.Applicat
 
     async def health(_: web.Request) -> web.Response:
         runtime = server.runtime
-        slack = "connected" if runtime.connected else "connecting" if runtime.locate else "standby"
+        about = {"slack": "connected" if runtime.connected else "connecting", "leads": bool(runtime.locate)}
         try:
             await runtime.log.db.read(runs.next_wake)
         except StorageError:
-            return web.json_response({"status": "database unavailable", "slack": slack}, status=503)
-        return web.json_response({"status": "ok", "slack": slack})
+            return web.json_response({"status": "database unavailable", **about}, status=503)
+        return web.json_response({"status": "ok", **about})
 
     async def slack_events(request: web.Request) -> web.Response:
         assert bolt

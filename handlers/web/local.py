@@ -36,6 +36,7 @@ async def listen_locally(runner: web.AppRunner, path: Path) -> None:
 
 
 def _bind(path: Path) -> socket.socket:
+    path.parent.mkdir(parents=True, exist_ok=True)
     if path.is_socket():
         path.unlink()
     bound = socket.socket(socket.AF_UNIX)

@@ -49,6 +49,7 @@ def load_token(given: str | None, database: Path) -> Token:
     file = database.with_name(f"{database.name}.token")
     try:
         if not file.exists():
+            file.parent.mkdir(parents=True, exist_ok=True)
             _generate(file)
         if file.stat().st_mode & 0o077:
             file.chmod(0o600)

@@ -15,7 +15,7 @@ FORMULA = '=HYPERLINK("x") or <b>[not](y)</b>?'
 async def office(tmp_path, moot):
     """Sam dissented from a verdict that Kim then overrode; another is only recommended."""
     office = await Office(tmp_path).open()
-    moot.env["MOOT_DATABASE_URL"] = f"sqlite:///{office.runtime.log.db.path}"
+    moot.env["MOOT_DATABASE_URL"] = office.database_url
     thread = await recommended(office, TOPIC)
     await thread.click(SAM, "Vote: Yes")
     await thread.say(KIM, "RESULT: no — we have no DBA")

@@ -70,7 +70,11 @@ async def test_health_is_open_and_slacks_endpoint_needs_a_signature(tmp_path):
     office = await Office(tmp_path, "http").open()
     try:
         async with aiohttp.ClientSession(office.process.url) as http:
-            assert await (await http.get("/healthz")).json() == {"status": "ok", "slack": "connected"}
+            assert await (await http.get("/healthz")).json() == {
+                "status": "ok",
+                "slack": "connected",
+                "leads": True,
+            }
             forged = {"command": "/debate", "text": "Ship?", "user_id": ALEX, "channel_id": GENERAL}
             assert (await http.post("/slack/events", data=forged)).status == 401
             assert (await http.post("/slack/events", data=b"{\xff")).status == 400

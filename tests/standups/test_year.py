@@ -14,6 +14,7 @@ from bot.runtime.slots import GRACE, fire_due
 from bot.standups import book, firing
 from storage import runs, schedules
 from tests.support.clock import SkippingClock
+from tests.support.databases import database_url
 
 START, END = (datetime.fromisoformat(f"{year}-01-01T00:00Z").timestamp() for year in (2027, 2028))
 RULES = {
@@ -36,7 +37,7 @@ def expected(zone, at, weekdays):
 
 @pytest.mark.parametrize("seed", [1])
 async def test_every_slot_fires_once_or_is_recorded_as_missed(tmp_path, seed):
-    chance, clock, url = random.Random(seed), SkippingClock(START), f"sqlite:///{tmp_path}/moot.db"
+    chance, clock, url = random.Random(seed), SkippingClock(START), database_url(tmp_path)
     fire, outages = partial(firing.fire, CONFIG), []
     async with Runtime.open(url, CONFIG, clock) as rival:
         for name, (when, zone, *_) in RULES.items():

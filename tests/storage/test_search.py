@@ -1,19 +1,25 @@
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
-from sqlalchemy import create_engine, text
+from sqlalchemy import text
 
-from storage import decisions, schema, search
+from storage import decisions, search
+from storage.backend import backend_for
+from storage.search import fts5
+from storage.search.index import PER_TERM, WINDOW
+from tests.support.databases import database_url
+
+pytestmark = pytest.mark.databases
 
 
 @pytest.fixture
 def db(tmp_path):
-    engine = create_engine(f"sqlite:///{tmp_path}/moot.db", connect_args={"isolation_level": None})
-    schema.upgrade(engine, tmp_path / "moot.db")
-    with engine.connect() as connection:
-        connection.execute(text("PRAGMA synchronous = OFF"))
+    backend = backend_for(database_url(tmp_path))
+    backend.prepare()
+    with backend.engine.connect() as connection:
+        backend.begin(connection)
         yield connection
-    engine.dispose()
+    backend.close()
 
 
 def put(db, topic, **fields):
@@ -77,11 +83,11 @@ def test_headings_outrank_texts_and_what_is_superseded_comes_last(db):
     ]
 
 
-@pytest.mark.parametrize("few", [0, search.FEW])
+@pytest.mark.parametrize("few", [0, fts5.FEW])
 def test_newer_matches_elsewhere_crowd_out_no_channel(db, monkeypatch, few):
-    monkeypatch.setattr(search, "FEW", few)
+    monkeypatch.setattr(fts5, "FEW", few)
     put(db, "Kafka?", channel="C2")
-    for number in range(search.WINDOW + 1):
+    for number in range(WINDOW + 1):
         put(db, f"Kafka {number}?")
     assert found(db, "kafka", ["C2"]) == ["Kafka?"] and found(db, "kafka", []) == []
 
@@ -91,7 +97,8 @@ def test_the_index_follows_changes(db):
     put(db, "Queues?", why="Rabbit")
     assert found(db, "kafka") == found(db, "贵") == [] and found(db, "rabbit") == ["Queues?"]
     db.execute(text("DELETE FROM decisions"))
-    assert db.execute(text("SELECT rowid FROM search_texts('rabbit')")).all() == []
+    put(db, "Caches?")
+    assert found(db, "rabbit") == []
 
 
 @pytest.mark.parametrize(
@@ -113,7 +120,7 @@ def test_recall_wants_a_like_topic(db, earlier, topic, is_related):
 
 def test_an_old_decision_is_recalled_though_one_of_its_terms_has_become_common(db):
     put(db, "Kafka for billing alerts?")
-    for number in range(search.PER_TERM):
+    for number in range(PER_TERM):
         put(db, f"Billing {number}?", standing="recommended")
     assert recalled(db, "Kafka for billing reports?") == ["Kafka for billing alerts?"]
 

@@ -15,6 +15,7 @@ from handlers.playground.server import Playground
 from handlers.playground.text import visible
 from storage import posts, runs
 from tests.support.clock import SkippingClock
+from tests.support.databases import database_url
 from tests.support.model_server import ModelServer
 from tests.support.panel import scripted, speaker
 
@@ -26,6 +27,7 @@ TOPIC = "Should we move to Postgres?"
 class Office:
     def __init__(self, folder, transport="socket", clock=None):
         self.folder, self.transport = folder, transport
+        self.database_url = database_url(folder)
         self.clock = clock or SkippingClock()
         self.slack = Playground(MANIFEST, self.clock.now)
         self.model = ModelServer(self._answer)
@@ -49,6 +51,7 @@ class Office:
 
     async def start(self):
         settings = connected_to(self.slack, Settings(variables=self.variables), self.folder)
+        settings = replace(settings, database_url=self.database_url)
         if self.transport == "http":
             settings = replace(settings, slack_app_token=None, slack_signing_secret=self.slack.signing_secret)
         providers = {**self.config.providers, DEFAULT: Provider(base_url=self.model.url, model="gpt-4o-mini")}
@@ -56,7 +59,7 @@ class Office:
         self.process = await self._stack.enter_async_context(running(settings, config, self.clock))
         if self.transport == "http":
             self.slack.request_url = f"{self.process.url}/slack/events"
-        await self.until(lambda: self.runtime.connected)
+        await self.until(lambda: self.runtime.connected and self.runtime.locate)
 
     async def stop(self):
         await self._stack.aclose()

@@ -7,6 +7,8 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
+from tests.support.databases import database_url
+
 ROOT = Path(__file__).parents[2]
 
 
@@ -29,7 +31,8 @@ class Shell:
             "PATH": os.environ["PATH"],
             "PYTHONPATH": str(ROOT),
             "HOME": str(folder),
-            "MOOT_DATABASE_URL": f"sqlite:///{folder}/moot.db",
+            "XDG_DATA_HOME": str(folder),
+            "MOOT_DATABASE_URL": database_url(folder),
             "MOOT_PORT": "0",
             **variables,
         }

@@ -8,7 +8,8 @@ from bot.discussion.usage import Usage
 from bot.runtime import signoff
 from bot.runtime.agenda import Agenda
 from bot.runtime.change import Change
-from bot.runtime.server import DAY, Server
+from bot.runtime.gaps import DAY
+from bot.runtime.server import Server
 from bot.runtime.view import View
 from bot.slack.markup import clip
 from bot.slack.render import log

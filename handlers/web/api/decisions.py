@@ -14,6 +14,7 @@ from handlers.web.inputs import read_query
 from handlers.web.site import runtime_of
 from storage import decisions, search
 from storage.listing import newest_decisions
+from storage.search.index import WINDOW
 
 DECISIONS = "/api/decisions"
 
@@ -32,8 +33,8 @@ def matching(view: View, wanted: Search) -> dict[str, Any]:
     channels = spellings(view, wanted.channel.strip())
     if wanted.query.strip():
         # Matches are in order of rank, so here a cursor counts those already shown.
-        skipped = min(cursor or 0, search.WINDOW)
-        most = min(skipped + limit + 1, search.WINDOW)
+        skipped = min(cursor or 0, WINDOW)
+        most = min(skipped + limit + 1, WINDOW)
         rows = search.find(view.db, wanted.query, most, channels or None)[skipped:]
         following = str(skipped + limit) if len(rows) > limit else None
     else:

@@ -6,16 +6,57 @@ from alembic import op
 revision = "0001"
 down_revision = None
 
+# Text sorts by code point and numbers have 64 bits in PostgreSQL too.
+TEXT = sa.String().with_variant(sa.String(collation="C"), "postgresql")
+WHOLE = sa.Integer().with_variant(sa.BigInteger(), "postgresql")
+
 
 def upgrade() -> None:
     _tables()
     _schedules()
     if op.get_bind().dialect.name == "sqlite":
-        _search_indexes()
+        _sqlite_indexes()
+    else:
+        _postgresql_indexes()
 
 
-def _search_indexes() -> None:
+def _postgresql_indexes() -> None:
+    """Words are cut, folded and stemmed as SQLite's are, and none is a stop word."""
+    # A topic may be too long for a row of an index.
+    op.create_index("runs_for_lists", "runs", ["kind", "listed", "number"])
+    for statement in (
+        "CREATE TEXT SEARCH DICTIONARY search_stems (TEMPLATE = snowball, LANGUAGE = english)",
+        "CREATE TEXT SEARCH CONFIGURATION search_words (COPY = simple)",
+        "ALTER TEXT SEARCH CONFIGURATION search_words ALTER MAPPING FOR asciiword, word WITH search_stems",
+        # Bodies in this form are bound when they are made, so they work under any search path.
+        "CREATE FUNCTION search_plain(words text) RETURNS text IMMUTABLE RETURN normalize(regexp_replace("
+        r"regexp_replace(normalize(left(words, 100000), NFD), '[\u0300-\u036f]', '', 'g'), "
+        r"'[\x21-\x2f\x3a-\x40\x5b-\x60\x7b-\x7e]', ' ', 'g'), NFC)",
+        "CREATE FUNCTION search_query(words text, is_prefix boolean) RETURNS tsquery IMMUTABLE RETURN CAST("
+        "regexp_replace(CAST(phraseto_tsquery('search_words', search_plain(words)) AS text), "
+        "'''$', CASE WHEN is_prefix THEN ''':*' ELSE '''' END) AS tsquery)",
+    ):
+        op.execute(statement)
+    heading = "to_tsvector('search_words', search_plain(coalesce(split_heading, topic || ' ' || decision)))"
+    rest = "to_tsvector('search_words', search_plain(coalesce(split_rest, why || ' ' || body)))"
+    for column, words in {
+        "search_heading": heading,
+        "search_text": f"setweight({heading}, 'B') || {rest}",
+    }.items():
+        op.execute(f"ALTER TABLE decisions ADD {column} tsvector GENERATED ALWAYS AS ({words}) STORED")
+        op.execute(f"CREATE INDEX {column} ON decisions USING gin ({column})")
+
+
+def _sqlite_indexes() -> None:
     """Headings have an index of their own, since FTS5 filters by column only after reading every match."""
+    filtered = ["status", "decision", "channel", "created_at", "judge", "topic"]
+    op.create_index("runs_for_lists", "runs", ["kind", "listed", "number", *filtered])
+    # A run's topic never changes, and no run is deleted.
+    op.execute("CREATE VIRTUAL TABLE search_topics USING fts5(topic, content='', tokenize='trigram')")
+    op.execute(
+        "CREATE TRIGGER run_added AFTER INSERT ON runs "
+        "BEGIN INSERT INTO search_topics (rowid, topic) VALUES (new.number, new.topic); END"
+    )
     heading = "coalesce({row}.split_heading, {row}.topic || ' ' || {row}.decision)"
     rest = "coalesce({row}.split_rest, {row}.why || ' ' || {row}.body)"
     add = remove = ""
@@ -43,33 +84,33 @@ def _search_indexes() -> None:
 def _schedules() -> None:
     op.create_table(
         "schedules",
-        sa.Column("number", sa.Integer(), primary_key=True),
-        sa.Column("kind", sa.String(), nullable=False),
-        sa.Column("name", sa.String(), nullable=False),
-        sa.Column("channel", sa.String()),
-        sa.Column("owner", sa.String()),
-        sa.Column("schedule", sa.String(), nullable=False),
-        sa.Column("data", sa.String(), nullable=False),
-        sa.Column("paused", sa.String()),
+        sa.Column("number", WHOLE, primary_key=True),
+        sa.Column("kind", TEXT, nullable=False),
+        sa.Column("name", TEXT, nullable=False),
+        sa.Column("channel", TEXT),
+        sa.Column("owner", TEXT),
+        sa.Column("schedule", TEXT, nullable=False),
+        sa.Column("data", TEXT, nullable=False),
+        sa.Column("paused", TEXT),
         sa.Column("next_at", sa.Float()),
     )
     op.create_index("schedules_by_time", "schedules", ["kind", "next_at"])
     op.create_index("schedules_by_name", "schedules", ["kind", "name"])
     op.create_table(
         "slots",
-        sa.Column("number", sa.Integer(), primary_key=True),
-        sa.Column("schedule", sa.Integer(), nullable=False),
+        sa.Column("number", WHOLE, primary_key=True),
+        sa.Column("schedule", WHOLE, nullable=False),
         sa.Column("slot", sa.Float()),
         sa.Column("at", sa.Float(), nullable=False),
-        sa.Column("outcome", sa.String(), nullable=False),
-        sa.Column("detail", sa.String()),
-        sa.Column("run_id", sa.String()),
+        sa.Column("outcome", TEXT, nullable=False),
+        sa.Column("detail", TEXT),
+        sa.Column("run_id", TEXT),
     )
     op.create_index("slots_once", "slots", ["schedule", "slot"], unique=True)
     op.create_index("ix_slots_outcome", "slots", ["outcome"])
     op.create_table(
         "absences",
-        sa.Column("user", sa.String(), primary_key=True),
+        sa.Column("user", TEXT, primary_key=True),
         sa.Column("since", sa.Float(), primary_key=True),
         sa.Column("until", sa.Float(), nullable=False),
     )
@@ -78,28 +119,28 @@ def _schedules() -> None:
 def _tables() -> None:
     op.create_table(
         "days",
-        sa.Column("day", sa.String(), nullable=False),
-        sa.Column("tokens", sa.Integer(), nullable=False),
+        sa.Column("day", TEXT, nullable=False),
+        sa.Column("tokens", WHOLE, nullable=False),
         sa.Column("priced_usd", sa.Float(), nullable=False),
         sa.PrimaryKeyConstraint("day"),
     )
     op.create_table(
         "decisions",
-        sa.Column("number", sa.Integer(), nullable=False),
-        sa.Column("run_id", sa.String(), nullable=False),
-        sa.Column("thread", sa.String(), nullable=False),
-        sa.Column("channel", sa.String(), nullable=True),
-        sa.Column("topic", sa.String(), nullable=False),
-        sa.Column("decision", sa.String(), nullable=False),
-        sa.Column("why", sa.String(), nullable=False),
-        sa.Column("body", sa.String(), nullable=False),
-        sa.Column("standing", sa.String(), nullable=False),
-        sa.Column("by_name", sa.String(), nullable=True),
+        sa.Column("number", WHOLE, nullable=False),
+        sa.Column("run_id", TEXT, nullable=False),
+        sa.Column("thread", TEXT, nullable=False),
+        sa.Column("channel", TEXT, nullable=True),
+        sa.Column("topic", TEXT, nullable=False),
+        sa.Column("decision", TEXT, nullable=False),
+        sa.Column("why", TEXT, nullable=False),
+        sa.Column("body", TEXT, nullable=False),
+        sa.Column("standing", TEXT, nullable=False),
+        sa.Column("by_name", TEXT, nullable=True),
         sa.Column("at", sa.Float(), nullable=False),
-        sa.Column("link", sa.String(), nullable=True),
-        sa.Column("owners", sa.String(), nullable=True),
-        sa.Column("split_heading", sa.String(), nullable=True),
-        sa.Column("split_rest", sa.String(), nullable=True),
+        sa.Column("link", TEXT, nullable=True),
+        sa.Column("owners", TEXT, nullable=True),
+        sa.Column("split_heading", TEXT, nullable=True),
+        sa.Column("split_rest", TEXT, nullable=True),
         sa.PrimaryKeyConstraint("number"),
         sa.UniqueConstraint("run_id"),
     )
@@ -109,50 +150,50 @@ def _tables() -> None:
     op.create_index("ix_decisions_channel", "decisions", ["channel"])
     op.create_table(
         "events",
-        sa.Column("run_id", sa.String(), nullable=False),
-        sa.Column("seq", sa.Integer(), nullable=False),
+        sa.Column("run_id", TEXT, nullable=False),
+        sa.Column("seq", WHOLE, nullable=False),
         sa.Column("at", sa.Float(), nullable=False),
-        sa.Column("name", sa.String(), nullable=False),
-        sa.Column("version", sa.Integer(), nullable=False),
-        sa.Column("data", sa.String(), nullable=False),
-        sa.Column("text_key", sa.String(), nullable=True),
+        sa.Column("name", TEXT, nullable=False),
+        sa.Column("version", WHOLE, nullable=False),
+        sa.Column("data", TEXT, nullable=False),
+        sa.Column("text_key", TEXT, nullable=True),
         sa.PrimaryKeyConstraint("run_id", "seq"),
     )
     op.create_table(
         "loops",
-        sa.Column("name", sa.String(), nullable=False),
-        sa.Column("version", sa.Integer(), nullable=False),
-        sa.Column("definition", sa.String(), nullable=False),
+        sa.Column("name", TEXT, nullable=False),
+        sa.Column("version", WHOLE, nullable=False),
+        sa.Column("definition", TEXT, nullable=False),
         sa.Column("published_at", sa.Float(), nullable=False),
         sa.PrimaryKeyConstraint("name", "version"),
     )
     op.create_table(
         "messages",
-        sa.Column("team", sa.String(), nullable=False),
-        sa.Column("channel", sa.String(), nullable=False),
-        sa.Column("ts", sa.String(), nullable=False),
-        sa.Column("thread_ts", sa.String(), nullable=False),
-        sa.Column("version", sa.String(), nullable=False),
+        sa.Column("team", TEXT, nullable=False),
+        sa.Column("channel", TEXT, nullable=False),
+        sa.Column("ts", TEXT, nullable=False),
+        sa.Column("thread_ts", TEXT, nullable=False),
+        sa.Column("version", TEXT, nullable=False),
         sa.Column("deleted", sa.Boolean(), nullable=False),
         sa.PrimaryKeyConstraint("team", "channel", "ts"),
     )
     op.create_index("messages_by_thread", "messages", ["channel", "thread_ts"])
     op.create_table(
         "posts",
-        sa.Column("number", sa.Integer(), nullable=False),
-        sa.Column("id", sa.String(), nullable=False),
-        sa.Column("run_id", sa.String(), nullable=False),
-        sa.Column("thread", sa.String(), nullable=False),
-        sa.Column("what", sa.String(), nullable=False),
-        sa.Column("ref", sa.String(), nullable=False),
-        sa.Column("channel", sa.String(), nullable=True),
-        sa.Column("recipient", sa.String(), nullable=True),
-        sa.Column("note", sa.String(), nullable=True),
-        sa.Column("lane", sa.String(), nullable=True),
-        sa.Column("revision", sa.Integer(), nullable=False),
+        sa.Column("number", WHOLE, nullable=False),
+        sa.Column("id", TEXT, nullable=False),
+        sa.Column("run_id", TEXT, nullable=False),
+        sa.Column("thread", TEXT, nullable=False),
+        sa.Column("what", TEXT, nullable=False),
+        sa.Column("ref", TEXT, nullable=False),
+        sa.Column("channel", TEXT, nullable=True),
+        sa.Column("recipient", TEXT, nullable=True),
+        sa.Column("note", TEXT, nullable=True),
+        sa.Column("lane", TEXT, nullable=True),
+        sa.Column("revision", WHOLE, nullable=False),
         sa.Column("not_before", sa.Float(), nullable=False),
         sa.Column("attempted_at", sa.Float(), nullable=True),
-        sa.Column("ts", sa.String(), nullable=True),
+        sa.Column("ts", TEXT, nullable=True),
         sa.PrimaryKeyConstraint("number"),
         sa.UniqueConstraint("id"),
     )
@@ -160,43 +201,43 @@ def _tables() -> None:
     op.create_index("ix_posts_thread", "posts", ["thread"])
     op.create_table(
         "preferences",
-        sa.Column("kind", sa.String(), nullable=False),
-        sa.Column("name", sa.String(), nullable=False),
-        sa.Column("data", sa.String(), nullable=False),
-        sa.Column("set_by", sa.String(), nullable=False),
+        sa.Column("kind", TEXT, nullable=False),
+        sa.Column("name", TEXT, nullable=False),
+        sa.Column("data", TEXT, nullable=False),
+        sa.Column("set_by", TEXT, nullable=False),
         sa.Column("set_at", sa.Float(), nullable=False),
         sa.PrimaryKeyConstraint("kind", "name"),
     )
     op.create_table(
         "runs",
-        sa.Column("number", sa.Integer(), nullable=False),
-        sa.Column("id", sa.String(), nullable=False),
-        sa.Column("kind", sa.String(), nullable=False),
-        sa.Column("request_key", sa.String(), nullable=True),
-        sa.Column("status", sa.String(), nullable=False),
+        sa.Column("number", WHOLE, nullable=False),
+        sa.Column("id", TEXT, nullable=False),
+        sa.Column("kind", TEXT, nullable=False),
+        sa.Column("request_key", TEXT, nullable=True),
+        sa.Column("status", TEXT, nullable=False),
         sa.Column("listed", sa.Boolean(), nullable=False),
-        sa.Column("topic", sa.String(), nullable=False),
-        sa.Column("decision", sa.String(), nullable=True),
-        sa.Column("standing", sa.String(), nullable=True),
-        sa.Column("starter", sa.String(), nullable=True),
-        sa.Column("decider", sa.String(), nullable=True),
-        sa.Column("judge", sa.String(), nullable=True),
-        sa.Column("team", sa.String(), nullable=True),
-        sa.Column("channel", sa.String(), nullable=True),
-        sa.Column("thread_ts", sa.String(), nullable=True),
-        sa.Column("thread", sa.String(), nullable=False),
-        sa.Column("parent", sa.String(), nullable=True),
+        sa.Column("topic", TEXT, nullable=False),
+        sa.Column("decision", TEXT, nullable=True),
+        sa.Column("standing", TEXT, nullable=True),
+        sa.Column("starter", TEXT, nullable=True),
+        sa.Column("decider", TEXT, nullable=True),
+        sa.Column("judge", TEXT, nullable=True),
+        sa.Column("team", TEXT, nullable=True),
+        sa.Column("channel", TEXT, nullable=True),
+        sa.Column("thread_ts", TEXT, nullable=True),
+        sa.Column("thread", TEXT, nullable=False),
+        sa.Column("parent", TEXT, nullable=True),
         sa.Column("created_at", sa.Float(), nullable=False),
         sa.Column("ended_at", sa.Float(), nullable=True),
-        sa.Column("seq", sa.Integer(), nullable=False),
-        sa.Column("summary", sa.String(), nullable=False),
-        sa.Column("usage", sa.String(), nullable=False),
+        sa.Column("seq", WHOLE, nullable=False),
+        sa.Column("summary", TEXT, nullable=False),
+        sa.Column("usage", TEXT, nullable=False),
         sa.Column("served", sa.Boolean(), nullable=False),
-        sa.Column("owner", sa.String(), nullable=True),
-        sa.Column("epoch", sa.Integer(), nullable=False),
-        sa.Column("behind", sa.Integer(), nullable=False),
+        sa.Column("owner", TEXT, nullable=True),
+        sa.Column("epoch", WHOLE, nullable=False),
+        sa.Column("behind", WHOLE, nullable=False),
         sa.Column("wake_at", sa.Float(), nullable=True),
-        sa.Column("reply_url", sa.String(), nullable=True),
+        sa.Column("reply_url", TEXT, nullable=True),
         sa.Column("erased", sa.Boolean(), nullable=False),
         sa.PrimaryKeyConstraint("number"),
         sa.UniqueConstraint("id"),
@@ -210,29 +251,21 @@ def _tables() -> None:
     op.create_index("runs_by_slack_thread", "runs", ["channel", "thread_ts"])
     op.create_index("runs_by_status", "runs", ["status", "number"])
     op.create_index("runs_by_parent", "runs", ["parent"])
-    filtered = ["status", "decision", "channel", "created_at", "judge", "topic"]
-    op.create_index("runs_for_lists", "runs", ["kind", "listed", "number", *filtered])
     op.create_index("runs_by_decision", "runs", ["decision"])
     op.create_index("runs_by_judge", "runs", ["judge"])
     op.create_index("runs_by_start", "runs", ["created_at"])
-    # A run's topic never changes, and no run is deleted.
-    op.execute("CREATE VIRTUAL TABLE search_topics USING fts5(topic, content='', tokenize='trigram')")
-    op.execute(
-        "CREATE TRIGGER run_added AFTER INSERT ON runs "
-        "BEGIN INSERT INTO search_topics (rowid, topic) VALUES (new.number, new.topic); END"
-    )
     op.create_table(
         "spend",
-        sa.Column("number", sa.Integer(), nullable=False),
-        sa.Column("run_id", sa.String(), nullable=False),
+        sa.Column("number", WHOLE, nullable=False),
+        sa.Column("run_id", TEXT, nullable=False),
         sa.Column("at", sa.Float(), nullable=False),
-        sa.Column("kind", sa.String(), nullable=False),
-        sa.Column("speaker", sa.String(), nullable=False),
-        sa.Column("model", sa.String(), nullable=False),
+        sa.Column("kind", TEXT, nullable=False),
+        sa.Column("speaker", TEXT, nullable=False),
+        sa.Column("model", TEXT, nullable=False),
         sa.Column("seconds", sa.Float(), nullable=False),
-        sa.Column("calls", sa.Integer(), nullable=False),
-        sa.Column("input_tokens", sa.Integer(), nullable=False),
-        sa.Column("output_tokens", sa.Integer(), nullable=False),
+        sa.Column("calls", WHOLE, nullable=False),
+        sa.Column("input_tokens", WHOLE, nullable=False),
+        sa.Column("output_tokens", WHOLE, nullable=False),
         sa.Column("priced_usd", sa.Float(), nullable=False),
         sa.Column("unpriced", sa.Boolean(), nullable=False),
         sa.PrimaryKeyConstraint("number"),
@@ -241,9 +274,9 @@ def _tables() -> None:
     op.create_index("ix_spend_run_id", "spend", ["run_id"])
     op.create_table(
         "texts",
-        sa.Column("key", sa.String(), nullable=False),
-        sa.Column("run_id", sa.String(), nullable=False),
-        sa.Column("body", sa.String(), nullable=False),
+        sa.Column("key", TEXT, nullable=False),
+        sa.Column("run_id", TEXT, nullable=False),
+        sa.Column("body", TEXT, nullable=False),
         sa.PrimaryKeyConstraint("key"),
     )
     op.create_index("ix_texts_run_id", "texts", ["run_id"])

@@ -1,0 +1,87 @@
+"""Times when messages may have been written unseen. Slack replays none, so the threads are then read."""
+
+import asyncio
+import logging
+from functools import partial
+
+from bot.runtime.change import Change
+from bot.runtime.runtime import Runtime
+from storage import preferences, runs
+from storage.errors import Unavailable
+
+logger = logging.getLogger(__name__)
+
+DAY = 86_400
+CATCH_UP_DAYS = 7
+"""After a gap, threads whose last run ended within this are read too."""
+STALLED_DAYS = 90
+ROLL_CALL_SECONDS = 1
+
+
+class Gaps:
+    """Until a gap is stored the runtime is not connected, so no judge starts and no deadline falls."""
+
+    def __init__(self, runtime: Runtime) -> None:
+        self._runtime, self._log = runtime, runtime.log
+        self._is_listening = False
+        self._unstored = asyncio.Event()
+        runtime.log.db.on_drop(self.note)
+
+    def connected(self) -> None:
+        self._is_listening = True
+        self.note()
+
+    def disconnected(self) -> None:
+        self._is_listening = self._runtime.connected = False
+
+    def note(self) -> None:
+        """While nobody is listening there is no need: connecting is a gap too."""
+        if self._is_listening:
+            self._runtime.connected = False
+            self._unstored.set()
+
+    async def store(self) -> None:
+        """Until cancelled."""
+        while await self._unstored.wait():
+            self._unstored.clear()
+            try:
+                await self._runtime.locks.take(self._runtime.id)
+                await self._log.change(self._mark)
+            except Unavailable as error:
+                logger.warning("%s", error)
+                self._unstored.set()
+                await self._runtime.clock.sleep(1)
+            if not self._unstored.is_set():
+                self._runtime.connected = self._is_listening
+                self._runtime.wake_all()
+
+    async def others(self) -> list[str]:
+        """The other servers that take Slack's events, as far as is known."""
+        servers = await self._log.db.read(lambda db: preferences.every(db, "server"))
+        return [server for server in servers if server != self._runtime.id]
+
+    async def watch_others(self) -> None:
+        """Until cancelled. A server that dies takes with it the events that Slack had just handed it."""
+        with self._log.bell(lambda change: False) as news:
+            while True:
+                news.clear()
+                try:
+                    if not await self._call_roll():
+                        await news.wait()
+                        continue
+                except Unavailable as error:
+                    logger.warning("%s", error)
+                await asyncio.sleep(ROLL_CALL_SECONDS)
+
+    async def _call_roll(self) -> list[str]:
+        others = await self.others()
+        for server in others:
+            if not await self._runtime.locks.is_held(server):
+                await self._log.db.write(partial(preferences.remove, kind="server", name=server))
+                self.note()
+        return others
+
+    def _mark(self, change: Change) -> None:
+        preferences.put(change.db, "server", self._runtime.id, True, "", change.now)
+        runs.mark_gap(change.db, change.now - CATCH_UP_DAYS * DAY, change.now - STALLED_DAYS * DAY)
+        change.fell_behind = True

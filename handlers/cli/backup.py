@@ -1,0 +1,56 @@
+"""`moot backup` and `moot restore`"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from handlers.cli import shell
+from handlers.cli.shell import AsJson
+
+
+def backup(
+    file: Annotated[
+        Path | None, typer.Argument(help="A new file, or a folder for one. By default, this folder.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Copy the database to one file. Moot may be running."""
+    shell.run(_backup(file or Path(), as_json))
+
+
+def restore(
+    file: Annotated[Path, typer.Argument(help="What `moot backup` wrote.")], as_json: AsJson = False
+) -> None:
+    """Fill a new database, SQLite or PostgreSQL, from a backup."""
+    shell.run(_restore(file, as_json))
+
+
+async def _backup(file: Path, as_json: bool) -> None:
+    from datetime import UTC, datetime
+
+    from bot.config.settings import at_home
+    from storage.backup import back_up
+
+    file = Path(at_home(str(file)))
+    if file.is_dir():
+        file /= f"moot-{datetime.now(UTC):%Y%m%dT%H%M%SZ}.db"
+    with shell.interruptible():
+        runs = back_up(shell.local_settings().database_url, file)
+    _report("Backed up {runs} to {file}.", file, runs, as_json)
+
+
+async def _restore(file: Path, as_json: bool) -> None:
+    from bot.config.settings import at_home
+    from storage.backup import restore
+
+    file = Path(at_home(str(file)))
+    with shell.interruptible():
+        runs = restore(file, shell.local_settings().database_url)
+    _report("Restored {runs} from {file}.", file, runs, as_json)
+
+
+def _report(words: str, file: Path, runs: int, as_json: bool) -> None:
+    if as_json:
+        return shell.print_json({"file": str(file), "runs": runs})
+    print(shell.inert(words.format(runs=f"{runs:,} run{'s' * (runs != 1)}", file=file)))

@@ -1,0 +1,90 @@
+"""What differs between kinds of database."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, Protocol
+
+from sqlalchemy import Connection, Engine
+
+from storage.errors import StorageError
+
+POSTGRESQL = ("postgresql://", "postgres://")
+SERVER = "server"
+"""The lock of the one server that drives served runs and posts to Slack."""
+BUSY_SECONDS = 5
+"""How long a write waits for another process's."""
+
+
+class InDoubt(Exception):
+    """The connection was lost between a commit and its answer."""
+
+    def __init__(self, was_committed: Callable[[], bool]) -> None:
+        super().__init__("the connection was lost")
+        self.was_committed = was_committed
+        """Waits for the database to say."""
+
+
+class Backend(Protocol):
+    """A method that takes the `writer` is called on the writing thread alone."""
+
+    name: str
+    """For messages. It holds no password."""
+    path: Path
+    """Files that belong to the database, such as the API token, are named after this."""
+    engine: Engine
+    advice: str
+    """What to check when it cannot be used."""
+    lapse: float
+    """For so many seconds, a process that is alive may be without its locks."""
+
+    def prepare(self, revision: str = "head") -> None:
+        """Creates the database if it can, and applies the migrations."""
+
+    def exists(self) -> bool: ...
+
+    def is_passing(self, error: Exception) -> bool:
+        """Whether the error is the database's state just now, and not the statement's fault."""
+
+    def is_lost(self, connection: Connection) -> bool: ...
+
+    def begin_reading(self, connection: Connection) -> None: ...
+
+    def attach(self, writer: Connection) -> None:
+        """Sets up a new connection."""
+
+    def begin(self, writer: Connection) -> None:
+        """Waits for other writers: every transaction sees all that came before it."""
+
+    def commit(self, writer: Connection) -> None:
+        """Any error but InDoubt means that nothing was stored."""
+
+    def has_news(self, writer: Connection) -> bool:
+        """Whether another process has committed since this was last asked."""
+
+    def take(self, writer: Connection, lock: str) -> bool:
+        """The lock is freed when this process dies. The server's is lost with the connection, too."""
+
+    def is_held(self, connection: Connection, lock: str) -> bool: ...
+
+    def close(self) -> None: ...
+
+
+def backend_for(url: str) -> Backend:
+    """Connects to nothing yet."""
+    if not url.startswith(POSTGRESQL):
+        from storage.sqlite import Sqlite
+
+        return Sqlite(url)
+    try:
+        from storage.postgres import Postgres
+    except ImportError:
+        raise StorageError(
+            "PostgreSQL needs a package that is not installed (psycopg). "
+            "Install Moot with its `postgres` extra: pip install '.[postgres]' in its folder."
+        ) from None
+    return Postgres(url)
+
+
+def driver_of(connection: Connection) -> Any:
+    """The driver's own connection, for statements that are not worth SQLAlchemy's cost."""
+    return connection.connection.driver_connection

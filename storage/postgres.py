@@ -1,0 +1,197 @@
+"""A database in PostgreSQL. The writer's connection also holds the locks and listens for other writers.
+
+So a server that has lost its lock has lost its connection too, and cannot go on unaware.
+"""
+
+import hashlib
+import re
+import secrets
+import time
+from functools import partial
+from typing import Any
+
+import platformdirs
+import psycopg
+from psycopg.conninfo import conninfo_to_dict
+from psycopg.types.string import StrDumperUnknown
+from sqlalchemy import Connection, create_engine
+from sqlalchemy.exc import DBAPIError
+
+from storage import schema
+from storage.backend import BUSY_SECONDS, SERVER, InDoubt, driver_of
+from storage.errors import StorageError
+
+OLDEST = 14
+DOUBT_SECONDS = 120
+"""For so long, a commit that got no answer is asked after."""
+
+# When a machine vanishes, this end gives up after 4 s and PostgreSQL's after 6. So a server has stopped
+# leading before its lock is given to another.
+_OUR_END = {
+    "connect_timeout": 5,
+    "keepalives_idle": 2,
+    "keepalives_interval": 1,
+    "keepalives_count": 2,
+    "tcp_user_timeout": 4000,
+    "application_name": "moot",
+}
+_THEIR_END = (
+    "SET tcp_keepalives_idle = 2; SET tcp_keepalives_interval = 1; SET tcp_keepalives_count = 4; "
+    "SET tcp_user_timeout = 6000; SET idle_session_timeout = 0; "
+    # A process that is frozen while it writes would hold up every other.
+    f"SET idle_in_transaction_session_timeout = '30s'; SET lock_timeout = '{BUSY_SECONDS}s'"
+)
+_PASSING = ("08", "25", "40", "53", "55", "57", "58")
+"""Classes of SQLSTATE: connection, read-only, rollback, resources, locks, shutdown, and the system's."""
+_HELD = (
+    "SELECT FROM pg_locks WHERE locktype = 'advisory' AND granted AND objsubid = 1 "
+    "AND database = (SELECT oid FROM pg_database WHERE datname = current_database()) "
+    "AND (classid::bigint << 32 | objid::bigint) = %s"
+)
+
+
+class _Text(StrDumperUnknown):
+    """PostgreSQL's text cannot hold a NUL."""
+
+    def dump(self, obj: str) -> Any:
+        return super().dump(obj.replace("\0", "\ufffd"))
+
+
+class Postgres:
+    advice = "Check that PostgreSQL is running and has room, and that no other program holds it locked."
+    lapse = 2.0
+
+    def __init__(self, url: str) -> None:
+        try:
+            given: dict[str, Any] = conninfo_to_dict(url)
+        except psycopg.Error:
+            given = {"host": "@"}
+        # Either would show part of a password in messages.
+        if "@" in given.get("host", "") + given.get("dbname", "") or not re.fullmatch(
+            r"[\d,]*", given.get("port", "")
+        ):
+            raise StorageError(
+                "MOOT_DATABASE_URL cannot be read. Write it like `postgresql://user:password@host/moot`, "
+                "with any `@`, `/` or `%` in the password as `%40`, `%2F` or `%25`."
+            )
+        self._given = {**_OUR_END, **given, "client_encoding": "utf8"}
+        database = given.get("dbname") or given.get("user") or "moot"
+        self.name = f"{database} on {given.get('host', 'this machine')}"
+        self.path = platformdirs.user_data_path("moot") / (re.sub(r"\W", "_", database) + ".pg")
+        self.engine = create_engine("postgresql+psycopg://", creator=self._connect, hide_parameters=True)
+        self._id, self._schema = secrets.token_hex(8), ""
+        self._held: set[str] = set()
+        self._is_new = False
+
+    def prepare(self, revision: str = "head") -> None:
+        try:
+            with self.engine.connect() as connection:
+                if not schema.is_current(connection, self.name):
+                    driver_of(connection).execute(
+                        f"BEGIN; SELECT pg_advisory_xact_lock({self._key('write')})"
+                    )
+                    schema.upgrade(connection, self.name, revision)
+                    driver_of(connection).execute("COMMIT")
+        except (DBAPIError, psycopg.Error) as error:
+            cause = str(getattr(error, "orig", error)).partition("\n")[0].rstrip(".")
+            raise StorageError(
+                f"The database {self.name} cannot be opened: {cause}. Check MOOT_DATABASE_URL, "
+                "that PostgreSQL is running, that the database exists, and that its user may create tables."
+            ) from error
+
+    def exists(self) -> bool:
+        return True
+
+    def is_passing(self, error: Exception) -> bool:
+        error = getattr(error, "orig", error)
+        if not isinstance(error, psycopg.Error):
+            return False
+        if error.sqlstate is None:
+            return isinstance(error, psycopg.OperationalError | psycopg.InterfaceError)
+        return error.sqlstate.startswith(_PASSING)
+
+    def is_lost(self, connection: Connection) -> bool:
+        return connection.invalidated or bool(driver_of(connection).closed)
+
+    def begin_reading(self, connection: Connection) -> None:
+        driver_of(connection).execute("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY")
+
+    def attach(self, writer: Connection) -> None:
+        driver_of(writer).execute(f"{_THEIR_END}; LISTEN moot_{self._key('news')}")
+        self._is_new = True
+        for lock in self._held:
+            self.take(writer, lock)
+
+    def begin(self, writer: Connection) -> None:
+        driver_of(writer).execute(
+            f"BEGIN ISOLATION LEVEL READ COMMITTED; SELECT pg_advisory_xact_lock({self._key('write')})"
+        )
+
+    def commit(self, writer: Connection) -> None:
+        # A transaction that wrote nothing has no id. If it woke others, two servers would never rest.
+        wrote = driver_of(writer).execute(
+            f"SELECT id::text, pg_notify('moot_{self._key('news')}', '{self._id}') "
+            "FROM pg_current_xact_id_if_assigned() AS id WHERE id IS NOT NULL"
+        )
+        transaction = wrote.fetchone()
+        try:
+            driver_of(writer).execute("COMMIT")
+        except psycopg.Error:
+            if not (transaction and self.is_lost(writer)):
+                raise
+            raise InDoubt(partial(self._was_committed, transaction[0])) from None
+
+    def has_news(self, writer: Connection) -> bool:
+        notices = list(driver_of(writer).notifies(timeout=0))
+        # Nobody was listening while there was no connection.
+        was_new, self._is_new = self._is_new, False
+        return was_new or any(notice.payload != self._id for notice in notices)
+
+    def take(self, writer: Connection, lock: str) -> bool:
+        # A process's own lock is shared, or a connection not yet known to be dead would be in the way.
+        function = "pg_try_advisory_lock" if lock == SERVER else "pg_try_advisory_lock_shared"
+        if lock != SERVER:
+            self._held.add(lock)
+        return bool(driver_of(writer).execute(f"SELECT {function}({self._key(lock)})").fetchone()[0])
+
+    def is_held(self, connection: Connection, lock: str) -> bool:
+        return bool(driver_of(connection).execute(_HELD, [self._key(lock)]).rowcount)
+
+    def close(self) -> None:
+        self.engine.dispose()
+
+    def _connect(self) -> psycopg.Connection[Any]:
+        driver = psycopg.connect(**self._given, autocommit=True)
+        driver.adapters.register_dumper(str, _Text)
+        info = driver.info
+        if info.server_version < OLDEST * 10_000 or info.parameter_status("server_encoding") != "UTF8":
+            driver.close()
+            raise StorageError(
+                f"The database {self.name} will not do. Moot needs PostgreSQL {OLDEST} or newer, "
+                "and a database made with `createdb --encoding UTF8`."
+            )
+        # Compiling a query would take longer than any of these takes to run, and a search for a common word
+        # needs another plan than one for a rare word.
+        driver.execute("SET jit = off; SET plan_cache_mode = force_custom_plan")
+        [(self._schema,)] = driver.execute("SELECT current_schema()")
+        return driver
+
+    def _key(self, lock: str) -> int:
+        """Two installs may share a database, each in a schema of its own."""
+        return int.from_bytes(hashlib.sha256(f"moot {self._schema} {lock}".encode()).digest()[:7])
+
+    def _was_committed(self, transaction: str) -> bool:
+        deadline = time.monotonic() + DOUBT_SECONDS
+        while time.monotonic() < deadline:
+            try:
+                with self._connect() as driver:
+                    [(status,)] = driver.execute("SELECT pg_xact_status(%s::xid8)", [transaction])
+            except psycopg.errors.InvalidParameterValue:
+                # PostgreSQL crashed before it had written so much as the id.
+                return False
+            except psycopg.Error:
+                status = "in progress"
+            if status != "in progress":
+                return bool(status == "committed")
+            time.sleep(0.2)
+        return False

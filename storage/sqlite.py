@@ -1,0 +1,131 @@
+"""A database in a SQLite file. Its locks are files in a folder beside it."""
+
+import os
+import sqlite3
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+from sqlalchemy import URL, Connection, create_engine, event
+from sqlalchemy.exc import DBAPIError
+
+from storage import schema
+from storage.backend import BUSY_SECONDS, SERVER, driver_of
+from storage.errors import StorageError
+
+
+class Sqlite:
+    advice = "Check that the disk has room and that no other program holds it locked."
+    lapse = 0.0
+
+    def __init__(self, url: str) -> None:
+        given = url.removeprefix("sqlite:///")
+        if given in (url, "", ":memory:"):
+            raise StorageError(
+                "MOOT_DATABASE_URL must name a SQLite file: `sqlite:///moot.db`, or "
+                "`sqlite:////var/lib/moot/moot.db` for an absolute path."
+            )
+        self.path = Path(given).expanduser().resolve()
+        self.name = str(self.path)
+        self.engine = create_engine(
+            URL.create("sqlite", database=self.name),
+            connect_args={"timeout": BUSY_SECONDS, "isolation_level": None, "check_same_thread": False},
+            hide_parameters=True,
+        )
+        event.listen(self.engine, "connect", _configure)
+        self._folder = self.path.with_name(f"{self.path.name}-locks")
+        self._held: dict[str, FileLock] = {}
+        self._version: int | None = None
+
+    def prepare(self, revision: str = "head") -> None:
+        try:
+            self.path.parent.mkdir(parents=True, exist_ok=True)
+            if not self.exists():
+                os.close(os.open(self.path, os.O_CREAT | os.O_WRONLY, 0o600))
+            with self.engine.connect() as connection:
+                self._upgrade(connection, revision)
+        except (OSError, DBAPIError, sqlite3.Error) as error:
+            raise StorageError(
+                f"The database {self.path} cannot be opened: {getattr(error, 'orig', error)}. "
+                "Point MOOT_DATABASE_URL at a Moot database, or at a new file in a writable folder."
+            ) from error
+
+    def exists(self) -> bool:
+        return self.path.exists()
+
+    def is_passing(self, error: Exception) -> bool:
+        return type(getattr(error, "orig", error)) in (sqlite3.OperationalError, sqlite3.DatabaseError)
+
+    def is_lost(self, connection: Connection) -> bool:
+        return False
+
+    def begin_reading(self, connection: Connection) -> None:
+        driver_of(connection).execute("BEGIN")
+
+    def attach(self, writer: Connection) -> None:
+        self._version = None
+
+    def begin(self, writer: Connection) -> None:
+        driver_of(writer).execute("BEGIN IMMEDIATE")
+
+    def commit(self, writer: Connection) -> None:
+        driver_of(writer).execute("COMMIT")
+
+    def has_news(self, writer: Connection) -> bool:
+        # On the writer's own connection, this number moves only when someone else commits.
+        seen, self._version = self._version, driver_of(writer).execute("PRAGMA data_version").fetchone()[0]
+        return bool(seen != self._version)
+
+    def take(self, writer: Connection, lock: str) -> bool:
+        if lock not in self._held:
+            file = FileLock(self._file(lock), thread_local=False)
+            try:
+                file.acquire(blocking=False)
+            except Timeout:
+                return False
+            self._held[lock] = file
+        return True
+
+    def is_held(self, connection: Connection, lock: str) -> bool:
+        if not (self._folder / lock).exists():
+            return False
+        try:
+            # The short wait outlasts another process that is only looking, as this one is.
+            with FileLock(self._folder / lock, timeout=0.02, poll_interval=0.005):
+                pass
+        except Timeout:
+            return True
+        self._forget(lock)
+        return False
+
+    def close(self) -> None:
+        self.engine.dispose()
+        while self._held:
+            lock, file = self._held.popitem()
+            file.release()
+            self._forget(lock)
+
+    def _upgrade(self, connection: Connection, revision: str) -> None:
+        is_current = schema.is_current(connection, self.name)
+        if is_current and connection.exec_driver_sql("PRAGMA journal_mode").scalar() == "wal":
+            return
+        with FileLock(self._file("migration")):
+            connection.exec_driver_sql("PRAGMA journal_mode = WAL")
+            self.begin(connection)
+            schema.upgrade(connection, self.name, revision)
+            connection.commit()
+
+    def _file(self, lock: str) -> Path:
+        self._folder.mkdir(exist_ok=True)
+        return self._folder / lock
+
+    def _forget(self, lock: str) -> None:
+        """The server's file stays, or two servers could each lock a file of that name."""
+        if lock != SERVER:
+            (self._folder / lock).unlink(missing_ok=True)
+
+
+def _configure(driver: sqlite3.Connection, _: object) -> None:
+    # What was acknowledged must outlive a power cut, and what was erased must leave the file.
+    driver.execute("PRAGMA synchronous = FULL")
+    driver.execute("PRAGMA secure_delete = ON")
+    driver.execute("PRAGMA cache_size = -32000")
