@@ -10,6 +10,7 @@ from slack_bolt.authorization import AuthorizeResult
 
 from bot.runtime.server import Server
 from handlers.slack import buttons, debate, home, loop, messages, moot, shortcut, signoff, standup
+from storage.errors import Unavailable
 
 _LISTENERS = (debate, moot, home, shortcut, messages, buttons, signoff, standup, loop)
 
@@ -41,6 +42,17 @@ def build_app(server: Server, signing_secret: str | None) -> AsyncApp:
             # What is acknowledged has been stored.
             process_before_response=True,
         )
+
+    @app.error
+    async def failed(error: Exception) -> None:
+        """The request goes unacknowledged."""
+        if isinstance(error, Unavailable):
+            logging.getLogger(__name__).warning("%s", error)
+            # Slack sends an event again, but perhaps only after the verdict.
+            server.gaps.note()
+        else:
+            logger.error("A listener failed.", exc_info=error)
+
     for listeners in _LISTENERS:
         listeners.register(app, server)
     return app

@@ -3,6 +3,7 @@ import signal
 from dataclasses import replace
 
 import aiohttp
+import pytest
 
 from handlers.playground.text import visible
 from tests.support.office import ALEX, GENERAL, SAM, Office
@@ -53,6 +54,32 @@ async def test_after_kill_9_the_next_start_finishes_the_debate(moot, slack, mode
     assert posted == [turn["text"] for turn in turns if turn["kind"] == "agent"]
     assert "QA is out" in model.requests[-1].user
     assert len(model.requests) == row["usage"]["calls"] + 1
+
+
+@pytest.mark.databases
+async def test_when_one_of_two_servers_is_killed_the_other_finishes_its_debate(moot, slack, model):
+    panel, back = scripted(), asyncio.Event()
+
+    async def script(request):
+        if speaker(request) == "skeptic":
+            await back.wait()
+        return await panel(request)
+
+    model.script = script
+    moot.use_slack(slack)
+    first = await moot.start("serve")
+    await slack.connected()
+    await slack.command(ALEX, GENERAL, "/debate Ship on Friday? --rounds 1")
+    second = await moot.start("serve")
+    while b"leads once no other does" not in await second.stderr.readline():
+        assert second.returncode is None
+    [root] = await slack.until(lambda: slack.messages(GENERAL))
+    first.kill()
+    await first.wait()
+    back.set()
+    await slack.until(lambda: "Recommended" in visible(slack.thread(GENERAL, root["ts"])[-1]), 90)
+    speakers = [message.get("username") for message in slack.thread(GENERAL, root["ts"])[1:-1]]
+    assert sorted(speakers) == ["Operator", "Skeptic", "Strategist"] and len(slack.messages(GENERAL)) == 1
 
 
 async def test_the_command_line_debates_in_a_channel_through_the_server(moot):

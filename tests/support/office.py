@@ -49,14 +49,24 @@ class Office:
         await self.model.stop()
         await self.slack.stop()
 
-    async def start(self):
+    def running(self):
+        """A server on the office's database."""
         settings = connected_to(self.slack, Settings(variables=self.variables), self.folder)
         settings = replace(settings, database_url=self.database_url)
         if self.transport == "http":
             settings = replace(settings, slack_app_token=None, slack_signing_secret=self.slack.signing_secret)
         providers = {**self.config.providers, DEFAULT: Provider(base_url=self.model.url, model="gpt-4o-mini")}
         config = replace(self.config, providers=providers)
-        self.process = await self._stack.enter_async_context(running(settings, config, self.clock))
+        return running(settings, config, self.clock)
+
+    async def another(self):
+        """A second server, until `stop`."""
+        process = await self._stack.enter_async_context(self.running())
+        await self.until(lambda: process.server.runtime.connected)
+        return process
+
+    async def start(self):
+        self.process = await self._stack.enter_async_context(self.running())
         if self.transport == "http":
             self.slack.request_url = f"{self.process.url}/slack/events"
         await self.until(lambda: self.runtime.connected and self.runtime.locate)

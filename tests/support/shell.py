@@ -83,3 +83,9 @@ async def until(predicate):
     async with asyncio.timeout(60):
         while not predicate():  # noqa: ASYNC110
             await asyncio.sleep(0.02)
+
+
+async def eventually(check, is_true=True):
+    async with asyncio.timeout(60):
+        while bool(await check()) != is_true:  # noqa: ASYNC110
+            await asyncio.sleep(0.02)
