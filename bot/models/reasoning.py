@@ -2,7 +2,6 @@
 
 import json
 import re
-from collections.abc import Iterator
 
 _NAME = "(?:think|thinking|thought|reasoning|seed:think)"
 _OPEN = rf"<{_NAME}>|\[THINK\]|◁think▷|<\|channel\|>analysis<\|message\|>"
@@ -13,53 +12,105 @@ _TAG = re.compile(f"{_OPEN}|{_CLOSE}", re.IGNORECASE)
 _TAG_OR_QUOTE = re.compile(rf'`(?:{_OPEN}|{_CLOSE})`|(?P<json>\{{\s*")|(?P<tag>{_OPEN}|{_CLOSE})', re.I)
 _SENTENCE_END = (".", "!", "?", "}", "`", "\n", "。")
 _JSON = json.JSONDecoder(strict=False)
+_MOST_BROKEN = 3
+"""Each level of broken objects, one inside another, reads the same text again."""
+_LONGEST_TOKEN = len(r"\ud83d\ude00")
 
 
 def without_reasoning(text: str) -> str:
     """Blank when the text is all reasoning."""
     if not _TAG.search(text):
         return text.strip()
-    kept, start = "", 0
-    while tag := next(_tags(text, start), None):
-        kept += text[start : tag.start()]
+    tags, kept, start = _Tags(text), _Kept(), 0
+    while tag := tags.first(start):
+        kept.add(text[start : tag.start()])
         start = tag.end()
         if _CLOSING.match(tag[0]):
             # The chat template wrote the opening tag, so all that came before was reasoning.
-            kept = ""
-        elif kept.strip() and not kept.rstrip(" ").endswith(_SENTENCE_END) and not _closed(text, start):
-            kept += tag[0]  # A word in a sentence, as in "it leaks <think> tags".
+            kept = _Kept()
+        elif kept.is_mid_sentence and not tags.closes_after(start):
+            kept.add(tag[0])  # A word in a sentence, as in "it leaks <think> tags".
         elif closing := _CLOSING.search(text, start):
             start = closing.end()
         else:
-            return kept.strip()
-    return (kept + text[start:]).strip()
+            start = len(text)
+    return "".join([*kept.pieces, text[start:]]).strip()
 
 
 def starts_mid_thought(text: str) -> bool:
     """Whether the text closes reasoning that it never opened."""
-    first = next(_tags(text, 0), None) if _TAG.search(text) else None
+    first = _Tags(text).first(0) if _TAG.search(text) else None
     return first is not None and not _OPENING.match(first[0])
 
 
-def _closed(text: str, start: int) -> bool:
-    return any(_CLOSING.match(tag[0]) for tag in _tags(text, start))
+class _Kept:
+    """The answer so far. It knows how it ends without being read again."""
+
+    def __init__(self) -> None:
+        self.pieces: list[str] = []
+        self.is_mid_sentence = self._has_words = False
+
+    def add(self, piece: str) -> None:
+        self.pieces.append(piece)
+        self._has_words = self._has_words or bool(piece.strip())
+        if end := piece.rstrip(" "):
+            self.is_mid_sentence = self._has_words and not end.endswith(_SENTENCE_END)
 
 
-def _tags(text: str, start: int) -> Iterator[re.Match[str]]:
-    """Those that are not merely mentioned, in backticks or in a JSON object."""
-    while found := _TAG_OR_QUOTE.search(text, start):
-        start = _end_of_json(text, found.start()) if found["json"] else found.end()
-        if found["tag"]:
-            yield found
+class _Tags:
+    """Those that are not merely mentioned, in backticks or in a JSON object. Ask from left to right."""
+
+    def __init__(self, text: str) -> None:
+        self._text = text
+        self._breaks: list[int] = []
+        """Where each broken object that is still open breaks."""
+        self._last_closing: int | None = None
+
+    def first(self, start: int) -> re.Match[str] | None:
+        while found := _TAG_OR_QUOTE.search(self._text, start):
+            if found["tag"]:
+                return found
+            self._breaks = [place for place in self._breaks if place > found.end()]
+            is_tried = found["json"] and len(self._breaks) < _MOST_BROKEN
+            start = self._end_of_json(found.start()) if is_tried else found.end()
+        return None
+
+    def closes_after(self, start: int) -> bool:
+        if self._last_closing is None:
+            self._last_closing, ahead, position = -1, _Tags(self._text), start
+            while tag := ahead.first(position):
+                position = tag.end()
+                if _CLOSING.match(tag[0]):
+                    self._last_closing = tag.start()
+        return self._last_closing >= start
+
+    def _end_of_json(self, start: int) -> int:
+        text = self._text
+        try:
+            return start + _json_length(text, start)
+        except json.JSONDecodeError as error:
+            self._breaks.append(start + error.pos)
+            if self._breaks[-1] < len(text) and not _is_in_string(error):
+                return start + 1
+            # Further in, a broken object is more likely a draft inside the reasoning than a cut-off answer.
+            is_answer = text[:start].rpartition(">")[2].strip() in ("", "```", "```json")
+            return len(text) if is_answer else start + 1
+        except (RecursionError, ValueError):
+            return len(text)
 
 
-def _end_of_json(text: str, start: int) -> int:
-    try:
-        return _JSON.raw_decode(text, start)[1]
-    except json.JSONDecodeError as error:
-        cut_off = error.pos == len(text) or error.msg.startswith("Unterminated string")
-        # Further in, a broken object is more likely a draft inside the reasoning than a cut-off answer.
-        is_answer = text[:start].rpartition(">")[2].strip() in ("", "```", "```json")
-        return len(text) if cut_off and is_answer else start + 1
-    except (RecursionError, ValueError):
-        return len(text)
+def _json_length(text: str, start: int) -> int:
+    """A decoding error counts the lines of all that comes before it, so the decoder sees only a window."""
+    size = 64
+    while True:
+        try:
+            return _JSON.raw_decode(text[start : start + size])[1]
+        except json.JSONDecodeError as error:
+            is_at_edge = error.pos >= size - _LONGEST_TOKEN or _is_in_string(error)
+            if start + size >= len(text) or not is_at_edge:
+                raise
+        size *= 2
+
+
+def _is_in_string(error: json.JSONDecodeError) -> bool:
+    return error.msg.startswith("Unterminated string")
