@@ -40,6 +40,7 @@ MANAGER = {"id": "manager", "name": "Manager"}
 """With no judge named, the manager rules, as the usual judge would."""
 MAX_NAME = 40
 MAX_LENS = 1000
+MAX_LIST = 20_000
 MAX_ROUND_TIMEOUT = 3600
 MAX_WAIT = 30 * 86400
 
@@ -155,7 +156,7 @@ def _field(flag: str, value: str, personas: Mapping[str, Persona]) -> object:
         case "pattern":
             return _pattern(unquote(value))
         case "options":
-            return check_options(_items(value))
+            return check_options(split_list(_list(value)))
         case "round-timeout":
             return duration_flag(flag, value, MAX_ROUND_TIMEOUT, zero=False)
         case "wait":
@@ -167,23 +168,27 @@ def _field(flag: str, value: str, personas: Mapping[str, Persona]) -> object:
     raise Refusal(f"There is no setting called `{flag[:MAX_NAME]}`.{nearest(flag, FLAGS)}")
 
 
-def _items(value: str) -> list[str]:
+def _list(value: str) -> str:
     """One item is never enough, so quotes around the whole were meant for the list."""
+    if len(value) > MAX_LIST:
+        raise Refusal(f"The list has {len(value):,} characters, and the limit is {MAX_LIST:,}. Shorten it.")
     items = split_list(value)
-    return split_list(items[0]) if len(items) == 1 else items
+    return items[0] if len(items) == 1 else value
 
 
 def _panel(value: str, personas: Mapping[str, Persona]) -> tuple[Persona, ...]:
     names: list[str] = []
-    for item in _items(value):
+    value = _list(value)
+    after_space = {item.rstrip() for item in re.findall(r", ([^,，]*+)", value)}
+    for item in split_list(value):
         # A shell has already taken the quotes off 'legal=cares about GDPR, and fines'.
         in_lens = names and "=" in names[-1] and "=" not in item and item.lower() not in personas
-        if in_lens and f", {item}" in value and not nearest(item.lower(), personas):
+        if in_lens and item in after_space and not nearest(item.lower(), personas):
             names[-1] += f", {item}"
         elif "=" in item or item.lower() in personas:
             names.append(item)
         else:
-            names += filter(None, re.split(r"(?:^|\s+)(?:and|&)\s+", item))
+            names += filter(None, re.split(r"(?:^|(?<!\s)\s++)(?:and|&)\s++", item))
     if len(names) > MAX_PANELISTS:
         raise Refusal(f"A panel has {MIN_PANELISTS} to {MAX_PANELISTS} panelists, not {len(names)}.")
     panel = tuple(find_persona(name, personas) for name in names)

@@ -19,7 +19,7 @@ APPLIES_TO = {
     "seed": ("random",),
     "after-work": ("swarm",),
 }
-_ARROW = re.compile(r"\s*(?:-?>|→|:)\s*")
+_ARROW = re.compile(r"-?>|→|:")
 
 
 def read_rule(flag: str, value: str) -> object:
@@ -74,11 +74,11 @@ def rules_for(pattern: str, values: Mapping[str, Any], panel: Sequence[Persona])
 
 
 def _transitions(value: str) -> dict[str, tuple[str, ...]]:
-    allowed: dict[str, tuple[str, ...]] = {}
+    allowed: dict[str, list[str]] = {}
     for item in split_list(value[:2000]):
-        chain = _ARROW.split(item)
+        chain = [name.strip() for name in _ARROW.split(item)]
         if len(chain) < 2 or not all(chain):
             raise Refusal("Write `--transitions` as who may follow whom: `proposer:critic,critic:proposer`.")
         for speaker, target in pairwise(chain):
-            allowed[speaker] = (*allowed.get(speaker, ()), target)
-    return allowed
+            allowed.setdefault(speaker, []).append(target)
+    return {speaker: tuple(targets) for speaker, targets in allowed.items()}
