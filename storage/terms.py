@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from itertools import pairwise
 
 MAX_TERMS = 12
 MAX_TERM = 40
@@ -14,6 +15,8 @@ _DENSE = (
 _DENSE_CHARACTER = re.compile(f"[{_DENSE}]")
 _PIECE = re.compile(f'[{_DENSE}]+|[^{_DENSE}\\s,;:/|()\\[\\]{{}}"“”„«»、。!?—–]+')
 _EDGES = re.compile(r"\A[!-/:-@\[-`{-~‘’]+|(?:['’]s)?[!-/:-@\[-`{-~‘’]*\Z")
+# Combining marks, and whatever becomes one, are among these.
+_PILE = re.compile(r"(?:[^\w\x00-\x7f]|[\uff9e\uff9f]){32}")
 _ADDRESS = re.compile(r"https?://\S+")
 
 _STOP = """a about after all also am an and any are as at be because been before being but by can could did do
@@ -36,7 +39,7 @@ _DENSE_FILLER = re.compile(
 
 def split(text: str) -> str | None:
     """The text as it is indexed, each dense character a word of its own. None if that is the text itself."""
-    indexed = _DENSE_CHARACTER.sub(r" \g<0> ", unicodedata.normalize("NFKC", text))
+    indexed = _DENSE_CHARACTER.sub(r" \g<0> ", _normalized(text))
     return None if indexed == text else indexed
 
 
@@ -61,8 +64,14 @@ def of_topic(topic: str) -> list[str]:
     return list(dict.fromkeys(found))[:MAX_TERMS]
 
 
+def _normalized(text: str) -> str:
+    """Python takes quadratic time to sort a run of combining marks, so a long run is taken in parts."""
+    cuts = [0, *(pile.end() for pile in _PILE.finditer(text)), len(text)]
+    return "".join(unicodedata.normalize("NFKC", text[start:end]) for start, end in pairwise(cuts))
+
+
 def _pieces(text: str) -> list[str]:
-    text = unicodedata.normalize("NFKC", text[:4000]).lower().replace("’", "'")
+    text = _normalized(text[:4000]).lower().replace("’", "'")
     text = "".join(char if char.isprintable() else " " for char in text)
     pieces = (_EDGES.sub("", piece[:MAX_TERM]) for piece in _PIECE.findall(text))
     return list(dict.fromkeys(piece for piece in pieces if any(map(str.isalnum, piece))))

@@ -21,6 +21,8 @@ _MONTHS = {name[:n]: i for i, name in enumerate(_MONTH_NAMES.split(), 1) for n i
 _PLAIN = str.maketrans(
     dict.fromkeys("‐‑‒–—―−", "-") | dict.fromkeys('‘’‚“”„«»"`', "'") | dict.fromkeys("\u200b\u2060\ufeff", "")
 )
+# Python takes quadratic time to sort a run of combining marks, and no date or place has a long one.
+_PILE = re.compile(r"({0}{{32}}){0}++".format(r"(?:[^\w\s\x00-\x7f]|[\uff9e\uff9f])"))
 
 # The zone database knows some of these, but its `EST` is Panama's: it never changes to summer time.
 _ABBREVIATIONS = {
@@ -64,6 +66,7 @@ _RANGE = re.compile(rf"({_ISO.pattern}|[^-]+?)(?: ?(?:\.\.\.?|--?) ?| (?:to|thro
 
 def tidy(text: str) -> str:
     """The text in lower case, without what keyboards and editors add to it."""
+    text = _PILE.sub(r"\1", text.translate(_PLAIN))
     text = " ".join(unicodedata.normalize("NFKC", text).translate(_PLAIN).lower().split()).strip("' ")
     # Two stops are a range that lacks its end, not the end of a sentence.
     return text if text.endswith("..") else text.removesuffix(".").strip("' ")
