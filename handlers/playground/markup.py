@@ -1,14 +1,17 @@
 """What Slack's client makes of the text that a person types."""
 
 import re
+from collections.abc import Iterator
 
 from handlers.playground.text import escape, unescape
 from handlers.playground.workspace import Json, Workspace
 
 _URL = r"https?://[^\s<>|`]*[^\s<>|`.,;:!?)\]'\"*_~”’}]"
 _EMAIL = r"(?<![\w.+-])[\w.+-]+@[\w-]+(?:\.[\w-]+)+"
-_INLINE = re.compile(r"<([^<>]+)>|`([^`\n]+)`|(?<!\w)([*_~])(\S(?:[^\n]*?\S)??)\3(?!\w)")
+_INLINE = re.compile(r"<([^<>]+)>|`([^`\n]+)`|(?<!\w)([*_~])(?=\S)")
 _STYLES = {"*": "bold", "_": "italic", "~": "strike"}
+_CLOSERS = {mark: re.compile(rf"(?<=\S)(\{mark})(?!\w)|\n|\Z") for mark in _STYLES}
+_DEEPEST = 6
 
 
 def encode(typed: str, workspace: Workspace, *, labels: bool = False) -> str:
@@ -63,7 +66,7 @@ def _paragraph(text: str) -> Json:
 def _inline(text: str, *styles: str) -> list[Json]:
     elements: list[Json] = []
     position = 0
-    for match in _INLINE.finditer(text):
+    for match, end in _spans(text, may_nest=len(styles) < _DEEPEST):
         if match.start() > position:
             elements.append(_run(text[position : match.start()], *styles))
         if match[1]:
@@ -71,9 +74,28 @@ def _inline(text: str, *styles: str) -> list[Json]:
         elif match[2]:
             elements.append(_run(match[2], *styles, "code"))
         else:
-            elements += _inline(match[4], *styles, _STYLES[match[3]])
-        position = match.end()
+            elements += _inline(text[match.end() : end - 1], *styles, _STYLES[match[3]])
+        position = end
     return [*elements, _run(text[position:], *styles)] if text[position:] else elements
+
+
+def _spans(text: str, *, may_nest: bool) -> Iterator[tuple[re.Match[str], int]]:
+    """Each token, piece of code and opening mark that is closed, with where it ends."""
+    # A mark that finds no closer on its line spares the later ones the same search.
+    unclosed_until = dict.fromkeys(_STYLES, 0)
+    position = 0
+    while match := _INLINE.search(text, position):
+        position, mark = match.end(), match[3]
+        if not mark:
+            yield match, position
+        elif may_nest and position >= unclosed_until[mark]:
+            closer = _CLOSERS[mark].search(text, position + 1)
+            assert closer
+            if closer[1]:
+                position = closer.end()
+                yield match, position
+            else:
+                unclosed_until[mark] = closer.start()
 
 
 def _run(text: str, *styles: str) -> Json:
