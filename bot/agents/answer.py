@@ -12,7 +12,8 @@ Schema = dict[str, Any]
 TEXT: Schema = {"type": "string"}
 TEXTS: Schema = {"type": "array", "items": TEXT}
 
-_CUT_ESCAPE = re.compile(r"\\u[0-9a-fA-F]{0,3}\Z")
+# An escaped backslash is matched first, since the `u` after one begins no escape.
+_CUT_ESCAPE = re.compile(r"(\\\\)|\\u[0-9a-fA-F]{0,3}\Z")
 
 
 def record(fields: dict[str, Schema]) -> Schema:
@@ -48,8 +49,9 @@ def string_field(text: str, name: str) -> tuple[str, bool] | None:
     )
     if found is None:
         return None
+    inner = _CUT_ESCAPE.sub(r"\1", found[1])
     try:
-        return json.loads(f'"{_CUT_ESCAPE.sub("", found[1])}"', strict=False), found[2] is not None
+        return json.loads(f'"{inner}"', strict=False), found[2] is not None
     except ValueError:
         return None
 

@@ -35,6 +35,7 @@ _JSON = re.compile(
 )
 _WRITE_IN: Schema = {"type": "string", "pattern": "^[A-Za-z0-9][A-Za-z0-9 .+#-]{0,39}$"}
 _QUESTION: Schema = {"type": "string", "pattern": "^[A-Z][A-Za-z0-9 ,'-]{12,200}[?]$"}
+_MARKERS = re.compile(rf"(?:{MARKER.pattern}[*_]*+)++", MARKER.flags)
 _WHY = re.compile(r"\bwhy\b", re.IGNORECASE)
 _FENCED = re.compile(r"\A```\w*\n((?:(?!```).)*)(?:```)?\Z", re.DOTALL)
 
@@ -148,6 +149,8 @@ class _Brief:
         text = whole(text, WIDTH, broken=broken or self.small)
         if self.small:
             text = one_line(unforced(without_echoes(text, (turn.text for turn in self.turns)) or text))
+        # What was cut out above may have stood in front of a marker.
+        text = _without_marker(text)
         if not any(char.isalnum() for char in text):
             return None
         question = fields.get("question") if self.may_ask else None
@@ -254,6 +257,5 @@ def unsigned(text: str, speaker: Persona, *, keep_marker: bool = False) -> str:
 
 def _without_marker(text: str) -> str:
     """A turn that began with `RESULT:` would look like a decision to people and to other bots."""
-    while marker := MARKER.match(text):
-        text = text[marker.end() :].lstrip("*_")
-    return text.strip()
+    markers = _MARKERS.match(text)
+    return text[markers.end() if markers else 0 :].strip()

@@ -84,6 +84,7 @@ async def test_a_reply_deleted_during_the_call_is_not_answered(debate, server):
         ('{"text": "Wait.", "ballot": "no", "ballot": "yes"}', "Wait.", None),
         ('{"text": "**Skeptic:** Wait.", "ballot": "no"}', "Wait.", "no"),
         ('{"text": "RESULT: yes, go.", "ballot": "yes"}', "yes, go.", "yes"),
+        ('{"text": "\\u0000RESULT: yes, go.", "ballot": "yes"}', "yes, go.", "yes"),
         ('{"text": "Wait. Test it. Wait.", "ballot": "no"}', "Wait. Test it.", "no"),
     ],
 )
