@@ -18,7 +18,10 @@ _COURTESY = re.compile(
     r"agreed?|sounds|makes|sense|got|it|all|team|everyone|folks|very|so|much|a|lot|helpful|this|that|is|was|"
     r"work|job|moot|danke|merci|gracias|grazie|obrigad[oa]|谢谢|ありがとう|спасибо"
 )
-_OBJECTION = re.compile(r"[?？]|\b(?:disagree|object|don['’]t (?:think|agree)|should(?:n['’]t| not))\b", re.I)
+_ASKS = re.compile("[?？؟]")
+_OBJECTION = re.compile(
+    r"[?？؟]|\b(?:disagree|object|don['’]t (?:think|agree)|should(?:n['’]t| not))\b", re.I
+)
 _GREETING = r"(?:(?:hey|hi|ok|okay|so|but|and)[,\s]{1,3})?"
 
 
@@ -27,7 +30,7 @@ def is_courtesy(text: str) -> bool:
     if len(text) > 200:
         return False
     bare = _EMOJI.sub(" ", text.lower()).replace("+1", " ")
-    return "?" not in bare and all(_COURTESY.fullmatch(word) for word in _WORD.findall(bare))
+    return not _ASKS.search(bare) and all(_COURTESY.fullmatch(word) for word in _WORD.findall(bare))
 
 
 def is_wordless(text: str) -> bool:
@@ -46,14 +49,14 @@ def addressee(text: str, panel: Sequence[Persona], others: Iterable[Persona]) ->
     "Security, cost and speed all matter" calls nobody.
     """
     head, tail = text[:200].lstrip("*_ "), text[-200:].rstrip("*_ ")
-    asks = "?" in text or "？" in text
+    asks = bool(_ASKS.search(text))
     for persona in [*panel, *others]:
         name = f"(?:{re.escape(persona.name)}|{re.escape(persona.id)})"
         if re.search(rf"(?<!\w)@{name}(?!\w)", text, re.I):
             return persona
         opens = re.match(rf"{_GREETING}{name}[*_]?(?:\s?[,:，：、?—–]|\s-\s)", head, re.I)
         asked = re.match(rf"{_GREETING}{name}\s(?:why|what|how|can|could|do|are|would)\b", head, re.I)
-        closes = re.search(rf"[,，]\s?{name}\s?[?？]$", tail, re.I)
+        closes = re.search(rf"[,，]\s?{name}\s?[?？؟]$", tail, re.I)
         if (opens or closes or (asked and asks)) and (asks or persona in panel):
             return persona
     return None

@@ -196,7 +196,9 @@ def load_json(text: str, start: int) -> dict[str, Any]:
         if depth == 0:
             break
     try:
-        payload: dict[str, Any] = json.loads("".join(parts), object_pairs_hook=_without_duplicates)
+        payload: dict[str, Any] = json.loads(
+            "".join(parts), object_pairs_hook=_without_duplicates, parse_int=_integer
+        )
     except json.JSONDecodeError as error:
         raise ValueError(f"it is broken at character {error.pos + 1}") from None
     if not _JSON_END.fullmatch(text, position):
@@ -218,6 +220,14 @@ def _curly_string(text: str, start: int) -> tuple[str, int]:
         elif mark[0] == "“":
             nested += 1
     raise ValueError("a quote is never closed")
+
+
+def _integer(digits: str) -> int:
+    try:
+        return int(digits)
+    except ValueError:
+        # Python's own message is advice for a programmer.
+        raise ValueError("a number has too many digits") from None
 
 
 def _without_duplicates(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

@@ -26,7 +26,7 @@ _TYPES = {"bool", "int", "uint", "double", "string", "bytes", "list", "map", "nu
 _STRING = r"""'''.*?'''|\"\"\".*?\"\"\"|'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+"|//[^\n]*+"""
 _STEP = re.compile(r"""\s*+(?:\.\s*+(\w++)(?!\s*+\()|\[\s*+['"]([^'"\\]*+)['"]\s*+\])""")
 _REFERENCE = re.compile(rf"{_STRING}|(?<![\w.])(?P<root>inputs|nodes)\b", re.DOTALL)
-_COMPARED = re.compile(r"""\s*+[=!]=\s*+(['"])([^'"\\]*+)\1\s*+(?:$|[&|)?])""")
+_COMPARED = re.compile(r"""\s*+[=!]=\s*+(['"])([^'"\\]*+)\1\s*+(?:$|//|[&|)?])""")
 _BOUND = re.compile(r"\.\s*+(?:all|exists|exists_one|existsOne|map|filter)\s*+\(\s*+(\w++)")
 
 
