@@ -3,8 +3,9 @@
 from collections.abc import Collection, Sequence
 from typing import Any
 
-from sqlalchemy import Connection, Row, bindparam, func, insert, or_, select, update
+from sqlalchemy import Connection, Row, bindparam, func, or_, select, update
 
+from storage import direct
 from storage.tables import runs
 
 LIVE = ("queued", "running", "waiting")
@@ -13,8 +14,6 @@ RunRow = Row[*tuple[Any, ...]]
 _c = runs.c
 _LEAN = [column for column in runs.c if column.name not in ("summary", "topic")]
 _GET = select(*_LEAN).where(_c.id == bindparam("run"))
-_INSERT = insert(runs)
-_UPDATE = update(runs).where(_c.id == bindparam("run"))
 _IN_THREAD = select(*_LEAN).where(_c.thread == bindparam("thread")).order_by(_c.number)
 _THREAD_AT = select(_c.thread).where(_c.channel == bindparam("channel"), _c.thread_ts == bindparam("ts"))
 _is_live = _c.status.in_(LIVE)
@@ -30,11 +29,13 @@ def get(db: Connection, run_id: str) -> RunRow | None:
 
 
 def add(db: Connection, values: dict[str, Any]) -> None:
-    db.execute(_INSERT, values)
+    direct.run(db, direct.insertion("runs", values), values)
 
 
 def change(db: Connection, run_id: str, **values: Any) -> None:
-    db.execute(_UPDATE, {"run": run_id, **values})
+    """Each index over a column that is named gets rewritten, even if the value stays the same."""
+    settings = ", ".join(f"{name} = :{name}" for name in values)
+    direct.run(db, f"UPDATE runs SET {settings} WHERE id = :run", {"run": run_id, **values})
 
 
 def by_request(db: Connection, key: str) -> str | None:

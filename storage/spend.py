@@ -4,28 +4,29 @@ from collections.abc import Collection, Sequence
 from datetime import UTC, datetime
 from typing import Any
 
-from sqlalchemy import Connection, Row, bindparam, case, func, insert, select, text
+from sqlalchemy import Connection, Row, case, func, select
 
-from storage.tables import days, runs, spend
+from storage import direct
+from storage.tables import runs, spend
 
-_INSERT = insert(spend)
-_ADD_TO_DAY = text(
+_INSERT = direct.insertion("spend", spend.c.keys()[1:])
+_ADD_TO_DAY = (
     "INSERT INTO days (day, tokens, priced_usd) VALUES (:day, :tokens, :usd) ON CONFLICT (day) DO UPDATE "
     "SET tokens = days.tokens + excluded.tokens, priced_usd = days.priced_usd + excluded.priced_usd"
 )
-_DAY = select(days.c.tokens, days.c.priced_usd).where(days.c.day == bindparam("day"))
+_DAY = "SELECT tokens, priced_usd FROM days WHERE day = :day"
 
 
 def add(db: Connection, row: dict[str, Any]) -> None:
-    db.execute(_INSERT, row)
+    direct.run(db, _INSERT, row)
     tokens = row["input_tokens"] + row["output_tokens"]
-    db.execute(_ADD_TO_DAY, {"day": _day(row["at"]), "tokens": tokens, "usd": row["priced_usd"]})
+    direct.run(db, _ADD_TO_DAY, {"day": _day(row["at"]), "tokens": tokens, "usd": row["priced_usd"]})
 
 
 def on_day(db: Connection, at: float) -> tuple[int, float]:
     """Tokens and dollars in the UTC day that holds `at`."""
-    row = db.execute(_DAY, {"day": _day(at)}).first()
-    return (row.tokens, row.priced_usd) if row else (0, 0.0)
+    tokens, usd = direct.run(db, _DAY, {"day": _day(at)}).fetchone() or (0, 0.0)
+    return tokens, usd
 
 
 def by_channel(db: Connection, channels: Collection[str], since: float) -> Sequence[Row[*tuple[Any, ...]]]:

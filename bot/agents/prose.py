@@ -85,6 +85,8 @@ def _words(text: str) -> str:
 
 def _fitting(text: str, width: int) -> int:
     """How many characters fit. One of Chinese says about as much as three of English."""
+    if text.isascii():
+        return max(0, min(len(text), width))
     for index, char in enumerate(text):
         width -= 3 if unicodedata.east_asian_width(char) == "W" else 1
         if width < 0:

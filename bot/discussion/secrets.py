@@ -34,6 +34,22 @@ _TOKEN = re.compile(
     )[\w-]*+""",
     re.VERBOSE | re.ASCII,
 )
+_TOKEN_SIGNS = (
+    "_",
+    "xox",
+    "xapp",
+    "xwfp",
+    "sk-",
+    "gl",
+    "akia",
+    "asia",
+    "abia",
+    "acca",
+    "aiza",
+    "ya29",
+    "gocspx",
+)
+"""Whatever the pattern above matches holds one of these."""
 _JWT = re.compile(
     r"(?:(?<![\w-])|(?<=\\[nrt]))eyJ[\w-]{8,}+\.[\w-]{8,}+\.[\w-]*+(?:\.[\w-]{8,}+)*+", re.ASCII
 )
@@ -71,13 +87,15 @@ _LINE_END = re.compile(r"[ \t\r]*+(?:\n|\Z)")
 
 def mask(text: str) -> str:
     """The text with each secret replaced by `[secret]`. Masking it again changes nothing."""
+    # Every turn comes through here, and looking for a word is far quicker than trying a pattern.
+    holds = text.casefold().__contains__
     text = _PRIVATE_KEY.sub(MASK, text)
-    text = _WEBHOOK.sub(MASK, text)
-    text = _JWT.sub(MASK, text)
-    text = _TOKEN.sub(_token, text)
+    text = _WEBHOOK.sub(MASK, text) if holds("hooks.slack") else text
+    text = _JWT.sub(MASK, text) if holds("eyj") else text
+    text = _TOKEN.sub(_token, text) if any(map(holds, _TOKEN_SIGNS)) else text
     text = _URL_LOGIN.sub(_url_login, text)
-    text = _BEARER.sub(_bearer, text)
-    return _assignments(text)
+    text = _BEARER.sub(_bearer, text) if holds("bearer") or holds("author") else text
+    return _assignments(text) if any(map(holds, ("pass", "pwd", "secret", "token", "key"))) else text
 
 
 def _token(found: re.Match[str]) -> str:

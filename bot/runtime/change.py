@@ -31,6 +31,7 @@ class Change(View):
         self.caught_up = False
         self.loops: set[str] = set()
         """The loop runs that have new events."""
+        self._written: dict[str, dict[str, Any]] = {}
         self._events: list[dict[str, Any]] = []
         self._texts: list[dict[str, str]] = []
         self._posts: dict[str, dict[str, Any]] = {}
@@ -60,7 +61,8 @@ class Change(View):
             "owner": owner,
             "reply_url": reply_url,
         }
-        runs.add(self.db, {**fixed, **summary_row(state), "epoch": 0, "behind": 0, "erased": False})
+        summary = self._written[state.id] = summary_row(state)
+        runs.add(self.db, {**fixed, **summary, "epoch": 0, "behind": 0, "erased": False})
         self.states[state.id] = state
         self._record(state, queued)
         return state
@@ -150,8 +152,11 @@ class Change(View):
             self.posted = True
         self._events, self._texts, self._posts = [], [], {}
         for state in self.touched.values():
-            spent = {"reply_url": None} if state.end else {}
-            runs.change(self.db, state.id, **summary_row(state), **spent)
+            summary = summary_row(state) | ({"reply_url": None} if state.end else {})
+            stored = self._written.get(state.id) or self.row(state.id)._asdict()
+            self._written[state.id] = summary
+            if news := {name: value for name, value in summary.items() if stored.get(name, ...) != value}:
+                runs.change(self.db, state.id, **news)
             if state.ruling:
                 decisions.put(self.db, decision_row(state, state.ruling))
 

@@ -35,15 +35,15 @@ async def feed(runtime: Runtime, run_id: str, after: int = 0) -> AsyncGenerator[
     Each reader goes through the log at its own pace, so a slow one holds nobody up.
     """
     replay = _Replay(run_id, after)
-    with runtime.log.bell(lambda change: run_id in change.touched) as bell:
+    with runtime.log.following(run_id) as follower:
         while True:
-            bell.clear()
+            follower.bell.clear()
             for item in await runtime.log.db.read(replay.advance):
                 yield item
             if replay.state and replay.state.end:
                 return
             try:
-                await asyncio.wait_for(bell.wait(), QUIET_SECONDS)
+                await asyncio.wait_for(follower.bell.wait(), QUIET_SECONDS)
             except TimeoutError:
                 await runtime.reap()
                 yield None

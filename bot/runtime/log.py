@@ -19,12 +19,26 @@ Listener = Callable[[Change | None], None]
 """Told of each commit here, and with None of any by another process."""
 
 
+class Follower:
+    """Is told of one run's changes, and of any by another process."""
+
+    def __init__(self) -> None:
+        self.bell = asyncio.Event()
+        self.state: State | None = None
+        """As this process last committed it, unless another has committed since."""
+
+    def tell(self, state: State | None) -> None:
+        self.state = state
+        self.bell.set()
+
+
 class Log:
     def __init__(self, db: Database, clock: Clock) -> None:
         self.db, self._clock = db, clock
         # Committed states of live runs. An ended run's texts can change without an event, so it is left out.
         self._cache: dict[str, State] = {}
         self._listeners: list[Listener] = []
+        self._followers: dict[str, list[Follower]] = {}
         db.watch(lambda: self._announce(None))
 
     async def view(self, work: Callable[[View], T]) -> T:
@@ -67,6 +81,18 @@ class Log:
         finally:
             self._listeners.remove(listener)
 
+    @contextmanager
+    def following(self, run_id: str) -> Iterator[Follower]:
+        """Unlike a bell, it costs the changes of other runs nothing."""
+        follower, followers = Follower(), self._followers.setdefault(run_id, [])
+        followers.append(follower)
+        try:
+            yield follower
+        finally:
+            followers.remove(follower)
+            if not followers:
+                del self._followers[run_id]
+
     def _committed(self, change: Change) -> None:
         for state in change.states.values():
             if state.end:
@@ -78,3 +104,6 @@ class Log:
     def _announce(self, change: Change | None) -> None:
         for listener in self._listeners:
             listener(change)
+        for run_id in change.touched if change else self._followers:
+            for follower in self._followers.get(run_id, ()):
+                follower.tell(change.touched[run_id] if change else None)

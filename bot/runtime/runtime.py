@@ -124,20 +124,22 @@ class Runtime:
 
     async def follow(self, run_id: str) -> AsyncGenerator[State, None]:
         """The run as it is, then as it changes, to its end."""
-        seen = None
-        with self.log.bell(lambda change: run_id in change.touched) as bell:
+        seen: tuple[int, str | None] | None = None
+        with self.log.following(run_id) as follower:
             while True:
-                bell.clear()
-                state = await self.log.state(run_id)
+                told, follower.state = follower.state, None
+                follower.bell.clear()
+                # A read can be ahead of the news of a commit.
+                is_fresh = told and seen and told.seq > seen[0]
+                state = told if told and is_fresh else await self.log.state(run_id)
                 if (state.seq, state.thread_ts) != seen:
                     seen = (state.seq, state.thread_ts)
                     yield state
                 if state.end:
                     return
                 try:
-                    await asyncio.wait_for(
-                        bell.wait(), None if run_id in self._drivers else OWNER_CHECK_SECONDS
-                    )
+                    async with asyncio.timeout(None if run_id in self._drivers else OWNER_CHECK_SECONDS):
+                        await follower.bell.wait()
                 except TimeoutError:
                     await self.reap()
 

@@ -9,6 +9,7 @@ def serve() -> None:
 
 
 async def _serve() -> None:
+    import gc
     import logging
 
     from bot.config.file import load_config
@@ -25,6 +26,8 @@ async def _serve() -> None:
     tokens = (settings.slack_bot_token, settings.slack_app_token, settings.slack_signing_secret)
     start_logging([*tokens, settings.api_token, *(provider.key for provider in config.providers.values())])
     async with running(settings, config) as process:
+        # What has been imported lives for good, and scanning it would hold up an acknowledgement.
+        gc.freeze()
         process.server.runtime.log.listen(Milestones(log_status))
         how = "Socket Mode" if settings.slack_app_token else f"HTTP, at {process.url}/slack/events"
         team = process.server.workspace.api.me.team_name
