@@ -1,5 +1,6 @@
 """Queries on runs' summary rows."""
 
+from collections import namedtuple
 from collections.abc import Collection, Sequence
 from typing import Any
 
@@ -13,7 +14,9 @@ RunRow = Row[*tuple[Any, ...]]
 
 _c = runs.c
 _LEAN = [column for column in runs.c if column.name not in ("summary", "topic")]
-_GET = select(*_LEAN).where(_c.id == bindparam("run"))
+_NAMES = [column.name for column in _LEAN]
+_GET = f"SELECT {', '.join(_NAMES)} FROM runs WHERE id = :run"
+_Lean: Any = namedtuple("_Lean", _NAMES)  # type: ignore[misc]
 _IN_THREAD = select(*_LEAN).where(_c.thread == bindparam("thread")).order_by(_c.number)
 _THREAD_AT = select(_c.thread).where(_c.channel == bindparam("channel"), _c.thread_ts == bindparam("ts"))
 _is_live = _c.status.in_(LIVE)
@@ -25,7 +28,8 @@ _LIVE = (
 
 
 def get(db: Connection, run_id: str) -> RunRow | None:
-    return db.execute(_GET, {"run": run_id}).first()
+    found = direct.run(db, _GET, {"run": run_id}).fetchone()
+    return _Lean(*found) if found else None
 
 
 def add(db: Connection, values: dict[str, Any]) -> None:

@@ -107,11 +107,13 @@ def briefly(exhibits: Sequence[Exhibit]) -> list[Exhibit]:
 def votes(state: State, history: Sequence[State]) -> list[Exhibit]:
     """Each person's latest vote in the thread."""
     cast = {key: vote for run in (*history, state) for key, vote in run.votes.items()}
+    if not cast:
+        return []
     lines = [
         f"{option} ({len(people)}): {', '.join(' '.join(person.name.split()) for person in people)}"
         for option, people in voters(replace(state, votes=cast)).items()
     ]
-    return [Exhibit("votes", "\n".join(lines), Worth.VITAL)] if lines else []
+    return [Exhibit("votes", "\n".join(lines), Worth.VITAL)]
 
 
 def _source(entry: Turn | Reply) -> tuple[str, str]:

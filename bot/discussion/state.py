@@ -1,7 +1,7 @@
 """Where a run stands. `fold` builds it from events, and nothing else changes it."""
 
-from copy import copy
 from dataclasses import dataclass, field
+from operator import attrgetter
 from typing import Literal
 
 from pydantic import JsonValue
@@ -227,11 +227,7 @@ class State:
     review_open: bool = False
 
     def copy(self) -> "State":
-        twin = copy(self)
-        for name in self.__slots__:
-            if isinstance(value := getattr(self, name), list | dict | set):
-                setattr(twin, name, value.copy())
-        return twin
+        return State(*[value.copy() if type(value) in _MUTABLE else value for value in _VALUES(self)])
 
     @property
     def status(self) -> str:
@@ -342,3 +338,7 @@ class State:
     def talk(self) -> list[Turn | Reply]:
         said: list[Turn | Reply] = [*self.turns, *self.replies.values()]
         return sorted(said, key=lambda entry: entry.seq)
+
+
+_VALUES = attrgetter(*State.__slots__)
+_MUTABLE = frozenset({list, dict, set})

@@ -12,6 +12,7 @@ from bot.models.failure import Failure
 from bot.models.provider import Provider
 from bot.models.reply import Reply, read
 
+_PATH = "/chat/completions"
 _TIMEOUT = httpx2.Timeout(600, connect=10)
 # To aiohttp 0 is no limit, where None would be its default of 100. Idle connections are dropped
 # before the five seconds after which most self-hosted servers close them.
@@ -44,12 +45,14 @@ class Connection:
             timeout=_TIMEOUT,
             http_client=openai.DefaultAioHttpClient(limits=_LIMITS, trust_env=use_proxy),
         )
+        # Given a whole address, the SDK need not build one for each request.
+        self._url = _PATH if "?" in provider.url else f"{provider.url.rstrip('/')}{_PATH}"
 
     async def send(self, body: dict[str, Any]) -> Reply:
         try:
             # `chat.completions.create` would spend CPU on typed models that odd servers do not fit.
             response = await self._sdk.post(
-                "/chat/completions", body=body, cast_to=httpx2.Response, options={"headers": self._headers}
+                self._url, body=body, cast_to=httpx2.Response, options={"headers": self._headers}
             )
         except openai.APIStatusError as error:
             response = error.response

@@ -1,10 +1,18 @@
 """What a call costs, from the price list that ships with genai-prices."""
 
 import re
+import time
+from decimal import Decimal
 from functools import lru_cache
+from typing import TYPE_CHECKING
 
 from bot.models.reply import Tokens
 
+if TYPE_CHECKING:
+    from genai_prices.types import PriceCalculation
+
+_RATE_SECONDS = 900
+"""Some prices depend on the time of day."""
 # Nobody can run these on their own machine, so an unknown server that offers one is a gateway to its maker.
 _CLOSED = re.compile(r"gpt-\d|o\d|claude-|gemini-|grok-")
 
@@ -18,19 +26,38 @@ def load() -> None:
 
 def price(url: str, model: str, tokens: Tokens) -> float | None:
     """In US dollars, or None if unknown."""
-    from genai_prices import Usage, calc_price
-
     if (seller := _seller(url, model)) is None:
         return None
-    usage = Usage(
-        input_tokens=tokens.input,
-        output_tokens=tokens.output,
-        cache_read_tokens=min(tokens.cached, tokens.input),
-    )
+    cached = min(tokens.cached, tokens.input)
     try:
-        return float(calc_price(usage, model, provider_id=seller).total_price)
+        if rates := _rates(seller, model, time.time() // _RATE_SECONDS):
+            counts = (1, tokens.input - cached, cached, tokens.output)
+            return float(sum(rate * count for rate, count in zip(rates, counts, strict=True)))
+        return float(_priced(seller, model, tokens.input, cached, tokens.output).total_price)
     except (LookupError, ValueError):
         return None
+
+
+def _priced(seller: str, model: str, read: int, cached: int, written: int) -> "PriceCalculation":
+    from genai_prices import Usage, calc_price
+
+    usage = Usage(input_tokens=read, cache_read_tokens=cached, output_tokens=written)
+    return calc_price(usage, model, provider_id=seller)
+
+
+@lru_cache(maxsize=256)
+def _rates(seller: str, model: str, period: float) -> tuple[Decimal, ...] | None:
+    """For a request, and for a token read, cached and written. None where the rates rise with the length.
+
+    The library's own sum would be a tenth of a turn's CPU.
+    """
+    from genai_prices.types import TieredPrices
+
+    empty = _priced(seller, model, 0, 0, 0)
+    if any(isinstance(rate, TieredPrices) for rate in vars(empty.model_price).values()):
+        return None
+    each = (_priced(seller, model, *one).total_price for one in ((1, 0, 0), (1, 1, 0), (0, 0, 1)))
+    return empty.total_price, *(total - empty.total_price for total in each)
 
 
 @lru_cache(maxsize=256)
