@@ -29,7 +29,8 @@ _LIVE = (
 
 def get(db: Connection, run_id: str) -> RunRow | None:
     found = direct.run(db, _GET, {"run": run_id}).fetchone()
-    return _Lean(*found) if found else None
+    row: RunRow | None = _Lean(*found) if found else None  # type: ignore[assignment]
+    return row
 
 
 def add(db: Connection, values: dict[str, Any]) -> None:
