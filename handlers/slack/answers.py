@@ -3,6 +3,7 @@
 import asyncio
 import logging
 from collections.abc import Awaitable, Callable, Coroutine
+from contextlib import suppress
 from typing import Any
 
 from slack_bolt.async_app import AsyncAck
@@ -26,7 +27,8 @@ Answer = Draft | str | None
 
 PATIENCE = 2.5
 """Slack wants an acknowledgement within 3 s. An answer that takes longer follows it."""
-_FORESEEN = (Refusal, SlackError, StorageError)
+SLOW = "This is taking longer than usual. If nothing comes of it within a minute, try again."
+FORESEEN = (Refusal, SlackError, StorageError)
 _unfinished: set[asyncio.Task[None]] = set()
 
 
@@ -34,12 +36,9 @@ def on_command(server: Server, handle: Callable[[Server, Command], Awaitable[Ans
     async def answer(command: Command, name: str) -> Json:
         try:
             given = await handle(server, command)
-        except _FORESEEN as error:
-            # A command is gone from the composer once it is sent.
-            typed = mask(clip(decode(command.text, {}, keep_mentions=True), 4500))
-            given = f"{_why(error)}\nYou typed: {name} {typed}"
-        draft = note(given) if isinstance(given, str) else given
-        return {"text": draft.text, "blocks": draft.blocks} if draft else {}
+        except FORESEEN as error:
+            given = _handed_back(_why(error), name, command)
+        return _message(given)
 
     async def follow_up(work: Awaitable[Json], url: str | None) -> None:
         if (message := await work) and url:
@@ -53,7 +52,8 @@ def on_command(server: Server, handle: Callable[[Server, Command], Awaitable[Ans
             await ack(**work.result())
         else:
             _finish_later(follow_up(work, command.reply_url))
-            await ack()
+            # Nothing may be stored yet, and a bare acknowledgement would vouch for what a crash can lose.
+            await ack(**_message(_handed_back(SLOW, body["command"], command)))
 
     return listener
 
@@ -63,7 +63,7 @@ def on_click(server: Server, handle: Callable[[Server, Click], Awaitable[None]])
         click = Click.of(body)
         try:
             await handle(server, click)
-        except (Refusal, SlackError) as error:
+        except FORESEEN as error:
             await tell(server, click.user, click.channel, error, thread_ts=click.thread_ts)
         await ack()
 
@@ -77,7 +77,7 @@ def on_submit(server: Server, handle: Callable[[Server, Submission], Awaitable[N
         form = Submission.of(body)
         try:
             await handle(server, form)
-        except _FORESEEN as error:
+        except FORESEEN as error:
             named = error.field if isinstance(error, BadField) else ""
             field = named if named in form.values else next(iter(form.values))
             await ack(response_action="errors", errors={field: clip(_why(error).replace("`", ""), 500)})
@@ -95,10 +95,23 @@ async def tell(
     thread_ts: str | None = None,
     url: str | None = None,
 ) -> None:
-    text = _why(error)
-    await server.runtime.log.change(
-        lambda change: change.tell(user, channel, text, thread_ts=thread_ts, url=url)
-    )
+    """Through the outbox, unless that is in a database that cannot be reached."""
+    text, api = _why(error), server.workspace.api
+    if not isinstance(error, StorageError):
+        with suppress(StorageError):
+            return await server.runtime.log.change(
+                lambda change: change.tell(user, channel, text, thread_ts=thread_ts, url=url)
+            )
+    if url and await api.respond(url, _message(text)):
+        return None
+    with suppress(SlackError):
+        if channel == user:
+            direct = (await api.call("conversations.open", users=user))["channel"]["id"]
+            await api.call("chat.postMessage", channel=direct, **_message(text))
+        else:
+            await api.call(
+                "chat.postEphemeral", channel=channel, user=user, thread_ts=thread_ts, **_message(text)
+            )
 
 
 async def open_form(server: Server, trigger: str, view: Block) -> None:
@@ -108,6 +121,16 @@ async def open_form(server: Server, trigger: str, view: Block) -> None:
     except Refused as refused:
         logger.warning("%s", refused)
         raise Refusal(f"Slack did not open the form ({refused.code}). Try again.") from None
+
+
+def _message(given: Answer) -> Json:
+    draft = note(given) if isinstance(given, str) else given
+    return {"text": draft.text, "blocks": draft.blocks} if draft else {}
+
+
+def _handed_back(why: str, name: str, command: Command) -> str:
+    """A command is gone from the composer once it is sent."""
+    return f"{why}\nYou typed: {name} {mask(clip(decode(command.text, {}, keep_mentions=True), 4500))}"
 
 
 def _finish_later(work: Coroutine[Any, Any, None]) -> None:

@@ -2,14 +2,12 @@
 
 from slack_bolt.async_app import AsyncAck, AsyncApp
 
-from bot.discussion.errors import Refusal
 from bot.runtime.intake import as_topic
 from bot.runtime.server import Server
 from bot.runtime.starts import Request
 from bot.slack.api import Json
-from bot.slack.errors import SlackError
 from bot.slack.incoming import thread_of
-from handlers.slack.answers import tell
+from handlers.slack.answers import FORESEEN, tell
 from handlers.slack.debate import ask_for_details
 
 
@@ -31,6 +29,6 @@ def register(app: AsyncApp, server: Server) -> None:
                 await server.intake.open(request)
             else:
                 await ask_for_details(server, request, body["trigger_id"])
-        except (Refusal, SlackError) as error:
+        except FORESEEN as error:
             await tell(server, user, channel, error, message.get("thread_ts"), request.reply_url)
         await ack()

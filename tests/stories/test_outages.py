@@ -1,0 +1,72 @@
+"""The database cannot be written to for a while."""
+
+import asyncio
+from unittest.mock import patch
+
+import pytest
+
+from handlers.playground.text import visible
+from handlers.slack import answers
+from storage.errors import Unavailable
+from tests.support.office import ALEX, GENERAL, SAM, TOPIC
+
+
+def full(office):
+    return patch.object(office.runtime.log.db, "write", side_effect=Unavailable("The disk is full."))
+
+
+@pytest.fixture
+async def thread(office):
+    """A debate that has ended, so that nothing else writes."""
+    thread = await office.debate(f"{TOPIC} --rounds 1")
+    await thread.verdict()
+    await office.idle()
+    return thread
+
+
+@pytest.mark.parametrize("transport", ["socket", "http"])
+async def test_a_result_is_read_once_the_database_is_back_though_slack_has_given_up(office, thread):
+    delivery = office.slack.slack.delivery
+    delivery.late_retries, delivery.ack_seconds = (), 0.3
+    with full(office):
+        await thread.say(ALEX, "RESULT: no")
+    await thread.shows("Decided by Alex: No")
+
+
+@pytest.mark.parametrize("transport", ["socket", "http"])
+async def test_a_message_that_was_not_stored_is_not_acknowledged(office):
+    delivery = office.slack.slack.delivery
+    delivery.late_retries, delivery.ack_seconds = (0.2,) * 100, 0.3
+    root = await office.slack.say(SAM, GENERAL, TOPIC)
+    with full(office):
+        await office.slack.say(ALEX, GENERAL, "@Moot debate", root)
+    await office.until(lambda: any("Recommended:" in visible(m) for m in office.slack.thread(GENERAL, root)))
+
+
+async def test_whoever_presses_a_button_is_told_that_nothing_was_done(office, thread):
+    with full(office):
+        await thread.click(ALEX, "Accept")
+        await office.told(ALEX, "I can't reach my database")
+    await thread.click(ALEX, "Accept")
+    await thread.shows("Decided by Alex")
+
+
+async def test_whoever_uses_the_shortcut_is_told_too(office):
+    root = await office.slack.say(SAM, GENERAL, TOPIC)
+    with full(office):
+        assert (await office.slack.shortcut(ALEX, "debate_this", GENERAL, root)).ok
+        await office.told(ALEX, "I can't reach my database")
+
+
+async def test_a_command_that_is_not_yet_stored_is_handed_back_since_a_crash_would_lose_it(office):
+    write, unlocked = office.runtime.log.db.write, asyncio.Event()
+
+    async def locked(*args, **kwargs):
+        await unlocked.wait()
+        return await write(*args, **kwargs)
+
+    with patch.object(office.runtime.log.db, "write", locked), patch.object(answers, "PATIENCE", 0.05):
+        shown = await office.command(f"/debate {TOPIC}")
+        unlocked.set()
+    assert "taking longer" in shown and f"You typed: /debate {TOPIC}" in shown
+    await (await office.new_thread()).verdict()
