@@ -1,0 +1,102 @@
+"""What must hold, whatever broke. Each check yields its violations."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+
+from benchmarks.faults.evidence import Evidence
+from benchmarks.faults.people import Place
+from storage.runs import LIVE
+
+OWN_ERROR = "error of its own"
+_FACT = re.compile(r"[Ff]act \d+\b")
+
+
+def one_run_for_each_start(found: Evidence) -> Iterator[str]:
+    counts = Counter(run.label for run in found.runs if run.label)
+    for start in found.starts:
+        if (runs := counts.pop(start.label, 0)) > 1 or (start.acknowledged and not runs):
+            yield f"{start.label} ({start.kind}) has {runs} runs."
+    yield from (f"{label} has a run that nobody started." for label in counts)
+
+
+def every_run_ended(found: Evidence) -> Iterator[str]:
+    yield from (f"Run {run.id} is still {run.status}." for run in found.runs if run.status in LIVE)
+
+
+def no_error_of_its_own(found: Evidence) -> Iterator[str]:
+    for run in found.runs:
+        if any(OWN_ERROR in why for why in (run.error or "", *run.skips)):
+            yield f"Run {run.id} met an error of Moot's own."
+    yield from (f"A server: {crash}" for crash in found.crashes)
+
+
+def posts_once_and_in_order(found: Evidence) -> Iterator[str]:
+    counts = Counter(post for posts in found.shown.values() for post in posts)
+    yield from (f"The post {post} is there {times} times." for post, times in counts.items() if times > 1)
+    due: defaultdict[Place | None, list[tuple[float, str]]] = defaultdict(list)
+    for run in found.runs:
+        due[run.thread] += run.posts
+    for thread in dict.fromkeys([*due, *found.shown]):
+        wanted = [post for _, post in sorted(due[thread], key=lambda entry: entry[0])]
+        shown = [post for post in found.shown.get(thread, ()) if post.split(":")[1] in ("turn", "verdict")]
+        if shown != wanted:
+            yield f"The thread {thread} shows {shown}, not {wanted}."
+
+
+def replies_recorded_once(found: Evidence) -> Iterator[str]:
+    counts: Counter[tuple[Place | None, str]] = Counter()
+    handed_on: set[tuple[Place | None, str]] = set()
+    for run in found.runs:
+        for reply in ((run.thread, text) for text in run.replies):
+            counts[reply] += reply not in handed_on
+            handed_on.discard(reply)
+        handed_on.update((run.thread, text) for text in run.handed_on)
+    for said in found.said:
+        if (times := counts[said.thread, said.text]) != 1:
+            yield f"The reply “{said.text}” in {said.thread} is in the record {times} times."
+
+
+def results_count_once(found: Evidence) -> Iterator[str]:
+    counts = Counter(fact for run in found.runs for why in run.reasons for fact in _FACT.findall(why))
+    for said in found.said:
+        if said.decides and (times := counts[_FACT.findall(said.text)[0]]) != 1:
+            yield f"The result “{said.text}” in {said.thread} decided {times} times."
+
+
+def no_action_twice(found: Evidence) -> Iterator[str]:
+    approved = {action for run in found.runs for action in run.approved}
+    for action, times in found.actions.items():
+        if times > 1:
+            yield f"The action {action} ran {times} times."
+        if action not in approved:
+            yield f"The action {action} ran without approval."
+    for run in found.runs:
+        yield from (
+            f"The action {one} is down as done, and never ran."
+            for one in run.actions
+            if not found.actions[one]
+        )
+
+
+def no_slot_twice(found: Evidence) -> Iterator[str]:
+    opened = Counter(run.label for run in found.runs if run.kind == "standup")
+    for label, slots in found.slots.items():
+        if max(len(slots), opened[label]) > len(set(slots)):
+            yield f"The standup {label} has {opened[label]} runs for the slots {slots}."
+
+
+CHECKS = (
+    one_run_for_each_start,
+    every_run_ended,
+    no_error_of_its_own,
+    posts_once_and_in_order,
+    replies_recorded_once,
+    results_count_once,
+    no_action_twice,
+    no_slot_twice,
+)
+
+
+def violations(found: Evidence) -> list[str]:
+    return [violation for check in CHECKS for violation in check(found)]

@@ -1,0 +1,56 @@
+"""All that depends on the kind of database."""
+
+import asyncio
+import resource
+import sqlite3
+from collections.abc import AsyncIterator, Sequence
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, closing, suppress
+from pathlib import Path
+from typing import Protocol
+
+
+class Database(Protocol):
+    url: str
+    has_connections: bool
+    """Whether there are any to drop."""
+
+    def locked(self) -> AbstractAsyncContextManager[None]:
+        """Meanwhile, every write waits."""
+
+    def full(self, servers: Sequence[int]) -> AbstractAsyncContextManager[None]:
+        """Meanwhile, every write by these processes fails."""
+
+    async def drop_connections(self) -> None: ...
+
+
+class Sqlite:
+    has_connections = False
+
+    def __init__(self, folder: Path) -> None:
+        self._path = folder / "moot.db"
+        self.url = f"sqlite:///{self._path}"
+
+    @asynccontextmanager
+    async def locked(self) -> AsyncIterator[None]:
+        with closing(sqlite3.connect(self._path, timeout=60, check_same_thread=False)) as db:
+            await asyncio.to_thread(db.execute, "BEGIN IMMEDIATE")
+            yield
+
+    @asynccontextmanager
+    async def full(self, servers: Sequence[int]) -> AsyncIterator[None]:
+        """The kernel refuses their writes to any file. Unlike a small file system, that needs no root."""
+        usual = resource.getrlimit(resource.RLIMIT_FSIZE)
+        _limit_files(servers, (0, usual[1]))
+        try:
+            yield
+        finally:
+            _limit_files(servers, usual)
+
+    async def drop_connections(self) -> None:
+        pass
+
+
+def _limit_files(servers: Sequence[int], limits: tuple[int, int]) -> None:
+    for pid in servers:
+        with suppress(ProcessLookupError):
+            resource.prlimit(pid, resource.RLIMIT_FSIZE, limits)

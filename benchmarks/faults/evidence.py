@@ -1,0 +1,131 @@
+"""What the database and Slack hold at the end, as plain data for the checks."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from benchmarks.faults.people import Place, Said
+from benchmarks.faults.workload import Start
+from bot.discussion.state import State
+from bot.loops import journal
+from bot.runtime.view import View
+from bot.standups import book
+from handlers.playground.server import Playground
+from storage import events, listing, schedules
+
+_REPLIES = ("discussion.message", "discussion.amended")
+"""The second is a standup's late update."""
+
+
+@dataclass
+class Run:
+    id: str
+    kind: str
+    """`debate`, `standup` or `loop` if it has a label, and else `follow-up` or `step`."""
+    status: str
+    label: str | None = None
+    error: str | None = None
+    skips: list[str] = field(default_factory=list)
+    thread: Place | None = None
+    posts: list[tuple[float, str]] = field(default_factory=list)
+    """The turns and verdicts that its thread should show, each with the time of its event."""
+    replies: list[str] = field(default_factory=list)
+    handed_on: list[str] = field(default_factory=list)
+    """Replies that came too late for its judge. The run that follows takes them up, so has them too."""
+    reasons: list[str] = field(default_factory=list)
+    """Those of the results that people gave."""
+    actions: list[str] = field(default_factory=list)
+    """Those that are on record as done."""
+    approved: list[str] = field(default_factory=list)
+
+
+@dataclass
+class Evidence:
+    starts: list[Start]
+    said: list[Said]
+    runs: list[Run]
+    shown: dict[Place, list[str]]
+    """The ids of Moot's posts in each thread, in Slack's order."""
+    slots: dict[str, list[float | None]]
+    """By a standup's label. None is a run by hand."""
+    actions: Counter[str]
+    crashes: list[str]
+
+
+def recorded_runs(view: View) -> list[Run]:
+    states = sorted(map(view.load, _ids(view, "discussion")), key=lambda state: view.row(state.id).number)
+    loops = [_loop(view, run_id) for run_id in _ids(view, "loop")]
+    return [_discussion(view, state) for state in states] + loops
+
+
+def recorded_slots(view: View) -> dict[str, list[float | None]]:
+    return {
+        entry.plan.question: [row.slot for row in schedules.history(view.db, entry.row.number, 1000)]
+        for entry in book.every(view)
+    }
+
+
+def shown_posts(slack: Playground) -> dict[Place, list[str]]:
+    shown: dict[Place, list[str]] = {}
+    for room in slack.slack.workspace.channels.values():
+        for ts, message in room.messages.items():
+            if post := message.get("metadata", {}).get("event_payload", {}).get("post"):
+                shown.setdefault((room.id, message.get("thread_ts", ts)), []).append(post)
+    return shown
+
+
+def _ids(view: View, kind: str, prefix: str = "") -> Iterator[str]:
+    """Of every run. The lists leave some out, such as one that failed before its first word."""
+    if prefix and len(found := listing.ids_starting(view.db, kind, prefix)) < 2:
+        yield from found
+    else:
+        for digit in "0123456789abcdef":
+            yield from _ids(view, kind, prefix + digit)
+
+
+def _discussion(view: View, state: State) -> Run:
+    rows, origin = events.after(view.db, state.id, 0), state.origin
+    is_first = not (origin.follows or origin.parent)
+    kind = "follow-up" if origin.overheard else "step" if origin.parent else "debate"
+    late = [state.replies[key] for key in state.unanswered if state.replies[key].seq > state.judge_began]
+    tickets = {use.id: use.arguments.split('"')[-2] for use in state.uses.values()}
+    return Run(
+        state.id,
+        "standup" if is_first and state.spec.standup else kind,
+        state.status,
+        label=state.spec.topic if is_first else None,
+        error=state.end.error if state.end else None,
+        skips=[skip.detail for skip in state.skips],
+        thread=(state.place.channel, state.thread_ts) if state.place and state.thread_ts else None,
+        posts=_posts(state, {row.seq: row.at for row in rows}),
+        # From the events, since the fold would make one reply of two.
+        replies=[row.body for row in rows if row.name in _REPLIES],
+        handed_on=[reply.message.text for reply in late if state.status == "completed"],
+        reasons=[ruling.verdict.reasoning for ruling in state.rulings if ruling.by],
+        actions=[tickets[use.id] for use in state.uses.values() if use.status == "done"],
+        approved=[tickets[ask.use] for ask in state.asks.values() if ask.use and ask.answer == "approve"],
+    )
+
+
+def _posts(state: State, times: dict[int, float]) -> list[tuple[float, str]]:
+    if state.place is None or state.spec.task:
+        return []
+    turns = [turn for turn in state.turns if not state.quiet or turn.call.answers]
+    return [(times[turn.seq], f"{state.id}:turn:{turn.seq}") for turn in turns] + [
+        (ruling.at, f"{state.id}:verdict:{number}") for number, ruling in enumerate(state.rulings)
+    ]
+
+
+def _loop(view: View, run_id: str) -> Run:
+    run = journal.load(view, run_id)
+    label = str(run.queued.inputs["question"])
+    answers = [asked.answered.answer for asked in run.questions.values() if asked.answered]
+    return Run(
+        run.id,
+        "loop",
+        run.status,
+        label=label,
+        error=run.end.error if run.end else None,
+        actions=[label] * ("hook" in run.outputs),
+        approved=[label] * ("approve" in answers),
+    )

@@ -1,0 +1,103 @@
+"""The team. They know only what Slack shows, and what the receiver has got when Moot tells them to look."""
+
+import asyncio
+import re
+from dataclasses import dataclass
+from itertools import takewhile
+from typing import Any
+
+from benchmarks.faults.stage import Stage
+from handlers.playground.errors import Impossible
+from handlers.playground.text import visible
+
+Json = dict[str, Any]
+Place = tuple[str, str]
+"""A channel and a message's ts."""
+
+STARTER = "U0ALEX"
+LOOK_SECONDS, PRESS_AGAIN_SECONDS = 0.1, 1
+RECENT = 15
+_LABEL, _TICKET = re.compile(r"Case\d+"), re.compile(r"ticket-\d+")
+
+
+@dataclass(frozen=True)
+class Said:
+    thread: Place
+    text: str
+    decides: bool = False
+
+
+class People:
+    def __init__(self, stage: Stage) -> None:
+        self.said: list[Said] = []
+        self.to_decide: set[str] = set()
+        """The labels of debates that are to get a result."""
+        self.doubts = 0
+        """Actions that Moot was cut off in, and asked about."""
+        self.busy: set[asyncio.Task[None]] = set()
+        self._stage, self._slack, self._chance = stage, stage.slack, stage.chance("people")
+        self._labels: dict[Place, str] = {}
+
+    async def watch(self) -> None:
+        """Until cancelled."""
+        read = dict.fromkeys(self._stage.channels, "")
+        async with asyncio.TaskGroup() as tasks:
+            while True:
+                for channel, last in read.items():
+                    messages = self._slack.slack.workspace.channel(channel).messages
+                    for ts in sorted(takewhile(last.__lt__, reversed(messages))):
+                        read[channel] = ts
+                        self.busy.add(task := tasks.create_task(self._notice(channel, messages[ts])))
+                        task.add_done_callback(self.busy.discard)
+                await asyncio.sleep(LOOK_SECONDS)
+
+    async def reply(self, times: int = 1) -> None:
+        """Mostly in a recent thread, which may be live, and now and then in any."""
+        if threads := list(self._labels):
+            thread = self._chance.choice(threads[-RECENT:] if self._chance.random() < 0.9 else threads)
+            forms = self._chance.choices(["Fact {}.", "Skeptic, what of fact {}?"], [5, 1], k=times)
+            await asyncio.gather(*(self._say("U0SAM", thread, form) for form in forms))
+
+    async def _say(self, user: str, thread: Place, form: str) -> None:
+        text = form.replace("{}", str(len(self.said)))
+        self.said.append(Said(thread, text, decides=text.startswith("RESULT")))
+        await self._slack.say(user, thread[0], text, thread[1])
+
+    async def _notice(self, channel: str, message: Json) -> None:
+        thread = (channel, message.get("thread_ts", message["ts"]))
+        if thread[1] == message["ts"] and (label := _LABEL.search(visible(message))):
+            self._labels[thread] = label[0]
+            if label[0] in self.to_decide:
+                await asyncio.sleep(self._chance.random() * 2)
+                await self._say(STARTER, thread, "RESULT: no because of fact {}")
+        metadata = message.get("metadata", {})
+        if metadata.get("event_type") == "moot_request" and metadata["event_payload"]["loop"] == "person":
+            await self._say(STARTER, thread, 'RESULT: {"decision": "ship", "rationale": "Fact {}"}')
+        self.doubts += _is_doubt(message)
+        await self._answer(thread, message["ts"])
+
+    async def _answer(self, thread: Place, ts: str) -> None:
+        """Presses for as long as the buttons show, so some presses are lost and some are doubled."""
+        try:
+            while buttons := _answers(message := self._slack.message(thread[0], ts)):
+                await self._slack.click(STARTER, thread[0], ts, self._choose(thread, message, buttons))
+                await asyncio.sleep(PRESS_AGAIN_SECONDS)
+        except Impossible:
+            # Moot deletes a question that has nothing left to say.
+            return
+
+    def _choose(self, thread: Place, message: Json, buttons: list[str]) -> str:
+        if not _is_doubt(message):
+            return "Approve" if "Approve" in buttons else self._chance.choice(buttons[:-1] or buttons)
+        if ticket := _TICKET.search(visible(message)):
+            return "Deny" if self._stage.receiver.actions[ticket[0]] else "Approve"
+        return "It arrived" if self._stage.receiver.actions[self._labels[thread]] else "Send again"
+
+
+def _answers(message: Json) -> list[str]:
+    rows = (block["elements"] for block in message.get("blocks", ()) if block["type"] == "actions")
+    return [button["text"]["text"] for row in rows for button in row if "answer:" in button["action_id"]]
+
+
+def _is_doubt(message: Json) -> bool:
+    return any(words in message["text"] for words in ("may have worked", "may or may not have arrived"))

@@ -1,0 +1,72 @@
+"""The servers under test, and what they log."""
+
+import asyncio
+import re
+import signal
+import sys
+from collections.abc import Mapping
+from pathlib import Path
+from typing import TextIO
+
+from benchmarks.faults.clock import FastClock
+
+_ADDRESS = re.compile(r"Dashboard: (http://[\d.:]+)")
+_TRACEBACK = re.compile(r'"stack": |Traceback \(most recent call last\)')
+
+
+class Server:
+    """One place for a `moot serve`, which is filled again whenever its process ends."""
+
+    def __init__(self, log: TextIO) -> None:
+        self.pid: int | None = None
+        self.url: str | None = None
+        self.crashes: list[str] = []
+        self.unavailable = 0
+        """How often it logged that it could not use the database."""
+        self._log = log
+        self._started = asyncio.Event()
+
+    async def start(self, folder: Path, env: Mapping[str, str], clock: FastClock) -> None:
+        pipe, command = asyncio.subprocess.PIPE, ("-m", "benchmarks.faults.launcher", str(clock.origin))
+        self._launcher = await asyncio.create_subprocess_exec(
+            sys.executable, *command, cwd=folder, env=env, stdin=pipe, stdout=pipe, stderr=pipe, limit=2**22
+        )
+        self._reading = asyncio.gather(self._read_lives(), self._read_log())
+
+    async def kill(self) -> None:
+        """Returns when the next process exists, so that the next kill may catch it starting up."""
+        assert self._launcher.stdin
+        self._started.clear()
+        self._launcher.stdin.write(b"\n")
+        await self._started.wait()
+
+    async def stop(self) -> None:
+        assert self._launcher.stdin
+        self._launcher.stdin.close()
+        await self._reading
+        await self._launcher.wait()
+
+    async def _read_lives(self) -> None:
+        assert self._launcher.stdout
+        async for line in self._launcher.stdout:
+            self._log.write(line.decode())
+            word, number = line.split()
+            self.pid, self.url = int(number) if word == b"started" else None, None
+            if self.pid:
+                self._started.set()
+            elif int(number) != -signal.SIGKILL:
+                self.crashes.append(f"It ended by itself, with code {int(number)}.")
+
+    async def _read_log(self) -> None:
+        assert self._launcher.stderr
+        async for raw in self._launcher.stderr:
+            self._log.write(line := raw.decode(errors="replace"))
+            self.unavailable += "cannot be used just now" in line
+            if found := _ADDRESS.search(line):
+                self.url = found[1]
+            if has_traceback(line):
+                self.crashes.append(line.strip())
+
+
+def has_traceback(line: str) -> bool:
+    return bool(_TRACEBACK.search(line))

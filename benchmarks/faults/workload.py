@@ -1,0 +1,114 @@
+"""The runs that a campaign starts. Each has a label of its own for a topic."""
+
+import asyncio
+import random
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from itertools import count, cycle, islice
+from typing import Any
+
+from benchmarks.faults.model import TURN_SECONDS
+from benchmarks.faults.people import STARTER, People
+from benchmarks.faults.stage import Stage
+from bot.discussion.patterns import PATTERNS
+from handlers.playground.text import visible
+from tests.support import loops
+
+DEBATES = tuple(PATTERNS)
+KINDS = (
+    *DEBATES,
+    "two rounds",
+    "over HTTP",
+    "person's result",
+    "tool",
+    "standup by hand",
+    "standup by schedule",
+    "loop with a panel",
+    "loop with a person",
+)
+RETRY_SECONDS = 0.3
+_UNATTENDED = [pattern for pattern in DEBATES if pattern != "manual"]
+
+
+@dataclass(frozen=True)
+class Start:
+    label: str
+    kind: str
+    acknowledged: bool
+    """One that was not may have a run or none, but never two."""
+
+
+def kinds(runs: int) -> list[str]:
+    return list(islice(cycle(KINDS), runs))
+
+
+class Workload:
+    def __init__(self, stage: Stage, people: People) -> None:
+        self.starts: list[Start] = []
+        self.last_slot = 0.0
+        self._stage, self._people, self._numbers = stage, people, count(1)
+
+    async def publish_loops(self) -> None:
+        hook = loops.hook(f"{self._stage.receiver.url}/hook")
+        hook["params"]["body"] = {"label": "{{ .inputs.question }}"}
+        for name in ("panel", "person"):
+            nodes = (loops.ask(name == "panel"), loops.CHECK, loops.ROUTE, loops.SIGN, hook)
+            source = loops.definition(*nodes, meta={"name": name}, concurrency="allow")
+            await self._insist("/api/loops", {"source": source}, name, self._stage.chance(name))
+
+    async def begin(self, kind: str, chance: random.Random) -> None:
+        """Tries until a start is acknowledged, as a person would."""
+        while True:
+            label = f"Case{next(self._numbers):06}"
+            acknowledged = await self._try(kind, label, chance)
+            self.starts.append(Start(label, kind, acknowledged))
+            if acknowledged:
+                return
+            await asyncio.sleep(RETRY_SECONDS)
+
+    async def _try(self, kind: str, label: str, chance: random.Random) -> bool:
+        channel, pattern = chance.choice(self._stage.channels), chance.choice(_UNATTENDED)
+        timeout = f"--round-timeout {TURN_SECONDS}s"
+        debate, standup = f"/debate {label} {timeout} --rounds", f"/moot standup add {label} --rounds 1"
+        standup += f" {timeout} --question {label} --collect 40s --decide-anyway --tz UTC"
+        standup += chance.choice(["", " --show-debate"])
+        match kind:
+            case "two rounds":
+                return await self._type(channel, f"{debate} 2 --pattern {chance.choice(['panel', pattern])}")
+            case "over HTTP":
+                body = {"topic": label, "pattern": pattern, "rounds": 1, "round_timeout": TURN_SECONDS}
+                return await self._insist("/api/discussions/runs", body, label, chance)
+            case "person's result":
+                # With no decider named, the result races the judge.
+                self._people.to_decide.add(label)
+                decider = chance.choice(["", f"--decider {STARTER} --wait 90s"])
+                return await self._type(channel, f"{debate} 1 {decider}")
+            case "tool":
+                return await self._type(channel, f"{debate} 1 --panelists deployer,skeptic")
+            case "standup by hand":
+                added = await self._type(channel, f"{standup} --when 0 0 29 2 *")
+                return added and await self._type(channel, f"/moot standup run {label}")
+            case "standup by schedule":
+                slot = self.last_slot = (self._stage.clock.now() + 80) // 60 * 60
+                when = f"{datetime.fromtimestamp(slot, UTC):%M %H %d %m *}"
+                # One that was stored after its minute had passed is not due until next year.
+                return (
+                    await self._type(channel, f"{standup} --when {when}") and self._stage.clock.now() < slot
+                )
+            case "loop with a panel":
+                body = {"inputs": {"question": label, "channel": channel}}
+                return await self._insist("/api/loops/panel/runs", body, label, chance)
+            case "loop with a person":
+                return await self._type(channel, f"/moot loop run person question={label} channel={channel}")
+        return await self._type(channel, f"{debate} 1 --pattern {kind}")
+
+    async def _type(self, channel: str, line: str) -> bool:
+        """Moot hands back a command that it does not vouch for."""
+        ack = await self._stage.slack.command(STARTER, channel, line)
+        return ack.ok and "You typed" not in visible(ack.body)
+
+    async def _insist(self, path: str, body: dict[str, Any], key: str, chance: random.Random) -> bool:
+        """Repeats the request with one idempotency key, so that the repeats must come to one run."""
+        while not await self._stage.post(chance.choice(self._stage.servers), path, body, key):  # noqa: ASYNC110
+            await asyncio.sleep(RETRY_SECONDS)
+        return True

@@ -1,0 +1,17 @@
+import resource
+
+import pytest
+
+from benchmarks.faults import faults, workload
+from benchmarks.faults.campaign import Size, campaign
+from benchmarks.faults.database import Sqlite
+
+
+@pytest.mark.skipif(not hasattr(resource, "prlimit"), reason="filling the database takes Linux")
+async def test_nothing_is_lost_or_doubled_under_every_fault(tmp_path):
+    database, size = Sqlite(tmp_path), Size(runs=len(workload.KINDS), kills=3)
+    report = await campaign(tmp_path, database, seed=1, size=size)
+    assert not report.violations, str(report)
+    assert {start.kind for start in report.evidence.starts if start.acknowledged} == set(workload.KINDS)
+    assert set(report.faults) == {faults.KILL, *faults.kinds(size.runs, database)}
+    assert report.evidence.said and report.evidence.actions

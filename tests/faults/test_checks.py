@@ -1,0 +1,126 @@
+"""Each of the campaign's checks fails on evidence that has been doctored."""
+
+import logging
+import sys
+from collections import Counter
+from dataclasses import replace
+
+import pytest
+
+from benchmarks.faults import checks
+from benchmarks.faults.evidence import Evidence, Run
+from benchmarks.faults.people import Said
+from benchmarks.faults.servers import has_traceback
+from benchmarks.faults.workload import Start
+from handlers.cli.logs import Lines
+
+THREAD, RESULT = ("C1", "1.0"), "RESULT: no because of fact 3"
+OWN = "Moot hit an error of its own. See its log."
+
+
+def sound():
+    debate = Run(
+        "a",
+        "debate",
+        "completed",
+        "Debate",
+        thread=THREAD,
+        posts=[(1, "a:turn:5"), (1, "a:turn:6"), (2, "a:verdict:0")],
+        replies=["Fact 1.", "Fact 2."],
+        handed_on=["Fact 2."],
+        actions=["ticket-1"],
+        approved=["ticket-1"],
+    )
+    later = Run(
+        "b", "follow-up", "completed", thread=THREAD, replies=["Fact 2.", RESULT], reasons=["of fact 3"]
+    )
+    return Evidence(
+        starts=[
+            Start("Debate", "tool", True),
+            Start("Daily", "standup", True),
+            Start("Lost", "panel", False),
+        ],
+        said=[Said(THREAD, "Fact 1."), Said(THREAD, "Fact 2."), Said(THREAD, RESULT, decides=True)],
+        runs=[debate, later, Run("c", "standup", "no-op", "Daily")],
+        shown={THREAD: ["a:card:", "a:turn:5", "a:turn:6", "a:verdict:0"]},
+        slots={"Daily": [60.0]},
+        actions=Counter(["ticket-1"]),
+        crashes=[],
+    )
+
+
+def more(found, *labels, kind="debate"):
+    found.runs += [Run("z", kind, "completed", label) for label in labels]
+
+
+def changed(found, **fields):
+    found.runs[0] = replace(found.runs[0], **fields)
+
+
+DOCTORED = {
+    checks.one_run_for_each_start: [
+        lambda found: found.runs.pop(),
+        lambda found: more(found, "Debate"),
+        lambda found: more(found, "Lost", "Lost"),
+        lambda found: more(found, "Unasked"),
+    ],
+    checks.every_run_ended: [lambda found: changed(found, status="waiting")],
+    checks.no_error_of_its_own: [
+        lambda found: changed(found, status="failed", error=OWN),
+        lambda found: changed(found, skips=[OWN]),
+        lambda found: found.crashes.append("Traceback"),
+    ],
+    checks.posts_once_and_in_order: [
+        lambda found: found.shown[THREAD].remove("a:turn:6"),
+        lambda found: found.shown[THREAD].remove("a:verdict:0"),
+        lambda found: found.shown[THREAD].append("a:verdict:0"),
+        lambda found: found.shown[THREAD].append("a:turn:9"),
+        lambda found: found.shown[THREAD].reverse(),
+        lambda found: found.shown.update({("C1", "2.0"): ["a:card:"]}),
+        lambda found: found.shown.update({("C1", "2.0"): [found.shown[THREAD].pop()]}),
+        lambda found: (changed(found, thread=None), found.shown.clear()),
+    ],
+    checks.replies_recorded_once: [
+        lambda found: found.runs[0].replies.remove("Fact 1."),
+        lambda found: found.runs[0].replies.append("Fact 1."),
+        lambda found: found.runs[1].replies.append("Fact 1."),
+        lambda found: found.runs[1].replies.append("Fact 2."),
+        lambda found: changed(found, thread=("C1", "2.0")),
+    ],
+    checks.results_count_once: [
+        lambda found: found.runs[1].reasons.clear(),
+        lambda found: changed(found, reasons=["of fact 3"]),
+    ],
+    checks.no_action_twice: [
+        lambda found: found.actions.update(["ticket-1"]),
+        lambda found: found.actions.clear(),
+        lambda found: changed(found, approved=[]),
+    ],
+    checks.no_slot_twice: [
+        lambda found: found.slots["Daily"].append(60.0),
+        lambda found: more(found, "Daily", kind="standup"),
+    ],
+}
+
+
+def test_sound_evidence_passes():
+    assert checks.violations(sound()) == []
+
+
+@pytest.mark.parametrize("check", checks.CHECKS)
+def test_a_check_can_fail(check):
+    for number, doctor in enumerate(DOCTORED[check]):
+        doctor(found := sound())
+        assert set(check(found)) & set(checks.violations(found)), number
+
+
+def test_a_traceback_is_seen_in_the_form_that_the_server_logs_it():
+    def line(exc_info):
+        record = logging.LogRecord("bot", logging.WARNING, "", 0, "It waits.", (), exc_info)
+        return Lines((), as_json=True).format(record)
+
+    try:
+        raise ValueError
+    except ValueError:
+        assert has_traceback(line(sys.exc_info()))
+    assert has_traceback("Traceback (most recent call last):") and not has_traceback(line(None))
