@@ -86,6 +86,7 @@ class _Campaign:
         effects = {
             "starts not acknowledged": sum(not start.acknowledged for start in found.starts),
             "database errors logged": sum(server.unavailable for server in stage.servers),
+            "servers that declined to start": sum(server.refused_starts for server in stage.servers),
             "actions cut off": self._people.doubts,
             "webhooks refused": stage.receiver.refusals,
         }

@@ -23,6 +23,8 @@ class Server:
         self.crashes: list[str] = []
         self.unavailable = 0
         """How often it logged that it could not use the database."""
+        self.refused_starts = 0
+        """A server may decline to start on a database that it cannot use. Once up, it must stay up."""
         self._log = log
         self._started = asyncio.Event()
 
@@ -51,9 +53,12 @@ class Server:
         async for line in self._launcher.stdout:
             self._log.write(line.decode())
             word, number = line.split()
-            self.pid, self.url = int(number) if word == b"started" else None, None
-            if self.pid:
+            was_up, self.pid, self.url = self.url, None, None
+            if word == b"started":
+                self.pid = int(number)
                 self._started.set()
+            elif int(number) > 0 and not was_up:
+                self.refused_starts += 1
             elif int(number) != -signal.SIGKILL:
                 self.crashes.append(f"It ended by itself, with code {int(number)}.")
 
