@@ -6,7 +6,7 @@ from typing import Any, Protocol
 
 from sqlalchemy import Connection, Engine
 
-from storage.errors import StorageError
+from storage.errors import StorageError, Unavailable
 
 POSTGRESQL = ("postgresql://", "postgres://")
 SERVER = "server"
@@ -83,6 +83,11 @@ def backend_for(url: str) -> Backend:
             "Install Moot with its `postgres` extra: pip install '.[postgres]' in its folder."
         ) from None
     return Postgres(url)
+
+
+def unavailable(backend: Backend, error: Exception) -> Unavailable:
+    cause = str(getattr(error, "orig", error)).partition("\n")[0].rstrip(".")
+    return Unavailable(f"The database {backend.name} cannot be used just now: {cause}. {backend.advice}")
 
 
 def driver_of(connection: Connection) -> Any:

@@ -9,8 +9,8 @@ from tempfile import TemporaryDirectory
 from sqlalchemy import Connection, MetaData, Table, delete, func, inspect, select, text, tuple_
 
 from storage import schema
-from storage.backend import SERVER, Backend, InDoubt, backend_for
-from storage.database import snapshot, unavailable
+from storage.backend import SERVER, Backend, InDoubt, backend_for, unavailable
+from storage.database import snapshot
 from storage.errors import StorageError
 from storage.sqlite import Sqlite
 from storage.tables import TABLES, preferences, runs

@@ -12,8 +12,8 @@ from typing import Any, TypeVar
 
 from sqlalchemy import Connection
 
-from storage.backend import Backend, InDoubt, backend_for, driver_of
-from storage.errors import StorageError, Unavailable
+from storage.backend import Backend, InDoubt, backend_for, driver_of, unavailable
+from storage.errors import StorageError
 
 T = TypeVar("T")
 
@@ -187,11 +187,6 @@ def snapshot(backend: Backend) -> Iterator[Connection]:
         if backend.is_passing(error):
             raise unavailable(backend, error) from error
         raise
-
-
-def unavailable(backend: Backend, error: Exception) -> Unavailable:
-    cause = str(getattr(error, "orig", error)).partition("\n")[0].rstrip(".")
-    return Unavailable(f"The database {backend.name} cannot be used just now: {cause}. {backend.advice}")
 
 
 def _reading(backend: Backend) -> Connection:

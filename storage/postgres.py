@@ -18,7 +18,7 @@ from sqlalchemy import Connection, create_engine
 from sqlalchemy.exc import DBAPIError
 
 from storage import schema
-from storage.backend import BUSY_SECONDS, SERVER, InDoubt, driver_of
+from storage.backend import BUSY_SECONDS, SERVER, InDoubt, driver_of, unavailable
 from storage.errors import StorageError
 
 OLDEST = 14
@@ -43,6 +43,8 @@ _THEIR_END = (
 )
 _PASSING = ("08", "25", "40", "53", "55", "57", "58")
 """Classes of SQLSTATE: connection, read-only, rollback, resources, locks, shutdown, and the system's."""
+_MISTAKEN = re.compile("does not exist|authentication failed|no password|pg_hba|permission denied")
+"""A refused connection has no SQLSTATE. These words show that waiting will not help."""
 _HELD = (
     "SELECT FROM pg_locks WHERE locktype = 'advisory' AND granted AND objsubid = 1 "
     "AND database = (SELECT oid FROM pg_database WHERE datname = current_database()) "
@@ -58,7 +60,7 @@ class _Text(StrDumperUnknown):
 
 
 class Postgres:
-    advice = "Check that PostgreSQL is running and has room, and that no other program holds it locked."
+    advice = "Check that PostgreSQL is running at MOOT_DATABASE_URL, has room, and is not locked."
     lapse = 2.0
 
     def __init__(self, url: str) -> None:
@@ -93,10 +95,12 @@ class Postgres:
                     schema.upgrade(connection, self.name, revision)
                     driver_of(connection).execute("COMMIT")
         except (DBAPIError, psycopg.Error) as error:
+            if self.is_passing(error) and not _MISTAKEN.search(str(error)):
+                raise unavailable(self, error) from error
             cause = str(getattr(error, "orig", error)).partition("\n")[0].rstrip(".")
             raise StorageError(
                 f"The database {self.name} cannot be opened: {cause}. Check MOOT_DATABASE_URL, "
-                "that PostgreSQL is running, that the database exists, and that its user may create tables."
+                "that the database exists, and that its user may create tables."
             ) from error
 
     def exists(self) -> bool:

@@ -101,9 +101,9 @@ def is_behind(db: Connection, thread: str) -> bool:
 
 
 def next_behind(db: Connection, but: Collection[str]) -> RunRow | None:
-    """A thread to be read, one with a live run first."""
+    """A thread to be read: one with a live run first, and then the one that has waited through most gaps."""
     query = select(*_LEAN).where(_c.behind > 0, _c.thread_ts.is_not(None), _c.id.not_in(but))
-    query = query.where(_c.team.is_not(None)).order_by(_is_live.desc(), _c.number.desc())
+    query = query.where(_c.team.is_not(None)).order_by(_is_live.desc(), _c.behind.desc(), _c.number.desc())
     return db.execute(query.limit(1)).first()
 
 

@@ -9,8 +9,10 @@ from sqlalchemy import URL, Connection, create_engine, event
 from sqlalchemy.exc import DBAPIError
 
 from storage import schema
-from storage.backend import BUSY_SECONDS, SERVER, driver_of
+from storage.backend import BUSY_SECONDS, SERVER, driver_of, unavailable
 from storage.errors import StorageError
+
+_FOR_NOW = ("SQLITE_BUSY", "SQLITE_FULL", "SQLITE_IOERR")
 
 
 class Sqlite:
@@ -44,6 +46,8 @@ class Sqlite:
             with self.engine.connect() as connection:
                 self._upgrade(connection, revision)
         except (OSError, DBAPIError, sqlite3.Error) as error:
+            if getattr(getattr(error, "orig", error), "sqlite_errorname", "").startswith(_FOR_NOW):
+                raise unavailable(self, error) from error
             raise StorageError(
                 f"The database {self.path} cannot be opened: {getattr(error, 'orig', error)}. "
                 "Point MOOT_DATABASE_URL at a Moot database, or at a new file in a writable folder."

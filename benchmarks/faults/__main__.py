@@ -7,20 +7,23 @@ from tempfile import mkdtemp
 
 from benchmarks import faults
 from benchmarks.faults.campaign import Size, campaign
-from benchmarks.faults.database import Sqlite
+from benchmarks.faults.database import Postgres, Sqlite
+from tests.support.postgres import Cluster
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.faults", description=faults.__doc__)
     for name, usual in {"seed": 1, "runs": 60, "kills": 12, "servers": 1}.items():
         parser.add_argument(f"--{name}", type=int, default=usual, help=f"default: {usual}")
+    parser.add_argument("--postgres", action="store_true", help="on a PostgreSQL that this starts")
     given = parser.parse_args()
     if given.runs < 1 or given.servers < 1 or given.kills < 0:
         parser.error("--runs and --servers must be at least 1, and --kills at least 0.")
     folder = Path(mkdtemp(prefix="moot-faults-"))
     print(f"The database and the servers' log are in {folder}, and stay after a violation.", file=sys.stderr)
     size = Size(given.runs, given.kills, given.servers)
-    report = asyncio.run(campaign(folder, Sqlite(folder), given.seed, size))
+    database = Postgres(Cluster(durable=True)) if given.postgres else Sqlite(folder)
+    report = asyncio.run(campaign(folder, database, given.seed, size))
     print(report)
     if not report.violations:
         shutil.rmtree(folder)

@@ -8,6 +8,10 @@ from contextlib import AbstractAsyncContextManager, asynccontextmanager, closing
 from pathlib import Path
 from typing import Protocol
 
+import psycopg
+
+from tests.support.postgres import Cluster
+
 
 class Database(Protocol):
     url: str
@@ -48,6 +52,31 @@ class Sqlite:
 
     async def drop_connections(self) -> None:
         pass
+
+
+class Postgres:
+    has_connections = True
+
+    def __init__(self, cluster: Cluster) -> None:
+        self._cluster, self.url = cluster, cluster.empty()
+
+    @asynccontextmanager
+    async def locked(self) -> AsyncIterator[None]:
+        async with await psycopg.AsyncConnection.connect(self.url) as db:
+            await db.execute("LOCK runs, events, posts, preferences IN EXCLUSIVE MODE")
+            yield
+
+    @asynccontextmanager
+    async def full(self, servers: Sequence[int]) -> AsyncIterator[None]:
+        """A full disk stops PostgreSQL once its log cannot be written, so here it crashes and recovers."""
+        await asyncio.to_thread(self._cluster.crash)
+        try:
+            yield
+        finally:
+            await asyncio.to_thread(self._cluster.start)
+
+    async def drop_connections(self) -> None:
+        await asyncio.to_thread(self._cluster.drop_connections, self.url)
 
 
 def _limit_files(servers: Sequence[int], limits: tuple[int, int]) -> None:

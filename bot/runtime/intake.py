@@ -3,7 +3,6 @@
 import asyncio
 import logging
 import re
-from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
@@ -26,15 +25,12 @@ from bot.slack.markup import decode, mentioned, message_text
 from bot.slack.posts import channel_lane
 from bot.slack.workspace import Workspace
 from storage import messages, posts, runs
-from storage.errors import StorageError, Unavailable
 from storage.runs import RunRow
 
 logger = logging.getLogger(__name__)
 
 LOOKUP_SECONDS = 2
 """Slack wants an answer within 3."""
-MARK_SECONDS = 0.25
-"""Less than a run waits for the database, so that it seldom goes on without a message that was missed."""
 _DEBATE = re.compile(r"/?debate\b[\s:,]*", re.IGNORECASE)
 _THIS = re.compile(r"(?:this|that|it)?(?: thread| message)?(?:,? please)?[\s.!?]*", re.IGNORECASE)
 HINT = "To have the panel debate this thread, write `@Moot debate`, or `@Moot debate` and a question."
@@ -52,8 +48,6 @@ class Intake:
     def __init__(self, runtime: Runtime, workspace: Workspace) -> None:
         self._runtime, self._log, self._workspace = runtime, runtime.log, workspace
         self._reader = workspace.reader
-        self._missed: set[tuple[str, str]] = set()
-        self._marking: asyncio.Task[None] | None = None
 
     @property
     def _team(self) -> str:
@@ -105,23 +99,6 @@ class Intake:
     async def deleted(self, channel: str, ts: str, thread_ts: str) -> None:
         if await self._log.db.read(lambda db: runs.thread_at(db, channel, thread_ts)):
             await self._log.change(lambda change: forget(change, self._team, channel, ts, thread_ts))
-
-    def missed(self, channel: str, thread_ts: str) -> None:
-        """Has the thread read once the database is back. Slack repeats a message late, and soon gives up."""
-        self._missed.add((channel, thread_ts))
-        if self._marking is None or self._marking.done():
-            self._marking = asyncio.create_task(self._mark_missed())
-
-    async def _mark_missed(self) -> None:
-        # A database that has been closed needs no mark, since the next start reads the threads.
-        with suppress(StorageError):
-            while self._missed:
-                threads, self._missed = self._missed, set()
-                try:
-                    await self._log.change(partial(_fall_behind, threads))
-                except Unavailable:
-                    self._missed |= threads
-                    await self._runtime.clock.sleep(MARK_SECONDS)
 
     async def catch_up(self, run: RunRow) -> None:
         """Reads a thread, and takes in what was written, edited or deleted unseen."""
@@ -236,15 +213,6 @@ def as_topic(message: Json) -> str:
     text = decode(message_text(message), {}, keep_mentions=True).strip()
     room = MAX_TOPIC // 4
     return text if len(text) <= room else text[:room].rsplit(" ", 1)[0] + "…"
-
-
-def _fall_behind(threads: set[tuple[str, str]], change: Change) -> None:
-    for channel, thread_ts in threads:
-        if thread := runs.thread_at(change.db, channel, thread_ts):
-            change.fall_behind(runs.last_in(change.db, thread))
-        else:
-            for run_id in posts.roots_in_flight(change.db, channel_lane(channel)):
-                change.fall_behind(run_id)
 
 
 def _caught_up(run: RunRow, change: Change) -> None:

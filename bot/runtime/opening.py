@@ -23,7 +23,8 @@ ATTEMPTS = 6
 
 
 async def locate(runtime: Runtime, workspace: Workspace, state: State) -> e.Located | e.Ended:
-    for attempt in range(ATTEMPTS):
+    attempt = 0
+    while attempt < ATTEMPTS:
         try:
             return await _locate(runtime, workspace, state)
         except Refusal as refusal:
@@ -33,6 +34,8 @@ async def locate(runtime: Runtime, workspace: Workspace, state: State) -> e.Loca
         except (Unclear, Unavailable) as error:
             logger.warning("Run %s waits to start. %s", state.id, error)
             await runtime.clock.sleep(min(2**attempt, 10))
+            # The database is waited for as long as it takes, like everywhere else.
+            attempt += isinstance(error, Unclear)
     return e.Ended(type="failed", error="Slack is not answering. Try again in a few minutes.")
 
 

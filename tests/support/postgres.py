@@ -64,8 +64,8 @@ class Cluster:
             return cursor.fetchall() if cursor.description else None
 
     def drop_connections(self, url):
-        others = "datname = current_database() AND pid != pg_backend_pid()"
-        self.sql(f"SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE {others}", url)
+        moots = "datname = current_database() AND application_name = 'moot'"
+        self.sql(f"SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE {moots}", url)
 
     def start(self):
         self._run("pg_ctl", "start", "--wait", "--log", self.folder / "log", "--options", self._options)
