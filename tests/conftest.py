@@ -64,7 +64,7 @@ async def slack():
 
 @pytest.fixture
 async def moot(tmp_path, model):
-    shell = Shell(tmp_path)
+    shell = Shell(tmp_path, forks=True)
     shell.use_model(model)
     yield shell
     await shell.close()

@@ -11,3 +11,7 @@ class BadField(Refusal):
     def __init__(self, field: str, message: str) -> None:
         super().__init__(message)
         self.field = field
+
+
+class Unreachable(Refusal):
+    """Nothing need be wrong with the input: a service did not answer, and trying again may work."""

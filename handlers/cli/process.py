@@ -13,7 +13,7 @@ from slack_bolt.async_app import AsyncApp
 from bot.clock import Clock
 from bot.config.config import Config
 from bot.config.settings import Settings
-from bot.discussion.errors import Refusal
+from bot.discussion.errors import Refusal, Unreachable
 from bot.loops import runner
 from bot.models.local.source import source_of
 from bot.models.provider import DEFAULT
@@ -98,7 +98,7 @@ async def identify(api: SlackApi, clock: Clock, attempts: int = GREETINGS) -> No
             raise Refusal(explain(refused)) from None
         except Unclear as error:
             if attempt == attempts:
-                raise Refusal(
+                raise Unreachable(
                     f"{error}. Check the network, any proxy, and SLACK_API_URL if it is set."
                 ) from None
             await clock.sleep(attempt)

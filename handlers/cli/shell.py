@@ -37,7 +37,7 @@ def run(work: Coroutine[Any, Any, int | None], *, stopped: int = NO_RESULT) -> N
     import signal
     from contextlib import suppress
 
-    from bot.discussion.errors import Refusal
+    from bot.discussion.errors import Refusal, Unreachable
     from bot.models.call import ModelError
     from storage.errors import StorageError, Unavailable
 
@@ -57,7 +57,7 @@ def run(work: Coroutine[Any, Any, int | None], *, stopped: int = NO_RESULT) -> N
         code = asyncio.run(stoppable())
     except (asyncio.CancelledError, KeyboardInterrupt):
         code = stopped
-    except (ModelError, Unavailable) as error:
+    except (ModelError, Unavailable, Unreachable) as error:
         code = complain(str(error), NO_RESULT)
     except (Refusal, StorageError) as error:
         code = complain(str(error), BAD_INPUT)

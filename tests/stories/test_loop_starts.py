@@ -97,7 +97,7 @@ async def test_over_http_and_the_socket(office):
 
 
 async def test_the_three_commands_in_real_processes(office):
-    moot = Shell(office.folder)
+    moot = Shell(office.folder, forks=True)
     (office.folder / "release.yaml").write_text(definition())
     where, run = ("--workspace", "ws-1"), ("loop", "run", "--name", "release", "--json")
     assert (await moot.run("loop", "validate", *where, "--file", "release.yaml")).code == 0

@@ -8,8 +8,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from tests.support.databases import database_url
+from tests.support.nursery import Forked
 
 ROOT = Path(__file__).parents[2]
+MOOT = (sys.executable, "-m", "handlers.cli.main")
 
 
 @dataclass(frozen=True)
@@ -24,9 +26,9 @@ class Done:
 
 
 class Shell:
-    def __init__(self, folder, **variables):
-        self.folder = folder
-        self.command = [sys.executable, "-m", "handlers.cli.main"]
+    def __init__(self, folder, *, forks=False, **variables):
+        self.folder, self._forks = folder, forks and sys.platform == "linux"
+        self.command = MOOT
         self.env = {
             "PATH": os.environ["PATH"],
             "PYTHONPATH": str(ROOT),
@@ -49,16 +51,15 @@ class Shell:
         }
 
     async def start(self, *words, **variables):
-        pipe = asyncio.subprocess.PIPE
-        process = await asyncio.create_subprocess_exec(
-            *self.command,
-            *words,
-            cwd=self.folder,
-            env=self.env | variables,
-            stdin=pipe,
-            stdout=pipe,
-            stderr=pipe,
-        )
+        pipe, env = asyncio.subprocess.PIPE, self.env | variables
+        # Python reads these as it starts.
+        is_usual = self.command == MOOT and not any(name.startswith(("LC_", "PYTHON")) for name in variables)
+        if self._forks and is_usual:
+            process = await Forked.start(list(map(str, words)), self.folder, env)
+        else:
+            process = await asyncio.create_subprocess_exec(
+                *self.command, *words, cwd=self.folder, env=env, stdin=pipe, stdout=pipe, stderr=pipe
+            )
         self._started.append(process)
         return process
 

@@ -1,0 +1,131 @@
+"""Real `moot` processes, forked from one that has done the importing, which takes seconds.
+
+Run as a module, this is that process. It is sent an order with four pipes: the three standard streams, and
+one on which to tell the new process's id and, later, its exit code.
+"""
+
+import asyncio
+import gc
+import json
+import os
+import signal
+import socket
+import subprocess
+import sys
+from contextlib import suppress
+from functools import cache
+from importlib import import_module
+from pathlib import Path
+
+_SLOW = (
+    "alembic.command",
+    "bot.config.file",
+    "bot.models.connection",
+    "handlers.cli.main",
+    "handlers.cli.show",
+    "handlers.web.client",
+    "sqlalchemy.dialects.sqlite",
+    "storage.postgres",
+)
+
+
+class Forked:
+    """As much of asyncio's Process as the tests use."""
+
+    returncode = None
+
+    @classmethod
+    async def start(cls, words, folder, env):
+        (given, feed), *outputs = [os.pipe() for _ in range(4)]
+        theirs = [given, *(write for _, write in outputs)]
+        socket.send_fds(_nursery(), [json.dumps([words, str(folder), env]).encode()], theirs)
+        for descriptor in theirs:
+            os.close(descriptor)
+        process = cls()
+        process.stdin = open(feed, "wb", buffering=0)  # noqa: ASYNC230, PTH123, SIM115
+        process.stdout, process.stderr, news = [await _reader(read) for read, _ in outputs]
+        process.pid = int(await news.readline())
+        process._ending = asyncio.create_task(process._end(news))
+        return process
+
+    def send_signal(self, number):
+        with suppress(ProcessLookupError):
+            os.kill(self.pid, number)
+
+    def kill(self):
+        self.send_signal(signal.SIGKILL)
+
+    async def wait(self):
+        await asyncio.shield(self._ending)
+        return self.returncode
+
+    async def communicate(self):
+        out, err, _ = await asyncio.gather(self.stdout.read(), self.stderr.read(), self.wait())
+        return out, err
+
+    async def _end(self, news):
+        self.returncode = int(await news.read())
+        self.stdin.close()
+
+
+async def _reader(descriptor):
+    reader = asyncio.StreamReader()
+    protocol = asyncio.StreamReaderProtocol(reader)
+    await asyncio.get_running_loop().connect_read_pipe(lambda: protocol, os.fdopen(descriptor, "rb"))
+    return reader
+
+
+@cache
+def _nursery():
+    ours, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
+    root, env = Path(__file__).parents[2], {"PATH": os.environ["PATH"]}
+    with theirs:
+        command = [sys.executable, "-P", "-m", __name__]
+        subprocess.Popen(
+            command, stdin=theirs, stdout=subprocess.DEVNULL, env=env | {"PYTHONPATH": str(root)}
+        )
+    return ours
+
+
+def _await_order():
+    """Returns only in a new process."""
+    orders = socket.socket(fileno=os.dup(0))
+    signal.signal(signal.SIGCHLD, signal.SIG_IGN)
+    while True:
+        order, pipes, *_ = socket.recv_fds(orders, 2**20, 4)
+        if not order:
+            os._exit(0)
+        if not os.fork():
+            break
+        for descriptor in pipes:
+            os.close(descriptor)
+    orders.close()
+    signal.signal(signal.SIGCHLD, signal.SIG_DFL)
+    *streams, news = pipes
+    if pid := os.fork():
+        for descriptor in streams:
+            os.close(descriptor)
+        os.write(news, b"%d\n" % pid)
+        os.write(news, b"%d" % os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1]))
+        os._exit(0)
+    for number, descriptor in enumerate(streams):
+        os.dup2(descriptor, number)
+    for descriptor in pipes:
+        os.close(descriptor)
+    return json.loads(order)
+
+
+if __name__ == "__main__":
+    gc.disable()
+    for module in _SLOW:
+        import_module(module)
+    import_module("bot.models.prices").load()
+    gc.freeze()
+    gc.enable()
+    sys.argv[1:], folder, env = _await_order()
+    # The old ones remember that they were not pipes.
+    sys.stdin, sys.stdout = os.fdopen(0, closefd=False), os.fdopen(1, "w", closefd=False)
+    sys.stderr = os.fdopen(2, "w", buffering=1, closefd=False)
+    os.chdir(folder)
+    os.environ.update(env)
+    import_module("handlers.cli.main").main()
