@@ -1,0 +1,69 @@
+"""A sample's three files: a database, the Slack that it was written in, and what it showed."""
+
+import itertools
+import json
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+from sqlalchemy import select
+
+from bot.decisions.records import records
+from bot.discussion.report import full_report
+from bot.loops import journal
+from bot.standups import book
+from bot.standups.report import standup_report
+from handlers.playground.workspace import Channel
+from storage import decisions, tables
+from storage.listing import newest_decisions
+
+FOLDER = Path(__file__).parent
+ALL = 1000
+
+
+@dataclass(frozen=True)
+class Sample:
+    format: str
+    folder: Path = FOLDER
+
+    @property
+    def database(self):
+        """Not `.db`, which git ignores."""
+        return self.folder / f"{self.format}.sqlite"
+
+    def read(self, part):
+        return json.loads((self.folder / f"{self.format}.{part}.json").read_text())
+
+    def write(self, part, data):
+        text = json.dumps(data, separators=(",", ":"))
+        (self.folder / f"{self.format}.{part}.json").write_text(f"{text}\n")
+
+
+def samples():
+    return [Sample(file.stem) for file in sorted(FOLDER.glob("*.sqlite"))]
+
+
+def shown(view):
+    """Both what is folded from events and what is read from summary rows."""
+    rows = view.db.execute(select(tables.runs.c.id, tables.runs.c.kind).order_by(tables.runs.c.number))
+    return {
+        "runs": {
+            run_id: journal.described(view, run_id) if kind == "loop" else full_report(view.load(run_id))
+            for run_id, kind in rows.all()
+        },
+        "discussions": view.page(ALL)["runs"],
+        "loops": journal.page(view, limit=ALL)["runs"],
+        "decisions": records(view.db, decisions.numbered(view.db, newest_decisions(view.db, ALL, None, ()))),
+        "standups": [standup_report(view, entry) for entry in book.every(view)],
+    }
+
+
+def slack_state(playground):
+    workspace = playground.slack.workspace
+    return {"serial": int(workspace.new_id("")), "channels": list(map(asdict, workspace.channels.values()))}
+
+
+def put_slack_state(playground, state):
+    workspace = playground.slack.workspace
+    workspace.channels = {channel["id"]: Channel(**channel) for channel in state["channels"]}
+    # A command with an id that was used before would be taken for a repeat.
+    workspace._serial = itertools.count(state["serial"])
