@@ -1,7 +1,9 @@
 """A page of the list of runs, with each filter, over HTTP, with 100,000 runs stored."""
 
+import argparse
 import asyncio
 import json
+import os
 import random
 import time
 from datetime import UTC, datetime
@@ -12,6 +14,7 @@ from tempfile import TemporaryDirectory
 from sqlalchemy import Connection, insert, select
 
 from storage.tables import runs
+from tests.support import databases
 from tests.support.office import Office
 from tests.web.site import RUNS, Api
 
@@ -43,6 +46,9 @@ def fill(db: Connection) -> None:
                 model | shared | own | {"summary": text, "decision": pick(["yes", "no", "conditional"])}
             )
         db.execute(insert(runs), rows)
+    if db.dialect.name == "postgresql":
+        # Autovacuum would have done this over the years that so many runs take.
+        db.exec_driver_sql("ANALYZE")
 
 
 def queries() -> list[str]:
@@ -90,5 +96,9 @@ async def main(folder: str) -> None:
 
 
 if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--postgres", action="store_true", help="on a PostgreSQL that this starts")
+    databases.kind = "postgresql" if parser.parse_args().postgres else "sqlite"
     with TemporaryDirectory() as temporary:
+        os.environ["XDG_DATA_HOME"] = temporary
         asyncio.run(main(temporary))

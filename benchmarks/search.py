@@ -1,6 +1,6 @@
 """Search and recall over a large decision log. Exits 1 if any query misses the target.
 
-python -m benchmarks.search [--decisions 100000] [--cpu] [--keep FILE]
+python -m benchmarks.search [--decisions 100000] [--cpu] [--keep FILE | --postgres]
 """
 
 import argparse
@@ -20,6 +20,7 @@ from sqlalchemy import Connection, func, select
 
 from storage import decisions, search, tables
 from storage.database import Database
+from tests.support.postgres import Cluster
 
 TARGET_MS = 100
 REPEATS = 7
@@ -92,10 +93,13 @@ def fill(count: int, db: Connection) -> None:
     if not db.scalar(select(func.count()).select_from(tables.decisions)):
         for row in made_up(count):
             decisions.put(db, row)
+        if db.dialect.name == "postgresql":
+            # Autovacuum would have done this over the years that such a log takes.
+            db.exec_driver_sql("ANALYZE")
 
 
-async def measure(path: Path, count: int, timer: Callable[[], float]) -> float:
-    db, worst = await Database.open(f"sqlite:///{path}"), 0.0
+async def measure(url: str, count: int, timer: Callable[[], float]) -> float:
+    db, worst = await Database.open(url), 0.0
     await db.write(partial(fill, count))
     cases = {name: partial(search.find, query=query, limit=10) for name, query in QUERIES.items()}
     for name, topic in TOPICS.items():
@@ -121,10 +125,12 @@ def main() -> int:
     parser.add_argument("--decisions", type=int, default=100_000)
     parser.add_argument("--cpu", action="store_true", help="count CPU time, for a machine that is busy")
     parser.add_argument("--keep", type=Path, metavar="FILE", help="build the log here, or reuse it")
+    parser.add_argument("--postgres", action="store_true", help="on a PostgreSQL that this starts")
     args = parser.parse_args()
     timer = time.process_time if args.cpu else time.perf_counter
     with tempfile.TemporaryDirectory() as folder:
-        worst = asyncio.run(measure(args.keep or Path(folder, "moot.db"), args.decisions, timer))
+        url = Cluster().empty() if args.postgres else f"sqlite:///{args.keep or Path(folder, 'moot.db')}"
+        worst = asyncio.run(measure(url, args.decisions, timer))
     print(f"Slowest: {worst:.1f} ms. Target: under {TARGET_MS} ms.")
     return int(worst >= TARGET_MS)
 

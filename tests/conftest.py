@@ -28,7 +28,7 @@ def database_kind(request, monkeypatch):
         if postgres.programs() is None:
             pytest.skip("PostgreSQL is not installed")
         # With no file to lie beside, the token and the socket go to the data folder.
-        monkeypatch.setenv("XDG_DATA_HOME", str(request.getfixturevalue("tmp_path")))
+        monkeypatch.setenv("XDG_DATA_HOME", str(request.getfixturevalue("tmp_path") / "d"))
     monkeypatch.setattr(databases, "kind", kind)
     yield kind
     databases.drop_all()

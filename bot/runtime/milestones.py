@@ -6,6 +6,9 @@ from collections.abc import Callable
 from bot.discussion.state import State
 from bot.runtime.change import Change
 
+MOST_LIVE = 10_000
+"""A run that another server ends is never seen to end here."""
+
 
 class Milestones:
     """A listener for the log. It sees what this process commits."""
@@ -27,4 +30,6 @@ class Milestones:
                     self._reached(state)
             elif state.listed and self._live.get(state.id) != state.status:
                 self._live[state.id] = state.status
+                if len(self._live) > MOST_LIVE:
+                    del self._live[next(iter(self._live))]
                 self._reached(state)

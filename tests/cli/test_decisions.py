@@ -76,6 +76,7 @@ async def test_a_log_of_several_pages_is_one_document(office, monkeypatch):
         (("--format", "csv", "--json"), "Add `--output PATH`"),
     ],
 )
+@pytest.mark.databases("sqlite")
 async def test_a_bad_export_is_refused(moot, words, why):
     done = await moot.run("decisions", "export", *words)
     assert (done.code, done.out) == (2, "") and why in done.err

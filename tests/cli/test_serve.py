@@ -119,6 +119,7 @@ async def test_doctor_passes_a_sound_install_with_real_calls(moot, slack, model)
     assert done.code == 0 and len(model.requests) == 1
 
 
+@pytest.mark.databases("sqlite")
 async def test_doctor_prints_a_fix_for_each_failure(moot, slack):
     moot.use_slack(slack)
     slack.slack.manifest = replace(slack.slack.manifest, scopes=("commands", "chat:write"))

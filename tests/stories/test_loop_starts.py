@@ -4,6 +4,7 @@ import aiohttp
 import pytest
 
 from bot.discussion.errors import Refusal
+from handlers.web.local import socket_path
 from tests.support.loops import ROUTE, SHIP, ask, definition, ended, latest, publish, reaches, start
 from tests.support.model_server import calling
 from tests.support.office import ALEX, GENERAL, SAM
@@ -89,7 +90,7 @@ async def test_over_http_and_the_socket(office):
         page = await api.get(f"/loops/runs/{run['id']}")
         assert "branch · done" in page and "Skeptic speaks" in page
 
-    path = office.folder / "moot.db.sock"
+    path = socket_path(office.runtime.log.db.path)
     assert stat.S_IMODE(path.stat().st_mode) == 0o600
     async with aiohttp.ClientSession(connector=aiohttp.UnixConnector(str(path))) as local:
         answer = await local.post(f"http://moot{RUNS}")

@@ -33,7 +33,7 @@ class Shell:
             "PATH": os.environ["PATH"],
             "PYTHONPATH": str(ROOT),
             "HOME": str(folder),
-            "XDG_DATA_HOME": str(folder),
+            "XDG_DATA_HOME": f"{folder}/d",
             "MOOT_DATABASE_URL": database_url(folder),
             "MOOT_PORT": "0",
             **variables,

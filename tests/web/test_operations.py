@@ -30,7 +30,7 @@ async def test_serve_prints_a_link_and_logs_runs_without_their_words(moot, slack
     moot.use_slack(slack)
     server = await moot.start("serve")
     link = (await server.stdout.readline()).decode().split()[-1]
-    url, token = link.partition("/signin")[0], (moot.folder / "moot.db.token").read_text().strip()
+    url, token = link.partition("/signin")[0], next(moot.folder.rglob("*.token")).read_text().strip()
     async with aiohttp.ClientSession(cookie_jar=aiohttp.CookieJar(unsafe=True)) as http:
         assert (await http.get(link)).status == 200
         body, headers = {"topic": "Buy Initech?", "rounds": 1}, {"Authorization": f"Bearer {token}"}
