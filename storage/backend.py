@@ -64,6 +64,9 @@ class Backend(Protocol):
     def take(self, writer: Connection, lock: str) -> bool:
         """The lock is freed when this process dies. The server's is lost with the connection, too."""
 
+    def release(self, writer: Connection, lock: str) -> None:
+        """For the server's lock."""
+
     def is_held(self, connection: Connection, lock: str) -> bool: ...
 
     def close(self) -> None: ...
@@ -86,8 +89,14 @@ def backend_for(url: str) -> Backend:
 
 
 def unavailable(backend: Backend, error: Exception) -> Unavailable:
-    cause = str(getattr(error, "orig", error)).partition("\n")[0].rstrip(".")
-    return Unavailable(f"The database {backend.name} cannot be used just now: {cause}. {backend.advice}")
+    return Unavailable(
+        f"The database {backend.name} cannot be used just now: {cause_of(error)}. {backend.advice}"
+    )
+
+
+def cause_of(error: Exception) -> str:
+    """Without the statement, which SQLAlchemy adds."""
+    return str(getattr(error, "orig", error)).partition("\n")[0].rstrip(".")
 
 
 def driver_of(connection: Connection) -> Any:

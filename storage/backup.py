@@ -1,5 +1,6 @@
 """Backups. One is a SQLite file whichever database it is of, so restoring it is also how to move."""
 
+import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -8,19 +9,19 @@ from tempfile import TemporaryDirectory
 
 from sqlalchemy import Connection, MetaData, Table, delete, func, inspect, select, text, tuple_
 
-from storage import schema
+from storage import loops, preferences, schema, tables
 from storage.backend import SERVER, Backend, InDoubt, backend_for, unavailable
 from storage.database import snapshot
 from storage.errors import StorageError
 from storage.sqlite import Sqlite
-from storage.tables import TABLES, preferences, runs
+from storage.tables import TABLES, runs
 
 BATCH = 1000
 
 
 def back_up(url: str, file: Path) -> int:
     """Copies the database as it is at one moment, and in its format. Returns how many runs it holds."""
-    if file.exists():
+    if os.path.lexists(file):
         raise StorageError(f"{file} is there already, and was left alone. Name a new file.")
     with closing(backend_for(url)) as source, _draft_beside(file) as draft:
         if not source.exists():
@@ -31,6 +32,8 @@ def back_up(url: str, file: Path) -> int:
             target.prepare(revision)
             with _writing(target) as new:
                 count = _copy(old, new)
+                if source.is_held(old, SERVER) and (live := loops.live(new)):
+                    preferences.put(new, "workspace", loops.IN_DOUBT, [*live], "", 0)
         with closing(sqlite3.connect(draft)) as copy:
             # Otherwise reading it would need two more files beside it, which a read-only folder cannot take.
             copy.execute("PRAGMA journal_mode = DELETE")
@@ -47,6 +50,9 @@ def restore(file: Path, url: str) -> int:
     ):
         _duplicate(file, source)
         source.prepare()
+        with snapshot(source) as old:
+            if lacking := {table.name for table in TABLES} - {*inspect(old).get_table_names()}:
+                raise StorageError(f"{file} is not a whole backup: it lacks the table {min(lacking)}.")
         target.prepare()
         with snapshot(source) as old, _writing(target) as new:
             _check_unused(target, new)
@@ -55,7 +61,7 @@ def restore(file: Path, url: str) -> int:
 
 def _duplicate(file: Path, into: Sqlite) -> None:
     """A backup in an older format is migrated in a copy."""
-    if not file.is_file():
+    if not os.path.isfile(file):  # noqa: PTH113
         raise StorageError(f"There is no file {file}. Name one that `moot backup` wrote.")
     try:
         # Copying the bytes would miss what a database that was in use has in its write-ahead log.
@@ -78,7 +84,7 @@ def _check_unused(target: Backend, db: Connection) -> None:
     if target.is_held(db, SERVER):
         raise StorageError(f"A server is using {target.name}. Stop it, then restore.")
     # A server notes these just by starting.
-    db.execute(delete(preferences).where(preferences.c.kind.in_(("workspace", "server"))))
+    db.execute(delete(tables.preferences).where(tables.preferences.c.kind.in_(("workspace", "server"))))
     if any(db.execute(select(table).limit(1)).first() for table in TABLES):
         raise StorageError(
             f"{target.name} holds data, and was left alone. Point MOOT_DATABASE_URL at a new database."

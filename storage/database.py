@@ -19,6 +19,8 @@ T = TypeVar("T")
 
 WATCH_SECONDS = 0.1
 RECONNECT_SECONDS = 0.5
+CLOSE_SECONDS = 15
+"""A database that never answers must not keep the process from ending."""
 BATCH = 64
 
 
@@ -80,7 +82,7 @@ class Database:
     async def close(self) -> None:
         self._closed = True
         self._jobs.put(None)
-        await asyncio.to_thread(self._writer.join)
+        await asyncio.to_thread(self._writer.join, CLOSE_SECONDS)
         await asyncio.to_thread(self._readers.shutdown)
         self.backend.close()
 

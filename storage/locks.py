@@ -26,6 +26,12 @@ class Locks:
             await self._db.write(partial(self._backend.take, lock=name), note)
         return self.holds(name)
 
+    async def release(self, name: str) -> None:
+        if self.holds(name):
+            await self._db.write(
+                partial(self._backend.release, lock=name), lambda _: self._held.discard(name)
+            )
+
     async def is_held(self, name: str) -> bool:
         return self.holds(name) or await self._db.read(partial(self._backend.is_held, lock=name))
 

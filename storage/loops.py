@@ -8,6 +8,8 @@ from storage.runs import LIVE, RunRow
 from storage.tables import loops, runs
 
 KIND = "loop"
+IN_DOUBT = "loops in doubt"
+"""In a backup, names the runs that a server went on with, so that they may have acted since."""
 
 _c = loops.c
 

@@ -7,7 +7,7 @@ import hashlib
 import re
 import secrets
 import time
-from functools import partial
+from contextlib import suppress
 from typing import Any
 
 import platformdirs
@@ -18,10 +18,11 @@ from sqlalchemy import Connection, create_engine
 from sqlalchemy.exc import DBAPIError
 
 from storage import schema
-from storage.backend import BUSY_SECONDS, SERVER, InDoubt, driver_of, unavailable
+from storage.backend import BUSY_SECONDS, SERVER, InDoubt, cause_of, driver_of, unavailable
 from storage.errors import StorageError
 
 OLDEST = 14
+FROZEN_SECONDS = 8
 DOUBT_SECONDS = 120
 """For so long, a commit that got no answer is asked after."""
 
@@ -33,6 +34,7 @@ _OUR_END = {
     "keepalives_interval": 1,
     "keepalives_count": 2,
     "tcp_user_timeout": 4000,
+    "target_session_attrs": "read-write",
     "application_name": "moot",
 }
 _THEIR_END = (
@@ -45,6 +47,18 @@ _PASSING = ("08", "25", "40", "53", "55", "57", "58")
 """Classes of SQLSTATE: connection, read-only, rollback, resources, locks, shutdown, and the system's."""
 _MISTAKEN = re.compile("does not exist|authentication failed|no password|pg_hba|permission denied")
 """A refused connection has no SQLSTATE. These words show that waiting will not help."""
+# A transaction that wrote nothing has no id. If it woke others, two servers would never rest.
+_NOTE = (
+    "WITH noted AS (INSERT INTO moot_commits SELECT %s, %s, now() "
+    "WHERE pg_current_xact_id_if_assigned() IS NOT NULL ON CONFLICT (process) "
+    "DO UPDATE SET number = excluded.number, at = excluded.at RETURNING process) "
+    "SELECT pg_notify(%s, process) FROM noted"
+)
+_WHERE = (
+    "SELECT datctype, coalesce((SELECT nspname FROM pg_namespace JOIN pg_class ON relnamespace = pg_namespace.oid "
+    "WHERE pg_class.oid = to_regclass('moot_version')), current_schema()) "
+    "FROM pg_database WHERE datname = current_database()"
+)
 _HELD = (
     "SELECT FROM pg_locks WHERE locktype = 'advisory' AND granted AND objsubid = 1 "
     "AND database = (SELECT oid FROM pg_database WHERE datname = current_database()) "
@@ -66,7 +80,7 @@ class Postgres:
     def __init__(self, url: str) -> None:
         try:
             given: dict[str, Any] = conninfo_to_dict(url)
-        except psycopg.Error:
+        except (psycopg.Error, ValueError):
             given = {"host": "@"}
         # Either would show part of a password in messages.
         if "@" in given.get("host", "") + given.get("dbname", "") or not re.fullmatch(
@@ -83,7 +97,8 @@ class Postgres:
         self.engine = create_engine("postgresql+psycopg://", creator=self._connect, hide_parameters=True)
         self._id, self._schema = secrets.token_hex(8), ""
         self._held: set[str] = set()
-        self._is_new = False
+        self._is_new = self._leads = False
+        self._commits, self._next_beat = 0, 0.0
 
     def prepare(self, revision: str = "head") -> None:
         try:
@@ -95,13 +110,7 @@ class Postgres:
                     schema.upgrade(connection, self.name, revision)
                     driver_of(connection).execute("COMMIT")
         except (DBAPIError, psycopg.Error) as error:
-            if self.is_passing(error) and not _MISTAKEN.search(str(error)):
-                raise unavailable(self, error) from error
-            cause = str(getattr(error, "orig", error)).partition("\n")[0].rstrip(".")
-            raise StorageError(
-                f"The database {self.name} cannot be opened: {cause}. Check MOOT_DATABASE_URL, "
-                "that the database exists, and that its user may create tables."
-            ) from error
+            raise (unavailable(self, error) if self.is_passing(error) else self._unopened(error)) from error
 
     def exists(self) -> bool:
         return True
@@ -122,7 +131,8 @@ class Postgres:
 
     def attach(self, writer: Connection) -> None:
         driver_of(writer).execute(f"{_THEIR_END}; LISTEN moot_{self._key('news')}")
-        self._is_new = True
+        driver_of(writer).execute("DELETE FROM moot_commits WHERE at < now() - interval '1 day'")
+        self._is_new, self._leads = True, False
         for lock in self._held:
             self.take(writer, lock)
 
@@ -132,31 +142,42 @@ class Postgres:
         )
 
     def commit(self, writer: Connection) -> None:
-        # A transaction that wrote nothing has no id. If it woke others, two servers would never rest.
-        wrote = driver_of(writer).execute(
-            f"SELECT id::text, pg_notify('moot_{self._key('news')}', '{self._id}') "
-            "FROM pg_current_xact_id_if_assigned() AS id WHERE id IS NOT NULL"
-        )
-        transaction = wrote.fetchone()
+        self._commits += 1
+        noted = driver_of(writer).execute(_NOTE, [self._id, self._commits, f"moot_{self._key('news')}"])
         try:
             driver_of(writer).execute("COMMIT")
         except psycopg.Error:
-            if not (transaction and self.is_lost(writer)):
+            if not (noted.rowcount and self.is_lost(writer)):
                 raise
-            raise InDoubt(partial(self._was_committed, transaction[0])) from None
+            raise InDoubt(self._was_committed) from None
 
     def has_news(self, writer: Connection) -> bool:
+        if self._leads and time.monotonic() >= self._next_beat:
+            driver_of(writer).execute("SELECT")
+            self._next_beat = time.monotonic() + 1
         notices = list(driver_of(writer).notifies(timeout=0))
         # Nobody was listening while there was no connection.
         was_new, self._is_new = self._is_new, False
         return was_new or any(notice.payload != self._id for notice in notices)
 
     def take(self, writer: Connection, lock: str) -> bool:
-        # A process's own lock is shared, or a connection not yet known to be dead would be in the way.
-        function = "pg_try_advisory_lock" if lock == SERVER else "pg_try_advisory_lock_shared"
+        driver, key = driver_of(writer), self._key(lock)
         if lock != SERVER:
+            # Shared, or a connection that is not yet known to be dead would be in the way.
+            driver.execute(f"SELECT pg_advisory_lock_shared({key})")
             self._held.add(lock)
-        return bool(driver_of(writer).execute(f"SELECT {function}({self._key(lock)})").fetchone()[0])
+            return True
+        self._leads = self._leads or driver.execute(f"SELECT pg_try_advisory_lock({key})").fetchone()[0]
+        if self._leads:
+            # The kernel answers keepalives for a frozen process too. This tells that it has stopped beating.
+            driver.execute(f"SET idle_session_timeout = '{FROZEN_SECONDS}s'")
+        return self._leads
+
+    def release(self, writer: Connection, lock: str) -> None:
+        driver_of(writer).execute(
+            f"SET idle_session_timeout = 0; SELECT pg_advisory_unlock({self._key(lock)})"
+        )
+        self._leads = False
 
     def is_held(self, connection: Connection, lock: str) -> bool:
         return bool(driver_of(connection).execute(_HELD, [self._key(lock)]).rowcount)
@@ -165,37 +186,49 @@ class Postgres:
         self.engine.dispose()
 
     def _connect(self) -> psycopg.Connection[Any]:
-        driver = psycopg.connect(**self._given, autocommit=True)
+        try:
+            driver = psycopg.connect(**self._given, autocommit=True)
+        except psycopg.Error as error:
+            if self.is_passing(error) and not _MISTAKEN.search(str(error)):
+                raise
+            raise self._unopened(error) from None
         driver.adapters.register_dumper(str, _Text)
-        info = driver.info
-        if info.server_version < OLDEST * 10_000 or info.parameter_status("server_encoding") != "UTF8":
+        # Two installs may share a database, each in a schema of its own.
+        [(letters, self._schema)] = driver.execute(_WHERE)
+        is_unicode = driver.info.parameter_status("server_encoding") == "UTF8" and letters not in (
+            "C",
+            "POSIX",
+        )
+        if driver.info.server_version < OLDEST * 10_000 or not is_unicode:
             driver.close()
             raise StorageError(
-                f"The database {self.name} will not do. Moot needs PostgreSQL {OLDEST} or newer, "
-                "and a database made with `createdb --encoding UTF8`."
+                f"The database {self.name} will not do. Moot needs PostgreSQL {OLDEST} or newer, and for search a "
+                "locale that knows letters: `createdb --template template0 --encoding UTF8 --locale C.UTF-8`."
             )
         # Compiling a query would take longer than any of these takes to run, and a search for a common word
         # needs another plan than one for a rare word.
         driver.execute("SET jit = off; SET plan_cache_mode = force_custom_plan")
-        [(self._schema,)] = driver.execute("SELECT current_schema()")
         return driver
 
+    def _unopened(self, error: Exception) -> StorageError:
+        return StorageError(
+            f"The database {self.name} cannot be opened: {cause_of(error)}. Check MOOT_DATABASE_URL, "
+            "that the database exists, and that its user may create tables."
+        )
+
     def _key(self, lock: str) -> int:
-        """Two installs may share a database, each in a schema of its own."""
         return int.from_bytes(hashlib.sha256(f"moot {self._schema} {lock}".encode()).digest()[:7])
 
-    def _was_committed(self, transaction: str) -> bool:
+    def _was_committed(self) -> bool:
+        """Asking after the transaction's id would not do: after a crash, PostgreSQL gives ids out again."""
         deadline = time.monotonic() + DOUBT_SECONDS
         while time.monotonic() < deadline:
-            try:
-                with self._connect() as driver:
-                    [(status,)] = driver.execute("SELECT pg_xact_status(%s::xid8)", [transaction])
-            except psycopg.errors.InvalidParameterValue:
-                # PostgreSQL crashed before it had written so much as the id.
-                return False
-            except psycopg.Error:
-                status = "in progress"
-            if status != "in progress":
-                return bool(status == "committed")
+            with suppress(psycopg.Error), self._connect() as driver:
+                # The lock is free only once the transaction has ended, one way or the other.
+                driver.execute(
+                    f"SET lock_timeout = '{BUSY_SECONDS}s'; SELECT pg_advisory_xact_lock({self._key('write')})"
+                )
+                last = driver.execute("SELECT number FROM moot_commits WHERE process = %s", [self._id])
+                return last.fetchone() == (self._commits,)
             time.sleep(0.2)
         return False

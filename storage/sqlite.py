@@ -89,6 +89,10 @@ class Sqlite:
             self._held[lock] = file
         return True
 
+    def release(self, writer: Connection, lock: str) -> None:
+        if file := self._held.pop(lock, None):
+            file.release()
+
     def is_held(self, connection: Connection, lock: str) -> bool:
         if not (self._folder / lock).exists():
             return False

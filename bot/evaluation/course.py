@@ -1,6 +1,7 @@
 """Working through the questions."""
 
 import asyncio
+import random
 from collections.abc import Callable, Iterator, Sequence
 
 from bot.discussion.errors import Refusal
@@ -43,7 +44,9 @@ async def work_through(
                 report(question, trial)
                 spent, failures = spent + trial.one_call.usage + trial.vote.usage + trial.debate.usage, 0
 
-    waiting = (question for question in questions if bench.key(question) not in notebook.trials)
+    left = [question for question in questions if bench.key(question) not in notebook.trials]
+    # In one order, a few questions that always fail would stop every sitting at the same place.
+    waiting = iter(random.sample(left, len(left)))
     # The built-in model has its hands full with one panel.
     is_small = any(bench.runtime.models.is_small(*model) for model in bench.spec.models)
     try:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from bot.discussion.usage import Usage
-from bot.evaluation.trial import Arm, Trial, plurality
+from bot.evaluation.trial import Arm, Trial
 
 ARMS = ("one_call", "vote", "debate")
 _Z = 1.959964
@@ -15,7 +15,11 @@ _Z = 1.959964
 def scores(trials: Sequence[Trial]) -> dict[str, Any]:
     """As JSON. There must be at least one trial."""
     right = {name: [getattr(t, name).answer == t.question.answer for t in trials] for name in ARMS}
-    opened_right = [plurality(first for first, _ in t.ballots.values()) == t.question.answer for t in trials]
+    verdicts = [
+        (opening == t.question.answer, t.debate.answer == t.question.answer)
+        for t in trials
+        if (opening := _leader(first for first, _ in t.ballots.values()))
+    ]
     ballots = [
         (first == t.question.answer, last == t.question.answer)
         for t in trials
@@ -27,7 +31,7 @@ def scores(trials: Sequence[Trial]) -> dict[str, Any]:
         **{name: _arm([getattr(t, name) for t in trials], sum(right[name])) for name in ARMS},
         "debate_against": {name: _paired(right["debate"], right[name]) for name in ARMS[:2]},
         "flips": {
-            "verdicts": _flips(zip(opened_right, right["debate"], strict=True)),
+            "verdicts": _flips(verdicts),
             "ballots": _flips(ballots),
         },
     }
@@ -46,6 +50,12 @@ def mcnemar(wins: int, losses: int) -> float:
     return min(1.0, 2 * sum(math.comb(count, k) for k in range(min(wins, losses) + 1)) / (1 << count))
 
 
+def _leader(ballots: Iterable[str]) -> str | None:
+    """None without ballots, and in a tie."""
+    (first, most), (_, second), *_ = [*Counter(ballots).most_common(2), (None, 0), (None, 0)]
+    return first if most > second else None
+
+
 def _arm(arms: Sequence[Arm], right: int) -> dict[str, Any]:
     usage = sum((arm.usage for arm in arms), Usage())
     return {
@@ -61,7 +71,7 @@ def _arm(arms: Sequence[Arm], right: int) -> dict[str, Any]:
 def _paired(ours: Sequence[bool], theirs: Sequence[bool]) -> dict[str, Any]:
     pairs = Counter(zip(ours, theirs, strict=True))
     wins, losses = pairs[True, False], pairs[False, True]
-    return {"wins": wins, "losses": losses, "p": round(mcnemar(wins, losses), 4)}
+    return {"wins": wins, "losses": losses, "p": mcnemar(wins, losses)}
 
 
 def _flips(changes: Iterable[tuple[bool, bool]]) -> dict[str, int]:

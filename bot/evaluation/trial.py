@@ -20,6 +20,7 @@ from bot.discussion.state import State
 from bot.discussion.usage import Usage
 from bot.evaluation.questions import Question
 from bot.models.call import Meter, ModelError
+from bot.models.provider import DEFAULT
 from bot.runtime import starts
 from bot.runtime.runtime import Runtime
 
@@ -51,25 +52,29 @@ class Bench:
     def key(self, question: Question) -> str:
         """The same for a question only under the same panel, models and dealing."""
         models = [self.runtime.models.name(*model) for model in self.spec.models]
+        providers = (self.runtime.config.providers[name or DEFAULT] for name, _ in self.spec.models)
+        models += [
+            str(set_) for one in providers for set_ in (one.base_url, one.temperature) if set_ is not None
+        ]
         spec = self.spec.model_dump_json(exclude={"round_timeout"}, exclude_defaults=True)
         return hashlib.sha256(f"{spec}{models}{self.deal}{question.model_dump_json()}".encode()).hexdigest()
 
     async def put(self, question: Question) -> Trial:
-        """Raises ModelError if any of the three could not be heard out."""
+        """A debate without a verdict has given no answer. If a server is down, the vote raises too."""
         facts = question.facts if self.deal else ()
         panel = _dealt(self.spec.panelists, facts, question.text)
         state = await self._debate(question, panel)
-        if state.ruling is None:
-            raise ModelError((state.end and state.end.error) or f"The debate ended as {state.status}.")
         # A single call is the rival of pooling what people know, so it is told all of it.
         known = dict.fromkeys(filter(None, (*(p.briefing for p in self.spec.panelists), *facts)))
         alone = _told(self.spec.judge, known)
         _, one_call = await self._poll(question, [alone])
-        votes, vote = await self._poll(question, list(islice(cycle(panel), state.usage.calls)))
+        votes, vote = await self._poll(
+            question, list(islice(cycle(panel), max(state.usage.calls, len(panel))))
+        )
         cast = {
             p.id: [t.ballot for t in state.turns if t.ballot and t.call.speaker.id == p.id] for p in panel
         }
-        decision = state.ruling.verdict.decision
+        decision = state.ruling.verdict.decision if state.ruling else None
         return Trial(
             key=self.key(question),
             question=question,

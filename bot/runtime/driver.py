@@ -56,6 +56,8 @@ class Driver:
         """Its own commits need not wake it."""
         self.seen = (0, 0, 0)
         """The run's `seq`, `epoch` and `behind` after its last step."""
+        self.displaced = False
+        """It stopped because the run was another server's."""
         self._epoch: int | None = None
         self._woken = asyncio.Event()
         self._attempts: dict[int, tuple[Attempt, asyncio.Task[None]]] = {}
@@ -91,6 +93,7 @@ class Driver:
             raise
         self._forget(done)
         if step is None:
+            self.displaced = True
             await self._break_off()
             return False
         self._epoch, self.seen = step.epoch, (step.state.seq, step.epoch, step.behind)
@@ -105,6 +108,8 @@ class Driver:
         row, state = change.row(self.run_id), change.load(self.run_id)
         epoch = row.epoch
         if self._epoch is None:
+            if row.served and self._host.locate is None:
+                return None
             epoch += 1
             runs.change(change.db, self.run_id, owner=self._host.id, epoch=epoch)
         elif epoch != self._epoch:

@@ -45,7 +45,7 @@ async def feed(runtime: Runtime, run_id: str, after: int = 0) -> AsyncGenerator[
             try:
                 await asyncio.wait_for(follower.bell.wait(), QUIET_SECONDS)
             except TimeoutError:
-                await runtime.reap()
+                await runtime.log.patiently(runtime.reap)
                 yield None
 
 

@@ -33,6 +33,7 @@ class Gaps:
 
     def disconnected(self) -> None:
         self._is_listening = self._runtime.connected = False
+        self._unstored.set()
 
     def note(self) -> None:
         """While nobody is listening there is no need: connecting is a gap too."""
@@ -60,6 +61,11 @@ class Gaps:
         servers = await self._log.db.read(lambda db: preferences.every(db, "server"))
         return [server for server in servers if server != self._runtime.id]
 
+    async def is_outdone(self) -> bool:
+        """Another server hears Slack, and this one does not."""
+        others = [] if self._is_listening else await self.others()
+        return any([await self._runtime.locks.is_held(server) for server in others])
+
     async def watch_others(self) -> None:
         """Until cancelled. A server that dies takes with it the events that Slack had just handed it."""
         with self._log.bell(lambda change: False) as news:
@@ -82,6 +88,11 @@ class Gaps:
         return others
 
     def _mark(self, change: Change) -> None:
-        preferences.put(change.db, "server", self._runtime.id, True, "", change.now)
+        if self._is_listening:
+            preferences.put(change.db, "server", self._runtime.id, True, "", change.now)
+        else:
+            preferences.remove(change.db, "server", self._runtime.id)
+            if not preferences.every(change.db, "server"):
+                return
         runs.mark_gap(change.db, change.now - CATCH_UP_DAYS * DAY, change.now - STALLED_DAYS * DAY)
         change.fell_behind = True

@@ -131,7 +131,9 @@ class Runtime:
                 follower.bell.clear()
                 # A read can be ahead of the news of a commit.
                 is_fresh = told and seen and told.seq > seen[0]
-                state = told if told and is_fresh else await self.log.state(run_id)
+                state = (
+                    told if told and is_fresh else await self.log.patiently(partial(self.log.state, run_id))
+                )
                 if (state.seq, state.thread_ts) != seen:
                     seen = (state.seq, state.thread_ts)
                     yield state
@@ -141,7 +143,7 @@ class Runtime:
                     async with asyncio.timeout(None if run_id in self._drivers else OWNER_CHECK_SECONDS):
                         await follower.bell.wait()
                 except TimeoutError:
-                    await self.reap()
+                    await self.log.patiently(self.reap)
 
     async def see_stopped(self, state: State) -> State:
         """Gives a run that was told to stop a moment to do so. With no server, nobody else would end it."""
@@ -158,7 +160,7 @@ class Runtime:
         if run_id not in self._drivers and not self._closing:
             driver = Driver(run_id, self)
             task = asyncio.create_task(driver.run())
-            task.add_done_callback(lambda _: self._drivers.pop(run_id))
+            task.add_done_callback(lambda _: self._driven(run_id))
             self._drivers[run_id] = (driver, task)
 
     def wake_all(self) -> None:
@@ -189,6 +191,12 @@ class Runtime:
         for task in tasks:
             task.cancel()
         await asyncio.gather(*tasks, return_exceptions=True)
+
+    def _driven(self, run_id: str) -> None:
+        driver, _ = self._drivers.pop(run_id)
+        # This server may have got the lead back, and passed over the run because it still had a driver.
+        if driver.displaced and self.locate:
+            self.drive(run_id)
 
     async def _watch(self) -> None:
         """After another process's commit, wakes only the runs that it touched."""

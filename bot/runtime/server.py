@@ -7,6 +7,7 @@ and catches up.
 import asyncio
 import logging
 from collections.abc import Awaitable, Callable, Coroutine
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -19,6 +20,7 @@ from bot.runtime.opening import locate
 from bot.runtime.posting import Posting
 from bot.runtime.recall import other_sources
 from bot.runtime.runtime import Runtime
+from bot.slack.api import TIMEOUT
 from bot.slack.errors import SlackError
 from bot.slack.outbox import Outbox
 from bot.slack.workspace import Workspace
@@ -29,6 +31,7 @@ from storage.errors import Unavailable
 logger = logging.getLogger(__name__)
 
 STAND_BY_SECONDS = 0.5
+DEAF_SECONDS = 3
 RETRY_SECONDS = 5
 
 Chore = Callable[[], Awaitable[float | None]]
@@ -63,7 +66,7 @@ class Server:
     async def _claim(self) -> bool:
         """Takes the lead if no other server has it."""
         try:
-            return await self.runtime.locks.take(SERVER)
+            return not await self.gaps.is_outdone() and await self.runtime.locks.take(SERVER)
         except Unavailable:
             return False
 
@@ -75,13 +78,29 @@ class Server:
             while True:
                 await self._stand_by()
                 leading = tasks.create_task(self._lead())
-                await self.runtime.locks.until_lost(SERVER)
-                logger.warning("The connection to the database was lost. Nothing is posted until it is back.")
+                await self._until_unfit()
                 # Runs go on being driven, so that no call is wasted. Their epochs tell if another has them.
                 self.runtime.locate = None
-                self._outbox.grace = 0
+                self._outbox.grace = TIMEOUT
                 leading.cancel()
                 await asyncio.wait([leading])
+                await self._log.patiently(partial(self.runtime.locks.release, SERVER))
+
+    async def _until_unfit(self) -> None:
+        was_outdone = False
+        while True:
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self.runtime.locks.until_lost(SERVER), DEAF_SECONDS)
+                return logger.warning(
+                    "The connection to the database was lost. Nothing is posted until it is back."
+                )
+            with suppress(Unavailable):
+                # Twice, since Slack asks for a quick reconnection every few hours.
+                if (is_outdone := await self.gaps.is_outdone()) and was_outdone:
+                    return logger.warning(
+                        "This server cannot hear Slack, and leaves the lead to one that can."
+                    )
+                was_outdone = is_outdone
 
     async def _stand_by(self) -> None:
         tries = 0

@@ -1,7 +1,7 @@
 """Slack's Web API, paced, with failures sorted into refused and unclear."""
 
 import warnings
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from dataclasses import dataclass
 from typing import Any
 from urllib.parse import urlsplit
@@ -69,8 +69,13 @@ class SlackApi:
         )
         return self.me
 
-    async def call(self, method: str, *, paced: bool = False, **args: Any) -> Json:
-        """Waits out rate limits. `paced` says that the caller has already taken this call's turn."""
+    async def call(
+        self, method: str, *, paced: bool = False, check: Callable[[], None] | None = None, **args: Any
+    ) -> Json:
+        """Waits out rate limits. `paced` says that the caller has already taken this call's turn.
+
+        `check` is called before each try, and may raise.
+        """
         args = {name: value for name, value in args.items() if value is not None}
         channel = args.get("channel") or args.get("channel_id") or ""
         body: Json = {"json" if method.startswith(_JSON_BODY) else "params": args}
@@ -78,6 +83,8 @@ class SlackApi:
             if not paced:
                 await self.pace.take(method, channel)
             paced = False
+            if check:
+                check()
             try:
                 response = await self.client.api_call(method, **body)
             except SlackApiError as error:

@@ -10,7 +10,7 @@ from typing import Protocol
 
 from bot.clock import Clock
 from bot.slack.api import Json, SlackApi
-from bot.slack.errors import CAN_BE_MENDED, Refused, SlackError
+from bot.slack.errors import CAN_BE_MENDED, Refused, SlackError, Unclear
 from bot.slack.incoming import RESULT_TYPE
 from bot.slack.posts import NOTES
 from bot.slack.render.blocks import Draft
@@ -23,6 +23,8 @@ logger = logging.getLogger(__name__)
 
 POST_TYPE, REQUEST_TYPE = "moot_post", "moot_request"
 CLOCK_SKEW = 600
+LANDING_SECONDS = 6
+"""A post that got no answer may still be on its way for so long, and so not be found."""
 _BAD_CONTENT = ("invalid_blocks", "invalid_blocks_format", "msg_too_long", "msg_blocks_too_long")
 _ROOT_GONE = ("message_not_found", "thread_not_found")
 
@@ -51,6 +53,8 @@ class Source(Protocol):
 class Delivery:
     def __init__(self, db: Database, api: SlackApi, source: Source, clock: Clock) -> None:
         self._db, self._api, self._source, self._clock = db, api, source, clock
+        self.since: float | None = None
+        """When this server began to post. None once it has stopped."""
         self._rooted: set[str] = set()
         self._sending: set[asyncio.Future[None]] = set()
 
@@ -82,9 +86,13 @@ class Delivery:
 
     async def _create(self, post: PostRow) -> None:
         channel = post.channel or await self._direct_channel(post.recipient)
-        if post.attempted_at is not None and (ts := await self._find(post, channel)):
-            # Which revision Slack has is not known, so an edit follows where there has been more than one.
-            return await self._source.delivered(post, 1, ts, late=True)
+        if post.attempted_at is not None:
+            now, landed = self._clock.now(), max(post.attempted_at, self.since or 0) + LANDING_SECONDS
+            if ts := await self._find(post, channel):
+                # Which revision Slack has is not known, so an edit follows where there has been more than one.
+                return await self._source.delivered(post, 1, ts, late=True)
+            if now < landed:
+                return await self._db.write(partial(posts.change, post_id=post.id, not_before=landed))
         await self._api.pace.take("chat.postMessage", channel)
         rendered = await self._source.render(post)
         if rendered.draft is None:
@@ -152,12 +160,18 @@ class Delivery:
 
     async def _write(self, method: str, draft: Draft, **args: object) -> Json:
         try:
-            return await self._api.call(method, paced=True, text=draft.text, blocks=draft.blocks, **args)
+            return await self._api.call(
+                method, paced=True, check=self._check, text=draft.text, blocks=draft.blocks, **args
+            )
         except Refused as refused:
             if refused.code not in _BAD_CONTENT:
                 raise
             logger.error("A message goes out as plain text. %s", refused)
-            return await self._api.call(method, paced=False, text=draft.text, **args)
+            return await self._api.call(method, check=self._check, text=draft.text, **args)
+
+    def _check(self) -> None:
+        if self.since is None:
+            raise Unclear("It is left for the server that posts next.")
 
     async def _status(self, post: PostRow) -> None:
         """The card says who is thinking too, so a failure here costs nothing."""

@@ -19,8 +19,6 @@ logger = logging.getLogger(__name__)
 
 MAX_BACKOFF = 60
 GRACE = 3
-IN_FLIGHT = 2
-"""Seconds for which the last server's last post may still be on its way, and so not be found."""
 
 
 class Outbox:
@@ -32,7 +30,6 @@ class Outbox:
         self._woken = asyncio.Event()
         self._workers: dict[str, tuple[asyncio.Task[None], asyncio.Event]] = {}
         self._failures: dict[str, int] = {}
-        self._began = 0.0
         self._closing = False
         self.grace = GRACE
         """Seconds that a post under way is given when the outbox is cancelled."""
@@ -41,7 +38,7 @@ class Outbox:
         self._woken.set()
 
     async def run(self) -> None:
-        self.grace, self._began = GRACE, self._clock.now()
+        self.grace, self._delivery.since = GRACE, self._clock.now()
         try:
             while True:
                 self._woken.clear()
@@ -63,7 +60,7 @@ class Outbox:
                 await self._clock.sleep(1)
 
     async def _close(self) -> None:
-        self._closing = True
+        self._closing, self._delivery.since = True, None
         tasks = [task for task, _ in self._workers.values()]
         with suppress(TimeoutError):
             await asyncio.wait_for(self._delivery.idle(), self.grace)
@@ -80,12 +77,12 @@ class Outbox:
                 stirred.clear()
                 try:
                     heads = await self._db.read(partial(posts.heads, lane=lane))
-                    if due := [post for post in heads if self._due(post) <= self._clock.now()]:
+                    if due := [post for post in heads if post.not_before <= self._clock.now()]:
                         post = min(due, key=lambda post: served.get(post.thread, -1))
                         served[post.thread] = next(turn)
                         await self._attempt(post)
                     elif heads:
-                        await self._clock.wait(stirred, min(map(self._due, heads)))
+                        await self._clock.wait(stirred, min(post.not_before for post in heads))
                     elif not stirred.is_set():
                         return
                 except Unavailable as error:
@@ -93,10 +90,6 @@ class Outbox:
                     await self._clock.sleep(1)
         finally:
             del self._workers[lane]
-
-    def _due(self, post: posts.PostRow) -> float:
-        is_inherited = post.attempted_at is not None and post.attempted_at <= self._began
-        return float(max(post.not_before, self._began + IN_FLIGHT if is_inherited else 0))
 
     async def _attempt(self, post: posts.PostRow) -> None:
         try:

@@ -1,5 +1,6 @@
 """`moot backup` and `moot restore`"""
 
+import os
 from pathlib import Path
 from typing import Annotated
 
@@ -11,12 +12,12 @@ from handlers.cli.shell import AsJson
 
 def backup(
     file: Annotated[
-        Path | None, typer.Argument(help="A new file, or a folder for one. By default, this folder.")
-    ] = None,
+        str, typer.Argument(help="A new file, or a folder for one. By default, this folder.")
+    ] = ".",
     as_json: AsJson = False,
 ) -> None:
     """Copy the database to one file. Moot may be running."""
-    shell.run(_backup(file or Path(), as_json))
+    shell.run(_backup(file, as_json))
 
 
 def restore(
@@ -26,14 +27,14 @@ def restore(
     shell.run(_restore(file, as_json))
 
 
-async def _backup(file: Path, as_json: bool) -> None:
+async def _backup(given: str, as_json: bool) -> None:
     from datetime import UTC, datetime
 
     from bot.config.settings import at_home
     from storage.backup import back_up
 
-    file = Path(at_home(str(file)))
-    if file.is_dir():
+    file = Path(at_home(given))
+    if given.endswith("/") or os.path.isdir(file):  # noqa: ASYNC240, PTH112
         file /= f"moot-{datetime.now(UTC):%Y%m%dT%H%M%SZ}.db"
     with shell.interruptible():
         runs = back_up(shell.local_settings().database_url, file)

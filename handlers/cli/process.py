@@ -69,6 +69,10 @@ async def running(settings: Settings, config: Config, clock: Clock | None = None
         over_http = not settings.slack_app_token
         bolt = build_app(server, settings.slack_signing_secret if over_http else None)
         token = await asyncio.to_thread(load_token, settings.api_token, runtime.log.db.path)
+        if token.file and runtime.log.db.backend.engine.name != "sqlite" and await server.gaps.others():
+            logger.warning(
+                "Set one MOOT_API_TOKEN for all servers, or each machine accepts only its own token."
+            )
         site = listening(web_app(server, bolt if over_http else None, token), settings.host, settings.port)
         url, served = await stack.enter_async_context(site)
         work = asyncio.create_task(_work(server, bolt, served, settings.slack_app_token))

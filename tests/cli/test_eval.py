@@ -72,3 +72,11 @@ async def test_a_file_that_is_not_its_results_is_left_alone(moot, model):
     done = await moot.run(*EVAL, "--results", "questions.jsonl")
     assert done.code == 2 and "Give `--results` a new file" in done.err and not model.requests
     assert (moot.folder / "questions.jsonl").read_text() == before
+
+
+async def test_a_debate_without_a_verdict_is_wrong_and_one_without_ballots_flips_nothing(moot, model):
+    write(moot)
+    model.script = lambda request: "yes" if request.schema_name == "answer" else "It depends."
+    scores = (await moot.run(*EVAL, "--json")).json
+    assert (scores["questions"], scores["debate"]["unanswered"], scores["vote"]["right"]) == (4, 4, 2)
+    assert scores["flips"]["verdicts"]["of"] == 0

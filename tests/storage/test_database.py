@@ -128,8 +128,27 @@ async def test_a_database_that_will_not_do_is_refused_with_the_fix_and_without_t
         "postgresql://moot:hunter2/a@localhost/moot": "%2F",
         "postgresql://moot:hunter2%zz@localhost/moot": "%25",
         cluster().empty("ENCODING SQL_ASCII LOCALE 'C' TEMPLATE template0"): "--encoding UTF8",
+        cluster().empty("LOCALE 'C' TEMPLATE template0"): "--locale C.UTF-8",
+        "postgresql://moot:hunter2%eb@localhost/moot": "%25",
+        f"postgresql://moot:hunter2@/postgres?host={folder}&connect_timeout=x": "connect_timeout",
     }
     for url, fix in fixes.items():
         with pytest.raises(StorageError, match=fix) as raised:
             await Database.open(url)
         assert "hunter2" not in str(raised.value)
+
+
+@pytest.mark.databases("postgresql")
+async def test_a_new_schema_earlier_in_the_search_path_makes_no_second_leader(connect, tmp_path):
+    assert await Locks(await connect()).take(SERVER)
+    cluster().sql("CREATE SCHEMA moot", database_url(tmp_path))
+    assert not await Locks(await connect()).take(SERVER)
+
+
+@pytest.mark.databases("postgresql")
+async def test_a_leader_that_stops_beating_loses_the_lock(connect, monkeypatch):
+    monkeypatch.setattr("storage.postgres.FROZEN_SECONDS", 0.2)
+    frozen, other = await connect(), Locks(await connect())
+    frozen.backend.has_news = lambda writer: False
+    assert await Locks(frozen).take(SERVER)
+    await eventually(partial(other.take, SERVER))

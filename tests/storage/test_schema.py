@@ -16,7 +16,7 @@ from tests.support.postgres import cluster
 @pytest.mark.databases
 async def test_the_migrations_build_what_the_tables_say(tmp_path, database_kind):
     def is_common(name, kind, parents):
-        return not (name or "").startswith("search_")
+        return not (name or "").startswith(("search_", "moot_"))
 
     def is_alike(item, name, *_):
         return (database_kind, name) != ("postgresql", "runs_for_lists")

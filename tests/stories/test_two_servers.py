@@ -1,5 +1,10 @@
+import asyncio
+
 import pytest
 
+from handlers.web.api.discussions import start_once
+from handlers.web.api.start import Start
+from handlers.web.problems import Problem
 from storage import runs
 from storage.schedules import soonest
 from tests.support.office import ALEX, GENERAL, SAM, TOPIC
@@ -120,3 +125,72 @@ async def test_a_server_that_is_cut_off_gives_way_and_comes_back_as_the_second(o
     assert not first.locate
     await office.stop()
     wire.stop()
+
+
+@on_each
+async def test_a_leader_that_cannot_hear_slack_gives_way_to_one_that_can(office, monkeypatch):
+    monkeypatch.setattr("bot.runtime.server.DEAF_SECONDS", 0.05)
+    await office.restart()
+    office.hold("judge")
+    thread = await office.debate(f"{TOPIC} --rounds 1 --round-timeout 1h")
+    first, office.process = office.process.server, await office.another()
+    first.gaps.disconnected()
+    await office.until(lambda: office.runtime.locate)
+    office.release()
+    await check_whole(office, thread)
+    assert not first.runtime.locate
+
+
+async def test_a_server_that_does_not_lead_takes_no_run_from_the_one_that_does(office):
+    office.hold("skeptic")
+    thread = await office.debate(f"{TOPIC} --rounds 1 --round-timeout 1h")
+    second, [run] = (await office.another()).server.runtime, await office.runs()
+    second.drive(run["id"])
+    await office.until(lambda: not second._drivers)
+    office.release()
+    await check_whole(office, thread)
+    assert len(office.prompts("skeptic")) == 1
+
+
+async def test_the_leader_takes_back_a_run_that_another_had_meanwhile(office):
+    office.hold("skeptic")
+    thread = await office.debate(f"{TOPIC} --rounds 1 --round-timeout 1h")
+    [run] = await office.runs()
+    await office.runtime.log.db.write(lambda db: runs.change(db, run["id"], epoch=9))
+    office.release()
+    await check_whole(office, thread)
+
+
+async def test_one_idempotency_key_starts_one_run_on_two_servers(office):
+    pair = office.runtime, (await office.another()).server.runtime
+    started = await asyncio.gather(*(start_once(runtime, Start(topic="Ship?"), "a") for runtime in pair))
+    assert len({state.id for state, _ in started}) == 1 and sorted(new for _, new in started) == [False, True]
+    starting = (start_once(runtime, Start(topic=runtime.id), "b") for runtime in pair)
+    assert (
+        sum(isinstance(one, Problem) for one in await asyncio.gather(*starting, return_exceptions=True)) == 1
+    )
+
+
+@on_postgresql
+async def test_a_post_that_is_on_its_way_when_the_connection_drops_is_not_doubled(office, monkeypatch):
+    client, sent, lands = office.process.server.workspace.api.client, asyncio.Event(), asyncio.Event()
+    call = client.api_call
+
+    async def late(method, **args):
+        await lands.wait()
+        return await call(method, **args)
+
+    async def slow(method, **args):
+        if sent.is_set() or "username" not in args.get("json", ()):
+            return await call(method, **args)
+        sent.set()
+        return await asyncio.shield(late(method, **args))
+
+    monkeypatch.setattr(client, "api_call", slow)
+    thread = await office.debate(f"{TOPIC} --rounds 1")
+    await sent.wait()
+    cluster().drop_connections(office.database_url)
+    await office.until(lambda: not office.runtime.locate)
+    await asyncio.sleep(0.5)
+    lands.set()
+    await check_whole(office, thread)

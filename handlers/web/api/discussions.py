@@ -6,7 +6,6 @@ import re
 from collections.abc import AsyncGenerator
 from contextlib import aclosing, suppress
 from hashlib import sha256
-from weakref import WeakValueDictionary
 
 from aiohttp import web
 from pydantic import BaseModel, ConfigDict, Field
@@ -14,10 +13,12 @@ from pydantic import BaseModel, ConfigDict, Field
 from bot.discussion.report import full_report
 from bot.discussion.request import MAX_NAME
 from bot.discussion.state import State
-from bot.runtime import listing, signoff
+from bot.runtime import listing, signoff, starts
+from bot.runtime.change import Change
 from bot.runtime.feed import Item, feed
 from bot.runtime.remarks import MAX_TEXT, remark
 from bot.runtime.runtime import Runtime
+from bot.runtime.view import View
 from handlers.web import stream
 from handlers.web.api.operation import Operation
 from handlers.web.api.shapes import Run, Runs
@@ -28,8 +29,6 @@ from storage.listing import requested
 
 RUNS = "/api/discussions/runs"
 KEY, LAST_EVENT = "Idempotency-Key", "Last-Event-ID"
-
-_starting: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
 
 class Block(BaseModel):
@@ -116,12 +115,23 @@ async def start_once(runtime: Runtime, start: Start, key: str | None) -> tuple[S
     if key is None:
         return await runtime.start(start.request(served=True)), True
     prefix, whole = key_parts("http", key, start.model_dump_json(exclude_none=True))
-    async with _starting.setdefault(prefix, asyncio.Lock()):
-        if not (earlier := await runtime.log.db.read(lambda db: requested(db, prefix))):
-            return await runtime.start(start.request(served=True, key=whole)), True
-    if earlier.request_key != whole:
-        raise Problem(409, f"This `{KEY}` started run {earlier.id} with another body. Use a new key.", KEY)
-    return await runtime.log.state(earlier.id), False
+    request, is_new = start.request(served=True, key=whole), False
+
+    def earlier(view: View) -> State | None:
+        if (found := requested(view.db, prefix)) and found.request_key != whole:
+            raise Problem(409, f"This `{KEY}` started run {found.id} with another body. Use a new key.", KEY)
+        return view.load(found.id) if found else None
+
+    def create(change: Change, *, owner: str | None) -> State:
+        """It looks again, since the same request may have reached another server meanwhile."""
+        nonlocal is_new
+        is_new = (state := earlier(change)) is None
+        return state or starts.create(change, request, spec, runtime.config, owner)
+
+    if state := await runtime.log.view(earlier):
+        return state, False
+    spec = await runtime.check(request)
+    return await runtime.launch(create, served=True), is_new
 
 
 def key_parts(kind: str, key: str, body: str) -> tuple[str, str]:
