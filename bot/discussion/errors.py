@@ -13,5 +13,9 @@ class BadField(Refusal):
         self.field = field
 
 
+class Missing(Refusal):
+    """What was named does not exist."""
+
+
 class Unreachable(Refusal):
     """Nothing need be wrong with the input: a service did not answer, and trying again may work."""

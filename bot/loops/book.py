@@ -5,11 +5,11 @@ from datetime import datetime
 from typing import Any
 from zoneinfo import ZoneInfo
 
+from bot.discussion.errors import Missing
 from bot.discussion.report import moment
 from bot.discussion.request import nearest
 from bot.loops.definition import Ask, Loop, ScheduledStart
 from bot.runtime.change import Change
-from bot.runtime.listing import Missing
 from bot.runtime.view import View
 from storage import loops, schedules
 from storage.loops import KIND

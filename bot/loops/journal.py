@@ -14,9 +14,9 @@ from bot.loops.posts import called_for
 from bot.loops.report import report, summary
 from bot.loops.state import Run, fold
 from bot.runtime.change import Change, new_id
-from bot.runtime.listing import Missing
+from bot.runtime.listing import as_page, whole_id
 from bot.runtime.view import View
-from storage import events, ledger, listing, loops, runs
+from storage import events, ledger, loops, runs
 from storage.errors import StorageError
 from storage.loops import KIND
 
@@ -57,14 +57,7 @@ def load(view: View, run_id: str) -> Run:
 
 
 def find(view: View, given: str) -> Run:
-    """By its id, or the start of it."""
-    prefix = given.strip().strip("`'\".").lower()
-    found = listing.ids_starting(view.db, KIND, prefix) if prefix.isalnum() else []
-    if len(found) > 1:
-        raise Missing(f"Several loop runs have an id that starts with `{prefix}`. Give more of it.")
-    if not found:
-        raise Missing(f"There is no loop run with the id `{given[:40]}`. `moot loop list` shows the ids.")
-    return load(view, found[0])
+    return load(view, whole_id(view, KIND, given, "loop run", "`moot loop list`"))
 
 
 def used(view: View, run: Run) -> Usage:
@@ -77,9 +70,7 @@ def described(view: View, given: str) -> dict[str, Any]:
 
 
 def page(view: View, name: str = "", limit: int = 20, cursor: int | None = None) -> dict[str, Any]:
-    rows = loops.page(view.db, name, limit + 1, cursor)
-    following = str(rows[limit - 1].number) if len(rows) > limit else None
-    return {"runs": [json.loads(row.summary) for row in rows[:limit]], "next": following}
+    return as_page(loops.page(view.db, name, limit + 1, cursor), limit)
 
 
 @cache

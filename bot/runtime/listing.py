@@ -1,18 +1,19 @@
-"""Finding discussions, for the API, the dashboard and MCP."""
+"""Finding runs for the operator, who may see them all. `agenda` does so for a person in Slack."""
 
 import json
 import re
+from collections.abc import Sequence
 from datetime import UTC, date, datetime, time
 from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from bot.discussion.errors import Refusal
+from bot.discussion.errors import Missing
 from bot.discussion.state import State
 from bot.runtime.codec import KIND
 from bot.runtime.view import View
 from storage import listing, preferences
-from storage.runs import LIVE
+from storage.runs import LIVE, RunRow
 
 MAX_WORDS = 10
 DAY = 86_400
@@ -21,10 +22,6 @@ Status = Literal[
     "queued", "running", "waiting", "completed", "no-op", "stalled", "exhausted", "failed", "cancelled"
 ]
 _Name = Annotated[str, Field(max_length=200)]
-
-
-class Missing(Refusal):
-    """What was named does not exist."""
 
 
 class Filters(BaseModel):
@@ -52,21 +49,29 @@ def page(view: View, filters: Filters) -> dict[str, Any]:
         statuses=LIVE if filters.status == "active" else [filters.status] if filters.status else (),
         channels=spellings(view, filters.channel.strip()),
     )
-    limit = filters.limit
-    rows = listing.page(view.db, where, limit + 1, int(filters.cursor) if filters.cursor else None)
+    cursor = int(filters.cursor) if filters.cursor else None
+    return as_page(listing.page(view.db, where, filters.limit + 1, cursor), filters.limit)
+
+
+def as_page(rows: Sequence[RunRow], limit: int) -> dict[str, Any]:
+    """A row beyond `limit` tells that there is a next page."""
     following = str(rows[limit - 1].number) if len(rows) > limit else None
     return {"runs": [json.loads(row.summary) for row in rows[:limit]], "next": following}
 
 
 def find(view: View, given: str) -> State:
-    """By its id, or the start of it."""
+    return view.load(whole_id(view, KIND, given, "run", "The list of runs"))
+
+
+def whole_id(view: View, kind: str, given: str, noun: str, shown_by: str) -> str:
+    """From an id, or the start of one. `noun` and `shown_by` word the refusal."""
     prefix = given.strip().strip("`'\".").lower()
-    found = listing.ids_starting(view.db, KIND, prefix) if prefix.isalnum() else []
+    found = listing.ids_starting(view.db, kind, prefix) if prefix.isalnum() else []
     if len(found) > 1:
-        raise Missing(f"Several runs have an id that starts with `{prefix}`. Give more of it.")
+        raise Missing(f"Several {noun}s have an id that starts with `{prefix}`. Give more of it.")
     if not found:
-        raise Missing(f"There is no run with the id `{given[:40]}`. The list of runs shows the ids.")
-    return view.load(found[0])
+        raise Missing(f"There is no {noun} with the id `{given[:40]}`. {shown_by} shows the ids.")
+    return found[0]
 
 
 def current(view: View, state: State) -> State:

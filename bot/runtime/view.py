@@ -1,8 +1,6 @@
 """Runs as one snapshot of the database shows them."""
 
-import json
 from collections.abc import Mapping
-from typing import Any
 
 from sqlalchemy import Connection
 
@@ -12,8 +10,8 @@ from bot.discussion.fold import begin, fold
 from bot.discussion.state import State
 from bot.discussion.thread import Thread
 from bot.discussion.usage import Usage
-from bot.runtime.codec import KIND, event_of
-from storage import events, listing, runs
+from bot.runtime.codec import event_of
+from storage import events, runs
 from storage.runs import RunRow
 
 MAX_HISTORY = 30
@@ -34,29 +32,11 @@ class View:
             self._rows[run_id] = row
         return self._rows[run_id]
 
-    def find(self, given: str) -> State:
-        """By its id, or the start of it."""
-        prefix = given.strip().strip("`'\".").lower()
-        found = listing.ids_starting(self.db, KIND, prefix) if prefix.isalnum() else []
-        if len(found) > 1:
-            raise Refusal(f"Several runs have an id that starts with `{prefix}`. Give more of it.")
-        if not found:
-            raise Refusal(
-                f"There is no run with the id `{given[:40]}`. `moot discussion list` shows the ids."
-            )
-        return self.load(found[0])
-
     def load(self, run_id: str) -> State:
         """A copy that is this view's own."""
         if run_id not in self.states:
             self.states[run_id] = self._fold(self.row(run_id))
         return self.states[run_id]
-
-    def page(self, limit: int, cursor: int | None = None) -> dict[str, Any]:
-        """A list of runs as JSON."""
-        rows = listing.page(self.db, listing.Where(KIND), limit + 1, cursor)
-        following = str(rows[limit - 1].number) if len(rows) > limit else None
-        return {"runs": [json.loads(row.summary) for row in rows[:limit]], "next": following}
 
     def thread(self, thread: str) -> Thread:
         rows = runs.in_thread(self.db, thread)

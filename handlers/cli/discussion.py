@@ -109,10 +109,11 @@ async def _describe(run_id: str, as_json: bool) -> None:
 
         return await remote.describe(run_id, as_json)
     from bot.discussion.report import full_report
+    from bot.runtime import listing
     from handlers.cli.terminal import Terminal
 
     async with shell.open_runtime() as runtime:
-        state = await runtime.log.view(lambda view: view.find(run_id))
+        state = await runtime.log.view(lambda view: listing.find(view, run_id))
     shell.print_json(full_report(state)) if as_json else Terminal().whole(state)
 
 
@@ -126,7 +127,7 @@ async def _verdict(run_id: str, expect: str | None, as_json: bool) -> int:
     from handlers.cli.outcome import check_expectation, show_verdict
 
     async with shell.open_runtime() as runtime:
-        state = await runtime.log.view(lambda view: view.find(run_id))
+        state = await runtime.log.view(lambda view: listing.find(view, run_id))
         current = await runtime.log.view(lambda view: listing.current(view, state))
     check_expectation(expect, state.spec.options)
     return show_verdict(state.id, current, report(current), expect, as_json)
@@ -138,11 +139,13 @@ async def _cancel(run_id: str, as_json: bool) -> None:
 
         return await remote.cancel(run_id, as_json)
     from bot.discussion.report import full_report
-    from bot.runtime import signoff
+    from bot.runtime import listing, signoff
     from handlers.cli.outcome import show_cancelled
 
     async with shell.open_runtime() as runtime:
-        state = await runtime.log.change(lambda change: signoff.stop(change, change.find(run_id).id, None))
+        state = await runtime.log.change(
+            lambda change: signoff.stop(change, listing.find(change, run_id).id, None)
+        )
         had_ended = state.end is not None
         state = await runtime.see_stopped(state)
     shell.print_json(full_report(state)) if as_json else show_cancelled(state, had_ended)

@@ -10,6 +10,7 @@ from sqlalchemy import select
 from bot.decisions.records import records
 from bot.discussion.report import full_report
 from bot.loops import journal
+from bot.runtime import listing
 from bot.standups import book
 from bot.standups.report import standup_report
 from handlers.playground.workspace import Channel
@@ -50,7 +51,7 @@ def shown(view):
             run_id: journal.described(view, run_id) if kind == "loop" else full_report(view.load(run_id))
             for run_id, kind in rows.all()
         },
-        "discussions": view.page(ALL)["runs"],
+        "discussions": listing.page(view, listing.Filters(limit=ALL))["runs"],
         "loops": journal.page(view, limit=ALL)["runs"],
         "decisions": records(view.db, decisions.numbered(view.db, newest_decisions(view.db, ALL, None, ()))),
         "standups": [standup_report(view, entry) for entry in book.every(view)],

@@ -9,6 +9,7 @@ from bot.config.settings import Settings
 from bot.discussion.report import full_report
 from bot.discussion.steps import next_deadline
 from bot.models.provider import DEFAULT, Provider
+from bot.runtime import listing
 from handlers.cli.process import running
 from handlers.cli.show import MANIFEST, connected_to
 from handlers.playground.server import Playground
@@ -132,7 +133,8 @@ class Office:
         """Each listed run as JSON, oldest first."""
 
         def read(view):
-            return [full_report(view.load(run["id"])) for run in reversed(view.page(1000)["runs"])]
+            listed = listing.page(view, listing.Filters(limit=1000))["runs"]
+            return [full_report(view.load(run["id"])) for run in reversed(listed)]
 
         return await self.runtime.log.view(read)
 
