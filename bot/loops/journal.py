@@ -14,10 +14,10 @@ from bot.loops.posts import called_for
 from bot.loops.report import report, summary
 from bot.loops.state import Run, fold
 from bot.runtime.change import Change, new_id
+from bot.runtime.codec import fields_of
 from bot.runtime.listing import as_page, whole_id
 from bot.runtime.view import View
 from storage import events, ledger, loops, runs
-from storage.errors import StorageError
 from storage.loops import KIND
 
 
@@ -79,10 +79,7 @@ def _adapter() -> TypeAdapter[e.Event]:
 
 
 def _event_of(row: Any) -> e.Event:
-    if row.version > e.VERSION:
-        raise StorageError(f"The run {row.run_id} was written by a newer Moot. Upgrade Moot to open it.")
-    text = {} if row.body is None else {"text": row.body}
-    return _adapter().validate_python({**json.loads(row.data), **text, "type": row.name.partition(".")[2]})
+    return _adapter().validate_python(fields_of(row, e.VERSION))
 
 
 def _record(change: Change, run: Run, event: e.Event) -> None:

@@ -38,12 +38,17 @@ def event_row(state: State, event: e.Event, at: float) -> dict[str, Any]:
 
 
 def event_of(row: Any) -> e.Event:
-    if row.version > e.VERSION:
+    return _adapter().validate_python(fields_of(row, e.VERSION))
+
+
+def fields_of(row: Any, newest: int) -> dict[str, Any]:
+    """A stored event of any kind of run, with its text put back. `newest` is the last version known."""
+    if row.version > newest:
         raise StorageError(f"The run {row.run_id} was written by a newer Moot. Upgrade Moot to open it.")
     fields = {**json.loads(row.data), "type": row.name.partition(".")[2]}
     if row.body is not None:
         fields["text"] = row.body
-    return _adapter().validate_python(fields)
+    return fields
 
 
 def summary_row(state: State) -> dict[str, Any]:
