@@ -4,6 +4,8 @@ import re
 
 from bot.discussion.errors import Refusal
 
+DAY = 86_400
+
 _UNITS = {
     name: seconds
     for names, seconds in (
@@ -11,12 +13,12 @@ _UNITS = {
         ("s sec secs second seconds", 1),
         ("m min mins minute minutes", 60),
         ("h hr hrs hour hours", 3600),
-        ("d day days", 86_400),
-        ("w wk wks week weeks", 604_800),
+        ("d day days", DAY),
+        ("w wk wks week weeks", 7 * DAY),
     )
     for name in names.split()
 }
-_SPOKEN = (("day", 86_400), ("hour", 3600), ("minute", 60), ("second", 1))
+_SPOKEN = (("day", DAY), ("hour", 3600), ("minute", 60), ("second", 1))
 
 # A comma before three digits could be a thousands separator, so only one or two make it a decimal point.
 _NUMBER = r"(\d{1,9}+(?:\.\d{1,9}+|,\d{1,2}+)?+|\.\d{1,9}+)"

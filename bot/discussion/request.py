@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from difflib import get_close_matches
 from typing import Any
 
-from bot.discussion.durations import parse_duration, spoken
+from bot.discussion.durations import DAY, parse_duration, spoken
 from bot.discussion.errors import BadField, Refusal
 from bot.discussion.flags import split_list, unquote
 from bot.discussion.patterns import PATTERNS
@@ -42,7 +42,7 @@ MAX_NAME = 40
 MAX_LENS = 1000
 MAX_LIST = 20_000
 MAX_ROUND_TIMEOUT = 3600
-MAX_WAIT = 30 * 86400
+MAX_WAIT = 30 * DAY
 
 _SLACK_ID = re.compile(r"<@([UWB][A-Z0-9]+)(?:\|[^>]*)?>|@?([UWB][A-Z0-9]{2,})")
 

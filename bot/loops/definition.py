@@ -11,6 +11,7 @@ from pydantic import Field
 
 from bot.calendar.schedule import Schedule
 from bot.discussion.demands import Demand
+from bot.discussion.durations import DAY
 from bot.discussion.record import Record
 
 API_VERSION = "agh.loop/v1"
@@ -73,7 +74,7 @@ class HumanCriterion(Record):
     """Template."""
     approvers: tuple[str, ...] = ()
     """Settled to user ids or `anyone`, one of whom is enough. Empty is whoever may decide."""
-    window: float = 86_400
+    window: float = DAY
 
 
 Criterion = Annotated[JudgeCriterion | HumanCriterion, Field(discriminator="type")]

@@ -1,5 +1,6 @@
 """A webhook's steps. Each repeat is on the record first, and one that may double an action needs a person."""
 
+from bot.discussion.durations import DAY
 from bot.loops import events as e
 from bot.loops.definition import Webhook
 from bot.loops.graph import graph_of
@@ -9,7 +10,7 @@ from bot.loops.webhook import Delivered, Outcome, Refused, Retry, Unclear
 
 PAUSES = (5, 30, 120, 600)
 """Seconds before each further attempt."""
-DOUBT_SECONDS = 86_400
+DOUBT_SECONDS = DAY
 CUT_OFF = "Moot stopped while the request was under way. Check whether the receiver acted on it."
 
 

@@ -2,7 +2,7 @@
 
 from typing import assert_never
 
-from bot.discussion.durations import spoken
+from bot.discussion.durations import DAY, spoken
 from bot.discussion.errors import Refusal
 from bot.discussion.state import State
 from bot.loops import events as e
@@ -14,7 +14,7 @@ from bot.loops.moves import Assign, Convene, Locate, Move, World
 from bot.loops.state import Question, Run
 from bot.loops.templates import render
 
-APPROVAL_SECONDS = 86_400
+APPROVAL_SECONDS = DAY
 
 
 def next_move(run: Run, world: World) -> Move:

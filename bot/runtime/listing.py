@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from bot.discussion.durations import DAY
 from bot.discussion.errors import Missing
 from bot.discussion.state import State
 from bot.runtime.codec import KIND
@@ -16,7 +17,6 @@ from storage import listing, preferences
 from storage.runs import LIVE, RunRow
 
 MAX_WORDS = 10
-DAY = 86_400
 
 Status = Literal[
     "queued", "running", "waiting", "completed", "no-op", "stalled", "exhausted", "failed", "cancelled"

@@ -9,6 +9,7 @@ from zoneinfo import ZoneInfo
 
 from bot.calendar.days import find_zone, parse_dates
 from bot.calendar.schedule import Schedule, make_schedule
+from bot.discussion.durations import DAY
 from bot.discussion.errors import BadField, Refusal
 from bot.discussion.flags import split_list, unquote
 from bot.discussion.record import Record
@@ -23,7 +24,7 @@ NONE = "none"
 MAX_NAME = 40
 MAX_PROMPTS, MAX_PROMPT = 10, 200
 MAX_PARTICIPANTS = 100
-MAX_COLLECT = 7 * 86_400
+MAX_COLLECT = 7 * DAY
 
 _MEMBER = re.compile(r"<(?:@|!subteam\^)([UWS][A-Z0-9]+)(?:\|[^>]*)?>|@?([UWS][A-Z0-9]{2,})")
 _BETWEEN_MEMBERS = re.compile(r"(?:<[^<>]*>|[^\s,;&<])+")

@@ -7,6 +7,7 @@ from contextlib import aclosing, suppress
 import anyio
 from pydantic import Field
 
+from bot.discussion.durations import DAY
 from bot.discussion.errors import Refusal
 from bot.discussion.report import full_report
 from bot.runtime import listing, signoff
@@ -18,7 +19,7 @@ from storage.errors import StorageError
 HEARTBEAT_SECONDS = 15
 """Clients give up on a call that reports nothing for a while."""
 STOP_SECONDS = 5
-MONTH = 31 * 86_400
+MONTH = 31 * DAY
 
 
 class Question(Start):

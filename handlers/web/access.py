@@ -3,13 +3,14 @@
 from aiohttp import web
 from aiohttp.typedefs import Handler
 
+from bot.discussion.durations import DAY
 from handlers.web.inputs import read_form
 from handlers.web.local import is_local
 from handlers.web.site import TOKEN, Problem, is_for_programs, runtime_of
 from handlers.web.token import same
 
 SIGN_IN = "/signin"
-SESSION_SECONDS = 30 * 86_400
+SESSION_SECONDS = 30 * DAY
 
 # Slack signs its requests, and signing in checks the token itself.
 _OPEN = ("/healthz", "/slack/events", SIGN_IN)

@@ -1,5 +1,6 @@
 """`/moot search`, `list`, `cancel` and `usage`."""
 
+from bot.discussion.durations import DAY
 from bot.discussion.errors import Refusal
 from bot.discussion.flags import unquote
 from bot.discussion.harvest import may_stop
@@ -8,7 +9,6 @@ from bot.discussion.usage import Usage
 from bot.runtime import signoff
 from bot.runtime.agenda import Agenda
 from bot.runtime.change import Change
-from bot.runtime.gaps import DAY
 from bot.runtime.server import Server
 from bot.runtime.view import View
 from bot.slack.markup import clip

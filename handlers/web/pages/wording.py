@@ -7,6 +7,7 @@ from typing import Any
 from emoji import emojize
 from markupsafe import Markup
 
+from bot.discussion.durations import DAY
 from bot.discussion.persona import Persona
 from bot.slack.render.words import count, option_name
 
@@ -22,7 +23,7 @@ def when(at: float | str) -> Markup:
 
 
 def span(seconds: float) -> str:
-    for unit, size in (("d", 86_400), ("h", 3600), ("min", 60), ("s", 1)):
+    for unit, size in (("d", DAY), ("h", 3600), ("min", 60), ("s", 1)):
         if seconds >= size * 1.5 or size == 1:
             amount = seconds / size
             return f"{amount:.{1 if amount < 10 else 0}f}".removesuffix(".0") + f" {unit}"
