@@ -3,28 +3,29 @@
 import asyncio
 from collections.abc import AsyncGenerator
 from contextlib import aclosing, suppress
+from functools import partial
 
 import anyio
 from pydantic import Field
 
-from bot.discussion.durations import DAY
 from bot.discussion.errors import Refusal
 from bot.discussion.report import full_report
 from bot.runtime import listing, signoff
 from handlers.mcp.tool import Backend, Report, Tool
+from handlers.mcp.waiting import MAX_BLOCK, awaited
 from handlers.web.api.start import Input, Start
 from handlers.web.client import RUNS, Client, Json, run_path
 from storage.errors import StorageError
 
-HEARTBEAT_SECONDS = 15
-"""Clients give up on a call that reports nothing for a while."""
 STOP_SECONDS = 5
-MONTH = 31 * DAY
 
 
 class Question(Start):
     block: float | None = Field(
-        None, ge=0, le=MONTH, description="Return after this many seconds, ended or not. By default, wait."
+        None,
+        ge=0,
+        le=MAX_BLOCK,
+        description="Return after this many seconds, ended or not. By default, wait.",
     )
 
 
@@ -33,7 +34,9 @@ class Named(Input):
 
 
 class Lookup(Named):
-    block: float = Field(0, ge=0, le=MONTH, description="Wait up to this many seconds for the run to end.")
+    block: float = Field(
+        0, ge=0, le=MAX_BLOCK, description="Wait up to this many seconds for the run to end."
+    )
 
 
 async def discussion_run(backend: Backend, question: Question, report: Report) -> Json:
@@ -94,24 +97,7 @@ async def _stop(backend: Backend, run_id: str) -> Json:
 
 
 async def _awaited(backend: Backend, run: Json, seconds: float | None, report: Report) -> Json:
-    if run["ended_at"] or seconds == 0:
-        return run
-
-    async def beat() -> None:
-        while True:
-            await asyncio.sleep(HEARTBEAT_SECONDS)
-            await report(_progress(run))
-
-    heart, told = asyncio.create_task(beat()), ""
-    try:
-        with suppress(TimeoutError):
-            async with asyncio.timeout(seconds), aclosing(_changes(backend, run)) as changes:
-                async for run in changes:
-                    if told != (told := _progress(run)):
-                        await report(told)
-    finally:
-        heart.cancel()
-    return run
+    return await awaited(run, partial(_changes, backend), _progress, seconds, report)
 
 
 async def _changes(backend: Backend, run: Json) -> AsyncGenerator[Json, None]:

@@ -1,12 +1,10 @@
 """The tools for loops."""
 
-import asyncio
-from contextlib import aclosing, suppress
-
 from pydantic import Field
 
-from handlers.mcp.discussions import HEARTBEAT_SECONDS, MONTH, Lookup
+from handlers.mcp.discussions import Lookup
 from handlers.mcp.tool import Backend, Report, Tool
+from handlers.mcp.waiting import MAX_BLOCK, awaited
 from handlers.web.api.loops import LoopStart
 from handlers.web.api.start import Input
 from handlers.web.client import Json
@@ -16,7 +14,10 @@ from handlers.web.loops import Loops
 class Launch(LoopStart):
     name: str = Field(description="A published loop's name.")
     block: float | None = Field(
-        None, ge=0, le=MONTH, description="Return after this many seconds, ended or not. By default, wait."
+        None,
+        ge=0,
+        le=MAX_BLOCK,
+        description="Return after this many seconds, ended or not. By default, wait.",
     )
 
 
@@ -32,40 +33,18 @@ async def loop_run(backend: Backend, launch: Launch, report: Report) -> Json:
     people may take longer than you can wait, set `block` and ask again with loop_get.
     """
     loops = Loops(backend)
-    return await _awaited(
-        loops, await loops.start(launch.name, "native_tool", launch.inputs), launch.block, report
-    )
+    run = await loops.start(launch.name, "native_tool", launch.inputs)
+    return await awaited(run, loops.follow, _progress, launch.block, report)
 
 
 async def loop_get(backend: Backend, lookup: Lookup, report: Report) -> Json:
     """Look up a loop's run: its status, and each node's state and output."""
     loops = Loops(backend)
-    return await _awaited(loops, await loops.run(lookup.id), lookup.block, report)
+    return await awaited(await loops.run(lookup.id), loops.follow, _progress, lookup.block, report)
 
 
-async def _awaited(loops: Loops, run: Json, seconds: float | None, report: Report) -> Json:
-    if run["ended_at"] or seconds == 0:
-        return run
-
-    def progress() -> str:
-        return f"Run {run['id']}: {run['steps'][-1]['text'] if run['steps'] else run['status']}"
-
-    async def beat() -> None:
-        while True:
-            await asyncio.sleep(HEARTBEAT_SECONDS)
-            await report(progress())
-
-    heart, told = asyncio.create_task(beat()), ""
-    try:
-        with suppress(TimeoutError):
-            async with asyncio.timeout(seconds), aclosing(loops.follow(run)) as changes:
-                async for now in changes:
-                    run = now
-                    if told != (told := progress()):
-                        await report(told)
-    finally:
-        heart.cancel()
-    return run
+def _progress(run: Json) -> str:
+    return f"Run {run['id']}: {run['steps'][-1]['text'] if run['steps'] else run['status']}"
 
 
 TOOLS = (
