@@ -10,13 +10,14 @@ from bot.config.config import Channel, Config, Limits
 from bot.config.extensions import PERSONA_KEYS, Extensions, listed, read_extensions
 from bot.config.settings import Settings, at_home, is_web_address
 from bot.config.textfile import read_text
-from bot.config.yaml import Node, parse_yaml, suggestion
+from bot.config.yaml import Node, parse_yaml
 from bot.discussion.cast import BUILT_IN
 from bot.discussion.errors import Refusal
 from bot.discussion.flags import join_list
 from bot.discussion.persona import Persona
 from bot.discussion.request import FLAGS, check_flags
 from bot.discussion.secrets import mask
+from bot.discussion.typos import suggestion
 from bot.models.provider import DEFAULT, Provider
 
 MAX_BRIEFING = 20_000

@@ -14,7 +14,7 @@ from dotenv.parser import parse_stream
 
 from bot.config.textfile import read_text
 from bot.discussion.errors import Refusal
-from bot.discussion.flags import intended
+from bot.discussion.typos import intended
 
 SLACK_API = "https://slack.com/api/"
 

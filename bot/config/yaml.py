@@ -3,7 +3,6 @@
 Scalars stay text, so `no` is never false and `9:30` never 570: whoever reads a key says what it holds.
 """
 
-import difflib
 import re
 import warnings
 from collections.abc import Collection, Iterator
@@ -18,6 +17,7 @@ from ruamel.yaml.reader import ReaderError
 from bot.discussion.errors import Refusal
 from bot.discussion.flags import unquote
 from bot.discussion.secrets import mask
+from bot.discussion.typos import suggestion
 
 MAX_BYTES = 1_000_000
 MAX_DEPTH = 50
@@ -115,11 +115,6 @@ class Node:
         if not number.is_integer() or re.search(r"\.\d{3}$", self.text()):
             raise self.refusal(f"{self.label} must be a whole number. Write it without a decimal point.")
         return int(number)
-
-
-def suggestion(word: str, known: Collection[str]) -> str:
-    nearest = difflib.get_close_matches(word[:60].lower(), list(known), n=1)
-    return f"Did you mean `{nearest[0]}`?" if nearest else f"Use one of {', '.join(f'`{k}`' for k in known)}."
 
 
 def parse_yaml(text: str, file: str) -> Node:

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable
 
 from bot.discussion.durations import leading_duration
 from bot.discussion.errors import Refusal
+from bot.discussion.typos import intended
 
 # The shape of a value decides where it ends. Any other flag may hold a list.
 _DURATIONS = frozenset({"wait", "round-timeout"})
@@ -175,34 +176,6 @@ def unquote(value: str) -> str:
     if equals and name.replace("-", "_").isidentifier() and quotes.end(len(name) + 1) == len(value):
         return f"{name}={rest[1:-1].strip()}"
     return value
-
-
-def intended(word: str, names: Iterable[str]) -> str | None:
-    """The name that `word` is an evident typo of: one slip, or two in a long name."""
-    ordered = sorted(names)
-    for slips in (1, 2):
-        for name in ordered:
-            if word[:1] != name[:1] or len(name) < (4 if slips == 1 else 9):
-                continue
-            # With a letter replaced, a short name is as likely another word: "want" for "wait".
-            if len(name) == len(word) == 4 and sorted(name) != sorted(word):
-                continue
-            if _within(word, name, slips):
-                return name
-    return None
-
-
-def _within(a: str, b: str, slips: int) -> bool:
-    if a == b:
-        return True
-    if not slips or abs(len(a) - len(b)) > slips:
-        return False
-    while a[:1] == b[:1]:
-        a, b = a[1:], b[1:]
-    repairs = [(a[1:], b), (a, b[1:]), (a[1:], b[1:])]
-    if a[:2] == b[:2][::-1]:
-        repairs.append((a[2:], b[2:]))
-    return any(_within(x, y, slips - 1) for x, y in repairs)
 
 
 def _spelling(flag: re.Match[str]) -> str:

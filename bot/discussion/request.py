@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from difflib import get_close_matches
 from typing import Any
 
 from bot.discussion.durations import DAY, parse_duration, spoken
@@ -22,6 +21,7 @@ from bot.discussion.spec import (
     MIN_PANELISTS,
     Spec,
 )
+from bot.discussion.typos import nearest
 
 FLAGS = (
     "panelists",
@@ -128,11 +128,6 @@ def find_persona(text: str, personas: Mapping[str, Persona]) -> Persona:
 def slack_id(text: str) -> str | None:
     match = _SLACK_ID.fullmatch(text.strip())
     return (match[1] or match[2]) if match else None
-
-
-def nearest(word: str, known: Iterable[str]) -> str:
-    close = get_close_matches(word[:100], list(known), n=1)
-    return f" Did you mean `{close[0]}`?" if close else ""
 
 
 def _fields(flags: Mapping[str, str], personas: Mapping[str, Persona]) -> dict[str, Any]:

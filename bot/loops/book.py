@@ -7,7 +7,7 @@ from zoneinfo import ZoneInfo
 
 from bot.discussion.errors import Missing
 from bot.discussion.report import moment
-from bot.discussion.request import nearest
+from bot.discussion.typos import nearest
 from bot.loops.definition import Ask, Loop, ScheduledStart
 from bot.runtime.change import Change
 from bot.runtime.view import View

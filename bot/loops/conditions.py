@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import cel
 
-from bot.config.yaml import suggestion
 from bot.discussion.errors import Refusal
+from bot.discussion.typos import suggestion
 from bot.loops.templates import Path, Scope
 
 MAX_LENGTH = 1000

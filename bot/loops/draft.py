@@ -7,10 +7,11 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, TypeVar
 
-from bot.config.yaml import BadLine, plain_key, suggestion
+from bot.config.yaml import BadLine, plain_key
 from bot.config.yaml import Node as Yaml
 from bot.discussion.errors import Refusal
 from bot.discussion.secrets import mask
+from bot.discussion.typos import suggestion
 from bot.loops.inputs import BOOLEANS
 from bot.loops.people import Personas
 

@@ -6,9 +6,10 @@ from pathlib import Path
 from bot.calendar.days import check_holidays, find_zone
 from bot.calendar.when import When, parse_when
 from bot.config.textfile import read_text
-from bot.config.yaml import BadLine, parse_yaml, suggestion
+from bot.config.yaml import BadLine, parse_yaml
 from bot.config.yaml import Node as Yaml
 from bot.discussion.errors import Refusal
+from bot.discussion.typos import suggestion
 from bot.loops import definition as d
 from bot.loops.draft import Draft, Invalid, Problem, Section, boolean, check_name, one_of
 from bot.loops.graph import Graph

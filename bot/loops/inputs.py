@@ -6,9 +6,9 @@ import re
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 
-from bot.config.yaml import suggestion
 from bot.discussion.errors import Refusal
 from bot.discussion.secrets import mask
+from bot.discussion.typos import suggestion
 from bot.loops.definition import Input, InputType, Value
 from bot.loops.people import Personas, persona_id
 

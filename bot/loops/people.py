@@ -2,11 +2,11 @@
 
 from collections.abc import Collection, Mapping, Sequence
 
-from bot.config.yaml import suggestion
 from bot.discussion.errors import Refusal
 from bot.discussion.persona import Persona
 from bot.discussion.request import DEFAULT_PANEL, slack_id
 from bot.discussion.spec import ANYONE, MAX_PANELISTS, MIN_PANELISTS
+from bot.discussion.typos import suggestion
 from bot.loops.definition import JUDGE
 
 Personas = Mapping[str, Persona]

@@ -7,7 +7,8 @@ from typing import Any
 from jsonschema import Draft202012Validator, FormatChecker
 from jsonschema.exceptions import best_match
 
-from bot.config.yaml import MAX_DEPTH, suggestion
+from bot.config.yaml import MAX_DEPTH
+from bot.discussion.typos import suggestion
 from bot.loops.shapes import Schema, pointed_at
 
 MAX_PARTS = 1000

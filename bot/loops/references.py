@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from bot.config.yaml import suggestion
 from bot.discussion.errors import Refusal
+from bot.discussion.typos import suggestion
 from bot.loops.conditions import check_type, references
 from bot.loops.definition import Ask, Loop
 from bot.loops.draft import Draft, Use

@@ -6,9 +6,10 @@ from bot.config.config import Config
 from bot.discussion.cast import BUILT_IN
 from bot.discussion.errors import Refusal
 from bot.discussion.persona import Persona
-from bot.discussion.request import FLAGS, MAX_NAME, build_spec, nearest
+from bot.discussion.request import FLAGS, MAX_NAME, build_spec
 from bot.discussion.secrets import mask
 from bot.discussion.spec import Person, Place
+from bot.discussion.typos import nearest
 from bot.runtime import team
 from bot.runtime.view import View
 from storage import preferences

@@ -9,8 +9,8 @@ from bot.calendar.schedule import Schedule
 from bot.config.config import Config
 from bot.discussion.errors import BadField, Refusal
 from bot.discussion.flags import unquote
-from bot.discussion.request import nearest
 from bot.discussion.spec import Person
+from bot.discussion.typos import nearest
 from bot.runtime import starts, team
 from bot.runtime.change import Change
 from bot.runtime.slots import reschedule

@@ -8,8 +8,9 @@ from slack_bolt.async_app import AsyncApp
 from bot.calendar.days import spoken_dates
 from bot.discussion.errors import Refusal
 from bot.discussion.flags import split_settings
-from bot.discussion.request import FLAGS, nearest
+from bot.discussion.request import FLAGS
 from bot.discussion.spec import Person
+from bot.discussion.typos import nearest
 from bot.runtime.change import Change
 from bot.runtime.opening import remember
 from bot.runtime.server import Server

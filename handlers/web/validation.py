@@ -5,7 +5,7 @@ from typing import Any, TypeVar
 from pydantic import BaseModel, ValidationError
 
 from bot.discussion.errors import BadField
-from bot.discussion.request import nearest
+from bot.discussion.typos import nearest
 
 M = TypeVar("M", bound=BaseModel)
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from slack_bolt.async_app import AsyncApp
 
 from bot.discussion.errors import Refusal
-from bot.discussion.request import nearest
+from bot.discussion.typos import nearest
 from bot.runtime.server import Server
 from bot.slack.markup import decode
 from bot.slack.render.blocks import Draft, context, section

@@ -4,9 +4,10 @@ from collections.abc import Mapping
 
 from bot.discussion.errors import Refusal
 from bot.discussion.flags import split_flags, unquote
-from bot.discussion.request import FLAGS, nearest, slack_id
+from bot.discussion.request import FLAGS, slack_id
 from bot.discussion.secrets import mask
 from bot.discussion.spec import Person, Place
+from bot.discussion.typos import nearest
 from bot.runtime import tailoring, team
 from bot.runtime.opening import remember
 from bot.runtime.server import Server

@@ -10,10 +10,11 @@ import emoji
 
 from bot.config.settings import is_web_address
 from bot.discussion.errors import Refusal
-from bot.discussion.flags import intended, unquote
+from bot.discussion.flags import unquote
 from bot.discussion.persona import Persona
-from bot.discussion.request import nearest, new_persona
+from bot.discussion.request import new_persona
 from bot.discussion.secrets import mask
+from bot.discussion.typos import intended, nearest
 
 MAX_BRIEFING = 3000
 EXAMPLE = (

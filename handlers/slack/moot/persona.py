@@ -4,7 +4,7 @@ import asyncio
 
 from bot.discussion.errors import Refusal
 from bot.discussion.flags import unquote
-from bot.discussion.request import nearest
+from bot.discussion.typos import nearest
 from bot.models.local.source import source_of
 from bot.runtime import tailoring, team
 from bot.runtime.server import Server
