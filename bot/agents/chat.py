@@ -74,7 +74,7 @@ async def summarise(
 
 def _talk(state: State, call: Call, history: Sequence[State]) -> list[Exhibit]:
     """A chat's topic only repeats its opening message, where it has one."""
-    seen = [entry for entry in state.talk() if isinstance(entry, Reply) or entry.seq < call.id]
+    seen = state.seen_by(call)
     opened = not state.spec.task and any(isinstance(entry, Reply) and entry.round == 0 for entry in seen)
     setting = [
         part

@@ -82,8 +82,7 @@ class _Brief:
 
     @property
     def seen(self) -> list[Turn | Reply]:
-        """Turns that ended after this one began are left out, so a resumed round is as blind as any."""
-        return [entry for entry in self.state.talk() if isinstance(entry, Reply) or entry.seq < self.call.id]
+        return self.state.seen_by(self.call)
 
     @property
     def owed(self) -> list[Reply]:
@@ -221,14 +220,12 @@ class _Brief:
         if owed:
             said = owed[-1].message.text
             kind = "why" if _WHY.search(said) else "answer" if "?" in said else "new_fact"
-            body = say.openings(kind, names=_names(owed))
-        elif self.role.task:
-            body = say.openings(self.role.task, self.seat)
-        elif rival := self.rival:
-            body = say.openings("rebut", self.seat + self.call.round - 2, rival=rival.call.speaker.name)
-        else:
-            body = say.openings("view", self.seat)
-        return body
+            return say.openings(kind, names=_names(owed))
+        if self.role.task:
+            return say.openings(self.role.task, self.seat)
+        if rival := self.rival:
+            return say.openings("rebut", self.seat + self.call.round - 2, rival=rival.call.speaker.name)
+        return say.openings("view", self.seat)
 
 
 def _names(replies: Sequence[Reply]) -> str:

@@ -25,7 +25,7 @@ def report(state: State) -> dict[str, Any]:
         "decider": spec.decider,
         "channel": place.channel if place else state.origin.channel,
         "thread_ts": state.thread_ts,
-        "link": place.link(state.thread_ts) if place and state.thread_ts else None,
+        "link": state.link,
         "follows": state.origin.follows,
         "parent": state.origin.parent,
         "created_at": moment(state.created_at),

@@ -115,6 +115,12 @@ class Spec(Record):
     def named_decider(self) -> str | None:
         return None if self.decider == ANYONE else self.decider
 
+    @property
+    def deciding_user(self) -> str | None:
+        """The named decider, unless that is a bot's id, which has no profile and takes no messages."""
+        decider = self.named_decider
+        return None if decider and decider.startswith("B") else decider
+
 
 class Person(Record):
     """Whoever sent a message or pressed a button, as Slack identified them."""

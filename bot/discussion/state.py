@@ -303,6 +303,11 @@ class State:
         return self.origin.card or self.id
 
     @property
+    def link(self) -> str | None:
+        """To its thread, once that is in Slack."""
+        return self.place.link(self.thread_ts) if self.place and self.thread_ts else None
+
+    @property
     def decisions(self) -> list[str]:
         """What a result may say."""
         return self.options if NO_CONSENSUS in self.options else [*self.options, NO_CONSENSUS]
@@ -338,6 +343,10 @@ class State:
     def talk(self) -> list[Turn | Reply]:
         said: list[Turn | Reply] = [*self.turns, *self.replies.values()]
         return sorted(said, key=lambda entry: entry.seq)
+
+    def seen_by(self, call: Call) -> list[Turn | Reply]:
+        """Turns that ended after the call began are left out, so a resumed round is as blind as any."""
+        return [entry for entry in self.talk() if isinstance(entry, Reply) or entry.seq < call.id]
 
 
 _VALUES = attrgetter(*State.__slots__)

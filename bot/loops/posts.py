@@ -63,9 +63,8 @@ def who_may_answer(question: Question, discussion: State) -> str:
 
 def human_decider(discussion: State) -> str | None:
     """An app that answered the question cannot press a button."""
-    decider, ruling = discussion.spec.named_decider, discussion.ruling
-    is_app = (decider or "").startswith("B") or (ruling and ruling.by and ruling.by.kind == "bot")
-    return None if is_app else decider
+    ruling = discussion.ruling
+    return None if ruling and ruling.by and ruling.by.kind == "bot" else discussion.spec.deciding_user
 
 
 def _question(run: Run, question: Question, discussion: State) -> Draft:

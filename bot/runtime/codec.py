@@ -87,5 +87,5 @@ def decision_row(state: State, ruling: Ruling) -> dict[str, Any]:
         "standing": standing(ruling),
         "by_name": ruling.by.name if ruling.by else None,
         "at": ruling.at,
-        "link": place.link(state.thread_ts) if place and state.thread_ts else None,
+        "link": state.link,
     }

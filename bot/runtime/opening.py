@@ -65,7 +65,7 @@ async def _locate(runtime: Runtime, workspace: Workspace, state: State) -> e.Loc
         return e.Ended(type="failed", error=str(refusal), channel_lost=not isinstance(refusal, Mendable))
     await remember(runtime, place)
     zone = None
-    if (decider := state.spec.named_decider) and not decider.startswith("B"):
+    if decider := state.spec.deciding_user:
         if decider == workspace.api.me.user:
             raise Refusal("I can't be the decider. Leave `--decider` out to have the judge rule.")
         if not await workspace.directory.is_member(decider, place.channel):

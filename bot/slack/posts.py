@@ -77,7 +77,7 @@ def _in_a_debate(state: State, event: e.Event) -> list[Post]:
         return []
     verdict = Post("verdict", str(len(state.rulings) - 1))
     replaced = [Post("verdict", str(len(state.rulings) - 2))] if len(state.rulings) > 1 else []
-    decider = state.spec.named_decider
+    decider = state.spec.deciding_user
     match event:
         case e.Started() if state.origin.card:
             return [CARD, *([Post("reopening")] if state.acts else [])]
@@ -108,14 +108,14 @@ def _in_a_debate(state: State, event: e.Event) -> list[Post]:
             return [FLOOR, CARD]
         case e.WindowStarted() if state.spec.asking:
             return [CARD]
-        case e.Advised() if state.spec.asking and decider and not decider.startswith("B"):
+        case e.Advised() if state.spec.asking and decider:
             return [*replaced, verdict, CARD, Post("invitation", recipient=decider)]
-        case e.WindowStarted() | e.Extended() if decider:
-            first = isinstance(event, e.WindowStarted) and not decider.startswith("B")
+        case e.WindowStarted() | e.Extended() if state.spec.named_decider:
+            first = isinstance(event, e.WindowStarted) and decider
             return [verdict, CARD, *([Post("invitation", recipient=decider)] if first else [])]
         case e.WindowStarted():
             return [FLOOR, CARD]
-        case e.Reminded() if decider and not decider.startswith("B"):
+        case e.Reminded() if decider:
             return [Post("reminder", recipient=decider)]
         case e.Voted() if state.floor == "open" and not state.end:
             return [FLOOR]

@@ -88,7 +88,7 @@ def _recap(view: View, entry: Entry) -> Recap | None:
         decision=verdict.decision,
         why=verdict.recommendation or verdict.reasoning,
         by=run.ruling.by.name if run.ruling.by else None,
-        link=run.place.link(run.thread_ts) if run.thread_ts else None,
+        link=run.link,
         steps=tuple((step.text, names.get(step.owner or "")) for step in run.ruling.steps if not step.done),
     )
 

@@ -6,13 +6,12 @@ from bot.discussion.payloads import takes_text
 from bot.discussion.spec import NO_CONSENSUS, Asking
 from bot.discussion.state import Ruling, State
 from bot.slack.render import words
-from bot.slack.render.blocks import when
 
 _USUAL = {"decision", "rationale"}
 
 
 def invitation(state: State, asking: Asking) -> str:
-    until = f" until {when(state.window[1])}" if state.window else ""
+    until = words.until(state)
     if asking.judge == "alone":
         return f"Open{until}. Only the judge’s result counts, and it reads your replies."
     return f"Open{until}. {words.sentence(words.deciders(state))} can decide with {_how(asking)}."

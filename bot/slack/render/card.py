@@ -16,7 +16,6 @@ from bot.slack.render.blocks import (
     section,
     sections,
     small_print,
-    when,
 )
 from bot.slack.render.ending import why_ended
 from bot.slack.render.status import thinkers
@@ -90,7 +89,7 @@ def _live(run: State, debate: Thread) -> list[Block]:
 
 
 def _progress(run: State) -> str:
-    until = f" until {when(run.window[1])}" if run.window else ""
+    until = words.until(run)
     if run.stop:
         return ":octagonal_sign: Stopping once the turns under way are in…"
     if run.collecting:

@@ -7,12 +7,6 @@ from bot.slack.render import words
 from bot.slack.render.blocks import Draft, actions, button, context, section, small_print
 
 _ICONS = {"cancelled": ":octagonal_sign:", "stalled": ":hourglass:"}
-_HEADLINES = {
-    "cancelled": "Stopped",
-    "failed": "Failed",
-    "stalled": "Stalled",
-    "exhausted": "Out of budget",
-}
 _NEXT = {
     "cancelled": f"Reopen to carry on, or decide it with {words.HOW_TO_DECIDE}.",
     "failed": f"Reopen to try again, or decide it with {words.HOW_TO_DECIDE}.",
@@ -22,13 +16,11 @@ _NEXT = {
 
 
 def ending(state: State, thread: Thread) -> Draft | None:
-    if state.stillborn or state.status not in _NEXT:
+    # A loop says for itself how it ended.
+    if state.stillborn or state.status not in _NEXT or state.spec.loop:
         return None
     text = _headline(state) + (f". {error}" if (error := _error(state, 500)) else "")
     said, cost = section(why_ended(state, 1500)), words.cost(state.usage)
-    if state.spec.loop:
-        # Its loop says how it ended.
-        return None
     if thread.latest and thread.latest.id != state.id and thread.latest.created_at >= state.created_at:
         return Draft(text, [said, *small_print(cost)])
     reopen = actions(button("Reopen", "reopen", f"{state.id}|"))
@@ -50,7 +42,7 @@ def reopening(state: State) -> Draft | None:
 def _headline(state: State) -> str:
     if state.status == "cancelled" and state.stop and state.stop.by:
         return f"Stopped by {words.name(state.stop.by.name)}"
-    return _HEADLINES.get(state.status, "Ended with no decision")
+    return words.ending(state)
 
 
 def _error(state: State, limit: int) -> str:

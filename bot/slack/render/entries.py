@@ -6,8 +6,6 @@ from bot.slack.render import words
 from bot.slack.render.blocks import Block, link, section, when
 from storage.decisions import DecisionRow
 
-_ENDINGS = {"cancelled": "Stopped", "failed": "Failed", "stalled": "Stalled", "exhausted": "Out of budget"}
-
 
 def decision(row: DecisionRow, viewer: Viewer) -> Block:
     icon, label = {
@@ -23,10 +21,9 @@ def decision(row: DecisionRow, viewer: Viewer) -> Block:
 def debate(state: State, viewer: Viewer, detail: str = "", *, with_id: bool = False) -> Block:
     """`detail` is mrkdwn, and takes the place of the debate's progress."""
     place = state.place
-    address = place.link(state.thread_ts) if place and state.thread_ts else None
     where = channel_name(place.channel if place else state.origin.channel, viewer)
     about = (where, when(state.created_at), f"`{state.id}`" if with_id else "")
-    return _entry(state.spec.topic, address, detail or progress(state), *about)
+    return _entry(state.spec.topic, state.link, detail or progress(state), *about)
 
 
 def progress(state: State) -> str:
@@ -34,10 +31,10 @@ def progress(state: State) -> str:
         icon = ":white_check_mark:" if ruling.by else ":scales:"
         return f"{icon} {words.standing(ruling)}: *{words.option(ruling.verdict.decision)}*"
     if state.end:
-        return _ENDINGS.get(state.status, "Ended with no decision")
+        return words.ending(state)
     if state.stop:
         return "Stopping"
-    until = f" until {when(state.window[1])}" if state.window else ""
+    until = words.until(state)
     if state.advice:
         return f"Waiting for {words.deciders(state)}{until}"
     if state.waiting:

@@ -23,7 +23,6 @@ def debate_form(usual: Spec, personas: Mapping[str, Persona], **about: object) -
     known = [persona.id for persona in usual.panelists if personas.get(persona.id) == persona]
     own = "\n".join(f"{p.name} = {p.lens}" for p in usual.panelists if p.id not in known)
     rounds = {str(number): words.count(number, "round") for number in range(1, MAX_ROUNDS + 1)}
-    decider = usual.named_decider
     blocks = [
         field(
             "topic",
@@ -66,7 +65,7 @@ def debate_form(usual: Spec, personas: Mapping[str, Persona], **about: object) -
         field(
             "decider",
             "Decider",
-            inputs.person(decider if decider and not decider.startswith("B") else None),
+            inputs.person(usual.deciding_user),
             hint="Only this person decides, and the judge only advises.",
         ),
     ]

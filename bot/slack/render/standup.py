@@ -30,7 +30,7 @@ def agenda(run: State, standup: Standup) -> list[Block]:
 
 
 def collecting(run: State) -> str:
-    until = f" until {when(run.window[1])}" if run.window else ""
+    until = words.until(run)
     missing = [words.name(person.name) for person in digest.absent(run)]
     count = (
         f"{len(digest.answered(run))} so far." if not missing else f"Waiting for {words.listing(missing)}."

@@ -9,11 +9,12 @@ from bot.discussion.spec import ANYONE, NO_CONSENSUS, USUAL_OPTIONS
 from bot.discussion.state import Ruling, State
 from bot.discussion.usage import Usage
 from bot.slack.markup import clip, line, mrkdwn
-from bot.slack.render.blocks import link, mention
+from bot.slack.render.blocks import link, mention, when
 
 DOT = "  ·  "
 HOW_TO_DECIDE = "`RESULT: option — reason`"
 
+_ENDINGS = {"cancelled": "Stopped", "failed": "Failed", "stalled": "Stalled", "exhausted": "Out of budget"}
 _EMOJI = re.compile(r":[\w+'-]{1,100}:")
 _EDGE_UNDERSCORE = re.compile(r"(?<![^\W_])_|_(?![^\W_])")
 _SENTENCES = re.compile(r".*(?:[.!?](?= )|[。！？])")
@@ -101,6 +102,10 @@ def title(ruling: Ruling) -> str:
     return f"{':white_check_mark:' if ruling.by else ':scales:'} *{headline(ruling)}*"
 
 
+def ending(state: State) -> str:
+    return _ENDINGS.get(state.status, "Ended with no decision")
+
+
 def deciders(state: State) -> str:
     """Whoever may decide, mentioned. It says in words what `harvest.may_decide` checks."""
     if state.spec.named_decider:
@@ -128,6 +133,9 @@ def dotted(*parts: str) -> str:
 
 
 def thread_link(state: State) -> str:
-    if state.place is None or state.thread_ts is None:
-        return ""
-    return link(state.place.link(state.thread_ts), "Open the thread")
+    return link(state.link, "Open the thread") if state.link else ""
+
+
+def until(state: State) -> str:
+    """To follow a word. Empty while no time runs."""
+    return f" until {when(state.window[1])}" if state.window else ""
