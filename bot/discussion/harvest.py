@@ -14,6 +14,7 @@ from bot.discussion.verdict import Verdict
 
 MAX_ITEMS = 10
 MAX_PROSE = 10_000
+JUDGES_ALONE = "This loop takes only the judge's result. Reply with your reasons, and it reads them."
 
 
 def may_decide(state: State, person: Person) -> bool:

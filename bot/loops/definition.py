@@ -5,7 +5,7 @@
 """
 
 from datetime import date
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, get_args
 
 from pydantic import Field
 
@@ -16,7 +16,8 @@ from bot.discussion.record import Record
 
 API_VERSION = "agh.loop/v1"
 JUDGE = "judge"
-FINAL_STATES = ("done", "no-op", "blocked", "failed", "exhausted", "stalled", "cancelled")
+Final = Literal["done", "no-op", "blocked", "failed", "exhausted", "stalled", "cancelled"]
+FINAL_STATES: tuple[str, ...] = get_args(Final)
 
 Value = bool | int | float | str
 InputType = Literal["string", "integer", "number", "boolean", "agent"]

@@ -6,11 +6,10 @@ from pydantic import Field
 
 from bot.discussion.record import Record
 from bot.discussion.spec import Person
-from bot.loops.definition import Loop, Value
+from bot.loops.definition import Final, Loop, Value
 
 VERSION = 1
 
-Final = Literal["done", "no-op", "blocked", "failed", "exhausted", "stalled", "cancelled"]
 Matter = Literal["gate", "budget", "webhook"]
 Answer = Literal["approve", "reject", "revise", "arrived"]
 

@@ -2,6 +2,7 @@
 
 import re
 from pathlib import Path
+from typing import get_args
 
 from bot.calendar.days import check_holidays, find_zone
 from bot.calendar.when import When, parse_when
@@ -23,7 +24,6 @@ MAX_NODES = 100
 
 _TOP = ("apiVersion", "kind", "meta", "concurrency", "inputs", "contract", "graph", "start", "unattended")
 _STARTS = ("manual", "cli", "http", "uds", "native_tool", "schedule")
-_TYPES = ("string", "integer", "number", "boolean", "agent")
 
 
 def load_loop(path: Path | str, personas: Personas) -> d.Loop:
@@ -92,7 +92,7 @@ def _input(draft: Draft, name: str, at: Yaml) -> d.Input:
     with draft.noting(at):
         check_name(name)
     fields = Section(draft, at, f"the input {at.label}").only("type", "required", "default", "description")
-    kind = fields.choice("type", _TYPES, "string")
+    kind = fields.choice("type", get_args(d.InputType), "string")
     return d.Input(
         type=kind,
         required=fields.flag("required"),

@@ -7,15 +7,15 @@ from bot.config.config import Config
 from bot.discussion import events as e
 from bot.discussion import payloads
 from bot.discussion.digest import answered
-from bot.discussion.harvest import is_judges_alone, may_decide
-from bot.discussion.replies import addressee, is_courtesy, is_objection, is_wordless
+from bot.discussion.harvest import JUDGES_ALONE, is_judges_alone, may_decide
+from bot.discussion.replies import is_courtesy, is_objection, is_wordless
 from bot.discussion.results import NearMiss
 from bot.discussion.state import State
 from bot.discussion.thread import Thread
 from bot.runtime.change import Change
 from bot.runtime.followups import follow, redraw_proposals
 from bot.runtime.signoff import decide
-from bot.runtime.team import personas
+from bot.runtime.team import addressed
 from bot.slack.incoming import Incoming
 from bot.slack.posts import CARD, Post
 from storage import events, messages, posts, runs
@@ -124,9 +124,7 @@ def _result(said: Incoming, debate: State) -> Result:
         if said.payload is not None and earlier not in (None, debate.origin.parent):
             return None
     if result is not None and is_judges_alone(debate):
-        return NearMiss(
-            "This loop takes only the judge's result. Reply with your reasons, and it reads them."
-        )
+        return NearMiss(JUDGES_ALONE)
     return result
 
 
@@ -173,8 +171,7 @@ def _talk(change: Change, debate: State, said: Incoming, config: Config, is_evid
     if debate.spec.asking and debate.end:
         # A follow-up round could put another verdict beside the one that the loop is acting on.
         return message
-    others = [persona for persona in personas(change, config).values() if persona.id != debate.spec.judge.id]
-    to = addressee(said.bare, debate.spec.panelists, others)
+    to = addressed(change, config, debate.spec, said.bare)
     called = said.summons or to is not None
     if not called and (
         is_courtesy(said.text) or (debate.end and debate.status not in ("completed", "stalled"))

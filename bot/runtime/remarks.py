@@ -3,12 +3,12 @@
 from bot.config.config import Config
 from bot.discussion import events as e
 from bot.discussion.errors import BadField, Refusal
-from bot.discussion.replies import addressee, is_courtesy
+from bot.discussion.replies import is_courtesy
 from bot.discussion.secrets import mask
 from bot.discussion.spec import Person
 from bot.discussion.state import State
 from bot.runtime.change import Change, new_id
-from bot.runtime.team import personas
+from bot.runtime.team import addressed
 
 MAX_TEXT = 40_000
 """As in Slack."""
@@ -27,8 +27,7 @@ def remark(change: Change, state: State, name: str, text: str, config: Config) -
     name = mask(" ".join(name.split())) or "Someone"
     # The id is none that Slack gives out, and the name cannot pass for a colleague's.
     author = Person(id=f"web:{name.lower()}", name=f"{name} (web)", outsider=True)
-    others = [persona for persona in personas(change, config).values() if persona.id != state.spec.judge.id]
-    to = addressee(text, state.spec.panelists, others)
+    to = addressed(change, config, state.spec, text)
     wanted = not is_courtesy(text)
     change.append(
         state, e.Message(key=f"web/{new_id()}", author=author, text=text, to=to, wants_answer=wanted)

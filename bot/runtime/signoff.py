@@ -8,7 +8,7 @@ from bot.config.config import Limits
 from bot.discussion import events as e
 from bot.discussion import payloads
 from bot.discussion.errors import BadField, Refusal
-from bot.discussion.harvest import is_judges_alone, may_decide, may_stop, verdict_of
+from bot.discussion.harvest import JUDGES_ALONE, is_judges_alone, may_decide, may_stop, verdict_of
 from bot.discussion.results import NearMiss
 from bot.discussion.secrets import mask
 from bot.discussion.spec import ANYONE, Person
@@ -26,7 +26,7 @@ def check_decider(state: State, by: Person, *, or_starter: bool = False) -> None
     if may_stop(state, by) if or_starter else may_decide(state, by):
         return
     if is_judges_alone(state) and not or_starter:
-        raise Refusal("This loop takes only the judge's result. Reply with your reasons, and it reads them.")
+        raise Refusal(JUDGES_ALONE)
     starter, decider = state.origin.starter, state.spec.named_decider
     if decider:
         who = f"<@{decider}>" + (f" or <@{starter}>" if or_starter and starter not in (None, decider) else "")

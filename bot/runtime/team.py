@@ -6,7 +6,9 @@ from contextlib import suppress
 from bot.config.config import Channel, Config
 from bot.discussion.errors import Refusal
 from bot.discussion.persona import Persona
+from bot.discussion.replies import addressee
 from bot.discussion.request import check_flags
+from bot.discussion.spec import Spec
 from bot.runtime.view import View
 from storage import preferences
 
@@ -17,6 +19,12 @@ def personas(view: View, config: Config) -> dict[str, Persona]:
         name: Persona.model_validate(data) for name, data in preferences.every(view.db, "persona").items()
     }
     return {**added, **config.personas}
+
+
+def addressed(view: View, config: Config, spec: Spec, text: str) -> Persona | None:
+    """The persona that a reply calls on, which may be any but the judge."""
+    others = [persona for persona in personas(view, config).values() if persona.id != spec.judge.id]
+    return addressee(text, spec.panelists, others)
 
 
 def defaults(view: View, config: Config, channel: str | None, name: str = "") -> dict[str, str]:

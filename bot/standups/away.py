@@ -9,6 +9,7 @@ from bot.discussion.errors import Refusal
 from bot.discussion.spec import Person
 from bot.discussion.windows import zone
 from bot.runtime.change import Change
+from bot.runtime.codec import KIND
 from storage import runs, schedules
 
 MOST_DAYS = 300
@@ -31,7 +32,7 @@ def set_away(change: Change, person: Person, typed: str) -> list[date]:
         return datetime.combine(day, time(), where).timestamp()
 
     schedules.set_away(change.db, person.id, [(midnight(day), midnight(day + _DAY)) for day in days])
-    for state in (change.load(row.id) for row in runs.live(change.db) if row.kind == "discussion"):
+    for state in (change.load(row.id) for row in runs.live(change.db) if row.kind == KIND):
         expected = state.collecting and any(member.id == person.id for member in state.roll)
         if expected and (today in days) != (person.id in state.away):
             change.append(state, e.Excused(user=person.id, away=today in days))

@@ -124,6 +124,10 @@ class Client:
 
 
 def run_path(run_id: str) -> str:
-    if not (bare := run_id.strip().strip("`'\".")):
-        raise Refusal("The run's id is empty. The list of runs shows the ids.")
-    return f"{RUNS}/{quote(bare[:100], safe='', errors='replace')}"
+    return path_to(RUNS, run_id, "The run's id is empty. The list of runs shows the ids.")
+
+
+def path_to(base: str, typed: str, if_empty: str) -> str:
+    if not (bare := typed.strip().strip("`'\".")):
+        raise Refusal(if_empty)
+    return f"{base}/{quote(bare[:100], safe='', errors='replace')}"

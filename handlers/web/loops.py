@@ -4,15 +4,13 @@ import asyncio
 from collections.abc import AsyncGenerator, Mapping
 from contextlib import aclosing
 from dataclasses import dataclass
-from urllib.parse import quote
 
 from bot.config.textfile import read_text
-from bot.discussion.errors import Refusal
 from bot.loops import book, journal, signoff, starts, watch
 from bot.loops.file import load_loop
 from bot.runtime import team
 from bot.runtime.runtime import Runtime
-from handlers.web.client import LOOP_RUNS, LOOPS, PATIENCE, Client, Json
+from handlers.web.client import LOOP_RUNS, LOOPS, PATIENCE, Client, Json, path_to
 
 POLL_SECONDS = 2
 
@@ -83,6 +81,4 @@ class Loops:
 
 
 def _path(base: str, name: str) -> str:
-    if not (bare := name.strip().strip("`'\".")):
-        raise Refusal("The name or id is empty. `moot loop list` shows them.")
-    return f"{base}/{quote(bare[:100], safe='', errors='replace')}"
+    return path_to(base, name, "The name or id is empty. `moot loop list` shows them.")

@@ -29,7 +29,7 @@ class Located(Record):
     place: Place
     precedents: tuple[Precedent, ...] = ()
     zone: str | None = None
-    """The decider's time zone, else the starter's."""
+    """The decider's time zone."""
     text: str = ""
     """The channel's background."""
     roll: tuple[Person, ...] = ()
