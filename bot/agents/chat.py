@@ -7,6 +7,7 @@ from bot.agents.answer import TEXT, record
 from bot.agents.belt import Belt
 from bot.agents.exhibit import Exhibit, Worth, compose, label
 from bot.agents.gate import check
+from bot.agents.prose import clip
 from bot.agents.roles import role, shared
 from bot.agents.turn import Outcome, said, unsigned
 from bot.agents.wording import Wording
@@ -50,8 +51,8 @@ async def chat_turn(
     answer = await models.ask(build, meter, provider=speaker.provider, model=speaker.model)
     if requests := belt.requests(answer):
         return requests
-    text, _, found = said(answer) if fields else (answer.text, False, {})
-    if not (text := unsigned(mask(text), speaker, keep_marker=not state.place)[:MAX_TEXT]):
+    text, broken, found = said(answer) if fields else (answer.text, answer.truncated, {})
+    if not (text := _marked(unsigned(mask(text), speaker, keep_marker=not state.place), broken)):
         return None
     return TurnCompleted(call=call.id, text=text, toolless=answer.toolless, **part.read(found, state))
 
@@ -69,7 +70,12 @@ async def summarise(
         return Prompt(say("system"), user, _SMALL_TOKENS if small else _TOKENS)
 
     answer = await models.ask(build, meter, provider=provider, model=model)
-    return Summarised(call=call.id, text=mask(answer.text)[:MAX_TEXT].strip())
+    return Summarised(call=call.id, text=_marked(mask(answer.text).strip(), answer.truncated))
+
+
+def _marked(text: str, broken: bool) -> str:
+    """A text that was cut, by the model's token limit or here, ends in an ellipsis."""
+    return clip(f"{text} …" if text and broken else text, MAX_TEXT)
 
 
 def _talk(state: State, call: Call, history: Sequence[State]) -> list[Exhibit]:

@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from moot import Agent, Group, MootError, discuss, initiate_swarm_chat, tool
-from tests.support.model_server import ModelServer, calling, error
+from tests.support.model_server import ModelServer, calling, completion, error
 from tests.support.panel import amended, scripted
 from tests.support.shell import ROOT, until
 
@@ -70,6 +70,12 @@ async def test_a_chat_has_history_summary_and_the_cost_of_every_call(model):
     assert result.chat_history[0]["content"] == "A joke?\nContext:\nNo puns."
     assert (result.summary, result.cost["calls"]) == ("They agreed.", 4)
     assert model.requests[0].system.startswith("You tell jokes.")
+
+
+async def test_a_reply_or_summary_that_the_token_limit_cut_is_marked(model):
+    model.script = lambda request: completion("First this. And then", finish="length")
+    result = await Agent("a").run("Go on.", summary_method="reflection_with_llm")
+    assert result.chat_history[-1]["content"] == result.summary == "First this. And then …"
 
 
 async def test_an_agent_chats_with_itself_and_asks_for_the_message(typing):
