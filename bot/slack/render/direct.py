@@ -1,21 +1,35 @@
 """Direct messages. Each is dropped if what it asks for is settled by the time it would be sent."""
 
 from bot.discussion.state import State
+from bot.discussion.verdict import Verdict
 from bot.slack.render import words
-from bot.slack.render.blocks import Draft, mention, section, small_print, when
+from bot.slack.render.blocks import Block, Draft, mention, section, small_print, when
 from bot.slack.render.verdict import ruling_at
 
 MAX_TOPIC = 300
 
 
 def invitation(state: State) -> Draft | None:
+    if (advice := _awaiting(state)) is None:
+        return None
     starter = state.origin.starter
     asker = mention(starter) if starter and starter != state.spec.named_decider else None
-    return _to_decider(state, f"{asker} needs your decision" if asker else "Your decision is needed")
+    opening = f"{asker} needs your decision" if asker else "Your decision is needed"
+    gist = words.prose(advice.recommendation, 400)
+    blocks = [
+        section(f"{opening}{_by(state)}.\n{words.bold(state.spec.topic, MAX_TOPIC)}"),
+        section(f":scales: The judge advises *{words.option(advice.decision)}*" + (gist and f" — {gist}")),
+        *_way_in(state),
+    ]
+    return Draft(f"{opening}: {words.inline(state.spec.topic, MAX_TOPIC)}", blocks)
 
 
 def reminder(state: State) -> Draft | None:
-    return _to_decider(state, "Reminder: your decision is still needed")
+    """It only links to the debate, since by now the decider may have been removed from a private channel."""
+    if _awaiting(state) is None:
+        return None
+    opening = "Reminder: your decision is still needed"
+    return Draft(opening, [section(f"{opening}{_by(state)}."), *_way_in(state)])
 
 
 def assignment(state: State, ref: str) -> Draft | None:
@@ -39,16 +53,15 @@ def assignment(state: State, ref: str) -> Draft | None:
     return Draft(f"{opening}: {words.prose(step, 300)}", blocks)
 
 
-def _to_decider(state: State, opening: str) -> Draft | None:
-    if state.end or state.advice is None or state.advice.superseded:
-        return None
-    advice = state.advice.verdict
-    until = f" by {when(state.window[1])}" if state.window else ""
-    gist = words.prose(advice.recommendation, 400)
-    blocks = [
-        section(f"{opening}{until}.\n{words.bold(state.spec.topic, MAX_TOPIC)}"),
-        section(f":scales: The judge advises *{words.option(advice.decision)}*" + (gist and f" — {gist}")),
-    ]
-    if thread := words.thread_link(state):
-        blocks.append(section(f"{thread} to accept that or decide otherwise."))
-    return Draft(f"{opening}: {words.inline(state.spec.topic, MAX_TOPIC)}", blocks)
+def _awaiting(state: State) -> Verdict | None:
+    """The advice that the decider has yet to answer."""
+    return state.advice.verdict if state.advice and not (state.end or state.advice.superseded) else None
+
+
+def _by(state: State) -> str:
+    return f" by {when(state.window[1])}" if state.window else ""
+
+
+def _way_in(state: State) -> list[Block]:
+    thread = words.thread_link(state)
+    return [section(f"{thread} to accept the advice or decide otherwise.")] if thread else []
