@@ -147,6 +147,7 @@ class Contract(Record):
     definition_of_done: str = ""
     """Template, of inputs only."""
     iteration_cap: int = 1
+    """Of no effect, like `terminal_states`: the format has it, but a run passes through its graph once."""
     no_progress: int = 0
     """How many repeats of the same blocking issues stall the run. Zero is off."""
     budget: Budget = Field(default_factory=Budget)
