@@ -11,8 +11,9 @@ from bot.discussion.state import State
 from bot.loops import children, journal, places, sending, starts, webhook
 from bot.loops import events as e
 from bot.loops.definition import Webhook
-from bot.loops.moves import Assign, Convene, Locate, World
+from bot.loops.moves import Assign, Convene, Locate, Move, World
 from bot.loops.posts import draw
+from bot.loops.rest import News, Rest
 from bot.loops.state import Run
 from bot.loops.steps import next_deadline, next_move, tokens_left
 from bot.loops.templates import render_json
@@ -51,8 +52,10 @@ class Runner:
         self._workspace, self._runtime, self._variables = server.workspace, server.runtime, variables
         self._log, self._clock = server.runtime.log, server.runtime.clock
         self._woken = asyncio.Event()
-        self._resting: dict[str, float | None] = {}
-        """Runs to which nothing has happened since their last step, each with its deadline."""
+        self._resting: dict[str, Rest] = {}
+        """Runs that nothing has affected since their last step."""
+        self._stirred = False
+        """There was news during the current step, too early to tell whether it affects that run."""
         self._errands: dict[str, tuple[int, asyncio.Task[Found]]] = {}
         """A look-up in Slack or a webhook, with the run's last event when it began."""
         self._log.listen(self._changed)
@@ -78,38 +81,39 @@ class Runner:
             await asyncio.gather(*tasks, return_exceptions=True)
 
     def _changed(self, change: Change | None) -> None:
-        if (
-            change is None
-            or change.caught_up
-            or change.fell_behind
-            or change.loops
-            or _frees_a_thread(change)
-        ):
-            self._resting.clear()
-            self._woken.set()
+        if change is None:
+            # Another process's commit does not say what it changed.
+            self._wake(*self._resting)
+        elif news := News.of(change):
+            self._wake(*(run_id for run_id, rest in self._resting.items() if news.wakes(run_id, rest)))
 
-    def _wake(self, run_id: str) -> None:
-        self._resting.pop(run_id, None)
+    def _wake(self, *run_ids: str) -> None:
+        for run_id in run_ids:
+            self._resting.pop(run_id, None)
+        self._stirred = True
         self._woken.set()
 
     async def _round(self) -> float | None:
         live = await self._log.db.read(loops.live)
         for run_id in self._errands.keys() - set(live):
             self._errands.pop(run_id)[1].cancel()
+        self._resting = {run_id: self._resting[run_id] for run_id in live if run_id in self._resting}
         for run_id in live:
-            if run_id not in self._resting or (self._resting[run_id] or float("inf")) <= self._clock.now():
-                self._resting[run_id] = None
-                deadline = await self._visit(run_id)
-                if run_id in self._resting:
-                    self._resting[run_id] = deadline
-        return min(filter(None, map(self._resting.get, live)), default=None)
+            rest = self._resting.get(run_id)
+            if rest is None or (rest.until and rest.until <= self._clock.now()):
+                self._resting.pop(run_id, None)
+                self._stirred = False
+                rest = await self._visit(run_id)
+                if not self._stirred:
+                    self._resting[run_id] = rest
+        return min((rest.until for rest in self._resting.values() if rest.until), default=None)
 
-    async def _visit(self, run_id: str) -> float | None:
-        errand, began = self._errands.get(run_id), self._clock.now()
+    async def _visit(self, run_id: str) -> Rest:
+        errand = self._errands.get(run_id)
         is_back = errand is not None and errand[1].done()
         try:
             found = (errand[0], errand[1].result()) if errand and is_back else None
-            run, wanted = await self._log.change(
+            run, wanted, rest = await self._log.change(
                 partial(self._step, run_id, found, bool(errand) and not is_back)
             )
         except Unavailable:
@@ -117,14 +121,14 @@ class Runner:
         except Exception:
             logger.exception("Run %s cannot go on.", run_id)
             await self._log.change(partial(_give_up, run_id))
-            return None
+            return Rest()
         if is_back:
             del self._errands[run_id]
         if wanted and run_id not in self._errands:
             task = asyncio.create_task(self._errand(run, wanted))
             task.add_done_callback(lambda _: self._wake(run_id))
             self._errands[run_id] = (run.seq, task)
-        return next_deadline(run, began)
+        return rest
 
     def _errand(self, run: Run, wanted: Locate | Webhook) -> Coroutine[Any, Any, Found]:
         if isinstance(wanted, Locate):
@@ -135,8 +139,8 @@ class Runner:
 
     def _step(
         self, run_id: str, found: tuple[int, Found] | None, away: bool, change: Change
-    ) -> tuple[Run, Locate | Webhook | None]:
-        """Also returns the errand to start once this is stored."""
+    ) -> tuple[Run, Locate | Webhook | None, Rest]:
+        """Also returns the errand to start once this is stored, and what the run waits for."""
         run = journal.load(change, run_id)
         if found and found[0] == run.seq and (node := run.node):
             if isinstance(outcome := found[1], e.Located | e.Ended):
@@ -147,17 +151,20 @@ class Runner:
             journal.append(
                 change, run, e.Ended(type="cancelled", error="The thread's first message was deleted.")
             )
+        wanted: Locate | Webhook | None = None
         while move := next_move(run, world := self._world(change, run, away)):
             if isinstance(move, Locate):
-                return run, move
+                wanted = move
+                break
             if not (events := move if isinstance(move, list) else self._delegate(change, run, move, world)):
                 break
             if away and isinstance(events[0], e.Sending):
                 break
             journal.append(change, run, *events)
             if run.sending and isinstance(hook := run.node, Webhook):
-                return run, hook
-        return run, None
+                wanted = hook
+                break
+        return run, wanted, _rest(change, run, world, move)
 
     def _delegate(self, change: Change, run: Run, move: Convene | Assign, world: World) -> list[e.Event]:
         config, tokens = self._runtime.config, tokens_left(run, world)
@@ -188,9 +195,17 @@ class Runner:
         )
 
 
-def _frees_a_thread(change: Change) -> bool:
-    """A run has ended, or a named thread has its root. Any loop may be waiting for either."""
-    return any(state.end or (state.spec.asking and state.thread_ts) for state in change.touched.values())
+def _rest(view: View, run: Run, world: World, last: Move) -> Rest:
+    """`last` is the move at which the run stopped."""
+    queue = () if world.has_turn else loops.live(view.db, run.loop.name)
+    watched = filter(None, (*run.asked.values(), run.child))
+    return Rest(
+        until=next_deadline(run, view.now),
+        threads=frozenset(view.load(discussion).thread for discussion in watched),
+        ahead=dict(zip(queue[1:], queue, strict=False)).get(run.id),
+        wants_thread=isinstance(last, Convene | Assign),
+        deaf=not world.hearing,
+    )
 
 
 def _is_rootless(view: View, run: Run) -> bool:

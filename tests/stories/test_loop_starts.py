@@ -6,6 +6,8 @@ import pytest
 from bot.discussion.errors import Refusal
 from handlers.web.local import socket_path
 from tests.support.loops import ROUTE, SHIP, ask, definition, ended, latest, publish, reaches, start
+from bot.loops.steps import next_move
+from tests.support.loops import ROUTE, SHIP, ask, begin, definition, ended, latest, publish, reaches, start
 from tests.support.model_server import calling
 from tests.support.office import ALEX, GENERAL, SAM
 from tests.support.panel import amended
@@ -46,6 +48,32 @@ async def test_a_queue_is_first_in_first_out_and_a_run_keeps_its_version(office)
     await (await office.new_thread(before={thread.ts})).say(ALEX, "RESULT: hold")
     runs = [await ended(office, run) for run in (first, second)]
     assert [(run["decision"], [*run["nodes"]]) for run in runs] == [("ship", ["ask"]), ("hold", ["ask"])]
+
+
+async def test_a_run_is_not_stepped_for_what_happens_to_another(office, monkeypatch):
+    _, thread = await begin(office, ask(panel=False), concurrency="allow")
+    others = [(await begin(office, ask(panel=False), concurrency="allow"))[0] for _ in range(2)]
+    await office.idle()
+    stepped = []
+
+    def counted(run, world):
+        stepped.append(run.id)
+        return next_move(run, world)
+
+    monkeypatch.setattr("bot.loops.runner.next_move", counted)
+    await thread.say(ALEX, "RESULT: ship")
+    await thread.shows("ended: done")
+    await office.idle()
+    assert stepped and not set(stepped) & set(others)
+
+
+async def test_a_queue_closes_up_when_a_run_in_it_is_cancelled(office):
+    _, thread = await begin(office, ask(panel=False), concurrency="queue")
+    second, third = await start(office), await start(office)
+    await office.command(f"/moot loop cancel {second}")
+    await office.idle()
+    await thread.say(ALEX, "RESULT: ship")
+    await reaches(office, third, lambda run: run["status"] == "running")
 
 
 async def test_on_a_schedule(office):
