@@ -6,17 +6,8 @@ from typing import Any
 
 from bot.discussion.demands import Demand, unmet
 from bot.discussion.events import Message
-from bot.discussion.results import (
-    JSON_START,
-    MARKER,
-    NearMiss,
-    carrier,
-    check_payload,
-    check_values,
-    load_json,
-    match_option,
-    read_result,
-)
+from bot.discussion.objects import JSON_START, check_values, load_json
+from bot.discussion.results import MARKER, NearMiss, carrier, check_payload, match_option, read_result
 from bot.discussion.secrets import mask
 from bot.discussion.spec import MAX_OPTION
 from bot.discussion.state import State

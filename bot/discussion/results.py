@@ -1,15 +1,13 @@
 """The syntax of a result message. Who may decide is not settled here."""
 
 import json
-import math
 import re
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-MAX_BYTES = 1_000_000
-MAX_DEPTH = 50
+from bot.discussion.objects import JSON_START, MAX_BYTES, check_values, load_json, quoted
 
 MARKER = re.compile(r"[\s,:\u200b\ufeff]*+[*_`]*+\s*+(?:result|decision)[*_`]*+[^\S\n]*+[:：]", re.IGNORECASE)
 
@@ -24,15 +22,6 @@ _LEAD_IN = re.compile(
     r"(?:[\s.,;!…。、，；：！،।—–-]|:(?![\w+-]{1,40}+:))*+(?:because\b[\s:,]*+)?+", re.IGNORECASE
 )
 _JOINED = re.compile(r"(?<=[^\W_])[-_](?=[^\W_])")
-
-JSON_START = re.compile(r"[\s*_`]*+(?:json\s*+)?+(?=\{)", re.IGNORECASE)
-_JSON_END = re.compile(r"(?:[^\S\n]|[*_`.])*+(?:\n[^{}]*+)?+")
-_JSON_TOKEN = re.compile(r'"(?:[^"\\]|\\.)*+"?+|[^"“”„{}\[\]]++|.', re.DOTALL)
-_QUOTE_OR_ESCAPE = re.compile(r'\\.|["“”]', re.DOTALL)
-_AFTER_STRING = re.compile(r"\s*+[:,}\]]")
-_SURROGATE = re.compile(r"[\ud800-\udfff]")
-_TOO_BIG = "it is over 1 MB"
-_TOO_DEEP = f"it is more than {MAX_DEPTH} levels deep"
 
 
 @dataclass(frozen=True)
@@ -177,102 +166,14 @@ def _unwrapped(envelope: dict[str, Any], options: Sequence[str]) -> dict[str, An
     return None
 
 
-def load_json(text: str, start: int) -> dict[str, Any]:
-    """The object that opens at `start`. Only the quotes and spaces that a keyboard changed are put back."""
-    if len(text.encode(errors="replace")) > MAX_BYTES:
-        raise ValueError(_TOO_BIG)
-    parts: list[str] = []
-    position, depth = start, 0
-    while token := _JSON_TOKEN.match(text, position):
-        part, position = token[0], token.end()
-        if part in ("“", "”", "„"):
-            part, position = _curly_string(text, position)
-        elif not part.startswith('"'):
-            part = part.replace("\xa0", " ").replace("\u202f", " ")
-        parts.append(part)
-        depth += (part in ("{", "[")) - (part in ("}", "]"))
-        if depth > MAX_DEPTH:
-            raise ValueError(_TOO_DEEP)
-        if depth == 0:
-            break
-    try:
-        payload: dict[str, Any] = json.loads(
-            "".join(parts), object_pairs_hook=_without_duplicates, parse_int=_integer
-        )
-    except json.JSONDecodeError as error:
-        raise ValueError(f"it is broken at character {error.pos + 1}") from None
-    if not _JSON_END.fullmatch(text, position):
-        raise ValueError("there is more after its closing brace")
-    return payload
-
-
-def _curly_string(text: str, start: int) -> tuple[str, int]:
-    """Phones curl either way, so a string ends at the quote that JSON's punctuation follows."""
-    nested, in_straight = 0, False
-    for mark in _QUOTE_OR_ESCAPE.finditer(text, start):
-        if mark[0] == "”" and nested:
-            nested -= 1
-        elif mark[0] == '"' and (in_straight or nested or not _AFTER_STRING.match(text, mark.end())):
-            in_straight = not in_straight
-        elif len(mark[0]) == 1 and _AFTER_STRING.match(text, mark.end()):
-            inner = _QUOTE_OR_ESCAPE.sub(lambda m: '\\"' if m[0] == '"' else m[0], text[start : mark.start()])
-            return f'"{inner}"', mark.end()
-        elif mark[0] == "“":
-            nested += 1
-    raise ValueError("a quote is never closed")
-
-
-def _integer(digits: str) -> int:
-    try:
-        return int(digits)
-    except ValueError:
-        # Python's own message is advice for a programmer.
-        raise ValueError("a number has too many digits") from None
-
-
-def _without_duplicates(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    fields: dict[str, Any] = {}
-    for key, value in pairs:
-        if key in fields:
-            raise ValueError(f"the key {_shown(key)} appears twice")
-        fields[key] = value
-    return fields
-
-
-def check_values(payload: dict[Any, Any]) -> None:
-    size = 0
-    pending: list[tuple[object, int]] = [(payload, 1)]
-    while pending:
-        value, depth = pending.pop()
-        size += 1
-        if isinstance(value, dict | list):
-            if depth > MAX_DEPTH:
-                raise ValueError(_TOO_DEEP)
-            children = [*value, *value.values()] if isinstance(value, dict) else value
-            pending += [(child, depth + 1) for child in children]
-        elif isinstance(value, str) and not _SURROGATE.search(value):
-            size += len(value.encode())
-        elif not (
-            value is None or isinstance(value, int) or (isinstance(value, float) and math.isfinite(value))
-        ):
-            raise ValueError("it holds a value that JSON does not allow")
-        if size + len(pending) > MAX_BYTES:
-            raise ValueError(_TOO_BIG)
-
-
 def _past(pattern: re.Pattern[str], text: str, position: int) -> int:
     found = pattern.match(text, position)
     return found.end() if found else position
 
 
-def _shown(text: str) -> str:
-    text = " ".join(_SURROGATE.sub("", text).replace("`", "").split())
-    return f"`{text[:60]}…`" if len(text) > 60 else f"`{text}`"
-
-
 def _unknown(text: str) -> str:
     text = text.strip().strip(_WRAPPING).strip()
-    return f"{_shown(text)} is not one of the options." if text else "It names no option."
+    return f"{quoted(text)} is not one of the options." if text else "It names no option."
 
 
 def _bad_json(error: ValueError, options: Sequence[str]) -> NearMiss:
