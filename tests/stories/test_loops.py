@@ -210,6 +210,8 @@ async def test_a_thread_is_named_by_a_word_or_by_one_of_its_messages(office):
 
     theirs = Thread(office, GENERAL, await office.slack.say(SAM, GENERAL, "The release"))
     old = await theirs.say(ALEX, "RESULT: ship")
+    # While the clock stands still, the playground stamps messages ahead of it.
+    office.clock.advance(1)
     run_id = await start(office, thread_id=f"https://x.slack.com/archives/{GENERAL}/p{old.replace('.', '')}")
     await theirs.shows("Waiting for a result")
     await theirs.say(ALEX, "RESULT: hold")
