@@ -55,7 +55,8 @@ _NOTE = (
     "SELECT pg_notify(%s, process) FROM noted"
 )
 _WHERE = (
-    "SELECT datctype, coalesce((SELECT nspname FROM pg_namespace JOIN pg_class ON relnamespace = pg_namespace.oid "
+    "SELECT datctype, coalesce((SELECT nspname FROM pg_namespace "
+    "JOIN pg_class ON relnamespace = pg_namespace.oid "
     "WHERE pg_class.oid = to_regclass('moot_version')), current_schema()) "
     "FROM pg_database WHERE datname = current_database()"
 )
@@ -202,8 +203,9 @@ class Postgres:
         if driver.info.server_version < OLDEST * 10_000 or not is_unicode:
             driver.close()
             raise StorageError(
-                f"The database {self.name} will not do. Moot needs PostgreSQL {OLDEST} or newer, and for search a "
-                "locale that knows letters: `createdb --template template0 --encoding UTF8 --locale C.UTF-8`."
+                f"The database {self.name} will not do. Moot needs PostgreSQL {OLDEST} or newer, "
+                "and for search a locale that knows letters: "
+                "`createdb --template template0 --encoding UTF8 --locale C.UTF-8`."
             )
         # Compiling a query would take longer than any of these takes to run, and a search for a common word
         # needs another plan than one for a rare word.
@@ -226,7 +228,8 @@ class Postgres:
             with suppress(psycopg.Error), self._connect() as driver:
                 # The lock is free only once the transaction has ended, one way or the other.
                 driver.execute(
-                    f"SET lock_timeout = '{BUSY_SECONDS}s'; SELECT pg_advisory_xact_lock({self._key('write')})"
+                    f"SET lock_timeout = '{BUSY_SECONDS}s'; "
+                    f"SELECT pg_advisory_xact_lock({self._key('write')})"
                 )
                 last = driver.execute("SELECT number FROM moot_commits WHERE process = %s", [self._id])
                 return last.fetchone() == (self._commits,)

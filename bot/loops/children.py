@@ -80,6 +80,7 @@ def assign(change: Change, run: Run, move: Assign, config: Config, tokens: int |
         decider=human_decider(host) if host else None,
         max_tokens=config.limits.run_tokens,
         max_usd=config.limits.run_usd,
+        approvers=config.approvers,
         rules=Rules(chat=True),
         task=move.task,
     )

@@ -73,12 +73,14 @@ class Runner:
                     until = self._clock.now() + 1
                 await self._clock.wait(self._woken, until)
         finally:
-            tasks = [task for _, task in self._errands.values()]
-            self._errands.clear()
             self._resting.clear()
-            for task in tasks:
-                task.cancel()
-            await asyncio.gather(*tasks, return_exceptions=True)
+            # A server that has only lost the lead may soon have it back, and then knows how a webhook went.
+            if self._runtime.locate:
+                tasks = [task for _, task in self._errands.values()]
+                self._errands.clear()
+                for task in tasks:
+                    task.cancel()
+                await asyncio.gather(*tasks, return_exceptions=True)
 
     def _changed(self, change: Change | None) -> None:
         if change is None:
@@ -160,6 +162,8 @@ class Runner:
                 break
             if away and isinstance(events[0], e.Sending):
                 break
+            if isinstance(events[0], e.Sending) and _may_have_sent(change, run, events[0].node):
+                events = sending.doubt(run, events[0].node, sending.RESTORED)
             journal.append(change, run, *events)
             if run.sending and isinstance(hook := run.node, Webhook):
                 wanted = hook
@@ -206,6 +210,12 @@ def _rest(view: View, run: Run, world: World, last: Move) -> Rest:
         wants_thread=isinstance(last, Convene | Assign),
         deaf=not world.hearing,
     )
+
+
+def _may_have_sent(view: View, run: Run, node: str) -> bool:
+    """It was restored from a backup after which it went on, and nobody has been asked about that."""
+    asked = any(sending.RESTORED in q.asked.text and q.asked.node == node for q in run.questions.values())
+    return run.id in (preferences.get(view.db, "workspace", loops.IN_DOUBT) or ()) and not asked
 
 
 def _is_rootless(view: View, run: Run) -> bool:

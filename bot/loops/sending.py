@@ -12,6 +12,7 @@ PAUSES = (5, 30, 120, 600)
 """Seconds before each further attempt."""
 DOUBT_SECONDS = DAY
 CUT_OFF = "Moot stopped while the request was under way. Check whether the receiver acted on it."
+RESTORED = "This run was restored from a backup, and may have sent it after that was taken."
 
 
 def key(run: Run, node: str) -> str:

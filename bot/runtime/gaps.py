@@ -4,6 +4,7 @@ import asyncio
 import logging
 from functools import partial
 
+from bot.discussion.durations import DAY
 from bot.runtime.change import Change
 from bot.runtime.runtime import Runtime
 from storage import preferences, runs
@@ -11,7 +12,6 @@ from storage.errors import Unavailable
 
 logger = logging.getLogger(__name__)
 
-DAY = 86_400
 CATCH_UP_DAYS = 7
 """After a gap, threads whose last run ended within this are read too."""
 STALLED_DAYS = 90

@@ -11,10 +11,11 @@ from contextlib import suppress
 from functools import partial
 from typing import Any
 
+from bot.discussion.durations import DAY
 from bot.discussion.steps import World, next_events
 from bot.runtime.change import Change
 from bot.runtime.codec import KIND
-from bot.runtime.gaps import DAY, Gaps
+from bot.runtime.gaps import Gaps
 from bot.runtime.intake import Intake
 from bot.runtime.opening import locate
 from bot.runtime.posting import Posting

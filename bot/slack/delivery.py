@@ -6,7 +6,7 @@ import logging
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
-from typing import Protocol
+from typing import Any, Protocol
 
 from bot.clock import Clock
 from bot.slack.api import Json, SlackApi
@@ -89,7 +89,7 @@ class Delivery:
         if post.attempted_at is not None:
             now, landed = self._clock.now(), max(post.attempted_at, self.since or 0) + LANDING_SECONDS
             if ts := await self._find(post, channel):
-                # Which revision Slack has is not known, so an edit follows where there has been more than one.
+                # Which revision Slack has is not known, so an edit follows if there were several.
                 return await self._source.delivered(post, 1, ts, late=True)
             if now < landed:
                 return await self._db.write(partial(posts.change, post_id=post.id, not_before=landed))
@@ -158,7 +158,7 @@ class Delivery:
             raise
         await self._settle(post, rendered.revision, post.ts)
 
-    async def _write(self, method: str, draft: Draft, **args: object) -> Json:
+    async def _write(self, method: str, draft: Draft, **args: Any) -> Json:
         try:
             return await self._api.call(
                 method, paced=True, check=self._check, text=draft.text, blocks=draft.blocks, **args
@@ -180,9 +180,14 @@ class Delivery:
         rendered = await self._source.render(post)
         if rendered.thread_ts and rendered.draft:
             with suppress(SlackError):
-                where = {"channel_id": post.channel, "thread_ts": rendered.thread_ts}
+                where: Json = {"channel_id": post.channel, "thread_ts": rendered.thread_ts}
                 await self._api.call(
-                    method, paced=True, status=rendered.draft.text, **where, **rendered.draft.identity
+                    method,
+                    paced=True,
+                    check=None,
+                    status=rendered.draft.text,
+                    **where,
+                    **rendered.draft.identity,
                 )
         await self._settle(post, rendered.revision, None)
 

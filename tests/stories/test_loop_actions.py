@@ -1,5 +1,10 @@
+import asyncio
+
 import pytest
 
+from bot.loops import webhook
+from storage import ledger
+from storage.backup import back_up, restore
 from tests.support.loops import (
     CHECK,
     SHIP,
@@ -14,7 +19,8 @@ from tests.support.loops import (
     start,
     states,
 )
-from tests.support.office import ALEX, GENERAL
+from tests.support.office import ALEX, GENERAL, SAM
+from tests.support.postgres import cluster
 
 
 @pytest.fixture
@@ -178,3 +184,49 @@ async def test_a_bots_answer_to_another_run_does_not_end_the_wait(office):
         metadata = {"event_type": "moot_result", "event_payload": {"run": run, "decision": decision}}
         await office.slack.bot_say("B0CI", "CI", GENERAL, "Done", thread.ts, metadata)
     assert (await ended(office, run_id))["decision"] == "hold"
+
+
+@pytest.mark.databases("postgresql")
+async def test_a_dropped_database_connection_does_not_cut_off_a_webhook(office, receiver, monkeypatch):
+    deliver, sent, answer = webhook.deliver, asyncio.Event(), asyncio.Event()
+
+    async def slow(*args, **more):
+        sent.set()
+        await answer.wait()
+        return await deliver(*args, **more)
+
+    monkeypatch.setattr(webhook, "deliver", slow)
+    run_id, thread = await decided(office, receiver)
+    await sent.wait()
+    leading = office.runtime.locate
+    cluster().drop_connections(office.database_url)
+    await office.until(lambda: office.runtime.locate not in (None, leading))
+    answer.set()
+    assert (await ended(office, run_id))["status"] == "done" and not thread.having("may or may not")
+
+
+@pytest.mark.parametrize(("button", "requests"), [("Send again", 2), ("It arrived", 1)])
+async def test_a_loop_restored_to_before_its_webhook_asks_first(office, receiver, tmp_path, button, requests):
+    run_id, thread = await begin(office, ask(panel=False, responder=ALEX), hook(receiver.url))
+    back_up(office.database_url, tmp_path / "backup.db")
+    await thread.say(ALEX, "RESULT: ship")
+    await ended(office, run_id)
+    await office.stop()
+    office.database_url = f"sqlite:///{tmp_path}/new.db"
+    restore(tmp_path / "backup.db", office.database_url)
+    await office.start()
+    await thread.shows("restored from a backup")
+    assert len(receiver.requests) == 1
+    await thread.click(ALEX, button)
+    assert (await ended(office, run_id))["status"] == "done" and len(receiver.requests) == requests
+
+
+async def test_a_loops_agent_needs_the_named_approvers_too(office):
+    await office.restart(approvers=(SAM,))
+    run_id, thread = await begin(office, ask(panel=False, responder=ALEX), SHIP)
+    await thread.say(ALEX, "RESULT: ship")
+    await ended(office, run_id)
+    children = await office.runtime.log.view(
+        lambda view: [view.load(row.id) for row in ledger.children(view.db, run_id)]
+    )
+    assert {child.spec.approvers for child in children if child.spec.task} == {(SAM,)}

@@ -4,9 +4,8 @@ import aiohttp
 import pytest
 
 from bot.discussion.errors import Refusal
-from handlers.web.local import socket_path
-from tests.support.loops import ROUTE, SHIP, ask, definition, ended, latest, publish, reaches, start
 from bot.loops.steps import next_move
+from handlers.web.local import socket_path
 from tests.support.loops import ROUTE, SHIP, ask, begin, definition, ended, latest, publish, reaches, start
 from tests.support.model_server import calling
 from tests.support.office import ALEX, GENERAL, SAM

@@ -26,7 +26,7 @@ def _postgresql_indexes() -> None:
     op.create_index("runs_for_lists", "runs", ["kind", "listed", "number"])
     for statement in (
         # Each process's last commit, so that it can find out about one that got no answer.
-        "CREATE TABLE moot_commits (process text PRIMARY KEY, number bigint NOT NULL, at timestamptz NOT NULL)",
+        "CREATE TABLE moot_commits (process text PRIMARY KEY, number bigint, at timestamptz)",
         "CREATE TEXT SEARCH DICTIONARY search_stems (TEMPLATE = snowball, LANGUAGE = english)",
         "CREATE TEXT SEARCH CONFIGURATION search_words (COPY = simple)",
         "ALTER TEXT SEARCH CONFIGURATION search_words ALTER MAPPING FOR asciiword, word WITH search_stems",
