@@ -5,15 +5,18 @@ from typing import Any, Literal
 
 from sqlalchemy import Connection, delete, insert, select
 
+from storage import direct
 from storage.tables import preferences
 
 Kind = Literal["persona", "defaults", "context", "channel", "thread", "workspace", "server"]
 _c = preferences.c
+_GET = "SELECT data FROM preferences WHERE kind = :kind AND name = :name"
+_EVERY = "SELECT name, data FROM preferences WHERE kind = :kind ORDER BY name"
 
 
 def get(db: Connection, kind: Kind, name: str) -> Any:
-    found = db.scalar(select(_c.data).where(_c.kind == kind, _c.name == name))
-    return None if found is None else json.loads(found)
+    found = direct.run(db, _GET, {"kind": kind, "name": name}).fetchone()
+    return None if found is None else json.loads(found[0])
 
 
 def author(db: Connection, kind: Kind, name: str) -> str | None:
@@ -22,8 +25,7 @@ def author(db: Connection, kind: Kind, name: str) -> str | None:
 
 
 def every(db: Connection, kind: Kind) -> dict[str, Any]:
-    rows = db.execute(select(preferences).where(_c.kind == kind).order_by(_c.name))
-    return {row.name: json.loads(row.data) for row in rows}
+    return {name: json.loads(data) for name, data in direct.run(db, _EVERY, {"kind": kind})}
 
 
 def put(db: Connection, kind: Kind, name: str, value: Any, by: str, at: float) -> None:

@@ -13,6 +13,7 @@ TEXT: Schema = {"type": "string"}
 TEXTS: Schema = {"type": "array", "items": TEXT}
 
 # An escaped backslash is matched first, since the `u` after one begins no escape.
+_QUOTED = json.JSONEncoder(ensure_ascii=False).encode
 _CUT_ESCAPE = re.compile(r"(\\\\)|\\u[0-9a-fA-F]{0,3}\Z")
 
 
@@ -27,7 +28,7 @@ def one_of(values: Sequence[str]) -> Schema:
 
 def listed(values: Sequence[str]) -> str:
     """The values as an instruction names them."""
-    return inert(", ".join(json.dumps(value, ensure_ascii=False) for value in values))
+    return inert(", ".join(map(_QUOTED, values)))
 
 
 def json_object(text: str) -> dict[str, Any] | None:

@@ -35,9 +35,13 @@ class Exhibit:
     worth: Worth
     about: Mapping[str, object] = field(default_factory=dict)
 
-    def show(self, size: int) -> str:
-        about = "".join(f' {key}="{label(str(value))}"' for key, value in self.about.items() if value)
-        return f"<{self.tag}{about}>{inert(clip(self.text, size))}</{self.tag}>"
+    @property
+    def opening(self) -> str:
+        about = [f' {key}="{label(str(value))}"' for key, value in self.about.items() if value]
+        return f"<{self.tag}{''.join(about)}>"
+
+    def show(self, opening: str, size: int) -> str:
+        return f"{opening}{inert(clip(self.text, size))}</{self.tag}>"
 
 
 def inert(text: str) -> str:
@@ -54,7 +58,8 @@ def compose(parts: Sequence[str | Exhibit], room: int) -> str:
     """The parts, a line each, with exhibits cut to fit `room`. Instructions and the topic always stay."""
     exhibits = {index: part for index, part in enumerate(parts) if isinstance(part, Exhibit)}
     sizes = {index: len(exhibit.text) for index, exhibit in exhibits.items()}
-    frames = {index: len(exhibit.show(0)) + 1 for index, exhibit in exhibits.items()}
+    openings = {index: exhibit.opening for index, exhibit in exhibits.items()}
+    frames = {index: len(f"{openings[index]}</{exhibit.tag}>\n") for index, exhibit in exhibits.items()}
     fixed = sum(len(part) + 1 for part in parts if isinstance(part, str))
     over = fixed + sum(sizes.values()) + sum(frames.values()) - room
     if over > 0:
@@ -73,7 +78,7 @@ def compose(parts: Sequence[str | Exhibit], room: int) -> str:
     lines = (
         part
         if isinstance(part, str)
-        else part.show(sizes[index])
+        else part.show(openings[index], sizes[index])
         if index in sizes
         else _GAP * (index == gap)
         for index, part in enumerate(parts)

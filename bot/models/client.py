@@ -1,5 +1,6 @@
 """The way in to every model."""
 
+import asyncio
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 
@@ -11,6 +12,9 @@ from bot.models.model import Model
 from bot.models.provider import DEFAULT, DEFAULT_MODEL, Provider
 from bot.models.server import Server
 
+AT_A_TIME = 8
+"""Calls that begin in one pass of the event loop."""
+
 
 class Models:
     """A provider or model of None means the default one."""
@@ -20,6 +24,7 @@ class Models:
         self._clock = clock
         self._cache_dir = cache_dir
         self._servers = {name: Server(provider, clock) for name, provider in providers.items()}
+        self._turnstile = asyncio.Semaphore(AT_A_TIME)
         self._local: dict[str, LocalServer] = {}
         self._models: dict[tuple[str, str], Model] = {}
 
@@ -60,6 +65,9 @@ class Models:
         model: str | None = None,
     ) -> Answer:
         """`build(budget)` makes a prompt of at most `budget` characters, and may be called several times."""
+        # In a burst, the first requests are on their way, and Slack is answered, while the rest are built.
+        async with self._turnstile:
+            await asyncio.sleep(0)
         return await self._model(provider, model).ask(build, meter)
 
     def problem(self, provider: str | None = None, model: str | None = None) -> str | None:

@@ -1,7 +1,7 @@
 """One request to one server, through the openai SDK. Slow to import and to construct."""
 
+import json
 from typing import Any
-from urllib.parse import urlsplit
 
 import aiohttp
 import httpx2
@@ -11,12 +11,10 @@ from bot.clock import Clock
 from bot.models.failure import Failure
 from bot.models.provider import Provider
 from bot.models.reply import Reply, read
+from bot.models.transport import Transport
 
+_JSON = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
 _PATH = "/chat/completions"
-_TIMEOUT = httpx2.Timeout(600, connect=10)
-# To aiohttp 0 is no limit, where None would be its default of 100. Idle connections are dropped
-# before the five seconds after which most self-hosted servers close them.
-_LIMITS = httpx2.Limits(max_connections=0, keepalive_expiry=4)
 _NOT_SENT = (aiohttp.ClientConnectorError, aiohttp.ConnectionTimeoutError, aiohttp.ClientHttpProxyError)
 
 
@@ -25,8 +23,8 @@ class _Sdk(openai.AsyncOpenAI):
     def default_headers(self) -> dict[str, str | openai.Omit]:
         # The SDK's own take an organisation, a project and custom headers from the environment,
         # and would send them to every provider.
-        json = "application/json"
-        return {"Accept": json, "Content-Type": json, "User-Agent": self.user_agent}
+        kind = "application/json"
+        return {"Accept": kind, "Content-Type": kind, "User-Agent": self.user_agent}
 
 
 class Connection:
@@ -35,30 +33,34 @@ class Connection:
         self._headers: dict[str, str | openai.Omit] = {
             "Authorization": f"Bearer {provider.key}" if provider.key else openai.omit
         }
-        use_proxy = urlsplit(provider.url).hostname not in ("localhost", "127.0.0.1", "::1")
         self._sdk = _Sdk(
             base_url=provider.url,
             # Empty, because None makes the SDK look in the environment.
             api_key=provider.key,
             admin_api_key="",
             max_retries=0,
-            timeout=_TIMEOUT,
-            http_client=openai.DefaultAioHttpClient(limits=_LIMITS, trust_env=use_proxy),
+            http_client=Transport(provider.url),
         )
         # Given a whole address, the SDK need not build one for each request.
         self._url = _PATH if "?" in provider.url else f"{provider.url.rstrip('/')}{_PATH}"
 
     async def send(self, body: dict[str, Any]) -> Reply:
+        content = _JSON(body).encode(errors="replace")
         try:
             # `chat.completions.create` would spend CPU on typed models that odd servers do not fit.
             response = await self._sdk.post(
-                self._url, body=body, cast_to=httpx2.Response, options={"headers": self._headers}
+                self._url, content=content, cast_to=httpx2.Response, options={"headers": self._headers}
             )
         except openai.APIStatusError as error:
             response = error.response
         except (openai.APIConnectionError, httpx2.HTTPError, aiohttp.ClientError, OSError) as error:
             return Reply(failure=_lost(error))
-        return read(response.status_code, response.headers, response.text, self._clock.now())
+        return read(
+            response.status_code,
+            response.headers,
+            response.content.decode(errors="replace"),
+            self._clock.now(),
+        )
 
     async def close(self) -> None:
         await self._sdk.close()

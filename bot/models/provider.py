@@ -1,6 +1,7 @@
 """Where a model is served."""
 
 from dataclasses import dataclass, field
+from functools import lru_cache
 from urllib.parse import urlsplit
 
 DEFAULT = "default"
@@ -61,6 +62,7 @@ class Provider:
         return None
 
 
+@lru_cache
 def _is_web_url(url: str) -> bool:
     try:
         parts = urlsplit(url)

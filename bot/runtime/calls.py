@@ -88,17 +88,24 @@ async def make(
     call, seconds = attempt.call, state.spec.round_timeout
     if call.kind in ("judge", "tool"):
         seconds = using.seconds_for(state, call) if call.use else max(seconds, JUDGE_SECONDS)
-    asking = asyncio.create_task(_guarded(attempt, state, history, models, kit))
-    timer = asyncio.create_task(clock.sleep(seconds))
+    limit, timer = asyncio.timeout(None), asyncio.create_task(clock.sleep(seconds))
+
+    def expire(_: object) -> None:
+        if not is_over:
+            limit.reschedule(0)
+
+    is_over = False
+    timer.add_done_callback(expire)
     try:
-        await asyncio.wait([asking, timer], return_when=asyncio.FIRST_COMPLETED)
-        late = f"No answer came within {spoken(seconds)}. Allow more with `--round-timeout`."
-        attempt.outcome = asking.result() if asking.done() else TimedOut(late)
+        async with limit:
+            attempt.outcome = await _guarded(attempt, state, history, models, kit)
+    except TimeoutError:
+        attempt.outcome = TimedOut(
+            f"No answer came within {spoken(seconds)}. Allow more with `--round-timeout`."
+        )
     finally:
+        is_over = True
         timer.cancel()
-        if asking.cancel():
-            # The meter is final only once the call has unwound.
-            await asyncio.wait([asking])
 
 
 async def _guarded(

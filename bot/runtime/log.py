@@ -101,6 +101,9 @@ class Log:
         """Unlike a bell, it costs the changes of other runs nothing."""
         follower, followers = Follower(), self._followers.setdefault(run_id, [])
         followers.append(follower)
+        # A run that has only just been stored is about to change anyway, so nothing can be missed.
+        if (cached := self._cache.get(run_id)) and cached.seq == 1:
+            follower.state = cached
         try:
             yield follower
         finally:

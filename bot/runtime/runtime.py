@@ -130,7 +130,7 @@ class Runtime:
                 told, follower.state = follower.state, None
                 follower.bell.clear()
                 # A read can be ahead of the news of a commit.
-                is_fresh = told and seen and told.seq > seen[0]
+                is_fresh = told and (told.seq > seen[0] if seen else run_id in self._drivers)
                 state = (
                     told if told and is_fresh else await self.log.patiently(partial(self.log.state, run_id))
                 )

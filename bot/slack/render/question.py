@@ -11,6 +11,7 @@ from bot.slack.render.blocks import (
     actions,
     button,
     context,
+    mention,
     plain,
     section,
     small_print,
@@ -43,7 +44,7 @@ def question(state: State, ref: str) -> Draft | None:
 
 
 def _asked(state: State, ask: Ask, name: str) -> tuple[str, list[Block]]:
-    who = " or ".join(map(words.mention, state.spec.approvers)) or words.sentence(words.deciders(state))
+    who = " or ".join(map(mention, state.spec.approvers)) or words.sentence(words.deciders(state))
     match ask.kind:
         case "approval":
             use = state.uses[ask.use]
