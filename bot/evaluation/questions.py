@@ -17,6 +17,8 @@ from bot.discussion.spec import MAX_OPTION, MAX_OPTIONS
 MAX_BYTES = 20_000_000
 _SHAPE = 'Write each like {"question": "Is ice lighter than water?", "answer": "yes"}.'
 _YES_NO = {"yes": "yes", "true": "yes", "no": "no", "false": "no"}
+_ASIDE = re.compile(r"^[ \t]*+(?:#|//|```).*+", re.MULTILINE)
+"""A comment, or the fence around what was copied from a chat."""
 _SPACE = re.compile(r"[\s,]*+")
 
 
@@ -48,7 +50,7 @@ def sample(questions: list[Question], limit: int | None, seed: int) -> list[Ques
 
 def _objects(text: str, path: Path) -> Iterator[tuple[int, Any]]:
     """Each with the line that it starts on."""
-    body = text.rstrip()
+    body = _ASIDE.sub("", text).rstrip()
     at = len(body) - len(body.lstrip())
     if body.startswith("[", at) and body.endswith("]"):
         body, at = body[:-1], at + 1
