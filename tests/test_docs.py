@@ -11,7 +11,6 @@ from handlers.cli.main import app
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-UNCHECKED_ANCHORS = {"performance.md"}
 
 CLI = typer.main.get_command(app)
 BLOCK = re.compile(r"^ *```(\w*)\n(.*?)^ *```", re.MULTILINE | re.DOTALL)
@@ -45,7 +44,7 @@ def anchors(page):
 def resolves(page, link):
     path, _, anchor = link.partition("#")
     target = page.parent / path if path else page
-    return target.exists() and (not anchor or target.name in UNCHECKED_ANCHORS or anchor in anchors(target))
+    return target.exists() and (not anchor or anchor in anchors(target))
 
 
 @each_page

@@ -17,6 +17,7 @@ MOST_DAYS = 300
 BACK = ("back", "off", "clear", "none", "cancel", "no")
 _UNTIL = re.compile(r"(?:until|till|til|through|thru|to)\s+", re.IGNORECASE)
 _FOR = re.compile(r"(?:for\s+)?(\d{1,3}|an?|one)\s*(d|days?|w|weeks?)", re.IGNORECASE)
+_TOO_FAR = f"You can be away for 1 to {MOST_DAYS} days from today: `/moot away until Friday`."
 _DAY = timedelta(days=1)
 
 
@@ -47,7 +48,10 @@ def _days(typed: str, today: date) -> list[date]:
         is_today = len(last) > 2 and f"{today:%A}".lower().startswith(last.lower())
         count = 1 if is_today else (parse_dates(last, today)[-1] - today).days + 1
     else:
-        return parse_dates(typed, today) if typed else [today]
+        days = parse_dates(typed, today) if typed else [today]
+        if (max(days) - today).days > MOST_DAYS:
+            raise Refusal(_TOO_FAR)
+        return days
     if not 0 < count <= MOST_DAYS:
-        raise Refusal(f"You can be away for 1 to {MOST_DAYS} days from today: `/moot away until Friday`.")
+        raise Refusal(_TOO_FAR)
     return [today + _DAY * number for number in range(count)]

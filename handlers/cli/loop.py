@@ -100,7 +100,9 @@ async def _validate(file: str, as_json: bool) -> int:
     if as_json:
         print_json({"valid": True, "name": loop.name, "problems": []})
     else:
-        print(inert(f"The loop `{loop.name}` is valid: {' → '.join(node.id for node in loop.nodes)}."))
+        print(
+            inert(f"The loop `{loop.name}` is valid. Its steps: {', '.join(node.id for node in loop.nodes)}.")
+        )
     return 0
 
 

@@ -27,7 +27,10 @@ def test_a_vote_counts_only_answers_and_a_tie_goes_to_the_first():
 
 @pytest.mark.parametrize(
     "text",
-    [f"{json.dumps(ICE)}\r\n\r\n{json.dumps(CITY)}\n{json.dumps(ICE)}", f"```json\n// Two.\n{json.dumps([ICE, CITY], indent=4)}\n```"],
+    [
+        f"{json.dumps(ICE)}\r\n\r\n{json.dumps(CITY)}\n{json.dumps(ICE)}",
+        f"```json\n// Two.\n{json.dumps([ICE, CITY], indent=4)}\n```",
+    ],
 )
 def test_lines_and_a_list_read_alike(tmp_path, text):
     (file := tmp_path / "questions").write_text(text, "utf-16")

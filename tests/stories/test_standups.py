@@ -277,3 +277,7 @@ async def test_a_channel_that_the_bot_was_removed_from_is_not_rejoined(office):
     office.slack.remove_member(GENERAL, office.slack.bot_user_id)
     office.clock.advance(30 * MINUTE)
     await office.dm(ALEX, "is paused. I was removed from #general")
+
+
+async def test_a_day_just_past_is_not_taken_for_next_years(office):
+    assert "1 to 300 days from today" in await office.command("/moot away 6 Jan")
