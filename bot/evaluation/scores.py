@@ -62,6 +62,7 @@ def _arm(arms: Sequence[Arm], right: int) -> dict[str, Any]:
         "right": right,
         "accuracy": right / len(arms),
         "interval": [round(end, 4) for end in wilson(right, len(arms))],
+        "answers": dict(Counter(arm.answer for arm in arms if arm.answer).most_common()),
         "unanswered": sum(arm.answer is None for arm in arms),
         "usage": usage.model_dump(include={"calls", "input_tokens", "output_tokens"})
         | {"cost_usd": usage.cost_usd},

@@ -41,6 +41,9 @@ class Scoreboard:
         out.table(headings, [(name.capitalize(), *_row(scores[arm], count)) for arm, name in _NAMES.items()])
         out.line()
         out.line(f"Always giving the commonest answer would score {scores['commonest_answer']:.0%}.")
+        for arm, name in _NAMES.items():
+            if count > 1 and list(scores[arm]["answers"].values()) == [count]:
+                out.line(f"{name.capitalize()} answered “{next(iter(scores[arm]['answers']))}” every time.")
         for arm, pair in scores["debate_against"].items():
             chance = "more than chance" if pair["p"] < _SIGNIFICANT else "within chance"
             out.line(

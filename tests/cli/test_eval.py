@@ -44,6 +44,7 @@ async def test_the_three_are_compared_at_equal_calls_and_a_second_sitting_asks_o
     done = await moot.run(*EVAL, "--rounds", "2")
     assert done.code == 1 and "Not scored" in done.err and "1 of 4 are not scored" in done.err
     assert "One call    3/3 (100%)  44% to 100%" in done.out
+    assert "The vote answered “no” every time." in done.out and "One call answered" not in done.out
     openings = [r.user for r in model.requests if "Is 0" in r.user and r.schema_name == "turn"][:3]
     assert (
         sorted(hint for user in openings for hint in QUESTIONS[0]["facts"] if hint in user)
