@@ -11,6 +11,19 @@ from tests.support.panel import scripted, speaker
 from tests.support.shell import finished
 
 
+def hold_the_skeptic(model):
+    """Until the event is set."""
+    panel, back = scripted(), asyncio.Event()
+
+    async def script(request):
+        if speaker(request) == "skeptic":
+            await back.wait()
+        return await panel(request)
+
+    model.script = script
+    return back
+
+
 async def test_missing_settings_are_all_named(moot):
     done = await moot.run("serve", OPENAI_BASE_URL="")
     assert done.code == 2
@@ -25,14 +38,7 @@ async def test_a_bad_token_stops_the_start_with_the_fix(moot, slack):
 
 
 async def test_after_kill_9_the_next_start_finishes_the_debate(moot, slack, model):
-    panel, back = scripted(), asyncio.Event()
-
-    async def script(request):
-        if speaker(request) == "skeptic":
-            await back.wait()
-        return await panel(request)
-
-    model.script = script
+    back = hold_the_skeptic(model)
     moot.use_slack(slack)
     first = await moot.start("serve")
     await slack.connected()
@@ -58,14 +64,7 @@ async def test_after_kill_9_the_next_start_finishes_the_debate(moot, slack, mode
 
 @pytest.mark.databases
 async def test_when_one_of_two_servers_is_killed_the_other_finishes_its_debate(moot, slack, model):
-    panel, back = scripted(), asyncio.Event()
-
-    async def script(request):
-        if speaker(request) == "skeptic":
-            await back.wait()
-        return await panel(request)
-
-    model.script = script
+    back = hold_the_skeptic(model)
     moot.use_slack(slack)
     first = await moot.start("serve")
     await slack.connected()
