@@ -9,7 +9,7 @@ from sqlalchemy import URL, Connection, create_engine, event
 from sqlalchemy.exc import DBAPIError
 
 from storage import schema
-from storage.backend import BUSY_SECONDS, SERVER, driver_of, unavailable
+from storage.backend import BUSY_SECONDS, SERVER, cause_of, driver_of, unavailable
 from storage.errors import StorageError
 
 _FOR_NOW = ("SQLITE_BUSY", "SQLITE_FULL", "SQLITE_IOERR")
@@ -49,7 +49,7 @@ class Sqlite:
             if getattr(getattr(error, "orig", error), "sqlite_errorname", "").startswith(_FOR_NOW):
                 raise unavailable(self, error) from error
             raise StorageError(
-                f"The database {self.path} cannot be opened: {getattr(error, 'orig', error)}. "
+                f"The database {self.path} cannot be opened: {cause_of(error)}. "
                 "Point MOOT_DATABASE_URL at a Moot database, or at a new file in a writable folder."
             ) from error
 

@@ -75,7 +75,7 @@ class Runner:
         finally:
             self._resting.clear()
             # A server that has only lost the lead may soon have it back, and then knows how a webhook went.
-            if self._runtime.locate:
+            if self._runtime.leads:
                 tasks = [task for _, task in self._errands.values()]
                 self._errands.clear()
                 for task in tasks:

@@ -38,6 +38,9 @@ class Host(Protocol):
     connected: bool
     locate: Callable[[State], Awaitable[e.Located | e.Ended]] | None
 
+    @property
+    def leads(self) -> bool: ...
+
 
 @dataclass(frozen=True)
 class _Step:
@@ -108,7 +111,7 @@ class Driver:
         row, state = change.row(self.run_id), change.load(self.run_id)
         epoch = row.epoch
         if self._epoch is None:
-            if row.served and self._host.locate is None:
+            if row.served and not self._host.leads:
                 return None
             epoch += 1
             runs.change(change.db, self.run_id, owner=self._host.id, epoch=epoch)
@@ -127,7 +130,7 @@ class Driver:
             attempt.record(change, state)
         if state.stop:
             change.append(state, *(abandon(c) for c in state.calls.values() if c.id not in self._attempts))
-        hears_slack = self._host.connected and self._host.locate is not None
+        hears_slack = self._host.connected and self._host.leads
         hearing = state.origin.channel is None or (hears_slack and not row.behind)
         world = World(change.now, hearing, day_cap(change, self._host.config.limits))
         while new := next_events(state, world):

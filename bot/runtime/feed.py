@@ -5,16 +5,16 @@ listed goes out with its name, number and time alone.
 """
 
 import asyncio
-from collections.abc import AsyncGenerator
+from collections.abc import AsyncGenerator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
-
-from sqlalchemy import Connection
 
 from bot.discussion import events as e
 from bot.discussion.fold import begin, fold
 from bot.discussion.report import moment, report
 from bot.discussion.state import Call, State
+from bot.patience import patiently
 from bot.runtime.codec import event_of
 from bot.runtime.runtime import Runtime
 from storage import events
@@ -38,14 +38,16 @@ async def feed(runtime: Runtime, run_id: str, after: int = 0) -> AsyncGenerator[
     with runtime.log.following(run_id) as follower:
         while True:
             follower.bell.clear()
-            for item in await runtime.log.db.read(replay.advance):
+            unseen = partial(events.after, run_id=run_id, seq=replay.state.seq if replay.state else 0)
+            rows = await patiently(runtime.clock, partial(runtime.log.db.read, unseen))
+            for item in await asyncio.to_thread(replay.advance, rows):
                 yield item
             if replay.state and replay.state.end:
                 return
             try:
                 await asyncio.wait_for(follower.bell.wait(), QUIET_SECONDS)
             except TimeoutError:
-                await runtime.log.patiently(runtime.reap)
+                await patiently(runtime.clock, runtime.reap)
                 yield None
 
 
@@ -55,9 +57,9 @@ class _Replay:
     after: int
     state: State | None = None
 
-    def advance(self, db: Connection) -> list[Item]:
+    def advance(self, rows: Sequence[Any]) -> list[Item]:
         items = []
-        for row in events.after(db, self.run_id, self.state.seq if self.state else 0):
+        for row in rows:
             event = event_of(row)
             if self.state:
                 fold(self.state, event, row.at)

@@ -1,8 +1,7 @@
 """The event log, as the rest of the runtime reads and changes it."""
 
 import asyncio
-import logging
-from collections.abc import Awaitable, Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from typing import TypeVar
 
@@ -13,9 +12,6 @@ from bot.discussion.state import State
 from bot.runtime.change import Change
 from bot.runtime.view import View
 from storage.database import Database
-from storage.errors import Unavailable
-
-logger = logging.getLogger(__name__)
 
 T = TypeVar("T")
 
@@ -63,15 +59,6 @@ class Log:
             return change, result
 
         return (await self.db.write(transaction, lambda done: self._committed(done[0])))[1]
-
-    async def patiently(self, attempt: Callable[[], Awaitable[T]]) -> T:
-        """For a reader that can wait until the database is back."""
-        while True:
-            try:
-                return await attempt()
-            except Unavailable as error:
-                logger.warning("%s", error)
-                await self._clock.sleep(1)
 
     def keep_only(self, live: Collection[str]) -> None:
         """Forgets the runs that other processes have ended."""

@@ -17,6 +17,7 @@ from bot.discussion.spec import Place, Spec
 from bot.discussion.state import State
 from bot.discussion.steps import cancellation
 from bot.models.client import Models
+from bot.patience import patiently
 from bot.runtime import starts
 from bot.runtime.attendant import Attendant, has_terminal
 from bot.runtime.change import Change
@@ -79,6 +80,10 @@ class Runtime:
             await runtime.kit.close()
             await db.close()
 
+    @property
+    def leads(self) -> bool:
+        return self.locate is not None
+
     async def check(self, request: Request) -> Spec:
         """The request with its defaults filled in, or a Refusal."""
         spec = await self.log.view(partial(starts.resolve, request=request, config=self.config))
@@ -132,7 +137,9 @@ class Runtime:
                 # A read can be ahead of the news of a commit.
                 is_fresh = told and (told.seq > seen[0] if seen else run_id in self._drivers)
                 state = (
-                    told if told and is_fresh else await self.log.patiently(partial(self.log.state, run_id))
+                    told
+                    if told and is_fresh
+                    else await patiently(self.clock, partial(self.log.state, run_id))
                 )
                 if (state.seq, state.thread_ts) != seen:
                     seen = (state.seq, state.thread_ts)
@@ -143,7 +150,7 @@ class Runtime:
                     async with asyncio.timeout(None if run_id in self._drivers else OWNER_CHECK_SECONDS):
                         await follower.bell.wait()
                 except TimeoutError:
-                    await self.log.patiently(self.reap)
+                    await patiently(self.clock, self.reap)
 
     async def see_stopped(self, state: State) -> State:
         """Gives a run that was told to stop a moment to do so. With no server, nobody else would end it."""
@@ -195,7 +202,7 @@ class Runtime:
     def _driven(self, run_id: str) -> None:
         driver, _ = self._drivers.pop(run_id)
         # This server may have got the lead back, and passed over the run because it still had a driver.
-        if driver.displaced and self.locate:
+        if driver.displaced and self.leads:
             self.drive(run_id)
 
     async def _watch(self) -> None:
@@ -221,7 +228,7 @@ class Runtime:
                     self.attendant.notice(state)
                 if driven[0].last_change is not change:
                     driven[0].wake()
-            elif self.locate and (state.origin.channel or state.origin.served) and not state.end:
+            elif self.leads and (state.origin.channel or state.origin.served) and not state.end:
                 self.drive(state.id)
 
 

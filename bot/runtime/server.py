@@ -13,6 +13,7 @@ from typing import Any
 
 from bot.discussion.durations import DAY
 from bot.discussion.steps import World, next_events
+from bot.patience import patiently
 from bot.runtime.change import Change
 from bot.runtime.codec import KIND
 from bot.runtime.gaps import Gaps
@@ -85,7 +86,7 @@ class Server:
                 self._outbox.grace = TIMEOUT
                 leading.cancel()
                 await asyncio.wait([leading])
-                await self._log.patiently(partial(self.runtime.locks.release, SERVER))
+                await patiently(self._clock, partial(self.runtime.locks.release, SERVER))
 
     async def _until_unfit(self) -> None:
         was_outdone = False

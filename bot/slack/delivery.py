@@ -181,14 +181,8 @@ class Delivery:
         if rendered.thread_ts and rendered.draft:
             with suppress(SlackError):
                 where: Json = {"channel_id": post.channel, "thread_ts": rendered.thread_ts}
-                await self._api.call(
-                    method,
-                    paced=True,
-                    check=None,
-                    status=rendered.draft.text,
-                    **where,
-                    **rendered.draft.identity,
-                )
+                where |= rendered.draft.identity
+                await self._api.call(method, paced=True, status=rendered.draft.text, **where)
         await self._settle(post, rendered.revision, None)
 
     async def _note(self, post: PostRow) -> None:

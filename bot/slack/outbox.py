@@ -3,11 +3,11 @@
 import asyncio
 import itertools
 import logging
-from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
 
 from bot.clock import Clock
+from bot.patience import patiently
 from bot.slack.api import SlackApi
 from bot.slack.delivery import Delivery, Source
 from bot.slack.errors import SlackError
@@ -42,7 +42,7 @@ class Outbox:
         try:
             while True:
                 self._woken.clear()
-                for lane in await self._lanes():
+                for lane in await patiently(self._clock, partial(self._db.read, posts.lanes)):
                     if lane not in self._workers:
                         stirred = asyncio.Event()
                         self._workers[lane] = (asyncio.create_task(self._work(lane, stirred)), stirred)
@@ -50,14 +50,6 @@ class Outbox:
                 await self._woken.wait()
         finally:
             await self._close()
-
-    async def _lanes(self) -> Sequence[str]:
-        while True:
-            try:
-                return await self._db.read(posts.lanes)
-            except Unavailable as error:
-                logger.warning("%s", error)
-                await self._clock.sleep(1)
 
     async def _close(self) -> None:
         self._closing, self._delivery.since = True, None

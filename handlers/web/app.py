@@ -27,7 +27,7 @@ def web_app(server: Server, bolt: AsyncApp | None, token: Token) -> web.Applicat
 
     async def health(_: web.Request) -> web.Response:
         runtime = server.runtime
-        about = {"slack": "connected" if runtime.connected else "connecting", "leads": bool(runtime.locate)}
+        about = {"slack": "connected" if runtime.connected else "connecting", "leads": runtime.leads}
         try:
             await runtime.log.db.read(runs.next_wake)
         except StorageError:

@@ -5,6 +5,7 @@ from unittest.mock import patch
 
 import pytest
 
+from bot.runtime.feed import feed
 from handlers.playground.text import visible
 from handlers.slack import answers
 from storage.errors import Unavailable
@@ -70,3 +71,18 @@ async def test_a_command_that_is_not_yet_stored_is_handed_back_since_a_crash_wou
         unlocked.set()
     assert "taking longer" in shown and f"You typed: /debate {TOPIC}" in shown
     await (await office.new_thread()).verdict()
+
+
+async def test_an_event_stream_waits_for_the_database_and_misses_nothing(office, thread):
+    [run], db = await office.runs(), office.runtime.log.db
+    whole = [item async for item in feed(office.runtime, run["id"])]
+    read, failures = db.read, [Unavailable("It is restarting.")] * 2
+
+    async def flaky(work):
+        if failures:
+            raise failures.pop()
+        return await read(work)
+
+    with patch.object(db, "read", flaky):
+        assert [item async for item in feed(office.runtime, run["id"])] == whole
+    assert whole[-1].name == "discussion.completed" and not failures
