@@ -12,9 +12,10 @@ from bot.agents.prose import clip, sentences
 LONGEST = 260
 """Characters after a sentence's opening, at which the grammar forces a full stop."""
 
-# Without colons, semicolons and line breaks no list can start, and without `<` no tag. A full stop with
-# no space after it is part of "3.5" or "Node.js".
-_REST = rf'([^"\\.!?:;<>{{}}\x00-\x1f]|[.][0-9]|[.]js){{12,{LONGEST}}}[.]'
+# Without colons, semicolons and line breaks no list can start, and without `<` no tag. A full stop with no
+# space after it is part of "3.5" or "Node.js". Allowed after any word, it lets a finished sentence run on.
+_DOTTED = "[0-9][.][0-9]|(Node|Next|Nuxt|Vue|Three)[.]js"
+_REST = rf'([^"\\.!?:;<>{{}}\x00-\x1f]|{_DOTTED}){{12,{LONGEST}}}[.]'
 _UNSAFE = re.compile(r"[^\w ,'’-]")
 
 
