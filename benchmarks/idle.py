@@ -6,9 +6,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from bot.config.config import Config
-from bot.runtime.change import Change
-from bot.runtime.runtime import Runtime
-from bot.standups import book
+from bot.engine.runtime import Runtime
+from bot.eventlog.transaction import Transaction
+from bot.standups import registry
 from handlers.cli.show import MANIFEST
 from handlers.playground.server import Playground
 from tests.support.model_server import ModelServer
@@ -25,17 +25,17 @@ def cpu_seconds(pid: int) -> float:
 async def idle(folder: str, standups: int) -> float:
     slack, model, moot = Playground(MANIFEST), ModelServer(), Shell(Path(folder))
 
-    def fill(change: Change) -> None:
+    def fill(tx: Transaction) -> None:
         for number in range(standups):
             given = {
                 "name": f"s{number}",
                 "when": f"{number % 60} {number % 24} 29 2 *",
                 "tz": "Europe/Berlin",
             }
-            book.add(change, Config(), given, "C0GENERAL", None)
+            registry.add(tx, Config(), given, "C0GENERAL", None)
 
     async with Runtime.open(moot.env["MOOT_DATABASE_URL"], Config()) as runtime:
-        await runtime.log.change(fill)
+        await runtime.log.write(fill)
     await slack.start()
     moot.use_slack(slack)
     moot.use_model(await model.start())

@@ -15,7 +15,7 @@ from benchmarks.peers.mock import Mock, mock_server
 from benchmarks.peers.trial import positive
 from benchmarks.peers.workload import ROUNDS, TURNS
 from benchmarks.served import CHANNEL, PEOPLE, Served, served
-from bot.runtime.view import View
+from bot.eventlog.snapshot import Snapshot
 from handlers.playground.text import visible
 from handlers.playground.workspace import Json
 from storage import runs
@@ -52,7 +52,7 @@ class Crowd:
                 if (elapsed := time.monotonic() - began) > ramp + seconds:
                     break
                 starting, timed = self._starting, elapsed >= ramp
-                live = await self.moot.log.view(_debates_by_status)
+                live = await self.moot.log.read(_debates_by_status)
                 wanted = math.ceil(self.debates * HEADROOM * min(1, elapsed / ramp))
                 for _ in range(wanted - live.total() - starting):
                     self._starting += 1
@@ -86,9 +86,9 @@ class Crowd:
             self.seconds["a reply"].append(time.perf_counter() - began)
 
 
-def _debates_by_status(view: View) -> Counter[str]:
+def _debates_by_status(snapshot: Snapshot) -> Counter[str]:
     """Talk after a verdict is a live run too, but no debate."""
-    rows = (view.row(live.id) for live in runs.live(view.db))
+    rows = (snapshot.row(live.id) for live in runs.live(snapshot.db))
     return Counter(row.status for row in rows if row.listed)
 
 

@@ -16,7 +16,7 @@ from sqlalchemy import Connection, insert, select
 from storage.tables import runs
 from tests.support import databases
 from tests.support.office import Office
-from tests.web.site import RUNS, Api
+from tests.support.site import RUNS, Api
 
 STORED, REPEATS, YEARS = 100_000, 15, 3
 VERBS = ["move", "rewrite", "retire", "outsource", "split", "freeze", "audit", "scale"]

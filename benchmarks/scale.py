@@ -14,7 +14,7 @@ from benchmarks.peers.resources import allow_open_files, peak_mb
 from benchmarks.peers.trial import Sizes, in_own_process, positive
 from benchmarks.peers.workload import PANEL, TOPIC, TURNS
 from benchmarks.served import CHANNEL, PEOPLE, Served, served
-from bot.runtime.view import View
+from bot.eventlog.snapshot import Snapshot
 from handlers.playground.text import visible
 from storage import runs
 
@@ -58,7 +58,7 @@ async def thread(mock: Mock, replies: int, *, ended: bool) -> Cost:
             await slack.click(PEOPLE[0], CHANNEL, root, "Decide now")
         await moot.quiet(SETTLE_SECONDS)
         cost = Cost(replies, seconds, cpu_seconds(moot.pid) - cpu, warm, peak_mb(moot.pid))
-        if (stored := await moot.log.view(partial(_replies_stored, root))) != replies:
+        if (stored := await moot.log.read(partial(_replies_stored, root))) != replies:
             raise SystemExit(f"Of {replies:,} replies, {stored:,} are in the record.")
         return cost
 
@@ -73,9 +73,9 @@ async def _debated(moot: Served, flags: str) -> str:
     return root
 
 
-def _replies_stored(root: str, view: View) -> int:
-    rows = runs.in_thread(view.db, runs.thread_at(view.db, CHANNEL, root) or "")
-    return len({key for row in rows for key in view.load(row.id).replies})
+def _replies_stored(root: str, snapshot: Snapshot) -> int:
+    rows = runs.in_thread(snapshot.db, runs.thread_at(snapshot.db, CHANNEL, root) or "")
+    return len({key for row in rows for key in snapshot.load(row.id).replies})
 
 
 def show(title: str, costs: Sequence[Cost]) -> None:

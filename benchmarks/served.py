@@ -12,7 +12,7 @@ from benchmarks.peers.mock import Mock
 from benchmarks.peers.resources import allow_open_files
 from benchmarks.peers.workload import MODEL
 from bot.clock import Clock
-from bot.runtime.log import Log
+from bot.eventlog.log import EventLog
 from handlers.cli.show import MANIFEST
 from handlers.playground.server import Playground
 from storage import runs
@@ -36,7 +36,7 @@ limits:
 class Served:
     slack: Playground
     pid: int
-    log: Log
+    log: EventLog
     """The server's own, to read only."""
 
     async def quiet(self, seconds: float) -> None:
@@ -67,7 +67,7 @@ async def served(mock: Mock) -> AsyncIterator[Served]:
         await slack.connected()
         db = await Database.open(moot.env["MOOT_DATABASE_URL"])
         stack.push_async_callback(db.close)
-        yield Served(slack, server.pid, Log(db, Clock()))
+        yield Served(slack, server.pid, EventLog(db, Clock()))
 
 
 async def _watch(log: asyncio.StreamReader) -> None:

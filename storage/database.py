@@ -41,7 +41,7 @@ class Database:
         self._loop = asyncio.get_running_loop()
         self._jobs: queue.SimpleQueue[_Job | None] = queue.SimpleQueue()
         self._watchers: list[Callable[[], None]] = []
-        self._mourners: list[Callable[[], None]] = []
+        self._on_disconnect: list[Callable[[], None]] = []
         self._closed = False
         self._connection: Connection | None = None
         self._readers = ThreadPoolExecutor(2, "moot-read")
@@ -77,7 +77,7 @@ class Database:
 
     def on_drop(self, callback: Callable[[], None]) -> None:
         """Calls back when the writer's connection is lost, before any later write returns."""
-        self._mourners.append(callback)
+        self._on_disconnect.append(callback)
 
     async def close(self) -> None:
         self._closed = True
@@ -170,7 +170,7 @@ class Database:
         if self.backend.is_lost(connection):
             self._connection = None
             _discard(connection)
-            self._tell(self._mourners)
+            self._tell(self._on_disconnect)
 
     def _tell(self, callbacks: list[Callable[[], None]]) -> None:
         for callback in callbacks:

@@ -19,8 +19,8 @@ from benchmarks.faults.people import People
 from benchmarks.faults.report import Report
 from benchmarks.faults.stage import Stage
 from benchmarks.faults.workload import Workload
-from bot.runtime.view import View
-from bot.standups import book
+from bot.eventlog.snapshot import Snapshot
+from bot.standups import registry
 from storage import posts, runs, schedules
 from storage.errors import StorageError
 
@@ -118,7 +118,7 @@ class _Campaign:
     async def _make_room(self, *, note: bool) -> bool:
         for _ in range(STUCK_SECONDS):
             try:
-                live = len(await self._stage.view(lambda view: runs.live(view.db)))
+                live = len(await self._stage.view(lambda snapshot: runs.live(snapshot.db)))
             except StorageError:
                 live = MOST_IN_FLIGHT + 1
             if live + len(self._under_way) <= MOST_IN_FLIGHT:
@@ -142,7 +142,11 @@ class _Campaign:
         return calm == 3
 
 
-def _work_left(last_slot: float, view: View) -> set[str]:
-    behind, slot = runs.next_behind(view.db, ()), schedules.soonest(view.db, book.KIND)
-    left = {*(row.id for row in runs.live(view.db)), *posts.lanes(view.db), *([behind.id] if behind else [])}
+def _work_left(last_slot: float, snapshot: Snapshot) -> set[str]:
+    behind, slot = runs.next_behind(snapshot.db, ()), schedules.soonest(snapshot.db, registry.KIND)
+    left = {
+        *(row.id for row in runs.live(snapshot.db)),
+        *posts.lanes(snapshot.db),
+        *([behind.id] if behind else []),
+    }
     return left | {"a slot"} if slot and slot <= last_slot else left

@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 from benchmarks.faults.people import Place, Said
 from benchmarks.faults.workload import Start
 from bot.discussion.state import State
-from bot.loops import journal
-from bot.runtime.view import View
-from bot.standups import book
+from bot.eventlog.snapshot import Snapshot
+from bot.loops import store
+from bot.standups import registry
 from handlers.playground.server import Playground
 from storage import events, listing, schedules
 
@@ -52,16 +52,18 @@ class Evidence:
     crashes: list[str]
 
 
-def recorded_runs(view: View) -> list[Run]:
-    states = sorted(map(view.load, _ids(view, "discussion")), key=lambda state: view.row(state.id).number)
-    loops = [_loop(view, run_id) for run_id in _ids(view, "loop")]
-    return [_discussion(view, state) for state in states] + loops
+def recorded_runs(snapshot: Snapshot) -> list[Run]:
+    states = sorted(
+        map(snapshot.load, _ids(snapshot, "discussion")), key=lambda state: snapshot.row(state.id).number
+    )
+    loops = [_loop(snapshot, run_id) for run_id in _ids(snapshot, "loop")]
+    return [_discussion(snapshot, state) for state in states] + loops
 
 
-def recorded_slots(view: View) -> dict[str, list[float | None]]:
+def recorded_slots(snapshot: Snapshot) -> dict[str, list[float | None]]:
     return {
-        entry.plan.question: [row.slot for row in schedules.history(view.db, entry.row.number, 1000)]
-        for entry in book.every(view)
+        entry.plan.question: [row.slot for row in schedules.history(snapshot.db, entry.row.number, 1000)]
+        for entry in registry.every(snapshot)
     }
 
 
@@ -74,21 +76,21 @@ def shown_posts(slack: Playground) -> dict[Place, list[str]]:
     return shown
 
 
-def _ids(view: View, kind: str, prefix: str = "") -> Iterator[str]:
+def _ids(snapshot: Snapshot, kind: str, prefix: str = "") -> Iterator[str]:
     """Of every run. The lists leave some out, such as one that failed before its first word."""
-    if prefix and len(found := listing.ids_starting(view.db, kind, prefix)) < 2:
+    if prefix and len(found := listing.ids_starting(snapshot.db, kind, prefix)) < 2:
         yield from found
     else:
         for digit in "0123456789abcdef":
-            yield from _ids(view, kind, prefix + digit)
+            yield from _ids(snapshot, kind, prefix + digit)
 
 
-def _discussion(view: View, state: State) -> Run:
-    rows, origin = events.after(view.db, state.id, 0), state.origin
+def _discussion(snapshot: Snapshot, state: State) -> Run:
+    rows, origin = events.after(snapshot.db, state.id, 0), state.origin
     is_first = not (origin.follows or origin.parent)
     kind = "follow-up" if origin.overheard else "step" if origin.parent else "debate"
     late = [state.replies[key] for key in state.unanswered if state.replies[key].seq > state.judge_began]
-    tickets = {use.id: use.arguments.split('"')[-2] for use in state.uses.values()}
+    tickets = {use.id: use.arguments.split('"')[-2] for use in state.tool_calls.values()}
     return Run(
         state.id,
         "standup" if is_first and state.spec.standup else kind,
@@ -101,8 +103,8 @@ def _discussion(view: View, state: State) -> Run:
         # From the events, since the fold would make one reply of two.
         replies=[row.body for row in rows if row.name in _REPLIES],
         handed_on=[reply.message.text for reply in late if state.status == "completed"],
-        reasons=[ruling.verdict.reasoning for ruling in state.rulings if ruling.by],
-        actions=[tickets[use.id] for use in state.uses.values() if use.status == "done"],
+        reasons=[ruling.verdict.reasoning for ruling in state.verdicts if ruling.by],
+        actions=[tickets[use.id] for use in state.tool_calls.values() if use.status == "done"],
         approved=[tickets[ask.use] for ask in state.asks.values() if ask.use and ask.answer == "approve"],
     )
 
@@ -112,12 +114,12 @@ def _posts(state: State, times: dict[int, float]) -> list[tuple[float, str]]:
         return []
     turns = [turn for turn in state.turns if not state.quiet or turn.call.answers]
     return [(times[turn.seq], f"{state.id}:turn:{turn.seq}") for turn in turns] + [
-        (ruling.at, f"{state.id}:verdict:{number}") for number, ruling in enumerate(state.rulings)
+        (ruling.at, f"{state.id}:verdict:{number}") for number, ruling in enumerate(state.verdicts)
     ]
 
 
-def _loop(view: View, run_id: str) -> Run:
-    run = journal.load(view, run_id)
+def _loop(snapshot: Snapshot, run_id: str) -> Run:
+    run = store.load(snapshot, run_id)
     label = str(run.queued.inputs["question"])
     answers = [asked.answered.answer for asked in run.questions.values() if asked.answered]
     return Run(

@@ -19,7 +19,7 @@ from bot.models import prices
 from bot.slack.pace import Pace
 from handlers.cli.main import main as moot
 
-_SLOW = ("handlers.cli.process", "bot.config.file", "bot.models.connection", "openai.resources.chat")
+_SLOW = ("handlers.app", "bot.config.file", "bot.models.connection", "openai.resources.chat")
 
 
 async def _at_once(*_: object) -> None:

@@ -17,8 +17,8 @@ from benchmarks.faults.model import Model
 from benchmarks.faults.receiver import Receiver
 from benchmarks.faults.servers import Server
 from bot.config.config import Config
-from bot.runtime.runtime import Runtime
-from bot.runtime.view import View
+from bot.engine.runtime import Runtime
+from bot.eventlog.snapshot import Snapshot
 from handlers.cli.show import MANIFEST
 from handlers.playground.server import Playground
 from tests.support.model_server import ModelServer
@@ -67,10 +67,10 @@ class Stage:
             await self.slack.connected(START_SECONDS)
             yield
 
-    async def view(self, work: Callable[[View], T]) -> T:
+    async def view(self, work: Callable[[Snapshot], T]) -> T:
         """No connection is kept, since one would spare the next server SQLite's recovery from a crash."""
         async with Runtime.open(self.database.url, Config()) as runtime:
-            return await runtime.log.view(work)
+            return await runtime.log.read(work)
 
     async def post(self, server: Server, path: str, body: dict[str, Any], key: str) -> bool:
         """Whether the API acknowledged it."""

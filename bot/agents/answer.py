@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from bot.agents.exhibit import inert
+from bot.agents.prompt_parts import inert
 
 Schema = dict[str, Any]
 

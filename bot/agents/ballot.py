@@ -3,12 +3,12 @@
 import re
 from dataclasses import dataclass
 
-from bot.agents.prose import one_line
 from bot.discussion.results import match_option
-from bot.discussion.secrets import mask
 from bot.discussion.spec import MAX_OPTION, MAX_OPTIONS, NO_CONSENSUS
 from bot.discussion.state import Call, State
 from bot.discussion.tally import votable
+from bot.text.masking import mask
+from bot.text.sentences import one_line
 
 _WRAPPING = "*_`\"'“”‘’ "
 _CLAUSE = r"(?:^|[.:;!?\n,]\s{1,3})[\W_]{0,3}"
@@ -28,13 +28,13 @@ _NOT_AN_OPTION = re.compile(
 
 
 @dataclass(frozen=True)
-class Paper:
+class BallotOptions:
     options: list[str]
     write_in: bool
     """The speaker may name an option of its own."""
 
 
-def paper(state: State, call: Call, small: bool) -> Paper | None:
+def ballot_options(state: State, call: Call, small: bool) -> BallotOptions | None:
     """None for a guest, and for those who only check a proposal."""
     checks = state.spec.pattern == "review" and call.speaker.id != state.spec.panelists[0].id
     if checks or not state.on_panel(call.speaker):
@@ -43,15 +43,15 @@ def paper(state: State, call: Call, small: bool) -> Paper | None:
     # Where the wording does not tell, as in other languages, a capable model sees the kind of question.
     is_open = bool(_OPEN.search(topic)) or not (small or _CLOSED.search(topic))
     if state.spec.options or call.round > 1 or not is_open:
-        return Paper(votable(state) if small else list(state.options), write_in=False)
+        return BallotOptions(votable(state) if small else list(state.options), write_in=False)
     # After a restart the options may hold what others wrote in, which a blind round must not show.
     unseen = {turn.ballot for turn in state.turns if turn.seq > call.id}
     known = [option for index, option in enumerate(state.options) if index < 3 or option not in unseen]
     # Every call under way may bring an option.
-    return Paper(known, write_in=len(state.options) + len(state.calls) <= MAX_OPTIONS)
+    return BallotOptions(known, write_in=len(state.options) + len(state.calls) <= MAX_OPTIONS)
 
 
-def read_ballot(value: object, state: State, given: Paper | None) -> str | None:
+def read_ballot(value: object, state: State, given: BallotOptions | None) -> str | None:
     if given is None or not isinstance(value, str):
         return None
     if known := match_option(value, state.options):

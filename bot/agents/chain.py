@@ -2,25 +2,25 @@
 
 from collections.abc import Sequence
 
-from bot.agents.belt import Belt
 from bot.agents.chat import MAX_TEXT, chat_turn
 from bot.agents.hooks import Hooks
 from bot.agents.turn import Outcome, take_turn
+from bot.agents.turn_tools import TurnTools
 from bot.discussion import events as e
-from bot.discussion.secrets import mask
 from bot.discussion.state import Call, State
 from bot.models.call import Meter, ModelError
 from bot.models.client import Models
-from bot.tools.kit import Kit
+from bot.text.masking import mask
+from bot.tools.registry import ToolRegistry
 from bot.tools.tool import ToolError
 
 
-async def reply(
-    kit: Kit, models: Models, state: State, call: Call, history: Sequence[State], meter: Meter
+async def reply_chain(
+    registry: ToolRegistry, models: Models, state: State, call: Call, history: Sequence[State], meter: Meter
 ) -> list[e.Event]:
     if not (call.speaker.hooks or call.speaker.replies):
-        return _events(call, await _generated(kit, models, state, call, history, meter))
-    hooks = Hooks(kit, state, call, history)
+        return _events(call, await _generated(registry, models, state, call, history, meter))
+    hooks = Hooks(registry, state, call, history)
     seen, call, history = await hooks.prepare()
     outcome: Outcome
     match await hooks.own_reply():
@@ -29,7 +29,7 @@ async def reply(
         case True, str(text):
             outcome = e.TurnCompleted(call=call.id, text=text)
         case _:
-            outcome = await _generated(kit, models, seen, call, history, meter)
+            outcome = await _generated(registry, models, seen, call, history, meter)
     if isinstance(outcome, e.TurnCompleted):
         text = mask(await hooks.before_send(outcome.text))[:MAX_TEXT].strip()
         changed = {"text": text, "variables": hooks.variables | outcome.variables}
@@ -38,14 +38,14 @@ async def reply(
 
 
 async def _generated(
-    kit: Kit, models: Models, state: State, call: Call, history: Sequence[State], meter: Meter
+    registry: ToolRegistry, models: Models, state: State, call: Call, history: Sequence[State], meter: Meter
 ) -> Outcome:
     try:
-        belt = Belt.of(await kit.tools(call.speaker, state), state, call)
+        tools = TurnTools.of(await registry.tools(call.speaker, state), state, call)
     except ToolError as error:
         raise ModelError(str(error)) from None
     return await (chat_turn if state.spec.rules.chat else take_turn)(
-        models, state, call, history, meter, belt
+        models, state, call, history, meter, tools
     )
 
 

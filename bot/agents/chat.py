@@ -4,18 +4,18 @@ from collections.abc import Sequence
 
 from bot.agents import transcript
 from bot.agents.answer import TEXT, record
-from bot.agents.belt import Belt
-from bot.agents.exhibit import Exhibit, Worth, compose, label
 from bot.agents.gate import check
-from bot.agents.prose import clip
-from bot.agents.roles import role, shared
-from bot.agents.turn import Outcome, said, unsigned
-from bot.agents.wording import Wording
+from bot.agents.prompt_parts import Priority, PromptPart, compose, label
+from bot.agents.roles import role, variable_parts
+from bot.agents.templates import Templates
+from bot.agents.turn import Outcome, read_turn, unsigned
+from bot.agents.turn_tools import TurnTools
 from bot.discussion.events import Summarised, TurnCompleted
-from bot.discussion.secrets import mask
 from bot.discussion.state import Call, Reply, State
 from bot.models.call import Meter, Prompt
 from bot.models.client import Models
+from bot.text.masking import mask
+from bot.text.sentences import clip
 
 MAX_TEXT = 20_000
 
@@ -24,34 +24,34 @@ _SMALL_PROMPT = 2500
 
 
 async def chat_turn(
-    models: Models, state: State, call: Call, history: Sequence[State], meter: Meter, belt: Belt
+    models: Models, state: State, call: Call, history: Sequence[State], meter: Meter, tools: TurnTools
 ) -> Outcome:
     if state.spec.task == "check":
-        return await check(models, state, call, history, meter, belt)
+        return await check(models, state, call, history, meter, tools)
     speaker = call.speaker
     small = models.is_small(speaker.provider, speaker.model)
-    say, part = Wording("chat", small), role(state, call, small=small)
+    template, part = Templates("chat", small), role(state, call, small=small)
     fields = {"text": TEXT, **part.fields} if part.fields else None
-    form = [say("form"), *part.lines(Wording("turn", small))] if fields else []
-    briefing = [Exhibit("briefing", speaker.briefing, Worth.VITAL)] if speaker.briefing else []
+    form = [template("form"), *part.lines(Templates("turn", small))] if fields else []
+    briefing = [PromptPart("briefing", speaker.briefing, Priority.VITAL)] if speaker.briefing else []
     parts = [
         *_talk(state, call, history),
         *briefing,
-        *belt.parts(short=small),
-        say("act" if state.spec.task else "task", name=label(speaker.name)),
+        *tools.parts(short=small),
+        template("act" if state.spec.task else "task", name=label(speaker.name)),
         *form,
     ]
-    system = f"{speaker.lens}\n\n{say('system')}".strip()
+    system = f"{speaker.lens}\n\n{template('system')}".strip()
 
     def build(budget: int) -> Prompt:
         room = min(budget, _SMALL_PROMPT if small else budget) - len(system)
         tokens = _SMALL_TOKENS if small else _TOKENS
-        return Prompt(system, compose(parts, room), tokens, fields and record(fields), "chat", belt.offers)
+        return Prompt(system, compose(parts, room), tokens, fields and record(fields), "chat", tools.offers)
 
     answer = await models.ask(build, meter, provider=speaker.provider, model=speaker.model)
-    if requests := belt.requests(answer):
+    if requests := tools.requests(answer):
         return requests
-    text, broken, found = said(answer) if fields else (answer.text, answer.truncated, {})
+    text, broken, found = read_turn(answer) if fields else (answer.text, answer.truncated, {})
     if not (text := _marked(unsigned(mask(text), speaker, keep_marker=not state.place), broken)):
         return None
     return TurnCompleted(call=call.id, text=text, toolless=answer.toolless, **part.read(found, state))
@@ -62,12 +62,12 @@ async def summarise(
 ) -> Summarised:
     provider, model = call.speaker.provider, call.speaker.model
     small = models.is_small(provider, model)
-    say = Wording("chat", small)
+    template = Templates("chat", small)
 
     def build(budget: int) -> Prompt:
-        room = min(budget, _SMALL_PROMPT if small else transcript.allowance(state)) - len(say("system"))
-        user = compose([*_talk(state, call, history), say("summary")], room)
-        return Prompt(say("system"), user, _SMALL_TOKENS if small else _TOKENS)
+        room = min(budget, _SMALL_PROMPT if small else transcript.allowance(state)) - len(template("system"))
+        user = compose([*_talk(state, call, history), template("summary")], room)
+        return Prompt(template("system"), user, _SMALL_TOKENS if small else _TOKENS)
 
     answer = await models.ask(build, meter, provider=provider, model=model)
     return Summarised(call=call.id, text=_marked(mask(answer.text).strip(), answer.truncated))
@@ -78,17 +78,17 @@ def _marked(text: str, broken: bool) -> str:
     return clip(f"{text} …" if text and broken else text, MAX_TEXT)
 
 
-def _talk(state: State, call: Call, history: Sequence[State]) -> list[Exhibit]:
+def _talk(state: State, call: Call, history: Sequence[State]) -> list[PromptPart]:
     """A chat's topic only repeats its opening message, where it has one."""
     seen = state.seen_by(call)
     opened = not state.spec.task and any(isinstance(entry, Reply) and entry.round == 0 for entry in seen)
     setting = [
         part
-        for part in transcript.setting(state, history)
+        for part in transcript.background_parts(state, history)
         if part.text and not (opened and part.tag == "topic")
     ]
-    talk = transcript.talk(state, history, seen, transcript.plainly)
+    talk = transcript.thread_parts(state, history, seen, transcript.as_part)
     if state.spec.task:
         # The task goes last, where a model looks for what to answer.
-        return [*setting[1:], *transcript.briefly(talk), setting[0]]
-    return [*setting, *shared(state), *talk]
+        return [*setting[1:], *transcript.latest_turns_only(talk), setting[0]]
+    return [*setting, *variable_parts(state), *talk]

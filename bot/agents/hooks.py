@@ -12,7 +12,7 @@ from bot.discussion.spec import Person
 from bot.discussion.state import Call, Reply, State, Turn
 from bot.models.call import ModelError
 from bot.tools.functions import described, invoke
-from bot.tools.kit import Kit
+from bot.tools.registry import ToolRegistry
 from bot.tools.tool import ToolError
 
 logger = logging.getLogger(__name__)
@@ -40,8 +40,13 @@ class Speaker:
 
 
 class Hooks:
-    def __init__(self, kit: Kit, state: State, call: Call, history: Sequence[State]) -> None:
-        self._kit, self._runs, self._call, self._persona = kit, [*history, state], call, call.speaker
+    def __init__(self, registry: ToolRegistry, state: State, call: Call, history: Sequence[State]) -> None:
+        self._registry, self._runs, self._call, self._persona = (
+            registry,
+            [*history, state],
+            call,
+            call.speaker,
+        )
         self._speaker = Speaker(call.speaker.name, call.speaker.lens, json.loads(json.dumps(state.variables)))
         self._messages = messages_of(self._runs, call)
 
@@ -95,13 +100,13 @@ class Hooks:
         return [name for kind, name in self._persona.hooks if kind == hook]
 
     async def _run(self, name: str, *args: object) -> Any:
-        return await run_function(self._kit, name, *args)
+        return await run_function(self._registry, name, *args)
 
 
-async def run_function(kit: Kit, name: str, *args: object) -> Any:
+async def run_function(registry: ToolRegistry, name: str, *args: object) -> Any:
     """What it raises goes to the log, and only its kind to the thread."""
     try:
-        return await invoke(kit.function(name), *args)
+        return await invoke(registry.function(name), *args)
     except ToolError as error:
         raise HookError(str(error)) from None
     except Exception as error:

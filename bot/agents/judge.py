@@ -8,20 +8,20 @@ from typing import Any
 from bot.agents import transcript
 from bot.agents.aliases import Aliases
 from bot.agents.answer import TEXT, TEXTS, Schema, json_object, listed, one_of, record
-from bot.agents.exhibit import Exhibit, Worth, compose, inert
-from bot.agents.meeting import NOBODY, Meeting
 from bot.agents.outline import one_item, outlined, unforced
-from bot.agents.prose import one_line, whole, without_repeats
-from bot.agents.wording import SHORT_BELOW, Wording
+from bot.agents.prompt_parts import Priority, PromptPart, compose, inert
+from bot.agents.standup_verdict import NOBODY, StandupVerdict
+from bot.agents.templates import SHORT_BELOW, Templates
 from bot.discussion.harvest import verdict_of
 from bot.discussion.results import NearMiss, check_payload
-from bot.discussion.secrets import mask
 from bot.discussion.spec import CONDITIONAL, NO_CONSENSUS, USUAL_OPTIONS, Precedent
 from bot.discussion.state import Call, Reply, State, Turn
 from bot.discussion.tally import missing, tally, votable, voters
 from bot.discussion.verdict import Verdict
 from bot.models.call import Answer, Meter, ModelError, Prompt
 from bot.models.client import Models
+from bot.text.masking import mask
+from bot.text.sentences import one_line, whole, without_repeats
 
 ATTEMPTS = 3
 
@@ -36,9 +36,11 @@ _NO_PRECEDENT = "none"
 _NOTHING = {"", "none", "n/a", "null", "no dissent", "no caveats", "no conditions"}
 
 
-async def rule(models: Models, state: State, call: Call, history: Sequence[State], meter: Meter) -> Verdict:
+async def ask_judge(
+    models: Models, state: State, call: Call, history: Sequence[State], meter: Meter
+) -> Verdict:
     provider, model = call.speaker.provider, call.speaker.model
-    case = _Case(state, call, history, models.is_small(provider, model), Aliases(state, history))
+    case = JudgePrompt(state, call, history, models.is_small(provider, model), Aliases(state, history))
     fault = ""
     for _ in range(ATTEMPTS):
         answer = await models.ask(partial(case.prompt, fault), meter, provider=provider, model=model)
@@ -53,7 +55,7 @@ async def rule(models: Models, state: State, call: Call, history: Sequence[State
 
 
 @dataclass(frozen=True)
-class _Case:
+class JudgePrompt:
     state: State
     call: Call
     history: Sequence[State]
@@ -61,8 +63,8 @@ class _Case:
     aliases: Aliases
 
     @property
-    def meeting(self) -> Meeting | None:
-        return Meeting(self.state, self.history) if self.state.spec.standup else None
+    def meeting(self) -> StandupVerdict | None:
+        return StandupVerdict(self.state, self.history) if self.state.spec.standup else None
 
     @property
     def precedents(self) -> dict[str, Precedent]:
@@ -79,63 +81,67 @@ class _Case:
         return backed or list(dict.fromkeys([*votable(self.state), NO_CONSENSUS]))
 
     def prompt(self, fault: str, budget: int) -> Prompt:
-        say = Wording("verdict", short=self.small or budget < SHORT_BELOW)
+        template = Templates("verdict", short=self.small or budget < SHORT_BELOW)
         state, history = self.state, self.history
         talk = [
-            replace(exhibit, text=self.aliases.hide(exhibit.text)) if exhibit.tag == "verdict" else exhibit
-            for exhibit in transcript.talk(state, history, self.aliases.shuffled(state.talk()), self._show)
+            replace(part, text=self.aliases.hide(part.text)) if part.tag == "verdict" else part
+            for part in transcript.thread_parts(
+                state, history, self.aliases.shuffled(state.talk()), self._show
+            )
         ]
         count = ", ".join(f"{listed([option])} {ballots}" for option, ballots in tally(state).items())
         absent = ", ".join(sorted(map(self.aliases.of, missing(state))))
-        parts: list[str | Exhibit] = [
-            *transcript.setting(state, history),
-            *(transcript.briefly(talk) if say.short else talk),
-            *transcript.votes(state, history),
-            say("tally", count=count) if count else say("no_tally"),
-            say("missing", names=absent) if absent else "",
-            say("persona", lens=inert(self.call.speaker.lens)),
+        parts: list[str | PromptPart] = [
+            *transcript.background_parts(state, history),
+            *(transcript.latest_turns_only(talk) if template.short else talk),
+            *transcript.vote_parts(state, history),
+            template("tally", count=count) if count else template("no_tally"),
+            template("missing", names=absent) if absent else "",
+            template("persona", lens=inert(self.call.speaker.lens)),
         ]
         if briefing := self.call.speaker.briefing:
-            parts += [say("briefing"), Exhibit("briefing", briefing, Worth.VITAL)]
+            parts += [template("briefing"), PromptPart("briefing", briefing, Priority.VITAL)]
         parts += [
-            say("follow_up") if any(run.rulings for run in history) else "",
-            say("form", decisions=listed(self.decisions)),
-            say("precedents", ids=listed([*self.precedents, _NO_PRECEDENT])) if self.precedents else "",
-            say("standup", owners=listed([*meeting.owners, NOBODY])) if (meeting := self.meeting) else "",
-            say("again", fault=fault) if fault else "",
+            template("follow_up") if any(run.verdicts for run in history) else "",
+            template("form", decisions=listed(self.decisions)),
+            template("precedents", ids=listed([*self.precedents, _NO_PRECEDENT])) if self.precedents else "",
+            template("standup", owners=listed([*meeting.owners, NOBODY]))
+            if (meeting := self.meeting)
+            else "",
+            template("again", fault=fault) if fault else "",
         ]
         most = transcript.small_allowance(parts, _SMALL_PROMPT) if self.small else transcript.allowance(state)
-        system = say("system")
+        system = template("system")
         user = compose(parts, min(budget, most) - len(system))
         return Prompt(system, user, _SMALL_TOKENS if self.small else _TOKENS, self._schema(), "verdict")
 
     def read(self, answer: Answer) -> Verdict | str:
         """The verdict, or why this is none."""
-        say = Wording("verdict")
+        template = Templates("verdict")
         found = json_object(answer.text)
         if found is None:
-            return say("cut_off" if answer.truncated else "not_json")
+            return template("cut_off" if answer.truncated else "not_json")
         payload = check_payload(found, self.state.decisions)
         if isinstance(payload, NearMiss):
-            return say("bad_decision", decisions=listed(self.decisions))
+            return template("bad_decision", decisions=listed(self.decisions))
         meeting = self.meeting
         owners = meeting.take_owners(payload) if meeting else []
         steps = payload.get("actions") or []
         for name, width in WIDTHS.items():
             if not isinstance(payload.get(name), str) or not payload[name].strip():
-                return say("no_text", field=name)
+                return template("no_text", field=name)
             payload[name] = self._tidy(payload[name], width)
         for name, count in COUNTS.items():
             items = payload.get(name) or []
             if not isinstance(items, list) or not all(isinstance(item, str) for item in items):
-                return say("no_list", field=name)
+                return template("no_list", field=name)
             said = [item for item in items if item.strip(" .-").lower() not in _NOTHING]
             payload[name] = [self._tidy(item, ITEM_WIDTH) for item in said[:count]]
         if payload["decision"] not in (CONDITIONAL, NO_CONSENSUS):
             payload["caveats"] = [*payload["conditions"], *payload["caveats"]][: COUNTS["caveats"]]
             payload["conditions"] = []
         elif not payload["conditions"]:
-            return say("no_conditions", decision=payload["decision"])
+            return template("no_conditions", decision=payload["decision"])
         payload["dissent"] = payload["dissent"] or self._dissent(payload["decision"])
         if meeting is None:
             return self._verdict(payload)
@@ -149,8 +155,8 @@ class _Case:
         verdict = verdict_of(self.state, {key: payload[key] for key in ("decision", *WIDTHS, *COUNTS)}, None)
         return verdict.model_copy(update={"relies_on": relied, "contradicts": against})
 
-    def _show(self, entry: Turn | Reply, worth: Worth) -> Exhibit:
-        plain = transcript.plainly(entry, worth)
+    def _show(self, entry: Turn | Reply, priority: Priority) -> PromptPart:
+        plain = transcript.as_part(entry, priority)
         if isinstance(entry, Reply):
             return replace(plain, text=self.aliases.hide(plain.text, entry.message.to))
         about = {**plain.about, "by": self.aliases.of(entry.call.speaker.id)}
@@ -165,7 +171,7 @@ class _Case:
         """What the ballots show, for a judge that passed over it."""
         ballots = self.state.ballots
         return [
-            Wording("verdict")("dissent", name=persona.name, ballot=ballots[persona.id])
+            Templates("verdict")("dissent", name=persona.name, ballot=ballots[persona.id])
             for persona in self.state.spec.panelists
             if ballots.get(persona.id, decision) != decision
         ]
@@ -181,7 +187,7 @@ class _Case:
 
     def _outline(self, decision: str) -> Schema:
         """One for each decision, so that what follows it agrees with it. Dissent is left to the ballots."""
-        begin = partial(Wording("verdict").openings, decision=decision)
+        begin = partial(Templates("verdict").openings, decision=decision)
         kind = decision if decision in (*USUAL_OPTIONS, NO_CONSENSUS) else "option"
         doubt = "conditions" if decision in (CONDITIONAL, NO_CONSENSUS) else "caveats"
         fields = {"decision": one_of([decision]), "recommendation": outlined(*begin(kind))}

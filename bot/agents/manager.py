@@ -4,60 +4,62 @@ from collections.abc import Sequence
 
 from bot.agents import transcript
 from bot.agents.answer import json_object, listed, one_of, record
-from bot.agents.exhibit import Exhibit, compose, inert, label
 from bot.agents.hooks import messages_of, run_function
-from bot.agents.prose import clip, one_line
-from bot.agents.wording import SHORT_BELOW, Wording
+from bot.agents.prompt_parts import PromptPart, compose, inert, label
+from bot.agents.templates import SHORT_BELOW, Templates
 from bot.discussion.events import Picked
 from bot.discussion.patterns.order import eligible, turns_left
 from bot.discussion.state import Call, State
 from bot.models.call import Meter, ModelError, Prompt
 from bot.models.client import Models
-from bot.tools.kit import Kit
+from bot.text.sentences import clip, one_line
+from bot.tools.registry import ToolRegistry
 
 _TOKENS = 150
 _SMALL_PROMPT = 1500
 
 
 async def pick(
-    kit: Kit, models: Models, state: State, call: Call, history: Sequence[State], meter: Meter
+    registry: ToolRegistry, models: Models, state: State, call: Call, history: Sequence[State], meter: Meter
 ) -> Picked:
     if state.spec.rules.function:
-        return await _by_function(kit, state.spec.rules.function, state, call, history)
+        return await _by_function(registry, state.spec.rules.function, state, call, history)
     provider, model = call.speaker.provider, call.speaker.model
     small = models.is_small(provider, model)
     most = min(state.spec.rules.lookahead or len(state.spec.panelists), turns_left(state))
-    may_end = len(state.heard) >= max(state.quorum, 1)
-    speakers = {"type": "array", "items": one_of([persona.id for persona in state.able])}
+    may_end = len(state.have_spoken) >= max(state.quorum, 1)
+    speakers = {"type": "array", "items": one_of([persona.id for persona in state.usable_panelists])}
     fields = {"speakers": speakers | ({"minItems": most, "maxItems": most} if small else {})}
     schema = record(fields | ({"done": {"type": "boolean"}} if may_end else {}))
 
     def build(budget: int) -> Prompt:
-        say = Wording("pick", short=small or budget < SHORT_BELOW)
-        talk = transcript.talk(state, history, state.talk(), transcript.plainly)
+        template = Templates("pick", short=small or budget < SHORT_BELOW)
+        talk = transcript.thread_parts(state, history, state.talk(), transcript.as_part)
         rules = state.spec.rules
-        parts: list[str | Exhibit] = [
-            *transcript.setting(state, history),
-            *(transcript.briefly(talk) if say.short else talk),
+        parts: list[str | PromptPart] = [
+            *transcript.background_parts(state, history),
+            *(transcript.latest_turns_only(talk) if template.short else talk),
             *(
-                say(
+                template(
                     "member",
                     id=listed([p.id]),
                     name=label(p.name),
                     lens=inert(clip(one_line(p.lens), 90 if small else 400)),
                 )
-                for p in state.able
+                for p in state.usable_panelists
             ),
             *(
-                say("transition", speaker=listed([key]), targets=listed(to))
+                template("transition", speaker=listed([key]), targets=listed(to))
                 for key, to in rules.transitions.items()
             ),
-            say("no_repeat") if rules.repeat is False else "",
-            say("form", most=most, first=listed([p.id for p in eligible(state)]), left=turns_left(state)),
-            say("done") if may_end else "",
+            template("no_repeat") if rules.repeat is False else "",
+            template(
+                "form", most=most, first=listed([p.id for p in eligible(state)]), left=turns_left(state)
+            ),
+            template("done") if may_end else "",
         ]
-        room = min(budget, _SMALL_PROMPT if small else transcript.allowance(state)) - len(say("system"))
-        return Prompt(say("system"), compose(parts, room), _TOKENS, schema, "pick")
+        room = min(budget, _SMALL_PROMPT if small else transcript.allowance(state)) - len(template("system"))
+        return Prompt(template("system"), compose(parts, room), _TOKENS, schema, "pick")
 
     found = json_object((await models.ask(build, meter, provider=provider, model=model)).text) or {}
     if may_end and found.get("done") is True:
@@ -66,9 +68,11 @@ async def pick(
     return Picked(call=call.id, speakers=_allowed(state, named if isinstance(named, list) else [])[:most])
 
 
-async def _by_function(kit: Kit, name: str, state: State, call: Call, history: Sequence[State]) -> Picked:
+async def _by_function(
+    registry: ToolRegistry, name: str, state: State, call: Call, history: Sequence[State]
+) -> Picked:
     names = [persona.name for persona in eligible(state)]
-    given = await run_function(kit, name, messages_of([*history, state], call), names)
+    given = await run_function(registry, name, messages_of([*history, state], call), names)
     speakers = _allowed(state, [getattr(given, "name", given)])
     if given is not None and not speakers:
         raise ModelError(f"The function {name} picked {str(given)[:60]}, who may not speak now.")

@@ -7,7 +7,7 @@ sentences and their first words are not asked for but enforced, and the model wr
 import re
 
 from bot.agents.answer import Schema
-from bot.agents.prose import clip, sentences
+from bot.text.sentences import clip, sentences
 
 LONGEST = 260
 """Characters after a sentence's opening, at which the grammar forces a full stop."""

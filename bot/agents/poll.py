@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from bot.agents.answer import TEXT, json_object, listed, one_of, record
-from bot.agents.exhibit import Exhibit, Worth, compose
 from bot.agents.outline import outlined
-from bot.agents.wording import Wording
+from bot.agents.prompt_parts import Priority, PromptPart, compose
+from bot.agents.templates import Templates
 from bot.discussion.persona import Persona
 from bot.models.call import Meter, Prompt
 from bot.models.client import Models
@@ -18,17 +18,17 @@ async def poll(
 ) -> str | None:
     """The option that it backs, or None if its answer names none. The voter's lens plays no part."""
     small = models.is_small(voter.provider, voter.model)
-    say = Wording("poll", short=small)
-    parts: list[str | Exhibit] = [Exhibit("topic", topic, Worth.VITAL)]
+    template = Templates("poll", short=small)
+    parts: list[str | PromptPart] = [PromptPart("topic", topic, Priority.VITAL)]
     if context:
-        parts.append(Exhibit("background", context, Worth.REPLY))
+        parts.append(PromptPart("background", context, Priority.REPLY))
     if voter.briefing:
-        parts += [say("briefing"), Exhibit("briefing", voter.briefing, Worth.VITAL)]
-    parts.append(say("form", options=listed(options)))
+        parts += [template("briefing"), PromptPart("briefing", voter.briefing, Priority.VITAL)]
+    parts.append(template("form", options=listed(options)))
     schema = record({"reasoning": outlined("") if small else TEXT, "answer": one_of(options)})
 
     def build(budget: int) -> Prompt:
-        return Prompt(say("system"), compose(parts, budget - len(say("system"))), _TOKENS, schema)
+        return Prompt(template("system"), compose(parts, budget - len(template("system"))), _TOKENS, schema)
 
     answer = await models.ask(build, meter, provider=voter.provider, model=voter.model)
     said = str((json_object(answer.text) or {}).get("answer", answer.text)).strip(' \n.*`"').casefold()

@@ -5,12 +5,12 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from bot.agents.answer import TEXT, Schema, listed, one_of, record
-from bot.agents.exhibit import Exhibit, Worth
-from bot.agents.wording import Wording
+from bot.agents.prompt_parts import Priority, PromptPart
+from bot.agents.templates import Templates
 from bot.discussion.patterns.order import eligible
-from bot.discussion.secrets import mask
 from bot.discussion.spec import END, PERSON
 from bot.discussion.state import Call, State
+from bot.text.masking import mask
 
 MAX_VARIABLES, MAX_NAME, MAX_VALUE = 30, 60, 500
 
@@ -27,11 +27,11 @@ class Role:
     handoffs: dict[str, str] = field(default_factory=dict)
     """By the word that the model is to use."""
 
-    def lines(self, say: Wording) -> list[str]:
+    def lines(self, template: Templates) -> list[str]:
         words = listed([*self.handoffs, _NOBODY])
         return [
-            *(say(name, handoffs=words) for name in self.fields),
-            say("may_pass") if self.may_pass else "",
+            *(template(name, handoffs=words) for name in self.fields),
+            template("may_pass") if self.may_pass else "",
         ]
 
     def read(self, fields: dict[str, Any], state: State) -> dict[str, Any]:
@@ -61,15 +61,19 @@ def role(state: State, call: Call, *, small: bool) -> Role:
             return Role("comment")
         case "swarm":
             handoffs = {p.id: p.id for p in eligible(state) if p.id != me} | {"a person": PERSON}
-            handoffs |= {"the end": END} if len(state.heard | {me}) >= state.quorum else {}
+            handoffs |= {"the end": END} if len(state.have_spoken | {me}) >= state.quorum else {}
             fields = {"handoff": one_of([*handoffs, _NOBODY])} | ({} if small else {"variables": _VARIABLES})
             return Role(fields=fields, handoffs=handoffs)
     return Role()
 
 
-def shared(state: State) -> list[Exhibit]:
+def variable_parts(state: State) -> list[PromptPart]:
     text = json.dumps(state.variables, ensure_ascii=False)
-    return [Exhibit("background", text, Worth.VITAL, {"kind": "shared variables"})] if state.variables else []
+    return (
+        [PromptPart("background", text, Priority.VITAL, {"kind": "shared variables"})]
+        if state.variables
+        else []
+    )
 
 
 def _variables(given: object, state: State) -> dict[str, Any]:

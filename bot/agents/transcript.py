@@ -3,8 +3,8 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from bot.agents.exhibit import Exhibit, Worth
-from bot.discussion.state import Reply, Ruling, State, Turn
+from bot.agents.prompt_parts import Priority, PromptPart
+from bot.discussion.state import Reply, State, Turn, VerdictRecord
 from bot.discussion.tally import voters
 from bot.discussion.thread import Thread
 from bot.discussion.verdict import Verdict
@@ -21,16 +21,16 @@ def allowance(state: State) -> int:
     return max(state.spec.max_tokens * _CHARACTERS_PER_TOKEN // calls, _LEAST_ALLOWANCE)
 
 
-def small_allowance(parts: Sequence[str | Exhibit], base: int) -> int:
+def small_allowance(parts: Sequence[str | PromptPart], base: int) -> int:
     """The built-in model reads slowly, so only what people wrote earns it a longer prompt."""
-    written = sum(len(part.text) for part in parts if isinstance(part, Exhibit) and part.tag != "turn")
+    written = sum(len(part.text) for part in parts if isinstance(part, PromptPart) and part.tag != "turn")
     return base + min(written, _SMALL_EXTRA)
 
 
 def with_unread(verdict: Verdict, state: State, history: Sequence[State], *, small: bool) -> Verdict:
     """Says so when what people gave the panel was more than a prompt holds."""
     replies = (reply.message.text for run in (*history, state) for reply in run.replies.values())
-    given = sum(len(part.text) for part in setting(state, history)) + sum(map(len, replies))
+    given = sum(len(part.text) for part in background_parts(state, history)) + sum(map(len, replies))
     room = 2 * _SMALL_EXTRA if small else allowance(state)
     if given <= room:
         return verdict
@@ -38,19 +38,19 @@ def with_unread(verdict: Verdict, state: State, history: Sequence[State], *, sma
     return verdict.model_copy(update={"caveats": (note, *verdict.caveats)})
 
 
-def setting(state: State, history: Sequence[State]) -> list[Exhibit]:
+def background_parts(state: State, history: Sequence[State]) -> list[PromptPart]:
     """The topic, and what was known before anyone spoke."""
     runs = [*history, state]
     channel = next((run.background for run in reversed(runs) if run.background), "")
     texts = dict.fromkeys([channel, *(run.context for run in runs)])
     return [
-        Exhibit("topic", state.spec.topic, Worth.VITAL),
-        *(Exhibit("background", text, Worth.BACKGROUND) for text in texts if text),
+        PromptPart("topic", state.spec.topic, Priority.VITAL),
+        *(PromptPart("background", text, Priority.BACKGROUND) for text in texts if text),
         *(
-            Exhibit(
+            PromptPart(
                 "precedent",
                 f"{precedent.topic}\n{precedent.why}",
-                Worth.PRECEDENT,
+                Priority.PRECEDENT,
                 {"id": f"D{number}", "date": precedent.date, "decision": precedent.decision},
             )
             for number, precedent in enumerate(state.precedents, 1)
@@ -58,12 +58,12 @@ def setting(state: State, history: Sequence[State]) -> list[Exhibit]:
     ]
 
 
-def talk(
+def thread_parts(
     state: State,
     history: Sequence[State],
     said: Sequence[Turn | Reply],
-    show: Callable[[Turn | Reply, Worth], Exhibit],
-) -> list[Exhibit]:
+    show: Callable[[Turn | Reply, Priority], PromptPart],
+) -> list[PromptPart]:
     """The thread's earlier runs with the verdicts that stand, then `said`, which is of this run."""
     runs = [*history, state]
     standing = {run.id for run in Thread(runs).standing}
@@ -78,33 +78,33 @@ def talk(
             is_newest = newest[_source(entry)] is entry
             if isinstance(entry, Turn):
                 fresh = is_newest or argued.get(_source(entry)) is entry
-                exhibits.append(show(entry, Worth.TURN if fresh else Worth.OLD_TURN))
+                exhibits.append(show(entry, Priority.TURN if fresh else Priority.OLD_TURN))
             elif is_newest and entry.message.text:
-                exhibits.append(show(entry, Worth.REPLY))
+                exhibits.append(show(entry, Priority.REPLY))
         if run.id in standing:
-            exhibits.append(_verdict(run.rulings[-1]))
+            exhibits.append(_verdict(run.verdicts[-1]))
     return exhibits
 
 
-def plainly(entry: Turn | Reply, worth: Worth) -> Exhibit:
+def as_part(entry: Turn | Reply, priority: Priority) -> PromptPart:
     if isinstance(entry, Turn):
         about = {"by": entry.call.speaker.name, "round": entry.call.round, "ballot": entry.ballot}
-        return Exhibit("turn", entry.text, worth, about)
+        return PromptPart("turn", entry.text, priority, about)
     message = entry.message
     kind = "bot" if message.author.kind == "bot" else None
-    return Exhibit("reply", message.text, worth, {"by": message.author.name, "kind": kind})
+    return PromptPart("reply", message.text, priority, {"by": message.author.name, "kind": kind})
 
 
-def briefly(exhibits: Sequence[Exhibit]) -> list[Exhibit]:
+def latest_turns_only(exhibits: Sequence[PromptPart]) -> list[PromptPart]:
     """For the short prompts: each speaker's last word only."""
     return [
-        replace(exhibit, about={key: value for key, value in exhibit.about.items() if key != "round"})
-        for exhibit in exhibits
-        if exhibit.worth is not Worth.OLD_TURN
+        replace(part, about={key: value for key, value in part.about.items() if key != "round"})
+        for part in exhibits
+        if part.priority is not Priority.OLD_TURN
     ]
 
 
-def votes(state: State, history: Sequence[State]) -> list[Exhibit]:
+def vote_parts(state: State, history: Sequence[State]) -> list[PromptPart]:
     """Each person's latest vote in the thread."""
     cast = {key: vote for run in (*history, state) for key, vote in run.votes.items()}
     if not cast:
@@ -113,15 +113,15 @@ def votes(state: State, history: Sequence[State]) -> list[Exhibit]:
         f"{option} ({len(people)}): {', '.join(' '.join(person.name.split()) for person in people)}"
         for option, people in voters(replace(state, votes=cast)).items()
     ]
-    return [Exhibit("votes", "\n".join(lines), Worth.VITAL)]
+    return [PromptPart("votes", "\n".join(lines), Priority.VITAL)]
 
 
 def _source(entry: Turn | Reply) -> tuple[str, str]:
     return ("turn", entry.call.speaker.id) if isinstance(entry, Turn) else ("reply", entry.message.key)
 
 
-def _verdict(ruling: Ruling) -> Exhibit:
+def _verdict(ruling: VerdictRecord) -> PromptPart:
     verdict = ruling.verdict
     status = f"decided by {ruling.by.name}" if ruling.by else "recommended"
     text = " ".join(filter(None, [verdict.recommendation, verdict.reasoning, *verdict.conditions]))
-    return Exhibit("verdict", text, Worth.VITAL, {"decision": verdict.decision, "status": status})
+    return PromptPart("verdict", text, Priority.VITAL, {"decision": verdict.decision, "status": status})

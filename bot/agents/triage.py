@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from bot.agents import transcript
 from bot.agents.answer import json_object, listed, one_of, record
-from bot.agents.exhibit import Exhibit, Worth, compose
-from bot.agents.wording import Wording
+from bot.agents.prompt_parts import Priority, PromptPart, compose
+from bot.agents.templates import Templates
 from bot.discussion.state import Call, State
 from bot.models.call import Meter, ModelError, Prompt
 from bot.models.client import Models
@@ -25,23 +25,27 @@ _WORDS = {"true": True, "yes": True, "false": False, "no": False, **_KINDS}
 async def is_substantial(
     models: Models, state: State, call: Call, history: Sequence[State], meter: Meter
 ) -> bool:
-    replies = [transcript.plainly(state.replies[key], Worth.REPLY) for key in state.unanswered]
+    replies = [transcript.as_part(state.replies[key], Priority.REPLY) for key in state.unanswered]
     if not replies:
         return False
     provider, model = call.speaker.provider, call.speaker.model
     small = models.is_small(provider, model)
-    say = Wording("triage", short=small)
-    earlier = transcript.talk(state, history, [], transcript.plainly)
+    template = Templates("triage", short=small)
+    earlier = transcript.thread_parts(state, history, [], transcript.as_part)
     setting = [
-        Exhibit("topic", state.spec.topic, Worth.VITAL),
-        *(exhibit for exhibit in earlier if exhibit.tag == "verdict"),
+        PromptPart("topic", state.spec.topic, Priority.VITAL),
+        *(part for part in earlier if part.tag == "verdict"),
     ]
-    parts: list[str | Exhibit] = [*([] if small else setting), *replies, say("task", kinds=listed([*_KINDS]))]
+    parts: list[str | PromptPart] = [
+        *([] if small else setting),
+        *replies,
+        template("task", kinds=listed([*_KINDS])),
+    ]
 
     def build(budget: int) -> Prompt:
-        room = min(budget, _SMALL_PROMPT if small else _PROMPT) - len(say("system"))
+        room = min(budget, _SMALL_PROMPT if small else _PROMPT) - len(template("system"))
         return Prompt(
-            say("system"), compose(parts, room), _TOKENS, _SMALL_SCHEMA if small else _SCHEMA, "triage"
+            template("system"), compose(parts, room), _TOKENS, _SMALL_SCHEMA if small else _SCHEMA, "triage"
         )
 
     for _ in range(ATTEMPTS):

@@ -6,21 +6,21 @@ from dataclasses import dataclass
 
 from bot.agents import transcript
 from bot.agents.answer import TEXT, Schema, json_object, listed, one_of, record, string_field
-from bot.agents.ballot import Paper, paper, read_ballot
-from bot.agents.belt import Belt
-from bot.agents.exhibit import Exhibit, Worth, compose, inert, label
+from bot.agents.ballot import BallotOptions, ballot_options, read_ballot
 from bot.agents.outline import outlined, unforced
-from bot.agents.prose import one_line, whole, without_echoes, without_repeats
-from bot.agents.roles import Role, role, shared
-from bot.agents.wording import SHORT_BELOW, Wording
+from bot.agents.prompt_parts import Priority, PromptPart, compose, inert, label
+from bot.agents.roles import Role, role, variable_parts
+from bot.agents.templates import SHORT_BELOW, Templates
+from bot.agents.turn_tools import TurnTools
 from bot.discussion.events import ToolRequested, TurnCompleted
 from bot.discussion.persona import Persona
 from bot.discussion.results import MARKER
-from bot.discussion.secrets import mask
 from bot.discussion.spec import USUAL_OPTIONS
 from bot.discussion.state import Call, Reply, State, Turn
 from bot.models.call import Answer, Meter, ModelError, Prompt
 from bot.models.client import Models
+from bot.text.masking import mask
+from bot.text.sentences import one_line, whole, without_echoes, without_repeats
 
 ATTEMPTS = 2
 WIDTH = 900
@@ -45,18 +45,23 @@ Outcome = TurnCompleted | list[ToolRequested] | None
 
 
 async def take_turn(
-    models: Models, state: State, call: Call, history: Sequence[State], meter: Meter, belt: Belt | None = None
+    models: Models,
+    state: State,
+    call: Call,
+    history: Sequence[State],
+    meter: Meter,
+    tools: TurnTools | None = None,
 ) -> Outcome:
     provider, model = call.speaker.provider, call.speaker.model
-    small, belt = models.is_small(provider, model), belt or Belt.of({}, state, call)
-    brief = _Brief(
-        state, call, history, small, paper(state, call, small), role(state, call, small=small), belt
+    small, tools = models.is_small(provider, model), tools or TurnTools.of({}, state, call)
+    brief = TurnPrompt(
+        state, call, history, small, ballot_options(state, call, small), role(state, call, small=small), tools
     )
     for _ in range(ATTEMPTS):
         answer = await models.ask(brief.prompt, meter, provider=provider, model=model)
-        if outcome := belt.requests(answer) or brief.read(answer):
+        if outcome := tools.requests(answer) or brief.read(answer):
             return outcome
-        if brief.role.may_pass and said(answer)[2].get("text") == "":
+        if brief.role.may_pass and read_turn(answer)[2].get("text") == "":
             return None
     raise ModelError(
         f"{models.name(provider, model)} answered twice with nothing that could be posted. "
@@ -65,14 +70,14 @@ async def take_turn(
 
 
 @dataclass(frozen=True)
-class _Brief:
+class TurnPrompt:
     state: State
     call: Call
     history: Sequence[State]
     small: bool
-    paper: Paper | None
+    ballot_options: BallotOptions | None
     role: Role
-    belt: Belt
+    tools: TurnTools
 
     @property
     def may_ask(self) -> bool:
@@ -115,35 +120,35 @@ class _Brief:
         return min(others, key=lambda turn: turn.ballot == self.mine[-1].ballot, default=None)
 
     def prompt(self, budget: int) -> Prompt:
-        say = Wording("turn", short=self.small or budget < SHORT_BELOW)
+        template = Templates("turn", short=self.small or budget < SHORT_BELOW)
         state, history, seen, owed = self.state, self.history, self.seen, self.owed[-MOST_NAMED:]
-        if say.short:
+        if template.short:
             # These come again with the task, and there is no room to say them twice.
             seen = [entry for entry in seen if not any(entry is reply for reply in owed)]
         if self.small and self.mine:
             # Shown several turns, the built-in model blends them. Shown one, it answers that one.
             focus = self.mine[-1] if owed else self.rival
             seen = [entry for entry in seen if isinstance(entry, Reply) or entry is focus]
-        talk = transcript.talk(state, history, seen, transcript.plainly)
+        talk = transcript.thread_parts(state, history, seen, transcript.as_part)
         parts = [
-            *transcript.setting(state, history),
-            *(transcript.briefly(talk) if say.short else talk),
-            *transcript.votes(state, history),
-            *shared(state),
-            *self._persona(say),
-            *self.belt.parts(short=say.short),
-            *self._task(say, owed),
-            *self._form(say),
+            *transcript.background_parts(state, history),
+            *(transcript.latest_turns_only(talk) if template.short else talk),
+            *transcript.vote_parts(state, history),
+            *variable_parts(state),
+            *self._persona(template),
+            *self.tools.parts(short=template.short),
+            *self._task(template, owed),
+            *self._form(template),
         ]
         most = transcript.small_allowance(parts, _SMALL_PROMPT) if self.small else transcript.allowance(state)
-        system = say("system")
+        system = template("system")
         user = compose(parts, min(budget, most) - len(system))
         return Prompt(
-            system, user, _SMALL_TOKENS if self.small else _TOKENS, self._schema(), "turn", self.belt.offers
+            system, user, _SMALL_TOKENS if self.small else _TOKENS, self._schema(), "turn", self.tools.offers
         )
 
     def read(self, answer: Answer) -> TurnCompleted | None:
-        text, broken, fields = said(answer)
+        text, broken, fields = read_turn(answer)
         text = without_repeats(unsigned(mask(text), self.call.speaker))
         text = whole(text, WIDTH, broken=broken or self.small)
         if self.small:
@@ -157,7 +162,7 @@ class _Brief:
         asks = question.endswith(("?", "？", "؟", ";")) and question not in self.state.spec.topic
         if asks:
             text = f"{text.removesuffix(question).rstrip()}\n\n{question}".lstrip()
-        ballot = read_ballot(fields.get("ballot"), self.state, self.paper)
+        ballot = read_ballot(fields.get("ballot"), self.state, self.ballot_options)
         return TurnCompleted(
             call=self.call.id,
             text=text,
@@ -167,72 +172,78 @@ class _Brief:
             **self.role.read(fields, self.state),
         )
 
-    def _persona(self, say: Wording) -> list[str | Exhibit]:
+    def _persona(self, template: Templates) -> list[str | PromptPart]:
         speaker = self.call.speaker
-        parts: list[str | Exhibit] = [say("persona", name=label(speaker.name), lens=inert(speaker.lens))]
+        parts: list[str | PromptPart] = [
+            template("persona", name=label(speaker.name), lens=inert(speaker.lens))
+        ]
         if speaker.briefing:
-            parts += [say("briefing"), Exhibit("briefing", speaker.briefing, Worth.VITAL)]
+            parts += [template("briefing"), PromptPart("briefing", speaker.briefing, Priority.VITAL)]
         return parts
 
-    def _task(self, say: Wording, owed: list[Reply]) -> list[str | Exhibit]:
+    def _task(self, template: Templates, owed: list[Reply]) -> list[str | PromptPart]:
         turns, mine, rival = self.turns, self.mine, self.rival
-        parts: list[str | Exhibit] = []
+        parts: list[str | PromptPart] = []
         if not (owed and (self.call.extra or self.small)):
-            follows = any(run.rulings for run in self.history)
+            follows = any(run.verdicts for run in self.history)
             task = "rebut" if mine else "follow_up" if follows else "join" if turns else "open"
             parts.append(
-                say(self.role.task or task, rival=label(rival.call.speaker.name) if rival else "the panel")
+                template(
+                    self.role.task or task, rival=label(rival.call.speaker.name) if rival else "the panel"
+                )
             )
-        if self.paper and (ballots := [turn.ballot for turn in mine if turn.ballot]):
-            parts.append(say("last_ballot", ballot=listed(ballots[-1:])))
+        if self.ballot_options and (ballots := [turn.ballot for turn in mine if turn.ballot]):
+            parts.append(template("last_ballot", ballot=listed(ballots[-1:])))
         if owed:
-            parts += [say("owed"), *(transcript.plainly(r, Worth.VITAL) for r in owed)]
-            parts.append(say("only_answer" if self.call.extra else "answer", names=_names(owed)))
+            parts += [template("owed"), *(transcript.as_part(r, Priority.VITAL) for r in owed)]
+            parts.append(template("only_answer" if self.call.extra else "answer", names=_names(owed)))
         return parts
 
-    def _form(self, say: Wording) -> list[str]:
-        lines = [say("form"), say("text")]
-        if self.paper and self.paper.write_in:
-            found = [option for option in self.paper.options if option not in USUAL_OPTIONS]
-            lines += [say("write_in"), say("found", options=listed(found)) if found else ""]
-        elif self.paper:
-            lines.append(say("ballot", options=listed(self.paper.options)))
-        return [*lines, *self.role.lines(say), say("question") if self.may_ask else ""]
+    def _form(self, template: Templates) -> list[str]:
+        lines = [template("form"), template("text")]
+        if self.ballot_options and self.ballot_options.write_in:
+            found = [option for option in self.ballot_options.options if option not in USUAL_OPTIONS]
+            lines += [template("write_in"), template("found", options=listed(found)) if found else ""]
+        elif self.ballot_options:
+            lines.append(template("ballot", options=listed(self.ballot_options.options)))
+        return [*lines, *self.role.lines(template), template("question") if self.may_ask else ""]
 
     def _schema(self) -> Schema:
-        paper, say = self.paper, Wording("turn")
+        ballots, template = self.ballot_options, Templates("turn")
         rest = ({"question": _QUESTION if self.small else TEXT} if self.may_ask else {}) | self.role.fields
         if not self.small:
-            ballot = {"ballot": TEXT if paper.write_in else one_of(paper.options)} if paper else {}
+            ballot = {"ballot": TEXT if ballots.write_in else one_of(ballots.options)} if ballots else {}
             return record({"text": TEXT} | ballot | rest)
         body = self._openings()
-        if paper is None:
+        if ballots is None:
             return record({"text": outlined(*body)} | rest)
-        if paper.write_in:
-            return record({"text": outlined(*body, *say.openings("choice")), "ballot": _WRITE_IN} | rest)
+        if ballots.write_in:
+            return record({"text": outlined(*body, *template.openings("choice")), "ballot": _WRITE_IN} | rest)
         # One form for each option, ending in a sentence that commits to it, makes text and ballot agree.
-        closings = {o: say.openings(o if o in USUAL_OPTIONS else "option", option=o) for o in paper.options}
+        closings = {
+            o: template.openings(o if o in USUAL_OPTIONS else "option", option=o) for o in ballots.options
+        }
         forms = ({"text": outlined(*body, *end), "ballot": one_of([o])} for o, end in closings.items())
         return {"anyOf": [record(form | rest) for form in forms]}
 
     def _openings(self) -> list[str]:
-        say, owed = Wording("turn"), self.owed[-MOST_NAMED:]
+        template, owed = Templates("turn"), self.owed[-MOST_NAMED:]
         if owed:
             said = owed[-1].message.text
             kind = "why" if _WHY.search(said) else "answer" if "?" in said else "new_fact"
-            return say.openings(kind, names=_names(owed))
+            return template.openings(kind, names=_names(owed))
         if self.role.task:
-            return say.openings(self.role.task, self.seat)
+            return template.openings(self.role.task, self.seat)
         if rival := self.rival:
-            return say.openings("rebut", self.seat + self.call.round - 2, rival=rival.call.speaker.name)
-        return say.openings("view", self.seat)
+            return template.openings("rebut", self.seat + self.call.round - 2, rival=rival.call.speaker.name)
+        return template.openings("view", self.seat)
 
 
 def _names(replies: Sequence[Reply]) -> str:
     return ", ".join(dict.fromkeys(label(reply.message.author.name) for reply in replies))
 
 
-def said(answer: Answer) -> tuple[str, bool, dict[str, object]]:
+def read_turn(answer: Answer) -> tuple[str, bool, dict[str, object]]:
     """What the speaker said, whether it breaks off, and the other fields."""
     raw = _without_marker(answer.text)
     if not _JSON.search(raw):

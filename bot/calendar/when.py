@@ -7,7 +7,7 @@ from typing import NamedTuple
 from cronsim import CronSim, CronSimError
 
 from bot.calendar.days import DAY_NAMES, WEEKDAYS, names_zone, shown, tidy
-from bot.discussion.errors import Refusal
+from bot.errors import Refusal
 
 _EXAMPLES = (
     "Write it like `weekdays 9:30`, `Mon, Wed & Fri at 10am`, `every other Tuesday 2 pm` "

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from bot.discussion.cast import BUILT_IN
+from bot.discussion.builtin_personas import BUILT_IN
 from bot.discussion.persona import Persona, models_of
 from bot.models.provider import DEFAULT, Provider
 from bot.tools.functions import Function
@@ -22,7 +22,7 @@ class Limits:
 
 
 @dataclass(frozen=True)
-class Channel:
+class ChannelConfig:
     defaults: Mapping[str, str] = field(default_factory=dict)
     context: str = ""
     """Background that every debate there reads."""
@@ -37,7 +37,7 @@ class Config:
     mcp_servers: Mapping[str, McpServer] = field(default_factory=dict)
     defaults: Mapping[str, str] = field(default_factory=dict)
     """Flag values, as `split_flags` gives them."""
-    channels: Mapping[str, Channel] = field(default_factory=dict)
+    channels: Mapping[str, ChannelConfig] = field(default_factory=dict)
     """By channel id, or by lower-case name without `#`."""
     allowed_channels: tuple[str, ...] = ()
     """Spelled like the keys of `channels`. Empty allows all."""

@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import Any, get_args
 
 from bot.config.settings import Settings, at_home, is_web_address
-from bot.config.yaml import Node
-from bot.discussion.errors import Refusal
-from bot.discussion.flags import split_list
 from bot.discussion.persona import Hook, HumanInput
-from bot.discussion.typos import suggestion
+from bot.errors import Refusal
+from bot.text.flags import split_list
+from bot.text.typos import suggestion
+from bot.text.yaml import Node
 from bot.tools.functions import Function, function_tool, load_functions
 from bot.tools.servers import McpServer
 from bot.tools.tool import BUILT_IN_TOOLS

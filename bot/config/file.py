@@ -6,19 +6,19 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from bot.config.config import Channel, Config, Limits
+from bot.config.config import ChannelConfig, Config, Limits
 from bot.config.extensions import PERSONA_KEYS, Extensions, listed, read_extensions
 from bot.config.settings import Settings, at_home, is_web_address
-from bot.config.textfile import read_text
-from bot.config.yaml import Node, parse_yaml
-from bot.discussion.cast import BUILT_IN
-from bot.discussion.errors import Refusal
-from bot.discussion.flags import join_list
+from bot.discussion.builtin_personas import BUILT_IN
 from bot.discussion.persona import Persona
 from bot.discussion.request import FLAGS, check_flags
-from bot.discussion.secrets import mask
-from bot.discussion.typos import suggestion
+from bot.errors import Refusal
 from bot.models.provider import DEFAULT, Provider
+from bot.text.files import read_text
+from bot.text.flags import join_list
+from bot.text.masking import mask
+from bot.text.typos import suggestion
+from bot.text.yaml import Node, parse_yaml
 
 MAX_BRIEFING = 20_000
 
@@ -214,8 +214,8 @@ def _defaults(fields: Mapping[str, Node], personas: Mapping[str, Persona]) -> di
     return flags
 
 
-def _channels(section: Node, personas: Mapping[str, Persona]) -> dict[str, Channel]:
-    channels: dict[str, Channel] = {}
+def _channels(section: Node, personas: Mapping[str, Persona]) -> dict[str, ChannelConfig]:
+    channels: dict[str, ChannelConfig] = {}
     for written, node in section.entries().items():
         key = _channel_key(written, node)
         if key in channels:
@@ -225,7 +225,7 @@ def _channels(section: Node, personas: Mapping[str, Persona]) -> dict[str, Chann
         for name, flag in nested.fields(FLAGS).items() if nested else ():
             if fields.setdefault(name, flag) is not flag:
                 raise flag.refusal(f"`{name}` is also given on line {fields[name].line}. Keep one.")
-        channels[key] = Channel(
+        channels[key] = ChannelConfig(
             _defaults(fields, personas), context.text() if context and context.value else ""
         )
     return channels

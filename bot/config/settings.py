@@ -12,9 +12,9 @@ from urllib.parse import urlsplit
 import platformdirs
 from dotenv.parser import parse_stream
 
-from bot.config.textfile import read_text
-from bot.discussion.errors import Refusal
-from bot.discussion.typos import intended
+from bot.errors import Refusal
+from bot.text.files import read_text
+from bot.text.typos import intended
 
 SLACK_API = "https://slack.com/api/"
 

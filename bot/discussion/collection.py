@@ -12,8 +12,8 @@ def collect(state: State, now: float) -> list[e.Event]:
     if state.window is None:
         return []
     heard = bool(answered(state))
-    all_in = heard and state.roll and not absent(state)
-    if all_in or state.hurried or now >= state.window[1]:
+    all_in = heard and state.participants and not absent(state)
+    if all_in or state.decide_now or now >= state.window[1]:
         return [e.Collected()] if heard or state.spec.standup.decide_anyway else [e.Ended(type="no-op")]
     due = reminder_time(state)
     return [e.Reminded()] if due and now >= due else []

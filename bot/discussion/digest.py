@@ -67,12 +67,12 @@ def answered(standup: State) -> set[str]:
 def absent(standup: State) -> list[Person]:
     """Participants who have neither answered nor said that they are away."""
     accounted = answered(standup) | standup.away
-    return [person for person in standup.roll if person.id not in accounted]
+    return [person for person in standup.participants if person.id not in accounted]
 
 
 def away(standup: State) -> list[Person]:
     excused = standup.away - answered(standup)
-    return [person for person in standup.roll if person.id in excused]
+    return [person for person in standup.participants if person.id in excused]
 
 
 def _blockers(text: str, prompts: Sequence[str], quotes: Sequence[str]) -> tuple[str, ...]:

@@ -4,11 +4,22 @@ from dataclasses import replace
 from typing import assert_never
 
 from bot.discussion import events as e
-from bot.discussion.pausing import fold_pause
 from bot.discussion.persona import Persona
 from bot.discussion.results import match_option
-from bot.discussion.spec import USUAL_OPTIONS, Person
-from bot.discussion.state import Act, Call, Plan, Reply, Ruling, Skip, State, Step, Turn
+from bot.discussion.spec import APPROVE, DENY, END, SKIP, USUAL_OPTIONS, Person
+from bot.discussion.state import (
+    ActionItem,
+    Ask,
+    Call,
+    HistoryEntry,
+    Reply,
+    SkippedTurn,
+    SpeakerPlan,
+    State,
+    ToolCall,
+    Turn,
+    VerdictRecord,
+)
 from bot.discussion.verdict import Verdict
 
 
@@ -36,7 +47,7 @@ def fold(state: State, event: e.Event, at: float) -> None:
         case e.Located():
             state.place, state.zone = event.place, event.zone
             state.background, state.precedents = event.text, event.precedents
-            state.roll, state.away = event.roll, set(event.away)
+            state.participants, state.away = event.roll, set(event.away)
         case e.Started():
             state.started = True
         case e.RoundStarted():
@@ -47,37 +58,41 @@ def fold(state: State, event: e.Event, at: float) -> None:
             _complete_turn(state, event)
         case e.TurnSkipped():
             call = state.calls.pop(event.call, None) or state.paused.pop(event.call)
-            state.skips.append(Skip(call, event.why, event.detail))
+            state.skips.append(SkippedTurn(call, event.why, event.detail))
             state.unanswered.update((key, None) for key in call.answers if key in state.replies)
         case e.PickStarted():
-            state.calls[state.seq] = Call(state.seq, "pick", state.spec.judge, state.round, news=state.news)
+            state.calls[state.seq] = Call(
+                state.seq, "pick", state.spec.judge, state.round, input_count=state.input_count
+            )
         case e.Picked():
             call = state.calls.pop(event.call)
-            state.plan = Plan(event.speakers, len(state.spoken), call.news)
+            state.plan = SpeakerPlan(event.speakers, len(state.spoken), call.input_count)
             state.finished = event.done
         case e.Summarised():
             del state.calls[event.call]
             state.summary = event.text
         case e.Message():
-            _hear(state, event, at)
+            _record_message(state, event, at)
         case e.MessageDeleted():
             gone = state.replies.pop(event.key, None)
             state.unanswered.pop(event.key, None)
-            state.news += bool(gone and gone.message.wants_answer)
+            state.input_count += bool(gone and gone.message.wants_answer)
         case e.Excused():
             state.away = state.away | {event.user} if event.away else state.away - {event.user}
         case e.Collected():
-            state.collected, state.window, state.reminded, state.hurried = state.seq, None, False, False
+            state.collected, state.window, state.reminded, state.decide_now = state.seq, None, False, False
         case e.DecideNow():
-            state.hurried = True
-            state.acts.append(Act("decide_now", at, event.by))
+            state.decide_now = True
+            state.history.append(HistoryEntry("decide_now", at, event.by))
         case e.StopRequested():
             state.stop = event
-            state.acts.append(Act("stopped", at, event.by))
+            state.history.append(HistoryEntry("stopped", at, event.by))
         case e.TriageStarted():
-            state.calls[state.seq] = Call(state.seq, "triage", state.spec.judge, news=state.news)
+            state.calls[state.seq] = Call(
+                state.seq, "triage", state.spec.judge, input_count=state.input_count
+            )
         case e.Triaged():
-            state.triaged_news = state.calls.pop(event.call).news
+            state.triaged_inputs = state.calls.pop(event.call).input_count
             state.substantial = event.substantial
             if state.started and not event.substantial:
                 state.unanswered = {
@@ -94,11 +109,13 @@ def fold(state: State, event: e.Event, at: float) -> None:
             state.reminded = True
         case e.Extended():
             state.window = (state.window[0] if state.window else at, event.until)
-            state.acts.append(Act("extended", at, event.by))
+            state.history.append(HistoryEntry("extended", at, event.by))
         case e.FloorClosed():
             state.floor = "closed"
         case e.JudgeStarted():
-            state.calls[state.seq] = Call(state.seq, "judge", state.spec.judge, state.round, news=state.news)
+            state.calls[state.seq] = Call(
+                state.seq, "judge", state.spec.judge, state.round, input_count=state.input_count
+            )
             state.judge_began = state.seq
         case e.JudgeDismissed():
             del state.calls[event.call]
@@ -106,18 +123,18 @@ def fold(state: State, event: e.Event, at: float) -> None:
         case e.Advised():
             state.calls = {key: call for key, call in state.calls.items() if call.kind != "judge"}
             _retire(state)
-            state.rulings.append(replace(_ruling(event.verdict, at, None), advisory=True))
-            state.hurried, state.advised = False, state.judge_began
+            state.verdicts.append(replace(_ruling(event.verdict, at, None), advisory=True))
+            state.decide_now, state.advised = False, state.judge_began
         case e.Ruled(adopts_advice=True):
-            state.rulings[-1] = replace(_ruling(event.verdict, at, event.by), accepted=True)
-            state.acts.append(Act("accepted", at, event.by, event.verdict.decision))
+            state.verdicts[-1] = replace(_ruling(event.verdict, at, event.by), accepted=True)
+            state.history.append(HistoryEntry("accepted", at, event.by, event.verdict.decision))
         case e.Ruled():
             _rule(state, "decided" if event.by else "recommended", event.verdict, at, event.by)
         case e.Ended():
             state.end, state.ended_at = event, at
             state.calls, state.paused, state.collected = {}, {}, state.collected or state.seq
         case _ if isinstance(event, e.Pause):
-            fold_pause(state, event, at)
+            _fold_pause(state, event, at)
         case _:
             _sign_off(state, event, at)
 
@@ -126,24 +143,24 @@ def _sign_off(state: State, event: e.SignOff, at: float) -> None:
     match event:
         case e.Voted():
             state.votes[event.by.id] = (event.by, event.option)
-            state.news += state.started
+            state.input_count += state.started
         case e.Reopened():
             state.summoned = True
             state.review_open = False
-            state.acts.append(Act("reopened", at, event.by))
+            state.history.append(HistoryEntry("reopened", at, event.by))
         case e.Accepted():
-            ruling = state.rulings[-1] = replace(state.rulings[-1], by=event.by, accepted=True)
-            state.acts.append(Act("accepted", at, event.by, ruling.verdict.decision))
+            ruling = state.verdicts[-1] = replace(state.verdicts[-1], by=event.by, accepted=True)
+            state.history.append(HistoryEntry("accepted", at, event.by, ruling.verdict.decision))
         case e.Overridden():
             _rule(state, "overridden", event.verdict, at, event.by)
         case e.Superseded():
-            state.acts.append(Act("superseded", at, None, event.by_run, _retire(state)))
+            state.history.append(HistoryEntry("superseded", at, None, event.by_run, _retire(state)))
         case e.Assigned():
-            steps = list(state.rulings[-1].steps)
-            steps[event.step : event.step + 1] = [Step(event.step_text, event.owner, event.done)]
-            state.rulings[-1] = replace(state.rulings[-1], steps=tuple(steps))
-            state.acts.append(
-                Act(
+            steps = list(state.verdicts[-1].steps)
+            steps[event.step : event.step + 1] = [ActionItem(event.step_text, event.owner, event.done)]
+            state.verdicts[-1] = replace(state.verdicts[-1], steps=tuple(steps))
+            state.history.append(
+                HistoryEntry(
                     "step_done" if event.done else "assigned",
                     at,
                     event.by,
@@ -152,14 +169,16 @@ def _sign_off(state: State, event: e.SignOff, at: float) -> None:
             )
         case e.ReviewSet():
             state.review_date, state.review_due, state.review_open = event.date, event.due, False
-            state.acts.append(Act("review_set", at, event.by, event.date))
+            state.history.append(HistoryEntry("review_set", at, event.by, event.date))
         case e.ReviewAsked():
             state.review_due, state.review_open = None, True
         case e.Reaffirmed():
             state.review_open = False
-            state.acts.append(Act("reaffirmed", at, event.by, state.review_date))
+            state.history.append(HistoryEntry("reaffirmed", at, event.by, state.review_date))
         case e.Amended():
-            _hear(state, e.Message(key=event.key, author=event.author, text=event.text, update=True), at)
+            _record_message(
+                state, e.Message(key=event.key, author=event.author, text=event.text, update=True), at
+            )
         case _:
             assert_never(event)
 
@@ -193,7 +212,7 @@ def _complete_turn(state: State, event: e.TurnCompleted) -> None:
             state.options.append(ballot)
 
 
-def _hear(state: State, event: e.Message, at: float) -> None:
+def _record_message(state: State, event: e.Message, at: float) -> None:
     earlier = state.replies.get(event.key)
     state.replies[event.key] = (
         replace(earlier, message=event) if earlier else Reply(state.seq, at, state.round, event)
@@ -201,33 +220,100 @@ def _hear(state: State, event: e.Message, at: float) -> None:
     if not event.wants_answer:
         state.unanswered.pop(event.key, None)
         return
-    state.news += 1
+    state.input_count += 1
     state.summoned |= event.summons or event.to is not None
     # Mending a typo asks for no second answer.
     if not (earlier and earlier.message.wants_answer):
         state.unanswered[event.key] = None
 
 
-def _ruling(verdict: Verdict, at: float, by: Person | None) -> Ruling:
+def _ruling(verdict: Verdict, at: float, by: Person | None) -> VerdictRecord:
     owners = dict(enumerate(verdict.owners))
-    return Ruling(
-        verdict, at, by, steps=tuple(Step(text, owners.get(n)) for n, text in enumerate(verdict.actions))
+    return VerdictRecord(
+        verdict,
+        at,
+        by,
+        steps=tuple(ActionItem(text, owners.get(n)) for n, text in enumerate(verdict.actions)),
     )
 
 
 def _rule(state: State, action: str, verdict: Verdict, at: float, by: Person | None) -> None:
-    earlier, review = state.ruling, (state.review_date, state.review_due)
-    state.acts.append(Act(action, at, by, verdict.decision, _retire(state)))
-    state.rulings.append(_ruling(verdict, at, by))
+    earlier, review = state.current_verdict, (state.review_date, state.review_due)
+    state.history.append(HistoryEntry(action, at, by, verdict.decision, _retire(state)))
+    state.verdicts.append(_ruling(verdict, at, by))
     # The same decision for another reason keeps its plan.
     if earlier and not earlier.superseded and earlier.verdict.decision == verdict.decision:
-        state.rulings[-1] = replace(state.rulings[-1], steps=state.rulings[-1].steps or earlier.steps)
+        state.verdicts[-1] = replace(state.verdicts[-1], steps=state.verdicts[-1].steps or earlier.steps)
         state.review_date, state.review_due = review
 
 
 def _retire(state: State) -> Verdict | None:
-    if not state.rulings:
+    if not state.verdicts:
         return None
-    state.rulings[-1] = replace(state.rulings[-1], superseded=True)
+    state.verdicts[-1] = replace(state.verdicts[-1], superseded=True)
     state.review_date, state.review_due, state.review_open = None, None, False
-    return state.rulings[-1].verdict
+    return state.verdicts[-1].verdict
+
+
+_CHOICES = {"approval": (APPROVE, DENY), "input": (SKIP, END), "handoff": (SKIP, END), "last_word": (END,)}
+
+
+def _fold_pause(state: State, event: e.Pause, at: float) -> None:
+    match event:
+        case e.ToolRequested():
+            _pause(state, event.call)
+            speaker = state.paused[event.call].speaker
+            state.tool_calls[state.seq] = ToolCall(
+                state.seq, event.call, speaker, event.name, event.text, event.read_only
+            )
+        case e.ToolStarted():
+            use = state.tool_calls[event.use] = replace(state.tool_calls[event.use], status="running")
+            state.calls[state.seq] = Call(state.seq, "tool", use.speaker, state.round, use=use.id)
+        case e.ToolFinished():
+            use = state.tool_calls[state.calls.pop(event.call).use]
+            state.tool_calls[use.id] = replace(
+                use, status=event.outcome, result=event.text, child=event.child
+            )
+        case e.ToolInterrupted():
+            use = state.tool_calls[state.calls.pop(event.call).use]
+            state.tool_calls[use.id] = replace(use, status="wanted", again=True)
+        case e.TurnResumed():
+            state.calls[event.call] = state.paused.pop(event.call)
+        case e.Asked():
+            _ask(state, event)
+        case e.AskOpened():
+            state.asks[event.ask] = replace(state.asks[event.ask], until=event.until)
+        case e.Answered():
+            _answer(state, event, at)
+        case _:
+            assert_never(event)
+
+
+def _pause(state: State, call: int) -> None:
+    if call in state.calls:
+        state.paused[call] = state.calls.pop(call)
+
+
+def _ask(state: State, event: e.Asked) -> None:
+    speaker: Persona | None = next((p for p in state.spec.panelists if p.id == event.speaker), None)
+    if event.call:
+        _pause(state, event.call)
+        speaker = state.paused[event.call].speaker
+    choices = _CHOICES.get(event.kind, (*event.choices, END))
+    again = bool(event.use and state.tool_calls[event.use].again)
+    state.asks[state.seq] = Ask(state.seq, event.kind, speaker, choices, event.call, event.use, again)
+
+
+def _answer(state: State, event: e.Answered, at: float) -> None:
+    ask = state.asks[event.ask] = replace(
+        state.asks[event.ask], closed=True, answer=event.answer, by=event.by
+    )
+    if ask.kind == "approval":
+        use, approved = state.tool_calls[ask.use], event.answer == APPROVE
+        state.tool_calls[use.id] = replace(use, status=APPROVE if approved else "denied")
+        if event.by:
+            state.history.append(HistoryEntry("approved" if approved else "denied", at, event.by, use.name))
+    elif event.answer == END or (ask.kind == "pick" and event.answer is None):
+        state.finished = True
+    elif ask.kind == "pick" and event.answer:
+        state.plan = SpeakerPlan((event.answer,), len(state.spoken), state.input_count)

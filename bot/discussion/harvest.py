@@ -5,12 +5,12 @@ from typing import Any
 
 from bot.discussion import events as e
 from bot.discussion.payloads import headline
-from bot.discussion.secrets import mask
 from bot.discussion.spec import ANYONE, Person
 from bot.discussion.state import Call, State
 from bot.discussion.steps import is_stale
 from bot.discussion.tally import missing, tally
 from bot.discussion.verdict import Verdict
+from bot.text.masking import mask
 
 MAX_ITEMS = 10
 MAX_PROSE = 10_000
@@ -18,14 +18,14 @@ JUDGES_ALONE = "This loop takes only the judge's result. Reply with your reasons
 
 
 def may_decide(state: State, person: Person) -> bool:
-    return not is_judges_alone(state) and _is_in_charge(state, person)
+    return not is_judges_alone(state) and is_in_charge(state, person)
 
 
 def is_judges_alone(state: State) -> bool:
     return state.spec.asking is not None and state.spec.asking.judge == "alone"
 
 
-def _is_in_charge(state: State, person: Person) -> bool:
+def is_in_charge(state: State, person: Person) -> bool:
     """Authority comes from the sender's id, never from anything written."""
     if decider := state.spec.named_decider:
         return decider in (person.id, person.bot_id)
@@ -37,7 +37,7 @@ def _is_in_charge(state: State, person: Person) -> bool:
 
 
 def may_stop(state: State, person: Person) -> bool:
-    return person.id == state.origin.starter or _is_in_charge(state, person)
+    return person.id == state.origin.starter or is_in_charge(state, person)
 
 
 def verdict_of(state: State, payload: Mapping[str, Any], by: Person | None) -> Verdict:

@@ -4,13 +4,13 @@ import json
 import re
 from typing import Any
 
-from bot.discussion.demands import Demand, unmet
 from bot.discussion.events import Message
-from bot.discussion.objects import JSON_START, check_values, load_json
+from bot.discussion.result_schema import ResultSchema, unmet
 from bot.discussion.results import MARKER, NearMiss, carrier, check_payload, match_option, read_result
-from bot.discussion.secrets import mask
 from bot.discussion.spec import MAX_OPTION
 from bot.discussion.state import State
+from bot.text.json_text import JSON_START, check_values, load_json
+from bot.text.masking import mask
 
 Payload = dict[str, Any]
 
@@ -74,7 +74,7 @@ def chosen(state: State, decision: str, reason: str) -> Payload:
     return plain(state.spec.asking.demand, decision, reason)
 
 
-def plain(demand: Demand, decision: str, rationale: str) -> Payload:
+def plain(demand: ResultSchema, decision: str, rationale: str) -> Payload:
     """A rationale that `produces` forbids is left out, and so is a blank one that it requires."""
     schema = demand.produces or {}
     unwanted = schema.get("additionalProperties") is False and "rationale" not in schema.get("properties", {})
@@ -83,7 +83,7 @@ def plain(demand: Demand, decision: str, rationale: str) -> Payload:
     return {"decision": decision, "rationale": rationale}
 
 
-def takes_text(demand: Demand) -> bool:
+def takes_text(demand: ResultSchema) -> bool:
     if demand.produces is None:
         return not demand.rule.startswith("json")
     return list(demand.produces.get("properties", ())) == ["text"]

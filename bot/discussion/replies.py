@@ -75,7 +75,7 @@ def extra_turns(state: State, upcoming: Sequence[Persona]) -> list[TurnStarted]:
     if room <= 0 or not state.unanswered:
         return []
     covered = {persona.id for persona in upcoming}
-    answers = _share(state, upcoming or state.able)
+    answers = _share(state, upcoming or state.usable_panelists)
     owed = [(speaker, keys) for speaker, keys in answers.items() if speaker not in covered]
     return [TurnStarted(speaker=speaker, extra=True, answers=tuple(keys)) for speaker, keys in owed[:room]]
 

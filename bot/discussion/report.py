@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 from bot.discussion import digest
-from bot.discussion.state import Act, Reply, Ruling, State, Turn
+from bot.discussion.state import HistoryEntry, Reply, State, Turn, VerdictRecord
 from bot.discussion.usage import Usage
 from bot.discussion.verdict import Verdict
 
@@ -31,10 +31,10 @@ def report(state: State) -> dict[str, Any]:
         "created_at": moment(state.created_at),
         "ended_at": moment(state.ended_at) if state.ended_at else None,
         "error": state.end.error if state.end else None,
-        "verdict": _ruling(state, state.ruling) if state.ruling else None,
+        "verdict": _ruling(state, state.current_verdict) if state.current_verdict else None,
         "advice": _ruling(state, state.advice) if state.advice else None,
         "votes": _votes(state),
-        "history": [_act(act) for act in state.acts],
+        "history": [_act(act) for act in state.history],
         "usage": usage_report(state.usage),
         "standup": spec.standup.name if spec.standup else None,
     }
@@ -60,12 +60,12 @@ def moment(at: float) -> str:
     return datetime.fromtimestamp(at, UTC).isoformat(timespec="milliseconds")
 
 
-def standing(ruling: Ruling) -> str:
+def standing(ruling: VerdictRecord) -> str:
     return "superseded" if ruling.superseded else "decided" if ruling.by else "recommended"
 
 
 def _digest(state: State) -> dict[str, Any]:
-    flagged = next((ruling.verdict.blockers for ruling in state.rulings), ())
+    flagged = next((ruling.verdict.blockers for ruling in state.verdicts), ())
     return {
         "updates": [
             {
@@ -86,7 +86,9 @@ def _said(state: State, entry: Turn | Reply) -> dict[str, Any]:
     if isinstance(entry, Turn):
         speaker = entry.call.speaker
         who = {"round": entry.call.round, "speaker": speaker.id, "name": speaker.name, "kind": "agent"}
-        tools = [{"name": u.name, "outcome": u.status, "run": u.child} for u in state.uses_in(entry.call.id)]
+        tools = [
+            {"name": u.name, "outcome": u.status, "run": u.child} for u in state.tool_calls_in(entry.call.id)
+        ]
         more = {
             "approves": entry.approves,
             "handoff": entry.handoff and entry.handoff.lstrip(","),
@@ -99,7 +101,7 @@ def _said(state: State, entry: Turn | Reply) -> dict[str, Any]:
     return {**who, "text": entry.message.text, "ballot": None}
 
 
-def _ruling(state: State, ruling: Ruling) -> dict[str, Any]:
+def _ruling(state: State, ruling: VerdictRecord) -> dict[str, Any]:
     verdict = ruling.verdict
     return {
         **_verdict(verdict),
@@ -130,7 +132,7 @@ def _votes(state: State) -> list[dict[str, str]]:
     ]
 
 
-def _act(act: Act) -> dict[str, Any]:
+def _act(act: HistoryEntry) -> dict[str, Any]:
     return {
         "action": act.action,
         "at": moment(act.at),

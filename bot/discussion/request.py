@@ -4,13 +4,9 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from bot.discussion.durations import DAY, parse_duration, spoken
-from bot.discussion.errors import BadField, Refusal
-from bot.discussion.flags import split_list, unquote
 from bot.discussion.patterns import PATTERNS
 from bot.discussion.persona import Persona
 from bot.discussion.rules import APPLIES_TO, read_rule, rules_for, whole_number
-from bot.discussion.secrets import mask
 from bot.discussion.spec import (
     ANYONE,
     MAX_OPTION,
@@ -21,7 +17,11 @@ from bot.discussion.spec import (
     MIN_PANELISTS,
     Spec,
 )
-from bot.discussion.typos import nearest
+from bot.errors import BadField, Refusal
+from bot.text.durations import DAY, parse_duration, spoken
+from bot.text.flags import split_list, unquote
+from bot.text.masking import mask
+from bot.text.typos import nearest
 
 FLAGS = (
     "panelists",

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from bot.discussion.objects import JSON_START, MAX_BYTES, check_values, load_json, quoted
+from bot.text.json_text import JSON_START, MAX_BYTES, check_values, load_json, quoted
 
 MARKER = re.compile(r"[\s,:\u200b\ufeff]*+[*_`]*+\s*+(?:result|decision)[*_`]*+[^\S\n]*+[:：]", re.IGNORECASE)
 

@@ -5,10 +5,10 @@ from collections.abc import Mapping, Sequence
 from itertools import pairwise
 from typing import Any, get_args
 
-from bot.discussion.errors import BadField, Refusal
-from bot.discussion.flags import split_list, unquote
 from bot.discussion.persona import Persona
 from bot.discussion.spec import MAX_PANELISTS, MAX_TURNS, AfterWork, Rules
+from bot.errors import BadField, Refusal
+from bot.text.flags import split_list, unquote
 
 _ONE_AT_A_TIME = ("manager", "random", "manual", "swarm", "function")
 APPLIES_TO = {

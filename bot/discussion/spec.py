@@ -4,9 +4,9 @@ from typing import Final, Literal
 
 from pydantic import JsonValue
 
-from bot.discussion.demands import Demand
 from bot.discussion.persona import Persona, models_of
 from bot.discussion.record import Record
+from bot.discussion.result_schema import ResultSchema
 
 ANYONE = "anyone"
 CONDITIONAL = "conditional"
@@ -72,10 +72,10 @@ class Standup(Record):
     last: Recap | None = None
 
 
-class Asking(Record):
+class LoopQuestion(Record):
     """What a loop wants from its question."""
 
-    demand: Demand
+    demand: ResultSchema
     window: float
     """Seconds from when the question is posted. Nothing extends it."""
     judge: Literal["rules", "advises", "alone"] = "rules"
@@ -103,7 +103,7 @@ class Spec(Record):
     standup: Standup | None = None
     loop: str | None = None
     """The name of the loop that it is a step of."""
-    asking: Asking | None = None
+    asking: LoopQuestion | None = None
     task: Literal["act", "check"] | None = None
     """A loop has the one panelist do what the topic says, or apply it as a gate's rubric."""
 

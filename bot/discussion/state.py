@@ -23,13 +23,13 @@ class Call:
     round: int = 0
     extra: bool = False
     answers: tuple[str, ...] = ()
-    news: int = 0
-    """`State.news` when it began."""
+    input_count: int = 0
+    """`State.input_count` when it began."""
     use: int = 0
 
 
 @dataclass(frozen=True, slots=True)
-class Use:
+class ToolCall:
     """One call of a tool, within a turn."""
 
     id: int
@@ -69,11 +69,11 @@ class Ask:
 
 
 @dataclass(frozen=True, slots=True)
-class Plan:
+class SpeakerPlan:
     speakers: tuple[str, ...]
     after: int
     """How many turns had been given out when it was made."""
-    news: int
+    input_count: int
 
 
 @dataclass(frozen=True, slots=True)
@@ -95,7 +95,7 @@ class Turn:
 
 
 @dataclass(frozen=True, slots=True)
-class Skip:
+class SkippedTurn:
     call: Call
     why: str
     detail: str
@@ -116,14 +116,14 @@ class Reply:
 
 
 @dataclass(frozen=True, slots=True)
-class Step:
+class ActionItem:
     text: str
     owner: str | None = None
     done: bool = False
 
 
 @dataclass(frozen=True, slots=True)
-class Ruling:
+class VerdictRecord:
     """A verdict, and what has become of it."""
 
     verdict: Verdict
@@ -133,11 +133,11 @@ class Ruling:
     accepted: bool = False
     advisory: bool = False
     superseded: bool = False
-    steps: tuple[Step, ...] = ()
+    steps: tuple[ActionItem, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
-class Act:
+class HistoryEntry:
     """A line of the record: who did what, and when."""
 
     action: str
@@ -166,7 +166,7 @@ class State:
     zone: str | None = None
     started: bool = False
 
-    roll: tuple[Person, ...] = ()
+    participants: tuple[Person, ...] = ()
     away: set[str] = field(default_factory=set)
     collected: int = 0
     """The sequence number at which a standup stopped waiting for updates."""
@@ -176,14 +176,14 @@ class State:
     calls: dict[int, Call] = field(default_factory=dict)
     asked: set[tuple[int, str]] = field(default_factory=set)
     turns: list[Turn] = field(default_factory=list)
-    skips: list[Skip] = field(default_factory=list)
+    skips: list[SkippedTurn] = field(default_factory=list)
     ballots: dict[str, str] = field(default_factory=dict)
     extra_turns: int = 0
     spoken: list[str] = field(default_factory=list)
     """Who was given a turn by the pattern, in order."""
     last_spoken: int = 0
     """The last such call."""
-    plan: Plan | None = None
+    plan: SpeakerPlan | None = None
     finished: bool = False
     """Whoever picks the speakers has ended the talk."""
     variables: dict[str, JsonValue] = field(default_factory=dict)
@@ -191,21 +191,21 @@ class State:
 
     paused: dict[int, Call] = field(default_factory=dict)
     """Turns that wait for a tool or a person."""
-    uses: dict[int, Use] = field(default_factory=dict)
+    tool_calls: dict[int, ToolCall] = field(default_factory=dict)
     asks: dict[int, Ask] = field(default_factory=dict)
 
     replies: dict[str, Reply] = field(default_factory=dict)
     unanswered: dict[str, None] = field(default_factory=dict)
     votes: dict[str, tuple[Person, str]] = field(default_factory=dict)
-    news: int = 0
+    input_count: int = 0
     """Counts what people said, changed and voted, to tell whether a call has seen it all."""
-    hurried: bool = False
+    decide_now: bool = False
     stop: StopRequested | None = None
 
     closed: bool = False
     summoned: bool = False
     substantial: bool = False
-    triaged_news: int = 0
+    triaged_inputs: int = 0
 
     floor: Literal["unopened", "open", "closed"] = "unopened"
     window: tuple[float, float] | None = None
@@ -217,11 +217,11 @@ class State:
     judge_began: int = 0
     advised: int = 0
     """When the judge began the advice that stands."""
-    rulings: list[Ruling] = field(default_factory=list)
+    verdicts: list[VerdictRecord] = field(default_factory=list)
     end: Ended | None = None
     ended_at: float | None = None
 
-    acts: list[Act] = field(default_factory=list)
+    history: list[HistoryEntry] = field(default_factory=list)
     review_date: str | None = None
     review_due: float | None = None
     review_open: bool = False
@@ -265,8 +265,8 @@ class State:
         return self.collects and not (self.collected or self.end)
 
     @property
-    def roll_ids(self) -> set[str]:
-        return {person.id for person in self.roll}
+    def participant_ids(self) -> set[str]:
+        return {person.id for person in self.participants}
 
     @property
     def quiet(self) -> bool:
@@ -276,7 +276,7 @@ class State:
     @property
     def people(self) -> dict[str, Person]:
         """Those who are known by name, by id."""
-        known = (*self.roll, *(reply.message.author for reply in self.replies.values()))
+        known = (*self.participants, *(reply.message.author for reply in self.replies.values()))
         return {person.id: person for person in known if person.kind == "person"}
 
     @property
@@ -287,12 +287,12 @@ class State:
         return self.started or not (self.origin.overheard or (self.end and self.origin.starter))
 
     @property
-    def stillborn(self) -> bool:
+    def failed_before_posting(self) -> bool:
         """It ended before anything worth a thread happened, so only its starter is told."""
         if self.end is None or self.origin.starter is None or self.origin.card or self.spec.task:
             return False
         unusable = self.end.type == "failed" and any(skip.why == "unusable" for skip in self.skips)
-        return not self.started or (unusable and not self.turns and not self.news)
+        return not self.started or (unusable and not self.turns and not self.input_count)
 
     @property
     def thread(self) -> str:
@@ -313,19 +313,19 @@ class State:
         return self.options if NO_CONSENSUS in self.options else [*self.options, NO_CONSENSUS]
 
     @property
-    def ruling(self) -> Ruling | None:
-        return self.rulings[-1] if self.rulings and not self.rulings[-1].advisory else None
+    def current_verdict(self) -> VerdictRecord | None:
+        return self.verdicts[-1] if self.verdicts and not self.verdicts[-1].advisory else None
 
     @property
-    def advice(self) -> Ruling | None:
-        return self.rulings[-1] if self.rulings and self.rulings[-1].advisory else None
+    def advice(self) -> VerdictRecord | None:
+        return self.verdicts[-1] if self.verdicts and self.verdicts[-1].advisory else None
 
     @property
-    def heard(self) -> set[str]:
+    def have_spoken(self) -> set[str]:
         return {turn.call.speaker.id for turn in self.turns if self.on_panel(turn.call.speaker)}
 
     @property
-    def able(self) -> list[Persona]:
+    def usable_panelists(self) -> list[Persona]:
         """The panelists whose model can be asked at all."""
         broken = {skip.call.speaker.id for skip in self.skips if skip.why == "unusable"}
         return [persona for persona in self.spec.panelists if persona.id not in broken]
@@ -334,8 +334,8 @@ class State:
     def judging(self) -> Call | None:
         return next((call for call in self.calls.values() if call.kind == "judge"), None)
 
-    def uses_in(self, call: int) -> list[Use]:
-        return [use for use in self.uses.values() if use.call == call]
+    def tool_calls_in(self, call: int) -> list[ToolCall]:
+        return [use for use in self.tool_calls.values() if use.call == call]
 
     def on_panel(self, persona: Persona) -> bool:
         return any(persona.id == panelist.id for panelist in self.spec.panelists)

@@ -3,7 +3,7 @@
 from collections import Counter
 
 from bot.discussion.spec import Person
-from bot.discussion.state import Skip, State
+from bot.discussion.state import SkippedTurn, State
 
 
 def tally(state: State) -> dict[str, int]:
@@ -11,9 +11,9 @@ def tally(state: State) -> dict[str, int]:
     return dict(Counter(state.ballots.values()).most_common())
 
 
-def misses(state: State) -> list[Skip]:
+def misses(state: State) -> list[SkippedTurn]:
     """Turns that the panel lacks. One that is nobody's fault counts only if its speaker was never heard."""
-    heard = state.heard
+    heard = state.have_spoken
     blameless = ("cut", "passed", "stood_in")
     return [
         skip
@@ -24,7 +24,7 @@ def misses(state: State) -> list[Skip]:
 
 
 def missing(state: State) -> tuple[str, ...]:
-    missed, heard = {skip.call.speaker.id for skip in misses(state)}, state.heard
+    missed, heard = {skip.call.speaker.id for skip in misses(state)}, state.have_spoken
     # In other patterns, one that was never called on has missed nothing.
     expected = state.spec.pattern in ("panel", "round_robin")
     return tuple(p.id for p in state.spec.panelists if p.id in missed or (expected and p.id not in heard))
@@ -42,7 +42,7 @@ def votable(state: State) -> list[str]:
     """The options worth a button: "Which database?" is not answered by yes or no."""
     if state.spec.options:
         return state.options
-    backed = {*state.ballots.values(), *(ruling.verdict.decision for ruling in state.rulings)}
+    backed = {*state.ballots.values(), *(ruling.verdict.decision for ruling in state.verdicts)}
     if len(state.options) > 3 and not backed & {"yes", "no"}:
         return [option for option in state.options if option not in ("yes", "no")]
     return state.options

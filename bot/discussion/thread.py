@@ -30,14 +30,14 @@ class Thread:
     @property
     def decided(self) -> State | None:
         """The run that holds a person's decision, if one stands."""
-        return next((run for run in self.standing if run.ruling and run.ruling.by), None)
+        return next((run for run in self.standing if run.current_verdict and run.current_verdict.by), None)
 
     @property
     def standing(self) -> list[State]:
         """Runs whose verdict or advice has not been replaced."""
-        return [run for run in self.runs if run.rulings and not run.rulings[-1].superseded]
+        return [run for run in self.runs if run.verdicts and not run.verdicts[-1].superseded]
 
     @property
     def current(self) -> State | None:
         """A recommendation does not displace a person's decision until someone accepts it."""
-        return self.decided or next((run for run in reversed(self.standing) if run.ruling), None)
+        return self.decided or next((run for run in reversed(self.standing) if run.current_verdict), None)

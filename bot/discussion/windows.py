@@ -32,7 +32,11 @@ def window_end(state: State, start: float) -> float:
 
 def reminder_time(state: State) -> float | None:
     """Half way through the window, once."""
-    if state.window is None or state.reminded or not (state.advice or (state.collecting and state.roll)):
+    if (
+        state.window is None
+        or state.reminded
+        or not (state.advice or (state.collecting and state.participants))
+    ):
         return None
     return sum(state.window) / 2
 

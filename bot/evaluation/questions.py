@@ -7,12 +7,12 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from bot.config.textfile import read_text
-from bot.discussion.errors import Refusal
-from bot.discussion.flags import split_list
 from bot.discussion.record import Record
 from bot.discussion.request import check_options, check_topic
 from bot.discussion.spec import MAX_OPTION, MAX_OPTIONS
+from bot.errors import Refusal
+from bot.text.files import read_text
+from bot.text.flags import split_list
 
 MAX_BYTES = 20_000_000
 _SHAPE = 'Write each like {"question": "Is ice lighter than water?", "answer": "yes"}.'
@@ -22,7 +22,7 @@ _ASIDE = re.compile(r"^[ \t]*+(?:#|//|```).*+", re.MULTILINE)
 _SPACE = re.compile(r"[\s,]*+")
 
 
-class Question(Record):
+class Case(Record):
     text: str
     options: tuple[str, ...]
     answer: str
@@ -30,7 +30,7 @@ class Question(Record):
     context: str = ""
 
 
-def read_questions(path: Path) -> list[Question]:
+def read_questions(path: Path) -> list[Case]:
     """In the file's order, each once."""
     questions = []
     for line, fields in _objects(read_text(path, MAX_BYTES), path):
@@ -43,7 +43,7 @@ def read_questions(path: Path) -> list[Question]:
     return list(dict.fromkeys(questions))
 
 
-def sample(questions: list[Question], limit: int | None, seed: int) -> list[Question]:
+def sample(questions: list[Case], limit: int | None, seed: int) -> list[Case]:
     """A larger sample holds every smaller one of the same seed, so raising the limit wastes nothing."""
     return random.Random(seed).sample(questions, len(questions))[:limit]
 
@@ -66,7 +66,7 @@ def _objects(text: str, path: Path) -> Iterator[tuple[int, Any]]:
         yield line, fields
 
 
-def _question(fields: Any) -> Question:
+def _question(fields: Any) -> Case:
     if not isinstance(fields, dict):
         raise Refusal(f"A question is a JSON object. {_SHAPE}")
     fields = {key.strip().lower(): value for key, value in fields.items()}
@@ -82,7 +82,7 @@ def _question(fields: Any) -> Question:
     known = {option.casefold(): option for option in options}
     if (right := known.get(answer) or known.get(_YES_NO.get(answer, ""))) is None:
         raise Refusal(f"The answer `{answer[:60]}` is not one of {', '.join(options)}. List it in `options`.")
-    return Question(
+    return Case(
         text=check_topic(_whole(fields["question"])),
         options=options,
         answer=right,

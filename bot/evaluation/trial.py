@@ -12,17 +12,17 @@ from itertools import cycle, islice
 from typing import Any
 
 from bot.agents.poll import poll
+from bot.debates import starts
 from bot.discussion.persona import Persona
 from bot.discussion.record import Record
 from bot.discussion.report import full_report
 from bot.discussion.spec import Spec
 from bot.discussion.state import State
 from bot.discussion.usage import Usage
-from bot.evaluation.questions import Question
+from bot.engine.runtime import Runtime
+from bot.evaluation.questions import Case
 from bot.models.call import Meter, ModelError
 from bot.models.provider import DEFAULT
-from bot.runtime import starts
-from bot.runtime.runtime import Runtime
 
 
 class Arm(Record):
@@ -32,7 +32,7 @@ class Arm(Record):
 
 class Trial(Record):
     key: str
-    question: Question
+    question: Case
     one_call: Arm
     vote: Arm
     debate: Arm
@@ -49,7 +49,7 @@ class Bench:
     """Its topic and options are each question's."""
     deal: bool
 
-    def key(self, question: Question) -> str:
+    def key(self, question: Case) -> str:
         """The same for a question only under the same panel, models and dealing."""
         models = [self.runtime.models.name(*model) for model in self.spec.models]
         providers = (self.runtime.config.providers[name or DEFAULT] for name, _ in self.spec.models)
@@ -59,7 +59,7 @@ class Bench:
         spec = self.spec.model_dump_json(exclude={"round_timeout"}, exclude_defaults=True)
         return hashlib.sha256(f"{spec}{models}{self.deal}{question.model_dump_json()}".encode()).hexdigest()
 
-    async def put(self, question: Question) -> Trial:
+    async def put(self, question: Case) -> Trial:
         """A debate without a verdict has given no answer. If a server is down, the vote raises too."""
         facts = question.facts if self.deal else ()
         panel = _dealt(self.spec.panelists, facts, question.text)
@@ -74,7 +74,7 @@ class Bench:
         cast = {
             p.id: [t.ballot for t in state.turns if t.ballot and t.call.speaker.id == p.id] for p in panel
         }
-        decision = state.ruling.verdict.decision if state.ruling else None
+        decision = state.current_verdict.verdict.decision if state.current_verdict else None
         return Trial(
             key=self.key(question),
             question=question,
@@ -86,7 +86,7 @@ class Bench:
             run=full_report(state),
         )
 
-    async def _debate(self, question: Question, panel: tuple[Persona, ...]) -> State:
+    async def _debate(self, question: Case, panel: tuple[Persona, ...]) -> State:
         runtime, request = self.runtime, starts.Request(question.text, context=question.context)
         own = {"topic": question.text, "options": question.options, "panelists": panel}
         spec = self.spec.model_copy(update=own)
@@ -95,9 +95,7 @@ class Bench:
         async with aclosing(runtime.follow(state.id)) as states:
             return [now async for now in states][-1]
 
-    async def _poll(
-        self, question: Question, voters: Sequence[Persona]
-    ) -> tuple[tuple[str | None, ...], Arm]:
+    async def _poll(self, question: Case, voters: Sequence[Persona]) -> tuple[tuple[str | None, ...], Arm]:
         meter, asked = Meter(), (question.text, question.options, question.context)
         try:
             async with asyncio.TaskGroup() as tasks:

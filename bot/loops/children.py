@@ -3,47 +3,49 @@
 from dataclasses import replace
 
 from bot.config.config import Config
+from bot.debates import starts, team_settings
+from bot.debates.starts import Request
 from bot.discussion.events import Located
-from bot.discussion.flags import join_list
 from bot.discussion.request import find_persona
-from bot.discussion.secrets import mask
-from bot.discussion.spec import MAX_TOPIC, Asking, Rules, Spec
+from bot.discussion.spec import MAX_TOPIC, LoopQuestion, Rules, Spec
 from bot.discussion.state import State
-from bot.loops.definition import JUDGE, Ask
-from bot.loops.moves import Assign, Convene
+from bot.eventlog.transaction import Transaction
+from bot.loops.definition.loop import JUDGE, AskNode
+from bot.loops.definition.templates import render
+from bot.loops.moves import StartDebate, StartTask
 from bot.loops.posts import human_decider
-from bot.loops.state import Run
-from bot.loops.templates import render
-from bot.runtime import starts, team
-from bot.runtime.change import Change
-from bot.runtime.starts import Request
+from bot.loops.state import LoopState
 from bot.slack.markup import clip
+from bot.text.flags import join_list
+from bot.text.masking import mask
 from storage import messages, preferences
 
 MAX_TASK = 20_000
 MAX_BACKGROUND = 200_000
 
 
-def convene(change: Change, run: Run, move: Convene, config: Config, tokens: int | None) -> State | None:
+def start_debate(
+    tx: Transaction, run: LoopState, move: StartDebate, config: Config, tokens: int | None
+) -> State | None:
     node, place = move.node, run.places[move.node.id]
-    earlier = change.load(run.asked[node.id]) if node.id in run.asked else None
-    host = earlier or _named_thread(change, node, place.channel, place.thread_ts)
+    earlier = tx.load(run.asked[node.id]) if node.id in run.asked else None
+    host = earlier or _named_thread(tx, node, place.channel, place.thread_ts)
     thread_ts = host.thread_ts if host else place.thread_ts
-    if (host and not thread_ts) or _is_taken(change, place.channel, thread_ts):
+    if (host and not thread_ts) or _is_taken(tx, place.channel, thread_ts):
         return None
     objections = _objections(run, node) if earlier else ""
     topic = clip(move.question, MAX_TOPIC - len(objections)) + objections
     request = replace(
-        _request(change, run, topic, place.channel, thread_ts),
+        _request(tx, run, topic, place.channel, thread_ts),
         flags={"pattern": "panel"} | ({"panelists": join_list(node.panelists)} if node.panelists else {}),
         context="" if move.question in topic else clip(move.question, MAX_BACKGROUND),
         channel_name=place.name,
         cleared=("options", "wait"),
     )
-    spec = starts.resolve(change, request, config)
+    spec = starts.resolve(tx, request, config)
     # The judge never displaces a person's decision, so there it only advises.
-    decided = earlier and earlier.ruling and earlier.ruling.by
-    asking = Asking(
+    decided = earlier and earlier.current_verdict and earlier.current_verdict.by
+    asking = LoopQuestion(
         demand=node.demand,
         window=node.window,
         judge="alone" if node.responder == JUDGE else "advises" if decided else "rules",
@@ -54,19 +56,21 @@ def convene(change: Change, run: Run, move: Convene, config: Config, tokens: int
         "panelists": () if node.panelists == () else spec.panelists,
         "decider": None if node.responder == JUDGE else node.responder or spec.decider,
     }
-    state = _create(change, run, request, spec.model_copy(update=fields), config, tokens)
+    state = _create(tx, run, request, spec.model_copy(update=fields), config, tokens)
     if node.thread_id and not thread_ts:
-        preferences.put(change.db, "thread", f"{place.channel}/{node.thread_id}", state.id, "", change.now)
+        preferences.put(tx.db, "thread", f"{place.channel}/{node.thread_id}", state.id, "", tx.now)
     return state
 
 
-def assign(change: Change, run: Run, move: Assign, config: Config, tokens: int | None) -> State | None:
+def start_task(
+    tx: Transaction, run: LoopState, move: StartTask, config: Config, tokens: int | None
+) -> State | None:
     """In the thread of the question before it, if there is one, where its tools can be approved."""
-    host = change.load(where) if (where := run.where(move.node)) else None
+    host = tx.load(where) if (where := run.where(move.node)) else None
     place, thread_ts = (host.place, host.thread_ts) if host else (None, None)
-    if place and _is_taken(change, place.channel, thread_ts):
+    if place and _is_taken(tx, place.channel, thread_ts):
         return None
-    personas = team.personas(change, config)
+    personas = team_settings.personas(tx, config)
     agent = find_persona(move.agent, personas)
     spec = Spec(
         topic=clip(mask(move.text), MAX_TASK),
@@ -76,7 +80,7 @@ def assign(change: Change, run: Run, move: Assign, config: Config, tokens: int |
         rounds=1,
         round_timeout=host.spec.round_timeout
         if host
-        else starts.usual(change, Request(""), config).round_timeout,
+        else starts.default_spec(tx, Request(""), config).round_timeout,
         decider=human_decider(host) if host else None,
         max_tokens=config.limits.run_tokens,
         max_usd=config.limits.run_usd,
@@ -84,21 +88,23 @@ def assign(change: Change, run: Run, move: Assign, config: Config, tokens: int |
         rules=Rules(chat=True),
         task=move.task,
     )
-    request = _request(change, run, spec.topic, place.channel if place else None, thread_ts)
-    state = _create(change, run, replace(request, context=_brief(run, move)), spec, config, tokens)
+    request = _request(tx, run, spec.topic, place.channel if place else None, thread_ts)
+    state = _create(tx, run, replace(request, context=_brief(run, move)), spec, config, tokens)
     if place:
-        change.append(state, Located(place=place))
+        tx.append(state, Located(place=place))
     return state
 
 
-def _request(change: Change, run: Run, topic: str, channel: str | None, thread_ts: str | None) -> Request:
-    heard = messages.versions(change.db, channel, thread_ts) if channel and thread_ts else {}
+def _request(
+    tx: Transaction, run: LoopState, topic: str, channel: str | None, thread_ts: str | None
+) -> Request:
+    heard = messages.versions(tx.db, channel, thread_ts) if channel and thread_ts else {}
     return Request(
         topic,
         starter=run.queued.starter,
         channel=channel,
         thread_ts=thread_ts,
-        since=max([f"{change.now:.6f}", *heard], key=float) if thread_ts else None,
+        since=max([f"{tx.now:.6f}", *heard], key=float) if thread_ts else None,
         key=f"{run.id}/{run.seq}",
         served=True,
         parent=run.id,
@@ -107,37 +113,37 @@ def _request(change: Change, run: Run, topic: str, channel: str | None, thread_t
 
 
 def _create(
-    change: Change, run: Run, request: Request, spec: Spec, config: Config, tokens: int | None
+    tx: Transaction, run: LoopState, request: Request, spec: Spec, config: Config, tokens: int | None
 ) -> State:
     fields = {"loop": run.loop.name, "max_tokens": min(spec.max_tokens, tokens or spec.max_tokens)}
-    return starts.create(change, request, spec.model_copy(update=fields), config, None)
+    return starts.create(tx, request, spec.model_copy(update=fields), config, None)
 
 
-def _is_taken(change: Change, channel: str, thread_ts: str | None) -> bool:
-    thread = change.thread_at(channel, thread_ts) if thread_ts else None
+def _is_taken(tx: Transaction, channel: str, thread_ts: str | None) -> bool:
+    thread = tx.thread_at(channel, thread_ts) if thread_ts else None
     return bool(thread and thread.busy)
 
 
-def _named_thread(change: Change, node: Ask, channel: str, thread_ts: str | None) -> State | None:
+def _named_thread(tx: Transaction, node: AskNode, channel: str, thread_ts: str | None) -> State | None:
     """The run that opened it, unless that left no thread behind."""
-    first = None if thread_ts else preferences.get(change.db, "thread", f"{channel}/{node.thread_id}")
+    first = None if thread_ts else preferences.get(tx.db, "thread", f"{channel}/{node.thread_id}")
     if not (node.thread_id and first):
         return None
-    state = change.load(first)
+    state = tx.load(first)
     if not (state.place and state.thread_ts):
         return None if state.end else state
-    root = messages.get(change.db, state.place.team, channel, state.thread_ts)
+    root = messages.get(tx.db, state.place.team, channel, state.thread_ts)
     return None if root and root.deleted else state
 
 
-def _objections(run: Run, node: Ask) -> str:
+def _objections(run: LoopState, node: AskNode) -> str:
     if not (run.revisions and run.revisions[-1].ask == node.id):
         return ""
     issues = "\n".join(f"• {note}" for note in run.objections[-1].issues.values())
     return f"\nAsked again, because of these blocking issues:\n{issues}"
 
 
-def _brief(run: Run, move: Assign) -> str:
+def _brief(run: LoopState, move: StartTask) -> str:
     if move.task != "check":
         return ""
     contract = run.loop.contract

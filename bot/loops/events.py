@@ -6,7 +6,7 @@ from pydantic import Field
 
 from bot.discussion.record import Record
 from bot.discussion.spec import Person
-from bot.loops.definition import Final, Loop, Value
+from bot.loops.definition.loop import Final, Loop, Value
 
 VERSION = 1
 

@@ -3,8 +3,8 @@
 import json
 from collections.abc import Mapping, Sequence
 
-from bot.loops.definition import Input, Loop
-from bot.loops.people import Personas
+from bot.loops.definition.loop import Input, Loop
+from bot.loops.definition.people import Personas
 from bot.slack.render import inputs, words
 from bot.slack.render.blocks import Block, Draft, section, small_print
 

@@ -2,28 +2,28 @@
 
 from itertools import takewhile
 
-from bot.discussion.secrets import mask
 from bot.discussion.state import State
 from bot.loops import events as e
-from bot.loops.definition import Criterion, Gate, JudgeCriterion
-from bot.loops.graph import last_ask
-from bot.loops.moves import Assign, Move
-from bot.loops.state import Run
-from bot.loops.templates import render
+from bot.loops.definition.graph import last_ask
+from bot.loops.definition.loop import Criterion, Gate, JudgeCriterion
+from bot.loops.definition.templates import render
+from bot.loops.moves import Move, StartTask
+from bot.loops.state import LoopState
+from bot.text.masking import mask
 
 
-def pending(run: Run, gate: Gate) -> Criterion | None:
+def pending(run: LoopState, gate: Gate) -> Criterion | None:
     return next((one for one in gate.criteria if one.id not in run.passed.get(gate.id, {})), None)
 
 
-def begin(run: Run, gate: Gate) -> Move:
+def begin(run: LoopState, gate: Gate) -> Move:
     criterion = pending(run, gate)
     if criterion is None:
         people = dict.fromkeys(by.id for by in run.passed[gate.id].values() if by)
         output = {"approved_by": list(people), "revisions": _revisions(run, gate)}
         return [e.Finished(node=gate.id, output=output)]
     if isinstance(criterion, JudgeCriterion):
-        return Assign(gate.id, "check", criterion.agent, render(criterion.rubric, run.values).strip())
+        return StartTask(gate.id, "check", criterion.agent, render(criterion.rubric, run.values).strip())
     may_revise = _revisions(run, gate) < gate.max_revisions
     asked = e.Asked(
         node=gate.id,
@@ -37,7 +37,7 @@ def begin(run: Run, gate: Gate) -> Move:
     return [asked]
 
 
-def judged(run: Run, gate: Gate, check: State) -> list[e.Event]:
+def judged(run: LoopState, gate: Gate, check: State) -> list[e.Event]:
     criterion, turn = pending(run, gate), check.turns[-1] if check.turns else None
     assert criterion
     if turn and turn.approves:
@@ -47,14 +47,14 @@ def judged(run: Run, gate: Gate, check: State) -> list[e.Event]:
     return _object(run, gate, e.Objected(node=gate.id, criterion=criterion.id, issues=issues))
 
 
-def answered(run: Run, gate: Gate, criterion: str, given: e.Answered) -> list[e.Event]:
+def answered(run: LoopState, gate: Gate, criterion: str, given: e.Answered) -> list[e.Event]:
     if given.answer == "approve":
         return [e.Passed(node=gate.id, criterion=criterion, by=given.by)]
     issues = {criterion: f"{given.by.name} wants this looked at again. Their reasons may be in the thread."}
     return _object(run, gate, e.Objected(node=gate.id, criterion=criterion, issues=issues, by=given.by))
 
 
-def _object(run: Run, gate: Gate, objection: e.Objected) -> list[e.Event]:
+def _object(run: LoopState, gate: Gate, objection: e.Objected) -> list[e.Event]:
     earlier = [one.issues.keys() for one in reversed(run.objections) if one.node == gate.id]
     repeats = len(list(takewhile(lambda issues: issues == objection.issues.keys(), earlier)))
     ask, issues = last_ask(run.loop, gate.id, run.outputs), " ".join(objection.issues.values())
@@ -67,5 +67,5 @@ def _object(run: Run, gate: Gate, objection: e.Objected) -> list[e.Event]:
     return [objection, end]
 
 
-def _revisions(run: Run, gate: Gate) -> int:
+def _revisions(run: LoopState, gate: Gate) -> int:
     return sum(revision.node == gate.id for revision in run.revisions)

@@ -6,11 +6,11 @@ from typing import Literal
 
 from bot.discussion.state import State
 from bot.loops import events as e
-from bot.loops.definition import Ask
+from bot.loops.definition.loop import AskNode
 
 
 @dataclass(frozen=True)
-class World:
+class LoopWorld:
     now: float
     discussion: Callable[[str], State]
     tokens: int = 0
@@ -18,7 +18,7 @@ class World:
     has_turn: bool = True
     lacking: str | None = None
     """Says what the run needs and the server does not have."""
-    hearing: bool = True
+    caught_up: bool = True
     """False while a thread may hold an override that the log lacks."""
     question: Literal["pending", "posted", "lost"] = "pending"
     sending: bool = False
@@ -27,21 +27,21 @@ class World:
 
 @dataclass(frozen=True)
 class Locate:
-    node: Ask
+    node: AskNode
 
 
 @dataclass(frozen=True)
-class Convene:
-    node: Ask
+class StartDebate:
+    node: AskNode
     question: str
 
 
 @dataclass(frozen=True)
-class Assign:
+class StartTask:
     node: str
     task: Literal["act", "check"]
     agent: str
     text: str
 
 
-Move = list[e.Event] | Locate | Convene | Assign
+Move = list[e.Event] | Locate | StartDebate | StartTask

@@ -1,10 +1,10 @@
 """A loop's events in words. Plain text, with code in backticks."""
 
-from bot.discussion.durations import spoken
 from bot.discussion.payloads import headline
 from bot.loops import events as e
-from bot.loops.definition import Ask, Branch, Gate, RunAgent, Webhook
-from bot.loops.state import Entry, Run
+from bot.loops.definition.loop import AskNode, Branch, Gate, RunAgent, Webhook
+from bot.loops.state import LoggedEvent, LoopState
+from bot.text.durations import spoken
 
 LABELS: dict[e.Matter, dict[e.Answer, str]] = {
     "gate": {"approve": "Approve", "revise": "Ask again", "reject": "Reject"},
@@ -13,7 +13,7 @@ LABELS: dict[e.Matter, dict[e.Answer, str]] = {
 }
 
 
-def phrase(run: Run, entry: Entry) -> str | None:
+def phrase(run: LoopState, entry: LoggedEvent) -> str | None:
     """None for an event that is not worth a line."""
     match event := entry.event:
         case e.Delegated():
@@ -45,9 +45,9 @@ def phrase(run: Run, entry: Entry) -> str | None:
     return None
 
 
-def _delegated(run: Run, event: e.Delegated) -> str:
+def _delegated(run: LoopState, event: e.Delegated) -> str:
     match node := run.loop.node(event.node):
-        case Ask():
+        case AskNode():
             place = run.places[node.id]
             return f"`{node.id}`: asking in {f'#{place.name}' if place.name else place.channel}."
         case RunAgent():
@@ -55,9 +55,9 @@ def _delegated(run: Run, event: e.Delegated) -> str:
     return f"`{node.id}`: checking the result."
 
 
-def _finished(run: Run, event: e.Finished) -> str | None:
+def _finished(run: LoopState, event: e.Finished) -> str | None:
     match node := run.loop.node(event.node):
-        case Ask():
+        case AskNode():
             who = event.by.name if event.by else "the judge"
             return f"`{node.id}`: the result is {headline(event.output)}, from {who}."
         case Gate():

@@ -3,9 +3,9 @@
 import re
 
 from bot.clock import Clock
-from bot.discussion.errors import Refusal
+from bot.errors import Refusal
 from bot.loops import events as e
-from bot.loops.definition import Ask
+from bot.loops.definition.loop import AskNode
 from bot.slack.errors import Refused, Unclear, explain
 from bot.slack.incoming import thread_of
 from bot.slack.workspace import Workspace
@@ -16,7 +16,7 @@ _TS = re.compile(r"p?([0-9]{10})\.?([0-9]{6})")
 _LINK = re.compile(r"<?https?://[^/\s]+/archives/(\w+)/p([0-9]{10})([0-9]{6})(?![0-9]).*")
 
 
-async def locate(workspace: Workspace, clock: Clock, ask: Ask) -> e.Located | e.Ended:
+async def locate(workspace: Workspace, clock: Clock, ask: AskNode) -> e.Located | e.Ended:
     for attempt in range(ATTEMPTS):
         try:
             return await _locate(workspace, ask)
@@ -29,7 +29,7 @@ async def locate(workspace: Workspace, clock: Clock, ask: Ask) -> e.Located | e.
     return e.Ended(type="failed", error="Slack is not answering. Try again in a few minutes.")
 
 
-async def _locate(workspace: Workspace, ask: Ask) -> e.Located:
+async def _locate(workspace: Workspace, ask: AskNode) -> e.Located:
     place, given, ts = await workspace.directory.enter(ask.channel), ask.thread_id or "", None
     if link := _LINK.fullmatch(given):
         if link[1] != place.channel:

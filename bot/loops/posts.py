@@ -5,10 +5,10 @@ from typing import Literal
 from bot.discussion.spec import ANYONE
 from bot.discussion.state import State
 from bot.loops import events as e
-from bot.loops.definition import Branch, RunAgent, Webhook
+from bot.loops.definition.loop import Branch, RunAgent, Webhook
 from bot.loops.phrases import LABELS, phrase
 from bot.loops.report import node_states
-from bot.loops.state import Question, Run
+from bot.loops.state import LoopState, Question
 from bot.slack.markup import clip, escape, line
 from bot.slack.posts import Post
 from bot.slack.render import words
@@ -20,7 +20,7 @@ _STYLES: dict[str, Literal["primary", "danger"]] = {"approve": "primary", "rejec
 _ICONS = {"done": ":white_check_mark:", "cancelled": ":octagonal_sign:", "stalled": ":hourglass:"}
 
 
-def called_for(run: Run, before: Question | None) -> list[tuple[str, Post]]:
+def called_for(run: LoopState, before: Question | None) -> list[tuple[str, Post]]:
     """For the run's last event, each with the discussion in whose thread it goes."""
     event = run.entries[run.seq].event
     match event:
@@ -35,7 +35,7 @@ def called_for(run: Run, before: Question | None) -> list[tuple[str, Post]]:
     return [(where, Post("step", str(seq))) for where, seq in wanted if where]
 
 
-def draw(run: Run, seq: int, discussion: State) -> Draft:
+def draw(run: LoopState, seq: int, discussion: State) -> Draft:
     entry = run.entries[seq]
     if isinstance(entry.event, e.Asked):
         return _question(run, run.questions[seq], discussion)
@@ -63,11 +63,11 @@ def who_may_answer(question: Question, discussion: State) -> str:
 
 def human_decider(discussion: State) -> str | None:
     """An app that answered the question cannot press a button."""
-    ruling = discussion.ruling
+    ruling = discussion.current_verdict
     return None if ruling and ruling.by and ruling.by.kind == "bot" else discussion.spec.deciding_user
 
 
-def _question(run: Run, question: Question, discussion: State) -> Draft:
+def _question(run: LoopState, question: Question, discussion: State) -> Draft:
     asked, labels = question.asked, LABELS[question.asked.matter]
     text = escape(clip(asked.text, 2500))
     if given := question.answered:

@@ -5,14 +5,14 @@ from typing import Any
 from bot.discussion.payloads import headline
 from bot.discussion.report import moment, usage_report
 from bot.discussion.usage import Usage
-from bot.loops.definition import Ask
-from bot.loops.graph import skipped
+from bot.loops.definition.graph import skipped
+from bot.loops.definition.loop import AskNode
+from bot.loops.definition.templates import render
 from bot.loops.phrases import phrase
-from bot.loops.state import Run
-from bot.loops.templates import render
+from bot.loops.state import LoopState
 
 
-def summary(run: Run) -> dict[str, Any]:
+def summary(run: LoopState) -> dict[str, Any]:
     """As in a list."""
     results = [run.outputs[name] for name in run.asked if name in run.outputs]
     return {
@@ -29,7 +29,7 @@ def summary(run: Run) -> dict[str, Any]:
     }
 
 
-def report(run: Run, usage: Usage) -> dict[str, Any]:
+def report(run: LoopState, usage: Usage) -> dict[str, Any]:
     contract, states = run.loop.contract, node_states(run)
     said = ((entry.at, phrase(run, entry)) for entry in run.entries.values())
     return summary(run) | {
@@ -50,7 +50,7 @@ def report(run: Run, usage: Usage) -> dict[str, Any]:
     }
 
 
-def node_states(run: Run) -> dict[str, str]:
+def node_states(run: LoopState) -> dict[str, str]:
     """The node at which a run ended has the run's final state, and those after it were skipped."""
     left_out, current = skipped(run.loop, run.outputs), run.node if run.started_at is not None else None
     states = {}
@@ -58,7 +58,7 @@ def node_states(run: Run) -> dict[str, str]:
         if node.id in run.outputs:
             states[node.id] = "done"
         elif node is current:
-            states[node.id] = "waiting" if isinstance(node, Ask) and not run.end else run.status
+            states[node.id] = "waiting" if isinstance(node, AskNode) and not run.end else run.status
         else:
             states[node.id] = "skipped" if run.end or node.id in left_out else "pending"
     return states

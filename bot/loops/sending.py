@@ -1,12 +1,12 @@
 """A webhook's steps. Each repeat is on the record first, and one that may double an action needs a person."""
 
-from bot.discussion.durations import DAY
 from bot.loops import events as e
-from bot.loops.definition import Webhook
-from bot.loops.graph import graph_of
-from bot.loops.state import Run
-from bot.loops.templates import render_json
-from bot.loops.webhook import Delivered, Outcome, Refused, Retry, Unclear
+from bot.loops.definition.graph import graph_of
+from bot.loops.definition.loop import Webhook
+from bot.loops.definition.templates import render_json
+from bot.loops.state import LoopState
+from bot.loops.webhook import Delivered, Outcome, Retry, WebhookRefused, WebhookUnclear
+from bot.text.durations import DAY
 
 PAUSES = (5, 30, 120, 600)
 """Seconds before each further attempt."""
@@ -15,12 +15,12 @@ CUT_OFF = "Moot stopped while the request was under way. Check whether the recei
 RESTORED = "This run was restored from a backup, and may have sent it after that was taken."
 
 
-def key(run: Run, node: str) -> str:
+def key(run: LoopState, node: str) -> str:
     """The same for every attempt."""
     return f"moot_{run.id}_{node}"
 
 
-def begin(run: Run, node: Webhook, now: float) -> list[e.Event]:
+def begin(run: LoopState, node: Webhook, now: float) -> list[e.Event]:
     if not (node.unattended or run.vouched & graph_of(run.loop).upstream(node.id)):
         error = (
             f"The webhook `{node.id}` needs a person's result or approval, and the result was an app's. "
@@ -32,20 +32,20 @@ def begin(run: Run, node: Webhook, now: float) -> list[e.Event]:
     return [] if run.retry_at and now < run.retry_at else [e.Sending(node=node.id)]
 
 
-def settled(run: Run, node: str, outcome: Outcome, now: float) -> list[e.Event]:
+def settled(run: LoopState, node: str, outcome: Outcome, now: float) -> list[e.Event]:
     if isinstance(outcome, Delivered):
         return [e.Finished(node=node, output={"status": outcome.status})]
-    if isinstance(outcome, Unclear) and outcome.status is None:
+    if isinstance(outcome, WebhookUnclear) and outcome.status is None:
         return doubt(run, node, outcome.reason)
     attempts = run.attempts[node]
-    if isinstance(outcome, Refused) or attempts > len(PAUSES):
+    if isinstance(outcome, WebhookRefused) or attempts > len(PAUSES):
         tries = f" after {attempts} attempts" if attempts > 1 else ""
         return [e.Ended(type="failed", error=f"The webhook `{node}` failed{tries}. {outcome.reason}")]
     pause = max(PAUSES[attempts - 1], (outcome.after or 0) if isinstance(outcome, Retry) else 0)
     return [e.Postponed(node=node, reason=outcome.reason, until=now + pause)]
 
 
-def doubt(run: Run, node: str, why: str) -> list[e.Event]:
+def doubt(run: LoopState, node: str, why: str) -> list[e.Event]:
     text = f"The webhook `{node}` may or may not have arrived. {why} Its key is `{key(run, node)}`."
     if run.where(node) is None:
         return [e.Ended(type="blocked", error=text)]

@@ -6,17 +6,29 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from bot.config.config import Config
-from bot.discussion.errors import BadField, Refusal
-from bot.discussion.secrets import mask
-from bot.loops import book, journal
+from bot.debates import team_settings
+from bot.errors import BadField, Refusal
+from bot.eventlog.snapshot import Snapshot
+from bot.eventlog.transaction import Transaction
 from bot.loops import events as e
-from bot.loops.binding import bind
-from bot.loops.definition import Ask, Loop, ScheduledStart, Webhook
-from bot.loops.inputs import resolve_inputs
-from bot.loops.state import Run
-from bot.runtime import team
-from bot.runtime.change import Change
-from bot.runtime.view import View
+from bot.loops import registry, store
+from bot.loops.definition.inputs import resolve_inputs
+from bot.loops.definition.loop import (
+    AskNode,
+    Criterion,
+    Gate,
+    JudgeCriterion,
+    Loop,
+    Node,
+    RunAgent,
+    ScheduledStart,
+    Value,
+    Webhook,
+)
+from bot.loops.definition.people import Personas, approver_id, check_panel, persona_id, responder_id
+from bot.loops.definition.templates import Scope, render, scope
+from bot.loops.state import LoopState
+from bot.text.masking import mask
 from storage import loops, preferences, runs, schedules
 from storage.schedules import ScheduleRow
 
@@ -29,7 +41,7 @@ _TEAM_ID = re.compile(r"T[A-Z0-9]{2,}")
 
 
 @dataclass(frozen=True)
-class Request:
+class LoopRequest:
     name: str
     start: str
     inputs: Mapping[str, object] = field(default_factory=dict)
@@ -42,15 +54,15 @@ class Request:
     workspace: str | None = None
 
 
-def resolve(view: View, request: Request, config: Config) -> e.Queued:
-    edition, personas = book.find(view, request.name), team.personas(view, config)
+def resolve(snapshot: Snapshot, request: LoopRequest, config: Config) -> e.Queued:
+    edition, personas = registry.find(snapshot, request.name), team_settings.personas(snapshot, config)
     check_start(edition.loop, request.start)
     try:
         given = resolve_inputs(edition.loop.inputs, request.inputs, personas)
         inputs = {name: mask(value) if isinstance(value, str) else value for name, value in given.items()}
         loop = bind(edition.loop, inputs, personas)
         for workspace in (request.workspace, *_workspaces(loop)):
-            check_workspace(view, workspace)
+            check_workspace(snapshot, workspace)
     except Refusal as refusal:
         raise BadField("inputs", str(refusal)) from None
     who = {"starter": request.starter, "channel": request.channel}
@@ -59,11 +71,11 @@ def resolve(view: View, request: Request, config: Config) -> e.Queued:
     )
 
 
-def start(change: Change, request: Request, config: Config) -> Run:
-    if request.key and (earlier := runs.by_request(change.db, request.key)):
-        return journal.load(change, earlier)
-    queued = resolve(change, request, config)
-    name, live = queued.loop.name, loops.live(change.db, queued.loop.name)
+def start(tx: Transaction, request: LoopRequest, config: Config) -> LoopState:
+    if request.key and (earlier := runs.by_request(tx.db, request.key)):
+        return store.load(tx, earlier)
+    queued = resolve(tx, request, config)
+    name, live = queued.loop.name, loops.live(tx.db, queued.loop.name)
     if live and queued.loop.concurrency == "forbid":
         raise Refusal(
             f"`{name}` is running already, and its `concurrency` is `forbid`. "
@@ -73,7 +85,7 @@ def start(change: Change, request: Request, config: Config) -> Run:
         raise Refusal(
             f"`{name}` has {MAX_LIVE} runs going or queued, which is the limit. Wait for one to end."
         )
-    return journal.create(change, queued, key=request.key, parent=request.parent)
+    return store.create(tx, queued, key=request.key, parent=request.parent)
 
 
 def check_start(loop: Loop, kind: str) -> None:
@@ -85,9 +97,9 @@ def check_start(loop: Loop, kind: str) -> None:
         )
 
 
-def check_workspace(view: View, given: str | None) -> None:
+def check_workspace(snapshot: Snapshot, given: str | None) -> None:
     """Any other system's id is accepted."""
-    ours = preferences.get(view.db, "workspace", "team")
+    ours = preferences.get(snapshot.db, "workspace", "team")
     if given and ours and given != ours and _TEAM_ID.fullmatch(given):
         raise Refusal(f"`{given[:40]}` is another Slack workspace. This server works in `{ours}`; give that.")
 
@@ -103,20 +115,70 @@ def lacking(loop: Loop, variables: Mapping[str, str]) -> str | None:
     return None
 
 
-def fire(config: Config, change: Change, row: ScheduleRow, missed: list[float], slot: float | None) -> None:
+def fire(config: Config, tx: Transaction, row: ScheduleRow, missed: list[float], slot: float | None) -> None:
     if missed:
         logger.warning("The loop %s missed %d runs because Moot was not running.", row.name, len(missed))
     if slot is None:
         return
-    request = Request(row.name, "schedule", ScheduledStart.model_validate_json(row.data).inputs)
+    request = LoopRequest(row.name, "schedule", ScheduledStart.model_validate_json(row.data).inputs)
     try:
-        run = start(change, request, config)
+        run = start(tx, request, config)
     except Refusal as refusal:
         logger.warning("The loop %s could not start. %s", row.name, refusal)
-        schedules.record(change.db, row.number, slot, change.now, "failed", detail=str(refusal))
+        schedules.record(tx.db, row.number, slot, tx.now, "failed", detail=str(refusal))
     else:
-        schedules.record(change.db, row.number, slot, change.now, "started", run_id=run.id)
+        schedules.record(tx.db, row.number, slot, tx.now, "started", run_id=run.id)
 
 
 def _workspaces(loop: Loop) -> list[str | None]:
-    return [node.workspace_id for node in loop.nodes if isinstance(node, Ask)]
+    return [node.workspace_id for node in loop.nodes if isinstance(node, AskNode)]
+
+
+def bind(loop: Loop, inputs: Mapping[str, Value], personas: Personas) -> Loop:
+    """The loop with its settled fields filled in and checked. They are not to be rendered again."""
+    values, nodes = scope(inputs, {}), []
+    for node in loop.nodes:
+        try:
+            nodes.append(_node(node, values, personas))
+        except Refusal as refusal:
+            raise Refusal(f"In the node `{node.id}`: {refusal}") from None
+    return loop.model_copy(update={"nodes": tuple(nodes)})
+
+
+def _node(node: Node, values: Scope, personas: Personas) -> Node:
+    match node:
+        case AskNode():
+            return _ask(node, values, personas)
+        case Gate():
+            criteria = tuple(_criterion(criterion, values, personas) for criterion in node.criteria)
+            return node.model_copy(update={"criteria": criteria})
+        case RunAgent():
+            return node.model_copy(update={"agent": persona_id(_filled(node.agent, values), personas)})
+    return node
+
+
+def _ask(ask: AskNode, values: Scope, personas: Personas) -> AskNode:
+    panel = ask.panelists and tuple(persona_id(_filled(name, values), personas) for name in ask.panelists)
+    check_panel(panel or ())
+    settled = {
+        "channel": _filled(ask.channel, values),
+        "thread_id": render(ask.thread_id or "", values).strip() or None,
+        "workspace_id": render(ask.workspace_id or "", values).strip() or None,
+        "panelists": panel,
+        "responder": ask.responder and responder_id(_filled(ask.responder, values), panel, personas),
+    }
+    return ask.model_copy(update=settled)
+
+
+def _criterion(criterion: Criterion, values: Scope, personas: Personas) -> Criterion:
+    if isinstance(criterion, JudgeCriterion):
+        return criterion.model_copy(update={"agent": persona_id(_filled(criterion.agent, values), personas)})
+    approvers = tuple(approver_id(_filled(name, values)) for name in criterion.approvers)
+    return criterion.model_copy(update={"approvers": approvers})
+
+
+def _filled(template: str, values: Scope) -> str:
+    # A responder or approver left blank must not come to mean anyone.
+    if not (text := render(template, values).strip()):
+        raise Refusal(f"`{template[:60]}` has no value. Give that input.")
+    return text

@@ -5,9 +5,9 @@ from typing import Any, assert_never
 
 from bot.discussion.spec import Person
 from bot.loops import events as e
-from bot.loops.definition import Ask, Gate, Loop, Node, RunAgent
-from bot.loops.graph import last_ask, next_node, redone
-from bot.loops.templates import Scope, scope
+from bot.loops.definition.graph import last_ask, next_node, redone
+from bot.loops.definition.loop import AskNode, Gate, Loop, Node, RunAgent
+from bot.loops.definition.templates import Scope, scope
 
 
 @dataclass(frozen=True)
@@ -21,7 +21,7 @@ class Question:
 
 
 @dataclass(frozen=True)
-class Entry:
+class LoggedEvent:
     at: float
     event: e.Event
     where: str | None
@@ -29,12 +29,12 @@ class Entry:
 
 
 @dataclass
-class Run:
+class LoopState:
     id: str
     queued: e.Queued
     created_at: float
     seq: int = 1
-    entries: dict[int, Entry] = field(default_factory=dict)
+    entries: dict[int, LoggedEvent] = field(default_factory=dict)
     started_at: float | None = None
     end: e.Ended | None = None
     ended_at: float | None = None
@@ -91,11 +91,11 @@ class Run:
         return self.asked.get(name or "") or next(reversed(self.asked.values()), None)
 
 
-def fold(run: Run, event: e.Event, at: float) -> None:
+def fold(run: LoopState, event: e.Event, at: float) -> None:
     if isinstance(event, e.Queued) or run.end:
         raise ValueError(f"{event.type} cannot happen to the {run.status} run {run.id}")
     run.seq += 1
-    run.entries[run.seq] = Entry(at, event, run.where(getattr(event, "node", None)))
+    run.entries[run.seq] = LoggedEvent(at, event, run.where(getattr(event, "node", None)))
     question, run.question, run.child, run.sending = run.question, None, None, False
     match event:
         case e.Started():
@@ -138,27 +138,27 @@ def fold(run: Run, event: e.Event, at: float) -> None:
             assert_never(event)
 
 
-def _delegate(run: Run, event: e.Delegated) -> None:
+def _delegate(run: LoopState, event: e.Delegated) -> None:
     run.children.append(event)
     run.child, node = event.run, run.loop.node(event.node)
-    if isinstance(node, Ask):
+    if isinstance(node, AskNode):
         run.asked.pop(node.id, None)
         run.asked[node.id] = event.run
     elif isinstance(node, RunAgent):
         run.acted.add(node.id)
 
 
-def _finish(run: Run, event: e.Finished) -> None:
+def _finish(run: LoopState, event: e.Finished) -> None:
     node = run.loop.node(event.node)
     run.outputs[node.id] = (
         {"text": event.text, **event.output} if isinstance(node, RunAgent) else event.output
     )
-    answered = isinstance(node, Ask) and event.by and event.by.kind == "person"
+    answered = isinstance(node, AskNode) and event.by and event.by.kind == "person"
     if answered or (isinstance(node, Gate) and event.output["approved_by"]):
         run.vouched.add(node.id)
 
 
-def _discard(run: Run, ask: str) -> None:
+def _discard(run: LoopState, ask: str) -> None:
     for name in redone(run.loop, ask):
         run.outputs.pop(name, None)
         run.passed.pop(name, None)

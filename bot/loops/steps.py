@@ -2,22 +2,22 @@
 
 from typing import assert_never
 
-from bot.discussion.durations import DAY, spoken
-from bot.discussion.errors import Refusal
 from bot.discussion.state import State
+from bot.errors import Refusal
 from bot.loops import events as e
 from bot.loops import gates, sending
-from bot.loops.conditions import holds
-from bot.loops.definition import Ask, Branch, Gate, Node, RunAgent, Source, Webhook
-from bot.loops.graph import redone
-from bot.loops.moves import Assign, Convene, Locate, Move, World
-from bot.loops.state import Question, Run
-from bot.loops.templates import render
+from bot.loops.definition.conditions import holds
+from bot.loops.definition.graph import redone
+from bot.loops.definition.loop import AskNode, Branch, Gate, InputNode, Node, RunAgent, Webhook
+from bot.loops.definition.templates import render
+from bot.loops.moves import Locate, LoopWorld, Move, StartDebate, StartTask
+from bot.loops.state import LoopState, Question
+from bot.text.durations import DAY, spoken
 
 APPROVAL_SECONDS = DAY
 
 
-def next_move(run: Run, world: World) -> Move:
+def next_move(run: LoopState, world: LoopWorld) -> Move:
     """Make it and ask again, until there is none."""
     if run.end or (run.sending and world.sending):
         return []
@@ -35,7 +35,7 @@ def next_move(run: Run, world: World) -> Move:
         return [e.Ended(type="failed", error=f"In the node `{node.id}`: {refusal}")]
 
 
-def next_deadline(run: Run, now: float) -> float | None:
+def next_deadline(run: LoopState, now: float) -> float | None:
     """When `next_move` may say more without any new event."""
     budget = run.loop.contract.budget
     halts = run.started_at is not None and budget.wall_clock_sec and budget.on_exceeded == "halt"
@@ -47,13 +47,13 @@ def next_deadline(run: Run, now: float) -> float | None:
     return None if run.end else min((time for time in times if time and time > now), default=None)
 
 
-def tokens_left(run: Run, world: World) -> int | None:
+def tokens_left(run: LoopState, world: LoopWorld) -> int | None:
     """What a child may use before it is cut off. A budget that escalates is checked between steps."""
     budget = run.loop.contract.budget
     return budget.tokens - world.tokens if budget.tokens and budget.on_exceeded == "halt" else None
 
 
-def _advance(run: Run, node: Node, world: World) -> Move:
+def _advance(run: LoopState, node: Node, world: LoopWorld) -> Move:
     if run.child and (child := world.discussion(run.child)).end:
         return _child_ended(run, node, child, world)
     halts = run.loop.contract.budget.on_exceeded == "halt"
@@ -61,11 +61,13 @@ def _advance(run: Run, node: Node, world: World) -> Move:
         return [e.Ended(type="exhausted", error=late)]
     if run.question and not run.question.answered:
         return _await_answer(run.question, world)
-    if run.child or not world.hearing:
+    if run.child or not world.caught_up:
         return []
     if run.question:
         return _answered(run, node, run.question, world)
-    is_free = isinstance(node, Source | Branch) or (isinstance(node, Gate) and not gates.pending(run, node))
+    is_free = isinstance(node, InputNode | Branch) or (
+        isinstance(node, Gate) and not gates.pending(run, node)
+    )
     if not is_free and (over := _out_of_time(run, world) or _out_of_tokens(run, world)):
         if halts or run.where(node.id) is None:
             return [e.Ended(type="exhausted", error=over)]
@@ -75,20 +77,20 @@ def _advance(run: Run, node: Node, world: World) -> Move:
     return _begin(run, node, world)
 
 
-def _begin(run: Run, node: Node, world: World) -> Move:
+def _begin(run: LoopState, node: Node, world: LoopWorld) -> Move:
     match node:
-        case Source():
+        case InputNode():
             return [e.Finished(node=node.id, output=run.queued.inputs.get(node.input_ref))]
         case Branch():
             return [e.Finished(node=node.id, output={"result": holds(node.condition, run.values)})]
-        case Ask():
+        case AskNode():
             if not (question := render(node.text, run.values).strip()):
                 return [e.Ended(type="no-op", error=f"The question in `{node.id}` is blank.")]
-            return Convene(node, question) if node.id in run.places else Locate(node)
+            return StartDebate(node, question) if node.id in run.places else Locate(node)
         case RunAgent():
             if not (task := render(node.prompt, run.values).strip()):
                 return [e.Ended(type="no-op", error=f"The task in `{node.id}` is blank.")]
-            return Assign(node.id, "act", node.agent, task)
+            return StartTask(node.id, "act", node.agent, task)
         case Gate():
             return gates.begin(run, node)
         case Webhook():
@@ -97,14 +99,14 @@ def _begin(run: Run, node: Node, world: World) -> Move:
             assert_never(node)
 
 
-def _child_ended(run: Run, node: Node, child: State, world: World) -> list[e.Event]:
+def _child_ended(run: LoopState, node: Node, child: State, world: LoopWorld) -> list[e.Event]:
     assert child.end
-    if isinstance(node, Ask) and (ruling := child.ruling) and ruling.verdict.payload is not None:
+    if isinstance(node, AskNode) and (ruling := child.current_verdict) and ruling.verdict.payload is not None:
         return [e.Finished(node=node.id, output=ruling.verdict.payload, by=ruling.by)]
     if child.status == "completed" and isinstance(node, Gate):
         return gates.judged(run, node, child)
     if child.status == "completed" and isinstance(node, RunAgent):
-        tools = [use.name for use in child.uses.values() if use.status in ("done", "failed")]
+        tools = [use.name for use in child.tool_calls.values() if use.status in ("done", "failed")]
         said = "\n\n".join(turn.text for turn in child.turns)
         return [e.Finished(node=node.id, output={"tools": tools}, text=said)]
     error = child.end.error or f"The step `{node.id}` ended without a result."
@@ -116,17 +118,17 @@ def _child_ended(run: Run, node: Node, child: State, world: World) -> list[e.Eve
             return [e.Ended(type="stalled", error=error)]
         case "exhausted":
             return [e.Ended(type="exhausted", error=_out_of_tokens(run, world) or error)]
-    missing = child.end.channel_lost or (isinstance(node, Ask) and child.place is None)
+    missing = child.end.channel_lost or (isinstance(node, AskNode) and child.place is None)
     return [e.Ended(type="blocked" if missing else "failed", error=error)]
 
 
-def _correction(run: Run, world: World) -> list[e.Event]:
+def _correction(run: LoopState, world: LoopWorld) -> list[e.Event]:
     """A result that a person has overridden is not acted on."""
     for name, discussion in run.asked.items():
-        ruling = world.discussion(discussion).ruling if name in run.outputs else None
-        for act in world.discussion(discussion).acts if ruling else ():
+        ruling = world.discussion(discussion).current_verdict if name in run.outputs else None
+        for act in world.discussion(discussion).history if ruling else ():
             later = world.discussion(act.detail) if act.action == "superseded" and act.detail else None
-            theirs = later.ruling if later and not later.spec.loop else None
+            theirs = later.current_verdict if later and not later.spec.loop else None
             if ruling and theirs and theirs.by and theirs.verdict.decision != ruling.verdict.decision:
                 return [e.Ended(type="blocked", error=f"{theirs.by.name} has since decided otherwise.")]
         if ruling is None or (now := ruling.verdict.payload) is None or now == (was := run.outputs[name]):
@@ -143,7 +145,7 @@ def _correction(run: Run, world: World) -> list[e.Event]:
     return []
 
 
-def _await_answer(question: Question, world: World) -> list[e.Event]:
+def _await_answer(question: Question, world: LoopWorld) -> list[e.Event]:
     if question.until is None:
         if world.question == "lost":
             return [
@@ -156,7 +158,7 @@ def _await_answer(question: Question, world: World) -> list[e.Event]:
     return [e.Ended(type="exhausted" if question.asked.matter == "budget" else "stalled", error=silence)]
 
 
-def _answered(run: Run, node: Node, question: Question, world: World) -> list[e.Event]:
+def _answered(run: LoopState, node: Node, question: Question, world: LoopWorld) -> list[e.Event]:
     assert question.answered
     by, answer = question.answered.by, question.answered.answer
     if question.asked.matter == "budget":
@@ -171,13 +173,13 @@ def _answered(run: Run, node: Node, question: Question, world: World) -> list[e.
     return [e.Sending(node=node.id)]
 
 
-def _out_of_time(run: Run, world: World) -> str | None:
+def _out_of_time(run: LoopState, world: LoopWorld) -> str | None:
     seconds = run.loop.contract.budget.wall_clock_sec
     over = seconds and world.now >= run.budget_from[0] + seconds
     return f"The loop has used its {spoken(seconds)} (`budget.wall_clock_sec`)." if over else None
 
 
-def _out_of_tokens(run: Run, world: World) -> str | None:
+def _out_of_tokens(run: LoopState, world: LoopWorld) -> str | None:
     tokens = run.loop.contract.budget.tokens
     over = tokens and world.tokens >= run.budget_from[1] + tokens
     return f"The loop has used its {tokens:,} tokens (`budget.tokens`)." if over else None

@@ -3,10 +3,10 @@
 from functools import partial
 from typing import Any
 
-from bot.discussion.errors import Refusal
+from bot.engine.runtime import Runtime
+from bot.errors import Refusal
 from bot.loops import starts
-from bot.runtime.runtime import Runtime
-from bot.tools.tool import LOOP, Occasion, Tool, ToolError
+from bot.tools.tool import LOOP, Tool, ToolContext, ToolError
 
 
 def loop_tool(runtime: Runtime) -> Tool:
@@ -20,23 +20,23 @@ def loop_tool(runtime: Runtime) -> Tool:
     )
 
 
-async def _run(runtime: Runtime, arguments: dict[str, Any], occasion: Occasion) -> str:
+async def _run(runtime: Runtime, arguments: dict[str, Any], context: ToolContext) -> str:
     """Waiting could never end, since the loop may need the thread that its caller holds."""
-    parent, inputs = occasion.state, arguments.get("inputs") or {}
+    parent, inputs = context.state, arguments.get("inputs") or {}
     if not isinstance(inputs, dict):
         raise ToolError("`inputs` must be an object.")
-    request = starts.Request(
+    request = starts.LoopRequest(
         str(arguments.get("name", "")),
         "native_tool",
         inputs,
         starter=parent.origin.starter,
-        key=f"{parent.id}/{occasion.use.id}",
+        key=f"{parent.id}/{context.use.id}",
         parent=parent.id,
         depth=parent.origin.depth + 1,
     )
     try:
-        run = await runtime.log.change(lambda change: starts.start(change, request, runtime.config))
+        run = await runtime.log.write(lambda tx: starts.start(tx, request, runtime.config))
     except Refusal as refusal:
         raise ToolError(str(refusal)) from None
-    occasion.child = run.id
+    context.child = run.id
     return f"The loop {run.loop.name} has started as run {run.id}. Its outcome is not known yet."

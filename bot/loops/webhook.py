@@ -12,7 +12,7 @@ from typing import Any
 
 import aiohttp
 
-from bot.discussion.secrets import mask
+from bot.text.masking import mask
 
 TIMEOUT = 15.0
 MAX_BODY = 1_000_000
@@ -26,7 +26,7 @@ class Delivered:
 
 
 @dataclass(frozen=True)
-class Refused:
+class WebhookRefused:
     """Another attempt would end the same way."""
 
     reason: str
@@ -44,14 +44,14 @@ class Retry:
 
 
 @dataclass(frozen=True)
-class Unclear:
+class WebhookUnclear:
     """The receiver may have acted. Only the same key makes another attempt safe."""
 
     reason: str
     status: int | None = None
 
 
-Outcome = Delivered | Refused | Retry | Unclear
+Outcome = Delivered | WebhookRefused | Retry | WebhookUnclear
 
 
 async def deliver(
@@ -60,11 +60,11 @@ async def deliver(
     """`key` is the same for every attempt at one action. `now` is the epoch, and `limit` is in seconds."""
     data = json.dumps(body, separators=(",", ":"), allow_nan=False).encode()
     if len(data) > MAX_BODY:
-        return Refused("The body is over 1 MB. Send fewer or shorter values.")
+        return WebhookRefused("The body is over 1 MB. Send fewer or shorter values.")
     try:
         signed = signature(secret, key, int(now), data)
     except ValueError:
-        return Refused("The secret is empty, or is not base64 after `whsec_`. Correct it in `.env`.")
+        return WebhookRefused("The secret is empty, or is not base64 after `whsec_`. Correct it in `.env`.")
     headers = {
         "Content-Type": "application/json",
         "User-Agent": "Moot",
@@ -96,12 +96,14 @@ async def deliver(
             async with response:
                 return await _outcome(response, now, deadline)
     except (aiohttp.InvalidURL, aiohttp.NonHttpUrlClientError, UnicodeError):
-        return Refused("The URL is not valid. Correct it in the definition.")
+        return WebhookRefused("The URL is not valid. Correct it in the definition.")
     except aiohttp.ClientSSLError:
-        return Refused("No secure connection could be made. Check the URL and the receiver's certificate.")
+        return WebhookRefused(
+            "No secure connection could be made. Check the URL and the receiver's certificate."
+        )
     except (aiohttp.ClientError, OSError):
         if sent:
-            return Unclear(
+            return WebhookUnclear(
                 "The request was sent, but no answer came. Check whether the receiver acted on it."
             )
         return Retry("The receiver could not be reached. Check the URL, and that it is running.")
@@ -124,7 +126,7 @@ async def _outcome(response: aiohttp.ClientResponse, now: float, deadline: float
     if 200 <= status < 300:
         return Delivered(status)
     if 300 <= status < 400:
-        return Refused(
+        return WebhookRefused(
             f"The receiver redirects ({status}), which is not followed. Use the final URL.", status
         )
     said = f"The receiver answered {status}{await _excerpt(response, deadline)}."
@@ -132,8 +134,8 @@ async def _outcome(response: aiohttp.ClientResponse, now: float, deadline: float
         return Retry(said, status, _retry_after(response.headers.get("Retry-After", ""), now))
     if status >= 500 and status not in (501, 505):
         # A handler can crash, and a gateway give up, after the work is done.
-        return Unclear(f"{said} Check whether it acted on the request.", status)
-    return Refused(f"{said} Check the URL, the secret and the body.", status)
+        return WebhookUnclear(f"{said} Check whether it acted on the request.", status)
+    return WebhookRefused(f"{said} Check the URL, the secret and the body.", status)
 
 
 async def _excerpt(response: aiohttp.ClientResponse, deadline: float) -> str:

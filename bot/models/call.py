@@ -11,7 +11,7 @@ Progress = Callable[[str, int, int | None], None]
 
 
 @dataclass(frozen=True)
-class Offer:
+class ToolSpec:
     """A function that the model may ask to have called."""
 
     name: str
@@ -28,7 +28,7 @@ class Prompt:
     schema: dict[str, Any] | None = None
     """Servers may ignore it, so describe it in the text too, and validate the answer."""
     schema_name: str = "answer"
-    tools: tuple[Offer, ...] = ()
+    tools: tuple[ToolSpec, ...] = ()
 
     @property
     def text(self) -> str:

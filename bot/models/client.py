@@ -6,11 +6,11 @@ from pathlib import Path
 
 from bot.clock import Clock
 from bot.models.call import Answer, Meter, ModelError, Progress, Prompt
-from bot.models.local.server import LocalServer
+from bot.models.endpoint import Endpoint
+from bot.models.local.endpoint import LocalEndpoint
 from bot.models.local.source import source_of
 from bot.models.model import Model
 from bot.models.provider import DEFAULT, DEFAULT_MODEL, Provider
-from bot.models.server import Server
 
 AT_A_TIME = 8
 """Calls that begin in one pass of the event loop."""
@@ -23,9 +23,9 @@ class Models:
         self._providers = dict(providers)
         self._clock = clock
         self._cache_dir = cache_dir
-        self._servers = {name: Server(provider, clock) for name, provider in providers.items()}
+        self._servers = {name: Endpoint(provider, clock) for name, provider in providers.items()}
         self._turnstile = asyncio.Semaphore(AT_A_TIME)
-        self._local: dict[str, LocalServer] = {}
+        self._local: dict[str, LocalEndpoint] = {}
         self._models: dict[tuple[str, str], Model] = {}
 
     def add(self, provider: Provider) -> str:
@@ -33,7 +33,7 @@ class Models:
         known = (name for name, other in self._providers.items() if other == provider)
         name = next(known, f"llm_config {len(self._providers)}")
         if name not in self._providers:
-            self._providers[name], self._servers[name] = provider, Server(provider, self._clock)
+            self._providers[name], self._servers[name] = provider, Endpoint(provider, self._clock)
         return name
 
     async def prepare(
@@ -83,7 +83,7 @@ class Models:
 
     def is_small(self, provider: str | None = None, model: str | None = None) -> bool:
         known = (provider or DEFAULT) in self._providers
-        return known and isinstance(self._model(provider, model).server, LocalServer)
+        return known and isinstance(self._model(provider, model).server, LocalEndpoint)
 
     async def close(self) -> None:
         for server in (*self._local.values(), *self._servers.values()):
@@ -95,7 +95,7 @@ class Models:
             self._models[key] = Model(key[1], self._server(*key), self._clock)
         return self._models[key]
 
-    def _server(self, provider: str, model: str) -> Server:
+    def _server(self, provider: str, model: str) -> Endpoint:
         if provider not in self._providers:
             raise ModelError(
                 f"There is no provider named {provider}. Add it under providers in moot.yml, "
@@ -108,5 +108,5 @@ class Models:
         if source is None:
             return self._servers[provider]
         if source not in self._local:
-            self._local[source] = LocalServer(source, settings.temperature, self._clock, self._cache_dir)
+            self._local[source] = LocalEndpoint(source, settings.temperature, self._clock, self._cache_dir)
         return self._local[source]

@@ -10,7 +10,7 @@ import openai
 from bot.clock import Clock
 from bot.models.failure import Failure
 from bot.models.provider import Provider
-from bot.models.reply import Reply, read
+from bot.models.response import Response, read
 from bot.models.transport import Transport
 
 _JSON = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
@@ -44,7 +44,7 @@ class Connection:
         # Given a whole address, the SDK need not build one for each request.
         self._url = _PATH if "?" in provider.url else f"{provider.url.rstrip('/')}{_PATH}"
 
-    async def send(self, body: dict[str, Any]) -> Reply:
+    async def send(self, body: dict[str, Any]) -> Response:
         content = _JSON(body).encode(errors="replace")
         try:
             # `chat.completions.create` would spend CPU on typed models that odd servers do not fit.
@@ -54,7 +54,7 @@ class Connection:
         except openai.APIStatusError as error:
             response = error.response
         except (openai.APIConnectionError, httpx2.HTTPError, aiohttp.ClientError, OSError) as error:
-            return Reply(failure=_lost(error))
+            return Response(failure=_lost(error))
         return read(
             response.status_code,
             response.headers,

@@ -9,11 +9,11 @@ from typing import Any
 from bot.clock import Clock
 from bot.models import quirks
 from bot.models.call import Answer, Meter, ModelError, Prompt
+from bot.models.endpoint import Endpoint
 from bot.models.failure import Cause, Failure
 from bot.models.quirks import Quirk
 from bot.models.reasoning import starts_mid_thought, without_reasoning
-from bot.models.reply import Reply
-from bot.models.server import Server
+from bot.models.response import Response
 from bot.models.window import Window, was_cut
 
 REASONING_TOKENS = 4000
@@ -37,7 +37,7 @@ class _Call:
 
 
 class Model:
-    def __init__(self, name: str, server: Server, clock: Clock) -> None:
+    def __init__(self, name: str, server: Endpoint, clock: Clock) -> None:
         self.name = name
         self.server = server
         self._clock = clock
@@ -119,7 +119,7 @@ class Model:
         backoff = min(2**tries, 10) * random.uniform(0.5, 1)
         await self._clock.sleep(failure.retry_after or backoff)
 
-    def _answer(self, call: _Call, reply: Reply, extra: int) -> Answer | None:
+    def _answer(self, call: _Call, reply: Response, extra: int) -> Answer | None:
         """None when another try is worth making."""
         if reply.declined:
             raise ModelError(f"{self.name} declined to answer. Reword the topic, or use another model.")

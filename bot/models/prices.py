@@ -6,7 +6,7 @@ from decimal import Decimal
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
-from bot.models.reply import Tokens
+from bot.models.response import Tokens
 
 if TYPE_CHECKING:
     from genai_prices.types import PriceCalculation

@@ -37,7 +37,7 @@ class Rendered:
     thread_ts: str | None
 
 
-class Source(Protocol):
+class PostSource(Protocol):
     """The outbox's view of the runs."""
 
     async def render(self, post: PostRow) -> Rendered: ...
@@ -51,7 +51,7 @@ class Source(Protocol):
 
 
 class Delivery:
-    def __init__(self, db: Database, api: SlackApi, source: Source, clock: Clock) -> None:
+    def __init__(self, db: Database, api: SlackApi, source: PostSource, clock: Clock) -> None:
         self._db, self._api, self._source, self._clock = db, api, source, clock
         self.since: float | None = None
         """When this server began to post. None once it has stopped."""

@@ -8,11 +8,11 @@ from typing import Any, Generic, TypeVar
 
 from bot.clock import Clock
 from bot.config.config import Config
-from bot.discussion.errors import Refusal
 from bot.discussion.spec import Person, Place
-from bot.discussion.typos import nearest
+from bot.errors import Refusal
 from bot.slack.api import Json, SlackApi
 from bot.slack.errors import CAN_BE_MENDED, Mendable, Refused, explain
+from bot.text.typos import nearest
 
 T = TypeVar("T")
 

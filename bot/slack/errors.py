@@ -1,6 +1,6 @@
 """How a call to Slack fails."""
 
-from bot.discussion.errors import Refusal
+from bot.errors import Refusal
 
 BAD_TOKEN = frozenset({"invalid_auth", "not_authed", "token_revoked", "token_expired", "account_inactive"})
 CAN_BE_MENDED = BAD_TOKEN | {"missing_scope", "message_limit_exceeded", "team_access_not_granted"}

@@ -5,13 +5,13 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
-from bot.config.textfile import decode_text
-from bot.discussion.errors import Refusal
-from bot.discussion.secrets import mask
 from bot.discussion.spec import Person
+from bot.errors import Refusal
 from bot.slack.api import Json, SlackApi
 from bot.slack.directory import Directory
 from bot.slack.markup import decode, mentioned, message_text
+from bot.text.files import decode_text
+from bot.text.masking import mask
 
 RESULT_TYPE = "moot_result"
 MAX_FILE_BYTES = 100_000

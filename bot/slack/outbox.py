@@ -7,9 +7,9 @@ from contextlib import suppress
 from functools import partial
 
 from bot.clock import Clock
-from bot.patience import patiently
+from bot.retry import retry_unavailable
 from bot.slack.api import SlackApi
-from bot.slack.delivery import Delivery, Source
+from bot.slack.delivery import Delivery, PostSource
 from bot.slack.errors import SlackError
 from storage import posts
 from storage.database import Database
@@ -24,7 +24,7 @@ GRACE = 3
 class Outbox:
     """A lane is a queue that shares one rate limit, such as a channel's new posts. Each has a worker."""
 
-    def __init__(self, db: Database, api: SlackApi, source: Source, clock: Clock) -> None:
+    def __init__(self, db: Database, api: SlackApi, source: PostSource, clock: Clock) -> None:
         self._db, self._clock = db, clock
         self._delivery = Delivery(db, api, source, clock)
         self._woken = asyncio.Event()
@@ -42,7 +42,7 @@ class Outbox:
         try:
             while True:
                 self._woken.clear()
-                for lane in await patiently(self._clock, partial(self._db.read, posts.lanes)):
+                for lane in await retry_unavailable(self._clock, partial(self._db.read, posts.lanes)):
                     if lane not in self._workers:
                         stirred = asyncio.Event()
                         self._workers[lane] = (asyncio.create_task(self._work(lane, stirred)), stirred)

@@ -75,12 +75,12 @@ def _in_a_debate(state: State, event: e.Event) -> list[Post]:
         return [Post("proposal", event.key)] if event.proposal else [CARD] if state.collecting else []
     if not state.started:
         return []
-    verdict = Post("verdict", str(len(state.rulings) - 1))
-    replaced = [Post("verdict", str(len(state.rulings) - 2))] if len(state.rulings) > 1 else []
+    verdict = Post("verdict", str(len(state.verdicts) - 1))
+    replaced = [Post("verdict", str(len(state.verdicts) - 2))] if len(state.verdicts) > 1 else []
     decider = state.spec.deciding_user
     match event:
         case e.Started() if state.origin.card:
-            return [CARD, *([Post("reopening")] if state.acts else [])]
+            return [CARD, *([Post("reopening")] if state.history else [])]
         case e.Started():
             return [Post("card", delay=ROOT_DELAY)]
         case e.Excused() | e.Collected() | e.WindowStarted() if state.collects and not state.round:
@@ -99,7 +99,9 @@ def _in_a_debate(state: State, event: e.Event) -> list[Post]:
             return [Post("question", str(event.ask)), CARD]
         case e.ToolFinished():
             approvals = (
-                ask for ask in state.asks.values() if ask.use and state.uses[ask.use].call in state.paused
+                ask
+                for ask in state.asks.values()
+                if ask.use and state.tool_calls[ask.use].call in state.paused
             )
             return [Post("question", str(ask.id)) for ask in approvals]
         case e.PickStarted() | e.TurnResumed() | e.ToolStarted():
@@ -119,7 +121,7 @@ def _in_a_debate(state: State, event: e.Event) -> list[Post]:
             return [Post("reminder", recipient=decider)]
         case e.Voted() if state.floor == "open" and not state.end:
             return [FLOOR]
-        case e.Voted() | e.ReviewSet() if state.rulings:
+        case e.Voted() | e.ReviewSet() if state.verdicts:
             return [verdict]
         case e.Accepted() | e.Ruled(adopts_advice=True):
             return [verdict, Post("announcement", verdict.ref), CARD]

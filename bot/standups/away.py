@@ -5,11 +5,11 @@ from datetime import date, datetime, time, timedelta
 
 from bot.calendar.days import parse_dates
 from bot.discussion import events as e
-from bot.discussion.errors import Refusal
 from bot.discussion.spec import Person
 from bot.discussion.windows import zone
-from bot.runtime.change import Change
-from bot.runtime.codec import KIND
+from bot.errors import Refusal
+from bot.eventlog.codec import KIND
+from bot.eventlog.transaction import Transaction
 from storage import runs, schedules
 
 MOST_DAYS = 300
@@ -21,22 +21,22 @@ _TOO_FAR = f"You can be away for 1 to {MOST_DAYS} days from today: `/moot away u
 _DAY = timedelta(days=1)
 
 
-def set_away(change: Change, person: Person, typed: str) -> list[date]:
+def set_away(tx: Transaction, person: Person, typed: str) -> list[date]:
     """Adds to the days that they are away, in their own zone, and returns all that are still to come."""
     where = zone(person.zone)
-    today, typed = datetime.fromtimestamp(change.now, where).date(), typed.strip(" .!")
-    known = schedules.away_spans(change.db, person.id, change.now)
+    today, typed = datetime.fromtimestamp(tx.now, where).date(), typed.strip(" .!")
+    known = schedules.away_spans(tx.db, person.id, tx.now)
     days = {datetime.fromtimestamp((since + until) / 2, where).date() for since, until in known}
     days = set() if typed.lower() in BACK else days | set(_days(typed, today))
 
     def midnight(day: date) -> float:
         return datetime.combine(day, time(), where).timestamp()
 
-    schedules.set_away(change.db, person.id, [(midnight(day), midnight(day + _DAY)) for day in days])
-    for state in (change.load(row.id) for row in runs.live(change.db) if row.kind == KIND):
-        expected = state.collecting and any(member.id == person.id for member in state.roll)
+    schedules.set_away(tx.db, person.id, [(midnight(day), midnight(day + _DAY)) for day in days])
+    for state in (tx.load(row.id) for row in runs.live(tx.db) if row.kind == KIND):
+        expected = state.collecting and any(member.id == person.id for member in state.participants)
         if expected and (today in days) != (person.id in state.away):
-            change.append(state, e.Excused(user=person.id, away=today in days))
+            tx.append(state, e.Excused(user=person.id, away=today in days))
     return sorted(days)
 
 

@@ -2,20 +2,20 @@
 
 from bot.calendar.days import spoken_dates
 from bot.calendar.when import When, spoken_when
-from bot.discussion.durations import spoken
 from bot.slack.render import inputs
 from bot.slack.render.blocks import Block
 from bot.slack.render.inputs import field, modal
-from bot.standups.book import Entry
-from bot.standups.plan import Plan
+from bot.standups.plan import StandupPlan
+from bot.standups.registry import StoredStandup
+from bot.text.durations import spoken
 
 
-def shown_when(entry: Entry) -> str:
+def shown_when(entry: StoredStandup) -> str:
     return spoken_when(When(entry.schedule.cron, entry.schedule.every_weeks))
 
 
-def standup_form(entry: Entry | None, zone: str, **about: object) -> Block:
-    plan, schedule = (entry.plan, entry.schedule) if entry else (Plan(), None)
+def standup_form(entry: StoredStandup | None, zone: str, **about: object) -> Block:
+    plan, schedule = (entry.plan, entry.schedule) if entry else (StandupPlan(), None)
     debate = {"no": "Behind a Show debate button", "yes": "In the thread"}
     silence = {"no": "Skip it quietly", "yes": "Decide anyway"}
     blocks = [

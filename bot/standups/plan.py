@@ -9,12 +9,12 @@ from zoneinfo import ZoneInfo
 
 from bot.calendar.days import find_zone, parse_dates
 from bot.calendar.schedule import Schedule, make_schedule
-from bot.discussion.durations import DAY
-from bot.discussion.errors import BadField, Refusal
-from bot.discussion.flags import split_list, unquote
 from bot.discussion.record import Record
 from bot.discussion.request import FLAGS, check_topic, duration_flag
-from bot.discussion.secrets import mask
+from bot.errors import BadField, Refusal
+from bot.text.durations import DAY
+from bot.text.flags import split_list, unquote
+from bot.text.masking import mask
 
 OWN_FLAGS = ("name", "when", "tz", "question", "collect", "prompts", "participants", "holidays", "skip")
 SWITCHES = ("show-debate", "decide-anyway")
@@ -30,7 +30,7 @@ _MEMBER = re.compile(r"<(?:@|!subteam\^)([UWS][A-Z0-9]+)(?:\|[^>]*)?>|@?([UWS][A
 _BETWEEN_MEMBERS = re.compile(r"(?:<[^<>]*>|[^\s,;&<])+")
 
 
-class Plan(Record):
+class StandupPlan(Record):
     question: str = "What matters most today?"
     prompts: tuple[str, ...] = (
         "What have you done since last time?",
@@ -54,7 +54,7 @@ def check_name(name: str) -> str:
     return name
 
 
-def revised_plan(plan: Plan, given: Mapping[str, str]) -> Plan:
+def revised_plan(plan: StandupPlan, given: Mapping[str, str]) -> StandupPlan:
     readers: dict[str, Callable[[str], Any]] = {
         "question": lambda value: check_topic(unquote(value)),
         "prompts": _prompts,

@@ -6,19 +6,19 @@ from typing import Any
 from zoneinfo import ZoneInfo
 
 from bot.calendar.days import spoken_dates
-from bot.discussion.durations import spoken
 from bot.discussion.report import moment
-from bot.runtime.view import View
-from bot.standups.book import Entry
+from bot.eventlog.snapshot import Snapshot
 from bot.standups.plan import today_in
+from bot.standups.registry import StoredStandup
+from bot.text.durations import spoken
 from storage import schedules
 
 RECENT = 10
 
 
-def standup_report(view: View, entry: Entry) -> dict[str, Any]:
+def standup_report(snapshot: Snapshot, entry: StoredStandup) -> dict[str, Any]:
     row, plan, schedule = entry.row, entry.plan, entry.schedule
-    today = today_in(schedule.zone, view.now)
+    today = today_in(schedule.zone, snapshot.now)
     return {
         "name": entry.name,
         "channel": row.channel,
@@ -30,7 +30,7 @@ def standup_report(view: View, entry: Entry) -> dict[str, Any]:
         **plan.model_dump(mode="json"),
         "paused": row.paused is not None,
         "paused_because": row.paused,
-        "next": [run.isoformat() for run in entry.upcoming(view.now)],
+        "next": [run.isoformat() for run in entry.upcoming(snapshot.now)],
         "recent": [
             {
                 "at": moment(slot.slot or slot.at),
@@ -38,7 +38,7 @@ def standup_report(view: View, entry: Entry) -> dict[str, Any]:
                 "run": slot.run_id,
                 "error": slot.detail,
             }
-            for slot in schedules.history(view.db, row.number, RECENT)
+            for slot in schedules.history(snapshot.db, row.number, RECENT)
         ],
     }
 

@@ -15,8 +15,8 @@ from typing import Annotated, Any, get_type_hints
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, create_model
 from pydantic_core import to_json
 
-from bot.discussion.errors import Refusal
-from bot.tools.tool import Occasion, Tool, ToolError
+from bot.errors import Refusal
+from bot.tools.tool import Tool, ToolContext, ToolError
 
 Function = Callable[..., Any]
 
@@ -65,7 +65,7 @@ def function_tool(name: str, function: Function) -> Tool:
     """Its parameters' types are the schema, and its docstring tells the model what it is for."""
     arguments, schema = _arguments(name, function)
 
-    async def run(given: dict[str, Any], _: Occasion) -> str:
+    async def run(given: dict[str, Any], _: ToolContext) -> str:
         try:
             checked = arguments.model_validate(given)
         except ValidationError as error:

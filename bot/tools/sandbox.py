@@ -2,14 +2,14 @@
 
 from typing import Any
 
-from bot.tools.tool import PYTHON, Occasion, Tool, ToolError
+from bot.tools.tool import PYTHON, Tool, ToolContext, ToolError
 
 SECONDS = 5
 MEMORY = 64 * 2**20
 OUTPUT = 100_000
 
 
-async def _run(arguments: dict[str, Any], _: Occasion) -> str:
+async def _run(arguments: dict[str, Any], _: ToolContext) -> str:
     from pydantic_monty import AsyncMonty, CollectString, MontyError, ResourceLimits
 
     if not isinstance(code := arguments.get("code"), str):

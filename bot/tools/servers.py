@@ -7,7 +7,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from bot.tools.functions import described
-from bot.tools.tool import Occasion, Tool, ToolError
+from bot.tools.tool import Tool, ToolContext, ToolError
 
 if TYPE_CHECKING:
     from mcp import Client
@@ -30,7 +30,7 @@ class McpServer:
     """Tools to count as read-only although the server does not mark them."""
 
 
-class Connection:
+class McpConnection:
     def __init__(self, name: str, server: McpServer) -> None:
         self._name, self._server = name, server
         self._ready: asyncio.Future[tuple[Client, list[Tool]]] | None = None
@@ -101,7 +101,7 @@ class Connection:
                 break
         return tools[:MAX_TOOLS]
 
-    async def _call(self, name: str, arguments: dict[str, Any], _: Occasion) -> str:
+    async def _call(self, name: str, arguments: dict[str, Any], _: ToolContext) -> str:
         client, done = (await self._open())[0], self._done
         try:
             result = await client.call_tool(name, arguments)

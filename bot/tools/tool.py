@@ -4,7 +4,7 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from typing import Any
 
-from bot.discussion.state import State, Use
+from bot.discussion.state import State, ToolCall
 from bot.discussion.usage import Usage
 
 SEARCH, CONVENE, LOOP, PYTHON = "decisions.search", "discussion.run", "loop.run", "python"
@@ -24,11 +24,11 @@ class ToolError(Exception):
 
 
 @dataclass
-class Occasion:
+class ToolContext:
     """The use that a tool is called for, and what the tool reports besides its text."""
 
     state: State
-    use: Use
+    use: ToolCall
     child: str | None = None
     usage: Usage = field(default_factory=Usage)
 
@@ -39,4 +39,4 @@ class Tool:
     description: str
     schema: dict[str, Any]
     read_only: bool
-    run: Callable[[dict[str, Any], Occasion], Awaitable[str]]
+    run: Callable[[dict[str, Any], ToolContext], Awaitable[str]]

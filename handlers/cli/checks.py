@@ -11,14 +11,14 @@ from bot.clock import Clock
 from bot.config.config import Config
 from bot.config.file import load_config
 from bot.config.settings import Settings, load_settings
-from bot.discussion.errors import Refusal
+from bot.errors import Refusal
 from bot.models.call import Meter, ModelError, Prompt
 from bot.models.client import Models
 from bot.slack.api import SlackApi
 from bot.slack.errors import SlackError
-from bot.tools.servers import Connection
+from bot.tools.servers import McpConnection
 from bot.tools.tool import ToolError
-from handlers.cli.process import identify
+from handlers.app import identify
 from handlers.cli.terminal import loading
 from handlers.slack.manifest import scope_problem
 from handlers.slack.socket import socket_url
@@ -51,7 +51,7 @@ async def checks() -> AsyncIterator[Check]:
     async for check in _models(config):
         yield check
     for name, server in config.mcp_servers.items():
-        yield await _tried(f"MCP server {name}", _mcp(Connection(name, server)))
+        yield await _tried(f"MCP server {name}", _mcp(McpConnection(name, server)))
 
 
 async def _tried(name: str, attempt: Awaitable[str]) -> Check:
@@ -63,7 +63,7 @@ async def _tried(name: str, attempt: Awaitable[str]) -> Check:
         return Check(name, False, f"{error}. Check the network, and try again.")
 
 
-async def _mcp(connection: Connection) -> str:
+async def _mcp(connection: McpConnection) -> str:
     try:
         return ", ".join(tool.name + " (read-only)" * tool.read_only for tool in await connection.tools())
     finally:

@@ -53,7 +53,7 @@ def export(
 
 async def _search(query: str, limit: int, as_json: bool) -> None:
     from bot.decisions.records import records
-    from bot.discussion.errors import Refusal
+    from bot.errors import Refusal
     from handlers.cli import remote
     from handlers.cli.terminal import Terminal
     from storage.search import find
@@ -79,7 +79,7 @@ async def _search(query: str, limit: int, as_json: bool) -> None:
 
 async def _export(form: Format | None, output: Path | None, as_json: bool) -> None:
     from bot.decisions.export import every, write
-    from bot.discussion.errors import Refusal
+    from bot.errors import Refusal
     from bot.slack.render.words import count
 
     if as_json and not output and form not in (None, Format.json):
@@ -114,7 +114,7 @@ async def _remote_log() -> AsyncIterator[dict[str, Any]]:
 
 @contextmanager
 def _opened(path: Path | None, database: Path | None) -> Iterator[TextIO]:
-    from bot.discussion.errors import Refusal
+    from bot.errors import Refusal
 
     if path is None:
         yield sys.stdout

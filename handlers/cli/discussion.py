@@ -73,9 +73,9 @@ async def _start(
         from handlers.cli import remote
 
         return await remote.start(topic, values, file, channel, expect, as_json)
-    from bot.config.textfile import read_text
+    from bot.debates.starts import Request
     from bot.discussion.request import check_topic
-    from bot.runtime.starts import Request
+    from bot.text.files import read_text
     from handlers.cli.outcome import check_expectation, see_through
     from handlers.cli.terminal import loading
 
@@ -94,12 +94,12 @@ async def _list(limit: int, cursor: int | None, as_json: bool) -> None:
         from handlers.cli import remote
 
         return await remote.list_runs(limit, cursor, as_json)
-    from bot.runtime import listing
+    from bot.debates import listing
     from handlers.cli.terminal import Terminal
 
     async with shell.open_runtime() as runtime:
         filters = listing.Filters(limit=limit, cursor="" if cursor is None else str(cursor))
-        page = await runtime.log.view(lambda view: listing.page(view, filters))
+        page = await runtime.log.read(lambda snapshot: listing.page(snapshot, filters))
     shell.print_json(page) if as_json else Terminal().runs(page)
 
 
@@ -108,12 +108,12 @@ async def _describe(run_id: str, as_json: bool) -> None:
         from handlers.cli import remote
 
         return await remote.describe(run_id, as_json)
+    from bot.debates import listing
     from bot.discussion.report import full_report
-    from bot.runtime import listing
     from handlers.cli.terminal import Terminal
 
     async with shell.open_runtime() as runtime:
-        state = await runtime.log.view(lambda view: listing.find(view, run_id))
+        state = await runtime.log.read(lambda snapshot: listing.find(snapshot, run_id))
     shell.print_json(full_report(state)) if as_json else Terminal().whole(state)
 
 
@@ -122,13 +122,13 @@ async def _verdict(run_id: str, expect: str | None, as_json: bool) -> int:
         from handlers.cli import remote
 
         return await remote.verdict(run_id, expect, as_json)
+    from bot.debates import listing
     from bot.discussion.report import report
-    from bot.runtime import listing
     from handlers.cli.outcome import check_expectation, show_verdict
 
     async with shell.open_runtime() as runtime:
-        state = await runtime.log.view(lambda view: listing.find(view, run_id))
-        current = await runtime.log.view(lambda view: listing.current(view, state))
+        state = await runtime.log.read(lambda snapshot: listing.find(snapshot, run_id))
+        current = await runtime.log.read(lambda snapshot: listing.current(snapshot, state))
     check_expectation(expect, state.spec.options)
     return show_verdict(state.id, current, report(current), expect, as_json)
 
@@ -138,14 +138,12 @@ async def _cancel(run_id: str, as_json: bool) -> None:
         from handlers.cli import remote
 
         return await remote.cancel(run_id, as_json)
+    from bot.debates import actions, listing
     from bot.discussion.report import full_report
-    from bot.runtime import listing, signoff
     from handlers.cli.outcome import show_cancelled
 
     async with shell.open_runtime() as runtime:
-        state = await runtime.log.change(
-            lambda change: signoff.stop(change, listing.find(change, run_id).id, None)
-        )
+        state = await runtime.log.write(lambda tx: actions.stop(tx, listing.find(tx, run_id).id, None))
         had_ended = state.end is not None
         state = await runtime.see_stopped(state)
     shell.print_json(full_report(state)) if as_json else show_cancelled(state, had_ended)

@@ -41,14 +41,14 @@ async def _evaluate(
 
     from bot.config.file import load_config
     from bot.config.settings import load_settings
-    from bot.discussion.errors import Refusal
-    from bot.evaluation.course import work_through
-    from bot.evaluation.notebook import Notebook
+    from bot.debates.starts import Request
+    from bot.engine.runtime import Runtime
+    from bot.errors import Refusal
     from bot.evaluation.questions import read_questions, sample
+    from bot.evaluation.results_file import ResultsFile
+    from bot.evaluation.runner import run_trials
     from bot.evaluation.scores import scores
     from bot.evaluation.trial import Bench
-    from bot.runtime.runtime import Runtime
-    from bot.runtime.starts import Request
     from handlers.cli.scoreboard import Scoreboard
     from handlers.cli.terminal import loading
 
@@ -61,12 +61,12 @@ async def _evaluate(
             bench = Bench(runtime, await runtime.check(Request("?", values)), deal)
             if bench.spec.pattern in ("manual", "review"):
                 raise Refusal(f"`{bench.spec.pattern}` cannot answer a question alone. Use another pattern.")
-            notebook, keys = Notebook(results), [bench.key(question) for question in questions]
+            notebook, keys = ResultsFile(results), [bench.key(question) for question in questions]
             board = Scoreboard(len(keys), sum(key in notebook.trials for key in keys), results)
             if board.done < len(keys):
                 with loading() as progress:
                     await runtime.models.prepare(bench.spec.models, progress)
-            stopped = await work_through(bench, questions, notebook, board.report)
+            stopped = await run_trials(bench, questions, notebook, board.report)
     trials = [notebook.trials[key] for key in keys if key in notebook.trials]
     if trials:
         found = scores(trials) | {"unscored": len(keys) - len(trials)}

@@ -7,7 +7,7 @@ from typing import Any
 from bot.discussion import events as e
 from bot.discussion.persona import Persona
 from bot.discussion.spec import Origin, Person, Spec
-from bot.discussion.state import Act, Call, Reply, Ruling, State, Step, Turn
+from bot.discussion.state import ActionItem, Call, HistoryEntry, Reply, State, Turn, VerdictRecord
 from bot.discussion.usage import Usage
 from bot.discussion.verdict import Verdict
 
@@ -36,31 +36,31 @@ def likeness(run: Json) -> State:
     state.votes = {
         vote["by"]: (Person(id=vote["by"], name=vote["name"]), vote["option"]) for vote in run["votes"]
     }
-    state.acts = [_act(act) for act in run["history"]]
+    state.history = [_act(act) for act in run["history"]]
     if verdict := run["verdict"] or run["advice"]:
-        state.rulings.append(_ruling(verdict, state, advisory=not run["verdict"]))
+        state.verdicts.append(_ruling(verdict, state, advisory=not run["verdict"]))
     if run["ended_at"]:
         state.end, state.ended_at = e.Ended(type=run["status"], error=run["error"]), _time(run["ended_at"])
     return state
 
 
-def _ruling(given: Json, state: State, advisory: bool) -> Ruling:
+def _ruling(given: Json, state: State, advisory: bool) -> VerdictRecord:
     who = given["accepted_by"] or (given["decided_by"] if given["source"] != "judge" else None)
-    known = (act.by for act in state.acts if act.by and act.by.id == who)
-    return Ruling(
+    known = (act.by for act in state.history if act.by and act.by.id == who)
+    return VerdictRecord(
         Verdict.model_validate({**given, "actions": (), "relies_on": None, "contradicts": None}),
         state.created_at,
         next(known, Person(id=who, name=who)) if who else None,
         advisory=advisory,
         superseded=given["standing"] == "superseded",
-        steps=tuple(Step(step["text"], step["owner"]) for step in given["actions"]),
+        steps=tuple(ActionItem(step["text"], step["owner"]) for step in given["actions"]),
     )
 
 
-def _act(act: Json) -> Act:
+def _act(act: Json) -> HistoryEntry:
     by = Person(id=act["by"], name=act["name"]) if act["by"] else None
     replaced = Verdict.model_validate(act["replaced"]) if act["replaced"] else None
-    return Act(act["action"], _time(act["at"]), by, act["detail"], replaced)
+    return HistoryEntry(act["action"], _time(act["at"]), by, act["detail"], replaced)
 
 
 def _persona(persona_id: str, name: str = "") -> Persona:

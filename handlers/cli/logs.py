@@ -9,8 +9,8 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from bot.discussion.report import moment
-from bot.discussion.secrets import MASK, mask
 from bot.discussion.state import State
+from bot.text.masking import MASK, mask
 
 logger = logging.getLogger("bot.runs")
 

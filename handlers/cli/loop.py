@@ -7,7 +7,7 @@ import typer
 from handlers.cli.shell import BAD_INPUT, AsJson, complain, group, inert, print_json, run
 
 if TYPE_CHECKING:
-    from bot.loops.people import Personas
+    from bot.loops.definition.people import Personas
 
 app = group("Loops: ask a channel, check the decision, and act on it.")
 
@@ -83,9 +83,9 @@ def cancel(run_id: RunId, workspace: Workspace = None, as_json: AsJson = False) 
 
 
 async def _validate(file: str, as_json: bool) -> int:
-    from bot.discussion.errors import Refusal
-    from bot.loops.draft import Invalid
-    from bot.loops.file import load_loop
+    from bot.errors import Refusal
+    from bot.loops.definition.file import load_loop
+    from bot.loops.definition.reader import Invalid
 
     personas = _personas()
     try:

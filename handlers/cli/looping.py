@@ -8,7 +8,7 @@ from contextlib import aclosing, asynccontextmanager
 
 from bot.config.settings import load_settings
 from bot.discussion.results import match_option
-from bot.loops.inputs import split_pairs
+from bot.loops.definition.inputs import split_pairs
 from handlers.cli import shell
 from handlers.cli.outcome import check_expectation
 from handlers.cli.shell import inert

@@ -14,7 +14,7 @@ async def _serve() -> None:
     from importlib.util import find_spec
 
     from bot.config.settings import load_settings
-    from bot.discussion.errors import Refusal
+    from bot.errors import Refusal
 
     if find_spec("mcp") is None:
         raise Refusal("`moot mcp` needs the `mcp` extra. In Moot's folder, run: pip install '.[mcp]'")

@@ -4,16 +4,16 @@ import asyncio
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
-from bot.discussion.errors import Refusal
 from bot.discussion.report import full_report
 from bot.discussion.results import match_option
 from bot.discussion.spec import NO_CONSENSUS
 from bot.discussion.state import State
+from bot.errors import Refusal
 from handlers.cli import shell
 from handlers.cli.terminal import Terminal
 
 if TYPE_CHECKING:
-    from bot.runtime.runtime import Runtime
+    from bot.engine.runtime import Runtime
 
 
 def check_expectation(expect: str | None, options: Sequence[str]) -> None:
@@ -22,12 +22,12 @@ def check_expectation(expect: str | None, options: Sequence[str]) -> None:
 
 
 def exit_code(state: State, expect: str | None) -> int:
-    if state.ruling is None:
+    if state.current_verdict is None:
         why = state.end.error if state.end and state.end.error else ""
         return shell.complain(
             f"Run {state.id} has no verdict ({state.status}). {why}".strip(), shell.NO_RESULT
         )
-    decision = state.ruling.verdict.decision
+    decision = state.current_verdict.verdict.decision
     if expect is not None and match_option(expect, state.decisions) != decision:
         return shell.complain(f"The decision is {decision}, not {expect}.", shell.UNEXPECTED)
     return 0
@@ -39,7 +39,7 @@ def show_verdict(asked: str, state: State, run: Mapping[str, Any], expect: str |
         shell.complain(f"The thread's current verdict is that of run {state.id}, shown here.", 0)
     if as_json:
         shell.print_json(run["verdict"])
-    elif state.ruling:
+    elif state.current_verdict:
         Terminal().verdict(state)
     return exit_code(state, expect)
 

@@ -6,10 +6,10 @@ from contextlib import AbstractAsyncContextManager, aclosing
 from typing import Any
 
 from bot.config.settings import load_settings
-from bot.config.textfile import read_text
-from bot.discussion.flags import split_list, unquote
 from bot.discussion.spec import USUAL_OPTIONS
 from bot.discussion.state import State
+from bot.text.files import read_text
+from bot.text.flags import split_list, unquote
 from handlers.cli import shell
 from handlers.cli.likeness import likeness
 from handlers.cli.outcome import check_expectation, exit_code, show_cancelled, show_verdict

@@ -7,11 +7,11 @@ from typing import Any, Literal
 from urllib.parse import quote
 
 from bot.config.config import Config
-from bot.discussion.errors import Refusal
 from bot.discussion.report import full_report
 from bot.discussion.request import slack_id
-from bot.runtime.change import Change
-from bot.standups import book, firing
+from bot.errors import Refusal
+from bot.eventlog.transaction import Transaction
+from bot.standups import firing, registry
 from bot.standups.report import in_words, standup_report
 from handlers.cli import remote, shell
 
@@ -34,36 +34,34 @@ async def carry_out(order: Order, as_json: bool) -> None:
 async def _locally(order: Order) -> dict[str, Any]:
     async with shell.open_runtime() as runtime:
         if order.verb == "run":
-            await runtime.log.view(lambda view: book.find(view, order.name, order.channel))
+            await runtime.log.read(lambda snapshot: registry.find(snapshot, order.name, order.channel))
             await runtime.need_server("A standup")
-        return await runtime.log.change(partial(_act, order, runtime.config))
+        return await runtime.log.write(partial(_act, order, runtime.config))
 
 
-def _act(order: Order, config: Config, change: Change) -> dict[str, Any]:
+def _act(order: Order, config: Config, tx: Transaction) -> dict[str, Any]:
     if order.verb == "list":
-        return {"standups": [standup_report(change, entry) for entry in book.every(change, order.channel)]}
+        return {"standups": [standup_report(tx, entry) for entry in registry.every(tx, order.channel)]}
     if order.verb == "add":
         if (owner := order.given.get("owner")) and not (owner := slack_id(owner)):
             raise Refusal("`--owner` takes a Slack member id, such as `U012AB3CD`.")
-        return standup_report(
-            change, book.add(change, config, order.given, order.channel or "", owner or None)
-        )
-    entry = book.find(change, order.name, order.channel)
+        return standup_report(tx, registry.add(tx, config, order.given, order.channel or "", owner or None))
+    entry = registry.find(tx, order.name, order.channel)
     match order.verb:
         case "edit":
-            entry = book.edit(change, config, entry, order.given)
+            entry = registry.edit(tx, config, entry, order.given)
         case "pause":
-            entry = book.pause(change, entry)
+            entry = registry.pause(tx, entry)
         case "resume":
-            entry = book.resume(change, entry)
+            entry = registry.resume(tx, entry)
         case "skip":
-            entry = book.skip(change, entry, order.given["days"])[0]
+            entry = registry.skip(tx, entry, order.given["days"])[0]
         case "run":
-            return full_report(firing.run_now(change, config, entry))
+            return full_report(firing.run_now(tx, config, entry))
         case "remove":
-            book.remove(change, entry)
+            registry.remove(tx, entry)
             return {"removed": entry.name}
-    return standup_report(change, entry)
+    return standup_report(tx, entry)
 
 
 async def _remotely(order: Order) -> dict[str, Any]:

@@ -5,10 +5,10 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from bot.discussion.durations import spoken
-from bot.evaluation.questions import Question
+from bot.evaluation.questions import Case
 from bot.evaluation.trial import Trial
 from bot.models.call import ModelError
+from bot.text.durations import spoken
 from handlers.cli.terminal import Terminal
 
 _NAMES = {"one_call": "one call", "vote": "the vote", "debate": "the debate"}
@@ -21,7 +21,7 @@ class Scoreboard:
         self._began, self._aside = time.monotonic(), Terminal(stderr=True)
         self._aside.line(f"{done} of {total} done. Answers go to {results}; if this stops, run it again.")
 
-    def report(self, question: Question, outcome: Trial | ModelError) -> None:
+    def report(self, question: Case, outcome: Trial | ModelError) -> None:
         self.done += 1
         each = (time.monotonic() - self._began) / (self.done - self._resumed)
         minutes = round(each * (self.total - self.done) / 60)

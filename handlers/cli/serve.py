@@ -14,10 +14,10 @@ async def _serve() -> None:
 
     from bot.config.file import load_config
     from bot.config.settings import load_settings
-    from bot.discussion.errors import Refusal
-    from bot.runtime.milestones import Milestones
+    from bot.engine.status_changes import StatusChanges
+    from bot.errors import Refusal
+    from handlers.app import model_problem, running
     from handlers.cli.logs import log_status, start_logging
-    from handlers.cli.process import model_problem, running
 
     settings = load_settings()
     config = load_config(settings)
@@ -28,7 +28,7 @@ async def _serve() -> None:
     async with running(settings, config) as process:
         # What has been imported lives for good, and scanning it would hold up an acknowledgement.
         gc.freeze()
-        process.server.runtime.log.listen(Milestones(log_status))
+        process.server.runtime.log.listen(StatusChanges(log_status))
         how = "Socket Mode" if settings.slack_app_token else f"HTTP, at {process.url}/slack/events"
         team = process.server.workspace.api.me.team_name
         logging.getLogger(__name__).info("Serving %s over %s. Dashboard: %s", team, how, process.url)

@@ -11,7 +11,7 @@ import typer
 
 if TYPE_CHECKING:
     from bot.config.settings import Settings
-    from bot.runtime.runtime import Runtime
+    from bot.engine.runtime import Runtime
 
 NO_RESULT, BAD_INPUT, UNEXPECTED = 1, 2, 3
 
@@ -37,7 +37,7 @@ def run(work: Coroutine[Any, Any, int | None], *, stopped: int = NO_RESULT) -> N
     import signal
     from contextlib import suppress
 
-    from bot.discussion.errors import Refusal, Unreachable
+    from bot.errors import Refusal, Unreachable
     from bot.models.call import ModelError
     from storage.errors import StorageError, Unavailable
 
@@ -66,7 +66,7 @@ def run(work: Coroutine[Any, Any, int | None], *, stopped: int = NO_RESULT) -> N
 
 def open_runtime() -> AbstractAsyncContextManager["Runtime"]:
     from bot.config.file import load_config
-    from bot.runtime.runtime import Runtime
+    from bot.engine.runtime import Runtime
 
     settings = local_settings()
     return Runtime.open(settings.database_url, load_config(settings))
@@ -74,7 +74,7 @@ def open_runtime() -> AbstractAsyncContextManager["Runtime"]:
 
 def local_settings() -> "Settings":
     from bot.config.settings import load_settings
-    from bot.discussion.errors import Refusal
+    from bot.errors import Refusal
 
     settings = load_settings()
     if settings.url:

@@ -12,15 +12,15 @@ from tempfile import TemporaryDirectory
 from bot.config.config import Config
 from bot.config.file import load_config
 from bot.config.settings import Settings, load_settings
-from bot.discussion.errors import Refusal
-from bot.discussion.flags import split_flags
 from bot.discussion.request import FLAGS, build_spec
+from bot.engine.runtime import Runtime
+from bot.errors import Refusal
+from bot.eventlog.transaction import Transaction
 from bot.models.provider import DEFAULT
-from bot.runtime.change import Change
-from bot.runtime.runtime import Runtime
+from bot.text.flags import split_flags
+from handlers.app import Process, model_problem, running
 from handlers.cli import shell
 from handlers.cli.outcome import exit_code
-from handlers.cli.process import Process, model_problem, running
 from handlers.cli.terminal import Terminal
 from handlers.playground.manifest import Manifest
 from handlers.playground.server import Playground
@@ -63,7 +63,7 @@ async def show(topic: str, port: int, once: bool) -> int:
         while True:
             state = await terminal.watch(runtime.follow(await begun.get()))
             code = exit_code(state, None)
-            if once or (state.stillborn and not playground.messages(CHANNEL)):
+            if once or (state.failed_before_posting and not playground.messages(CHANNEL)):
                 await _posted(runtime)
                 return code
             terminal.line((f"\nStill running at {playground.url}. Ctrl-C stops it.", "dim"))
@@ -103,8 +103,8 @@ def _show_dashboard(process: Process) -> None:
     print(f"The dashboard: {process.sign_in_link()}\n", flush=True)
 
 
-def _notice(begun: asyncio.Queue[str], seen: set[str], change: Change | None) -> None:
-    for state in change.touched.values() if change else ():
+def _notice(begun: asyncio.Queue[str], seen: set[str], tx: Transaction | None) -> None:
+    for state in tx.touched.values() if tx else ():
         if state.listed and state.id not in seen:
             seen.add(state.id)
             begun.put_nowait(state.id)

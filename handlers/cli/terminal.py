@@ -45,7 +45,7 @@ class Terminal:
                     status.update(Text(inert(_doing(state)), "dim"))
                     # The spinner would draw over a question.
                     status.stop() if state.open_asks else status.start()
-        if state.ruling:
+        if state.current_verdict:
             self.verdict(state)
         return state
 
@@ -53,9 +53,9 @@ class Terminal:
         self._heading(state)
         for entry in state.talk():
             self._said(state, entry)
-        if state.ruling or state.advice:
+        if state.current_verdict or state.advice:
             self.verdict(state)
-        for act in state.acts:
+        for act in state.history:
             what = " ".join(
                 filter(None, (act.by.name if act.by else "", act.action.replace("_", " "), act.detail))
             )
@@ -64,7 +64,7 @@ class Terminal:
         self.line(("Status: ", "bold"), f"{state.status}. {(state.end and state.end.error) or ''}")
 
     def verdict(self, state: State) -> None:
-        ruling = state.rulings[-1]
+        ruling = state.verdicts[-1]
         given = ruling.verdict
         label = (
             f"Decided by {ruling.by.name}" if ruling.by else "Advice" if ruling.advisory else "Recommended"
@@ -138,7 +138,7 @@ class Terminal:
         about += {True: ", approves", False: ", does not approve", None: ""}[entry.approves]
         about += ", without its tools: its model cannot call functions" * entry.toolless
         about += "".join(
-            f"\n{use.name} {use.arguments[:100]} ({use.status})" for use in state.uses_in(entry.call.id)
+            f"\n{use.name} {use.arguments[:100]} ({use.status})" for use in state.tool_calls_in(entry.call.id)
         )
         return self.line((speaker.name, f"bold {colour}"), (about, "dim"), f"\n{entry.text}\n")
 

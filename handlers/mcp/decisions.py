@@ -13,7 +13,7 @@ async def decisions_search(backend: Backend, wanted: Search, _: Report) -> Json:
     """
     if isinstance(backend, Client):
         return await backend.call("GET", DECISIONS, wanted.model_dump(exclude_defaults=True))
-    return await backend.log.view(lambda view: matching(view, wanted))
+    return await backend.log.read(lambda snapshot: matching(snapshot, wanted))
 
 
 TOOLS = (Tool(decisions_search, Search, read_only=True),)

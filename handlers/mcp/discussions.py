@@ -8,9 +8,9 @@ from functools import partial
 import anyio
 from pydantic import Field
 
-from bot.discussion.errors import Refusal
+from bot.debates import actions, listing
 from bot.discussion.report import full_report
-from bot.runtime import listing, signoff
+from bot.errors import Refusal
 from handlers.mcp.tool import Backend, Report, Tool
 from handlers.mcp.waiting import MAX_BLOCK, awaited
 from handlers.web.api.start import Input, Start
@@ -69,7 +69,7 @@ async def discussion_get(backend: Backend, lookup: Lookup, report: Report) -> Js
     if isinstance(backend, Client):
         run = await backend.call("GET", run_path(lookup.id))
     else:
-        run = full_report(await backend.log.view(lambda view: listing.find(view, lookup.id)))
+        run = full_report(await backend.log.read(lambda snapshot: listing.find(snapshot, lookup.id)))
     return await _awaited(backend, run, lookup.block, report)
 
 
@@ -77,7 +77,7 @@ async def discussion_list(backend: Backend, filters: listing.Filters, _: Report)
     """List debates, newest first, without their turns."""
     if isinstance(backend, Client):
         return await backend.call("GET", RUNS, filters.model_dump(exclude_defaults=True))
-    return await backend.log.view(lambda view: listing.page(view, filters))
+    return await backend.log.read(lambda snapshot: listing.page(snapshot, filters))
 
 
 async def discussion_cancel(backend: Backend, named: Named, report: Report) -> Json:
@@ -88,9 +88,7 @@ async def discussion_cancel(backend: Backend, named: Named, report: Report) -> J
 async def _stop(backend: Backend, run_id: str) -> Json:
     if isinstance(backend, Client):
         return await backend.call("POST", f"{run_path(run_id)}/cancel")
-    state = await backend.log.change(
-        lambda change: signoff.stop(change, listing.find(change, run_id).id, None)
-    )
+    state = await backend.log.write(lambda tx: actions.stop(tx, listing.find(tx, run_id).id, None))
     return full_report(
         await backend.see_stopped(state) if state.origin.channel or state.origin.served else state
     )

@@ -11,7 +11,7 @@ from mcp.server.context import ServerRequestContext
 from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 
-from bot.discussion.errors import Refusal
+from bot.errors import Refusal
 from bot.models.call import ModelError
 from handlers.mcp import decisions, discussions, loops
 from handlers.mcp.tool import Backend

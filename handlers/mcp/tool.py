@@ -6,7 +6,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from bot.runtime.runtime import Runtime
+from bot.engine.runtime import Runtime
 from handlers.web.client import Client, Json
 
 Backend = Runtime | Client

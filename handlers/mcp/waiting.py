@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import AsyncGenerator, Callable
 from contextlib import aclosing, suppress
 
-from bot.discussion.durations import DAY
+from bot.text.durations import DAY
 from handlers.mcp.tool import Report
 from handlers.web.client import Json
 

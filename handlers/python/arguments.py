@@ -4,10 +4,10 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
-from bot.discussion.errors import Refusal
-from bot.discussion.flags import join_list
 from bot.discussion.patterns import FUNCTION
 from bot.discussion.spec import Spec
+from bot.errors import Refusal
+from bot.text.flags import join_list
 from bot.tools.functions import Function
 from handlers.python.session import Session
 

@@ -5,20 +5,20 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from bot.agents.hooks import Speaker
-from bot.agents.prose import clip
+from bot.debates import starts
+from bot.debates.starts import MAX_CONTEXT, Request
 from bot.discussion import events as e
-from bot.discussion.errors import Refusal
 from bot.discussion.persona import Persona
 from bot.discussion.report import full_report
 from bot.discussion.request import build_spec
 from bot.discussion.rules import APPLIES_TO, check_applies
-from bot.discussion.secrets import mask
 from bot.discussion.spec import MAX_PANELISTS, MIN_PANELISTS, Person, Spec
 from bot.discussion.state import State, Turn
-from bot.runtime import starts
-from bot.runtime.attendant import on_standard_input
-from bot.runtime.change import Change
-from bot.runtime.starts import MAX_CONTEXT, Request
+from bot.engine.terminal_input import on_standard_input
+from bot.errors import Refusal
+from bot.eventlog.transaction import Transaction
+from bot.text.masking import mask
+from bot.text.sentences import clip
 from bot.tools.functions import Function, invoke
 from handlers.python.arguments import as_flags, with_python
 from handlers.python.results import ChatResult, MootError, as_run
@@ -56,9 +56,9 @@ async def chat(
         )
         author = Person(id=sender.name.lower(), name=sender.name, kind="bot")
 
-        def create(change: Change, *, owner: str | None) -> State:
-            state = starts.create(change, Request(spec.topic), spec, shared.runtime.config, owner)
-            change.append(state, e.Message(key=f"{state.id}/opening", author=author, text=opening))
+        def create(tx: Transaction, *, owner: str | None) -> State:
+            state = starts.create(tx, Request(spec.topic), spec, shared.runtime.config, owner)
+            tx.append(state, e.Message(key=f"{state.id}/opening", author=author, text=opening))
             return state
 
         state = await shared.see_through(await shared.runtime.launch(create, served=False))

@@ -5,10 +5,10 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from bot.discussion.errors import Refusal
+from bot.debates import starts
+from bot.debates.starts import Request
 from bot.discussion.report import full_report
-from bot.runtime import starts
-from bot.runtime.starts import Request
+from bot.errors import Refusal
 from bot.tools.functions import Function
 from handlers.python.agent import Agent
 from handlers.python.arguments import as_flags, with_python
@@ -42,7 +42,7 @@ async def discuss(
             )
         config = replace(runtime.config, personas={**known, **{persona.id: persona for persona in own}})
         request = Request(topic, as_flags(pattern, values), context, channel=channel)
-        spec = await runtime.log.view(partial(starts.resolve, request=request, config=config))
+        spec = await runtime.log.read(partial(starts.resolve, request=request, config=config))
         spec = with_python(spec, shared, pattern, values)
         if channel:
             await runtime.need_server("`channel`")

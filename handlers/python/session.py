@@ -9,12 +9,12 @@ from weakref import WeakKeyDictionary
 
 from bot.config.file import load_config
 from bot.config.settings import load_settings
-from bot.discussion.errors import Refusal
 from bot.discussion.state import State
+from bot.engine.runtime import Runtime
+from bot.engine.terminal_input import on_standard_input
+from bot.errors import Refusal
 from bot.models.call import ModelError
 from bot.models.provider import DEFAULT, Provider
-from bot.runtime.attendant import on_standard_input
-from bot.runtime.runtime import Runtime
 from bot.tools.functions import Function
 from handlers.python.results import MootError
 from storage.errors import StorageError
@@ -34,7 +34,7 @@ class Session:
 
     def name_of(self, function: Function) -> str:
         """Runs are stored, so they name functions rather than hold them."""
-        return self.runtime.kit.add(function)
+        return self.runtime.tools.add(function)
 
     def provider(self, llm_config: Mapping[str, Any]) -> str:
         given = {**llm_config, **next(iter(llm_config.get("config_list") or [{}]))}
@@ -74,7 +74,7 @@ class Session:
         self.runtime = await self.stack.enter_async_context(
             Runtime.open(settings.database_url, load_config(settings))
         )
-        self.runtime.attendant.prompter = on_standard_input
+        self.runtime.terminal_input.prompter = on_standard_input
 
 
 @asynccontextmanager

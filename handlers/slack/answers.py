@@ -8,14 +8,14 @@ from typing import Any
 
 from slack_bolt.async_app import AsyncAck
 
-from bot.discussion.errors import BadField, Refusal
-from bot.discussion.secrets import mask
-from bot.runtime.server import Server
+from bot.errors import BadField, Refusal
+from bot.server.server import Server
 from bot.slack.api import Json
 from bot.slack.errors import Refused, SlackError, explain
 from bot.slack.markup import clip, decode
 from bot.slack.render.blocks import Block, Draft
 from bot.slack.render.notices import note
+from bot.text.masking import mask
 from handlers.slack.payloads import Click, Command, Submission
 from storage.errors import StorageError
 
@@ -99,8 +99,8 @@ async def tell(
     text, api = _why(error), server.workspace.api
     if not isinstance(error, StorageError):
         with suppress(StorageError):
-            return await server.runtime.log.change(
-                lambda change: change.tell(user, channel, text, thread_ts=thread_ts, url=url)
+            return await server.runtime.log.write(
+                lambda tx: tx.notify_user(user, channel, text, thread_ts=thread_ts, url=url)
             )
     if url and await api.respond(url, _message(text)):
         return None

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from slack_bolt.async_app import AsyncApp
 from slack_bolt.authorization import AuthorizeResult
 
-from bot.runtime.server import Server
+from bot.server.server import Server
 from handlers.slack import buttons, debate, home, loop, messages, moot, shortcut, signoff, standup
 from storage.errors import Unavailable
 
@@ -49,7 +49,7 @@ def build_app(server: Server, signing_secret: str | None) -> AsyncApp:
         if isinstance(error, Unavailable):
             logging.getLogger(__name__).warning("%s", error)
             # Slack sends an event again, but perhaps only after the verdict.
-            server.gaps.note()
+            server.connection.note()
         else:
             logger.error("A listener failed.", exc_info=error)
 

@@ -4,9 +4,9 @@ import re
 
 from slack_bolt.async_app import AsyncApp
 
-from bot.runtime import followups, signoff
-from bot.runtime.change import Change
-from bot.runtime.server import Server
+from bot.debates import actions, followups
+from bot.eventlog.transaction import Transaction
+from bot.server.server import Server
 from handlers.slack.answers import on_click
 from handlers.slack.payloads import Click
 
@@ -20,25 +20,25 @@ def register(app: AsyncApp, server: Server) -> None:
 async def _pressed(server: Server, click: Click) -> None:
     by, limits = await server.workspace.directory.person(click.user), server.runtime.config.limits
 
-    def act(change: Change) -> None:
+    def act(tx: Transaction) -> None:
         match click.action.split(":"):
             case ["decide_now"]:
-                signoff.decide_now(change, click.run, by, closing=click.ref == "close")
+                actions.decide_now(tx, click.run, by, closing=click.ref == "close")
             case ["stop"]:
-                signoff.stop(change, click.run, by)
+                actions.stop(tx, click.run, by)
             case ["accept"]:
-                signoff.accept(change, click.run, click.ref, by, limits)
+                actions.accept(tx, click.run, click.ref, by, limits)
             case ["reopen"]:
-                followups.reopen(change, click.run, by, limits)
+                followups.reopen(tx, click.run, by, limits)
             case ["extend"]:
-                signoff.extend(change, click.run, by)
+                actions.extend(tx, click.run, by)
             case ["confirm"]:
-                signoff.confirm(change, click.run, click.ref, by, limits)
+                actions.confirm(tx, click.run, click.ref, by, limits)
             case ["reaffirm"]:
-                signoff.reaffirm(change, click.run, by)
+                actions.reaffirm(tx, click.run, by)
             case ["answer", index]:
-                signoff.answer(change, click.run, click.ref, by, int(index))
+                actions.answer(tx, click.run, click.ref, by, int(index))
             case ["vote", index]:
-                signoff.vote(change, click.run, by, int(index))
+                actions.vote(tx, click.run, by, int(index))
 
-    await server.runtime.log.change(act)
+    await server.runtime.log.write(act)

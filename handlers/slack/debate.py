@@ -2,16 +2,16 @@
 
 from slack_bolt.async_app import AsyncApp
 
-from bot.discussion.errors import BadField, Refusal
-from bot.discussion.flags import join_list
+from bot.debates import starts, team_settings
+from bot.debates.starts import Request
 from bot.discussion.request import DEFAULT_PANEL, REVIEW_PANEL, new_persona
-from bot.runtime import starts, team
-from bot.runtime.server import Server
-from bot.runtime.starts import Request
-from bot.runtime.view import View
+from bot.errors import BadField, Refusal
+from bot.eventlog.snapshot import Snapshot
+from bot.server.server import Server
 from bot.slack.render.blocks import Block
 from bot.slack.render.forms import debate_form
 from bot.slack.render.help import debate_help
+from bot.text.flags import join_list
 from handlers.slack.answers import Answer, on_command, on_submit, open_form
 from handlers.slack.payloads import Command, Submission
 
@@ -27,7 +27,9 @@ def register(app: AsyncApp, server: Server) -> None:
 async def _command(server: Server, command: Command) -> Answer:
     runtime = server.runtime
     if command.text.lower() in _HELP:
-        return debate_help(await runtime.log.view(lambda view: team.personas(view, runtime.config)))
+        return debate_help(
+            await runtime.log.read(lambda snapshot: team_settings.personas(snapshot, runtime.config))
+        )
     request = Request(
         "",
         starter=command.user,
@@ -49,10 +51,12 @@ async def ask_for_details(server: Server, request: Request, trigger: str) -> Non
     where = ("channel", "channel_name", "thread_ts", "since", "reply_url")
     about = {name: getattr(request, name) for name in where}
 
-    def form(view: View) -> Block:
-        return debate_form(starts.usual(view, request, config), team.personas(view, config), **about)
+    def form(snapshot: Snapshot) -> Block:
+        return debate_form(
+            starts.default_spec(snapshot, request, config), team_settings.personas(snapshot, config), **about
+        )
 
-    await open_form(server, trigger, await server.runtime.log.view(form))
+    await open_form(server, trigger, await server.runtime.log.read(form))
 
 
 async def _submitted(server: Server, form: Submission) -> None:

@@ -5,8 +5,8 @@ import logging
 
 from slack_bolt.async_app import AsyncApp
 
-from bot.runtime.agenda import Agenda
-from bot.runtime.server import Server
+from bot.debates.visible_runs import VisibleRuns
+from bot.server.server import Server
 from bot.slack.api import Json
 from bot.slack.errors import SlackError
 from bot.slack.render.blocks import Block
@@ -42,7 +42,9 @@ async def _draw(server: Server, user: str) -> None:
 async def _view(server: Server, user: str) -> Block:
     try:
         viewer = await server.workspace.directory.viewer(user)
-        return await server.runtime.log.view(lambda view: home_view(Agenda(view, viewer).home(), viewer))
+        return await server.runtime.log.read(
+            lambda snapshot: home_view(VisibleRuns(snapshot, viewer).home(), viewer)
+        )
     except (SlackError, StorageError) as error:
         # Slack would go on showing the last view, with channels that the person may have left.
         logger.warning("The Home tab of %s is left empty. %s", user, error)

@@ -6,14 +6,14 @@ from dataclasses import replace
 
 from slack_bolt.async_app import AsyncApp
 
-from bot.discussion.errors import BadField, Refusal
-from bot.loops import book, signoff, starts
-from bot.loops.definition import Ask
+from bot.debates import team_settings
+from bot.errors import BadField, Refusal
+from bot.loops import actions, registry, starts
+from bot.loops.definition.inputs import coerce, split_pairs
+from bot.loops.definition.loop import AskNode
 from bot.loops.form import FIELD, catalog, start_form
-from bot.loops.inputs import coerce, split_pairs
 from bot.loops.posts import ACTION
-from bot.runtime import team
-from bot.runtime.server import Server
+from bot.server.server import Server
 from handlers.slack.answers import Answer, on_click, on_submit, open_form
 from handlers.slack.payloads import Click, Command, Submission
 
@@ -36,24 +36,24 @@ async def loop(server: Server, command: Command, text: str) -> Answer:
         raise Refusal("Only full members of this workspace can use loops. Ask one of them.")
     match verb.lower():
         case "" | "list" | "ls":
-            return catalog([edition.loop for edition in await log.view(book.every)])
+            return catalog([edition.loop for edition in await log.read(registry.every)])
         case "run" | "start" if name:
             return await _run(server, command, name, rest)
         case "cancel" | "stop" if name:
-            run = await log.change(lambda change: signoff.cancel(change, name, by))
+            run = await log.write(lambda tx: actions.cancel(tx, name, by))
             return f"Run `{run.id}` has ended: {run.status}."
     return HELP
 
 
 async def _run(server: Server, command: Command, name: str, pairs: str) -> Answer:
     runtime = server.runtime
-    found = (await runtime.log.view(lambda view: book.find(view, name))).loop
+    found = (await runtime.log.read(lambda snapshot: registry.find(snapshot, name))).loop
     starts.check_start(found, "manual")
     if pairs or not found.inputs:
         inputs = split_pairs(_words(pairs))
-        request = starts.Request(found.name, "manual", inputs, command.user, command.channel)
+        request = starts.LoopRequest(found.name, "manual", inputs, command.user, command.channel)
         return await _start(server, replace(request, key=command.trigger or None))
-    personas = await runtime.log.view(lambda view: team.personas(view, runtime.config))
+    personas = await runtime.log.read(lambda snapshot: team_settings.personas(snapshot, runtime.config))
     known = {"channel": command.channel_name or command.channel, "workspace_id": server.workspace.api.me.team}
     await open_form(server, command.trigger, start_form(found, personas, known, command.channel))
     return None
@@ -62,8 +62,8 @@ async def _run(server: Server, command: Command, name: str, pairs: str) -> Answe
 async def _submitted(server: Server, form: Submission) -> None:
     runtime, name = server.runtime, form.about["name"]
     inputs = {field.removeprefix(FIELD): form.text(field) for field in form.values}
-    found = (await runtime.log.view(lambda view: book.find(view, name))).loop
-    personas = await runtime.log.view(lambda view: team.personas(view, runtime.config))
+    found = (await runtime.log.read(lambda snapshot: registry.find(snapshot, name))).loop
+    personas = await runtime.log.read(lambda snapshot: team_settings.personas(snapshot, runtime.config))
     for field, wanted in found.inputs.items():
         try:
             if value := inputs.get(field):
@@ -71,25 +71,25 @@ async def _submitted(server: Server, form: Submission) -> None:
         except Refusal as refusal:
             raise BadField(FIELD + field, str(refusal)) from None
     channel = form.about["channel"]
-    started = await _start(server, starts.Request(name, "manual", inputs, form.user, channel, form.view))
-    await runtime.log.change(lambda change: change.tell(form.user, channel, started))
+    started = await _start(server, starts.LoopRequest(name, "manual", inputs, form.user, channel, form.view))
+    await runtime.log.write(lambda tx: tx.notify_user(form.user, channel, started))
 
 
-async def _start(server: Server, request: starts.Request) -> str:
+async def _start(server: Server, request: starts.LoopRequest) -> str:
     runtime, directory = server.runtime, server.workspace.directory
-    queued = await runtime.log.view(lambda view: starts.resolve(view, request, runtime.config))
-    asked = {node.channel.lstrip("#").lower() for node in queued.loop.nodes if isinstance(node, Ask)}
+    queued = await runtime.log.read(lambda snapshot: starts.resolve(snapshot, request, runtime.config))
+    asked = {node.channel.lstrip("#").lower() for node in queued.loop.nodes if isinstance(node, AskNode)}
     for channel in await directory.channels() if asked else ():
         is_private = not channel.public and asked & {channel.id.lower(), channel.name}
         if is_private and not await directory.is_member(request.starter or "", channel.id):
             raise Refusal("This loop would ask in a channel that you are not in. Name one of your own.")
-    run = await runtime.log.change(lambda change: starts.start(change, request, runtime.config))
+    run = await runtime.log.write(lambda tx: starts.start(tx, request, runtime.config))
     return f"The loop `{run.loop.name}` is on its way. To stop it: `/moot loop cancel {run.id}`"
 
 
 async def _pressed(server: Server, click: Click) -> None:
     by, choice = await server.workspace.directory.person(click.user), click.action.partition(":")[2]
-    await server.runtime.log.change(lambda change: signoff.answer(change, click.run, click.ref, by, choice))
+    await server.runtime.log.write(lambda tx: actions.answer(tx, click.run, click.ref, by, choice))
 
 
 def _words(text: str) -> list[str]:

@@ -2,7 +2,7 @@
 
 from slack_bolt.async_app import AsyncApp
 
-from bot.runtime.server import Server
+from bot.server.server import Server
 from bot.slack.api import Json
 from bot.slack.incoming import thread_of
 

@@ -2,9 +2,9 @@
 
 from slack_bolt.async_app import AsyncAck, AsyncApp
 
-from bot.runtime.intake import as_topic
-from bot.runtime.server import Server
-from bot.runtime.starts import Request
+from bot.debates.starts import Request
+from bot.server.intake import as_topic
+from bot.server.server import Server
 from bot.slack.api import Json
 from bot.slack.incoming import thread_of
 from handlers.slack.answers import FORESEEN, tell

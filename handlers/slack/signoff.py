@@ -4,11 +4,11 @@ from datetime import date
 
 from slack_bolt.async_app import AsyncApp
 
-from bot.discussion.errors import BadField
-from bot.discussion.state import Step
-from bot.runtime import signoff
-from bot.runtime.change import Change
-from bot.runtime.server import Server
+from bot.debates import actions
+from bot.discussion.state import ActionItem
+from bot.errors import BadField
+from bot.eventlog.transaction import Transaction
+from bot.server.server import Server
 from bot.slack.render.forms import override_form, steps_form
 from handlers.slack.answers import on_click, on_submit, open_form
 from handlers.slack.payloads import Click, Submission
@@ -23,39 +23,39 @@ def register(app: AsyncApp, server: Server) -> None:
 
 async def _ask_for_decision(server: Server, click: Click) -> None:
     state = await server.runtime.log.state(click.run)
-    signoff.check_decider(state, await server.workspace.directory.person(click.user))
+    actions.check_decider(state, await server.workspace.directory.person(click.user))
     await open_form(server, click.trigger, override_form(state))
 
 
 async def _override(server: Server, form: Submission) -> None:
     by, run = await server.workspace.directory.person(form.user), form.about["run"]
 
-    def act(change: Change) -> None:
-        decision = change.load(run).decisions[int(form.text("decision"))]
-        signoff.override(change, run, by, decision, form.text("reason"), server.runtime.config.limits)
+    def act(tx: Transaction) -> None:
+        decision = tx.load(run).decisions[int(form.text("decision"))]
+        actions.override(tx, run, by, decision, form.text("reason"), server.runtime.config.limits)
 
-    await server.runtime.log.change(act)
+    await server.runtime.log.write(act)
 
 
 async def _ask_for_steps(server: Server, click: Click) -> None:
     state = await server.runtime.log.state(click.run)
-    signoff.check_decider(state, await server.workspace.directory.person(click.user), or_starter=True)
+    actions.check_decider(state, await server.workspace.directory.person(click.user), or_starter=True)
     await open_form(
-        server, click.trigger, steps_form(state, signoff.current_ruling(state, click.ref), click.ref)
+        server, click.trigger, steps_form(state, actions.current_ruling(state, click.ref), click.ref)
     )
 
 
 async def _plan(server: Server, form: Submission) -> None:
     directory, run, ref = server.workspace.directory, form.about["run"], form.about["ref"]
     by, state = await directory.person(form.user), await server.runtime.log.state(run)
-    known = signoff.current_ruling(state, ref).steps
+    known = actions.current_ruling(state, ref).steps
     # A step that was added while this form was open is not on it, and keeps its owner.
     steps = {f"owner:{index}": step for index, step in enumerate(known)}
     for name in steps.keys() & form.values.keys():
         is_done = name.removeprefix("owner:") in form.values["done"]
-        steps[name] = Step(steps[name].text, form.text(name) or None, is_done)
+        steps[name] = ActionItem(steps[name].text, form.text(name) or None, is_done)
     if form.text("step"):
-        steps["owner"] = Step(form.text("step"), form.text("owner") or None)
+        steps["owner"] = ActionItem(form.text("step"), form.text("owner") or None)
     elif form.text("owner"):
         raise BadField("step", "Say what the step is, or take its owner off.")
     for name, step in steps.items():
@@ -70,6 +70,4 @@ async def _plan(server: Server, form: Submission) -> None:
                 name, "They are not in this channel, and could not read the decision. Invite them first."
             )
     review = date.fromisoformat(form.text("review")) if form.text("review") else None
-    await server.runtime.log.change(
-        lambda change: signoff.plan(change, run, ref, by, [*steps.values()], review)
-    )
+    await server.runtime.log.write(lambda tx: actions.plan(tx, run, ref, by, [*steps.values()], review))

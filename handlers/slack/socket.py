@@ -9,8 +9,8 @@ from slack_bolt.async_app import AsyncApp
 from slack_sdk.socket_mode.aiohttp import SocketModeClient
 from slack_sdk.socket_mode.request import SocketModeRequest
 
-from bot.discussion.errors import Refusal
-from bot.runtime.server import Server
+from bot.errors import Refusal
+from bot.server.server import Server
 from bot.slack.api import Json, SlackApi
 from bot.slack.errors import Refused, SlackError
 from storage.errors import Unavailable
@@ -84,15 +84,15 @@ class _Connection(SocketModeClient):
     async def _lose(self, *_: object) -> None:
         if not self._lost.is_set():
             self._lost.set()
-            self._server.gaps.disconnected()
+            self._server.connection.disconnected()
 
     async def _greet(self, _: object, message: Json, __: object) -> None:
         if message.get("type") != "hello" or self._lost.is_set():
             return
-        self._server.gaps.connected()
+        self._server.connection.connected()
         count = message.get("num_connections", 1)
         with suppress(Unavailable):
-            if count > 1 and count > 1 + len(await self._server.gaps.others()):
+            if count > 1 and count > 1 + len(await self._server.connection.others()):
                 logger.warning(
                     "Slack counts %s connections with this app token. If another Moot with another database "
                     "has one, it takes some of the events: stop it.",

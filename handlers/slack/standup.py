@@ -6,22 +6,22 @@ from functools import partial
 from slack_bolt.async_app import AsyncApp
 
 from bot.calendar.days import spoken_dates
-from bot.discussion.errors import Refusal
-from bot.discussion.flags import split_settings
 from bot.discussion.request import FLAGS
 from bot.discussion.spec import Person
-from bot.discussion.typos import nearest
-from bot.runtime.change import Change
-from bot.runtime.opening import remember
-from bot.runtime.server import Server
-from bot.runtime.view import View
+from bot.errors import Refusal
+from bot.eventlog.snapshot import Snapshot
+from bot.eventlog.transaction import Transaction
+from bot.server.prepare import store_channel_name
+from bot.server.server import Server
 from bot.slack.render.standup import hidden_debate
-from bot.standups import book, firing
+from bot.standups import firing, registry
 from bot.standups.away import set_away
-from bot.standups.book import Entry
 from bot.standups.form import shown_when, standup_form
 from bot.standups.plan import OWN_FLAGS, SWITCHES
+from bot.standups.registry import StoredStandup
 from bot.standups.report import in_words, standup_report
+from bot.text.flags import split_settings
+from bot.text.typos import nearest
 from handlers.slack.answers import Answer, on_click, on_submit, open_form
 from handlers.slack.payloads import Click, Command, Submission
 
@@ -50,15 +50,21 @@ async def standup(server: Server, command: Command, rest: str) -> Answer:
     if verb != "list" and by.outsider:
         raise Refusal("Only members of this workspace can do that.")
     if verb in ("add", "edit", "resume", "run"):
-        await remember(server.runtime, await server.workspace.directory.enter(channel))
+        await store_channel_name(server.runtime, await server.workspace.directory.enter(channel))
     if verb == "list":
-        listed = await log.view(lambda view: [_described(view, entry) for entry in book.every(view, channel)])
+        listed = await log.read(
+            lambda snapshot: [_described(snapshot, entry) for entry in registry.every(snapshot, channel)]
+        )
         return "\n\n".join(listed) or f"This channel has no standups.\n{_HELP}"
     name, given = split_settings(text, (*OWN_FLAGS, *FLAGS), SWITCHES)
     if verb in ("add", "edit") and not given and not (verb == "add" and name):
-        entry = await log.view(lambda view: book.find(view, name, channel)) if verb == "edit" else None
+        entry = (
+            await log.read(lambda snapshot: registry.find(snapshot, name, channel))
+            if verb == "edit"
+            else None
+        )
         if entry:
-            book.check_owner(entry, by)
+            registry.check_owner(entry, by)
         form = standup_form(entry, by.zone or "UTC", channel=channel, name=entry.name if entry else None)
         await open_form(server, command.trigger, form)
         return None
@@ -66,12 +72,12 @@ async def standup(server: Server, command: Command, rest: str) -> Answer:
         given["question"] = await server.workspace.reader.named(given["question"])
     if verb not in ("add", "edit"):
         name, given = given.get("name", name), {"days": given.get("skip", "")}
-    return await log.change(partial(_act, server, verb, name, given, channel, by))
+    return await log.write(partial(_act, server, verb, name, given, channel, by))
 
 
 async def away(server: Server, command: Command, rest: str) -> Answer:
     person = await server.workspace.directory.person(command.user)
-    days = await server.runtime.log.change(lambda change: set_away(change, person, rest))
+    days = await server.runtime.log.write(lambda tx: set_away(tx, person, rest))
     if not days:
         return "Welcome back. Standups will wait for you again."
     return (
@@ -80,63 +86,63 @@ async def away(server: Server, command: Command, rest: str) -> Answer:
 
 
 def _act(
-    server: Server, verb: str, name: str, given: Mapping[str, str], channel: str, by: Person, change: Change
+    server: Server, verb: str, name: str, given: Mapping[str, str], channel: str, by: Person, tx: Transaction
 ) -> str:
     config = server.runtime.config
     if verb == "add":
         usual = {"name": name or "daily", "tz": by.zone or "UTC"}
-        return _described(change, book.add(change, config, {**usual, **given}, channel, by.id))
+        return _described(tx, registry.add(tx, config, {**usual, **given}, channel, by.id))
     if verb == "skip":
-        entry, days = _with_days(change, name, channel)
-        entry, skipped = book.skip(change, entry, days or given["days"])
-        return f"Skipping {spoken_dates(skipped)}.\n{_described(change, entry)}"
-    entry = book.find(change, name, channel)
+        entry, days = _with_days(tx, name, channel)
+        entry, skipped = registry.skip(tx, entry, days or given["days"])
+        return f"Skipping {spoken_dates(skipped)}.\n{_described(tx, entry)}"
+    entry = registry.find(tx, name, channel)
     if verb in ("edit", "remove"):
-        book.check_owner(entry, by)
+        registry.check_owner(entry, by)
     match verb:
         case "edit":
-            return _described(change, book.edit(change, config, entry, given))
+            return _described(tx, registry.edit(tx, config, entry, given))
         case "pause":
-            return _described(change, book.pause(change, entry, f"{by.name} paused it."))
+            return _described(tx, registry.pause(tx, entry, f"{by.name} paused it."))
         case "resume":
-            return _described(change, book.resume(change, entry))
+            return _described(tx, registry.resume(tx, entry))
         case "run":
-            firing.run_now(change, config, entry)
+            firing.run_now(tx, config, entry)
             return f"Starting `{entry.name}` now."
-    book.remove(change, entry)
+    registry.remove(tx, entry)
     return f"Removed `{entry.name}`. Its threads and decisions stay."
 
 
-def _with_days(view: View, text: str, channel: str) -> tuple[Entry, str]:
+def _with_days(snapshot: Snapshot, text: str, channel: str) -> tuple[StoredStandup, str]:
     """Tells `daily tomorrow` from `daily` and from `tomorrow`."""
-    entries = book.every(view, channel)
+    entries = registry.every(snapshot, channel)
     for entry in sorted(entries, key=lambda entry: -len(entry.name)):
         if f"{text.lower()} ".startswith(f"{entry.name} "):
             return entry, text[len(entry.name) :]
-    return (entries[0], text) if len(entries) == 1 else (book.find(view, text, channel), "")
+    return (entries[0], text) if len(entries) == 1 else (registry.find(snapshot, text, channel), "")
 
 
-def _described(view: View, entry: Entry) -> str:
-    return "\n".join(in_words(standup_report(view, entry)))
+def _described(snapshot: Snapshot, entry: StoredStandup) -> str:
+    return "\n".join(in_words(standup_report(snapshot, entry)))
 
 
 async def _submitted(server: Server, form: Submission) -> None:
     by = await server.workspace.directory.person(form.user)
     channel, name = form.about["channel"], form.about["name"]
 
-    def save(change: Change) -> None:
+    def save(tx: Transaction) -> None:
         given = {field: ",".join(values) for field, values in form.values.items()}
         given["prompts"] = given["prompts"] and f"{given['prompts'].replace(';', ',')}\n"
         if name:
-            entry = book.find(change, name, channel)
+            entry = registry.find(tx, name, channel)
             # The form cannot show groups, or every rule in words that read back.
             groups = [member for member in entry.plan.participants if member.startswith("S")]
             given["participants"] = ",".join([*form.values["participants"], *groups])
             if given["when"] == shown_when(entry):
                 del given["when"]
-        change.tell(by.id, channel, _act(server, "edit" if name else "add", name, given, channel, by, change))
+        tx.notify_user(by.id, channel, _act(server, "edit" if name else "add", name, given, channel, by, tx))
 
-    await server.runtime.log.change(save)
+    await server.runtime.log.write(save)
 
 
 async def _show_debate(server: Server, click: Click) -> None:

@@ -3,7 +3,7 @@
 from aiohttp import web
 from aiohttp.typedefs import Handler
 
-from bot.discussion.durations import DAY
+from bot.text.durations import DAY
 from handlers.web.inputs import read_form
 from handlers.web.local import is_local
 from handlers.web.site import TOKEN, Problem, is_for_programs, runtime_of

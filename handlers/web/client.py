@@ -12,7 +12,7 @@ from urllib.parse import quote
 import aiohttp
 
 from bot.config.settings import Settings
-from bot.discussion.errors import Refusal
+from bot.errors import Refusal
 from storage.errors import Unavailable
 
 Json = dict[str, Any]

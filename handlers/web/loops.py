@@ -5,11 +5,11 @@ from collections.abc import AsyncGenerator, Mapping
 from contextlib import aclosing
 from dataclasses import dataclass
 
-from bot.config.textfile import read_text
-from bot.loops import book, journal, signoff, starts, watch
-from bot.loops.file import load_loop
-from bot.runtime import team
-from bot.runtime.runtime import Runtime
+from bot.debates import team_settings
+from bot.engine.runtime import Runtime
+from bot.loops import actions, registry, starts, store
+from bot.loops.definition.file import load_loop
+from bot.text.files import read_text
 from handlers.web.client import LOOP_RUNS, LOOPS, PATIENCE, Client, Json, path_to
 
 POLL_SECONDS = 2
@@ -22,25 +22,27 @@ class Loops:
     async def publish(self, file: str, workspace: str | None) -> Json:
         if isinstance(runtime := self.backend, Client):
             return await runtime.call("POST", LOOPS, body={"source": read_text(file)})
-        await runtime.log.view(lambda view: starts.check_workspace(view, workspace))
-        personas = await runtime.log.view(lambda view: team.personas(view, runtime.config))
+        await runtime.log.read(lambda snapshot: starts.check_workspace(snapshot, workspace))
+        personas = await runtime.log.read(lambda snapshot: team_settings.personas(snapshot, runtime.config))
         loop = await asyncio.to_thread(load_loop, file, personas)
-        return await runtime.log.change(lambda change: book.entry(change, book.publish(change, loop)[0]))
+        return await runtime.log.write(lambda tx: registry.entry(tx, registry.publish(tx, loop)[0]))
 
     async def every(self) -> Json:
         if isinstance(self.backend, Client):
             return await self.backend.call("GET", LOOPS)
-        return {"loops": await self.backend.log.view(book.entries)}
+        return {"loops": await self.backend.log.read(registry.entries)}
 
     async def one(self, name: str) -> Json:
         if isinstance(self.backend, Client):
             return await self.backend.call("GET", _path(LOOPS, name))
-        return await self.backend.log.view(lambda view: book.entry(view, book.find(view, name)))
+        return await self.backend.log.read(
+            lambda snapshot: registry.entry(snapshot, registry.find(snapshot, name))
+        )
 
     async def runs(self, name: str, limit: int, cursor: int | None) -> Json:
         if isinstance(self.backend, Client):
             return await self.backend.call("GET", LOOP_RUNS, {"name": name, "limit": limit, "cursor": cursor})
-        return await self.backend.log.view(lambda view: journal.page(view, name, limit, cursor))
+        return await self.backend.log.read(lambda snapshot: store.page(snapshot, name, limit, cursor))
 
     async def start(
         self, name: str, kind: str, inputs: Mapping[str, object], workspace: str | None = None
@@ -48,21 +50,21 @@ class Loops:
         """A remote server knows only the way that a start came in, so there its `kind` is `http`."""
         if isinstance(runtime := self.backend, Client):
             return await runtime.call("POST", f"{_path(LOOPS, name)}/runs", body={"inputs": inputs})
-        request = starts.Request(name, kind, inputs, workspace=workspace)
-        await runtime.log.view(lambda view: starts.resolve(view, request, runtime.config))
+        request = starts.LoopRequest(name, kind, inputs, workspace=workspace)
+        await runtime.log.read(lambda snapshot: starts.resolve(snapshot, request, runtime.config))
         await runtime.need_server("A loop")
-        run = await runtime.log.change(lambda change: starts.start(change, request, runtime.config))
+        run = await runtime.log.write(lambda tx: starts.start(tx, request, runtime.config))
         return await self.run(run.id)
 
     async def run(self, given: str) -> Json:
         if isinstance(self.backend, Client):
             return await self.backend.call("GET", _path(LOOP_RUNS, given))
-        return await self.backend.log.view(lambda view: journal.described(view, given))
+        return await self.backend.log.read(lambda snapshot: store.described(snapshot, given))
 
     async def cancel(self, given: str) -> Json:
         if isinstance(self.backend, Client):
             return await self.backend.call("POST", f"{_path(LOOP_RUNS, given)}/cancel")
-        run = await self.backend.log.change(lambda change: signoff.cancel(change, given))
+        run = await self.backend.log.write(lambda tx: actions.cancel(tx, given))
         return await self.run(run.id)
 
     async def follow(self, run: Json) -> AsyncGenerator[Json, None]:
@@ -75,7 +77,7 @@ class Loops:
                     run := await self.backend.call("GET", path, {"block": POLL_SECONDS}, attempts=PATIENCE)
                 )
         else:
-            async with aclosing(watch.follow(self.backend.log, run["id"])) as changes:
+            async with aclosing(store.follow(self.backend.log, run["id"])) as changes:
                 async for now in changes:
                     yield now
 

@@ -7,10 +7,10 @@ from aiohttp import web
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector, generate_latest
 
 from bot.discussion.state import State
-from bot.runtime.codec import KIND
-from bot.runtime.milestones import Milestones
-from bot.runtime.runtime import Runtime
-from storage import ledger, listing
+from bot.engine.runtime import Runtime
+from bot.engine.status_changes import StatusChanges
+from bot.eventlog.codec import KIND
+from storage import listing, spend
 from storage.runs import LIVE, RunRow
 
 BATCH = 500
@@ -38,20 +38,20 @@ class Metrics:
         self._cost = counter("model_cost_usd", "The cost of calls whose price is known.", ["model"])
         self._posts = gauge("slack_posts_waiting", "Posts and edits that Slack does not have yet.")
         gauge("slack_connected", "1 while Slack's events arrive.").set_function(lambda: runtime.connected)
-        runtime.log.listen(Milestones(self._reached))
+        runtime.log.listen(StatusChanges(self._reached))
 
     async def begin(self, _: web.Application) -> None:
-        self._seen = await self._runtime.log.db.read(ledger.last_entry)
+        self._seen = await self._runtime.log.db.read(spend.last_entry)
 
     async def scrape(self, _: web.Request) -> web.Response:
         db = self._runtime.log.db
         # Counting from the ledger takes in other processes' calls, and costs a run nothing.
         async with self._scraping:
-            while rows := await db.read(partial(ledger.entries_after, number=self._seen, limit=BATCH)):
+            while rows := await db.read(partial(spend.entries_after, number=self._seen, limit=BATCH)):
                 for row in rows:
                     self._count(row)
         live = dict.fromkeys(((KIND, status) for status in LIVE), 0) | await db.read(listing.live_counts)
-        self._posts.set(await db.read(ledger.waiting_posts))
+        self._posts.set(await db.read(spend.waiting_posts))
         self._live.clear()
         for labels, count in live.items():
             self._live.labels(*labels).set(count)
@@ -70,5 +70,5 @@ class Metrics:
     def _reached(self, state: State) -> None:
         if state.ended_at:
             self._ended.labels(state.status).inc()
-            if state.ruling:
+            if state.current_verdict:
                 self._length.observe(state.ended_at - state.created_at)

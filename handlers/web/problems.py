@@ -5,7 +5,7 @@ import logging
 from aiohttp import web
 from aiohttp.typedefs import Handler
 
-from bot.discussion.errors import BadField, Missing, Refusal
+from bot.errors import BadField, Missing, Refusal
 from handlers.web.pages.page import render
 from handlers.web.pages.signin import sign_in_form
 from handlers.web.site import Problem, is_for_programs

@@ -7,8 +7,8 @@ from typing import Any
 
 from aiohttp import web
 
-from bot.runtime.runtime import Runtime
-from bot.runtime.server import Server
+from bot.engine.runtime import Runtime
+from bot.server.server import Server
 from handlers.web.token import Token
 
 SERVER = web.AppKey("server", Server)

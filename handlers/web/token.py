@@ -9,7 +9,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from bot.discussion.errors import Refusal
+from bot.errors import Refusal
 
 LINK_SECONDS = 3600
 

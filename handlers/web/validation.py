@@ -4,8 +4,8 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
-from bot.discussion.errors import BadField
-from bot.discussion.typos import nearest
+from bot.errors import BadField
+from bot.text.typos import nearest
 
 M = TypeVar("M", bound=BaseModel)
 

@@ -7,20 +7,21 @@ from dataclasses import dataclass, replace
 from datetime import date
 from typing import NamedTuple
 
-from bot.agents import answer, exhibit, prose, turn
+from bot.agents import answer, prompt_parts, turn
 from bot.calendar import days, when
-from bot.discussion import digest, durations, flags, payloads, replies, results, secrets
-from bot.discussion.demands import Demand, check_rule
-from bot.discussion.errors import Refusal
+from bot.discussion import digest, payloads, replies, results
 from bot.discussion.persona import Persona
 from bot.discussion.request import FLAGS, MAX_LIST, build_spec
-from bot.discussion.spec import Asking, Spec
+from bot.discussion.result_schema import ResultSchema, check_rule
+from bot.discussion.spec import LoopQuestion, Spec
 from bot.discussion.state import State
-from bot.loops import conditions, templates
-from bot.models import reasoning, reply
+from bot.errors import Refusal
+from bot.loops.definition import conditions, templates
+from bot.models import reasoning, response
 from bot.models.call import Answer
 from bot.slack import markup
 from bot.slack.render import words
+from bot.text import durations, flags, masking, sentences
 from handlers.playground import markup as client
 from handlers.playground.workspace import Workspace
 from handlers.slack.moot.description import read_persona
@@ -82,9 +83,9 @@ class Parser:
         return [*self.known, *drawn]
 
 
-def asked(demand: Demand) -> State:
+def asked(demand: ResultSchema) -> State:
     """A loop's question."""
-    spec = Spec(topic="Ship?", panelists=(), judge=SKEPTIC, asking=Asking(demand=demand, window=60))
+    spec = Spec(topic="Ship?", panelists=(), judge=SKEPTIC, asking=LoopQuestion(demand=demand, window=60))
     return State("run", spec, origin=None, created_at=0)
 
 
@@ -125,7 +126,7 @@ _CEL = _tokens(" .'\"\\[]()a\n", "inputs", ".a", "'''", "//", "==", "['a']")
 _EVENTS = _tokens(" \n{}<>a", "data:", 'data: {"choices":[{"delta":{"content":"a"}}]}\n', "[DONE]")
 
 _VALUES = templates.scope({"a": "x"}, {})
-_ANY, _OBJECT = asked(Demand()), asked(Demand(rule="json"))
+_ANY, _OBJECT = asked(ResultSchema()), asked(ResultSchema(rule="json"))
 _MARKERS = (Family("", "RESULT:"),)
 
 _RESULTS = Parser(
@@ -176,7 +177,7 @@ PARSERS = (
     replace(_RESULTS, name="payloads.read: json", parse=lambda t: payloads.read(_OBJECT, t, from_bot=True)),
     Parser("results.match_option", lambda text: results.match_option(text, OPTIONS), BODY, _RESULT),
     Parser("demands.check_rule", check_rule, BODY, _tokens(" .:a"), ("json_path:", "contains:")),
-    Parser("secrets.mask", secrets.mask, BODY, _SECRET),
+    Parser("secrets.mask", masking.mask, BODY, _SECRET),
     Parser("replies.addressee", lambda text: replies.addressee(text, [SKEPTIC], []), MESSAGE, _REPLY),
     Parser("replies.is_courtesy", replies.is_courtesy, 200, _REPLY),
     Parser("replies.is_wordless", replies.is_wordless, 200, _REPLY),
@@ -207,18 +208,18 @@ PARSERS = (
     Parser("words.inline", lambda text: words.inline(text, 3000), MESSAGE, _MARKDOWN),
     Parser("words.prose", lambda text: words.prose(text, 3000), MESSAGE, _MARKDOWN),
     Parser("description.read_persona", read_persona, MESSAGE, (*_FLAG, " --lens ", " --icon "), ("legal ",)),
-    Parser("exhibit.inert", exhibit.inert, BODY, _tokens("<>/| a\u200b", "topic")),
+    Parser("exhibit.inert", prompt_parts.inert, BODY, _tokens("<>/| a\u200b", "topic")),
     Parser("answer.json_object", answer.json_object, BODY, _JSON, ("", '{"a":')),
     Parser("answer.string_field", lambda t: answer.string_field(t, "text"), BODY, _JSON, ("", '"text":"')),
-    Parser("prose.whole", lambda text: prose.whole(text, turn.WIDTH, broken=True), BODY, _PROSE),
-    Parser("prose.clip", lambda text: prose.clip(text, len(text) // 2), BODY, _PROSE),
-    Parser("prose.without_repeats", prose.without_repeats, BODY, _PROSE),
-    Parser("prose.without_echoes", lambda text: prose.without_echoes(text, [text]), MESSAGE, _PROSE),
-    Parser("turn.said", lambda text: turn.said(Answer(text)), BODY, _TURN, known=_MARKERS),
+    Parser("prose.whole", lambda text: sentences.whole(text, turn.WIDTH, broken=True), BODY, _PROSE),
+    Parser("prose.clip", lambda text: sentences.clip(text, len(text) // 2), BODY, _PROSE),
+    Parser("prose.without_repeats", sentences.without_repeats, BODY, _PROSE),
+    Parser("prose.without_echoes", lambda text: sentences.without_echoes(text, [text]), MESSAGE, _PROSE),
+    Parser("turn.said", lambda text: turn.read_turn(Answer(text)), BODY, _TURN, known=_MARKERS),
     Parser("turn.unsigned", lambda text: turn.unsigned(text, SKEPTIC), BODY, _TURN, known=_MARKERS),
     _REASONING,
     replace(_REASONING, name="reasoning.starts_mid_thought", parse=reasoning.starts_mid_thought),
-    Parser("reply.read", lambda text: reply.read(200, {}, text, 0), BODY, _EVENTS),
+    Parser("reply.read", lambda text: response.read(200, {}, text, 0), BODY, _EVENTS),
     Parser("terms.split", terms.split, MESSAGE, _TERM, known=_PILES),
     Parser("terms.of_query", terms.of_query, 4000, _TERM, known=_PILES),
     Parser("terms.of_topic", terms.of_topic, 4000, _TERM, known=_PILES),

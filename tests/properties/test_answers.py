@@ -4,11 +4,11 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from bot.agents.answer import json_object, string_field
-from bot.agents.prose import clip, sentences, whole, without_echoes, without_repeats
-from bot.agents.turn import said, unsigned
+from bot.agents.turn import read_turn, unsigned
 from bot.discussion.results import MARKER
 from bot.models.call import Answer
 from bot.models.reasoning import starts_mid_thought, without_reasoning
+from bot.text.sentences import clip, sentences, whole, without_echoes, without_repeats
 from tests.properties.parsers import SKEPTIC
 from tests.properties.texts import any_of, cases, made_of, phrases, seeded
 
@@ -23,7 +23,7 @@ tags = any_of(("<think>", "</think>"), ("[THINK]", "[/THINK]"), ("◁think▷", 
 def test_a_turn_in_json_reads_back_however_it_is_wrapped(text, form, only_ascii):
     fields = {"text": text, "ballot": "no"}
     raw = form.format(json.dumps(fields, ensure_ascii=only_ascii))
-    assert said(Answer(raw)) == (text, False, fields)
+    assert read_turn(Answer(raw)) == (text, False, fields)
     assert json_object(raw + raw) is None
 
 
@@ -33,7 +33,7 @@ def test_a_turn_in_json_reads_back_however_it_is_wrapped(text, form, only_ascii)
 def test_json_that_is_cut_off_anywhere_gives_the_start_of_its_text_and_no_ballot(text):
     raw = json.dumps({"ballot": "no", "text": text})
     for end in range(raw.index('"text": "') + 9, len(raw)):
-        saved, _, fields = said(Answer(raw[:end]))
+        saved, _, fields = read_turn(Answer(raw[:end]))
         assert text.startswith(saved)
         assert fields == {}
         assert string_field(raw[:end], "text") is not None

@@ -2,10 +2,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bot.discussion.durations import parse_duration
-from bot.discussion.errors import Refusal
-from bot.discussion.flags import split_flags, split_settings, unquote
 from bot.discussion.request import FLAGS, MAX_LIST, build_spec
+from bot.errors import Refusal
+from bot.text.durations import parse_duration
+from bot.text.flags import split_flags, split_settings, unquote
 from tests.properties.parsers import PERSONAS
 from tests.properties.texts import any_of, cases, gaps, made_of, phrases, seeded
 

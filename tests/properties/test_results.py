@@ -4,10 +4,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bot.discussion import payloads
-from bot.discussion.demands import Demand
 from bot.discussion.replies import addressee, is_courtesy, is_objection
+from bot.discussion.result_schema import ResultSchema
 from bot.discussion.results import NearMiss, read_result
-from bot.discussion.secrets import MASK, mask
+from bot.text.masking import MASK, mask
 from tests.properties.parsers import OPTIONS, PERSONAS, SKEPTIC, asked
 from tests.properties.texts import any_of, cases, gaps, made_of, phrases, seeded
 
@@ -21,7 +21,7 @@ options = any_of(*OPTIONS)
 secrets = st.builds(
     str.__add__, any_of("xoxb-", "sk-", "ghp_", "glpat-", "hf_"), st.text("aZ09", min_size=30, max_size=40)
 )
-JSON = asked(Demand(rule="json"))
+JSON = asked(ResultSchema(rule="json"))
 
 
 @seeded

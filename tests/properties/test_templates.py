@@ -1,8 +1,8 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bot.loops.conditions import Reference, references
-from bot.loops.templates import render, slots, whole_path
+from bot.loops.definition.conditions import Reference, references
+from bot.loops.definition.templates import render, slots, whole_path
 from tests.properties.texts import any_of, made_of, phrases, seeded
 
 paths = st.lists(any_of("a", "b_1", "output", "é"), min_size=1, max_size=4).map(tuple)

@@ -12,7 +12,7 @@ from tests.support.loops import CHECK, ROUTE, SHIP, SIGN, ask, ended, hook
 from tests.support.model_server import calling, completion
 from tests.support.office import ALEX, GENERAL, KIM, LEADS, SAM
 from tests.support.panel import verdict
-from tests.web.site import Api
+from tests.support.site import Api
 
 MINUTE, DAY = 60, 86_400
 
@@ -50,7 +50,7 @@ async def without_slack(stage, director):
     with (
         chdir(stage.folder),
         patch.dict(os.environ, variables, clear=True),
-        patch("bot.runtime.runtime.Clock", lambda: stage.clock),
+        patch("bot.engine.runtime.Clock", lambda: stage.clock),
     ):
         await Agent("a").initiate_chat(
             Agent("b"), "A joke?", max_turns=2, summary_method="reflection_with_llm"

@@ -13,8 +13,8 @@ from tempfile import TemporaryDirectory
 from typing import get_args
 
 from bot.discussion import events as discussion_events
+from bot.engine.runtime import Runtime
 from bot.loops import events as loop_events
-from bot.runtime.runtime import Runtime
 from storage import schema
 from storage.backup import back_up
 from tests.samples import finished, unfinished
@@ -43,7 +43,7 @@ async def make(folder, sample):
         db.execute("UPDATE runs SET reply_url = NULL")
     back_up(stage.database_url, sample.database)
     async with Runtime.open(stage.database_url, stage.config, stage.clock) as runtime:
-        sample.write("shown", {"at": stage.clock.now(), "shown": await runtime.log.view(shown)})
+        sample.write("shown", {"at": stage.clock.now(), "shown": await runtime.log.read(shown)})
     sample.write("slack", slack_state(stage.slack) | {"moves": director.moves})
     return [*private, "127.0.0.1", "localhost", str(folder), str(FOLDER.parents[1])]
 

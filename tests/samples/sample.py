@@ -7,11 +7,11 @@ from pathlib import Path
 
 from sqlalchemy import select
 
+from bot.debates import listing
 from bot.decisions.records import records
 from bot.discussion.report import full_report
-from bot.loops import journal
-from bot.runtime import listing
-from bot.standups import book
+from bot.loops import store
+from bot.standups import registry
 from bot.standups.report import standup_report
 from handlers.playground.workspace import Channel
 from storage import decisions, tables
@@ -48,13 +48,13 @@ def shown(view):
     rows = view.db.execute(select(tables.runs.c.id, tables.runs.c.kind).order_by(tables.runs.c.number))
     return {
         "runs": {
-            run_id: journal.described(view, run_id) if kind == "loop" else full_report(view.load(run_id))
+            run_id: store.described(view, run_id) if kind == "loop" else full_report(view.load(run_id))
             for run_id, kind in rows.all()
         },
         "discussions": listing.page(view, listing.Filters(limit=ALL))["runs"],
-        "loops": journal.page(view, limit=ALL)["runs"],
+        "loops": store.page(view, limit=ALL)["runs"],
         "decisions": records(view.db, decisions.numbered(view.db, newest_decisions(view.db, ALL, None, ()))),
-        "standups": [standup_report(view, entry) for entry in book.every(view)],
+        "standups": [standup_report(view, entry) for entry in registry.every(view)],
     }
 
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from unittest.mock import patch
 
 from bot.config.config import Config, Limits
-from bot.discussion.cast import BUILT_IN
+from bot.discussion.builtin_personas import BUILT_IN
 from bot.loops.webhook import deliver
 from moot import tool
 from storage import posts, runs, schedules

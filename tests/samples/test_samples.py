@@ -5,7 +5,7 @@ from collections import Counter
 
 import pytest
 
-from bot.runtime.runtime import Runtime
+from bot.engine.runtime import Runtime
 from storage import runs, schema, search
 from storage.backup import restore
 from tests.samples.sample import ALL, put_slack_state, samples, shown
@@ -29,9 +29,9 @@ def assert_kept(then, now, where):
         assert now == then, where
 
 
-def assert_searchable(view, decisions):
+def assert_searchable(snapshot, decisions):
     for decision in decisions:
-        assert decision["id"] in [row.run_id for row in search.find(view.db, decision["topic"], ALL)]
+        assert decision["id"] in [row.run_id for row in search.find(snapshot.db, decision["topic"], ALL)]
 
 
 def assert_posted_once(stage, runs_now):
@@ -60,8 +60,8 @@ async def test_a_sample_shows_what_it_showed_and_resumes(sample, database_kind, 
     else:
         restore(sample.database, stage.database_url)
     async with Runtime.open(stage.database_url, stage.config, stage.clock) as runtime:
-        assert_kept(then, await runtime.log.view(shown), sample.format)
-        await runtime.log.view(lambda view: assert_searchable(view, then["decisions"]))
+        assert_kept(then, await runtime.log.read(shown), sample.format)
+        await runtime.log.read(lambda snapshot: assert_searchable(snapshot, then["decisions"]))
 
     put_slack_state(stage.slack, slack)
     async with stage.opened():
@@ -75,7 +75,7 @@ async def test_a_sample_shows_what_it_showed_and_resumes(sample, database_kind, 
         await stage.reaches(lambda db: not runs.live(db))
         await stage.idle()
 
-        now = (await stage.runtime.log.view(shown))["runs"]
+        now = (await stage.runtime.log.read(shown))["runs"]
         for run_id, run in then["runs"].items():
             if run["ended_at"]:
                 assert now[run_id]["status"] == run["status"]

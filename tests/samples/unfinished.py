@@ -5,7 +5,7 @@ from tests.samples.stage import HOOK_URL
 from tests.support.loops import CHECK, SHIP, SIGN, ask, hook
 from tests.support.model_server import calling
 from tests.support.office import ALEX, GENERAL, SAM
-from tests.web.site import Api
+from tests.support.site import Api
 
 
 async def standup(stage, director):

@@ -3,7 +3,7 @@ import asyncio
 import pytest
 
 from bot.loops import webhook
-from storage import ledger
+from storage import spend
 from storage.backup import back_up, restore
 from tests.support.loops import (
     CHECK,
@@ -226,7 +226,7 @@ async def test_a_loops_agent_needs_the_named_approvers_too(office):
     run_id, thread = await begin(office, ask(panel=False, responder=ALEX), SHIP)
     await thread.say(ALEX, "RESULT: ship")
     await ended(office, run_id)
-    children = await office.runtime.log.view(
-        lambda view: [view.load(row.id) for row in ledger.children(view.db, run_id)]
+    children = await office.runtime.log.read(
+        lambda snapshot: [snapshot.load(row.id) for row in spend.children(snapshot.db, run_id)]
     )
     assert {child.spec.approvers for child in children if child.spec.task} == {(SAM,)}

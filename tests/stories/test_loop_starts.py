@@ -3,7 +3,7 @@ import stat
 import aiohttp
 import pytest
 
-from bot.discussion.errors import Refusal
+from bot.errors import Refusal
 from bot.loops.steps import next_move
 from handlers.web.local import socket_path
 from tests.support.loops import ROUTE, SHIP, ask, begin, definition, ended, latest, publish, reaches, start
@@ -11,7 +11,7 @@ from tests.support.model_server import calling
 from tests.support.office import ALEX, GENERAL, SAM
 from tests.support.panel import amended
 from tests.support.shell import Shell
-from tests.web.site import Api, remotely
+from tests.support.site import Api, remotely
 
 RUNS = "/api/loops/release/runs"
 

@@ -5,7 +5,7 @@ from unittest.mock import patch
 
 import pytest
 
-from bot.runtime.feed import feed
+from bot.engine.feed import feed
 from handlers.playground.text import visible
 from handlers.slack import answers
 from storage.errors import Unavailable

@@ -1,6 +1,6 @@
 import pytest
 
-from bot.discussion.cast import BUILT_IN
+from bot.discussion.builtin_personas import BUILT_IN
 from tests.support.office import ALEX, SAM, TOPIC
 from tests.support.panel import amended, scripted, speaker
 

@@ -8,7 +8,7 @@ import pytest
 
 from bot.config.file import load_config
 from bot.config.settings import Settings
-from bot.discussion.errors import Refusal
+from bot.errors import Refusal
 from tests.support.model_server import calling, error
 from tests.support.office import ALEX, LEADS, SAM, TOPIC
 from tests.support.panel import amended

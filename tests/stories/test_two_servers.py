@@ -72,10 +72,12 @@ async def test_a_slot_fires_once_though_two_servers_run(office):
 async def test_what_a_server_that_ended_was_handed_is_read_from_the_thread(office, monkeypatch):
     office.hold("skeptic")
     thread = await office.debate(f"{TOPIC} --round-timeout 1h")
-    gaps = office.process.server.gaps
+    gaps = office.process.server.connection
     async with office.running() as second:
         await office.until(lambda: second.server.runtime.connected)
-        await eventually(lambda: office.runtime.log.view(lambda view: not runs.next_behind(view.db, ())))
+        await eventually(
+            lambda: office.runtime.log.read(lambda snapshot: not runs.next_behind(snapshot.db, ()))
+        )
         with monkeypatch.context() as patch:
             patch.setattr(office.slack.slack.delivery, "emit", lambda *_, **__: [])
             await thread.say(SAM, "The licence ends in May.")
@@ -129,12 +131,12 @@ async def test_a_server_that_is_cut_off_gives_way_and_comes_back_as_the_second(o
 
 @on_each
 async def test_a_leader_that_cannot_hear_slack_gives_way_to_one_that_can(office, monkeypatch):
-    monkeypatch.setattr("bot.runtime.server.DEAF_SECONDS", 0.05)
+    monkeypatch.setattr("bot.server.server.DEAF_SECONDS", 0.05)
     await office.restart()
     office.hold("judge")
     thread = await office.debate(f"{TOPIC} --rounds 1 --round-timeout 1h")
     first, office.process = office.process.server, await office.another()
-    first.gaps.disconnected()
+    first.connection.disconnected()
     await office.until(lambda: office.runtime.locate)
     office.release()
     await check_whole(office, thread)

@@ -7,8 +7,8 @@ from itertools import pairwise
 import yaml
 from aiohttp import web
 
-from bot.loops import book, journal, starts
-from bot.loops.file import parse_loop
+from bot.loops import registry, starts, store
+from bot.loops.definition.file import parse_loop
 from tests.support.office import ALEX, GENERAL
 
 ASK = {
@@ -80,12 +80,12 @@ def definition(*nodes, **top):
 
 async def publish(office, *nodes, **top):
     loop = parse_loop(definition(*nodes, **top), "release.yaml", office.config.personas)
-    return (await office.runtime.log.change(lambda change: book.publish(change, loop)))[0]
+    return (await office.runtime.log.write(lambda tx: registry.publish(tx, loop)))[0]
 
 
 async def start(office, **inputs):
-    request = starts.Request("release", "manual", inputs, ALEX, GENERAL)
-    run = await office.runtime.log.change(lambda change: starts.start(change, request, office.config))
+    request = starts.LoopRequest("release", "manual", inputs, ALEX, GENERAL)
+    run = await office.runtime.log.write(lambda tx: starts.start(tx, request, office.config))
     return run.id
 
 
@@ -98,7 +98,7 @@ async def begin(office, *nodes, **top):
 
 async def reaches(office, run_id, predicate):
     for _ in range(2000):
-        run = await office.runtime.log.view(lambda view: journal.described(view, run_id))
+        run = await office.runtime.log.read(lambda snapshot: store.described(snapshot, run_id))
         if predicate(run):
             return run
         await asyncio.sleep(0.015)
@@ -110,7 +110,7 @@ async def ended(office, run_id):
 
 
 async def latest(office):
-    return (await office.runtime.log.view(journal.page))["runs"]
+    return (await office.runtime.log.read(store.page))["runs"]
 
 
 def states(run):

@@ -6,11 +6,11 @@ from dataclasses import replace
 
 from bot.config.config import Config
 from bot.config.settings import Settings
+from bot.debates import listing
 from bot.discussion.report import full_report
 from bot.discussion.steps import next_deadline
 from bot.models.provider import DEFAULT, Provider
-from bot.runtime import listing
-from handlers.cli.process import running
+from handlers.app import running
 from handlers.cli.show import MANIFEST, connected_to
 from handlers.playground.server import Playground
 from handlers.playground.text import visible
@@ -132,25 +132,25 @@ class Office:
     async def runs(self):
         """Each listed run as JSON, oldest first."""
 
-        def read(view):
-            listed = listing.page(view, listing.Filters(limit=1000))["runs"]
-            return [full_report(view.load(run["id"])) for run in reversed(listed)]
+        def read(snapshot):
+            listed = listing.page(snapshot, listing.Filters(limit=1000))["runs"]
+            return [full_report(snapshot.load(run["id"])) for run in reversed(listed)]
 
-        return await self.runtime.log.view(read)
+        return await self.runtime.log.read(read)
 
     async def idle(self):
         """Until nothing is left to post or to read, and every run has ended or waits for people."""
 
-        def is_busy(view):
-            states = [view.load(row.id) for row in runs.live(view.db) if row.kind == "discussion"]
+        def is_busy(snapshot):
+            states = [snapshot.load(row.id) for row in runs.live(snapshot.db) if row.kind == "discussion"]
             working = any(
-                state.calls or not (state.waiting and next_deadline(state, view.now)) for state in states
+                state.calls or not (state.waiting and next_deadline(state, snapshot.now)) for state in states
             )
-            return working or posts.lanes(view.db) or runs.next_behind(view.db, ())
+            return working or posts.lanes(snapshot.db) or runs.next_behind(snapshot.db, ())
 
         for _ in range(1000):
             await asyncio.sleep(0.02)
-            if not await self.runtime.log.view(is_busy):
+            if not await self.runtime.log.read(is_busy):
                 return
         raise AssertionError(f"Still busy. The workspace:\n{self.slack.dump()}")
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from tests.support.databases import database_url
-from tests.support.nursery import Forked
+from tests.support.forkserver import Forked
 
 ROOT = Path(__file__).parents[2]
 MOOT = (sys.executable, "-m", "handlers.cli.main")

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from benchmarks.peers.workload import KEY, MODEL, PANEL, ROUNDS, TOPIC, TURNS, Debate, Style
 from bot.config.config import Config, Limits
+from bot.debates.starts import Request
+from bot.engine.runtime import Runtime
 from bot.models.provider import DEFAULT, Provider
-from bot.runtime.runtime import Runtime
-from bot.runtime.starts import Request
 
 PATTERNS = {"panel": "panel", "fixed": "round_robin", "picked": "manager"}
 # Still checked on every call, but out of reach.
@@ -28,6 +28,6 @@ async def ready(style: Style, url: str, folder: Path) -> AsyncIterator[Debate]:
             async for now in runtime.follow(state.id):
                 state = now
             assert state.status == "completed" and len(state.turns) == TURNS, (state.end, state.skips)
-            return state.rulings[-1].verdict.recommendation
+            return state.verdicts[-1].verdict.recommendation
 
         yield debate

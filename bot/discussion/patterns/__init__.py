@@ -3,11 +3,11 @@
 from collections.abc import Callable
 
 from bot.discussion.patterns.cue import Next
-from bot.discussion.patterns.lottery import lottery
 from bot.discussion.patterns.manager import manager, picked
 from bot.discussion.patterns.manual import manual
 from bot.discussion.patterns.pair import pair
 from bot.discussion.patterns.panel import panel
+from bot.discussion.patterns.random_order import random_order
 from bot.discussion.patterns.review import review
 from bot.discussion.patterns.round_robin import round_robin
 from bot.discussion.patterns.swarm import swarm
@@ -16,7 +16,7 @@ from bot.discussion.state import State
 PATTERNS: dict[str, Callable[[State], Next]] = {
     "panel": panel,
     "round_robin": round_robin,
-    "random": lottery,
+    "random": random_order,
     "manager": manager,
     "manual": manual,
     "review": review,

@@ -17,9 +17,9 @@ def eligible(state: State, spoken: Sequence[str] | None = None) -> list[Persona]
     rules, spoken = state.spec.rules, state.spoken if spoken is None else spoken
     left = turns_left(state) + len(state.spoken) - len(spoken)
     if left <= 0 or not spoken:
-        return state.able if left > 0 else []
+        return state.usable_panelists if left > 0 else []
     last = spoken[-1]
-    allowed = [p for p in state.able if p.id in rules.transitions.get(last, (p.id,))]
+    allowed = [p for p in state.usable_panelists if p.id in rules.transitions.get(last, (p.id,))]
     # The judge needs two voices, so the last turn does not go to the only one so far.
     if rules.repeat is False or (left == 1 and len(set(spoken)) == 1 and not rules.chat):
         return [persona for persona in allowed if persona.id != last]
@@ -49,4 +49,4 @@ def planned(state: State, allowed: Sequence[Persona]) -> Cue | None:
     speaker = named(allowed, next(iter(state.plan.speakers[used:]), None))
     if used == 0:
         return alone(state, speaker or fairest(state, allowed))
-    return alone(state, speaker) if speaker and state.news == state.plan.news else None
+    return alone(state, speaker) if speaker and state.input_count == state.plan.input_count else None

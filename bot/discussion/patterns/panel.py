@@ -9,7 +9,7 @@ CHALLENGE_ROUND = 2
 def panel(state: State) -> Cue | None:
     if state.round >= state.spec.rounds or (state.round > CHALLENGE_ROUND and _settled(state)):
         return None
-    return Cue(state.round + 1, state.able)
+    return Cue(state.round + 1, state.usable_panelists)
 
 
 def _settled(state: State) -> bool:

@@ -19,7 +19,7 @@ def review(state: State) -> Next:
     proposer, *specialists, critic = state.spec.panelists
     for number in range(max(state.round, 1), state.spec.rounds + 1):
         for stage in ([proposer], specialists, [critic]):
-            if due := [p for p in stage if p in state.able and (number, p.id) not in state.asked]:
+            if due := [p for p in stage if p in state.usable_panelists and (number, p.id) not in state.asked]:
                 return Cue(number, due)
     return None
 

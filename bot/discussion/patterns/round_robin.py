@@ -6,4 +6,8 @@ from bot.discussion.state import State
 
 
 def round_robin(state: State) -> Next:
-    return alone(state, fairest(state, state.able)) if state.able and turns_left(state) > 0 else None
+    return (
+        alone(state, fairest(state, state.usable_panelists))
+        if state.usable_panelists and turns_left(state) > 0
+        else None
+    )

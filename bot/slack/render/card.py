@@ -4,7 +4,7 @@ from bot.discussion.harvest import is_judges_alone
 from bot.discussion.state import State
 from bot.discussion.thread import Thread
 from bot.slack.markup import escape, line
-from bot.slack.render import asking, standup, words
+from bot.slack.render import loop_question, standup, words
 from bot.slack.render.blocks import (
     Block,
     Draft,
@@ -31,16 +31,16 @@ def card(state: State, thread: Thread) -> Draft | None:
     # A thread may hold several debates, each with a card and follow-ups of its own.
     debate = Thread([run for run in thread.listed if run.card == state.card] or [state])
     run = debate.runs[-1]
-    if run.stillborn:
+    if run.failed_before_posting:
         return None
     if (meeting := run.spec.standup) and run.status == "no-op":
         return standup.nobody_came(run, meeting)
     blocks = standup.agenda(run, meeting) if meeting else [*_topic(run.spec.topic), *_cast(run)]
     blocks += _outcome(run, debate) if run.end else _live(run, debate)
-    ruling = debate.current.ruling if debate.current else None
+    ruling = debate.current.current_verdict if debate.current else None
     outcome = f" — {words.headline(ruling)}" if ruling else ""
     kind = f"{standup.title(meeting)}." if meeting else "Debate:"
-    request = asking.metadata(debate.runs[0], run.spec.asking) if run.spec.asking else None
+    request = loop_question.metadata(debate.runs[0], run.spec.asking) if run.spec.asking else None
     return Draft(f"{kind} {line(run.spec.topic, 500)}{outcome}", blocks, request=request)
 
 
@@ -66,14 +66,16 @@ def _cast(run: State) -> list[Block]:
 
 def _live(run: State, debate: Thread) -> list[Block]:
     blocks = [section(_progress(run))]
-    if debate.current and (ruling := debate.current.ruling):
+    if debate.current and (ruling := debate.current.current_verdict):
         blocks.append(context(f"So far: {words.standing(ruling)}, {words.option(ruling.verdict.decision)}"))
     if run.stop:
         return blocks
     if run.spec.asking:
-        blocks.append(context(asking.invitation(run, run.spec.asking)))
+        blocks.append(context(loop_question.invitation(run, run.spec.asking)))
     value = f"{run.id}|"
-    can_hurry = run.spec.panelists and not (run.hurried or run.judging or run.advice or is_judges_alone(run))
+    can_hurry = run.spec.panelists and not (
+        run.decide_now or run.judging or run.advice or is_judges_alone(run)
+    )
     hurry = (
         [
             button(
@@ -102,7 +104,7 @@ def _progress(run: State) -> str:
         return f":hourglass_flowing_sand: Waiting for {mention(run.spec.named_decider)} to decide{until}"
     if run.advice or not run.spec.panelists:
         return ":hourglass_flowing_sand: Waiting for a result"
-    if run.hurried:
+    if run.decide_now:
         return ":scales: Going to the judge as soon as two panelists have spoken…"
     if run.floor == "open":
         return f":ballot_box_with_ballot: Open for replies and votes in the thread{until}"
@@ -120,15 +122,15 @@ def _stage(run: State) -> str:
 
 
 def _outcome(run: State, debate: Thread) -> list[Block]:
-    ruling = debate.current.ruling if debate.current else None
+    ruling = debate.current.current_verdict if debate.current else None
     if ruling is None:
-        replaced = run.rulings and run.rulings[-1].superseded
+        replaced = run.verdicts and run.verdicts[-1].superseded
         return [section("*Superseded* by a later verdict in this thread." if replaced else why_ended(run))]
     gist = words.prose(ruling.verdict.recommendation or ruling.verdict.reasoning, 200)
     blocks = [section(words.title(ruling) + (f" — {gist}" if gist else ""))]
     if run is debate.current:
         return blocks
-    if run.ruling and not run.ruling.superseded:
-        revised = words.option(run.ruling.verdict.decision)
+    if run.current_verdict and not run.current_verdict.superseded:
+        revised = words.option(run.current_verdict.verdict.decision)
         return [*blocks, context(f"A follow-up recommends *{revised}*, which has not been accepted.")]
     return blocks if run.status == "completed" else [*blocks, context("A follow-up ended with no decision.")]

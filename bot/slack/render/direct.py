@@ -39,7 +39,9 @@ def assignment(state: State, ref: str) -> Draft | None:
     if ruling is None or not steps or steps[0].owner != owner:
         return None
     step = steps[0].text
-    givers = [act.by for act in state.acts if act.action == "assigned" and act.detail == f"{owner}: {step}"]
+    givers = [
+        act.by for act in state.history if act.action == "assigned" and act.detail == f"{owner}: {step}"
+    ]
     giver = givers[-1] if givers else None
     by_other = giver and giver.id != owner
     opening = (

@@ -17,7 +17,7 @@ _NEXT = {
 
 def ending(state: State, thread: Thread) -> Draft | None:
     # A loop says for itself how it ended.
-    if state.stillborn or state.status not in _NEXT or state.spec.loop:
+    if state.failed_before_posting or state.status not in _NEXT or state.spec.loop:
         return None
     text = _headline(state) + (f". {error}" if (error := _error(state, 500)) else "")
     said, cost = section(why_ended(state, 1500)), words.cost(state.usage)
@@ -32,7 +32,7 @@ def why_ended(state: State, limit: int = 300) -> str:
 
 
 def reopening(state: State) -> Draft | None:
-    by = next((act.by for act in state.acts if act.action == "reopened"), None)
+    by = next((act.by for act in state.history if act.action == "reopened"), None)
     if by is None:
         return None
     text = f"{words.name(by.name)} reopened the debate."

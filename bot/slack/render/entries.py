@@ -27,7 +27,7 @@ def debate(state: State, viewer: Viewer, detail: str = "", *, with_id: bool = Fa
 
 
 def progress(state: State) -> str:
-    if ruling := state.ruling:
+    if ruling := state.current_verdict:
         icon = ":white_check_mark:" if ruling.by else ":scales:"
         return f"{icon} {words.standing(ruling)}: *{words.option(ruling.verdict.decision)}*"
     if state.end:

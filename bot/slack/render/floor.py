@@ -1,10 +1,10 @@
 """The open floor: the panel's invitation to reply and vote before the judge rules."""
 
-from bot.discussion.durations import spoken
 from bot.discussion.state import State
 from bot.slack.render import words
 from bot.slack.render.blocks import Draft, section, small_print, when
 from bot.slack.render.votes import backers, people_votes, vote_buttons
+from bot.text.durations import spoken
 
 
 def floor(state: State) -> Draft:

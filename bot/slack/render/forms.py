@@ -2,14 +2,14 @@
 
 from collections.abc import Mapping
 
-from bot.discussion.durations import spoken
-from bot.discussion.flags import join_list
 from bot.discussion.persona import Persona
 from bot.discussion.spec import MAX_ROUNDS, Spec
-from bot.discussion.state import Ruling, State
+from bot.discussion.state import State, VerdictRecord
 from bot.slack.render import inputs, words
 from bot.slack.render.blocks import Block, context, section
 from bot.slack.render.inputs import field, modal
+from bot.text.durations import spoken
+from bot.text.flags import join_list
 
 PATTERNS = {
     "panel": "Panel: everyone speaks at once, round by round",
@@ -83,7 +83,7 @@ def override_form(state: State) -> Block:
     return modal("override", "Decide", "Decide", blocks, run=state.id)
 
 
-def steps_form(state: State, ruling: Ruling, ref: str) -> Block:
+def steps_form(state: State, ruling: VerdictRecord, ref: str) -> Block:
     blocks = [context(f"{words.headline(ruling)} — {words.inline(state.spec.topic, 200)}")]
     for index, step in enumerate(ruling.steps):
         blocks.append(field(f"owner:{index}", step.text, inputs.person(step.owner)))

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from bot.discussion.state import State, Step
+from bot.discussion.state import ActionItem, State
 from bot.slack.directory import Viewer
 from bot.slack.render import entries, words
 from bot.slack.render.blocks import Block, context, plain, section, when
@@ -24,7 +24,7 @@ _HINTS = words.dotted("`/debate` starts a debate", "`/moot search WORDS` finds a
 class Home:
     to_decide: Sequence[State]
     to_accept: Sequence[State]
-    steps: Sequence[tuple[State, Step]]
+    steps: Sequence[tuple[State, ActionItem]]
     running: Sequence[State]
     recent: Sequence[DecisionRow]
 
@@ -66,7 +66,7 @@ def _to_accept(state: State) -> str:
     return f"{entries.progress(state)}. Accept or override it in the thread."
 
 
-def _step(step: Step) -> str:
+def _step(step: ActionItem) -> str:
     return f":pushpin: Your next step: {words.inline(step.text, 300)}"
 
 

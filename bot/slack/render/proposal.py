@@ -1,7 +1,7 @@
 """A result typed by someone who may not decide, offered to those who may."""
 
 from bot.discussion import payloads
-from bot.discussion.state import Act, Reply, State
+from bot.discussion.state import HistoryEntry, Reply, State
 from bot.discussion.thread import Thread
 from bot.slack.render import words
 from bot.slack.render.blocks import Draft, actions, button, context, section
@@ -28,8 +28,8 @@ def proposal(state: State, ref: str, thread: Thread) -> Draft | None:
     return Draft(f"{author} proposes {proposed}", [section(ask), actions(confirm)])
 
 
-def _decision_since(reply: Reply, thread: Thread) -> Act | None:
+def _decision_since(reply: Reply, thread: Thread) -> HistoryEntry | None:
     """Runs share no sequence, so times are compared. At the very same time, only agreement settles it."""
-    acts = [act for run in thread.runs for act in run.acts if act.action in _DECIDING]
+    acts = [act for run in thread.runs for act in run.history if act.action in _DECIDING]
     later = [a for a in acts if a.at > reply.at or (a.at == reply.at and a.detail == reply.message.proposal)]
     return min(later, key=lambda act: act.at, default=None)

@@ -3,7 +3,7 @@
 import json
 
 from bot.discussion.spec import APPROVE, DENY, END, REPLIED, SKIP
-from bot.discussion.state import Ask, State, Use
+from bot.discussion.state import Ask, State, ToolCall
 from bot.slack.render import words
 from bot.slack.render.blocks import (
     Block,
@@ -47,7 +47,7 @@ def _asked(state: State, ask: Ask, name: str) -> tuple[str, list[Block]]:
     who = " or ".join(map(mention, state.spec.approvers)) or words.sentence(words.deciders(state))
     match ask.kind:
         case "approval":
-            use = state.uses[ask.use]
+            use = state.tool_calls[ask.use]
             again = " Moot stopped while it was running, so it may have worked already." * ask.again
             tool = words.inline(use.name, 80)
             text = f":raised_hand: {name} wants to run `{tool}`.{again} {who} can approve it."
@@ -68,7 +68,7 @@ def _outcome(state: State, ask: Ask, name: str) -> str:
     """A question that was answered in words, or with the next turn, has nothing left to say."""
     by = words.name(ask.by.name) if ask.by else ""
     if ask.kind == "approval":
-        use = state.uses[ask.use]
+        use = state.tool_calls[ask.use]
         what = f"{name}’s `{words.inline(use.name, 80)}` {words.inline(use.arguments, 200)}"
         if ask.answer != APPROVE:
             return f"{by} denied {what}" if by else f"Nobody approved {what}"
@@ -80,7 +80,7 @@ def _outcome(state: State, ask: Ask, name: str) -> str:
     return "Nobody answered, so the talk went on." if ask.closed else ""
 
 
-def _arguments(use: Use) -> str:
+def _arguments(use: ToolCall) -> str:
     """All of them, as the tool will get them, with nothing that does not print left unseen."""
     try:
         text = json.dumps(json.loads(use.arguments), ensure_ascii=False)

@@ -3,7 +3,7 @@
 import json
 
 from bot.discussion.spec import END, PERSON
-from bot.discussion.state import State, Turn, Use
+from bot.discussion.state import State, ToolCall, Turn
 from bot.slack.markup import fallback, mrkdwn
 from bot.slack.render import words
 from bot.slack.render.blocks import Draft, context, section, small_print
@@ -34,10 +34,10 @@ def _answering(state: State, said: Turn) -> str:
 def _tools(state: State, said: Turn) -> str:
     if said.toolless:
         return "Spoke without its tools: its model cannot call functions."
-    return "\n".join(_use(use) for use in state.uses_in(said.call.id))
+    return "\n".join(_use(use) for use in state.tool_calls_in(said.call.id))
 
 
-def _use(use: Use) -> str:
+def _use(use: ToolCall) -> str:
     try:
         given = ", ".join(str(value) for value in json.loads(use.arguments).values())
     except (ValueError, AttributeError, RecursionError):

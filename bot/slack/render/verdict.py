@@ -2,12 +2,12 @@
 
 from bot.discussion.harvest import is_judges_alone
 from bot.discussion.spec import NO_CONSENSUS, Precedent
-from bot.discussion.state import Ruling, Skip, State
+from bot.discussion.state import SkippedTurn, State, VerdictRecord
 from bot.discussion.tally import misses
 from bot.discussion.thread import Thread
 from bot.discussion.verdict import Verdict
 from bot.slack.markup import line
-from bot.slack.render import asking, standup, words
+from bot.slack.render import loop_question, standup, words
 from bot.slack.render.blocks import (
     Block,
     Draft,
@@ -20,14 +20,14 @@ from bot.slack.render.blocks import (
     small_print,
     when,
 )
-from bot.slack.render.grounds import grounds
+from bot.slack.render.verdict_body import verdict_body
 from bot.slack.render.votes import panel_votes, people_votes, vote_buttons
 
 _WHY = {"timeout": "timed out", "error": "model error", "unusable": "model error", "passed": "no reply"}
 
 
-def ruling_at(state: State, ref: str) -> Ruling | None:
-    return state.rulings[int(ref)] if ref.isdecimal() and int(ref) < len(state.rulings) else None
+def ruling_at(state: State, ref: str) -> VerdictRecord | None:
+    return state.verdicts[int(ref)] if ref.isdecimal() and int(ref) < len(state.verdicts) else None
 
 
 def verdict(state: State, ref: str, thread: Thread) -> Draft | None:
@@ -36,7 +36,7 @@ def verdict(state: State, ref: str, thread: Thread) -> Draft | None:
         return None
     if ruling.superseded:
         return _superseded(state, int(ref), thread)
-    body, given = grounds(ruling), ruling.verdict
+    body, given = verdict_body(ruling), ruling.verdict
     footer = words.dotted(
         _asked_by(state, ruling),
         f"Review on {words.day(state.review_date)}" if state.review_date else "",
@@ -77,7 +77,7 @@ def announcement(state: State, ref: str) -> Draft | None:
 
 
 def _superseded(state: State, index: int, thread: Thread) -> Draft:
-    ruling, successor = state.rulings[index], _successor(state, index, thread)
+    ruling, successor = state.verdicts[index], _successor(state, index, thread)
     if successor is None:
         by = "a later verdict"
     else:
@@ -91,12 +91,12 @@ def _superseded(state: State, index: int, thread: Thread) -> Draft:
     return Draft(f"Superseded by {by}. {before}", [context(f"*Superseded* by {by}\n{before}")])
 
 
-def _successor(state: State, index: int, thread: Thread) -> Ruling | None:
-    if index + 1 < len(state.rulings):
-        return state.rulings[index + 1]
-    for act in state.acts:
+def _successor(state: State, index: int, thread: Thread) -> VerdictRecord | None:
+    if index + 1 < len(state.verdicts):
+        return state.verdicts[index + 1]
+    for act in state.history:
         if act.action == "superseded":
-            rulings = [ruling for run in thread.runs if run.id == act.detail for ruling in run.rulings]
+            rulings = [ruling for run in thread.runs if run.id == act.detail for ruling in run.verdicts]
             return next((ruling for ruling in reversed(rulings) if ruling.at <= act.at), None)
     return None
 
@@ -110,13 +110,13 @@ def _missing(state: State, given: Verdict) -> list[str]:
     for persona in state.spec.panelists:
         skips = [skip for skip in missed if skip.call.speaker.id == persona.id]
         if skips or persona.id in given.missing:
-            absences.setdefault(_absence(skips, persona.id in state.heard), []).append(
+            absences.setdefault(_absence(skips, persona.id in state.have_spoken), []).append(
                 words.name(persona.name)
             )
     return [f":warning: {words.listing(names)} {absence}" for absence, names in absences.items()]
 
 
-def _absence(skips: list[Skip], heard: bool) -> str:
+def _absence(skips: list[SkippedTurn], heard: bool) -> str:
     if not skips:
         return "did not get to speak."
     rounds = list(dict.fromkeys(str(skip.call.round) for skip in skips))
@@ -149,12 +149,18 @@ def _precedent(relation: str, earlier: Precedent | None) -> str:
     return f"*{relation}:* {topic} ({words.option(earlier.decision)}, {words.inline(earlier.date, 30)})"
 
 
-def _what_now(state: State, ruling: Ruling, thread: Thread) -> list[Block]:
+def _what_now(state: State, ruling: VerdictRecord, thread: Thread) -> list[Block]:
     if state.spec.asking and ruling.verdict.payload is None:
-        return [section(asking.no_result(state, state.spec.asking, ruling))]
+        return [section(loop_question.no_result(state, state.spec.asking, ruling))]
     rows = [_advice(state)] if ruling.advisory else []
     decided = thread.decided
-    if not ruling.by and decided and decided.id != state.id and (earlier := decided.ruling) and earlier.by:
+    if (
+        not ruling.by
+        and decided
+        and decided.id != state.id
+        and (earlier := decided.current_verdict)
+        and earlier.by
+    ):
         whose, decision = words.name(earlier.by.name), words.option(earlier.verdict.decision)
         rows.append(f"{whose}’s earlier decision, *{decision}*, stands until this is accepted.")
     return [section("\n".join(rows))] if rows else []
@@ -170,7 +176,7 @@ def _advice(state: State) -> str:
     return " ".join(filter(None, (f"The judge only advises. {decider} decides.", wait and f"{wait}.", how)))
 
 
-def _buttons(state: State, ruling: Ruling, ref: str) -> list[Block]:
+def _buttons(state: State, ruling: VerdictRecord, ref: str) -> list[Block]:
     value = f"{state.id}|{ref}"
     override, reopen = button("Override", "override", value), button("Reopen", "reopen", value)
     steps = [button("Next steps", "next_steps", value)] if ruling.by or state.spec.standup else []
@@ -192,7 +198,7 @@ def _buttons(state: State, ruling: Ruling, ref: str) -> list[Block]:
     ]
 
 
-def _asked_by(state: State, ruling: Ruling) -> str:
+def _asked_by(state: State, ruling: VerdictRecord) -> str:
     """Tells the starter that there is a verdict, unless it is their own."""
     starter = state.origin.starter
     if starter is None or starter == ruling.verdict.decided_by:

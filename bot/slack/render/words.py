@@ -6,7 +6,7 @@ from datetime import date
 
 from bot.discussion.persona import Persona
 from bot.discussion.spec import ANYONE, NO_CONSENSUS, USUAL_OPTIONS
-from bot.discussion.state import Ruling, State
+from bot.discussion.state import State, VerdictRecord
 from bot.discussion.usage import Usage
 from bot.slack.markup import clip, line, mrkdwn
 from bot.slack.render.blocks import link, mention, when
@@ -87,18 +87,18 @@ def identity(persona: Persona) -> dict[str, str]:
     return {"username": clip(" ".join(persona.name.split()), 80), key: persona.icon}
 
 
-def standing(ruling: Ruling) -> str:
+def standing(ruling: VerdictRecord) -> str:
     """What a ruling was, whether or not it has been replaced since."""
     if ruling.by:
         return f"Decided by {name(ruling.by.name)}"
     return "Advice" if ruling.advisory else "Recommended"
 
 
-def headline(ruling: Ruling) -> str:
+def headline(ruling: VerdictRecord) -> str:
     return f"{standing(ruling)}: {option(ruling.verdict.decision)}"
 
 
-def title(ruling: Ruling) -> str:
+def title(ruling: VerdictRecord) -> str:
     return f"{':white_check_mark:' if ruling.by else ':scales:'} *{headline(ruling)}*"
 
 

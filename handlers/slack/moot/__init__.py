@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 from slack_bolt.async_app import AsyncApp
 
-from bot.discussion.errors import Refusal
-from bot.discussion.typos import nearest
-from bot.runtime.server import Server
+from bot.errors import Refusal
+from bot.server.server import Server
 from bot.slack.markup import decode
 from bot.slack.render.blocks import Draft, context, section
+from bot.text.typos import nearest
 from handlers.slack import loop, standup
 from handlers.slack.answers import Answer, on_command
 from handlers.slack.moot import channel, log, persona

@@ -2,17 +2,17 @@
 
 from collections.abc import Mapping
 
-from bot.discussion.errors import Refusal
-from bot.discussion.flags import split_flags, unquote
+from bot.debates import team_settings
 from bot.discussion.request import FLAGS, slack_id
-from bot.discussion.secrets import mask
 from bot.discussion.spec import Person, Place
-from bot.discussion.typos import nearest
-from bot.runtime import tailoring, team
-from bot.runtime.opening import remember
-from bot.runtime.server import Server
-from bot.runtime.view import View
+from bot.errors import Refusal
+from bot.eventlog.snapshot import Snapshot
+from bot.server.prepare import store_channel_name
+from bot.server.server import Server
 from bot.slack.markup import clip
+from bot.text.flags import split_flags, unquote
+from bot.text.masking import mask
+from bot.text.typos import nearest
 from handlers.slack.answers import Answer
 from handlers.slack.moot.wording import CLEAR, HELP, SHOW, first_word
 from handlers.slack.payloads import Command
@@ -24,7 +24,7 @@ _DEFAULTS_HELP = (
 )
 _CONTEXT_HELP = (
     "Set it with `/moot context We are twelve people who sell a billing API.` "
-    f"It holds up to {tailoring.MAX_BACKGROUND:,} characters, and `/moot context clear` removes it."
+    f"It holds up to {team_settings.MAX_BACKGROUND:,} characters, and `/moot context clear` removes it."
 )
 
 
@@ -34,7 +34,9 @@ async def defaults(server: Server, command: Command, rest: str) -> Answer:
         return _DEFAULTS_HELP
     if word in SHOW and not after:
         name = await server.workspace.directory.name(command.channel)
-        return await server.runtime.log.view(lambda view: _defaults(server, view, command.channel, name))
+        return await server.runtime.log.read(
+            lambda snapshot: _defaults(server, snapshot, command.channel, name)
+        )
     given = {} if word in CLEAR else _flags(after if word == "set" else rest)
     cleared = (_flag_names(after) or FLAGS) if word in CLEAR else ()
     by, place = await _editing(server, command)
@@ -42,18 +44,22 @@ async def defaults(server: Server, command: Command, rest: str) -> Answer:
     if decider and not decider.startswith("B"):
         await _check_decider(server, decider, place)
 
-    def store(view: View) -> str:
-        tailoring.change_defaults(view, server.runtime.config, place, by, given, cleared)
-        return f"{'Cleared' if cleared else 'Saved'}. {_defaults(server, view, place.channel, place.name)}"
+    def store(snapshot: Snapshot) -> str:
+        team_settings.change_defaults(snapshot, server.runtime.config, place, by, given, cleared)
+        return (
+            f"{'Cleared' if cleared else 'Saved'}. {_defaults(server, snapshot, place.channel, place.name)}"
+        )
 
-    return await server.runtime.log.change(store)
+    return await server.runtime.log.write(store)
 
 
 async def context(server: Server, command: Command, rest: str) -> Answer:
     word, after = first_word(rest)
     if not after and word in (*SHOW, *HELP):
         name = await server.workspace.directory.name(command.channel)
-        return await server.runtime.log.view(lambda view: _context(server, view, command.channel, name))
+        return await server.runtime.log.read(
+            lambda snapshot: _context(server, snapshot, command.channel, name)
+        )
     clearing, text = not after and word in CLEAR, unquote(after if word == "set" else rest)
     # One stray word must not replace what someone took care to write.
     if not clearing and (not text or (not after and word.isascii())):
@@ -61,22 +67,22 @@ async def context(server: Server, command: Command, rest: str) -> Answer:
     by, place = await _editing(server, command)
     text = await server.workspace.reader.named(text)
 
-    def store(view: View) -> str:
+    def store(snapshot: Snapshot) -> str:
         if clearing:
-            preferences.remove(view.db, "context", place.channel)
+            preferences.remove(snapshot.db, "context", place.channel)
         else:
-            tailoring.set_background(view, place.channel, text, by)
+            team_settings.set_background(snapshot, place.channel, text, by)
         done = "Cleared" if clearing else "Saved" if mask(text) == text else "Saved, with a secret masked"
-        return f"{done}. {_context(server, view, place.channel, place.name)}"
+        return f"{done}. {_context(server, snapshot, place.channel, place.name)}"
 
-    return await server.runtime.log.change(store)
+    return await server.runtime.log.write(store)
 
 
 async def _editing(server: Server, command: Command) -> tuple[Person, Place]:
     by = await server.workspace.directory.person(command.user)
-    tailoring.check_member(by)
+    team_settings.check_member(by)
     place = await server.workspace.directory.enter(command.channel)
-    await remember(server.runtime, place)
+    await store_channel_name(server.runtime, place)
     return by, place
 
 
@@ -108,13 +114,13 @@ def _flag_names(text: str) -> tuple[str, ...]:
     return FLAGS if "all" in names else tuple(names)
 
 
-def _defaults(server: Server, view: View, channel: str, name: str) -> str:
+def _defaults(server: Server, snapshot: Snapshot, channel: str, name: str) -> str:
     config = server.runtime.config
-    stored = tailoring.stored_defaults(view, config, channel)
-    flags = {**config.defaults, **team.configured(config, channel, name).defaults, **stored}
+    stored = team_settings.stored_defaults(snapshot, config, channel)
+    flags = {**config.defaults, **team_settings.configured(config, channel, name).defaults, **stored}
     if not flags:
         return f"This channel has no defaults. {_DEFAULTS_HELP}"
-    author = preferences.author(view.db, "defaults", channel)
+    author = preferences.author(snapshot.db, "defaults", channel)
     lines = [_flag(flag, flags) + ("" if flag in stored else " (from moot.yml)") for flag in flags]
     return "\n".join(
         ["Debates here start with:", *lines, f"Last changed by <@{author}>." * bool(stored)]
@@ -125,11 +131,11 @@ def _flag(flag: str, flags: Mapping[str, str]) -> str:
     return f"`--{flag}` {clip(flags[flag], 600)}"
 
 
-def _context(server: Server, view: View, channel: str, name: str) -> str:
-    written = team.configured(server.runtime.config, channel, name).context
+def _context(server: Server, snapshot: Snapshot, channel: str, name: str) -> str:
+    written = team_settings.configured(server.runtime.config, channel, name).context
     stored, author = (
-        preferences.get(view.db, "context", channel),
-        preferences.author(view.db, "context", channel),
+        preferences.get(snapshot.db, "context", channel),
+        preferences.author(snapshot.db, "context", channel),
     )
     parts = [f"From moot.yml:\n{clip(mask(written), 1500)}"] if written else []
     parts += [f"Set by <@{author}>:\n{stored}"] if stored else []

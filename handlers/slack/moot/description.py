@@ -9,12 +9,12 @@ import re
 import emoji
 
 from bot.config.settings import is_web_address
-from bot.discussion.errors import Refusal
-from bot.discussion.flags import unquote
 from bot.discussion.persona import Persona
 from bot.discussion.request import new_persona
-from bot.discussion.secrets import mask
-from bot.discussion.typos import intended, nearest
+from bot.errors import Refusal
+from bot.text.flags import unquote
+from bot.text.masking import mask
+from bot.text.typos import intended, nearest
 
 MAX_BRIEFING = 3000
 EXAMPLE = (

@@ -2,15 +2,15 @@
 
 import asyncio
 
-from bot.discussion.errors import Refusal
-from bot.discussion.flags import unquote
-from bot.discussion.typos import nearest
+from bot.debates import team_settings
+from bot.errors import Refusal
+from bot.eventlog.snapshot import Snapshot
 from bot.models.local.source import source_of
-from bot.runtime import tailoring, team
-from bot.runtime.server import Server
-from bot.runtime.view import View
-from bot.slack.render.cast import cast
+from bot.server.server import Server
+from bot.slack.render.personas import persona_list
 from bot.slack.render.words import count
+from bot.text.flags import unquote
+from bot.text.typos import nearest
 from handlers.slack.answers import Answer
 from handlers.slack.moot.description import EXAMPLE, ONLY_SERVED, read_persona
 from handlers.slack.moot.wording import HELP, SHOW, first_word
@@ -25,7 +25,7 @@ async def persona(server: Server, command: Command, rest: str) -> Answer:
     if word in HELP:
         return _HELP
     if word in SHOW:
-        return await server.runtime.log.view(lambda view: _list(server, view))
+        return await server.runtime.log.read(lambda snapshot: _list(server, snapshot))
     if word in ("add", "create", "new", "set"):
         return await _add(server, command, after)
     if word in ("remove", "delete", "rm"):
@@ -33,16 +33,18 @@ async def persona(server: Server, command: Command, rest: str) -> Answer:
     raise Refusal(f"`/moot persona` has no `{word[:40]}`.{nearest(word, ('add', 'list', 'remove'))}\n{_HELP}")
 
 
-def _list(server: Server, view: View) -> Answer:
+def _list(server: Server, snapshot: Snapshot) -> Answer:
     config = server.runtime.config
-    personas = team.personas(view, config)
+    personas = team_settings.personas(snapshot, config)
     added = [key for key in personas if key not in config.personas]
-    return cast(personas, {key: preferences.author(view.db, "persona", key) or "" for key in added})
+    return persona_list(
+        personas, {key: preferences.author(snapshot.db, "persona", key) or "" for key in added}
+    )
 
 
 async def _add(server: Server, command: Command, text: str) -> str:
     by, config = await server.workspace.directory.person(command.user), server.runtime.config
-    tailoring.check_member(by)
+    team_settings.check_member(by)
     new = read_persona(await server.workspace.reader.named(text))
     if new.model:
         # `org/name` is a served model's name, unless the server has such a folder.
@@ -50,7 +52,7 @@ async def _add(server: Server, command: Command, text: str) -> str:
             raise Refusal(ONLY_SERVED)
         if problem := server.runtime.models.problem(None, new.model):
             raise Refusal(problem)
-    replaced = await server.runtime.log.change(lambda change: tailoring.add_persona(change, config, new, by))
+    replaced = await server.runtime.log.write(lambda tx: team_settings.add_persona(tx, config, new, by))
     seat = f'"{new.id}"' if " " in new.id else new.id
     lines = [
         f"{'Replaced' if replaced else 'Added'} {new.name}: {new.lens}",
@@ -63,11 +65,11 @@ async def _add(server: Server, command: Command, text: str) -> str:
 
 async def _remove(server: Server, command: Command, name: str) -> str:
     by, config = await server.workspace.directory.person(command.user), server.runtime.config
-    tailoring.check_member(by)
+    team_settings.check_member(by)
     if not name:
         raise Refusal("Say which one: `/moot persona remove NAME`. `/moot persona list` shows them.")
-    gone, losses = await server.runtime.log.change(
-        lambda change: tailoring.remove_persona(change, config, name, by)
+    gone, losses = await server.runtime.log.write(
+        lambda tx: team_settings.remove_persona(tx, config, name, by)
     )
     cleared = f" The default that named it was cleared in {count(losses, 'channel')}." if losses else ""
     return f"Removed {gone.name}. Debates that have begun keep it.{cleared}"

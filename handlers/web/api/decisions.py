@@ -5,9 +5,9 @@ from typing import Any
 from aiohttp import web
 from pydantic import BaseModel, ConfigDict, Field
 
+from bot.debates.listing import spellings
 from bot.decisions.records import records
-from bot.runtime.listing import spellings
-from bot.runtime.view import View
+from bot.eventlog.snapshot import Snapshot
 from handlers.web.api.operation import Operation
 from handlers.web.api.shapes import Decisions
 from handlers.web.inputs import read_query
@@ -28,25 +28,25 @@ class Search(BaseModel):
     cursor: str = Field("", pattern=r"^[0-9]{0,18}$", description="The `next` of the page before.")
 
 
-def matching(view: View, wanted: Search) -> dict[str, Any]:
+def matching(snapshot: Snapshot, wanted: Search) -> dict[str, Any]:
     limit, cursor = wanted.limit, int(wanted.cursor) if wanted.cursor else None
-    channels = spellings(view, wanted.channel.strip())
+    channels = spellings(snapshot, wanted.channel.strip())
     if wanted.query.strip():
         # Matches are in order of rank, so here a cursor counts those already shown.
         skipped = min(cursor or 0, WINDOW)
         most = min(skipped + limit + 1, WINDOW)
-        rows = search.find(view.db, wanted.query, most, channels or None)[skipped:]
+        rows = search.find(snapshot.db, wanted.query, most, channels or None)[skipped:]
         following = str(skipped + limit) if len(rows) > limit else None
     else:
-        rows = decisions.numbered(view.db, newest_decisions(view.db, limit + 1, cursor, channels))
+        rows = decisions.numbered(snapshot.db, newest_decisions(snapshot.db, limit + 1, cursor, channels))
         following = str(rows[limit - 1].number) if len(rows) > limit else None
-    return {"decisions": records(view.db, rows[:limit]), "next": following}
+    return {"decisions": records(snapshot.db, rows[:limit]), "next": following}
 
 
 async def list_decisions(request: web.Request) -> web.Response:
     """Search the decision log, the best match first, or list it, the newest first."""
     wanted = read_query(request, Search)
-    return web.json_response(await runtime_of(request).log.view(lambda view: matching(view, wanted)))
+    return web.json_response(await runtime_of(request).log.read(lambda snapshot: matching(snapshot, wanted)))
 
 
 OPERATIONS = (Operation("GET", DECISIONS, list_decisions, Decisions, Search),)

@@ -10,15 +10,15 @@ from hashlib import sha256
 from aiohttp import web
 from pydantic import BaseModel, ConfigDict, Field
 
+from bot.debates import actions, listing, starts
+from bot.debates.messages import MAX_TEXT, record_web_message
 from bot.discussion.report import full_report
 from bot.discussion.request import MAX_NAME
 from bot.discussion.state import State
-from bot.runtime import listing, signoff, starts
-from bot.runtime.change import Change
-from bot.runtime.feed import Item, feed
-from bot.runtime.remarks import MAX_TEXT, remark
-from bot.runtime.runtime import Runtime
-from bot.runtime.view import View
+from bot.engine.feed import FeedItem, feed
+from bot.engine.runtime import Runtime
+from bot.eventlog.snapshot import Snapshot
+from bot.eventlog.transaction import Transaction
 from handlers.web import stream
 from handlers.web.api.operation import Operation
 from handlers.web.api.shapes import Run, Runs
@@ -49,7 +49,9 @@ class Message(Input):
 async def list_runs(request: web.Request) -> web.Response:
     """List runs, newest first, without their turns."""
     filters = read_query(request, listing.Filters)
-    return web.json_response(await runtime_of(request).log.view(lambda view: listing.page(view, filters)))
+    return web.json_response(
+        await runtime_of(request).log.read(lambda snapshot: listing.page(snapshot, filters))
+    )
 
 
 async def start_run(request: web.Request) -> web.Response:
@@ -65,7 +67,7 @@ async def get_run(request: web.Request) -> web.Response:
     query = read_query(request, Lookup)
     state = await _awaited(request, await named_run(request), query.block)
     if query.current:
-        state = await runtime_of(request).log.view(lambda view: listing.current(view, state))
+        state = await runtime_of(request).log.read(lambda snapshot: listing.current(snapshot, state))
     return web.json_response(full_report(state))
 
 
@@ -95,18 +97,20 @@ async def stream_events(request: web.Request) -> web.StreamResponse:
 
 
 async def named_run(request: web.Request) -> State:
-    return await runtime_of(request).log.view(lambda view: listing.find(view, request.match_info["id"]))
+    return await runtime_of(request).log.read(
+        lambda snapshot: listing.find(snapshot, request.match_info["id"])
+    )
 
 
 async def stop_named_run(request: web.Request) -> State:
     run_id = (await named_run(request)).id
-    return await runtime_of(request).log.change(lambda change: signoff.stop(change, run_id, None))
+    return await runtime_of(request).log.write(lambda tx: actions.stop(tx, run_id, None))
 
 
 async def say(request: web.Request, message: Message) -> State:
     runtime, run_id = runtime_of(request), (await named_run(request)).id
-    return await runtime.log.change(
-        lambda change: remark(change, change.load(run_id), message.name, message.text, runtime.config)
+    return await runtime.log.write(
+        lambda tx: record_web_message(tx, tx.load(run_id), message.name, message.text, runtime.config)
     )
 
 
@@ -117,18 +121,18 @@ async def start_once(runtime: Runtime, start: Start, key: str | None) -> tuple[S
     prefix, whole = key_parts("http", key, start.model_dump_json(exclude_none=True))
     request, is_new = start.request(served=True, key=whole), False
 
-    def earlier(view: View) -> State | None:
-        if (found := requested(view.db, prefix)) and found.request_key != whole:
+    def earlier(snapshot: Snapshot) -> State | None:
+        if (found := requested(snapshot.db, prefix)) and found.request_key != whole:
             raise Problem(409, f"This `{KEY}` started run {found.id} with another body. Use a new key.", KEY)
-        return view.load(found.id) if found else None
+        return snapshot.load(found.id) if found else None
 
-    def create(change: Change, *, owner: str | None) -> State:
+    def create(tx: Transaction, *, owner: str | None) -> State:
         """It looks again, since the same request may have reached another server meanwhile."""
         nonlocal is_new
-        is_new = (state := earlier(change)) is None
-        return state or starts.create(change, request, spec, runtime.config, owner)
+        is_new = (state := earlier(tx)) is None
+        return state or starts.create(tx, request, spec, runtime.config, owner)
 
-    if state := await runtime.log.view(earlier):
+    if state := await runtime.log.read(earlier):
         return state, False
     spec = await runtime.check(request)
     return await runtime.launch(create, served=True), is_new
@@ -155,7 +159,7 @@ async def _awaited(request: web.Request, state: State, seconds: float) -> State:
     return state
 
 
-async def _frames(items: AsyncGenerator[Item | None, None]) -> AsyncGenerator[str, None]:
+async def _frames(items: AsyncGenerator[FeedItem | None, None]) -> AsyncGenerator[str, None]:
     async with aclosing(items):
         async for item in items:
             if item is None:

@@ -9,13 +9,13 @@ from typing import Any
 from aiohttp import web
 from pydantic import BaseModel, ConfigDict, Field
 
-from bot.discussion.errors import BadField
-from bot.loops import book, journal, signoff, starts
-from bot.loops.draft import Invalid
-from bot.loops.file import parse_loop
-from bot.loops.watch import follow
-from bot.runtime import team
-from bot.runtime.change import Change
+from bot.debates import team_settings
+from bot.errors import BadField
+from bot.eventlog.transaction import Transaction
+from bot.loops import actions, registry, starts, store
+from bot.loops.definition.file import parse_loop
+from bot.loops.definition.reader import Invalid
+from bot.loops.store import follow
 from handlers.web.api.discussions import KEY, Block, key_parts
 from handlers.web.api.operation import Operation
 from handlers.web.api.shapes import Output
@@ -85,26 +85,28 @@ class LoopRuns(Output):
 
 async def list_loops(request: web.Request) -> web.Response:
     """List the published loops, each in its latest version."""
-    return web.json_response({"loops": await runtime_of(request).log.view(book.entries)})
+    return web.json_response({"loops": await runtime_of(request).log.read(registry.entries)})
 
 
 async def publish_loop(request: web.Request) -> web.Response:
     """Publish a definition. Runs under way keep the version that they began with."""
     runtime, source = runtime_of(request), (await read_json(request, Source)).source
-    personas = await runtime.log.view(lambda view: team.personas(view, runtime.config))
+    personas = await runtime.log.read(lambda snapshot: team_settings.personas(snapshot, runtime.config))
     try:
         loop = await asyncio.to_thread(parse_loop, source, "source", personas)
     except Invalid as invalid:
         raise BadField("source", str(invalid)) from None
-    edition, is_new = await runtime.log.change(lambda change: book.publish(change, loop))
-    entry = await runtime.log.view(lambda view: book.entry(view, edition))
+    edition, is_new = await runtime.log.write(lambda tx: registry.publish(tx, loop))
+    entry = await runtime.log.read(lambda snapshot: registry.entry(snapshot, edition))
     return web.json_response(entry, status=201 if is_new else 200)
 
 
 async def get_loop(request: web.Request) -> web.Response:
     """Get a loop's latest version."""
     name = request.match_info["name"]
-    entry = await runtime_of(request).log.view(lambda view: book.entry(view, book.find(view, name)))
+    entry = await runtime_of(request).log.read(
+        lambda snapshot: registry.entry(snapshot, registry.find(snapshot, name))
+    )
     return web.json_response(entry)
 
 
@@ -116,15 +118,15 @@ async def start_loop(request: web.Request) -> web.Response:
     key = request.headers.get(KEY)
     prefix, whole = key_parts("loop", key, json.dumps([name, inputs], sort_keys=True)) if key else ("", None)
 
-    def start(change: Change) -> tuple[str, bool]:
-        earlier = requested(change.db, prefix) if whole else None
+    def start(tx: Transaction) -> tuple[str, bool]:
+        earlier = requested(tx.db, prefix) if whole else None
         if earlier and earlier.request_key != whole:
             raise Problem(409, f"This `{KEY}` started run {earlier.id} otherwise. Use a new key.", KEY)
         return starts.start(
-            change, starts.Request(name, kind, inputs, key=whole), runtime.config
+            tx, starts.LoopRequest(name, kind, inputs, key=whole), runtime.config
         ).id, not earlier
 
-    run_id, is_new = await runtime.log.change(start)
+    run_id, is_new = await runtime.log.write(start)
     run, headers = await _awaited(request, run_id, block), {"Location": f"{LOOP_RUNS}/{run_id}"}
     return web.json_response(run, status=201 if is_new else 200, headers=headers)
 
@@ -132,7 +134,9 @@ async def start_loop(request: web.Request) -> web.Response:
 async def list_loop_runs(request: web.Request) -> web.Response:
     """List loops' runs, newest first, without their nodes."""
     paging = read_query(request, Paging).model_dump()
-    return web.json_response(await runtime_of(request).log.view(lambda view: journal.page(view, **paging)))
+    return web.json_response(
+        await runtime_of(request).log.read(lambda snapshot: store.page(snapshot, **paging))
+    )
 
 
 async def get_loop_run(request: web.Request) -> web.Response:
@@ -145,7 +149,7 @@ async def get_loop_run(request: web.Request) -> web.Response:
 async def cancel_loop_run(request: web.Request) -> web.Response:
     """Stop a loop's run. One that has ended stays as it is."""
     given = request.match_info["id"]
-    run = await runtime_of(request).log.change(lambda change: signoff.cancel(change, given))
+    run = await runtime_of(request).log.write(lambda tx: actions.cancel(tx, given))
     return web.json_response(await _awaited(request, run.id, 0))
 
 

@@ -5,7 +5,7 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field, JsonValue
 
-from bot.runtime.listing import Status
+from bot.debates.listing import Status
 
 
 class Output(BaseModel):

@@ -6,16 +6,16 @@ from typing import Annotated, Any, TypeVar
 from aiohttp import web
 from pydantic import BaseModel, ConfigDict, Field
 
-from bot.discussion.errors import BadField, Refusal
-from bot.discussion.flags import unquote
 from bot.discussion.report import full_report
 from bot.discussion.request import FLAGS, slack_id
-from bot.runtime.change import Change
-from bot.runtime.view import View
-from bot.standups import book, firing
-from bot.standups.book import Entry
+from bot.errors import BadField, Refusal
+from bot.eventlog.snapshot import Snapshot
+from bot.eventlog.transaction import Transaction
+from bot.standups import firing, registry
 from bot.standups.plan import MAX_PARTICIPANTS, MAX_PROMPTS, OWN_FLAGS, SWITCHES
+from bot.standups.registry import StoredStandup
 from bot.standups.report import standup_report
+from bot.text.flags import unquote
 from handlers.web.api.operation import Operation
 from handlers.web.api.shapes import Removed, Run, Standup, Standups
 from handlers.web.api.start import Flagged
@@ -79,7 +79,7 @@ class NewStandup(StandupChange):
 async def list_standups(request: web.Request) -> web.Response:
     """List standups, each with its next and latest runs."""
     channel = read_query(request, Which).channel
-    return web.json_response({"standups": await runtime_of(request).log.view(lambda v: reports(v, channel))})
+    return web.json_response({"standups": await runtime_of(request).log.read(lambda v: reports(v, channel))})
 
 
 async def add_standup(request: web.Request) -> web.Response:
@@ -89,7 +89,9 @@ async def add_standup(request: web.Request) -> web.Response:
 
 async def get_standup(request: web.Request) -> web.Response:
     """Get a standup."""
-    report = await runtime_of(request).log.view(lambda view: standup_report(view, named(request, view)))
+    report = await runtime_of(request).log.read(
+        lambda snapshot: standup_report(snapshot, named(request, snapshot))
+    )
     return web.json_response(report)
 
 
@@ -100,19 +102,19 @@ async def edit_standup(request: web.Request) -> web.Response:
 
 async def pause_standup(request: web.Request) -> web.Response:
     """Stop opening a standup until it is resumed."""
-    return web.json_response(await _revise(request, book.pause))
+    return web.json_response(await _revise(request, registry.pause))
 
 
 async def resume_standup(request: web.Request) -> web.Response:
     """Open a standup again from its next slot."""
-    return web.json_response(await _revise(request, book.resume))
+    return web.json_response(await _revise(request, registry.resume))
 
 
 async def skip_standup(request: web.Request) -> web.Response:
     """Leave out some days."""
     days = read_query(request, Skip).days
     try:
-        report = await _revise(request, lambda change, entry: book.skip(change, entry, days)[0], Skip)
+        report = await _revise(request, lambda tx, entry: registry.skip(tx, entry, days)[0], Skip)
     except Refusal as refusal:
         raise (BadField("days", str(refusal)) if days.strip() else refusal) from None
     return web.json_response(report)
@@ -121,29 +123,29 @@ async def skip_standup(request: web.Request) -> web.Response:
 async def run_standup(request: web.Request) -> web.Response:
     """Open a standup now, outside its schedule."""
     config = runtime_of(request).config
-    state = await _act(request, lambda change, entry: firing.run_now(change, config, entry))
+    state = await _act(request, lambda tx, entry: firing.run_now(tx, config, entry))
     return web.json_response(full_report(state), status=201)
 
 
 async def remove_standup(request: web.Request) -> web.Response:
     """Delete a standup. Its threads and decisions stay."""
 
-    def remove(change: Change, entry: Entry) -> str:
-        book.remove(change, entry)
+    def remove(tx: Transaction, entry: StoredStandup) -> str:
+        registry.remove(tx, entry)
         return entry.name
 
     return web.json_response({"removed": await _act(request, remove)})
 
 
-def reports(view: View, channel: str | None = None) -> list[dict[str, Any]]:
-    return [standup_report(view, entry) for entry in book.every(view, channel)]
+def reports(snapshot: Snapshot, channel: str | None = None) -> list[dict[str, Any]]:
+    return [standup_report(snapshot, entry) for entry in registry.every(snapshot, channel)]
 
 
-def named(request: web.Request, view: View, query: type[Which] = Which) -> Entry:
+def named(request: web.Request, snapshot: Snapshot, query: type[Which] = Which) -> StoredStandup:
     name, channel = unquote(request.match_info["name"]), read_query(request, query).channel
     try:
         # With no name, `find` would take a channel's only standup.
-        return book.find(view, name if unquote(name) else "?", channel)
+        return registry.find(snapshot, name if unquote(name) else "?", channel)
     except Refusal as refusal:
         raise Problem(404, str(refusal), "name") from None
 
@@ -152,25 +154,29 @@ async def add(request: web.Request, new: NewStandup) -> dict[str, Any]:
     runtime, given, owner = runtime_of(request), new.given(), slack_id(new.owner or "")
     if new.owner and not owner:
         raise BadField("owner", "`owner` takes a Slack member id, such as `U012AB3CD`.")
-    return await runtime.log.change(
-        lambda change: standup_report(change, book.add(change, runtime.config, given, new.channel, owner))
+    return await runtime.log.write(
+        lambda tx: standup_report(tx, registry.add(tx, runtime.config, given, new.channel, owner))
     )
 
 
 async def edit(request: web.Request, wanted: StandupChange) -> dict[str, Any]:
     config, given = runtime_of(request).config, wanted.given()
     given |= {"move-to": wanted.channel} if wanted.channel and wanted.channel.strip("# ") else {}
-    return await _revise(request, lambda change, entry: book.edit(change, config, entry, given))
+    return await _revise(request, lambda tx, entry: registry.edit(tx, config, entry, given))
 
 
 async def _revise(
-    request: web.Request, work: Callable[[Change, Entry], Entry], query: type[Which] = Which
+    request: web.Request,
+    work: Callable[[Transaction, StoredStandup], StoredStandup],
+    query: type[Which] = Which,
 ) -> dict[str, Any]:
-    return await _act(request, lambda change, entry: standup_report(change, work(change, entry)), query)
+    return await _act(request, lambda tx, entry: standup_report(tx, work(tx, entry)), query)
 
 
-async def _act(request: web.Request, work: Callable[[Change, Entry], T], query: type[Which] = Which) -> T:
-    return await runtime_of(request).log.change(lambda change: work(change, named(request, change, query)))
+async def _act(
+    request: web.Request, work: Callable[[Transaction, StoredStandup], T], query: type[Which] = Which
+) -> T:
+    return await runtime_of(request).log.write(lambda tx: work(tx, named(request, tx, query)))
 
 
 OPERATIONS = (

@@ -5,12 +5,12 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from pydantic import BaseModel, ConfigDict, Field, create_model
 
-from bot.discussion.errors import BadField, Refusal
-from bot.discussion.flags import join_list
+from bot.debates.starts import Request
 from bot.discussion.patterns import PATTERNS
 from bot.discussion.request import FLAGS, new_persona
 from bot.discussion.spec import MAX_OPTIONS, MAX_PANELISTS, MAX_ROUNDS, MAX_TOPIC, MIN_PANELISTS
-from bot.runtime.starts import Request
+from bot.errors import BadField, Refusal
+from bot.text.flags import join_list
 
 
 class Input(BaseModel):

@@ -4,8 +4,8 @@ from typing import Any
 
 from aiohttp import web
 
-from bot.runtime import listing
-from bot.runtime.view import View
+from bot.debates import listing
+from bot.eventlog.snapshot import Snapshot
 from handlers.web.pages import transcript
 from handlers.web.pages.page import Page, render
 from handlers.web.site import runtime_of
@@ -14,14 +14,14 @@ SHOWN, LAST_LINES, RECENT = 30, 3, 5
 
 
 async def show(request: web.Request) -> web.Response:
-    return await render(request, "active", **await runtime_of(request).log.view(_gather))
+    return await render(request, "active", **await runtime_of(request).log.read(_gather))
 
 
-def _gather(view: View) -> dict[str, Any]:
-    live = listing.page(view, listing.Filters(status="active", limit=SHOWN))
+def _gather(snapshot: Snapshot) -> dict[str, Any]:
+    live = listing.page(snapshot, listing.Filters(status="active", limit=SHOWN))
     cards = []
     for run in live["runs"]:
-        state = view.load(run["id"])
+        state = snapshot.load(run["id"])
         cards.append(
             {
                 "run": run,
@@ -31,9 +31,9 @@ def _gather(view: View) -> dict[str, Any]:
                 "stopping": state.stop is not None,
             }
         )
-    latest = listing.page(view, listing.Filters(limit=len(cards) + RECENT))["runs"]
+    latest = listing.page(snapshot, listing.Filters(limit=len(cards) + RECENT))["runs"]
     ended = [run for run in latest if run["ended_at"]][:RECENT]
-    return {"cards": cards, "more": live["next"], "ended": ended, "channels": listing.channel_names(view)}
+    return {"cards": cards, "more": live["next"], "ended": ended, "channels": listing.channel_names(snapshot)}
 
 
 PAGES = (Page("GET", "/active", show, "Active", "M3 12h4l3-8 4 16 3-8h4"),)

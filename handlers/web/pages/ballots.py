@@ -53,7 +53,7 @@ def picture(state: State) -> Picture | None:
         return None
     step = (WIDTH - 2 * MARGIN) / len(rounds)
     columns = {number: round(MARGIN + step * (index + 0.5)) for index, number in enumerate(rounds)}
-    decided = state.rulings[-1].verdict.decision if state.rulings else None
+    decided = state.verdicts[-1].verdict.decision if state.verdicts else None
     lanes, top = [], HEAD
     seats: dict[tuple[str, str], int] = {}
     for option in state.decisions:

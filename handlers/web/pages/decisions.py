@@ -10,7 +10,7 @@ from handlers.web.site import runtime_of
 
 async def show(request: web.Request) -> web.Response:
     wanted = read_query(request, Search)
-    found = await runtime_of(request).log.view(lambda view: matching(view, wanted))
+    found = await runtime_of(request).log.read(lambda snapshot: matching(snapshot, wanted))
     return await render(
         request, "decisions", **found, wanted=wanted, older=later_page(request, found["next"])
     )

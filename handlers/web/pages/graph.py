@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from bot.loops.definition import Loop
+from bot.loops.definition.loop import Loop
 
 WIDTH, HEIGHT, GAP_X, GAP_Y, MARGIN = 176, 50, 24, 34, 30
 KINDS = {"agh__network_send": "ask", "run-agent": "agent"}

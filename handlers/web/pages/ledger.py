@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from bot.discussion.usage import Usage
-from bot.runtime.codec import KIND
-from bot.runtime.view import View
-from storage import ledger, loops
+from bot.eventlog.codec import KIND
+from bot.eventlog.snapshot import Snapshot
+from storage import loops, spend
 from storage.runs import RunRow
 
 MAX_DEPTH = 4
@@ -15,7 +15,7 @@ RUN_PAGES = {KIND: "/runs/{}", loops.KIND: "/loops/runs/{}"}
 
 
 @dataclass(frozen=True)
-class Entry:
+class LedgerEntry:
     depth: int
     kind: str
     name: str
@@ -29,11 +29,11 @@ class Entry:
 
 @dataclass(frozen=True)
 class Ledger:
-    entries: list[Entry]
+    entries: list[LedgerEntry]
     total: Usage
     """Child runs included."""
 
-    def bar(self, entry: Entry) -> tuple[float, float]:
+    def bar(self, entry: LedgerEntry) -> tuple[float, float]:
         """Where it starts and how long it is, in hundredths of the whole."""
         start = self.entries[0].began
         whole = max(one.began + one.seconds for one in self.entries) - start or 1
@@ -41,25 +41,25 @@ class Ledger:
         return round(min(max(100 * (entry.began - start) / whole, 0), 100 - length), 2), round(length, 2)
 
 
-def ledger_of(view: View, run_id: str) -> Ledger:
-    entries = list(_run(view, ledger.run(view.db, run_id), 0))
+def ledger_of(snapshot: Snapshot, run_id: str) -> Ledger:
+    entries = list(_run(snapshot, spend.run(snapshot.db, run_id), 0))
     return Ledger(entries, sum((entry.usage for entry in entries if not entry.is_run), Usage()))
 
 
-def _run(view: View, run: RunRow, depth: int) -> Iterator[Entry]:
+def _run(snapshot: Snapshot, run: RunRow, depth: int) -> Iterator[LedgerEntry]:
     link = RUN_PAGES[run.kind].format(run.id) if depth and run.kind in RUN_PAGES else None
-    seconds, usage = (run.ended_at or view.now) - run.created_at, Usage.model_validate_json(run.usage)
+    seconds, usage = (run.ended_at or snapshot.now) - run.created_at, Usage.model_validate_json(run.usage)
     name = run.topic if depth else "This run"
-    yield Entry(depth, run.kind, name, run.created_at, seconds, usage, link=link, is_run=True)
-    groups = [[_call(row, depth + 1)] for row in ledger.entries(view.db, run.id)]
+    yield LedgerEntry(depth, run.kind, name, run.created_at, seconds, usage, link=link, is_run=True)
+    groups = [[_call(row, depth + 1)] for row in spend.entries(snapshot.db, run.id)]
     if depth < MAX_DEPTH:
-        groups += [list(_run(view, child, depth + 1)) for child in ledger.children(view.db, run.id)]
+        groups += [list(_run(snapshot, child, depth + 1)) for child in spend.children(snapshot.db, run.id)]
     for group in sorted(groups, key=lambda group: group[0].began):
         yield from group
 
 
-def _call(row: RunRow, depth: int) -> Entry:
+def _call(row: RunRow, depth: int) -> LedgerEntry:
     usage = Usage.model_validate(dict(row._mapping))
-    return Entry(
+    return LedgerEntry(
         depth, row.kind, row.speaker.capitalize(), row.at - row.seconds, row.seconds, usage, row.model
     )

@@ -5,8 +5,8 @@ from collections.abc import AsyncGenerator
 
 from aiohttp import web
 
-from bot.runtime.feed import QUIET_SECONDS
-from bot.runtime.runtime import Runtime
+from bot.engine.feed import QUIET_SECONDS
+from bot.engine.runtime import Runtime
 from handlers.web import stream
 from handlers.web.pages.page import Page
 from handlers.web.site import runtime_of
@@ -20,18 +20,18 @@ async def changes(request: web.Request) -> web.StreamResponse:
 
 async def _ticks(runtime: Runtime, run_id: str | None) -> AsyncGenerator[str, None]:
     """The first comes at once, for what happened since the page was drawn."""
-    with runtime.log.bell(
+    with runtime.log.subscribe(
         lambda change: run_id in change.touched if run_id else bool(change.touched or change.loops)
-    ) as bell:
-        bell.set()
+    ) as changed:
+        changed.set()
         while True:
             try:
-                await asyncio.wait_for(bell.wait(), QUIET_SECONDS)
+                await asyncio.wait_for(changed.wait(), QUIET_SECONDS)
             except TimeoutError:
                 await runtime.reap()
                 yield stream.KEEP_ALIVE
             else:
-                bell.clear()
+                changed.clear()
                 yield "retry: 2000\ndata: changed\n\n"
                 await asyncio.sleep(PAUSE_SECONDS)
 

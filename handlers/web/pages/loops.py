@@ -5,11 +5,11 @@ from typing import Any
 
 from aiohttp import web
 
+from bot.debates import listing
 from bot.discussion.report import report as discussion_report
-from bot.loops import book, journal, signoff
+from bot.eventlog.snapshot import Snapshot
+from bot.loops import actions, registry, store
 from bot.loops.report import node_states, report
-from bot.runtime import listing
-from bot.runtime.view import View
 from handlers.web.api.loops import Paging
 from handlers.web.inputs import read_query
 from handlers.web.pages import graph, transcript
@@ -21,28 +21,26 @@ from handlers.web.site import runtime_of
 async def show_all(request: web.Request) -> web.Response:
     paging = read_query(request, Paging)
 
-    def gather(view: View) -> dict[str, Any]:
-        return {"loops": book.entries(view), **journal.page(view, **paging.model_dump())}
+    def gather(snapshot: Snapshot) -> dict[str, Any]:
+        return {"loops": registry.entries(snapshot), **store.page(snapshot, **paging.model_dump())}
 
-    found = await runtime_of(request).log.view(gather)
+    found = await runtime_of(request).log.read(gather)
     return await render(request, "loops", **found, older=later_page(request, found["next"]), only=paging.name)
 
 
 async def show_run(request: web.Request) -> web.Response:
-    found = await runtime_of(request).log.view(lambda view: _gather(view, request.match_info["id"]))
+    found = await runtime_of(request).log.read(lambda snapshot: _gather(snapshot, request.match_info["id"]))
     return await render(request, "loop", **found)
 
 
 async def cancel(request: web.Request) -> web.Response:
-    run = await runtime_of(request).log.change(
-        lambda change: signoff.cancel(change, request.match_info["id"])
-    )
+    run = await runtime_of(request).log.write(lambda tx: actions.cancel(tx, request.match_info["id"]))
     return redirect(f"/loops/runs/{run.id}")
 
 
-def _gather(view: View, given: str) -> dict[str, Any]:
-    run = journal.find(view, given)
-    children = ((child.node, view.load(child.run)) for child in run.children)
+def _gather(snapshot: Snapshot, given: str) -> dict[str, Any]:
+    run = store.find(snapshot, given)
+    children = ((child.node, snapshot.load(child.run)) for child in run.children)
     exchanges = [
         {
             "node": node,
@@ -50,18 +48,20 @@ def _gather(view: View, given: str) -> dict[str, Any]:
             "run": discussion_report(state),
             "lines": transcript.lines(state),
             "thinking": transcript.thinking(state),
-            "by": state.ruling.by.name if state.ruling and state.ruling.by else "the judge",
+            "by": state.current_verdict.by.name
+            if state.current_verdict and state.current_verdict.by
+            else "the judge",
         }
         for node, state in children
     ]
     return {
-        "run": report(run, journal.used(view, run)),
+        "run": report(run, store.used(snapshot, run)),
         "outputs": {name: json.dumps(value, ensure_ascii=False) for name, value in run.outputs.items()},
         "drawing": graph.drawing(run.loop, node_states(run)),
         "box": (graph.WIDTH, graph.HEIGHT),
         "exchanges": exchanges,
-        "ledger": ledger_of(view, run.id),
-        "channels": listing.channel_names(view),
+        "ledger": ledger_of(snapshot, run.id),
+        "channels": listing.channel_names(snapshot),
     }
 
 

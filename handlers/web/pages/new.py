@@ -8,11 +8,11 @@ from typing import Any
 from aiohttp import web
 from multidict import MultiDict
 
-from bot.discussion.errors import BadField, Refusal
+from bot.debates import listing, starts, team_settings
 from bot.discussion.patterns import PATTERNS
 from bot.discussion.request import FLAGS
-from bot.runtime import listing, starts, team
-from bot.runtime.view import View
+from bot.errors import BadField, Refusal
+from bot.eventlog.snapshot import Snapshot
 from handlers.web.api.discussions import start_once
 from handlers.web.api.start import Start, field_of
 from handlers.web.inputs import read_form
@@ -48,12 +48,12 @@ async def _form(
 ) -> web.Response:
     runtime = runtime_of(request)
 
-    def gather(view: View) -> dict[str, Any]:
-        usual = starts.usual(view, starts.Request(""), runtime.config)
-        personas = team.personas(view, runtime.config).values()
-        return {"usual": usual, "personas": list(personas), "channels": listing.channel_names(view)}
+    def gather(snapshot: Snapshot) -> dict[str, Any]:
+        usual = starts.default_spec(snapshot, starts.Request(""), runtime.config)
+        personas = team_settings.personas(snapshot, runtime.config).values()
+        return {"usual": usual, "personas": list(personas), "channels": listing.channel_names(snapshot)}
 
-    known = await runtime.log.view(gather)
+    known = await runtime.log.read(gather)
     return await render(
         request,
         "new",

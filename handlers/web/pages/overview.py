@@ -7,39 +7,39 @@ from typing import Any
 
 from aiohttp import web
 
-from bot.runtime import listing
-from bot.runtime.view import View
+from bot.debates import listing
+from bot.eventlog.snapshot import Snapshot
 from handlers.web.pages.page import Page, render
 from handlers.web.site import runtime_of
-from storage import ledger
+from storage import spend
 
 DAYS, SAMPLE, RECENT = 30, 1000, 6
 
 
 async def show(request: web.Request) -> web.Response:
-    return await render(request, "overview", **await runtime_of(request).log.view(_gather))
+    return await render(request, "overview", **await runtime_of(request).log.read(_gather))
 
 
-def _gather(view: View) -> dict[str, Any]:
-    today = datetime.fromtimestamp(view.now, UTC).date()
+def _gather(snapshot: Snapshot) -> dict[str, Any]:
+    today = datetime.fromtimestamp(snapshot.now, UTC).date()
     days = [today - timedelta(back) for back in reversed(range(DAYS))]
-    spent = ledger.days_since(view.db, days[0].isoformat())
-    spend = [(day, *spent.get(day.isoformat(), (0, 0.0))) for day in days]
-    sample = listing.page(view, listing.Filters(status="completed", since=days[0], limit=SAMPLE))
+    spent = spend.days_since(snapshot.db, days[0].isoformat())
+    by_day = [(day, *spent.get(day.isoformat(), (0, 0.0))) for day in days]
+    sample = listing.page(snapshot, listing.Filters(status="completed", since=days[0], limit=SAMPLE))
     ruled = [run for run in sample["runs"] if run["verdict"]]
     signed = [run for run in ruled if run["verdict"]["accepted_by"] or run["verdict"]["source"] != "judge"]
     return {
-        "spend": spend,
-        "tokens": sum(tokens for _, tokens, _ in spend),
-        "usd": sum(usd for _, _, usd in spend),
+        "spend": by_day,
+        "tokens": sum(tokens for _, tokens, _ in by_day),
+        "usd": sum(usd for _, _, usd in by_day),
         "ruled": len(ruled),
         "is_sample": sample["next"] is not None,
         "to_verdict": _median_wait([(run["created_at"], run["ended_at"]) for run in ruled]),
         "to_decision": _median_wait([(run["created_at"], _signed_at(run)) for run in signed]),
         "signed": len(signed),
         "overridden": sum(map(_was_overridden, signed)),
-        "runs": listing.page(view, listing.Filters(limit=RECENT))["runs"],
-        "channels": listing.channel_names(view),
+        "runs": listing.page(snapshot, listing.Filters(limit=RECENT))["runs"],
+        "channels": listing.channel_names(snapshot),
     }
 
 

@@ -4,12 +4,12 @@ from typing import Any
 
 from aiohttp import web
 
+from bot.debates import listing
 from bot.decisions.phrases import history
 from bot.discussion import digest
-from bot.discussion.errors import Refusal
 from bot.discussion.report import report
-from bot.runtime import listing
-from bot.runtime.view import View
+from bot.errors import Refusal
+from bot.eventlog.snapshot import Snapshot
 from handlers.web.api.discussions import Message, say, stop_named_run
 from handlers.web.inputs import read_form
 from handlers.web.pages import transcript
@@ -22,7 +22,7 @@ from storage import runs
 
 
 async def show(request: web.Request, status: int = 200, draft: str = "", error: str = "") -> web.Response:
-    found = await runtime_of(request).log.view(lambda view: _gather(view, request.match_info["id"]))
+    found = await runtime_of(request).log.read(lambda snapshot: _gather(snapshot, request.match_info["id"]))
     return await render(request, "run", status, **found, draft=draft, error=error)
 
 
@@ -40,12 +40,12 @@ async def join_in(request: web.Request) -> web.Response:
     return redirect(f"/runs/{state.id}#say")
 
 
-def _gather(view: View, given: str) -> dict[str, Any]:
-    state = listing.find(view, given)
-    run, current = report(state), listing.current(view, state)
-    parent = runs.get(view.db, state.origin.parent) if state.origin.parent else None
+def _gather(snapshot: Snapshot, given: str) -> dict[str, Any]:
+    state = listing.find(snapshot, given)
+    run, current = report(state), listing.current(snapshot, state)
+    parent = runs.get(snapshot.db, state.origin.parent) if state.origin.parent else None
     # The record's phrases begin with their time, which the page shows in the reader's zone instead.
-    acts = zip(state.acts, (line.partition(" UTC: ")[2] for line in history(run)), strict=True)
+    acts = zip(state.history, (line.partition(" UTC: ")[2] for line in history(run)), strict=True)
     return {
         "state": state,
         "run": run,
@@ -56,9 +56,9 @@ def _gather(view: View, given: str) -> dict[str, Any]:
         "progress": transcript.progress(state),
         "absent": [person.name for person in digest.absent(state)] if state.collects else [],
         "picture": picture(state),
-        "ledger": ledger_of(view, state.id),
+        "ledger": ledger_of(snapshot, state.id),
         "acts": [(act.at, phrase) for act, phrase in acts],
-        "channels": listing.channel_names(view),
+        "channels": listing.channel_names(snapshot),
     }
 
 

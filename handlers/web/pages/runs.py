@@ -4,8 +4,8 @@ from typing import Any, get_args
 
 from aiohttp import web
 
-from bot.runtime import listing, team
-from bot.runtime.view import View
+from bot.debates import listing, team_settings
+from bot.eventlog.snapshot import Snapshot
 from handlers.web.inputs import read_query
 from handlers.web.pages.page import Page, later_page, render
 from handlers.web.site import runtime_of
@@ -14,14 +14,14 @@ from handlers.web.site import runtime_of
 async def show(request: web.Request) -> web.Response:
     runtime, filters = runtime_of(request), read_query(request, listing.Filters)
 
-    def gather(view: View) -> dict[str, Any]:
+    def gather(snapshot: Snapshot) -> dict[str, Any]:
         known = {
-            "channels": listing.channel_names(view),
-            "judges": sorted(team.personas(view, runtime.config)),
+            "channels": listing.channel_names(snapshot),
+            "judges": sorted(team_settings.personas(snapshot, runtime.config)),
         }
-        return listing.page(view, filters) | known
+        return listing.page(snapshot, filters) | known
 
-    found = await runtime.log.view(gather)
+    found = await runtime.log.read(gather)
     return await render(
         request,
         "runs",

@@ -7,13 +7,13 @@ from aiohttp import web
 from aiohttp.typedefs import Handler
 
 from bot.calendar.days import spoken_dates
-from bot.discussion.durations import spoken
-from bot.discussion.errors import BadField, Refusal
-from bot.runtime.listing import channel_names
-from bot.runtime.view import View
-from bot.standups.book import Entry
+from bot.debates.listing import channel_names
+from bot.errors import BadField, Refusal
+from bot.eventlog.snapshot import Snapshot
 from bot.standups.form import shown_when
-from bot.standups.plan import SWITCHES, Plan
+from bot.standups.plan import SWITCHES, StandupPlan
+from bot.standups.registry import StoredStandup
+from bot.text.durations import spoken
 from handlers.web.api import standups as api
 from handlers.web.api.start import field_of
 from handlers.web.inputs import read_form
@@ -37,19 +37,19 @@ _TEXTS = (
 
 
 async def show(request: web.Request) -> web.Response:
-    found = await runtime_of(request).log.view(
-        lambda view: {"standups": api.reports(view), "channels": channel_names(view)}
+    found = await runtime_of(request).log.read(
+        lambda snapshot: {"standups": api.reports(snapshot), "channels": channel_names(snapshot)}
     )
     return await render(request, "standups", **found)
 
 
 async def show_form(request: web.Request) -> web.Response:
-    def values(view: View) -> dict[str, str]:
+    def values(snapshot: Snapshot) -> dict[str, str]:
         if "name" not in request.match_info:
-            return _plan_values(Plan()) | {"name": "daily", "when": "weekdays 9:30"}
-        return _values(api.named(request, view), channel_names(view))
+            return _plan_values(StandupPlan()) | {"name": "daily", "when": "weekdays 9:30"}
+        return _values(api.named(request, snapshot), channel_names(snapshot))
 
-    return await _form(request, await runtime_of(request).log.view(values), {})
+    return await _form(request, await runtime_of(request).log.read(values), {})
 
 
 async def submit(request: web.Request) -> web.Response:
@@ -69,14 +69,14 @@ async def submit(request: web.Request) -> web.Response:
 
 
 async def _form(request: web.Request, form: Mapping[str, str], errors: Mapping[str, str]) -> web.Response:
-    channels, is_new = await runtime_of(request).log.view(channel_names), "name" not in request.match_info
+    channels, is_new = await runtime_of(request).log.read(channel_names), "name" not in request.match_info
     status = 422 if errors else 200
     return await render(
         request, "standup", status, form=form, errors=errors, channels=channels, is_new=is_new
     )
 
 
-def _values(entry: Entry, channels: Mapping[str, str]) -> dict[str, str]:
+def _values(entry: StoredStandup, channels: Mapping[str, str]) -> dict[str, str]:
     schedule, channel = entry.schedule, entry.row.channel
     return _plan_values(entry.plan) | {
         "name": entry.name,
@@ -88,7 +88,7 @@ def _values(entry: Entry, channels: Mapping[str, str]) -> dict[str, str]:
     }
 
 
-def _plan_values(plan: Plan) -> dict[str, str]:
+def _plan_values(plan: StandupPlan) -> dict[str, str]:
     return {
         "question": plan.question,
         "options": plan.flags.get("options", ""),

@@ -7,9 +7,9 @@ from typing import Any
 from emoji import emojize
 from markupsafe import Markup
 
-from bot.discussion.durations import DAY
 from bot.discussion.persona import Persona
 from bot.slack.render.words import count, option_name
+from bot.text.durations import DAY
 
 HUES = 8
 _TONES = {"yes": "good", "no": "bad", "conditional": "warn", "no_consensus": "plain"}

@@ -1,0 +1,126 @@
+"""Text that others wrote, as delimited data, and how a prompt of it is made to fit."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from typing import Literal, get_args
+
+from bot.text.sentences import clip, one_line
+
+Tag = Literal["topic", "background", "precedent", "turn", "reply", "verdict", "votes", "briefing", "lookup"]
+
+# `<|im_end|>` and its kin end a message on servers that read a chat template's tokens out of plain text.
+_OURS = re.compile(rf"<(?=[\s/\u200b]*+(?:{'|'.join(get_args(Tag))})(?![\w-])|\|\w{{1,40}}\|>)", re.I)
+_IN_ATTRIBUTE = str.maketrans('"<>', "'‹›")
+_LONGEST_ATTRIBUTE = 80
+_GAP = "[Some of the thread is left out for length.]"
+
+
+class Priority(Enum):
+    """What an exhibit is, for the purpose of cutting it."""
+
+    OLD_TURN = auto()
+    PRECEDENT = auto()
+    BACKGROUND = auto()
+    REPLY = auto()
+    TURN = auto()
+    VITAL = auto()
+
+
+@dataclass(frozen=True)
+class PromptPart:
+    tag: Tag
+    text: str
+    priority: Priority
+    about: Mapping[str, object] = field(default_factory=dict)
+
+    @property
+    def opening(self) -> str:
+        about = [f' {key}="{label(str(value))}"' for key, value in self.about.items() if value]
+        return f"<{self.tag}{''.join(about)}>"
+
+    def show(self, opening: str, size: int) -> str:
+        return f"{opening}{inert(clip(self.text, size))}</{self.tag}>"
+
+
+def inert(text: str) -> str:
+    """The text, unable to open or close one of our tags. Every other `<` is left alone."""
+    return _OURS.sub("‹", text)
+
+
+def label(name: str) -> str:
+    """A name that somebody chose, fit to stand in an attribute or an instruction."""
+    return one_line(name[:_LONGEST_ATTRIBUTE]).translate(_IN_ATTRIBUTE)
+
+
+def compose(parts: Sequence[str | PromptPart], room: int) -> str:
+    """The parts, a line each, with exhibits cut to fit `room`. Instructions and the topic always stay."""
+    exhibits = {index: part for index, part in enumerate(parts) if isinstance(part, PromptPart)}
+    sizes = {index: len(exhibit.text) for index, exhibit in exhibits.items()}
+    openings = {index: exhibit.opening for index, exhibit in exhibits.items()}
+    frames = {index: len(f"{openings[index]}</{exhibit.tag}>\n") for index, exhibit in exhibits.items()}
+    fixed = sum(len(part) + 1 for part in parts if isinstance(part, str))
+    over = fixed + sum(sizes.values()) + sum(frames.values()) - room
+    if over > 0:
+        over += len(_GAP) + 1
+    for priority, floor in _cuts(room - fixed):
+        if over <= 0:
+            break
+        group = [index for index in sizes if exhibits[index].priority is priority]
+        if floor is not None:
+            over -= _level(sizes, group, floor, over)
+            continue
+        for index in group:
+            if over > 0 and exhibits[index].tag != "topic":
+                over -= sizes.pop(index) + frames[index]
+    gap = min(exhibits.keys() - sizes.keys(), default=None)
+    lines = (
+        part
+        if isinstance(part, str)
+        else part.show(openings[index], sizes[index])
+        if index in sizes
+        else _GAP * (index == gap)
+        for index, part in enumerate(parts)
+    )
+    return "\n".join(line for line in lines if line)
+
+
+def _cuts(room: int) -> list[tuple[Priority, int | None]]:
+    """What gives way, in order: down to so many characters each, or with None dropped, the oldest first."""
+    return [
+        # One huge paste should not cost everything else its place.
+        (Priority.BACKGROUND, room // 2),
+        (Priority.REPLY, room // 2),
+        (Priority.VITAL, room // 2),
+        (Priority.OLD_TURN, 160),
+        (Priority.PRECEDENT, 200),
+        (Priority.OLD_TURN, None),
+        (Priority.BACKGROUND, room // 4),
+        (Priority.TURN, max(room // 30, 160)),
+        (Priority.PRECEDENT, None),
+        (Priority.BACKGROUND, room // 8),
+        (Priority.VITAL, room // 4),
+        (Priority.REPLY, 240),
+        (Priority.REPLY, None),
+        (Priority.TURN, 80),
+        (Priority.BACKGROUND, None),
+        (Priority.VITAL, 200),
+        (Priority.TURN, None),
+        (Priority.VITAL, None),
+        (Priority.VITAL, 80),
+    ]
+
+
+def _level(sizes: dict[int, int], group: list[int], floor: int, wanted: int) -> int:
+    """Cuts the longest of the group to one size, no further than needed, and returns what that saves."""
+    low, high = max(floor, 0), max((sizes[index] for index in group), default=0)
+    while low < high:
+        middle = (low + high + 1) // 2
+        if sum(max(sizes[index] - middle, 0) for index in group) >= wanted:
+            low = middle
+        else:
+            high = middle - 1
+    saved = sum(max(sizes[index] - low, 0) for index in group)
+    sizes.update((index, min(sizes[index], low)) for index in group)
+    return saved

@@ -1,0 +1,65 @@
+"""What the judge of a standup adds to a verdict, and what it may not say."""
+
+import re
+from collections.abc import Sequence
+from typing import Any
+
+from bot.agents.answer import TEXTS, Schema, one_of, record
+from bot.discussion.state import State
+from bot.discussion.verdict import Verdict
+from bot.text.masking import mask
+from bot.text.sentences import sentences
+
+NOBODY = "nobody"
+MOST_QUOTES = 20
+
+_REPORTED = re.compile(r"\b[A-Z]\w+ (?:said|says|reported|reports|mentioned|noted|stated|confirmed)\b|@\w")
+
+
+class StandupVerdict:
+    def __init__(self, state: State, history: Sequence[State]) -> None:
+        runs = [*history, state]
+        people = {user: person for run in runs for user, person in run.people.items()}
+        names = [person.name for person in people.values()]
+        spoke = {reply.message.author.id for run in runs for reply in run.replies.values()}
+        # A step goes only to someone who took part, and never to one of two with the same name.
+        self.owners = {
+            p.name: user for user, p in people.items() if user in spoke and names.count(p.name) == 1
+        }
+        spellings = {spelling for name in names for spelling in (name, *name.split()[:1], name.capitalize())}
+        self._named = re.compile(
+            rf"(?<![A-Za-z])(?:{'|'.join(map(re.escape, spellings)) or '(?!)'})(?![a-z])"
+        )
+
+    def fields(self, text: Schema, *, small: bool) -> dict[str, Schema]:
+        step = record({"text": text, "owner": one_of([*self.owners, NOBODY])})
+        if small:
+            return {"actions": {"type": "array", "items": step, "minItems": 1, "maxItems": 1}}
+        return {"actions": {"type": "array", "items": step}, "blockers": TEXTS}
+
+    def take_owners(self, payload: dict[str, Any]) -> list[str | None]:
+        """Leaves the actions as plain texts, like any verdict's."""
+        if not isinstance(actions := payload.get("actions"), list):
+            return []
+        steps = [step if isinstance(step, dict) else {"text": step} for step in actions]
+        payload["actions"] = [step.get("text") for step in steps]
+        return [self.owners.get(str(step.get("owner"))) for step in steps]
+
+    def finish(self, verdict: Verdict, owners: dict[str, str | None], quotes: object) -> Verdict:
+        """The digest says who said what, so the judge's accounts of people are dropped, true or not."""
+
+        def impersonal(text: str) -> str:
+            said = sentences(text) or [text]
+            return "".join(s for s in said if not (self._named.search(s) or _REPORTED.search(s))).strip()
+
+        quoted = quotes[:MOST_QUOTES] if isinstance(quotes, list) else []
+        return verdict.model_copy(
+            update={
+                "summary": impersonal(verdict.summary),
+                "reasoning": impersonal(verdict.reasoning),
+                "caveats": tuple(filter(None, map(impersonal, verdict.caveats))),
+                "dissent": tuple(filter(None, map(impersonal, verdict.dissent))),
+                "owners": tuple(owners.get(text) for text in verdict.actions),
+                "blockers": tuple(mask(quote[:500]) for quote in quoted if isinstance(quote, str)),
+            }
+        )

@@ -1,0 +1,79 @@
+"""The tools that one turn is offered, and what it has had from them."""
+
+import json
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from bot.agents.prompt_parts import Priority, PromptPart
+from bot.agents.templates import Templates
+from bot.discussion.events import ToolRequested
+from bot.discussion.state import Call, State, ToolCall
+from bot.models.call import Answer, ToolSpec
+from bot.text.masking import MASK, mask
+from bot.tools.tool import MAX_ARGUMENTS, MAX_SHOWN_ARGUMENTS, MAX_USES, PYTHON, Tool
+
+_CODE_BLOCK = re.compile(r"\A\s*+```python\n((?:(?!```).)+)```", re.DOTALL)
+
+
+@dataclass(frozen=True)
+class TurnTools:
+    tools: Mapping[str, Tool]
+    call: Call
+    uses: list[ToolCall]
+
+    @classmethod
+    def of(cls, tools: Mapping[str, Tool], state: State, call: Call) -> "TurnTools":
+        return cls(tools, call, state.tool_calls_in(call.id))
+
+    @property
+    def offers(self) -> tuple[ToolSpec, ...]:
+        tools = self.tools.values() if len(self.uses) < MAX_USES else ()
+        return tuple(ToolSpec(_wire(tool.name), tool.description[:1000], tool.schema) for tool in tools)
+
+    def parts(self, *, short: bool) -> list[str | PromptPart]:
+        template = Templates("turn", short)
+        found = [
+            PromptPart(
+                "lookup",
+                f"{use.arguments}\n{use.result or template('denied')}",
+                Priority.VITAL,
+                {"tool": use.name, "outcome": use.status},
+            )
+            for use in self.uses
+        ]
+        may_code = PYTHON in self.tools and self.offers and not self.uses
+        return [*found, template("looked_up") if found else "", template("code") if may_code else ""]
+
+    def requests(self, answer: Answer) -> list[ToolRequested]:
+        """One that can only fail, such as an unknown tool, needs no approval, since it will not be run."""
+        wanted = list(answer.requests)
+        if not wanted and PYTHON in self.tools and (block := _CODE_BLOCK.match(answer.text)):
+            wanted = [(PYTHON, json.dumps({"code": block[1]}, ensure_ascii=False))]
+        by_wire = {_wire(name): name for name in self.tools}
+        requests = []
+        for given, arguments in wanted[: max(MAX_USES - len(self.uses), 0)]:
+            name, text = by_wire.get(given, given[:80]), mask(arguments[: MAX_ARGUMENTS + 1]) or "{}"
+            tool = self.tools.get(name)
+            harmless = tool is None or tool.read_only or argument_problem(tool, text) is not None
+            requests.append(ToolRequested(call=self.call.id, name=name, read_only=harmless, text=text))
+        return requests
+
+
+def argument_problem(tool: Tool, arguments: str) -> str | None:
+    """Why the tool cannot be called with these."""
+    most = MAX_ARGUMENTS if tool.read_only else MAX_SHOWN_ARGUMENTS
+    # What does not print is shown to an approver as an escape.
+    if len(arguments) + 5 * sum(not char.isprintable() for char in arguments) * (not tool.read_only) > most:
+        return f"It was not run: its arguments are over {most:,} characters."
+    if MASK in arguments:
+        return "It was not run: its arguments held what looks like a secret. Leave that out."
+    try:
+        is_object = isinstance(json.loads(arguments), dict)
+    except (ValueError, RecursionError):
+        is_object = False
+    return None if is_object else "It was not run: its arguments are not a JSON object."
+
+
+def _wire(name: str) -> str:
+    return re.sub(r"[^A-Za-z0-9_-]", "_", name)[:64]

@@ -1,0 +1,230 @@
+"""What people do to a run. Each is checked inside its transaction, so a double click acts once."""
+
+from collections.abc import Mapping, Sequence
+from datetime import date, datetime
+from typing import Any
+
+from bot.config.config import Limits
+from bot.debates.followups import carry_votes, start_follow_up, supersede
+from bot.discussion import events as e
+from bot.discussion import payloads
+from bot.discussion.harvest import JUDGES_ALONE, is_judges_alone, may_decide, may_stop, verdict_of
+from bot.discussion.results import NearMiss
+from bot.discussion.spec import ANYONE, Person
+from bot.discussion.state import ActionItem, State, VerdictRecord
+from bot.discussion.steps import stall
+from bot.discussion.thread import Thread
+from bot.discussion.windows import review_time, window_end, zone
+from bot.errors import BadField, Refusal
+from bot.eventlog.transaction import Transaction
+from bot.text.masking import mask
+
+DOUBLE_CLICK = 5
+
+
+def check_decider(state: State, by: Person, *, or_starter: bool = False) -> None:
+    if may_stop(state, by) if or_starter else may_decide(state, by):
+        return
+    if is_judges_alone(state) and not or_starter:
+        raise Refusal(JUDGES_ALONE)
+    starter, decider = state.origin.starter, state.spec.named_decider
+    if decider:
+        who = f"<@{decider}>" + (f" or <@{starter}>" if or_starter and starter not in (None, decider) else "")
+    elif starter and state.spec.decider != ANYONE:
+        who = f"<@{starter}> or an admin"
+    else:
+        who = "members of this workspace"
+    raise Refusal(
+        f"Only {who} can do that. You can reply, vote, or propose a decision with `RESULT: option`."
+    )
+
+
+def current_ruling(state: State, ref: str) -> VerdictRecord:
+    """The ruling that a button was under, unless it has been replaced since."""
+    if not state.verdicts or ref != str(len(state.verdicts) - 1) or state.verdicts[-1].superseded:
+        raise Refusal("That verdict has been replaced. The current one is further down the thread.")
+    return state.verdicts[-1]
+
+
+def stop(tx: Transaction, run_id: str, by: Person | None) -> State:
+    """With nobody given, it is the operator."""
+    state = tx.load(run_id)
+    if by:
+        check_decider(state, by, or_starter=True)
+    state = _live_on_card(tx, state) or state
+    if not (state.end or state.stop):
+        tx.append(state, e.StopRequested(by=by))
+    return state
+
+
+def decide_now(tx: Transaction, run_id: str, by: Person, *, closing: bool = False) -> None:
+    """`closing` is a standup's Close now, which a second click must not turn into Decide now."""
+    check_decider(tx.load(run_id), by)
+    state = _live_on_card(tx, tx.load(run_id))
+    if state and state.advice:
+        raise Refusal("The judge has advised already. Press Accept, or reply `RESULT: option — reason`.")
+    if state and not (state.decide_now or state.stop) and state.collecting == closing:
+        tx.append(state, e.DecideNow(by=by))
+
+
+def vote(tx: Transaction, run_id: str, by: Person, index: int) -> None:
+    state = tx.load(run_id)
+    latest = state.verdicts[-1] if state.verdicts else None
+    if (latest and (latest.by or latest.superseded)) or (state.end and not latest):
+        raise Refusal("Voting here has closed.")
+    option, live = state.options[index], _live_on_card(tx, state)
+    for run in [state] if live in (None, state) else [state, live]:
+        if run and run.votes.get(by.id, (by, None))[1] != option:
+            tx.append(run, e.Voted(by=by, option=option))
+
+
+def extend(tx: Transaction, run_id: str, by: Person) -> None:
+    state = tx.load(run_id)
+    check_decider(state, by, or_starter=True)
+    if state.spec.asking:
+        raise Refusal("A loop's window is fixed in its definition, and cannot be extended.")
+    if state.end:
+        raise Refusal("The wait is over, but a late `RESULT:` still counts.")
+    repeated = any(act.action == "extended" and tx.now - act.at < DOUBLE_CLICK for act in state.history)
+    if state.window and not repeated:
+        tx.append(state, e.Extended(by=by, until=window_end(state, max(state.window[1], tx.now))))
+
+
+def accept(tx: Transaction, run_id: str, ref: str, by: Person, limits: Limits) -> None:
+    state = tx.load(run_id)
+    check_decider(state, by)
+    thread = tx.thread(state.thread)
+    if thread.decided and thread.decided.origin.follows == state.id and state.advice:
+        return
+    ruling = current_ruling(state, ref)
+    if ruling.by:
+        return
+    if state.spec.asking and ruling.verdict.payload is None:
+        raise Refusal("That is no result that the loop can use. Reply with one: `RESULT: option — reason`.")
+    if not ruling.advisory:
+        tx.append(state, e.Accepted(by=by))
+    elif _in_time(tx, state, tx.now):
+        tx.append(state, e.Ruled(verdict=ruling.verdict, by=by, adopts_advice=True), _COMPLETED)
+    else:
+        state = _run_for_late_result(tx, tx.thread(state.thread), limits)
+        tx.append(state, e.Ruled(verdict=ruling.verdict), _COMPLETED, e.Accepted(by=by))
+    supersede(tx, state)
+
+
+def override(tx: Transaction, run_id: str, by: Person, decision: str, reason: str, limits: Limits) -> None:
+    state = tx.load(run_id)
+    check_decider(state, by)
+    payload = payloads.check(state, payloads.chosen(state, decision, reason))
+    if isinstance(payload, NearMiss):
+        raise BadField("decision", payload.reason)
+    decide(tx, _same_debate(tx, state), by, payload, tx.now, limits)
+
+
+def confirm(tx: Transaction, run_id: str, key: str, by: Person, limits: Limits) -> None:
+    """Makes someone else's proposal one's own decision."""
+    state = tx.load(run_id)
+    check_decider(state, by)
+    message = state.replies[key].message if key in state.replies else None
+    if message is None or message.proposal is None:
+        raise Refusal("That proposal has been withdrawn.")
+    if (payload := payloads.proposed(state, message)) is None:
+        raise Refusal("That proposal has been changed or withdrawn.")
+    decide(tx, _same_debate(tx, state), by, payload, tx.now, limits)
+
+
+def decide(
+    tx: Transaction, thread: Thread, by: Person, payload: Mapping[str, Any], at: float, limits: Limits
+) -> None:
+    """Harvests a checked result, given at `at`, from someone who may decide."""
+    state = thread.latest
+    assert state
+    verdict = verdict_of(state, payload, by)
+    if _in_time(tx, state, at):
+        start = [] if state.started else [e.Started()]
+        tx.append(state, *start, e.Ruled(verdict=verdict, by=by), _COMPLETED)
+    elif ruling := state.current_verdict:
+        agrees = not ruling.superseded and ruling.verdict.decision == verdict.decision
+        known = ruling.verdict.payload or {}
+        differs = any(known.get(k) != v for k, v in (verdict.payload or {}).items() if k != "rationale")
+        if not agrees or differs or verdict.reasoning not in ("", ruling.verdict.reasoning):
+            tx.append(state, e.Overridden(by=by, verdict=verdict))
+        elif not ruling.by:
+            tx.append(state, e.Accepted(by=by))
+    else:
+        state = _run_for_late_result(tx, tx.thread(state.thread), limits)
+        tx.append(state, e.Ruled(verdict=verdict, by=by), _COMPLETED)
+    supersede(tx, state)
+
+
+def plan(
+    tx: Transaction, run_id: str, ref: str, by: Person, steps: Sequence[ActionItem], review: date | None
+) -> None:
+    """Sets the next steps' owners and the review date. Steps past the known ones are new."""
+    state = tx.load(run_id)
+    check_decider(state, by, or_starter=True)
+    known = current_ruling(state, ref).steps
+    day = review.isoformat() if review else None
+    if day != state.review_date:
+        if review and review <= datetime.fromtimestamp(tx.now, zone(by.zone)).date():
+            raise BadField("review", "Pick a day after today.")
+        tx.append(state, e.ReviewSet(by=by, date=day, due=review_time(review, by.zone) if review else None))
+    for index, step in enumerate(steps):
+        if index >= len(known) or step != known[index]:
+            tx.append(
+                state,
+                e.Assigned(by=by, step=index, owner=step.owner, step_text=mask(step.text), done=step.done),
+            )
+
+
+def answer(tx: Transaction, run_id: str, ref: str, by: Person, index: int) -> None:
+    """A button under a question. Only those who may decide approve a tool."""
+    state = tx.load(run_id)
+    ask = state.asks[int(ref)]
+    if ask.kind != "approval" or not state.spec.approvers:
+        check_decider(state, by, or_starter=ask.kind != "approval")
+    elif by.id not in state.spec.approvers:
+        raise Refusal(
+            f"Only {' or '.join(f'<@{user}>' for user in state.spec.approvers)} can approve a tool."
+        )
+    if ask in state.open_asks and not (ask.until and tx.now > ask.until):
+        tx.append(state, e.Answered(ask=ask.id, by=by, answer=ask.choices[index]))
+    elif ask.by is None:
+        raise Refusal("The time for that is over.")
+
+
+def reaffirm(tx: Transaction, run_id: str, by: Person) -> None:
+    state = tx.load(run_id)
+    check_decider(state, by)
+    if state.review_open:
+        tx.append(state, e.Reaffirmed(by=by))
+
+
+_COMPLETED = e.Ended(type="completed")
+
+
+def _live_on_card(tx: Transaction, state: State) -> State | None:
+    """A card's buttons act on its running follow-up, which they may not have been redrawn for yet."""
+    live = tx.thread(state.thread).live
+    return live if live and live.listed and live.card == state.card else None
+
+
+def _same_debate(tx: Transaction, state: State) -> Thread:
+    thread = tx.thread(state.thread)
+    if thread.latest is None or thread.latest.card != state.card:
+        raise Refusal("Another debate has begun in this thread since. Decide on that one.")
+    return thread
+
+
+def _in_time(tx: Transaction, state: State, at: float) -> bool:
+    """Whether a result can still end this run. One that comes after the window stalls it first."""
+    if not state.end and (state.advice or state.spec.asking) and state.window and at > state.window[1]:
+        tx.append(state, stall(state))
+    return not state.end
+
+
+def _run_for_late_result(tx: Transaction, thread: Thread, limits: Limits) -> State:
+    state = thread.live or start_follow_up(tx, thread, limits)
+    if not state.started:
+        tx.append(state, e.Started())
+        carry_votes(tx, state)
+    return state

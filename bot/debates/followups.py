@@ -1,0 +1,127 @@
+"""What follows a run in its thread, and keeping the thread to one current decision."""
+
+from bot.config.config import Limits
+from bot.discussion import events as e
+from bot.discussion.spec import Origin, Person
+from bot.discussion.state import State
+from bot.discussion.thread import Thread
+from bot.errors import Refusal
+from bot.eventlog.transaction import Transaction
+from bot.slack.posts import Post
+from storage import posts, runs
+
+
+def start_follow_up(tx: Transaction, thread: Thread, limits: Limits) -> State:
+    """A run that takes in what is said next. It stays unlisted unless it comes to a round or a result."""
+    last = thread.latest
+    assert last and last.place and not thread.live
+    # A panel that never got to a verdict starts afresh; otherwise one more round is enough.
+    revising = any(run.verdicts for run in thread.runs if run.card == last.card)
+    wait = last.spec.wait if last.spec.named_decider else 0
+    rules = last.spec.rules.model_copy(update={"max_turns": None, "variables": last.variables})
+    spec = last.spec.model_copy(update={"rounds": 1, "wait": wait, "rules": rules}) if revising else last.spec
+    unasked = sum(run.origin.overheard and run.round > 0 and not run.summoned for run in thread.listed)
+    origin = Origin(
+        starter=last.origin.starter,
+        channel=last.place.channel,
+        thread_ts=last.thread_ts,
+        follows=last.id,
+        thread=last.thread,
+        card=last.card,
+        overheard=True,
+        closed=bool(thread.decided) or last.status != "completed" or unasked >= limits.follow_ups,
+    )
+    state = tx.create(e.Queued(spec=spec, origin=origin, text=last.context, options=tuple(last.options)))
+    # Who may hear of other channels' decisions was checked only when the debate began.
+    local = tuple(known for known in last.precedents if f"/{last.place.channel}/" in (known.link or ""))
+    place = e.Located(place=last.place, precedents=local, zone=last.zone, text=last.background)
+    tx.append(state, place)
+    if runs.is_behind(tx.db, state.thread):
+        tx.mark_unread(state.id)
+    return state
+
+
+def reopen(tx: Transaction, run_id: str, by: Person, limits: Limits) -> None:
+    thread = tx.thread(tx.load(run_id).thread)
+    state, last = thread.live, thread.runs[-1]
+    if last.spec.loop:
+        raise Refusal(
+            "A loop asked this. Run the loop again, or write `@Moot debate` for a debate of its own."
+        )
+    if state and (state.listed or state.history):
+        return
+    if state is None:
+        state = start_follow_up(tx, thread, limits)
+        if last.substantial and not last.listed:
+            tx.append(state, *(last.replies[key].message for key in last.unanswered))
+    tx.append(state, e.Reopened(by=by))
+    if thread.current and thread.current.review_open:
+        tx.append(thread.current, e.Reopened(by=by))
+
+
+def supersede(tx: Transaction, winner: State) -> None:
+    """A person's decision replaces all others in the thread; the judge's, only the judge's."""
+    ruling, thread = winner.verdicts[-1], tx.thread(winner.thread)
+    for run in thread.standing:
+        if run is not winner and (ruling.by or not run.verdicts[-1].by):
+            tx.append(run, e.Superseded(by_run=winner.id, decision=ruling.verdict.decision))
+    if ruling.by:
+        redraw_proposals(tx, thread)
+    if ruling.by and thread.live and not thread.live.listed and not thread.live.closed:
+        tx.append(thread.live, e.Closed())
+
+
+def redraw_proposals(tx: Transaction, thread: Thread, key: str | None = None) -> None:
+    """All that were made in the thread, or those of one message. They may be in runs that have ended."""
+    for run_id, ref in posts.of_kind(tx.db, thread.runs[-1].thread, "proposal"):
+        if key in (None, ref):
+            tx.queue_post(tx.load(run_id), Post("proposal", ref))
+
+
+def carry_votes(tx: Transaction, state: State) -> None:
+    if state.origin.follows and state.origin.card:
+        votes = tx.load(state.origin.follows).votes.values()
+        tx.append(state, *(e.Voted(by=person, option=option) for person, option in votes))
+
+
+def after_step(tx: Transaction, before: State, state: State, limits: Limits) -> None:
+    """What a driver's step on one run means for the rest of its thread."""
+    if state.place is None:
+        return
+    if state.started and not before.started:
+        carry_votes(tx, state)
+    if len(state.verdicts) > len(before.verdicts):
+        supersede(tx, state)
+    if before.end or not state.end:
+        return
+    if not state.listed:
+        _answer_in_private(tx, state)
+    elif state.status == "completed" and not state.spec.asking:
+        unheard = [
+            state.replies[key] for key in state.unanswered if state.replies[key].seq > state.judge_began
+        ]
+        if unheard:
+            next_run = start_follow_up(tx, tx.thread(state.thread), limits)
+            tx.append(next_run, *(reply.message for reply in unheard))
+
+
+def _answer_in_private(tx: Transaction, state: State) -> None:
+    assert state.end and state.place
+    if state.summoned and state.end.error:
+        text, button = state.end.error, None
+    elif state.substantial and state.closed:
+        decided = tx.thread(state.thread).decided
+        why = "This has been decided" if decided else "The panel has finished here"
+        text, button = (
+            f"{why}, so it will not answer by itself. Reopen it to have your point weighed.",
+            state.id,
+        )
+    else:
+        return
+    people = [state.replies[key].message.author for key in state.unanswered]
+    for user in dict.fromkeys(
+        person.id for person in (*people, *(act.by for act in state.history)) if person
+    ):
+        tx.notify_user(
+            user, state.place.channel, text, thread_ts=state.thread_ts, reopen=button and f"{button}|"
+        )

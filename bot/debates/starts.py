@@ -1,0 +1,128 @@
+"""Turning a request into a stored run."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from bot.config.config import Config
+from bot.debates import team_settings
+from bot.debates.caps import day_cap
+from bot.discussion import events as e
+from bot.discussion.harvest import may_decide
+from bot.discussion.request import build_spec
+from bot.discussion.rules import check_applies
+from bot.discussion.spec import Origin, Person, Spec
+from bot.discussion.state import State
+from bot.errors import BadField, Refusal
+from bot.eventlog.snapshot import Snapshot
+from bot.eventlog.transaction import Transaction
+from bot.text.masking import mask
+from storage import runs
+
+MAX_CONTEXT = 1_000_000
+
+
+@dataclass(frozen=True)
+class Request:
+    topic: str
+    flags: Mapping[str, str] = field(default_factory=dict)
+    context: str = ""
+    starter: str | None = None
+    channel: str | None = None
+    channel_name: str = ""
+    thread_ts: str | None = None
+    since: str | None = None
+    key: str | None = None
+    """The same key again is the same run."""
+    reply_url: str | None = None
+    served: bool = False
+    """Without a channel too, it outlives this process."""
+    by: Person | None = None
+    """The starter as Slack knows them, where there is a thread already."""
+    parent: str | None = None
+    depth: int = 0
+    cleared: tuple[str, ...] = ()
+    """Flags whose default is not wanted."""
+
+
+def default_spec(snapshot: Snapshot, request: Request, config: Config) -> Spec:
+    """What the request's channel gets by default."""
+    flags = team_settings.defaults(snapshot, config, request.channel, request.channel_name)
+    return build_spec("?", flags, team_settings.personas(snapshot, config))
+
+
+def resolve(snapshot: Snapshot, request: Request, config: Config) -> Spec:
+    flags = team_settings.defaults(snapshot, config, request.channel, request.channel_name)
+    flags = {flag: value for flag, value in flags.items() if flag not in request.cleared}
+    if request.channel is None:
+        for flag in ("wait", "decider"):
+            if flag in request.flags:
+                raise BadField(
+                    flag, f"`--{flag}` needs people to ask. Name a Slack channel with `--channel`."
+                )
+            flags.pop(flag, None)
+    spec = build_spec(request.topic, {**flags, **request.flags}, team_settings.personas(snapshot, config))
+    check_applies(request.flags, spec.pattern)
+    if spec.pattern == "manual" and request.served and not request.channel:
+        raise BadField("pattern", "In `manual` a person picks each speaker, so it needs a Slack channel.")
+    return spec.model_copy(
+        update={
+            "max_tokens": config.limits.run_tokens,
+            "max_usd": config.limits.run_usd,
+            "approvers": config.approvers,
+        }
+    )
+
+
+def create(tx: Transaction, request: Request, spec: Spec, config: Config, owner: str | None) -> State:
+    if request.key and (earlier := runs.by_request(tx.db, request.key)):
+        return tx.load(earlier)
+    if len(request.context.encode(errors="replace")) > MAX_CONTEXT:
+        raise BadField(
+            "context", "The background is over 1 MB. Give only the part that bears on the question."
+        )
+    if cap := day_cap(tx, config.limits):
+        raise Refusal(cap)
+    most = config.limits.runs_per_person
+    if request.starter and not spec.loop and runs.count_live(tx.db, request.starter) >= most:
+        raise Refusal(
+            f"You have {most} debates running, which is the limit. "
+            "Wait for one to end, or stop one: `/moot list` shows them."
+        )
+    origin = _origin(tx, request)
+    queued = e.Queued(spec=spec, origin=origin, text=mask(request.context))
+    state = tx.create(queued, owner=owner, request_key=request.key, reply_url=request.reply_url)
+    if request.thread_ts:
+        tx.mark_unread(state.id)
+    return state
+
+
+def _origin(tx: Transaction, request: Request) -> Origin:
+    origin = Origin(
+        served=request.served,
+        parent=request.parent,
+        depth=request.depth,
+        starter=request.starter,
+        channel=request.channel,
+        thread_ts=request.thread_ts,
+        since=request.since,
+    )
+    if not (request.channel and request.thread_ts):
+        return origin
+    if (thread := tx.thread_at(request.channel, request.thread_ts)) is None:
+        return origin
+    if thread.busy:
+        raise Refusal("A debate is running in this thread. Reply to join it, or stop it first.")
+    by = request.by or Person(id=request.starter or "", name="", outsider=not request.parent)
+    owned = thread.decided or next((run for run in thread.listed if run.spec.named_decider), None)
+    goes_on = request.parent and any(
+        run.spec.loop and run.origin.starter == request.starter for run in thread.listed
+    )
+    if owned and request.starter and not goes_on and not may_decide(owned, by):
+        raise Refusal(
+            "A thread has one decision, and this thread's is not yours to replace. "
+            "Press Reopen to have it debated again, or start your own with `/debate`."
+        )
+    if thread.live:
+        tx.append(thread.live, e.Ended(type="no-op"))
+    follows = thread.latest.id if thread.latest else None
+    return origin.model_copy(update={"thread": thread.runs[-1].thread, "follows": follows})

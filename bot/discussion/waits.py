@@ -1,0 +1,68 @@
+"""What the talk waits for between model calls: a tool, or a person's answer."""
+
+from bot.discussion import events as e
+from bot.discussion.spec import APPROVE, END, REPLIED, SKIP
+from bot.discussion.state import Ask, Call, State, ToolCall
+
+ANSWER_SECONDS = 600
+"""Unless `--wait` gives another time."""
+
+
+def wait_events(state: State, now: float, caught_up: bool) -> list[e.Event]:
+    for call in state.calls.values():
+        wants_person = call.kind == "turn" and call.speaker.human_input == "always" and not call.extra
+        if wants_person and not any(ask.call == call.id for ask in state.asks.values()):
+            return [e.Asked(kind="input", speaker=call.speaker.id, call=call.id)]
+    for ask in state.open_asks:
+        if events := _await_answer(state, ask, now, caught_up):
+            return events
+    for call in state.paused.values():
+        if not any(ask.call == call.id for ask in state.open_asks) and (events := _resume(state, call)):
+            return events
+    return []
+
+
+def answer_deadline(state: State, now: float) -> float:
+    return now + (state.spec.wait or ANSWER_SECONDS)
+
+
+def _await_answer(state: State, ask: Ask, now: float, caught_up: bool) -> list[e.Event]:
+    if ask.takes_words:
+        for reply in state.replies.values():
+            author = reply.message.author
+            in_time = ask.until is None or not state.place or reply.sent <= ask.until
+            if (
+                reply.seq > ask.id
+                and author.kind == "person"
+                and not (author.outsider and state.place)
+                and in_time
+            ):
+                return [
+                    e.Answered(ask=ask.id, by=author, answer=REPLIED if reply.message.wants_answer else SKIP)
+                ]
+    # Over HTTP, with no channel, one can write to a run but there are no buttons.
+    unattended = state.origin.served and not state.place and (state.origin.parent or not ask.takes_words)
+    if state.decide_now or unattended or (caught_up and ask.until and now >= ask.until):
+        return [e.Answered(ask=ask.id)]
+    if ask.until is None and state.place is None:
+        return [e.AskOpened(ask=ask.id, until=answer_deadline(state, now))]
+    return []
+
+
+def _resume(state: State, call: Call) -> list[e.Event]:
+    """Tools run one at a time, in the order asked for."""
+    uses = state.tool_calls_in(call.id)
+    if use := next((use for use in uses if not use.is_over), None):
+        return _advance(call, use)
+    asked = [ask for ask in state.asks.values() if ask.call == call.id and ask.kind == "input"]
+    if asked and asked[-1].answer in (REPLIED, END):
+        return [e.TurnSkipped(call=call.id, why="stood_in")]
+    return [e.TurnResumed(call=call.id)]
+
+
+def _advance(call: Call, use: ToolCall) -> list[e.Event]:
+    if use.status == "running":
+        return []
+    if use.read_only or use.status == APPROVE:
+        return [e.ToolStarted(use=use.id)]
+    return [e.Asked(kind="approval", speaker=call.speaker.id, call=call.id, use=use.id)]

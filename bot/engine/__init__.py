@@ -1,0 +1,1 @@
+"""Drives runs: asks the pure rules what comes next, and makes the model and tool calls."""

@@ -1,0 +1,195 @@
+"""Making one call for a run, and what its outcome does to the run."""
+
+import asyncio
+import json
+import logging
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from bot.agents.chain import reply_chain
+from bot.agents.chat import summarise
+from bot.agents.hooks import HookError
+from bot.agents.judge import ask_judge
+from bot.agents.loop_payload import with_loop_payload
+from bot.agents.manager import pick
+from bot.agents.transcript import with_unread
+from bot.agents.triage import is_substantial
+from bot.agents.turn_tools import argument_problem
+from bot.clock import Clock
+from bot.discussion import events as e
+from bot.discussion.events import ToolFinished
+from bot.discussion.harvest import judged
+from bot.discussion.patterns.review import review_verdict
+from bot.discussion.state import Call, State
+from bot.discussion.steps import abandon
+from bot.discussion.verdict import Verdict
+from bot.eventlog.transaction import Transaction
+from bot.models.call import Meter, ModelError
+from bot.models.client import Models
+from bot.text.durations import spoken
+from bot.text.masking import mask
+from bot.text.sentences import clip
+from bot.tools.functions import described
+from bot.tools.registry import ToolRegistry
+from bot.tools.tool import CONVENE, MAX_RESULT, SECONDS, ToolContext, ToolError
+
+logger = logging.getLogger(__name__)
+
+JUDGE_SECONDS = 300
+"""At least: a verdict is several turns long, and without it the whole debate is wasted."""
+
+Answer = list[e.Event] | Verdict | e.Summarised
+
+
+class TimedOut(ModelError):
+    pass
+
+
+@dataclass
+class Attempt:
+    call: Call
+    model: str
+    """Or the tool's name."""
+    began: float
+    meter: Meter = field(default_factory=Meter)
+    outcome: Answer | ModelError | None = None
+    """None if it was broken off."""
+
+    def record(self, tx: Transaction, state: State) -> None:
+        """Billed whatever became of it; heeded only if the run still waits for it."""
+        tx.bill(state, self.call, self.model, tx.now - self.began, self.meter.usage)
+        if self.outcome is not None and self.call.id in state.calls:
+            tx.append(state, *self._events(state, self.outcome))
+
+    def _events(self, state: State, outcome: Answer | ModelError) -> list[e.Event]:
+        call = self.call
+        if isinstance(outcome, list):
+            return outcome
+        if not isinstance(outcome, ModelError):
+            return judged(state, call, outcome)
+        match call.kind:
+            case "judge":
+                return judged(state, call, str(outcome))
+            case "tool":
+                return [_tool_timed_out(state, call)]
+            case "pick" if state.spec.rules.function:
+                return [e.Ended(type="failed", error=f"No speaker was picked. {outcome}")]
+            case "turn" if isinstance(outcome, HookError):
+                return [e.TurnSkipped(call=call.id, why="hook", detail=str(outcome))]
+            case "turn" if isinstance(outcome, TimedOut):
+                return [e.TurnSkipped(call=call.id, why="timeout", detail=str(outcome))]
+            case "turn":
+                return [
+                    e.TurnSkipped(
+                        call=call.id, why="unusable" if outcome.permanent else "error", detail=str(outcome)
+                    )
+                ]
+        return [abandon(call)]
+
+
+async def run_call(
+    attempt: Attempt,
+    state: State,
+    history: Sequence[State],
+    models: Models,
+    registry: ToolRegistry,
+    clock: Clock,
+) -> None:
+    """Sets the attempt's outcome."""
+    call, seconds = attempt.call, state.spec.round_timeout
+    if call.kind in ("judge", "tool"):
+        seconds = _tool_seconds(state, call) if call.use else max(seconds, JUDGE_SECONDS)
+    limit, timer = asyncio.timeout(None), asyncio.create_task(clock.sleep(seconds))
+
+    def expire(_: object) -> None:
+        if not is_over:
+            limit.reschedule(0)
+
+    is_over = False
+    timer.add_done_callback(expire)
+    try:
+        async with limit:
+            attempt.outcome = await _guarded(attempt, state, history, models, registry)
+    except TimeoutError:
+        attempt.outcome = TimedOut(
+            f"No answer came within {spoken(seconds)}. Allow more with `--round-timeout`."
+        )
+    finally:
+        is_over = True
+        timer.cancel()
+
+
+async def _guarded(
+    attempt: Attempt, state: State, history: Sequence[State], models: Models, registry: ToolRegistry
+) -> Answer | ModelError:
+    try:
+        return await _ask(attempt, state, history, models, registry)
+    except ModelError as error:
+        logger.warning("Run %s: %s got no answer. %s", state.id, attempt.call.speaker.id, error)
+        return error
+    except Exception:
+        logger.exception("Run %s: the call for %s failed.", state.id, attempt.call.speaker.id)
+        return ModelError("Moot hit an error of its own. Its log has the details.")
+
+
+async def _ask(
+    attempt: Attempt, state: State, history: Sequence[State], models: Models, registry: ToolRegistry
+) -> Answer:
+    call = attempt.call
+    given = (models, state, call, history, attempt.meter)
+    match call.kind:
+        case "turn":
+            return await reply_chain(registry, *given)
+        case "pick":
+            return [await pick(registry, *given)]
+        case "tool":
+            return [await _run_tool(registry, state, call, attempt.meter)]
+        case "triage":
+            return [e.Triaged(call=call.id, substantial=await is_substantial(*given))]
+        case "judge" if state.spec.rules.chat:
+            return await summarise(*given)
+        case "judge" if state.spec.asking:
+            return await with_loop_payload(models, state, call, await ask_judge(*given), attempt.meter)
+        case "judge" if state.spec.pattern == "review":
+            return review_verdict(state)
+        case "judge":
+            small = models.is_small(call.speaker.provider, call.speaker.model)
+            return with_unread(await ask_judge(*given), state, history, small=small)
+
+
+CONVENE_SECONDS = 3600
+
+
+def _tool_seconds(state: State, call: Call) -> float:
+    return CONVENE_SECONDS if state.tool_calls[call.use].name == CONVENE else SECONDS
+
+
+def _tool_timed_out(state: State, call: Call) -> ToolFinished:
+    doubt = "" if state.tool_calls[call.use].read_only else " It may still take effect, so do not repeat it."
+    text = f"It did not finish within {spoken(_tool_seconds(state, call))}.{doubt}"
+    return ToolFinished(call=call.id, outcome="failed", text=text)
+
+
+async def _run_tool(registry: ToolRegistry, state: State, call: Call, meter: Meter) -> ToolFinished:
+    use = state.tool_calls[call.use]
+    context, failed = ToolContext(state, use), True
+    try:
+        tool = (await registry.tools(use.speaker, state)).get(use.name)
+        if tool is None:
+            raise ToolError("There is no such tool.")
+        if reason := argument_problem(tool, use.arguments):
+            raise ToolError(reason)
+        if use.read_only and not tool.read_only:
+            raise ToolError("It was not run: it has come to need approval. Ask for it again.")
+        text, failed = await tool.run(json.loads(use.arguments), context), False
+    except ToolError as error:
+        text = str(error)
+    except Exception as error:
+        logger.warning("Run %s: the tool %s raised %s.", state.id, use.name, type(error).__name__)
+        text = f"It raised {described(error)}"
+    meter.usage = context.usage
+    text = (
+        clip(mask(text[: 2 * MAX_RESULT].encode(errors="replace").decode()), MAX_RESULT)
+        or "It returned nothing."
+    )
+    return ToolFinished(call=call.id, outcome="failed" if failed else "done", text=text, child=context.child)

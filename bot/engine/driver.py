@@ -1,0 +1,200 @@
+"""Drives one run: stores what happened, asks what happens next, and sets that going."""
+
+import asyncio
+import logging
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, Protocol
+
+from bot.clock import Clock
+from bot.config.config import Config
+from bot.debates import followups
+from bot.debates.caps import day_cap
+from bot.discussion import events as e
+from bot.discussion.state import State
+from bot.discussion.steps import World, abandon, next_deadline, next_events
+from bot.engine.calls import Attempt, run_call
+from bot.eventlog.log import EventLog
+from bot.eventlog.transaction import Transaction
+from bot.models.client import Models
+from bot.tools.registry import ToolRegistry
+from storage import runs
+from storage.errors import StorageError, Unavailable
+
+logger = logging.getLogger(__name__)
+
+
+class Host(Protocol):
+    """The process that a driver works in."""
+
+    id: str
+    log: EventLog
+    config: Config
+    models: Models
+    tools: ToolRegistry
+    clock: Clock
+    connected: bool
+    locate: Callable[[State], Awaitable[e.Located | e.Ended]] | None
+
+    @property
+    def leads(self) -> bool: ...
+
+
+@dataclass(frozen=True)
+class _Step:
+    state: State
+    epoch: int
+    behind: int
+    history: list[State]
+    deadline: float | None
+    caught_up: bool
+
+
+class Driver:
+    def __init__(self, run_id: str, host: Host) -> None:
+        self.run_id, self._host = run_id, host
+        self.last_transaction: Transaction | None = None
+        """Its own commits need not wake it."""
+        self.seen = (0, 0, 0)
+        """The run's `seq`, `epoch` and `behind` after its last step."""
+        self.displaced = False
+        """It stopped because the run was another server's."""
+        self._epoch: int | None = None
+        self._woken = asyncio.Event()
+        self._attempts: dict[int, tuple[Attempt, asyncio.Task[None]]] = {}
+        self._locating: asyncio.Future[e.Located | e.Ended] | None = None
+
+    def wake(self) -> None:
+        self._woken.set()
+
+    async def run(self) -> None:
+        try:
+            while await self._turn():
+                pass
+        except asyncio.CancelledError:
+            await self._break_off()
+            raise
+        except Exception:
+            logger.exception("Run %s cannot go on.", self.run_id)
+            await self._break_off(e.Ended(type="failed", error="Moot hit an error of its own. See its log."))
+
+    async def _turn(self) -> bool:
+        self._woken.clear()
+        done = [attempt for attempt, task in self._attempts.values() if task.done()]
+        located = self._locating.result() if self._locating and self._locating.done() else None
+        try:
+            step = await self._host.log.write(partial(self._step, done, located))
+        except Unavailable as error:
+            logger.warning("Run %s waits. %s", self.run_id, error)
+            await self._host.clock.sleep(1)
+            return True
+        except asyncio.CancelledError:
+            # The write goes through even so, and must not be billed twice.
+            self._forget(done)
+            raise
+        self._forget(done)
+        if step is None:
+            self.displaced = True
+            await self._break_off()
+            return False
+        self._epoch, self.seen = step.epoch, (step.state.seq, step.epoch, step.behind)
+        self._launch(step)
+        if step.state.end and not self._attempts:
+            return False
+        await self._host.clock.wait(self._woken, step.deadline)
+        return True
+
+    def _step(
+        self, done: list[Attempt], located: e.Located | e.Ended | None, tx: Transaction
+    ) -> _Step | None:
+        self.last_transaction = tx
+        row, state = tx.row(self.run_id), tx.load(self.run_id)
+        epoch = row.epoch
+        if self._epoch is None:
+            if row.served and not self._host.leads:
+                return None
+            epoch += 1
+            runs.change(tx.db, self.run_id, owner=self._host.id, epoch=epoch)
+        elif epoch != self._epoch:
+            for attempt in done:
+                attempt.outcome = None
+                attempt.record(tx, state)
+            return None
+        before = state.copy()
+        if self._epoch is None:
+            unsure = (c for c in state.calls.values() if c.use and not state.tool_calls[c.use].read_only)
+            tx.append(state, *map(abandon, unsure))
+        if located and state.place is None and not state.end:
+            tx.append(state, located)
+        for attempt in done:
+            attempt.record(tx, state)
+        if state.stop:
+            tx.append(state, *(abandon(c) for c in state.calls.values() if c.id not in self._attempts))
+        hears_slack = self._host.connected and self._host.leads
+        caught_up = state.origin.channel is None or (hears_slack and not row.behind)
+        world = World(tx.now, caught_up, day_cap(tx, self._host.config.limits))
+        while new := next_events(state, world):
+            tx.append(state, *new)
+        followups.after_step(tx, before, state, self._host.config.limits)
+        running = self._attempts.keys() - {attempt.call.id for attempt in done}
+        fresh = bool(state.calls.keys() - running)
+        deadline = None if state.end else next_deadline(state, tx.now)
+        return _Step(state, epoch, row.behind, tx.history(state) if fresh else [], deadline, caught_up)
+
+    def _launch(self, step: _Step) -> None:
+        host, state = self._host, step.state
+        if state.origin.channel and not (state.place or state.end or self._locating) and host.locate:
+            self._locating = asyncio.ensure_future(host.locate(state))
+            self._locating.add_done_callback(lambda _: self.wake())
+        if state.end and self._locating:
+            self._locating.cancel()
+            self._locating = None
+        for call in state.calls.values():
+            # A judge that was cut off by a crash waits, like a new one, until the thread has been read.
+            if call.id not in self._attempts and (step.caught_up or call.kind != "judge"):
+                model = host.models.name(call.speaker.provider, call.speaker.model)
+                attempt = Attempt(
+                    call, state.tool_calls[call.use].name if call.use else model, host.clock.now()
+                )
+                task = asyncio.create_task(
+                    run_call(attempt, state, step.history, host.models, host.tools, host.clock)
+                )
+                task.add_done_callback(lambda _: self.wake())
+                self._attempts[call.id] = (attempt, task)
+        for attempt, task in self._attempts.values():
+            # A hosted call that is no longer wanted is paid for anyway, so it is left to report its cost.
+            # One to the built-in model only holds up the others.
+            speaker = attempt.call.speaker
+            if (
+                attempt.call.id not in state.calls
+                and not attempt.call.use
+                and host.models.is_small(speaker.provider, speaker.model)
+            ):
+                task.cancel()
+
+    def _forget(self, done: list[Attempt]) -> None:
+        for attempt in done:
+            del self._attempts[attempt.call.id]
+
+    async def _break_off(self, end: e.Ended | None = None) -> None:
+        """Keeps what was answered and bills the rest, which the next owner asks again."""
+        tasks: list[asyncio.Future[Any]] = [task for _, task in self._attempts.values()]
+        tasks += [self._locating] if self._locating else []
+        for task in tasks:
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)
+
+        def store(tx: Transaction) -> None:
+            row, state = tx.row(self.run_id), tx.load(self.run_id)
+            before, mine = state.copy(), self._epoch in (None, row.epoch)
+            for attempt, _ in self._attempts.values():
+                attempt.outcome = attempt.outcome if mine and not end else None
+                attempt.record(tx, state)
+            if mine and not state.end and (end or not row.served):
+                tx.append(state, end or e.Ended(type="cancelled", error="It was interrupted."))
+            followups.after_step(tx, before, state, self._host.config.limits)
+
+        with suppress(StorageError):
+            await self._host.log.write(store)

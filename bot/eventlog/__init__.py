@@ -1,0 +1,1 @@
+"""The event log: snapshots that read runs, and transactions that append to them."""

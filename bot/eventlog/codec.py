@@ -1,0 +1,91 @@
+"""Events and summaries as rows, and back."""
+
+import json
+from functools import cache
+from typing import Any
+
+from pydantic import TypeAdapter
+
+from bot.discussion import events as e
+from bot.discussion.report import report, standing
+from bot.discussion.state import State, VerdictRecord
+from storage.errors import StorageError
+
+KIND = "discussion"
+
+
+@cache
+def _adapter() -> TypeAdapter[e.Event]:
+    return TypeAdapter(e.TaggedEvent)
+
+
+def event_row(state: State, event: e.Event, at: float) -> dict[str, Any]:
+    """`state` already holds the event."""
+    key = None
+    if isinstance(event, e.Message | e.Amended):
+        key = event.key
+    elif getattr(event, "text", ""):
+        key = f"{state.id}:{state.seq}"
+    return {
+        "run_id": state.id,
+        "seq": state.seq,
+        "at": at,
+        "name": f"{KIND}.{event.type}",
+        "version": e.VERSION,
+        "data": event.model_dump_json(exclude={"type", "text"}),
+        "text_key": key,
+    }
+
+
+def event_of(row: Any) -> e.Event:
+    return _adapter().validate_python(fields_of(row, e.VERSION))
+
+
+def fields_of(row: Any, newest: int) -> dict[str, Any]:
+    """A stored event of any kind of run, with its text put back. `newest` is the last version known."""
+    if row.version > newest:
+        raise StorageError(f"The run {row.run_id} was written by a newer Moot. Upgrade Moot to open it.")
+    fields = {**json.loads(row.data), "type": row.name.partition(".")[2]}
+    if row.body is not None:
+        fields["text"] = row.body
+    return fields
+
+
+def summary_row(state: State) -> dict[str, Any]:
+    ruling, place = state.current_verdict, state.place
+    return {
+        "status": state.status,
+        "listed": state.listed,
+        "decision": ruling.verdict.decision if ruling else None,
+        "standing": standing(ruling) if ruling else None,
+        "team": place.team if place else None,
+        "channel": place.channel if place else state.origin.channel,
+        "thread_ts": state.thread_ts,
+        "ended_at": state.ended_at,
+        "seq": state.seq,
+        "summary": json.dumps(report(state), ensure_ascii=False),
+        "usage": state.usage.model_dump_json(),
+        "wake_at": state.review_due,
+    }
+
+
+def decision_row(state: State, ruling: VerdictRecord) -> dict[str, Any]:
+    verdict, place = ruling.verdict, state.place
+    why = verdict.recommendation or verdict.reasoning
+    lists = (*verdict.conditions, *verdict.caveats, *verdict.dissent, *(step.text for step in ruling.steps))
+    rest = (verdict.summary, verdict.reasoning, *lists)
+    owners = " ".join(sorted({step.owner for step in ruling.steps if step.owner and not step.done}))
+    return {
+        "run_id": state.id,
+        "thread": state.thread,
+        "owners": f" {owners} " if owners else None,
+        "channel": place.channel if place else None,
+        "topic": state.spec.topic,
+        "decision": verdict.decision,
+        "why": why,
+        "body": "\n".join(text for text in rest if text and text != why),
+        "standing": standing(ruling),
+        "by_name": ruling.by.name if ruling.by else None,
+        "at": ruling.at,
+        "link": state.link,
+    }

@@ -1,0 +1,88 @@
+"""Runs as one snapshot of the database shows them."""
+
+from collections.abc import Mapping
+
+from sqlalchemy import Connection
+
+from bot.discussion import events as e
+from bot.discussion.fold import begin, fold
+from bot.discussion.state import State
+from bot.discussion.thread import Thread
+from bot.discussion.usage import Usage
+from bot.errors import Refusal
+from bot.eventlog.codec import event_of
+from storage import events, runs
+from storage.runs import RunRow
+
+MAX_HISTORY = 30
+
+
+class Snapshot:
+    def __init__(self, db: Connection, now: float, cache: Mapping[str, State]) -> None:
+        self.db, self.now = db, now
+        self.states: dict[str, State] = {}
+        self._cache = cache
+        self._rows: dict[str, RunRow] = {}
+
+    def row(self, run_id: str) -> RunRow:
+        """As it was when first read here."""
+        if run_id not in self._rows:
+            if (row := runs.get(self.db, run_id)) is None:
+                raise Refusal(f"There is no run with the id `{run_id[:40]}`.")
+            self._rows[run_id] = row
+        return self._rows[run_id]
+
+    def load(self, run_id: str) -> State:
+        """A copy that is this view's own."""
+        if run_id not in self.states:
+            self.states[run_id] = self._fold(self.row(run_id))
+        return self.states[run_id]
+
+    def thread(self, thread: str) -> Thread:
+        rows = runs.in_thread(self.db, thread)
+        wanted = [row for row in rows if row.listed or row is rows[-1] or row.id in self.states]
+        for row in wanted:
+            self._rows.setdefault(row.id, row)
+        states = [self.load(row.id) for row in wanted]
+        return Thread([state for state in states if state.listed or state is states[-1]])
+
+    def thread_at(self, channel: str, thread_ts: str) -> Thread | None:
+        thread = runs.thread_at(self.db, channel, thread_ts)
+        return self.thread(thread) if thread else None
+
+    def history(self, state: State) -> list[State]:
+        """What came before in the thread, overheard talk included, with each reply in it once."""
+        if state.thread == state.id:
+            return []
+        ids = [row.id for row in runs.in_thread(self.db, state.thread)]
+        earlier = ids[: ids.index(state.id)]
+        told, history = set(state.replies), []
+        for index, run_id in reversed(list(enumerate(earlier))):
+            if index < len(earlier) - MAX_HISTORY and not self.row(run_id).listed:
+                continue
+            past = self.load(run_id).copy()
+            past.replies = {key: reply for key, reply in past.replies.items() if key not in told}
+            told.update(past.replies)
+            if past.listed or past.replies:
+                history.append(past)
+        return history[::-1]
+
+    def _fold(self, row: RunRow) -> State:
+        # Another process may have ended it, and erased its texts since.
+        cached = None if row.ended_at else self._cache.get(row.id)
+        state = cached.copy() if cached else None
+        if state is None or state.seq < row.seq:
+            for stored in events.after(self.db, row.id, state.seq if state else 0):
+                event = event_of(stored)
+                if state:
+                    fold(state, event, stored.at)
+                else:
+                    assert isinstance(event, e.Queued)
+                    state = begin(row.id, event, stored.at)
+        assert state
+        state.usage, state.thread_ts = Usage.model_validate_json(row.usage), row.thread_ts
+        if state.end:
+            # No event may follow the end, so there a deletion shows only as a text that is gone.
+            state.replies = {key: r for key, r in state.replies.items() if r.message.text}
+            state.unanswered = {key: None for key in state.unanswered if key in state.replies}
+        return state

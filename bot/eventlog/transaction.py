@@ -1,0 +1,178 @@
+"""One transaction: events, the posts that they call for and the summaries, all or nothing."""
+
+import json
+import secrets
+from collections.abc import Mapping
+from typing import Any
+
+from sqlalchemy import Connection
+
+from bot.discussion import events as e
+from bot.discussion.fold import begin, fold
+from bot.discussion.state import Call, State
+from bot.discussion.usage import Usage
+from bot.eventlog.codec import KIND, decision_row, event_row, summary_row
+from bot.eventlog.snapshot import Snapshot
+from bot.slack.posts import NOTES, Post, called_for
+from storage import decisions, events, posts, runs, spend
+
+
+def new_id() -> str:
+    return secrets.token_hex(6)
+
+
+class Transaction(Snapshot):
+    def __init__(self, db: Connection, now: float, cache: Mapping[str, State]) -> None:
+        super().__init__(db, now, cache)
+        self.touched: dict[str, State] = {}
+        self.posted = False
+        self.marked_unread = False
+        self.rescheduled = False
+        self.thread_read = False
+        self.loops: set[str] = set()
+        """The loop runs that have new events."""
+        self._written: dict[str, dict[str, Any]] = {}
+        self._events: list[dict[str, Any]] = []
+        self._texts: list[dict[str, str]] = []
+        self._posts: dict[str, dict[str, Any]] = {}
+
+    def create(
+        self,
+        queued: e.Queued,
+        *,
+        owner: str | None = None,
+        request_key: str | None = None,
+        reply_url: str | None = None,
+    ) -> State:
+        """With no owner, the run belongs to whichever server is running."""
+        state = begin(new_id(), queued, self.now)
+        fixed = {
+            "id": state.id,
+            "kind": KIND,
+            "request_key": request_key,
+            "topic": state.spec.topic,
+            "starter": state.origin.starter,
+            "decider": state.spec.named_decider,
+            "judge": state.spec.judge.id,
+            "thread": state.thread,
+            "parent": state.origin.parent,
+            "created_at": self.now,
+            "served": owner is None,
+            "owner": owner,
+            "reply_url": reply_url,
+        }
+        summary = self._written[state.id] = summary_row(state)
+        runs.add(self.db, {**fixed, **summary, "epoch": 0, "behind": 0, "erased": False})
+        self.states[state.id] = state
+        self._record(state, queued)
+        return state
+
+    def append(self, state: State, *new: e.Event) -> None:
+        for event in new:
+            fold(state, event, self.now)
+            self._record(state, event)
+            self.queue_post(state, *called_for(state, event))
+            if isinstance(event, e.Ended):
+                self._close(state, event)
+
+    def touch(self, state: State) -> None:
+        """Has its summary written, and its driver woken."""
+        self.touched[state.id] = state
+
+    def mark_unread(self, run_id: str) -> None:
+        """Has the run's thread read from Slack."""
+        runs.mark_behind(self.db, run_id)
+        self.marked_unread = True
+
+    def bill(self, state: State, call: Call, model: str, seconds: float, usage: Usage) -> None:
+        if not (usage.calls or call.use):
+            return
+        state.usage += usage
+        if call.use:
+            # What a tool used is its child run's, and is in the ledger under that.
+            usage = Usage()
+        what = {"run_id": state.id, "at": self.now, "kind": call.kind, "speaker": call.speaker.id}
+        spend.add(
+            self.db, {**what, "model": model, "seconds": seconds, **usage.model_dump(exclude={"estimated"})}
+        )
+        self.touch(state)
+
+    def queue_post(self, state: State, *wanted: Post) -> None:
+        if state.place is None:
+            return
+        for post in wanted:
+            self._posts.setdefault(
+                post.id(state),
+                {
+                    "id": post.id(state),
+                    "run_id": state.id,
+                    "thread": state.thread,
+                    "what": post.what,
+                    "ref": post.ref,
+                    "channel": None if post.recipient else state.place.channel,
+                    "recipient": post.recipient,
+                    "note": None,
+                    "lane": post.lane(state.place.channel),
+                    "not_before": self.now + post.delay,
+                },
+            )
+
+    def notify_user(
+        self,
+        user: str,
+        channel: str | None,
+        text: str,
+        *,
+        thread_ts: str | None = None,
+        url: str | None = None,
+        reopen: str | None = None,
+    ) -> None:
+        """A notice that only `user` sees; with no channel, a direct message. `reopen` adds that button."""
+        post_id = f"note:{new_id()}"
+        self._posts[post_id] = {
+            "id": post_id,
+            "run_id": "",
+            "thread": f"note:{user}",
+            "what": "note",
+            "ref": "",
+            "channel": channel,
+            "recipient": user,
+            "note": json.dumps({"text": text, "reopen": reopen, "url": url, "thread_ts": thread_ts}),
+            "lane": NOTES,
+            "not_before": self.now,
+        }
+
+    def flush(self) -> None:
+        if self._events:
+            events.append(self.db, self._events)
+        if self._texts:
+            events.put_texts(self.db, self._texts)
+        if self._posts:
+            posts.want(self.db, list(self._posts.values()))
+            self.posted = True
+        self._events, self._texts, self._posts = [], [], {}
+        for state in self.touched.values():
+            summary = summary_row(state) | ({"reply_url": None} if state.end else {})
+            stored = self._written.get(state.id) or self.row(state.id)._asdict()
+            self._written[state.id] = summary
+            if news := {name: value for name, value in summary.items() if stored.get(name, ...) != value}:
+                runs.change(self.db, state.id, **news)
+            if state.current_verdict:
+                decisions.put(self.db, decision_row(state, state.current_verdict))
+
+    def _record(self, state: State, event: e.Event) -> None:
+        row = event_row(state, event, self.now)
+        self._events.append(row)
+        if row["text_key"]:
+            self._texts.append(
+                {"key": row["text_key"], "run_id": state.id, "body": getattr(event, "text", "")}
+            )
+        self.touch(state)
+
+    def _close(self, state: State, end: e.Ended) -> None:
+        origin = state.origin
+        if state.failed_before_posting and end.error and origin.starter and origin.channel:
+            # A refused command is gone from the composer, so the topic is handed back.
+            text = f"{end.error}\nYour topic was: {state.spec.topic}"
+            url = self.row(state.id).reply_url
+            self.notify_user(origin.starter, origin.channel, text, thread_ts=origin.thread_ts, url=url)

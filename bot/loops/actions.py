@@ -1,0 +1,48 @@
+"""What people do to a loop's run. Each is checked inside its transaction, so a double click acts once."""
+
+from bot.discussion.spec import ANYONE, Person
+from bot.discussion.state import State
+from bot.errors import Refusal
+from bot.eventlog.transaction import Transaction
+from bot.loops import events as e
+from bot.loops import store
+from bot.loops.posts import human_decider, who_may_answer
+from bot.loops.state import LoopState, Question
+
+
+def answer(tx: Transaction, run_id: str, ref: str, by: Person, choice: str) -> None:
+    run = store.find(tx, run_id)
+    question = run.questions[int(ref)]
+    discussion = tx.load(run.entries[question.id].where or "")
+    if not _may_answer(question, discussion, by):
+        raise Refusal(f"Only {who_may_answer(question, discussion)} can answer that.")
+    if question.answered:
+        return
+    if run.question != question or (question.until and tx.now >= question.until):
+        raise Refusal("That question is closed. The thread shows what became of the loop.")
+    picked = next(known for known in question.asked.choices if known == choice)
+    store.append(tx, run, e.Answered(by=by, answer=picked))
+
+
+def cancel(tx: Transaction, given: str, by: Person | None = None) -> LoopState:
+    """With nobody given, it is the operator. A run that has ended stays as it is."""
+    run = store.find(tx, given)
+    if by and not (by.admin or by.id == run.queued.starter):
+        raise Refusal("Only whoever started that run, or an admin, can cancel it.")
+    if not run.end:
+        who = f"{by.name} stopped it." if by else "The operator stopped it."
+        doubt = " A webhook was under way, and may have arrived." if run.sending else ""
+        store.append(tx, run, e.Ended(type="cancelled", error=who + doubt))
+    return run
+
+
+def _may_answer(question: Question, discussion: State, by: Person) -> bool:
+    approvers, starter = question.asked.approvers, discussion.origin.starter
+    if by.kind == "bot":
+        return False
+    if approvers:
+        return by.id in approvers or (ANYONE in approvers and not by.outsider)
+    if decider := human_decider(discussion):
+        return by.id == decider
+    is_open = starter is None or discussion.spec.decider == ANYONE
+    return not by.outsider and (is_open or by.id == starter or by.admin)

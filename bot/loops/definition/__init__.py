@@ -1,0 +1,1 @@
+"""Reads and checks a loop's definition. It needs no database and no Slack."""

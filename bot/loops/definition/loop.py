@@ -1,0 +1,205 @@
+"""A checked `agh.loop/v1` definition, as it is stored. `docs/loop-format.md` describes the file.
+
+"Settled" marks a field that may name inputs, and that `binding.bind` fills in at the start.
+"Template" marks one that is rendered when its node runs.
+"""
+
+from datetime import date
+from typing import Annotated, Any, Literal, get_args
+
+from pydantic import Field
+
+from bot.calendar.schedule import Schedule
+from bot.discussion.record import Record
+from bot.discussion.result_schema import ResultSchema
+from bot.text.durations import DAY
+
+API_VERSION = "agh.loop/v1"
+JUDGE = "judge"
+Final = Literal["done", "no-op", "blocked", "failed", "exhausted", "stalled", "cancelled"]
+FINAL_STATES: tuple[str, ...] = get_args(Final)
+
+Value = bool | int | float | str
+InputType = Literal["string", "integer", "number", "boolean", "agent"]
+
+
+class Input(Record):
+    type: InputType = "string"
+    required: bool = False
+    default: Value | None = None
+    description: str = ""
+
+
+class InputNode(Record):
+    """Output: the input's value."""
+
+    kind: Literal["input"] = "input"
+    id: str
+    input_ref: str
+
+
+class AskNode(Record):
+    """Output: the harvested payload."""
+
+    kind: Literal["agh__network_send"] = "agh__network_send"
+    id: str
+    channel: str
+    """Settled."""
+    thread_id: str | None = None
+    """Settled. None opens a new thread."""
+    workspace_id: str | None = None
+    """Settled."""
+    text: str
+    """Template."""
+    panelists: tuple[str, ...] | None = None
+    """Settled to persona ids. None is the channel's panel, and empty is no panel."""
+    window: float
+    responder: str | None = None
+    """Settled to `JUDGE` or a Slack id. None is the judge, or whoever may decide."""
+    demand: ResultSchema = Field(default_factory=ResultSchema)
+
+
+class JudgeCriterion(Record):
+    type: Literal["agent-judge"] = "agent-judge"
+    id: str
+    agent: str
+    """Settled to a persona's id."""
+    rubric: str
+    """Template."""
+
+
+class HumanCriterion(Record):
+    type: Literal["human"] = "human"
+    id: str
+    prompt: str
+    """Template."""
+    approvers: tuple[str, ...] = ()
+    """Settled to user ids or `anyone`, one of whom is enough. Empty is whoever may decide."""
+    window: float = DAY
+
+
+Criterion = Annotated[JudgeCriterion | HumanCriterion, Field(discriminator="type")]
+
+
+class Gate(Record):
+    """Output: `{"approved_by": [user ids], "revisions": count}`. One that does not pass ends the run."""
+
+    kind: Literal["gate"] = "gate"
+    id: str
+    criteria: tuple[Criterion, ...]
+    """All must pass, in this order."""
+    max_revisions: int = 1
+
+
+class Branch(Record):
+    """Output: `{"result": bool}`."""
+
+    kind: Literal["branch"] = "branch"
+    id: str
+    condition: str
+
+
+class RunAgent(Record):
+    """Output: `{"text": what it said, "tools": [names of those it called]}`."""
+
+    kind: Literal["run-agent"] = "run-agent"
+    id: str
+    agent: str
+    """Settled to a persona's id."""
+    prompt: str
+    """Template."""
+
+
+class Webhook(Record):
+    """Output: `{"status": the HTTP status}`."""
+
+    kind: Literal["webhook"] = "webhook"
+    id: str
+    url: str
+    secret_env: str
+    body: dict[str, Any]
+    """Each string in it is a template."""
+    unattended: bool = False
+    """Said on the node, or for the whole file."""
+
+
+Node = Annotated[InputNode | AskNode | Gate | Branch | RunAgent | Webhook, Field(discriminator="kind")]
+
+
+class Edge(Record):
+    source: str
+    target: str
+    when: bool | None = None
+    """The side of a branch. None exactly when the source is no branch."""
+
+
+class Budget(Record):
+    """Zero is no limit."""
+
+    tokens: int = 0
+    wall_clock_sec: int = 0
+    on_exceeded: Literal["halt", "escalate"] = "halt"
+
+
+class Contract(Record):
+    goal: str = ""
+    """Template, of inputs only."""
+    definition_of_done: str = ""
+    """Template, of inputs only."""
+    iteration_cap: int = 1
+    """Of no effect, like `terminal_states`: the format has it, but a run passes through its graph once."""
+    no_progress: int = 0
+    """How many repeats of the same blocking issues stall the run. Zero is off."""
+    budget: Budget = Field(default_factory=Budget)
+    terminal_states: tuple[str, ...] = FINAL_STATES
+
+
+class DirectStart(Record):
+    kind: Literal["manual", "cli", "http", "uds", "native_tool"]
+
+
+class ScheduledStart(Record):
+    kind: Literal["schedule"] = "schedule"
+    cron: str
+    every_weeks: int = 1
+    tz: str
+    holidays: str | None = None
+    inputs: dict[str, Value] = Field(default_factory=dict)
+
+    def schedule(self, published: date) -> Schedule:
+        """`every other Tuesday` counts from the day of publication."""
+        return Schedule(
+            cron=self.cron,
+            zone=self.tz,
+            start=published,
+            every_weeks=self.every_weeks,
+            holidays=self.holidays,
+        )
+
+
+Start = Annotated[DirectStart | ScheduledStart, Field(discriminator="kind")]
+
+
+class Catalog(Record):
+    use_when: str = ""
+    keywords: tuple[str, ...] = ()
+    category: str = ""
+
+
+class Loop(Record):
+    name: str
+    description: str = ""
+    catalog: Catalog = Field(default_factory=Catalog)
+    concurrency: Literal["forbid", "queue", "allow"] = "forbid"
+    inputs: dict[str, Input] = Field(default_factory=dict)
+    contract: Contract = Field(default_factory=Contract)
+    nodes: tuple[Node, ...]
+    """In running order: each after all that it depends on, and otherwise as in the file."""
+    edges: tuple[Edge, ...] = ()
+    start: tuple[Start, ...]
+
+    def node(self, name: str) -> Node:
+        return next(node for node in self.nodes if node.id == name)
+
+    def allows(self, start: str) -> bool:
+        return any(allowed.kind == start for allowed in self.start)

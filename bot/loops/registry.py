@@ -1,0 +1,89 @@
+"""Published definitions, their versions and their schedules."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+from zoneinfo import ZoneInfo
+
+from bot.discussion.report import moment
+from bot.errors import Missing
+from bot.eventlog.snapshot import Snapshot
+from bot.eventlog.transaction import Transaction
+from bot.loops.definition.loop import AskNode, Loop, ScheduledStart
+from bot.text.typos import nearest
+from storage import loops, schedules
+from storage.loops import KIND
+from storage.runs import RunRow
+
+
+@dataclass(frozen=True)
+class PublishedLoop:
+    loop: Loop
+    version: int
+    published_at: float
+
+    @classmethod
+    def of(cls, row: RunRow) -> "PublishedLoop":
+        return cls(Loop.model_validate_json(row.definition), row.version, row.published_at)
+
+
+def publish(tx: Transaction, loop: Loop) -> tuple[PublishedLoop, bool]:
+    """The edition, and whether it is new: the same definition again is the same version."""
+    last, definition = loops.latest(tx.db, loop.name), loop.model_dump_json()
+    if last and last.definition == definition:
+        return PublishedLoop.of(last), False
+    edition = PublishedLoop(loop, last.version + 1 if last else 1, tx.now)
+    loops.add(tx.db, loop.name, edition.version, definition, tx.now)
+    _schedule(tx, loop)
+    return edition, True
+
+
+def every(snapshot: Snapshot) -> list[PublishedLoop]:
+    return [PublishedLoop.of(row) for row in loops.every(snapshot.db)]
+
+
+def find(snapshot: Snapshot, name: str) -> PublishedLoop:
+    name = name.strip().strip("`'\"").lower()
+    if row := loops.latest(snapshot.db, name):
+        return PublishedLoop.of(row)
+    known = [row.name for row in loops.every(snapshot.db)]
+    fix = f"The loops are: {', '.join(known[:20])}." if known else "`moot loop create` publishes one."
+    raise Missing(f"There is no loop called `{name[:60]}`.{nearest(name, known)} {fix}")
+
+
+def entry(snapshot: Snapshot, edition: PublishedLoop) -> dict[str, Any]:
+    """A loop as JSON."""
+    loop = edition.loop
+    times = [row.next_at for row in schedules.every(snapshot.db, KIND, name=loop.name) if row.next_at]
+    last_ask = next((node for node in reversed(loop.nodes) if isinstance(node, AskNode)), None)
+    return {
+        "name": loop.name,
+        "version": edition.version,
+        "description": loop.description,
+        "catalog": loop.catalog.model_dump(mode="json"),
+        "goal": loop.contract.goal,
+        "definition_of_done": loop.contract.definition_of_done,
+        "concurrency": loop.concurrency,
+        "inputs": {name: wanted.model_dump() for name, wanted in loop.inputs.items()},
+        "options": list(last_ask.demand.options) if last_ask else [],
+        "start": list(dict.fromkeys(start.kind for start in loop.start)),
+        "next": moment(min(times)) if times else None,
+        "published_at": moment(edition.published_at),
+    }
+
+
+def entries(snapshot: Snapshot) -> list[dict[str, Any]]:
+    return [entry(snapshot, edition) for edition in every(snapshot)]
+
+
+def _schedule(tx: Transaction, loop: Loop) -> None:
+    """A schedule that the new version keeps goes on as it was, so a slot is neither lost nor run twice."""
+    wanted = {start.model_dump_json(): start for start in loop.start if isinstance(start, ScheduledStart)}
+    for row in schedules.every(tx.db, KIND, name=loop.name):
+        if wanted.pop(row.data, None) is None:
+            schedules.remove(tx.db, row.number)
+    for data, start in wanted.items():
+        schedule = start.schedule(datetime.fromtimestamp(tx.now, ZoneInfo(start.tz)).date())
+        timing = {"schedule": schedule.model_dump_json(), "next_at": schedule.next_after(tx.now)}
+        schedules.add(tx.db, kind=KIND, name=loop.name, data=data, **timing)
+    tx.rescheduled = True

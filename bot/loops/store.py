@@ -1,0 +1,119 @@
+"""A loop's runs in the log. Each function that writes is part of one transaction."""
+
+import json
+from collections.abc import AsyncGenerator
+from functools import cache
+from typing import Any
+
+from pydantic import TypeAdapter
+
+from bot.debates.listing import as_page, whole_id
+from bot.discussion.events import StopRequested
+from bot.discussion.usage import Usage
+from bot.eventlog.codec import fields_of
+from bot.eventlog.log import EventLog
+from bot.eventlog.snapshot import Snapshot
+from bot.eventlog.transaction import Transaction, new_id
+from bot.loops import events as e
+from bot.loops.phrases import phrase
+from bot.loops.posts import called_for
+from bot.loops.report import report, summary
+from bot.loops.state import LoopState, fold
+from storage import events, loops, runs, spend
+from storage.loops import KIND
+
+
+def create(tx: Transaction, queued: e.Queued, *, key: str | None, parent: str | None) -> LoopState:
+    """Its row has no channel, thread or starter, which keeps it out of the lists of debates."""
+    run = LoopState(new_id(), queued, tx.now)
+    known = {"id": run.id, "kind": KIND, "request_key": key, "topic": run.loop.name, "thread": run.id}
+    fixed = {"listed": True, "served": True, "epoch": 0, "behind": 0, "erased": False}
+    more = {"parent": parent, "created_at": tx.now, "usage": Usage().model_dump_json()}
+    runs.add(tx.db, known | fixed | more | _summary_row(run))
+    _record(tx, run, queued)
+    return run
+
+
+def append(tx: Transaction, run: LoopState, *new: e.Event) -> None:
+    for event in new:
+        child, question = run.child, run.question
+        fold(run, event, tx.now)
+        _record(tx, run, event)
+        if child and not ((state := tx.load(child)).end or state.stop):
+            tx.append(state, StopRequested(reason="Its loop no longer waits for it."))
+        for where, post in called_for(run, question):
+            tx.queue_post(tx.load(where), post)
+        if isinstance(event, e.Ended):
+            _tell_starter(tx, run)
+    runs.change(tx.db, run.id, **_summary_row(run))
+
+
+def load(snapshot: Snapshot, run_id: str) -> LoopState:
+    first, *rest = events.after(snapshot.db, run_id, 0)
+    queued = _event_of(first)
+    assert isinstance(queued, e.Queued)
+    run = LoopState(run_id, queued, first.at)
+    for row in rest:
+        fold(run, _event_of(row), row.at)
+    return run
+
+
+def find(snapshot: Snapshot, given: str) -> LoopState:
+    return load(snapshot, whole_id(snapshot, KIND, given, "loop run", "`moot loop list`"))
+
+
+def used(snapshot: Snapshot, run: LoopState) -> Usage:
+    return sum((Usage.model_validate_json(row.usage) for row in spend.children(snapshot.db, run.id)), Usage())
+
+
+def described(snapshot: Snapshot, given: str) -> dict[str, Any]:
+    run = find(snapshot, given)
+    return report(run, used(snapshot, run))
+
+
+def page(snapshot: Snapshot, name: str = "", limit: int = 20, cursor: int | None = None) -> dict[str, Any]:
+    return as_page(loops.page(snapshot.db, name, limit + 1, cursor), limit)
+
+
+@cache
+def _adapter() -> TypeAdapter[e.Event]:
+    return TypeAdapter(e.TaggedEvent)
+
+
+def _event_of(row: Any) -> e.Event:
+    return _adapter().validate_python(fields_of(row, e.VERSION))
+
+
+def _record(tx: Transaction, run: LoopState, event: e.Event) -> None:
+    text, key = getattr(event, "text", ""), f"{run.id}:{run.seq}"
+    row = {"run_id": run.id, "seq": run.seq, "at": tx.now, "name": f"{KIND}.{event.type}"}
+    data = event.model_dump_json(exclude={"type", "text"})
+    events.append(tx.db, [row | {"version": e.VERSION, "data": data, "text_key": key if text else None}])
+    if text:
+        events.put_texts(tx.db, [{"key": key, "run_id": run.id, "body": text}])
+    tx.loops.add(run.id)
+
+
+def _summary_row(run: LoopState) -> dict[str, Any]:
+    shown = json.dumps(summary(run), ensure_ascii=False)
+    return {"status": run.status, "ended_at": run.ended_at, "seq": run.seq, "summary": shown}
+
+
+def _tell_starter(tx: Transaction, run: LoopState) -> None:
+    """Of an end that no thread shows."""
+    where, ending = run.where(None), phrase(run, run.entries[run.seq])
+    state = tx.load(where) if where else None
+    if run.queued.starter and ending and not (state and (state.thread_ts or state.failed_before_posting)):
+        tx.notify_user(run.queued.starter, run.queued.channel, ending)
+
+
+async def follow(log: EventLog, given: str) -> AsyncGenerator[dict[str, Any], None]:
+    """The run as JSON, then again as it changes, to its end."""
+    with log.subscribe(lambda change: bool(change.loops)) as changed:
+        while True:
+            changed.clear()
+            run = await log.read(lambda snapshot: described(snapshot, given))
+            yield run
+            if run["ended_at"]:
+                return
+            await changed.wait()

@@ -1,0 +1,103 @@
+"""A place that answers requests: the queue for it, and the bill."""
+
+import asyncio
+import threading
+from contextlib import AbstractAsyncContextManager, nullcontext
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+from bot.clock import Clock
+from bot.discussion.usage import Usage
+from bot.models import prices
+from bot.models.call import Meter, ModelError, Progress
+from bot.models.failure import Failure
+from bot.models.provider import Provider
+from bot.models.response import Response
+from bot.models.window import estimate
+
+if TYPE_CHECKING:
+    from bot.models.connection import Connection
+
+# Two threads that import one package can each see it half made.
+_IMPORTING = threading.Lock()
+
+
+class Endpoint:
+    calls_functions = True
+
+    def __init__(self, provider: Provider, clock: Clock) -> None:
+        self.provider = provider
+        self._clock = clock
+        self._connection: Connection | None = None
+        self._closed = False
+        self._opening = asyncio.Lock()
+        self._slots: AbstractAsyncContextManager[None] = (
+            asyncio.Semaphore(provider.max_concurrent) if provider.max_concurrent else nullcontext()
+        )
+
+    def problem(self) -> str | None:
+        return self.provider.problem()
+
+    def explain(self, failure: Failure, model: str) -> ModelError:
+        return failure.error(self.provider, model)
+
+    async def open(self, progress: Progress | None = None) -> "Connection":
+        async with self._opening:
+            self._check_not_closed()
+            if self._connection is None:
+                self._connection = await asyncio.to_thread(self._connect)
+            return self._connection
+
+    async def send(self, body: dict[str, Any], meter: Meter) -> Response:
+        async with self._slots:
+            connection = await self.open()
+            try:
+                reply = await connection.send(body)
+            except asyncio.CancelledError:
+                meter.usage += self._usage(body, Response())
+                raise
+        if not reply.failure or reply.failure.billed or reply.tokens.output or reply.content:
+            meter.usage += self._usage(body, reply)
+        return reply
+
+    async def close(self) -> None:
+        self._closed = True
+        await self._disconnect()
+
+    def _check_not_closed(self) -> None:
+        # Otherwise a call that closing cut off would retry, and open everything again.
+        if self._closed:
+            raise ModelError("Moot is shutting down. Try again once it is back.")
+
+    async def _disconnect(self) -> None:
+        connection, self._connection = self._connection, None
+        if connection:
+            await connection.close()
+
+    def _connect(self) -> "Connection":
+        with _IMPORTING:
+            from bot.models.connection import Connection
+
+            prices.load()
+        return Connection(self.provider, self._clock)
+
+    def _usage(self, body: dict[str, Any], reply: Response) -> Usage:
+        tokens = replace(
+            reply.tokens,
+            input=reply.tokens.input or sum(estimate(message["content"]) for message in body["messages"]),
+            output=reply.tokens.output or estimate(reply.content + reply.reasoning),
+        )
+        cost = self._price(body["model"], replace(reply, tokens=tokens))
+        return Usage(
+            calls=1,
+            input_tokens=tokens.input,
+            output_tokens=tokens.output,
+            priced_usd=cost or 0.0,
+            unpriced=cost is None,
+            estimated=tokens != reply.tokens,
+        )
+
+    def _price(self, asked: str, reply: Response) -> float | None:
+        # A server may answer with another model than was asked for; OpenAI's is a dated name for the same.
+        model = asked if self.provider.is_openai else reply.model or asked
+        return prices.price(self.provider.url, model, reply.tokens)

@@ -1,0 +1,148 @@
+"""Reads a server's response, trusting nothing about its shape."""
+
+import json
+import math
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from email.utils import mktime_tz, parsedate_tz
+from typing import Any
+
+from bot.models.failure import Failure
+
+_STATUS_OF_CODE = {"rate_limit": 429, "authentication": 401, "permission": 403, "invalid_request": 400}
+
+
+@dataclass(frozen=True)
+class Tokens:
+    """As the server counted them. Zero means that it did not."""
+
+    input: int = 0
+    output: int = 0
+    cached: int = 0
+    reasoning: int = 0
+
+
+@dataclass(frozen=True)
+class Response:
+    content: str = ""
+    reasoning: str = ""
+    """What the server set apart as reasoning. More may have leaked into `content`."""
+    truncated: bool = False
+    declined: bool = False
+    tokens: Tokens = Tokens()
+    model: str = ""
+    failure: Failure | None = None
+    requests: tuple[tuple[str, str], ...] = ()
+
+
+def read(status: int, headers: Mapping[str, str], text: str, now: float) -> Response:
+    wait = _retry_after(headers, now)
+    if status >= 300:
+        return Response(failure=_failure(status, _json(text) or {"message": _plain(text)}, wait))
+    if body := _json(text):
+        return _assemble([body], "message", wait, ended=True)
+    events = [line[5:].strip() for line in re.split(r"[\r\n]", text) if line.startswith("data:")]
+    if events:
+        return _assemble([_json(event) for event in events], "delta", wait, ended="[DONE]" in events)
+    if "html" in headers.get("content-type", ""):
+        return Response(failure=Failure(404, "it sent a web page"))
+    return Response(failure=Failure(502, "the response was not a chat completion"))
+
+
+def _assemble(chunks: list[dict[str, Any]], part: str, wait: float | None, ended: bool) -> Response:
+    """A whole response is read as a stream of one chunk."""
+    content, reasoning, model = "", "", ""
+    finish, failure, declined, tokens = None, None, False, Tokens()
+    calls: dict[object, tuple[str, str]] = {}
+    for chunk in chunks:
+        choice = _object(chunk.get("choices"))
+        message = _object(choice.get(part) or choice.get("message"))
+        content += _text(message.get("content"))
+        reasoning += _text(message.get("reasoning_content") or message.get("reasoning"))
+        _add_calls(calls, message.get("tool_calls"), streamed=part == "delta")
+        declined = declined or bool(message.get("refusal"))
+        finish = choice.get("finish_reason") or finish
+        model = _text(chunk.get("model")) or model
+        if usage := _object(chunk.get("usage")):
+            tokens = _tokens(usage)
+        if choice.get("error") or finish == "error":
+            failure = _failure(None, choice, wait)
+        elif chunk.get("error") or (not choice and part == "message"):
+            failure = _failure(None, chunk, wait)
+    if not (failure or finish or ended):
+        failure = Failure(502, "the answer broke off", billed=True)
+    truncated = finish in ("length", "max_tokens", "model_length")
+    declined = declined or finish == "content_filter"
+    return Response(content, reasoning, truncated, declined, tokens, model, failure, tuple(calls.values()))
+
+
+def _add_calls(calls: dict[object, tuple[str, str]], given: object, *, streamed: bool) -> None:
+    """A stream sends each call in pieces. Some servers send the arguments as an object, not as its text."""
+    for number, call in enumerate(map(_object, given if isinstance(given, list) else ())):
+        function, key = _object(call.get("function")), str(call.get("index", number)) if streamed else number
+        arguments = function.get("arguments")
+        name, text = calls.get(key, ("", ""))
+        more = json.dumps(arguments) if isinstance(arguments, dict) else _text(arguments)
+        calls[key] = (name + _text(function.get("name")), text + more)
+
+
+def _failure(status: int | None, body: dict[str, Any], wait: float | None) -> Failure:
+    error = _object(body.get("error")) or body
+    said = error.get("message") or error.get("detail") or error.get("error") or "no reason given"
+    # OpenRouter's own message is only "Provider returned error".
+    upstream = _object(error.get("metadata")).get("raw") or ""
+    code = " ".join(str(error[name]) for name in ("code", "type", "param", "status") if error.get(name))
+    if status is None:
+        number = re.search(r"\b[45]\d\d\b", code)
+        named = (value for name, value in _STATUS_OF_CODE.items() if name in code)
+        status = int(number[0]) if number else next(named, 502)
+    return Failure(status, _text(f"{said} {upstream}".strip()), code, wait)
+
+
+def _tokens(usage: dict[str, Any]) -> Tokens:
+    counts = (
+        usage.get("prompt_tokens"),
+        usage.get("completion_tokens"),
+        _object(usage.get("prompt_tokens_details")).get("cached_tokens"),
+        _object(usage.get("completion_tokens_details")).get("reasoning_tokens"),
+    )
+    return Tokens(*(int(n) if isinstance(n, int | float) and 0 < n < 1e9 else 0 for n in counts))
+
+
+def _retry_after(headers: Mapping[str, str], now: float) -> float | None:
+    for name, unit in (("retry-after-ms", 0.001), ("retry-after", 1)):
+        if (value := headers.get(name)) is None:
+            continue
+        try:
+            seconds = float(value) * unit
+        except ValueError:
+            seconds = mktime_tz(date) - now if (date := parsedate_tz(value)) else math.nan
+        if math.isfinite(seconds):
+            return max(seconds, 0)
+    return None
+
+
+def _json(text: str) -> dict[str, Any]:
+    try:
+        return _object(json.loads(text))
+    except (ValueError, RecursionError):
+        return {}
+
+
+def _object(value: object) -> dict[str, Any]:
+    """The object, or the first of a list of them."""
+    if isinstance(value, list) and value:
+        value = value[0]
+    return value if isinstance(value, dict) else {}
+
+
+def _text(value: object) -> str:
+    if isinstance(value, list):
+        return "".join(_text(p.get("text")) for p in map(_object, value) if p.get("type") == "text")
+    # Half of an emoji is valid in JSON, and cannot be stored as UTF-8.
+    return value.encode(errors="ignore").decode() if isinstance(value, str) else ""
+
+
+def _plain(page: str) -> str:
+    return re.sub(r"<[^<>]*>", " ", page[:2000]).strip()

@@ -1,1 +1,0 @@
-"""Drives runs: steps, timers, resume and limits."""

@@ -1,0 +1,1 @@
+"""The Slack process: takes in messages, leads or stands by, and feeds the outbox."""

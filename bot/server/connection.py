@@ -1,0 +1,98 @@
+"""Times when messages may have been written unseen. Slack replays none, so the threads are then read."""
+
+import asyncio
+import logging
+from functools import partial
+
+from bot.engine.runtime import Runtime
+from bot.eventlog.transaction import Transaction
+from bot.text.durations import DAY
+from storage import preferences, runs
+from storage.errors import Unavailable
+
+logger = logging.getLogger(__name__)
+
+CATCH_UP_DAYS = 7
+"""After a gap, threads whose last run ended within this are read too."""
+STALLED_DAYS = 90
+ROLL_CALL_SECONDS = 1
+
+
+class SlackConnection:
+    """Until a gap is stored the runtime is not connected, so no judge starts and no deadline falls."""
+
+    def __init__(self, runtime: Runtime) -> None:
+        self._runtime, self._log = runtime, runtime.log
+        self._is_listening = False
+        self._unstored = asyncio.Event()
+        runtime.log.db.on_drop(self.note)
+
+    def connected(self) -> None:
+        self._is_listening = True
+        self.note()
+
+    def disconnected(self) -> None:
+        self._is_listening = self._runtime.connected = False
+        self._unstored.set()
+
+    def note(self) -> None:
+        """While nobody is listening there is no need: connecting is a gap too."""
+        if self._is_listening:
+            self._runtime.connected = False
+            self._unstored.set()
+
+    async def store(self) -> None:
+        """Until cancelled."""
+        while await self._unstored.wait():
+            self._unstored.clear()
+            try:
+                await self._runtime.locks.take(self._runtime.id)
+                await self._log.write(self._mark)
+            except Unavailable as error:
+                logger.warning("%s", error)
+                self._unstored.set()
+                await self._runtime.clock.sleep(1)
+            if not self._unstored.is_set():
+                self._runtime.connected = self._is_listening
+                self._runtime.wake_all()
+
+    async def others(self) -> list[str]:
+        """The other servers that take Slack's events, as far as is known."""
+        servers = await self._log.db.read(lambda db: preferences.every(db, "server"))
+        return [server for server in servers if server != self._runtime.id]
+
+    async def is_outdone(self) -> bool:
+        """Another server hears Slack, and this one does not."""
+        others = [] if self._is_listening else await self.others()
+        return any([await self._runtime.locks.is_held(server) for server in others])
+
+    async def watch_others(self) -> None:
+        """Until cancelled. A server that dies takes with it the events that Slack had just handed it."""
+        with self._log.subscribe(lambda tx: False) as news:
+            while True:
+                news.clear()
+                try:
+                    if not await self._call_roll():
+                        await news.wait()
+                        continue
+                except Unavailable as error:
+                    logger.warning("%s", error)
+                await asyncio.sleep(ROLL_CALL_SECONDS)
+
+    async def _call_roll(self) -> list[str]:
+        others = await self.others()
+        for server in others:
+            if not await self._runtime.locks.is_held(server):
+                await self._log.db.write(partial(preferences.remove, kind="server", name=server))
+                self.note()
+        return others
+
+    def _mark(self, tx: Transaction) -> None:
+        if self._is_listening:
+            preferences.put(tx.db, "server", self._runtime.id, True, "", tx.now)
+        else:
+            preferences.remove(tx.db, "server", self._runtime.id)
+            if not preferences.every(tx.db, "server"):
+                return
+        runs.mark_gap(tx.db, tx.now - CATCH_UP_DAYS * DAY, tx.now - STALLED_DAYS * DAY)
+        tx.marked_unread = True

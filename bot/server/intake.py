@@ -1,0 +1,222 @@
+"""Taking in a thread's messages, as they happen or after a gap."""
+
+import asyncio
+import logging
+import re
+from dataclasses import replace
+from functools import partial
+
+from sqlalchemy import Connection
+
+from bot.debates.messages import give_up, message_key, record_deletion, record_message
+from bot.debates.starts import Request
+from bot.discussion import events as e
+from bot.discussion.request import FLAGS
+from bot.discussion.spec import MAX_TOPIC
+from bot.discussion.state import State
+from bot.engine.runtime import Runtime
+from bot.errors import Refusal
+from bot.eventlog.transaction import Transaction
+from bot.slack.api import Json
+from bot.slack.errors import CAN_BE_MENDED, Refused, SlackError, explain
+from bot.slack.incoming import thread_of, version_of
+from bot.slack.markup import decode, mentioned, message_text
+from bot.slack.posts import channel_lane
+from bot.slack.workspace import Workspace
+from bot.text.flags import split_flags
+from storage import messages, posts, runs
+from storage.runs import RunRow
+
+logger = logging.getLogger(__name__)
+
+LOOKUP_SECONDS = 2
+"""Slack wants an answer within 3."""
+_DEBATE = re.compile(r"/?debate\b[\s:,]*", re.IGNORECASE)
+_THIS = re.compile(r"(?:this|that|it)?(?: thread| message)?(?:,? please)?[\s.!?]*", re.IGNORECASE)
+HINT = "To have the panel debate this thread, write `@Moot debate`, or `@Moot debate` and a question."
+DIRECT_HINT = (
+    "That was not recorded: I take results and updates only in their thread, which my messages link to. "
+    "`/moot help` lists what else I do."
+)
+COMMAND_HINT = (
+    "To end a debate, press Stop on its first message. `/debate help` and `/moot help` list the rest."
+)
+_COMMAND = re.compile(r"(?:help|stop|cancel)[\s.!?]*", re.IGNORECASE)
+
+
+class Intake:
+    def __init__(self, runtime: Runtime, workspace: Workspace) -> None:
+        self._runtime, self._log, self._workspace = runtime, runtime.log, workspace
+        self._reader = workspace.reader
+
+    @property
+    def _team(self) -> str:
+        return self._workspace.api.me.team
+
+    async def start(self, text: str, request: Request) -> State:
+        """Starts what was typed in Slack: a topic and flags, still in Slack's markup."""
+        topic, flags = split_flags(decode(text, {}, keep_mentions=True), FLAGS)
+        if request.thread_ts and _THIS.fullmatch(topic):
+            topic = request.topic or await self._subject(request)
+        return await self.open(replace(request, topic=topic, flags=flags))
+
+    async def open(self, request: Request) -> State:
+        return await self._runtime.start(await self.named(request))
+
+    async def named(self, request: Request) -> Request:
+        """With the names that only Slack knows."""
+        assert request.channel
+        topic, name, by = request.topic, request.channel_name, None
+        try:
+            async with asyncio.timeout(LOOKUP_SECONDS):
+                topic = await self._reader.named(topic)
+                if request.thread_ts and request.starter:
+                    by = await self._workspace.directory.person(request.starter)
+                if self._runtime.config.channels:
+                    name = await self._workspace.directory.name(request.channel)
+        except (TimeoutError, SlackError) as error:
+            logger.warning("A debate starts without its names. %r", error)
+        return replace(request, topic=topic, channel_name=name, by=by)
+
+    async def message(self, channel: str, message: Json) -> None:
+        """A new or edited message. It is stored, or its thread marked to be read, before this returns."""
+        if message.get("subtype") == "tombstone":
+            return await self.deleted(channel, message["ts"], message["ts"])
+        if not self._reader.is_talk(message) or await self._summons(channel, message):
+            return None
+        known, last = await self._log.db.read(partial(self._look_up, channel, message))
+        if last is None:
+            return await self._stray(channel, message)
+        if known:
+            return None
+        try:
+            async with asyncio.timeout(LOOKUP_SECONDS):
+                said = await self._reader.read(channel, message)
+        except (TimeoutError, SlackError):
+            return await self._log.write(lambda tx: tx.mark_unread(last))
+        await self._log.write(lambda tx: record_message(tx, self._team, said, self._runtime.config))
+
+    async def deleted(self, channel: str, ts: str, thread_ts: str) -> None:
+        if await self._log.db.read(lambda db: runs.thread_at(db, channel, thread_ts)):
+            await self._log.write(lambda tx: record_deletion(tx, self._team, channel, ts, thread_ts))
+
+    async def catch_up(self, run: RunRow) -> None:
+        """Reads a thread, and takes in what was written, edited or deleted unseen."""
+        channel, thread_ts = run.channel, run.thread_ts
+        known = await self._log.db.read(lambda db: messages.versions(db, channel, thread_ts))
+        try:
+            found = await self._reader.thread(channel, thread_ts)
+        except Refused as refused:
+            if refused.code in CAN_BE_MENDED:
+                raise
+            await self._lost(run, refused)
+        else:
+            if found and found[0].get("subtype") == "tombstone":
+                await self.deleted(channel, thread_ts, thread_ts)
+            for ts in known.keys() - {message["ts"] for message in found}:
+                await self.deleted(channel, ts, thread_ts)
+            for message in found:
+                fresh = self._reader.is_talk(message) and known.get(message["ts"]) != version_of(message)
+                if fresh and not await self._summons(channel, message, run.created_at):
+                    said = await self._reader.read(channel, message)
+                    config = self._runtime.config
+                    await self._log.write(
+                        partial(record_message, team=self._team, said=said, config=config, in_order=True)
+                    )
+        await self._log.write(partial(_caught_up, run))
+
+    def _look_up(self, channel: str, message: Json, db: Connection) -> tuple[bool, str | None]:
+        """Whether this version has been heard, and the last run in its thread."""
+        if (thread := runs.thread_at(db, channel, thread_of(message))) is None:
+            return False, None
+        row = messages.get(db, self._team, channel, message["ts"])
+        return bool(row and row.version == version_of(message)), runs.last_in(db, thread)
+
+    async def _stray(self, channel: str, message: Json) -> None:
+        """In no thread that the log knows, unless that thread's root is only just going up."""
+
+        def suspects(db: Connection) -> list[str]:
+            thread = runs.thread_at(db, channel, thread_of(message))
+            return [thread] if thread else [*posts.roots_in_flight(db, channel_lane(channel))]
+
+        opening = await self._log.db.read(suspects) if message.get("thread_ts") else []
+        for run_id in opening:
+            await self._log.write(partial(Transaction.mark_unread, run_id=run_id))
+        if opening or message.get("bot_id"):
+            return
+        if channel.startswith("D"):
+            await self._answer_once(channel, message, DIRECT_HINT)
+        elif self._workspace.api.me.user in mentioned(message.get("text") or ""):
+            await self._answer_once(channel, message, HINT)
+
+    async def _summons(self, channel: str, message: Json, after: float = 0) -> bool:
+        """Acts on `@Moot debate …`. One from before `after` is only part of the thread's past."""
+        rest = self._reader.after_mention(message.get("text") or "")
+        if rest and _COMMAND.fullmatch(rest) and not message.get("bot_id") and float(message["ts"]) >= after:
+            await self._answer_once(channel, message, COMMAND_HINT)
+            return True
+        if not (rest and (verb := _DEBATE.match(rest))) or message.get("bot_id"):
+            return False
+        ts, key = message["ts"], message_key(channel, message["ts"])
+
+        def is_done(db: Connection) -> bool:
+            row = messages.get(db, self._team, channel, ts)
+            return bool(runs.by_request(db, key) or (row and row.version == version_of(message)))
+
+        if float(ts) < after or await self._log.db.read(is_done):
+            return False
+        request = Request(
+            "", starter=message["user"], channel=channel, thread_ts=thread_of(message), since=ts
+        )
+        try:
+            await self.start(rest[verb.end() :], replace(request, key=key))
+        except Refusal as refusal:
+            await self._answer_once(channel, message, str(refusal))
+        return True
+
+    async def _answer_once(self, channel: str, message: Json, text: str) -> None:
+        def work(tx: Transaction) -> None:
+            ts, version = message["ts"], version_of(message)
+            row = messages.get(tx.db, self._team, channel, ts)
+            if not (row and row.version == version):
+                messages.put(tx.db, self._team, channel, ts, thread_of(message), version, deleted=False)
+                tx.notify_user(message["user"], channel, text, thread_ts=message.get("thread_ts"))
+
+        await self._log.write(work)
+
+    async def _subject(self, request: Request) -> str:
+        """With no topic given, a thread's first message is the topic."""
+        assert request.channel and request.thread_ts
+        channel, ts = request.channel, request.thread_ts
+        thread = await self._log.read(lambda snapshot: snapshot.thread_at(channel, ts))
+        if thread and thread.latest:
+            return thread.latest.spec.topic
+        if ts == request.since:
+            return ""
+        try:
+            root = await self._reader.root(channel, ts)
+        except SlackError:
+            raise Refusal(
+                "I could not read this thread. Try again, with a question after `debate`."
+            ) from None
+        return as_topic(root)
+
+    async def _lost(self, run: RunRow, refused: Refused) -> None:
+        if refused.code == "thread_not_found":
+            return await self.deleted(run.channel, run.thread_ts, run.thread_ts)
+        end = e.Ended(type="failed", error=explain(refused), channel_lost=True)
+        await self._log.write(lambda tx: give_up(tx, tx.thread(run.thread), end))
+
+
+def as_topic(message: Json) -> str:
+    """The whole message is evidence too, so cutting it loses nothing."""
+    text = decode(message_text(message), {}, keep_mentions=True).strip()
+    room = MAX_TOPIC // 4
+    return text if len(text) <= room else text[:room].rsplit(" ", 1)[0] + "…"
+
+
+def _caught_up(run: RunRow, tx: Transaction) -> None:
+    runs.caught_up(tx.db, run.id, run.behind)
+    tx.thread_read = True
+    if not (state := tx.load(run.id)).end:
+        tx.touch(state)

@@ -1,0 +1,103 @@
+"""The outbox's view of the runs: what a post shows now, and what its delivery means."""
+
+import logging
+from collections.abc import Callable
+from dataclasses import replace
+
+from bot.debates.messages import give_up, record_deletion
+from bot.discussion import events as e
+from bot.discussion.state import State
+from bot.discussion.waits import answer_deadline
+from bot.discussion.windows import window_end
+from bot.eventlog.log import EventLog
+from bot.eventlog.snapshot import Snapshot
+from bot.eventlog.transaction import Transaction
+from bot.slack.delivery import Rendered
+from bot.slack.errors import Refused, explain
+from bot.slack.posts import STATUS
+from bot.slack.render.blocks import Draft
+from bot.slack.render.messages import render
+from storage import posts
+from storage.posts import PostRow
+
+logger = logging.getLogger(__name__)
+
+
+class RunPosts:
+    def __init__(self, log: EventLog) -> None:
+        self._log = log
+        self.draw_step: Callable[[Snapshot, State, str], Draft | None] = lambda *_: None
+        """Draws what a loop says in the thread of one of its questions."""
+
+    async def render(self, post: PostRow) -> Rendered:
+        def work(snapshot: Snapshot) -> Rendered:
+            now = posts.get(snapshot.db, post.id) or post
+            state = snapshot.load(now.run_id)
+            if post.what == "step":
+                draft = self.draw_step(snapshot, state, post.ref)
+            else:
+                draft = render(post.what, post.ref, state, snapshot.thread(post.thread))
+            rendered = Rendered(now.revision, draft, None)
+            if post.recipient:
+                return rendered
+            if post.what == "card":
+                return replace(rendered, thread_ts=snapshot.load(state.card).origin.thread_ts)
+            # With no root, a reply would land in the channel.
+            return replace(
+                rendered, thread_ts=state.thread_ts, draft=rendered.draft if state.thread_ts else None
+            )
+
+        return await self._log.read(work)
+
+    async def delivered(self, post: PostRow, revision: int, ts: str, *, late: bool) -> None:
+        def work(tx: Transaction) -> None:
+            posts.settle(tx.db, post.id, revision, ts)
+            state = tx.load(post.run_id)
+            if post.what == "card" and state.thread_ts is None:
+                state.thread_ts = ts
+                tx.touch(state)
+                # It may have been marked to be read before there was a thread to read.
+                tx.marked_unread = True
+                if late:
+                    tx.mark_unread(state.id)
+            if post.what == "step":
+                tx.touch(state)
+            if state.end or post.recipient:
+                return
+            opens = state.collecting or (state.spec.asking and not state.origin.card)
+            invites = {"card": opens, "floor": state.floor == "open", "verdict": state.advice}
+            if invites.get(post.what) and state.window is None:
+                tx.append(state, e.WindowStarted(until=window_end(state, tx.now), ts=ts))
+            if post.what == "question" and not (ask := state.asks[int(post.ref)]).until and not ask.closed:
+                tx.append(state, e.AskOpened(ask=ask.id, until=answer_deadline(state, tx.now)))
+            if state.calls:
+                # Each post clears the thread's status.
+                tx.queue_post(state, STATUS)
+
+        await self._log.write(work)
+
+    async def root_gone(self, post: PostRow) -> None:
+        def work(tx: Transaction) -> None:
+            state = tx.load(post.run_id)
+            if state.place and state.thread_ts:
+                record_deletion(tx, state.place.team, state.place.channel, state.thread_ts, state.thread_ts)
+            posts.change(tx.db, post.id, lane=None)
+            tx.touch(state)
+
+        await self._log.write(work)
+
+    async def undeliverable(self, post: PostRow, refused: Refused) -> None:
+        logger.warning("Run %s cannot post. %s", post.run_id, refused)
+
+        def work(tx: Transaction) -> None:
+            state = tx.load(post.run_id)
+            assert state.place
+            why = explain(refused, f"#{state.place.name}" if state.place.name else "that conversation")
+            give_up(tx, tx.thread(post.thread), e.Ended(type="failed", error=why, channel_lost=True))
+            posts.drop_thread(tx.db, post.thread)
+            tx.touch(state)
+            if state.origin.starter and not state.failed_before_posting:
+                text = f"I could not finish posting the debate on “{state.spec.topic[:200]}”. {why}"
+                tx.notify_user(state.origin.starter, state.place.channel, text)
+
+        await self._log.write(work)

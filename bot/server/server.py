@@ -1,0 +1,187 @@
+"""A process that talks to Slack.
+
+Every server takes events and requests. The one that leads also drives the runs, posts, fires schedules
+and catches up.
+"""
+
+import asyncio
+import logging
+from collections.abc import Awaitable, Callable, Coroutine
+from contextlib import suppress
+from functools import partial
+from typing import Any
+
+from bot.discussion.steps import World, next_events
+from bot.engine.runtime import Runtime
+from bot.eventlog.codec import KIND
+from bot.eventlog.transaction import Transaction
+from bot.retry import retry_unavailable
+from bot.server.connection import SlackConnection
+from bot.server.intake import Intake
+from bot.server.post_source import RunPosts
+from bot.server.prepare import prepare_run
+from bot.server.recall import other_sources
+from bot.slack.api import TIMEOUT
+from bot.slack.errors import SlackError
+from bot.slack.outbox import Outbox
+from bot.slack.workspace import Workspace
+from bot.text.durations import DAY
+from storage import events, runs
+from storage.backend import SERVER
+from storage.errors import Unavailable
+
+logger = logging.getLogger(__name__)
+
+STAND_BY_SECONDS = 0.5
+DEAF_SECONDS = 3
+RETRY_SECONDS = 5
+
+Job = Callable[[], Awaitable[float | None]]
+"""Does what is due, and returns when to come back unless the log changes first."""
+LeaderTask = Callable[[], Coroutine[Any, Any, None]]
+"""Runs for as long as the server leads."""
+
+
+class Server:
+    def __init__(self, runtime: Runtime, workspace: Workspace) -> None:
+        self.runtime, self.workspace = runtime, workspace
+        self.intake = Intake(runtime, workspace)
+        self._log, self._clock = runtime.log, runtime.clock
+        self.post_source = RunPosts(runtime.log)
+        self._outbox = Outbox(runtime.log.db, workspace.api, self.post_source, runtime.clock)
+        self.connection = SlackConnection(runtime)
+        runtime.serving, runtime.other_sources = True, partial(other_sources, workspace.directory)
+        self._leader_tasks: list[LeaderTask] = [self._outbox.run, self.connection.watch_others]
+        self._jobs: list[tuple[Job, Callable[[Transaction], bool]]] = [
+            (self._adopt, lambda tx: False),
+            (self._catch_up, lambda tx: tx.marked_unread or _has_moved_in(tx)),
+            (self._ask_reviews, lambda tx: any(state.review_due for state in tx.touched.values())),
+            (self._erase, lambda tx: False),
+        ]
+
+    def add_job(self, job: Job, when: Callable[[Transaction], bool]) -> None:
+        self._jobs.append((job, when))
+
+    def add_leader_task(self, task: LeaderTask) -> None:
+        self._leader_tasks.append(task)
+
+    async def _claim(self) -> bool:
+        """Takes the lead if no other server has it."""
+        try:
+            return not await self.connection.is_outdone() and await self.runtime.locks.take(SERVER)
+        except Unavailable:
+            return False
+
+    async def run(self) -> None:
+        """Until cancelled."""
+        self._log.listen(lambda tx: self._outbox.wake() if tx is None or tx.posted else None)
+        async with asyncio.TaskGroup() as tasks:
+            tasks.create_task(self.connection.store())
+            while True:
+                await self._stand_by()
+                leading = tasks.create_task(self._lead())
+                await self._until_unfit()
+                # Runs go on being driven, so that no call is wasted. Their epochs tell if another has them.
+                self.runtime.locate = None
+                self._outbox.grace = TIMEOUT
+                leading.cancel()
+                await asyncio.wait([leading])
+                await retry_unavailable(self._clock, partial(self.runtime.locks.release, SERVER))
+
+    async def _until_unfit(self) -> None:
+        was_outdone = False
+        while True:
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self.runtime.locks.until_lost(SERVER), DEAF_SECONDS)
+                return logger.warning(
+                    "The connection to the database was lost. Nothing is posted until it is back."
+                )
+            with suppress(Unavailable):
+                # Twice, since Slack asks for a quick reconnection every few hours.
+                if (is_outdone := await self.connection.is_outdone()) and was_outdone:
+                    return logger.warning(
+                        "This server cannot hear Slack, and leaves the lead to one that can."
+                    )
+                was_outdone = is_outdone
+
+    async def _stand_by(self) -> None:
+        tries = 0
+        while not await self._claim():
+            # Not at once, since a command that only looks at the lock holds it for an instant.
+            if (tries := tries + 1) == 2:
+                logger.info("This server takes events and requests, and leads once no other does.")
+            await asyncio.sleep(STAND_BY_SECONDS)
+        if tries >= 2:
+            logger.info("This server leads now.")
+
+    async def _lead(self) -> None:
+        self.connection.note()
+        self.runtime.locate = partial(prepare_run, self.runtime, self.workspace)
+        self.runtime.wake_all()
+        async with asyncio.TaskGroup() as tasks:
+            for task in self._leader_tasks:
+                tasks.create_task(task())
+            for job, when in self._jobs:
+                tasks.create_task(self._keep_doing(job, when))
+
+    async def _keep_doing(self, job: Job, when: Callable[[Transaction], bool]) -> None:
+        with self._log.subscribe(when) as changed:
+            while True:
+                changed.clear()
+                try:
+                    until = await job()
+                except Exception as error:
+                    foreseen = isinstance(error, SlackError | Unavailable)
+                    logger.warning("Trying again shortly. %s", error, exc_info=not foreseen)
+                    until = self._clock.now() + RETRY_SECONDS
+                await self._clock.wait(changed, until)
+
+    async def _adopt(self) -> None:
+        for row in await self._log.db.read(runs.live):
+            if row.served and row.kind == KIND:
+                self.runtime.drive(row.id)
+
+    async def _catch_up(self) -> float | None:
+        """A thread that cannot be read just now holds up no other."""
+        failed: set[str] = set()
+        while run := await self._log.db.read(partial(runs.next_behind, but=failed)):
+            try:
+                await self.intake.catch_up(run)
+            except Exception as error:
+                foreseen = isinstance(error, SlackError | Unavailable)
+                logger.warning(
+                    "The thread of run %s is yet to be read. %s", run.id, error, exc_info=not foreseen
+                )
+                failed.add(run.id)
+        return self._clock.now() + RETRY_SECONDS if failed else None
+
+    async def _ask_reviews(self) -> float | None:
+        def ask(run_id: str, tx: Transaction) -> None:
+            state = tx.load(run_id)
+            tx.append(state, *next_events(state, World(tx.now)))
+
+        while row := await self._log.db.read(runs.next_wake):
+            if row.wake_at > self._clock.now():
+                return float(row.wake_at)
+            await self._log.write(partial(ask, row.id))
+        return None
+
+    async def _erase(self) -> float | None:
+        if (days := self.runtime.config.retention_days) is None:
+            return None
+
+        def erase(ids: list[str], tx: Transaction) -> None:
+            for run_id in ids:
+                events.erase_texts_of(tx.db, run_id)
+                runs.change(tx.db, run_id, erased=True)
+
+        while old := await self._log.db.read(
+            partial(runs.unerased, ended_before=self._clock.now() - days * DAY)
+        ):
+            await self._log.write(partial(erase, list(old)))
+        return self._clock.now() + 3600
+
+
+def _has_moved_in(tx: Transaction) -> bool:
+    """A thread can be read only once it is known where it is."""
+    return any(state.thread_ts and not state.round and not state.end for state in tx.touched.values())

@@ -1,0 +1,80 @@
+"""The body of a verdict, cut down to a screen however wordy its author was."""
+
+from dataclasses import dataclass
+
+from bot.discussion.spec import NO_CONSENSUS
+from bot.discussion.state import ActionItem, VerdictRecord
+from bot.slack.markup import mrkdwn
+from bot.slack.render.blocks import Block, mention, section
+from bot.slack.render.words import prose
+
+ROOM = 1800
+"""Characters for all of a verdict's prose together."""
+PARAGRAPH = 3
+"""A paragraph may be this many times as long as a list's item."""
+LONGEST_ITEM = 240
+MAX_STEPS = 12
+
+
+@dataclass(frozen=True)
+class VerdictBody:
+    lead: str
+    """What follows the decision at once: the recommendation, or a person's rationale."""
+    blocks: list[Block]
+    shortened: bool
+
+
+def verdict_body(ruling: VerdictRecord) -> VerdictBody:
+    verdict = ruling.verdict
+    paragraphs = [verdict.recommendation, verdict.summary, verdict.reasoning]
+    settling = "What would settle it" if verdict.decision == NO_CONSENSUS else "Conditions"
+    lists = {
+        settling: _first(verdict.conditions, 5),
+        "Caveats": _first(verdict.caveats, 3),
+        "Dissent": _first(verdict.dissent, 3),
+        "Next steps": _steps(ruling),
+    }
+    items = [item.text for shown, _ in lists.values() for item in shown]
+    limit = _item_limit(paragraphs, items)
+    lead, summary, reasoning = (prose(text, limit * PARAGRAPH) for text in paragraphs)
+    shortened = any(len(text) > limit * PARAGRAPH for text in paragraphs)
+    if verdict.source != "judge" and not (lead or summary or items):
+        # A person's own words keep their lines, and have the room to themselves.
+        return VerdictBody(mrkdwn(verdict.reasoning, ROOM), [], len(verdict.reasoning) > ROOM)
+    blocks = [section(text) for text in (summary, reasoning and f"*Why*\n{reasoning}") if text]
+    for heading, (shown, hidden) in lists.items():
+        rows = [_row(item, limit) for item in shown]
+        if rows:
+            blocks.append(
+                section("\n".join([f"*{heading}*", *rows]) + (f"\n+{hidden} more" if hidden else ""))
+            )
+        shortened |= bool(hidden) or any(len(item.text) > limit for item in shown)
+    return VerdictBody(lead, blocks, shortened)
+
+
+def _row(item: ActionItem, limit: int) -> str:
+    owner = f" — {mention(item.owner)}" if item.owner else ""
+    return f"• {prose(item.text, limit)}{owner}{' (done)' * item.done}"
+
+
+def _first(texts: tuple[str, ...], most: int) -> tuple[list[ActionItem], int]:
+    """The items to show, and how many are left out."""
+    return [ActionItem(text) for text in texts[:most]], len(texts[most:])
+
+
+def _steps(ruling: VerdictRecord) -> tuple[list[ActionItem], int]:
+    """A step that someone owns is shown wherever it comes in the list."""
+    steps = [step for step in ruling.steps if step.text]
+    shown = [step for index, step in enumerate(steps) if index < 4 or step.owner][:MAX_STEPS]
+    return shown, len(steps) - len(shown)
+
+
+def _item_limit(paragraphs: list[str], items: list[str]) -> int:
+    """The longest that an item may be, so that short texts stay whole and long ones share the rest."""
+
+    def total(limit: int) -> int:
+        return sum(min(len(p), limit * PARAGRAPH) for p in paragraphs) + sum(
+            min(len(i), limit) for i in items
+        )
+
+    return next(limit for limit in range(LONGEST_ITEM, 0, -10) if total(limit) <= ROOM)

@@ -1,0 +1,155 @@
+"""Keeping standups. Each function is part of one transaction."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from datetime import date, datetime
+
+from bot.calendar.days import parse_dates
+from bot.calendar.schedule import Schedule
+from bot.config.config import Config
+from bot.debates import starts, team_settings
+from bot.debates.starts import Request
+from bot.discussion.spec import Person
+from bot.engine.scheduler import reschedule
+from bot.errors import BadField, Refusal
+from bot.eventlog.snapshot import Snapshot
+from bot.eventlog.transaction import Transaction
+from bot.standups.plan import StandupPlan, check_name, revised_plan, revised_schedule, today_in
+from bot.text.flags import unquote
+from bot.text.typos import nearest
+from storage import schedules
+from storage.schedules import ScheduleRow
+
+KIND = "standup"
+BY_HAND = "It was paused by hand."
+
+
+@dataclass(frozen=True)
+class StoredStandup:
+    row: ScheduleRow
+    plan: StandupPlan
+    schedule: Schedule
+
+    @classmethod
+    def of(cls, row: ScheduleRow) -> "StoredStandup":
+        return cls(row, StandupPlan.model_validate_json(row.data), Schedule.model_validate_json(row.schedule))
+
+    @property
+    def name(self) -> str:
+        return str(self.row.name)
+
+    def upcoming(self, now: float, count: int = 3) -> list[datetime]:
+        return self.schedule.upcoming(max(self.row.next_at, now), count) if self.row.next_at else []
+
+
+def every(snapshot: Snapshot, channel: str | None = None) -> list[StoredStandup]:
+    return [
+        StoredStandup.of(row)
+        for row in schedules.every(snapshot.db, KIND, channels=_spellings(snapshot, channel))
+    ]
+
+
+def find(snapshot: Snapshot, name: str, channel: str | None = None) -> StoredStandup:
+    """The name may be left out where a channel has one standup."""
+    name, channels = " ".join(unquote(name).lower().split()), _spellings(snapshot, channel)
+    rows = schedules.every(snapshot.db, KIND, name=name or None, channels=channels)
+    if len(rows) == 1:
+        return StoredStandup.of(rows[0])
+    if rows and name:
+        where = ", ".join(row.channel for row in rows[:10])
+        raise Refusal(f"Several channels have a standup called `{name}`: {where}. Pick one with `--channel`.")
+    known = [row.name for row in schedules.every(snapshot.db, KIND, channels=channels)]
+    here = " in this channel" if channel else ""
+    if not known:
+        raise Refusal(f"There are no standups{here}. `standup add` sets one up.")
+    missing = (
+        f"There is no standup called `{name[:40]}`{here}.{nearest(name, known)}" if name else "Say which."
+    )
+    raise Refusal(f"{missing} The standups are: {', '.join(known[:20])}.")
+
+
+def add(
+    tx: Transaction, config: Config, given: Mapping[str, str], channel: str, owner: str | None
+) -> StoredStandup:
+    channel = team_settings.identify(tx, channel)[0].strip().lstrip("#")
+    if not channel:
+        raise BadField("channel", "Say where it runs, such as `--channel general`.")
+    name, schedule = check_name(given.get("name", "")), revised_schedule(None, given, tx.now)
+    plan = _checked(tx, config, revised_plan(StandupPlan(), given), channel)
+    _check_free(tx, name, channel)
+    if (next_at := schedule.next_after(tx.now)) is None:
+        raise BadField("when", 'That never comes. Try something like `--when "weekdays 9:30"`.')
+    fields = {"data": plan.model_dump_json(), "schedule": schedule.model_dump_json(), "next_at": next_at}
+    tx.rescheduled = True
+    return StoredStandup.of(
+        schedules.add(tx.db, kind=KIND, name=name, channel=channel, owner=owner, **fields)
+    )
+
+
+def edit(tx: Transaction, config: Config, entry: StoredStandup, given: Mapping[str, str]) -> StoredStandup:
+    """`move-to` names another channel."""
+    if not given:
+        raise Refusal('Say what to change, such as `--when "weekdays 10:00"`.')
+    name = check_name(given.get("name", entry.name))
+    channel = team_settings.identify(tx, given.get("move-to") or entry.row.channel)[0].strip().lstrip("#")
+    if (name, channel) != (entry.name, entry.row.channel):
+        _check_free(tx, name, channel, but=entry.row.number)
+    plan = _checked(tx, config, revised_plan(entry.plan, given), channel)
+    schedules.change(tx.db, entry.row.number, name=name, channel=channel, data=plan.model_dump_json())
+    return _retime(tx, entry, revised_schedule(entry.schedule, given, tx.now), entry.row.paused)
+
+
+def pause(tx: Transaction, entry: StoredStandup, why: str = BY_HAND) -> StoredStandup:
+    return _retime(tx, entry, entry.schedule, why)
+
+
+def resume(tx: Transaction, entry: StoredStandup) -> StoredStandup:
+    return _retime(tx, entry, entry.schedule, None)
+
+
+def skip(tx: Transaction, entry: StoredStandup, days: str = "") -> tuple[StoredStandup, list[date]]:
+    """With no days given, the day of the next run."""
+    today = today_in(entry.schedule.zone, tx.now)
+    skipped = parse_dates(days, today) if days.strip() else [run.date() for run in entry.upcoming(tx.now, 1)]
+    if not skipped:
+        raise Refusal(f"`{entry.name}` is paused, so it has no next run to skip.")
+    schedule = entry.schedule.with_skip(day for day in (*entry.schedule.skip, *skipped) if day >= today)
+    return _retime(tx, entry, schedule, entry.row.paused), skipped
+
+
+def remove(tx: Transaction, entry: StoredStandup) -> None:
+    """Its runs and decisions stay."""
+    schedules.remove(tx.db, entry.row.number)
+
+
+def check_owner(entry: StoredStandup, by: Person) -> None:
+    if not (by.admin or by.id == entry.row.owner):
+        who = f"<@{entry.row.owner}> or an admin" if entry.row.owner else "an admin"
+        raise Refusal(
+            f"Only {who} can change or remove `{entry.name}`. Anyone here can pause, skip or run it."
+        )
+
+
+def request(entry: StoredStandup) -> Request:
+    return Request(entry.plan.question, entry.plan.flags, channel=entry.row.channel)
+
+
+def _checked(snapshot: Snapshot, config: Config, plan: StandupPlan, channel: str) -> StandupPlan:
+    starts.resolve(snapshot, Request(plan.question, plan.flags, channel=channel), config)
+    return plan
+
+
+def _check_free(snapshot: Snapshot, name: str, channel: str, but: int | None = None) -> None:
+    rows = schedules.every(snapshot.db, KIND, name=name, channels=_spellings(snapshot, channel))
+    if any(row.number != but for row in rows):
+        raise BadField("name", f"That channel has a standup called `{name}`. Edit it, or pick another name.")
+
+
+def _retime(tx: Transaction, entry: StoredStandup, schedule: Schedule, paused: str | None) -> StoredStandup:
+    reschedule(tx, entry.row, schedule, paused)
+    return StoredStandup.of(schedules.get(tx.db, entry.row.number))
+
+
+def _spellings(snapshot: Snapshot, channel: str | None) -> Collection[str] | None:
+    """One that was added on the command line goes by its channel's name until it first runs."""
+    return {channel, *team_settings.identify(snapshot, channel)} if channel else None

@@ -1,0 +1,1 @@
+"""Text helpers that know nothing of debates: masking, flags, durations, JSON, YAML, files and sentences."""

@@ -1,0 +1,121 @@
+"""A server, wired together."""
+
+import asyncio
+import logging
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from dataclasses import dataclass
+from functools import partial
+
+from aiohttp import web
+from slack_bolt.async_app import AsyncApp
+
+from bot.clock import Clock
+from bot.config.config import Config
+from bot.config.settings import Settings
+from bot.engine.runtime import Runtime
+from bot.errors import Refusal, Unreachable
+from bot.loops import runner
+from bot.models.local.source import source_of
+from bot.models.provider import DEFAULT
+from bot.server.server import Server
+from bot.slack.api import SlackApi
+from bot.slack.errors import Refused, Unclear, explain
+from bot.slack.workspace import Workspace
+from bot.standups import firing
+from handlers.cli.terminal import loading
+from handlers.slack.app import build_app
+from handlers.slack.manifest import scope_problem
+from handlers.slack.socket import listen
+from handlers.web.app import listening, web_app
+from handlers.web.local import listen_locally, socket_path
+from handlers.web.token import Token, load_token
+
+logger = logging.getLogger(__name__)
+
+GREETINGS = 4
+
+
+@dataclass(frozen=True)
+class Process:
+    server: Server
+    url: str
+    work: asyncio.Task[None]
+    """Ends only by failing."""
+    token: Token
+
+    def sign_in_link(self) -> str:
+        # An address that stands for every interface cannot be opened.
+        url = self.url.replace("//0.0.0.0:", "//127.0.0.1:").replace("//[::]:", "//[::1]:")
+        return self.token.link(url, self.server.runtime.clock.now())
+
+
+@asynccontextmanager
+async def running(settings: Settings, config: Config, clock: Clock | None = None) -> AsyncIterator[Process]:
+    assert settings.slack_bot_token
+    async with AsyncExitStack() as stack:
+        runtime = await stack.enter_async_context(Runtime.open(settings.database_url, config, clock))
+        workspace = Workspace(settings.slack_bot_token, settings.slack_api_url, runtime.clock, config)
+        stack.push_async_callback(workspace.api.close)
+        stack.push_async_callback(runtime.halt)
+        await identify(workspace.api, runtime.clock)
+        if problem := scope_problem(workspace.api.me.scopes):
+            logger.warning("%s", problem)
+        with loading() as progress:
+            await runtime.models.prepare(config.models, progress)
+        server = Server(runtime, workspace)
+        firing.register(server)
+        await runner.register(server, settings.variables)
+        over_http = not settings.slack_app_token
+        bolt = build_app(server, settings.slack_signing_secret if over_http else None)
+        token = await asyncio.to_thread(load_token, settings.api_token, runtime.log.db.path)
+        if token.file and runtime.log.db.backend.engine.name != "sqlite" and await server.connection.others():
+            logger.warning(
+                "Set one MOOT_API_TOKEN for all servers, or each machine accepts only its own token."
+            )
+        site = listening(web_app(server, bolt if over_http else None, token), settings.host, settings.port)
+        url, served = await stack.enter_async_context(site)
+        work = asyncio.create_task(_work(server, bolt, served, settings.slack_app_token))
+        try:
+            yield Process(server, url, work, token)
+        finally:
+            work.cancel()
+            with suppress(asyncio.CancelledError):
+                await work
+
+
+def model_problem(config: Config) -> str | None:
+    """Why the judge could never be asked, and so no debate could end."""
+    judge = config.personas["judge"]
+    provider = config.providers[judge.provider or DEFAULT]
+    is_built_in = source_of(judge.model or provider.model or "", bare_paths=provider.is_openai)
+    return None if is_built_in else provider.problem()
+
+
+async def identify(api: SlackApi, clock: Clock, attempts: int = GREETINGS) -> None:
+    """Raises Refusal, with the fix."""
+    for attempt in range(1, attempts + 1):
+        try:
+            await api.identify()
+            return
+        except Refused as refused:
+            raise Refusal(explain(refused)) from None
+        except Unclear as error:
+            if attempt == attempts:
+                raise Unreachable(
+                    f"{error}. Check the network, any proxy, and SLACK_API_URL if it is set."
+                ) from None
+            await clock.sleep(attempt)
+
+
+async def _work(server: Server, bolt: AsyncApp, served: web.AppRunner, app_token: str | None) -> None:
+    server.add_leader_task(partial(listen_locally, served, socket_path(server.runtime.log.db.path)))
+    try:
+        async with asyncio.TaskGroup() as tasks:
+            tasks.create_task(server.run())
+            if app_token:
+                tasks.create_task(listen(bolt, server, app_token))
+            else:
+                server.connection.connected()
+    except* Refusal as refusals:
+        raise refusals.exceptions[0] from None

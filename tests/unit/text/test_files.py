@@ -1,0 +1,37 @@
+from contextlib import suppress
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from bot.errors import Refusal
+from bot.text.files import decode_text, read_text
+
+
+@pytest.mark.parametrize(
+    "encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
+)
+def test_encodings_and_line_endings(encoding):
+    assert decode_text("“Café”\r\none\rtwo\n".encode(encoding)) == "“Café”\none\ntwo\n"
+
+
+@pytest.mark.parametrize("data", [b"\x89PNG\r\n", b"%PDF-1.7", bytes(range(256)), b"\0" * 64, b"\xff\xfea"])
+def test_binary_files_are_refused(data):
+    with pytest.raises(Refusal, match="not plain text"):
+        decode_text(data)
+
+
+def test_a_refusal_names_the_file(tmp_path):
+    (path := tmp_path / "notes.txt").write_text("12345")
+    assert read_text(path, 5) == "12345"
+    for bad, message in ((path, "limit of 4 bytes"), (tmp_path, "folder"), (tmp_path / "gone", "no file")):
+        with pytest.raises(Refusal, match=message) as refusal:
+            read_text(bad, 4)
+        assert str(bad) in str(refusal.value)
+
+
+@settings(derandomize=True, deadline=None, max_examples=60)
+@given(st.binary())
+def test_any_bytes_are_clean_text_or_refused(data):
+    with suppress(Refusal):
+        assert not set(decode_text(data).encode()) & set(b"\0\r")
