@@ -1,4 +1,4 @@
-"""Waiting until the database is back."""
+"""The one backoff formula, and the one loop that waits for the database."""
 
 import logging
 from collections.abc import Awaitable, Callable
@@ -12,7 +12,14 @@ logger = logging.getLogger(__name__)
 T = TypeVar("T")
 
 
+def backoff(attempt: int, *, first: float = 1, longest: float = 10) -> float:
+    """Return the seconds to wait after try number `attempt`, from 0: `first`, doubling up to `longest`."""
+    # Unbounded, the power would overflow in a long outage.
+    return min(first * 2.0 ** min(attempt, 32), longest)
+
+
 async def retry_unavailable(clock: Clock, attempt: Callable[[], Awaitable[T]]) -> T:
+    """Call `attempt` every second until the database is back, and return its result."""
     while True:
         try:
             return await attempt()

@@ -15,6 +15,7 @@ from bot.models.quirks import Quirk
 from bot.models.reasoning import starts_mid_thought, without_reasoning
 from bot.models.response import Response
 from bot.models.window import Window, was_cut
+from bot.retry import backoff
 
 REASONING_TOKENS = 4000
 RETRIES = {Cause.RATE: 5, Cause.SERVER: 3, Cause.NETWORK: 3}
@@ -116,8 +117,7 @@ class Model:
             raise self.server.explain(failure, self.name)
         call.retries[failure.cause] += 1
         # The jitter keeps the calls of a round from all coming back in the same instant.
-        backoff = min(2**tries, 10) * random.uniform(0.5, 1)
-        await self._clock.sleep(failure.retry_after or backoff)
+        await self._clock.sleep(failure.retry_after or backoff(tries) * random.uniform(0.5, 1))
 
     def _answer(self, call: _Call, reply: Response, extra: int) -> Answer | None:
         """None when another try is worth making."""

@@ -7,7 +7,7 @@ from contextlib import suppress
 from functools import partial
 
 from bot.clock import Clock
-from bot.retry import retry_unavailable
+from bot.retry import backoff, retry_unavailable
 from bot.slack.api import SlackApi
 from bot.slack.delivery import Delivery, PostSource
 from bot.slack.errors import SlackError
@@ -64,22 +64,22 @@ class Outbox:
     async def _work(self, lane: str, stirred: asyncio.Event) -> None:
         served: dict[str, int] = {}
         turn = itertools.count()
-        try:
+
+        async def drain() -> None:
             while not self._closing:
                 stirred.clear()
-                try:
-                    heads = await self._db.read(partial(posts.heads, lane=lane))
-                    if due := [post for post in heads if post.not_before <= self._clock.now()]:
-                        post = min(due, key=lambda post: served.get(post.thread, -1))
-                        served[post.thread] = next(turn)
-                        await self._attempt(post)
-                    elif heads:
-                        await self._clock.wait(stirred, min(post.not_before for post in heads))
-                    elif not stirred.is_set():
-                        return
-                except Unavailable as error:
-                    logger.warning("%s", error)
-                    await self._clock.sleep(1)
+                heads = await self._db.read(partial(posts.heads, lane=lane))
+                if due := [post for post in heads if post.not_before <= self._clock.now()]:
+                    post = min(due, key=lambda post: served.get(post.thread, -1))
+                    served[post.thread] = next(turn)
+                    await self._attempt(post)
+                elif heads:
+                    await self._clock.wait(stirred, min(post.not_before for post in heads))
+                elif not stirred.is_set():
+                    return
+
+        try:
+            await retry_unavailable(self._clock, drain)
         finally:
             del self._workers[lane]
 
@@ -91,7 +91,7 @@ class Outbox:
             raise
         except Exception as error:
             failures = self._failures[post.id] = self._failures.get(post.id, 0) + 1
-            wait = min(2 ** min(failures, 10), MAX_BACKOFF)
+            wait = backoff(failures, longest=MAX_BACKOFF)
             unforeseen = not isinstance(error, SlackError)
             logger.warning("Post %s waits %d s. %s", post.id, wait, error, exc_info=unforeseen)
             await self._db.write(partial(posts.change, post_id=post.id, not_before=self._clock.now() + wait))

@@ -10,6 +10,7 @@ from slack_sdk.socket_mode.aiohttp import SocketModeClient
 from slack_sdk.socket_mode.request import SocketModeRequest
 
 from bot.errors import Refusal
+from bot.retry import backoff
 from bot.server.server import Server
 from bot.slack.api import Json, SlackApi
 from bot.slack.errors import Refused, SlackError
@@ -46,7 +47,7 @@ async def listen(app: AsyncApp, server: Server, app_token: str) -> None:
                 raise
             logger.warning("Not connected to Slack. %s", str(error) or "It did not answer.")
         drops = 0 if loop.time() - began > STEADY_SECONDS else drops + 1
-        await asyncio.sleep(min(0.1 * 2 ** min(drops, 10), MAX_BACKOFF))
+        await asyncio.sleep(backoff(drops, first=0.1, longest=MAX_BACKOFF))
 
 
 class _Connection(SocketModeClient):
