@@ -26,14 +26,17 @@ def is_judges_alone(state: State) -> bool:
 
 
 def is_in_charge(state: State, person: Person) -> bool:
-    """Authority comes from the sender's id, never from anything written."""
-    if decider := state.spec.named_decider:
+    """Say whether `person` has authority over this run."""
+    return has_authority(person, state.spec.decider, state.origin.starter)
+
+
+def has_authority(person: Person, decider: str | None, starter: str | None) -> bool:
+    """Say whether `person` may decide. Authority comes from the sender's id, never from anything written."""
+    if decider and decider != ANYONE:
         return decider in (person.id, person.bot_id)
     if person.kind == "bot" or person.outsider:
         return False
-    if state.spec.decider == ANYONE or state.origin.starter is None:
-        return True
-    return person.id == state.origin.starter or person.admin
+    return decider == ANYONE or starter is None or person.id == starter or person.admin
 
 
 def may_stop(state: State, person: Person) -> bool:

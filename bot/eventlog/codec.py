@@ -19,19 +19,21 @@ def _adapter() -> TypeAdapter[e.Event]:
     return TypeAdapter(e.TaggedEvent)
 
 
-def event_row(state: State, event: e.Event, at: float) -> dict[str, Any]:
-    """`state` already holds the event."""
+def event_row(
+    run_id: str, seq: int, event: Any, at: float, kind: str = KIND, version: int = e.VERSION
+) -> dict[str, Any]:
+    """Return the row for an event of any kind of run. Its text is stored apart, under `text_key`."""
     key = None
     if isinstance(event, e.Message | e.Amended):
         key = event.key
     elif getattr(event, "text", ""):
-        key = f"{state.id}:{state.seq}"
+        key = f"{run_id}:{seq}"
     return {
-        "run_id": state.id,
-        "seq": state.seq,
+        "run_id": run_id,
+        "seq": seq,
         "at": at,
-        "name": f"{KIND}.{event.type}",
-        "version": e.VERSION,
+        "name": f"{kind}.{event.type}",
+        "version": version,
         "data": event.model_dump_json(exclude={"type", "text"}),
         "text_key": key,
     }

@@ -161,7 +161,7 @@ class Transaction(Snapshot):
                 decisions.put(self.db, decision_row(state, state.current_verdict))
 
     def _record(self, state: State, event: e.Event) -> None:
-        row = event_row(state, event, self.now)
+        row = event_row(state.id, state.seq, event, self.now)
         self._events.append(row)
         if row["text_key"]:
             self._texts.append(

@@ -1,12 +1,13 @@
 """What people do to a loop's run. Each is checked inside its transaction, so a double click acts once."""
 
-from bot.discussion.spec import ANYONE, Person
+from bot.discussion.harvest import has_authority
+from bot.discussion.spec import Person
 from bot.discussion.state import State
 from bot.errors import Refusal
 from bot.eventlog.transaction import Transaction
 from bot.loops import events as e
 from bot.loops import store
-from bot.loops.posts import human_decider, who_may_answer
+from bot.loops.posts import approvers, who_may_answer
 from bot.loops.state import LoopState, Question
 
 
@@ -37,12 +38,7 @@ def cancel(tx: Transaction, given: str, by: Person | None = None) -> LoopState:
 
 
 def _may_answer(question: Question, discussion: State, by: Person) -> bool:
-    approvers, starter = question.asked.approvers, discussion.origin.starter
-    if by.kind == "bot":
-        return False
-    if approvers:
-        return by.id in approvers or (ANYONE in approvers and not by.outsider)
-    if decider := human_decider(discussion):
-        return by.id == decider
-    is_open = starter is None or discussion.spec.decider == ANYONE
-    return not by.outsider and (is_open or by.id == starter or by.admin)
+    starter = discussion.origin.starter
+    return by.kind != "bot" and any(
+        has_authority(by, one, starter) for one in approvers(question, discussion)
+    )

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from bot.config.config import Config
 from bot.debates import starts, team_settings
+from bot.debates.messages import is_root_deleted
 from bot.debates.starts import Request
 from bot.discussion.events import Located
 from bot.discussion.request import find_persona
@@ -132,8 +133,7 @@ def _named_thread(tx: Transaction, node: AskNode, channel: str, thread_ts: str |
     state = tx.load(first)
     if not (state.place and state.thread_ts):
         return None if state.end else state
-    root = messages.get(tx.db, state.place.team, channel, state.thread_ts)
-    return None if root and root.deleted else state
+    return None if is_root_deleted(tx, state.place.team, channel, state.thread_ts) else state
 
 
 def _objections(run: LoopState, node: AskNode) -> str:

@@ -1,32 +1,29 @@
 """Finding in Slack the channel and the message that a question names."""
 
 import re
+from functools import partial
 
 from bot.clock import Clock
 from bot.errors import Refusal
 from bot.loops import events as e
 from bot.loops.definition.loop import AskNode
-from bot.slack.errors import Refused, Unclear, explain
+from bot.server.prepare import retry_slack
+from bot.slack.errors import Refused, Unclear
 from bot.slack.incoming import thread_of
 from bot.slack.workspace import Workspace
-
-ATTEMPTS = 6
 
 _TS = re.compile(r"p?([0-9]{10})\.?([0-9]{6})")
 _LINK = re.compile(r"<?https?://[^/\s]+/archives/(\w+)/p([0-9]{10})([0-9]{6})(?![0-9]).*")
 
 
-async def locate(workspace: Workspace, clock: Clock, ask: AskNode) -> e.Located | e.Ended:
-    for attempt in range(ATTEMPTS):
-        try:
-            return await _locate(workspace, ask)
-        except Refusal as refusal:
-            return e.Ended(type="blocked", error=str(refusal))
-        except Refused as refused:
-            return e.Ended(type="blocked", error=explain(refused))
-        except Unclear:
-            await clock.sleep(min(2**attempt, 10))
-    return e.Ended(type="failed", error="Slack is not answering. Try again in a few minutes.")
+async def locate(workspace: Workspace, clock: Clock, run_id: str, ask: AskNode) -> e.Located | e.Ended:
+    """Find in Slack the channel and the message that a question names. Return the event to store."""
+    try:
+        return await retry_slack(clock, run_id, partial(_locate, workspace, ask))
+    except Refusal as refusal:
+        return e.Ended(type="blocked", error=str(refusal))
+    except Unclear as error:
+        return e.Ended(type="failed", error=str(error))
 
 
 async def _locate(workspace: Workspace, ask: AskNode) -> e.Located:

@@ -12,7 +12,7 @@ from bot.loops.state import LoopState, Question
 from bot.slack.markup import clip, escape, line
 from bot.slack.posts import Post
 from bot.slack.render import words
-from bot.slack.render.blocks import Draft, actions, button, context, mention, section, small_print, when
+from bot.slack.render.blocks import Draft, actions, button, context, section, small_print, when
 
 ACTION = "loop_answer"
 
@@ -50,15 +50,17 @@ def draw(run: LoopState, seq: int, discussion: State) -> Draft:
     )
 
 
+def approvers(question: Question, discussion: State) -> tuple[str | None, ...]:
+    """List who may answer, each given like a debate's decider: an id, `anyone`, or None for the default."""
+    decider = ANYONE if discussion.spec.decider == ANYONE else human_decider(discussion)
+    return question.asked.approvers or (decider,)
+
+
 def who_may_answer(question: Question, discussion: State) -> str:
-    """It says in words what `signoff.answer` checks."""
-    approvers, starter = question.asked.approvers, discussion.origin.starter
-    if approvers and ANYONE not in approvers:
-        return " or ".join(map(mention, approvers))
-    if not approvers and (decider := human_decider(discussion)):
-        return mention(decider)
-    anyone = approvers or starter is None or discussion.spec.decider == ANYONE
-    return "any member of this workspace" if anyone else f"{mention(starter or '')} or an admin"
+    """Say in words who may answer."""
+    named = approvers(question, discussion)
+    shown = (ANYONE,) if ANYONE in named else named
+    return " or ".join(words.authority(one, discussion.origin.starter) for one in shown)
 
 
 def human_decider(discussion: State) -> str | None:

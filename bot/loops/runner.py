@@ -5,9 +5,10 @@ import logging
 from collections.abc import Coroutine, Mapping
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from bot.debates.caps import day_cap
+from bot.debates.messages import is_root_deleted
 from bot.discussion.state import State
 from bot.engine.scheduler import fire_due
 from bot.errors import Refusal
@@ -22,15 +23,38 @@ from bot.loops.posts import draw
 from bot.loops.state import LoopState
 from bot.loops.steps import next_deadline, next_move, tokens_left
 from bot.loops.tool import loop_tool
+from bot.retry import retry_unavailable
 from bot.server.server import Server
 from bot.slack.posts import Post
 from bot.slack.render.blocks import Draft
-from storage import loops, messages, posts, preferences, runs
+from storage import loops, posts, preferences, runs
 from storage.errors import Unavailable
+
+logger = logging.getLogger(__name__)
+
+RECLAIM_SECONDS = 1
+
+RequestResult = e.Located | e.Ended | webhook.Outcome
+_OWN_ERROR = e.Ended(type="failed", error="Moot hit an error of its own. See its log.")
+
+
+async def register(server: Server, variables: Mapping[str, str]) -> None:
+    """`variables` holds the webhooks' secrets."""
+    runtime, team = server.runtime, server.workspace.api.me.team
+    # The command line cannot ask Slack which workspace this is.
+    if team != await runtime.log.db.read(lambda db: preferences.get(db, "workspace", "team")):
+        await runtime.log.db.write(lambda db: preferences.put(db, "workspace", "team", team, "", 0))
+    due = partial(fire_due, runtime.log, loops.KIND, partial(starts.fire, runtime.config), runtime.clock.now)
+    server.add_job(due, lambda tx: tx.rescheduled)
+    server.add_job(Runner(server, variables).run, lambda tx: False)
+    server.post_source.draw_step = _draw
+    runtime.tools.offer(loop_tool(runtime))
 
 
 @dataclass(frozen=True)
 class WaitingFor:
+    """The times and changes that give cause to step a run again."""
+
     until: float | None = None
     threads: frozenset[str] = frozenset()
     """Of its questions, and of the run that does its current step."""
@@ -61,45 +85,38 @@ class CommitSummary:
     def __bool__(self) -> bool:
         return bool(self.loops or self.threads or self.gap)
 
-    def wakes(self, run_id: str, rest: WaitingFor) -> bool:
+    def wakes(self, run_id: str, waiting: WaitingFor) -> bool:
         return bool(
             run_id in self.loops
-            or rest.ahead in self.loops
-            or (self.threads if rest.wants_thread else self.threads & rest.threads)
-            or (self.gap and rest.awaits_catch_up)
+            or waiting.ahead in self.loops
+            or (self.threads if waiting.wants_thread else self.threads & waiting.threads)
+            or (self.gap and waiting.awaits_catch_up)
         )
 
 
-logger = logging.getLogger(__name__)
-
-Found = e.Located | e.Ended | webhook.Outcome
-_OWN_ERROR = e.Ended(type="failed", error="Moot hit an error of its own. See its log.")
-
-
-async def register(server: Server, variables: Mapping[str, str]) -> None:
-    """`variables` holds the webhooks' secrets."""
-    runtime, team = server.runtime, server.workspace.api.me.team
-    # The command line cannot ask Slack which workspace this is.
-    if team != await runtime.log.db.read(lambda db: preferences.get(db, "workspace", "team")):
-        await runtime.log.db.write(lambda db: preferences.put(db, "workspace", "team", team, "", 0))
-    due = partial(fire_due, runtime.log, loops.KIND, partial(starts.fire, runtime.config), runtime.clock.now)
-    server.add_job(due, lambda tx: tx.rescheduled)
-    server.add_job(Runner(server, variables).run, lambda tx: False)
-    server.post_source.draw_step = _draw
-    runtime.tools.offer(loop_tool(runtime))
+class _Step(NamedTuple):
+    run: LoopState
+    epoch: int
+    request: Locate | Webhook | None = None
+    """To be started once the step is stored."""
+    waiting_for: WaitingFor = WaitingFor()
 
 
 class Runner:
+    """One task that steps every live loop run, while this server leads."""
+
     def __init__(self, server: Server, variables: Mapping[str, str]) -> None:
         self._workspace, self._runtime, self._variables = server.workspace, server.runtime, variables
         self._log, self._clock = server.runtime.log, server.runtime.clock
         self._woken = asyncio.Event()
-        self._resting: dict[str, WaitingFor] = {}
+        self._waiting: dict[str, WaitingFor] = {}
         """Runs that nothing has affected since their last step."""
-        self._stirred = False
-        """There was news during the current step, too early to tell whether it affects that run."""
-        self._errands: dict[str, tuple[int, asyncio.Task[Found]]] = {}
-        """A look-up in Slack or a webhook, with the run's last event when it began."""
+        self._changed_meanwhile = False
+        """There was a commit during the current step, too early to tell whether it affects that run."""
+        self._pending: dict[str, tuple[int, asyncio.Task[RequestResult]]] = {}
+        """Each run's pending request (a look-up in Slack or a webhook), with its `seq` when that began."""
+        self._epochs: dict[str, int] = {}
+        """The epoch at which this server took each run."""
         self._log.listen(self._changed)
 
     async def run(self) -> None:
@@ -107,19 +124,14 @@ class Runner:
         try:
             while True:
                 self._woken.clear()
-                try:
-                    until = await self._round()
-                except Unavailable as error:
-                    logger.warning("Loops wait. %s", error)
-                    self._resting.clear()
-                    until = self._clock.now() + 1
+                until = await retry_unavailable(self._clock, self._round)
                 await self._clock.wait(self._woken, until)
         finally:
-            self._resting.clear()
+            self._waiting.clear()
             # A server that has only lost the lead may soon have it back, and then knows how a webhook went.
             if self._runtime.leads:
-                tasks = [task for _, task in self._errands.values()]
-                self._errands.clear()
+                tasks = [task for _, task in self._pending.values()]
+                self._pending.clear()
                 for task in tasks:
                     task.cancel()
                 await asyncio.gather(*tasks, return_exceptions=True)
@@ -127,88 +139,126 @@ class Runner:
     def _changed(self, tx: Transaction | None) -> None:
         if tx is None:
             # Another process's commit does not say what it changed.
-            self._wake(*self._resting)
-        elif news := CommitSummary.of(tx):
-            self._wake(*(run_id for run_id, rest in self._resting.items() if news.wakes(run_id, rest)))
+            self._wake(*self._waiting)
+        elif commit := CommitSummary.of(tx):
+            self._wake(
+                *(run_id for run_id, waiting in self._waiting.items() if commit.wakes(run_id, waiting))
+            )
 
     def _wake(self, *run_ids: str) -> None:
         for run_id in run_ids:
-            self._resting.pop(run_id, None)
-        self._stirred = True
+            self._waiting.pop(run_id, None)
+        self._changed_meanwhile = True
         self._woken.set()
 
     async def _round(self) -> float | None:
-        live = await self._log.db.read(loops.live)
-        for run_id in self._errands.keys() - set(live):
-            self._errands.pop(run_id)[1].cancel()
-        self._resting = {run_id: self._resting[run_id] for run_id in live if run_id in self._resting}
-        for run_id in live:
-            rest = self._resting.get(run_id)
-            if rest is None or (rest.until and rest.until <= self._clock.now()):
-                self._resting.pop(run_id, None)
-                self._stirred = False
-                rest = await self._visit(run_id)
-                if not self._stirred:
-                    self._resting[run_id] = rest
-        return min((rest.until for rest in self._resting.values() if rest.until), default=None)
+        """Step each run that has cause, and return when the next one is due."""
+        try:
+            live = await self._log.db.read(loops.live)
+            for run_id in self._pending.keys() - set(live):
+                self._pending.pop(run_id)[1].cancel()
+            self._epochs = {run_id: self._epochs[run_id] for run_id in live if run_id in self._epochs}
+            self._waiting = {run_id: self._waiting[run_id] for run_id in live if run_id in self._waiting}
+            for run_id in live:
+                waiting = self._waiting.get(run_id)
+                if waiting is None or (waiting.until and waiting.until <= self._clock.now()):
+                    self._waiting.pop(run_id, None)
+                    self._changed_meanwhile = False
+                    waiting = await self._visit(run_id)
+                    if not self._changed_meanwhile:
+                        self._waiting[run_id] = waiting
+        except Unavailable:
+            self._waiting.clear()
+            raise
+        return min((waiting.until for waiting in self._waiting.values() if waiting.until), default=None)
 
     async def _visit(self, run_id: str) -> WaitingFor:
-        errand = self._errands.get(run_id)
-        is_back = errand is not None and errand[1].done()
+        """Step one run, then start the request that it calls for."""
+        pending, epoch = self._pending.get(run_id), self._epochs.get(run_id)
+        is_done = pending is not None and pending[1].done()
         try:
-            found = (errand[0], errand[1].result()) if errand and is_back else None
-            run, wanted, rest = await self._log.write(
-                partial(self._step, run_id, found, bool(errand) and not is_back)
+            result = (pending[0], pending[1].result()) if pending and is_done else None
+            step = await self._log.write(
+                partial(self._step, run_id, epoch, result, bool(pending) and not is_done)
             )
         except Unavailable:
             raise
         except Exception:
             logger.exception("Run %s cannot go on.", run_id)
-            await self._log.write(partial(_give_up, run_id))
-            return WaitingFor()
-        if is_back:
-            del self._errands[run_id]
-        if wanted and run_id not in self._errands:
-            task = asyncio.create_task(self._errand(run, wanted))
+            step = await self._log.write(partial(self._give_up, run_id, epoch))
+        if step is None:
+            if self._epochs.pop(run_id, None):
+                logger.info("Run %s was taken over by another server.", run_id)
+            # If this server still leads by then, it takes the run back.
+            return WaitingFor(until=self._clock.now() + RECLAIM_SECONDS)
+        self._epochs[run_id] = step.epoch
+        if is_done:
+            del self._pending[run_id]
+        if step.request and run_id not in self._pending:
+            task = asyncio.create_task(self._request(step.run, step.request))
             task.add_done_callback(lambda _: self._wake(run_id))
-            self._errands[run_id] = (run.seq, task)
-        return rest
+            self._pending[run_id] = (step.run.seq, task)
+        return step.waiting_for
 
-    def _errand(self, run: LoopState, wanted: Locate | Webhook) -> Coroutine[Any, Any, Found]:
-        if isinstance(wanted, Locate):
-            return places.locate(self._workspace, self._clock, wanted.node)
-        body, secret = render_json(wanted.body, run.values), self._variables.get(wanted.secret_env, "")
-        key = sending.key(run, wanted.id)
-        return webhook.deliver(wanted.url, body, secret=secret, key=key, now=self._clock.now())
+    def _request(self, run: LoopState, request: Locate | Webhook) -> Coroutine[Any, Any, RequestResult]:
+        if isinstance(request, Locate):
+            return places.locate(self._workspace, self._clock, run.id, request.node)
+        body, secret = render_json(request.body, run.values), self._variables.get(request.secret_env, "")
+        key = sending.key(run, request.id)
+        return webhook.deliver(request.url, body, secret=secret, key=key, now=self._clock.now())
+
+    def _claim(self, tx: Transaction, run_id: str, epoch: int | None) -> int | None:
+        """Take the run, or check that it is still at `epoch`. Return the epoch, or None if displaced."""
+        stored: int = tx.row(run_id).epoch
+        if epoch is not None:
+            return epoch if epoch == stored else None
+        if not self._runtime.leads:
+            return None
+        runs.change(tx.db, run_id, owner=self._runtime.id, epoch=stored + 1)
+        return stored + 1
 
     def _step(
-        self, run_id: str, found: tuple[int, Found] | None, away: bool, tx: Transaction
-    ) -> tuple[LoopState, Locate | Webhook | None, WaitingFor]:
-        """Also returns the errand to start once this is stored, and what the run waits for."""
+        self,
+        run_id: str,
+        epoch: int | None,
+        result: tuple[int, RequestResult] | None,
+        in_flight: bool,
+        tx: Transaction,
+    ) -> _Step | None:
+        """Store a request's result and every move that is due. Return None if the run is another server's."""
+        if (epoch := self._claim(tx, run_id, epoch)) is None:
+            return None
         run = store.load(tx, run_id)
-        if found and found[0] == run.seq and (node := run.node):
-            if isinstance(outcome := found[1], e.Located | e.Ended):
+        if result and result[0] == run.seq and (node := run.node):
+            if isinstance(outcome := result[1], e.Located | e.Ended):
                 store.append(tx, run, outcome)
             else:
                 store.append(tx, run, *sending.settled(run, node.id, outcome, tx.now))
-        if not (run.end or run.sending) and _is_rootless(tx, run):
+        if not (run.end or run.sending) and _has_deleted_root(tx, run):
             store.append(tx, run, e.Ended(type="cancelled", error="The thread's first message was deleted."))
-        wanted: Locate | Webhook | None = None
-        while move := next_move(run, world := self._world(tx, run, away)):
+        request: Locate | Webhook | None = None
+        while move := next_move(run, world := self._world(tx, run, in_flight)):
             if isinstance(move, Locate):
-                wanted = move
+                request = move
                 break
             if not (events := move if isinstance(move, list) else self._delegate(tx, run, move, world)):
                 break
-            if away and isinstance(events[0], e.Sending):
+            if in_flight and isinstance(events[0], e.Sending):
                 break
             if isinstance(events[0], e.Sending) and _may_have_sent(tx, run, events[0].node):
                 events = sending.doubt(run, events[0].node, sending.RESTORED)
             store.append(tx, run, *events)
             if run.sending and isinstance(hook := run.node, Webhook):
-                wanted = hook
+                request = hook
                 break
-        return run, wanted, _rest(tx, run, world, move)
+        return _Step(run, epoch, request, _waiting_for(tx, run, world, move))
+
+    def _give_up(self, run_id: str, epoch: int | None, tx: Transaction) -> _Step | None:
+        if (epoch := self._claim(tx, run_id, epoch)) is None:
+            return None
+        if not (run := store.load(tx, run_id)).end:
+            store.append(tx, run, _OWN_ERROR)
+        return _Step(run, epoch)
 
     def _delegate(
         self, tx: Transaction, run: LoopState, move: StartDebate | StartTask, world: LoopWorld
@@ -225,7 +275,7 @@ class Runner:
             return [e.Ended(type="blocked", error=str(refusal))]
         return [e.Delegated(node=node, run=child.id)] if child else []
 
-    def _world(self, snapshot: Snapshot, run: LoopState, away: bool) -> LoopWorld:
+    def _world(self, snapshot: Snapshot, run: LoopState, in_flight: bool) -> LoopWorld:
         threads = {snapshot.load(discussion).thread for discussion in run.asked.values()}
         behind = any(runs.is_behind(snapshot.db, thread) for thread in threads)
         queues = run.started_at is None and run.loop.concurrency == "queue"
@@ -236,12 +286,12 @@ class Runner:
             has_turn=not queues or loops.live(snapshot.db, run.loop.name)[0] == run.id,
             lacking=starts.lacking(run.loop, self._variables),
             caught_up=not threads or (self._runtime.connected and not behind),
-            question=_question_is(snapshot, run),
-            sending=away,
+            question=_question_status(snapshot, run),
+            sending=in_flight,
         )
 
 
-def _rest(snapshot: Snapshot, run: LoopState, world: LoopWorld, last: Move) -> WaitingFor:
+def _waiting_for(snapshot: Snapshot, run: LoopState, world: LoopWorld, last: Move) -> WaitingFor:
     """`last` is the move at which the run stopped."""
     queue = () if world.has_turn else loops.live(snapshot.db, run.loop.name)
     watched = filter(None, (*run.asked.values(), run.child))
@@ -260,26 +310,19 @@ def _may_have_sent(snapshot: Snapshot, run: LoopState, node: str) -> bool:
     return run.id in (preferences.get(snapshot.db, "workspace", loops.IN_DOUBT) or ()) and not asked
 
 
-def _is_rootless(snapshot: Snapshot, run: LoopState) -> bool:
-    asked = map(snapshot.load, run.asked.values())
-    roots = (
-        messages.get(snapshot.db, s.place.team, s.place.channel, s.thread_ts)
-        for s in asked
-        if s.place and s.thread_ts
+def _has_deleted_root(snapshot: Snapshot, run: LoopState) -> bool:
+    return any(
+        is_root_deleted(snapshot, state.place.team, state.place.channel, state.thread_ts)
+        for state in map(snapshot.load, run.asked.values())
+        if state.place and state.thread_ts
     )
-    return any(root and root.deleted for root in roots)
 
 
-def _question_is(snapshot: Snapshot, run: LoopState) -> Literal["pending", "posted", "lost"]:
+def _question_status(snapshot: Snapshot, run: LoopState) -> Literal["pending", "posted", "lost"]:
     if run.question is None or (where := run.entries[run.question.id].where) is None:
         return "pending"
     post = posts.get(snapshot.db, Post("step", str(run.question.id)).id(snapshot.load(where)))
     return "pending" if post is None else "posted" if post.ts else "pending" if post.lane else "lost"
-
-
-def _give_up(run_id: str, tx: Transaction) -> None:
-    if not (run := store.load(tx, run_id)).end:
-        store.append(tx, run, _OWN_ERROR)
 
 
 def _draw(snapshot: Snapshot, discussion: State, ref: str) -> Draft:

@@ -10,7 +10,7 @@ from pydantic import TypeAdapter
 from bot.debates.listing import as_page, whole_id
 from bot.discussion.events import StopRequested
 from bot.discussion.usage import Usage
-from bot.eventlog.codec import fields_of
+from bot.eventlog.codec import event_row, fields_of
 from bot.eventlog.log import EventLog
 from bot.eventlog.snapshot import Snapshot
 from bot.eventlog.transaction import Transaction, new_id
@@ -85,12 +85,11 @@ def _event_of(row: Any) -> e.Event:
 
 
 def _record(tx: Transaction, run: LoopState, event: e.Event) -> None:
-    text, key = getattr(event, "text", ""), f"{run.id}:{run.seq}"
-    row = {"run_id": run.id, "seq": run.seq, "at": tx.now, "name": f"{KIND}.{event.type}"}
-    data = event.model_dump_json(exclude={"type", "text"})
-    events.append(tx.db, [row | {"version": e.VERSION, "data": data, "text_key": key if text else None}])
-    if text:
-        events.put_texts(tx.db, [{"key": key, "run_id": run.id, "body": text}])
+    # Written at once, not with the transaction's batch, since `load` reads from the database.
+    row = event_row(run.id, run.seq, event, tx.now, KIND, e.VERSION)
+    events.append(tx.db, [row])
+    if key := row["text_key"]:
+        events.put_texts(tx.db, [{"key": key, "run_id": run.id, "body": getattr(event, "text", "")}])
     tx.loops.add(run.id)
 
 

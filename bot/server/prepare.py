@@ -2,41 +2,50 @@
 
 import asyncio
 import logging
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from functools import partial
+from typing import TypeVar
 
+from bot.clock import Clock
 from bot.debates import team_settings
 from bot.discussion import events as e
 from bot.discussion.spec import Person, Place, Standup
 from bot.discussion.state import State
 from bot.engine.runtime import Runtime
 from bot.errors import Refusal
+from bot.retry import backoff, retry_unavailable
 from bot.server.recall import recall
 from bot.slack.errors import CAN_BE_MENDED, Mendable, Refused, Unclear, explain
 from bot.slack.workspace import Workspace
 from storage import preferences, schedules
-from storage.errors import Unavailable
 
 logger = logging.getLogger(__name__)
+
+T = TypeVar("T")
 
 ATTEMPTS = 6
 
 
 async def prepare_run(runtime: Runtime, workspace: Workspace, state: State) -> e.Located | e.Ended:
-    attempt = 0
-    while attempt < ATTEMPTS:
+    """Look up a run's channel, decider, precedents and participants. Return the event to store."""
+    try:
+        return await retry_slack(runtime.clock, state.id, partial(_prepare, runtime, workspace, state))
+    except (Refusal, Unclear) as error:
+        return e.Ended(type="failed", error=str(error))
+
+
+async def retry_slack(clock: Clock, run_id: str, look_up: Callable[[], Awaitable[T]]) -> T:
+    """Repeat a look-up while Slack gives no answer. Raises Refusal or Unclear, worded for a person."""
+    for attempt in range(ATTEMPTS):
         try:
-            return await _prepare(runtime, workspace, state)
-        except Refusal as refusal:
-            return e.Ended(type="failed", error=str(refusal))
+            return await retry_unavailable(clock, look_up)
         except Refused as refused:
-            return e.Ended(type="failed", error=explain(refused))
-        except (Unclear, Unavailable) as error:
-            logger.warning("Run %s waits to start. %s", state.id, error)
-            await runtime.clock.sleep(min(2**attempt, 10))
-            # The database is waited for as long as it takes, like everywhere else.
-            attempt += isinstance(error, Unclear)
-    return e.Ended(type="failed", error="Slack is not answering. Try again in a few minutes.")
+            raise Refusal(explain(refused)) from None
+        except Unclear as error:
+            logger.warning("Run %s waits for Slack. %s", run_id, error)
+            await clock.sleep(backoff(attempt))
+    raise Unclear("Slack is not answering. Try again in a few minutes.")
 
 
 async def store_channel_name(runtime: Runtime, place: Place) -> None:

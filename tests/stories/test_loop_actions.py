@@ -3,7 +3,7 @@ import asyncio
 import pytest
 
 from bot.loops import webhook
-from storage import spend
+from storage import runs, spend
 from storage.backup import back_up, restore
 from tests.support.loops import (
     CHECK,
@@ -61,6 +61,28 @@ async def test_a_webhook_cut_off_by_a_restart_waits_for_a_person(office, receive
     assert len(receiver.requests) == 1
     await thread.click(ALEX, button)
     assert (await ended(office, run_id))["status"] == "done" and len(receiver.requests) == requests
+
+
+async def test_a_displaced_server_appends_nothing_and_sends_no_webhook(office, receiver, monkeypatch, caplog):
+    caplog.set_level("INFO", "bot.loops.runner")
+    run_id, thread = await begin(office, ask(panel=False, responder=ALEX), hook(receiver.url))
+    await office.idle()
+    db = office.runtime.log.db
+    before = await db.read(lambda db: runs.get(db, run_id))
+    with monkeypatch.context() as patch:
+        # Another server has the lead and the run, and this one's runner has yet to be stopped.
+        patch.setattr(type(office.runtime), "leads", False)
+        await db.write(lambda db: runs.change(db, run_id, owner="another", epoch=before.epoch + 1))
+        await thread.say(ALEX, "RESULT: ship")
+        await thread.shows("Decided by")
+        await office.idle()
+        await reaches(office, run_id, lambda run: "taken over" in caplog.text or run["ended_at"])
+        after = await db.read(lambda db: runs.get(db, run_id))
+        assert (after.seq, after.owner, receiver.requests) == (before.seq, "another", [])
+
+    # With the lead back, it takes the run back.
+    office.clock.advance(2)
+    assert (await ended(office, run_id))["status"] == "done" and len(receiver.requests) == 1
 
 
 async def test_a_webhook_needs_its_secret_and_a_real_person(office, receiver):

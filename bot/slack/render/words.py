@@ -107,12 +107,17 @@ def ending(state: State) -> str:
 
 
 def deciders(state: State) -> str:
-    """Whoever may decide, mentioned. It says in words what `harvest.may_decide` checks."""
-    if state.spec.named_decider:
-        return mention(state.spec.named_decider)
-    if state.spec.decider == ANYONE or state.origin.starter is None:
+    """Name whoever may decide this run."""
+    return authority(state.spec.decider, state.origin.starter)
+
+
+def authority(decider: str | None, starter: str | None) -> str:
+    """Say in words, with mentions, what `harvest.has_authority` checks."""
+    if decider and decider != ANYONE:
+        return mention(decider)
+    if decider == ANYONE or starter is None:
         return "any member of this workspace"
-    return f"{mention(state.origin.starter)} or an admin"
+    return f"{mention(starter)} or an admin"
 
 
 def sentence(text: str) -> str:
