@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from bot.discussion.report import Status
 from bot.discussion.state import State
 from bot.errors import Missing
 from bot.eventlog.codec import KIND
@@ -18,9 +19,6 @@ from storage.runs import LIVE, RunRow
 
 MAX_WORDS = 10
 
-Status = Literal[
-    "queued", "running", "waiting", "completed", "no-op", "stalled", "exhausted", "failed", "cancelled"
-]
 _Name = Annotated[str, Field(max_length=200)]
 
 

@@ -11,7 +11,7 @@ from sqlalchemy import Connection
 
 from bot.decisions import sheet
 from bot.decisions.markdown import markdown
-from bot.decisions.records import Record, records
+from bot.decisions.records import DecisionJson, records
 from storage import decisions
 from storage.database import Database
 
@@ -21,7 +21,7 @@ PAGE = 500
 _printable = partial(re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]").sub, "")
 
 
-async def write(log: AsyncIterator[Record], form: str, file: TextIO) -> int:
+async def write(log: AsyncIterator[DecisionJson], form: str, file: TextIO) -> int:
     """`form` is markdown, json or csv. Returns the number of decisions."""
     rows, written = csv.writer(file, quoting=csv.QUOTE_ALL), 0
     if form == "csv":
@@ -41,7 +41,7 @@ async def write(log: AsyncIterator[Record], form: str, file: TextIO) -> int:
     return written
 
 
-async def every(db: Database) -> AsyncIterator[Record]:
+async def every(db: Database) -> AsyncIterator[DecisionJson]:
     last = 0
     while page := await db.read(partial(_page, last)):
         for record in page.values():
@@ -49,6 +49,6 @@ async def every(db: Database) -> AsyncIterator[Record]:
         last = max(page)
 
 
-def _page(after: int, db: Connection) -> dict[int, Record]:
+def _page(after: int, db: Connection) -> dict[int, DecisionJson]:
     rows = decisions.after(db, after, PAGE)
     return {row.number: record for row, record in zip(rows, records(db, rows), strict=True)}

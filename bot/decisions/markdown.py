@@ -3,7 +3,7 @@
 import re
 
 from bot.decisions import phrases
-from bot.decisions.records import Record
+from bot.decisions.records import DecisionJson
 from bot.discussion.spec import NO_CONSENSUS
 
 _MARKS = re.compile(r"[\\`*\[\]<>|~#$]|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])|\A[-+=]")
@@ -11,7 +11,7 @@ _NUMBERED = re.compile(r"\A(\d+)([.)])")
 _HANDLE = re.compile(r"(?<!\w)@(?=\w)")
 
 
-def markdown(record: Record) -> str:
+def markdown(record: DecisionJson) -> str:
     channel = f"#{record['channel_name']}" if record["channel_name"] else record["channel"]
     facts = {
         "Decision": record["decision"],
@@ -38,7 +38,9 @@ def markdown(record: Record) -> str:
     rows = [f"- **{name}:** {_text(value)}" for name, value in facts.items() if value]
     rows += [f"- **Thread:** <{record['link']}>"] if record["link"] else []
     parts = [f"## {_text(record['topic'])}", "\n".join(rows)]
-    if prose := [_text(record[key]) for key in ("recommendation", "summary", "reasoning") if record[key]]:
+    if prose := [
+        _text(text) for text in (record["recommendation"], record["summary"], record["reasoning"]) if text
+    ]:
         parts += ["### Why", *prose]
     for heading, items in lists.items():
         if items:

@@ -1,6 +1,7 @@
 """Parts of a record in plain words, for Markdown and CSV."""
 
-from bot.decisions.records import Record
+from bot.decisions.records import DecisionJson
+from bot.discussion.report import ActJson, RunSummaryJson, VoteJson
 
 _ACTS = {
     "recommended": "recommended {detail}",
@@ -17,37 +18,37 @@ _ACTS = {
 }
 
 
-def status(record: Record) -> str:
+def status(record: DecisionJson) -> str:
     if record["standing"] == "decided":
         return f"Decided by {record['by_name']}"
-    return str(record["standing"]).capitalize()
+    return record["standing"].capitalize()
 
 
-def votes(given: list[Record]) -> list[str]:
+def votes(given: list[VoteJson]) -> list[str]:
     return [f"{vote['name']}: {vote['option']}" for vote in given]
 
 
-def dissent(record: Record) -> list[str]:
+def dissent(record: DecisionJson) -> list[str]:
     people = [f"{vote['name']} voted {vote['option']}" for vote in record["people_dissent"]]
     return [*people, *record["dissent"]]
 
 
-def tally(record: Record) -> str:
+def tally(record: DecisionJson) -> str:
     return ", ".join(f"{option} {ballots}" for option, ballots in record["tally"].items())
 
 
-def steps(record: Record) -> list[str]:
+def steps(record: DecisionJson) -> list[str]:
     return [
         step["text"] + (f" ({_name(record, step['owner'])})" if step["owner"] else "")
         for step in record["actions"]
     ]
 
 
-def history(record: Record) -> list[str]:
+def history(record: DecisionJson | RunSummaryJson) -> list[str]:
     return [f"{act['at'][:16].replace('T', ' ')} UTC: {_act(record, act)}" for act in record["history"]]
 
 
-def _act(record: Record, act: Record) -> str:
+def _act(record: DecisionJson | RunSummaryJson, act: ActJson) -> str:
     action, detail = act["action"], act["detail"] or "none"
     if action == "superseded":
         return f"Superseded by run {detail}"
@@ -59,7 +60,7 @@ def _act(record: Record, act: Record) -> str:
     return f"{who} {_ACTS.get(action, action.replace('_', ' ')).format(detail=detail)}{replaced}"
 
 
-def _name(record: Record, slack_id: str) -> str:
+def _name(record: DecisionJson | RunSummaryJson, slack_id: str) -> str:
     """The log knows the names of those who acted or voted, and only the ids of others."""
-    known = (entry["name"] for entry in (*record["history"], *record["votes"]) if entry["by"] == slack_id)
-    return next(known, slack_id)
+    entries: list[ActJson | VoteJson] = [*record["history"], *record["votes"]]
+    return next((entry["name"] or "" for entry in entries if entry["by"] == slack_id), slack_id)

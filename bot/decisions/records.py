@@ -2,26 +2,45 @@
 
 import json
 from collections.abc import Sequence
-from typing import Any
+from typing import Annotated
 
+from pydantic import Field
 from sqlalchemy import Connection
 
-from bot.discussion.report import moment
+from bot.discussion.report import ActJson, Moment, RunSummaryJson, VerdictJson, VoteJson, moment
 from storage import decisions, preferences
 from storage.decisions import DecisionRow
 
-Record = dict[str, Any]
 
-_OF_RUN = ("options", "panelists", "starter", "decider", "follows", "votes", "history")
+class DecisionJson(VerdictJson):
+    """An entry in the decision log: a verdict, with the run that reached it."""
+
+    id: Annotated[str, Field(description="Its run's id.")]
+    topic: str
+    why: str
+    by_name: str | None
+    decided_at: Moment
+    channel: str | None
+    channel_name: str | None
+    link: str | None
+    options: list[str]
+    panelists: list[str]
+    starter: str | None
+    decider: str | None
+    follows: str | None
+    votes: list[VoteJson]
+    history: list[ActJson]
 
 
-def records(db: Connection, rows: Sequence[DecisionRow]) -> list[Record]:
+def records(db: Connection, rows: Sequence[DecisionRow]) -> list[DecisionJson]:
+    """Return rows of the decision log as JSON."""
     summaries = decisions.summaries(db, [row.run_id for row in rows])
     names = preferences.every(db, "channel")
     return [_record(row, json.loads(summaries[row.run_id]), names.get(row.channel)) for row in rows]
 
 
-def _record(row: DecisionRow, run: Record, channel_name: str | None) -> Record:
+def _record(row: DecisionRow, run: RunSummaryJson, channel_name: str | None) -> DecisionJson:
+    assert run["verdict"]
     return {
         "id": row.run_id,
         "topic": row.topic,
@@ -34,5 +53,11 @@ def _record(row: DecisionRow, run: Record, channel_name: str | None) -> Record:
         "channel_name": channel_name or None,
         "link": row.link,
         **run["verdict"],
-        **{field: run[field] for field in _OF_RUN},
+        "options": run["options"],
+        "panelists": run["panelists"],
+        "starter": run["starter"],
+        "decider": run["decider"],
+        "follows": run["follows"],
+        "votes": run["votes"],
+        "history": run["history"],
     }

@@ -5,10 +5,10 @@ from collections.abc import Callable
 from operator import itemgetter
 
 from bot.decisions import phrases
-from bot.decisions.records import Record
+from bot.decisions.records import DecisionJson
 
 _PLAIN = ("id", "decided_at", "topic", "decision", "standing", "by_name", "why", "summary", "reasoning")
-COLUMNS: dict[str, Callable[[Record], str | list[str] | None]] = {
+COLUMNS: dict[str, Callable[[DecisionJson], str | list[str] | None]] = {
     **{name: itemgetter(name) for name in (*_PLAIN, "conditions", "caveats")},
     "tally": phrases.tally,
     "votes": lambda record: phrases.votes(record["votes"]),
@@ -24,7 +24,7 @@ _FORMULA = re.compile(
 )
 
 
-def cells(record: Record, clean: Callable[[str], str]) -> list[str]:
+def cells(record: DecisionJson, clean: Callable[[str], str]) -> list[str]:
     """`clean` comes first, since taking a character out could uncover a formula."""
     values = (read(record) or "" for read in COLUMNS.values())
     return [_FORMULA.sub("'", clean(v if isinstance(v, str) else "\n".join(v))) for v in values]

@@ -1,20 +1,155 @@
-"""A run as JSON. This is public: fields may be added, never renamed or removed."""
+"""A run as JSON: its types, which the OpenAPI document is made from, and the functions that fill them.
+
+This is public: fields may be added, never renamed or removed. `TurnJson` is published as `Turn`, and so on.
+"""
 
 from datetime import UTC, datetime
-from typing import Any
+from typing import Annotated, Literal, NotRequired, cast
+
+from pydantic import Field, JsonValue
+from typing_extensions import TypedDict  # Before Python 3.12, pydantic cannot read `typing`'s.
 
 from bot.discussion import digest
 from bot.discussion.state import HistoryEntry, Reply, State, Turn, VerdictRecord
 from bot.discussion.usage import Usage
 from bot.discussion.verdict import Verdict
 
+Status = Literal[
+    "queued", "running", "waiting", "completed", "no-op", "stalled", "exhausted", "failed", "cancelled"
+]
+Standing = Literal["recommended", "decided", "superseded"]
+Moment = Annotated[str, Field(json_schema_extra={"format": "date-time"})]
 
-def report(state: State) -> dict[str, Any]:
-    """Everything but the turns, as in a list."""
+
+class TurnJson(TypedDict):
+    """One thing said, by a panelist, a person or another bot."""
+
+    round: int
+    speaker: str
+    name: str
+    kind: Literal["agent", "person", "bot"]
+    text: str
+    ballot: str | None
+    approves: NotRequired[Annotated[bool, Field(description="The critic's answer in a review.")]]
+    handoff: NotRequired[Annotated[str, Field(description="In a swarm: a panelist, `person` or `end`.")]]
+    tools: NotRequired[
+        Annotated[list[dict[str, str | None]], Field(description="Each call's `name`, `outcome` and `run`.")]
+    ]
+
+
+class ActionJson(TypedDict):
+    """A next step that follows from a verdict."""
+
+    text: str
+    owner: str | None
+    done: bool
+
+
+class VoteJson(TypedDict):
+    """A person's vote."""
+
+    by: str
+    name: str
+    option: str
+
+
+class VerdictInBriefJson(TypedDict):
+    """A decision, its reasons and its author."""
+
+    source: Literal["judge", "person", "bot"]
+    decided_by: str
+    decision: str
+    recommendation: str
+    reasoning: str
+
+
+class ActJson(TypedDict):
+    """An entry in a run's history: who did what, and when."""
+
+    action: str
+    at: Moment
+    by: str | None
+    name: str | None
+    detail: str | None
+    replaced: Annotated[VerdictInBriefJson | None, Field(description="The verdict that this one replaced.")]
+
+
+class VerdictJson(VerdictInBriefJson):
+    """A verdict, with what people have since done about it."""
+
+    summary: str
+    conditions: list[str]
+    caveats: list[str]
+    dissent: list[str]
+    people_dissent: list[VoteJson]
+    tally: dict[str, int]
+    against_tally: bool
+    missing: list[str]
+    actions: list[ActionJson]
+    accepted_by: str | None
+    standing: Standing
+    review_date: str | None
+    relies_on: str | None
+    contradicts: str | None
+
+
+class UsageJson(TypedDict):
+    """The model calls of a run, in total."""
+
+    calls: int
+    input_tokens: int
+    output_tokens: int
+    cost_usd: Annotated[float | None, Field(description="Null when a model's price is unknown.")]
+    estimated: bool
+
+
+class RunSummaryJson(TypedDict):
+    """A run without its turns."""
+
+    id: str
+    status: Status
+    topic: str
+    pattern: str
+    panelists: list[str]
+    judge: str
+    rounds: int
+    options: list[str]
+    starter: str | None
+    decider: str | None
+    channel: str | None
+    thread_ts: str | None
+    link: str | None
+    follows: str | None
+    parent: str | None
+    created_at: Moment
+    ended_at: Moment | None
+    error: str | None
+    verdict: VerdictJson | None
+    advice: Annotated[
+        VerdictJson | None, Field(description="The judge's view, while a named decider has yet to decide.")
+    ]
+    votes: list[VoteJson]
+    history: list[ActJson]
+    usage: UsageJson
+    standup: Annotated[str | None, Field(description="The name of the standup that opened it.")]
+
+
+class RunJson(RunSummaryJson):
+    """A run with its turns."""
+
+    turns: list[TurnJson]
+    variables: NotRequired[Annotated[dict[str, JsonValue], Field(description="A swarm's shared context.")]]
+    digest: NotRequired[
+        Annotated[dict[str, JsonValue], Field(description="A standup's `updates`, `absent` and `away`.")]
+    ]
+
+
+def report(state: State) -> RunSummaryJson:
+    """Return a run without its turns, as lists show it."""
     spec, place = state.spec, state.place
     return {
         "id": state.id,
-        "status": state.status,
+        "status": cast(Status, state.status),
         "topic": spec.topic,
         "pattern": spec.pattern,
         "panelists": [persona.id for persona in spec.panelists],
@@ -31,8 +166,8 @@ def report(state: State) -> dict[str, Any]:
         "created_at": moment(state.created_at),
         "ended_at": moment(state.ended_at) if state.ended_at else None,
         "error": state.end.error if state.end else None,
-        "verdict": _ruling(state, state.current_verdict) if state.current_verdict else None,
-        "advice": _ruling(state, state.advice) if state.advice else None,
+        "verdict": _verdict(state, state.current_verdict) if state.current_verdict else None,
+        "advice": _verdict(state, state.advice) if state.advice else None,
         "votes": _votes(state),
         "history": [_act(act) for act in state.history],
         "usage": usage_report(state.usage),
@@ -40,13 +175,19 @@ def report(state: State) -> dict[str, Any]:
     }
 
 
-def full_report(state: State) -> dict[str, Any]:
-    whole = {**report(state), "turns": [_said(state, entry) for entry in state.talk()]}
-    whole |= {"variables": state.variables} if state.variables else {}
-    return whole | ({"digest": _digest(state)} if state.collects else {})
+def full_report(state: State) -> RunJson:
+    """Return a run with its turns."""
+    run = cast(RunJson, report(state))
+    run["turns"] = [_turn(state, entry) for entry in state.talk()]
+    if state.variables:
+        run["variables"] = state.variables
+    if state.collects:
+        run["digest"] = _digest(state)
+    return run
 
 
-def usage_report(usage: Usage) -> dict[str, Any]:
+def usage_report(usage: Usage) -> UsageJson:
+    """Return calls, tokens and cost as JSON."""
     return {
         "calls": usage.calls,
         "input_tokens": usage.input_tokens,
@@ -57,14 +198,16 @@ def usage_report(usage: Usage) -> dict[str, Any]:
 
 
 def moment(at: float) -> str:
+    """Format a timestamp as ISO 8601 in UTC."""
     return datetime.fromtimestamp(at, UTC).isoformat(timespec="milliseconds")
 
 
-def standing(ruling: VerdictRecord) -> str:
+def standing(ruling: VerdictRecord) -> Standing:
+    """Say whether a verdict is the judge's recommendation, a person's decision, or superseded."""
     return "superseded" if ruling.superseded else "decided" if ruling.by else "recommended"
 
 
-def _digest(state: State) -> dict[str, Any]:
+def _digest(state: State) -> dict[str, JsonValue]:
     flagged = next((ruling.verdict.blockers for ruling in state.verdicts), ())
     return {
         "updates": [
@@ -82,29 +225,38 @@ def _digest(state: State) -> dict[str, Any]:
     }
 
 
-def _said(state: State, entry: Turn | Reply) -> dict[str, Any]:
-    if isinstance(entry, Turn):
-        speaker = entry.call.speaker
-        who = {"round": entry.call.round, "speaker": speaker.id, "name": speaker.name, "kind": "agent"}
-        tools = [
-            {"name": u.name, "outcome": u.status, "run": u.child} for u in state.tool_calls_in(entry.call.id)
-        ]
-        more = {
-            "approves": entry.approves,
-            "handoff": entry.handoff and entry.handoff.lstrip(","),
-            "tools": tools or None,
+def _turn(state: State, entry: Turn | Reply) -> TurnJson:
+    if isinstance(entry, Reply):
+        author = entry.message.author
+        return {
+            "round": entry.round,
+            "speaker": author.id,
+            "name": author.name,
+            "kind": author.kind,
+            "text": entry.message.text,
+            "ballot": None,
         }
-        given = {name: value for name, value in more.items() if value is not None}
-        return {**who, "text": entry.text, "ballot": entry.ballot, **given}
-    author = entry.message.author
-    who = {"round": entry.round, "speaker": author.id, "name": author.name, "kind": author.kind}
-    return {**who, "text": entry.message.text, "ballot": None}
+    turn: TurnJson = {
+        "round": entry.call.round,
+        "speaker": entry.call.speaker.id,
+        "name": entry.call.speaker.name,
+        "kind": "agent",
+        "text": entry.text,
+        "ballot": entry.ballot,
+    }
+    if entry.approves is not None:
+        turn["approves"] = entry.approves
+    if entry.handoff is not None:
+        turn["handoff"] = entry.handoff.lstrip(",")
+    if calls := state.tool_calls_in(entry.call.id):
+        turn["tools"] = [{"name": call.name, "outcome": call.status, "run": call.child} for call in calls]
+    return turn
 
 
-def _ruling(state: State, ruling: VerdictRecord) -> dict[str, Any]:
+def _verdict(state: State, ruling: VerdictRecord) -> VerdictJson:
     verdict = ruling.verdict
     return {
-        **_verdict(verdict),
+        **_in_brief(verdict),
         "summary": verdict.summary,
         "conditions": list(verdict.conditions),
         "caveats": list(verdict.caveats),
@@ -122,22 +274,22 @@ def _ruling(state: State, ruling: VerdictRecord) -> dict[str, Any]:
     }
 
 
-def _verdict(verdict: Verdict) -> dict[str, Any]:
-    return verdict.model_dump(include={"decision", "recommendation", "reasoning", "source", "decided_by"})
+def _in_brief(verdict: Verdict) -> VerdictInBriefJson:
+    return cast(VerdictInBriefJson, verdict.model_dump(include=set(VerdictInBriefJson.__annotations__)))
 
 
-def _votes(state: State) -> list[dict[str, str]]:
+def _votes(state: State) -> list[VoteJson]:
     return [
         {"by": person.id, "name": person.name, "option": option} for person, option in state.votes.values()
     ]
 
 
-def _act(act: HistoryEntry) -> dict[str, Any]:
+def _act(act: HistoryEntry) -> ActJson:
     return {
         "action": act.action,
         "at": moment(act.at),
         "by": act.by.id if act.by else None,
         "name": act.by.name if act.by else None,
         "detail": act.detail,
-        "replaced": _verdict(act.replaced) if act.replaced else None,
+        "replaced": _in_brief(act.replaced) if act.replaced else None,
     }

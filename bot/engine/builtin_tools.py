@@ -112,7 +112,8 @@ async def _convene(runtime: "Runtime", arguments: dict[str, Any], context: ToolC
     if child.current_verdict is None:
         raise ToolError(f"That panel ended {child.status}. {child.end and child.end.error}")
     shown = ("decision", "recommendation", "reasoning", "conditions", "caveats", "dissent", "tally")
-    return json.dumps({name: report(child)["verdict"][name] for name in shown}, ensure_ascii=False)
+    verdict = dict(report(child)["verdict"] or {})
+    return json.dumps({name: verdict[name] for name in shown}, ensure_ascii=False)
 
 
 async def _stop_with(runtime: "Runtime", parent: str, child: str) -> None:

@@ -99,7 +99,7 @@ async def _export(form: Format | None, output: Path | None, as_json: bool) -> No
         print(shell.inert(f"Wrote {count(written, 'decision')} to {output}."))
 
 
-async def _remote_log() -> AsyncIterator[dict[str, Any]]:
+async def _remote_log() -> AsyncIterator[Any]:
     """The server lists the newest first, and an export begins with the oldest."""
     from handlers.cli import remote
 

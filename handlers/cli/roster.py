@@ -57,7 +57,7 @@ def _act(order: Order, config: Config, tx: Transaction) -> dict[str, Any]:
         case "skip":
             entry = registry.skip(tx, entry, order.given["days"])[0]
         case "run":
-            return full_report(firing.run_now(tx, config, entry))
+            return dict(full_report(firing.run_now(tx, config, entry)))
         case "remove":
             registry.remove(tx, entry)
             return {"removed": entry.name}

@@ -53,7 +53,7 @@ async def discussion_run(backend: Backend, question: Question, report: Report) -
         spec = await backend.check(request)
         if request.channel is None:
             await backend.models.prepare(spec.models)
-        run = full_report(await backend.start(request))
+        run = dict(full_report(await backend.start(request)))
     try:
         return await _awaited(backend, run, question.block, report)
     except asyncio.CancelledError:
@@ -69,7 +69,7 @@ async def discussion_get(backend: Backend, lookup: Lookup, report: Report) -> Js
     if isinstance(backend, Client):
         run = await backend.call("GET", run_path(lookup.id))
     else:
-        run = full_report(await backend.log.read(lambda snapshot: listing.find(snapshot, lookup.id)))
+        run = dict(full_report(await backend.log.read(lambda snapshot: listing.find(snapshot, lookup.id))))
     return await _awaited(backend, run, lookup.block, report)
 
 
@@ -89,8 +89,10 @@ async def _stop(backend: Backend, run_id: str) -> Json:
     if isinstance(backend, Client):
         return await backend.call("POST", f"{run_path(run_id)}/cancel")
     state = await backend.log.write(lambda tx: actions.stop(tx, listing.find(tx, run_id).id, None))
-    return full_report(
-        await backend.see_stopped(state) if state.origin.channel or state.origin.served else state
+    return dict(
+        full_report(
+            await backend.see_stopped(state) if state.origin.channel or state.origin.served else state
+        )
     )
 
 
@@ -106,7 +108,7 @@ async def _changes(backend: Backend, run: Json) -> AsyncGenerator[Json, None]:
     else:
         async with aclosing(backend.follow(run["id"])) as states:
             async for state in states:
-                yield full_report(state)
+                yield dict(full_report(state))
 
 
 def _progress(run: Json) -> str:

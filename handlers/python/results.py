@@ -1,5 +1,6 @@
 """What the Python API returns and raises."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -37,7 +38,7 @@ class ChatResult:
     run: Run
 
 
-def as_run(report: dict[str, Any]) -> Run:
+def as_run(report: Mapping[str, Any]) -> Run:
     return Run({name: _wrapped(value) for name, value in report.items()})
 
 

@@ -4,12 +4,12 @@ from typing import Any
 
 from aiohttp import web
 from pydantic import BaseModel, ConfigDict, Field
+from typing_extensions import TypedDict
 
 from bot.debates.listing import spellings
-from bot.decisions.records import records
+from bot.decisions.records import DecisionJson, records
 from bot.eventlog.snapshot import Snapshot
 from handlers.web.api.operation import Operation
-from handlers.web.api.shapes import Decisions
 from handlers.web.inputs import read_query
 from handlers.web.site import runtime_of
 from storage import decisions, search
@@ -26,6 +26,13 @@ class Search(BaseModel):
     channel: str = Field("", max_length=200, description="A Slack channel's id or name.")
     limit: int = Field(20, ge=1, le=1000)
     cursor: str = Field("", pattern=r"^[0-9]{0,18}$", description="The `next` of the page before.")
+
+
+class DecisionsJson(TypedDict):
+    """A page of the decision log."""
+
+    decisions: list[DecisionJson]
+    next: str | None
 
 
 def matching(snapshot: Snapshot, wanted: Search) -> dict[str, Any]:
@@ -49,4 +56,4 @@ async def list_decisions(request: web.Request) -> web.Response:
     return web.json_response(await runtime_of(request).log.read(lambda snapshot: matching(snapshot, wanted)))
 
 
-OPERATIONS = (Operation("GET", DECISIONS, list_decisions, Decisions, Search),)
+OPERATIONS = (Operation("GET", DECISIONS, list_decisions, DecisionsJson, Search),)

@@ -9,10 +9,11 @@ from hashlib import sha256
 
 from aiohttp import web
 from pydantic import BaseModel, ConfigDict, Field
+from typing_extensions import TypedDict
 
 from bot.debates import actions, listing, starts
 from bot.debates.messages import MAX_TEXT, record_web_message
-from bot.discussion.report import full_report
+from bot.discussion.report import RunJson, RunSummaryJson, full_report
 from bot.discussion.request import MAX_NAME
 from bot.discussion.state import State
 from bot.engine.feed import FeedItem, feed
@@ -21,7 +22,6 @@ from bot.eventlog.snapshot import Snapshot
 from bot.eventlog.transaction import Transaction
 from handlers.web import stream
 from handlers.web.api.operation import Operation
-from handlers.web.api.shapes import Run, Runs
 from handlers.web.api.start import Input, Start
 from handlers.web.client import RUNS
 from handlers.web.inputs import read_json, read_query
@@ -44,6 +44,13 @@ class Lookup(Block):
 class Message(Input):
     text: str = Field(max_length=MAX_TEXT)
     name: str = Field("", max_length=MAX_NAME, description="Who is speaking. It is shown, and not checked.")
+
+
+class RunsJson(TypedDict):
+    """A page of runs."""
+
+    runs: list[RunSummaryJson]
+    next: str | None
 
 
 async def list_runs(request: web.Request) -> web.Response:
@@ -169,20 +176,22 @@ async def _frames(items: AsyncGenerator[FeedItem | None, None]) -> AsyncGenerato
 
 
 OPERATIONS = (
-    Operation("GET", RUNS, list_runs, Runs, listing.Filters),
+    Operation("GET", RUNS, list_runs, RunsJson, listing.Filters),
     Operation(
         "POST",
         RUNS,
         start_run,
-        Run,
+        RunJson,
         Block,
         Start,
         headers={KEY: "The same key and body again give the same run."},
         statuses={201: "Started.", 200: "The run that this key started before."},
     ),
-    Operation("GET", RUNS + "/{id}", get_run, Run, Lookup),
-    Operation("POST", RUNS + "/{id}/cancel", cancel_run, Run, Block),
-    Operation("POST", RUNS + "/{id}/messages", post_message, Run, body=Message, statuses={201: "Stored."}),
+    Operation("GET", RUNS + "/{id}", get_run, RunJson, Lookup),
+    Operation("POST", RUNS + "/{id}/cancel", cancel_run, RunJson, Block),
+    Operation(
+        "POST", RUNS + "/{id}/messages", post_message, RunJson, body=Message, statuses={201: "Stored."}
+    ),
     Operation(
         "GET",
         RUNS + "/{id}/events",

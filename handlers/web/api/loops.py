@@ -3,13 +3,14 @@
 import asyncio
 import json
 from contextlib import aclosing, suppress
-from datetime import datetime
-from typing import Any
+from typing import Annotated, Any
 
 from aiohttp import web
 from pydantic import BaseModel, ConfigDict, Field
+from typing_extensions import TypedDict
 
 from bot.debates import team_settings
+from bot.discussion.report import Moment, UsageJson
 from bot.errors import BadField
 from bot.eventlog.transaction import Transaction
 from bot.loops import actions, registry, starts, store
@@ -18,7 +19,6 @@ from bot.loops.definition.reader import Invalid
 from bot.loops.store import follow
 from handlers.web.api.discussions import KEY, Block, key_parts
 from handlers.web.api.operation import Operation
-from handlers.web.api.shapes import Output
 from handlers.web.api.start import Input
 from handlers.web.client import LOOP_RUNS, LOOPS, Json
 from handlers.web.inputs import read_json, read_query
@@ -43,43 +43,68 @@ class Paging(BaseModel):
     cursor: int | None = Field(None, ge=0, lt=10**18, description="The `next` of the page before.")
 
 
-class Loop(Output):
+class LoopJson(TypedDict):
+    """A published loop."""
+
     name: str
     version: int
     description: str
+    catalog: dict[str, Any]
+    goal: str
+    definition_of_done: str
+    concurrency: str
     inputs: dict[str, dict[str, Any]]
+    options: list[str]
     start: list[str]
+    next: Moment | None
+    published_at: Moment
 
 
-class Loops(Output):
-    loops: list[Loop]
+class LoopsJson(TypedDict):
+    """A list of loops."""
+
+    loops: list[LoopJson]
 
 
-class LoopRunInBrief(Output):
+class LoopRunInBriefJson(TypedDict):
+    """A loop's run without its nodes."""
+
     id: str
     status: str
     error: str | None
     name: str
     version: int
+    start: str
+    starter: str | None
     decision: str | None
-    created_at: datetime
-    ended_at: datetime | None
+    created_at: Moment
+    ended_at: Moment | None
 
 
-class LoopNode(Output):
+class LoopNodeJson(TypedDict):
+    """One node of a loop's run."""
+
     kind: str
     status: str
     output: Any
-    runs: list[str] = Field(description="The discussions that did this step.")
+    runs: Annotated[list[str], Field(description="The discussions that did this step.")]
 
 
-class LoopRun(LoopRunInBrief):
+class LoopRunJson(LoopRunInBriefJson):
+    """A loop's run with its nodes."""
+
+    goal: str
+    definition_of_done: str
     inputs: dict[str, Any]
-    nodes: dict[str, LoopNode]
+    nodes: dict[str, LoopNodeJson]
+    steps: Annotated[list[dict[str, str]], Field(description="Each thing that happened: `at` and `text`.")]
+    usage: UsageJson
 
 
-class LoopRuns(Output):
-    runs: list[LoopRunInBrief]
+class LoopRunsJson(TypedDict):
+    """A page of loops' runs."""
+
+    runs: list[LoopRunInBriefJson]
     next: str | None
 
 
@@ -165,27 +190,27 @@ async def _awaited(request: web.Request, given: str, seconds: float) -> Json:
 
 
 OPERATIONS = (
-    Operation("GET", LOOPS, list_loops, Loops),
+    Operation("GET", LOOPS, list_loops, LoopsJson),
     Operation(
         "POST",
         LOOPS,
         publish_loop,
-        Loop,
+        LoopJson,
         body=Source,
         statuses={201: "A new version.", 200: "It is the same as the latest version."},
     ),
-    Operation("GET", LOOPS + "/{name}", get_loop, Loop),
+    Operation("GET", LOOPS + "/{name}", get_loop, LoopJson),
     Operation(
         "POST",
         LOOPS + "/{name}/runs",
         start_loop,
-        LoopRun,
+        LoopRunJson,
         Block,
         LoopStart,
         headers={KEY: "The same key and body again give the same run."},
         statuses={201: "Started.", 200: "The run that this key started before."},
     ),
-    Operation("GET", LOOP_RUNS, list_loop_runs, LoopRuns, Paging),
-    Operation("GET", LOOP_RUNS + "/{id}", get_loop_run, LoopRun, Block),
-    Operation("POST", LOOP_RUNS + "/{id}/cancel", cancel_loop_run, LoopRun),
+    Operation("GET", LOOP_RUNS, list_loop_runs, LoopRunsJson, Paging),
+    Operation("GET", LOOP_RUNS + "/{id}", get_loop_run, LoopRunJson, Block),
+    Operation("POST", LOOP_RUNS + "/{id}/cancel", cancel_loop_run, LoopRunJson),
 )

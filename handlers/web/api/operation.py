@@ -4,13 +4,13 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from importlib.metadata import version
-from typing import Any
+from typing import Annotated, Any
 
 from aiohttp.typedefs import Handler
-from pydantic import BaseModel
-from pydantic.json_schema import models_json_schema
-
-from handlers.web.api.shapes import Error
+from pydantic import BaseModel, Field, TypeAdapter
+from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
+from pydantic_core.core_schema import TypedDictSchema
+from typing_extensions import TypedDict
 
 _REF = "#/components/schemas/{model}"
 _ERRORS = {
@@ -24,27 +24,45 @@ _ERRORS = {
 }
 
 
+class ErrorJson(TypedDict):
+    """The answer to a request that failed."""
+
+    error: Annotated[str, Field(description="The cause and the fix.")]
+    field: Annotated[str | None, Field(description="The field, parameter or header at fault.")]
+
+
 @dataclass(frozen=True)
 class Operation:
-    """The handler's name is the operation's id, and its docstring the description."""
+    """A route of the API. The handler's name is published as its id, and the docstring as its summary."""
 
     method: str
     path: str
     handler: Handler
-    answer: type[BaseModel] | None
-    """None for a stream of events."""
+    answer: type | None
+    """A TypedDict, or None for a stream of events."""
     query: type[BaseModel] | None = None
     body: type[BaseModel] | None = None
     headers: Mapping[str, str] = field(default_factory=dict)
     statuses: Mapping[int, str] = field(default_factory=lambda: {200: "Done."})
 
 
+class _Schemas(GenerateJsonSchema):
+    def normalize_name(self, name: str) -> str:
+        return _published(super().normalize_name(name))
+
+    def typed_dict_schema(self, schema: TypedDictSchema) -> JsonSchemaValue:
+        # A later version may add fields to an answer.
+        return super().typed_dict_schema(schema) | {"additionalProperties": True}
+
+
 def openapi(operations: Sequence[Operation]) -> dict[str, Any]:
-    models: set[type[BaseModel]] = {
-        Error,
-        *(model for op in operations for model in (op.body, op.answer) if model),
-    }
-    _, schemas = models_json_schema([(model, "validation") for model in models], ref_template=_REF)
+    """Build the OpenAPI document."""
+    models = {ErrorJson, *(model for op in operations for model in (op.body, op.answer) if model)}
+    _, schemas = TypeAdapter.json_schemas(
+        [(model, "validation", TypeAdapter(model)) for model in models],
+        ref_template=_REF,
+        schema_generator=_Schemas,
+    )
     paths: dict[str, dict[str, Any]] = {}
     for operation in operations:
         paths.setdefault(operation.path, {})[operation.method.lower()] = _described(operation)
@@ -54,7 +72,7 @@ def openapi(operations: Sequence[Operation]) -> dict[str, Any]:
         "security": [{"token": []}],
         "paths": paths,
         "components": {
-            "schemas": schemas["$defs"],
+            "schemas": {name: schema | {"title": name} for name, schema in schemas["$defs"].items()},
             "securitySchemes": {"token": {"type": "http", "scheme": "bearer"}},
         },
     }
@@ -80,7 +98,7 @@ def _described(op: Operation) -> dict[str, Any]:
     absent = {400: not op.body, 413: not op.body, 404: not in_path, 409: op.method == "GET"}
     for status, about in _ERRORS.items():
         if not absent.get(status):
-            responses[str(status)] = {"description": about, **_json(Error)}
+            responses[str(status)] = {"description": about, **_json(ErrorJson)}
     return {
         "operationId": op.handler.__name__,
         "summary": op.handler.__doc__,
@@ -90,5 +108,12 @@ def _described(op: Operation) -> dict[str, Any]:
     }
 
 
-def _json(model: type[BaseModel]) -> dict[str, Any]:
-    return {"content": {"application/json": {"schema": {"$ref": _REF.format(model=model.__name__)}}}}
+def _json(model: type) -> dict[str, Any]:
+    return {
+        "content": {"application/json": {"schema": {"$ref": _REF.format(model=_published(model.__name__))}}}
+    }
+
+
+def _published(name: str) -> str:
+    """Drop the suffix that tells an answer or a body from the class of the same name in `bot`."""
+    return name.removesuffix("Json").removesuffix("Body")

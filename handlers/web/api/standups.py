@@ -1,12 +1,14 @@
 """`/api/standups`"""
 
 from collections.abc import Callable
+from datetime import date
 from typing import Annotated, Any, TypeVar
 
 from aiohttp import web
 from pydantic import BaseModel, ConfigDict, Field
+from typing_extensions import TypedDict
 
-from bot.discussion.report import full_report
+from bot.discussion.report import Moment, RunJson, full_report
 from bot.discussion.request import FLAGS, slack_id
 from bot.errors import BadField, Refusal
 from bot.eventlog.snapshot import Snapshot
@@ -17,7 +19,6 @@ from bot.standups.registry import StoredStandup
 from bot.standups.report import standup_report
 from bot.text.flags import unquote
 from handlers.web.api.operation import Operation
-from handlers.web.api.shapes import Removed, Run, Standup, Standups
 from handlers.web.api.start import Flagged
 from handlers.web.inputs import read_json, read_query
 from handlers.web.site import Problem, runtime_of
@@ -74,6 +75,50 @@ class NewStandup(StandupChange):
     when: _Short
     tz: _Short
     owner: _Short | None = Field(None, description="The Slack member who is told of trouble.")
+
+
+class SlotJson(TypedDict):
+    """A past time at which a standup was due, and what came of it."""
+
+    at: Moment
+    outcome: str
+    run: str | None
+    error: str | None
+
+
+class StandupJson(TypedDict):
+    """A standup, with its next and latest runs."""
+
+    name: str
+    channel: str
+    owner: str | None
+    when: str
+    tz: str
+    holidays: str | None
+    skip: list[date]
+    question: str
+    prompts: list[str]
+    participants: list[str]
+    collect: float
+    show_debate: bool
+    decide_anyway: bool
+    flags: dict[str, str]
+    paused: bool
+    paused_because: str | None
+    next: list[Moment]
+    recent: list[SlotJson]
+
+
+class StandupsJson(TypedDict):
+    """A list of standups."""
+
+    standups: list[StandupJson]
+
+
+class RemovedJson(TypedDict):
+    """The name of the standup that was deleted."""
+
+    removed: str
 
 
 async def list_standups(request: web.Request) -> web.Response:
@@ -180,13 +225,13 @@ async def _act(
 
 
 OPERATIONS = (
-    Operation("GET", STANDUPS, list_standups, Standups, Which),
-    Operation("POST", STANDUPS, add_standup, Standup, body=NewStandup, statuses={201: "Set up."}),
-    Operation("GET", _ONE, get_standup, Standup, Which),
-    Operation("PATCH", _ONE, edit_standup, Standup, Which, StandupChange),
-    Operation("DELETE", _ONE, remove_standup, Removed, Which),
-    Operation("POST", f"{_ONE}/pause", pause_standup, Standup, Which),
-    Operation("POST", f"{_ONE}/resume", resume_standup, Standup, Which),
-    Operation("POST", f"{_ONE}/skip", skip_standup, Standup, Skip),
-    Operation("POST", f"{_ONE}/run", run_standup, Run, Which, statuses={201: "Opened."}),
+    Operation("GET", STANDUPS, list_standups, StandupsJson, Which),
+    Operation("POST", STANDUPS, add_standup, StandupJson, body=NewStandup, statuses={201: "Set up."}),
+    Operation("GET", _ONE, get_standup, StandupJson, Which),
+    Operation("PATCH", _ONE, edit_standup, StandupJson, Which, StandupChange),
+    Operation("DELETE", _ONE, remove_standup, RemovedJson, Which),
+    Operation("POST", f"{_ONE}/pause", pause_standup, StandupJson, Which),
+    Operation("POST", f"{_ONE}/resume", resume_standup, StandupJson, Which),
+    Operation("POST", f"{_ONE}/skip", skip_standup, StandupJson, Skip),
+    Operation("POST", f"{_ONE}/run", run_standup, RunJson, Which, statuses={201: "Opened."}),
 )

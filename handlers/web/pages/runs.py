@@ -5,6 +5,7 @@ from typing import Any, get_args
 from aiohttp import web
 
 from bot.debates import listing, team_settings
+from bot.discussion.report import Status
 from bot.eventlog.snapshot import Snapshot
 from handlers.web.inputs import read_query
 from handlers.web.pages.page import Page, later_page, render
@@ -28,7 +29,7 @@ async def show(request: web.Request) -> web.Response:
         **found,
         filters=filters,
         narrowed=filters.model_fields_set - {"limit", "cursor"},
-        statuses=["active", *get_args(listing.Status)],
+        statuses=["active", *get_args(Status)],
         older=later_page(request, found["next"]),
     )
 

@@ -1,10 +1,46 @@
 import logging
+import re
+from datetime import datetime
+from functools import cache
 
 import pytest
 from aiohttp.http_exceptions import BadHttpMessage
+from jsonschema import Draft202012Validator, FormatChecker
 
+from handlers.web.api.operation import openapi
+from handlers.web.routes import OPERATIONS
 from tests.support.office import Office
 from tests.support.site import Api
+
+FORMATS = FormatChecker(["date"])
+FORMATS.checks("date-time", ValueError)(
+    lambda value: not isinstance(value, str) or datetime.fromisoformat(value)
+)
+
+
+@cache
+def closed_document():
+    """The OpenAPI document, changed to allow no field that it does not describe."""
+    document = openapi(OPERATIONS)
+    for schema in document["components"]["schemas"].values():
+        if "properties" in schema:
+            schema["additionalProperties"] = False
+    return document
+
+
+class CheckedApi(Api):
+    """Holds each answer of an operation against the OpenAPI document."""
+
+    async def call(self, method, path, status=200, **how):
+        answer, document = await super().call(method, path, status, **how), closed_document()
+        for route, methods in document["paths"].items():
+            if method.lower() in methods and re.fullmatch(re.sub(r"\{\w+\}", "[^/]+", route), path):
+                content = methods[method.lower()]["responses"][str(status)].get("content", {})
+                if described := content.get("application/json"):
+                    Draft202012Validator(document | described["schema"], format_checker=FORMATS).validate(
+                        answer
+                    )
+        return answer
 
 
 @pytest.fixture
@@ -23,6 +59,6 @@ async def office(tmp_path, caplog):
 
 @pytest.fixture
 async def api(office):
-    api = Api(office)
+    api = CheckedApi(office)
     yield api
     await api.http.close()

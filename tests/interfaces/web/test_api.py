@@ -5,7 +5,6 @@ from io import BytesIO
 
 from bot.discussion.patterns import PATTERNS
 from bot.discussion.request import FLAGS
-from handlers.web.api import shapes
 from storage import runs
 from tests.support.office import ALEX, LAUNCH, SAM
 from tests.support.panel import scripted
@@ -21,7 +20,6 @@ async def test_a_start_blocks_until_the_verdict_and_takes_one_off_personas(offic
     assert run["verdict"]["decision"] == "ship, now" and [run] == await office.runs()
     assert legal["lens"] in office.prompts("legal")[0] and "QA is out." in office.prompts("legal")[0]
     assert await api.get(f"{RUNS}/{run['id'][:7]}") == run
-    shapes.Run.model_validate(run)
 
 
 async def test_every_flag_is_a_field(api):
@@ -190,5 +188,5 @@ async def test_decisions_are_listed_searched_and_paged(office, api):
         page = await api.get("/api/decisions", query=query, limit=1)
         rest = await api.get("/api/decisions", query=query, cursor=page["next"])
         assert len({one["id"] for one in page["decisions"] + rest["decisions"]}) == total and not rest["next"]
-    [found] = shapes.Decisions.model_validate(await api.get("/api/decisions", channel="general")).decisions
-    assert (found.topic, found.standing) == ("Adopt Postgres?", "decided")
+    [found] = (await api.get("/api/decisions", channel="general"))["decisions"]
+    assert (found["topic"], found["standing"]) == ("Adopt Postgres?", "decided")

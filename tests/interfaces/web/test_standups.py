@@ -2,7 +2,6 @@ import re
 
 from playwright.async_api import expect
 
-from handlers.web.api import shapes
 from tests.support.office import ALEX, LAUNCH
 from tests.support.site import RUNS
 
@@ -14,7 +13,6 @@ async def test_a_standup_is_added_changed_run_and_removed(office, api):
     one, more = f"{STANDUPS}/daily", {"prompts": ["Done, or doing"], "participants": [ALEX], "collect": 600}
     added = await api.call("POST", STANDUPS, 201, json=DAILY | more | {"rounds": 1})
     assert added.items() >= more.items() and await api.get(STANDUPS) == {"standups": [added]}
-    shapes.Standup.model_validate(added)
     for wrong, field in (
         ({}, "name"),
         ({"name": "b", "tz": "Mars"}, "tz"),
