@@ -16,7 +16,7 @@ from unittest.mock import patch
 from benchmarks.faults.clock import FastClock
 from bot.clock import Clock
 from bot.models import prices
-from bot.slack.pace import Pace
+from bot.slack.api import RateLimiter
 from handlers.cli.main import main as moot
 
 _SLOW = ("handlers.app", "bot.config.file", "bot.models.connection", "openai.resources.chat")
@@ -54,7 +54,10 @@ def main() -> None:
     gc.enable()
     supervise()
     sys.argv[1:] = ["serve"]
-    with patch.multiple(Clock, now=clock.now, sleep=clock.sleep), patch.object(Pace, "_book", _at_once):
+    with (
+        patch.multiple(Clock, now=clock.now, sleep=clock.sleep),
+        patch.object(RateLimiter, "_book", _at_once),
+    ):
         moot()
 
 

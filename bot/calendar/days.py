@@ -64,7 +64,7 @@ _NAMED = (re.compile(rf"{_DAY}\.? ?(?:of )?{_MONTH}{_YEAR}"), re.compile(rf"{_MO
 _RANGE = re.compile(rf"({_ISO.pattern}|[^-]+?)(?: ?(?:\.\.\.?|--?) ?| (?:to|through|thru|until) )(?P<end>.+)")
 
 
-def tidy(text: str) -> str:
+def normalize(text: str) -> str:
     """The text in lower case, without what keyboards and editors add to it."""
     text = _PILE.sub(r"\1", text.translate(_PLAIN))
     text = " ".join(unicodedata.normalize("NFKC", text).translate(_PLAIN).lower().split()).strip("' ")
@@ -72,7 +72,7 @@ def tidy(text: str) -> str:
     return text if text.endswith("..") else text.removesuffix(".").strip("' ")
 
 
-def shown(text: str) -> str:
+def quoted(text: str) -> str:
     """What was typed, fit to be quoted in a refusal."""
     return f"`{' '.join(text[:60].replace('`', ' ').split())}`"
 
@@ -83,12 +83,12 @@ def find_zone(text: str) -> str:
     if not key:
         raise Refusal("The time zone is missing. Name one like `Europe/Berlin` or `America/New_York`.")
     if near := _ABBREVIATIONS.get(key):
-        raise Refusal(f"{shown(text)} can mean more than one clock. Name a place, such as {_either(near)}.")
+        raise Refusal(f"{quoted(text)} can mean more than one clock. Name a place, such as {_either(near)}.")
     if zone := _zones().get(key):
         return zone
-    if re.fullmatch(r"(utc|gmt)? ?[+-]? ?[0-9:.]+", tidy(text[:200])):
+    if re.fullmatch(r"(utc|gmt)? ?[+-]? ?[0-9:.]+", normalize(text[:200])):
         raise Refusal(
-            f"{shown(text)} is an offset, which does not follow clock changes. "
+            f"{quoted(text)} is an offset, which does not follow clock changes. "
             "Name a place, such as `Europe/Berlin` or `America/New_York`."
         )
     known = {_key(zone.rpartition("/")[2]): zone for zone in _zones().values()} | _zones()
@@ -97,7 +97,7 @@ def find_zone(text: str) -> str:
     )
     near = list(dict.fromkeys(known[name] for name in close))
     fix = f"Did you mean {_either(near)}?" if near else "Name one like `Europe/Berlin` or `America/New_York`."
-    raise Refusal(f"{shown(text)} is not a time zone that I know. {fix}")
+    raise Refusal(f"{quoted(text)} is not a time zone that I know. {fix}")
 
 
 def names_zone(text: str) -> bool:
@@ -126,7 +126,7 @@ def _zones() -> dict[str, str]:
 
 def _key(text: str) -> str:
     """A name without its case, accents and spacing. The sign in `Etc/GMT-2` stays."""
-    return re.sub(r"[ _.'\u0300-\u036f]|-(?![0-9])", "", unicodedata.normalize("NFKD", tidy(text)))
+    return re.sub(r"[ _.'\u0300-\u036f]|-(?![0-9])", "", unicodedata.normalize("NFKD", normalize(text)))
 
 
 def _either(choices: Iterable[str]) -> str:
@@ -140,17 +140,17 @@ def check_holidays(text: str) -> str:
     import holidays
     from holidays.registry import COUNTRIES
 
-    if not tidy(text[:200]):
+    if not normalize(text[:200]):
         raise Refusal("The holiday code is missing. Name a country or a region, like `DE` or `US-CA`.")
     # The library's own list of countries imports all 250 of them, which takes over a second.
     countries = {_key(name): names[1] for names in COUNTRIES.values() for name in names}
     if whole := countries.get(_key(text[:200])):
         return whole
-    first, *rest = re.split(r"[-_/ ]+", tidy(text[:200]), maxsplit=1)
+    first, *rest = re.split(r"[-_/ ]+", normalize(text[:200]), maxsplit=1)
     country = countries.get(_key(first))
     if country is None:
         raise Refusal(
-            f"I know no holidays for {shown(text)}. Name a country, like `DE`, or a region, like `DE-BE`, "
+            f"I know no holidays for {quoted(text)}. Name a country, like `DE`, or a region, like `DE-BE`, "
             f"`US-CA` or `GB-ENG`. The countries are {', '.join(sorted(set(countries.values())))}."
         )
     calendar = holidays.country_holidays(country)
@@ -160,7 +160,7 @@ def check_holidays(text: str) -> str:
         return f"{country}-{region}"
     choices = ", ".join(f"`{country}-{code}`" for code in calendar.subdivisions)
     fix = f"Use `{country}` or one of {choices}." if choices else f"Use `{country}`, which has no regions."
-    raise Refusal(f"I know no holidays for {shown(text)}. {fix}")
+    raise Refusal(f"I know no holidays for {quoted(text)}. {fix}")
 
 
 @lru_cache(maxsize=4096)
@@ -180,7 +180,7 @@ def parse_dates(text: str, today: date) -> list[date]:
     if len(text) > 2000:
         raise Refusal(f"That list of dates is over 2,000 characters long. {_DATE_EXAMPLES}")
     # The comma in `Dec 24, 2027` does not end an item.
-    text = re.sub(r", ?(?=[0-9]{4}(?![0-9]|-[0-9]))", " ", tidy(";".join(text.splitlines())).strip(";"))
+    text = re.sub(r", ?(?=[0-9]{4}(?![0-9]|-[0-9]))", " ", normalize(";".join(text.splitlines())).strip(";"))
     items = [item.strip("' ") for item in re.split(r"[,;&]|\band\b", text) if item.strip("' ")]
     if not items:
         raise Refusal(f"The dates are missing. {_DATE_EXAMPLES}")
@@ -189,16 +189,16 @@ def parse_dates(text: str, today: date) -> list[date]:
         first, last = _span(item, today)
         length = (last - first).days + 1
         if length < 1:
-            raise Refusal(f"{shown(item)} ends before it starts. Put the earlier date first.")
+            raise Refusal(f"{quoted(item)} ends before it starts. Put the earlier date first.")
         if length > _LONGEST_RANGE:
-            raise Refusal(f"{shown(item)} is {length} days long. A range can be {_LONGEST_RANGE} at most.")
+            raise Refusal(f"{quoted(item)} is {length} days long. A range can be {_LONGEST_RANGE} at most.")
         days.update(first + timedelta(n) for n in range(length))
     return sorted(days)
 
 
 def _span(item: str, today: date) -> tuple[date, date]:
     if re.fullmatch(r"[0-9]{1,2}[/.-][0-9]{1,2}(?:[/.-][0-9]{0,4})?", item):
-        raise Refusal(f"{shown(item)} could have the day or the month first. {_DATE_EXAMPLES}")
+        raise Refusal(f"{quoted(item)} could have the day or the month first. {_DATE_EXAMPLES}")
     ends = None if _ISO.fullmatch(item) else _RANGE.fullmatch(item.removeprefix("from "))
     if not ends:
         day = _date(item, today, today + timedelta(item in WEEKDAYS))
@@ -246,7 +246,7 @@ def _date(text: str, today: date, earliest: date) -> date:
             passed = (month, day) < (earliest.month, earliest.day)
             return date(int(named["year"] or earliest.year + passed), month, day)
     cause = "is not in the calendar" if iso or named else "is not a date that I can be sure of"
-    raise Refusal(f"{shown(text)} {cause}. {_DATE_EXAMPLES}")
+    raise Refusal(f"{quoted(text)} {cause}. {_DATE_EXAMPLES}")
 
 
 def spoken_dates(days: Iterable[date]) -> str:

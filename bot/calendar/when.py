@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from cronsim import CronSim, CronSimError
 
-from bot.calendar.days import DAY_NAMES, WEEKDAYS, names_zone, shown, tidy
+from bot.calendar.days import DAY_NAMES, WEEKDAYS, names_zone, normalize, quoted
 from bot.errors import Refusal
 
 _EXAMPLES = (
@@ -62,18 +62,18 @@ def parse_when(text: str) -> When:
     """What the text means. Whatever could be read in two ways is refused."""
     if len(text) > 200:
         raise _refusal("The schedule is over 200 characters long")
-    text = tidy(text)
+    text = normalize(text)
     if not text:
         raise _refusal("The schedule is missing")
     if names_zone(text):
         raise _refusal(
-            f"{shown(text)} has a time zone in it. Give that with `--tz`, as in `--tz Europe/Berlin`"
+            f"{quoted(text)} has a time zone in it. Give that with `--tz`, as in `--tz Europe/Berlin`"
         )
     if re.match(r"(?:[0-9*][0-9*,/-]* ){2}", text) and ("*" in text or text.count(" ") >= 4):
         return When(_cron(text))
     for pattern, cause in _UNCLEAR:
         if found := re.search(pattern, text):
-            raise _refusal(f"{shown(found[0])} {cause}")
+            raise _refusal(f"{quoted(found[0])} {cause}")
     return _words(text)
 
 
@@ -86,31 +86,31 @@ def _words(text: str) -> When:
     kinds = "".join(kind for kind, _ in tokens)
     words = [word for _, word in tokens]
     if re.search("W[GA]", kinds) or re.search("every other day", text):
-        raise _refusal(f"{shown(text)} does not say which days. Name them")
+        raise _refusal(f"{quoted(text)} does not say which days. Name them")
     if "U" in kinds:
-        raise _refusal(f"I don't understand {shown(words[kinds.index('U')])} in {shown(text)}")
+        raise _refusal(f"I don't understand {quoted(words[kinds.index('U')])} in {quoted(text)}")
     if "T" not in kinds and "N" in kinds:
-        raise _refusal(f"{shown(words[kinds.index('N')])} is not a clear time. Add am or pm, or the minutes")
+        raise _refusal(f"{quoted(words[kinds.index('N')])} is not a clear time. Add am or pm, or the minutes")
     if "T" not in kinds:
-        raise _refusal(f"{shown(text)} has no time of day")
+        raise _refusal(f"{quoted(text)} has no time of day")
     if kinds.count("T") > 1:
-        raise _refusal(f"{shown(text)} has more than one time. Add a standup for each, or use cron")
+        raise _refusal(f"{quoted(text)} has more than one time. Add a standup for each, or use cron")
     clock = words[kinds.index("T")]
     hour, minute = _time(clock)
     if not re.search("[ADG]", kinds.partition("X")[0]):
-        raise _refusal(f"{shown(text)} does not say on which days")
+        raise _refusal(f"{quoted(text)} does not say on which days")
     shape = _TIME_PLACE.sub("", kinds)
     if not _DAYS.fullmatch(shape) or not re.fullmatch("[^WX]*W?[^WX]*(?:X[^W]*)?", shape):
-        raise _refusal(f"I can't be sure what {shown(text)} means")
+        raise _refusal(f"I can't be sure what {quoted(text)} means")
     cut = len(kinds.partition("X")[0])
     days = (_days(kinds[:cut], words[:cut]) or _WEEK) - _days(kinds[cut:], words[cut:])
     if not days:
-        raise _refusal(f"{shown(text)} leaves no days")
+        raise _refusal(f"{quoted(text)} leaves no days")
     if "midnight" in clock and days != _WEEK:
         raise _refusal("`midnight` can be the start or the end of a day. Say `0:00` or `23:59`")
     weeks = _weeks(words[kinds.index("W")]) if "W" in kinds else 1
     if weeks > 1 and len(days) > 1:
-        raise _refusal(f"{shown(text)} does not say which days share a week. Add a standup for each day")
+        raise _refusal(f"{quoted(text)} does not say which days share a week. Add a standup for each day")
     return When(f"{minute} {hour} * * {','.join(sorted(str((day + 1) % 7) for day in days))}", weeks)
 
 
@@ -123,7 +123,7 @@ def _time(word: str) -> tuple[int, int]:
             return hour % 12 + (12 if half == "p" else 0), minute
         if minute < 60 and not half and hour < 24:
             return hour, minute
-    raise _refusal(f"{shown(word)} is not a time of day. Use 0:00 to 23:59, or 1 to 12 with am or pm")
+    raise _refusal(f"{quoted(word)} is not a time of day. Use 0:00 to 23:59, or 1 to 12 with am or pm")
 
 
 def _days(kinds: str, words: list[str]) -> frozenset[int]:
@@ -158,7 +158,7 @@ def _cron(text: str) -> str:
     if len(fields) != 5:
         seconds = ", and no seconds: once a minute is the most" if len(fields) > 5 else ""
         raise _refusal(
-            f"{shown(text)} has {len(fields)} fields. "
+            f"{quoted(text)} has {len(fields)} fields. "
             f"Cron has five (minute, hour, day of month, month, day of week){seconds}"
         )
     # cronsim takes Sunday for 0 only, and so finds that `MON-SUN` runs backwards.
@@ -167,7 +167,7 @@ def _cron(text: str) -> str:
         # cronsim crashes on some of these, and reads `*/90` as once an hour.
         for term, step in re.findall(r"([^,/]*)/([^,]*)", field):
             if re.search(r"#|L\b(?<!JUL)|LW", term) or not re.fullmatch("[0-9]+", step) or int(step) > size:
-                raise _refusal(f"Cron cannot step by {shown(f'{term}/{step}')} in {shown(text)}")
+                raise _refusal(f"Cron cannot step by {quoted(f'{term}/{step}')} in {quoted(text)}")
     line = " ".join(fields)
     origin = datetime.fromisoformat("2000-01-01")
     try:
@@ -175,11 +175,11 @@ def _cron(text: str) -> str:
         CronSim(" ".join([*fields[:3], "*", fields[4]]), origin)
         CronSim(f"0 0 * {fields[3]} *", origin)
     except CronSimError as error:
-        raise _refusal(f"The cron line {shown(text)} has a {str(error).lower()}") from None
+        raise _refusal(f"The cron line {quoted(text)} has a {str(error).lower()}") from None
     try:
         next(CronSim(line, origin))
     except (CronSimError, StopIteration):
-        raise _refusal(f"The cron line {shown(text)} never fires: there is no such date") from None
+        raise _refusal(f"The cron line {quoted(text)} never fires: there is no such date") from None
     return line
 
 

@@ -8,7 +8,7 @@ from bot.eventlog.transaction import Transaction
 from bot.loops import events as e
 from bot.loops import store
 from bot.loops.posts import approvers, who_may_answer
-from bot.loops.state import LoopState, Question
+from bot.loops.state import ApprovalRequest, LoopState
 
 
 def answer(tx: Transaction, run_id: str, ref: str, by: Person, choice: str) -> None:
@@ -37,7 +37,7 @@ def cancel(tx: Transaction, given: str, by: Person | None = None) -> LoopState:
     return run
 
 
-def _may_answer(question: Question, discussion: State, by: Person) -> bool:
+def _may_answer(question: ApprovalRequest, discussion: State, by: Person) -> bool:
     starter = discussion.origin.starter
     return by.kind != "bot" and any(
         has_authority(by, one, starter) for one in approvers(question, discussion)

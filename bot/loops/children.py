@@ -1,7 +1,10 @@
 """The discussions that do a loop's steps. Each function returns None while the thread is taken."""
 
+import re
 from dataclasses import replace
+from functools import partial
 
+from bot.clock import Clock
 from bot.config.config import Config
 from bot.debates import starts, team_settings
 from bot.debates.messages import is_root_deleted
@@ -10,19 +13,39 @@ from bot.discussion.events import Located
 from bot.discussion.request import find_persona
 from bot.discussion.spec import MAX_TOPIC, LoopQuestion, Rules, Spec
 from bot.discussion.state import State
+from bot.errors import Refusal
 from bot.eventlog.transaction import Transaction
+from bot.loops import events as e
 from bot.loops.definition.loop import JUDGE, AskNode
 from bot.loops.definition.templates import render
 from bot.loops.moves import StartDebate, StartTask
 from bot.loops.posts import human_decider
 from bot.loops.state import LoopState
+from bot.server.prepare import retry_slack
+from bot.slack.errors import Refused, Unclear
+from bot.slack.incoming import thread_of
 from bot.slack.markup import clip
+from bot.slack.workspace import Workspace
 from bot.text.flags import join_list
 from bot.text.masking import mask
 from storage import messages, preferences
 
+_TS = re.compile(r"p?([0-9]{10})\.?([0-9]{6})")
+_LINK = re.compile(r"<?https?://[^/\s]+/archives/(\w+)/p([0-9]{10})([0-9]{6})(?![0-9]).*")
+
+
 MAX_TASK = 20_000
 MAX_BACKGROUND = 200_000
+
+
+async def locate(workspace: Workspace, clock: Clock, run_id: str, ask: AskNode) -> e.Located | e.Ended:
+    """Find in Slack the channel and the message that a question names. Return the event to store."""
+    try:
+        return await retry_slack(clock, run_id, partial(_locate, workspace, ask))
+    except Refusal as refusal:
+        return e.Ended(type="blocked", error=str(refusal))
+    except Unclear as error:
+        return e.Ended(type="failed", error=str(error))
 
 
 def start_debate(
@@ -94,6 +117,27 @@ def start_task(
     if place:
         tx.append(state, Located(place=place))
     return state
+
+
+async def _locate(workspace: Workspace, ask: AskNode) -> e.Located:
+    place, given, ts = await workspace.directory.enter(ask.channel), ask.thread_id or "", None
+    if link := _LINK.fullmatch(given):
+        if link[1] != place.channel:
+            raise Refusal("`thread_id` links to a message in another channel. Give that one as `channel`.")
+        ts = f"{link[2]}.{link[3]}"
+    elif found := _TS.fullmatch(given):
+        ts = f"{found[1]}.{found[2]}"
+    if ts:
+        try:
+            # A reply stands for its thread.
+            ts = thread_of(await workspace.reader.root(place.channel, ts))
+        except Refused as refused:
+            if refused.code != "thread_not_found":
+                raise
+            raise Refusal(
+                f"There is no message `{ts}` in that channel. Copy its link again, or give a thread's name."
+            ) from None
+    return e.Located(node=ask.id, channel=place.channel, name=place.name, thread_ts=ts)
 
 
 def _request(

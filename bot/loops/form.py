@@ -3,7 +3,7 @@
 import json
 from collections.abc import Mapping, Sequence
 
-from bot.loops.definition.loop import Input, Loop
+from bot.loops.definition.loop import InputSpec, Loop
 from bot.loops.definition.people import Personas
 from bot.slack.render import inputs, words
 from bot.slack.render.blocks import Block, Draft, section, small_print
@@ -36,7 +36,7 @@ def start_form(loop: Loop, personas: Personas, known: Mapping[str, str], channel
     return inputs.modal("loop", loop.name, "Run", blocks, name=loop.name, channel=channel)
 
 
-def _element(wanted: Input, personas: Personas, known: str) -> Block:
+def _element(wanted: InputSpec, personas: Personas, known: str) -> Block:
     default = wanted.default
     initial = "" if default is None else default if isinstance(default, str) else json.dumps(default)
     if wanted.type == "boolean":

@@ -16,7 +16,7 @@ class LoopWorld:
     tokens: int = 0
     """What the run's children have used."""
     has_turn: bool = True
-    lacking: str | None = None
+    missing_secret: str | None = None
     """Says what the run needs and the server does not have."""
     caught_up: bool = True
     """False while a thread may hold an override that the log lacks."""

@@ -6,9 +6,8 @@ from bot.discussion.spec import ANYONE
 from bot.discussion.state import State
 from bot.loops import events as e
 from bot.loops.definition.loop import Branch, RunAgent, Webhook
-from bot.loops.phrases import LABELS, phrase
-from bot.loops.report import node_states
-from bot.loops.state import LoopState, Question
+from bot.loops.report import LABELS, node_states, phrase
+from bot.loops.state import ApprovalRequest, LoopState
 from bot.slack.markup import clip, escape, line
 from bot.slack.posts import Post
 from bot.slack.render import words
@@ -20,7 +19,7 @@ _STYLES: dict[str, Literal["primary", "danger"]] = {"approve": "primary", "rejec
 _ICONS = {"done": ":white_check_mark:", "cancelled": ":octagonal_sign:", "stalled": ":hourglass:"}
 
 
-def called_for(run: LoopState, before: Question | None) -> list[tuple[str, Post]]:
+def called_for(run: LoopState, before: ApprovalRequest | None) -> list[tuple[str, Post]]:
     """For the run's last event, each with the discussion in whose thread it goes."""
     event = run.entries[run.seq].event
     match event:
@@ -50,13 +49,13 @@ def draw(run: LoopState, seq: int, discussion: State) -> Draft:
     )
 
 
-def approvers(question: Question, discussion: State) -> tuple[str | None, ...]:
+def approvers(question: ApprovalRequest, discussion: State) -> tuple[str | None, ...]:
     """List who may answer, each given like a debate's decider: an id, `anyone`, or None for the default."""
     decider = ANYONE if discussion.spec.decider == ANYONE else human_decider(discussion)
     return question.asked.approvers or (decider,)
 
 
-def who_may_answer(question: Question, discussion: State) -> str:
+def who_may_answer(question: ApprovalRequest, discussion: State) -> str:
     """Say in words who may answer."""
     named = approvers(question, discussion)
     shown = (ANYONE,) if ANYONE in named else named
@@ -69,7 +68,7 @@ def human_decider(discussion: State) -> str | None:
     return None if ruling and ruling.by and ruling.by.kind == "bot" else discussion.spec.deciding_user
 
 
-def _question(run: LoopState, question: Question, discussion: State) -> Draft:
+def _question(run: LoopState, question: ApprovalRequest, discussion: State) -> Draft:
     asked, labels = question.asked, LABELS[question.asked.matter]
     text = escape(clip(asked.text, 2500))
     if given := question.answered:

@@ -28,14 +28,14 @@ class PublishedLoop:
 
 
 def publish(tx: Transaction, loop: Loop) -> tuple[PublishedLoop, bool]:
-    """The edition, and whether it is new: the same definition again is the same version."""
+    """The version, and whether it is new: the same definition again is the same version."""
     last, definition = loops.latest(tx.db, loop.name), loop.model_dump_json()
     if last and last.definition == definition:
         return PublishedLoop.of(last), False
-    edition = PublishedLoop(loop, last.version + 1 if last else 1, tx.now)
-    loops.add(tx.db, loop.name, edition.version, definition, tx.now)
+    published = PublishedLoop(loop, last.version + 1 if last else 1, tx.now)
+    loops.add(tx.db, loop.name, published.version, definition, tx.now)
     _schedule(tx, loop)
-    return edition, True
+    return published, True
 
 
 def every(snapshot: Snapshot) -> list[PublishedLoop]:
@@ -51,14 +51,14 @@ def find(snapshot: Snapshot, name: str) -> PublishedLoop:
     raise Missing(f"There is no loop called `{name[:60]}`.{nearest(name, known)} {fix}")
 
 
-def entry(snapshot: Snapshot, edition: PublishedLoop) -> dict[str, Any]:
+def entry(snapshot: Snapshot, published: PublishedLoop) -> dict[str, Any]:
     """A loop as JSON."""
-    loop = edition.loop
+    loop = published.loop
     times = [row.next_at for row in schedules.every(snapshot.db, KIND, name=loop.name) if row.next_at]
     last_ask = next((node for node in reversed(loop.nodes) if isinstance(node, AskNode)), None)
     return {
         "name": loop.name,
-        "version": edition.version,
+        "version": published.version,
         "description": loop.description,
         "catalog": loop.catalog.model_dump(mode="json"),
         "goal": loop.contract.goal,
@@ -68,12 +68,12 @@ def entry(snapshot: Snapshot, edition: PublishedLoop) -> dict[str, Any]:
         "options": list(last_ask.demand.options) if last_ask else [],
         "start": list(dict.fromkeys(start.kind for start in loop.start)),
         "next": moment(min(times)) if times else None,
-        "published_at": moment(edition.published_at),
+        "published_at": moment(published.published_at),
     }
 
 
 def entries(snapshot: Snapshot) -> list[dict[str, Any]]:
-    return [entry(snapshot, edition) for edition in every(snapshot)]
+    return [entry(snapshot, published) for published in every(snapshot)]
 
 
 def _schedule(tx: Transaction, loop: Loop) -> None:

@@ -14,15 +14,15 @@ from bot.engine.scheduler import fire_due
 from bot.errors import Refusal
 from bot.eventlog.snapshot import Snapshot
 from bot.eventlog.transaction import Transaction
-from bot.loops import children, places, sending, starts, store, webhook
+from bot.loops import children, sending, starts, store, webhook
 from bot.loops import events as e
 from bot.loops.definition.loop import Webhook
 from bot.loops.definition.templates import render_json
 from bot.loops.moves import Locate, LoopWorld, Move, StartDebate, StartTask
 from bot.loops.posts import draw
+from bot.loops.starts import loop_tool
 from bot.loops.state import LoopState
 from bot.loops.steps import next_deadline, next_move, tokens_left
-from bot.loops.tool import loop_tool
 from bot.retry import retry_unavailable
 from bot.server.server import Server
 from bot.slack.posts import Post
@@ -202,9 +202,9 @@ class Runner:
 
     def _request(self, run: LoopState, request: Locate | Webhook) -> Coroutine[Any, Any, RequestResult]:
         if isinstance(request, Locate):
-            return places.locate(self._workspace, self._clock, run.id, request.node)
+            return children.locate(self._workspace, self._clock, run.id, request.node)
         body, secret = render_json(request.body, run.values), self._variables.get(request.secret_env, "")
-        key = sending.key(run, request.id)
+        key = sending.idempotency_key(run, request.id)
         return webhook.deliver(request.url, body, secret=secret, key=key, now=self._clock.now())
 
     def _claim(self, tx: Transaction, run_id: str, epoch: int | None) -> int | None:
@@ -233,7 +233,7 @@ class Runner:
             if isinstance(outcome := result[1], e.Located | e.Ended):
                 store.append(tx, run, outcome)
             else:
-                store.append(tx, run, *sending.settled(run, node.id, outcome, tx.now))
+                store.append(tx, run, *sending.after_attempt(run, node.id, outcome, tx.now))
         if not (run.end or run.sending) and _has_deleted_root(tx, run):
             store.append(tx, run, e.Ended(type="cancelled", error="The thread's first message was deleted."))
         request: Locate | Webhook | None = None
@@ -246,7 +246,7 @@ class Runner:
             if in_flight and isinstance(events[0], e.Sending):
                 break
             if isinstance(events[0], e.Sending) and _may_have_sent(tx, run, events[0].node):
-                events = sending.doubt(run, events[0].node, sending.RESTORED)
+                events = sending.ask_if_arrived(run, events[0].node, sending.RESTORED)
             store.append(tx, run, *events)
             if run.sending and isinstance(hook := run.node, Webhook):
                 request = hook
@@ -284,7 +284,7 @@ class Runner:
             snapshot.load,
             tokens=store.used(snapshot, run).tokens,
             has_turn=not queues or loops.live(snapshot.db, run.loop.name)[0] == run.id,
-            lacking=starts.lacking(run.loop, self._variables),
+            missing_secret=starts.missing_secret(run.loop, self._variables),
             caught_up=not threads or (self._runtime.connected and not behind),
             question=_question_status(snapshot, run),
             sending=in_flight,

@@ -15,13 +15,13 @@ CUT_OFF = "Moot stopped while the request was under way. Check whether the recei
 RESTORED = "This run was restored from a backup, and may have sent it after that was taken."
 
 
-def key(run: LoopState, node: str) -> str:
+def idempotency_key(run: LoopState, node: str) -> str:
     """The same for every attempt."""
     return f"moot_{run.id}_{node}"
 
 
 def begin(run: LoopState, node: Webhook, now: float) -> list[e.Event]:
-    if not (node.unattended or run.vouched & graph_of(run.loop).upstream(node.id)):
+    if not (node.unattended or run.human_approved & graph_of(run.loop).upstream(node.id)):
         error = (
             f"The webhook `{node.id}` needs a person's result or approval, and the result was an app's. "
             "Name a person as the responder, add a human gate, or say `unattended: true`."
@@ -32,11 +32,11 @@ def begin(run: LoopState, node: Webhook, now: float) -> list[e.Event]:
     return [] if run.retry_at and now < run.retry_at else [e.Sending(node=node.id)]
 
 
-def settled(run: LoopState, node: str, outcome: Outcome, now: float) -> list[e.Event]:
+def after_attempt(run: LoopState, node: str, outcome: Outcome, now: float) -> list[e.Event]:
     if isinstance(outcome, Delivered):
         return [e.Finished(node=node, output={"status": outcome.status})]
     if isinstance(outcome, WebhookUnclear) and outcome.status is None:
-        return doubt(run, node, outcome.reason)
+        return ask_if_arrived(run, node, outcome.reason)
     attempts = run.attempts[node]
     if isinstance(outcome, WebhookRefused) or attempts > len(PAUSES):
         tries = f" after {attempts} attempts" if attempts > 1 else ""
@@ -45,8 +45,10 @@ def settled(run: LoopState, node: str, outcome: Outcome, now: float) -> list[e.E
     return [e.Postponed(node=node, reason=outcome.reason, until=now + pause)]
 
 
-def doubt(run: LoopState, node: str, why: str) -> list[e.Event]:
-    text = f"The webhook `{node}` may or may not have arrived. {why} Its key is `{key(run, node)}`."
+def ask_if_arrived(run: LoopState, node: str, why: str) -> list[e.Event]:
+    text = (
+        f"The webhook `{node}` may or may not have arrived. {why} Its key is `{idempotency_key(run, node)}`."
+    )
     if run.where(node) is None:
         return [e.Ended(type="blocked", error=text)]
     choices: tuple[e.Answer, ...] = ("approve", "arrived", "reject")

@@ -4,9 +4,12 @@ import logging
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import partial
+from typing import Any
 
 from bot.config.config import Config
 from bot.debates import team_settings
+from bot.engine.runtime import Runtime
 from bot.errors import BadField, Refusal
 from bot.eventlog.snapshot import Snapshot
 from bot.eventlog.transaction import Transaction
@@ -29,6 +32,7 @@ from bot.loops.definition.people import Personas, approver_id, check_panel, pers
 from bot.loops.definition.templates import Scope, render, scope
 from bot.loops.state import LoopState
 from bot.text.masking import mask
+from bot.tools.tool import LOOP, Tool, ToolContext, ToolError
 from storage import loops, preferences, runs, schedules
 from storage.schedules import ScheduleRow
 
@@ -55,19 +59,19 @@ class LoopRequest:
 
 
 def resolve(snapshot: Snapshot, request: LoopRequest, config: Config) -> e.Queued:
-    edition, personas = registry.find(snapshot, request.name), team_settings.personas(snapshot, config)
-    check_start(edition.loop, request.start)
+    published, personas = registry.find(snapshot, request.name), team_settings.personas(snapshot, config)
+    check_start(published.loop, request.start)
     try:
-        given = resolve_inputs(edition.loop.inputs, request.inputs, personas)
+        given = resolve_inputs(published.loop.inputs, request.inputs, personas)
         inputs = {name: mask(value) if isinstance(value, str) else value for name, value in given.items()}
-        loop = bind(edition.loop, inputs, personas)
+        loop = _bind(published.loop, inputs, personas)
         for workspace in (request.workspace, *_workspaces(loop)):
             check_workspace(snapshot, workspace)
     except Refusal as refusal:
         raise BadField("inputs", str(refusal)) from None
     who = {"starter": request.starter, "channel": request.channel}
     return e.Queued(
-        loop=loop, version=edition.version, inputs=inputs, start=request.start, depth=request.depth, **who
+        loop=loop, version=published.version, inputs=inputs, start=request.start, depth=request.depth, **who
     )
 
 
@@ -104,7 +108,7 @@ def check_workspace(snapshot: Snapshot, given: str | None) -> None:
         raise Refusal(f"`{given[:40]}` is another Slack workspace. This server works in `{ours}`; give that.")
 
 
-def lacking(loop: Loop, variables: Mapping[str, str]) -> str | None:
+def missing_secret(loop: Loop, variables: Mapping[str, str]) -> str | None:
     """Checked before anyone is asked, and by the server, since it is the server that signs."""
     for node in loop.nodes:
         if isinstance(node, Webhook) and not variables.get(node.secret_env):
@@ -130,34 +134,45 @@ def fire(config: Config, tx: Transaction, row: ScheduleRow, missed: list[float],
         schedules.record(tx.db, row.number, slot, tx.now, "started", run_id=run.id)
 
 
+def loop_tool(runtime: Runtime) -> Tool:
+    fields = {"name": {"type": "string"}, "inputs": {"type": "object"}}
+    return Tool(
+        LOOP,
+        "Starts one of the team's published loops, by name, with its inputs. It does not wait for the end.",
+        {"type": "object", "properties": fields, "required": ["name"]},
+        read_only=False,
+        run=partial(_run_tool, runtime),
+    )
+
+
 def _workspaces(loop: Loop) -> list[str | None]:
     return [node.workspace_id for node in loop.nodes if isinstance(node, AskNode)]
 
 
-def bind(loop: Loop, inputs: Mapping[str, Value], personas: Personas) -> Loop:
+def _bind(loop: Loop, inputs: Mapping[str, Value], personas: Personas) -> Loop:
     """The loop with its settled fields filled in and checked. They are not to be rendered again."""
     values, nodes = scope(inputs, {}), []
     for node in loop.nodes:
         try:
-            nodes.append(_node(node, values, personas))
+            nodes.append(_bind_node(node, values, personas))
         except Refusal as refusal:
             raise Refusal(f"In the node `{node.id}`: {refusal}") from None
     return loop.model_copy(update={"nodes": tuple(nodes)})
 
 
-def _node(node: Node, values: Scope, personas: Personas) -> Node:
+def _bind_node(node: Node, values: Scope, personas: Personas) -> Node:
     match node:
         case AskNode():
-            return _ask(node, values, personas)
+            return _bind_ask(node, values, personas)
         case Gate():
-            criteria = tuple(_criterion(criterion, values, personas) for criterion in node.criteria)
+            criteria = tuple(_bind_criterion(criterion, values, personas) for criterion in node.criteria)
             return node.model_copy(update={"criteria": criteria})
         case RunAgent():
             return node.model_copy(update={"agent": persona_id(_filled(node.agent, values), personas)})
     return node
 
 
-def _ask(ask: AskNode, values: Scope, personas: Personas) -> AskNode:
+def _bind_ask(ask: AskNode, values: Scope, personas: Personas) -> AskNode:
     panel = ask.panelists and tuple(persona_id(_filled(name, values), personas) for name in ask.panelists)
     check_panel(panel or ())
     settled = {
@@ -170,7 +185,7 @@ def _ask(ask: AskNode, values: Scope, personas: Personas) -> AskNode:
     return ask.model_copy(update=settled)
 
 
-def _criterion(criterion: Criterion, values: Scope, personas: Personas) -> Criterion:
+def _bind_criterion(criterion: Criterion, values: Scope, personas: Personas) -> Criterion:
     if isinstance(criterion, JudgeCriterion):
         return criterion.model_copy(update={"agent": persona_id(_filled(criterion.agent, values), personas)})
     approvers = tuple(approver_id(_filled(name, values)) for name in criterion.approvers)
@@ -182,3 +197,25 @@ def _filled(template: str, values: Scope) -> str:
     if not (text := render(template, values).strip()):
         raise Refusal(f"`{template[:60]}` has no value. Give that input.")
     return text
+
+
+async def _run_tool(runtime: Runtime, arguments: dict[str, Any], context: ToolContext) -> str:
+    """Waiting could never end, since the loop may need the thread that its caller holds."""
+    parent, inputs = context.state, arguments.get("inputs") or {}
+    if not isinstance(inputs, dict):
+        raise ToolError("`inputs` must be an object.")
+    request = LoopRequest(
+        str(arguments.get("name", "")),
+        "native_tool",
+        inputs,
+        starter=parent.origin.starter,
+        key=f"{parent.id}/{context.use.id}",
+        parent=parent.id,
+        depth=parent.origin.depth + 1,
+    )
+    try:
+        run = await runtime.log.write(lambda tx: start(tx, request, runtime.config))
+    except Refusal as refusal:
+        raise ToolError(str(refusal)) from None
+    context.child = run.id
+    return f"The loop {run.loop.name} has started as run {run.id}. Its outcome is not known yet."

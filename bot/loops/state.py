@@ -5,13 +5,13 @@ from typing import Any, assert_never
 
 from bot.discussion.spec import Person
 from bot.loops import events as e
-from bot.loops.definition.graph import last_ask, next_node, redone
+from bot.loops.definition.graph import last_ask, next_node, nodes_to_redo
 from bot.loops.definition.loop import AskNode, Gate, Loop, Node, RunAgent
 from bot.loops.definition.templates import Scope, scope
 
 
 @dataclass(frozen=True)
-class Question:
+class ApprovalRequest:
     """Put to people, with buttons."""
 
     id: int
@@ -46,7 +46,7 @@ class LoopState:
     """The run that the current step waits for."""
     asked: dict[str, str] = field(default_factory=dict)
     """Each question's latest discussion, the most recent last."""
-    vouched: set[str] = field(default_factory=set)
+    human_approved: set[str] = field(default_factory=set)
     """The nodes whose output a person stands behind."""
     acted: set[str] = field(default_factory=set)
     """The agents and webhooks that have begun."""
@@ -54,8 +54,8 @@ class LoopState:
     passed: dict[str, dict[str, Person | None]] = field(default_factory=dict)
     objections: list[e.Objected] = field(default_factory=list)
     revisions: list[e.Revised] = field(default_factory=list)
-    questions: dict[int, Question] = field(default_factory=dict)
-    question: Question | None = None
+    questions: dict[int, ApprovalRequest] = field(default_factory=dict)
+    question: ApprovalRequest | None = None
     """Until its answer has been acted on."""
 
     budget_from: tuple[float, int] = (0, 0)
@@ -115,7 +115,7 @@ def fold(run: LoopState, event: e.Event, at: float) -> None:
             _discard(run, event.node)
             _finish(run, e.Finished(node=event.node, output=event.output, by=event.by))
         case e.Asked():
-            run.question = run.questions[run.seq] = Question(run.seq, event)
+            run.question = run.questions[run.seq] = ApprovalRequest(run.seq, event)
         case e.Opened():
             assert question
             run.question = run.questions[question.id] = replace(question, until=event.until)
@@ -155,12 +155,12 @@ def _finish(run: LoopState, event: e.Finished) -> None:
     )
     answered = isinstance(node, AskNode) and event.by and event.by.kind == "person"
     if answered or (isinstance(node, Gate) and event.output["approved_by"]):
-        run.vouched.add(node.id)
+        run.human_approved.add(node.id)
 
 
 def _discard(run: LoopState, ask: str) -> None:
-    for name in redone(run.loop, ask):
+    for name in nodes_to_redo(run.loop, ask):
         run.outputs.pop(name, None)
         run.passed.pop(name, None)
-        run.vouched.discard(name)
+        run.human_approved.discard(name)
         run.acted.discard(name)

@@ -1,18 +1,30 @@
 """What a loop's run does next, as a pure function of its state. A resumed run asks it like any other."""
 
+from itertools import takewhile
 from typing import assert_never
 
 from bot.discussion.state import State
 from bot.errors import Refusal
 from bot.loops import events as e
-from bot.loops import gates, sending
+from bot.loops import sending
 from bot.loops.definition.conditions import holds
-from bot.loops.definition.graph import redone
-from bot.loops.definition.loop import AskNode, Branch, Gate, InputNode, Node, RunAgent, Webhook
+from bot.loops.definition.graph import last_ask, nodes_to_redo
+from bot.loops.definition.loop import (
+    AskNode,
+    Branch,
+    Criterion,
+    Gate,
+    InputNode,
+    JudgeCriterion,
+    Node,
+    RunAgent,
+    Webhook,
+)
 from bot.loops.definition.templates import render
 from bot.loops.moves import Locate, LoopWorld, Move, StartDebate, StartTask
-from bot.loops.state import LoopState, Question
+from bot.loops.state import ApprovalRequest, LoopState
 from bot.text.durations import DAY, spoken
+from bot.text.masking import mask
 
 APPROVAL_SECONDS = DAY
 
@@ -24,11 +36,11 @@ def next_move(run: LoopState, world: LoopWorld) -> Move:
     if run.started_at is None:
         if not world.has_turn:
             return []
-        return [e.Ended(type="blocked", error=world.lacking) if world.lacking else e.Started()]
+        return [e.Ended(type="blocked", error=world.missing_secret) if world.missing_secret else e.Started()]
     if (node := run.node) is None:
         return [e.Ended(type="done")]
     if run.sending:
-        return sending.doubt(run, node.id, sending.CUT_OFF)
+        return sending.ask_if_arrived(run, node.id, sending.CUT_OFF)
     try:
         return _correction(run, world) or _advance(run, node, world)
     except Refusal as refusal:
@@ -66,7 +78,7 @@ def _advance(run: LoopState, node: Node, world: LoopWorld) -> Move:
     if run.question:
         return _answered(run, node, run.question, world)
     is_free = isinstance(node, InputNode | Branch) or (
-        isinstance(node, Gate) and not gates.pending(run, node)
+        isinstance(node, Gate) and not _next_criterion(run, node)
     )
     if not is_free and (over := _out_of_time(run, world) or _out_of_tokens(run, world)):
         if halts or run.where(node.id) is None:
@@ -92,7 +104,7 @@ def _begin(run: LoopState, node: Node, world: LoopWorld) -> Move:
                 return [e.Ended(type="no-op", error=f"The task in `{node.id}` is blank.")]
             return StartTask(node.id, "act", node.agent, task)
         case Gate():
-            return gates.begin(run, node)
+            return _begin_gate(run, node)
         case Webhook():
             return sending.begin(run, node, world.now)
         case _:
@@ -104,7 +116,7 @@ def _child_ended(run: LoopState, node: Node, child: State, world: LoopWorld) -> 
     if isinstance(node, AskNode) and (ruling := child.current_verdict) and ruling.verdict.payload is not None:
         return [e.Finished(node=node.id, output=ruling.verdict.payload, by=ruling.by)]
     if child.status == "completed" and isinstance(node, Gate):
-        return gates.judged(run, node, child)
+        return _gate_judged(run, node, child)
     if child.status == "completed" and isinstance(node, RunAgent):
         tools = [use.name for use in child.tool_calls.values() if use.status in ("done", "failed")]
         said = "\n\n".join(turn.text for turn in child.turns)
@@ -133,7 +145,7 @@ def _correction(run: LoopState, world: LoopWorld) -> list[e.Event]:
                 return [e.Ended(type="blocked", error=f"{theirs.by.name} has since decided otherwise.")]
         if ruling is None or (now := ruling.verdict.payload) is None or now == (was := run.outputs[name]):
             continue
-        again = redone(run.loop, name)
+        again = nodes_to_redo(run.loop, name)
         if not run.acted & again:
             if (node := run.node) and node.id in run.acted:
                 continue
@@ -145,7 +157,7 @@ def _correction(run: LoopState, world: LoopWorld) -> list[e.Event]:
     return []
 
 
-def _await_answer(question: Question, world: LoopWorld) -> list[e.Event]:
+def _await_answer(question: ApprovalRequest, world: LoopWorld) -> list[e.Event]:
     if question.until is None:
         if world.question == "lost":
             return [
@@ -158,7 +170,7 @@ def _await_answer(question: Question, world: LoopWorld) -> list[e.Event]:
     return [e.Ended(type="exhausted" if question.asked.matter == "budget" else "stalled", error=silence)]
 
 
-def _answered(run: LoopState, node: Node, question: Question, world: LoopWorld) -> list[e.Event]:
+def _answered(run: LoopState, node: Node, question: ApprovalRequest, world: LoopWorld) -> list[e.Event]:
     assert question.answered
     by, answer = question.answered.by, question.answered.answer
     if question.asked.matter == "budget":
@@ -167,7 +179,7 @@ def _answered(run: LoopState, node: Node, question: Question, world: LoopWorld) 
     if answer == "reject":
         return [e.Ended(type="blocked", error=f"{by.name} rejected it at `{node.id}`.")]
     if isinstance(node, Gate):
-        return gates.answered(run, node, question.asked.criterion, question.answered)
+        return _gate_answered(run, node, question.asked.criterion, question.answered)
     if answer == "arrived":
         return [e.Finished(node=node.id, output={"status": None}, by=by)]
     return [e.Sending(node=node.id)]
@@ -183,3 +195,62 @@ def _out_of_tokens(run: LoopState, world: LoopWorld) -> str | None:
     tokens = run.loop.contract.budget.tokens
     over = tokens and world.tokens >= run.budget_from[1] + tokens
     return f"The loop has used its {tokens:,} tokens (`budget.tokens`)." if over else None
+
+
+def _next_criterion(run: LoopState, gate: Gate) -> Criterion | None:
+    return next((one for one in gate.criteria if one.id not in run.passed.get(gate.id, {})), None)
+
+
+def _begin_gate(run: LoopState, gate: Gate) -> Move:
+    criterion = _next_criterion(run, gate)
+    if criterion is None:
+        people = dict.fromkeys(by.id for by in run.passed[gate.id].values() if by)
+        output = {"approved_by": list(people), "revisions": _revisions(run, gate)}
+        return [e.Finished(node=gate.id, output=output)]
+    if isinstance(criterion, JudgeCriterion):
+        return StartTask(gate.id, "check", criterion.agent, render(criterion.rubric, run.values).strip())
+    may_revise = _revisions(run, gate) < gate.max_revisions
+    asked = e.Asked(
+        node=gate.id,
+        matter="gate",
+        criterion=criterion.id,
+        text=mask(render(criterion.prompt, run.values).strip()),
+        choices=("approve", "revise", "reject") if may_revise else ("approve", "reject"),
+        approvers=criterion.approvers,
+        window=criterion.window,
+    )
+    return [asked]
+
+
+def _gate_judged(run: LoopState, gate: Gate, check: State) -> list[e.Event]:
+    criterion, turn = _next_criterion(run, gate), check.turns[-1] if check.turns else None
+    assert criterion
+    if turn and turn.approves:
+        return [e.Passed(node=gate.id, criterion=criterion.id, text=turn.text)]
+    issues = {name: str(note) for name, note in check.variables.items()}
+    issues = issues or {"malformed": "The check gave no verdict, which is no approval."}
+    return _object(run, gate, e.Objected(node=gate.id, criterion=criterion.id, issues=issues))
+
+
+def _gate_answered(run: LoopState, gate: Gate, criterion: str, given: e.Answered) -> list[e.Event]:
+    if given.answer == "approve":
+        return [e.Passed(node=gate.id, criterion=criterion, by=given.by)]
+    issues = {criterion: f"{given.by.name} wants this looked at again. Their reasons may be in the thread."}
+    return _object(run, gate, e.Objected(node=gate.id, criterion=criterion, issues=issues, by=given.by))
+
+
+def _object(run: LoopState, gate: Gate, objection: e.Objected) -> list[e.Event]:
+    earlier = [one.issues.keys() for one in reversed(run.objections) if one.node == gate.id]
+    repeats = len(list(takewhile(lambda issues: issues == objection.issues.keys(), earlier)))
+    ask, issues = last_ask(run.loop, gate.id, run.outputs), " ".join(objection.issues.values())
+    if objection.by is None and 0 < run.loop.contract.no_progress <= repeats:
+        end = e.Ended(type="stalled", error=f"The gate `{gate.id}` met the same issues again. {issues}")
+    elif ask is None or _revisions(run, gate) >= gate.max_revisions:
+        end = e.Ended(type="exhausted", error=f"The gate `{gate.id}` has no revision left. {issues}")
+    else:
+        return [objection, e.Revised(node=gate.id, ask=ask.id)]
+    return [objection, end]
+
+
+def _revisions(run: LoopState, gate: Gate) -> int:
+    return sum(revision.node == gate.id for revision in run.revisions)

@@ -15,9 +15,8 @@ from bot.eventlog.log import EventLog
 from bot.eventlog.snapshot import Snapshot
 from bot.eventlog.transaction import Transaction, new_id
 from bot.loops import events as e
-from bot.loops.phrases import phrase
 from bot.loops.posts import called_for
-from bot.loops.report import report, summary
+from bot.loops.report import phrase, report, summary
 from bot.loops.state import LoopState, fold
 from storage import events, loops, runs, spend
 from storage.loops import KIND
@@ -75,6 +74,18 @@ def page(snapshot: Snapshot, name: str = "", limit: int = 20, cursor: int | None
     return as_page(loops.page(snapshot.db, name, limit + 1, cursor), limit)
 
 
+async def follow(log: EventLog, given: str) -> AsyncGenerator[dict[str, Any], None]:
+    """The run as JSON, then again as it changes, to its end."""
+    with log.subscribe(lambda change: bool(change.loops)) as changed:
+        while True:
+            changed.clear()
+            run = await log.read(lambda snapshot: described(snapshot, given))
+            yield run
+            if run["ended_at"]:
+                return
+            await changed.wait()
+
+
 @cache
 def _adapter() -> TypeAdapter[e.Event]:
     return TypeAdapter(e.TaggedEvent)
@@ -104,15 +115,3 @@ def _tell_starter(tx: Transaction, run: LoopState) -> None:
     state = tx.load(where) if where else None
     if run.queued.starter and ending and not (state and (state.thread_ts or state.failed_before_posting)):
         tx.notify_user(run.queued.starter, run.queued.channel, ending)
-
-
-async def follow(log: EventLog, given: str) -> AsyncGenerator[dict[str, Any], None]:
-    """The run as JSON, then again as it changes, to its end."""
-    with log.subscribe(lambda change: bool(change.loops)) as changed:
-        while True:
-            changed.clear()
-            run = await log.read(lambda snapshot: described(snapshot, given))
-            yield run
-            if run["ended_at"]:
-                return
-            await changed.wait()

@@ -18,7 +18,7 @@ from bot.engine.runtime import Runtime
 from bot.errors import Refusal
 from bot.eventlog.transaction import Transaction
 from bot.slack.api import Json
-from bot.slack.errors import CAN_BE_MENDED, Refused, SlackError, explain
+from bot.slack.errors import OPERATOR_CAN_FIX, Refused, SlackError, explain
 from bot.slack.incoming import thread_of, version_of
 from bot.slack.markup import decode, mentioned, message_text
 from bot.slack.posts import channel_lane
@@ -107,7 +107,7 @@ class Intake:
         try:
             found = await self._reader.thread(channel, thread_ts)
         except Refused as refused:
-            if refused.code in CAN_BE_MENDED:
+            if refused.code in OPERATOR_CAN_FIX:
                 raise
             await self._lost(run, refused)
         else:

@@ -16,7 +16,7 @@ from bot.engine.runtime import Runtime
 from bot.errors import Refusal
 from bot.retry import backoff, retry_unavailable
 from bot.server.recall import recall
-from bot.slack.errors import CAN_BE_MENDED, Mendable, Refused, Unclear, explain
+from bot.slack.errors import OPERATOR_CAN_FIX, AppMisconfigured, Refused, Unclear, explain
 from bot.slack.workspace import Workspace
 from storage import preferences, schedules
 
@@ -71,7 +71,9 @@ async def _prepare(runtime: Runtime, workspace: Workspace, state: State) -> e.Lo
             await _check_still_in(runtime, workspace, state.origin.channel)
         place = await workspace.directory.enter(state.origin.channel)
     except Refusal as refusal:
-        return e.Ended(type="failed", error=str(refusal), channel_lost=not isinstance(refusal, Mendable))
+        return e.Ended(
+            type="failed", error=str(refusal), channel_lost=not isinstance(refusal, AppMisconfigured)
+        )
     await store_channel_name(runtime, place)
     zone = None
     if decider := state.spec.deciding_user:
@@ -87,10 +89,12 @@ async def _prepare(runtime: Runtime, workspace: Workspace, state: State) -> e.Lo
         team_settings.background, config=runtime.config, channel=place.channel, name=place.name
     )
     precedents = await recall(runtime.log.db, workspace.directory, state, place)
-    roll = await load_participants(workspace, state.spec.standup, place) if state.spec.standup else ()
+    participants = (
+        await _load_participants(workspace, state.spec.standup, place) if state.spec.standup else ()
+    )
     away = (
         await runtime.log.read(lambda snapshot: schedules.away_at(snapshot.db, snapshot.now))
-        if roll
+        if participants
         else set()
     )
     return e.Located(
@@ -98,12 +102,12 @@ async def _prepare(runtime: Runtime, workspace: Workspace, state: State) -> e.Lo
         precedents=precedents,
         zone=zone,
         text=await runtime.log.read(background),
-        roll=roll,
-        away=tuple(person.id for person in roll if person.id in away),
+        roll=participants,
+        away=tuple(person.id for person in participants if person.id in away),
     )
 
 
-async def load_participants(workspace: Workspace, standup: Standup, place: Place) -> tuple[Person, ...]:
+async def _load_participants(workspace: Workspace, standup: Standup, place: Place) -> tuple[Person, ...]:
     """Groups as they are today. Whoever is not in the channel could not answer, and so is not expected."""
     if not (standup.participants and standup.collect):
         return ()
@@ -123,7 +127,7 @@ async def _members(workspace: Workspace, participant: str) -> list[str]:
     try:
         return list((await workspace.api.call("usergroups.users.list", usergroup=participant))["users"])
     except Refused as refused:
-        if refused.code in CAN_BE_MENDED:
+        if refused.code in OPERATOR_CAN_FIX:
             raise
         logger.warning("The group %s is left out of a standup. %s", participant, refused)
         return []

@@ -10,7 +10,7 @@ from typing import Any, Protocol
 
 from bot.clock import Clock
 from bot.slack.api import Json, SlackApi
-from bot.slack.errors import CAN_BE_MENDED, Refused, SlackError, Unclear
+from bot.slack.errors import OPERATOR_CAN_FIX, Refused, SlackError, Unclear
 from bot.slack.incoming import RESULT_TYPE
 from bot.slack.posts import NOTES
 from bot.slack.render.blocks import Draft
@@ -50,7 +50,7 @@ class PostSource(Protocol):
     async def undeliverable(self, post: PostRow, refused: Refused) -> None: ...
 
 
-class Delivery:
+class PostSender:
     def __init__(self, db: Database, api: SlackApi, source: PostSource, clock: Clock) -> None:
         self._db, self._api, self._source, self._clock = db, api, source, clock
         self.since: float | None = None
@@ -74,7 +74,7 @@ class Delivery:
             else:
                 await self._create(post)
         except Refused as refused:
-            if refused.code in CAN_BE_MENDED:
+            if refused.code in OPERATOR_CAN_FIX:
                 raise
             if refused.code in _ROOT_GONE and not post.ts:
                 await self._source.root_gone(post)
@@ -93,7 +93,7 @@ class Delivery:
                 return await self._source.delivered(post, 1, ts, late=True)
             if now < landed:
                 return await self._db.write(partial(posts.change, post_id=post.id, not_before=landed))
-        await self._api.pace.take("chat.postMessage", channel)
+        await self._api.limiter.take("chat.postMessage", channel)
         rendered = await self._source.render(post)
         if rendered.draft is None:
             return await self._settle(post, rendered.revision, None)
@@ -140,7 +140,7 @@ class Delivery:
         return None
 
     async def _edit(self, post: PostRow) -> None:
-        await self._api.pace.take("chat.update")
+        await self._api.limiter.take("chat.update")
         rendered = await self._source.render(post)
         where = {"channel": post.channel or await self._direct_channel(post.recipient), "ts": post.ts}
         try:
@@ -176,7 +176,7 @@ class Delivery:
     async def _status(self, post: PostRow) -> None:
         """The card says who is thinking too, so a failure here costs nothing."""
         method = "assistant.threads.setStatus"
-        await self._api.pace.take(method, post.channel)
+        await self._api.limiter.take(method, post.channel)
         rendered = await self._source.render(post)
         if rendered.thread_ts and rendered.draft:
             with suppress(SlackError):

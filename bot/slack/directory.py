@@ -11,7 +11,7 @@ from bot.config.config import Config
 from bot.discussion.spec import Person, Place
 from bot.errors import Refusal
 from bot.slack.api import Json, SlackApi
-from bot.slack.errors import CAN_BE_MENDED, Mendable, Refused, explain
+from bot.slack.errors import OPERATOR_CAN_FIX, AppMisconfigured, Refused, explain
 from bot.text.typos import nearest
 
 T = TypeVar("T")
@@ -179,7 +179,7 @@ class Directory:
         except Refused as refused:
             if refused.needed and "mpim" in refused.needed:
                 refused.code = "channel_not_found"
-            kind = Mendable if refused.code in CAN_BE_MENDED else Refusal
+            kind = AppMisconfigured if refused.code in OPERATOR_CAN_FIX else Refusal
             raise kind(explain(refused, label)) from None
         me = self._api.me
         return Place(team=me.team, channel=found.id, name=found.name, shared=found.shared, url=me.url)

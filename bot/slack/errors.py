@@ -3,7 +3,7 @@
 from bot.errors import Refusal
 
 BAD_TOKEN = frozenset({"invalid_auth", "not_authed", "token_revoked", "token_expired", "account_inactive"})
-CAN_BE_MENDED = BAD_TOKEN | {"missing_scope", "message_limit_exceeded", "team_access_not_granted"}
+OPERATOR_CAN_FIX = BAD_TOKEN | {"missing_scope", "message_limit_exceeded", "team_access_not_granted"}
 """The work waits, since the operator can put these right."""
 
 
@@ -20,7 +20,7 @@ class Refused(SlackError):
         self.needed = needed
 
 
-class Mendable(Refusal):
+class AppMisconfigured(Refusal):
     """The fault is with the app's token or scopes, not with the channel."""
 
 

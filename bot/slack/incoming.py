@@ -49,7 +49,7 @@ def thread_of(message: Json) -> str:
     return str(message.get("thread_ts") or message["ts"])
 
 
-class Reader:
+class MessageReader:
     def __init__(self, api: SlackApi, directory: Directory) -> None:
         self._api, self._directory = api, directory
 

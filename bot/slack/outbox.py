@@ -9,7 +9,7 @@ from functools import partial
 from bot.clock import Clock
 from bot.retry import backoff, retry_unavailable
 from bot.slack.api import SlackApi
-from bot.slack.delivery import Delivery, PostSource
+from bot.slack.delivery import PostSender, PostSource
 from bot.slack.errors import SlackError
 from storage import posts
 from storage.database import Database
@@ -26,7 +26,7 @@ class Outbox:
 
     def __init__(self, db: Database, api: SlackApi, source: PostSource, clock: Clock) -> None:
         self._db, self._clock = db, clock
-        self._delivery = Delivery(db, api, source, clock)
+        self._sender = PostSender(db, api, source, clock)
         self._woken = asyncio.Event()
         self._workers: dict[str, tuple[asyncio.Task[None], asyncio.Event]] = {}
         self._failures: dict[str, int] = {}
@@ -38,44 +38,44 @@ class Outbox:
         self._woken.set()
 
     async def run(self) -> None:
-        self.grace, self._delivery.since = GRACE, self._clock.now()
+        self.grace, self._sender.since = GRACE, self._clock.now()
         try:
             while True:
                 self._woken.clear()
                 for lane in await retry_unavailable(self._clock, partial(self._db.read, posts.lanes)):
                     if lane not in self._workers:
-                        stirred = asyncio.Event()
-                        self._workers[lane] = (asyncio.create_task(self._work(lane, stirred)), stirred)
+                        woken = asyncio.Event()
+                        self._workers[lane] = (asyncio.create_task(self._work(lane, woken)), woken)
                     self._workers[lane][1].set()
                 await self._woken.wait()
         finally:
             await self._close()
 
     async def _close(self) -> None:
-        self._closing, self._delivery.since = True, None
+        self._closing, self._sender.since = True, None
         tasks = [task for task, _ in self._workers.values()]
         with suppress(TimeoutError):
-            await asyncio.wait_for(self._delivery.idle(), self.grace)
+            await asyncio.wait_for(self._sender.idle(), self.grace)
         for task in tasks:
             task.cancel()
         await asyncio.gather(*tasks, return_exceptions=True)
         self._closing = False
 
-    async def _work(self, lane: str, stirred: asyncio.Event) -> None:
+    async def _work(self, lane: str, woken: asyncio.Event) -> None:
         served: dict[str, int] = {}
         turn = itertools.count()
 
         async def drain() -> None:
             while not self._closing:
-                stirred.clear()
+                woken.clear()
                 heads = await self._db.read(partial(posts.heads, lane=lane))
                 if due := [post for post in heads if post.not_before <= self._clock.now()]:
                     post = min(due, key=lambda post: served.get(post.thread, -1))
                     served[post.thread] = next(turn)
                     await self._attempt(post)
                 elif heads:
-                    await self._clock.wait(stirred, min(post.not_before for post in heads))
-                elif not stirred.is_set():
+                    await self._clock.wait(woken, min(post.not_before for post in heads))
+                elif not woken.is_set():
                     return
 
         try:
@@ -85,7 +85,7 @@ class Outbox:
 
     async def _attempt(self, post: posts.PostRow) -> None:
         try:
-            await self._delivery.send(post)
+            await self._sender.send(post)
             self._failures.pop(post.id, None)
         except Unavailable:
             raise

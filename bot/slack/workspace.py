@@ -4,11 +4,11 @@ from bot.clock import Clock
 from bot.config.config import Config
 from bot.slack.api import SlackApi
 from bot.slack.directory import Directory
-from bot.slack.incoming import Reader
+from bot.slack.incoming import MessageReader
 
 
 class Workspace:
     def __init__(self, token: str, base_url: str | None, clock: Clock, config: Config) -> None:
         self.api = SlackApi(token, base_url, clock)
         self.directory = Directory(self.api, clock, config)
-        self.reader = Reader(self.api, self.directory)
+        self.reader = MessageReader(self.api, self.directory)

@@ -29,7 +29,7 @@ def register(server: Server) -> None:
     due = partial(fire_due, runtime.log, KIND, partial(fire, runtime.config), runtime.clock.now)
     server.add_job(due, lambda tx: tx.rescheduled)
     server.add_job(
-        partial(settle, runtime.log),
+        partial(record_outcomes, runtime.log),
         lambda tx: any(s.end and s.spec.standup for s in tx.touched.values()),
     )
 
@@ -59,9 +59,9 @@ def run_now(tx: Transaction, config: Config, entry: StoredStandup) -> State:
     return _open(tx, config, entry, None)
 
 
-async def settle(log: EventLog) -> None:
+async def record_outcomes(log: EventLog) -> None:
     if await log.db.read(partial(schedules.finished, kind=KIND)):
-        await log.write(_settle)
+        await log.write(_record_outcomes)
 
 
 def _open(tx: Transaction, config: Config, entry: StoredStandup, slot: float | None) -> State:
@@ -107,7 +107,7 @@ def _background(standup: Standup) -> str:
     return "\n".join(lines)
 
 
-def _settle(tx: Transaction) -> None:
+def _record_outcomes(tx: Transaction) -> None:
     for slot in schedules.finished(tx.db, KIND):
         state, entry = tx.load(slot.run_id), StoredStandup.of(schedules.get(tx.db, slot.schedule))
         assert state.end

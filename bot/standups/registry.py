@@ -96,15 +96,15 @@ def edit(tx: Transaction, config: Config, entry: StoredStandup, given: Mapping[s
         _check_free(tx, name, channel, but=entry.row.number)
     plan = _checked(tx, config, revised_plan(entry.plan, given), channel)
     schedules.change(tx.db, entry.row.number, name=name, channel=channel, data=plan.model_dump_json())
-    return _retime(tx, entry, revised_schedule(entry.schedule, given, tx.now), entry.row.paused)
+    return _reschedule(tx, entry, revised_schedule(entry.schedule, given, tx.now), entry.row.paused)
 
 
 def pause(tx: Transaction, entry: StoredStandup, why: str = BY_HAND) -> StoredStandup:
-    return _retime(tx, entry, entry.schedule, why)
+    return _reschedule(tx, entry, entry.schedule, why)
 
 
 def resume(tx: Transaction, entry: StoredStandup) -> StoredStandup:
-    return _retime(tx, entry, entry.schedule, None)
+    return _reschedule(tx, entry, entry.schedule, None)
 
 
 def skip(tx: Transaction, entry: StoredStandup, days: str = "") -> tuple[StoredStandup, list[date]]:
@@ -114,7 +114,7 @@ def skip(tx: Transaction, entry: StoredStandup, days: str = "") -> tuple[StoredS
     if not skipped:
         raise Refusal(f"`{entry.name}` is paused, so it has no next run to skip.")
     schedule = entry.schedule.with_skip(day for day in (*entry.schedule.skip, *skipped) if day >= today)
-    return _retime(tx, entry, schedule, entry.row.paused), skipped
+    return _reschedule(tx, entry, schedule, entry.row.paused), skipped
 
 
 def remove(tx: Transaction, entry: StoredStandup) -> None:
@@ -145,7 +145,9 @@ def _check_free(snapshot: Snapshot, name: str, channel: str, but: int | None = N
         raise BadField("name", f"That channel has a standup called `{name}`. Edit it, or pick another name.")
 
 
-def _retime(tx: Transaction, entry: StoredStandup, schedule: Schedule, paused: str | None) -> StoredStandup:
+def _reschedule(
+    tx: Transaction, entry: StoredStandup, schedule: Schedule, paused: str | None
+) -> StoredStandup:
     reschedule(tx, entry.row, schedule, paused)
     return StoredStandup.of(schedules.get(tx.db, entry.row.number))
 

@@ -10,7 +10,7 @@ from bot.eventlog.snapshot import Snapshot
 from bot.server.server import Server
 from bot.slack.render.blocks import Block
 from bot.slack.render.forms import debate_form
-from bot.slack.render.help import debate_help
+from bot.slack.render.notices import debate_help
 from bot.text.flags import join_list
 from handlers.slack.answers import Answer, on_command, on_submit, open_form
 from handlers.slack.payloads import Command, Submission

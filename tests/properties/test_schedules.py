@@ -3,7 +3,7 @@ from datetime import timedelta
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bot.calendar.days import DAY_NAMES, find_zone, parse_dates, spoken_dates, tidy
+from bot.calendar.days import DAY_NAMES, find_zone, normalize, parse_dates, spoken_dates
 from bot.calendar.when import When, parse_when, spoken_when
 from tests.properties.parsers import TODAY
 from tests.properties.texts import any_of, cases, gaps, seeded
@@ -57,4 +57,4 @@ def test_a_zone_is_found_however_it_is_spaced(zone, case, gap, city_only):
 
 
 def test_a_pile_of_marks_is_cut_before_it_is_sorted():
-    assert len(tidy("x" + "\u0301\u0316" * 900)) == 33
+    assert len(normalize("x" + "\u0301\u0316" * 900)) == 33

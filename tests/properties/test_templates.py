@@ -2,7 +2,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bot.loops.definition.conditions import Reference, references
-from bot.loops.definition.templates import render, slots, whole_path
+from bot.loops.definition.templates import placeholders, render, whole_path
 from tests.properties.texts import any_of, made_of, phrases, seeded
 
 paths = st.lists(any_of("a", "b_1", "output", "é"), min_size=1, max_size=4).map(tuple)
@@ -21,7 +21,7 @@ def test_a_path_finds_its_value_however_it_is_padded(path, before, after, value)
 @seeded
 @given(made_of("{{", "}}", "{", "}", " ", ".a", "{{.a}}", "x"))
 def test_the_slots_that_are_listed_are_those_that_are_filled(template):
-    filled = sum(slot.path == ("a",) for slot in slots(template))
+    filled = sum(slot.path == ("a",) for slot in placeholders(template))
     assert render(template, {"a": "!"}).count("!") == filled
 
 

@@ -10,11 +10,10 @@ from bot.errors import Refusal
 from bot.loops.definition import loop as d
 from bot.loops.definition.graph import Graph
 from bot.loops.definition.inputs import coerce, unknown_input
-from bot.loops.definition.lint import check_graph
+from bot.loops.definition.lint import check_graph, check_references
 from bot.loops.definition.nodes import read_node
 from bot.loops.definition.people import Personas
 from bot.loops.definition.reader import Invalid, LineProblem, LoopReader, Section, boolean, check_name, one_of
-from bot.loops.definition.references import check_references
 from bot.text.files import read_text
 from bot.text.typos import suggestion
 from bot.text.yaml import BadLine, parse_yaml
@@ -38,24 +37,24 @@ def parse_loop(text: str, file: str, personas: Personas) -> d.Loop:
         root = parse_yaml(text, file)
     except BadLine as bad:
         raise Invalid(file, [LineProblem(bad.line, bad.reason[:1].upper() + bad.reason[1:])]) from None
-    draft = LoopReader(file, text.split("\n"), personas)
-    loop = _loop(Section(draft, root, "the file").only(*_TOP))
-    if draft.problems:
-        raise Invalid(file, draft.problems)
+    reader = LoopReader(file, text.split("\n"), personas)
+    loop = _loop(Section(reader, root, "the file").only(*_TOP))
+    if reader.problems:
+        raise Invalid(file, reader.problems)
     return loop
 
 
 def _loop(top: Section) -> d.Loop:
-    draft = top.draft
+    reader = top.reader
     top.choice("apiVersion", (d.API_VERSION,), required=True)
     top.choice("kind", ("Loop",), required=True)
     meta = top.section("meta", "name", "description", "catalog", example="{ name: NAME }")
     catalog = meta.section("catalog", "use_when", "keywords", "category")
-    inputs: dict[str, d.Input] = top.read("inputs", lambda at: _inputs(draft, at), {})
+    inputs: dict[str, d.InputSpec] = top.read("inputs", lambda at: _inputs(reader, at), {})
     section = top.section("graph", "nodes", "edges", example="{ nodes: […], edges: […] }")
     nodes = _nodes(section, unattended=top.flag("unattended"))
     edges = _edges(section, nodes)
-    graph = Graph(draft.places, edges)
+    graph = Graph(reader.places, edges)
     loop = d.Loop(
         name=meta.read("name", _name, "", "NAME"),
         description=meta.text("description"),
@@ -71,8 +70,8 @@ def _loop(top: Section) -> d.Loop:
         edges=tuple(edges),
         start=_starts(top, inputs),
     )
-    check_references(draft, loop, graph)
-    check_graph(draft, loop, graph, edges)
+    check_references(reader, loop, graph)
+    check_graph(reader, loop, graph, edges)
     return loop
 
 
@@ -84,19 +83,19 @@ def _name(at: Yaml) -> str:
     return at.text()
 
 
-def _inputs(draft: LoopReader, section: Yaml) -> dict[str, d.Input]:
-    return {name: _input(draft, name, at) for name, at in section.entries().items()}
+def _inputs(reader: LoopReader, section: Yaml) -> dict[str, d.InputSpec]:
+    return {name: _input(reader, name, at) for name, at in section.entries().items()}
 
 
-def _input(draft: LoopReader, name: str, at: Yaml) -> d.Input:
-    with draft.noting(at):
+def _input(reader: LoopReader, name: str, at: Yaml) -> d.InputSpec:
+    with reader.noting(at):
         check_name(name)
-    fields = Section(draft, at, f"the input {at.label}").only("type", "required", "default", "description")
+    fields = Section(reader, at, f"the input {at.label}").only("type", "required", "default", "description")
     kind = fields.choice("type", get_args(d.InputType), "string")
-    return d.Input(
+    return d.InputSpec(
         type=kind,
         required=fields.flag("required"),
-        default=fields.read("default", lambda value: coerce(name, kind, value.value, draft.personas), None),
+        default=fields.read("default", lambda value: coerce(name, kind, value.value, reader.personas), None),
         description=fields.text("description"),
     )
 
@@ -122,11 +121,11 @@ def _contract(contract: Section) -> d.Contract:
 
 
 def _nodes(graph: Section, *, unattended: bool) -> dict[str, d.Node]:
-    draft = graph.draft
+    reader = graph.reader
     if (listed := graph.get("nodes")) and not 1 <= (count := len(listed.items())) <= MAX_NODES:
-        draft.note(listed, f"A loop has 1 to {MAX_NODES} nodes, not {count}. Add one, or split the loop.")
-        raise Invalid(draft.file, draft.problems)
-    found = filter(None, graph.each("nodes", lambda at: read_node(draft, at), "[…]"))
+        reader.note(listed, f"A loop has 1 to {MAX_NODES} nodes, not {count}. Add one, or split the loop.")
+        raise Invalid(reader.file, reader.problems)
+    found = filter(None, graph.each("nodes", lambda at: read_node(reader, at), "[…]"))
     return {
         node.id: node.model_copy(update={"unattended": True})
         if unattended and node.kind == "webhook"
@@ -136,55 +135,55 @@ def _nodes(graph: Section, *, unattended: bool) -> dict[str, d.Node]:
 
 
 def _edges(graph: Section, nodes: dict[str, d.Node]) -> dict[d.Edge, Yaml]:
-    draft = graph.draft
+    reader = graph.reader
 
     def end(at: Yaml) -> str:
-        if (name := at.text()) not in draft.places:
-            fix = suggestion(name, draft.places) if draft.places else "Add it under `nodes`."
+        if (name := at.text()) not in reader.places:
+            fix = suggestion(name, reader.places) if reader.places else "Add it under `nodes`."
             raise Refusal(f"There is no node `{name[:60]}`. {fix}")
         return name
 
     edges: dict[d.Edge, Yaml] = {}
-    for edge in graph.each("edges", lambda at: Section(draft, at, "this edge").only("from", "to", "when")):
+    for edge in graph.each("edges", lambda at: Section(reader, at, "this edge").only("from", "to", "when")):
         source, target = edge.read("from", end, "", "NODE"), edge.read("to", end, "", "NODE")
         is_branch = isinstance(nodes.get(source), d.Branch)
         if (side := edge.get("when")) and source in nodes and not is_branch:
-            draft.note(side, f"`when` picks a side of a branch, and `{source}` is no branch. Remove it.")
+            reader.note(side, f"`when` picks a side of a branch, and `{source}` is no branch. Remove it.")
         when = edge.read("when", boolean, True) if is_branch else None
         if source and target:
             edges.setdefault(d.Edge(source=source, target=target, when=when), edge.at)
     return edges
 
 
-def _starts(top: Section, inputs: dict[str, d.Input]) -> tuple[d.Start, ...]:
+def _starts(top: Section, inputs: dict[str, d.InputSpec]) -> tuple[d.Start, ...]:
     if not (listed := top.get("start")):
         return d.DirectStart(kind="manual"), d.DirectStart(kind="cli")
     if not listed.items():
-        top.draft.note(listed, "With an empty `start`, nothing can run the loop. Add `{ kind: manual }`.")
+        top.reader.note(listed, "With an empty `start`, nothing can run the loop. Add `{ kind: manual }`.")
     return tuple(
-        filter(None, top.each("start", lambda at: _start(Section(top.draft, at, "this start"), inputs)))
+        filter(None, top.each("start", lambda at: _start(Section(top.reader, at, "this start"), inputs)))
     )
 
 
-def _start(start: Section, declared: dict[str, d.Input]) -> d.Start | None:
+def _start(start: Section, declared: dict[str, d.InputSpec]) -> d.Start | None:
     if not (kind := start.choice("kind", _STARTS, required=True)):
         return None
     if kind != "schedule":
         start.only("kind")
         return d.DirectStart(kind=kind)
     start.only("kind", "when", "tz", "holidays", "inputs")
-    draft, inputs = start.draft, {}
+    reader, inputs = start.reader, {}
     given: dict[str, Yaml] = start.read("inputs", Yaml.entries, {})
     for name, at in given.items():
-        with draft.noting(at):
+        with reader.noting(at):
             if name not in declared:
                 raise Refusal(unknown_input(name, declared))
             if "{{" in at.text():
                 raise Refusal("A schedule's inputs are fixed values, not templates. Write the value out.")
-            inputs[name] = coerce(name, declared[name].type, at.text(), draft.personas)
+            inputs[name] = coerce(name, declared[name].type, at.text(), reader.personas)
     for name, wanted in declared.items():
         if wanted.required and wanted.default is None and name not in given:
-            draft.note(
+            reader.note(
                 start.at, f"The schedule lacks the required input `{name}`. Add it under its `inputs`."
             )
     when = start.read("when", lambda at: parse_when(at.text()), When(""), "weekdays 9:30")

@@ -90,7 +90,7 @@ def last_ask(loop: Loop, name: str, outputs: Mapping[str, Any]) -> AskNode | Non
     return next((ask for ask in asks_before(loop, name) if ask.id in outputs), None)
 
 
-def redone(loop: Loop, ask: str) -> set[str]:
+def nodes_to_redo(loop: Loop, ask: str) -> set[str]:
     """The nodes whose outputs a revision discards, so that no approval outlives the result it was for."""
     graph = graph_of(loop)
     return {name for name in graph.order if name == ask or ask in graph.upstream(name)}

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 from contextlib import suppress
 
 from bot.errors import Refusal
-from bot.loops.definition.loop import Input, InputType, Value
+from bot.loops.definition.loop import InputSpec, InputType, Value
 from bot.loops.definition.people import Personas, persona_id
 from bot.text.masking import mask
 from bot.text.typos import suggestion
@@ -46,7 +46,7 @@ def split_pairs(pairs: Iterable[str]) -> dict[str, str]:
 
 
 def resolve_inputs(
-    declared: Mapping[str, Input], given: Mapping[str, object], personas: Personas
+    declared: Mapping[str, InputSpec], given: Mapping[str, object], personas: Personas
 ) -> dict[str, Value]:
     """Typed values with the defaults filled in, or one Refusal with a line for each problem.
 
@@ -70,7 +70,7 @@ def resolve_inputs(
     return values
 
 
-def unknown_input(name: str, declared: Mapping[str, Input]) -> str:
+def unknown_input(name: str, declared: Mapping[str, InputSpec]) -> str:
     fix = suggestion(name, declared) if declared else "The loop declares none under `inputs`."
     return f"There is no input `{name[:60]}`. {fix}"
 

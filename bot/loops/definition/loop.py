@@ -23,7 +23,7 @@ Value = bool | int | float | str
 InputType = Literal["string", "integer", "number", "boolean", "agent"]
 
 
-class Input(Record):
+class InputSpec(Record):
     type: InputType = "string"
     required: bool = False
     default: Value | None = None
@@ -191,7 +191,7 @@ class Loop(Record):
     description: str = ""
     catalog: Catalog = Field(default_factory=Catalog)
     concurrency: Literal["forbid", "queue", "allow"] = "forbid"
-    inputs: dict[str, Input] = Field(default_factory=dict)
+    inputs: dict[str, InputSpec] = Field(default_factory=dict)
     contract: Contract = Field(default_factory=Contract)
     nodes: tuple[Node, ...]
     """In running order: each after all that it depends on, and otherwise as in the file."""

@@ -11,8 +11,8 @@ from bot.errors import Refusal
 from bot.loops.definition import loop as d
 from bot.loops.definition.conditions import check_condition
 from bot.loops.definition.people import approver_id, check_panel, persona_id, responder_id
-from bot.loops.definition.produces import Where, schema_problems
 from bot.loops.definition.reader import DeferredText, LoopReader, Section, check_name, json_value
+from bot.loops.definition.shapes import Where, schema_problems
 from bot.text.durations import parse_duration, spoken
 from bot.text.flags import split_list
 from bot.text.masking import mask
@@ -25,16 +25,16 @@ _VARIABLE = re.compile(r"\$?+\{?+([A-Z_][A-Z0-9_]{0,99}+)\}?+")
 _NO_SECRETS = "Put the secret in `.env`, and name its variable: `secret_env: DEPLOY_SECRET`."
 
 
-def read_node(draft: LoopReader, at: Yaml) -> d.Node | None:
+def read_node(reader: LoopReader, at: Yaml) -> d.Node | None:
     """None if it has no usable id or kind."""
-    node = Section(draft, at, "this node")
+    node = Section(reader, at, "this node")
     name = node.text("id", "NAME")
-    is_new = bool(name) and name not in draft.places
+    is_new = bool(name) and name not in reader.places
     if is_new:
-        draft.places[name], node.title = at, f"the node `{name[:60]}`"
+        reader.places[name], node.title = at, f"the node `{name[:60]}`"
         node.read("id", lambda _: check_name(name), None)
     elif name:
-        draft.note(at, f"The id `{name[:60]}` is also on line {draft.places[name].line}. Rename one.")
+        reader.note(at, f"The id `{name[:60]}` is also on line {reader.places[name].line}. Rename one.")
     if not (kind := node.choice("kind", _KINDS, required=True)):
         return None
     group, read = _KINDS[kind]
@@ -46,13 +46,13 @@ def read_node(draft: LoopReader, at: Yaml) -> d.Node | None:
 def _source(node: Section, name: str) -> d.InputNode:
     wanted = node.only(*_COMMON, "input_ref").text("input_ref", "INPUT")
     if wanted and (at := node.get("input_ref")):
-        node.draft.input_refs.append(at)
+        node.reader.input_refs.append(at)
     return d.InputNode(id=name, input_ref=wanted)
 
 
 def _ask(node: Section, name: str) -> d.AskNode:
     node.only(*_COMMON, "params", "harvest", "produces")
-    draft = node.draft
+    reader = node.reader
     known = ("workspace_id", "channel", "surface", "thread_id", "kind", "body", "panelists")
     params = node.section("params", *known, example="{ channel: NAME, body: { text: QUESTION } }")
     params.choice("surface", ("thread",))
@@ -62,9 +62,9 @@ def _ask(node: Section, name: str) -> d.AskNode:
     known_to_harvest = ("kind", "window", "responder", "content_rule")
     harvest = node.section("harvest", *known_to_harvest, example="{ kind: channel_result, window: 15m }")
     harvest.choice("kind", ("channel_result",), required=True)
-    panel = _names(params, "panelists", lambda text: persona_id(text, draft.personas))
+    panel = _names(params, "panelists", lambda text: persona_id(text, reader.personas))
     params.read("panelists", lambda _: check_panel(panel or ()), None)
-    responder = _name(harvest, "responder", lambda text: responder_id(text, panel, draft.personas))
+    responder = _name(harvest, "responder", lambda text: responder_id(text, panel, reader.personas))
     return d.AskNode(
         id=name,
         channel=params.template("channel", None, "NAME"),
@@ -83,9 +83,9 @@ def _demand(node: Section, harvest: Section, name: str) -> ResultSchema:
     if at := node.get("produces"):
         problems = schema_problems(schema := json_value(at))
         for where, message in problems:
-            node.draft.note(_within(at, where), message)
+            node.reader.note(_within(at, where), message)
         if problems:
-            node.draft.unshaped.add(name)
+            node.reader.unshaped.add(name)
             schema = None
     return ResultSchema(rule=rule, produces=schema)
 
@@ -121,9 +121,9 @@ def _gate(node: Section, name: str) -> d.Gate:
     node.choice("verdict_policy", ("revise_until_clean",))
     example = "[{ id: approval, type: human, prompt: QUESTION }]"
     if (listed := node.get("criteria")) and not listed.items():
-        node.draft.note(listed, f"A gate without criteria checks nothing. Add one: `{example}`.")
+        node.reader.note(listed, f"A gate without criteria checks nothing. Add one: `{example}`.")
     taken: set[str] = set()
-    criteria = node.each("criteria", lambda at: _criterion(node.draft, at, name, taken), example)
+    criteria = node.each("criteria", lambda at: _criterion(node.reader, at, name, taken), example)
     return d.Gate(
         id=name,
         criteria=tuple(filter(None, criteria)),
@@ -131,10 +131,10 @@ def _gate(node: Section, name: str) -> d.Gate:
     )
 
 
-def _criterion(draft: LoopReader, at: Yaml, gate: str, taken: set[str]) -> d.Criterion | None:
-    criterion = Section(draft, at, "this criterion")
+def _criterion(reader: LoopReader, at: Yaml, gate: str, taken: set[str]) -> d.Criterion | None:
+    criterion = Section(reader, at, "this criterion")
     if (name := criterion.text("id", "NAME")) and name in taken:
-        draft.note(at, f"The gate has two criteria called `{name[:60]}`. Rename one.")
+        reader.note(at, f"The gate has two criteria called `{name[:60]}`. Rename one.")
     taken.add(name)
     match criterion.choice("type", ("agent-judge", "human"), required=True):
         case "agent-judge":
@@ -155,9 +155,9 @@ def _criterion(draft: LoopReader, at: Yaml, gate: str, taken: set[str]) -> d.Cri
 def _branch(node: Section, name: str) -> d.Branch:
     condition = node.only(*_COMMON, "condition").text("condition", "nodes.ask.output.decision == 'ship'")
     if condition and (at := node.get("condition")):
-        with node.draft.noting(at):
+        with node.reader.noting(at):
             check_condition(condition)
-            node.draft.conditions.append(DeferredText(at, name))
+            node.reader.conditions.append(DeferredText(at, name))
     return d.Branch(id=name, condition=condition)
 
 
@@ -170,17 +170,17 @@ def _run_agent(node: Section, name: str) -> d.RunAgent:
 def _webhook(node: Section, name: str) -> d.Webhook:
     params = node.section("params", example="{ url: URL, secret_env: VARIABLE, body: {} }")
     if written := params.take("secret") or node.take("secret"):
-        node.draft.note(written, f"A secret does not belong in this file. {_NO_SECRETS}")
+        node.reader.note(written, f"A secret does not belong in this file. {_NO_SECRETS}")
     node.only(*_COMMON, "params", "unattended")
     params.only("url", "secret_env", "body")
     body = params.get("body")
     if body and not isinstance(body.value, dict):
-        node.draft.note(
+        node.reader.note(
             body, '`body` is built from values, not text. Write keys: `{ a: "{{ .inputs.a }}" }`.'
         )
         body = None
     if body:
-        _check_body(node.draft, body, name)
+        _check_body(node.reader, body, name)
     return d.Webhook(
         id=name,
         url=params.read("url", _url, "", "https://example.com/hook"),
@@ -210,24 +210,24 @@ def _variable(at: Yaml) -> str:
     return found[1]
 
 
-def _check_body(draft: LoopReader, at: Yaml, node: str) -> None:
+def _check_body(reader: LoopReader, at: Yaml, node: str) -> None:
     if "{{" in at.key:
-        draft.note(at, "A key in `body` cannot be a template. Move the template to a value.")
+        reader.note(at, "A key in `body` cannot be a template. Move the template to a value.")
     if isinstance(at.value, str):
-        draft.templates.append(DeferredText(at, node))
+        reader.templates.append(DeferredText(at, node))
         if mask(at.value) != at.value:
-            draft.note(at, f"`body` holds a secret. Take it out; requests are signed. {_NO_SECRETS}")
+            reader.note(at, f"`body` holds a secret. Take it out; requests are signed. {_NO_SECRETS}")
     for child in at.value.values() if isinstance(at.value, dict) else at.items():
         if child is not at:
-            _check_body(draft, child, node)
+            _check_body(reader, child, node)
 
 
 def _agent(section: Section) -> str:
-    return _name(section, "agent", lambda text: persona_id(text, section.draft.personas), "reviewer")
+    return _name(section, "agent", lambda text: persona_id(text, section.reader.personas), "reviewer")
 
 
 def _name(section: Section, key: str, check: Callable[[str], str], example: str = "") -> str:
-    return section.read(key, lambda at: _settled(section.draft, at, at.text(), check), "", example)
+    return section.read(key, lambda at: _settled(section.reader, at, at.text(), check), "", example)
 
 
 def _names(section: Section, key: str, check: Callable[[str], str]) -> tuple[str, ...] | None:
@@ -235,17 +235,17 @@ def _names(section: Section, key: str, check: Callable[[str], str]) -> tuple[str
 
     def names(at: Yaml) -> list[str]:
         texts = [at.text()] if "{{" in at.text() else split_list(at.text())
-        return [_settled(section.draft, at, text, check) for text in texts]
+        return [_settled(section.reader, at, text, check) for text in texts]
 
     return tuple(name for item in section.each(key, names) for name in item) if section.get(key) else None
 
 
-def _settled(draft: LoopReader, at: Yaml, text: str, check: Callable[[str], str]) -> str:
+def _settled(reader: LoopReader, at: Yaml, text: str, check: Callable[[str], str]) -> str:
     """A name is checked now, and one that comes from an input when a run starts."""
     if "{{" in text:
-        draft.templates.append(DeferredText(at, None))
+        reader.templates.append(DeferredText(at, None))
     else:
-        with draft.noting(at):
+        with reader.noting(at):
             return check(text)
     return text
 

@@ -83,21 +83,21 @@ class LoopReader:
 class Section:
     """A mapping in the file. Its keys may be in any case, with `-` or `_`."""
 
-    def __init__(self, draft: LoopReader, at: Yaml, title: str, *, absent: bool = False) -> None:
-        self.draft, self.at, self.title = draft, at, title
+    def __init__(self, reader: LoopReader, at: Yaml, title: str, *, absent: bool = False) -> None:
+        self.reader, self.at, self.title = reader, at, title
         self._given: dict[str, Yaml] = {}
         # What a missing or malformed section lacks is not worth saying again.
         self._quiet = True
-        with draft.noting(at):
+        with reader.noting(at):
             for key, node in at.entries().items():
                 if (first := self._given.setdefault(plain_key(key), node)) is not node:
-                    draft.note(node, f"{node.label} is given twice, first on line {first.line}. Keep one.")
+                    reader.note(node, f"{node.label} is given twice, first on line {first.line}. Keep one.")
             self._quiet = absent
 
     def only(self, *known: str) -> "Section":
         for key, node in self._given.items():
             if key not in map(plain_key, known):
-                self.draft.note(
+                self.reader.note(
                     node, f"{node.label} is not supported in {self.title}. {suggestion(key, known)}"
                 )
         return self
@@ -108,7 +108,7 @@ class Section:
         if node is not None and node.value is not None:
             return node
         if example and not self._quiet:
-            self.draft.note(node or self.at, f"{self.title} has no `{key}`. Add `{key}: {example}`.")
+            self.reader.note(node or self.at, f"{self.title} has no `{key}`. Add `{key}: {example}`.")
         return None
 
     def take(self, key: str) -> Yaml | None:
@@ -117,21 +117,21 @@ class Section:
 
     def read(self, key: str, convert: Callable[[Yaml], T], default: T, example: str = "") -> T:
         if node := self.get(key, example):
-            with self.draft.noting(node):
+            with self.reader.noting(node):
                 return convert(node)
         return default
 
     def each(self, key: str, convert: Callable[[Yaml], T], example: str = "") -> list[T]:
         found = []
         for item in node.items() if (node := self.get(key, example)) else ():
-            with self.draft.noting(item):
+            with self.reader.noting(item):
                 found.append(convert(item))
         return found
 
     def section(self, key: str, *known: str, example: str = "") -> "Section":
         node = self.get(key, example)
         at = node or Yaml(None, self.at.file, self.at.line)
-        section = Section(self.draft, at, f"`{key}`", absent=node is None)
+        section = Section(self.reader, at, f"`{key}`", absent=node is None)
         return section.only(*known) if known else section
 
     def text(self, key: str, example: str = "") -> str:
@@ -151,7 +151,7 @@ class Section:
 
     def template(self, key: str, node: str | None, example: str = "") -> str:
         if (text := self.text(key, example)) and (at := self.get(key)):
-            self.draft.templates.append(DeferredText(at, node))
+            self.reader.templates.append(DeferredText(at, node))
         return text
 
 

@@ -26,7 +26,7 @@ def scope(inputs: Mapping[str, Any], outputs: Mapping[str, Any]) -> Scope:
     return {"inputs": dict(inputs), "nodes": {name: {"output": value} for name, value in outputs.items()}}
 
 
-def slots(template: str) -> list[Placeholder]:
+def placeholders(template: str) -> list[Placeholder]:
     return [part for part in _parts(template) if isinstance(part, Placeholder)]
 
 

@@ -1,6 +1,7 @@
 """The card: a debate's one message in the channel, edited as the debate moves."""
 
 from bot.discussion.harvest import is_judges_alone
+from bot.discussion.persona import Persona
 from bot.discussion.state import State
 from bot.discussion.thread import Thread
 from bot.slack.markup import escape, line
@@ -18,7 +19,6 @@ from bot.slack.render.blocks import (
     small_print,
 )
 from bot.slack.render.ending import why_ended
-from bot.slack.render.status import thinkers
 
 MAX_BOLD = 300
 
@@ -33,15 +33,27 @@ def card(state: State, thread: Thread) -> Draft | None:
     run = debate.runs[-1]
     if run.failed_before_posting:
         return None
-    if (meeting := run.spec.standup) and run.status == "no-op":
-        return standup.nobody_came(run, meeting)
-    blocks = standup.agenda(run, meeting) if meeting else [*_topic(run.spec.topic), *_cast(run)]
+    if (standup_spec := run.spec.standup) and run.status == "no-op":
+        return standup.no_replies(run, standup_spec)
+    blocks = (
+        standup.agenda(run, standup_spec) if standup_spec else [*_topic(run.spec.topic), *_participants(run)]
+    )
     blocks += _outcome(run, debate) if run.end else _live(run, debate)
     ruling = debate.current.current_verdict if debate.current else None
     outcome = f" — {words.headline(ruling)}" if ruling else ""
-    kind = f"{standup.title(meeting)}." if meeting else "Debate:"
+    kind = f"{standup.title(standup_spec)}." if standup_spec else "Debate:"
     request = loop_question.metadata(debate.runs[0], run.spec.asking) if run.spec.asking else None
     return Draft(f"{kind} {line(run.spec.topic, 500)}{outcome}", blocks, request=request)
+
+
+def status(thread: Thread) -> Draft:
+    match _thinkers(thread.runs[-1]):
+        case []:
+            return Draft("")
+        case [persona]:
+            return Draft("is thinking…", identity=words.identity(persona))
+        case several:
+            return Draft(f"is thinking as {words.listing([words.name(p.name) for p in several], 3)}…")
 
 
 def _topic(topic: str) -> list[Block]:
@@ -52,7 +64,7 @@ def _topic(topic: str) -> list[Block]:
     return sections(f"{words.bold(first, MAX_BOLD)}\n{escape(rest)}".strip())
 
 
-def _cast(run: State) -> list[Block]:
+def _participants(run: State) -> list[Block]:
     starter, decider = run.origin.starter, run.spec.named_decider
     people = words.dotted(
         f"Loop `{run.spec.loop}`" if run.spec.loop else "",
@@ -108,7 +120,7 @@ def _progress(run: State) -> str:
         return ":scales: Going to the judge as soon as two panelists have spoken…"
     if run.floor == "open":
         return f":ballot_box_with_ballot: Open for replies and votes in the thread{until}"
-    names = [words.name(persona.name) for persona in thinkers(run)]
+    names = [words.name(persona.name) for persona in _thinkers(run)]
     thinking = f"{words.listing(names)} {'is' if len(names) == 1 else 'are'} thinking…" if names else ""
     return f":speech_balloon: {words.dotted(_stage(run), thinking)}"
 
@@ -134,3 +146,8 @@ def _outcome(run: State, debate: Thread) -> list[Block]:
         revised = words.option(run.current_verdict.verdict.decision)
         return [*blocks, context(f"A follow-up recommends *{revised}*, which has not been accepted.")]
     return blocks if run.status == "completed" else [*blocks, context("A follow-up ended with no decision.")]
+
+
+def _thinkers(run: State) -> list[Persona]:
+    """Sorting a reply into substance or small talk is not shown, since it often leads to nothing."""
+    return list({c.speaker.id: c.speaker for c in run.calls.values() if c.kind != "triage"}.values())

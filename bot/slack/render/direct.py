@@ -4,7 +4,7 @@ from bot.discussion.state import State
 from bot.discussion.verdict import Verdict
 from bot.slack.render import words
 from bot.slack.render.blocks import Block, Draft, mention, section, small_print, when
-from bot.slack.render.verdict import ruling_at
+from bot.slack.render.verdict import verdict_at
 
 MAX_TOPIC = 300
 
@@ -19,7 +19,7 @@ def invitation(state: State) -> Draft | None:
     blocks = [
         section(f"{opening}{_by(state)}.\n{words.bold(state.spec.topic, MAX_TOPIC)}"),
         section(f":scales: The judge advises *{words.option(advice.decision)}*" + (gist and f" — {gist}")),
-        *_way_in(state),
+        *_thread_link(state),
     ]
     return Draft(f"{opening}: {words.inline(state.spec.topic, MAX_TOPIC)}", blocks)
 
@@ -29,12 +29,12 @@ def reminder(state: State) -> Draft | None:
     if _awaiting(state) is None:
         return None
     opening = "Reminder: your decision is still needed"
-    return Draft(opening, [section(f"{opening}{_by(state)}."), *_way_in(state)])
+    return Draft(opening, [section(f"{opening}{_by(state)}."), *_thread_link(state)])
 
 
 def assignment(state: State, ref: str) -> Draft | None:
     index, number, owner = ref.split(".", 2)
-    ruling = ruling_at(state, index)
+    ruling = verdict_at(state, index)
     steps = ruling.steps[int(number) :] if ruling and not ruling.superseded else ()
     if ruling is None or not steps or steps[0].owner != owner:
         return None
@@ -64,6 +64,6 @@ def _by(state: State) -> str:
     return f" by {when(state.window[1])}" if state.window else ""
 
 
-def _way_in(state: State) -> list[Block]:
+def _thread_link(state: State) -> list[Block]:
     thread = words.thread_link(state)
     return [section(f"{thread} to accept the advice or decide otherwise.")] if thread else []

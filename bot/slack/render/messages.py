@@ -6,17 +6,14 @@ from bot.discussion.state import State
 from bot.discussion.thread import Thread
 from bot.slack.posts import What
 from bot.slack.render.blocks import Draft
-from bot.slack.render.card import card
+from bot.slack.render.card import card, status
 from bot.slack.render.direct import assignment, invitation, reminder
 from bot.slack.render.ending import ending, reopening
-from bot.slack.render.floor import floor
-from bot.slack.render.proposal import proposal
-from bot.slack.render.question import question
-from bot.slack.render.review import review
+from bot.slack.render.question import proposal, question, review
 from bot.slack.render.standup import nudge
-from bot.slack.render.status import status
 from bot.slack.render.turn import turn
 from bot.slack.render.verdict import announcement, verdict
+from bot.slack.render.votes import floor
 
 
 def render(what: What, ref: str, state: State, thread: Thread) -> Draft | None:

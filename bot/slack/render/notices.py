@@ -1,14 +1,42 @@
 """Messages that only one person sees."""
 
 import re
+from collections.abc import Iterable, Mapping
 
+from bot.discussion.builtin_personas import BUILT_IN
+from bot.discussion.patterns import PATTERNS
+from bot.discussion.persona import Persona
 from bot.slack.markup import clip, escape, fallback
-from bot.slack.render.blocks import Draft, actions, button, sections
+from bot.slack.render import words
+from bot.slack.render.blocks import Draft, actions, button, context, mention, section, sections
 
 MAX_NOTE = 6000
 
 _ESCAPED_MENTION = re.compile(r"&lt;(@[UW][A-Z0-9_]+|!subteam\^S[A-Z0-9_]+)&gt;")
 _BOT_MENTION = re.compile(r"<@(B[A-Z0-9_]+)>")
+
+
+_START = """*Start a debate*
+`/debate Should we move to Postgres this quarter?`
+Bare `/debate` opens a form. In a thread, write `@Moot debate`, or pick *Debate this* on a message."""
+
+_FLAGS = f"""*Flags*
+`--options ship,hold` what there is to choose from
+`--panelists finance,security` or a one-off: `'legal=cares about GDPR'`
+`--judge NAME` who rules
+`--rounds 3` from 1 to 10
+`--pattern NAME` {", ".join(PATTERNS)}
+`--wait 10m` keeps the floor open for replies and votes
+`--decider @person` only they decide; the judge advises
+`--round-timeout 180s` how long a panelist has"""
+
+_THREAD = f"""*In the thread*
+Reply, and the panel answers. Ask one panelist by name: `Skeptic, why?`
+Decide it yourself with {words.HOW_TO_DECIDE}."""
+
+
+MAX_BLOCKS = 45
+_HINT = "Seat them with `/debate … --panelists a,b`. Add one with `/moot persona add legal cares about GDPR`."
 
 
 def note(text: str, reopen: str | None = None) -> Draft:
@@ -19,3 +47,34 @@ def note(text: str, reopen: str | None = None) -> Draft:
         blocks.append(actions(button("Reopen", "reopen", reopen)))
     shown = fallback(text)
     return Draft(_ESCAPED_MENTION.sub(r"<\1>", shown), blocks)
+
+
+def debate_help(personas: Iterable[str]) -> Draft:
+    names = ", ".join(words.name(name) for name in sorted(personas))
+    blocks = [section(_START), section(_FLAGS), section(_THREAD)]
+    return Draft(
+        "How to use /debate", [*blocks, context(f"Personas: {names}\nFor the rest, see `/moot help`.")]
+    )
+
+
+def persona_list(personas: Mapping[str, Persona], authors: Mapping[str, str]) -> Draft:
+    """`authors` says who added each persona that came from Slack."""
+    groups: dict[str, list[str]] = {"Added from Slack": [], "From moot.yml": [], "Built in": []}
+    for key, persona in sorted(personas.items()):
+        group = "Added from Slack" if key in authors else "Built in" if key in BUILT_IN else "From moot.yml"
+        groups[group].append(_entry(persona, authors.get(key)))
+    texts = ["\n".join([f"*{title}*", *rows]) for title, rows in groups.items() if rows]
+    blocks = [block for text in texts for block in sections(text)]
+    return Draft(words.count(len(personas), "persona"), [*blocks[:MAX_BLOCKS], context(_HINT)])
+
+
+def _entry(persona: Persona, author: str | None) -> str:
+    notes = (
+        "" if persona.id == persona.name.lower() else f"`{words.name(persona.id)}`",
+        f"on {words.inline(persona.model, 60)}" if persona.model else "",
+        "has a briefing" if persona.briefing else "",
+        f"by {mention(author)}" if author else "",
+    )
+    gist = persona.lens.partition(". ")[0].rstrip(".")
+    about = f" ({', '.join(filter(None, notes))})" if any(notes) else ""
+    return f"*{words.badge(persona)}*{about}: {words.inline(gist, 140)}"

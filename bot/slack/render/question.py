@@ -2,8 +2,10 @@
 
 import json
 
+from bot.discussion import payloads
 from bot.discussion.spec import APPROVE, DENY, END, REPLIED, SKIP
-from bot.discussion.state import Ask, State, ToolCall
+from bot.discussion.state import Ask, HistoryEntry, Reply, State, ToolCall, VerdictRecord
+from bot.discussion.thread import Thread
 from bot.slack.render import words
 from bot.slack.render.blocks import (
     Block,
@@ -22,11 +24,14 @@ _LABELS = {APPROVE: "Approve", DENY: "Deny", SKIP: "Go on without me", END: "End
 _OUTCOMES = {"done": "It ran.", "failed": "It failed.", "running": "It is running."}
 
 
+_DECIDING = ("decided", "accepted", "overridden")
+
+
 def question(state: State, ref: str) -> Draft | None:
     ask = state.asks[int(ref)]
     name = words.name(ask.speaker.name) if ask.speaker else ""
     if ask.closed or state.end:
-        text = _outcome(state, ask, name)
+        text = _ask_outcome(state, ask, name)
         return Draft(text, [context(text)]) if text else None
     names = {persona.id: persona.name for persona in state.spec.panelists}
     buttons = [
@@ -41,6 +46,45 @@ def question(state: State, ref: str) -> Draft | None:
     unanswered = "it is not run" if ask.kind == "approval" else "the talk goes on without one"
     until = f"With no answer by {when(ask.until)}, {unanswered}." if ask.until else ""
     return Draft(text, [section(text), *shown, actions(*buttons), *small_print(until)])
+
+
+def proposal(state: State, ref: str, thread: Thread) -> Draft | None:
+    reply = state.replies.get(ref)
+    # An ended run takes no more events, so a reply deleted by then shows only as erased text.
+    if reply is None or reply.message.proposal is None or not reply.message.text:
+        return None
+    if reply.message.author.kind == "person" and payloads.proposed(state, reply.message) is None:
+        return None
+    author, proposed = words.name(reply.message.author.name), words.option(reply.message.proposal)
+    act = _decision_since(reply, thread)
+    if act and act.by and act.detail:
+        by = words.name(act.by.name)
+        agreed = act.detail == reply.message.proposal
+        outcome = f"{by} confirmed it." if agreed else f"{by} then decided: {words.option(act.detail)}"
+        return Draft(f"{author} proposed {proposed}", [context(f"{author} proposed *{proposed}*. {outcome}")])
+    ask = f"{author} proposes *{proposed}*. {words.sentence(words.deciders(state))} can confirm it."
+    confirm = button("Confirm", "confirm", f"{state.id}|{ref}")
+    return Draft(f"{author} proposes {proposed}", [section(ask), actions(confirm)])
+
+
+def review(state: State, ref: str) -> Draft | None:
+    """`ref` is the review date, since a decision may be reviewed more than once."""
+    if state.current_verdict is None:
+        return None
+    if not (state.review_open and ref == (state.review_date or "")):
+        text = _review_outcome(state, ref)
+        return Draft(text, [context(f":calendar: {text}")])
+    decision, topic = (
+        words.option(state.current_verdict.verdict.decision),
+        words.inline(state.spec.topic, 150),
+    )
+    asked, value = _whom_to_ask(state, state.current_verdict), f"{state.id}|{len(state.verdicts) - 1}"
+    question = f"{mention(asked)}, does this still hold?" if asked else "Does this still hold?"
+    blocks = [
+        section(f":calendar: *Time to review.* {words.sentence(question)}\n*{decision}* — {topic}"),
+        actions(button("Still holds", "reaffirm", value, "primary"), button("Reopen", "reopen", value)),
+    ]
+    return Draft(f"Does this still hold? {decision} — {topic}", blocks)
 
 
 def _asked(state: State, ask: Ask, name: str) -> tuple[str, list[Block]]:
@@ -64,7 +108,7 @@ def _asked(state: State, ask: Ask, name: str) -> tuple[str, list[Block]]:
             return f":writing_hand: The talk is about to end. Reply here if you have more for {name}.", []
 
 
-def _outcome(state: State, ask: Ask, name: str) -> str:
+def _ask_outcome(state: State, ask: Ask, name: str) -> str:
     """A question that was answered in words, or with the next turn, has nothing left to say."""
     by = words.name(ask.by.name) if ask.by else ""
     if ask.kind == "approval":
@@ -87,3 +131,32 @@ def _arguments(use: ToolCall) -> str:
     except ValueError:
         text = use.arguments
     return "".join(char if char.isprintable() else f"\\u{ord(char):04x}" for char in text)
+
+
+def _decision_since(reply: Reply, thread: Thread) -> HistoryEntry | None:
+    """Runs share no sequence, so times are compared. At the very same time, only agreement settles it."""
+    acts = [act for run in thread.runs for act in run.history if act.action in _DECIDING]
+    later = [a for a in acts if a.at > reply.at or (a.at == reply.at and a.detail == reply.message.proposal)]
+    return min(later, key=lambda act: act.at, default=None)
+
+
+def _whom_to_ask(state: State, ruling: VerdictRecord) -> str | None:
+    if ruling.by and ruling.by.kind == "person":
+        return ruling.by.id
+    return state.spec.named_decider or state.origin.starter
+
+
+def _review_outcome(state: State, ref: str) -> str:
+    """What closed this review: the first thing done to the decision after its date was set."""
+    set_at = [i for i, act in enumerate(state.history) if act.action == "review_set" and act.detail == ref]
+    since = state.history[set_at[-1] + 1 :] if set_at else []
+    for act in since:
+        if act.action == "reaffirmed" and act.by:
+            return f"{words.name(act.by.name)} confirmed that the decision still holds."
+        if act.action == "reopened" and act.by:
+            return f"{words.name(act.by.name)} reopened the decision at its review."
+        if act.action in ("overridden", "superseded"):
+            return "The decision that was up for review has been replaced."
+        if act.action == "review_set":
+            return f"The review was moved to {words.day(act.detail)}." if act.detail else "No review is due."
+    return "No review is due."

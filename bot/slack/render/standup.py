@@ -38,7 +38,7 @@ def collecting(run: State) -> str:
     return f":writing_hand: Reply in the thread with your update{until}. {count}"
 
 
-def nobody_came(run: State, standup: Standup) -> Draft:
+def no_replies(run: State, standup: Standup) -> Draft:
     late = [words.name(update.person.name) for update in digest.updates(run)]
     text = f"{title(standup)}. Nobody replied" + (
         f" in time; {words.listing(late)} did later." if late else "."

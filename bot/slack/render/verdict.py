@@ -26,12 +26,12 @@ from bot.slack.render.votes import panel_votes, people_votes, vote_buttons
 _WHY = {"timeout": "timed out", "error": "model error", "unusable": "model error", "passed": "no reply"}
 
 
-def ruling_at(state: State, ref: str) -> VerdictRecord | None:
+def verdict_at(state: State, ref: str) -> VerdictRecord | None:
     return state.verdicts[int(ref)] if ref.isdecimal() and int(ref) < len(state.verdicts) else None
 
 
 def verdict(state: State, ref: str, thread: Thread) -> Draft | None:
-    ruling = ruling_at(state, ref)
+    ruling = verdict_at(state, ref)
     if ruling is None:
         return None
     if ruling.superseded:
@@ -66,7 +66,7 @@ def verdict(state: State, ref: str, thread: Thread) -> Draft | None:
 
 
 def announcement(state: State, ref: str) -> Draft | None:
-    ruling = ruling_at(state, ref)
+    ruling = verdict_at(state, ref)
     if ruling is None or ruling.by is None:
         return None
     topic = words.inline(state.spec.topic, 150)

@@ -4,8 +4,10 @@ from collections.abc import Mapping
 
 from bot.discussion.state import State
 from bot.discussion.tally import tally, votable, voters
-from bot.slack.render.blocks import Block, actions, button
+from bot.slack.render import words
+from bot.slack.render.blocks import Block, Draft, actions, button, section, small_print, when
 from bot.slack.render.words import dotted, listing, name, option, option_name
+from bot.text.durations import spoken
 
 MAX_NAMES = 18
 MAX_BUTTONS = 25
@@ -43,6 +45,28 @@ def vote_buttons(state: State, ref: str = "") -> Block:
     )
 
 
+def floor(state: State) -> Draft:
+    is_open = state.floor == "open" and not state.end
+    until = f"until {when(state.window[1])}" if state.window else f"for {spoken(state.spec.wait)}"
+    if is_open:
+        text = f"The floor is open {until}"
+        opening = (
+            f":ballot_box_with_ballot: *The floor is open* {until}. Reply or vote; then the judge rules."
+        )
+    else:
+        text, opening = "The floor is closed", ":ballot_box_with_ballot: *The floor is closed.*"
+    stands = [f"• *{words.option(key)}*: {words.listing(names)}" for key, names in backers(state).items()]
+    parts = {
+        f"Where the panel {'stands' if is_open else 'stood'}": stands,
+        f"What it {'needs' if is_open else 'wanted'} to know": _questions(state),
+    }
+    blocks = [section(opening)]
+    blocks += [section("\n".join([f"*{heading}*", *rows])) for heading, rows in parts.items() if rows]
+    if is_open:
+        blocks.append(vote_buttons(state))
+    return Draft(text, [*blocks, *small_print(people_votes(state))])
+
+
 def _counts(who: str, counted: Mapping[str, int], names: Mapping[str, list[str]]) -> str:
     if not counted:
         return ""
@@ -54,3 +78,10 @@ def _counts(who: str, counted: Mapping[str, int], names: Mapping[str, list[str]]
     ]
     rest = sum(counted.values()) - sum(counted[key] for key in shown)
     return f"*{who}:* " + dotted(*parts, f"{rest} for other options" if rest else "")
+
+
+def _questions(state: State) -> list[str]:
+    """Each speaker's latest question, and each question once."""
+    latest = {turn.call.speaker.id: turn for turn in state.turns if turn.question}
+    askers = {turn.question: turn.call.speaker for turn in latest.values()}
+    return [f"• {words.prose(asked, 240)} ({words.name(by.name)})" for asked, by in askers.items()]

@@ -7,7 +7,7 @@ from bot.errors import Refusal
 from bot.eventlog.snapshot import Snapshot
 from bot.models.local.source import source_of
 from bot.server.server import Server
-from bot.slack.render.personas import persona_list
+from bot.slack.render.notices import persona_list
 from bot.slack.render.words import count
 from bot.text.flags import unquote
 from bot.text.typos import nearest

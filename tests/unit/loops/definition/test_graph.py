@@ -1,6 +1,6 @@
 import pytest
 
-from bot.loops.definition.graph import last_ask, next_node, redone
+from bot.loops.definition.graph import last_ask, next_node, nodes_to_redo
 from tests.support.loop_files import RELEASE, parsed, sketch
 
 
@@ -34,4 +34,4 @@ def test_what_runs_and_in_which_order(nodes, edges, true, ran):
 def test_a_revision_discards_all_that_followed_from_the_result():
     loop = parsed(RELEASE)
     assert last_ask(loop, "sign_off", {"ask": {}}).id == "ask"
-    assert redone(parsed(sketch("x:do a:ask h:human g:judge", "x>a a>h h>g")), "a") == {"a", "h", "g"}
+    assert nodes_to_redo(parsed(sketch("x:do a:ask h:human g:judge", "x>a a>h h>g")), "a") == {"a", "h", "g"}

@@ -3,13 +3,13 @@ import pytest
 from bot.discussion.builtin_personas import BUILT_IN
 from bot.errors import Refusal
 from bot.loops.definition.inputs import resolve_inputs, split_pairs
-from bot.loops.definition.loop import Input
-from bot.loops.starts import bind
+from bot.loops.definition.loop import InputSpec
+from bot.loops.starts import _bind
 from tests.support.loop_files import OUTSIDE_BOT, RELEASE, altered, parsed
 
 
 def typed(kind, text):
-    return resolve_inputs({"x": Input(type=kind)}, split_pairs([f"x={text}"]), BUILT_IN)["x"]
+    return resolve_inputs({"x": InputSpec(type=kind)}, split_pairs([f"x={text}"]), BUILT_IN)["x"]
 
 
 @pytest.mark.parametrize(
@@ -60,14 +60,14 @@ def test_every_bad_input_is_named_at_once():
 
 
 def test_binding_settles_who_is_asked_and_leaves_the_question_for_later():
-    ask = bind(parsed(OUTSIDE_BOT), {"channel": "ops", "bot": "<@U012AB3CD|mon>"}, BUILT_IN).node("ask")
+    ask = _bind(parsed(OUTSIDE_BOT), {"channel": "ops", "bot": "<@U012AB3CD|mon>"}, BUILT_IN).node("ask")
     assert (ask.channel, ask.responder, ask.panelists, ask.thread_id) == ("ops", "U012AB3CD", (), None)
     assert "{{ .inputs.service }}" in ask.text
 
 
 def test_a_blank_or_unfit_name_never_widens_who_may_answer():
     with pytest.raises(Refusal, match="has no value"):
-        bind(parsed(RELEASE), {"channel": "ops"}, BUILT_IN)
+        _bind(parsed(RELEASE), {"channel": "ops"}, BUILT_IN)
     with pytest.raises(Refusal, match="is a panelist"):
         loop = parsed(altered(OUTSIDE_BOT, ("panelists: []", "panelists: critic, finance")))
-        bind(loop, {"channel": "ops", "bot": "critic"}, BUILT_IN)
+        _bind(loop, {"channel": "ops", "bot": "critic"}, BUILT_IN)

@@ -4,7 +4,7 @@ import random
 import pytest
 
 from bot.errors import Refusal
-from bot.loops.definition.templates import render, render_json, scope, slots
+from bot.loops.definition.templates import placeholders, render, render_json, scope
 
 PIECES = ["{{", "}}", "{", "}", " ", ".", '"', "\\", "\n", "é", "😀", "{{ .inputs.b }}", "\\1", ".inputs.a"]
 
@@ -43,7 +43,7 @@ def test_no_value_changes_the_shape_of_a_body(seed):
 def test_text_without_a_path_stays_as_it_is(seed):
     chance = random.Random(seed)
     for text in (noise(chance) for _ in range(300)):
-        if not any(slot.path for slot in slots(text)):
+        if not any(slot.path for slot in placeholders(text)):
             assert render(text, {}) == text
 
 
