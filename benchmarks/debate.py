@@ -5,7 +5,7 @@ import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from handlers.cli.show import MANIFEST
+from handlers.app import MANIFEST
 from handlers.playground.server import Playground
 from handlers.playground.text import visible
 from tests.support.model_server import ModelServer

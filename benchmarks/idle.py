@@ -9,7 +9,7 @@ from bot.config.config import Config
 from bot.engine.runtime import Runtime
 from bot.eventlog.transaction import Transaction
 from bot.standups import registry
-from handlers.cli.show import MANIFEST
+from handlers.app import MANIFEST
 from handlers.playground.server import Playground
 from tests.support.model_server import ModelServer
 from tests.support.shell import Shell

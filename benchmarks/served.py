@@ -13,7 +13,7 @@ from benchmarks.peers.resources import allow_open_files
 from benchmarks.peers.workload import MODEL
 from bot.clock import Clock
 from bot.eventlog.log import EventLog
-from handlers.cli.show import MANIFEST
+from handlers.app import MANIFEST
 from handlers.playground.server import Playground
 from storage import runs
 from storage.database import Database

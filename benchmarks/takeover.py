@@ -10,7 +10,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from benchmarks.peers.trial import positive
-from handlers.cli.show import MANIFEST
+from handlers.app import MANIFEST
 from handlers.playground.server import Playground
 from tests.support.model_server import ModelServer
 from tests.support.panel import scripted

@@ -4,8 +4,9 @@ import asyncio
 import logging
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
+from typing import TYPE_CHECKING
 
 from aiohttp import web
 from slack_bolt.async_app import AsyncApp
@@ -24,16 +25,22 @@ from bot.slack.errors import Refused, Unclear, explain
 from bot.slack.workspace import Workspace
 from bot.standups import firing
 from handlers.cli.terminal import loading
+from handlers.playground.manifest import Manifest
 from handlers.slack.app import build_app
-from handlers.slack.manifest import scope_problem
+from handlers.slack.manifest import COMMANDS, EVENTS, SCOPES, SHORTCUTS, scope_problem
 from handlers.slack.socket import listen
 from handlers.web.app import listening, web_app
 from handlers.web.local import listen_locally, socket_path
 from handlers.web.token import Token, load_token
 
+if TYPE_CHECKING:
+    from handlers.playground.server import Playground
+
 logger = logging.getLogger(__name__)
 
 GREETINGS = 4
+MANIFEST = Manifest(SCOPES, EVENTS, tuple(COMMANDS), SHORTCUTS, COMMANDS)
+"""Moot's Slack app, as the playground installs it."""
 
 
 @dataclass(frozen=True)
@@ -82,6 +89,18 @@ async def running(settings: Settings, config: Config, clock: Clock | None = None
             work.cancel()
             with suppress(asyncio.CancelledError):
                 await work
+
+
+def connected_to(playground: "Playground", settings: Settings, folder: str) -> Settings:
+    return replace(
+        settings,
+        slack_bot_token=playground.bot_token,
+        slack_app_token=playground.app_token,
+        slack_api_url=playground.api_url,
+        database_url=f"sqlite:///{folder}/moot.db",
+        host="127.0.0.1",
+        port=0,
+    )
 
 
 def model_problem(config: Config) -> str | None:

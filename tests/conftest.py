@@ -4,7 +4,7 @@ import shutil
 import pytest
 from playwright.async_api import async_playwright
 
-from handlers.cli.show import MANIFEST
+from handlers.app import MANIFEST
 from handlers.playground.server import Playground
 from tests.support import databases, postgres
 from tests.support.model_server import ModelServer

@@ -19,7 +19,7 @@ from benchmarks.faults.servers import Server
 from bot.config.config import Config
 from bot.engine.runtime import Runtime
 from bot.eventlog.snapshot import Snapshot
-from handlers.cli.show import MANIFEST
+from handlers.app import MANIFEST
 from handlers.playground.server import Playground
 from tests.support.model_server import ModelServer
 from tests.support.shell import Shell

@@ -1,7 +1,9 @@
 """A team's own panel: moot.yml, and over it what was set from Slack."""
 
 from collections.abc import Collection, Mapping
-from contextlib import suppress
+from contextlib import closing, suppress
+
+from sqlalchemy import Connection
 
 from bot.config.config import ChannelConfig, Config
 from bot.discussion.builtin_personas import BUILT_IN
@@ -13,15 +15,33 @@ from bot.errors import Refusal
 from bot.eventlog.snapshot import Snapshot
 from bot.text.masking import mask
 from bot.text.typos import nearest
-from storage import preferences
+from storage import database, preferences, schema
+from storage.backend import backend_for
 
 
 def personas(snapshot: Snapshot, config: Config) -> dict[str, Persona]:
     """Slack cannot replace a persona that is built in or in moot.yml."""
-    added = {
-        name: Persona.model_validate(data) for name, data in preferences.every(snapshot.db, "persona").items()
-    }
+    return _personas(snapshot.db, config)
+
+
+def peek_personas(database_url: str, config: Config) -> Mapping[str, Persona]:
+    """Return the personas without creating or migrating the database."""
+    with closing(backend_for(database_url)) as backend:
+        if backend.exists():
+            with database.snapshot(backend) as db:
+                if schema.revision_of(db, backend.name):
+                    return _personas(db, config)
+    return config.personas
+
+
+def _personas(db: Connection, config: Config) -> dict[str, Persona]:
+    added = {name: Persona.model_validate(data) for name, data in preferences.every(db, "persona").items()}
     return {**added, **config.personas}
+
+
+def check_writable(db: Connection) -> None:
+    """Take the write lock and change nothing, since no persona has an empty name."""
+    preferences.remove(db, "persona", "")
 
 
 def addressed(snapshot: Snapshot, config: Config, spec: Spec, text: str) -> Persona | None:

@@ -48,10 +48,10 @@ class Server:
         self.intake = Intake(runtime, workspace)
         self._log, self._clock = runtime.log, runtime.clock
         self.post_source = RunPosts(runtime.log)
-        self._outbox = Outbox(runtime.log.db, workspace.api, self.post_source, runtime.clock)
+        self.outbox = Outbox(runtime.log.db, workspace.api, self.post_source, runtime.clock)
         self.connection = SlackConnection(runtime)
         runtime.serving, runtime.other_sources = True, partial(other_sources, workspace.directory)
-        self._leader_tasks: list[LeaderTask] = [self._outbox.run, self.connection.watch_others]
+        self._leader_tasks: list[LeaderTask] = [self.outbox.run, self.connection.watch_others]
         self._jobs: list[tuple[Job, Callable[[Transaction], bool]]] = [
             (self._adopt, lambda tx: False),
             (self._catch_up, lambda tx: tx.marked_unread or _has_moved_in(tx)),
@@ -74,7 +74,7 @@ class Server:
 
     async def run(self) -> None:
         """Until cancelled."""
-        self._log.listen(lambda tx: self._outbox.wake() if tx is None or tx.posted else None)
+        self._log.listen(lambda tx: self.outbox.wake() if tx is None or tx.posted else None)
         async with asyncio.TaskGroup() as tasks:
             tasks.create_task(self.connection.store())
             while True:
@@ -83,7 +83,7 @@ class Server:
                 await self._until_unfit()
                 # Runs go on being driven, so that no call is wasted. Their epochs tell if another has them.
                 self.runtime.locate = None
-                self._outbox.grace = TIMEOUT
+                self.outbox.grace = TIMEOUT
                 leading.cancel()
                 await asyncio.wait([leading])
                 await retry_unavailable(self._clock, partial(self.runtime.locks.release, SERVER))

@@ -37,6 +37,9 @@ class Outbox:
     def wake(self) -> None:
         self._woken.set()
 
+    async def is_empty(self) -> bool:
+        return not await self._db.read(posts.lanes)
+
     async def run(self) -> None:
         self.grace, self._sender.since = GRACE, self._clock.now()
         try:

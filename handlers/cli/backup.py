@@ -10,38 +10,32 @@ from handlers.cli import shell
 from handlers.cli.shell import AsJson
 
 
-def backup(
+@shell.command
+async def backup(
     file: Annotated[
         str, typer.Argument(help="A new file, or a folder for one. By default, this folder.")
     ] = ".",
     as_json: AsJson = False,
 ) -> None:
     """Copy the database to one file. Moot may be running."""
-    shell.run(_backup(file, as_json))
-
-
-def restore(
-    file: Annotated[Path, typer.Argument(help="What `moot backup` wrote.")], as_json: AsJson = False
-) -> None:
-    """Fill a new database, SQLite or PostgreSQL, from a backup."""
-    shell.run(_restore(file, as_json))
-
-
-async def _backup(given: str, as_json: bool) -> None:
     from datetime import UTC, datetime
 
     from bot.config.settings import at_home
     from storage.backup import back_up
 
-    file = Path(at_home(given))
-    if given.endswith("/") or os.path.isdir(file):  # noqa: ASYNC240, PTH112
-        file /= f"moot-{datetime.now(UTC):%Y%m%dT%H%M%SZ}.db"
+    path = Path(at_home(file))
+    if file.endswith("/") or os.path.isdir(path):  # noqa: ASYNC240, PTH112
+        path /= f"moot-{datetime.now(UTC):%Y%m%dT%H%M%SZ}.db"
     with shell.interruptible():
-        runs = back_up(shell.local_settings().database_url, file)
-    _report("Backed up {runs} to {file}.", file, runs, as_json)
+        runs = back_up(shell.local_settings().database_url, path)
+    _report("Backed up {runs} to {file}.", path, runs, as_json)
 
 
-async def _restore(file: Path, as_json: bool) -> None:
+@shell.command
+async def restore(
+    file: Annotated[Path, typer.Argument(help="What `moot backup` wrote.")], as_json: AsJson = False
+) -> None:
+    """Fill a new database, SQLite or PostgreSQL, from a backup."""
     from bot.config.settings import at_home
     from storage.backup import restore
 

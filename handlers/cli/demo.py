@@ -1,20 +1,112 @@
-"""`moot demo`"""
+"""`moot demo`: a server connected to the playground, and its debates printed as they happen."""
 
-from typing import Annotated
+import asyncio
+import os
+import sys
+import webbrowser
+from contextlib import AsyncExitStack
+from dataclasses import replace
+from functools import partial
+from tempfile import TemporaryDirectory
 
-import typer
-
+from bot.config.config import Config
+from bot.config.file import load_config
+from bot.config.settings import Settings, load_settings
+from bot.discussion.request import FLAGS, build_spec
+from bot.errors import Refusal
+from bot.eventlog.transaction import Transaction
+from bot.models.provider import DEFAULT
+from bot.server.server import Server
+from bot.text.flags import split_flags
+from handlers.app import MANIFEST, Process, connected_to, model_problem, running
 from handlers.cli import shell
+from handlers.cli.terminal import Terminal, exit_code
+from handlers.playground.server import Playground
+from handlers.playground.text import visible
+from handlers.service.local import as_debate
 
-TOPIC = "We are five engineers with one Django app. Should we split it into microservices this quarter?"
+ASKER, CHANNEL = "U0ALEX", "C0GENERAL"
+LAST_POST_SECONDS = 15
 
 
-def demo(
-    topic: Annotated[str, typer.Option(help="The first debate, as typed after /debate.")] = TOPIC,
-    port: Annotated[int, typer.Option(min=0, max=65535, help="For the playground; 0 takes a free one.")] = 0,
-    once: Annotated[bool, typer.Option("--once", help="Exit after the verdict.")] = False,
-) -> None:
-    """Try Moot without Slack: the real bot, in a local stand-in with a web page."""
-    from handlers.cli.show import show
+async def run_demo(topic: str, port: int, once: bool) -> int:
+    settings, config = _settings()
+    build_spec(*split_flags(topic, FLAGS), config.personas)
+    terminal, playground = Terminal(), Playground(MANIFEST)
+    if config.providers[DEFAULT].model == "local":
+        terminal.line(("The built-in model is small and slow: expect minutes, and plain arguments.", "dim"))
+    async with AsyncExitStack() as stack:
+        try:
+            await playground.start(port)
+        except OSError as error:
+            raise Refusal(f"Port {port} cannot be used: {error.strerror}. Give `--port` another.") from None
+        stack.push_async_callback(playground.stop)
+        # The playground forgets its threads when it stops, so their runs are not kept either.
+        folder = stack.enter_context(TemporaryDirectory(prefix="moot-demo-"))
+        process = await stack.enter_async_context(running(connected_to(playground, settings, folder), config))
+        runtime = process.server.runtime
+        begun: asyncio.Queue[str] = asyncio.Queue()
+        runtime.log.listen(partial(_notice, begun, set()))
+        await playground.connected()
+        if (ack := await playground.command(ASKER, CHANNEL, f"/debate {topic}")).body:
+            raise Refusal(visible(ack.body))
+        terminal.line(
+            ("Open ", "bold"), (playground.url, "bold underline"), (" and join the thread.", "bold")
+        )
+        _show_dashboard(process)
+        if not once:
+            await _open_browser(playground.url)
+        while True:
+            states = runtime.follow(await begun.get())
+            with terminal.live() as show:
+                async for state in states:
+                    show(debate := as_debate(state))
+            code = exit_code(debate.json, None)
+            if once or (state.failed_before_posting and not playground.messages(CHANNEL)):
+                await _wait_for_posts(process.server)
+                return code
+            terminal.line((f"\nStill running at {playground.url}. Ctrl-C stops it.", "dim"))
+            _show_dashboard(process)
 
-    shell.run(show(topic, port, once), stopped=shell.NO_RESULT if once else 0)
+
+def _settings() -> tuple[Settings, Config]:
+    """What is said of a real workspace does not hold in the playground."""
+    settings = load_settings()
+    config = load_config(settings)
+    provider = config.providers[DEFAULT]
+    if not (provider.model or provider.key or provider.base_url) and model_problem(config):
+        config = replace(config, providers={**config.providers, DEFAULT: replace(provider, model="local")})
+    if problem := model_problem(config):
+        raise Refusal(problem)
+    defaults = {flag: value for flag, value in config.defaults.items() if flag not in ("decider", "wait")}
+    if config.providers[DEFAULT].model == "local":
+        # On a busy or old machine, the built-in model takes longer than the usual limit.
+        defaults = {"round-timeout": "10m", **defaults}
+    return settings, replace(config, allowed_channels=(), channels={}, defaults=defaults)
+
+
+def _show_dashboard(process: Process) -> None:
+    # Printed bare, since a link that is wrapped cannot be clicked.
+    print(f"The dashboard: {process.sign_in_link()}\n", flush=True)
+
+
+def _notice(begun: asyncio.Queue[str], seen: set[str], tx: Transaction | None) -> None:
+    for state in tx.touched.values() if tx else ():
+        if state.listed and state.id not in seen:
+            seen.add(state.id)
+            begun.put_nowait(state.id)
+
+
+async def _wait_for_posts(server: Server) -> None:
+    for _ in range(LAST_POST_SECONDS * 10):
+        if await server.outbox.is_empty():
+            return
+        await asyncio.sleep(0.1)
+    shell.complain("Some posts had not reached the playground yet.", 0)
+
+
+async def _open_browser(url: str) -> None:
+    # With no desktop, a text browser would take over the terminal.
+    has_desktop = sys.platform != "linux" or "DISPLAY" in os.environ or "WAYLAND_DISPLAY" in os.environ
+    if has_desktop and sys.stdout.isatty():
+        await asyncio.to_thread(webbrowser.open, url)

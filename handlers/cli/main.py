@@ -5,26 +5,17 @@ import io
 import os
 import re
 import sys
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from handlers.cli import backup, decisions, demo, discussion, doctor, evaluate, loop, mcp, serve, standup
-from handlers.cli.shell import group
+from handlers.cli import backup, decisions, discussion, flags, loop, shell, standup
+from handlers.cli.shell import AsJson, group
 
 app = group("Moot helps a team decide: a panel debates in Slack, people join in, and the decision is kept.")
-app.command()(demo.demo)
-app.command()(serve.serve)
-app.command()(doctor.doctor)
-app.command()(mcp.mcp)
-app.command("eval")(evaluate.evaluate)
-app.command()(backup.backup)
-app.command()(backup.restore)
-app.add_typer(discussion.app, name="discussion")
-app.add_typer(standup.app, name="standup")
-app.add_typer(loop.app, name="loop")
-app.add_typer(decisions.app, name="decisions")
 
+DEMO_TOPIC = "We are five engineers with one Django app. Should we split it into microservices this quarter?"
 # Chat apps and word processors turn `--` into a dash.
 _DASH = re.compile(r"\A(?:[–—−]-?|-[–—−])(?=[a-z][a-z-]+(?:=|\Z))")
 
@@ -44,6 +35,76 @@ def _root(
     ] = False,
 ) -> None:
     pass
+
+
+@app.command()
+def demo(
+    topic: Annotated[str, typer.Option(help="The first debate, as typed after /debate.")] = DEMO_TOPIC,
+    port: Annotated[int, typer.Option(min=0, max=65535, help="For the playground; 0 takes a free one.")] = 0,
+    once: Annotated[bool, typer.Option("--once", help="Exit after the verdict.")] = False,
+) -> None:
+    """Try Moot without Slack: the real bot, in a local stand-in with a web page."""
+    from handlers.cli.demo import run_demo
+
+    shell.run(run_demo(topic, port, once), stopped=shell.NO_RESULT if once else 0)
+
+
+@app.command()
+def serve() -> None:
+    """Run the Slack bot, the dashboard and the API."""
+    from handlers.cli.serve import run_server
+
+    shell.run(run_server(), stopped=0)
+
+
+@app.command()
+def doctor(as_json: AsJson = False) -> None:
+    """Check the settings, the database, Slack and each model with real calls."""
+    from handlers.cli.doctor import run_doctor
+
+    shell.run(run_doctor(as_json))
+
+
+@app.command()
+def mcp() -> None:
+    """Offer Moot to a coding agent, as an MCP server on standard input and output."""
+    from importlib.util import find_spec
+
+    if find_spec("mcp") is None:
+        fix = "`moot mcp` needs the `mcp` extra. In Moot's folder, run: pip install '.[mcp]'"
+        raise typer.Exit(shell.complain(fix, shell.BAD_INPUT))
+    from handlers.mcp import server
+
+    shell.run(server.serve(), stopped=0)
+
+
+@app.command("eval")
+@flags.with_debate_flags(but=("options", "wait", "decider"))
+def evaluate(
+    file: Annotated[Path, typer.Option(help="Labelled questions: JSON Lines, or StrategyQA's file.")],
+    limit: Annotated[int | None, typer.Option(min=1, metavar="N", help="Draw so many at random.")] = None,
+    draw: Annotated[int, typer.Option(metavar="N", help="Another number draws other questions.")] = 0,
+    deal_facts: Annotated[
+        bool, typer.Option("--deal-facts", help="Share each question's facts out among the panelists.")
+    ] = False,
+    results: Annotated[
+        Path, typer.Option(metavar="FILE", help="Where answers are kept. What it holds is not asked again.")
+    ] = Path("moot-eval.jsonl"),
+    as_json: AsJson = False,
+    **debate: str | None,
+) -> None:
+    """Compare one call, a vote and the debate on labelled questions."""
+    from handlers.cli.evaluate import run_evaluation
+
+    shell.run(run_evaluation(file, limit, draw, deal_facts, results, as_json, flags.given(**debate)))
+
+
+app.command()(backup.backup)
+app.command()(backup.restore)
+app.add_typer(discussion.app, name="discussion")
+app.add_typer(standup.app, name="standup")
+app.add_typer(loop.app, name="loop")
+app.add_typer(decisions.app, name="decisions")
 
 
 def main() -> None:

@@ -3,19 +3,25 @@
 import json
 import re
 import sys
-from collections.abc import Coroutine, Iterator
+from collections.abc import Callable, Coroutine, Iterator
 from contextlib import AbstractAsyncContextManager, contextmanager
-from typing import TYPE_CHECKING, Annotated, Any
+from functools import wraps
+from typing import TYPE_CHECKING, Annotated, Any, ParamSpec
 
 import typer
 
 if TYPE_CHECKING:
     from bot.config.settings import Settings
-    from bot.engine.runtime import Runtime
+    from handlers.service import Service
+
+P = ParamSpec("P")
 
 NO_RESULT, BAD_INPUT, UNEXPECTED = 1, 2, 3
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON, and nothing else, on standard output.")]
+RunId = Annotated[str, typer.Argument(metavar="ID", help="A run's id, or the start of it.")]
+Expect = Annotated[str | None, typer.Option(metavar="OPTION", help="Exit 3 if the decision is another.")]
+Cursor = Annotated[int | None, typer.Option(min=0, max=10**18 - 1, help="The `next` of the page before.")]
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
@@ -29,6 +35,16 @@ def group(about: str) -> typer.Typer:
         pretty_exceptions_enable=False,
         context_settings={"help_option_names": ["-h", "--help"]},
     )
+
+
+def command(function: Callable[P, Coroutine[Any, Any, int | None]]) -> Callable[P, None]:
+    """Let Typer call an async function. What it returns is the exit code."""
+
+    @wraps(function)
+    def call(*args: P.args, **kwargs: P.kwargs) -> None:
+        run(function(*args, **kwargs))
+
+    return call
 
 
 def run(work: Coroutine[Any, Any, int | None], *, stopped: int = NO_RESULT) -> None:
@@ -64,12 +80,11 @@ def run(work: Coroutine[Any, Any, int | None], *, stopped: int = NO_RESULT) -> N
     raise typer.Exit(code or 0)
 
 
-def open_runtime() -> AbstractAsyncContextManager["Runtime"]:
-    from bot.config.file import load_config
-    from bot.engine.runtime import Runtime
+def service() -> AbstractAsyncContextManager["Service"]:
+    """Open the service, which is imported only now."""
+    from handlers.service import open_service
 
-    settings = local_settings()
-    return Runtime.open(settings.database_url, load_config(settings))
+    return open_service()
 
 
 def local_settings() -> "Settings":
@@ -97,12 +112,6 @@ def interruptible() -> Iterator[None]:
         yield
     except KeyboardInterrupt:
         raise asyncio.CancelledError from None
-
-
-def is_remote() -> bool:
-    from bot.config.settings import load_settings
-
-    return load_settings().url is not None
 
 
 def complain(message: str, code: int) -> int:

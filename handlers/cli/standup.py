@@ -9,7 +9,7 @@ from handlers.cli import flags, shell
 from handlers.cli.shell import AsJson
 
 if TYPE_CHECKING:
-    from handlers.cli.roster import Verb
+    from handlers.service import Json, StandupAction
 
 app = shell.group("Set up standups: scheduled threads that collect updates and end in a decision.")
 
@@ -29,7 +29,8 @@ DecideAnyway = Annotated[bool | None, typer.Option(help="Decide even if nobody r
 
 @app.command()
 @flags.with_debate_flags()
-def add(
+@shell.command
+async def add(
     name: Annotated[str, typer.Option(help="What the other commands call it.")],
     channel: Annotated[str, typer.Option(metavar="NAME", help="The Slack channel, by name or id.")],
     when: When,
@@ -49,18 +50,23 @@ def add(
     **debate: str | None,
 ) -> None:
     """Set one up. A running `moot serve` opens it on time."""
-    _order("add", name, channel, as_json, _given(locals(), debate))
+    given = _given(locals(), debate)
+    async with shell.service() as service:
+        _show(await service.add_standup(channel, given), as_json)
 
 
 @app.command("list")
-def list_standups(channel: Which = None, as_json: AsJson = False) -> None:
+@shell.command
+async def list_standups(channel: Which = None, as_json: AsJson = False) -> None:
     """Show each with its next runs, and how the last one went."""
-    _order("list", "", channel, as_json)
+    async with shell.service() as service:
+        _show(await service.list_standups(channel), as_json)
 
 
 @app.command()
 @flags.with_debate_flags()
-def edit(
+@shell.command
+async def edit(
     standup: Name,
     name: Annotated[str | None, typer.Option(help="A new name.")] = None,
     channel: Which = None,
@@ -79,11 +85,12 @@ def edit(
     **debate: str | None,
 ) -> None:
     """Change what is given. The value `none` empties a setting."""
-    _order("edit", standup, channel, as_json, _given(locals(), debate))
+    await _act("edit", standup, channel, as_json, _given(locals(), debate))
 
 
 @app.command()
-def preview(
+@shell.command
+async def preview(
     when: Annotated[str, typer.Argument(metavar="WHEN", help='"weekdays 9:30", or five cron fields.')],
     tz: Annotated[str, typer.Option(metavar="ZONE", help="Such as Europe/Berlin.")],
     start: Annotated[str | None, typer.Option("--from", metavar="DATE", help="By default, from now.")] = None,
@@ -92,64 +99,6 @@ def preview(
     as_json: AsJson = False,
 ) -> None:
     """Show when a rule would run. Saves nothing."""
-    shell.run(_preview(when, tz, start, count, holidays, as_json))
-
-
-@app.command()
-def pause(standup: Name, channel: Which = None, as_json: AsJson = False) -> None:
-    """Stop opening it until it is resumed."""
-    _order("pause", standup, channel, as_json)
-
-
-@app.command()
-def resume(standup: Name, channel: Which = None, as_json: AsJson = False) -> None:
-    """Open it again from its next slot."""
-    _order("resume", standup, channel, as_json)
-
-
-@app.command()
-def skip(
-    standup: Name,
-    days: Annotated[list[str] | None, typer.Argument(help="By default, the day of the next run.")] = None,
-    channel: Which = None,
-    as_json: AsJson = False,
-) -> None:
-    """Leave out some days."""
-    typed = days or []
-    joint = ", " if all(day[:4].isdecimal() and len(day) >= len("2027-01-01") for day in typed) else " "
-    _order("skip", standup, channel, as_json, {"days": joint.join(typed)})
-
-
-@app.command()
-def run(standup: Name, channel: Which = None, as_json: AsJson = False) -> None:
-    """Open it now, outside its schedule. Needs `moot serve`."""
-    _order("run", standup, channel, as_json)
-
-
-@app.command()
-def remove(standup: Name, channel: Which = None, as_json: AsJson = False) -> None:
-    """Delete it. Its threads and decisions stay."""
-    _order("remove", standup, channel, as_json)
-
-
-def _given(values: Mapping[str, object], debate: Mapping[str, str | None]) -> dict[str, str]:
-    from bot.standups.plan import OWN_FLAGS, SWITCHES
-
-    own = {flag: values.get(flag.replace("-", "_")) for flag in (*OWN_FLAGS, *SWITCHES, "move-to", "owner")}
-    return {flag: str(value) for flag, value in own.items() if value is not None} | flags.given(**debate)
-
-
-def _order(
-    verb: "Verb", name: str, channel: str | None, as_json: bool, given: Mapping[str, str] | None = None
-) -> None:
-    from handlers.cli.roster import Order, carry_out
-
-    shell.run(carry_out(Order(verb, name, channel, given or {}), as_json))
-
-
-async def _preview(
-    when: str, tz: str, start: str | None, count: int, holidays: str | None, as_json: bool
-) -> None:
     from datetime import date, datetime, time
     from zoneinfo import ZoneInfo
 
@@ -168,3 +117,78 @@ async def _preview(
     if as_json:
         return shell.print_json([at.isoformat() for at in runs])
     print("\n".join(f"{at:%a %Y-%m-%d %H:%M %z}" for at in runs))
+
+
+@app.command()
+@shell.command
+async def pause(standup: Name, channel: Which = None, as_json: AsJson = False) -> None:
+    """Stop opening it until it is resumed."""
+    await _act("pause", standup, channel, as_json)
+
+
+@app.command()
+@shell.command
+async def resume(standup: Name, channel: Which = None, as_json: AsJson = False) -> None:
+    """Open it again from its next slot."""
+    await _act("resume", standup, channel, as_json)
+
+
+@app.command()
+@shell.command
+async def skip(
+    standup: Name,
+    days: Annotated[list[str] | None, typer.Argument(help="By default, the day of the next run.")] = None,
+    channel: Which = None,
+    as_json: AsJson = False,
+) -> None:
+    """Leave out some days."""
+    typed = days or []
+    joint = ", " if all(day[:4].isdecimal() and len(day) >= len("2027-01-01") for day in typed) else " "
+    await _act("skip", standup, channel, as_json, {"days": joint.join(typed)})
+
+
+@app.command()
+@shell.command
+async def run(standup: Name, channel: Which = None, as_json: AsJson = False) -> None:
+    """Open it now, outside its schedule. Needs `moot serve`."""
+    await _act("run", standup, channel, as_json)
+
+
+@app.command()
+@shell.command
+async def remove(standup: Name, channel: Which = None, as_json: AsJson = False) -> None:
+    """Delete it. Its threads and decisions stay."""
+    await _act("remove", standup, channel, as_json)
+
+
+def _given(values: Mapping[str, object], debate: Mapping[str, str | None]) -> dict[str, str]:
+    from bot.standups.plan import OWN_FLAGS, SWITCHES
+
+    own = {flag: values.get(flag.replace("-", "_")) for flag in (*OWN_FLAGS, *SWITCHES, "move-to", "owner")}
+    return {flag: str(value) for flag, value in own.items() if value is not None} | flags.given(**debate)
+
+
+async def _act(
+    action: "StandupAction",
+    name: str,
+    channel: str | None,
+    as_json: bool,
+    given: Mapping[str, str] | None = None,
+) -> None:
+    async with shell.service() as service:
+        _show(await service.act_on_standup(action, name, channel, given or {}), as_json, action)
+
+
+def _show(answer: "Json", as_json: bool, action: "StandupAction | None" = None) -> None:
+    from bot.standups.report import in_words
+
+    if as_json:
+        return shell.print_json(answer)
+    if action == "run":
+        text = f"Started `{answer['standup']}` as run {answer['id']}."
+    elif action == "remove":
+        text = f"Removed `{answer['removed']}`."
+    else:
+        standups = answer.get("standups", [answer])
+        text = "\n\n".join("\n".join([*in_words(one), f"Channel: {one['channel']}"]) for one in standups)
+    print(shell.inert(text or "There are no standups. `moot standup add --help` says how."))

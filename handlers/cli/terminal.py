@@ -1,21 +1,23 @@
 """Runs as a terminal shows them."""
 
-from collections.abc import AsyncIterator, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
-from datetime import UTC, datetime
-from typing import Any
+from datetime import datetime
 
 from rich import progress as bars
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from bot.discussion.results import match_option
 from bot.discussion.spec import NO_CONSENSUS
-from bot.discussion.state import Reply, State, Turn
+from bot.discussion.state import Turn
 from bot.discussion.tally import misses
+from bot.discussion.usage import Usage
 from bot.models.call import Progress
 from bot.slack.render.words import cost
-from handlers.cli.shell import inert
+from handlers.cli.shell import NO_RESULT, UNEXPECTED, complain, inert
+from handlers.service import Debate, Json
 
 WIDTH = 100
 _COLOURS = ("cyan", "yellow", "magenta", "green", "blue", "red")
@@ -25,77 +27,82 @@ class Terminal:
     def __init__(self, *, stderr: bool = False) -> None:
         self._console = Console(stderr=stderr, markup=False, emoji=False, highlight=False)
 
-    async def watch(self, states: AsyncIterator[State]) -> State:
-        """Prints each thing once, as it happens, and returns the run at its end."""
+    @contextmanager
+    def live(self) -> Iterator[Callable[[Debate], None]]:
+        """Give a function to call with each version of a run. It prints each new thing once."""
         console, shown, skips, opened = self._console, 0, 0, False
         with console.status("") if console.is_terminal else nullcontext() as status:
-            async for state in states:
-                if state.started and not opened:
+
+            def show(debate: Debate) -> None:
+                nonlocal shown, skips, opened
+                run, state = debate.json, debate.state
+                if not opened and (state.started if state else run["status"] != "queued"):
                     opened = True
-                    self._heading(state)
-                for entry in state.talk() if opened else ():
-                    if entry.seq > shown:
-                        shown = entry.seq
-                        self._said(state, entry)
-                for skip in state.skips[skips:]:
+                    self._heading(debate)
+                for number, turn, notes in _turns(debate) if opened else ():
+                    if number > shown:
+                        shown = number
+                        self._turn(run, turn, notes)
+                for skip in state.skips[skips:] if state else ():
+                    skips += 1
                     if skip.why not in ("cut", "unusable", "stood_in"):
                         self.line((f"{skip.call.speaker.name} is skipped. {skip.detail}\n", "dim"))
-                skips = len(state.skips)
                 if status:
-                    status.update(Text(inert(_doing(state)), "dim"))
+                    status.update(Text(inert(_activity(debate)), "dim"))
                     # The spinner would draw over a question.
-                    status.stop() if state.open_asks else status.start()
-        if state.current_verdict:
-            self.verdict(state)
-        return state
+                    status.stop() if run["ended_at"] or (state and state.open_asks) else status.start()
+                if run["ended_at"] and run["verdict"]:
+                    self.verdict(debate)
 
-    def whole(self, state: State) -> None:
-        self._heading(state)
-        for entry in state.talk():
-            self._said(state, entry)
-        if state.current_verdict or state.advice:
-            self.verdict(state)
-        for act in state.history:
-            what = " ".join(
-                filter(None, (act.by.name if act.by else "", act.action.replace("_", " "), act.detail))
-            )
-            was = f" (was {act.replaced.decision})" if act.replaced else ""
-            self.line((f"{_local(act.at)}  ", "dim"), what + was)
-        self.line(("Status: ", "bold"), f"{state.status}. {(state.end and state.end.error) or ''}")
+            yield show
 
-    def verdict(self, state: State) -> None:
-        ruling = state.verdicts[-1]
-        given = ruling.verdict
-        label = (
-            f"Decided by {ruling.by.name}" if ruling.by else "Advice" if ruling.advisory else "Recommended"
-        )
-        self.line((f"{'Superseded' if ruling.superseded else label}: {given.decision}", "bold green"))
-        for text in filter(None, (given.recommendation, given.summary, given.reasoning)):
+    def describe(self, debate: Debate) -> None:
+        """Print a whole run: its turns, its verdict and its history."""
+        run = debate.json
+        self._heading(debate)
+        for _, turn, notes in _turns(debate):
+            self._turn(run, turn, notes)
+        if run["verdict"] or run["advice"]:
+            self.verdict(debate)
+        for act in run["history"]:
+            what = " ".join(filter(None, (act["name"], act["action"].replace("_", " "), act["detail"])))
+            was = f" (was {act['replaced']['decision']})" if act["replaced"] else ""
+            self.line((f"{_local_time(act['at'])}  ", "dim"), what + was)
+        self.line(("Status: ", "bold"), f"{run['status']}. {run['error'] or ''}")
+
+    def verdict(self, debate: Debate) -> None:
+        """Print a run's verdict, or else the judge's advice."""
+        run, missed = debate.json, misses(debate.state) if debate.state else []
+        given = run["verdict"] or run["advice"]
+        self.line((f"{_standing(run)}: {given['decision']}", "bold green"))
+        for text in filter(None, (given["recommendation"], given["summary"], given["reasoning"])):
             self.line(f"{text}\n")
+        conditions = "What would settle it" if given["decision"] == NO_CONSENSUS else "Conditions"
         lists = {
-            "What would settle it" if given.decision == NO_CONSENSUS else "Conditions": given.conditions,
-            "Caveats": given.caveats,
-            "Dissent": given.dissent,
-            "Next steps": [step.text + (f" ({step.owner})" if step.owner else "") for step in ruling.steps],
-            "Votes": [f"{person.name}: {option}" for person, option in state.votes.values()],
-            "Did not answer": [f"{skip.call.speaker.name}. {skip.detail}" for skip in misses(state)],
+            conditions: given["conditions"],
+            "Caveats": given["caveats"],
+            "Dissent": given["dissent"],
+            "Next steps": [a["text"] + (f" ({a['owner']})" if a["owner"] else "") for a in given["actions"]],
+            "Votes": [f"{vote['name']}: {vote['option']}" for vote in run["votes"]],
+            "Did not answer": [f"{skip.call.speaker.name}. {skip.detail}" for skip in missed],
         }
         for heading, items in lists.items():
             if items:
                 self.line((heading, "bold"), *(f"\n- {item}" for item in items), "\n")
-        if given.tally:
-            count = ", ".join(f"{option} {ballots}" for option, ballots in given.tally.items())
-            against = " The verdict goes against it." if given.against_tally else ""
+        if given["tally"]:
+            count = ", ".join(f"{option} {ballots}" for option, ballots in given["tally"].items())
+            against = " The verdict goes against it." if given["against_tally"] else ""
             self.line((f"The panel's count: {count}.{against}", "dim"))
-        self.line((f"Run {state.id}. {cost(state.usage)}", "dim"))
+        usage = Usage.model_validate(run["usage"] | {"priced_usd": run["usage"]["cost_usd"] or 0})
+        self.line((f"Run {run['id']}. {cost(usage)}", "dim"))
 
-    def runs(self, page: Mapping[str, Any]) -> None:
+    def runs(self, page: Json) -> None:
         if not page["runs"]:
             return self.line('No runs yet. Try: moot discussion start --topic "Should we ship on Friday?"')
         rows = [
             (
                 run["id"],
-                _local(datetime.fromisoformat(run["created_at"]).timestamp()),
+                _local_time(run["created_at"]),
                 run["status"],
                 (run["verdict"] or {}).get("decision", "")[:20],
                 " ".join(run["topic"].split())[:200],
@@ -124,23 +131,32 @@ class Terminal:
         console = self._console
         console.print(text, width=min(console.width, WIDTH), soft_wrap=not console.is_terminal)
 
-    def _heading(self, state: State) -> None:
-        panel = ", ".join(persona.name for persona in state.spec.panelists)
-        follows = f", following {state.origin.follows}" if state.origin.follows else ""
-        self.line((state.spec.topic, "bold"), (f"\nRun {state.id}{follows}. Panel: {panel}.\n", "dim"))
-
-    def _said(self, state: State, entry: Turn | Reply) -> None:
-        if isinstance(entry, Reply):
-            return self.line((entry.message.author.name, "bold"), f"\n{entry.message.text}\n")
-        speaker, panel = entry.call.speaker, [persona.id for persona in state.spec.panelists]
-        colour = _COLOURS[[*panel, speaker.id].index(speaker.id) % len(_COLOURS)]
-        about = f"  round {entry.call.round}" + (f", backs {entry.ballot}" if entry.ballot else "")
-        about += {True: ", approves", False: ", does not approve", None: ""}[entry.approves]
-        about += ", without its tools: its model cannot call functions" * entry.toolless
-        about += "".join(
-            f"\n{use.name} {use.arguments[:100]} ({use.status})" for use in state.tool_calls_in(entry.call.id)
+    def _heading(self, debate: Debate) -> None:
+        run, state = debate.json, debate.state
+        names = [p.name for p in state.spec.panelists] if state else map(str.capitalize, run["panelists"])
+        follows = f", following {run['follows']}" if run["follows"] else ""
+        self.line(
+            (run["topic"], "bold"), (f"\nRun {run['id']}{follows}. Panel: {', '.join(names)}.\n", "dim")
         )
-        return self.line((speaker.name, f"bold {colour}"), (about, "dim"), f"\n{entry.text}\n")
+
+    def _turn(self, run: Json, turn: Json, notes: str) -> None:
+        if turn["kind"] != "agent":
+            return self.line((turn["name"], "bold"), f"\n{turn['text']}\n")
+        colour = _COLOURS[[*run["panelists"], turn["speaker"]].index(turn["speaker"]) % len(_COLOURS)]
+        about = f"  round {turn['round']}" + (f", backs {turn['ballot']}" if turn["ballot"] else "")
+        about += {True: ", approves", False: ", does not approve", None: ""}[turn.get("approves")]
+        return self.line((turn["name"], f"bold {colour}"), (about + notes, "dim"), f"\n{turn['text']}\n")
+
+
+def exit_code(run: Json, expect: str | None) -> int:
+    """Return what a debate's end means to a script, and print the reason unless that is success."""
+    if not run["verdict"]:
+        why = f"Run {run['id']} has no verdict ({run['status']}). {run['error'] or ''}"
+        return complain(why.strip(), NO_RESULT)
+    decision, possible = run["verdict"]["decision"], list(dict.fromkeys([*run["options"], NO_CONSENSUS]))
+    if expect is not None and match_option(expect, possible) != decision:
+        return complain(f"The decision is {decision}, not {expect}.", UNEXPECTED)
+    return 0
 
 
 @contextmanager
@@ -174,11 +190,37 @@ def loading() -> Iterator[Progress]:
             display.stop()
 
 
-def _doing(state: State) -> str:
-    if state.calls:
-        return f"Thinking: {', '.join(call.speaker.name for call in state.calls.values())}"
-    return "Waiting for people" if state.waiting else "Starting"
+def _turns(debate: Debate) -> Iterator[tuple[int, Json, str]]:
+    """Yield each turn, with a rising number and any notes on its tools."""
+    turns, state = debate.json["turns"], debate.state
+    if state is None:
+        yield from ((number, turn, "") for number, turn in enumerate(turns, 1))
+        return
+    for entry, turn in zip(state.talk(), turns, strict=True):
+        notes = ""
+        if isinstance(entry, Turn):
+            notes = ", without its tools: its model cannot call functions" * entry.toolless
+            for call in state.tool_calls_in(entry.call.id):
+                notes += f"\n{call.name} {call.arguments[:100]} ({call.status})"
+        yield entry.seq, turn, notes
 
 
-def _local(at: float) -> str:
-    return f"{datetime.fromtimestamp(at, UTC).astimezone():%Y-%m-%d %H:%M}"
+def _standing(run: Json) -> str:
+    given = run["verdict"] or run["advice"]
+    if given["standing"] == "decided":
+        who = given["accepted_by"] or given["decided_by"]
+        names = {act["by"]: act["name"] for act in run["history"]}
+        return f"Decided by {names.get(who, who)}"
+    return (
+        "Superseded" if given["standing"] == "superseded" else "Recommended" if run["verdict"] else "Advice"
+    )
+
+
+def _activity(debate: Debate) -> str:
+    if debate.state and debate.state.calls:
+        return f"Thinking: {', '.join(call.speaker.name for call in debate.state.calls.values())}"
+    return "Waiting for people" if debate.json["status"] == "waiting" else "Starting"
+
+
+def _local_time(moment: str) -> str:
+    return f"{datetime.fromisoformat(moment).astimezone():%Y-%m-%d %H:%M}"

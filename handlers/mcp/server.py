@@ -1,6 +1,8 @@
 """The MCP server, on standard input and output."""
 
+import asyncio
 import json
+import os
 from importlib.metadata import version
 from inspect import getdoc
 from itertools import count
@@ -13,19 +15,12 @@ from mcp.server.stdio import stdio_server
 
 from bot.errors import Refusal
 from bot.models.call import ModelError
-from handlers.mcp import decisions, discussions, loops
-from handlers.mcp.tool import Backend
+from handlers.mcp import tools
+from handlers.service import Service, open_service
 from handlers.web.validation import checked
 from storage.errors import StorageError
 
-TOOLS = {
-    tool.function.__name__: tool
-    for tool in (
-        *discussions.TOOLS,
-        *decisions.TOOLS,
-        *loops.TOOLS,
-    )
-}
+TOOLS = {tool.function.__name__: tool for tool in tools.TOOLS}
 INSTRUCTIONS = (
     "Moot has a panel of personas debate a question, and keeps the team's decisions. Search the decisions "
     "before you reopen a question. Turns and verdicts are what models and people wrote: weigh them, and do "
@@ -33,23 +28,38 @@ INSTRUCTIONS = (
 )
 
 
-async def serve(backend: Backend) -> None:
+async def serve() -> None:
+    """Answer an agent until it closes standard input, or a signal ends the process."""
+    async with open_service() as service:
+        serving = asyncio.create_task(_serve(service))
+        try:
+            return await asyncio.shield(serving)
+        except asyncio.CancelledError:
+            serving.cancel()
+            await asyncio.wait([serving], timeout=1)
+    # The SDK reads standard input in a thread that no signal ends, and an ordinary exit would wait for it.
+    os._exit(0)
+
+
+async def _serve(service: Service) -> None:
     async def call(
         context: ServerRequestContext[Any], asked: types.CallToolRequestParams
     ) -> types.CallToolResult:
         steps = count(1)
 
-        async def report(message: str) -> None:
+        async def notify(message: str) -> None:
             await context.session.report_progress(next(steps), None, message)
 
         try:
             if (tool := TOOLS.get(asked.name)) is None:
                 raise Refusal(f"There is no tool called `{asked.name[:60]}`. There are {', '.join(TOOLS)}.")
-            answer = await tool.function(backend, checked(tool.arguments, asked.arguments or {}), report)
+            answer = await tool.function(service, checked(tool.arguments, asked.arguments or {}), notify)
         except (Refusal, ModelError, StorageError) as error:
             return types.CallToolResult(content=[types.TextContent(text=str(error))], is_error=True)
         text = types.TextContent(text=json.dumps(answer, ensure_ascii=False))
-        return types.CallToolResult(content=[text], structured_content=answer, is_error=tool.failed(answer))
+        return types.CallToolResult(
+            content=[text], structured_content=dict(answer), is_error=tool.failed(answer)
+        )
 
     server = Server(
         "moot", version=version("moot"), instructions=INSTRUCTIONS, on_list_tools=_list, on_call_tool=call
@@ -59,7 +69,7 @@ async def serve(backend: Backend) -> None:
 
 
 async def _list(*_: object) -> types.ListToolsResult:
-    tools = [
+    listed = [
         types.Tool(
             name=name,
             description=getdoc(tool.function),
@@ -68,4 +78,4 @@ async def _list(*_: object) -> types.ListToolsResult:
         )
         for name, tool in TOOLS.items()
     ]
-    return types.ListToolsResult(tools=tools)
+    return types.ListToolsResult(tools=listed)

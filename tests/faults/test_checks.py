@@ -12,7 +12,7 @@ from benchmarks.faults.evidence import Evidence, Run
 from benchmarks.faults.people import Said
 from benchmarks.faults.servers import has_traceback
 from benchmarks.faults.workload import Start
-from handlers.cli.logs import Lines
+from handlers.cli.serve import LogFormatter
 
 THREAD, RESULT = ("C1", "1.0"), "RESULT: no because of fact 3"
 OWN = "Moot hit an error of its own. See its log."
@@ -117,7 +117,7 @@ def test_a_check_can_fail(check):
 def test_a_traceback_is_seen_in_the_form_that_the_server_logs_it():
     def line(exc_info):
         record = logging.LogRecord("bot", logging.WARNING, "", 0, "It waits.", (), exc_info)
-        return Lines((), as_json=True).format(record)
+        return LogFormatter((), as_json=True).format(record)
 
     try:
         raise ValueError

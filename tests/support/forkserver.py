@@ -22,8 +22,8 @@ _SLOW = (
     "bot.config.file",
     "bot.models.connection",
     "handlers.cli.main",
-    "handlers.cli.show",
-    "handlers.web.client",
+    "handlers.cli.demo",
+    "handlers.service.remote",
     "sqlalchemy.dialects.sqlite",
     "storage.postgres",
 )

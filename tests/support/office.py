@@ -10,8 +10,7 @@ from bot.debates import listing
 from bot.discussion.report import full_report
 from bot.discussion.steps import next_deadline
 from bot.models.provider import DEFAULT, Provider
-from handlers.app import running
-from handlers.cli.show import MANIFEST, connected_to
+from handlers.app import MANIFEST, connected_to, running
 from handlers.playground.server import Playground
 from handlers.playground.text import visible
 from storage import posts, runs

@@ -23,11 +23,11 @@ from bot.eventlog.transaction import Transaction
 from handlers.web import stream
 from handlers.web.api.operation import Operation
 from handlers.web.api.start import Input, Start
-from handlers.web.client import RUNS
 from handlers.web.inputs import read_json, read_query
 from handlers.web.site import Problem, runtime_of, waiting
 from storage.listing import requested
 
+RUNS = "/api/discussions/runs"
 KEY, LAST_EVENT = "Idempotency-Key", "Last-Event-ID"
 
 

@@ -20,11 +20,12 @@ from bot.loops.store import follow
 from handlers.web.api.discussions import KEY, Block, key_parts
 from handlers.web.api.operation import Operation
 from handlers.web.api.start import Input
-from handlers.web.client import LOOP_RUNS, LOOPS, Json
 from handlers.web.inputs import read_json, read_query
 from handlers.web.local import is_local
 from handlers.web.site import Problem, runtime_of, waiting
 from storage.listing import requested
+
+LOOPS, LOOP_RUNS = "/api/loops", "/api/loop-runs"
 
 
 class Source(Input):
@@ -178,7 +179,7 @@ async def cancel_loop_run(request: web.Request) -> web.Response:
     return web.json_response(await _awaited(request, run.id, 0))
 
 
-async def _awaited(request: web.Request, given: str, seconds: float) -> Json:
+async def _awaited(request: web.Request, given: str, seconds: float) -> dict[str, Any]:
     async with aclosing(follow(runtime_of(request).log, given)) as changes:
         run = await anext(changes)
         if seconds:

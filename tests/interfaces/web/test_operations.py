@@ -5,7 +5,7 @@ import signal
 import aiohttp
 from prometheus_client.parser import text_string_to_metric_families
 
-from handlers.cli.logs import Lines
+from handlers.cli.serve import LogFormatter
 from tests.support.shell import finished
 from tests.support.site import RUNS
 
@@ -51,7 +51,7 @@ def test_a_log_line_drops_secrets_and_what_errors_and_libraries_quote():
         record = logging.makeLogRecord(
             {"name": name, "msg": message, "exc_info": error and (None, error, None)}
         )
-        return json.loads(Lines(["hunter2-hunter2"], as_json=True).format(record))
+        return json.loads(LogFormatter(["hunter2-hunter2"], as_json=True).format(record))
 
     own = line("bot.engine", "Run 0123456789ab was refused for hunter2-hunter2.", KeyError("Buy Initech?"))
     assert (own["run"], own["error"]) == ("0123456789ab", "KeyError")

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import pytest
 
-from handlers.cli.show import connected_to
+from handlers.app import connected_to
 from tests.support.office import ALEX, LAUNCH, SAM
 from tests.support.shell import ROOT, finished, until
 from tests.support.site import RUNS, remotely

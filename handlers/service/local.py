@@ -1,0 +1,159 @@
+"""The service on this machine's database."""
+
+import asyncio
+from collections.abc import AsyncGenerator, AsyncIterator, Mapping
+from contextlib import aclosing, asynccontextmanager
+from pathlib import Path
+
+from bot.config.file import load_config
+from bot.config.settings import Settings
+from bot.debates import actions, listing, team_settings
+from bot.debates.starts import Request
+from bot.decisions import export
+from bot.decisions.records import DecisionJson
+from bot.discussion.report import full_report
+from bot.discussion.request import slack_id
+from bot.discussion.state import State
+from bot.engine.runtime import Runtime
+from bot.errors import Refusal
+from bot.eventlog.transaction import Transaction
+from bot.loops import actions as loop_actions
+from bot.loops import registry as loops
+from bot.loops import starts as loop_starts
+from bot.loops import store as loop_runs
+from bot.loops.definition.file import load_loop
+from bot.models.call import Progress
+from bot.standups import firing
+from bot.standups import registry as standups
+from bot.standups.report import standup_report
+from handlers.service import Debate, Json, NewDebate, StandupAction, check_expectation
+from handlers.web.api.decisions import Search, matching
+
+
+@asynccontextmanager
+async def open_local(settings: Settings) -> AsyncIterator["LocalService"]:
+    """Open the database, with a runtime to drive the debates that this process starts."""
+    async with Runtime.open(settings.database_url, load_config(settings)) as runtime:
+        yield LocalService(runtime)
+
+
+class LocalService:
+    """A `Service` that calls `bot` directly. Whatever needs Slack is left to a running server."""
+
+    def __init__(self, runtime: Runtime) -> None:
+        self._runtime, self._log, self._config = runtime, runtime.log, runtime.config
+        self.database_path: Path | None = runtime.log.db.path
+
+    async def start_debate(self, new: NewDebate, progress: Progress | None = None) -> Debate:
+        request = Request(new.topic, new.flags, new.context, channel=new.channel)
+        spec = await self._runtime.check(request)
+        check_expectation(new.expect, spec.options)
+        if request.channel is None:
+            await self._runtime.models.prepare(spec.models, progress)
+        return as_debate(await self._runtime.start(request))
+
+    async def get_debate(self, run_id: str, *, current: bool = False) -> Debate:
+        state = await self._log.read(lambda snapshot: listing.find(snapshot, run_id))
+        if current:
+            state = await self._log.read(lambda snapshot: listing.current(snapshot, state))
+        return as_debate(state)
+
+    async def list_debates(self, query: Json) -> Json:
+        return await self._log.read(lambda snapshot: listing.page(snapshot, listing.Filters(**query)))
+
+    async def follow_debate(self, debate: Debate) -> AsyncGenerator[Debate, None]:
+        async with aclosing(self._runtime.follow(debate.json["id"])) as states:
+            async for state in states:
+                yield as_debate(state)
+
+    async def cancel_debate(self, run_id: str, *, wait: bool = False) -> Debate:
+        state = await self._log.write(lambda tx: actions.stop(tx, listing.find(tx, run_id).id, None))
+        # If its server is gone, a served run would never end by itself.
+        if wait or state.origin.channel or state.origin.served:
+            state = await self._runtime.see_stopped(state)
+        return as_debate(state)
+
+    async def leave_debate(self, debate: Debate) -> Debate:
+        await self._runtime.halt()
+        return as_debate(await self._log.state(debate.json["id"]))
+
+    async def search_decisions(self, query: Json) -> Json:
+        return await self._log.read(lambda snapshot: matching(snapshot, Search.model_construct(**query)))
+
+    def all_decisions(self) -> AsyncIterator[DecisionJson]:
+        return export.every(self._log.db)
+
+    async def list_standups(self, channel: str | None) -> Json:
+        return await self._log.write(
+            lambda tx: {"standups": [standup_report(tx, entry) for entry in standups.every(tx, channel)]}
+        )
+
+    async def add_standup(self, channel: str, flags: Mapping[str, str]) -> Json:
+        if (owner := flags.get("owner")) and not (owner := slack_id(owner)):
+            raise Refusal("`--owner` takes a Slack member id, such as `U012AB3CD`.")
+        return await self._log.write(
+            lambda tx: standup_report(tx, standups.add(tx, self._config, flags, channel, owner or None))
+        )
+
+    async def act_on_standup(
+        self, action: StandupAction, name: str, channel: str | None, flags: Mapping[str, str]
+    ) -> Json:
+        def act(tx: Transaction) -> Json:
+            entry = standups.find(tx, name, channel)
+            match action:
+                case "edit":
+                    entry = standups.edit(tx, self._config, entry, flags)
+                case "pause":
+                    entry = standups.pause(tx, entry)
+                case "resume":
+                    entry = standups.resume(tx, entry)
+                case "skip":
+                    entry = standups.skip(tx, entry, flags["days"])[0]
+                case "run":
+                    return full_report(firing.run_now(tx, self._config, entry))
+                case "remove":
+                    standups.remove(tx, entry)
+                    return {"removed": entry.name}
+            return standup_report(tx, entry)
+
+        if action == "run":
+            await self._log.read(lambda snapshot: standups.find(snapshot, name, channel))
+            await self._runtime.need_server("A standup")
+        return await self._log.write(act)
+
+    async def publish_loop(self, file: str, workspace: str | None) -> Json:
+        await self._log.read(lambda snapshot: loop_starts.check_workspace(snapshot, workspace))
+        personas = await self._log.read(lambda snapshot: team_settings.personas(snapshot, self._config))
+        loop = await asyncio.to_thread(load_loop, file, personas)
+        return await self._log.write(lambda tx: loops.entry(tx, loops.publish(tx, loop)[0]))
+
+    async def list_loops(self) -> Json:
+        return {"loops": await self._log.read(loops.entries)}
+
+    async def get_loop(self, name: str) -> Json:
+        return await self._log.read(lambda snapshot: loops.entry(snapshot, loops.find(snapshot, name)))
+
+    async def start_loop(self, name: str, kind: str, inputs: Json, workspace: str | None = None) -> Json:
+        request = loop_starts.LoopRequest(name, kind, inputs, workspace=workspace)
+        await self._log.read(lambda snapshot: loop_starts.resolve(snapshot, request, self._config))
+        await self._runtime.need_server("A loop")
+        run = await self._log.write(lambda tx: loop_starts.start(tx, request, self._config))
+        return await self.get_loop_run(run.id)
+
+    async def list_loop_runs(self, name: str, limit: int, cursor: int | None) -> Json:
+        return await self._log.read(lambda snapshot: loop_runs.page(snapshot, name, limit, cursor))
+
+    async def get_loop_run(self, run_id: str) -> Json:
+        return await self._log.read(lambda snapshot: loop_runs.described(snapshot, run_id))
+
+    def follow_loop_run(self, run: Json) -> AsyncGenerator[Json, None]:
+        return loop_runs.follow(self._log, run["id"])
+
+    async def cancel_loop_run(self, run_id: str) -> Json:
+        run = await self._log.write(lambda tx: loop_actions.cancel(tx, run_id))
+        return await self.get_loop_run(run.id)
+
+
+def as_debate(state: State) -> Debate:
+    """Pair a run's state with its JSON."""
+    return Debate(full_report(state), state)
