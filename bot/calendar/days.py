@@ -1,4 +1,4 @@
-"""Zones, public holidays and dates, as people type them."""
+"""Reads time zones, public holidays and dates, as people type them."""
 
 import re
 import unicodedata
@@ -65,7 +65,7 @@ _RANGE = re.compile(rf"({_ISO.pattern}|[^-]+?)(?: ?(?:\.\.\.?|--?) ?| (?:to|thro
 
 
 def normalize(text: str) -> str:
-    """The text in lower case, without what keyboards and editors add to it."""
+    """Return the text in lower case, without what keyboards and editors add to it."""
     text = _PILE.sub(r"\1", text.translate(_PLAIN))
     text = " ".join(unicodedata.normalize("NFKC", text).translate(_PLAIN).lower().split()).strip("' ")
     # Two stops are a range that lacks its end, not the end of a sentence.
@@ -73,12 +73,12 @@ def normalize(text: str) -> str:
 
 
 def quoted(text: str) -> str:
-    """What was typed, fit to be quoted in a refusal."""
+    """Shorten and quote what was typed, for a refusal."""
     return f"`{' '.join(text[:60].replace('`', ' ').split())}`"
 
 
 def find_zone(text: str) -> str:
-    """The IANA name for `europe/berlin`, `New York` and the like."""
+    """Return the IANA name for `europe/berlin`, `New York` and the like."""
     key = _key(text[:200])
     if not key:
         raise Refusal("The time zone is missing. Name one like `Europe/Berlin` or `America/New_York`.")
@@ -101,7 +101,7 @@ def find_zone(text: str) -> str:
 
 
 def names_zone(text: str) -> bool:
-    """Whether a zone, a zone's city or an offset is somewhere in the tidied text."""
+    """Say whether a zone, a zone's city or an offset is somewhere in the normalized text."""
     words = re.findall(r"[^\W\d]+", text)
     phrases = {_key(" ".join(words[i : i + n])) for i in range(len(words)) for n in (1, 2)}
     # These two are islands, but in a schedule they are far likelier to be holidays.
@@ -135,7 +135,7 @@ def _either(choices: Iterable[str]) -> str:
 
 @lru_cache(maxsize=256)
 def check_holidays(text: str) -> str:
-    """The code of a country's or a region's public holidays, as it is stored: `de-be` is `DE-BE`."""
+    """Return the code of a country's or a region's public holidays: `de-be` is `DE-BE`."""
     # Slow to load, and most commands never need it.
     import holidays
     from holidays.registry import COUNTRIES
@@ -165,7 +165,7 @@ def check_holidays(text: str) -> str:
 
 @lru_cache(maxsize=4096)
 def holidays_in(code: str, year: int) -> frozenset[date]:
-    """A year's public holidays for a checked code, with the days off that stand in for them."""
+    """Return a year's public holidays for a checked code, with the days off that stand in for them."""
     import holidays
 
     country, _, region = code.partition("-")
@@ -173,7 +173,7 @@ def holidays_in(code: str, year: int) -> frozenset[date]:
 
 
 def parse_dates(text: str, today: date) -> list[date]:
-    """The days in a list of dates and ranges, in order and each once.
+    """Return the days in a list of dates and ranges, in order and each once.
 
     `24 Dec` is the next one, today included; `Friday` is the next one after today.
     """
@@ -250,7 +250,7 @@ def _date(text: str, today: date, earliest: date) -> date:
 
 
 def spoken_dates(days: Iterable[date]) -> str:
-    """`2027-01-04 to 2027-01-08, 2027-02-01`, which `parse_dates` reads back."""
+    """Write days like `2027-01-04 to 2027-01-08, 2027-02-01`, which `parse_dates` reads back."""
     runs: list[tuple[date, date]] = []
     for day in sorted(set(days)):
         first = runs.pop()[0] if runs and (day - runs[-1][1]).days == 1 else day

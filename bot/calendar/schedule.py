@@ -1,4 +1,4 @@
-"""When a standup runs: wall times in a zone, less holidays and skipped days."""
+"""Works out when a standup or a loop runs."""
 
 import math
 from bisect import bisect_left
@@ -20,6 +20,8 @@ _HORIZON_YEARS = 50
 
 
 class Schedule(Record):
+    """Recurring wall times in a zone, less holidays and skipped days."""
+
     # Words are stored as cron too: its meaning is settled, whatever a later parser makes of them.
     cron: str
     zone: str
@@ -30,16 +32,16 @@ class Schedule(Record):
     skip: tuple[date, ...] = ()
 
     def next_after(self, epoch: float) -> float | None:
-        """The first slot strictly after `epoch`, or None if there will never be one."""
+        """Return the first slot strictly after `epoch`, or None if there will never be one."""
         return next(self._slots(math.floor(epoch)), None)
 
     def upcoming(self, epoch: float, count: int) -> list[datetime]:
-        """The next `count` slots in the schedule's zone, one at `epoch` included."""
+        """Return the next `count` slots in the schedule's zone, one at `epoch` included."""
         slots = islice(self._slots(math.ceil(epoch) - 1), max(0, count))
         return [datetime.fromtimestamp(slot, ZoneInfo(self.zone)) for slot in slots]
 
     def describe(self) -> str:
-        """The rule in words. Skipped days are left out, since only the caller knows which are past."""
+        """Put the rule in words, without skipped days: only the caller knows which are past."""
         words = f"{spoken_when(When(self.cron, self.every_weeks))} ({self.zone})"
         return f"{words}, except holidays in {self.holidays}" if self.holidays else words
 
@@ -77,7 +79,7 @@ class Schedule(Record):
 def make_schedule(
     when: str, zone: str, *, start: date, holidays: str | None = None, skip: Iterable[date] = ()
 ) -> Schedule:
-    """A schedule from what was typed. `every other Tuesday` counts from the first on or after `start`."""
+    """Build a schedule from what was typed. `every other Tuesday` counts from `start` on."""
     cron, every_weeks = parse_when(when)
     schedule = Schedule(cron=cron, zone=find_zone(zone), start=start, every_weeks=every_weeks)
     return schedule.with_holidays(holidays).with_skip(skip)

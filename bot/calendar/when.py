@@ -1,4 +1,4 @@
-"""`--when`, from what people type to a cron line, and back to words."""
+"""Turns `--when` from what people type into a cron line, and back into words."""
 
 import re
 from datetime import datetime
@@ -54,12 +54,14 @@ _UNCLEAR = (
 
 
 class When(NamedTuple):
+    """A cron line, and how many weeks apart it applies."""
+
     cron: str
     every_weeks: int = 1
 
 
 def parse_when(text: str) -> When:
-    """What the text means. Whatever could be read in two ways is refused."""
+    """Read a schedule in words or in cron. Whatever could be read in two ways is refused."""
     if len(text) > 200:
         raise _refusal("The schedule is over 200 characters long")
     text = normalize(text)
@@ -184,7 +186,7 @@ def _cron(text: str) -> str:
 
 
 def spoken_when(when: When) -> str:
-    """`30 9 * * 1-5` is `weekdays at 9:30`."""
+    """Put a schedule in words: `30 9 * * 1-5` is `weekdays at 9:30`."""
     cron = CronSim(when.cron, datetime.fromisoformat("2000-01-01"))
     days = {(day - 1) % 7 for day in cron.weekdays if isinstance(day, int)}
     if not re.fullmatch(r"[0-9]+ [0-9]+ \* \* [^#L]+", when.cron):

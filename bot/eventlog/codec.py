@@ -1,4 +1,4 @@
-"""Events and summaries as rows, and back."""
+"""Turns events and summaries into database rows, and rows back into events."""
 
 import json
 from functools import cache
@@ -40,11 +40,12 @@ def event_row(
 
 
 def event_of(row: Any) -> e.Event:
+    """Read a discussion's event from its row."""
     return _adapter().validate_python(fields_of(row, e.VERSION))
 
 
 def fields_of(row: Any, newest: int) -> dict[str, Any]:
-    """A stored event of any kind of run, with its text put back. `newest` is the last version known."""
+    """Read any run's stored event, with its text put back. `newest` is the last version known."""
     if row.version > newest:
         raise StorageError(f"The run {row.run_id} was written by a newer Moot. Upgrade Moot to open it.")
     fields = {**json.loads(row.data), "type": row.name.partition(".")[2]}
@@ -54,6 +55,7 @@ def fields_of(row: Any, newest: int) -> dict[str, Any]:
 
 
 def summary_row(state: State) -> dict[str, Any]:
+    """Return the columns of `runs` that lists read, so that they need not fold the log."""
     ruling, place = state.current_verdict, state.place
     return {
         "status": state.status,
@@ -72,6 +74,7 @@ def summary_row(state: State) -> dict[str, Any]:
 
 
 def decision_row(state: State, ruling: VerdictRecord) -> dict[str, Any]:
+    """Return a verdict's row in the searchable table of decisions."""
     verdict, place = ruling.verdict, state.place
     why = verdict.recommendation or verdict.reasoning
     lists = (*verdict.conditions, *verdict.caveats, *verdict.dissent, *(step.text for step in ruling.steps))

@@ -1,4 +1,4 @@
-"""What people do to a loop's run. Each is checked inside its transaction, so a double click acts once."""
+"""Records what people do to a loop's run. Each check is in the transaction, so a double click acts once."""
 
 from bot.discussion.harvest import has_authority
 from bot.discussion.spec import Person
@@ -12,6 +12,7 @@ from bot.loops.state import ApprovalRequest, LoopState
 
 
 def answer(tx: Transaction, run_id: str, ref: str, by: Person, choice: str) -> None:
+    """Record a click on an approval's button, if `by` may answer and it is still open."""
     run = store.find(tx, run_id)
     question = run.questions[int(ref)]
     discussion = tx.load(run.entries[question.id].where or "")
@@ -26,7 +27,7 @@ def answer(tx: Transaction, run_id: str, ref: str, by: Person, choice: str) -> N
 
 
 def cancel(tx: Transaction, given: str, by: Person | None = None) -> LoopState:
-    """With nobody given, it is the operator. A run that has ended stays as it is."""
+    """End a run, unless it has ended already. Without `by`, the operator is cancelling it."""
     run = store.find(tx, given)
     if by and not (by.admin or by.id == run.queued.starter):
         raise Refusal("Only whoever started that run, or an admin, can cancel it.")

@@ -1,4 +1,4 @@
-"""The discussions that do a loop's steps. Each function returns None while the thread is taken."""
+"""Starts the discussions that do a loop's steps, and finds the channels that they go in."""
 
 import re
 from dataclasses import replace
@@ -51,6 +51,7 @@ async def locate(workspace: Workspace, clock: Clock, run_id: str, ask: AskNode) 
 def start_debate(
     tx: Transaction, run: LoopState, move: StartDebate, config: Config, tokens: int | None
 ) -> State | None:
+    """Start the debate for a question node. Return None while its thread is taken."""
     node, place = move.node, run.places[move.node.id]
     earlier = tx.load(run.asked[node.id]) if node.id in run.asked else None
     host = earlier or _named_thread(tx, node, place.channel, place.thread_ts)
@@ -89,7 +90,7 @@ def start_debate(
 def start_task(
     tx: Transaction, run: LoopState, move: StartTask, config: Config, tokens: int | None
 ) -> State | None:
-    """In the thread of the question before it, if there is one, where its tools can be approved."""
+    """Start an agent's task in the last question's thread, if any. Return None while that is taken."""
     host = tx.load(where) if (where := run.where(move.node)) else None
     place, thread_ts = (host.place, host.thread_ts) if host else (None, None)
     if place and _is_taken(tx, place.channel, thread_ts):
@@ -170,7 +171,7 @@ def _is_taken(tx: Transaction, channel: str, thread_ts: str | None) -> bool:
 
 
 def _named_thread(tx: Transaction, node: AskNode, channel: str, thread_ts: str | None) -> State | None:
-    """The run that opened it, unless that left no thread behind."""
+    """Return the run that opened a named thread, unless it left no thread behind."""
     first = None if thread_ts else preferences.get(tx.db, "thread", f"{channel}/{node.thread_id}")
     if not (node.thread_id and first):
         return None

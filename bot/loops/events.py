@@ -1,4 +1,4 @@
-"""Every fact about a loop's run. As in a discussion, `text` is stored apart so that it can be erased."""
+"""The events of a loop's run. As in a discussion, `text` is stored apart so that it can be erased."""
 
 from typing import Annotated, Any, Literal
 
@@ -15,6 +15,8 @@ Answer = Literal["approve", "reject", "revise", "arrived"]
 
 
 class Queued(Record):
+    """The run was requested. This is always its first event."""
+
     type: Literal["queued"] = "queued"
     loop: Loop
     """Bound to its inputs."""
@@ -28,11 +30,13 @@ class Queued(Record):
 
 
 class Started(Record):
+    """The run left the queue."""
+
     type: Literal["started"] = "started"
 
 
 class Located(Record):
-    """A question's channel, and the root of the thread if it names a message."""
+    """A question's channel was found, and the root of its thread if it names a message."""
 
     type: Literal["located"] = "located"
     node: str
@@ -42,7 +46,7 @@ class Located(Record):
 
 
 class Delegated(Record):
-    """A child run does this step."""
+    """A child run was started to do this step."""
 
     type: Literal["delegated"] = "delegated"
     node: str
@@ -50,6 +54,8 @@ class Delegated(Record):
 
 
 class Passed(Record):
+    """One criterion of a gate was met."""
+
     type: Literal["passed"] = "passed"
     node: str
     criterion: str
@@ -59,6 +65,8 @@ class Passed(Record):
 
 
 class Objected(Record):
+    """One criterion of a gate raised blocking issues."""
+
     type: Literal["objected"] = "objected"
     node: str
     criterion: str
@@ -84,6 +92,8 @@ class Corrected(Record):
 
 
 class Asked(Record):
+    """People were asked to approve a gate, more budget, or another try of a webhook."""
+
     type: Literal["asked"] = "asked"
     node: str
     matter: Matter
@@ -102,6 +112,8 @@ class Opened(Record):
 
 
 class Answered(Record):
+    """A person pressed one of the approval's buttons."""
+
     type: Literal["answered"] = "answered"
     by: Person
     answer: Answer
@@ -122,6 +134,8 @@ class Sending(Record):
 
 
 class Postponed(Record):
+    """A webhook failed, and is tried again at `until`."""
+
     type: Literal["postponed"] = "postponed"
     node: str
     reason: str
@@ -129,6 +143,8 @@ class Postponed(Record):
 
 
 class Finished(Record):
+    """A node produced its output."""
+
     type: Literal["finished"] = "finished"
     node: str
     output: Any = None
@@ -139,6 +155,8 @@ class Finished(Record):
 
 
 class Ended(Record):
+    """The run reached a final state."""
+
     type: Final
     error: str | None = None
 

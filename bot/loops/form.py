@@ -1,4 +1,4 @@
-"""What `/moot loop` shows: the loops, and the form for one's inputs."""
+"""Draws what `/moot loop` shows: the list of loops, and the form for one's inputs."""
 
 import json
 from collections.abc import Mapping, Sequence
@@ -13,6 +13,7 @@ MAX_LISTED, MAX_FIELDS = 40, 95
 
 
 def catalog(loops: Sequence[Loop]) -> Draft:
+    """Draw the list of published loops."""
     if not loops:
         text = "There are no loops. Whoever runs Moot publishes one with `moot loop create`."
         return Draft(text, [section(text)])
@@ -26,7 +27,7 @@ def catalog(loops: Sequence[Loop]) -> Draft:
 
 
 def start_form(loop: Loop, personas: Personas, known: Mapping[str, str], channel: str) -> Block:
-    """`known` fills in the inputs of those names that have no default."""
+    """Draw the form that starts a loop. `known` fills in those inputs that have no default."""
     blocks = small_print(words.inline(loop.description, 600))
     for name, wanted in list(loop.inputs.items())[:MAX_FIELDS]:
         element = _element(wanted, personas, known.get(name, ""))

@@ -1,4 +1,4 @@
-"""What a loop's steps are decided from, and what they can call for besides events."""
+"""The input of `steps.next_move`, and the moves that it can return besides events."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -11,6 +11,8 @@ from bot.loops.definition.loop import AskNode
 
 @dataclass(frozen=True)
 class LoopWorld:
+    """The facts outside a run's own log that its next move depends on."""
+
     now: float
     discussion: Callable[[str], State]
     tokens: int = 0
@@ -27,17 +29,23 @@ class LoopWorld:
 
 @dataclass(frozen=True)
 class Locate:
+    """A move: look up a question's channel in Slack."""
+
     node: AskNode
 
 
 @dataclass(frozen=True)
 class StartDebate:
+    """A move: put a question to a channel."""
+
     node: AskNode
     question: str
 
 
 @dataclass(frozen=True)
 class StartTask:
+    """A move: have an agent do a task, or check a result."""
+
     node: str
     task: Literal["act", "check"]
     agent: str

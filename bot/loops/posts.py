@@ -1,4 +1,4 @@
-"""What a loop says in a thread: a line for each step, its questions to people, and its end."""
+"""Chooses and draws a loop's posts: a line for each step, its approvals, and its end."""
 
 from typing import Literal
 
@@ -20,7 +20,7 @@ _ICONS = {"done": ":white_check_mark:", "cancelled": ":octagonal_sign:", "stalle
 
 
 def called_for(run: LoopState, before: ApprovalRequest | None) -> list[tuple[str, Post]]:
-    """For the run's last event, each with the discussion in whose thread it goes."""
+    """Return the posts to create or edit after the last event, each with the discussion it goes in."""
     event = run.entries[run.seq].event
     match event:
         case e.Finished():
@@ -35,6 +35,7 @@ def called_for(run: LoopState, before: ApprovalRequest | None) -> list[tuple[str
 
 
 def draw(run: LoopState, seq: int, discussion: State) -> Draft:
+    """Draw the post for the run's event number `seq`."""
     entry = run.entries[seq]
     if isinstance(entry.event, e.Asked):
         return _question(run, run.questions[seq], discussion)
@@ -63,7 +64,7 @@ def who_may_answer(question: ApprovalRequest, discussion: State) -> str:
 
 
 def human_decider(discussion: State) -> str | None:
-    """An app that answered the question cannot press a button."""
+    """Return the decider, unless an app answered the question: it cannot press a button."""
     ruling = discussion.current_verdict
     return None if ruling and ruling.by and ruling.by.kind == "bot" else discussion.spec.deciding_user
 

@@ -1,4 +1,4 @@
-"""Published definitions, their versions and their schedules."""
+"""Stores published definitions, their versions and their schedules."""
 
 from dataclasses import dataclass
 from datetime import datetime
@@ -18,6 +18,8 @@ from storage.runs import RunRow
 
 @dataclass(frozen=True)
 class PublishedLoop:
+    """One version of a loop's definition."""
+
     loop: Loop
     version: int
     published_at: float
@@ -28,7 +30,7 @@ class PublishedLoop:
 
 
 def publish(tx: Transaction, loop: Loop) -> tuple[PublishedLoop, bool]:
-    """The version, and whether it is new: the same definition again is the same version."""
+    """Store a definition, and say whether it is new: the same one again is the same version."""
     last, definition = loops.latest(tx.db, loop.name), loop.model_dump_json()
     if last and last.definition == definition:
         return PublishedLoop.of(last), False
@@ -39,10 +41,12 @@ def publish(tx: Transaction, loop: Loop) -> tuple[PublishedLoop, bool]:
 
 
 def every(snapshot: Snapshot) -> list[PublishedLoop]:
+    """List the latest version of each loop."""
     return [PublishedLoop.of(row) for row in loops.every(snapshot.db)]
 
 
 def find(snapshot: Snapshot, name: str) -> PublishedLoop:
+    """Return a loop's latest version, or raise Missing with the nearest names."""
     name = name.strip().strip("`'\"").lower()
     if row := loops.latest(snapshot.db, name):
         return PublishedLoop.of(row)
@@ -52,7 +56,7 @@ def find(snapshot: Snapshot, name: str) -> PublishedLoop:
 
 
 def entry(snapshot: Snapshot, published: PublishedLoop) -> dict[str, Any]:
-    """A loop as JSON."""
+    """Describe a published loop as JSON."""
     loop = published.loop
     times = [row.next_at for row in schedules.every(snapshot.db, KIND, name=loop.name) if row.next_at]
     last_ask = next((node for node in reversed(loop.nodes) if isinstance(node, AskNode)), None)
@@ -77,7 +81,7 @@ def entries(snapshot: Snapshot) -> list[dict[str, Any]]:
 
 
 def _schedule(tx: Transaction, loop: Loop) -> None:
-    """A schedule that the new version keeps goes on as it was, so a slot is neither lost nor run twice."""
+    """Store a version's schedules. One that it keeps is left alone, so no slot is lost or run twice."""
     wanted = {start.model_dump_json(): start for start in loop.start if isinstance(start, ScheduledStart)}
     for row in schedules.every(tx.db, KIND, name=loop.name):
         if wanted.pop(row.data, None) is None:

@@ -1,4 +1,4 @@
-"""A loop's run as JSON. This is public: fields may be added, never renamed or removed."""
+"""Describes a loop's run in words and as JSON. The JSON is public: fields may only be added."""
 
 from typing import Any
 
@@ -20,7 +20,7 @@ LABELS: dict[e.Matter, dict[e.Answer, str]] = {
 
 
 def summary(run: LoopState) -> dict[str, Any]:
-    """As in a list."""
+    """Describe a run as JSON, for a list."""
     results = [run.outputs[name] for name in run.asked if name in run.outputs]
     return {
         "id": run.id,
@@ -37,6 +37,7 @@ def summary(run: LoopState) -> dict[str, Any]:
 
 
 def report(run: LoopState, usage: Usage) -> dict[str, Any]:
+    """Describe a run as JSON, with its nodes and steps."""
     contract, states = run.loop.contract, node_states(run)
     said = ((entry.at, phrase(run, entry)) for entry in run.entries.values())
     return summary(run) | {
@@ -58,7 +59,7 @@ def report(run: LoopState, usage: Usage) -> dict[str, Any]:
 
 
 def node_states(run: LoopState) -> dict[str, str]:
-    """The node at which a run ended has the run's final state, and those after it were skipped."""
+    """Return each node's status. The node at which a run ended takes the run's final state."""
     left_out, current = skipped(run.loop, run.outputs), run.node if run.started_at is not None else None
     states = {}
     for node in run.loop.nodes:
@@ -72,7 +73,7 @@ def node_states(run: LoopState) -> dict[str, str]:
 
 
 def phrase(run: LoopState, entry: LoggedEvent) -> str | None:
-    """None for an event that is not worth a line."""
+    """Put an event into plain words, with code in backticks. Return None if it is not worth a line."""
     match event := entry.event:
         case e.Delegated():
             return _delegated(run, event)

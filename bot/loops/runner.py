@@ -1,4 +1,4 @@
-"""The server's part in loops: it steps each live run when the log or the clock gives it cause."""
+"""Steps each live loop run in the leading server, when the log or the clock gives it cause."""
 
 import asyncio
 import logging
@@ -39,7 +39,7 @@ _OWN_ERROR = e.Ended(type="failed", error="Moot hit an error of its own. See its
 
 
 async def register(server: Server, variables: Mapping[str, str]) -> None:
-    """`variables` holds the webhooks' secrets."""
+    """Add loops to a server: schedules, runner, posts and tool. `variables` has the webhooks' secrets."""
     runtime, team = server.runtime, server.workspace.api.me.team
     # The command line cannot ask Slack which workspace this is.
     if team != await runtime.log.db.read(lambda db: preferences.get(db, "workspace", "team")):
@@ -68,7 +68,7 @@ class WaitingFor:
 
 @dataclass(frozen=True)
 class CommitSummary:
-    """What loops can notice of a commit."""
+    """The parts of a commit that can wake a loop run."""
 
     loops: set[str]
     threads: set[str]
@@ -120,7 +120,7 @@ class Runner:
         self._log.listen(self._changed)
 
     async def run(self) -> None:
-        """Until cancelled."""
+        """Step runs until cancelled."""
         try:
             while True:
                 self._woken.clear()
@@ -292,7 +292,7 @@ class Runner:
 
 
 def _waiting_for(snapshot: Snapshot, run: LoopState, world: LoopWorld, last: Move) -> WaitingFor:
-    """`last` is the move at which the run stopped."""
+    """Work out what should wake the run. `last` is the move at which it stopped."""
     queue = () if world.has_turn else loops.live(snapshot.db, run.loop.name)
     watched = filter(None, (*run.asked.values(), run.child))
     return WaitingFor(
@@ -305,7 +305,7 @@ def _waiting_for(snapshot: Snapshot, run: LoopState, world: LoopWorld, last: Mov
 
 
 def _may_have_sent(snapshot: Snapshot, run: LoopState, node: str) -> bool:
-    """It was restored from a backup after which it went on, and nobody has been asked about that."""
+    """Say whether the run went on after the backup it was restored from, and nobody was asked."""
     asked = any(sending.RESTORED in q.asked.text and q.asked.node == node for q in run.questions.values())
     return run.id in (preferences.get(snapshot.db, "workspace", loops.IN_DOUBT) or ()) and not asked
 

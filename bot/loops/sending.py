@@ -1,4 +1,4 @@
-"""A webhook's steps. Each repeat is on the record first, and one that may double an action needs a person."""
+"""Decides a webhook's steps. Each try is recorded first, and one that may act twice needs a person."""
 
 from bot.loops import events as e
 from bot.loops.definition.graph import graph_of
@@ -16,11 +16,12 @@ RESTORED = "This run was restored from a backup, and may have sent it after that
 
 
 def idempotency_key(run: LoopState, node: str) -> str:
-    """The same for every attempt."""
+    """Return the key that every attempt at this webhook carries."""
     return f"moot_{run.id}_{node}"
 
 
 def begin(run: LoopState, node: Webhook, now: float) -> list[e.Event]:
+    """Return the event that sends a webhook or blocks the run, or none while a retry is not yet due."""
     if not (node.unattended or run.human_approved & graph_of(run.loop).upstream(node.id)):
         error = (
             f"The webhook `{node.id}` needs a person's result or approval, and the result was an app's. "
@@ -33,6 +34,7 @@ def begin(run: LoopState, node: Webhook, now: float) -> list[e.Event]:
 
 
 def after_attempt(run: LoopState, node: str, outcome: Outcome, now: float) -> list[e.Event]:
+    """Turn an attempt's outcome into events: finish, retry later, fail or ask a person."""
     if isinstance(outcome, Delivered):
         return [e.Finished(node=node, output={"status": outcome.status})]
     if isinstance(outcome, WebhookUnclear) and outcome.status is None:
@@ -46,6 +48,7 @@ def after_attempt(run: LoopState, node: str, outcome: Outcome, now: float) -> li
 
 
 def ask_if_arrived(run: LoopState, node: str, why: str) -> list[e.Event]:
+    """Ask people whether a webhook arrived. With no thread to ask in, block the run."""
     text = (
         f"The webhook `{node}` may or may not have arrived. {why} Its key is `{idempotency_key(run, node)}`."
     )

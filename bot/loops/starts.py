@@ -1,4 +1,4 @@
-"""Turning a request into a stored run of a loop, which the server then steps."""
+"""Starts a loop's run: from a request, on a schedule, or through a persona's tool."""
 
 import logging
 import re
@@ -46,6 +46,8 @@ _TEAM_ID = re.compile(r"T[A-Z0-9]{2,}")
 
 @dataclass(frozen=True)
 class LoopRequest:
+    """A request to run a published loop. `start` is the kind of trigger, such as `cli`."""
+
     name: str
     start: str
     inputs: Mapping[str, object] = field(default_factory=dict)
@@ -59,6 +61,7 @@ class LoopRequest:
 
 
 def resolve(snapshot: Snapshot, request: LoopRequest, config: Config) -> e.Queued:
+    """Check a request and bind its inputs. Return the run's first event without storing it."""
     published, personas = registry.find(snapshot, request.name), team_settings.personas(snapshot, config)
     check_start(published.loop, request.start)
     try:
@@ -76,6 +79,7 @@ def resolve(snapshot: Snapshot, request: LoopRequest, config: Config) -> e.Queue
 
 
 def start(tx: Transaction, request: LoopRequest, config: Config) -> LoopState:
+    """Store a new run for the server to step, if the loop's concurrency allows."""
     if request.key and (earlier := runs.by_request(tx.db, request.key)):
         return store.load(tx, earlier)
     queued = resolve(tx, request, config)
@@ -93,6 +97,7 @@ def start(tx: Transaction, request: LoopRequest, config: Config) -> LoopState:
 
 
 def check_start(loop: Loop, kind: str) -> None:
+    """Refuse a kind of trigger that the loop does not list."""
     if not loop.allows(kind):
         allowed = ", ".join(dict.fromkeys(start.kind for start in loop.start))
         raise Refusal(
@@ -102,14 +107,14 @@ def check_start(loop: Loop, kind: str) -> None:
 
 
 def check_workspace(snapshot: Snapshot, given: str | None) -> None:
-    """Any other system's id is accepted."""
+    """Refuse the id of another Slack workspace. Any other system's id is accepted."""
     ours = preferences.get(snapshot.db, "workspace", "team")
     if given and ours and given != ours and _TEAM_ID.fullmatch(given):
         raise Refusal(f"`{given[:40]}` is another Slack workspace. This server works in `{ours}`; give that.")
 
 
 def missing_secret(loop: Loop, variables: Mapping[str, str]) -> str | None:
-    """Checked before anyone is asked, and by the server, since it is the server that signs."""
+    """Name a webhook secret that is not set. The server checks this, since it is the one that signs."""
     for node in loop.nodes:
         if isinstance(node, Webhook) and not variables.get(node.secret_env):
             return (
@@ -120,6 +125,7 @@ def missing_secret(loop: Loop, variables: Mapping[str, str]) -> str | None:
 
 
 def fire(config: Config, tx: Transaction, row: ScheduleRow, missed: list[float], slot: float | None) -> None:
+    """Start a scheduled run, and record how its slot went."""
     if missed:
         logger.warning("The loop %s missed %d runs because Moot was not running.", row.name, len(missed))
     if slot is None:
@@ -135,6 +141,7 @@ def fire(config: Config, tx: Transaction, row: ScheduleRow, missed: list[float],
 
 
 def loop_tool(runtime: Runtime) -> Tool:
+    """Build the tool with which a persona starts a loop."""
     fields = {"name": {"type": "string"}, "inputs": {"type": "object"}}
     return Tool(
         LOOP,
@@ -150,7 +157,7 @@ def _workspaces(loop: Loop) -> list[str | None]:
 
 
 def _bind(loop: Loop, inputs: Mapping[str, Value], personas: Personas) -> Loop:
-    """The loop with its settled fields filled in and checked. They are not to be rendered again."""
+    """Fill in and check the loop's settled fields. They are not to be rendered again."""
     values, nodes = scope(inputs, {}), []
     for node in loop.nodes:
         try:
@@ -200,7 +207,7 @@ def _filled(template: str, values: Scope) -> str:
 
 
 async def _run_tool(runtime: Runtime, arguments: dict[str, Any], context: ToolContext) -> str:
-    """Waiting could never end, since the loop may need the thread that its caller holds."""
+    """Start the loop without waiting for it, since it may need the thread that its caller holds."""
     parent, inputs = context.state, arguments.get("inputs") or {}
     if not isinstance(inputs, dict):
         raise ToolError("`inputs` must be an object.")

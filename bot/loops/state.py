@@ -1,4 +1,4 @@
-"""Where a loop's run stands, and how each event changes that."""
+"""The state of a loop's run, and the fold that applies each event to it."""
 
 from dataclasses import dataclass, field, replace
 from typing import Any, assert_never
@@ -12,7 +12,7 @@ from bot.loops.definition.templates import Scope, scope
 
 @dataclass(frozen=True)
 class ApprovalRequest:
-    """Put to people, with buttons."""
+    """A question put to people, with buttons."""
 
     id: int
     asked: e.Asked
@@ -22,6 +22,8 @@ class ApprovalRequest:
 
 @dataclass(frozen=True)
 class LoggedEvent:
+    """An event with its time and place."""
+
     at: float
     event: e.Event
     where: str | None
@@ -30,6 +32,8 @@ class LoggedEvent:
 
 @dataclass
 class LoopState:
+    """Everything known about one run, folded from its events."""
+
     id: str
     queued: e.Queued
     created_at: float
@@ -85,13 +89,14 @@ class LoopState:
         return "waiting" if self.question or self.retry_at else "running"
 
     def where(self, node: str | None) -> str | None:
-        """The discussion of the nearest question upstream, or else of the latest one."""
+        """Return the discussion of the nearest question upstream, or else of the latest one."""
         ask = last_ask(self.loop, node, self.outputs) if node and node not in self.asked else None
         name = ask.id if ask else node
         return self.asked.get(name or "") or next(reversed(self.asked.values()), None)
 
 
 def fold(run: LoopState, event: e.Event, at: float) -> None:
+    """Apply one event to `run`, in place."""
     if isinstance(event, e.Queued) or run.end:
         raise ValueError(f"{event.type} cannot happen to the {run.status} run {run.id}")
     run.seq += 1

@@ -1,4 +1,4 @@
-"""What a loop's run does next, as a pure function of its state. A resumed run asks it like any other."""
+"""Decides what a loop's run does next, as a pure function of its state. Resuming is no special case."""
 
 from itertools import takewhile
 from typing import assert_never
@@ -30,7 +30,7 @@ APPROVAL_SECONDS = DAY
 
 
 def next_move(run: LoopState, world: LoopWorld) -> Move:
-    """Make it and ask again, until there is none."""
+    """Return the run's next move. The caller makes it and asks again, until there is none."""
     if run.end or (run.sending and world.sending):
         return []
     if run.started_at is None:
@@ -48,7 +48,7 @@ def next_move(run: LoopState, world: LoopWorld) -> Move:
 
 
 def next_deadline(run: LoopState, now: float) -> float | None:
-    """When `next_move` may say more without any new event."""
+    """Return the time at which `next_move` may say more without any new event."""
     budget = run.loop.contract.budget
     halts = run.started_at is not None and budget.wall_clock_sec and budget.on_exceeded == "halt"
     times = (
@@ -60,7 +60,7 @@ def next_deadline(run: LoopState, now: float) -> float | None:
 
 
 def tokens_left(run: LoopState, world: LoopWorld) -> int | None:
-    """What a child may use before it is cut off. A budget that escalates is checked between steps."""
+    """Return what a child may use before it is cut off. An escalating budget is checked between steps."""
     budget = run.loop.contract.budget
     return budget.tokens - world.tokens if budget.tokens and budget.on_exceeded == "halt" else None
 
@@ -135,7 +135,7 @@ def _child_ended(run: LoopState, node: Node, child: State, world: LoopWorld) -> 
 
 
 def _correction(run: LoopState, world: LoopWorld) -> list[e.Event]:
-    """A result that a person has overridden is not acted on."""
+    """Keep the run from acting on a result that a person has overridden."""
     for name, discussion in run.asked.items():
         ruling = world.discussion(discussion).current_verdict if name in run.outputs else None
         for act in world.discussion(discussion).history if ruling else ():

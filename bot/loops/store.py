@@ -1,4 +1,4 @@
-"""A loop's runs in the log. Each function that writes is part of one transaction."""
+"""Writes loop runs to the event log, and reads them back."""
 
 import json
 from collections.abc import AsyncGenerator
@@ -23,7 +23,7 @@ from storage.loops import KIND
 
 
 def create(tx: Transaction, queued: e.Queued, *, key: str | None, parent: str | None) -> LoopState:
-    """Its row has no channel, thread or starter, which keeps it out of the lists of debates."""
+    """Store a new run. Its row has no channel, thread or starter, so lists of debates leave it out."""
     run = LoopState(new_id(), queued, tx.now)
     known = {"id": run.id, "kind": KIND, "request_key": key, "topic": run.loop.name, "thread": run.id}
     fixed = {"listed": True, "served": True, "epoch": 0, "behind": 0, "erased": False}
@@ -34,6 +34,7 @@ def create(tx: Transaction, queued: e.Queued, *, key: str | None, parent: str | 
 
 
 def append(tx: Transaction, run: LoopState, *new: e.Event) -> None:
+    """Fold and store events, queue their posts, and stop a child that is no longer waited for."""
     for event in new:
         child, question = run.child, run.question
         fold(run, event, tx.now)
@@ -48,6 +49,7 @@ def append(tx: Transaction, run: LoopState, *new: e.Event) -> None:
 
 
 def load(snapshot: Snapshot, run_id: str) -> LoopState:
+    """Fold a run from its whole log."""
     first, *rest = events.after(snapshot.db, run_id, 0)
     queued = _event_of(first)
     assert isinstance(queued, e.Queued)
@@ -58,24 +60,28 @@ def load(snapshot: Snapshot, run_id: str) -> LoopState:
 
 
 def find(snapshot: Snapshot, given: str) -> LoopState:
+    """Load a run by its id, or by the start of one."""
     return load(snapshot, whole_id(snapshot, KIND, given, "loop run", "`moot loop list`"))
 
 
 def used(snapshot: Snapshot, run: LoopState) -> Usage:
+    """Add up what the run's children have used."""
     return sum((Usage.model_validate_json(row.usage) for row in spend.children(snapshot.db, run.id)), Usage())
 
 
 def described(snapshot: Snapshot, given: str) -> dict[str, Any]:
+    """Return a run's full report as JSON."""
     run = find(snapshot, given)
     return report(run, used(snapshot, run))
 
 
 def page(snapshot: Snapshot, name: str = "", limit: int = 20, cursor: int | None = None) -> dict[str, Any]:
+    """Return one page of runs as JSON, newest first."""
     return as_page(loops.page(snapshot.db, name, limit + 1, cursor), limit)
 
 
 async def follow(log: EventLog, given: str) -> AsyncGenerator[dict[str, Any], None]:
-    """The run as JSON, then again as it changes, to its end."""
+    """Yield the run as JSON, then again as it changes, to its end."""
     with log.subscribe(lambda change: bool(change.loops)) as changed:
         while True:
             changed.clear()
@@ -110,7 +116,7 @@ def _summary_row(run: LoopState) -> dict[str, Any]:
 
 
 def _tell_starter(tx: Transaction, run: LoopState) -> None:
-    """Of an end that no thread shows."""
+    """Tell the starter of an end that no thread shows."""
     where, ending = run.where(None), phrase(run, run.entries[run.seq])
     state = tx.load(where) if where else None
     if run.queued.starter and ending and not (state and (state.thread_ts or state.failed_before_posting)):

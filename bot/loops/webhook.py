@@ -1,4 +1,4 @@
-"""One attempt to deliver a webhook, signed as the Standard Webhooks specification describes."""
+"""Makes one attempt to deliver a webhook, signed as the Standard Webhooks specification describes."""
 
 import asyncio
 import base64
@@ -22,12 +22,14 @@ MAX_RETRY_AFTER = 3600.0
 
 @dataclass(frozen=True)
 class Delivered:
+    """The receiver took the request."""
+
     status: int
 
 
 @dataclass(frozen=True)
 class WebhookRefused:
-    """Another attempt would end the same way."""
+    """A failure that another attempt would only repeat."""
 
     reason: str
     status: int | None = None
@@ -57,7 +59,7 @@ Outcome = Delivered | WebhookRefused | Retry | WebhookUnclear
 async def deliver(
     url: str, body: Any, *, secret: str, key: str, now: float, limit: float = TIMEOUT
 ) -> Outcome:
-    """`key` is the same for every attempt at one action. `now` is the epoch, and `limit` is in seconds."""
+    """Sign and post `body` once. `key` is the same for every attempt, and `limit` is in seconds."""
     data = json.dumps(body, separators=(",", ":"), allow_nan=False).encode()
     if len(data) > MAX_BODY:
         return WebhookRefused("The body is over 1 MB. Send fewer or shorter values.")
@@ -110,7 +112,7 @@ async def deliver(
 
 
 def signature(secret: str, key: str, timestamp: int, data: bytes) -> str:
-    """A `whsec_` secret is base64, as the specification's libraries expect. Any other is used as it is."""
+    """Sign a request. A `whsec_` secret is base64, as the specification says; any other is used as it is."""
     encoded = secret.removeprefix("whsec_")
     padded = encoded + "=" * (-len(encoded) % 4)
     raw = secret.encode() if encoded == secret else base64.b64decode(padded, validate=True)

@@ -1,4 +1,4 @@
-"""Finding out from Slack what a run needs before its first word."""
+"""Looks up in Slack what a run needs before its first turn."""
 
 import asyncio
 import logging
@@ -49,14 +49,14 @@ async def retry_slack(clock: Clock, run_id: str, look_up: Callable[[], Awaitable
 
 
 async def store_channel_name(runtime: Runtime, place: Place) -> None:
-    """Keeps a channel's name beside its id, for the command line."""
+    """Store a channel's name beside its id, for the command line."""
     db, key = runtime.log.db, place.channel
     if place.name != await db.read(lambda db: preferences.get(db, "channel", key)):
         await db.write(lambda db: preferences.put(db, "channel", key, place.name, "", runtime.clock.now()))
 
 
 async def _check_still_in(runtime: Runtime, workspace: Workspace, channel: str) -> None:
-    """Nobody has just asked for a standup, so it does not rejoin a channel that the bot was removed from."""
+    """Refuse a channel that the bot was removed from: nobody has just asked it to rejoin."""
     if name := await runtime.log.db.read(lambda db: preferences.get(db, "channel", channel)):
         with suppress(Refused):
             info = (await workspace.api.call("conversations.info", channel=channel))["channel"]
@@ -108,7 +108,7 @@ async def _prepare(runtime: Runtime, workspace: Workspace, state: State) -> e.Lo
 
 
 async def _load_participants(workspace: Workspace, standup: Standup, place: Place) -> tuple[Person, ...]:
-    """Groups as they are today. Whoever is not in the channel could not answer, and so is not expected."""
+    """List who is expected at a standup, with groups expanded and non-members left out."""
     if not (standup.participants and standup.collect):
         return ()
     named: dict[str, None] = {}

@@ -1,1 +1,1 @@
-"""What is written to Slack and read from it."""
+"""Writes to Slack and reads from it."""

@@ -1,4 +1,4 @@
-"""Slack's Web API, paced, with failures sorted into refused and unclear."""
+"""Calls Slack's Web API within its rate limits, and sorts failures into refused and unclear."""
 
 import warnings
 from collections.abc import AsyncIterator, Callable
@@ -48,6 +48,8 @@ _JSON_BODY = ("chat.postMessage", "chat.update", "chat.postEphemeral", "views.")
 
 
 class RateLimiter:
+    """Keeps calls under Slack's limits, which count per method and, for posts, per channel."""
+
     def __init__(self, clock: Clock) -> None:
         self._clock = clock
         self._booked: dict[tuple[str, str], float] = {}
@@ -74,6 +76,8 @@ class RateLimiter:
 
 @dataclass(frozen=True)
 class Identity:
+    """The bot and its workspace, as `auth.test` reports them."""
+
     team: str
     team_name: str
     url: str
@@ -85,6 +89,8 @@ class Identity:
 
 
 class SlackApi:
+    """The client for every call to Slack. `me` is set by `identify`."""
+
     me: Identity
 
     def __init__(self, token: str, base_url: str | None, clock: Clock) -> None:
@@ -116,7 +122,7 @@ class SlackApi:
     async def call(
         self, method: str, *, paced: bool = False, check: Callable[[], None] | None = None, **args: Any
     ) -> Json:
-        """Waits out rate limits. `paced` says that the caller has already taken this call's turn.
+        """Call a method, waiting out rate limits. `paced` says that the caller has taken this call's turn.
 
         `check` is called before each try, and may raise.
         """
@@ -158,7 +164,7 @@ class SlackApi:
             return False
 
     async def download(self, url: str, limit: int) -> bytes | None:
-        """At most `limit` bytes of a file that Slack hosts. The token goes to no other host."""
+        """Fetch at most `limit` bytes of a file that Slack hosts. The token goes to no other host."""
         parts, api = urlsplit(url), urlsplit(self.client.base_url)
         at_slack = parts.scheme == "https" and (parts.hostname or "").endswith(
             (".slack.com", ".slack-gov.com")
@@ -188,7 +194,7 @@ def _scope(method: str, channel: str) -> tuple[str, str]:
 
 
 def _retry_after(method: str, error: SlackApiError) -> float:
-    """Raises, unless Slack only asked to slow down."""
+    """Return the seconds that Slack asks to wait. Any other error is raised."""
     response = error.response
     data = getattr(response, "data", None)
     data = data if isinstance(data, dict) else {}

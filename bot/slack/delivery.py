@@ -1,4 +1,4 @@
-"""Bringing one message in Slack up to date with the log."""
+"""Brings one message in Slack up to date with the log."""
 
 import asyncio
 import json
@@ -31,6 +31,8 @@ _ROOT_GONE = ("message_not_found", "thread_not_found")
 
 @dataclass(frozen=True)
 class Rendered:
+    """A post as it should look at one revision."""
+
     revision: int
     draft: Draft | None
     """None when Slack should show nothing."""
@@ -51,6 +53,8 @@ class PostSource(Protocol):
 
 
 class PostSender:
+    """Creates or edits one post. After an unclear attempt it looks in Slack first, so none is doubled."""
+
     def __init__(self, db: Database, api: SlackApi, source: PostSource, clock: Clock) -> None:
         self._db, self._api, self._source, self._clock = db, api, source, clock
         self.since: float | None = None
@@ -64,6 +68,7 @@ class PostSender:
             await asyncio.wait(self._sending)
 
     async def send(self, post: PostRow) -> None:
+        """Deliver a post, or report to its source that it cannot be delivered."""
         try:
             if post.lane == NOTES:
                 await self._note(post)

@@ -1,4 +1,4 @@
-"""Who people are and what channels are, as Slack says."""
+"""Looks up people and channels in Slack."""
 
 import asyncio
 import re
@@ -27,6 +27,8 @@ _ALL_KINDS = "public_channel,private_channel,im"
 
 @dataclass(frozen=True)
 class Channel:
+    """A conversation that the bot is in. `shared` means with another organisation."""
+
     id: str
     name: str
     public: bool
@@ -62,6 +64,8 @@ def _failed(task: asyncio.Task[Any]) -> bool:
 
 
 class Directory:
+    """Looks up people and channels, and briefly caches what is safe to cache."""
+
     def __init__(self, api: SlackApi, clock: Clock, config: Config) -> None:
         self._api, self._config = api, config
         self.name = _Recent(clock, PERSON_SECONDS, self._name).get
@@ -70,12 +74,12 @@ class Directory:
         self._full_members = _Recent(clock, PERSON_SECONDS, self._list_full_members).get
 
     async def channels(self, member: str | None = None) -> list[Channel]:
-        """The bot's channels, or those that it shares with `member`. Never cached: privacy rests on it."""
+        """List the bot's channels, or those shared with `member`. Never cached: privacy rests on it."""
         pages = self._api.pages("users.conversations", "channels", user=member, types=_ALL_KINDS)
         return [_channel(found) async for found in pages]
 
     async def viewer(self, user: str) -> Viewer:
-        """As of now. Guests and outsiders cannot open a public channel that they are not in."""
+        """Look up what a user may see now. Guests and outsiders see only channels that they are in."""
         person, own = await asyncio.gather(self._person(user), self.channels(user))
         public = [] if person.guest or person.outsider else await self.public_channels()
         return Viewer(person, {channel.id: channel for channel in (*public, *own)})
@@ -84,7 +88,7 @@ class Directory:
         return [channel for channel in await self.channels() if channel.public]
 
     async def has_outsiders(self, place: Place) -> bool:
-        """Whether a guest or someone from another organisation may be reading there."""
+        """Say whether a guest or someone from another organisation may be reading there."""
         if place.shared:
             return True
         pages = self._api.pages("conversations.members", "members", channel=place.channel)
@@ -101,7 +105,7 @@ class Directory:
         return not allowed or channel in allowed or name in allowed
 
     async def check_allowed(self, channel: str) -> None:
-        """Unlike `enter`, it joins nothing, and asks Slack only if it has to."""
+        """Refuse a channel outside `allowed_channels`. Unlike `enter`, it joins nothing."""
         if self.allows(channel, ""):
             return
         try:

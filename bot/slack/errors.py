@@ -1,4 +1,4 @@
-"""How a call to Slack fails."""
+"""The ways in which a call to Slack fails."""
 
 from bot.errors import Refusal
 
@@ -8,7 +8,7 @@ OPERATOR_CAN_FIX = BAD_TOKEN | {"missing_scope", "message_limit_exceeded", "team
 
 
 class SlackError(Exception):
-    pass
+    """A call to Slack that failed."""
 
 
 class Refused(SlackError):
@@ -29,7 +29,7 @@ class Unclear(SlackError):
 
 
 def explain(refused: Refused, channel: str = "that channel") -> str:
-    """The cause and the fix, for a person."""
+    """Put the cause of a refusal and its fix into words for a person."""
     if refused.code in BAD_TOKEN:
         return (
             f"Slack does not accept the bot's token ({refused.code}). Copy the Bot User OAuth Token from the "

@@ -1,4 +1,4 @@
-"""From a Slack message to what Moot keeps of it: decoded, with its files read and its secrets masked."""
+"""Turns a Slack message into what Moot keeps: decoded, with its files read and its secrets masked."""
 
 import asyncio
 import re
@@ -25,6 +25,8 @@ _TEXT_TYPES = ("text/", "application/json", "application/xml", "application/x-ya
 
 @dataclass(frozen=True)
 class Incoming:
+    """A message from Slack, ready to be recorded."""
+
     channel: str
     ts: str
     thread_ts: str
@@ -50,11 +52,13 @@ def thread_of(message: Json) -> str:
 
 
 class MessageReader:
+    """Fetches and decodes messages."""
+
     def __init__(self, api: SlackApi, directory: Directory) -> None:
         self._api, self._directory = api, directory
 
     def is_talk(self, message: Json) -> bool:
-        """Someone other than this bot said it. Persona posts have no `user`, only a `bot_id`."""
+        """Say whether someone other than this bot wrote it. Persona posts have only a `bot_id`."""
         me = self._api.me
         own = message.get("bot_id") == me.bot or message.get("user") == me.user
         return (
@@ -64,7 +68,7 @@ class MessageReader:
         )
 
     def after_mention(self, text: str) -> str | None:
-        """What follows, if the text opens with a mention of the bot."""
+        """Return what follows, if the text opens with a mention of the bot."""
         match = re.match(rf"\s*<@{self._api.me.user}(?:\|[^>]*)?>[\s:,]*", text)
         return text[match.end() :] if match else None
 
@@ -72,11 +76,12 @@ class MessageReader:
         return mask(decode(text, await self._names(text)))
 
     async def named(self, text: str) -> str:
-        """Names for the mentions that were kept in decoded text."""
+        """Put names in place of the mentions that were kept in decoded text."""
         names = await self._names(text)
         return re.sub(r"<(?:@|!subteam\^)(\w+)>", lambda found: "@" + names.get(found[1], found[1]), text)
 
     async def read(self, channel: str, message: Json) -> Incoming:
+        """Decode a message, look up its author and read its files."""
         author, whole = await self._author(message), message_text(message)
         own_words = message.get("text") or (whole if author.kind == "bot" else "")
         rest = self.after_mention(own_words)
@@ -99,7 +104,7 @@ class MessageReader:
         )
 
     async def thread(self, channel: str, ts: str) -> list[Json]:
-        """The root and every reply, oldest first."""
+        """Fetch the root and every reply, oldest first."""
         pages = self._api.pages(
             "conversations.replies", "messages", channel=channel, ts=ts, include_all_metadata=True
         )

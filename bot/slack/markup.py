@@ -1,4 +1,4 @@
-"""Slack's markup: reading what people wrote, and writing text that pings nobody and breaks no block."""
+"""Reads Slack's markup, and writes text that pings nobody and breaks no block."""
 
 import re
 from collections.abc import Mapping
@@ -22,12 +22,12 @@ _EMPHASIS = re.compile(r"`[^`\n]++`|(\*{2,3}+|~~)(?!\s)((?:[^*~\n]|~(?!~))++)(?<
 
 
 def mentioned(text: str) -> list[str]:
-    """The ids of the users that still-encoded text mentions, each once."""
+    """List the ids of the users that still-encoded text mentions, each once."""
     return list(dict.fromkeys(_USER.findall(text)))
 
 
 def decode(text: str, names: Mapping[str, str], *, keep_mentions: bool = False) -> str:
-    """What the author saw. `names` maps the ids of users, channels and groups to their names."""
+    """Return the text that the author saw. `names` maps ids of users, channels and groups to names."""
     pieces = _TOKEN.split(text)
     return _sendable(
         "".join(
@@ -38,7 +38,7 @@ def decode(text: str, names: Mapping[str, str], *, keep_mentions: bool = False) 
 
 
 def message_text(message: Mapping[str, Any]) -> str:
-    """All that a message says, still encoded. Link previews are left out: links are not opened."""
+    """Return all that a message says, still encoded. Link previews are left out: links are not opened."""
     text = _string(message, "text")
     blocks = _children(message, "blocks")
     attachments = _children(message, "attachments")
@@ -59,20 +59,20 @@ def message_text(message: Mapping[str, Any]) -> str:
 
 
 def escape(text: str) -> str:
-    """Text that mrkdwn shows as it is."""
+    """Escape text so that mrkdwn shows it as it is."""
     # Slack turns a bare @here into a ping unless something invisible breaks it.
     return _BROADCAST.sub("@\u200b", _entities(_sendable(text)))
 
 
 def mrkdwn(text: str, limit: int = 3000) -> str:
-    """A model's Markdown as mrkdwn of at most `limit` characters, in which no link hides its target."""
+    """Convert a model's Markdown to at most `limit` characters of mrkdwn. No link hides its target."""
     pieces = _FENCE.split(_sendable(text).replace("\r\n", "\n"))
     converted = (_LANGUAGE.sub("```\n", p) if index % 2 else _converted(p) for index, p in enumerate(pieces))
     return _fitted(escape("".join(converted).strip()), limit)
 
 
 def clip(text: str, limit: int) -> str:
-    """Plain text of at most `limit` characters, cut at a word."""
+    """Cut plain text to at most `limit` characters, at a word."""
     text = _sendable(text)
     if len(text) <= limit:
         return text
@@ -80,7 +80,7 @@ def clip(text: str, limit: int) -> str:
 
 
 def fallback(text: str) -> str:
-    """A message's `text`, for notifications. Slack's limit on it may count bytes."""
+    """Return a message's `text`, for notifications. Slack's limit on it may count bytes."""
     escaped = escape(text)
     data = escaped.encode()
     if len(data) <= 3000:
@@ -90,7 +90,7 @@ def fallback(text: str) -> str:
 
 
 def line(text: str, limit: int) -> str:
-    """One escaped line of at most `limit` characters."""
+    """Escape text as one line of at most `limit` characters."""
     return _fitted(escape(" ".join(_sendable(text).split())), limit)
 
 

@@ -1,4 +1,4 @@
-"""Sends what the log calls for: each thread in order, threads in turn, nothing twice."""
+"""Sends queued posts: each thread in order, threads in turn, nothing twice."""
 
 import asyncio
 import itertools
@@ -22,7 +22,7 @@ GRACE = 3
 
 
 class Outbox:
-    """A lane is a queue that shares one rate limit, such as a channel's new posts. Each has a worker."""
+    """Runs a worker for each lane: a queue that shares one rate limit, such as a channel's new posts."""
 
     def __init__(self, db: Database, api: SlackApi, source: PostSource, clock: Clock) -> None:
         self._db, self._clock = db, clock
@@ -41,6 +41,7 @@ class Outbox:
         return not await self._db.read(posts.lanes)
 
     async def run(self) -> None:
+        """Send posts until cancelled."""
         self.grace, self._sender.since = GRACE, self._clock.now()
         try:
             while True:

@@ -8,6 +8,8 @@ from bot.slack.incoming import MessageReader
 
 
 class Workspace:
+    """The API client, directory and message reader for one bot token."""
+
     def __init__(self, token: str, base_url: str | None, clock: Clock, config: Config) -> None:
         self.api = SlackApi(token, base_url, clock)
         self.directory = Directory(self.api, clock, config)

@@ -1,4 +1,4 @@
-"""Who is not to be waited for."""
+"""Records the days on which a person is away, so that standups do not wait for them."""
 
 import re
 from datetime import date, datetime, time, timedelta
@@ -22,7 +22,7 @@ _DAY = timedelta(days=1)
 
 
 def set_away(tx: Transaction, person: Person, typed: str) -> list[date]:
-    """Adds to the days that they are away, in their own zone, and returns all that are still to come."""
+    """Add to a person's days away, in their own zone, and return all that are still to come."""
     where = zone(person.zone)
     today, typed = datetime.fromtimestamp(tx.now, where).date(), typed.strip(" .!")
     known = schedules.away_spans(tx.db, person.id, tx.now)

@@ -1,4 +1,4 @@
-"""Opening a standup when its time comes, and noting how it ended."""
+"""Opens a standup when its time comes, and records how it ended."""
 
 import logging
 from dataclasses import replace
@@ -25,6 +25,7 @@ logger = logging.getLogger(__name__)
 
 
 def register(server: Server) -> None:
+    """Add to a server the jobs that open standups and record their outcomes."""
     runtime = server.runtime
     due = partial(fire_due, runtime.log, KIND, partial(fire, runtime.config), runtime.clock.now)
     server.add_job(due, lambda tx: tx.rescheduled)
@@ -35,6 +36,7 @@ def register(server: Server) -> None:
 
 
 def fire(config: Config, tx: Transaction, row: ScheduleRow, missed: list[float], slot: float | None) -> None:
+    """Open the standup that is due at `slot`, and tell its owner of runs that were missed."""
     entry = StoredStandup.of(row)
     if missed:
         last = f"{datetime.fromtimestamp(missed[-1], ZoneInfo(entry.schedule.zone)):%a %d %b at %H:%M}"
@@ -50,7 +52,7 @@ def fire(config: Config, tx: Transaction, row: ScheduleRow, missed: list[float],
 
 
 def run_now(tx: Transaction, config: Config, entry: StoredStandup) -> State:
-    """Outside its schedule, which is left as it is."""
+    """Open a standup at once, leaving its schedule as it is."""
     for slot in schedules.history(tx.db, entry.row.number, 1):
         if slot.run_id and tx.load(slot.run_id).collecting:
             raise Refusal(
@@ -60,6 +62,7 @@ def run_now(tx: Transaction, config: Config, entry: StoredStandup) -> State:
 
 
 async def record_outcomes(log: EventLog) -> None:
+    """Record how finished standups ended, and pause those whose channel is gone."""
     if await log.db.read(partial(schedules.finished, kind=KIND)):
         await log.write(_record_outcomes)
 

@@ -1,4 +1,4 @@
-"""The form that sets a standup up, or changes one."""
+"""Draws the form that sets a standup up, or changes one."""
 
 from bot.calendar.days import spoken_dates
 from bot.calendar.when import When, spoken_when
@@ -15,6 +15,7 @@ def shown_when(entry: StoredStandup) -> str:
 
 
 def standup_form(entry: StoredStandup | None, zone: str, **about: object) -> Block:
+    """Draw the form, filled in from `entry` if there is one."""
     plan, schedule = (entry.plan, entry.schedule) if entry else (StandupPlan(), None)
     debate = {"no": "Behind a Show debate button", "yes": "In the thread"}
     silence = {"no": "Skip it quietly", "yes": "Decide anyway"}

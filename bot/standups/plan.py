@@ -1,4 +1,4 @@
-"""A standup as it was set up, from flags as they were typed anywhere."""
+"""Reads a standup's plan and schedule from flags, wherever they were typed."""
 
 import re
 from collections.abc import Callable, Iterator, Mapping
@@ -31,6 +31,8 @@ _BETWEEN_MEMBERS = re.compile(r"(?:<[^<>]*>|[^\s,;&<])+")
 
 
 class StandupPlan(Record):
+    """The question, prompts and participants of a standup, as stored."""
+
     question: str = "What matters most today?"
     prompts: tuple[str, ...] = (
         "What have you done since last time?",
@@ -55,6 +57,7 @@ def check_name(name: str) -> str:
 
 
 def revised_plan(plan: StandupPlan, given: Mapping[str, str]) -> StandupPlan:
+    """Return `plan` with the given flags applied."""
     readers: dict[str, Callable[[str], Any]] = {
         "question": lambda value: check_topic(unquote(value)),
         "prompts": _prompts,
@@ -71,7 +74,7 @@ def revised_plan(plan: StandupPlan, given: Mapping[str, str]) -> StandupPlan:
 
 
 def revised_schedule(schedule: Schedule | None, given: Mapping[str, str], now: float) -> Schedule:
-    """With no schedule so far, `when` and `tz` are needed."""
+    """Return `schedule` with the given flags applied. A new one needs `when` and `tz`."""
     with _about("tz"):
         if schedule is None and "tz" not in given:
             raise Refusal("Say which time zone, such as `--tz Europe/Berlin`.")

@@ -1,4 +1,4 @@
-"""Keeping standups. Each function is part of one transaction."""
+"""Adds, finds, changes and removes standups. Each function is part of one transaction."""
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
@@ -26,6 +26,8 @@ BY_HAND = "It was paused by hand."
 
 @dataclass(frozen=True)
 class StoredStandup:
+    """A standup's row, with its plan and schedule parsed."""
+
     row: ScheduleRow
     plan: StandupPlan
     schedule: Schedule
@@ -50,7 +52,7 @@ def every(snapshot: Snapshot, channel: str | None = None) -> list[StoredStandup]
 
 
 def find(snapshot: Snapshot, name: str, channel: str | None = None) -> StoredStandup:
-    """The name may be left out where a channel has one standup."""
+    """Return a standup, or refuse. The name may be left out where a channel has only one."""
     name, channels = " ".join(unquote(name).lower().split()), _spellings(snapshot, channel)
     rows = schedules.every(snapshot.db, KIND, name=name or None, channels=channels)
     if len(rows) == 1:
@@ -71,6 +73,7 @@ def find(snapshot: Snapshot, name: str, channel: str | None = None) -> StoredSta
 def add(
     tx: Transaction, config: Config, given: Mapping[str, str], channel: str, owner: str | None
 ) -> StoredStandup:
+    """Check and store a new standup."""
     channel = team_settings.identify(tx, channel)[0].strip().lstrip("#")
     if not channel:
         raise BadField("channel", "Say where it runs, such as `--channel general`.")
@@ -87,7 +90,7 @@ def add(
 
 
 def edit(tx: Transaction, config: Config, entry: StoredStandup, given: Mapping[str, str]) -> StoredStandup:
-    """`move-to` names another channel."""
+    """Apply flags to a standup. `move-to` names another channel."""
     if not given:
         raise Refusal('Say what to change, such as `--when "weekdays 10:00"`.')
     name = check_name(given.get("name", entry.name))
@@ -108,7 +111,7 @@ def resume(tx: Transaction, entry: StoredStandup) -> StoredStandup:
 
 
 def skip(tx: Transaction, entry: StoredStandup, days: str = "") -> tuple[StoredStandup, list[date]]:
-    """With no days given, the day of the next run."""
+    """Skip the given days, or else the day of the next run."""
     today = today_in(entry.schedule.zone, tx.now)
     skipped = parse_dates(days, today) if days.strip() else [run.date() for run in entry.upcoming(tx.now, 1)]
     if not skipped:
@@ -118,11 +121,12 @@ def skip(tx: Transaction, entry: StoredStandup, days: str = "") -> tuple[StoredS
 
 
 def remove(tx: Transaction, entry: StoredStandup) -> None:
-    """Its runs and decisions stay."""
+    """Delete a standup. Its runs and decisions stay."""
     schedules.remove(tx.db, entry.row.number)
 
 
 def check_owner(entry: StoredStandup, by: Person) -> None:
+    """Refuse anyone but the standup's owner or an admin."""
     if not (by.admin or by.id == entry.row.owner):
         who = f"<@{entry.row.owner}> or an admin" if entry.row.owner else "an admin"
         raise Refusal(
@@ -153,5 +157,5 @@ def _reschedule(
 
 
 def _spellings(snapshot: Snapshot, channel: str | None) -> Collection[str] | None:
-    """One that was added on the command line goes by its channel's name until it first runs."""
+    """Return a channel's id and name. A standup from the command line has the name until it first runs."""
     return {channel, *team_settings.identify(snapshot, channel)} if channel else None

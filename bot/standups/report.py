@@ -1,4 +1,4 @@
-"""A standup as JSON, which is public, and in words."""
+"""Describes a standup as JSON, which is public, and in words."""
 
 from collections.abc import Mapping
 from datetime import datetime
@@ -17,6 +17,7 @@ RECENT = 10
 
 
 def standup_report(snapshot: Snapshot, entry: StoredStandup) -> dict[str, Any]:
+    """Describe a standup as JSON, with its next and recent runs."""
     row, plan, schedule = entry.row, entry.plan, entry.schedule
     today = today_in(schedule.zone, snapshot.now)
     return {
@@ -44,7 +45,7 @@ def standup_report(snapshot: Snapshot, entry: StoredStandup) -> dict[str, Any]:
 
 
 def in_words(standup: Mapping[str, Any]) -> list[str]:
-    """Plain lines, with people written as Slack's mentions."""
+    """Turn that JSON into plain lines, with people written as Slack's mentions."""
 
     def local(iso: str) -> str:
         at = datetime.fromisoformat(iso).astimezone(ZoneInfo(standup["tz"]))

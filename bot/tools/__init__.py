@@ -1,1 +1,1 @@
-"""What personas can call: the operator's functions, MCP servers and sandboxed Python."""
+"""The tools that personas can call: the operator's functions, MCP servers and sandboxed Python."""

@@ -1,4 +1,4 @@
-"""The operator's own Python: loading it, and calling it without holding up the event loop."""
+"""Loads the operator's own Python, and calls it without holding up the event loop."""
 
 import asyncio
 import importlib.util
@@ -25,7 +25,7 @@ READ_ONLY = "__moot_read_only__"
 
 
 def load_functions(path: Path) -> dict[str, Function]:
-    """Those that the file defines or imports, unless their names begin with an underscore."""
+    """Run a file, and return the functions that it defines or imports, except private ones."""
     name = f"moot_plugin_{sha256(bytes(path.resolve())).hexdigest()[:12]}"
     spec = importlib.util.spec_from_file_location(name, path)
     if not (spec and spec.loader and path.is_file()):
@@ -43,7 +43,7 @@ def load_functions(path: Path) -> dict[str, Function]:
 
 
 async def invoke(function: Function, *args: Any, **kwargs: Any) -> Any:
-    """A plain function gets a thread that cannot keep the process alive, since nothing can interrupt it."""
+    """Call a function. A plain one cannot be interrupted, so it gets a daemon thread."""
     if inspect.iscoroutinefunction(function):
         return await function(*args, **kwargs)
     outcome: Future[Any] = Future()
@@ -62,7 +62,7 @@ async def invoke(function: Function, *args: Any, **kwargs: Any) -> Any:
 
 
 def function_tool(name: str, function: Function) -> Tool:
-    """Its parameters' types are the schema, and its docstring tells the model what it is for."""
+    """Make a tool of a function. Its types are the schema, and its docstring is the description."""
     arguments, schema = _arguments(name, function)
 
     async def run(given: dict[str, Any], _: ToolContext) -> str:

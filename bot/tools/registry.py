@@ -1,4 +1,4 @@
-"""All the tools and functions that one process has."""
+"""Keeps all the tools and functions that one process has."""
 
 import asyncio
 from collections.abc import Iterable, Mapping
@@ -16,6 +16,8 @@ MAX_DEPTH = 2
 
 
 class ToolRegistry:
+    """Finds a tool by name among built-in tools, MCP servers and the operator's functions."""
+
     def __init__(
         self,
         functions: Mapping[str, Function],
@@ -27,7 +29,7 @@ class ToolRegistry:
         self._servers = {name: McpConnection(name, server) for name, server in servers.items()}
 
     def add(self, function: Function) -> str:
-        """Returns its name, which is numbered if another function has it."""
+        """Register a function and return its name, which is numbered if another has it."""
         own = getattr(function, "__name__", "function").strip("<>")
         names = (own if number == 1 else f"{own}_{number}" for number in count(1))
         name = next(name for name in names if self._functions.get(name, function) == function)
@@ -35,16 +37,17 @@ class ToolRegistry:
         return name
 
     def offer(self, tool: Tool) -> None:
-        """A built-in tool that only a server has."""
+        """Add a built-in tool that only a server has."""
         self._tools[tool.name] = tool
 
     def function(self, name: str) -> Function:
-        """A run keeps its personas, but the functions that they name may have gone since."""
+        """Return a function by name. One that a stored persona names may have gone since."""
         if name not in self._functions:
             raise ToolError(f"The function {name} is not loaded. Check `plugins` in moot.yml.")
         return self._functions[name]
 
     async def tools(self, persona: Persona, state: State | None = None) -> dict[str, Tool]:
+        """Return the tools that `persona` may call in this run, by name."""
         found = [SANDBOX] if persona.code else []
         for name in persona.tools:
             too_deep = name in (CONVENE, LOOP) and state and state.origin.depth >= MAX_DEPTH

@@ -1,4 +1,4 @@
-"""Python written by a model. Monty runs it in its own process, with no files, network or host functions."""
+"""Runs a model's Python in Monty, in its own process, with no files, network or host functions."""
 
 from typing import Any
 

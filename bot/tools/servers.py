@@ -1,4 +1,4 @@
-"""Tools of an MCP server. The connection is made when first needed, and again after it breaks."""
+"""Lists and calls the tools of MCP servers."""
 
 import asyncio
 import json
@@ -21,6 +21,8 @@ _CLOSED = -32000
 
 @dataclass(frozen=True)
 class McpServer:
+    """An MCP server's settings: a command to run, or a URL."""
+
     command: tuple[str, ...] = ()
     folder: str | None = None
     env: dict[str, str] = field(default_factory=dict, repr=False)
@@ -31,6 +33,8 @@ class McpServer:
 
 
 class McpConnection:
+    """A connection that is made when first needed, and again after it breaks."""
+
     def __init__(self, name: str, server: McpServer) -> None:
         self._name, self._server = name, server
         self._ready: asyncio.Future[tuple[Client, list[Tool]]] | None = None

@@ -1,4 +1,4 @@
-"""A tool, wherever it comes from."""
+"""The types and limits that all tools share."""
 
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
@@ -20,12 +20,12 @@ MAX_RESULT = 8000
 
 
 class ToolError(Exception):
-    """Its text goes to the model, which may try again."""
+    """A tool's failure. Its text goes to the model, which may try again."""
 
 
 @dataclass
 class ToolContext:
-    """The use that a tool is called for, and what the tool reports besides its text."""
+    """The call that a tool is running for, and what the tool reports besides its text."""
 
     state: State
     use: ToolCall
@@ -35,6 +35,8 @@ class ToolContext:
 
 @dataclass(frozen=True)
 class Tool:
+    """A function that a model can call. One that is not `read_only` needs a person's approval."""
+
     name: str
     description: str
     schema: dict[str, Any]

@@ -1,4 +1,4 @@
-"""A branch's condition, in CEL."""
+"""Checks and evaluates a branch's condition, which is written in CEL."""
 
 import re
 from collections.abc import Iterator
@@ -31,13 +31,15 @@ _BOUND = re.compile(r"\.\s*+(?:all|exists|exists_one|existsOne|map|filter)\s*+\(
 
 
 class Reference(NamedTuple):
+    """A path that a condition reads."""
+
     path: Path
     compared_to: str | None
     """The text on the other side of `==` or `!=`."""
 
 
 def check_condition(source: str) -> None:
-    """Refuses bad syntax, and names that nothing defines."""
+    """Refuse bad syntax, and names that nothing defines."""
     program = _compiled(source)
     for name in program.variables():
         if name.isidentifier() and name not in {"inputs", "nodes", *_TYPES, *_BOUND.findall(source)}:
@@ -62,7 +64,7 @@ def references(source: str) -> Iterator[Reference]:
 
 
 def holds(source: str, values: Scope) -> bool:
-    """Only a real bool counts: `"no"` is not true, and an absent field is not false."""
+    """Evaluate a condition. Only a real bool counts: `"no"` is not true, and an absent field is not false."""
     program = _compiled(source)
     try:
         result = program.execute(dict(values))
@@ -81,7 +83,7 @@ def holds(source: str, values: Scope) -> bool:
 
 
 def check_type(source: str, samples: list[Scope], *, typed: bool) -> None:
-    """The library has no type checker, so this tries made-up values. `typed`: their types are all known."""
+    """Refuse a condition that gives no bool on made-up values. `typed`: their types are all known."""
     program, other_values, mismatches = _compiled(source), 0, 0
     for sample in samples:
         try:

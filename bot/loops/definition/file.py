@@ -1,4 +1,4 @@
-"""From a definition's file to a `Loop`, or to every problem that it has."""
+"""Reads a definition's file into a `Loop`, or reports every problem that it has."""
 
 import re
 from pathlib import Path
@@ -26,12 +26,12 @@ _STARTS = ("manual", "cli", "http", "uds", "native_tool", "schedule")
 
 
 def load_loop(path: Path | str, personas: Personas) -> d.Loop:
-    """Raises `Invalid` for what is in the file, and a plain Refusal if it cannot be read at all."""
+    """Read and check a file. Raises `Invalid`, or a plain Refusal if it cannot be read at all."""
     return parse_loop(read_text(path), str(path), personas)
 
 
 def parse_loop(text: str, file: str, personas: Personas) -> d.Loop:
-    """Raises `Invalid`. `file` is what the problems call the text."""
+    """Parse and check a definition, or raise `Invalid`. `file` is the name that problems are given under."""
     text = re.sub(r"\r\n?", "\n", text.removeprefix("\ufeff"))
     try:
         root = parse_yaml(text, file)

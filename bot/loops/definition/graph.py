@@ -1,4 +1,4 @@
-"""The order of a loop's nodes, and which of them a branch leaves out."""
+"""Orders a loop's nodes, and works out which of them a branch leaves out."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
@@ -7,6 +7,8 @@ from bot.loops.definition.loop import AskNode, Edge, Loop, Node
 
 
 class Graph:
+    """A loop's nodes and edges, in running order."""
+
     def __init__(self, names: Iterable[str], edges: Iterable[Edge]) -> None:
         self.into: dict[str, list[Edge]] = {name: [] for name in names}
         for edge in edges:
@@ -68,29 +70,29 @@ def graph_of(loop: Loop) -> Graph:
 
 
 def skipped(loop: Loop, outputs: Mapping[str, Any]) -> set[str]:
-    """`outputs` is by node id, for the nodes that are done."""
+    """Return the nodes that will not run. `outputs` is by node id, for the nodes that are done."""
     done = (node.id for node in loop.nodes if node.kind == "branch" and node.id in outputs)
     return graph_of(loop).skipped({name: outputs[name]["result"] for name in done})
 
 
 def next_node(loop: Loop, outputs: Mapping[str, Any]) -> Node | None:
-    """Nodes run one at a time. None means that the run is done."""
+    """Return the one node to run next, or None when the run is done."""
     past = skipped(loop, outputs) | outputs.keys()
     return next((node for node in loop.nodes if node.id not in past), None)
 
 
 def asks_before(loop: Loop, name: str) -> Sequence[AskNode]:
-    """The questions upstream of a node, nearest first."""
+    """List the questions upstream of a node, nearest first."""
     upstream = graph_of(loop).upstream(name)
     return [node for node in reversed(loop.nodes) if isinstance(node, AskNode) and node.id in upstream]
 
 
 def last_ask(loop: Loop, name: str, outputs: Mapping[str, Any]) -> AskNode | None:
-    """The question in whose thread a node posts, and which a gate has revised."""
+    """Return the question in whose thread a node posts, and which a gate has revised."""
     return next((ask for ask in asks_before(loop, name) if ask.id in outputs), None)
 
 
 def nodes_to_redo(loop: Loop, ask: str) -> set[str]:
-    """The nodes whose outputs a revision discards, so that no approval outlives the result it was for."""
+    """Return the nodes whose outputs a revision discards, so that no approval outlives its result."""
     graph = graph_of(loop)
     return {name for name in graph.order if name == ask or ask in graph.upstream(name)}

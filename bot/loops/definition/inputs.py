@@ -1,4 +1,4 @@
-"""A run's inputs, from what was typed or sent to values of the declared types."""
+"""Converts a run's inputs from what was typed or sent to the declared types."""
 
 import json
 import math
@@ -29,7 +29,7 @@ _WANTED = {
 
 
 def split_pairs(pairs: Iterable[str]) -> dict[str, str]:
-    """`k=v` pairs. A JSON string loses its quotes, and all else stays as typed until its type is known."""
+    """Split `k=v` pairs. A JSON string loses its quotes; all else stays as typed until its type is known."""
     given: dict[str, str] = {}
     for pair in pairs:
         name, equals, value = pair.partition("=")
@@ -48,7 +48,7 @@ def split_pairs(pairs: Iterable[str]) -> dict[str, str]:
 def resolve_inputs(
     declared: Mapping[str, InputSpec], given: Mapping[str, object], personas: Personas
 ) -> dict[str, Value]:
-    """Typed values with the defaults filled in, or one Refusal with a line for each problem.
+    """Return typed values with the defaults filled in, or refuse with a line for each problem.
 
     A null or blank value counts as not given. An optional input without a default is then left out.
     """
@@ -76,6 +76,7 @@ def unknown_input(name: str, declared: Mapping[str, InputSpec]) -> str:
 
 
 def coerce(name: str, kind: InputType, value: object, personas: Personas) -> Value:
+    """Convert one value to an input's type, or refuse."""
     if isinstance(value, str) and len(value) > MAX_TEXT:
         raise Refusal(f"The input `{name}` is over {MAX_TEXT:,} characters. Shorten it.")
     if isinstance(value, float) and kind == "string":

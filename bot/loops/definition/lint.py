@@ -1,4 +1,4 @@
-"""Checks on a definition's graph as a whole."""
+"""Checks a definition as a whole: its graph, and what its templates and conditions read."""
 
 from collections.abc import Mapping
 from itertools import product
@@ -66,6 +66,7 @@ class _Names:
 
 
 def check_graph(reader: LoopReader, loop: Loop, graph: Graph, edges: Mapping[Edge, Yaml]) -> None:
+    """Note cycles, webhooks that nobody approves or that would repeat, and gates with no thread."""
     _check_cycles(reader, graph, edges)
     branches = [node.id for node in loop.nodes if isinstance(node, Branch)]
     if len(branches) > MAX_BRANCHES:
@@ -104,6 +105,7 @@ def check_graph(reader: LoopReader, loop: Loop, graph: Graph, edges: Mapping[Edg
 
 
 def check_references(reader: LoopReader, loop: Loop, graph: Graph) -> None:
+    """Note each template or condition that reads something that will not be there."""
     names = _Names(reader, loop, graph)
     for at in reader.input_refs:
         if at.text() not in loop.inputs:
@@ -154,7 +156,7 @@ def _check_cycles(reader: LoopReader, graph: Graph, edges: Mapping[Edge, Yaml]) 
 def _check_repeats(
     reader: LoopReader, loop: Loop, upstream: Mapping[str, set[str]], ways: set[frozenset[str]]
 ) -> None:
-    """A revision runs again all that followed from the result, and a webhook cannot be taken back."""
+    """Note each webhook that a revision would send again, since it cannot be taken back."""
     again = {node.id: nodes_to_redo(loop, node.id) for node in loop.nodes if isinstance(node, AskNode)}
     for index, gate in enumerate(loop.nodes):
         if not isinstance(gate, Gate) or not gate.max_revisions:

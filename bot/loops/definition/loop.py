@@ -1,6 +1,6 @@
 """A checked `agh.loop/v1` definition, as it is stored. `docs/loop-format.md` describes the file.
 
-"Settled" marks a field that may name inputs, and that `binding.bind` fills in at the start.
+"Settled" marks a field that may name inputs, and that `starts.resolve` fills in at the start.
 "Template" marks one that is rendered when its node runs.
 """
 
@@ -24,6 +24,8 @@ InputType = Literal["string", "integer", "number", "boolean", "agent"]
 
 
 class InputSpec(Record):
+    """The declaration of one input."""
+
     type: InputType = "string"
     required: bool = False
     default: Value | None = None
@@ -31,7 +33,7 @@ class InputSpec(Record):
 
 
 class InputNode(Record):
-    """Output: the input's value."""
+    """A node whose output is an input's value."""
 
     kind: Literal["input"] = "input"
     id: str
@@ -39,7 +41,7 @@ class InputNode(Record):
 
 
 class AskNode(Record):
-    """Output: the harvested payload."""
+    """A node that puts a question to a channel. Its output is the harvested payload."""
 
     kind: Literal["agh__network_send"] = "agh__network_send"
     id: str
@@ -60,6 +62,8 @@ class AskNode(Record):
 
 
 class JudgeCriterion(Record):
+    """A gate's check by a persona, against a rubric."""
+
     type: Literal["agent-judge"] = "agent-judge"
     id: str
     agent: str
@@ -69,6 +73,8 @@ class JudgeCriterion(Record):
 
 
 class HumanCriterion(Record):
+    """A gate's approval by a person."""
+
     type: Literal["human"] = "human"
     id: str
     prompt: str
@@ -82,7 +88,7 @@ Criterion = Annotated[JudgeCriterion | HumanCriterion, Field(discriminator="type
 
 
 class Gate(Record):
-    """Output: `{"approved_by": [user ids], "revisions": count}`. One that does not pass ends the run."""
+    """A node that ends the run unless it passes. Output: `{"approved_by": [ids], "revisions": count}`."""
 
     kind: Literal["gate"] = "gate"
     id: str
@@ -92,7 +98,7 @@ class Gate(Record):
 
 
 class Branch(Record):
-    """Output: `{"result": bool}`."""
+    """A node that evaluates a condition. Output: `{"result": bool}`."""
 
     kind: Literal["branch"] = "branch"
     id: str
@@ -100,7 +106,7 @@ class Branch(Record):
 
 
 class RunAgent(Record):
-    """Output: `{"text": what it said, "tools": [names of those it called]}`."""
+    """A node that gives a persona a task. Output: `{"text": what it said, "tools": [those called]}`."""
 
     kind: Literal["run-agent"] = "run-agent"
     id: str
@@ -111,7 +117,7 @@ class RunAgent(Record):
 
 
 class Webhook(Record):
-    """Output: `{"status": the HTTP status}`."""
+    """A node that sends a signed request. Output: `{"status": the HTTP status}`."""
 
     kind: Literal["webhook"] = "webhook"
     id: str
@@ -127,6 +133,8 @@ Node = Annotated[InputNode | AskNode | Gate | Branch | RunAgent | Webhook, Field
 
 
 class Edge(Record):
+    """A dependency: `target` runs after `source`."""
+
     source: str
     target: str
     when: bool | None = None
@@ -134,7 +142,7 @@ class Edge(Record):
 
 
 class Budget(Record):
-    """Zero is no limit."""
+    """The tokens and time that a run may use. Zero is no limit."""
 
     tokens: int = 0
     wall_clock_sec: int = 0
@@ -142,6 +150,8 @@ class Budget(Record):
 
 
 class Contract(Record):
+    """A loop's goal and limits."""
+
     goal: str = ""
     """Template, of inputs only."""
     definition_of_done: str = ""
@@ -155,10 +165,14 @@ class Contract(Record):
 
 
 class DirectStart(Record):
+    """A way in which the loop may be started on request."""
+
     kind: Literal["manual", "cli", "http", "uds", "native_tool"]
 
 
 class ScheduledStart(Record):
+    """A schedule on which the loop starts, with fixed inputs."""
+
     kind: Literal["schedule"] = "schedule"
     cron: str
     every_weeks: int = 1
@@ -167,7 +181,7 @@ class ScheduledStart(Record):
     inputs: dict[str, Value] = Field(default_factory=dict)
 
     def schedule(self, published: date) -> Schedule:
-        """`every other Tuesday` counts from the day of publication."""
+        """Build the schedule. `every other Tuesday` counts from the day of publication."""
         return Schedule(
             cron=self.cron,
             zone=self.tz,
@@ -181,12 +195,16 @@ Start = Annotated[DirectStart | ScheduledStart, Field(discriminator="kind")]
 
 
 class Catalog(Record):
+    """The text that helps people find a loop."""
+
     use_when: str = ""
     keywords: tuple[str, ...] = ()
     category: str = ""
 
 
 class Loop(Record):
+    """A whole definition, checked."""
+
     name: str
     description: str = ""
     catalog: Catalog = Field(default_factory=Catalog)

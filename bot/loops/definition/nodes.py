@@ -1,4 +1,4 @@
-"""Reading each kind of node."""
+"""Reads each kind of node."""
 
 import re
 from collections.abc import Callable
@@ -26,7 +26,7 @@ _NO_SECRETS = "Put the secret in `.env`, and name its variable: `secret_env: DEP
 
 
 def read_node(reader: LoopReader, at: Yaml) -> d.Node | None:
-    """None if it has no usable id or kind."""
+    """Read one node. Return None if it has no usable id or kind."""
     node = Section(reader, at, "this node")
     name = node.text("id", "NAME")
     is_new = bool(name) and name not in reader.places

@@ -1,4 +1,4 @@
-"""Who a definition may name: personas, responders and approvers."""
+"""Checks the personas, responders and approvers that a definition names."""
 
 from collections.abc import Collection, Mapping, Sequence
 
@@ -13,6 +13,7 @@ Personas = Mapping[str, Persona]
 
 
 def persona_id(text: str, personas: Personas) -> str:
+    """Return the id of the persona that `text` names, or refuse."""
     if found := _persona(text, personas):
         return found
     raise Refusal(f"There is no persona `{text[:60]}`. {suggestion(text, personas)}")
@@ -31,6 +32,7 @@ def check_panel(panelists: Sequence[str]) -> None:
 
 
 def responder_id(text: str, panelists: Collection[str] | None, personas: Personas) -> str:
+    """Return `JUDGE` or the Slack id that `text` names, or refuse."""
     fix = "Name `judge`, a member id such as `U012AB3CD`, or a bot id such as `B012AB3CD`."
     persona = _persona(text, personas)
     if persona == JUDGE:
@@ -47,6 +49,7 @@ def responder_id(text: str, panelists: Collection[str] | None, personas: Persona
 
 
 def approver_id(text: str) -> str:
+    """Return `ANYONE` or the member id that `text` names, or refuse."""
     if text.strip().lower() == ANYONE:
         return ANYONE
     if (found := slack_id(text)) and names_person(found):
@@ -57,7 +60,7 @@ def approver_id(text: str) -> str:
 
 
 def names_person(responder: str | None) -> bool:
-    """By its form alone: an app's user has such an id too, which only Slack can tell."""
+    """Say whether an id has the form of a person's. Only Slack can tell an app's user from one."""
     return responder is not None and slack_id(responder) == responder and responder[0] in "UW"
 
 

@@ -1,4 +1,4 @@
-"""A definition while it is being read. A bad value is noted and stood in for, so that reading goes on."""
+"""Reads values from a definition's YAML. A bad one is noted and defaulted, so that reading goes on."""
 
 import math
 import re
@@ -24,12 +24,16 @@ _JSON_NUMBER = re.compile(r"-?+(?:0|[1-9][0-9]{0,17}+)(\.[0-9]++)?+([eE][+-]?+[0
 
 
 class LineProblem(NamedTuple):
+    """One mistake in a file."""
+
     line: int
     message: str
     """The cause, then the fix."""
 
 
 class Invalid(Refusal):
+    """A refusal that lists every problem of a definition, by line."""
+
     def __init__(self, file: str, problems: Collection[LineProblem]) -> None:
         self.problems = sorted(problems, key=lambda problem: problem.line)
         super().__init__("\n".join(f"{file}:{line}: {message}" for line, message in self.problems))
@@ -45,6 +49,8 @@ class DeferredText(NamedTuple):
 
 @dataclass
 class LoopReader:
+    """The problems found so far in one file, and the checks that wait for its graph."""
+
     file: str
     lines: list[str]
     personas: Personas
@@ -58,7 +64,7 @@ class LoopReader:
     """Nodes whose output is unknown because of a problem that is already noted."""
 
     def note(self, at: Yaml, message: str, quoting: str = "") -> None:
-        """`quoting` finds the line within a value that runs over several."""
+        """Record a problem. `quoting` finds the line within a value that runs over several."""
         rows = enumerate(self.lines[at.line - 1 : at.line + 200], at.line) if quoting else ()
         line = next((number for number, row in rows if quoting in row), at.line)
         problem = LineProblem(line, mask(message[:1].upper() + message[1:]))
@@ -103,7 +109,7 @@ class Section:
         return self
 
     def get(self, key: str, example: str = "") -> Yaml | None:
-        """With an `example` of its value, the key is required."""
+        """Return a key's value, if it has one. With an `example` of its value, the key is required."""
         node = self._given.get(plain_key(key))
         if node is not None and node.value is not None:
             return node
@@ -178,7 +184,7 @@ def check_name(name: str) -> None:
 
 
 def json_value(node: Yaml) -> Any:
-    """Unquoted, `true`, `false` and JSON's numbers are what they are in JSON. `no` and `007` are text."""
+    """Convert YAML to JSON. Unquoted booleans and JSON's numbers get their types; `no` and `007` are text."""
     value = node.value
     if isinstance(value, dict):
         return {key: json_value(item) for key, item in value.items()}

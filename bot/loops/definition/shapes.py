@@ -1,4 +1,4 @@
-"""What each node's output holds, as JSON Schema, and what a path into one finds."""
+"""Describes each node's output as JSON Schema, and checks the schema in `produces`."""
 
 import re
 from collections.abc import Iterator
@@ -82,7 +82,7 @@ def input_shape(declared: InputSpec) -> Shape:
 
 
 def output_shape(node: Node, inputs: dict[str, InputSpec]) -> Shape | None:
-    """None for an `input` node that names no input."""
+    """Return the shape of a node's output, or None for an `input` node that names no input."""
     match node:
         case InputNode():
             return input_shape(inputs[node.input_ref]) if node.input_ref in inputs else None
@@ -100,14 +100,14 @@ def output_shape(node: Node, inputs: dict[str, InputSpec]) -> Shape | None:
 
 
 def schema_problems(schema: Any) -> list[tuple[Where, str]]:
-    """Each problem, with the keys that lead to it."""
+    """List the problems of a `produces` schema, each with the keys that lead to it."""
     if not isinstance(schema, dict) or schema.get("type", "object") != "object":
         return [(("type",), "`produces` must describe an object. Write `type: object` and its `properties`.")]
     return list(dict.fromkeys([*_invalid(schema), *_unsupported(schema)]))
 
 
 def _resolve_ref(reference: str, root: Any) -> Any:
-    """What a `$ref` such as `#/$defs/risk` names, or None."""
+    """Return what a `$ref` such as `#/$defs/risk` names, or None."""
     if reference != "#" and not reference.startswith("#/"):
         return None
     for step in unquote(reference).split("/")[1:]:

@@ -1,4 +1,4 @@
-"""`{{ .inputs.x }}` and `{{ .nodes.ask.output.y }}`: paths, and nothing else."""
+"""Renders templates such as `{{ .inputs.x }}`, which hold paths and nothing else."""
 
 import json
 import re
@@ -16,13 +16,15 @@ _PATH = re.compile(r"\s*+((?:\.[\w-]++)++)\s*+")
 
 
 class Placeholder(NamedTuple):
+    """One `{{ … }}` in a template."""
+
     written: str
     path: Path | None
     """None if what is in the braces is no path, or they are never closed."""
 
 
 def scope(inputs: Mapping[str, Any], outputs: Mapping[str, Any]) -> Scope:
-    """What templates and conditions read. `outputs` is by node id, without the nodes that were skipped."""
+    """Build what templates and conditions read. `outputs` is by node id, without the skipped nodes."""
     return {"inputs": dict(inputs), "nodes": {name: {"output": value} for name, value in outputs.items()}}
 
 
@@ -31,13 +33,13 @@ def placeholders(template: str) -> list[Placeholder]:
 
 
 def whole_path(template: str) -> Path | None:
-    """The path, if the text is one template and nothing more."""
+    """Return the path, if the text is one placeholder and nothing more."""
     parts = [part for part in _parts(template) if part != ""]
     return parts[0].path if len(parts) == 1 and isinstance(parts[0], Placeholder) else None
 
 
 def render(template: str, values: Scope) -> str:
-    """Text stays as it is, other values become JSON, and what is absent or null becomes nothing."""
+    """Fill in a template. Text stays, other values become JSON, and null or absent becomes nothing."""
     pieces, size = [], 0
     for part in _parts(template):
         value = part if isinstance(part, str) else _lookup(part.path, values) if part.path else part.written
@@ -47,7 +49,7 @@ def render(template: str, values: Scope) -> str:
 
 
 def render_json(template: Any, values: Scope) -> Any:
-    """A string that is exactly one template keeps the value's type, and is null if that is absent."""
+    """Fill in each string of a JSON value. One that is a lone placeholder keeps its value's type."""
     size = 0
 
     def filled(part: Any) -> Any:

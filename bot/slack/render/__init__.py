@@ -1,1 +1,1 @@
-"""Every message that Moot shows for a run, as a pure function of state."""
+"""Draws every message that Moot shows for a run, as a pure function of state."""

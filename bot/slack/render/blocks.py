@@ -1,4 +1,4 @@
-"""A message before it is sent, and the Block Kit that it is made of. Builders take escaped mrkdwn."""
+"""Builds the Block Kit that messages are made of. Builders take escaped mrkdwn."""
 
 import re
 from dataclasses import dataclass, field
@@ -20,6 +20,8 @@ _CUT_SHORT = re.compile(r"<[^<>]*\Z|&[a-z]*\Z")
 
 @dataclass(frozen=True)
 class Draft:
+    """A message before it is sent."""
+
     text: str
     """Escaped; what notifications and screen readers use."""
     blocks: list[Block] = field(default_factory=list)
@@ -37,7 +39,7 @@ def section(mrkdwn: str) -> Block:
 
 
 def sections(mrkdwn: str) -> list[Block]:
-    """Text that may be more than one section holds, split between lines or words where it can be."""
+    """Split text over as many sections as it needs, between lines or words where it can."""
     blocks = []
     while len(mrkdwn) > MAX_TEXT:
         head = _head(mrkdwn)
@@ -47,18 +49,18 @@ def sections(mrkdwn: str) -> list[Block]:
 
 
 def context(*mrkdwn: str) -> Block:
-    """Small print. Empty texts are left out."""
+    """Build a block of small print. Empty texts are left out."""
     return {"type": "context", "elements": [_mrkdwn(text) for text in mrkdwn if text] or [_mrkdwn("")]}
 
 
 def small_print(*lines: str) -> list[Block]:
-    """Those lines that are not empty, one below the other."""
+    """Build small print from the lines that are not empty, or no block if all are."""
     text = "\n".join(filter(None, lines))
     return [context(text)] if text else []
 
 
 def plain(text: str, limit: int = MAX_TEXT) -> Block:
-    """Takes text that is not escaped: Slack reads no markup in it."""
+    """Build a text object from unescaped text: Slack reads no markup in it."""
     return {"type": "plain_text", "text": clip(text, limit) or " ", "emoji": True}
 
 
@@ -69,7 +71,7 @@ def button(
     style: Literal["primary", "danger"] | None = None,
     confirm: Block | None = None,
 ) -> Block:
-    """`confirm` comes from `confirmation`."""
+    """Build a button. `confirm` comes from `confirmation`."""
     text = plain(" ".join(label.split()), MAX_LABEL)
     optional = {"value": value, "style": style, "confirm": confirm}
     return {"type": "button", "text": text, "action_id": action_id} | {k: v for k, v in optional.items() if v}
@@ -84,20 +86,20 @@ def actions(*buttons: Block) -> Block:
 
 
 def when(epoch: float) -> str:
-    """A moment in each reader's own time zone."""
+    """Format a moment so that Slack shows it in each reader's own time zone."""
     utc = datetime.fromtimestamp(epoch, UTC)
     return f"<!date^{int(epoch)}^{{date_short_pretty}} at {{time}}|{utc.day} {utc:%b %Y at %H:%M} UTC>"
 
 
 def mention(slack_id: str) -> str:
-    """Slack can mention a bot's user, but not a bot's own id."""
+    """Mention a user. Slack can mention a bot's user, but not a bot's own id."""
     if _USER_ID.fullmatch(slack_id):
         return f"<@{slack_id}>"
     return f"the bot `{slack_id}`" if _BOT_ID.fullmatch(slack_id) else line(slack_id, 80)
 
 
 def link(address: str | None, label: str) -> str:
-    """The label alone where there is no address that Slack could open."""
+    """Format a link, or the label alone where there is no address that Slack could open."""
     return f"<{address}|{label}>" if address and _ADDRESS.fullmatch(address) else label
 
 

@@ -1,4 +1,4 @@
-"""The card: a debate's one message in the channel, edited as the debate moves."""
+"""Draws a debate's progress: the card in the channel, and the status line under its thread."""
 
 from bot.discussion.harvest import is_judges_alone
 from bot.discussion.persona import Persona
@@ -28,6 +28,7 @@ _STOP = confirmation(
 
 
 def card(state: State, thread: Thread) -> Draft | None:
+    """Draw a debate's one message in the channel, which is edited as the debate moves."""
     # A thread may hold several debates, each with a card and follow-ups of its own.
     debate = Thread([run for run in thread.listed if run.card == state.card] or [state])
     run = debate.runs[-1]
@@ -47,6 +48,7 @@ def card(state: State, thread: Thread) -> Draft | None:
 
 
 def status(thread: Thread) -> Draft:
+    """Draw the line that says who is thinking. Slack puts the sender's name before it."""
     match _thinkers(thread.runs[-1]):
         case []:
             return Draft("")
@@ -149,5 +151,5 @@ def _outcome(run: State, debate: Thread) -> list[Block]:
 
 
 def _thinkers(run: State) -> list[Persona]:
-    """Sorting a reply into substance or small talk is not shown, since it often leads to nothing."""
+    """List who has a call under way. Triage is left out, since it often leads to nothing."""
     return list({c.speaker.id: c.speaker for c in run.calls.values() if c.kind != "triage"}.values())

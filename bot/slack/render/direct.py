@@ -1,4 +1,4 @@
-"""Direct messages. Each is dropped if what it asks for is settled by the time it would be sent."""
+"""Draws direct messages. Each is dropped if what it asks for is settled by the time it would be sent."""
 
 from bot.discussion.state import State
 from bot.discussion.verdict import Verdict
@@ -10,6 +10,7 @@ MAX_TOPIC = 300
 
 
 def invitation(state: State) -> Draft | None:
+    """Ask the decider for their decision."""
     if (advice := _awaiting(state)) is None:
         return None
     starter = state.origin.starter
@@ -25,7 +26,7 @@ def invitation(state: State) -> Draft | None:
 
 
 def reminder(state: State) -> Draft | None:
-    """It only links to the debate, since by now the decider may have been removed from a private channel."""
+    """Remind the decider. It only links to the debate, since they may have lost access to its channel."""
     if _awaiting(state) is None:
         return None
     opening = "Reminder: your decision is still needed"
@@ -33,6 +34,7 @@ def reminder(state: State) -> Draft | None:
 
 
 def assignment(state: State, ref: str) -> Draft | None:
+    """Tell a person that they own a next step."""
     index, number, owner = ref.split(".", 2)
     ruling = verdict_at(state, index)
     steps = ruling.steps[int(number) :] if ruling and not ruling.superseded else ()

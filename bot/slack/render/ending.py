@@ -1,4 +1,4 @@
-"""A run that ended without a decision, and one that was opened again."""
+"""Draws the posts for a run that ended without a decision, and for one that was reopened."""
 
 from bot.discussion.state import State
 from bot.discussion.thread import Thread
@@ -16,6 +16,7 @@ _NEXT = {
 
 
 def ending(state: State, thread: Thread) -> Draft | None:
+    """Say why a run ended with no decision, and offer to reopen it."""
     # A loop says for itself how it ended.
     if state.failed_before_posting or state.status not in _NEXT or state.spec.loop:
         return None
@@ -32,6 +33,7 @@ def why_ended(state: State, limit: int = 300) -> str:
 
 
 def reopening(state: State) -> Draft | None:
+    """Say who reopened the debate."""
     by = next((act.by for act in state.history if act.action == "reopened"), None)
     if by is None:
         return None

@@ -1,4 +1,4 @@
-"""Debates and decisions as entries of a list."""
+"""Draws debates and decisions as entries of a list."""
 
 from bot.discussion.state import State
 from bot.slack.directory import Viewer
@@ -19,7 +19,7 @@ def decision(row: DecisionRow, viewer: Viewer) -> Block:
 
 
 def debate(state: State, viewer: Viewer, detail: str = "", *, with_id: bool = False) -> Block:
-    """`detail` is mrkdwn, and takes the place of the debate's progress."""
+    """Draw a debate's entry. `detail` is mrkdwn, and takes the place of its progress."""
     place = state.place
     where = channel_name(place.channel if place else state.origin.channel, viewer)
     about = (where, when(state.created_at), f"`{state.id}`" if with_id else "")

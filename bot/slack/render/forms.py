@@ -1,4 +1,4 @@
-"""The forms of a debate: starting one, overriding its verdict, and planning what follows."""
+"""Draws the forms of a debate: starting one, overriding its verdict, and planning what follows."""
 
 from collections.abc import Mapping
 
@@ -19,7 +19,7 @@ PATTERNS = {
 
 
 def debate_form(usual: Spec, personas: Mapping[str, Persona], **about: object) -> Block:
-    """`usual` is what a debate in the channel gets when it has no flags."""
+    """Draw the form that starts a debate. `usual` is what the channel gives one with no flags."""
     known = [persona.id for persona in usual.panelists if personas.get(persona.id) == persona]
     own = "\n".join(f"{p.name} = {p.lens}" for p in usual.panelists if p.id not in known)
     rounds = {str(number): words.count(number, "round") for number in range(1, MAX_ROUNDS + 1)}
@@ -73,6 +73,7 @@ def debate_form(usual: Spec, personas: Mapping[str, Persona], **about: object) -
 
 
 def override_form(state: State) -> Block:
+    """Draw the form in which a person decides otherwise."""
     # An option may be longer than a choice's value can be.
     labels = {str(index): words.option_name(option) for index, option in enumerate(state.decisions)}
     blocks = [
@@ -84,6 +85,7 @@ def override_form(state: State) -> Block:
 
 
 def steps_form(state: State, ruling: VerdictRecord, ref: str) -> Block:
+    """Draw the form that assigns next steps and sets a review date."""
     blocks = [context(f"{words.headline(ruling)} — {words.inline(state.spec.topic, 200)}")]
     for index, step in enumerate(ruling.steps):
         blocks.append(field(f"owner:{index}", step.text, inputs.person(step.owner)))

@@ -1,4 +1,4 @@
-"""The Home tab."""
+"""Draws the Home tab."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -22,6 +22,8 @@ _HINTS = words.dotted("`/debate` starts a debate", "`/moot search WORDS` finds a
 
 @dataclass(frozen=True)
 class Home:
+    """The debates and decisions on one person's Home tab."""
+
     to_decide: Sequence[State]
     to_accept: Sequence[State]
     steps: Sequence[tuple[State, ActionItem]]
@@ -30,6 +32,7 @@ class Home:
 
 
 def home_view(home: Home, viewer: Viewer) -> Block:
+    """Draw what waits for the viewer, what is running and what was decided lately."""
     waiting = [
         *_some([entries.debate(state, viewer, _to_decide(state)) for state in home.to_decide]),
         *_some([entries.debate(state, viewer, _to_accept(state)) for state in home.to_accept]),

@@ -1,4 +1,4 @@
-"""The parts of a form. An input's block id names its field."""
+"""Builds the parts of a form. An input's block id names its field."""
 
 import json
 from collections.abc import Mapping, Sequence
@@ -10,7 +10,7 @@ MAX_CHOICES = 100
 
 
 def modal(callback: str, title: str, submit: str, blocks: list[Block], **about: Any) -> Block:
-    """`about` comes back with the submission."""
+    """Build a form. `about` comes back with the submission."""
     return {
         "type": "modal",
         "callback_id": callback,
@@ -35,7 +35,7 @@ def text(initial: str = "", example: str = "", *, lines: bool = False) -> Block:
 
 
 def choice(labels: Mapping[str, str], initial: str | None = None) -> Block:
-    """`labels` is by value."""
+    """Build a menu from labels by value."""
     options = _options(labels, [initial] if initial else [])
     return _element("static_select", options=[*options.values()], initial_option=options.get(initial or ""))
 

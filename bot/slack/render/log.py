@@ -1,4 +1,4 @@
-"""What `/moot` answers about the log."""
+"""Draws the answers of `/moot` about past and running debates, and spending."""
 
 from collections.abc import Mapping, Sequence
 
@@ -13,6 +13,7 @@ SHOWN = 10
 
 
 def matches(query: str, rows: Sequence[DecisionRow], viewer: Viewer) -> Draft:
+    """Draw the decisions that a search found."""
     asked = f"“{words.inline(query, 100)}”"
     if not rows:
         text = f"No decision that you can see matches {asked}."
@@ -24,6 +25,7 @@ def matches(query: str, rows: Sequence[DecisionRow], viewer: Viewer) -> Draft:
 
 
 def debates(running: Sequence[State], ended: Sequence[State], viewer: Viewer) -> Draft:
+    """Draw the lists of running and lately ended debates."""
     hint = "`/moot cancel ID` stops one. " if running else ""
     blocks = [*_listed("*Running*", running, viewer), *_listed("*Ended lately*", ended, viewer)]
     text = f"{words.count(len(running[:SHOWN]), 'debate')} running"
@@ -31,12 +33,13 @@ def debates(running: Sequence[State], ended: Sequence[State], viewer: Viewer) ->
 
 
 def choice(running: Sequence[State], viewer: Viewer) -> Draft:
+    """Ask which debate to cancel."""
     text = "Which one? Type `/moot cancel ID`."
     return Draft(text, _listed(text, running, viewer))
 
 
 def spending(today: str, days: int, channels: Mapping[str, tuple[int, Usage]], viewer: Viewer) -> Draft:
-    """`channels` gives each one's number of debates and their usage, the most first."""
+    """Draw what was spent. `channels` gives each one's number of debates and usage, the most first."""
     total = sum((usage for _, usage in channels.values()), Usage())
     summary = f"*Last {days} days,* in channels that you can see: {_used(total) or 'nothing'}"
     rows = [

@@ -1,4 +1,4 @@
-"""What a loop's question says beyond what a debate does."""
+"""Words what a loop's question adds to a debate's messages."""
 
 import json
 
@@ -18,14 +18,14 @@ def invitation(state: State, asking: LoopQuestion) -> str:
 
 
 def no_result(state: State, asking: LoopQuestion, ruling: VerdictRecord) -> str:
-    """Under a view of the judge's that the loop cannot use."""
+    """Explain why the loop cannot use the judge's verdict."""
     split = ruling.verdict.decision == NO_CONSENSUS
     why = "The panel is split" if split else "This is not in the form that the loop needs"
     return f"{why}, so there is no result. " + ("" if state.end else invitation(state, asking))
 
 
 def metadata(state: State, asking: LoopQuestion) -> dict[str, str]:
-    """Enough for another bot to answer."""
+    """Return the metadata that another bot needs in order to answer."""
     about = {"run": state.origin.parent or "", "discussion": state.id, "loop": state.spec.loop or ""}
     return about | {"responder": state.spec.named_decider or "", "content_rule": asking.demand.rule}
 

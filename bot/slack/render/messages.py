@@ -1,4 +1,4 @@
-"""Which function draws which post."""
+"""Picks the function that draws each kind of post."""
 
 from typing import assert_never
 
@@ -17,7 +17,7 @@ from bot.slack.render.votes import floor
 
 
 def render(what: What, ref: str, state: State, thread: Thread) -> Draft | None:
-    """The post as it should look now, however long ago it was called for. None means no message."""
+    """Draw a post as it should look now, however long ago it was queued. None means no message."""
     match what:
         case "card":
             return card(state, thread)

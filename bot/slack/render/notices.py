@@ -1,4 +1,4 @@
-"""Messages that only one person sees."""
+"""Draws messages that only one person sees: notices, help and the list of personas."""
 
 import re
 from collections.abc import Iterable, Mapping
@@ -40,7 +40,7 @@ _HINT = "Seat them with `/debate … --panelists a,b`. Add one with `/moot perso
 
 
 def note(text: str, reopen: str | None = None) -> Draft:
-    """`text` is plain, with code in backticks. Its mentions stay live: a private message pings nobody."""
+    """Draw plain text, with code in backticks. Its mentions stay live: a private message pings nobody."""
     text = _BOT_MENTION.sub(r"the bot `\1`", clip(text, MAX_NOTE))
     blocks = sections(_ESCAPED_MENTION.sub(r"<\1>", escape(text)))
     if reopen:
@@ -50,6 +50,7 @@ def note(text: str, reopen: str | None = None) -> Draft:
 
 
 def debate_help(personas: Iterable[str]) -> Draft:
+    """Draw `/debate help`."""
     names = ", ".join(words.name(name) for name in sorted(personas))
     blocks = [section(_START), section(_FLAGS), section(_THREAD)]
     return Draft(
@@ -58,7 +59,7 @@ def debate_help(personas: Iterable[str]) -> Draft:
 
 
 def persona_list(personas: Mapping[str, Persona], authors: Mapping[str, str]) -> Draft:
-    """`authors` says who added each persona that came from Slack."""
+    """Draw `/moot persona list`, never showing a briefing. `authors` says who added each from Slack."""
     groups: dict[str, list[str]] = {"Added from Slack": [], "From moot.yml": [], "Built in": []}
     for key, persona in sorted(personas.items()):
         group = "Added from Slack" if key in authors else "Built in" if key in BUILT_IN else "From moot.yml"

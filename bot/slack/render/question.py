@@ -1,4 +1,4 @@
-"""A question to people in the middle of the talk."""
+"""Draws the posts that ask people something: during the talk, on a proposal, and at a review."""
 
 import json
 
@@ -28,6 +28,7 @@ _DECIDING = ("decided", "accepted", "overridden")
 
 
 def question(state: State, ref: str) -> Draft | None:
+    """Draw a question to people in the middle of the talk, or its outcome once it is closed."""
     ask = state.asks[int(ref)]
     name = words.name(ask.speaker.name) if ask.speaker else ""
     if ask.closed or state.end:
@@ -49,6 +50,7 @@ def question(state: State, ref: str) -> Draft | None:
 
 
 def proposal(state: State, ref: str, thread: Thread) -> Draft | None:
+    """Offer a result that was typed by someone who may not decide to those who may."""
     reply = state.replies.get(ref)
     # An ended run takes no more events, so a reply deleted by then shows only as erased text.
     if reply is None or reply.message.proposal is None or not reply.message.text:
@@ -68,7 +70,7 @@ def proposal(state: State, ref: str, thread: Thread) -> Draft | None:
 
 
 def review(state: State, ref: str) -> Draft | None:
-    """`ref` is the review date, since a decision may be reviewed more than once."""
+    """Ask whether a decision still holds. `ref` is the review date, since there may be several."""
     if state.current_verdict is None:
         return None
     if not (state.review_open and ref == (state.review_date or "")):

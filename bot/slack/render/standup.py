@@ -1,4 +1,4 @@
-"""What a standup adds to a debate's messages."""
+"""Draws what a standup adds to a debate's messages."""
 
 from bot.discussion import digest
 from bot.discussion.spec import Recap, Standup
@@ -21,7 +21,7 @@ def title(standup: Standup) -> str:
 
 
 def agenda(run: State, standup: Standup) -> list[Block]:
-    """The top of the card."""
+    """Draw the top of the card."""
     blocks = [section(f":sunrise: *{title(standup)}*\n{words.inline(run.spec.topic, 2000)}")]
     if standup.collect and standup.prompts:
         asked = (f"{number}. {words.inline(prompt, 200)}" for number, prompt in enumerate(standup.prompts, 1))
@@ -47,6 +47,7 @@ def no_replies(run: State, standup: Standup) -> Draft:
 
 
 def updates(run: State, thread: Thread, verdict: Verdict) -> list[Block]:
+    """Draw people's updates, blockers and absences, for the verdict."""
     standup = next((first for first in thread.runs if first.id == run.card), run)
     given = digest.updates(standup, verdict.blockers)
     room = min(max(ROOM // max(len(given), 1), 100), 400)
@@ -68,6 +69,7 @@ def updates(run: State, thread: Thread, verdict: Verdict) -> list[Block]:
 
 
 def nudge(run: State, user: str) -> Draft | None:
+    """Remind a participant whose update is still missing."""
     standup = run.spec.standup
     if not (standup and run.collecting and run.window and any(p.id == user for p in digest.absent(run))):
         return None
@@ -81,7 +83,7 @@ def nudge(run: State, user: str) -> Draft | None:
 
 
 def hidden_debate(run: State) -> Block:
-    """A window, so that reading it notifies nobody."""
+    """Draw the panel's turns in a window, so that reading them notifies nobody."""
     turns = [entry for entry in run.talk() if not isinstance(entry, Reply) and entry.text]
     blocks = [context("The first turns are left out for length.")] * (len(turns) > MOST_TURNS)
     for turn in turns[-MOST_TURNS:]:

@@ -1,4 +1,4 @@
-"""A panelist's turn, under its own name and icon."""
+"""Draws a panelist's turn."""
 
 import json
 
@@ -10,6 +10,7 @@ from bot.slack.render.blocks import Draft, context, section, small_print
 
 
 def turn(state: State, ref: str) -> Draft | None:
+    """Draw a turn under its speaker's own name and icon."""
     said = next((turn for turn in state.turns if str(turn.seq) == ref), None)
     if said is None:
         return None

@@ -1,4 +1,4 @@
-"""The verdict: the judge's advice or recommendation, a person's decision, or what is left of one replaced."""
+"""Draws a verdict: the judge's advice or recommendation, a person's decision, or one that was replaced."""
 
 from bot.discussion.harvest import is_judges_alone
 from bot.discussion.spec import NO_CONSENSUS, Precedent
@@ -31,6 +31,7 @@ def verdict_at(state: State, ref: str) -> VerdictRecord | None:
 
 
 def verdict(state: State, ref: str, thread: Thread) -> Draft | None:
+    """Draw the run's verdict number `ref`, with its votes and buttons."""
     ruling = verdict_at(state, ref)
     if ruling is None:
         return None
@@ -66,6 +67,7 @@ def verdict(state: State, ref: str, thread: Thread) -> Draft | None:
 
 
 def announcement(state: State, ref: str) -> Draft | None:
+    """Draw the line that tells the whole channel of a person's decision."""
     ruling = verdict_at(state, ref)
     if ruling is None or ruling.by is None:
         return None

@@ -1,4 +1,4 @@
-"""The body of a verdict, cut down to a screen however wordy its author was."""
+"""Cuts the body of a verdict down to a screen, however wordy its author was."""
 
 from dataclasses import dataclass
 
@@ -18,6 +18,8 @@ MAX_STEPS = 12
 
 @dataclass(frozen=True)
 class VerdictBody:
+    """A verdict's prose as blocks, and whether any of it was cut."""
+
     lead: str
     """What follows the decision at once: the recommendation, or a person's rationale."""
     blocks: list[Block]
@@ -25,6 +27,7 @@ class VerdictBody:
 
 
 def verdict_body(ruling: VerdictRecord) -> VerdictBody:
+    """Draw a verdict's prose and lists within `ROOM` characters."""
     verdict = ruling.verdict
     paragraphs = [verdict.recommendation, verdict.summary, verdict.reasoning]
     settling = "What would settle it" if verdict.decision == NO_CONSENSUS else "Conditions"

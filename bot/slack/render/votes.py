@@ -1,4 +1,4 @@
-"""Who backs what: the panel's ballots, and people's votes apart from them."""
+"""Draws the panel's ballots, people's votes, and the open floor on which people vote."""
 
 from collections.abc import Mapping
 
@@ -15,7 +15,7 @@ MAX_COUNTED = 8
 
 
 def backers(state: State) -> dict[str, list[str]]:
-    """The names behind each option that has a ballot, the most backed first."""
+    """List the names behind each option that has a ballot, the most backed first."""
     speakers = {turn.call.speaker.id: turn.call.speaker for turn in state.turns}
     cast = {persona.id: persona for persona in state.spec.panelists} | speakers
     return {
@@ -25,7 +25,7 @@ def backers(state: State) -> dict[str, list[str]]:
 
 
 def panel_votes(state: State, counted: Mapping[str, int]) -> str:
-    """`counted` is the tally that a verdict was given on. Names are left out if ballots moved since."""
+    """Show `counted`, the tally that a verdict was given on. Names are left out if ballots moved since."""
     names = backers(state) if tally(state) == counted else {}
     return _counts("Panel", counted, names)
 
@@ -46,6 +46,7 @@ def vote_buttons(state: State, ref: str = "") -> Block:
 
 
 def floor(state: State) -> Draft:
+    """Draw the panel's invitation to reply and vote before the judge rules."""
     is_open = state.floor == "open" and not state.end
     until = f"until {when(state.window[1])}" if state.window else f"for {spoken(state.spec.wait)}"
     if is_open:

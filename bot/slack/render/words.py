@@ -21,7 +21,7 @@ _SENTENCES = re.compile(r".*(?:[.!?](?= )|[。！？])")
 
 
 def inline(text: str, limit: int) -> str:
-    """Someone's text as part of a line, whose emphasis it cannot open or close.
+    """Fit someone's text into a line, whose emphasis it cannot open or close.
 
     mrkdwn has no way to escape its marks, so those that would act are swapped for look-alikes.
     """
@@ -38,7 +38,7 @@ def bold(text: str, limit: int) -> str:
 
 
 def prose(text: str, limit: int) -> str:
-    """A model's words as one paragraph. If too long, it ends at a sentence unless that loses half."""
+    """Show a model's words as one paragraph. If too long, it ends at a sentence unless that loses half."""
     text = " ".join(text.replace("```", "`").split())
     if len(text) > limit and (whole := _SENTENCES.match(text[:limit])) and whole.end() > limit // 2:
         text = whole[0]
@@ -46,7 +46,7 @@ def prose(text: str, limit: int) -> str:
 
 
 def option_name(option: str) -> str:
-    """Moot's own options get a capital. Others stay as they were typed, since `npm` is not `Npm`."""
+    """Capitalize Moot's own options. Others stay as they were typed, since `npm` is not `Npm`."""
     built_in = option in (*USUAL_OPTIONS, NO_CONSENSUS)
     return option.replace("_", " ").capitalize() if built_in else option
 
@@ -56,12 +56,12 @@ def option(text: str) -> str:
 
 
 def name(text: str) -> str:
-    """A person or persona, without a ping."""
+    """Name a person or persona, without a ping."""
     return inline(text, 40) or "someone"
 
 
 def listing(items: Sequence[str], most: int = 8) -> str:
-    """`A, B and C`, or `A, B and 7 more`."""
+    """Join items as `A, B and C`, or `A, B and 7 more`."""
     if len(items) > most:
         items = [*items[:most], f"{len(items) - most} more"]
     return " and ".join(filter(None, (", ".join(items[:-1]), *items[-1:])))
@@ -77,7 +77,7 @@ def day(iso: str) -> str:
 
 
 def badge(persona: Persona) -> str:
-    """A picture cannot go inside a line of text, so a persona that has one gets the usual emoji."""
+    """Show a persona's emoji and name. A picture cannot go inside a line, so it becomes the usual emoji."""
     icon = persona.icon if _EMOJI.fullmatch(persona.icon) else ":speech_balloon:"
     return f"{icon} {name(persona.name)}"
 
@@ -88,7 +88,7 @@ def identity(persona: Persona) -> dict[str, str]:
 
 
 def standing(ruling: VerdictRecord) -> str:
-    """What a ruling was, whether or not it has been replaced since."""
+    """Say whether a verdict was advice, recommended or decided, even if it has been replaced since."""
     if ruling.by:
         return f"Decided by {name(ruling.by.name)}"
     return "Advice" if ruling.advisory else "Recommended"
@@ -142,5 +142,5 @@ def thread_link(state: State) -> str:
 
 
 def until(state: State) -> str:
-    """To follow a word. Empty while no time runs."""
+    """Return " until TIME" to follow a word, or nothing while no time runs."""
     return f" until {when(state.window[1])}" if state.window else ""
