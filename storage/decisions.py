@@ -3,18 +3,18 @@
 from collections.abc import Collection, Sequence
 from typing import Any
 
-from sqlalchemy import Connection, Row, select
+from sqlalchemy import Connection, Row, select, text
 
-from storage import direct, terms
+from storage import terms
 from storage.tables import decisions, runs
 
 DecisionRow = Row[*tuple[Any, ...]]
 
 _c = decisions.c
-_FIXED = ("run_id", "thread", "channel", "topic")
-_CHANGING = [column.name for column in _c if column.name not in ("number", *_FIXED)]
-_PUT = (
-    f"{direct.insertion('decisions', [*_FIXED, *_CHANGING])} "
+_NAMES = [column.name for column in _c if column.name != "number"]
+_CHANGING = [name for name in _NAMES if name not in ("run_id", "thread", "channel", "topic")]
+_PUT = text(
+    f"INSERT INTO decisions ({', '.join(_NAMES)}) VALUES (:{', :'.join(_NAMES)}) "
     f"ON CONFLICT (run_id) DO UPDATE SET {', '.join(f'{name} = excluded.{name}' for name in _CHANGING)}"
 )
 _LEAN = select(*(column for column in _c if column.name not in ("body", "split_heading", "split_rest")))
@@ -23,7 +23,7 @@ _stands = _c.standing != "superseded"
 
 def put(db: Connection, row: dict[str, Any]) -> None:
     heading, rest = f"{row['topic']} {row['decision']}", f"{row['why']} {row['body']}"
-    direct.run(db, _PUT, {**row, "split_heading": terms.split(heading), "split_rest": terms.split(rest)})
+    db.execute(_PUT, {**row, "split_heading": terms.split(heading), "split_rest": terms.split(rest)})
 
 
 def numbered(db: Connection, numbers: Sequence[int]) -> list[DecisionRow]:

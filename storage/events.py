@@ -3,26 +3,25 @@
 from collections.abc import Sequence
 from typing import Any
 
-from sqlalchemy import Connection, Row, bindparam, delete, select, update
+from sqlalchemy import Connection, Row, bindparam, delete, insert, select, text, update
 
-from storage import direct
 from storage.tables import events, texts
 
-_INSERT = direct.insertion("events", events.c.keys())
+_INSERT = insert(events)
 _AFTER = (
     select(events, texts.c.body)
     .outerjoin(texts, texts.c.key == events.c.text_key)
     .where(events.c.run_id == bindparam("run"), events.c.seq > bindparam("after"))
     .order_by(events.c.seq)
 )
-_PUT_TEXT = (
+_PUT_TEXT = text(
     "INSERT INTO texts (key, run_id, body) VALUES (:key, :run_id, :body) "
     "ON CONFLICT (key) DO UPDATE SET run_id = excluded.run_id, body = excluded.body"
 )
 
 
 def append(db: Connection, rows: list[dict[str, Any]]) -> None:
-    direct.run_each(db, _INSERT, rows)
+    db.execute(_INSERT, rows)
 
 
 def after(db: Connection, run_id: str, seq: int) -> Sequence[Row[*tuple[Any, ...]]]:
@@ -30,7 +29,7 @@ def after(db: Connection, run_id: str, seq: int) -> Sequence[Row[*tuple[Any, ...
 
 
 def put_texts(db: Connection, rows: list[dict[str, str]]) -> None:
-    direct.run_each(db, _PUT_TEXT, rows)
+    db.execute(_PUT_TEXT, rows)
 
 
 def read_text(db: Connection, key: str) -> str | None:

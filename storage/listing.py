@@ -148,9 +148,6 @@ def _unindexed(column: ColumnElement[Any]) -> ColumnElement[Any]:
     return literal_column(f"+runs.{column.key}")
 
 
-_c = runs.c
-
-
 def running(
     db: Connection, channels: Collection[str], limit: int, starter: str | None = None
 ) -> Sequence[str]:

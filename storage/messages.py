@@ -1,8 +1,8 @@
 """Queries on the Slack messages that have been dealt with."""
 
-from typing import Any
+from typing import NamedTuple
 
-from sqlalchemy import Connection, Row, select, text
+from sqlalchemy import Connection, select, text
 
 from storage.tables import messages
 
@@ -14,8 +14,17 @@ _PUT = text(
 )
 
 
-def get(db: Connection, team: str, channel: str, ts: str) -> Row[*tuple[Any, ...]] | None:
-    return db.execute(select(messages).where(_c.team == team, _c.channel == channel, _c.ts == ts)).first()
+class MessageRow(NamedTuple):
+    """The version of a message that was last recorded."""
+
+    version: str
+    deleted: bool
+
+
+def get(db: Connection, team: str, channel: str, ts: str) -> MessageRow | None:
+    query = select(_c.version, _c.deleted).where(_c.team == team, _c.channel == channel, _c.ts == ts)
+    row = db.execute(query).first()
+    return MessageRow(*row) if row else None
 
 
 def put(

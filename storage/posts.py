@@ -3,9 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
-from sqlalchemy import Connection, Row, bindparam, func, select, update
+from sqlalchemy import Connection, Row, bindparam, func, select, text, update
 
-from storage import direct
 from storage.tables import posts
 
 EDITS = "edit"
@@ -13,7 +12,7 @@ EDITS = "edit"
 PostRow = Row[*tuple[Any, ...]]
 
 _c = posts.c
-_WANT = (
+_WANT = text(
     "INSERT INTO posts (id, run_id, thread, what, ref, channel, recipient, note, lane, revision, not_before) "
     "VALUES (:id, :run_id, :thread, :what, :ref, :channel, :recipient, :note, :lane, 1, :not_before) "
     "ON CONFLICT (id) DO UPDATE SET revision = posts.revision + 1, run_id = excluded.run_id, "
@@ -28,7 +27,7 @@ _UPDATE = update(posts).where(_c.id == bindparam("post"))
 
 def want(db: Connection, rows: list[dict[str, Any]]) -> None:
     """Wanting a post again asks for an edit, and any number of those coalesce into one."""
-    direct.run_each(db, _WANT, rows)
+    db.execute(_WANT, rows)
 
 
 def get(db: Connection, post_id: str) -> PostRow | None:

@@ -3,20 +3,19 @@
 import json
 from typing import Any, Literal
 
-from sqlalchemy import Connection, delete, insert, select
+from sqlalchemy import Connection, bindparam, delete, insert, select
 
-from storage import direct
 from storage.tables import preferences
 
 Kind = Literal["persona", "defaults", "context", "channel", "thread", "workspace", "server"]
 _c = preferences.c
-_GET = "SELECT data FROM preferences WHERE kind = :kind AND name = :name"
-_EVERY = "SELECT name, data FROM preferences WHERE kind = :kind ORDER BY name"
+_GET = select(_c.data).where(_c.kind == bindparam("kind"), _c.name == bindparam("name"))
+_EVERY = select(_c.name, _c.data).where(_c.kind == bindparam("kind")).order_by(_c.name)
 
 
 def get(db: Connection, kind: Kind, name: str) -> Any:
-    found = direct.run(db, _GET, {"kind": kind, "name": name}).fetchone()
-    return None if found is None else json.loads(found[0])
+    found = db.scalar(_GET, {"kind": kind, "name": name})
+    return None if found is None else json.loads(found)
 
 
 def author(db: Connection, kind: Kind, name: str) -> str | None:
@@ -25,7 +24,7 @@ def author(db: Connection, kind: Kind, name: str) -> str | None:
 
 
 def every(db: Connection, kind: Kind) -> dict[str, Any]:
-    return {name: json.loads(data) for name, data in direct.run(db, _EVERY, {"kind": kind})}
+    return {name: json.loads(data) for name, data in db.execute(_EVERY, {"kind": kind})}
 
 
 def put(db: Connection, kind: Kind, name: str, value: Any, by: str, at: float) -> None:

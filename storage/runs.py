@@ -1,12 +1,10 @@
 """Queries on runs' summary rows."""
 
-from collections import namedtuple
 from collections.abc import Collection, Sequence
 from typing import Any
 
-from sqlalchemy import Connection, Row, bindparam, func, or_, select, update
+from sqlalchemy import Connection, Row, bindparam, func, insert, or_, select, update
 
-from storage import direct
 from storage.tables import runs
 
 LIVE = ("queued", "running", "waiting")
@@ -14,9 +12,9 @@ RunRow = Row[*tuple[Any, ...]]
 
 _c = runs.c
 _LEAN = [column for column in runs.c if column.name not in ("summary", "topic")]
-_NAMES = [column.name for column in _LEAN]
-_GET = f"SELECT {', '.join(_NAMES)} FROM runs WHERE id = :run"
-_Lean: Any = namedtuple("_Lean", _NAMES)  # type: ignore[misc]
+_GET = select(*_LEAN).where(_c.id == bindparam("run"))
+_INSERT = insert(runs).inline()
+_UPDATE = update(runs).where(_c.id == bindparam("run"))
 _IN_THREAD = select(*_LEAN).where(_c.thread == bindparam("thread")).order_by(_c.number)
 _THREAD_AT = select(_c.thread).where(_c.channel == bindparam("channel"), _c.thread_ts == bindparam("ts"))
 _is_live = _c.status.in_(LIVE)
@@ -28,19 +26,16 @@ _LIVE = (
 
 
 def get(db: Connection, run_id: str) -> RunRow | None:
-    found = direct.run(db, _GET, {"run": run_id}).fetchone()
-    row: RunRow | None = _Lean(*found) if found else None  # type: ignore[assignment]
-    return row
+    return db.execute(_GET, {"run": run_id}).first()
 
 
 def add(db: Connection, values: dict[str, Any]) -> None:
-    direct.run(db, direct.insertion("runs", values), values)
+    db.execute(_INSERT, values)
 
 
 def change(db: Connection, run_id: str, **values: Any) -> None:
     """Each index over a column that is named gets rewritten, even if the value stays the same."""
-    settings = ", ".join(f"{name} = :{name}" for name in values)
-    direct.run(db, f"UPDATE runs SET {settings} WHERE id = :run", {"run": run_id, **values})
+    db.execute(_UPDATE, {"run": run_id, **values})
 
 
 def by_request(db: Connection, key: str) -> str | None:

@@ -4,29 +4,28 @@ from collections.abc import Collection, Sequence
 from datetime import UTC, datetime
 from typing import Any
 
-from sqlalchemy import Connection, Row, case, func, select
+from sqlalchemy import Connection, Row, bindparam, case, func, insert, select, text
 
-from storage import direct
 from storage.runs import RunRow
 from storage.tables import days, posts, runs, spend
 
-_INSERT = direct.insertion("spend", spend.c.keys()[1:])
-_ADD_TO_DAY = (
+_INSERT = insert(spend).inline()
+_ADD_TO_DAY = text(
     "INSERT INTO days (day, tokens, priced_usd) VALUES (:day, :tokens, :usd) ON CONFLICT (day) DO UPDATE "
     "SET tokens = days.tokens + excluded.tokens, priced_usd = days.priced_usd + excluded.priced_usd"
 )
-_DAY = "SELECT tokens, priced_usd FROM days WHERE day = :day"
+_DAY = select(days.c.tokens, days.c.priced_usd).where(days.c.day == bindparam("day"))
 
 
 def add(db: Connection, row: dict[str, Any]) -> None:
-    direct.run(db, _INSERT, row)
+    db.execute(_INSERT, row)
     tokens = row["input_tokens"] + row["output_tokens"]
-    direct.run(db, _ADD_TO_DAY, {"day": _day(row["at"]), "tokens": tokens, "usd": row["priced_usd"]})
+    db.execute(_ADD_TO_DAY, {"day": _day(row["at"]), "tokens": tokens, "usd": row["priced_usd"]})
 
 
 def on_day(db: Connection, at: float) -> tuple[int, float]:
     """Tokens and dollars in the UTC day that holds `at`."""
-    tokens, usd = direct.run(db, _DAY, {"day": _day(at)}).fetchone() or (0, 0.0)
+    tokens, usd = db.execute(_DAY, {"day": _day(at)}).first() or (0, 0.0)
     return tokens, usd
 
 

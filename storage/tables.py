@@ -4,7 +4,7 @@ from sqlalchemy import BigInteger, Index, Integer
 from sqlmodel import Field, SQLModel
 
 
-class Run(SQLModel, table=True):
+class RunTable(SQLModel, table=True):
     """A summary of a run's events, written with them, and who drives it."""
 
     __tablename__ = "runs"
@@ -67,7 +67,7 @@ class Run(SQLModel, table=True):
     erased: bool
 
 
-class Event(SQLModel, table=True):
+class EventTable(SQLModel, table=True):
     __tablename__ = "events"
 
     run_id: str = Field(primary_key=True)
@@ -79,7 +79,7 @@ class Event(SQLModel, table=True):
     text_key: str | None
 
 
-class Text(SQLModel, table=True):
+class TextTable(SQLModel, table=True):
     """What was said. There is one copy, so deleting the row erases it everywhere."""
 
     __tablename__ = "texts"
@@ -89,7 +89,7 @@ class Text(SQLModel, table=True):
     body: str
 
 
-class Message(SQLModel, table=True):
+class MessageTable(SQLModel, table=True):
     """A Slack message that has been dealt with."""
 
     __tablename__ = "messages"
@@ -104,7 +104,7 @@ class Message(SQLModel, table=True):
     deleted: bool
 
 
-class Post(SQLModel, table=True):
+class PostTable(SQLModel, table=True):
     """The outbox: a message that Slack should show. Its content is rendered from the log when it is sent."""
 
     __tablename__ = "posts"
@@ -128,7 +128,7 @@ class Post(SQLModel, table=True):
     ts: str | None
 
 
-class Spend(SQLModel, table=True):
+class SpendTable(SQLModel, table=True):
     """The ledger: what one turn or verdict used, retries included."""
 
     __tablename__ = "spend"
@@ -147,7 +147,7 @@ class Spend(SQLModel, table=True):
     unpriced: bool
 
 
-class Day(SQLModel, table=True):
+class DayTable(SQLModel, table=True):
     """The ledger's total for a UTC day, which the daily caps read."""
 
     __tablename__ = "days"
@@ -157,7 +157,7 @@ class Day(SQLModel, table=True):
     priced_usd: float
 
 
-class Decision(SQLModel, table=True):
+class DecisionTable(SQLModel, table=True):
     """A run's verdict, as search reads it."""
 
     __tablename__ = "decisions"
@@ -188,7 +188,7 @@ class Decision(SQLModel, table=True):
     split_rest: str | None
 
 
-class Preference(SQLModel, table=True):
+class PreferenceTable(SQLModel, table=True):
     """What was set from Slack: a persona, or a channel's name, defaults or background."""
 
     __tablename__ = "preferences"
@@ -200,7 +200,7 @@ class Preference(SQLModel, table=True):
     set_at: float
 
 
-class Schedule(SQLModel, table=True):
+class ScheduleTable(SQLModel, table=True):
     """A standup, or a loop's timed start."""
 
     __tablename__ = "schedules"
@@ -221,7 +221,7 @@ class Schedule(SQLModel, table=True):
     next_at: float | None
 
 
-class Slot(SQLModel, table=True):
+class SlotTable(SQLModel, table=True):
     """What became of one of a schedule's times."""
 
     __tablename__ = "slots"
@@ -237,7 +237,7 @@ class Slot(SQLModel, table=True):
     run_id: str | None
 
 
-class Loop(SQLModel, table=True):
+class LoopTable(SQLModel, table=True):
     """One version of a loop's definition."""
 
     __tablename__ = "loops"
@@ -248,7 +248,7 @@ class Loop(SQLModel, table=True):
     published_at: float
 
 
-class Absence(SQLModel, table=True):
+class AbsenceTable(SQLModel, table=True):
     """A day on which standups do not wait for someone."""
 
     __tablename__ = "absences"
