@@ -1,20 +1,25 @@
 """One request to one server, through the openai SDK. Slow to import and to construct."""
 
 import json
+from base64 import b64encode
 from typing import Any
+from urllib.request import getproxies, proxy_bypass
 
 import aiohttp
 import httpx2
 import openai
 
 from bot.clock import Clock
+from bot.models.call import ModelError
 from bot.models.failure import Failure
 from bot.models.provider import Provider
 from bot.models.response import Response, read
-from bot.models.transport import Transport
 
 _JSON = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
-_PATH = "/chat/completions"
+_TIMEOUT = httpx2.Timeout(600, connect=10, pool=None)
+# To aiohttp, 0 is no limit. Idle connections are dropped before the five seconds after which most
+# self-hosted servers close them.
+_LIMITS = httpx2.Limits(max_connections=0, keepalive_expiry=4)
 _NOT_SENT = (aiohttp.ClientConnectorError, aiohttp.ConnectionTimeoutError, aiohttp.ClientHttpProxyError)
 
 
@@ -28,28 +33,36 @@ class _Sdk(openai.AsyncOpenAI):
 
 
 class Connection:
+    """The SDK's client for one provider."""
+
     def __init__(self, provider: Provider, clock: Clock) -> None:
         self._clock = clock
-        self._headers: dict[str, str | openai.Omit] = {
-            "Authorization": f"Bearer {provider.key}" if provider.key else openai.omit
-        }
+        url = httpx2.URL(provider.url)
+        # aiohttp refuses a login in the address beside the header that httpx makes of it.
+        login = b64encode(f"{url.username}:{url.password}".encode()).decode()
+        bearer = f"Bearer {provider.key}" if provider.key else openai.omit
+        self._headers = {"Authorization": f"Basic {login}" if url.userinfo else bearer}
         self._sdk = _Sdk(
-            base_url=provider.url,
+            base_url=url.copy_with(userinfo=b""),
             # Empty, because None makes the SDK look in the environment.
             api_key=provider.key,
             admin_api_key="",
             max_retries=0,
-            http_client=Transport(provider.url),
+            timeout=_TIMEOUT,
+            http_client=openai.DefaultAioHttpClient(
+                limits=_LIMITS, proxy=_proxy_for(url), trust_env=False, verify=httpx2.create_ssl_context()
+            ),
         )
-        # Given a whole address, the SDK need not build one for each request.
-        self._url = _PATH if "?" in provider.url else f"{provider.url.rstrip('/')}{_PATH}"
 
     async def send(self, body: dict[str, Any]) -> Response:
         content = _JSON(body).encode(errors="replace")
         try:
             # `chat.completions.create` would spend CPU on typed models that odd servers do not fit.
             response = await self._sdk.post(
-                self._url, content=content, cast_to=httpx2.Response, options={"headers": self._headers}
+                "/chat/completions",
+                content=content,
+                cast_to=httpx2.Response,
+                options={"headers": self._headers},
             )
         except openai.APIStatusError as error:
             response = error.response
@@ -64,6 +77,20 @@ class Connection:
 
     async def close(self) -> None:
         await self._sdk.close()
+
+
+def _proxy_for(url: httpx2.URL) -> httpx2.Proxy | None:
+    """Return the environment's proxy for `url`. Left to itself, httpx would use it for loopback too."""
+    proxies = getproxies()
+    proxy = proxies.get(url.scheme) or proxies.get("all")
+    if not proxy or url.host in ("localhost", "127.0.0.1", "::1") or proxy_bypass(url.netloc.decode()):
+        return None
+    try:
+        return httpx2.Proxy(proxy if "://" in proxy else f"http://{proxy}")
+    except (ValueError, httpx2.InvalidURL):
+        raise ModelError(
+            f"The proxy cannot be used. Set {url.scheme.upper()}_PROXY to one like `http://host:3128`."
+        ) from None
 
 
 def _lost(error: BaseException) -> Failure:
