@@ -1,20 +1,13 @@
 """Text files as people's editors save them."""
 
-import codecs
 from pathlib import Path
 
 from bot.errors import Refusal
 
-# UTF-32 comes first because its little-endian mark begins with UTF-16's.
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
-_DOCUMENTS = (b"%PDF-", b"PK\x03\x04", b"\x89PNG", b"\xff\xd8\xff", b"{\\rtf")
-# Logs hold bells, backspaces and colour codes, so those are not signs of a binary file.
-_CONTROLS = (*range(1, 7), *range(14, 26), *range(28, 32))
+_UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
+_ENCODINGS = (*_UNICODE, "cp1252", "cp1251", "cp932", "gb18030", "cp949", "big5")
+# Logs hold bells, backspaces and colour codes, which chardet would take for signs of a binary file.
+_LOG_CODES = bytes.maketrans(b"\a\b\x1b", b"\t\t\t")
 _NOT_TEXT = "is not plain text. Save it as UTF-8 text, then try again."
 
 
@@ -40,26 +33,14 @@ def read_text(path: Path | str, limit: int = 1_000_000) -> str:
 
 
 def decode_text(data: bytes) -> str:
-    """Text with `\\n` for every line ending and no byte-order mark."""
+    """Decode a file's bytes, with `\\n` for every line ending and no byte-order mark or NUL."""
+    import chardet
+
+    found = chardet.detect(data.translate(_LOG_CODES), include_encodings=_ENCODINGS, max_bytes=len(data) + 1)
     try:
-        text = data.decode(_wide_encoding(data) or "utf-8")
-    except UnicodeDecodeError:
-        if _wide_encoding(data):
-            raise Refusal(f"The file {_NOT_TEXT}") from None
-        text = data.removeprefix(codecs.BOM_UTF8).decode("cp1252", errors="replace")
-    controls = sum(text.count(chr(code)) for code in _CONTROLS)
-    if data.startswith(_DOCUMENTS) or "\0" in text or controls * 50 > len(text):
-        raise Refusal(f"The file {_NOT_TEXT}")
+        # A binary file has no encoding, which is a LookupError.
+        text = data.decode(found["encoding"] or "")
+    except (LookupError, UnicodeDecodeError):
+        raise Refusal(f"The file {_NOT_TEXT}") from None
     # Files that were joined have a mark in the middle too.
-    return text.replace("\ufeff", "").replace("\r\n", "\n").replace("\r", "\n")
-
-
-def _wide_encoding(data: bytes) -> str | None:
-    for mark, encoding in _MARKS:
-        if data.startswith(mark):
-            return encoding
-    # Without a mark, UTF-16 shows as a zero in every other byte.
-    even, odd = data[0::2].count(0), data[1::2].count(0)
-    if max(even, odd) * 4 > len(data) and min(even, odd) * 20 < len(data):
-        return "utf-16-le" if odd > even else "utf-16-be"
-    return None
+    return text.replace("\ufeff", "").replace("\0", "").replace("\r\n", "\n").replace("\r", "\n")

@@ -15,10 +15,30 @@ def test_encodings_and_line_endings(encoding):
     assert decode_text("“Café”\r\none\rtwo\n".encode(encoding)) == "“Café”\none\ntwo\n"
 
 
-@pytest.mark.parametrize("data", [b"\x89PNG\r\n", b"%PDF-1.7", bytes(range(256)), b"\0" * 64, b"\xff\xfea"])
+@pytest.mark.parametrize(
+    "data", [b"\x89PNG\r\n\x1a\n", b"%PDF-1.7", bytes(range(256)), b"\0" * 64, b"\xff\xfea"]
+)
 def test_binary_files_are_refused(data):
     with pytest.raises(Refusal, match="not plain text"):
         decode_text(data)
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        ("Привет, как дела?", "cp1251"),
+        ("日本語のテキストです。", "cp932"),
+        ("我们这个季度应该迁移数据库吗？", "gb18030"),
+        ("이번 분기에 데이터베이스를 옮겨야 할까요?", "cp949"),
+        ("我們這個季度應該遷移資料庫嗎？", "big5"),
+        ("\x1b[31mfailed\x1b[0m\a\n" * 5, "utf-8"),
+        ("a" * 300_000 + " café", "cp1252"),
+        ("", "utf-8"),
+    ],
+    ids=lambda value: ascii(value[:8]),
+)
+def test_other_scripts_coloured_logs_and_long_files(text, encoding):
+    assert decode_text(text.encode(encoding)) == text
 
 
 def test_a_refusal_names_the_file(tmp_path):
