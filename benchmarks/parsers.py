@@ -10,8 +10,8 @@ import sys
 import time
 from typing import NamedTuple
 
+from benchmarks.quadratic import BACKTRACKS, RECOPIES, RESCANS
 from tests.properties.parsers import PARSERS, Family, Parser
-from tests.properties.quadratic import BACKTRACKS, RECOPIES, RESCANS
 
 STEEPEST = 1.6
 """Time grows as size to this power at most. Quadratic is 2; page faults take linear to 1.5 at 1 MB."""

@@ -20,12 +20,13 @@ def options() -> argparse.Namespace:
     add("--repeats", type=trial.positive, default=3)
     # These take the longest, and nearly all of it is the model's fixed latency.
     add("--picked-repeats", type=trial.positive, default=1, help="repeats where a model picks the speakers")
+    add("--time-limit", type=trial.positive, default=120, metavar="SECONDS", help="for each repeat of each")
     cache = platformdirs.user_cache_path("moot") / "benchmarks"
     add("--environments", type=Path, default=cache, metavar="FOLDER", help="where the peers are installed")
     return parser.parse_args()
 
 
-def main() -> None:
+def main() -> int:
     given = options()
     sizes = trial.sizes_from(given)
     measures = {name: [m for m in one.measures if m in given.measures] for name, one in ROSTER.items()}
@@ -35,17 +36,28 @@ def main() -> None:
     pythons = {name: python_for(ROSTER[name].environment, given.environments) for name in names}
     repeats = {n: given.picked_repeats if ROSTER[n].style == "picked" else given.repeats for n in names}
     trials: dict[str, list[trial.Figures]] = {name: [] for name in names}
+    dropped: dict[str, str] = {}
     with mock_server() as mock:
         for repeat in range(max(repeats.values())):
             # Back and forth, so that a machine that is slowing down favours nobody.
             for name in reversed(names) if repeat % 2 else names:
-                if repeat < repeats[name]:
-                    print(f"{name}, {repeat + 1} of {repeats[name]}", file=sys.stderr)
+                if repeat >= repeats[name] or name in dropped:
+                    continue
+                print(f"{name}, {repeat + 1} of {repeats[name]}", file=sys.stderr)
+                try:
                     trials[name].append(
-                        trial.in_own_process(pythons[name], name, measures[name], sizes, mock)
+                        trial.in_own_process(
+                            pythons[name], name, measures[name], sizes, mock, given.time_limit
+                        )
                     )
-    print("", *report.table(trials, sizes), "", *report.targets(trials, sizes), sep="\n")
+                except trial.NoResult as why:
+                    dropped[name] = f"{name} {why}, in repeat {repeat + 1} of {repeats[name]}."
+    if trials := {name: figures for name, figures in trials.items() if figures}:
+        print("", *report.table(trials, sizes), "", *report.targets(trials, sizes), sep="\n")
+    for line in dropped.values():
+        print(line)
+    return 1 if dropped else 0
 
 
 if __name__ == "__main__":
-    main()
+    sys.exit(main())

@@ -27,6 +27,10 @@ Figures = dict[str, float]
 WARM_UP = 3
 
 
+class NoResult(Exception):
+    """A contestant gave no figures. The message says why."""
+
+
 @dataclass(frozen=True)
 class Sizes:
     latency: float = 1.0
@@ -74,7 +78,10 @@ async def measure(name: str, measures: Sequence[str], sizes: Sizes, mock: Mock, 
     return figures
 
 
-def in_own_process(python: str, name: str, measures: Sequence[str], sizes: Sizes, mock: Mock) -> Figures:
+def in_own_process(
+    python: str, name: str, measures: Sequence[str], sizes: Sizes, mock: Mock, time_limit: float
+) -> Figures:
+    """Measure a contestant in a new process. Raises NoResult if it fails, or is killed at the time limit."""
     command = [
         python,
         "-m",
@@ -87,12 +94,17 @@ def in_own_process(python: str, name: str, measures: Sequence[str], sizes: Sizes
     ]
     command += [f"--{size.replace('_', '-')}={value}" for size, value in asdict(sizes).items()]
     # The user's own keys, proxies and tracing settings must not reach a contestant.
-    kept = {
-        key: os.environ[key] for key in ("PATH", "HOME", "TMPDIR", "LD_LIBRARY_PATH") if key in os.environ
-    }
-    done = subprocess.run(command, cwd=ROOT, env=kept, stdout=subprocess.PIPE, text=True)
+    kept = {key: os.environ[key] for key in ("PATH", "HOME", "LD_LIBRARY_PATH") if key in os.environ}
+    # One that is killed cannot remove its own files.
+    with TemporaryDirectory() as folder:
+        try:
+            done = subprocess.run(
+                command, cwd=ROOT, env=kept | {"TMPDIR": folder}, stdout=subprocess.PIPE, timeout=time_limit
+            )
+        except subprocess.TimeoutExpired:
+            raise NoResult(f"was killed at its time limit of {time_limit:g} s") from None
     if done.returncode:
-        raise SystemExit(f"{name} failed, so there is no comparison.")
+        raise NoResult(f"failed with exit status {done.returncode}")
     return Figures(json.loads(done.stdout.splitlines()[-1]))
 
 
