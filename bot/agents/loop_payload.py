@@ -8,7 +8,7 @@ from bot.agents import transcript
 from bot.agents.answer import Schema, json_object, record
 from bot.agents.prompt_parts import Priority, PromptPart, compose, inert
 from bot.agents.templates import Templates
-from bot.discussion import payloads
+from bot.discussion.kinds import loop_question
 from bot.discussion.result_schema import ResultSchema
 from bot.discussion.results import NearMiss
 from bot.discussion.spec import NO_CONSENSUS
@@ -28,20 +28,20 @@ async def with_loop_payload(
     models: Models, state: State, call: Call, verdict: Verdict, meter: Meter
 ) -> Verdict:
     """It is left without a payload, and so is no result, if the panel is split or nothing fits."""
-    assert state.spec.asking
-    demand = state.spec.asking.demand
+    kind = loop_question.LoopQuestionKind(state)
+    demand = kind.question.demand
     if verdict.decision == NO_CONSENSUS and NO_CONSENSUS not in demand.options:
         return verdict
-    found = payloads.check(state, payloads.chosen(state, verdict.decision, verdict.reasoning))
+    found = kind.check_result(kind.chosen(verdict.decision, verdict.reasoning))
     if isinstance(found, dict) and found.keys() >= (demand.produces or {}).get("properties", {}).keys():
         return verdict.model_copy(update={"payload": found})
     # A word that a rule looks for is a sign of consent, so the judge is not told to put it in.
-    attempts = 0 if payloads.takes_text(demand) else ATTEMPTS
+    attempts = 0 if loop_question.takes_text(demand) else ATTEMPTS
     provider, model, fault = call.speaker.provider, call.speaker.model, ""
     for _ in range(attempts):
         build = partial(_prompt, state, demand, verdict, models.is_small(provider, model), fault)
         answer = await models.ask(build, meter, provider=provider, model=model)
-        fuller = payloads.check(state, json_object(answer.text))
+        fuller = kind.check_result(json_object(answer.text))
         if isinstance(fuller, NearMiss):
             fault = fuller.reason
         elif demand.options and fuller.get("decision") != verdict.decision:

@@ -7,14 +7,13 @@ from typing import Any
 from bot.config.config import Limits
 from bot.debates.followups import carry_votes, start_follow_up, supersede
 from bot.discussion import events as e
-from bot.discussion import payloads
-from bot.discussion.harvest import JUDGES_ALONE, is_judges_alone, may_decide, may_stop, verdict_of
+from bot.discussion.harvest import JUDGES_ALONE, is_judges_alone, may_decide, may_stop, proposed, verdict_of
+from bot.discussion.kinds import kind_of
 from bot.discussion.results import NearMiss
 from bot.discussion.spec import ANYONE, Person
 from bot.discussion.state import ActionItem, State, VerdictRecord
-from bot.discussion.steps import stall
 from bot.discussion.thread import Thread
-from bot.discussion.windows import review_time, window_end, zone
+from bot.discussion.windows import review_time, zone
 from bot.errors import BadField, Refusal
 from bot.eventlog.transaction import Transaction
 from bot.text.masking import mask
@@ -87,7 +86,7 @@ def extend(tx: Transaction, run_id: str, by: Person) -> None:
         raise Refusal("The wait is over, but a late `RESULT:` still counts.")
     repeated = any(act.action == "extended" and tx.now - act.at < DOUBLE_CLICK for act in state.history)
     if state.window and not repeated:
-        tx.append(state, e.Extended(by=by, until=window_end(state, max(state.window[1], tx.now))))
+        tx.append(state, e.Extended(by=by, until=kind_of(state).window_end(max(state.window[1], tx.now))))
 
 
 def accept(tx: Transaction, run_id: str, ref: str, by: Person, limits: Limits) -> None:
@@ -114,7 +113,8 @@ def accept(tx: Transaction, run_id: str, ref: str, by: Person, limits: Limits) -
 def override(tx: Transaction, run_id: str, by: Person, decision: str, reason: str, limits: Limits) -> None:
     state = tx.load(run_id)
     check_decider(state, by)
-    payload = payloads.check(state, payloads.chosen(state, decision, reason))
+    kind = kind_of(state)
+    payload = kind.check_result(kind.chosen(decision, reason))
     if isinstance(payload, NearMiss):
         raise BadField("decision", payload.reason)
     decide(tx, _same_debate(tx, state), by, payload, tx.now, limits)
@@ -127,7 +127,7 @@ def confirm(tx: Transaction, run_id: str, key: str, by: Person, limits: Limits) 
     message = state.replies[key].message if key in state.replies else None
     if message is None or message.proposal is None:
         raise Refusal("That proposal has been withdrawn.")
-    if (payload := payloads.proposed(state, message)) is None:
+    if (payload := proposed(state, message)) is None:
         raise Refusal("That proposal has been changed or withdrawn.")
     decide(tx, _same_debate(tx, state), by, payload, tx.now, limits)
 
@@ -217,8 +217,9 @@ def _same_debate(tx: Transaction, state: State) -> Thread:
 
 def _in_time(tx: Transaction, state: State, at: float) -> bool:
     """Whether a result can still end this run. One that comes after the window stalls it first."""
-    if not state.end and (state.advice or state.spec.asking) and state.window and at > state.window[1]:
-        tx.append(state, stall(state))
+    kind = kind_of(state)
+    if not state.end and (deadline := kind.result_deadline()) and at > deadline:
+        tx.append(state, kind.stall())
     return not state.end
 
 

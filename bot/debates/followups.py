@@ -2,6 +2,7 @@
 
 from bot.config.config import Limits
 from bot.discussion import events as e
+from bot.discussion.kinds import kind_of
 from bot.discussion.spec import Origin, Person
 from bot.discussion.state import State
 from bot.discussion.thread import Thread
@@ -96,7 +97,7 @@ def after_step(tx: Transaction, before: State, state: State, limits: Limits) -> 
         return
     if not state.listed:
         _answer_in_private(tx, state)
-    elif state.status == "completed" and not state.spec.asking:
+    elif state.status == "completed" and kind_of(state).follows_up:
         unheard = [
             state.replies[key] for key in state.unanswered if state.replies[key].seq > state.judge_began
         ]

@@ -1,6 +1,5 @@
 """What a message in a thread does to the thread's runs. Each counts once, however often it arrives."""
 
-import json
 from typing import Any
 
 from bot.config.config import Config
@@ -8,10 +7,10 @@ from bot.debates.actions import decide
 from bot.debates.followups import redraw_proposals, start_follow_up
 from bot.debates.team_settings import addressed
 from bot.discussion import events as e
-from bot.discussion import payloads
-from bot.discussion.digest import answered
 from bot.discussion.harvest import JUDGES_ALONE, is_judges_alone, may_decide
-from bot.discussion.replies import is_courtesy, is_objection, is_wordless
+from bot.discussion.kinds import kind_of
+from bot.discussion.kinds.loop_question import headline
+from bot.discussion.replies import is_courtesy
 from bot.discussion.results import NearMiss
 from bot.discussion.spec import Person
 from bot.discussion.state import State
@@ -26,6 +25,10 @@ from storage import events, messages, posts, runs
 
 Result = dict[str, Any] | NearMiss | None
 
+MAX_TEXT = 40_000
+"""Of a message sent over HTTP, as in Slack."""
+MAX_REPLIES = 500
+
 
 def message_key(channel: str, ts: str) -> str:
     return f"{channel}/{ts}"
@@ -34,47 +37,31 @@ def message_key(channel: str, ts: str) -> str:
 def record_message(
     tx: Transaction, team: str, said: Incoming, config: Config, *, in_order: bool = False
 ) -> None:
-    """`in_order` says that all earlier messages of the thread have been heard."""
+    """Record a new or edited thread message as a result, a standup update or talk.
+
+    `in_order` says that all earlier messages of the thread have been recorded.
+    """
     thread = tx.thread_at(said.channel, said.thread_ts)
     known = messages.get(tx.db, team, said.channel, said.ts)
     if thread is None or thread.latest is None or is_root_deleted(tx, team, said.channel, said.thread_ts):
         return None
     if known and (known.deleted or float(known.version) >= float(said.version)):
         return None
-    debate, key = thread.latest, message_key(said.channel, said.ts)
+    debate = thread.latest
     is_evidence = float(said.ts) <= float(tx.load(debate.card).since or 0)
     result = None if is_evidence or said.ts == said.thread_ts else _result(said, debate)
     if isinstance(result, dict) and not in_order and runs.is_behind(tx.db, debate.thread):
         # An earlier result may be waiting to be read, and the first one wins.
         return tx.mark_unread(runs.last_in(tx.db, debate.thread))
     messages.put(tx.db, team, said.channel, said.ts, said.thread_ts, said.version, deleted=False)
-    if known:
-        redraw_proposals(tx, thread, key)
-    if known and _repeats(result, events.read_text(tx.db, key), debate):
-        return _amend(tx, thread, key, said)
     if isinstance(result, NearMiss) and said.author.kind == "person":
         tx.notify_user(said.author.id, said.channel, result.reason, thread_ts=said.thread_ts)
+    if known and _apply_edit(tx, thread, said, result):
+        return None
     if isinstance(result, dict):
-        return _harvest(tx, thread, said, result, config)
-    if known and not (thread.live and key in thread.live.replies):
-        events.rewrite_text(tx.db, key, said.text)
-        return _redraw_digest(tx, thread)
-    if said.text.strip():
-        _take_in(tx, thread, _talk(tx, debate, said, config, is_evidence), said, config)
-
-
-def _take_in(tx: Transaction, thread: Thread, message: e.Message, said: Incoming, config: Config) -> None:
-    assert thread.latest
-    first = tx.load(thread.latest.card)
-    if first.collects and said.author.kind == "person":
-        if not first.end:
-            # From someone who is expected, "all good" is an update. From anyone, a wave is not.
-            counts = not (is_wordless if said.author.id in first.participant_ids else is_courtesy)(said.text)
-            message = message.model_copy(update={"update": counts, "wants_answer": message.calls})
-        elif not message.calls and _is_late_update(first, said):
-            tx.append(first, e.Amended(key=message.key, author=said.author, text=said.text))
-            return _redraw_digest(tx, thread)
-    tx.append(thread.live or start_follow_up(tx, thread, config.limits), message)
+        _harvest(tx, thread, said, result, config)
+    elif said.text.strip():
+        _record_talk(tx, thread, _talk(tx, debate, said, config, is_evidence), said.typed, config)
 
 
 def record_deletion(tx: Transaction, team: str, channel: str, ts: str, thread_ts: str) -> None:
@@ -101,13 +88,6 @@ def give_up(tx: Transaction, thread: Thread, end: e.Ended) -> None:
         posts.drop_thread(tx.db, state.thread)
 
 
-def _is_late_update(standup: State, said: Incoming) -> bool:
-    """Once a standup is over, what its people add is talk about the verdict."""
-    expected = not standup.participants or said.author.id in standup.participant_ids
-    is_talk = is_courtesy(said.text) or (standup.verdicts and is_objection(said.typed))
-    return expected and said.author.id not in answered(standup) and not is_talk
-
-
 def _redraw_digest(tx: Transaction, thread: Thread) -> None:
     if thread.latest and thread.latest.spec.standup:
         tx.queue_post(thread.latest, CARD)
@@ -121,60 +101,62 @@ def is_root_deleted(snapshot: Snapshot, team: str, channel: str, thread_ts: str)
 
 
 def _result(said: Incoming, debate: State) -> Result:
+    kind, from_bot = kind_of(debate), said.author.kind == "bot"
     if said.payload is None:
-        result = payloads.read(debate, said.typed, from_bot=said.author.kind == "bot")
+        result = kind.read_result(said.typed, from_bot=from_bot)
     else:
-        result = payloads.check(debate, said.payload)
-    if isinstance(result, dict) and debate.spec.asking and said.author.kind == "bot":
-        earlier = result.get("run")
-        if said.payload is not None and earlier not in (None, debate.origin.parent):
-            return None
-    if result is not None and is_judges_alone(debate):
-        return NearMiss(JUDGES_ALONE)
-    return result
+        result = kind.read_metadata(said.payload, from_bot=from_bot)
+    return NearMiss(JUDGES_ALONE) if result is not None and is_judges_alone(debate) else result
 
 
-def _repeats(result: Result, before: str | None, debate: State) -> bool:
-    """An edit that leaves a result's decision as it was is no new result."""
-    if not isinstance(result, dict):
+def _apply_edit(tx: Transaction, thread: Thread, said: Incoming, result: Result) -> bool:
+    """Store an edit's new text, and return True, unless the edit has to be recorded like a new message."""
+    assert thread.latest
+    key, kind = message_key(said.channel, said.ts), kind_of(thread.latest)
+    live = thread.live if thread.live and key in thread.live.replies else None
+    redraw_proposals(tx, thread, key)
+    if isinstance(result, dict):
+        # An edit that leaves a result's decision as it was is no new result.
+        was = kind.read_result((events.read_text(tx.db, key) or "").removeprefix("@Moot"), from_bot=True)
+        if not (isinstance(was, dict) and kind.is_same_result(was, result)):
+            return False
+        if live:
+            tx.append(live, live.replies[key].message.model_copy(update={"text": said.text}))
+        else:
+            events.rewrite_text(tx.db, key, said.text)
+    elif live:
         return False
-    was = payloads.read(debate, (before or "").removeprefix("@Moot"), from_bot=True)
-    if not isinstance(was, dict):
-        return False
-    if debate.spec.asking:
-        return {**was, "rationale": ""} == {**result, "rationale": ""}
-    return bool(was.get("decision", was) == result.get("decision", result))
-
-
-def _amend(tx: Transaction, thread: Thread, key: str, said: Incoming) -> None:
-    if (state := thread.live) and key in state.replies:
-        tx.append(state, state.replies[key].message.model_copy(update={"text": said.text}))
     else:
         events.rewrite_text(tx.db, key, said.text)
+        _redraw_digest(tx, thread)
+    return True
 
 
 def _harvest(
     tx: Transaction, thread: Thread, said: Incoming, payload: dict[str, Any], config: Config
 ) -> None:
     assert thread.latest
-    key, decides = message_key(said.channel, said.ts), may_decide(thread.latest, said.author)
-    proposal = None if decides else payloads.headline(payload)
+    kind, decides = kind_of(thread.latest), may_decide(thread.latest, said.author)
     state = thread.live or start_follow_up(tx, thread, config.limits)
-    sent = json.dumps(payload, ensure_ascii=False) if thread.latest.spec.asking else payload["decision"]
-    text = said.text or f"RESULT: {sent}"
+    key, text = message_key(said.channel, said.ts), said.text or f"RESULT: {kind.result_text(payload)}"
+    proposal = None if decides else headline(payload)
     tx.append(state, e.Message(key=key, author=said.author, text=text, proposal=proposal))
-    asked = thread.latest
-    if (
-        decides
-        and asked.spec.asking
-        and asked.end
-        and not asked.current_verdict
-        and said.author.kind == "person"
-    ):
-        late = "The loop no longer waits, so your result is only recorded. Run it again to have it act."
+    if not decides:
+        return
+    if said.author.kind == "person" and (late := kind.late_notice()):
         tx.notify_user(said.author.id, said.channel, late, thread_ts=said.thread_ts)
-    if decides:
-        decide(tx, tx.thread(state.thread), said.author, payload, float(said.version), config.limits)
+    decide(tx, tx.thread(state.thread), said.author, payload, float(said.version), config.limits)
+
+
+def _record_talk(tx: Transaction, thread: Thread, message: e.Message, typed: str, config: Config) -> None:
+    assert thread.latest
+    first = tx.load(thread.latest.card)
+    event = kind_of(first).classify_message(message, typed)
+    if isinstance(event, e.Amended):
+        tx.append(first, event)
+        _redraw_digest(tx, thread)
+    else:
+        tx.append(thread.live or start_follow_up(tx, thread, config.limits), event)
 
 
 def _talk(tx: Transaction, debate: State, said: Incoming, config: Config, is_evidence: bool) -> e.Message:
@@ -182,8 +164,7 @@ def _talk(tx: Transaction, debate: State, said: Incoming, config: Config, is_evi
     # Another bot is read but never answered, since two bots could answer each other for ever.
     if is_evidence or said.author.kind == "bot" or (said.typed.strip() and is_courtesy(said.text)):
         return message
-    if debate.spec.asking and debate.end:
-        # A follow-up round could put another verdict beside the one that the loop is acting on.
+    if debate.end and not kind_of(debate).follows_up:
         return message
     to = addressed(tx, config, debate.spec, said.bare)
     called = said.summons or to is not None
@@ -192,11 +173,6 @@ def _talk(tx: Transaction, debate: State, said: Incoming, config: Config, is_evi
     ):
         return message
     return message.model_copy(update={"to": to, "summons": said.summons, "wants_answer": True})
-
-
-MAX_TEXT = 40_000
-"""As in Slack."""
-MAX_REPLIES = 500
 
 
 def record_web_message(tx: Transaction, state: State, name: str, text: str, config: Config) -> State:

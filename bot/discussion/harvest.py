@@ -4,7 +4,9 @@ from collections.abc import Mapping
 from typing import Any
 
 from bot.discussion import events as e
-from bot.discussion.payloads import headline
+from bot.discussion.kinds import kind_of
+from bot.discussion.kinds.debate import Payload
+from bot.discussion.kinds.loop_question import headline
 from bot.discussion.spec import ANYONE, Person
 from bot.discussion.state import Call, State
 from bot.discussion.steps import is_stale
@@ -44,7 +46,7 @@ def may_stop(state: State, person: Person) -> bool:
 
 
 def verdict_of(state: State, payload: Mapping[str, Any], by: Person | None) -> Verdict:
-    """`payload` has passed `payloads.check`. With nobody given, it is the judge's."""
+    """`payload` has passed `check_result`. With nobody given, it is the judge's."""
 
     def prose(*names: str) -> str:
         found = (payload[name] for name in names if isinstance(payload.get(name), str))
@@ -57,7 +59,7 @@ def verdict_of(state: State, payload: Mapping[str, Any], by: Person | None) -> V
         return tuple(dict.fromkeys(text for text in texts if text))
 
     return Verdict(
-        decision=headline(dict(payload)) if by and state.spec.asking else payload["decision"],
+        **(kind_of(state).result_fields(dict(payload)) if by else {"decision": payload["decision"]}),
         source=by.kind if by else "judge",
         decided_by=by.id if by else state.spec.judge.id,
         recommendation=prose("recommendation"),
@@ -69,7 +71,6 @@ def verdict_of(state: State, payload: Mapping[str, Any], by: Person | None) -> V
         actions=items("actions"),
         tally=tally(state),
         missing=() if by else missing(state),
-        payload=dict(payload) if by and state.spec.asking else None,
     )
 
 
@@ -83,7 +84,16 @@ def judged(state: State, call: Call, outcome: Verdict | e.Summarised | str) -> l
         return [e.Ended(type="failed", error=f"The judge could not rule. {outcome}")]
     if isinstance(outcome, e.Summarised):
         return [outcome]
-    asking = state.spec.asking
-    if state.spec.named_decider or (asking and (asking.judge == "advises" or outcome.payload is None)):
+    if kind_of(state).only_advises(outcome):
         return [e.Advised(verdict=outcome)]
     return [e.Ruled(verdict=outcome), e.Ended(type="completed")]
+
+
+def proposed(state: State, message: e.Message) -> Payload | None:
+    """Return what a proposal would decide, unless its message has been edited to say something else."""
+    kind = kind_of(state)
+    typed = kind.read_result(message.text.removeprefix("@Moot"), from_bot=True)
+    if not isinstance(typed, dict) and message.author.kind == "bot":
+        # It may have come as metadata.
+        typed = kind.check_result({"decision": message.proposal})
+    return typed if isinstance(typed, dict) and headline(typed) == message.proposal else None

@@ -9,7 +9,7 @@ from typing import Annotated, Literal, NotRequired, cast
 from pydantic import Field, JsonValue
 from typing_extensions import TypedDict  # Before Python 3.12, pydantic cannot read `typing`'s.
 
-from bot.discussion import digest
+from bot.discussion.kinds import standup as digest
 from bot.discussion.state import HistoryEntry, Reply, State, Turn, VerdictRecord
 from bot.discussion.usage import Usage
 from bot.discussion.verdict import Verdict

@@ -108,6 +108,15 @@ class Spec(Record):
     """A loop has the one panelist do what the topic says, or apply it as a gate's rubric."""
 
     @property
+    def kind(self) -> str:
+        """The key of its rules in `kinds.KINDS`. It is derived, and not stored."""
+        if self.asking:
+            return "loop_question"
+        if self.task:
+            return "loop_task"
+        return "standup" if self.standup else "chat" if self.rules.chat else "debate"
+
+    @property
     def models(self) -> list[tuple[str | None, str | None]]:
         return models_of((*self.panelists, self.judge))
 

@@ -12,6 +12,10 @@ from bot.discussion.spec import NO_CONSENSUS, Origin, Person, Place, Precedent, 
 from bot.discussion.usage import Usage
 from bot.discussion.verdict import Verdict
 
+Phase = Literal["queued", "collecting", "talking", "floor", "judging", "advised", "ended"]
+WAITING_PHASES = ("collecting", "floor", "advised")
+"""Those in which the run waits for people."""
+
 
 @dataclass(frozen=True, slots=True)
 class Call:
@@ -147,6 +151,15 @@ class HistoryEntry:
     replaced: Verdict | None = None
 
 
+@dataclass(frozen=True)
+class World:
+    now: float
+    caught_up: bool = True
+    """False while the thread may hold messages that the log lacks."""
+    day_cap: str | None = None
+    """Says which daily cap has been reached, if any."""
+
+
 @dataclass(slots=True)
 class State:
     id: str
@@ -159,6 +172,7 @@ class State:
     thread_ts: str | None = None
     """From the outbox, since a run may end before its root is posted."""
 
+    # What was known before anyone spoke.
     context: str = ""
     background: str = ""
     precedents: tuple[Precedent, ...] = ()
@@ -166,11 +180,13 @@ class State:
     zone: str | None = None
     started: bool = False
 
+    # A standup's collection.
     participants: tuple[Person, ...] = ()
     away: set[str] = field(default_factory=set)
     collected: int = 0
     """The sequence number at which a standup stopped waiting for updates."""
 
+    # The panel's talk.
     round: int = 0
     options: list[str] = field(default_factory=list)
     calls: dict[int, Call] = field(default_factory=dict)
@@ -189,11 +205,13 @@ class State:
     variables: dict[str, JsonValue] = field(default_factory=dict)
     summary: str | None = None
 
+    # Tools, and questions to people.
     paused: dict[int, Call] = field(default_factory=dict)
     """Turns that wait for a tool or a person."""
     tool_calls: dict[int, ToolCall] = field(default_factory=dict)
     asks: dict[int, Ask] = field(default_factory=dict)
 
+    # What people said and did.
     replies: dict[str, Reply] = field(default_factory=dict)
     unanswered: dict[str, None] = field(default_factory=dict)
     votes: dict[str, tuple[Person, str]] = field(default_factory=dict)
@@ -202,17 +220,20 @@ class State:
     decide_now: bool = False
     stop: StopRequested | None = None
 
+    # Talk after a verdict.
     closed: bool = False
     summoned: bool = False
     substantial: bool = False
     triaged_inputs: int = 0
 
+    # Waiting for people.
     floor: Literal["unopened", "open", "closed"] = "unopened"
     window: tuple[float, float] | None = None
     since: str | None = None
     """The ts up to which messages are only evidence."""
     reminded: bool = False
 
+    # The verdict.
     judge_restarts: int = 0
     judge_began: int = 0
     advised: int = 0
@@ -221,6 +242,7 @@ class State:
     end: Ended | None = None
     ended_at: float | None = None
 
+    # What became of it.
     history: list[HistoryEntry] = field(default_factory=list)
     review_date: str | None = None
     review_due: float | None = None
@@ -228,6 +250,18 @@ class State:
 
     def copy(self) -> "State":
         return State(*[value.copy() if type(value) in _MUTABLE else value for value in _VALUES(self)])
+
+    @property
+    def phase(self) -> Phase:
+        if self.end:
+            return "ended"
+        if not self.started:
+            return "queued"
+        if self.collecting:
+            return "collecting"
+        if self.advice:
+            return "advised"
+        return "floor" if self.floor == "open" else "judging" if self.judging else "talking"
 
     @property
     def status(self) -> str:
@@ -239,7 +273,7 @@ class State:
 
     @property
     def waiting(self) -> bool:
-        awaited = self.floor == "open" or self.advice or self.collecting or self.open_asks
+        awaited = self.phase in WAITING_PHASES or self.open_asks
         return bool((awaited or not self.spec.panelists) and not self.end)
 
     @property

@@ -1,36 +1,25 @@
 """What happens next, as a pure function of state. A resumed run asks it like any other."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from bot.discussion import events as e
-from bot.discussion.collection import collect
-from bot.discussion.patterns import MODEL_FAULTS, whats_next
+from bot.discussion.kinds import kind_of
+from bot.discussion.patterns import whats_next
 from bot.discussion.patterns.cue import Cue, PersonPicks, PersonSpeaks, Pick
 from bot.discussion.replies import extra_turns, scheduled_turns
 from bot.discussion.spec import REPLIED
-from bot.discussion.state import Call, State
+from bot.discussion.state import WAITING_PHASES, Call, State, World
 from bot.discussion.tally import misses
 from bot.discussion.waits import wait_events
-from bot.discussion.windows import reminder_time, window_end
-from bot.text.durations import spoken
+from bot.discussion.windows import reminder_time
 
 BURST_GAP = 8
 """Seconds of quiet that end a burst of replies after a verdict."""
 SUMMONS_GAP = 2
 BURST_LIMIT = 60
-MAX_ADVICE = 4
+MAX_LAST_WORDS = 3
 
 _COSTLY = e.Started | e.TurnStarted | e.TurnResumed | e.PickStarted | e.JudgeStarted | e.TriageStarted
-
-
-@dataclass(frozen=True)
-class World:
-    now: float
-    caught_up: bool = True
-    """False while the thread may hold messages that the log lacks."""
-    day_cap: str | None = None
-    """Says which daily cap has been reached, if any."""
 
 
 def next_events(state: State, world: World) -> list[e.Event]:
@@ -56,10 +45,10 @@ def next_deadline(state: State, now: float) -> float | None:
     if state.origin.overheard and not state.started:
         return None if state.calls or _burst_end(state) <= now else _burst_end(state)
     deadlines = [ask.until for ask in state.open_asks if ask.until]
-    if state.window and (state.floor == "open" or state.advice or state.collecting):
+    if state.window and state.phase in WAITING_PHASES:
         deadlines.append(reminder_time(state) or state.window[1])
-    if state.window and state.spec.asking:
-        deadlines.append(state.window[1])
+    if last_moment := kind_of(state).result_deadline():
+        deadlines.append(last_moment)
     return min((deadline for deadline in deadlines if deadline > now), default=None)
 
 
@@ -68,28 +57,8 @@ def is_stale(state: State, judge: Call) -> bool:
     return state.input_count > judge.input_count and state.judge_restarts == 0
 
 
-def abandon(call: Call) -> e.Event:
-    match call.kind:
-        case "turn":
-            return e.TurnSkipped(call=call.id, why="cut")
-        case "judge":
-            return e.JudgeDismissed(call=call.id)
-        case "triage":
-            return e.Triaged(call=call.id, substantial=False)
-        case "pick":
-            return e.Picked(call=call.id)
-        case "tool":
-            return e.ToolInterrupted(call=call.id)
-
-
 def cancellation(state: State) -> e.Ended:
     return e.Ended(type="cancelled", error=(state.stop and state.stop.reason) or None)
-
-
-def stall(state: State) -> e.Ended:
-    opened, until = state.window or (0, 0)
-    silence = "No result came" if state.spec.asking else "The decider gave no result"
-    return e.Ended(type="stalled", error=f"{silence} within {spoken(round(until - opened))}.")
 
 
 def _start(state: State, world: World) -> list[e.Event]:
@@ -114,102 +83,43 @@ def _burst_end(state: State) -> float:
 
 
 def _debate(state: State, world: World) -> list[e.Event]:
-    if state.collecting:
-        return collect(state, world.now) if world.caught_up else []
-    if state.spec.asking and state.window and world.now >= state.window[1]:
-        return [stall(state)] if world.caught_up else []
+    kind = kind_of(state)
+    if (held_up := kind.before_talk(world)) is not None:
+        return held_up
     if not state.spec.panelists:
         return []
     if judge := state.judging:
         return [e.JudgeDismissed(call=judge.id)] if is_stale(state, judge) else []
     if state.advice and (waited := _await_decider(state, world)):
         return waited
-    heard = state.have_spoken
-    if not state.advice and len(heard | {persona.id for persona in state.usable_panelists}) < state.quorum:
+    voices = state.have_spoken
+    if not state.advice and len(voices | {persona.id for persona in state.usable_panelists}) < state.quorum:
         return [_no_quorum(state)]
     # A tool that is running is never left behind, since it may be changing something.
     using = any(call.kind == "tool" for call in state.calls.values())
-    if state.decide_now and len(heard) >= state.quorum and not using:
-        return _judge(state, world)
+    if state.decide_now and len(voices) >= state.quorum and not using:
+        return kind.start_judge(world)
     if state.busy:
         return wait_events(state, world.now, world.caught_up)
     if state.advice:
-        if not state.spec.asking:
-            return _reconsider(state, world)
-        return [*extra_turns(state, ())] or (_judge(state, world) if _may_be_settled(state) else [])
+        return kind.after_advice(world)
     if state.round == 0 and state.origin.thread_ts and not world.caught_up:
         # The thread so far is the evidence.
         return []
     if talk := _talk_events(state):
         return talk
-    if state.spec.rules.chat:
-        return _end_chat(state)
-    return _close(state, world) if len(heard) >= state.quorum else [_no_quorum(state)]
-
-
-def _may_be_settled(state: State) -> bool:
-    """The judge had no result for a loop, and the panel has answered people since."""
-    unsettled = state.spec.asking and state.advice and state.advice.verdict.payload is None
-    return bool(unsettled and state.turns and state.turns[-1].seq > state.judge_began)
-
-
-def _reconsider(state: State, world: World) -> list[e.Event]:
-    """While the decider is awaited, talk that brings something new gets an answer and revised advice."""
-    if owed := extra_turns(state, ()):
-        called = any(state.replies[key].message.calls for key in state.unanswered)
-        return [*owed] if called or state.triaged_inputs == state.input_count else [e.TriageStarted()]
-    is_outdated = state.turns[-1].seq > state.advised
-    return (
-        _judge(state, world)
-        if is_outdated and len(state.verdicts) + state.judge_restarts <= MAX_ADVICE
-        else []
-    )
-
-
-def _end_chat(state: State) -> list[e.Event]:
-    faults = [
-        skip for skip in state.skips if skip.why in MODEL_FAULTS or (skip.why == "hook" and not state.turns)
-    ]
-    if faults:
-        error = f"{faults[0].call.speaker.name} could not answer. {faults[0].detail}"
-        return [e.Ended(type="failed", error=error)]
-    wants_summary = state.spec.rules.reflect and state.summary is None
-    return [e.JudgeStarted()] if wants_summary else [e.Ended(type="completed")]
-
-
-def _close(state: State, world: World) -> list[e.Event]:
-    if state.floor == "unopened" and state.spec.wait and not state.spec.named_decider:
-        return [e.FloorOpened()]
-    if state.floor == "open" and (state.window is None or world.now < state.window[1]):
-        return _window_without_slack(state, world)
-    return _judge(state, world)
-
-
-def _judge(state: State, world: World) -> list[e.Event]:
-    # A loop must not act on a question that never reached its channel.
-    if not world.caught_up or (state.spec.asking and state.window is None):
-        return []
-    cut: list[e.Event] = [e.Answered(ask=ask.id) for ask in state.open_asks]
-    cut += [abandon(call) for call in (*state.calls.values(), *state.paused.values())]
-    return [*cut, *([e.FloorClosed()] if state.floor == "open" else []), e.JudgeStarted()]
+    return kind.after_talk(world) if len(voices) >= state.quorum else [_no_quorum(state)]
 
 
 def _await_decider(state: State, world: World) -> list[e.Event]:
     if state.window is None:
-        return _window_without_slack(state, world)
+        return kind_of(state).window_without_slack(world)
     if not world.caught_up:
         return []
     if world.now >= state.window[1]:
-        return [stall(state)]
+        return [kind_of(state).stall()]
     due = reminder_time(state)
     return [e.Reminded()] if due and world.now >= due else []
-
-
-def _window_without_slack(state: State, world: World) -> list[e.Event]:
-    """In Slack a window starts when its invitation has been posted. Elsewhere there is none to wait for."""
-    if state.window or state.place:
-        return []
-    return [e.WindowStarted(until=window_end(state, world.now))]
 
 
 def _no_quorum(state: State) -> e.Ended:
@@ -229,9 +139,6 @@ def _run_cap(state: State) -> str | None:
     if usage.priced_usd >= spec.max_usd:
         return f"This run reached its cap of ${spec.max_usd:g} (`limits.run_usd` in moot.yml)."
     return None
-
-
-MAX_LAST_WORDS = 3
 
 
 def _talk_events(state: State) -> list[e.Event]:

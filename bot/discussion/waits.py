@@ -26,6 +26,20 @@ def answer_deadline(state: State, now: float) -> float:
     return now + (state.spec.wait or ANSWER_SECONDS)
 
 
+def abandon(call: Call) -> e.Event:
+    match call.kind:
+        case "turn":
+            return e.TurnSkipped(call=call.id, why="cut")
+        case "judge":
+            return e.JudgeDismissed(call=call.id)
+        case "triage":
+            return e.Triaged(call=call.id, substantial=False)
+        case "pick":
+            return e.Picked(call=call.id)
+        case "tool":
+            return e.ToolInterrupted(call=call.id)
+
+
 def _await_answer(state: State, ask: Ask, now: float, caught_up: bool) -> list[e.Event]:
     if ask.takes_words:
         for reply in state.replies.values():

@@ -16,15 +16,9 @@ def zone(name: str | None) -> tzinfo:
         return UTC
 
 
-def window_end(state: State, start: float) -> float:
-    """`--wait` after `start`, or else the same time on the decider's next weekday."""
-    if state.collecting and state.spec.standup:
-        return start + state.spec.standup.collect
-    if state.spec.asking:
-        return start + state.spec.asking.window
-    if state.spec.wait:
-        return start + state.spec.wait
-    end = datetime.fromtimestamp(start, zone(state.zone)) + timedelta(days=1)
+def next_weekday(start: float, zone_name: str | None) -> float:
+    """Return the same time of day on the next weekday."""
+    end = datetime.fromtimestamp(start, zone(zone_name)) + timedelta(days=1)
     while end.weekday() >= SATURDAY:
         end += timedelta(days=1)
     return end.timestamp()

@@ -59,7 +59,8 @@ def built_in_tools(runtime: "Runtime") -> list[Tool]:
 
 async def _search(runtime: "Runtime", arguments: dict[str, Any], context: ToolContext) -> str:
     place = await runtime.log.read(partial(_audience, context.state))
-    channels = None if place is None else {place.channel, *await runtime.other_sources(place)}
+    others = await runtime.slack.other_channels(place) if place and runtime.slack else []
+    channels = None if place is None else {place.channel, *others}
     words = str(arguments.get("words", ""))
     rows = await runtime.log.db.read(lambda db: search.find(db, words, FOUND, channels))
     found = (

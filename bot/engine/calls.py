@@ -21,8 +21,8 @@ from bot.discussion.events import ToolFinished
 from bot.discussion.harvest import judged
 from bot.discussion.patterns.review import review_verdict
 from bot.discussion.state import Call, State
-from bot.discussion.steps import abandon
 from bot.discussion.verdict import Verdict
+from bot.discussion.waits import abandon
 from bot.eventlog.transaction import Transaction
 from bot.models.call import Meter, ModelError
 from bot.models.client import Models
@@ -148,7 +148,7 @@ async def _ask(
             return [e.Triaged(call=call.id, substantial=await is_substantial(*given))]
         case "judge" if state.spec.rules.chat:
             return await summarise(*given)
-        case "judge" if state.spec.asking:
+        case "judge" if state.spec.kind == "loop_question":
             return await with_loop_payload(models, state, call, await ask_judge(*given), attempt.meter)
         case "judge" if state.spec.pattern == "review":
             return review_verdict(state)

@@ -13,8 +13,10 @@ from bot.config.config import Config
 from bot.debates import followups
 from bot.debates.caps import day_cap
 from bot.discussion import events as e
-from bot.discussion.state import State
-from bot.discussion.steps import World, abandon, next_deadline, next_events
+from bot.discussion.spec import Place
+from bot.discussion.state import State, World
+from bot.discussion.steps import next_deadline, next_events
+from bot.discussion.waits import abandon
 from bot.engine.calls import Attempt, run_call
 from bot.eventlog.log import EventLog
 from bot.eventlog.transaction import Transaction
@@ -26,6 +28,18 @@ from storage.errors import StorageError, Unavailable
 logger = logging.getLogger(__name__)
 
 
+@dataclass
+class SlackLink:
+    """What a server gives the engine, which otherwise knows nothing of Slack."""
+
+    other_channels: Callable[[Place], Awaitable[list[str]]]
+    """Finds the other channels whose decisions may be told in a place."""
+    connected: bool = False
+    """Slack's events are reaching this process."""
+    prepare: Callable[[State], Awaitable[e.Located | e.Ended]] | None = None
+    """Checks a run's channel before its first word. Set while this server leads."""
+
+
 class Host(Protocol):
     """The process that a driver works in."""
 
@@ -35,8 +49,7 @@ class Host(Protocol):
     models: Models
     tools: ToolRegistry
     clock: Clock
-    connected: bool
-    locate: Callable[[State], Awaitable[e.Located | e.Ended]] | None
+    slack: SlackLink | None
 
     @property
     def leads(self) -> bool: ...
@@ -64,7 +77,7 @@ class Driver:
         self._epoch: int | None = None
         self._woken = asyncio.Event()
         self._attempts: dict[int, tuple[Attempt, asyncio.Task[None]]] = {}
-        self._locating: asyncio.Future[e.Located | e.Ended] | None = None
+        self._preparing: asyncio.Future[e.Located | e.Ended] | None = None
 
     def wake(self) -> None:
         self._woken.set()
@@ -83,7 +96,7 @@ class Driver:
     async def _turn(self) -> bool:
         self._woken.clear()
         done = [attempt for attempt, task in self._attempts.values() if task.done()]
-        located = self._locating.result() if self._locating and self._locating.done() else None
+        located = self._preparing.result() if self._preparing and self._preparing.done() else None
         try:
             step = await self._host.log.write(partial(self._step, done, located))
         except Unavailable as error:
@@ -132,7 +145,7 @@ class Driver:
             attempt.record(tx, state)
         if state.stop:
             tx.append(state, *(abandon(c) for c in state.calls.values() if c.id not in self._attempts))
-        hears_slack = self._host.connected and self._host.leads
+        hears_slack = bool(self._host.slack and self._host.slack.connected and self._host.leads)
         caught_up = state.origin.channel is None or (hears_slack and not row.behind)
         world = World(tx.now, caught_up, day_cap(tx, self._host.config.limits))
         while new := next_events(state, world):
@@ -145,12 +158,13 @@ class Driver:
 
     def _launch(self, step: _Step) -> None:
         host, state = self._host, step.state
-        if state.origin.channel and not (state.place or state.end or self._locating) and host.locate:
-            self._locating = asyncio.ensure_future(host.locate(state))
-            self._locating.add_done_callback(lambda _: self.wake())
-        if state.end and self._locating:
-            self._locating.cancel()
-            self._locating = None
+        prepare = host.slack and host.slack.prepare
+        if state.origin.channel and not (state.place or state.end or self._preparing) and prepare:
+            self._preparing = asyncio.ensure_future(prepare(state))
+            self._preparing.add_done_callback(lambda _: self.wake())
+        if state.end and self._preparing:
+            self._preparing.cancel()
+            self._preparing = None
         for call in state.calls.values():
             # A judge that was cut off by a crash waits, like a new one, until the thread has been read.
             if call.id not in self._attempts and (step.caught_up or call.kind != "judge"):
@@ -181,7 +195,7 @@ class Driver:
     async def _break_off(self, end: e.Ended | None = None) -> None:
         """Keeps what was answered and bills the rest, which the next owner asks again."""
         tasks: list[asyncio.Future[Any]] = [task for _, task in self._attempts.values()]
-        tasks += [self._locating] if self._locating else []
+        tasks += [self._preparing] if self._preparing else []
         for task in tasks:
             task.cancel()
         await asyncio.gather(*tasks, return_exceptions=True)

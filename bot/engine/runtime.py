@@ -2,7 +2,7 @@
 
 import asyncio
 import secrets
-from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncGenerator, AsyncIterator
 from contextlib import aclosing, asynccontextmanager, suppress
 from functools import partial
 from typing import Protocol
@@ -14,11 +14,11 @@ from bot.config.config import Config
 from bot.debates import starts
 from bot.debates.starts import Request
 from bot.discussion import events as e
-from bot.discussion.spec import Place, Spec
+from bot.discussion.spec import Spec
 from bot.discussion.state import State
 from bot.discussion.steps import cancellation
 from bot.engine.builtin_tools import built_in_tools
-from bot.engine.driver import Driver
+from bot.engine.driver import Driver, SlackLink
 from bot.engine.terminal_input import TerminalInput, has_terminal
 from bot.errors import BadField, Refusal
 from bot.eventlog.log import EventLog
@@ -49,14 +49,8 @@ class Runtime:
         self.models = Models(config.providers, clock, platformdirs.user_cache_path("moot"))
         self.tools = ToolRegistry(config.functions, config.mcp_servers, built_in_tools(self))
         self.terminal_input = TerminalInput(self.log)
-        self.other_sources: Callable[[Place], Awaitable[list[str]]] = _none
-        """The other channels whose decisions may be told in a place. Only a server can find out."""
-        self.connected = False
-        """Slack's events are reaching this process."""
-        self.locate: Callable[[State], Awaitable[e.Located | e.Ended]] | None = None
-        """Set while this process is the server that leads."""
-        self.serving = False
-        """This process is a server, whether it leads or not."""
+        self.slack: SlackLink | None = None
+        """Set if this process is a server, whether it leads or not."""
         self._drivers: dict[str, tuple[Driver, asyncio.Task[None]]] = {}
         self._closing = False
         self._news = asyncio.Event()
@@ -82,12 +76,16 @@ class Runtime:
 
     @property
     def leads(self) -> bool:
-        return self.locate is not None
+        return bool(self.slack and self.slack.prepare)
+
+    @property
+    def connected(self) -> bool:
+        return bool(self.slack and self.slack.connected)
 
     async def check(self, request: Request) -> Spec:
         """The request with its defaults filled in, or a Refusal."""
         spec = await self.log.read(partial(starts.resolve, request=request, config=self.config))
-        if request.channel and not self.serving:
+        if request.channel and not self.slack:
             await self.need_server("`--channel`")
         elif spec.pattern == "manual" and not (request.channel or has_terminal()):
             raise BadField(
@@ -107,7 +105,7 @@ class Runtime:
             raise Refusal(problem or next(filter(None, problems)))
 
     async def need_server(self, what: str) -> None:
-        if not self.serving and not await self.locks.is_held(SERVER):
+        if not self.slack and not await self.locks.is_held(SERVER):
             raise Refusal(
                 f"{what} needs a running server for Slack. Start `moot serve` with the same database."
             )
@@ -155,7 +153,7 @@ class Runtime:
     async def see_stopped(self, state: State) -> State:
         """Gives a run that was told to stop a moment to do so. With no server, nobody else would end it."""
         served = state.origin.channel or state.origin.served
-        if served and not self.serving and await self.locks.is_gone(SERVER):
+        if served and not self.slack and await self.locks.is_gone(SERVER):
             await self.log.write(partial(_end, [state.id], cancellation(state)))
         with suppress(TimeoutError):
             async with asyncio.timeout(STOP_SECONDS), aclosing(self.follow(state.id)) as states:
@@ -230,10 +228,6 @@ class Runtime:
                     driven[0].wake()
             elif self.leads and (state.origin.channel or state.origin.served) and not state.end:
                 self.drive(state.id)
-
-
-async def _none(_: Place) -> list[str]:
-    return []
 
 
 def _end(ids: list[str], end: e.Ended, tx: Transaction) -> None:

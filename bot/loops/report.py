@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from bot.discussion.payloads import headline
+from bot.discussion.kinds.loop_question import headline
 from bot.discussion.report import moment, usage_report
 from bot.discussion.usage import Usage
 from bot.loops import events as e

@@ -47,7 +47,7 @@ async def register(server: Server, variables: Mapping[str, str]) -> None:
     due = partial(fire_due, runtime.log, loops.KIND, partial(starts.fire, runtime.config), runtime.clock.now)
     server.add_job(due, lambda tx: tx.rescheduled)
     server.add_job(Runner(server, variables).run, lambda tx: False)
-    server.post_source.draw_step = _draw
+    server.post_source.renderers["step"] = _draw
     runtime.tools.offer(loop_tool(runtime))
 
 

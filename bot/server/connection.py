@@ -4,6 +4,7 @@ import asyncio
 import logging
 from functools import partial
 
+from bot.engine.driver import SlackLink
 from bot.engine.runtime import Runtime
 from bot.eventlog.transaction import Transaction
 from bot.text.durations import DAY
@@ -15,14 +16,14 @@ logger = logging.getLogger(__name__)
 CATCH_UP_DAYS = 7
 """After a gap, threads whose last run ended within this are read too."""
 STALLED_DAYS = 90
-ROLL_CALL_SECONDS = 1
+CHECK_SECONDS = 1
 
 
 class SlackConnection:
     """Until a gap is stored the runtime is not connected, so no judge starts and no deadline falls."""
 
-    def __init__(self, runtime: Runtime) -> None:
-        self._runtime, self._log = runtime, runtime.log
+    def __init__(self, runtime: Runtime, link: SlackLink) -> None:
+        self._runtime, self._link, self._log = runtime, link, runtime.log
         self._is_listening = False
         self._unstored = asyncio.Event()
         runtime.log.db.on_drop(self.note)
@@ -32,13 +33,13 @@ class SlackConnection:
         self.note()
 
     def disconnected(self) -> None:
-        self._is_listening = self._runtime.connected = False
+        self._is_listening = self._link.connected = False
         self._unstored.set()
 
     def note(self) -> None:
         """While nobody is listening there is no need: connecting is a gap too."""
         if self._is_listening:
-            self._runtime.connected = False
+            self._link.connected = False
             self._unstored.set()
 
     async def store(self) -> None:
@@ -53,7 +54,7 @@ class SlackConnection:
                 self._unstored.set()
                 await self._runtime.clock.sleep(1)
             if not self._unstored.is_set():
-                self._runtime.connected = self._is_listening
+                self._link.connected = self._is_listening
                 self._runtime.wake_all()
 
     async def others(self) -> list[str]:
@@ -72,14 +73,14 @@ class SlackConnection:
             while True:
                 news.clear()
                 try:
-                    if not await self._call_roll():
+                    if not await self._check_others():
                         await news.wait()
                         continue
                 except Unavailable as error:
                     logger.warning("%s", error)
-                await asyncio.sleep(ROLL_CALL_SECONDS)
+                await asyncio.sleep(CHECK_SECONDS)
 
-    async def _call_roll(self) -> list[str]:
+    async def _check_others(self) -> list[str]:
         others = await self.others()
         for server in others:
             if not await self._runtime.locks.is_held(server):

@@ -6,9 +6,8 @@ from dataclasses import replace
 
 from bot.debates.messages import give_up, record_deletion
 from bot.discussion import events as e
+from bot.discussion.kinds import kind_of
 from bot.discussion.state import State
-from bot.discussion.waits import answer_deadline
-from bot.discussion.windows import window_end
 from bot.eventlog.log import EventLog
 from bot.eventlog.snapshot import Snapshot
 from bot.eventlog.transaction import Transaction
@@ -26,15 +25,15 @@ logger = logging.getLogger(__name__)
 class RunPosts:
     def __init__(self, log: EventLog) -> None:
         self._log = log
-        self.draw_step: Callable[[Snapshot, State, str], Draft | None] = lambda *_: None
-        """Draws what a loop says in the thread of one of its questions."""
+        self.renderers: dict[str, Callable[[Snapshot, State, str], Draft | None]] = {}
+        """By kind of post, for posts that a layer above draws, such as a loop's steps."""
 
     async def render(self, post: PostRow) -> Rendered:
         def work(snapshot: Snapshot) -> Rendered:
             now = posts.get(snapshot.db, post.id) or post
             state = snapshot.load(now.run_id)
-            if post.what == "step":
-                draft = self.draw_step(snapshot, state, post.ref)
+            if renderer := self.renderers.get(post.what):
+                draft = renderer(snapshot, state, post.ref)
             else:
                 draft = render(post.what, post.ref, state, snapshot.thread(post.thread))
             rendered = Rendered(now.revision, draft, None)
@@ -60,16 +59,11 @@ class RunPosts:
                 tx.marked_unread = True
                 if late:
                     tx.mark_unread(state.id)
-            if post.what == "step":
+            if post.what in self.renderers:
                 tx.touch(state)
             if state.end or post.recipient:
                 return
-            opens = state.collecting or (state.spec.asking and not state.origin.card)
-            invites = {"card": opens, "floor": state.floor == "open", "verdict": state.advice}
-            if invites.get(post.what) and state.window is None:
-                tx.append(state, e.WindowStarted(until=window_end(state, tx.now), ts=ts))
-            if post.what == "question" and not (ask := state.asks[int(post.ref)]).until and not ask.closed:
-                tx.append(state, e.AskOpened(ask=ask.id, until=answer_deadline(state, tx.now)))
+            tx.append(state, *kind_of(state).on_delivered(post.what, post.ref, ts, tx.now))
             if state.calls:
                 # Each post clears the thread's status.
                 tx.queue_post(state, STATUS)

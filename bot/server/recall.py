@@ -30,11 +30,11 @@ async def recall(db: Database, directory: Directory, state: State, place: Place)
 
     found = await related(None)
     if any(row.channel != place.channel for row in found):
-        found = await related({place.channel, *await other_sources(directory, place)})
+        found = await related({place.channel, *await other_channels(directory, place)})
     return tuple(map(_precedent, found))
 
 
-async def other_sources(directory: Directory, place: Place) -> list[str]:
+async def other_channels(directory: Directory, place: Place) -> list[str]:
     try:
         async with asyncio.timeout(LOOKUP_SECONDS):
             if await directory.has_outsiders(place):

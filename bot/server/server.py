@@ -11,7 +11,9 @@ from contextlib import suppress
 from functools import partial
 from typing import Any
 
-from bot.discussion.steps import World, next_events
+from bot.discussion.state import World
+from bot.discussion.steps import next_events
+from bot.engine.driver import SlackLink
 from bot.engine.runtime import Runtime
 from bot.eventlog.codec import KIND
 from bot.eventlog.transaction import Transaction
@@ -20,7 +22,7 @@ from bot.server.connection import SlackConnection
 from bot.server.intake import Intake
 from bot.server.post_source import RunPosts
 from bot.server.prepare import prepare_run
-from bot.server.recall import other_sources
+from bot.server.recall import other_channels
 from bot.slack.api import TIMEOUT
 from bot.slack.errors import SlackError
 from bot.slack.outbox import Outbox
@@ -49,12 +51,12 @@ class Server:
         self._log, self._clock = runtime.log, runtime.clock
         self.post_source = RunPosts(runtime.log)
         self.outbox = Outbox(runtime.log.db, workspace.api, self.post_source, runtime.clock)
-        self.connection = SlackConnection(runtime)
-        runtime.serving, runtime.other_sources = True, partial(other_sources, workspace.directory)
+        self._link = runtime.slack = SlackLink(partial(other_channels, workspace.directory))
+        self.connection = SlackConnection(runtime, self._link)
         self._leader_tasks: list[LeaderTask] = [self.outbox.run, self.connection.watch_others]
         self._jobs: list[tuple[Job, Callable[[Transaction], bool]]] = [
             (self._adopt, lambda tx: False),
-            (self._catch_up, lambda tx: tx.marked_unread or _has_moved_in(tx)),
+            (self._catch_up, lambda tx: tx.marked_unread or _has_found_thread(tx)),
             (self._ask_reviews, lambda tx: any(state.review_due for state in tx.touched.values())),
             (self._erase, lambda tx: False),
         ]
@@ -80,15 +82,15 @@ class Server:
             while True:
                 await self._stand_by()
                 leading = tasks.create_task(self._lead())
-                await self._until_unfit()
+                await self._until_lead_is_lost()
                 # Runs go on being driven, so that no call is wasted. Their epochs tell if another has them.
-                self.runtime.locate = None
+                self._link.prepare = None
                 self.outbox.grace = TIMEOUT
                 leading.cancel()
                 await asyncio.wait([leading])
                 await retry_unavailable(self._clock, partial(self.runtime.locks.release, SERVER))
 
-    async def _until_unfit(self) -> None:
+    async def _until_lead_is_lost(self) -> None:
         was_outdone = False
         while True:
             with suppress(TimeoutError):
@@ -116,15 +118,15 @@ class Server:
 
     async def _lead(self) -> None:
         self.connection.note()
-        self.runtime.locate = partial(prepare_run, self.runtime, self.workspace)
+        self._link.prepare = partial(prepare_run, self.runtime, self.workspace)
         self.runtime.wake_all()
         async with asyncio.TaskGroup() as tasks:
             for task in self._leader_tasks:
                 tasks.create_task(task())
             for job, when in self._jobs:
-                tasks.create_task(self._keep_doing(job, when))
+                tasks.create_task(self._repeat(job, when))
 
-    async def _keep_doing(self, job: Job, when: Callable[[Transaction], bool]) -> None:
+    async def _repeat(self, job: Job, when: Callable[[Transaction], bool]) -> None:
         with self._log.subscribe(when) as changed:
             while True:
                 changed.clear()
@@ -182,6 +184,6 @@ class Server:
         return self._clock.now() + 3600
 
 
-def _has_moved_in(tx: Transaction) -> bool:
+def _has_found_thread(tx: Transaction) -> bool:
     """A thread can be read only once it is known where it is."""
     return any(state.thread_ts and not state.round and not state.end for state in tx.touched.values())

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 from typing import Literal
 
 from bot.discussion import events as e
-from bot.discussion.digest import absent
+from bot.discussion.kinds import kind_of
+from bot.discussion.kinds.standup import absent
 from bot.discussion.state import State
 
 What = Literal[
@@ -60,12 +61,7 @@ def channel_lane(channel: str) -> str:
 
 def called_for(state: State, event: e.Event) -> list[Post]:
     """`state` already holds the event."""
-    wanted = _in_a_debate(state, event)
-    if state.spec.task:
-        # Its loop says how it went.
-        shown = ("question", "status", "turn") if state.spec.task == "act" else ("question", "status")
-        return [post for post in wanted if post.what in shown]
-    return wanted
+    return [post for post in _in_a_debate(state, event) if kind_of(state).shows_post(post.what)]
 
 
 def _in_a_debate(state: State, event: e.Event) -> list[Post]:

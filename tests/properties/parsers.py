@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 from bot.agents import answer, prompt_parts, turn
 from bot.calendar import days, when
-from bot.discussion import digest, payloads, replies, results
+from bot.discussion import replies, results
+from bot.discussion.kinds import loop_question, standup
 from bot.discussion.persona import Persona
 from bot.discussion.request import FLAGS, MAX_LIST, build_spec
 from bot.discussion.result_schema import ResultSchema, check_rule
@@ -173,8 +174,10 @@ PARSERS = (
     ),
     Parser("durations.parse_duration", durations.parse_duration, BODY, _tokens(" ,.1mh", "and ", "1m")),
     _RESULTS,
-    replace(_RESULTS, name="payloads.read: text", parse=lambda t: payloads.read(_ANY, t, from_bot=True)),
-    replace(_RESULTS, name="payloads.read: json", parse=lambda t: payloads.read(_OBJECT, t, from_bot=True)),
+    replace(_RESULTS, name="payloads.read: text", parse=lambda t: loop_question.read(_ANY, t, from_bot=True)),
+    replace(
+        _RESULTS, name="payloads.read: json", parse=lambda t: loop_question.read(_OBJECT, t, from_bot=True)
+    ),
     Parser("results.match_option", lambda text: results.match_option(text, OPTIONS), BODY, _RESULT),
     Parser("demands.check_rule", check_rule, BODY, _tokens(" .:a"), ("json_path:", "contains:")),
     Parser("secrets.mask", masking.mask, BODY, _SECRET),
@@ -182,7 +185,9 @@ PARSERS = (
     Parser("replies.is_courtesy", replies.is_courtesy, 200, _REPLY),
     Parser("replies.is_wordless", replies.is_wordless, 200, _REPLY),
     Parser("replies.is_objection", replies.is_objection, 500, _REPLY),
-    Parser("digest: blockers", lambda text: digest._blockers(text, ["Stuck?"], []), digest.MAX_READ, _UPDATE),
+    Parser(
+        "digest: blockers", lambda text: standup._blockers(text, ["Stuck?"], []), standup.MAX_READ, _UPDATE
+    ),
     Parser("when.parse_when", when.parse_when, 200, _WHEN, ("", "0 9 * * ", "9am ")),
     Parser("days.parse_dates", lambda text: days.parse_dates(text, TODAY), 2000, _DATE, known=_PILES),
     Parser("days.find_zone", days.find_zone, 200, _tokens(" /+-1a", "europe", "utc"), is_costly=True),

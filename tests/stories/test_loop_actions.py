@@ -220,9 +220,9 @@ async def test_a_dropped_database_connection_does_not_cut_off_a_webhook(office, 
     monkeypatch.setattr(webhook, "deliver", slow)
     run_id, thread = await decided(office, receiver)
     await sent.wait()
-    leading = office.runtime.locate
+    leading = office.runtime.slack.prepare
     cluster().drop_connections(office.database_url)
-    await office.until(lambda: office.runtime.locate not in (None, leading))
+    await office.until(lambda: office.runtime.slack.prepare not in (None, leading))
     answer.set()
     assert (await ended(office, run_id))["status"] == "done" and not thread.having("may or may not")
 

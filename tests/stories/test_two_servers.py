@@ -97,7 +97,7 @@ async def test_a_lost_connection_costs_no_call_and_no_message(office):
     await office.until(lambda: len(thread.speakers) == 2)
     office.clock.short = 0
     wire.cut()
-    await office.until(lambda: not office.runtime.locate)
+    await office.until(lambda: not office.runtime.slack.prepare)
     await thread.say(SAM, "The licence ends in May.")
     assert "can't reach my database" in await office.command("/debate Lunch?", ALEX)
     office.release()
@@ -119,12 +119,12 @@ async def test_a_server_that_is_cut_off_gives_way_and_comes_back_as_the_second(o
     thread = await office.debate(f"{TOPIC} --round-timeout 1h")
     office.process = await office.another()
     wire.cut()
-    await office.until(lambda: office.runtime.locate and len(office.prompts("skeptic")) == 2)
+    await office.until(lambda: office.runtime.slack.prepare and len(office.prompts("skeptic")) == 2)
     wire.is_down = False
     office.release()
     await check_whole(office, thread)
     await office.until(lambda: first.connected)
-    assert not first.locate
+    assert not first.slack.prepare
     await office.stop()
     wire.stop()
 
@@ -137,10 +137,10 @@ async def test_a_leader_that_cannot_hear_slack_gives_way_to_one_that_can(office,
     thread = await office.debate(f"{TOPIC} --rounds 1 --round-timeout 1h")
     first, office.process = office.process.server, await office.another()
     first.connection.disconnected()
-    await office.until(lambda: office.runtime.locate)
+    await office.until(lambda: office.runtime.slack.prepare)
     office.release()
     await check_whole(office, thread)
-    assert not first.runtime.locate
+    assert not first.runtime.slack.prepare
 
 
 async def test_a_server_that_does_not_lead_takes_no_run_from_the_one_that_does(office):
@@ -192,7 +192,7 @@ async def test_a_post_that_is_on_its_way_when_the_connection_drops_is_not_double
     thread = await office.debate(f"{TOPIC} --rounds 1")
     await sent.wait()
     cluster().drop_connections(office.database_url)
-    await office.until(lambda: not office.runtime.locate)
+    await office.until(lambda: not office.runtime.slack.prepare)
     await asyncio.sleep(0.5)
     lands.set()
     await check_whole(office, thread)

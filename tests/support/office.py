@@ -69,7 +69,7 @@ class Office:
         self.process = await self._stack.enter_async_context(self.running())
         if self.transport == "http":
             self.slack.request_url = f"{self.process.url}/slack/events"
-        await self.until(lambda: self.runtime.connected and self.runtime.locate)
+        await self.until(lambda: self.runtime.connected and self.runtime.slack.prepare)
 
     async def stop(self):
         await self._stack.aclose()

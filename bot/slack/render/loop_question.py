@@ -2,7 +2,7 @@
 
 import json
 
-from bot.discussion.payloads import takes_text
+from bot.discussion.kinds.loop_question import takes_text
 from bot.discussion.spec import NO_CONSENSUS, LoopQuestion
 from bot.discussion.state import State, VerdictRecord
 from bot.slack.render import words

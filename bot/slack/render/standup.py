@@ -1,6 +1,6 @@
 """Draws what a standup adds to a debate's messages."""
 
-from bot.discussion import digest
+from bot.discussion.kinds import standup as digest
 from bot.discussion.spec import Recap, Standup
 from bot.discussion.state import Reply, State
 from bot.discussion.thread import Thread

@@ -6,7 +6,7 @@ from aiohttp import web
 
 from bot.debates import listing
 from bot.decisions.phrases import history
-from bot.discussion import digest
+from bot.discussion.kinds import standup as digest
 from bot.discussion.report import report
 from bot.errors import Refusal
 from bot.eventlog.snapshot import Snapshot

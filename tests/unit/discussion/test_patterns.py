@@ -13,7 +13,8 @@ from bot.discussion.patterns import FUNCTION, PATTERNS
 from bot.discussion.replies import MAX_CALLED_TURNS
 from bot.discussion.request import build_spec
 from bot.discussion.spec import END, PERSON, Person
-from bot.discussion.steps import World, next_deadline, next_events
+from bot.discussion.state import World
+from bot.discussion.steps import next_deadline, next_events
 from bot.discussion.verdict import Verdict
 
 NAMES = [name for name in BUILT_IN if name != "judge"]

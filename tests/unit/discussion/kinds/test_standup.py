@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from bot.discussion.digest import _blockers
+from bot.discussion.kinds.standup import _blockers
 from bot.standups.plan import StandupPlan, revised_plan
 
 PROMPTS = StandupPlan().prompts

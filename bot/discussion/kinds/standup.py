@@ -1,11 +1,18 @@
-"""A standup's updates. A digest only ever quotes its author, so it cannot put words in anyone's mouth."""
+"""A standup: it collects people's updates, then debates them.
+
+A digest only ever quotes its author, so it cannot put words in anyone's mouth.
+"""
 
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from bot.discussion import events as e
+from bot.discussion.kinds.debate import DebateKind
+from bot.discussion.replies import is_courtesy, is_objection, is_wordless
 from bot.discussion.spec import Person
-from bot.discussion.state import State
+from bot.discussion.state import State, World
+from bot.discussion.windows import reminder_time
 
 MAX_BLOCKERS = 3
 MAX_READ = 10_000
@@ -33,6 +40,45 @@ _NOTHING = re.compile(
     r"(?: (?:so far|yet|today|for now|right now|at the moment|here|from me|major))?\W*+)?",
     re.I,
 )
+
+
+class StandupKind(DebateKind):
+    """A debate that first waits for people's updates."""
+
+    def before_talk(self, world: World) -> list[e.Event] | None:
+        state, standup = self.state, self.state.spec.standup
+        if not (standup and state.collecting):
+            return None
+        if state.window is None or not world.caught_up:
+            return []
+        has_updates = bool(answered(state))
+        all_in = has_updates and state.participants and not absent(state)
+        if all_in or state.decide_now or world.now >= state.window[1]:
+            return [e.Collected()] if has_updates or standup.decide_anyway else [e.Ended(type="no-op")]
+        due = reminder_time(state)
+        return [e.Reminded()] if due and world.now >= due else []
+
+    def window_end(self, start: float) -> float:
+        standup = self.state.spec.standup
+        return start + standup.collect if standup and self.state.collecting else super().window_end(start)
+
+    def invites(self, post: str) -> bool:
+        return self.state.collecting if post == "card" else super().invites(post)
+
+    def classify_message(self, message: e.Message, typed: str) -> e.Message | e.Amended:
+        state, author = self.state, message.author
+        if not state.collects or author.kind != "person":
+            return message
+        if not state.end:
+            # From someone who is expected, "all good" is an update. From anyone, a wave is not.
+            counts = not (is_wordless if author.id in state.participant_ids else is_courtesy)(message.text)
+            return message.model_copy(update={"update": counts, "wants_answer": message.calls})
+        # Once a standup is over, what its people add is talk about the verdict.
+        expected = not state.participants or author.id in state.participant_ids
+        is_talk = message.calls or is_courtesy(message.text) or (state.verdicts and is_objection(typed))
+        if expected and author.id not in answered(state) and not is_talk:
+            return e.Amended(key=message.key, author=author, text=message.text)
+        return message
 
 
 @dataclass(frozen=True)

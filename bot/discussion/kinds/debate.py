@@ -1,0 +1,142 @@
+"""An ordinary debate's rules for waiting, ending and taking a result. The other kinds override them."""
+
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+from bot.discussion import events as e
+from bot.discussion.replies import extra_turns
+from bot.discussion.results import NearMiss, check_payload, read_result
+from bot.discussion.state import State, World
+from bot.discussion.verdict import Verdict
+from bot.discussion.waits import abandon, answer_deadline
+from bot.discussion.windows import next_weekday
+from bot.text.durations import spoken
+
+Payload = dict[str, Any]
+
+MAX_ADVICE = 4
+
+
+@dataclass(frozen=True)
+class DebateKind:
+    """The questions that the core asks of every kind of run, answered for a debate."""
+
+    state: State
+
+    follows_up: ClassVar[bool] = True
+    """Talk after the verdict may earn another round."""
+    silence: ClassVar[str] = "The decider gave no result"
+
+    # What happens next.
+
+    def before_talk(self, world: World) -> list[e.Event] | None:
+        """Return the events of a phase that holds up the talk, or None to let it go on."""
+        return None
+
+    def after_talk(self, world: World) -> list[e.Event]:
+        """Open the floor if the run waits for people, and otherwise start the judge."""
+        state = self.state
+        if state.floor == "unopened" and state.spec.wait and not state.spec.named_decider:
+            return [e.FloorOpened()]
+        if state.floor == "open" and (state.window is None or world.now < state.window[1]):
+            return self.window_without_slack(world)
+        return self.start_judge(world)
+
+    def after_advice(self, world: World) -> list[e.Event]:
+        """While the decider is awaited, answer talk that brings something new, and revise the advice."""
+        state = self.state
+        if owed := extra_turns(state, ()):
+            called = any(state.replies[key].message.calls for key in state.unanswered)
+            return [*owed] if called or state.triaged_inputs == state.input_count else [e.TriageStarted()]
+        is_outdated = state.turns[-1].seq > state.advised
+        may_revise = len(state.verdicts) + state.judge_restarts <= MAX_ADVICE
+        return self.start_judge(world) if is_outdated and may_revise else []
+
+    def start_judge(self, world: World) -> list[e.Event]:
+        """Cut off whatever is under way and start the judge, once the thread has been read."""
+        state = self.state
+        if not world.caught_up:
+            return []
+        cut: list[e.Event] = [e.Answered(ask=ask.id) for ask in state.open_asks]
+        cut += [abandon(call) for call in (*state.calls.values(), *state.paused.values())]
+        return [*cut, *([e.FloorClosed()] if state.floor == "open" else []), e.JudgeStarted()]
+
+    def only_advises(self, verdict: Verdict) -> bool:
+        """Tell whether the judge's verdict leaves the run open for a person's result."""
+        return bool(self.state.spec.named_decider)
+
+    def stall(self) -> e.Ended:
+        """End a run whose window closed with no result."""
+        opened, until = self.state.window or (0, 0)
+        return e.Ended(type="stalled", error=f"{self.silence} within {spoken(round(until - opened))}.")
+
+    # How long people have.
+
+    def window_end(self, start: float) -> float:
+        """Return `--wait` after `start`, or else the same time on the decider's next weekday."""
+        return start + self.state.spec.wait if self.state.spec.wait else next_weekday(start, self.state.zone)
+
+    def window_without_slack(self, world: World) -> list[e.Event]:
+        """Start the window of a run with no thread. In Slack it starts when its invitation is posted."""
+        if self.state.window or self.state.place:
+            return []
+        return [e.WindowStarted(until=self.window_end(world.now))]
+
+    def result_deadline(self) -> float | None:
+        """Return the time after which a result no longer ends this run."""
+        return self.state.window[1] if self.state.window and self.state.advice else None
+
+    def invites(self, post: str) -> bool:
+        """Tell whether this kind of post is the invitation that starts people's time."""
+        return bool({"floor": self.state.floor == "open", "verdict": self.state.advice}.get(post))
+
+    def on_delivered(self, post: str, ref: str, ts: str, now: float) -> list[e.Event]:
+        """Return the events that follow from a post having reached the thread."""
+        state = self.state
+        if self.invites(post) and state.window is None:
+            return [e.WindowStarted(until=self.window_end(now), ts=ts)]
+        if post == "question" and not (ask := state.asks[int(ref)]).until and not ask.closed:
+            return [e.AskOpened(ask=ask.id, until=answer_deadline(state, now))]
+        return []
+
+    # What people write.
+
+    def shows_post(self, post: str) -> bool:
+        """Tell whether this kind of post goes to Slack at all."""
+        return True
+
+    def classify_message(self, message: e.Message, typed: str) -> e.Message | e.Amended:
+        """Return the event for a message that is no result. `typed` is its text without its files."""
+        return message
+
+    def read_result(self, text: str, *, from_bot: bool) -> Payload | NearMiss | None:
+        """Return the payload that a message carries, or None for ordinary talk."""
+        return read_result(text, self.state.decisions, from_bot=from_bot)
+
+    def read_metadata(self, payload: object, *, from_bot: bool) -> Payload | NearMiss | None:
+        """Return the payload that came as a message's metadata, or None if it is for another run."""
+        return self.check_result(payload)
+
+    def check_result(self, payload: object, text: str = "") -> Payload | NearMiss:
+        """Check a payload from any source. `text` is what followed the `RESULT:` marker, if there was one."""
+        return check_payload(payload, self.state.decisions)
+
+    def chosen(self, decision: str, reason: str) -> Payload:
+        """Return the payload for an option that was picked rather than typed. It is yet to be checked."""
+        return {"decision": decision, "rationale": reason}
+
+    def is_same_result(self, one: Payload, other: Payload) -> bool:
+        """Tell whether two payloads differ at most in their reason."""
+        return bool(one.get("decision", one) == other.get("decision", other))
+
+    def result_text(self, payload: Payload) -> str:
+        """Write a payload that came with no text as it would have been typed."""
+        return str(payload["decision"])
+
+    def result_fields(self, payload: Payload) -> dict[str, Any]:
+        """Return the fields of the verdict that say what a person's payload decided."""
+        return {"decision": payload["decision"]}
+
+    def late_notice(self) -> str | None:
+        """Return what to tell a person whose result comes when the run is over, if anything."""
+        return None
