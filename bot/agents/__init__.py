@@ -1,1 +1,1 @@
-"""Personas, and how a turn or a verdict is got from a model."""
+"""Builds the prompts for turns, verdicts and the other calls, and reads the models' answers."""

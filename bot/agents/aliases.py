@@ -1,4 +1,4 @@
-"""The names under which the judge knows the panel."""
+"""Hides the panelists' names from the judge."""
 
 import random
 import re
@@ -20,7 +20,10 @@ _ALIAS = re.compile(
 
 
 class Aliases:
-    """Seeded by the run's id, so that a judge who is asked again reads the same thing."""
+    """A letter for each panelist.
+
+    Seeded by the run's id, so that a judge who is asked again reads the same thing.
+    """
 
     def __init__(self, state: State, history: Sequence[State]) -> None:
         spoke = (turn.call.speaker for run in (*history, state) for turn in run.turns)

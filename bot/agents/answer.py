@@ -1,4 +1,4 @@
-"""The JSON that is asked of a model, and what is found in its answer."""
+"""Builds the JSON Schema that a model is asked to fill, and finds the JSON in its answer."""
 
 import json
 import re
@@ -18,7 +18,10 @@ _CUT_ESCAPE = re.compile(r"(\\\\)|\\u[0-9a-fA-F]{0,3}\Z")
 
 
 def record(fields: dict[str, Schema]) -> Schema:
-    """Strict mode wants every field required and no others allowed. Models fill them in this order."""
+    """Return an object's schema.
+
+    Strict mode wants every field required and no others allowed. Models fill them in this order.
+    """
     return {"type": "object", "properties": fields, "required": list(fields), "additionalProperties": False}
 
 

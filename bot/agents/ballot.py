@@ -1,4 +1,4 @@
-"""What a speaker may back, and what its answer backs."""
+"""Lists the options that a speaker may back, and reads its ballot."""
 
 import re
 from dataclasses import dataclass
@@ -29,13 +29,15 @@ _NOT_AN_OPTION = re.compile(
 
 @dataclass(frozen=True)
 class BallotOptions:
+    """The options that one turn may back."""
+
     options: list[str]
     write_in: bool
     """The speaker may name an option of its own."""
 
 
 def ballot_options(state: State, call: Call, small: bool) -> BallotOptions | None:
-    """None for a guest, and for those who only check a proposal."""
+    """Return what this call may back. None for a guest, and for those who only check a proposal."""
     checks = state.spec.pattern == "review" and call.speaker.id != state.spec.panelists[0].id
     if checks or not state.on_panel(call.speaker):
         return None
@@ -52,6 +54,7 @@ def ballot_options(state: State, call: Call, small: bool) -> BallotOptions | Non
 
 
 def read_ballot(value: object, state: State, given: BallotOptions | None) -> str | None:
+    """Return the option that an answer backs, or None."""
     if given is None or not isinstance(value, str):
         return None
     if known := match_option(value, state.options):

@@ -1,4 +1,4 @@
-"""The reply chain: hooks, reply functions, tools, the model. A person's say comes first, in `pauses`."""
+"""Gets a speaker's reply from its hooks, reply functions, tools or model, in that order."""
 
 from collections.abc import Sequence
 
@@ -18,6 +18,7 @@ from bot.tools.tool import ToolError
 async def reply_chain(
     registry: ToolRegistry, models: Models, state: State, call: Call, history: Sequence[State], meter: Meter
 ) -> list[e.Event]:
+    """Return the events of one turn. A person's say in the speaker's place comes first, in `waits`."""
     if not (call.speaker.hooks or call.speaker.replies):
         return _events(call, await _generated(registry, models, state, call, history, meter))
     hooks = Hooks(registry, state, call, history)

@@ -26,6 +26,7 @@ _SMALL_PROMPT = 2500
 async def chat_turn(
     models: Models, state: State, call: Call, history: Sequence[State], meter: Meter, tools: TurnTools
 ) -> Outcome:
+    """Ask a speaker for its next message in a chat, or for a loop's task."""
     if state.spec.task == "check":
         return await check(models, state, call, history, meter, tools)
     speaker = call.speaker
@@ -60,6 +61,7 @@ async def chat_turn(
 async def summarise(
     models: Models, state: State, call: Call, history: Sequence[State], meter: Meter
 ) -> Summarised:
+    """Ask the judge what a chat came to."""
     provider, model = call.speaker.provider, call.speaker.model
     small = models.is_small(provider, model)
     template = Templates("chat", small)

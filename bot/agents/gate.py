@@ -32,7 +32,10 @@ _SMALL_ISSUES = ("unsupported", "unsafe")
 async def check(
     models: Models, state: State, call: Call, history: Sequence[State], meter: Meter, tools: TurnTools
 ) -> Outcome:
-    """The turn's text is the evidence, and its variables are the blocking issues by id."""
+    """Apply a gate's rubric.
+
+    The turn's text is the evidence, and its variables are the blocking issues by id.
+    """
     speaker = call.speaker
     small = models.is_small(speaker.provider, speaker.model)
     template = Templates("loop", small)

@@ -29,7 +29,7 @@ class HookError(ModelError):
 
 @dataclass
 class Speaker:
-    """What a hook gets as the agent. Its system message lasts for this turn; variables are kept."""
+    """The agent as a hook gets it. Its system message lasts for this turn; variables are kept."""
 
     name: str
     system_message: str
@@ -40,6 +40,8 @@ class Speaker:
 
 
 class Hooks:
+    """Runs one speaker's hooks and reply functions for one turn."""
+
     def __init__(self, registry: ToolRegistry, state: State, call: Call, history: Sequence[State]) -> None:
         self._registry, self._runs, self._call, self._persona = (
             registry,

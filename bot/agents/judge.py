@@ -1,4 +1,4 @@
-"""The judge: what it reads, and when its answer is a verdict."""
+"""Asks the judge for its verdict, and checks the answer."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -39,6 +39,7 @@ _NOTHING = {"", "none", "n/a", "null", "no dissent", "no caveats", "no condition
 async def ask_judge(
     models: Models, state: State, call: Call, history: Sequence[State], meter: Meter
 ) -> Verdict:
+    """Return the judge's verdict, asking again if its answer is not one."""
     provider, model = call.speaker.provider, call.speaker.model
     case = JudgePrompt(state, call, history, models.is_small(provider, model), Aliases(state, history))
     fault = ""
@@ -56,6 +57,8 @@ async def ask_judge(
 
 @dataclass(frozen=True)
 class JudgePrompt:
+    """Builds the judge's prompt, and reads its answer."""
+
     state: State
     call: Call
     history: Sequence[State]

@@ -1,4 +1,4 @@
-"""The judge's verdict as the payload that a loop demands."""
+"""Turns the judge's verdict into the payload that a loop demands."""
 
 import json
 from functools import partial
@@ -27,7 +27,9 @@ _SIMPLE = ("string", "number", "integer", "boolean")
 async def with_loop_payload(
     models: Models, state: State, call: Call, verdict: Verdict, meter: Meter
 ) -> Verdict:
-    """It is left without a payload, and so is no result, if the panel is split or nothing fits."""
+    """Add the loop's payload to a verdict. It has none, and is no result, if the panel is split or nothing
+    fits.
+    """
     kind = loop_question.LoopQuestionKind(state)
     demand = kind.question.demand
     if verdict.decision == NO_CONSENSUS and NO_CONSENSUS not in demand.options:

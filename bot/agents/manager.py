@@ -1,4 +1,4 @@
-"""Who speaks next, as the manager or a function given from Python says."""
+"""Asks the manager, or a function given from Python, who speaks next."""
 
 from collections.abc import Sequence
 
@@ -22,6 +22,7 @@ _SMALL_PROMPT = 1500
 async def pick(
     registry: ToolRegistry, models: Models, state: State, call: Call, history: Sequence[State], meter: Meter
 ) -> Picked:
+    """Return the next speakers, or that the talk is done."""
     if state.spec.rules.function:
         return await _by_function(registry, state.spec.rules.function, state, call, history)
     provider, model = call.speaker.provider, call.speaker.model

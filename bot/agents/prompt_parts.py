@@ -1,4 +1,4 @@
-"""Text that others wrote, as delimited data, and how a prompt of it is made to fit."""
+"""Quotes others' text in a prompt as delimited data, and cuts a prompt to fit."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -18,7 +18,7 @@ _GAP = "[Some of the thread is left out for length.]"
 
 
 class Priority(Enum):
-    """What an exhibit is, for the purpose of cutting it."""
+    """The rank of a quoted part, which says how soon it is cut."""
 
     OLD_TURN = auto()
     PRECEDENT = auto()
@@ -30,6 +30,8 @@ class Priority(Enum):
 
 @dataclass(frozen=True)
 class PromptPart:
+    """A quoted part of a prompt, in a tag that its text cannot close."""
+
     tag: Tag
     text: str
     priority: Priority
@@ -55,7 +57,9 @@ def label(name: str) -> str:
 
 
 def compose(parts: Sequence[str | PromptPart], room: int) -> str:
-    """The parts, a line each, with exhibits cut to fit `room`. Instructions and the topic always stay."""
+    """Join the parts, a line each, with quoted ones cut to fit `room`. Instructions and the topic always
+    stay.
+    """
     exhibits = {index: part for index, part in enumerate(parts) if isinstance(part, PromptPart)}
     sizes = {index: len(exhibit.text) for index, exhibit in exhibits.items()}
     openings = {index: exhibit.opening for index, exhibit in exhibits.items()}

@@ -1,4 +1,4 @@
-"""What a pattern asks of a speaker beyond a view and a ballot."""
+"""The extra task and fields that a pattern gives a speaker, such as an approval or a handoff."""
 
 import json
 from dataclasses import dataclass, field
@@ -20,6 +20,8 @@ _VARIABLES: Schema = {"type": "array", "items": record({"name": TEXT, "value": T
 
 @dataclass(frozen=True)
 class Role:
+    """One speaker's extra task and fields."""
+
     task: str | None = None
     """The key of the wording that takes the place of the usual task."""
     fields: dict[str, Schema] = field(default_factory=dict)

@@ -1,4 +1,4 @@
-"""What the judge of a standup adds to a verdict, and what it may not say."""
+"""Adds owners and blockers to a standup's verdict, and keeps accounts of people out of it."""
 
 import re
 from collections.abc import Sequence
@@ -17,6 +17,8 @@ _REPORTED = re.compile(r"\b[A-Z]\w+ (?:said|says|reported|reports|mentioned|note
 
 
 class StandupVerdict:
+    """The fields that only a standup's judge fills in."""
+
     def __init__(self, state: State, history: Sequence[State]) -> None:
         runs = [*history, state]
         people = {user: person for run in runs for user, person in run.people.items()}

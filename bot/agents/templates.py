@@ -1,4 +1,4 @@
-"""The prompts' words, which live in `prompts/`."""
+"""Loads the prompts' words from `prompts/`."""
 
 import tomllib
 from dataclasses import dataclass
@@ -15,7 +15,7 @@ _FILES: dict[str, dict[str, dict[str, str]]] = {
 
 @dataclass(frozen=True)
 class Templates:
-    """A file's `short` table stands in for its `full` one, line by line."""
+    """The templates of one file. Its `short` table stands in for its `full` one, line by line."""
 
     name: str
     short: bool = False

@@ -1,4 +1,4 @@
-"""What a run's state shows to a model."""
+"""Turns a run's state into the quoted parts of a prompt."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -87,6 +87,7 @@ def thread_parts(
 
 
 def as_part(entry: Turn | Reply, priority: Priority) -> PromptPart:
+    """Quote a turn or a reply, with who said it."""
     if isinstance(entry, Turn):
         about = {"by": entry.call.speaker.name, "round": entry.call.round, "ballot": entry.ballot}
         return PromptPart("turn", entry.text, priority, about)

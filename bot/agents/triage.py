@@ -1,4 +1,4 @@
-"""Whether talk after a verdict earns another round."""
+"""Asks the judge whether talk after a verdict earns another round."""
 
 from collections.abc import Sequence
 
@@ -25,6 +25,7 @@ _WORDS = {"true": True, "yes": True, "false": False, "no": False, **_KINDS}
 async def is_substantial(
     models: Models, state: State, call: Call, history: Sequence[State], meter: Meter
 ) -> bool:
+    """Tell whether the unanswered replies bring anything new."""
     replies = [transcript.as_part(state.replies[key], Priority.REPLY) for key in state.unanswered]
     if not replies:
         return False

@@ -1,4 +1,4 @@
-"""A panelist's turn: what it is asked, and what of its answer is posted."""
+"""Asks a panelist for its turn, and cleans the answer for posting."""
 
 import re
 from collections.abc import Sequence
@@ -52,6 +52,7 @@ async def take_turn(
     meter: Meter,
     tools: TurnTools | None = None,
 ) -> Outcome:
+    """Return a panelist's turn, or the tools that it wants first."""
     provider, model = call.speaker.provider, call.speaker.model
     small, tools = models.is_small(provider, model), tools or TurnTools.of({}, state, call)
     brief = TurnPrompt(
@@ -71,6 +72,8 @@ async def take_turn(
 
 @dataclass(frozen=True)
 class TurnPrompt:
+    """Builds one turn's prompt, and reads its answer."""
+
     state: State
     call: Call
     history: Sequence[State]

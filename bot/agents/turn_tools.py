@@ -1,4 +1,4 @@
-"""The tools that one turn is offered, and what it has had from them."""
+"""Offers a turn its tools, and quotes their results back to it."""
 
 import json
 import re
@@ -18,6 +18,8 @@ _CODE_BLOCK = re.compile(r"\A\s*+```python\n((?:(?!```).)+)```", re.DOTALL)
 
 @dataclass(frozen=True)
 class TurnTools:
+    """The tools of one turn, and the calls that it has made of them."""
+
     tools: Mapping[str, Tool]
     call: Call
     uses: list[ToolCall]

@@ -1,4 +1,4 @@
-"""What people do to a run. Each is checked inside its transaction, so a double click acts once."""
+"""The buttons and forms of a debate. Each is checked inside its transaction, so a double click acts once."""
 
 from collections.abc import Mapping, Sequence
 from datetime import date, datetime
@@ -22,6 +22,7 @@ DOUBLE_CLICK = 5
 
 
 def check_decider(state: State, by: Person, *, or_starter: bool = False) -> None:
+    """Refuse someone who may not decide, and say who may."""
     if may_stop(state, by) if or_starter else may_decide(state, by):
         return
     if is_judges_alone(state) and not or_starter:
@@ -39,14 +40,14 @@ def check_decider(state: State, by: Person, *, or_starter: bool = False) -> None
 
 
 def current_ruling(state: State, ref: str) -> VerdictRecord:
-    """The ruling that a button was under, unless it has been replaced since."""
+    """Return the verdict that a button was under, unless it has been replaced since."""
     if not state.verdicts or ref != str(len(state.verdicts) - 1) or state.verdicts[-1].superseded:
         raise Refusal("That verdict has been replaced. The current one is further down the thread.")
     return state.verdicts[-1]
 
 
 def stop(tx: Transaction, run_id: str, by: Person | None) -> State:
-    """With nobody given, it is the operator."""
+    """Cancel a run. With nobody given, it is the operator."""
     state = tx.load(run_id)
     if by:
         check_decider(state, by, or_starter=True)
@@ -57,7 +58,10 @@ def stop(tx: Transaction, run_id: str, by: Person | None) -> State:
 
 
 def decide_now(tx: Transaction, run_id: str, by: Person, *, closing: bool = False) -> None:
-    """`closing` is a standup's Close now, which a second click must not turn into Decide now."""
+    """Skip the rest of the talk.
+
+    `closing` is a standup's Close now, which a second click must not turn into Decide now.
+    """
     check_decider(tx.load(run_id), by)
     state = _live_on_card(tx, tx.load(run_id))
     if state and state.advice:
@@ -67,6 +71,7 @@ def decide_now(tx: Transaction, run_id: str, by: Person, *, closing: bool = Fals
 
 
 def vote(tx: Transaction, run_id: str, by: Person, index: int) -> None:
+    """Record a person's vote for the option at `index`."""
     state = tx.load(run_id)
     latest = state.verdicts[-1] if state.verdicts else None
     if (latest and (latest.by or latest.superseded)) or (state.end and not latest):
@@ -78,6 +83,7 @@ def vote(tx: Transaction, run_id: str, by: Person, index: int) -> None:
 
 
 def extend(tx: Transaction, run_id: str, by: Person) -> None:
+    """Give people another window."""
     state = tx.load(run_id)
     check_decider(state, by, or_starter=True)
     if state.spec.asking:
@@ -90,6 +96,7 @@ def extend(tx: Transaction, run_id: str, by: Person) -> None:
 
 
 def accept(tx: Transaction, run_id: str, ref: str, by: Person, limits: Limits) -> None:
+    """Make the judge's verdict or advice the decision."""
     state = tx.load(run_id)
     check_decider(state, by)
     thread = tx.thread(state.thread)
@@ -111,6 +118,7 @@ def accept(tx: Transaction, run_id: str, ref: str, by: Person, limits: Limits) -
 
 
 def override(tx: Transaction, run_id: str, by: Person, decision: str, reason: str, limits: Limits) -> None:
+    """Replace the verdict with a person's own decision."""
     state = tx.load(run_id)
     check_decider(state, by)
     kind = kind_of(state)
@@ -177,7 +185,7 @@ def plan(
 
 
 def answer(tx: Transaction, run_id: str, ref: str, by: Person, index: int) -> None:
-    """A button under a question. Only those who may decide approve a tool."""
+    """Record a button under a question. Only those who may decide approve a tool."""
     state = tx.load(run_id)
     ask = state.asks[int(ref)]
     if ask.kind != "approval" or not state.spec.approvers:
@@ -193,6 +201,7 @@ def answer(tx: Transaction, run_id: str, ref: str, by: Person, index: int) -> No
 
 
 def reaffirm(tx: Transaction, run_id: str, by: Person) -> None:
+    """Record that a decision still holds on its review date."""
     state = tx.load(run_id)
     check_decider(state, by)
     if state.review_open:

@@ -1,4 +1,4 @@
-"""What follows a run in its thread, and keeping the thread to one current decision."""
+"""Starts the runs that follow a verdict in its thread, and keeps the thread to one current decision."""
 
 from bot.config.config import Limits
 from bot.discussion import events as e
@@ -13,7 +13,7 @@ from storage import posts, runs
 
 
 def start_follow_up(tx: Transaction, thread: Thread, limits: Limits) -> State:
-    """A run that takes in what is said next. It stays unlisted unless it comes to a round or a result."""
+    """Create a run that takes in what is said next. It is unlisted until it comes to a round or a result."""
     last = thread.latest
     assert last and last.place and not thread.live
     # A panel that never got to a verdict starts afresh; otherwise one more round is enough.
@@ -43,6 +43,7 @@ def start_follow_up(tx: Transaction, thread: Thread, limits: Limits) -> State:
 
 
 def reopen(tx: Transaction, run_id: str, by: Person, limits: Limits) -> None:
+    """Start another round in the run's thread."""
     thread = tx.thread(tx.load(run_id).thread)
     state, last = thread.live, thread.runs[-1]
     if last.spec.loop:
@@ -61,7 +62,10 @@ def reopen(tx: Transaction, run_id: str, by: Person, limits: Limits) -> None:
 
 
 def supersede(tx: Transaction, winner: State) -> None:
-    """A person's decision replaces all others in the thread; the judge's, only the judge's."""
+    """Mark the thread's other verdicts as replaced.
+
+    A person's decision replaces all others in the thread; the judge's, only the judge's.
+    """
     ruling, thread = winner.verdicts[-1], tx.thread(winner.thread)
     for run in thread.standing:
         if run is not winner and (ruling.by or not run.verdicts[-1].by):
@@ -73,7 +77,7 @@ def supersede(tx: Transaction, winner: State) -> None:
 
 
 def redraw_proposals(tx: Transaction, thread: Thread, key: str | None = None) -> None:
-    """All that were made in the thread, or those of one message. They may be in runs that have ended."""
+    """Redraw the thread's proposals, or those of one message. They may be in runs that have ended."""
     for run_id, ref in posts.of_kind(tx.db, thread.runs[-1].thread, "proposal"):
         if key in (None, ref):
             tx.queue_post(tx.load(run_id), Post("proposal", ref))
@@ -86,7 +90,7 @@ def carry_votes(tx: Transaction, state: State) -> None:
 
 
 def after_step(tx: Transaction, before: State, state: State, limits: Limits) -> None:
-    """What a driver's step on one run means for the rest of its thread."""
+    """Apply a driver's step on one run to the rest of its thread."""
     if state.place is None:
         return
     if state.started and not before.started:

@@ -1,4 +1,4 @@
-"""What a message in a thread does to the thread's runs. Each counts once, however often it arrives."""
+"""Records a thread's messages in its runs. Each counts once, however often it arrives."""
 
 from typing import Any
 
@@ -65,7 +65,7 @@ def record_message(
 
 
 def record_deletion(tx: Transaction, team: str, channel: str, ts: str, thread_ts: str) -> None:
-    """A deleted message leaves the record and all later prompts."""
+    """Remove a deleted message from the record and from all later prompts."""
     thread, key = tx.thread_at(channel, thread_ts), message_key(channel, ts)
     if thread is None:
         return
@@ -176,6 +176,7 @@ def _talk(tx: Transaction, debate: State, said: Incoming, config: Config, is_evi
 
 
 def record_web_message(tx: Transaction, state: State, name: str, text: str, config: Config) -> State:
+    """Record talk that came over HTTP. Nobody vouches for its author, so it is never read as a result."""
     if not (text := mask(text.strip())):
         raise BadField("text", "The message is empty. Say something to the panel.")
     if state.end or state.stop:

@@ -1,4 +1,4 @@
-"""Turning a request into a stored run."""
+"""Turns a request into a stored run."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -23,6 +23,8 @@ MAX_CONTEXT = 1_000_000
 
 @dataclass(frozen=True)
 class Request:
+    """A request for a debate, from any way in. Its flags are still text."""
+
     topic: str
     flags: Mapping[str, str] = field(default_factory=dict)
     context: str = ""
@@ -45,12 +47,13 @@ class Request:
 
 
 def default_spec(snapshot: Snapshot, request: Request, config: Config) -> Spec:
-    """What the request's channel gets by default."""
+    """Return the spec that the request's channel gets by default."""
     flags = team_settings.defaults(snapshot, config, request.channel, request.channel_name)
     return build_spec("?", flags, team_settings.personas(snapshot, config))
 
 
 def resolve(snapshot: Snapshot, request: Request, config: Config) -> Spec:
+    """Return the request's spec, with its channel's defaults filled in, or refuse it."""
     flags = team_settings.defaults(snapshot, config, request.channel, request.channel_name)
     flags = {flag: value for flag, value in flags.items() if flag not in request.cleared}
     if request.channel is None:
@@ -74,6 +77,7 @@ def resolve(snapshot: Snapshot, request: Request, config: Config) -> Spec:
 
 
 def create(tx: Transaction, request: Request, spec: Spec, config: Config, owner: str | None) -> State:
+    """Store the run, unless its request key has one already or a cap is reached."""
     if request.key and (earlier := runs.by_request(tx.db, request.key)):
         return tx.load(earlier)
     if len(request.context.encode(errors="replace")) > MAX_CONTEXT:

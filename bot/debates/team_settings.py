@@ -1,4 +1,4 @@
-"""A team's own panel: moot.yml, and over it what was set from Slack."""
+"""Reads and changes a team's personas and channel defaults: moot.yml, and over it what Slack set."""
 
 from collections.abc import Collection, Mapping
 from contextlib import closing, suppress
@@ -20,7 +20,7 @@ from storage.backend import backend_for
 
 
 def personas(snapshot: Snapshot, config: Config) -> dict[str, Persona]:
-    """Slack cannot replace a persona that is built in or in moot.yml."""
+    """Return every persona by id. Slack cannot replace a persona that is built in or in moot.yml."""
     return _personas(snapshot.db, config)
 
 
@@ -45,13 +45,13 @@ def check_writable(db: Connection) -> None:
 
 
 def addressed(snapshot: Snapshot, config: Config, spec: Spec, text: str) -> Persona | None:
-    """The persona that a reply calls on, which may be any but the judge."""
+    """Return the persona that a reply calls on, which may be any but the judge."""
     others = [persona for persona in personas(snapshot, config).values() if persona.id != spec.judge.id]
     return addressee(text, spec.panelists, others)
 
 
 def defaults(snapshot: Snapshot, config: Config, channel: str | None, name: str = "") -> dict[str, str]:
-    """Flag values, the more specific winning."""
+    """Return a channel's flag values, the more specific winning."""
     if channel is None:
         return dict(config.defaults)
     channel, name = identify(snapshot, channel, name)
@@ -72,6 +72,7 @@ def usable(flags: Mapping[str, str], known: Mapping[str, Persona]) -> dict[str, 
 
 
 def background(snapshot: Snapshot, config: Config, channel: str, name: str) -> str:
+    """Return the context that every debate in a channel reads."""
     parts = (configured(config, channel, name).context, preferences.get(snapshot.db, "context", channel))
     return "\n\n".join(part for part in parts if part)
 
@@ -81,7 +82,7 @@ def configured(config: Config, channel: str, name: str) -> ChannelConfig:
 
 
 def identify(snapshot: Snapshot, channel: str, name: str = "") -> tuple[str, str]:
-    """The command line gives an id or a name and cannot ask Slack for the other, so it uses what is known."""
+    """Return a channel's id and name, as far as they are known without asking Slack."""
     if name:
         return channel, name
     names, bare = preferences.every(snapshot.db, "channel"), channel.strip().lstrip("#").lower()
@@ -101,7 +102,7 @@ def check_member(by: Person) -> None:
 
 
 def add_persona(snapshot: Snapshot, config: Config, persona: Persona, by: Person) -> bool:
-    """Whether it replaced one."""
+    """Store a persona, and return whether it replaced one."""
     _check_not_fixed(config, persona.id, "Give yours another name.")
     added = preferences.every(snapshot.db, "persona")
     if persona.id in added:
@@ -116,7 +117,7 @@ def add_persona(snapshot: Snapshot, config: Config, persona: Persona, by: Person
 
 
 def remove_persona(snapshot: Snapshot, config: Config, name: str, by: Person) -> tuple[Persona, int]:
-    """The persona, and how many channels lost a default that named it."""
+    """Remove a persona. Return it, and how many channels lost a default that named it."""
     wanted, added = " ".join(name.lower().lstrip("@").split()), preferences.every(snapshot.db, "persona")
     if wanted not in added:
         _check_not_fixed(config, wanted, "To debate without it, name others in `--panelists`.")
@@ -148,7 +149,7 @@ def change_defaults(
     given: Mapping[str, str],
     cleared: Collection[str] = (),
 ) -> None:
-    """Refuses what would leave the channel unable to start a debate."""
+    """Set and clear a channel's defaults. Refuses what would leave the channel unable to start a debate."""
     stored = stored_defaults(snapshot, config, place.channel)
     flags = {flag: mask(value) for flag, value in {**stored, **given}.items() if flag not in cleared}
     beneath = {**config.defaults, **configured(config, place.channel, place.name).defaults}

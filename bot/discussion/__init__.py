@@ -1,1 +1,1 @@
-"""The rules of a discussion. Pure: no I/O, no clock, no randomness."""
+"""The pure rules of a discussion: its spec, events and state, and what happens next. No I/O."""

@@ -20,6 +20,8 @@ Final = Literal["completed", "no-op", "stalled", "exhausted", "failed", "cancell
 
 
 class Queued(Record):
+    """The run was stored. Always its first event."""
+
     type: Literal["queued"] = "queued"
     spec: Spec
     origin: Origin = Origin()
@@ -45,10 +47,14 @@ class Located(Record):
 
 
 class Started(Record):
+    """The run began, and gets its card."""
+
     type: Literal["started"] = "started"
 
 
 class RoundStarted(Record):
+    """A round of turns began."""
+
     type: Literal["round_started"] = "round_started"
     round: int
 
@@ -64,6 +70,8 @@ class TurnStarted(Record):
 
 
 class TurnCompleted(Record):
+    """A panelist spoke."""
+
     type: Literal["turn_completed"] = "turn_completed"
     call: int
     text: str = ""
@@ -80,6 +88,8 @@ class TurnCompleted(Record):
 
 
 class TurnSkipped(Record):
+    """A turn ended with nothing to post."""
+
     type: Literal["turn_skipped"] = "turn_skipped"
     call: int
     why: Literal["timeout", "error", "unusable", "hook", "cut", "passed", "stood_in"]
@@ -89,11 +99,16 @@ class TurnSkipped(Record):
 
 
 class PickStarted(Record):
+    """The manager, or a function, was asked who speaks next."""
+
     type: Literal["pick_started"] = "pick_started"
 
 
 class Picked(Record):
-    """With no speakers and not done, the pick failed, and whoever has waited longest speaks."""
+    """The next speakers were chosen.
+
+    With no speakers and not done, the pick failed, and whoever has waited longest speaks.
+    """
 
     type: Literal["picked"] = "picked"
     call: int
@@ -102,6 +117,8 @@ class Picked(Record):
 
 
 class Summarised(Record):
+    """The judge summed up a chat."""
+
     type: Literal["summarised"] = "summarised"
     call: int
     text: str = ""
@@ -129,6 +146,8 @@ class Message(Record):
 
 
 class Excused(Record):
+    """A participant is away from a standup, or back."""
+
     type: Literal["excused"] = "excused"
     user: str
     away: bool
@@ -141,26 +160,36 @@ class Collected(Record):
 
 
 class MessageDeleted(Record):
+    """A reply was deleted in Slack."""
+
     type: Literal["message_deleted"] = "message_deleted"
     key: str
 
 
 class DecideNow(Record):
+    """Someone asked for the verdict without more talk."""
+
     type: Literal["decide_now"] = "decide_now"
     by: Person
 
 
 class StopRequested(Record):
+    """Someone asked to cancel the run."""
+
     type: Literal["stop_requested"] = "stop_requested"
     by: Person | None = None
     reason: str = ""
 
 
 class TriageStarted(Record):
+    """The judge was asked whether replies after a verdict earn an answer."""
+
     type: Literal["triage_started"] = "triage_started"
 
 
 class Triaged(Record):
+    """The judge said whether the replies bring anything new."""
+
     type: Literal["triaged"] = "triaged"
     call: int
     substantial: bool
@@ -173,6 +202,8 @@ class Closed(Record):
 
 
 class FloorOpened(Record):
+    """The panel stopped to wait for people."""
+
     type: Literal["floor_opened"] = "floor_opened"
 
 
@@ -186,25 +217,33 @@ class WindowStarted(Record):
 
 
 class Reminded(Record):
+    """Those who are awaited were reminded."""
+
     type: Literal["reminded"] = "reminded"
 
 
 class Extended(Record):
+    """Someone gave people more time."""
+
     type: Literal["extended"] = "extended"
     by: Person
     until: float
 
 
 class FloorClosed(Record):
+    """The wait for people ended."""
+
     type: Literal["floor_closed"] = "floor_closed"
 
 
 class JudgeStarted(Record):
+    """The judge was asked for its verdict."""
+
     type: Literal["judge_started"] = "judge_started"
 
 
 class JudgeDismissed(Record):
-    """What this call says will not be used."""
+    """The judge's call was given up, and its answer will not be used."""
 
     type: Literal["judge_dismissed"] = "judge_dismissed"
     call: int
@@ -218,6 +257,8 @@ class Advised(Record):
 
 
 class Ruled(Record):
+    """A verdict was harvested, from the judge or from `by`."""
+
     type: Literal["verdict"] = "verdict"
     verdict: Verdict
     by: Person | None = None
@@ -225,6 +266,8 @@ class Ruled(Record):
 
 
 class Ended(Record):
+    """The run ended. Its `type` is the final status."""
+
     type: Final
     error: str | None = None
     channel_lost: bool = False
@@ -235,7 +278,10 @@ class Ended(Record):
 
 
 class ToolRequested(Record):
-    """Pauses the turn. Later events name the use by this event's sequence number."""
+    """A speaker asked for a tool.
+
+    Pauses the turn. Later events name the use by this event's sequence number.
+    """
 
     type: Literal["tool_requested"] = "tool_requested"
     call: int
@@ -246,11 +292,15 @@ class ToolRequested(Record):
 
 
 class ToolStarted(Record):
+    """A tool began to run."""
+
     type: Literal["tool_started"] = "tool_started"
     use: int
 
 
 class ToolFinished(Record):
+    """A tool returned or failed."""
+
     type: Literal["tool_finished"] = "tool_finished"
     call: int
     outcome: Literal["done", "failed"]
@@ -267,6 +317,8 @@ class ToolInterrupted(Record):
 
 
 class TurnResumed(Record):
+    """A paused turn went back to its model."""
+
     type: Literal["turn_resumed"] = "turn_resumed"
     call: int
 
@@ -295,7 +347,7 @@ class AskOpened(Record):
 
 
 class Answered(Record):
-    """With no answer, the time ran out. That never approves anything."""
+    """A question to people was closed. With no answer, the time ran out. That never approves anything."""
 
     type: Literal["answered"] = "answered"
     ask: int
@@ -316,28 +368,38 @@ class Amended(Record):
 
 
 class Reopened(Record):
+    """Someone asked for another round."""
+
     type: Literal["reopened"] = "reopened"
     by: Person
 
 
 class Voted(Record):
+    """A person backed an option."""
+
     type: Literal["voted"] = "voted"
     by: Person
     option: str
 
 
 class Accepted(Record):
+    """A person made the judge's verdict the decision."""
+
     type: Literal["accepted"] = "accepted"
     by: Person
 
 
 class Overridden(Record):
+    """A person replaced the verdict with their own."""
+
     type: Literal["overridden"] = "overridden"
     by: Person
     verdict: Verdict
 
 
 class Superseded(Record):
+    """A later run in the thread replaced this one's verdict."""
+
     type: Literal["superseded"] = "superseded"
     by_run: str
     decision: str
@@ -355,6 +417,8 @@ class Assigned(Record):
 
 
 class ReviewSet(Record):
+    """A date was set, or cleared, on which to look at the decision again."""
+
     type: Literal["review_set"] = "review_set"
     by: Person
     date: str | None
@@ -362,10 +426,14 @@ class ReviewSet(Record):
 
 
 class ReviewAsked(Record):
+    """The review date came, and the thread was asked."""
+
     type: Literal["review_asked"] = "review_asked"
 
 
 class Reaffirmed(Record):
+    """A person said that the decision still holds."""
+
     type: Literal["reaffirmed"] = "reaffirmed"
     by: Person
 

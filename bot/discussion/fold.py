@@ -1,4 +1,4 @@
-"""How each event changes a run's state."""
+"""Builds a run's state from its events."""
 
 from dataclasses import replace
 from typing import assert_never
@@ -24,6 +24,7 @@ from bot.discussion.verdict import Verdict
 
 
 def begin(run_id: str, event: e.Queued, at: float) -> State:
+    """Return the state of a run that has only its first event."""
     return State(
         id=run_id,
         spec=event.spec,
@@ -40,6 +41,7 @@ def begin(run_id: str, event: e.Queued, at: float) -> State:
 
 
 def fold(state: State, event: e.Event, at: float) -> None:
+    """Apply one event, which happened at `at`, to the state."""
     if isinstance(event, e.Queued) or (state.end and not isinstance(event, e.SignOff)):
         raise ValueError(f"{event.type} cannot happen to the {state.status} run {state.id}")
     state.seq += 1

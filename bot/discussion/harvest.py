@@ -1,4 +1,4 @@
-"""Who may decide, and what a checked payload becomes."""
+"""Turns a checked result into a verdict, and says who may give one."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -20,15 +20,17 @@ JUDGES_ALONE = "This loop takes only the judge's result. Reply with your reasons
 
 
 def may_decide(state: State, person: Person) -> bool:
+    """Tell whether this person's result counts."""
     return not is_judges_alone(state) and is_in_charge(state, person)
 
 
 def is_judges_alone(state: State) -> bool:
+    """Tell whether a loop takes only the judge's result."""
     return state.spec.asking is not None and state.spec.asking.judge == "alone"
 
 
 def is_in_charge(state: State, person: Person) -> bool:
-    """Say whether `person` has authority over this run."""
+    """Tell whether this is the decider or, with none named, the starter or an admin."""
     return has_authority(person, state.spec.decider, state.origin.starter)
 
 
@@ -42,11 +44,12 @@ def has_authority(person: Person, decider: str | None, starter: str | None) -> b
 
 
 def may_stop(state: State, person: Person) -> bool:
+    """Tell whether this person may cancel the run."""
     return person.id == state.origin.starter or is_in_charge(state, person)
 
 
 def verdict_of(state: State, payload: Mapping[str, Any], by: Person | None) -> Verdict:
-    """`payload` has passed `check_result`. With nobody given, it is the judge's."""
+    """Build a verdict from a payload that has passed `check_result`. With nobody given, it is the judge's."""
 
     def prose(*names: str) -> str:
         found = (payload[name] for name in names if isinstance(payload.get(name), str))
@@ -75,7 +78,7 @@ def verdict_of(state: State, payload: Mapping[str, Any], by: Person | None) -> V
 
 
 def judged(state: State, call: Call, outcome: Verdict | e.Summarised | str) -> list[e.Event]:
-    """What the judge's verdict, or the reason why there is none, does to the run as it is by now."""
+    """Return the events for the judge's verdict, or for why there is none, given the run as it is by now."""
     if call.id not in state.calls:
         return []
     if state.stop or is_stale(state, call) or (state.advice and isinstance(outcome, str)):

@@ -1,4 +1,4 @@
-"""Who takes part, other than people."""
+"""A persona: a panelist or a judge."""
 
 from collections.abc import Iterable
 from typing import Literal
@@ -15,6 +15,8 @@ HumanInput = Literal["never", "terminate", "always"]
 
 
 class Persona(Record):
+    """A name and a lens, and optionally a model, a briefing and tools of its own."""
+
     id: str
     """Lower case; what `--panelists` takes and a run's JSON shows."""
     name: str
@@ -38,5 +40,5 @@ class Persona(Record):
 
 
 def models_of(personas: Iterable[Persona]) -> list[tuple[str | None, str | None]]:
-    """Each provider and model that they use, once."""
+    """Return each provider and model that the personas use, once."""
     return list(dict.fromkeys((persona.provider, persona.model) for persona in personas))

@@ -1,4 +1,4 @@
-"""Whom a reply is for, whether it needs an answer, and who gives it."""
+"""Sorts people's replies: whom each is for, whether it needs an answer, and who gives it."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -26,7 +26,7 @@ _GREETING = r"(?:(?:hey|hi|ok|okay|so|but|and)[,\s]{1,3})?"
 
 
 def is_courtesy(text: str) -> bool:
-    """Thanks, emoji, "+1": nothing that a panelist could answer."""
+    """Tell whether a text is only thanks, emoji or "+1", which no panelist could answer."""
     if len(text) > 200:
         return False
     bare = _EMOJI.sub(" ", text.lower()).replace("+1", " ")
@@ -38,7 +38,10 @@ def is_wordless(text: str) -> bool:
 
 
 def is_objection(text: str) -> bool:
-    """Roughly: it only has to tell a standup's late update from an answer to its verdict."""
+    """Tell whether a text asks or objects.
+
+    Roughly: it only has to tell a standup's late update from an answer to its verdict.
+    """
     return bool(_OBJECTION.search(text[:500]))
 
 
@@ -63,13 +66,13 @@ def addressee(text: str, panel: Sequence[Persona], others: Iterable[Persona]) ->
 
 
 def scheduled_turns(state: State, speakers: Sequence[Persona]) -> list[TurnStarted]:
-    """Turns that the pattern called for. They answer waiting replies too, which costs no extra call."""
+    """Start the turns that the pattern called for. They answer waiting replies too, at no extra call."""
     answers = _share(state, speakers)
     return [TurnStarted(speaker=p.id, answers=tuple(answers.get(p.id, ()))) for p in speakers]
 
 
 def extra_turns(state: State, upcoming: Sequence[Persona]) -> list[TurnStarted]:
-    """Turns for the replies that the `upcoming` speakers will not answer."""
+    """Start turns for the replies that the `upcoming` speakers will not answer."""
     called = any(state.replies[key].message.calls for key in state.unanswered)
     room = (MAX_CALLED_TURNS if called else MAX_EXTRA_TURNS) - state.extra_turns
     if room <= 0 or not state.unanswered:

@@ -1,4 +1,4 @@
-"""From a topic and flags, as typed anywhere, to a checked `Spec`."""
+"""Checks a topic and flags, as typed anywhere, and builds a `Spec` from them."""
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
@@ -48,6 +48,7 @@ _SLACK_ID = re.compile(r"<@([UWB][A-Z0-9]+)(?:\|[^>]*)?>|@?([UWB][A-Z0-9]{2,})")
 
 
 def build_spec(topic: str, flags: Mapping[str, str], personas: Mapping[str, Persona]) -> Spec:
+    """Return the spec for a topic and its flags, or raise a `BadField` that names the fix."""
     pattern = _fields({"pattern": flags.get("pattern", "panel")}, personas)["pattern"]
     usual = {"panelists": REVIEW_PANEL if pattern == "review" else DEFAULT_PANEL, "judge": "judge"}
     fields = _fields({**usual, **flags}, personas)
@@ -71,7 +72,10 @@ def build_spec(topic: str, flags: Mapping[str, str], personas: Mapping[str, Pers
 
 
 def seated(pattern: str, panel: Sequence[Persona]) -> tuple[Persona, ...]:
-    """In a review the proposer sits first and the critic last. Unless so named, they are the first two."""
+    """Put the panel in its pattern's order.
+
+    In a review the proposer sits first and the critic last. Unless so named, they are the first two.
+    """
     if pattern != "review":
         return tuple(panel[:2] if pattern == "pair" else panel)
     rest = sorted(panel, key=lambda persona: {"proposer": 0, "critic": 2}.get(persona.id, 1))
@@ -80,10 +84,12 @@ def seated(pattern: str, panel: Sequence[Persona]) -> tuple[Persona, ...]:
 
 
 def check_flags(flags: Mapping[str, str], personas: Mapping[str, Persona]) -> None:
+    """Refuse flags that are wrong whatever the topic, such as a channel's defaults."""
     _fields(flags, personas)
 
 
 def check_topic(topic: str) -> str:
+    """Return the topic trimmed and masked, or refuse it."""
     topic = topic.strip()
     if len(topic) > MAX_TOPIC:
         raise BadField(
@@ -209,6 +215,7 @@ def _pattern(value: str) -> str:
 
 
 def check_options(items: Iterable[str]) -> tuple[str, ...]:
+    """Return the distinct options, or refuse them."""
     distinct: dict[str, str] = {}
     for item in items:
         option = mask(" ".join(item.split()))

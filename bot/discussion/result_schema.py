@@ -1,4 +1,4 @@
-"""What a loop asks of a result: a content rule, and the shape in `produces`."""
+"""Checks a result against the rule and JSON Schema that a loop sets for it."""
 
 import json
 from typing import Any
@@ -11,6 +11,8 @@ _RULES = "`any`, `json`, `non_empty`, `contains:TEXT` or `json_path:a.b`"
 
 
 class ResultSchema(Record):
+    """The shape that a loop demands of a result."""
+
     rule: str = "any"
     """As `check_rule` returns it."""
     produces: dict[str, Any] | None = None

@@ -26,7 +26,7 @@ _JOINED = re.compile(r"(?<=[^\W_])[-_](?=[^\W_])")
 
 @dataclass(frozen=True)
 class NearMiss:
-    """Meant as a result, perhaps, but not one."""
+    """A message that may be meant as a result but is not one, with the reason to tell its author."""
 
     reason: str
     """For its author: why not, and how to write it."""
@@ -35,7 +35,7 @@ class NearMiss:
 def read_result(
     text: str, options: Sequence[str], *, from_bot: bool = False
 ) -> dict[str, Any] | NearMiss | None:
-    """The payload that a message carries, or None for ordinary talk."""
+    """Return the payload of a `RESULT:` message or another bot's JSON, or None for ordinary talk."""
     marker = MARKER.match(text)
     if marker is None:
         return _from_envelope(text, options) if from_bot else None

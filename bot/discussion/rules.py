@@ -1,4 +1,4 @@
-"""The flags that tune a pattern."""
+"""Reads and checks the flags that tune a pattern."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -49,7 +49,7 @@ def whole_number(flag: str, value: str, least: int, most: int) -> int:
 
 
 def check_applies(flags: Mapping[str, str], pattern: str) -> None:
-    """For flags that were typed. A channel's defaults may be meant for another pattern."""
+    """Refuse a typed flag that the pattern ignores. A channel's defaults may be meant for another."""
     if pattern == "review" and "judge" in flags:
         raise BadField(
             "judge", "A review has no judge: its result is what the critic approves. Leave that out."

@@ -1,4 +1,4 @@
-"""What is asked, by whom and where."""
+"""The stored description of a run: its question, panel and settings, and where it came from."""
 
 from typing import Final, Literal
 
@@ -30,7 +30,7 @@ AfterWork = Literal["next", "terminate", "stay", "person", "manager"]
 
 
 class Rules(Record):
-    """What tunes a pattern. None leaves the choice to the pattern."""
+    """The settings that tune a pattern. None leaves the choice to the pattern."""
 
     max_turns: int | None = None
     lookahead: int | None = None
@@ -51,7 +51,7 @@ class Rules(Record):
 
 
 class Recap(Record):
-    """What the standup before came to."""
+    """The decision of the standup before this one."""
 
     decision: str
     why: str
@@ -62,6 +62,8 @@ class Recap(Record):
 
 
 class Standup(Record):
+    """The settings of a run that collects people's updates first."""
+
     name: str
     prompts: tuple[str, ...]
     participants: tuple[str, ...]
@@ -73,7 +75,7 @@ class Standup(Record):
 
 
 class LoopQuestion(Record):
-    """What a loop wants from its question."""
+    """The settings of a run that answers a loop's question."""
 
     demand: ResultSchema
     window: float
@@ -146,7 +148,7 @@ class Person(Record):
 
 
 class Origin(Record):
-    """How a run came about."""
+    """The starter, channel and thread of a run, and the runs that it follows or is part of."""
 
     starter: str | None = None
     channel: str | None = None

@@ -1,4 +1,4 @@
-"""Where a run stands. `fold` builds it from events, and nothing else changes it."""
+"""A run's state. `fold` builds it from events; only `usage` and `thread_ts` come from elsewhere."""
 
 from dataclasses import dataclass, field
 from operator import attrgetter
@@ -55,6 +55,8 @@ class ToolCall:
 
 @dataclass(frozen=True, slots=True)
 class Ask:
+    """A question to people in the middle of the talk, such as whether a tool may run."""
+
     id: int
     kind: AskKind
     speaker: Persona | None
@@ -74,6 +76,8 @@ class Ask:
 
 @dataclass(frozen=True, slots=True)
 class SpeakerPlan:
+    """The speakers that a manager or a person picked to go next."""
+
     speakers: tuple[str, ...]
     after: int
     """How many turns had been given out when it was made."""
@@ -82,6 +86,8 @@ class SpeakerPlan:
 
 @dataclass(frozen=True, slots=True)
 class Turn:
+    """One contribution of a persona, and its ballot."""
+
     seq: int
     call: Call
     text: str
@@ -100,6 +106,8 @@ class Turn:
 
 @dataclass(frozen=True, slots=True)
 class SkippedTurn:
+    """A turn that gave nothing to post, and why."""
+
     call: Call
     why: str
     detail: str
@@ -107,6 +115,8 @@ class SkippedTurn:
 
 @dataclass(frozen=True, slots=True)
 class Reply:
+    """A message from a person or another bot, as it now reads."""
+
     seq: int
     at: float
     round: int
@@ -121,6 +131,8 @@ class Reply:
 
 @dataclass(frozen=True, slots=True)
 class ActionItem:
+    """A verdict's next step, and who owns it."""
+
     text: str
     owner: str | None = None
     done: bool = False
@@ -153,6 +165,8 @@ class HistoryEntry:
 
 @dataclass(frozen=True)
 class World:
+    """The facts from outside a run that its next step depends on."""
+
     now: float
     caught_up: bool = True
     """False while the thread may hold messages that the log lacks."""
@@ -162,6 +176,8 @@ class World:
 
 @dataclass(slots=True)
 class State:
+    """Everything known about one run. It is never stored, so its fields may change freely."""
+
     id: str
     spec: Spec
     origin: Origin

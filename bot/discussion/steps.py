@@ -1,4 +1,4 @@
-"""What happens next, as a pure function of state. A resumed run asks it like any other."""
+"""Decides what a run does next, as a pure function of its state. A resumed run asks it like any other."""
 
 from collections.abc import Sequence
 
@@ -23,7 +23,7 @@ _COSTLY = e.Started | e.TurnStarted | e.TurnResumed | e.PickStarted | e.JudgeSta
 
 
 def next_events(state: State, world: World) -> list[e.Event]:
-    """Append these and ask again, until there are none."""
+    """Return the events that are due. Append them and ask again, until there are none."""
     if state.end:
         return [e.ReviewAsked()] if state.review_due and state.review_due <= world.now else []
     if state.stop:
@@ -39,7 +39,7 @@ def next_events(state: State, world: World) -> list[e.Event]:
 
 
 def next_deadline(state: State, now: float) -> float | None:
-    """When `next_events` may say more without any new event. A time that has passed waits for one."""
+    """Return when `next_events` may say more without a new event. A time that has passed waits for one."""
     if state.end:
         return state.review_due
     if state.origin.overheard and not state.started:
@@ -53,7 +53,10 @@ def next_deadline(state: State, now: float) -> float | None:
 
 
 def is_stale(state: State, judge: Call) -> bool:
-    """People spoke while the judge was out. That restarts it once, so that talk cannot put off the end."""
+    """Tell whether people spoke while the judge was out.
+
+    That restarts it only once, so that talk cannot put off the end.
+    """
     return state.input_count > judge.input_count and state.judge_restarts == 0
 
 

@@ -1,4 +1,4 @@
-"""Counting, which is never left to a model."""
+"""Counts ballots, votes and missed turns. Counting is never left to a model."""
 
 from collections import Counter
 
@@ -7,7 +7,7 @@ from bot.discussion.state import SkippedTurn, State
 
 
 def tally(state: State) -> dict[str, int]:
-    """Each panelist's latest ballot, the most backed first."""
+    """Count each panelist's latest ballot, the most backed first."""
     return dict(Counter(state.ballots.values()).most_common())
 
 
@@ -24,6 +24,7 @@ def misses(state: State) -> list[SkippedTurn]:
 
 
 def missing(state: State) -> tuple[str, ...]:
+    """Return the ids of the panelists that the verdict names as missing."""
     missed, heard = {skip.call.speaker.id for skip in misses(state)}, state.have_spoken
     # In other patterns, one that was never called on has missed nothing.
     expected = state.spec.pattern in ("panel", "round_robin")

@@ -7,6 +7,8 @@ from bot.discussion.state import State
 
 @dataclass(frozen=True)
 class Thread:
+    """The runs of one Slack thread, of which at most the last is live."""
+
     runs: list[State]
     """Oldest first: the listed ones, and the very last whatever it is."""
 

@@ -1,9 +1,11 @@
-"""What model calls used."""
+"""Tokens and cost."""
 
 from bot.discussion.record import Record
 
 
 class Usage(Record):
+    """The tokens and cost of one or more model calls."""
+
     calls: int = 0
     input_tokens: int = 0
     output_tokens: int = 0

@@ -7,6 +7,8 @@ from bot.discussion.spec import Precedent
 
 
 class Verdict(Record):
+    """A decision and its reasons, as the judge, a person or another bot gave it."""
+
     decision: str
     source: Literal["judge", "person", "bot"]
     decided_by: str

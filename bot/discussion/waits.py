@@ -1,4 +1,4 @@
-"""What the talk waits for between model calls: a tool, or a person's answer."""
+"""Decides the next step of a turn that waits for a tool or for a person's answer."""
 
 from bot.discussion import events as e
 from bot.discussion.spec import APPROVE, END, REPLIED, SKIP
@@ -9,6 +9,7 @@ ANSWER_SECONDS = 600
 
 
 def wait_events(state: State, now: float, caught_up: bool) -> list[e.Event]:
+    """Return the events that move paused turns and open questions on."""
     for call in state.calls.values():
         wants_person = call.kind == "turn" and call.speaker.human_input == "always" and not call.extra
         if wants_person and not any(ask.call == call.id for ask in state.asks.values()):
@@ -27,6 +28,7 @@ def answer_deadline(state: State, now: float) -> float:
 
 
 def abandon(call: Call) -> e.Event:
+    """Return the event that closes a call whose answer is no longer wanted."""
     match call.kind:
         case "turn":
             return e.TurnSkipped(call=call.id, why="cut")

@@ -1,4 +1,4 @@
-"""How long people have."""
+"""Works out deadlines, reminders and review times."""
 
 from datetime import UTC, date, datetime, time, timedelta, tzinfo
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
@@ -25,7 +25,7 @@ def next_weekday(start: float, zone_name: str | None) -> float:
 
 
 def reminder_time(state: State) -> float | None:
-    """Half way through the window, once."""
+    """Return when to remind those who are awaited: once, half way through the window."""
     if (
         state.window is None
         or state.reminded

@@ -1,4 +1,4 @@
-"""Making one call for a run, and what its outcome does to the run."""
+"""Makes one model or tool call for a run, and turns its outcome into events."""
 
 import asyncio
 import json
@@ -42,11 +42,13 @@ Answer = list[e.Event] | Verdict | e.Summarised
 
 
 class TimedOut(ModelError):
-    pass
+    """A call took longer than its limit."""
 
 
 @dataclass
 class Attempt:
+    """One try at a call: what it has used, and its outcome once there is one."""
+
     call: Call
     model: str
     """Or the tool's name."""
@@ -56,7 +58,7 @@ class Attempt:
     """None if it was broken off."""
 
     def record(self, tx: Transaction, state: State) -> None:
-        """Billed whatever became of it; heeded only if the run still waits for it."""
+        """Bill the call whatever became of it, and append its outcome if the run still waits for it."""
         tx.bill(state, self.call, self.model, tx.now - self.began, self.meter.usage)
         if self.outcome is not None and self.call.id in state.calls:
             tx.append(state, *self._events(state, self.outcome))
@@ -95,7 +97,7 @@ async def run_call(
     registry: ToolRegistry,
     clock: Clock,
 ) -> None:
-    """Sets the attempt's outcome."""
+    """Make the call within its time limit, and set the attempt's outcome."""
     call, seconds = attempt.call, state.spec.round_timeout
     if call.kind in ("judge", "tool"):
         seconds = _tool_seconds(state, call) if call.use else max(seconds, JUDGE_SECONDS)

@@ -66,6 +66,8 @@ class _Step:
 
 
 class Driver:
+    """The task behind one run. Each step is a transaction, which checks that the run is still its own."""
+
     def __init__(self, run_id: str, host: Host) -> None:
         self.run_id, self._host = run_id, host
         self.last_transaction: Transaction | None = None
@@ -83,6 +85,7 @@ class Driver:
         self._woken.set()
 
     async def run(self) -> None:
+        """Step the run until it ends, or another server takes it."""
         try:
             while await self._turn():
                 pass

@@ -1,4 +1,4 @@
-"""A run's events as outsiders see them.
+"""Streams a run's events as outsiders may see them.
 
 Stored events hold briefings and background, so each field here is picked by name. An event that is not
 listed goes out with its name, number and time alone.
@@ -24,13 +24,15 @@ QUIET_SECONDS = 15
 
 @dataclass(frozen=True)
 class FeedItem:
+    """One event of the stream."""
+
     seq: int
     name: str
     data: dict[str, Any]
 
 
 async def feed(runtime: Runtime, run_id: str, after: int = 0) -> AsyncGenerator[FeedItem | None, None]:
-    """What follows event number `after`, to the run's end, and None when it has been quiet for a while.
+    """Yield the events after number `after`, to the run's end, and None when it has been quiet for a while.
 
     Each reader goes through the log at its own pace, so a slow one holds nobody up.
     """

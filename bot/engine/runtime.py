@@ -1,4 +1,4 @@
-"""One process's part in driving runs. It needs no Slack; a server adds that."""
+"""Starts, drives and follows runs in one process. It needs no Slack; a server adds that."""
 
 import asyncio
 import secrets
@@ -37,10 +37,14 @@ STOP_SECONDS = 5
 
 
 class Create(Protocol):
+    """Stores a run for its owner."""
+
     def __call__(self, tx: Transaction, *, owner: str | None) -> State: ...
 
 
 class Runtime:
+    """One process's event log, models and tools, and a driver for each run that it owns."""
+
     def __init__(self, db: Database, config: Config, clock: Clock) -> None:
         self.id = secrets.token_hex(8)
         self.config, self.clock = config, clock
@@ -61,6 +65,7 @@ class Runtime:
     async def open(
         cls, database_url: str, config: Config, clock: Clock | None = None
     ) -> AsyncIterator["Runtime"]:
+        """Open the database and yield a runtime. On the way out, its own runs are cancelled."""
         db = await Database.open(database_url)
         runtime = cls(db, config, clock or Clock())
         watching = asyncio.create_task(runtime._watch())
@@ -83,7 +88,7 @@ class Runtime:
         return bool(self.slack and self.slack.connected)
 
     async def check(self, request: Request) -> Spec:
-        """The request with its defaults filled in, or a Refusal."""
+        """Return the request's spec with its defaults filled in, or refuse it."""
         spec = await self.log.read(partial(starts.resolve, request=request, config=self.config))
         if request.channel and not self.slack:
             await self.need_server("`--channel`")
@@ -126,7 +131,7 @@ class Runtime:
         return state
 
     async def follow(self, run_id: str) -> AsyncGenerator[State, None]:
-        """The run as it is, then as it changes, to its end."""
+        """Yield the run as it is, then as it changes, to its end."""
         seen: tuple[int, str | None] | None = None
         with self.log.following(run_id) as follower:
             while True:

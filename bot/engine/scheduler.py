@@ -1,4 +1,4 @@
-"""The clock behind every schedule. A slot is claimed in the transaction that starts its run."""
+"""Fires schedules. A slot is claimed in the transaction that starts its run."""
 
 from collections.abc import Callable
 from functools import partial
@@ -19,7 +19,7 @@ Fire = Callable[[Transaction, ScheduleRow, list[float], float | None], None]
 
 
 async def fire_due(log: EventLog, kind: str, fire: Fire, now: Callable[[], float]) -> float | None:
-    """A job: returns when the next slot is."""
+    """Fire every slot that is due, and return when the next one is."""
     while (soonest := await log.db.read(partial(schedules.soonest, kind=kind))) is not None:
         if soonest > now():
             return soonest
@@ -28,7 +28,10 @@ async def fire_due(log: EventLog, kind: str, fire: Fire, now: Callable[[], float
 
 
 def reschedule(tx: Transaction, row: ScheduleRow, schedule: Schedule, paused: str | None) -> None:
-    """A slot that is due and has not fired survives, unless the new schedule lacks it."""
+    """Store a changed schedule.
+
+    A slot that is due and has not fired survives, unless the new schedule lacks it.
+    """
     same_rule = Schedule.model_validate_json(row.schedule).with_skip(()) == schedule.with_skip(())
     since = min(row.next_at - 1, tx.now) if row.next_at and same_rule else tx.now
     next_at = None if paused else schedule.next_after(max(since, schedules.last_slot(tx.db, row.number)))

@@ -1,4 +1,4 @@
-"""The moments at which a run's status changes, for logs and metrics."""
+"""Reports each change of a run's status, for logs and metrics."""
 
 from collections import deque
 from collections.abc import Callable

@@ -1,4 +1,4 @@
-"""Questions to people in a run that has no thread: they go to whoever started the process."""
+"""Asks a run's questions at the terminal, when it has no thread to ask them in."""
 
 import asyncio
 import os
@@ -60,6 +60,8 @@ def has_terminal() -> bool:
 
 
 class TerminalInput:
+    """Puts the open questions of this process's runs to whoever started it, one at a time."""
+
     def __init__(self, log: EventLog) -> None:
         self.prompter: Prompter = on_terminal
         self._log = log

@@ -23,6 +23,8 @@ _SPACE = re.compile(r"[\s,]*+")
 
 
 class Case(Record):
+    """One labelled question, with the facts that settle it."""
+
     text: str
     options: tuple[str, ...]
     answer: str

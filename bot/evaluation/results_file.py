@@ -13,7 +13,7 @@ _START = b'{"key":"'
 
 
 class ResultsFile:
-    """A line for each trial. Lines are only ever added, and one that a kill cut short is passed over."""
+    """The finished trials, a line each. Lines are only added, and one that a kill cut short is passed over."""
 
     def __init__(self, path: Path) -> None:
         self.path = path

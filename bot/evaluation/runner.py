@@ -1,4 +1,4 @@
-"""Working through the questions."""
+"""Runs the trials that the results file lacks."""
 
 import asyncio
 import random

@@ -1,4 +1,4 @@
-"""What the trials add up to."""
+"""Adds the trials up into scores, intervals and tests."""
 
 import math
 from collections import Counter

@@ -26,11 +26,15 @@ from bot.models.provider import DEFAULT
 
 
 class Arm(Record):
+    """The answer that one way of asking gave, and what it used."""
+
     answer: str | None
     usage: Usage
 
 
 class Trial(Record):
+    """The outcome of one question under each way of asking."""
+
     key: str
     question: Case
     one_call: Arm
@@ -44,6 +48,8 @@ class Trial(Record):
 
 @dataclass(frozen=True)
 class Bench:
+    """Puts questions to one panel."""
+
     runtime: Runtime
     spec: Spec
     """Its topic and options are each question's."""

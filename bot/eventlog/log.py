@@ -1,4 +1,4 @@
-"""The event log, as the rest of the runtime reads and changes it."""
+"""Reads and writes the event log off the event loop, and tells listeners of each commit."""
 
 import asyncio
 from collections.abc import Callable, Collection, Iterator
@@ -33,6 +33,8 @@ class Follower:
 
 
 class EventLog:
+    """The way to every run: `read` gives a `Snapshot`, and `write` a `Transaction`."""
+
     def __init__(self, db: Database, clock: Clock) -> None:
         self.db, self._clock = db, clock
         # Committed states of live runs. An ended run's texts can change without an event, so it is left out.
@@ -50,7 +52,7 @@ class EventLog:
         return await self.read(lambda snapshot: snapshot.load(run_id))
 
     async def write(self, work: Callable[[Transaction], T]) -> T:
-        """`work` runs off the event loop. If it raises, nothing is stored."""
+        """Run `work` in one transaction, off the event loop. If it raises, nothing is stored."""
 
         def transaction(db: Connection) -> tuple[Transaction, T]:
             tx = Transaction(db, self._clock.now(), self._cache)
@@ -70,7 +72,7 @@ class EventLog:
 
     @contextmanager
     def subscribe(self, when: Callable[[Transaction], bool]) -> Iterator[asyncio.Event]:
-        """An event that is set by each such change, and by any from another process."""
+        """Give an event that is set by each commit that passes `when`, and by any of another process."""
         changed = asyncio.Event()
 
         def listener(tx: Transaction | None) -> None:
@@ -85,7 +87,7 @@ class EventLog:
 
     @contextmanager
     def following(self, run_id: str) -> Iterator[Follower]:
-        """Unlike a bell, it costs the changes of other runs nothing."""
+        """Follow one run. Unlike a subscription, it costs the commits of other runs nothing."""
         follower, followers = Follower(), self._followers.setdefault(run_id, [])
         followers.append(follower)
         # A run that has only just been stored is about to change anyway, so nothing can be missed.

@@ -1,4 +1,4 @@
-"""Runs as one snapshot of the database shows them."""
+"""Loads runs and threads by folding their events."""
 
 from collections.abc import Mapping
 
@@ -18,6 +18,8 @@ MAX_HISTORY = 30
 
 
 class Snapshot:
+    """The runs as one consistent read of the database shows them."""
+
     def __init__(self, db: Connection, now: float, cache: Mapping[str, State]) -> None:
         self.db, self.now = db, now
         self.states: dict[str, State] = {}
@@ -25,7 +27,7 @@ class Snapshot:
         self._rows: dict[str, RunRow] = {}
 
     def row(self, run_id: str) -> RunRow:
-        """As it was when first read here."""
+        """Return a run's summary row, as it was when first read here."""
         if run_id not in self._rows:
             if (row := runs.get(self.db, run_id)) is None:
                 raise Refusal(f"There is no run with the id `{run_id[:40]}`.")
@@ -33,7 +35,7 @@ class Snapshot:
         return self._rows[run_id]
 
     def load(self, run_id: str) -> State:
-        """A copy that is this view's own."""
+        """Return a run's state, as a copy that is this snapshot's own."""
         if run_id not in self.states:
             self.states[run_id] = self._fold(self.row(run_id))
         return self.states[run_id]
@@ -51,7 +53,7 @@ class Snapshot:
         return self.thread(thread) if thread else None
 
     def history(self, state: State) -> list[State]:
-        """What came before in the thread, overheard talk included, with each reply in it once."""
+        """Return the thread's earlier runs, overheard talk included, with each reply in them once."""
         if state.thread == state.id:
             return []
         ids = [row.id for row in runs.in_thread(self.db, state.thread)]

@@ -22,6 +22,8 @@ def new_id() -> str:
 
 
 class Transaction(Snapshot):
+    """A snapshot that can append events. They commit together with their posts and summaries."""
+
     def __init__(self, db: Connection, now: float, cache: Mapping[str, State]) -> None:
         super().__init__(db, now, cache)
         self.touched: dict[str, State] = {}
@@ -44,7 +46,7 @@ class Transaction(Snapshot):
         request_key: str | None = None,
         reply_url: str | None = None,
     ) -> State:
-        """With no owner, the run belongs to whichever server is running."""
+        """Store a new run. With no owner, the run belongs to whichever server is running."""
         state = begin(new_id(), queued, self.now)
         fixed = {
             "id": state.id,
@@ -68,6 +70,7 @@ class Transaction(Snapshot):
         return state
 
     def append(self, state: State, *new: e.Event) -> None:
+        """Fold the events into `state`, store them, and queue the posts that they call for."""
         for event in new:
             fold(state, event, self.now)
             self._record(state, event)
@@ -85,6 +88,7 @@ class Transaction(Snapshot):
         self.marked_unread = True
 
     def bill(self, state: State, call: Call, model: str, seconds: float, usage: Usage) -> None:
+        """Add what a call used to the run and to the ledger."""
         if not (usage.calls or call.use):
             return
         state.usage += usage
@@ -98,6 +102,7 @@ class Transaction(Snapshot):
         self.touch(state)
 
     def queue_post(self, state: State, *wanted: Post) -> None:
+        """Have the outbox create these posts, or edit them if Slack has them. A post's id makes it unique."""
         if state.place is None:
             return
         for post in wanted:
@@ -127,7 +132,9 @@ class Transaction(Snapshot):
         url: str | None = None,
         reopen: str | None = None,
     ) -> None:
-        """A notice that only `user` sees; with no channel, a direct message. `reopen` adds that button."""
+        """Queue a notice that only `user` sees; with no channel, a direct message. `reopen` adds that
+        button.
+        """
         post_id = f"note:{new_id()}"
         self._posts[post_id] = {
             "id": post_id,
@@ -143,6 +150,7 @@ class Transaction(Snapshot):
         }
 
     def flush(self) -> None:
+        """Write what has been appended and queued so far."""
         if self._events:
             events.append(self.db, self._events)
         if self._texts:

@@ -1,4 +1,4 @@
-"""Times when messages may have been written unseen. Slack replays none, so the threads are then read."""
+"""Tracks whether Slack's events arrive. Slack replays none, so after a gap the threads are read."""
 
 import asyncio
 import logging
@@ -20,7 +20,10 @@ CHECK_SECONDS = 1
 
 
 class SlackConnection:
-    """Until a gap is stored the runtime is not connected, so no judge starts and no deadline falls."""
+    """Stores each gap in the events.
+
+    Until a gap is stored the runtime is not connected, so no judge starts and no deadline falls.
+    """
 
     def __init__(self, runtime: Runtime, link: SlackLink) -> None:
         self._runtime, self._link, self._log = runtime, link, runtime.log

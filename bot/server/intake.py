@@ -1,4 +1,4 @@
-"""Taking in a thread's messages, as they happen or after a gap."""
+"""Takes in a thread's messages, as they happen or after a gap."""
 
 import asyncio
 import logging
@@ -45,6 +45,8 @@ _COMMAND = re.compile(r"(?:help|stop|cancel)[\s.!?]*", re.IGNORECASE)
 
 
 class Intake:
+    """Reads what Slack sends, and hands it to `debates.messages` or starts a debate."""
+
     def __init__(self, runtime: Runtime, workspace: Workspace) -> None:
         self._runtime, self._log, self._workspace = runtime, runtime.log, workspace
         self._reader = workspace.reader
@@ -79,7 +81,7 @@ class Intake:
         return replace(request, topic=topic, channel_name=name, by=by)
 
     async def message(self, channel: str, message: Json) -> None:
-        """A new or edited message. It is stored, or its thread marked to be read, before this returns."""
+        """Take in a new or edited message. It is stored, or its thread marked unread, before this returns."""
         if message.get("subtype") == "tombstone":
             return await self.deleted(channel, message["ts"], message["ts"])
         if not self._reader.is_talk(message) or await self._summons(channel, message):
@@ -209,7 +211,7 @@ class Intake:
 
 
 def as_topic(message: Json) -> str:
-    """The whole message is evidence too, so cutting it loses nothing."""
+    """Return a message as a topic. The whole message is evidence too, so cutting it loses nothing."""
     text = decode(message_text(message), {}, keep_mentions=True).strip()
     room = MAX_TOPIC // 4
     return text if len(text) <= room else text[:room].rsplit(" ", 1)[0] + "…"

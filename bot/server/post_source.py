@@ -1,4 +1,4 @@
-"""The outbox's view of the runs: what a post shows now, and what its delivery means."""
+"""Connects the outbox to the runs: draws each post from the log, and records its delivery there."""
 
 import logging
 from collections.abc import Callable
@@ -23,6 +23,8 @@ logger = logging.getLogger(__name__)
 
 
 class RunPosts:
+    """The outbox's `PostSource`."""
+
     def __init__(self, log: EventLog) -> None:
         self._log = log
         self.renderers: dict[str, Callable[[Snapshot, State, str], Draft | None]] = {}

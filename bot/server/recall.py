@@ -1,4 +1,4 @@
-"""The earlier decisions that a new debate is told of, and may repeat to all who read its thread."""
+"""Finds the earlier decisions that a new debate is told of, and may repeat to all who read its thread."""
 
 import asyncio
 import logging
@@ -22,6 +22,8 @@ LOOKUP_SECONDS = 2.0
 
 
 async def recall(db: Database, directory: Directory, state: State, place: Place) -> tuple[Precedent, ...]:
+    """Return the decisions most like the run's topic, from channels that its readers may see."""
+
     async def related(channels: Collection[str] | None) -> list[DecisionRow]:
         topic, thread = state.spec.topic, state.thread
         return await db.read(
@@ -35,6 +37,7 @@ async def recall(db: Database, directory: Directory, state: State, place: Place)
 
 
 async def other_channels(directory: Directory, place: Place) -> list[str]:
+    """Return the other channels whose decisions may be told in this place."""
     try:
         async with asyncio.timeout(LOOKUP_SECONDS):
             if await directory.has_outsiders(place):

@@ -45,6 +45,8 @@ LeaderTask = Callable[[], Coroutine[Any, Any, None]]
 
 
 class Server:
+    """Takes the lead when it is free, and runs the leader's tasks and jobs while it has it."""
+
     def __init__(self, runtime: Runtime, workspace: Workspace) -> None:
         self.runtime, self.workspace = runtime, workspace
         self.intake = Intake(runtime, workspace)

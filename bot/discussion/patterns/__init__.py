@@ -1,4 +1,4 @@
-"""Who speaks next. A pattern is asked whenever no turn is under way."""
+"""The patterns, which say who speaks next. A pattern is asked whenever no turn is under way."""
 
 from collections.abc import Callable
 
@@ -29,6 +29,7 @@ MODEL_FAULTS = ("timeout", "error", "unusable")
 
 
 def whats_next(state: State) -> Next:
+    """Ask the run's pattern who speaks next. None ends the talk."""
     # As in AG2, a chat ends when its speaker has no reply, or its model fails.
     ending = ("passed", *MODEL_FAULTS) if state.spec.rules.chat else ()
     if state.finished or any(skip.why in ending for skip in state.skips):

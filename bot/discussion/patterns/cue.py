@@ -1,4 +1,4 @@
-"""What a pattern answers."""
+"""The answers that a pattern can give."""
 
 from dataclasses import dataclass
 
@@ -7,6 +7,8 @@ from bot.discussion.persona import Persona
 
 @dataclass(frozen=True)
 class Cue:
+    """These personas speak next, in this round."""
+
     round: int
     speakers: list[Persona]
     """They speak at once, and so do not hear each other."""
@@ -19,11 +21,15 @@ class Pick:
 
 @dataclass(frozen=True)
 class PersonPicks:
+    """A person is to say who speaks."""
+
     eligible: list[Persona]
 
 
 @dataclass(frozen=True)
 class PersonSpeaks:
+    """A person is to answer a panelist."""
+
     asker: Persona
 
 

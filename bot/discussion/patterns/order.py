@@ -1,4 +1,4 @@
-"""What the patterns share in which one speaks at a time."""
+"""Helpers for the patterns in which one speaks at a time."""
 
 from collections.abc import Sequence
 
@@ -13,7 +13,7 @@ def turns_left(state: State) -> int:
 
 
 def eligible(state: State, spoken: Sequence[str] | None = None) -> list[Persona]:
-    """Who may speak after `spoken`, which by default is the talk so far."""
+    """Return who may speak after `spoken`, which by default is the talk so far."""
     rules, spoken = state.spec.rules, state.spoken if spoken is None else spoken
     left = turns_left(state) + len(state.spoken) - len(spoken)
     if left <= 0 or not spoken:
@@ -37,7 +37,7 @@ def named(among: Sequence[Persona], speaker: str | None) -> Persona | None:
 
 
 def alone(state: State, speaker: Persona) -> Cue:
-    """A round is as many turns as there are panelists."""
+    """Cue one speaker. A round is as many turns as there are panelists."""
     return Cue(len(state.spoken) // len(state.spec.panelists) + 1, [speaker])
 
 

@@ -32,6 +32,8 @@ def missing_packages() -> list[str]:
 
 
 class LocalEndpoint(Endpoint):
+    """Starts the worker process on first use, and sends it requests."""
+
     calls_functions = False
 
     def __init__(self, source: str, temperature: float | None, clock: Clock, cache_dir: Path) -> None:
