@@ -13,7 +13,7 @@ _START = b'{"key":"'
 
 
 class ResultsFile:
-    """The finished trials, a line each. Lines are only added, and one that a kill cut short is passed over."""
+    """The finished trials, a line each. Lines are only added, and one that was cut short is passed over."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
