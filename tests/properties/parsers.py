@@ -10,7 +10,7 @@ from typing import NamedTuple
 from bot.agents import answer, prompt_parts, turn
 from bot.calendar import days, when
 from bot.discussion import replies, results
-from bot.discussion.kinds import loop_question, standup
+from bot.discussion.kinds import kind_of, standup
 from bot.discussion.persona import Persona
 from bot.discussion.request import FLAGS, MAX_LIST, build_spec
 from bot.discussion.result_schema import ResultSchema, check_rule
@@ -174,9 +174,9 @@ PARSERS = (
     ),
     Parser("durations.parse_duration", durations.parse_duration, BODY, _tokens(" ,.1mh", "and ", "1m")),
     _RESULTS,
-    replace(_RESULTS, name="payloads.read: text", parse=lambda t: loop_question.read(_ANY, t, from_bot=True)),
+    replace(_RESULTS, name="loop result: text", parse=lambda t: kind_of(_ANY).read_result(t, from_bot=True)),
     replace(
-        _RESULTS, name="payloads.read: json", parse=lambda t: loop_question.read(_OBJECT, t, from_bot=True)
+        _RESULTS, name="loop result: json", parse=lambda t: kind_of(_OBJECT).read_result(t, from_bot=True)
     ),
     Parser("results.match_option", lambda text: results.match_option(text, OPTIONS), BODY, _RESULT),
     Parser("demands.check_rule", check_rule, BODY, _tokens(" .:a"), ("json_path:", "contains:")),

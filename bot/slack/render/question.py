@@ -2,7 +2,7 @@
 
 import json
 
-from bot.discussion import payloads
+from bot.discussion import harvest
 from bot.discussion.spec import APPROVE, DENY, END, REPLIED, SKIP
 from bot.discussion.state import Ask, HistoryEntry, Reply, State, ToolCall, VerdictRecord
 from bot.discussion.thread import Thread
@@ -55,7 +55,7 @@ def proposal(state: State, ref: str, thread: Thread) -> Draft | None:
     # An ended run takes no more events, so a reply deleted by then shows only as erased text.
     if reply is None or reply.message.proposal is None or not reply.message.text:
         return None
-    if reply.message.author.kind == "person" and payloads.proposed(state, reply.message) is None:
+    if reply.message.author.kind == "person" and harvest.proposed(state, reply.message) is None:
         return None
     author, proposed = words.name(reply.message.author.name), words.option(reply.message.proposal)
     act = _decision_since(reply, thread)
