@@ -5,8 +5,10 @@ import time
 
 
 class Clock:
+    """The real clock."""
+
     def now(self) -> float:
-        """Seconds since the epoch. Deadlines are stored, so this is wall time."""
+        """Return the seconds since the epoch. Deadlines are stored, so this is wall time."""
         return time.time()
 
     async def sleep(self, seconds: float) -> None:

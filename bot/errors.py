@@ -14,8 +14,8 @@ class BadField(Refusal):
 
 
 class Missing(Refusal):
-    """What was named does not exist."""
+    """A refusal because the thing named does not exist."""
 
 
 class Unreachable(Refusal):
-    """Nothing need be wrong with the input: a service did not answer, and trying again may work."""
+    """A refusal because a service did not answer. The input may be fine, and trying again may work."""

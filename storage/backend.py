@@ -1,4 +1,4 @@
-"""What differs between kinds of database."""
+"""The interface that hides the differences between SQLite and PostgreSQL."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -25,7 +25,7 @@ class InDoubt(Exception):
 
 
 class Backend(Protocol):
-    """A method that takes the `writer` is called on the writing thread alone."""
+    """One kind of database. A method that takes the `writer` is called on the writing thread alone."""
 
     name: str
     """For messages. It holds no password."""
@@ -43,7 +43,7 @@ class Backend(Protocol):
     def exists(self) -> bool: ...
 
     def is_passing(self, error: Exception) -> bool:
-        """Whether the error is the database's state just now, and not the statement's fault."""
+        """Say whether the error comes from the database's state just now, and not from the statement."""
 
     def is_lost(self, connection: Connection) -> bool: ...
 
@@ -56,16 +56,19 @@ class Backend(Protocol):
         """Waits for other writers: every transaction sees all that came before it."""
 
     def commit(self, writer: Connection) -> None:
-        """Any error but InDoubt means that nothing was stored."""
+        """Commit the transaction. Any error but InDoubt means that nothing was stored."""
 
     def has_news(self, writer: Connection) -> bool:
-        """Whether another process has committed since this was last asked."""
+        """Say whether another process has committed since this was last asked."""
 
     def take(self, writer: Connection, lock: str) -> bool:
-        """The lock is freed when this process dies. The server's is lost with the connection, too."""
+        """Try to take a lock, which is freed when this process dies.
+
+        The server's is lost with the connection, too.
+        """
 
     def release(self, writer: Connection, lock: str) -> None:
-        """For the server's lock."""
+        """Release the server's lock."""
 
     def is_held(self, connection: Connection, lock: str) -> bool: ...
 
@@ -73,7 +76,7 @@ class Backend(Protocol):
 
 
 def backend_for(url: str) -> Backend:
-    """Connects to nothing yet."""
+    """Return the backend that `url` names. It connects to nothing yet."""
     if not url.startswith(POSTGRESQL):
         from storage.sqlite import Sqlite
 
@@ -89,16 +92,17 @@ def backend_for(url: str) -> Backend:
 
 
 def unavailable(backend: Backend, error: Exception) -> Unavailable:
+    """Wrap a passing error in one that names the database and the fix."""
     return Unavailable(
         f"The database {backend.name} cannot be used just now: {cause_of(error)}. {backend.advice}"
     )
 
 
 def cause_of(error: Exception) -> str:
-    """Without the statement, which SQLAlchemy adds."""
+    """Return the error's first line, without the statement that SQLAlchemy adds."""
     return str(getattr(error, "orig", error)).partition("\n")[0].rstrip(".")
 
 
 def driver_of(connection: Connection) -> Any:
-    """The driver's own connection, for statements that are not worth SQLAlchemy's cost."""
+    """Return the driver's own connection, for transaction control and locks."""
     return connection.connection.driver_connection

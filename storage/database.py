@@ -34,7 +34,10 @@ class _Job:
 
 
 class Database:
-    """One thread writes. Jobs that arrive together share a commit, and each fails alone."""
+    """An open database, with one thread that writes and two that read.
+
+    Writes that arrive together share a commit, and each fails alone.
+    """
 
     def __init__(self, backend: Backend) -> None:
         self.backend, self.path = backend, backend.path
@@ -179,7 +182,7 @@ class Database:
 
 @contextmanager
 def snapshot(backend: Backend) -> Iterator[Connection]:
-    """A connection that reads the database as it is at one moment."""
+    """Open a connection that reads the database as it is at one moment."""
     try:
         with _reading(backend) as connection:
             yield connection

@@ -27,13 +27,13 @@ def put(db: Connection, row: dict[str, Any]) -> None:
 
 
 def numbered(db: Connection, numbers: Sequence[int]) -> list[DecisionRow]:
-    """In the order given."""
+    """Return the decisions with these numbers, in the order given."""
     found = {row.number: row for row in db.execute(_LEAN.where(_c.number.in_(numbers)))}
     return [found[number] for number in numbers]
 
 
 def after(db: Connection, number: int, limit: int) -> Sequence[DecisionRow]:
-    """A page of the whole log, oldest first."""
+    """Return a page of the whole log, oldest first."""
     return db.execute(_LEAN.where(_c.number > number).order_by(_c.number).limit(limit)).all()
 
 
@@ -43,13 +43,13 @@ def summaries(db: Connection, run_ids: Collection[str]) -> dict[str, str]:
 
 
 def recent(db: Connection, channels: Collection[str], limit: int) -> list[DecisionRow]:
-    """Those that stand, newest first."""
+    """Return the channels' standing decisions, newest first."""
     query = select(_c.number).where(_c.channel.in_(channels), _stands).order_by(_c.number.desc())
     return numbered(db, db.scalars(query.limit(limit)).all())
 
 
 def with_steps_of(db: Connection, owner: str, channels: Collection[str], limit: int) -> list[DecisionRow]:
-    """Those that stand, newest first."""
+    """Return the standing decisions in which `owner` has a next step, newest first."""
     # The range lets the index pass over the many decisions that have no owners.
     owned = select(_c.number).where(_c.owners > "", _c.owners.contains(f" {owner} ", autoescape=True))
     query = _LEAN.where(_c.number.in_(owned), _stands).order_by(_c.number.desc())

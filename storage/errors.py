@@ -1,4 +1,4 @@
-"""What can go wrong with the database."""
+"""The errors that the database raises."""
 
 
 class StorageError(Exception):

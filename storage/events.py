@@ -25,6 +25,7 @@ def append(db: Connection, rows: list[dict[str, Any]]) -> None:
 
 
 def after(db: Connection, run_id: str, seq: int) -> Sequence[Row[*tuple[Any, ...]]]:
+    """Return a run's events after `seq`, in order, each with its text."""
     return db.execute(_AFTER, {"run": run_id, "after": seq}).all()
 
 
@@ -37,7 +38,7 @@ def read_text(db: Connection, key: str) -> str | None:
 
 
 def rewrite_text(db: Connection, key: str, body: str) -> None:
-    """Text that has been erased stays erased."""
+    """Replace a text. One that has been erased stays erased."""
     db.execute(update(texts).where(texts.c.key == key).values(body=body))
 
 

@@ -1,4 +1,4 @@
-"""Queries behind the lists of runs."""
+"""Queries behind the lists of runs: filtered pages for the API, and short lists by channel for Slack."""
 
 import re
 from collections.abc import Callable, Collection, Iterator, Sequence
@@ -23,7 +23,9 @@ _DECISIONS = text(
 
 
 @dataclass(frozen=True)
-class Where:
+class RunFilter:
+    """The conditions that the runs on a page must all meet."""
+
     kind: str
     words: Sequence[str] = ()
     since: float | None = None
@@ -34,8 +36,8 @@ class Where:
     channels: Collection[str] = ()
 
 
-def page(db: Connection, where: Where, limit: int, before: int | None = None) -> Sequence[RunRow]:
-    """Listed runs, newest first."""
+def page(db: Connection, where: RunFilter, limit: int, before: int | None = None) -> Sequence[RunRow]:
+    """Return a page of listed runs, newest first."""
     if db.dialect.name == "sqlite":
         conditions = [*_conditions(where, _unindexed, _like), *_hints(db, where)]
     else:
@@ -53,27 +55,27 @@ def ids_starting(db: Connection, kind: str, prefix: str) -> Sequence[str]:
 
 
 def requested(db: Connection, prefix: str) -> RunRow | None:
-    """The run whose request key starts so."""
+    """Find the run whose request key starts with `prefix`."""
     query = select(_c.id, _c.request_key).where(_c.request_key >= prefix, _c.request_key < prefix + "\uffff")
     return db.execute(query).first()
 
 
 def live_counts(db: Connection) -> dict[tuple[str, str], int]:
-    """By kind and status."""
+    """Count the live runs by kind and status."""
     query = select(_c.kind, _c.status, func.count()).where(_c.status.in_(LIVE), _c.listed)
     rows = db.execute(query.group_by(_c.status, _c.kind))
     return {(kind, status): count for kind, status, count in rows}
 
 
 def newest_decisions(db: Connection, limit: int, before: int | None, channels: Collection[str]) -> list[int]:
-    """Their numbers. With no `channels`, from anywhere."""
+    """List the newest decisions' numbers. With no `channels`, they come from anywhere."""
     query = select(decisions.c.number).order_by(decisions.c.number.desc()).limit(limit)
     if before is not None:
         query = query.where(decisions.c.number < before)
     return list(db.scalars(query.where(decisions.c.channel.in_(channels)) if channels else query))
 
 
-def _hints(db: Connection, where: Where) -> list[ColumnElement[bool]]:
+def _hints(db: Connection, where: RunFilter) -> list[ColumnElement[bool]]:
     """SQLite cannot tell which filter is the narrowest, so that is found out for it."""
     rare = next((numbers for numbers in _matches(db, where) if len(numbers) < FEW), None)
     if rare is not None:
@@ -85,7 +87,7 @@ def _hints(db: Connection, where: Where) -> list[ColumnElement[bool]]:
     return [_c.number <= newest.correlate(None).scalar_subquery()]
 
 
-def _matches(db: Connection, where: Where) -> Iterator[Sequence[int]]:
+def _matches(db: Connection, where: RunFilter) -> Iterator[Sequence[int]]:
     """For each filter that an index can answer, its first matches."""
     alone: list[ColumnElement[bool]] = [_c.status.in_(where.statuses)] if where.statuses else []
     alone += [_c.channel.in_(where.channels)] if where.channels else []
@@ -101,7 +103,7 @@ def _matches(db: Connection, where: Where) -> Iterator[Sequence[int]]:
 
 
 def _conditions(
-    where: Where,
+    where: RunFilter,
     bare: Callable[[ColumnElement[Any]], ColumnElement[Any]],
     like: Callable[[ColumnElement[str], str, str], ColumnElement[bool]],
 ) -> list[ColumnElement[bool]]:
@@ -159,7 +161,7 @@ def ended(db: Connection, channels: Collection[str], limit: int) -> Sequence[str
 
 
 def to_decide(db: Connection, channels: Collection[str], limit: int, decider: str) -> Sequence[str]:
-    """A run that has stalled still takes a result, until another debate follows it."""
+    """List the runs that await `decider`. A stalled one takes a result until another debate follows it."""
     later = runs.alias()
     followed = select(later.c.id).where(
         later.c.thread == _c.thread, later.c.number > _c.number, later.c.listed

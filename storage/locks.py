@@ -1,4 +1,4 @@
-"""Which processes are alive. The operating system, or PostgreSQL, frees a lock when its holder dies."""
+"""Named locks, which show that a process is alive. The system, or PostgreSQL, frees one when it dies."""
 
 import asyncio
 from functools import partial
@@ -8,6 +8,8 @@ from storage.database import Database
 
 
 class Locks:
+    """The locks that this process holds, and a view of those that others hold."""
+
     def __init__(self, db: Database) -> None:
         self._db, self._backend = db, db.backend
         self._held: set[str] = set()
@@ -36,7 +38,7 @@ class Locks:
         return self.holds(name) or await self._db.read(partial(self._backend.is_held, lock=name))
 
     async def is_gone(self, name: str) -> bool:
-        """Its holder has died, rather than being in the middle of reconnecting."""
+        """Say whether the lock's holder has died, rather than being in the middle of reconnecting."""
         if await self.is_held(name):
             return False
         await asyncio.sleep(self._backend.lapse)

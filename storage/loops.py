@@ -23,19 +23,19 @@ def latest(db: Connection, name: str) -> RunRow | None:
 
 
 def every(db: Connection) -> Sequence[RunRow]:
-    """The latest version of each, by name."""
+    """Return the latest version of each loop, ordered by name."""
     newest = select(_c.name, func.max(_c.version)).group_by(_c.name)
     return db.execute(select(loops).where(tuple_(_c.name, _c.version).in_(newest)).order_by(_c.name)).all()
 
 
 def live(db: Connection, name: str | None = None) -> Sequence[str]:
-    """Runs that have not ended, oldest first. A loop run's topic is its loop's name."""
+    """List the loop runs that have not ended, oldest first. A loop run's topic is its loop's name."""
     query = select(runs.c.id).where(runs.c.status.in_(LIVE), runs.c.kind + "" == KIND)
     return db.scalars((query.where(runs.c.topic == name) if name else query).order_by(runs.c.number)).all()
 
 
 def page(db: Connection, name: str, limit: int, before: int | None) -> Sequence[RunRow]:
-    """Newest first. With no name, of every loop."""
+    """Return a page of a loop's runs, newest first. With no name, they are of every loop."""
     query = select(runs.c.number, runs.c.summary).where(runs.c.kind == KIND, runs.c.listed.is_(True))
     if name:
         query = query.where(runs.c.topic == name)

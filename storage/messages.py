@@ -35,6 +35,6 @@ def put(
 
 
 def versions(db: Connection, channel: str, thread_ts: str) -> dict[str, str]:
-    """By ts, for the thread's messages that still exist."""
+    """Map each ts to its version, for the thread's messages that still exist."""
     query = select(_c.ts, _c.version).where(_c.channel == channel, _c.thread_ts == thread_ts, ~_c.deleted)
     return {row.ts: row.version for row in db.execute(query)}

@@ -75,6 +75,8 @@ class _Text(StrDumperUnknown):
 
 
 class Postgres:
+    """The PostgreSQL backend."""
+
     advice = "Check that PostgreSQL is running at MOOT_DATABASE_URL, has room, and is not locked."
     lapse = 2.0
 

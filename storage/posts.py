@@ -12,7 +12,7 @@ EDITS = "edit"
 PostRow = Row[*tuple[Any, ...]]
 
 _c = posts.c
-_WANT = text(
+_QUEUE = text(
     "INSERT INTO posts (id, run_id, thread, what, ref, channel, recipient, note, lane, revision, not_before) "
     "VALUES (:id, :run_id, :thread, :what, :ref, :channel, :recipient, :note, :lane, 1, :not_before) "
     "ON CONFLICT (id) DO UPDATE SET revision = posts.revision + 1, run_id = excluded.run_id, "
@@ -25,9 +25,9 @@ _GET = select(posts).where(_c.id == bindparam("post"))
 _UPDATE = update(posts).where(_c.id == bindparam("post"))
 
 
-def want(db: Connection, rows: list[dict[str, Any]]) -> None:
-    """Wanting a post again asks for an edit, and any number of those coalesce into one."""
-    db.execute(_WANT, rows)
+def queue(db: Connection, rows: list[dict[str, Any]]) -> None:
+    """Put posts in the outbox. Queuing one again asks for an edit, and any number of edits coalesce."""
+    db.execute(_QUEUE, rows)
 
 
 def get(db: Connection, post_id: str) -> PostRow | None:
@@ -39,18 +39,18 @@ def lanes(db: Connection) -> Sequence[str]:
 
 
 def heads(db: Connection, lane: str) -> Sequence[PostRow]:
-    """Each thread's oldest post in the lane."""
+    """Return each thread's oldest post in the lane."""
     return db.execute(_HEADS, {"lane": lane}).all()
 
 
 def roots_in_flight(db: Connection, lane: str) -> Sequence[str]:
-    """Runs whose root may be in Slack although its ts is not yet stored."""
+    """List the runs whose root may be in Slack although its ts is not yet stored."""
     query = select(_c.run_id).where(_c.lane == lane, _c.what == "card", _c.attempted_at.is_not(None))
     return db.scalars(query).all()
 
 
 def of_kind(db: Connection, thread: str, what: str) -> list[tuple[str, str]]:
-    """Each post's run and ref."""
+    """List the run and ref of each of the thread's posts of this kind."""
     query = select(_c.run_id, _c.ref).where(_c.thread == thread, _c.what == what).order_by(_c.number)
     return [(row.run_id, row.ref) for row in db.execute(query)]
 
@@ -60,7 +60,7 @@ def change(db: Connection, post_id: str, **values: Any) -> None:
 
 
 def settle(db: Connection, post_id: str, revision: int, ts: str | None) -> None:
-    """Slack shows `revision` at `ts`, or shows nothing. A later revision stays in the outbox."""
+    """Record that Slack shows `revision` at `ts`, or nothing. A later revision stays in the outbox."""
     row = get(db, post_id)
     if row is None or row.lane is None or row.revision == revision:
         change(db, post_id, ts=ts, lane=None, note=None, attempted_at=None)

@@ -19,7 +19,7 @@ def get(db: Connection, kind: Kind, name: str) -> Any:
 
 
 def author(db: Connection, kind: Kind, name: str) -> str | None:
-    """Who set it last."""
+    """Return who set the preference last."""
     return db.scalars(select(_c.set_by).where(_c.kind == kind, _c.name == name)).first()
 
 

@@ -34,7 +34,7 @@ def add(db: Connection, values: dict[str, Any]) -> None:
 
 
 def change(db: Connection, run_id: str, **values: Any) -> None:
-    """Each index over a column that is named gets rewritten, even if the value stays the same."""
+    """Set columns of a run. Each index over one of them is rewritten, even if the value is the same."""
     db.execute(_UPDATE, {"run": run_id, **values})
 
 
@@ -47,18 +47,18 @@ def thread_at(db: Connection, channel: str, thread_ts: str) -> str | None:
 
 
 def in_thread(db: Connection, thread: str) -> Sequence[RunRow]:
-    """Oldest first."""
+    """Return the thread's runs, oldest first."""
     return db.execute(_IN_THREAD, {"thread": thread}).all()
 
 
 def last_in(db: Connection, thread: str) -> str:
-    """The last run that got as far as its channel."""
+    """Return the id of the thread's last run that got as far as its channel."""
     query = select(_c.id).where(_c.thread == thread).order_by(_c.team.is_(None), _c.number.desc()).limit(1)
     return str(db.execute(query).scalar_one())
 
 
 def live(db: Connection) -> Sequence[RunRow]:
-    """Oldest first. Whatever happens to a run moves its `seq`, `epoch` or `behind`."""
+    """Return the live runs, oldest first. Whatever happens to one moves its `seq`, `epoch` or `behind`."""
     return db.execute(_LIVE).all()
 
 
@@ -71,7 +71,7 @@ def next_wake(db: Connection) -> RunRow | None:
 
 
 def mark_gap(db: Connection, ended_since: float, stalled_since: float) -> None:
-    """Any thread that is live, or whose last run ended lately, may have been written in."""
+    """Mark as unread every thread that is live, or whose last run ended lately."""
     later = runs.alias()
     is_last = (
         ~select(later.c.id)
@@ -96,14 +96,14 @@ def is_behind(db: Connection, thread: str) -> bool:
 
 
 def next_behind(db: Connection, but: Collection[str]) -> RunRow | None:
-    """A thread to be read: one with a live run first, and then the one that has waited through most gaps."""
+    """Pick an unread thread: one with a live run first, then the one that has waited through most gaps."""
     query = select(*_LEAN).where(_c.behind > 0, _c.thread_ts.is_not(None), _c.id.not_in(but))
     query = query.where(_c.team.is_not(None)).order_by(_is_live.desc(), _c.behind.desc(), _c.number.desc())
     return db.execute(query.limit(1)).first()
 
 
 def caught_up(db: Connection, run_id: str, behind: int) -> None:
-    """Unless another gap has opened since `behind` was read."""
+    """Mark the run's thread as read, unless another gap has opened since `behind` was read."""
     db.execute(update(runs).where(_c.id == run_id, _c.behind == behind).values(behind=0))
 
 

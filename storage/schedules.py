@@ -70,20 +70,20 @@ def last_slot(db: Connection, schedule: int) -> float:
 
 
 def history(db: Connection, schedule: int, limit: int) -> Sequence[SlotRow]:
-    """Newest first."""
+    """Return a schedule's slots, newest first."""
     query = select(slots).where(slots.c.schedule == schedule).order_by(slots.c.number.desc())
     return db.execute(query.limit(limit)).all()
 
 
 def last_decided(db: Connection, schedule: int) -> str | None:
-    """The latest run whose thread came to a verdict."""
+    """Return the schedule's latest run whose thread came to a verdict."""
     decided = select(runs.c.id).where(runs.c.thread == slots.c.run_id, runs.c.decision.is_not(None)).exists()
     query = select(slots.c.run_id).where(slots.c.schedule == schedule, decided)
     return db.scalars(query.order_by(slots.c.number.desc()).limit(1)).first()
 
 
 def finished(db: Connection, kind: str) -> Sequence[SlotRow]:
-    """Slots that are down as running, though their run has ended."""
+    """Return the slots that are down as running, though their run has ended."""
     query = (
         select(slots).join(runs, runs.c.id == slots.c.run_id).join(schedules, _c.number == slots.c.schedule)
     )

@@ -1,4 +1,4 @@
-"""Bringing a database up to this release's tables."""
+"""Migrates a database to this release's tables."""
 
 from pathlib import Path
 
@@ -10,12 +10,12 @@ MIGRATIONS = Path(__file__).parent / "migrations"
 
 
 def revisions() -> list[str]:
-    """Oldest first. Read from the file names, so that an up-to-date database costs no import of Alembic."""
+    """List the migrations, oldest first. Reading file names spares an import of Alembic."""
     return sorted(file.name.split("_")[0] for file in (MIGRATIONS / "versions").glob("[0-9]*.py"))
 
 
 def revision_of(connection: Connection, name: str) -> str | None:
-    """None for an empty database. One that this release does not know is refused."""
+    """Return the database's revision, or None if it is empty. An unknown one is refused."""
     tables = inspect(connection).get_table_names()
     if "moot_version" not in tables:
         if tables:
@@ -37,7 +37,7 @@ def is_current(connection: Connection, name: str) -> bool:
 
 
 def upgrade(connection: Connection, name: str, revision: str) -> None:
-    """In a transaction that shuts out other writers, one of which may just have done this."""
+    """Apply the migrations, in a transaction that shuts out other writers. One may just have done so."""
     if is_current(connection, name):
         return
     from alembic import command

@@ -18,19 +18,20 @@ _DAY = select(days.c.tokens, days.c.priced_usd).where(days.c.day == bindparam("d
 
 
 def add(db: Connection, row: dict[str, Any]) -> None:
+    """Record a model call, and add it to its day's total."""
     db.execute(_INSERT, row)
     tokens = row["input_tokens"] + row["output_tokens"]
     db.execute(_ADD_TO_DAY, {"day": _day(row["at"]), "tokens": tokens, "usd": row["priced_usd"]})
 
 
 def on_day(db: Connection, at: float) -> tuple[int, float]:
-    """Tokens and dollars in the UTC day that holds `at`."""
+    """Return the tokens and dollars spent in the UTC day that holds `at`."""
     tokens, usd = db.execute(_DAY, {"day": _day(at)}).first() or (0, 0.0)
     return tokens, usd
 
 
 def by_channel(db: Connection, channels: Collection[str], since: float) -> Sequence[Row[*tuple[Any, ...]]]:
-    """Each channel's totals, the most tokens first."""
+    """Return each channel's totals, the most tokens first."""
     sums = (spend.c.calls, spend.c.input_tokens, spend.c.output_tokens, spend.c.priced_usd)
     query = select(
         runs.c.channel,
@@ -73,7 +74,7 @@ def entries_after(db: Connection, number: int, limit: int) -> Sequence[RunRow]:
 
 
 def days_since(db: Connection, day: str) -> dict[str, tuple[int, float]]:
-    """Tokens and dollars."""
+    """Map each day from `day` on to its tokens and dollars."""
     rows = db.execute(select(days).where(days.c.day >= day))
     return {row.day: (row.tokens, row.priced_usd) for row in rows}
 

@@ -16,6 +16,8 @@ _FOR_NOW = ("SQLITE_BUSY", "SQLITE_FULL", "SQLITE_IOERR")
 
 
 class Sqlite:
+    """The SQLite backend."""
+
     advice = "Check that the disk has room and that no other program holds it locked."
     lapse = 0.0
 

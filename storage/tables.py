@@ -1,4 +1,4 @@
-"""The tables. Queries use them through SQLAlchemy Core, which costs a fraction of the ORM's CPU."""
+"""The tables, declared with SQLModel. Queries use them through SQLAlchemy Core."""
 
 from sqlalchemy import BigInteger, Index, Integer
 from sqlmodel import Field, SQLModel
@@ -68,6 +68,8 @@ class RunTable(SQLModel, table=True):
 
 
 class EventTable(SQLModel, table=True):
+    """The event log: one row for each thing that happened in a run."""
+
     __tablename__ = "events"
 
     run_id: str = Field(primary_key=True)
@@ -80,7 +82,7 @@ class EventTable(SQLModel, table=True):
 
 
 class TextTable(SQLModel, table=True):
-    """What was said. There is one copy, so deleting the row erases it everywhere."""
+    """The words of an event. There is one copy, so deleting the row erases them everywhere."""
 
     __tablename__ = "texts"
 
@@ -189,7 +191,7 @@ class DecisionTable(SQLModel, table=True):
 
 
 class PreferenceTable(SQLModel, table=True):
-    """What was set from Slack: a persona, or a channel's name, defaults or background."""
+    """A setting made from Slack: a persona, or a channel's name, defaults or background."""
 
     __tablename__ = "preferences"
 
@@ -222,7 +224,7 @@ class ScheduleTable(SQLModel, table=True):
 
 
 class SlotTable(SQLModel, table=True):
-    """What became of one of a schedule's times."""
+    """The outcome of one of a schedule's times."""
 
     __tablename__ = "slots"
     __table_args__ = (Index("slots_once", "schedule", "slot", unique=True),)

@@ -38,7 +38,7 @@ _DENSE_FILLER = re.compile(
 
 
 def split(text: str) -> str | None:
-    """The text as it is indexed, each dense character a word of its own. None if that is the text itself."""
+    """Return the text as it is indexed, each dense character a word. None if that is the text itself."""
     indexed = _DENSE_CHARACTER.sub(r" \g<0> ", _normalized(text))
     return None if indexed == text else indexed
 
@@ -48,13 +48,13 @@ def is_dense(term: str) -> bool:
 
 
 def of_query(query: str) -> list[str]:
-    """What a match must hold. Stop words count only when there is nothing else."""
+    """List the terms that a match must hold. Stop words count only when there is nothing else."""
     pieces = _pieces(query)
     return ([piece for piece in pieces if piece not in STOP_WORDS] or pieces)[:MAX_TERMS]
 
 
 def of_topic(topic: str) -> list[str]:
-    """What a topic is about. Dense text gives pairs of characters, since its words cannot be told apart."""
+    """List a topic's key terms. Dense text gives pairs of characters, since it has no word breaks."""
     found: list[str] = []
     for piece in _pieces(_ADDRESS.sub(" ", topic)):
         if is_dense(piece):

@@ -1,1 +1,1 @@
-"""What an install is told: the environment, `.env` and `moot.yml`."""
+"""An install's configuration: the environment, `.env` and `moot.yml`."""

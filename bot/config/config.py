@@ -1,4 +1,4 @@
-"""What `moot.yml` can say. `Config()` is what holds without one."""
+"""The contents of `moot.yml`, as typed values."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -12,6 +12,8 @@ from bot.tools.servers import McpServer
 
 @dataclass(frozen=True)
 class Limits:
+    """Caps on spending and on runs."""
+
     run_tokens: int = 200_000
     run_usd: float = 2.0
     day_tokens: int = 5_000_000
@@ -23,6 +25,8 @@ class Limits:
 
 @dataclass(frozen=True)
 class ChannelConfig:
+    """One channel's section of `moot.yml`."""
+
     defaults: Mapping[str, str] = field(default_factory=dict)
     context: str = ""
     """Background that every debate there reads."""
@@ -30,6 +34,8 @@ class ChannelConfig:
 
 @dataclass(frozen=True)
 class Config:
+    """Everything that `moot.yml` sets. `Config()` is what holds without the file."""
+
     personas: Mapping[str, Persona] = field(default_factory=lambda: dict(BUILT_IN))
     providers: Mapping[str, Provider] = field(default_factory=lambda: {DEFAULT: Provider()})
     functions: Mapping[str, Function] = field(default_factory=dict)

@@ -7,7 +7,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, get_args
 
-from bot.config.settings import Settings, at_home, is_web_address
+from bot.config.settings import Settings, expand_home, is_web_address
 from bot.discussion.persona import Hook, HumanInput
 from bot.errors import Refusal
 from bot.text.flags import split_list
@@ -22,19 +22,21 @@ PERSONA_KEYS = ("tools", "code", "hooks", "replies", "human_input")
 
 @dataclass(frozen=True)
 class Extensions:
+    """The functions and MCP servers that personas may name."""
+
     functions: Mapping[str, Function]
     servers: Mapping[str, McpServer]
 
     def of_persona(self, fields: Mapping[str, Node]) -> dict[str, Any]:
         given: dict[str, Any] = {}
         if node := fields.get("tools"):
-            given["tools"] = tuple(self._tool(*entry) for entry in listed(node))
+            given["tools"] = tuple(self._tool(*entry) for entry in list_items(node))
         if node := fields.get("replies"):
-            given["replies"] = tuple(self._function(*entry) for entry in listed(node))
+            given["replies"] = tuple(self._function(*entry) for entry in list_items(node))
         if node := fields.get("hooks"):
             hooks = node.fields(get_args(Hook)).items()
             given["hooks"] = tuple(
-                (hook, self._function(*entry)) for hook, names in hooks for entry in listed(names)
+                (hook, self._function(*entry)) for hook, names in hooks for entry in list_items(names)
             )
         if node := fields.get("human_input"):
             given["human_input"] = _one_of(node, get_args(HumanInput))
@@ -66,10 +68,11 @@ class Extensions:
 def read_extensions(
     plugins: Node, servers: Mapping[str, Node], settings: Settings, folder: Path
 ) -> Extensions:
+    """Load the plugins, and read the MCP servers' settings."""
     functions: dict[str, Function] = {}
     for node in plugins.items():
         try:
-            found = load_functions(folder / at_home(node.text()))
+            found = load_functions(folder / expand_home(node.text()))
         except Refusal as refusal:
             raise node.refusal(str(refusal)) from None
         if twice := next(
@@ -80,8 +83,8 @@ def read_extensions(
     return Extensions(functions, {name: _server(node, settings, folder) for name, node in servers.items()})
 
 
-def listed(node: Node) -> list[tuple[str, Node]]:
-    """A YAML list, or names with commas between them."""
+def list_items(node: Node) -> list[tuple[str, Node]]:
+    """Read a YAML list, or names with commas between them."""
     return [(name, item) for item in node.items() for name in split_list(item.text())]
 
 
@@ -93,7 +96,7 @@ def _server(node: Node, settings: Settings, folder: Path) -> McpServer:
     if "url" in fields and not is_web_address(fields["url"].text()):
         raise fields["url"].refusal("`url` is not a URL. Write it like `http://localhost:8000/mcp`.")
     env = {}
-    for name, item in listed(fields["env"]) if "env" in fields else ():
+    for name, item in list_items(fields["env"]) if "env" in fields else ():
         if name not in settings.variables:
             raise item.refusal("`env` lists names of variables, and one here is not set. Put it in `.env`.")
         env[name] = settings.variables[name]
@@ -102,7 +105,7 @@ def _server(node: Node, settings: Settings, folder: Path) -> McpServer:
         folder=str(folder.resolve()),
         env=env,
         url=fields["url"].text() if "url" in fields else None,
-        read_only=tuple(name for name, _ in listed(fields["read_only"])) if "read_only" in fields else (),
+        read_only=tuple(name for name, _ in list_items(fields["read_only"])) if "read_only" in fields else (),
     )
 
 

@@ -1,4 +1,4 @@
-"""Reading `moot.yml`. Every error names the line and the fix."""
+"""Reads `moot.yml`. Every error names the line and the fix."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from bot.config.config import ChannelConfig, Config, Limits
-from bot.config.extensions import PERSONA_KEYS, Extensions, listed, read_extensions
-from bot.config.settings import Settings, at_home, is_web_address
+from bot.config.extensions import PERSONA_KEYS, Extensions, list_items, read_extensions
+from bot.config.settings import Settings, expand_home, is_web_address
 from bot.discussion.builtin_personas import BUILT_IN
 from bot.discussion.persona import Persona
 from bot.discussion.request import FLAGS, check_flags
@@ -49,7 +49,7 @@ _HASH_KEY = re.compile(r" ++(#[\w-]++):\s*+")
 
 
 def load_config(settings: Settings) -> Config:
-    """From the file that MOOT_CONFIG names, else from `moot.yml` in this folder if there is one."""
+    """Read the file that MOOT_CONFIG names, else `moot.yml` in this folder if there is one."""
     path = settings.config_path or Path("moot.yml")
     if settings.config_path and not path.exists():
         raise Refusal(f"`MOOT_CONFIG` names `{path}`, which does not exist. Correct the path, or unset it.")
@@ -73,9 +73,9 @@ def load_config(settings: Settings) -> Config:
         mcp_servers=extensions.servers,
         defaults=_defaults(section("defaults").fields(FLAGS), personas),
         channels=_channels(section("channels"), personas),
-        allowed_channels=tuple(_channel_key(*entry) for entry in listed(section("allowed_channels"))),
-        admins=tuple(_user_id(*entry) for entry in listed(section("admins"))),
-        approvers=tuple(_user_id(*entry) for entry in listed(section("approvers"))),
+        allowed_channels=tuple(_channel_key(*entry) for entry in list_items(section("allowed_channels"))),
+        admins=tuple(_user_id(*entry) for entry in list_items(section("admins"))),
+        approvers=tuple(_user_id(*entry) for entry in list_items(section("approvers"))),
         retention_days=days.count(1, 36_500) if days else None,
         limits=_limits(section("limits")),
     )
@@ -191,7 +191,7 @@ def _briefing_parts(fields: Mapping[str, Node], folder: Path) -> Iterator[tuple[
     if (inline := fields.get("briefing")) and inline.value:
         yield inline, inline.text()
     for node in fields["briefing_files"].items() if "briefing_files" in fields else ():
-        path = folder / at_home(node.text().replace("\\", "/"))
+        path = folder / expand_home(node.text().replace("\\", "/"))
         try:
             text = read_text(path)
         except Refusal as refusal:

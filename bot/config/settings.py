@@ -43,6 +43,8 @@ def _default_database() -> str:
 
 @dataclass(frozen=True)
 class Settings:
+    """The values of Moot's environment variables."""
+
     slack_bot_token: str | None = field(default=None, repr=False)
     slack_app_token: str | None = field(default=None, repr=False)
     slack_signing_secret: str | None = field(default=None, repr=False)
@@ -79,7 +81,7 @@ class Settings:
 
 
 def load_settings(environ: Mapping[str, str] | None = None, dotenv: Path = Path(".env")) -> Settings:
-    """The environment wins over `.env`, and an empty value counts as unset."""
+    """Read and check the settings. The environment wins over `.env`, and an empty value is unset."""
     given = {name: _bare(value) for name, value in (os.environ if environ is None else environ).items()}
     given = {name: value for name, value in given.items() if value}
     # A folder of that name is a virtual environment.
@@ -105,7 +107,7 @@ def load_settings(environ: Mapping[str, str] | None = None, dotenv: Path = Path(
         openai_base_url=get("OPENAI_BASE_URL"),
         model=model,
         database_url=_database(database) if database else _default_database(),
-        config_path=Path(at_home(config)) if config else None,
+        config_path=Path(expand_home(config)) if config else None,
         host=get("MOOT_HOST", Settings.host),
         port=int(get("MOOT_PORT", Settings.port)),
         api_token=get("MOOT_API_TOKEN"),
@@ -117,11 +119,11 @@ def load_settings(environ: Mapping[str, str] | None = None, dotenv: Path = Path(
 def _database(url: str) -> str:
     if postgres := _POSTGRES.match(url):
         return f"postgresql://{url[postgres.end() :]}"
-    return f"sqlite:///{at_home(url.removeprefix('sqlite:///'))}"
+    return f"sqlite:///{expand_home(url.removeprefix('sqlite:///'))}"
 
 
-def at_home(path: str) -> str:
-    """The path with a leading `~` expanded."""
+def expand_home(path: str) -> str:
+    """Expand a leading `~` in the path."""
     return str(Path.home()) + path[1:] if path == "~" or path.startswith(("~/", "~\\")) else path
 
 

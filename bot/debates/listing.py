@@ -37,7 +37,7 @@ class Filters(BaseModel):
 
 
 def page(snapshot: Snapshot, filters: Filters) -> dict[str, Any]:
-    where = listing.Where(
+    where = listing.RunFilter(
         KIND,
         words=filters.topic.split()[:MAX_WORDS],
         since=_midnight(filters.since) if filters.since else None,

@@ -156,7 +156,7 @@ class Transaction(Snapshot):
         if self._texts:
             events.put_texts(self.db, self._texts)
         if self._posts:
-            posts.want(self.db, list(self._posts.values()))
+            posts.queue(self.db, list(self._posts.values()))
             self.posted = True
         self._events, self._texts, self._posts = [], [], {}
         for state in self.touched.values():

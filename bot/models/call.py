@@ -1,4 +1,4 @@
-"""What goes into a model call, and what comes out."""
+"""The inputs and outputs of a model call."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -21,6 +21,8 @@ class ToolSpec:
 
 @dataclass(frozen=True)
 class Prompt:
+    """A system message and a user message, with the limits and tools for the answer."""
+
     system: str
     user: str
     max_tokens: int
@@ -37,6 +39,8 @@ class Prompt:
 
 @dataclass(frozen=True)
 class Answer:
+    """The text that a model gave, or the tool calls that it asked for."""
+
     text: str
     """Without the model's reasoning, and never blank unless there are requests."""
     truncated: bool = False
@@ -48,13 +52,13 @@ class Answer:
 
 @dataclass
 class Meter:
-    """Passed in, not returned, so that a call that fails or is cancelled is still counted."""
+    """A running total of usage. It is passed in, so that a failed or cancelled call still counts."""
 
     usage: Usage = field(default_factory=Usage)
 
 
 class ModelError(Exception):
-    """Its text is the cause and the fix."""
+    """A model call failed. The message names the cause and the fix."""
 
     def __init__(self, message: str, permanent: bool = False) -> None:
         super().__init__(message)

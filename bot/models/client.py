@@ -1,4 +1,4 @@
-"""The way in to every model."""
+"""The entry point for every model call."""
 
 import asyncio
 from collections.abc import Callable, Iterable, Mapping
@@ -17,23 +17,26 @@ AT_A_TIME = 8
 
 
 class Models:
-    """A provider or model of None means the default one."""
+    """Routes each call to its provider, and caches one client for each model.
+
+    A provider or model of None means the default one.
+    """
 
     def __init__(self, providers: Mapping[str, Provider], clock: Clock, cache_dir: Path) -> None:
         self._providers = dict(providers)
         self._clock = clock
         self._cache_dir = cache_dir
-        self._servers = {name: Endpoint(provider, clock) for name, provider in providers.items()}
-        self._turnstile = asyncio.Semaphore(AT_A_TIME)
+        self._endpoints = {name: Endpoint(provider, clock) for name, provider in providers.items()}
+        self._starting = asyncio.Semaphore(AT_A_TIME)
         self._local: dict[str, LocalEndpoint] = {}
         self._models: dict[tuple[str, str], Model] = {}
 
     def add(self, provider: Provider) -> str:
-        """Returns its name."""
+        """Register a provider, and return its name."""
         known = (name for name, other in self._providers.items() if other == provider)
         name = next(known, f"llm_config {len(self._providers)}")
         if name not in self._providers:
-            self._providers[name], self._servers[name] = provider, Endpoint(provider, self._clock)
+            self._providers[name], self._endpoints[name] = provider, Endpoint(provider, self._clock)
         return name
 
     async def prepare(
@@ -51,7 +54,7 @@ class Models:
                 continue
             model = self._model(provider, name)
             try:
-                await model.server.open(progress)
+                await model.endpoint.open(progress)
             except ModelError as error:
                 model.remember(error)
                 raise
@@ -64,14 +67,17 @@ class Models:
         provider: str | None = None,
         model: str | None = None,
     ) -> Answer:
-        """`build(budget)` makes a prompt of at most `budget` characters, and may be called several times."""
+        """Ask a model, and count what that uses on `meter`.
+
+        `build(budget)` makes a prompt of at most `budget` characters, and may be called several times.
+        """
         # In a burst, the first requests are on their way, and Slack is answered, while the rest are built.
-        async with self._turnstile:
+        async with self._starting:
             await asyncio.sleep(0)
         return await self._model(provider, model).ask(build, meter)
 
     def problem(self, provider: str | None = None, model: str | None = None) -> str | None:
-        """Why a call would fail, and the fix, as far as that is known without making one."""
+        """Say why a call would fail, and the fix, as far as that is known without making one."""
         try:
             return self._model(provider, model).problem()
         except ModelError as error:
@@ -83,19 +89,19 @@ class Models:
 
     def is_small(self, provider: str | None = None, model: str | None = None) -> bool:
         known = (provider or DEFAULT) in self._providers
-        return known and isinstance(self._model(provider, model).server, LocalEndpoint)
+        return known and isinstance(self._model(provider, model).endpoint, LocalEndpoint)
 
     async def close(self) -> None:
-        for server in (*self._local.values(), *self._servers.values()):
-            await server.close()
+        for endpoint in (*self._local.values(), *self._endpoints.values()):
+            await endpoint.close()
 
     def _model(self, provider: str | None, model: str | None) -> Model:
         key = provider or DEFAULT, self.name(provider, model)
         if key not in self._models:
-            self._models[key] = Model(key[1], self._server(*key), self._clock)
+            self._models[key] = Model(key[1], self._endpoint(*key), self._clock)
         return self._models[key]
 
-    def _server(self, provider: str, model: str) -> Endpoint:
+    def _endpoint(self, provider: str, model: str) -> Endpoint:
         if provider not in self._providers:
             raise ModelError(
                 f"There is no provider named {provider}. Add it under providers in moot.yml, "
@@ -106,7 +112,7 @@ class Models:
         # vLLM and llama.cpp name their models by path, so with a server of one's own a path is only a name.
         source = source_of(model, bare_paths=settings.is_openai)
         if source is None:
-            return self._servers[provider]
+            return self._endpoints[provider]
         if source not in self._local:
             self._local[source] = LocalEndpoint(source, settings.temperature, self._clock, self._cache_dir)
         return self._local[source]

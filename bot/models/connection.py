@@ -1,4 +1,4 @@
-"""One request to one server, through the openai SDK. Slow to import and to construct."""
+"""Sends one request to one server, through the openai SDK. Slow to import and to construct."""
 
 import json
 from base64 import b64encode
@@ -55,6 +55,7 @@ class Connection:
         )
 
     async def send(self, body: dict[str, Any]) -> Response:
+        """Post a chat completion request. A failure is returned in the response, not raised."""
         content = _JSON(body).encode(errors="replace")
         try:
             # `chat.completions.create` would spend CPU on typed models that odd servers do not fit.

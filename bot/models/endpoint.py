@@ -1,4 +1,4 @@
-"""A place that answers requests: the queue for it, and the bill."""
+"""A model server as Moot uses it: the limit on concurrent calls, and the cost of each."""
 
 import asyncio
 import threading
@@ -23,6 +23,8 @@ _IMPORTING = threading.Lock()
 
 
 class Endpoint:
+    """One provider's server, connected to at the first call."""
+
     calls_functions = True
 
     def __init__(self, provider: Provider, clock: Clock) -> None:
@@ -49,16 +51,17 @@ class Endpoint:
             return self._connection
 
     async def send(self, body: dict[str, Any], meter: Meter) -> Response:
+        """Send one request when a slot is free, and add its usage to `meter`."""
         async with self._slots:
             connection = await self.open()
             try:
-                reply = await connection.send(body)
+                response = await connection.send(body)
             except asyncio.CancelledError:
                 meter.usage += self._usage(body, Response())
                 raise
-        if not reply.failure or reply.failure.billed or reply.tokens.output or reply.content:
-            meter.usage += self._usage(body, reply)
-        return reply
+        if not response.failure or response.failure.billed or response.tokens.output or response.content:
+            meter.usage += self._usage(body, response)
+        return response
 
     async def close(self) -> None:
         self._closed = True
@@ -81,23 +84,23 @@ class Endpoint:
             prices.load()
         return Connection(self.provider, self._clock)
 
-    def _usage(self, body: dict[str, Any], reply: Response) -> Usage:
+    def _usage(self, body: dict[str, Any], response: Response) -> Usage:
         tokens = replace(
-            reply.tokens,
-            input=reply.tokens.input or sum(estimate(message["content"]) for message in body["messages"]),
-            output=reply.tokens.output or estimate(reply.content + reply.reasoning),
+            response.tokens,
+            input=response.tokens.input or sum(estimate(message["content"]) for message in body["messages"]),
+            output=response.tokens.output or estimate(response.content + response.reasoning),
         )
-        cost = self._price(body["model"], replace(reply, tokens=tokens))
+        cost = self._price(body["model"], replace(response, tokens=tokens))
         return Usage(
             calls=1,
             input_tokens=tokens.input,
             output_tokens=tokens.output,
             priced_usd=cost or 0.0,
             unpriced=cost is None,
-            estimated=tokens != reply.tokens,
+            estimated=tokens != response.tokens,
         )
 
-    def _price(self, asked: str, reply: Response) -> float | None:
+    def _price(self, asked: str, response: Response) -> float | None:
         # A server may answer with another model than was asked for; OpenAI's is a dated name for the same.
-        model = asked if self.provider.is_openai else reply.model or asked
-        return prices.price(self.provider.url, model, reply.tokens)
+        model = asked if self.provider.is_openai else response.model or asked
+        return prices.price(self.provider.url, model, response.tokens)

@@ -1,4 +1,4 @@
-"""Why a request got no answer, and what a person can do about it."""
+"""Classifies a failed request, and says what a person can do about it."""
 
 import re
 from dataclasses import dataclass
@@ -10,6 +10,8 @@ from bot.models.provider import Provider
 
 
 class Cause(Enum):
+    """The kinds of failure, which decide whether a request is tried again."""
+
     KEY = auto()
     CREDIT = auto()
     MODEL = auto()
@@ -42,6 +44,8 @@ _CONTEXT = re.compile(
 
 @dataclass(frozen=True)
 class Failure:
+    """A request that failed, as the server or the network reported it."""
+
     status: int | None
     """None when no response came."""
     message: str
@@ -57,7 +61,7 @@ class Failure:
 
     @cached_property
     def cause(self) -> Cause:
-        """Servers disagree about statuses, so their words are read first."""
+        """Classify the failure. Servers disagree about statuses, so their words are read first."""
         if self.status is None:
             return Cause.NETWORK
         # Gemini words a per-minute limit as OpenAI words an empty account, but says when to retry.

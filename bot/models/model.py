@@ -1,4 +1,4 @@
-"""One model on one server: asks until there is an answer, or a reason why there will be none."""
+"""Retries a call to one model until there is an answer, or a reason why there will be none."""
 
 import random
 from collections import Counter
@@ -38,26 +38,29 @@ class _Call:
 
 
 class Model:
-    def __init__(self, name: str, server: Endpoint, clock: Clock) -> None:
+    """One model at one endpoint, with the quirks and limits learnt about it so far."""
+
+    def __init__(self, name: str, endpoint: Endpoint, clock: Clock) -> None:
         self.name = name
-        self.server = server
+        self.endpoint = endpoint
         self._clock = clock
-        self._quirks = quirks.expected(server.provider, name)
-        self._quirks |= set() if server.calls_functions else {Quirk.NO_TOOLS}
-        self._window = Window(server.provider.context_tokens, server.provider.max_tokens)
+        self._quirks = quirks.expected(endpoint.provider, name)
+        self._quirks |= set() if endpoint.calls_functions else {Quirk.NO_TOOLS}
+        self._window = Window(endpoint.provider.context_tokens, endpoint.provider.max_tokens)
         self._broken: tuple[str, float] | None = None
 
     def problem(self) -> str | None:
         if self._broken and self._clock.now() < self._broken[1]:
             return self._broken[0]
-        return self.server.problem()
+        return self.endpoint.problem()
 
     def remember(self, error: ModelError) -> None:
         if error.permanent:
             self._broken = str(error), self._clock.now() + _REMEMBER_SECONDS
 
     async def ask(self, build: Callable[[int], Prompt], meter: Meter) -> Answer:
-        if problem := self.server.problem():
+        """Return the model's answer, adapting the request and retrying as needed. Raises ModelError."""
+        if problem := self.endpoint.problem():
             raise ModelError(problem, permanent=True)
         try:
             answer = await self._ask(build, meter)
@@ -68,7 +71,7 @@ class Model:
         return answer
 
     async def _ask(self, build: Callable[[int], Prompt], meter: Meter) -> Answer:
-        call, provider = _Call(), self.server.provider
+        call, provider = _Call(), self.endpoint.provider
         while True:
             known = self._quirks | call.quirks
             extra = call.raised_to or (REASONING_TOKENS if Quirk.REASONS in known else 0)
@@ -77,18 +80,18 @@ class Model:
             if call.too_long == (len(prompt.text), cap):
                 raise self._too_long()
             body = quirks.request(self.name, prompt, cap, provider.temperature, known)
-            reply = await self.server.send(body, meter)
-            if reply.failure and reply.failure.cause is Cause.CONTEXT:
-                self._window.learn_context(reply.failure, prompt, cap)
+            response = await self.endpoint.send(body, meter)
+            if response.failure and response.failure.cause is Cause.CONTEXT:
+                self._window.learn_context(response.failure, prompt, cap)
                 self._shorten(call, prompt, cap)
-            elif reply.failure:
-                await self._recover(call, reply.failure, body, cap)
-            elif not provider.is_openai and was_cut(prompt, reply.tokens.input):
-                self._window.shrink(reply.tokens.input)
+            elif response.failure:
+                await self._recover(call, response.failure, body, cap)
+            elif not provider.is_openai and was_cut(prompt, response.tokens.input):
+                self._window.shrink(response.tokens.input)
                 self._shorten(call, prompt, cap)
-            elif reply.requests and "tools" in body:
-                return Answer("", requests=reply.requests)
-            elif answer := self._answer(call, reply, extra):
+            elif response.requests and "tools" in body:
+                return Answer("", requests=response.requests)
+            elif answer := self._answer(call, response, extra):
                 return replace(answer, toolless=bool(prompt.tools) and "tools" not in body)
 
     def _shorten(self, call: _Call, prompt: Prompt, cap: int) -> None:
@@ -109,34 +112,36 @@ class Model:
         """Returns when another try is worth making."""
         if self._window.learn_cap(failure, cap):
             return
-        if quirk := quirks.lesson(sent, failure):
+        if quirk := quirks.quirk_behind(sent, failure):
             (call.quirks if quirks.is_about_one_prompt(failure) else self._quirks).add(quirk)
             return
         tries = call.retries[failure.cause]
         if tries >= RETRIES.get(failure.cause, 0) or (failure.retry_after or 0) > LONGEST_WAIT:
-            raise self.server.explain(failure, self.name)
+            raise self.endpoint.explain(failure, self.name)
         call.retries[failure.cause] += 1
         # The jitter keeps the calls of a round from all coming back in the same instant.
         await self._clock.sleep(failure.retry_after or backoff(tries) * random.uniform(0.5, 1))
 
-    def _answer(self, call: _Call, reply: Response, extra: int) -> Answer | None:
+    def _answer(self, call: _Call, response: Response, extra: int) -> Answer | None:
         """None when another try is worth making."""
-        if reply.declined:
+        if response.declined:
             raise ModelError(f"{self.name} declined to answer. Reword the topic, or use another model.")
-        text = without_reasoning(reply.content)
-        reasoned = bool(reply.reasoning.strip() or reply.tokens.reasoning) or text != reply.content.strip()
-        if starts_mid_thought(reply.content):
+        text = without_reasoning(response.content)
+        reasoned = (
+            bool(response.reasoning.strip() or response.tokens.reasoning) or text != response.content.strip()
+        )
+        if starts_mid_thought(response.content):
             self._quirks.add(Quirk.STARTS_MID_THOUGHT)
-        elif reply.truncated and not reasoned and Quirk.STARTS_MID_THOUGHT in self._quirks:
+        elif response.truncated and not reasoned and Quirk.STARTS_MID_THOUGHT in self._quirks:
             text = text if text.startswith(("{", "```")) else ""
-        spent_cap = reply.truncated and (not text or (reasoned and not extra))
+        spent_cap = response.truncated and (not text or (reasoned and not extra))
         if reasoned or spent_cap:
             self._quirks.add(Quirk.REASONS)
         if spent_cap and call.raised_to is None:
             call.raised_to = extra * 4 or REASONING_TOKENS
             return None
         if text:
-            return Answer(text, reply.truncated)
+            return Answer(text, response.truncated)
         if spent_cap:
             raise ModelError(
                 f"{self.name} spent its whole token limit on reasoning, twice. Use a model that reasons less."

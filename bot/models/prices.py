@@ -1,4 +1,4 @@
-"""What a call costs, from the price list that ships with genai-prices."""
+"""Prices a call from the list that ships with genai-prices."""
 
 import re
 import time
@@ -18,14 +18,14 @@ _CLOSED = re.compile(r"gpt-\d|o\d|claude-|gemini-|grok-")
 
 
 def load() -> None:
-    """Slow the first time, so call it off the event loop."""
+    """Load the price list. It is slow the first time, so call it off the event loop."""
     from genai_prices import Usage, calc_price
 
     calc_price(Usage(input_tokens=1), "gpt-4.1", provider_id="openai")
 
 
 def price(url: str, model: str, tokens: Tokens) -> float | None:
-    """In US dollars, or None if unknown."""
+    """Return a call's cost in US dollars, or None if it is unknown."""
     if (seller := _seller(url, model)) is None:
         return None
     cached = min(tokens.cached, tokens.input)

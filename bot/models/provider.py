@@ -1,4 +1,4 @@
-"""Where a model is served."""
+"""The settings of a model server."""
 
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -15,6 +15,8 @@ OPENAI_URL = "https://api.openai.com/v1"
 
 @dataclass(frozen=True)
 class Provider:
+    """The address, key and limits of an OpenAI-compatible server."""
+
     base_url: str | None = None
     """None is OpenAI's own."""
     api_key: str | None = field(default=None, repr=False)
@@ -42,11 +44,11 @@ class Provider:
 
     @property
     def host(self) -> str:
-        """For messages, which must not show a password that is part of the URL."""
+        """Return the host for messages, which must not show a password that is part of the URL."""
         return urlsplit(self.url).netloc.rpartition("@")[2]
 
     def problem(self) -> str | None:
-        """Why no call could succeed, and the fix."""
+        """Say why no call could succeed, and the fix."""
         if not _is_web_url(self.url):
             return (
                 "The model server's address is not a URL. Set OPENAI_BASE_URL (or the provider's base_url) "

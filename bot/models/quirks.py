@@ -1,4 +1,4 @@
-"""How a model differs from the norm, learnt from its refusals, and the request that suits it.
+"""Learns from a model's refusals how it differs from the norm, and builds the request that suits it.
 
 Quirks are only ever added, and a refusal is read against the request that drew it. So calls that meet
 the same refusal at once all learn the same thing, and none undoes another's lesson.
@@ -16,6 +16,8 @@ from bot.models.provider import Provider
 
 
 class Quirk(Enum):
+    """A way in which a model differs from the norm."""
+
     NO_SYSTEM_ROLE = auto()
     NO_MAX_TOKENS = auto()
     """`max_tokens` is tried first because Ollama ignores `max_completion_tokens` without a word."""
@@ -46,7 +48,7 @@ _TOOLS = re.compile(r"tool|function[ _-]?call|functions")
 
 
 def expected(provider: Provider, model: str) -> set[Quirk]:
-    """What the name gives away, which saves paying for an empty first answer."""
+    """Guess the quirks from the model's name, which saves paying for an empty first answer."""
     known = {Quirk.FORMAT_WITH_TOOLS} if provider.is_openai else set()
     if _OPENAI_REASONER.match(model.rpartition("/")[2]):
         own = {Quirk.NO_MAX_TOKENS, Quirk.TAKES_EFFORT} if provider.is_openai else set()
@@ -57,6 +59,7 @@ def expected(provider: Provider, model: str) -> set[Quirk]:
 def request(
     model: str, prompt: Prompt, cap: int, temperature: float | None, quirks: AbstractSet[Quirk]
 ) -> dict[str, Any]:
+    """Build the body of a chat completion request for a model with these quirks."""
     system, user = (text.encode(errors="replace").decode() for text in (prompt.system, prompt.user))
     if system and Quirk.NO_SYSTEM_ROLE not in quirks:
         messages = [{"role": "system", "content": system}, {"role": "user", "content": user}]
@@ -79,8 +82,8 @@ def request(
     return body
 
 
-def lesson(sent: dict[str, Any], failure: Failure) -> Quirk | None:
-    """The quirk that explains why this request was refused."""
+def quirk_behind(sent: dict[str, Any], failure: Failure) -> Quirk | None:
+    """Return the quirk that explains why this request was refused."""
     # llama.cpp reports a template's objection as a 500, and OpenRouter an unsupported parameter as a 404.
     if failure.cause not in (Cause.REQUEST, Cause.SERVER, Cause.ADDRESS):
         return None
@@ -101,5 +104,5 @@ def lesson(sent: dict[str, Any], failure: Failure) -> Quirk | None:
 
 
 def is_about_one_prompt(failure: Failure) -> bool:
-    """One bad schema should not cost every later call its structured output."""
+    """Say whether only this prompt is at fault: one bad schema should not cost later calls theirs."""
     return bool(_ONE_SCHEMA.search(failure.words)) or "must contain the word" in failure.words

@@ -18,7 +18,7 @@ _LONGEST_TOKEN = len(r"\ud83d\ude00")
 
 
 def without_reasoning(text: str) -> str:
-    """Blank when the text is all reasoning."""
+    """Remove the reasoning from an answer. The result is blank when it was all reasoning."""
     if not _TAG.search(text):
         return text.strip()
     tags, kept, start = _Tags(text), _Kept(), 0
@@ -38,7 +38,7 @@ def without_reasoning(text: str) -> str:
 
 
 def starts_mid_thought(text: str) -> bool:
-    """Whether the text closes reasoning that it never opened."""
+    """Say whether the text closes reasoning that it never opened."""
     first = _Tags(text).first(0) if _TAG.search(text) else None
     return first is not None and not _OPENING.match(first[0])
 

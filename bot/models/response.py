@@ -15,7 +15,7 @@ _STATUS_OF_CODE = {"rate_limit": 429, "authentication": 401, "permission": 403, 
 
 @dataclass(frozen=True)
 class Tokens:
-    """As the server counted them. Zero means that it did not."""
+    """A call's tokens, as the server counted them. Zero means that it did not."""
 
     input: int = 0
     output: int = 0
@@ -25,6 +25,8 @@ class Tokens:
 
 @dataclass(frozen=True)
 class Response:
+    """A server's answer to one request, or its failure."""
+
     content: str = ""
     reasoning: str = ""
     """What the server set apart as reasoning. More may have leaked into `content`."""
@@ -37,6 +39,7 @@ class Response:
 
 
 def read(status: int, headers: Mapping[str, str], text: str, now: float) -> Response:
+    """Parse an HTTP response into a completion or a failure."""
     wait = _retry_after(headers, now)
     if status >= 300:
         return Response(failure=_failure(status, _json(text) or {"message": _plain(text)}, wait))

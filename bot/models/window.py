@@ -1,4 +1,4 @@
-"""How much fits in a model's context, and in its answer."""
+"""Fits prompts and answers into a model's context window."""
 
 import re
 from collections.abc import Callable
@@ -18,26 +18,26 @@ _STATED = re.compile(
 
 
 def estimate(text: str) -> int:
-    """Tokens, for when the server does not count them."""
+    """Estimate a text's tokens, for when the server does not count them."""
     return -(-_size(text) // 4)
 
 
 def was_cut(prompt: Prompt, counted: int) -> bool:
-    """Whether a server that counted this many tokens must have dropped some of the prompt."""
+    """Say whether a server that counted this many tokens must have dropped some of the prompt."""
     text = prompt.text
     # A word is at least one token. Very low counts come from servers that leave out a cached prefix.
     return _SMALLEST <= counted < len(text) / 5 and counted < 0.9 * len(re.findall(r"\w+", text))
 
 
 class Window:
-    """Limits only shrink, so calls that learn at the same time agree."""
+    """A model's token limits. They only shrink, so calls that learn at the same time agree."""
 
     def __init__(self, tokens: int | None, longest_answer: int | None = None) -> None:
         self.tokens = tokens or ASSUMED_TOKENS
         self._longest_answer = longest_answer or self.tokens
 
     def cap(self, prompt: Prompt, extra: int) -> int:
-        """The answer's limit: what was asked for plus `extra`, but leaving the prompt half the context."""
+        """Return the answer's limit: what was asked for plus `extra`, leaving the prompt half the context."""
         return min(prompt.max_tokens + extra, self.tokens // 2, self._longest_answer)
 
     def fit(self, build: Callable[[int], Prompt], extra: int, at_most: int | None) -> Prompt:
@@ -63,7 +63,7 @@ class Window:
         self.shrink(max(tokens, _SMALLEST))
 
     def learn_cap(self, failure: Failure, cap: int) -> bool:
-        """Whether the server refused this cap and named a lower one."""
+        """Lower the limit if the server refused this cap and named a lower one. Say whether it did."""
         if failure.cause is not Cause.REQUEST or not re.search(r"max_\w*tokens", failure.words):
             return False
         lower = [n for n in map(int, re.findall(r"\b\d{3,7}\b", failure.message)) if 256 <= n < cap]

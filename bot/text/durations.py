@@ -28,7 +28,7 @@ _JOINER = re.compile(r",?+[^\S\n]*+(?:and[^\S\n]++)?+", re.IGNORECASE)
 
 
 def parse_duration(text: str) -> float:
-    """The seconds in `180`, `10 min`, `1h30m` and the like. A bare number is seconds."""
+    """Return the seconds in `180`, `10 min`, `1h30m` and the like. A bare number is seconds."""
     text = text.strip()
     if _BARE.fullmatch(text):
         return float(text.replace(",", "."))
@@ -40,7 +40,7 @@ def parse_duration(text: str) -> float:
 
 
 def leading_duration(text: str, start: int = 0) -> tuple[float, int]:
-    """The seconds that the text spells out from `start`, and where that ends (`start` if it does not).
+    """Return the seconds that the text spells out from `start`, and where that ends (`start` if none).
 
     Units must get smaller, so `10m 3 days a week?` ends after `10m`.
     """
@@ -57,7 +57,7 @@ def leading_duration(text: str, start: int = 0) -> tuple[float, int]:
 
 
 def spoken(seconds: float) -> str:
-    """`5400` is `1 hour 30 minutes`."""
+    """Put a duration into words: `5400` is `1 hour 30 minutes`."""
     if 0 < seconds < 1:
         return f"{seconds:.2g} seconds"
     left = max(0, round(seconds))

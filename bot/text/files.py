@@ -1,4 +1,4 @@
-"""Text files as people's editors save them."""
+"""Reads text files in whatever encoding people's editors saved them."""
 
 from pathlib import Path
 
@@ -12,7 +12,7 @@ _NOT_TEXT = "is not plain text. Save it as UTF-8 text, then try again."
 
 
 def read_text(path: Path | str, limit: int = 1_000_000) -> str:
-    """The text of a file of at most `limit` bytes."""
+    """Return the text of a file of at most `limit` bytes."""
     try:
         with Path(path).open("rb") as file:
             data = file.read(limit + 1)

@@ -1,4 +1,4 @@
-"""Telling flags from the topic in text that was typed into a chat box, not a shell."""
+"""Separates flags from the topic in text that was typed into a chat box, not a shell."""
 
 import re
 from collections.abc import Collection, Iterable
@@ -70,7 +70,7 @@ class _Quotes:
 def split_flags(
     text: str, known: Collection[str], switches: Collection[str] = ()
 ) -> tuple[str, dict[str, str]]:
-    """The topic, and each flag's value as typed. Read a value with `unquote` or `split_list`."""
+    """Return the topic, and each flag's value as typed. Read a value with `unquote` or `split_list`."""
     names = {*known, *switches}
     quotes = _Quotes(text)
     flags: dict[str, str] = {}
@@ -107,7 +107,7 @@ def split_flags(
 def split_settings(
     text: str, known: Collection[str], switches: Collection[str]
 ) -> tuple[str, dict[str, str]]:
-    """Like `split_flags` where no topic follows, so a value runs to the next flag and needs no quotes."""
+    """Split like `split_flags` where no topic follows, so a value runs to the next flag without quotes."""
     names, quotes = {*known, *switches}, _Quotes(text)
     marks: list[tuple[str, int, int]] = []
     position = 0
@@ -132,7 +132,7 @@ def split_settings(
 
 
 def split_list(value: str) -> list[str]:
-    """The items between commas that are outside quotes, without their quotes."""
+    """Split at the commas that are outside quotes, and remove the items' quotes."""
     quotes = _Quotes(value)
     items: list[list[str]] = [[]]
     position, may_open = 0, True
@@ -152,7 +152,7 @@ def split_list(value: str) -> list[str]:
 
 
 def join_list(items: Iterable[str]) -> str:
-    """A value that `split_list` reads back as these items."""
+    """Write a value that `split_list` reads back as these items."""
 
     def quoted(item: str) -> str:
         spellings = [f'"{item}"', f"'{item}'", f"«{item}»"]
@@ -167,7 +167,7 @@ def join_list(items: Iterable[str]) -> str:
 
 
 def unquote(value: str) -> str:
-    """A single value without the quotes around it, or around the lens in `legal="cares about GDPR"`."""
+    """Remove the quotes around a single value, or around the lens in `legal="cares about GDPR"`."""
     value = value.strip()
     quotes = _Quotes(value)
     if quotes.end(0) == len(value):

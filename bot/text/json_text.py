@@ -1,4 +1,4 @@
-"""A JSON object in a message, as Slack and phones leave it. Each fault is a ValueError, in words."""
+"""Reads a JSON object in a message, as Slack and phones leave it. Each fault is a ValueError, in words."""
 
 import json
 import math
@@ -19,7 +19,7 @@ _TOO_DEEP = f"it is more than {MAX_DEPTH} levels deep"
 
 
 def load_json(text: str, start: int) -> dict[str, Any]:
-    """The object that opens at `start`. Only the quotes and spaces that a keyboard changed are put back."""
+    """Parse the object that opens at `start`, putting back the quotes and spaces that a keyboard changed."""
     if len(text.encode(errors="replace")) > MAX_BYTES:
         raise ValueError(_TOO_BIG)
     parts: list[str] = []
@@ -69,7 +69,7 @@ def check_values(payload: dict[Any, Any]) -> None:
 
 
 def quoted(text: str) -> str:
-    """What was typed, fit to be quoted back to its author."""
+    """Make typed text fit to be quoted back to its author."""
     text = " ".join(_SURROGATE.sub("", text).replace("`", "").split())
     return f"`{text[:60]}…`" if len(text) > 60 else f"`{text}`"
 

@@ -86,7 +86,7 @@ _LINE_END = re.compile(r"[ \t\r]*+(?:\n|\Z)")
 
 
 def mask(text: str) -> str:
-    """The text with each secret replaced by `[secret]`. Masking it again changes nothing."""
+    """Replace each secret in the text by `[secret]`. Masking it again changes nothing."""
     # Every turn comes through here, and looking for a word is far quicker than trying a pattern.
     holds = text.casefold().__contains__
     text = _PRIVATE_KEY.sub(MASK, text)

@@ -1,4 +1,4 @@
-"""Whole sentences, in any script."""
+"""Splits and shortens text at the ends of sentences, in any script."""
 
 import re
 import unicodedata
@@ -15,7 +15,7 @@ _RUN, _ECHO = 3, 0.7
 
 
 def sentences(text: str) -> list[str]:
-    """The finished sentences, each with the space that came before it."""
+    """List the finished sentences, each with the space that came before it."""
     found, start = [], 0
     for end in _END.finditer(text):
         if not _NOT_AN_END.search(text, max(0, end.end() - 8), end.end()):
@@ -25,7 +25,7 @@ def sentences(text: str) -> list[str]:
 
 
 def whole(text: str, width: int, *, broken: bool = False) -> str:
-    """The text, cut back to its last whole sentence if it is `broken` off or wider than `width`."""
+    """Cut the text back to its last whole sentence if it is `broken` off or wider than `width`."""
     text = _SURROGATE.sub("", text).strip()
     room = _fitting(text, width)
     if room == len(text) and not broken:
@@ -39,7 +39,7 @@ def whole(text: str, width: int, *, broken: bool = False) -> str:
 
 
 def clip(text: str, size: int) -> str:
-    """At most `size` characters, marked as cut, and ending with a sentence where that loses little."""
+    """Shorten to `size` characters, marked as cut, and ending with a sentence where that loses little."""
     if len(text) <= size:
         return text
     head = text[: max(size - 2, 0)]
@@ -49,7 +49,7 @@ def clip(text: str, size: int) -> str:
 
 
 def without_repeats(text: str) -> str:
-    """Small models say a sentence twice."""
+    """Drop repeated sentences. Small models say a sentence twice."""
     found = sentences(text)
     first: dict[str, str] = {}
     for sentence in found:
@@ -58,7 +58,7 @@ def without_repeats(text: str) -> str:
 
 
 def without_echoes(text: str, earlier: Iterable[str]) -> str:
-    """Without the sentences that are nearly all lifted from an earlier text."""
+    """Drop the sentences that are nearly all lifted from an earlier text."""
     heard = {run for other in earlier for run in _runs(other)}
 
     def is_echo(sentence: str) -> bool:

@@ -1,23 +1,23 @@
-"""What a mistyped name may have meant."""
+"""Suggests what a mistyped name may have meant."""
 
 from collections.abc import Collection, Iterable
 from difflib import get_close_matches
 
 
 def nearest(word: str, known: Iterable[str]) -> str:
-    """A question to add to a refusal, or nothing."""
+    """Return a question that offers the nearest name, to add to a refusal, or else nothing."""
     close = get_close_matches(word[:100], list(known), n=1)
     return f" Did you mean `{close[0]}`?" if close else ""
 
 
 def suggestion(word: str, known: Collection[str]) -> str:
-    """The nearest name, or else all of them."""
+    """Offer the nearest name, or else list all of them."""
     close = get_close_matches(word[:60].lower(), list(known), n=1)
     return f"Did you mean `{close[0]}`?" if close else f"Use one of {', '.join(f'`{k}`' for k in known)}."
 
 
 def intended(word: str, names: Iterable[str]) -> str | None:
-    """The name that `word` is an evident typo of: one slip, or two in a long name."""
+    """Return the name that `word` is an evident typo of: one slip, or two in a long name."""
     ordered = sorted(names)
     for slips in (1, 2):
         for name in ordered:

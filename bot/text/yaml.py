@@ -44,6 +44,8 @@ class BadLine(Refusal):
 
 @dataclass(frozen=True)
 class Node:
+    """A YAML value, with the file and line that it came from."""
+
     value: "str | list[Node] | dict[str, Node] | None"
     file: str
     line: int
@@ -60,7 +62,7 @@ class Node:
         return f"`{self.key[:60]}`" if self.key else "the file"
 
     def entries(self) -> "dict[str, Node]":
-        """A mapping whose keys the author chooses."""
+        """Read a mapping whose keys the author chooses."""
         if self.value is None:
             return {}
         if not isinstance(self.value, dict):
@@ -71,7 +73,7 @@ class Node:
         return self.value
 
     def fields(self, known: Collection[str]) -> "dict[str, Node]":
-        """A mapping with these keys, in any case and with `-` or `_`. Keys without a value are left out."""
+        """Read a mapping with these keys, in any case and with `-` or `_`. Empty keys are left out."""
         names = {plain_key(name): name for name in known}
         found: dict[str, Node] = {}
         for key, node in self.entries().items():
@@ -84,7 +86,7 @@ class Node:
         return {name: node for name, node in found.items() if node.value is not None}
 
     def items(self) -> "list[Node]":
-        """A list. A single value is a list of one."""
+        """Read a list. A single value is a list of one."""
         if isinstance(self.value, list):
             return [replace(item, key=self.key) for item in self.value]
         return [] if self.value is None else [self]
@@ -99,7 +101,7 @@ class Node:
         return text
 
     def number(self, least: float = 0, most: float = 1e15) -> float:
-        """`2.5`, `200,000`, `200k` or `$2`."""
+        """Read a number like `2.5`, `200,000`, `200k` or `$2`."""
         found = _NUMBER.fullmatch(" ".join(self.text().lower().split()))
         if not found or not (found[1] or found[2]):
             raise self.refusal(f"{self.label} is not a number. Write it like `3`, `2.50` or `200,000`.")
@@ -118,7 +120,7 @@ class Node:
 
 
 def parse_yaml(text: str, file: str) -> Node:
-    """The one document in `text`. `file` is what errors call it."""
+    """Parse the one document in `text`. `file` is what errors call it."""
     if len(text.encode(errors="replace")) > MAX_BYTES:
         raise Node(None, file, 1).refusal("the file is over 1 MB. Shorten it.")
     # Text copied from a web page or a chat comes with non-breaking spaces and code fences.

@@ -20,10 +20,10 @@ async def backup(
     """Copy the database to one file. Moot may be running."""
     from datetime import UTC, datetime
 
-    from bot.config.settings import at_home
+    from bot.config.settings import expand_home
     from storage.backup import back_up
 
-    path = Path(at_home(file))
+    path = Path(expand_home(file))
     if file.endswith("/") or os.path.isdir(path):  # noqa: ASYNC240, PTH112
         path /= f"moot-{datetime.now(UTC):%Y%m%dT%H%M%SZ}.db"
     with shell.interruptible():
@@ -36,10 +36,10 @@ async def restore(
     file: Annotated[Path, typer.Argument(help="What `moot backup` wrote.")], as_json: AsJson = False
 ) -> None:
     """Fill a new database, SQLite or PostgreSQL, from a backup."""
-    from bot.config.settings import at_home
+    from bot.config.settings import expand_home
     from storage.backup import restore
 
-    file = Path(at_home(str(file)))
+    file = Path(expand_home(str(file)))
     with shell.interruptible():
         runs = restore(file, shell.local_settings().database_url)
     _report("Restored {runs} from {file}.", file, runs, as_json)

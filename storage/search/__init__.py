@@ -22,7 +22,7 @@ _INDEXES: dict[str, Index] = {"sqlite": fts5, "postgresql": tsvector}
 def find(
     db: Connection, query: str, limit: int, channels: Collection[str] | None = None
 ) -> list[DecisionRow]:
-    """Decisions that hold every word, best first. With no `channels`, the whole log is searched."""
+    """Find decisions that hold every word, best first. With no `channels`, the whole log is searched."""
     wanted = terms.of_query(query)
     if not wanted or (channels is not None and not channels):
         return []
@@ -36,7 +36,7 @@ def find(
 def related(
     db: Connection, topic: str, limit: int, *, but_thread: str, channels: Collection[str] | None = None
 ) -> list[DecisionRow]:
-    """People's standing decisions on a like topic, likest first. With no `channels`, from any in Slack."""
+    """Find people's standing decisions on a like topic, best first. With no `channels`, anywhere in Slack."""
     wanted = terms.of_topic(topic)
     shared = _shortlist(db, wanted, channels)
 

@@ -1,4 +1,4 @@
-"""What search needs of a database's full-text index."""
+"""The interface to a database's full-text index."""
 
 from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple, Protocol
@@ -12,6 +12,8 @@ PER_TERM = 2000
 
 
 class Phrase(NamedTuple):
+    """Words that must appear together, the last perhaps only as a prefix."""
+
     words: str
     is_prefix: bool = False
 
@@ -21,15 +23,17 @@ Match = tuple[int, str, float]
 
 
 class Index(Protocol):
+    """The full-text queries that each kind of database provides."""
+
     def tiers(
         self, db: Connection, phrases: list[Phrase], limit: int, channels: Collection[str] | None
     ) -> Iterator[Sequence[Match]]:
-        """Decisions with every phrase in their heading, and then, if asked, anywhere."""
+        """Yield the decisions with every phrase in their heading, and then, if asked, anywhere."""
 
     def newest(
         self, db: Connection, phrase: Phrase, channels: Collection[str] | None
     ) -> tuple[int, int, list[int]]:
-        """Of the newest headings with the phrase: how many, the oldest, and those decided in the channels."""
+        """Of the newest headings with the phrase, return how many, the oldest, and those in the channels."""
 
     def among(self, db: Connection, phrase: Phrase, numbers: list[int]) -> Sequence[int]:
-        """Those whose heading holds the phrase."""
+        """Keep the decisions whose heading holds the phrase."""

@@ -123,7 +123,7 @@ async def test_a_real_model_answers_to_a_schema(connect, meter, capfd):
     assert (meter.usage.calls, meter.usage.cost_usd, meter.usage.estimated) == (4, 0, False)
     assert capfd.readouterr() == ("", "")
 
-    local = models._model(None, None).server
+    local = models._model(None, None).endpoint
     async with aiohttp.ClientSession() as web, web.post(f"{local.provider.url}/chat/completions") as keyless:
         assert keyless.status == 401
 
