@@ -1,6 +1,7 @@
 """Queries on loops' definitions and runs."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from sqlalchemy import Connection, func, insert, select, tuple_
 
@@ -14,18 +15,29 @@ IN_DOUBT = "loops in doubt"
 _c = loops.c
 
 
+class LoopRow(NamedTuple):
+    """One stored version of a loop."""
+
+    name: str
+    version: int
+    definition: str
+    published_at: float
+
+
 def add(db: Connection, name: str, version: int, definition: str, at: float) -> None:
     db.execute(insert(loops).values(name=name, version=version, definition=definition, published_at=at))
 
 
-def latest(db: Connection, name: str) -> RunRow | None:
-    return db.execute(select(loops).where(_c.name == name).order_by(_c.version.desc()).limit(1)).first()
+def latest(db: Connection, name: str) -> LoopRow | None:
+    row = db.execute(select(loops).where(_c.name == name).order_by(_c.version.desc()).limit(1)).first()
+    return LoopRow(*row) if row else None
 
 
-def every(db: Connection) -> Sequence[RunRow]:
+def every(db: Connection) -> list[LoopRow]:
     """Return the latest version of each loop, ordered by name."""
     newest = select(_c.name, func.max(_c.version)).group_by(_c.name)
-    return db.execute(select(loops).where(tuple_(_c.name, _c.version).in_(newest)).order_by(_c.name)).all()
+    query = select(loops).where(tuple_(_c.name, _c.version).in_(newest)).order_by(_c.name)
+    return [LoopRow(*row) for row in db.execute(query)]
 
 
 def live(db: Connection, name: str | None = None) -> Sequence[str]:

@@ -38,6 +38,10 @@ def lanes(db: Connection) -> Sequence[str]:
     return db.scalars(_LANES).all()
 
 
+def count_waiting(db: Connection) -> int:
+    return db.execute(select(func.count()).where(_c.lane > "")).scalar_one()
+
+
 def heads(db: Connection, lane: str) -> Sequence[PostRow]:
     """Return each thread's oldest post in the lane."""
     return db.execute(_HEADS, {"lane": lane}).all()

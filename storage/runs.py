@@ -13,6 +13,7 @@ RunRow = Row[*tuple[Any, ...]]
 _c = runs.c
 _LEAN = [column for column in runs.c if column.name not in ("summary", "topic")]
 _GET = select(*_LEAN).where(_c.id == bindparam("run"))
+_BRIEF = select(_c.id, _c.kind, _c.topic, _c.status, _c.created_at, _c.ended_at, _c.usage)
 _INSERT = insert(runs).inline()
 _UPDATE = update(runs).where(_c.id == bindparam("run"))
 _IN_THREAD = select(*_LEAN).where(_c.thread == bindparam("thread")).order_by(_c.number)
@@ -27,6 +28,15 @@ _LIVE = (
 
 def get(db: Connection, run_id: str) -> RunRow | None:
     return db.execute(_GET, {"run": run_id}).first()
+
+
+def brief(db: Connection, run_id: str) -> RunRow:
+    """Return a run's topic, status, times and usage."""
+    return db.execute(_BRIEF.where(_c.id == run_id)).one()
+
+
+def children(db: Connection, run_id: str) -> Sequence[RunRow]:
+    return db.execute(_BRIEF.where(_c.parent == run_id).order_by(_c.number)).all()
 
 
 def add(db: Connection, values: dict[str, Any]) -> None:

@@ -6,8 +6,9 @@ from typing import Any
 
 from sqlalchemy import Connection, Row, bindparam, case, func, insert, select, text
 
-from storage.runs import RunRow
-from storage.tables import days, posts, runs, spend
+from storage.tables import days, runs, spend
+
+SpendRow = Row[*tuple[Any, ...]]
 
 _INSERT = insert(spend).inline()
 _ADD_TO_DAY = text(
@@ -30,7 +31,7 @@ def on_day(db: Connection, at: float) -> tuple[int, float]:
     return tokens, usd
 
 
-def by_channel(db: Connection, channels: Collection[str], since: float) -> Sequence[Row[*tuple[Any, ...]]]:
+def by_channel(db: Connection, channels: Collection[str], since: float) -> Sequence[SpendRow]:
     """Return each channel's totals, the most tokens first."""
     sums = (spend.c.calls, spend.c.input_tokens, spend.c.output_tokens, spend.c.priced_usd)
     query = select(
@@ -43,24 +44,7 @@ def by_channel(db: Connection, channels: Collection[str], since: float) -> Seque
     return db.execute(query.order_by(func.sum(spend.c.input_tokens + spend.c.output_tokens).desc())).all()
 
 
-def _day(at: float) -> str:
-    return datetime.fromtimestamp(at, UTC).date().isoformat()
-
-
-_BRIEF = select(
-    runs.c.id, runs.c.kind, runs.c.topic, runs.c.status, runs.c.created_at, runs.c.ended_at, runs.c.usage
-)
-
-
-def run(db: Connection, run_id: str) -> RunRow:
-    return db.execute(_BRIEF.where(runs.c.id == run_id)).one()
-
-
-def children(db: Connection, run_id: str) -> Sequence[RunRow]:
-    return db.execute(_BRIEF.where(runs.c.parent == run_id).order_by(runs.c.number)).all()
-
-
-def entries(db: Connection, run_id: str) -> Sequence[RunRow]:
+def entries(db: Connection, run_id: str) -> Sequence[SpendRow]:
     return db.execute(select(spend).where(spend.c.run_id == run_id).order_by(spend.c.number)).all()
 
 
@@ -68,7 +52,7 @@ def last_entry(db: Connection) -> int:
     return db.scalar(select(func.max(spend.c.number))) or 0
 
 
-def entries_after(db: Connection, number: int, limit: int) -> Sequence[RunRow]:
+def entries_after(db: Connection, number: int, limit: int) -> Sequence[SpendRow]:
     query = select(spend).where(spend.c.number > number).order_by(spend.c.number)
     return db.execute(query.limit(limit)).all()
 
@@ -79,5 +63,5 @@ def days_since(db: Connection, day: str) -> dict[str, tuple[int, float]]:
     return {row.day: (row.tokens, row.priced_usd) for row in rows}
 
 
-def waiting_posts(db: Connection) -> int:
-    return db.execute(select(func.count()).where(posts.c.lane > "")).scalar_one()
+def _day(at: float) -> str:
+    return datetime.fromtimestamp(at, UTC).date().isoformat()

@@ -13,7 +13,6 @@ from bot.loops.definition.loop import AskNode, Loop, ScheduledStart
 from bot.text.typos import nearest
 from storage import loops, schedules
 from storage.loops import KIND
-from storage.runs import RunRow
 
 
 @dataclass(frozen=True)
@@ -25,7 +24,7 @@ class PublishedLoop:
     published_at: float
 
     @classmethod
-    def of(cls, row: RunRow) -> "PublishedLoop":
+    def of(cls, row: loops.LoopRow) -> "PublishedLoop":
         return cls(Loop.model_validate_json(row.definition), row.version, row.published_at)
 
 

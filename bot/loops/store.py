@@ -18,7 +18,7 @@ from bot.loops import events as e
 from bot.loops.posts import called_for
 from bot.loops.report import phrase, report, summary
 from bot.loops.state import LoopState, fold
-from storage import events, loops, runs, spend
+from storage import events, loops, runs
 from storage.loops import KIND
 
 
@@ -66,7 +66,7 @@ def find(snapshot: Snapshot, given: str) -> LoopState:
 
 def used(snapshot: Snapshot, run: LoopState) -> Usage:
     """Add up what the run's children have used."""
-    return sum((Usage.model_validate_json(row.usage) for row in spend.children(snapshot.db, run.id)), Usage())
+    return sum((Usage.model_validate_json(row.usage) for row in runs.children(snapshot.db, run.id)), Usage())
 
 
 def described(snapshot: Snapshot, given: str) -> dict[str, Any]:

@@ -10,8 +10,8 @@ from bot.discussion.state import State
 from bot.engine.runtime import Runtime
 from bot.engine.status_changes import StatusChanges
 from bot.eventlog.codec import KIND
-from storage import listing, spend
-from storage.runs import LIVE, RunRow
+from storage import listing, posts, spend
+from storage.runs import LIVE
 
 BATCH = 500
 _RUN_BUCKETS = (5, 10, 20, 40, 80, 160, 600, 3600, 14_400, 86_400)
@@ -51,13 +51,13 @@ class Metrics:
                 for row in rows:
                     self._count(row)
         live = dict.fromkeys(((KIND, status) for status in LIVE), 0) | await db.read(listing.live_counts)
-        self._posts.set(await db.read(spend.waiting_posts))
+        self._posts.set(await db.read(posts.count_waiting))
         self._live.clear()
         for labels, count in live.items():
             self._live.labels(*labels).set(count)
         return web.Response(body=generate_latest(self._registry), headers={"Content-Type": _FORMAT})
 
-    def _count(self, row: RunRow) -> None:
+    def _count(self, row: spend.SpendRow) -> None:
         self._seen = row.number
         if row.kind == "tool":
             return

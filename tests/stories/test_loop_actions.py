@@ -3,7 +3,7 @@ import asyncio
 import pytest
 
 from bot.loops import webhook
-from storage import runs, spend
+from storage import runs
 from storage.backup import back_up, restore
 from tests.support.loops import (
     CHECK,
@@ -249,6 +249,6 @@ async def test_a_loops_agent_needs_the_named_approvers_too(office):
     await thread.say(ALEX, "RESULT: ship")
     await ended(office, run_id)
     children = await office.runtime.log.read(
-        lambda snapshot: [snapshot.load(row.id) for row in spend.children(snapshot.db, run_id)]
+        lambda snapshot: [snapshot.load(row.id) for row in runs.children(snapshot.db, run_id)]
     )
     assert {child.spec.approvers for child in children if child.spec.task} == {(SAM,)}

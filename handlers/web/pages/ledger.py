@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from bot.discussion.usage import Usage
 from bot.eventlog.codec import KIND
 from bot.eventlog.snapshot import Snapshot
-from storage import loops, spend
+from storage import loops, runs, spend
 from storage.runs import RunRow
 
 MAX_DEPTH = 4
@@ -42,7 +42,7 @@ class Ledger:
 
 
 def ledger_of(snapshot: Snapshot, run_id: str) -> Ledger:
-    entries = list(_run(snapshot, spend.run(snapshot.db, run_id), 0))
+    entries = list(_run(snapshot, runs.brief(snapshot.db, run_id), 0))
     return Ledger(entries, sum((entry.usage for entry in entries if not entry.is_run), Usage()))
 
 
@@ -53,12 +53,12 @@ def _run(snapshot: Snapshot, run: RunRow, depth: int) -> Iterator[LedgerEntry]:
     yield LedgerEntry(depth, run.kind, name, run.created_at, seconds, usage, link=link, is_run=True)
     groups = [[_call(row, depth + 1)] for row in spend.entries(snapshot.db, run.id)]
     if depth < MAX_DEPTH:
-        groups += [list(_run(snapshot, child, depth + 1)) for child in spend.children(snapshot.db, run.id)]
+        groups += [list(_run(snapshot, child, depth + 1)) for child in runs.children(snapshot.db, run.id)]
     for group in sorted(groups, key=lambda group: group[0].began):
         yield from group
 
 
-def _call(row: RunRow, depth: int) -> LedgerEntry:
+def _call(row: spend.SpendRow, depth: int) -> LedgerEntry:
     usage = Usage.model_validate(dict(row._mapping))
     return LedgerEntry(
         depth, row.kind, row.speaker.capitalize(), row.at - row.seconds, row.seconds, usage, row.model
