@@ -1,9 +1,9 @@
-"""A server, wired together."""
+"""Builds a server: the runtime, Slack, standups, loops and the web app. Nothing else wires them together."""
 
 import asyncio
 import logging
-from collections.abc import AsyncIterator
-from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from collections.abc import AsyncIterator, Callable
+from contextlib import AbstractContextManager, AsyncExitStack, asynccontextmanager, nullcontext, suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import TYPE_CHECKING
@@ -17,6 +17,7 @@ from bot.config.settings import Settings
 from bot.engine.runtime import Runtime
 from bot.errors import Refusal, Unreachable
 from bot.loops import runner
+from bot.models.call import Progress
 from bot.models.local.source import source_of
 from bot.models.provider import DEFAULT
 from bot.server.server import Server
@@ -24,7 +25,6 @@ from bot.slack.api import SlackApi
 from bot.slack.errors import Refused, Unclear, explain
 from bot.slack.workspace import Workspace
 from bot.standups import firing
-from handlers.cli.terminal import loading
 from handlers.playground.manifest import Manifest
 from handlers.slack.app import build_app
 from handlers.slack.manifest import COMMANDS, EVENTS, SCOPES, SHORTCUTS, scope_problem
@@ -38,13 +38,15 @@ if TYPE_CHECKING:
 
 logger = logging.getLogger(__name__)
 
-GREETINGS = 4
+IDENTIFY_ATTEMPTS = 4
 MANIFEST = Manifest(SCOPES, EVENTS, tuple(COMMANDS), SHORTCUTS, COMMANDS)
 """Moot's Slack app, as the playground installs it."""
 
 
 @dataclass(frozen=True)
-class Process:
+class App:
+    """A running server, with its address and its API token."""
+
     server: Server
     url: str
     work: asyncio.Task[None]
@@ -52,13 +54,20 @@ class Process:
     token: Token
 
     def sign_in_link(self) -> str:
+        """Return a link that signs its holder in to the dashboard."""
         # An address that stands for every interface cannot be opened.
         url = self.url.replace("//0.0.0.0:", "//127.0.0.1:").replace("//[::]:", "//[::1]:")
         return self.token.link(url, self.server.runtime.clock.now())
 
 
 @asynccontextmanager
-async def running(settings: Settings, config: Config, clock: Clock | None = None) -> AsyncIterator[Process]:
+async def running(
+    settings: Settings,
+    config: Config,
+    clock: Clock | None = None,
+    loading: Callable[[], AbstractContextManager[Progress | None]] = nullcontext,
+) -> AsyncIterator[App]:
+    """Start a server, and stop it on exit. `loading` shows the progress of fetching the built-in model."""
     assert settings.slack_bot_token
     async with AsyncExitStack() as stack:
         runtime = await stack.enter_async_context(Runtime.open(settings.database_url, config, clock))
@@ -84,7 +93,7 @@ async def running(settings: Settings, config: Config, clock: Clock | None = None
         url, served = await stack.enter_async_context(site)
         work = asyncio.create_task(_work(server, bolt, served, settings.slack_app_token))
         try:
-            yield Process(server, url, work, token)
+            yield App(server, url, work, token)
         finally:
             work.cancel()
             with suppress(asyncio.CancelledError):
@@ -92,6 +101,7 @@ async def running(settings: Settings, config: Config, clock: Clock | None = None
 
 
 def connected_to(playground: "Playground", settings: Settings, folder: str) -> Settings:
+    """Return the settings with the playground as Slack, a database in `folder` and any free port."""
     return replace(
         settings,
         slack_bot_token=playground.bot_token,
@@ -104,15 +114,15 @@ def connected_to(playground: "Playground", settings: Settings, folder: str) -> S
 
 
 def model_problem(config: Config) -> str | None:
-    """Why the judge could never be asked, and so no debate could end."""
+    """Return the reason why the judge could never be asked, and so no debate could end."""
     judge = config.personas["judge"]
     provider = config.providers[judge.provider or DEFAULT]
     is_built_in = source_of(judge.model or provider.model or "", bare_paths=provider.is_openai)
     return None if is_built_in else provider.problem()
 
 
-async def identify(api: SlackApi, clock: Clock, attempts: int = GREETINGS) -> None:
-    """Raises Refusal, with the fix."""
+async def identify(api: SlackApi, clock: Clock, attempts: int = IDENTIFY_ATTEMPTS) -> None:
+    """Ask Slack whose bot token this is, or raise Refusal with the fix."""
     for attempt in range(1, attempts + 1):
         try:
             await api.identify()

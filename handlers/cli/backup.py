@@ -1,4 +1,4 @@
-"""`moot backup` and `moot restore`"""
+"""`moot backup` and `moot restore`: copy the database to a file, and back."""
 
 import os
 from pathlib import Path
@@ -48,4 +48,4 @@ async def restore(
 def _report(words: str, file: Path, runs: int, as_json: bool) -> None:
     if as_json:
         return shell.print_json({"file": str(file), "runs": runs})
-    print(shell.inert(words.format(runs=f"{runs:,} run{'s' * (runs != 1)}", file=file)))
+    print(shell.printable(words.format(runs=f"{runs:,} run{'s' * (runs != 1)}", file=file)))

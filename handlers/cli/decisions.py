@@ -1,4 +1,4 @@
-"""`moot decisions …`"""
+"""`moot decisions`: search and export the decision log."""
 
 import sys
 from collections.abc import Iterator
@@ -16,6 +16,8 @@ app = shell.group("Search and export the decision log. It covers every channel, 
 
 
 class Format(StrEnum):
+    """The formats of an export."""
+
     markdown = "markdown"
     json = "json"
     csv = "csv"
@@ -80,7 +82,7 @@ async def export(
     if output and as_json:
         shell.print_json({"exported": written, "format": chosen, "output": str(output)})
     elif output:
-        print(shell.inert(f"Wrote {count(written, 'decision')} to {output}."))
+        print(shell.printable(f"Wrote {count(written, 'decision')} to {output}."))
 
 
 @contextmanager

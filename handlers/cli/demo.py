@@ -18,9 +18,9 @@ from bot.eventlog.transaction import Transaction
 from bot.models.provider import DEFAULT
 from bot.server.server import Server
 from bot.text.flags import split_flags
-from handlers.app import MANIFEST, Process, connected_to, model_problem, running
+from handlers.app import MANIFEST, App, connected_to, model_problem, running
 from handlers.cli import shell
-from handlers.cli.terminal import Terminal, exit_code
+from handlers.cli.terminal import Terminal, exit_code, loading
 from handlers.playground.server import Playground
 from handlers.playground.text import visible
 from handlers.service.local import as_debate
@@ -30,6 +30,7 @@ LAST_POST_SECONDS = 15
 
 
 async def run_demo(topic: str, port: int, once: bool) -> int:
+    """Start the playground and a server, debate `topic`, and print every debate until stopped."""
     settings, config = _settings()
     build_spec(*split_flags(topic, FLAGS), config.personas)
     terminal, playground = Terminal(), Playground(MANIFEST)
@@ -43,17 +44,18 @@ async def run_demo(topic: str, port: int, once: bool) -> int:
         stack.push_async_callback(playground.stop)
         # The playground forgets its threads when it stops, so their runs are not kept either.
         folder = stack.enter_context(TemporaryDirectory(prefix="moot-demo-"))
-        process = await stack.enter_async_context(running(connected_to(playground, settings, folder), config))
-        runtime = process.server.runtime
+        settings = connected_to(playground, settings, folder)
+        app = await stack.enter_async_context(running(settings, config, loading=loading))
+        runtime = app.server.runtime
         begun: asyncio.Queue[str] = asyncio.Queue()
-        runtime.log.listen(partial(_notice, begun, set()))
+        runtime.log.listen(partial(_queue_new_runs, begun, set()))
         await playground.connected()
         if (ack := await playground.command(ASKER, CHANNEL, f"/debate {topic}")).body:
             raise Refusal(visible(ack.body))
         terminal.line(
             ("Open ", "bold"), (playground.url, "bold underline"), (" and join the thread.", "bold")
         )
-        _show_dashboard(process)
+        _show_dashboard(app)
         if not once:
             await _open_browser(playground.url)
         while True:
@@ -63,14 +65,14 @@ async def run_demo(topic: str, port: int, once: bool) -> int:
                     show(debate := as_debate(state))
             code = exit_code(debate.json, None)
             if once or (state.failed_before_posting and not playground.messages(CHANNEL)):
-                await _wait_for_posts(process.server)
+                await _wait_for_posts(app.server)
                 return code
             terminal.line((f"\nStill running at {playground.url}. Ctrl-C stops it.", "dim"))
-            _show_dashboard(process)
+            _show_dashboard(app)
 
 
 def _settings() -> tuple[Settings, Config]:
-    """What is said of a real workspace does not hold in the playground."""
+    """Load the settings, without those that hold only in a real workspace."""
     settings = load_settings()
     config = load_config(settings)
     provider = config.providers[DEFAULT]
@@ -85,12 +87,12 @@ def _settings() -> tuple[Settings, Config]:
     return settings, replace(config, allowed_channels=(), channels={}, defaults=defaults)
 
 
-def _show_dashboard(process: Process) -> None:
+def _show_dashboard(app: App) -> None:
     # Printed bare, since a link that is wrapped cannot be clicked.
-    print(f"The dashboard: {process.sign_in_link()}\n", flush=True)
+    print(f"The dashboard: {app.sign_in_link()}\n", flush=True)
 
 
-def _notice(begun: asyncio.Queue[str], seen: set[str], tx: Transaction | None) -> None:
+def _queue_new_runs(begun: asyncio.Queue[str], seen: set[str], tx: Transaction | None) -> None:
     for state in tx.touched.values() if tx else ():
         if state.listed and state.id not in seen:
             seen.add(state.id)
@@ -102,7 +104,7 @@ async def _wait_for_posts(server: Server) -> None:
         if await server.outbox.is_empty():
             return
         await asyncio.sleep(0.1)
-    shell.complain("Some posts had not reached the playground yet.", 0)
+    shell.print_error("Some posts had not reached the playground yet.", 0)
 
 
 async def _open_browser(url: str) -> None:

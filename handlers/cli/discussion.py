@@ -1,4 +1,4 @@
-"""`moot discussion …`"""
+"""`moot discussion`: start, list, show and cancel debates."""
 
 from typing import Annotated
 
@@ -43,7 +43,9 @@ async def start(
         except asyncio.CancelledError:
             now = await service.leave_debate(now)
             if channel and not now.json["ended_at"]:
-                shell.complain(f"It goes on in Slack. To stop it: moot discussion cancel {now.json['id']}", 0)
+                shell.print_error(
+                    f"It goes on in Slack. To stop it: moot discussion cancel {now.json['id']}", 0
+                )
     if as_json:
         shell.print_json(now.json)
     return exit_code(now.json, expect)
@@ -87,7 +89,7 @@ async def verdict(run_id: RunId, expect: Expect = None, as_json: AsJson = False)
     check_expectation(expect, asked.fixed_options)
     run = current.json
     if run["id"] != asked.json["id"]:
-        shell.complain(f"The thread's current verdict is that of run {run['id']}, shown here.", 0)
+        shell.print_error(f"The thread's current verdict is that of run {run['id']}, shown here.", 0)
     if as_json:
         shell.print_json(run["verdict"])
     elif run["verdict"]:

@@ -33,12 +33,15 @@ _PROMPT = Prompt("Answer in one word.", "Say hello.", 20)
 
 @dataclass(frozen=True)
 class Check:
+    """The result of one check. A failure's `detail` is the cause and the fix."""
+
     name: str
     ok: bool
     detail: str
 
 
 async def run_doctor(as_json: bool) -> int:
+    """Run every check, print the results, and return the exit code."""
     terminal, found = Terminal(), []
     async for check in _checks():
         found.append(check)

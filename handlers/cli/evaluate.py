@@ -34,6 +34,7 @@ async def run_evaluation(
     as_json: bool,
     values: Mapping[str, str],
 ) -> int:
+    """Ask the questions that `results` does not hold yet, print the scores, and return the exit code."""
     questions, config = sample(read_questions(file), limit, draw), load_config(load_settings())
     if deal and not any(question.facts for question in questions):
         raise Refusal("No question has `facts` to deal. Add them, or leave out `--deal-facts`.")
@@ -56,10 +57,12 @@ async def run_evaluation(
     if len(trials) == len(keys):
         return 0
     left = f"{len(keys) - len(trials)} of {len(keys)} are not scored. Run the same command to go on."
-    return shell.complain(f"{stopped}\n{left}" if stopped else left, shell.NO_RESULT)
+    return shell.print_error(f"{stopped}\n{left}" if stopped else left, shell.NO_RESULT)
 
 
 class Scoreboard:
+    """Prints each trial as it ends, and then the scores."""
+
     def __init__(self, total: int, done: int, results: Path) -> None:
         self.total, self.done, self._resumed = total, done, done
         self._began, self._aside = time.monotonic(), Terminal(stderr=True)

@@ -27,7 +27,7 @@ _FLAGS = {
 
 
 def with_debate_flags(but: Collection[str] = ()) -> Callable[[C], C]:
-    """Shows Typer one option for each flag, in place of the command's `**debate`."""
+    """Show Typer one option for each flag, in place of the command's `**debate`."""
     return lambda command: _with_flags(command, but)
 
 
@@ -52,5 +52,5 @@ def _with_flags(command: C, but: Collection[str]) -> C:
 
 
 def given(**values: str | None) -> dict[str, str]:
-    """Those that were typed, by their flags' names."""
+    """Return the flags that were typed, by name."""
     return {name.replace("_", "-"): value for name, value in values.items() if value is not None}

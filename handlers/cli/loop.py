@@ -1,4 +1,4 @@
-"""`moot loop`."""
+"""`moot loop`: validate, publish and run loops."""
 
 import json
 import sys
@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from handlers.cli import shell
-from handlers.cli.shell import AsJson, Cursor, Expect, RunId, inert
+from handlers.cli.shell import AsJson, Cursor, Expect, RunId, printable
 
 if TYPE_CHECKING:
     from bot.loops.definition.people import Personas
@@ -35,7 +35,7 @@ async def validate(file: File, workspace: Workspace = None, as_json: AsJson = Fa
         loop = load_loop(file, personas)
     except Refusal as refusal:
         if not as_json:
-            return shell.complain(str(refusal), shell.BAD_INPUT)
+            return shell.print_error(str(refusal), shell.BAD_INPUT)
         found = refusal.problems if isinstance(refusal, Invalid) else [(None, str(refusal))]
         problems = [{"line": line, "message": message} for line, message in found]
         shell.print_json({"valid": False, "name": None, "problems": problems})
@@ -44,7 +44,9 @@ async def validate(file: File, workspace: Workspace = None, as_json: AsJson = Fa
         shell.print_json({"valid": True, "name": loop.name, "problems": []})
     else:
         print(
-            inert(f"The loop `{loop.name}` is valid. Its steps: {', '.join(node.id for node in loop.nodes)}.")
+            printable(
+                f"The loop `{loop.name}` is valid. Its steps: {', '.join(node.id for node in loop.nodes)}."
+            )
         )
     return 0
 
@@ -96,7 +98,7 @@ async def list_all(
         print("\nRuns")
     for run in found["runs"]:
         about = f"{run['created_at'][:16].replace('T', ' ')}  {run['status']:<9}  {run['name']}"
-        print(inert(f"  {run['id']}  {about}  {run['decision'] or ''}".rstrip()))
+        print(printable(f"  {run['id']}  {about}  {run['decision'] or ''}".rstrip()))
     if found["next"]:
         print(f"For older ones: --cursor {found['next']}")
 
@@ -127,10 +129,10 @@ async def run_loop(
             async with aclosing(service.follow_loop_run(now)) as changes:
                 async for now in changes:
                     for step in now["steps"][shown:]:
-                        print(inert(f"  {step['text']}"), file=out, flush=True)
+                        print(printable(f"  {step['text']}"), file=out, flush=True)
                     shown = len(now["steps"])
         except asyncio.CancelledError:
-            shell.complain(f"It goes on in the server. To stop it: moot loop cancel {now['id']}", 0)
+            shell.print_error(f"It goes on in the server. To stop it: moot loop cancel {now['id']}", 0)
     if as_json:
         shell.print_json(now)
     return _exit_code(now, expect)
@@ -150,10 +152,10 @@ async def describe(run_id: RunId, workspace: Workspace = None, as_json: AsJson =
     print("\nNodes")
     for name, node in found["nodes"].items():
         output = "" if node["output"] is None else json.dumps(node["output"], ensure_ascii=False)
-        print(inert(f"  {name}  {node['status']}  {output}".rstrip()))
+        print(printable(f"  {name}  {node['status']}  {output}".rstrip()))
     print("\nSteps")
     for step in found["steps"]:
-        print(inert(f"  {step['at'][11:19]}  {step['text']}"))
+        print(printable(f"  {step['at'][11:19]}  {step['text']}"))
 
 
 @app.command()
@@ -184,7 +186,7 @@ def _personas() -> "Personas":
         # Opening the service would create the database, migrate it and end orphaned runs.
         return peek_personas(settings.database_url, config)
     except StorageError as error:
-        shell.complain(f"Personas made in Slack are left out. {error}", 0)
+        shell.print_error(f"Personas made in Slack are left out. {error}", 0)
         return config.personas
 
 
@@ -194,15 +196,15 @@ def _exit_code(ended: "Json", expect: str | None) -> int:
     decision = ended["decision"]
     if ended["status"] != "done":
         why = f"Run {ended['id']} is not done ({ended['status']}). {ended['error'] or ''}"
-        return shell.complain(why.strip(), shell.NO_RESULT)
+        return shell.print_error(why.strip(), shell.NO_RESULT)
     if expect is not None and decision is None:
-        return shell.complain(f"Run {ended['id']} asked nobody, so it has no decision.", shell.NO_RESULT)
+        return shell.print_error(f"Run {ended['id']} asked nobody, so it has no decision.", shell.NO_RESULT)
     if expect is not None and not match_option(expect, [decision]):
-        return shell.complain(f"The decision is {decision}, not {expect}.", shell.UNEXPECTED)
+        return shell.print_error(f"The decision is {decision}, not {expect}.", shell.UNEXPECTED)
     return 0
 
 
 def _facts(**facts: str | None) -> None:
     for label, text in facts.items():
         if text:
-            print(inert(f"  {label + ':':<8}{' '.join(text.split())}"))
+            print(printable(f"  {label + ':':<8}{' '.join(text.split())}"))

@@ -72,7 +72,7 @@ def mcp() -> None:
 
     if find_spec("mcp") is None:
         fix = "`moot mcp` needs the `mcp` extra. In Moot's folder, run: pip install '.[mcp]'"
-        raise typer.Exit(shell.complain(fix, shell.BAD_INPUT))
+        raise typer.Exit(shell.print_error(fix, shell.BAD_INPUT))
     from handlers.mcp import server
 
     shell.run(server.serve(), stopped=0)
@@ -108,6 +108,7 @@ app.add_typer(decisions.app, name="decisions")
 
 
 def main() -> None:
+    """Run the command named in `sys.argv`."""
     # Importing makes a great many objects and no garbage.
     gc.set_threshold(50_000)
     for stream in (sys.stdout, sys.stderr):
@@ -117,7 +118,7 @@ def main() -> None:
 
 
 def _decoded(word: str) -> str:
-    """Under an ASCII locale, what was typed in UTF-8 arrives as escapes that cannot be stored."""
+    """Decode UTF-8 that an ASCII locale turned into escapes, which cannot be stored."""
     return os.fsencode(word).decode(errors="replace") if re.search("[\udc80-\udcff]", word) else word
 
 

@@ -17,6 +17,7 @@ from bot.engine.status_changes import StatusChanges
 from bot.errors import Refusal
 from bot.text.masking import MASK, mask
 from handlers.app import model_problem, running
+from handlers.cli.terminal import loading
 
 logger = logging.getLogger("bot.runs")
 
@@ -26,27 +27,30 @@ _PAYLOAD = re.compile(r"[:({\n]")
 
 
 async def run_server() -> None:
+    """Check the settings, then serve until stopped."""
     settings = load_settings()
     config = load_config(settings)
     if problems := [*filter(None, (settings.slack_problem(), model_problem(config)))]:
         raise Refusal("\n".join(problems))
     tokens = (settings.slack_bot_token, settings.slack_app_token, settings.slack_signing_secret)
     _start_logging([*tokens, settings.api_token, *(provider.key for provider in config.providers.values())])
-    async with running(settings, config) as process:
+    async with running(settings, config, loading=loading) as app:
         # What has been imported lives for good, and scanning it would hold up an acknowledgement.
         gc.freeze()
-        process.server.runtime.log.listen(StatusChanges(_log_status))
-        how = "Socket Mode" if settings.slack_app_token else f"HTTP, at {process.url}/slack/events"
-        team = process.server.workspace.api.me.team_name
-        logging.getLogger(__name__).info("Serving %s over %s. Dashboard: %s", team, how, process.url)
-        if process.token.file:
+        app.server.runtime.log.listen(StatusChanges(_log_status))
+        how = "Socket Mode" if settings.slack_app_token else f"HTTP, at {app.url}/slack/events"
+        team = app.server.workspace.api.me.team_name
+        logging.getLogger(__name__).info("Serving %s over %s. Dashboard: %s", team, how, app.url)
+        if app.token.file:
             # Not through the log, which is often sent elsewhere.
-            print(f"Sign in within the hour: {process.sign_in_link()}", flush=True)
-            print(f"The API token is in {process.token.file}", flush=True)
-        await process.work
+            print(f"Sign in within the hour: {app.sign_in_link()}", flush=True)
+            print(f"The API token is in {app.token.file}", flush=True)
+        await app.work
 
 
 class LogFormatter(logging.Formatter):
+    """Formats a record as a line of JSON or of text, with secrets masked."""
+
     def __init__(self, secrets: Iterable[str | None], *, as_json: bool) -> None:
         super().__init__()
         # A key of a few letters, as local model servers take, would mask ordinary words.

@@ -1,4 +1,4 @@
-"""What every command shares: running it, its exit code, and what it prints."""
+"""The parts that all commands share: options, running, exit codes and printing."""
 
 import json
 import re
@@ -27,6 +27,7 @@ _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]"
 
 
 def group(about: str) -> typer.Typer:
+    """Make a group of commands, with plain help."""
     return typer.Typer(
         help=about,
         no_args_is_help=True,
@@ -48,7 +49,7 @@ def command(function: Callable[P, Coroutine[Any, Any, int | None]]) -> Callable[
 
 
 def run(work: Coroutine[Any, Any, int | None], *, stopped: int = NO_RESULT) -> None:
-    """Exits with what `work` returns. Ctrl-C or SIGTERM cancels it, and then the code is `stopped`."""
+    """Run `work` and exit with what it returns. Ctrl-C or SIGTERM cancels it, with the code `stopped`."""
     import asyncio
     import signal
     from contextlib import suppress
@@ -74,9 +75,9 @@ def run(work: Coroutine[Any, Any, int | None], *, stopped: int = NO_RESULT) -> N
     except (asyncio.CancelledError, KeyboardInterrupt):
         code = stopped
     except (ModelError, Unavailable, Unreachable) as error:
-        code = complain(str(error), NO_RESULT)
+        code = print_error(str(error), NO_RESULT)
     except (Refusal, StorageError) as error:
-        code = complain(str(error), BAD_INPUT)
+        code = print_error(str(error), BAD_INPUT)
     raise typer.Exit(code or 0)
 
 
@@ -88,6 +89,7 @@ def service() -> AbstractAsyncContextManager["Service"]:
 
 
 def local_settings() -> "Settings":
+    """Load the settings for a command that cannot work through MOOT_URL."""
     from bot.config.settings import load_settings
     from bot.errors import Refusal
 
@@ -102,7 +104,7 @@ def local_settings() -> "Settings":
 
 @contextmanager
 def interruptible() -> Iterator[None]:
-    """For work that never awaits, and so could not be cancelled."""
+    """Let a signal stop work that never awaits, and so could not be cancelled."""
     import asyncio
     import signal
 
@@ -114,8 +116,9 @@ def interruptible() -> Iterator[None]:
         raise asyncio.CancelledError from None
 
 
-def complain(message: str, code: int) -> int:
-    print(inert(message), file=sys.stderr)
+def print_error(message: str, code: int) -> int:
+    """Print a message on standard error, and return `code`."""
+    print(printable(message), file=sys.stderr)
     return code
 
 
@@ -124,6 +127,6 @@ def print_json(data: object) -> None:
     print(json.dumps(data, indent=2))
 
 
-def inert(text: str) -> str:
-    """Text that cannot move the cursor, retitle the window or reorder a line."""
+def printable(text: str) -> str:
+    """Remove the characters that could move the cursor, retitle the window or reorder a line."""
     return _CONTROL.sub("", text)

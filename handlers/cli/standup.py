@@ -1,4 +1,4 @@
-"""`moot standup …`"""
+"""`moot standup`: set up, change and open standups."""
 
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Annotated
@@ -191,4 +191,4 @@ def _show(answer: "Json", as_json: bool, action: "StandupAction | None" = None) 
     else:
         standups = answer.get("standups", [answer])
         text = "\n\n".join("\n".join([*in_words(one), f"Channel: {one['channel']}"]) for one in standups)
-    print(shell.inert(text or "There are no standups. `moot standup add --help` says how."))
+    print(shell.printable(text or "There are no standups. `moot standup add --help` says how."))

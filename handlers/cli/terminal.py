@@ -1,4 +1,4 @@
-"""Runs as a terminal shows them."""
+"""Prints a run's JSON for a person at a terminal."""
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
@@ -16,7 +16,7 @@ from bot.discussion.tally import misses
 from bot.discussion.usage import Usage
 from bot.models.call import Progress
 from bot.slack.render.words import cost
-from handlers.cli.shell import NO_RESULT, UNEXPECTED, complain, inert
+from handlers.cli.shell import NO_RESULT, UNEXPECTED, print_error, printable
 from handlers.service import Debate, Json
 
 WIDTH = 100
@@ -24,6 +24,8 @@ _COLOURS = ("cyan", "yellow", "magenta", "green", "blue", "red")
 
 
 class Terminal:
+    """Styled output, in which no text is read as markup or as a control code."""
+
     def __init__(self, *, stderr: bool = False) -> None:
         self._console = Console(stderr=stderr, markup=False, emoji=False, highlight=False)
 
@@ -48,7 +50,7 @@ class Terminal:
                     if skip.why not in ("cut", "unusable", "stood_in"):
                         self.line((f"{skip.call.speaker.name} is skipped. {skip.detail}\n", "dim"))
                 if status:
-                    status.update(Text(inert(_activity(debate)), "dim"))
+                    status.update(Text(printable(_activity(debate)), "dim"))
                     # The spinner would draw over a question.
                     status.stop() if run["ended_at"] or (state and state.open_asks) else status.start()
                 if run["ended_at"] and run["verdict"]:
@@ -97,6 +99,7 @@ class Terminal:
         self.line((f"Run {run['id']}. {cost(usage)}", "dim"))
 
     def runs(self, page: Json) -> None:
+        """Print a page of runs as a table."""
         if not page["runs"]:
             return self.line('No runs yet. Try: moot discussion start --topic "Should we ship on Friday?"')
         rows = [
@@ -115,19 +118,21 @@ class Terminal:
         return None
 
     def table(self, headings: tuple[str, ...], rows: Sequence[tuple[str, ...]]) -> None:
-        """Only the last column wraps."""
+        """Print a table in which only the last column wraps."""
         table = Table(box=None, pad_edge=False)
         for heading in headings:
             table.add_column(heading, no_wrap=heading != headings[-1], overflow="fold")
         for row in rows:
-            table.add_row(*(Text(inert(cell)) for cell in row))
+            table.add_row(*(Text(printable(cell)) for cell in row))
         if not self._console.is_terminal:
             self._console.width = 400
         self._console.print(table)
 
     def line(self, *parts: str | tuple[str, str]) -> None:
-        """A part is text, or text and its style."""
-        text = Text.assemble(*(inert(p) if isinstance(p, str) else (inert(p[0]), p[1]) for p in parts))
+        """Print a line. A part is text, or text and its style."""
+        text = Text.assemble(
+            *(printable(p) if isinstance(p, str) else (printable(p[0]), p[1]) for p in parts)
+        )
         console = self._console
         console.print(text, width=min(console.width, WIDTH), soft_wrap=not console.is_terminal)
 
@@ -152,16 +157,16 @@ def exit_code(run: Json, expect: str | None) -> int:
     """Return what a debate's end means to a script, and print the reason unless that is success."""
     if not run["verdict"]:
         why = f"Run {run['id']} has no verdict ({run['status']}). {run['error'] or ''}"
-        return complain(why.strip(), NO_RESULT)
+        return print_error(why.strip(), NO_RESULT)
     decision, possible = run["verdict"]["decision"], list(dict.fromkeys([*run["options"], NO_CONSENSUS]))
     if expect is not None and match_option(expect, possible) != decision:
-        return complain(f"The decision is {decision}, not {expect}.", UNEXPECTED)
+        return print_error(f"The decision is {decision}, not {expect}.", UNEXPECTED)
     return 0
 
 
 @contextmanager
 def loading() -> Iterator[Progress]:
-    """A bar for each stage of fetching the built-in model. With nothing to fetch, it shows nothing."""
+    """Show a bar for each stage of fetching the built-in model, if there is anything to fetch."""
     console = Console(stderr=True)
     columns = (
         bars.TextColumn("{task.description}", markup=False),

@@ -1,1 +1,1 @@
-"""What `import moot` gives."""
+"""The Python API, which `import moot` exposes."""

@@ -17,6 +17,8 @@ Ends = Callable[[dict[str, str]], bool]
 
 
 class Agent:
+    """A speaker in a chat or a debate, with its own model, tools and hooks."""
+
     def __init__(
         self,
         name: str,
@@ -52,14 +54,16 @@ class Agent:
         return f"Agent({self.name!r})"
 
     def register_hook(self, hookable_method: str, hook: Function) -> None:
+        """Add a function to be called at one of AG2's hook points."""
         if hookable_method not in get_args(Hook):
             raise MootError(f"There is no hook `{hookable_method}`. There are: {', '.join(get_args(Hook))}.")
         self._hooks.append((hookable_method, hook))
 
     def register_reply(self, trigger: Any, reply_func: Function | None = None) -> None:
-        """`function(agent, messages, sender, config)` returns `(final, reply)`. The last comes first.
+        """Add a function that may reply in place of the model. The last one added is asked first.
 
-        AG2's form, with a trigger first, is taken where the trigger is any agent.
+        `function(agent, messages, sender, config)` returns `(final, reply)`. AG2's form, with a trigger
+        first, is taken where the trigger is any agent.
         """
         if reply_func and Agent not in (trigger if isinstance(trigger, list) else [trigger]):
             raise MootError("A reply function is asked whoever the sender is. Check `sender.name` inside it.")
@@ -74,6 +78,7 @@ class Agent:
         carryover: str | Sequence[str] | None = None,
         summary_method: Summary = "last_msg",
     ) -> ChatResult:
+        """Send `message` to an agent or a group, and run the chat to its end."""
         if isinstance(recipient, Agent):
             agents, pattern, turns = [recipient, self], "pair", 10 if max_turns is None else max_turns
             return await chat(self, agents, pattern, {"max_turns": turns}, message, carryover, summary_method)
@@ -87,7 +92,7 @@ class Agent:
     async def run(
         self, message: str | None = None, *, max_turns: int = 1, summary_method: Summary = "last_msg"
     ) -> ChatResult:
-        """A chat with you. With more than one turn, your replies are read from standard input."""
+        """Chat with the user, whose replies after the first turn are read from standard input."""
         you = Agent("user", llm_config=False, human_input_mode="ALWAYS")
         return await chat(you, [self, you], "pair", {"max_turns": max_turns}, message, None, summary_method)
 
@@ -117,6 +122,8 @@ class Agent:
 
 @dataclass(init=False)
 class Group:
+    """Agents that chat together, and the pattern that picks who speaks next."""
+
     agents: Sequence[Agent]
     pattern: str | Function
     rules: dict[str, Any]
@@ -136,6 +143,7 @@ async def initiate_swarm_chat(
     after_work: str = "terminate",
     transitions: Mapping[Agent | str, Sequence[Agent | str]] | None = None,
 ) -> ChatResult:
+    """Run a chat in which each agent may hand off to another."""
     if not isinstance(messages, str):
         messages = "\n\n".join(message["content"] for message in messages)
     rest = [agent for agent in agents if agent is not initial_agent]

@@ -13,15 +13,15 @@ from handlers.python.session import Session
 
 
 def as_flags(pattern: str | Function | None, values: Mapping[str, Any]) -> dict[str, str]:
-    """A function is checked as `manual` is, since it takes the same rules."""
+    """Turn keyword arguments into flags. A pattern function is checked as `manual`, which has its rules."""
     given = {**values, "pattern": "manual" if callable(pattern) else pattern, "context_variables": None}
     return {name.replace("_", "-"): _text(value) for name, value in given.items() if value is not None}
 
 
-def with_python(
+def add_python_rules(
     spec: Spec, session: Session, pattern: str | Function | None, values: Mapping[str, Any], **rules: Any
 ) -> Spec:
-    """Adds what no flag can say."""
+    """Add to a spec what no flag can say: context variables and a pattern function."""
     try:
         rules["variables"] = json.loads(
             json.dumps(dict(values.get("context_variables") or {}), allow_nan=False)

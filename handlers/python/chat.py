@@ -1,4 +1,4 @@
-"""A chat is a run like any other, with plain turns and no verdict."""
+"""Runs a chat between agents: a run like any other, with plain turns and no verdict."""
 
 import inspect
 from collections.abc import Callable, Mapping, Sequence
@@ -20,7 +20,7 @@ from bot.eventlog.transaction import Transaction
 from bot.text.masking import mask
 from bot.text.sentences import clip
 from bot.tools.functions import Function, invoke
-from handlers.python.arguments import as_flags, with_python
+from handlers.python.arguments import add_python_rules, as_flags
 from handlers.python.results import ChatResult, MootError, as_run
 from handlers.python.session import Session, session
 
@@ -42,6 +42,7 @@ async def chat(
     carryover: str | Sequence[str] | None,
     summary: Summary,
 ) -> ChatResult:
+    """Run a chat to its end. Raises MootError if it does not complete."""
     if not ((callable(summary) and _takes_one(summary)) or summary in ("last_msg", _REFLECT, None)):
         raise MootError(
             f"`summary_method` takes `last_msg`, `{_REFLECT}` or a function of the chat's history."
@@ -61,7 +62,7 @@ async def chat(
             tx.append(state, e.Message(key=f"{state.id}/opening", author=author, text=opening))
             return state
 
-        state = await shared.see_through(await shared.runtime.launch(create, served=False))
+        state = await shared.wait_for_end(await shared.runtime.launch(create, served=False))
     if state.end and state.end.type != "completed":
         raise MootError(
             f"The chat ended {state.end.type}. {state.end.error or ''}".strip(), as_run(full_report(state))
@@ -139,11 +140,11 @@ def _spec(
     check_applies(flags, spec.pattern)
     limits = shared.runtime.config.limits
     spec = spec.model_copy(update={"max_tokens": limits.run_tokens, "max_usd": limits.run_usd})
-    return with_python(spec, shared, pattern, rules, chat=True, reflect=reflect)
+    return add_python_rules(spec, shared, pattern, rules, chat=True, reflect=reflect)
 
 
 def _history(state: State, own: set[str]) -> list[dict[str, str]]:
-    """As the sender saw it, so its own messages have the role `assistant`."""
+    """Return the messages as the sender saw them, so its own have the role `assistant`."""
     history: list[dict[str, str]] = []
     for entry in state.talk():
         if isinstance(entry, Turn):

@@ -1,4 +1,4 @@
-"""`discuss`"""
+"""`moot.discuss`: a debate from Python."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -11,7 +11,7 @@ from bot.discussion.report import full_report
 from bot.errors import Refusal
 from bot.tools.functions import Function
 from handlers.python.agent import Agent
-from handlers.python.arguments import as_flags, with_python
+from handlers.python.arguments import add_python_rules, as_flags
 from handlers.python.results import Run, as_run
 from handlers.python.session import session
 
@@ -28,7 +28,7 @@ async def discuss(
     channel: str | None = None,
     **flags: Any,
 ) -> Run:
-    """Runs a debate to its end. `flags` are the other flags of `/debate`, with `_` for `-`."""
+    """Run a debate to its end. `flags` are the other flags of `/debate`, with `_` for `-`."""
     values = {"panelists": panelists, "judge": judge, "rounds": rounds, "options": options, **flags}
     async with session() as shared:
         runtime, known = shared.runtime, shared.runtime.config.personas
@@ -43,7 +43,7 @@ async def discuss(
         config = replace(runtime.config, personas={**known, **{persona.id: persona for persona in own}})
         request = Request(topic, as_flags(pattern, values), context, channel=channel)
         spec = await runtime.log.read(partial(starts.resolve, request=request, config=config))
-        spec = with_python(spec, shared, pattern, values)
+        spec = add_python_rules(spec, shared, pattern, values)
         if channel:
             await runtime.need_server("`channel`")
         else:
@@ -51,4 +51,4 @@ async def discuss(
             await runtime.models.prepare(spec.models)
         create = partial(starts.create, request=request, spec=spec, config=config)
         state = await runtime.launch(create, served=bool(channel))
-        return as_run(full_report(await shared.see_through(state)))
+        return as_run(full_report(await shared.wait_for_end(state)))

@@ -1,4 +1,4 @@
-"""What the Python API returns and raises."""
+"""The results and the error of the Python API."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -6,7 +6,7 @@ from typing import Any
 
 
 class MootError(Exception):
-    """Its text is the cause and the fix."""
+    """Any failure of the Python API. Its text is the cause and the fix."""
 
     def __init__(self, message: str, run: "Run | None" = None) -> None:
         super().__init__(message)
@@ -30,6 +30,8 @@ class Run(Fields):
 
 @dataclass(frozen=True)
 class ChatResult:
+    """A finished chat: its messages, summary, cost and variables."""
+
     chat_history: list[dict[str, str]]
     summary: str
     cost: Fields
@@ -39,6 +41,7 @@ class ChatResult:
 
 
 def as_run(report: Mapping[str, Any]) -> Run:
+    """Wrap a run's JSON so that its fields are attributes too."""
     return Run({name: _wrapped(value) for name, value in report.items()})
 
 

@@ -25,6 +25,8 @@ _sessions: WeakKeyDictionary[asyncio.AbstractEventLoop, "Session"] = WeakKeyDict
 
 
 class Session:
+    """An open runtime, shared by the calls under way in one event loop."""
+
     runtime: Runtime
 
     def __init__(self) -> None:
@@ -33,10 +35,11 @@ class Session:
         self.opened = asyncio.create_task(self._open())
 
     def name_of(self, function: Function) -> str:
-        """Runs are stored, so they name functions rather than hold them."""
+        """Register a function and return its name, since a stored run cannot hold the function itself."""
         return self.runtime.tools.add(function)
 
     def provider(self, llm_config: Mapping[str, Any]) -> str:
+        """Register an `llm_config` as a provider, and return its name."""
         given = {**llm_config, **next(iter(llm_config.get("config_list") or [{}]))}
         if unknown := next((key for key in given if key not in (*_LLM_KEYS, *_LLM_IGNORED)), None):
             raise Refusal(f"`llm_config` cannot have `{unknown}`. It takes {', '.join(_LLM_KEYS)}.")
@@ -59,7 +62,8 @@ class Session:
         }
         return self.runtime.models.add(replace(base, **chosen))
 
-    async def see_through(self, state: State) -> State:
+    async def wait_for_end(self, state: State) -> State:
+        """Return the run at its end. Cancelling the wait cancels the run, if this process drives it."""
         try:
             async with aclosing(self.runtime.follow(state.id)) as states:
                 async for now in states:
@@ -79,6 +83,7 @@ class Session:
 
 @asynccontextmanager
 async def session() -> AsyncIterator[Session]:
+    """Join this event loop's session, or open one."""
     loop = asyncio.get_running_loop()
     shared = _sessions[loop] = _sessions.get(loop) or Session()
     shared.users += 1
@@ -96,6 +101,7 @@ async def session() -> AsyncIterator[Session]:
 
 @contextmanager
 def public_errors() -> Iterator[None]:
+    """Turn Moot's private errors into MootError."""
     try:
         yield
     except (Refusal, ModelError, StorageError) as error:
