@@ -7,15 +7,18 @@ from datetime import UTC, date, datetime, time
 from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
+from typing_extensions import TypedDict
 
+from bot.decisions.records import DecisionJson, records
 from bot.discussion.report import Status
 from bot.discussion.state import State
 from bot.errors import Missing
 from bot.eventlog.codec import KIND
 from bot.eventlog.snapshot import Snapshot
 from bot.text.durations import DAY
-from storage import listing, preferences
+from storage import decisions, listing, posts, preferences, runs, search
 from storage.runs import LIVE, RunRow
+from storage.search.index import WINDOW
 
 MAX_WORDS = 10
 
@@ -34,6 +37,22 @@ class Filters(BaseModel):
     channel: _Name = Field("", description="A Slack channel's id or name.")
     limit: int = Field(20, ge=1, le=1000)
     cursor: str = Field("", pattern=r"^[0-9]{0,18}$", description="The `next` of the page before.")
+
+
+class Search(BaseModel):
+    model_config = ConfigDict(extra="forbid", defer_build=True)
+
+    query: str = Field("", max_length=500, description="Words that must all match. Without any, the newest.")
+    channel: str = Field("", max_length=200, description="A Slack channel's id or name.")
+    limit: int = Field(20, ge=1, le=1000)
+    cursor: str = Field("", pattern=r"^[0-9]{0,18}$", description="The `next` of the page before.")
+
+
+class DecisionsJson(TypedDict):
+    """A page of the decision log."""
+
+    decisions: list[DecisionJson]
+    next: str | None
 
 
 def page(snapshot: Snapshot, filters: Filters) -> dict[str, Any]:
@@ -57,6 +76,24 @@ def as_page(rows: Sequence[RunRow], limit: int) -> dict[str, Any]:
     return {"runs": [json.loads(row.summary) for row in rows[:limit]], "next": following}
 
 
+def decisions_page(snapshot: Snapshot, wanted: Search) -> DecisionsJson:
+    """Return a page of the decisions that match, or with no query of the newest."""
+    limit, cursor = wanted.limit, int(wanted.cursor) if wanted.cursor else None
+    channels = spellings(snapshot, wanted.channel.strip())
+    if wanted.query.strip():
+        # Matches are in order of rank, so here a cursor counts those already shown.
+        skipped = min(cursor or 0, WINDOW)
+        most = min(skipped + limit + 1, WINDOW)
+        rows = search.find(snapshot.db, wanted.query, most, channels or None)[skipped:]
+        following = str(skipped + limit) if len(rows) > limit else None
+    else:
+        rows = decisions.numbered(
+            snapshot.db, listing.newest_decisions(snapshot.db, limit + 1, cursor, channels)
+        )
+        following = str(rows[limit - 1].number) if len(rows) > limit else None
+    return {"decisions": records(snapshot.db, rows[:limit]), "next": following}
+
+
 def find(snapshot: Snapshot, given: str) -> State:
     return snapshot.load(whole_id(snapshot, KIND, given, "run", "The list of runs"))
 
@@ -70,6 +107,32 @@ def whole_id(snapshot: Snapshot, kind: str, given: str, noun: str, shown_by: str
     if not found:
         raise Missing(f"There is no {noun} with the id `{given[:40]}`. {shown_by} shows the ids.")
     return found[0]
+
+
+def kind_of(snapshot: Snapshot, run_id: str) -> str | None:
+    """Return `discussion` or `loop`, or None if there is no such run."""
+    row = runs.get(snapshot.db, run_id)
+    return row.kind if row else None
+
+
+def with_key(snapshot: Snapshot, prefix: str) -> RunRow | None:
+    """Find the run whose request key starts with `prefix`."""
+    return listing.requested(snapshot.db, prefix)
+
+
+def live_counts(snapshot: Snapshot) -> dict[tuple[str, str], int]:
+    """Count the runs that have not ended, by kind and status. A discussion's statuses are always there."""
+    return dict.fromkeys(((KIND, status) for status in LIVE), 0) | listing.live_counts(snapshot.db)
+
+
+def waiting_posts(snapshot: Snapshot) -> int:
+    """Count the posts and edits that Slack does not have yet."""
+    return posts.count_waiting(snapshot.db)
+
+
+def ping(snapshot: Snapshot) -> None:
+    """Make one cheap query, which raises if the database does not answer."""
+    runs.next_wake(snapshot.db)
 
 
 def current(snapshot: Snapshot, state: State) -> State:

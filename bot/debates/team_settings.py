@@ -167,6 +167,21 @@ def set_background(snapshot: Snapshot, channel: str, text: str, by: Person) -> N
     preferences.put(snapshot.db, "context", channel, mask(text), by.id, snapshot.now)
 
 
+def clear_background(snapshot: Snapshot, channel: str) -> None:
+    """Remove the context that was set for a channel from Slack."""
+    preferences.remove(snapshot.db, "context", channel)
+
+
+def stored_background(snapshot: Snapshot, channel: str) -> str:
+    """Return the context that was set for a channel from Slack."""
+    return preferences.get(snapshot.db, "context", channel) or ""
+
+
+def author(snapshot: Snapshot, kind: preferences.Kind, name: str) -> str | None:
+    """Return the id of the person who last set a persona, or a channel's defaults or context."""
+    return preferences.author(snapshot.db, kind, name)
+
+
 def _store_defaults(snapshot: Snapshot, channel: str, flags: Mapping[str, str], by: Person) -> None:
     if flags:
         preferences.put(snapshot.db, "defaults", channel, flags, by.id, snapshot.now)

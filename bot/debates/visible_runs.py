@@ -8,7 +8,8 @@ from bot.errors import Refusal
 from bot.eventlog.snapshot import Snapshot
 from bot.slack.directory import Viewer
 from bot.slack.render.home import SHOWN, Home
-from storage import decisions, listing
+from storage import decisions, listing, search
+from storage.decisions import DecisionRow
 
 _FETCHED = SHOWN + 1
 """One more than is shown tells that there are more."""
@@ -41,6 +42,9 @@ class VisibleRuns:
 
     def ended(self, limit: int) -> list[State]:
         return self._load(listing.ended(self.snapshot.db, list(self.viewer.channels), limit))
+
+    def search(self, query: str, limit: int) -> list[DecisionRow]:
+        return search.find(self.snapshot.db, query, limit, self.viewer.channels)
 
     def find(self, given: str) -> State:
         """By its id, or the start of it. A debate out of sight gets the same answer as one that never was."""

@@ -9,6 +9,7 @@ from aiohttp import web
 from slack_bolt.adapter.aiohttp import to_aiohttp_response, to_bolt_request
 from slack_bolt.async_app import AsyncApp
 
+from bot.debates import listing
 from bot.errors import Refusal
 from bot.server.server import Server
 from handlers.web import access, problems, site
@@ -18,7 +19,6 @@ from handlers.web.metrics import Metrics
 from handlers.web.pages.page import NAVIGATION
 from handlers.web.routes import OPERATIONS, PAGES
 from handlers.web.token import Token
-from storage import runs
 from storage.errors import StorageError
 
 
@@ -29,7 +29,7 @@ def web_app(server: Server, bolt: AsyncApp | None, token: Token) -> web.Applicat
         runtime = server.runtime
         about = {"slack": "connected" if runtime.connected else "connecting", "leads": runtime.leads}
         try:
-            await runtime.log.db.read(runs.next_wake)
+            await runtime.log.read(listing.ping)
         except StorageError:
             return web.json_response({"status": "database unavailable", **about}, status=503)
         return web.json_response({"status": "ok", **about})

@@ -6,14 +6,11 @@ from functools import partial
 from aiohttp import web
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector, generate_latest
 
+from bot.debates import ledger, listing
 from bot.discussion.state import State
 from bot.engine.runtime import Runtime
 from bot.engine.status_changes import StatusChanges
-from bot.eventlog.codec import KIND
-from storage import listing, posts, spend
-from storage.runs import LIVE
 
-BATCH = 500
 _RUN_BUCKETS = (5, 10, 20, 40, 80, 160, 600, 3600, 14_400, 86_400)
 _CALL_BUCKETS = (0.5, 1, 2, 4, 8, 16, 32, 64, 180)
 _FORMAT = "text/plain; version=0.0.4; charset=utf-8"
@@ -41,31 +38,26 @@ class Metrics:
         runtime.log.listen(StatusChanges(self._reached))
 
     async def begin(self, _: web.Application) -> None:
-        self._seen = await self._runtime.log.db.read(spend.last_entry)
+        self._seen = await self._runtime.log.read(ledger.last_call)
 
     async def scrape(self, _: web.Request) -> web.Response:
-        db = self._runtime.log.db
+        log = self._runtime.log
         # Counting from the ledger takes in other processes' calls, and costs a run nothing.
         async with self._scraping:
-            while rows := await db.read(partial(spend.entries_after, number=self._seen, limit=BATCH)):
-                for row in rows:
-                    self._count(row)
-        live = dict.fromkeys(((KIND, status) for status in LIVE), 0) | await db.read(listing.live_counts)
-        self._posts.set(await db.read(posts.count_waiting))
+            while rows := await log.read(partial(ledger.calls_after, number=self._seen)):
+                self._seen = rows[-1].number
+                for row in (row for row in rows if row.kind != "tool"):
+                    self._calls.labels(row.kind, row.model).inc(row.calls)
+                    self._seconds.labels(row.kind).observe(row.seconds)
+                    self._tokens.labels(row.model, "input").inc(row.input_tokens)
+                    self._tokens.labels(row.model, "output").inc(row.output_tokens)
+                    self._cost.labels(row.model).inc(row.priced_usd)
+        live = await log.read(listing.live_counts)
+        self._posts.set(await log.read(listing.waiting_posts))
         self._live.clear()
         for labels, count in live.items():
             self._live.labels(*labels).set(count)
         return web.Response(body=generate_latest(self._registry), headers={"Content-Type": _FORMAT})
-
-    def _count(self, row: spend.SpendRow) -> None:
-        self._seen = row.number
-        if row.kind == "tool":
-            return
-        self._calls.labels(row.kind, row.model).inc(row.calls)
-        self._seconds.labels(row.kind).observe(row.seconds)
-        self._tokens.labels(row.model, "input").inc(row.input_tokens)
-        self._tokens.labels(row.model, "output").inc(row.output_tokens)
-        self._cost.labels(row.model).inc(row.priced_usd)
 
     def _reached(self, state: State) -> None:
         if state.ended_at:

@@ -16,7 +16,6 @@ from bot.text.typos import nearest
 from handlers.slack.answers import Answer
 from handlers.slack.moot.wording import CLEAR, HELP, SHOW, first_word
 from handlers.slack.payloads import Command
-from storage import preferences
 
 _DEFAULTS_HELP = (
     "Set them with the flags of `/debate`: `/moot defaults --rounds 3 --wait 10m`. "
@@ -69,7 +68,7 @@ async def context(server: Server, command: Command, rest: str) -> Answer:
 
     def store(snapshot: Snapshot) -> str:
         if clearing:
-            preferences.remove(snapshot.db, "context", place.channel)
+            team_settings.clear_background(snapshot, place.channel)
         else:
             team_settings.set_background(snapshot, place.channel, text, by)
         done = "Cleared" if clearing else "Saved" if mask(text) == text else "Saved, with a secret masked"
@@ -120,7 +119,7 @@ def _defaults(server: Server, snapshot: Snapshot, channel: str, name: str) -> st
     flags = {**config.defaults, **team_settings.configured(config, channel, name).defaults, **stored}
     if not flags:
         return f"This channel has no defaults. {_DEFAULTS_HELP}"
-    author = preferences.author(snapshot.db, "defaults", channel)
+    author = team_settings.author(snapshot, "defaults", channel)
     lines = [_flag(flag, flags) + ("" if flag in stored else " (from moot.yml)") for flag in flags]
     return "\n".join(
         ["Debates here start with:", *lines, f"Last changed by <@{author}>." * bool(stored)]
@@ -133,10 +132,8 @@ def _flag(flag: str, flags: Mapping[str, str]) -> str:
 
 def _context(server: Server, snapshot: Snapshot, channel: str, name: str) -> str:
     written = team_settings.configured(server.runtime.config, channel, name).context
-    stored, author = (
-        preferences.get(snapshot.db, "context", channel),
-        preferences.author(snapshot.db, "context", channel),
-    )
+    stored = team_settings.stored_background(snapshot, channel)
+    author = team_settings.author(snapshot, "context", channel)
     parts = [f"From moot.yml:\n{clip(mask(written), 1500)}"] if written else []
     parts += [f"Set by <@{author}>:\n{stored}"] if stored else []
     if not parts:

@@ -15,7 +15,6 @@ from handlers.slack.answers import Answer
 from handlers.slack.moot.description import EXAMPLE, ONLY_SERVED, read_persona
 from handlers.slack.moot.wording import HELP, SHOW, first_word
 from handlers.slack.payloads import Command
-from storage import preferences
 
 _HELP = f"{EXAMPLE}\n`/moot persona list` shows them all, and `/moot persona remove NAME` removes one."
 
@@ -38,7 +37,7 @@ def _list(server: Server, snapshot: Snapshot) -> Answer:
     personas = team_settings.personas(snapshot, config)
     added = [key for key in personas if key not in config.personas]
     return persona_list(
-        personas, {key: preferences.author(snapshot.db, "persona", key) or "" for key in added}
+        personas, {key: team_settings.author(snapshot, "persona", key) or "" for key in added}
     )
 
 

@@ -25,7 +25,6 @@ from handlers.web.api.operation import Operation
 from handlers.web.api.start import Input, Start
 from handlers.web.inputs import read_json, read_query
 from handlers.web.site import Problem, runtime_of, waiting
-from storage.listing import requested
 
 RUNS = "/api/discussions/runs"
 KEY, LAST_EVENT = "Idempotency-Key", "Last-Event-ID"
@@ -129,7 +128,7 @@ async def start_once(runtime: Runtime, start: Start, key: str | None) -> tuple[S
     request, is_new = start.request(served=True, key=whole), False
 
     def earlier(snapshot: Snapshot) -> State | None:
-        if (found := requested(snapshot.db, prefix)) and found.request_key != whole:
+        if (found := listing.with_key(snapshot, prefix)) and found.request_key != whole:
             raise Problem(409, f"This `{KEY}` started run {found.id} with another body. Use a new key.", KEY)
         return snapshot.load(found.id) if found else None
 

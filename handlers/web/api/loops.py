@@ -9,7 +9,7 @@ from aiohttp import web
 from pydantic import BaseModel, ConfigDict, Field
 from typing_extensions import TypedDict
 
-from bot.debates import team_settings
+from bot.debates import listing, team_settings
 from bot.discussion.report import Moment, UsageJson
 from bot.errors import BadField
 from bot.eventlog.transaction import Transaction
@@ -23,7 +23,6 @@ from handlers.web.api.start import Input
 from handlers.web.inputs import read_json, read_query
 from handlers.web.local import is_local
 from handlers.web.site import Problem, runtime_of, waiting
-from storage.listing import requested
 
 LOOPS, LOOP_RUNS = "/api/loops", "/api/loop-runs"
 
@@ -145,7 +144,7 @@ async def start_loop(request: web.Request) -> web.Response:
     prefix, whole = key_parts("loop", key, json.dumps([name, inputs], sort_keys=True)) if key else ("", None)
 
     def start(tx: Transaction) -> tuple[str, bool]:
-        earlier = requested(tx.db, prefix) if whole else None
+        earlier = listing.with_key(tx, prefix) if whole else None
         if earlier and earlier.request_key != whole:
             raise Problem(409, f"This `{KEY}` started run {earlier.id} otherwise. Use a new key.", KEY)
         return starts.start(

@@ -2,7 +2,7 @@
 
 from aiohttp import web
 
-from handlers.web.api.decisions import Search, matching
+from bot.debates.listing import Search, decisions_page
 from handlers.web.inputs import read_query
 from handlers.web.pages.page import Page, later_page, render
 from handlers.web.site import runtime_of
@@ -10,7 +10,7 @@ from handlers.web.site import runtime_of
 
 async def show(request: web.Request) -> web.Response:
     wanted = read_query(request, Search)
-    found = await runtime_of(request).log.read(lambda snapshot: matching(snapshot, wanted))
+    found = await runtime_of(request).log.read(lambda snapshot: decisions_page(snapshot, wanted))
     return await render(
         request, "decisions", **found, wanted=wanted, older=later_page(request, found["next"])
     )

@@ -6,6 +6,7 @@ from typing import Any
 from aiohttp import web
 
 from bot.debates import listing
+from bot.debates.ledger import ledger_of
 from bot.discussion.report import report as discussion_report
 from bot.eventlog.snapshot import Snapshot
 from bot.loops import actions, registry, store
@@ -13,7 +14,6 @@ from bot.loops.report import node_states, report
 from handlers.web.api.loops import Paging
 from handlers.web.inputs import read_query
 from handlers.web.pages import graph, transcript
-from handlers.web.pages.ledger import ledger_of
 from handlers.web.pages.page import Page, later_page, redirect, render
 from handlers.web.site import runtime_of
 

@@ -7,11 +7,10 @@ from typing import Any
 
 from aiohttp import web
 
-from bot.debates import listing
+from bot.debates import ledger, listing
 from bot.eventlog.snapshot import Snapshot
 from handlers.web.pages.page import Page, render
 from handlers.web.site import runtime_of
-from storage import spend
 
 DAYS, SAMPLE, RECENT = 30, 1000, 6
 
@@ -23,8 +22,7 @@ async def show(request: web.Request) -> web.Response:
 def _gather(snapshot: Snapshot) -> dict[str, Any]:
     today = datetime.fromtimestamp(snapshot.now, UTC).date()
     days = [today - timedelta(back) for back in reversed(range(DAYS))]
-    spent = spend.days_since(snapshot.db, days[0].isoformat())
-    by_day = [(day, *spent.get(day.isoformat(), (0, 0.0))) for day in days]
+    by_day = ledger.by_day(snapshot, days)
     sample = listing.page(snapshot, listing.Filters(status="completed", since=days[0], limit=SAMPLE))
     ruled = [run for run in sample["runs"] if run["verdict"]]
     signed = [run for run in ruled if run["verdict"]["accepted_by"] or run["verdict"]["source"] != "judge"]

@@ -5,6 +5,7 @@ from typing import Any
 from aiohttp import web
 
 from bot.debates import listing
+from bot.debates.ledger import ledger_of
 from bot.decisions.phrases import history
 from bot.discussion.kinds import standup as digest
 from bot.discussion.report import report
@@ -14,11 +15,10 @@ from handlers.web.api.discussions import Message, say, stop_named_run
 from handlers.web.inputs import read_form
 from handlers.web.pages import transcript
 from handlers.web.pages.ballots import picture
-from handlers.web.pages.ledger import RUN_PAGES, ledger_of
 from handlers.web.pages.page import Page, redirect, render
+from handlers.web.pages.wording import run_page
 from handlers.web.site import runtime_of
 from handlers.web.validation import checked
-from storage import runs
 
 
 async def show(request: web.Request, status: int = 200, draft: str = "", error: str = "") -> web.Response:
@@ -43,14 +43,14 @@ async def join_in(request: web.Request) -> web.Response:
 def _gather(snapshot: Snapshot, given: str) -> dict[str, Any]:
     state = listing.find(snapshot, given)
     run, current = report(state), listing.current(snapshot, state)
-    parent = runs.get(snapshot.db, state.origin.parent) if state.origin.parent else None
+    parent = state.origin.parent
     # The record's phrases begin with their time, which the page shows in the reader's zone instead.
     acts = zip(state.history, (line.partition(" UTC: ")[2] for line in history(run)), strict=True)
     return {
         "state": state,
         "run": run,
         "current": current.id if current.id != state.id else None,
-        "parent": RUN_PAGES[parent.kind].format(parent.id) if parent and parent.kind in RUN_PAGES else None,
+        "parent": run_page(parent, listing.kind_of(snapshot, parent)) if parent else None,
         "lines": transcript.lines(state),
         "thinking": transcript.thinking(state),
         "progress": transcript.progress(state),

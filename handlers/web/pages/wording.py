@@ -12,6 +12,7 @@ from bot.slack.render.words import count, option_name
 from bot.text.durations import DAY
 
 HUES = 8
+_RUN_PAGES = {"discussion": "/runs/{}", "loop": "/loops/runs/{}"}
 _TONES = {"yes": "good", "no": "bad", "conditional": "warn", "no_consensus": "plain"}
 
 
@@ -56,12 +57,18 @@ def message(text: str) -> Markup:
     return Markup().join(code.format(part) if index % 2 else part for index, part in enumerate(parts))
 
 
+def run_page(run_id: str, kind: str | None) -> str | None:
+    """Return the path of a run's page, if its kind has one."""
+    return _RUN_PAGES[kind].format(run_id) if kind in _RUN_PAGES else None
+
+
 FILTERS: dict[str, Callable[..., Any]] = {
     "when": when,
     "span": span,
     "dollars": dollars,
     "tone": tone,
     "face": face,
+    "run_page": run_page,
     "message": message,
     "option": option_name,
     "counted": count,

@@ -1,17 +1,16 @@
-"""What a run used: the run, its calls of every kind, and its child runs with theirs."""
+"""Read what was spent on model calls: by run, by day and by channel."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
+from datetime import date
 
 from bot.discussion.usage import Usage
-from bot.eventlog.codec import KIND
 from bot.eventlog.snapshot import Snapshot
-from storage import loops, runs, spend
+from storage import runs, spend
 from storage.runs import RunRow
 
 MAX_DEPTH = 4
-RUN_PAGES = {KIND: "/runs/{}", loops.KIND: "/loops/runs/{}"}
-"""Where each kind of run has its page."""
+BATCH = 500
 
 
 @dataclass(frozen=True)
@@ -23,8 +22,8 @@ class LedgerEntry:
     seconds: float
     usage: Usage
     model: str = ""
-    link: str | None = None
-    is_run: bool = False
+    run_id: str | None = None
+    """None for a call."""
 
 
 @dataclass(frozen=True)
@@ -43,14 +42,40 @@ class Ledger:
 
 def ledger_of(snapshot: Snapshot, run_id: str) -> Ledger:
     entries = list(_run(snapshot, runs.brief(snapshot.db, run_id), 0))
-    return Ledger(entries, sum((entry.usage for entry in entries if not entry.is_run), Usage()))
+    return Ledger(entries, sum((entry.usage for entry in entries if not entry.run_id), Usage()))
+
+
+def by_day(snapshot: Snapshot, days: Sequence[date]) -> list[tuple[date, int, float]]:
+    """Return each UTC day with its tokens and dollars. The oldest of `days` comes first."""
+    spent = spend.days_since(snapshot.db, days[0].isoformat())
+    return [(day, *spent.get(day.isoformat(), (0, 0.0))) for day in days]
+
+
+def today(snapshot: Snapshot) -> tuple[int, float]:
+    """Return the tokens and dollars of this UTC day."""
+    return spend.on_day(snapshot.db, snapshot.now)
+
+
+def by_channel(snapshot: Snapshot, channels: Collection[str], since: float) -> dict[str, tuple[int, Usage]]:
+    """Return each channel's number of debates and its usage, the most tokens first."""
+    rows = spend.by_channel(snapshot.db, list(channels), since)
+    return {row.channel: (row.debates, Usage.model_validate(row._asdict())) for row in rows}
+
+
+def last_call(snapshot: Snapshot) -> int:
+    """Return the number of the newest call, or 0."""
+    return spend.last_entry(snapshot.db)
+
+
+def calls_after(snapshot: Snapshot, number: int) -> Sequence[RunRow]:
+    """Return the next batch of calls, oldest first."""
+    return spend.entries_after(snapshot.db, number, BATCH)
 
 
 def _run(snapshot: Snapshot, run: RunRow, depth: int) -> Iterator[LedgerEntry]:
-    link = RUN_PAGES[run.kind].format(run.id) if depth and run.kind in RUN_PAGES else None
     seconds, usage = (run.ended_at or snapshot.now) - run.created_at, Usage.model_validate_json(run.usage)
     name = run.topic if depth else "This run"
-    yield LedgerEntry(depth, run.kind, name, run.created_at, seconds, usage, link=link, is_run=True)
+    yield LedgerEntry(depth, run.kind, name, run.created_at, seconds, usage, run_id=run.id)
     groups = [[_call(row, depth + 1)] for row in spend.entries(snapshot.db, run.id)]
     if depth < MAX_DEPTH:
         groups += [list(_run(snapshot, child, depth + 1)) for child in runs.children(snapshot.db, run.id)]
