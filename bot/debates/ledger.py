@@ -15,6 +15,8 @@ BATCH = 500
 
 @dataclass(frozen=True)
 class LedgerEntry:
+    """A line of a ledger: a run or one of its calls."""
+
     depth: int
     kind: str
     name: str
@@ -28,12 +30,14 @@ class LedgerEntry:
 
 @dataclass(frozen=True)
 class Ledger:
+    """The calls of a run and of its child runs, in order of time."""
+
     entries: list[LedgerEntry]
     total: Usage
     """Child runs included."""
 
     def bar(self, entry: LedgerEntry) -> tuple[float, float]:
-        """Where it starts and how long it is, in hundredths of the whole."""
+        """Return where an entry's bar starts and how long it is, in hundredths of the whole."""
         start = self.entries[0].began
         whole = max(one.began + one.seconds for one in self.entries) - start or 1
         length = max(100 * entry.seconds / whole, 1.5)
@@ -41,6 +45,7 @@ class Ledger:
 
 
 def ledger_of(snapshot: Snapshot, run_id: str) -> Ledger:
+    """Build a run's ledger."""
     entries = list(_run(snapshot, runs.brief(snapshot.db, run_id), 0))
     return Ledger(entries, sum((entry.usage for entry in entries if not entry.run_id), Usage()))
 
@@ -67,7 +72,7 @@ def last_call(snapshot: Snapshot) -> int:
     return spend.last_entry(snapshot.db)
 
 
-def calls_after(snapshot: Snapshot, number: int) -> Sequence[RunRow]:
+def calls_after(snapshot: Snapshot, number: int) -> Sequence[spend.SpendRow]:
     """Return the next batch of calls, oldest first."""
     return spend.entries_after(snapshot.db, number, BATCH)
 

@@ -1,4 +1,4 @@
-"""Finding runs for the operator, who may see them all. `agenda` does so for a person in Slack."""
+"""Find runs and decisions for the operator, who may see them all. `visible_runs` serves people in Slack."""
 
 import json
 import re
@@ -25,6 +25,7 @@ MAX_WORDS = 10
 _Name = Annotated[str, Field(max_length=200)]
 
 
+# The filters and page of a list of runs. MCP would publish a docstring here or on `Search`.
 class Filters(BaseModel):
     model_config = ConfigDict(extra="forbid", defer_build=True)
 
@@ -39,6 +40,7 @@ class Filters(BaseModel):
     cursor: str = Field("", pattern=r"^[0-9]{0,18}$", description="The `next` of the page before.")
 
 
+# A search of the decision log.
 class Search(BaseModel):
     model_config = ConfigDict(extra="forbid", defer_build=True)
 
@@ -56,6 +58,7 @@ class DecisionsJson(TypedDict):
 
 
 def page(snapshot: Snapshot, filters: Filters) -> dict[str, Any]:
+    """Return a page of the runs that match, newest first."""
     where = listing.RunFilter(
         KIND,
         words=filters.topic.split()[:MAX_WORDS],
@@ -71,7 +74,7 @@ def page(snapshot: Snapshot, filters: Filters) -> dict[str, Any]:
 
 
 def as_page(rows: Sequence[RunRow], limit: int) -> dict[str, Any]:
-    """A row beyond `limit` tells that there is a next page."""
+    """Turn rows into a page of runs. A row beyond `limit` tells that there is a next page."""
     following = str(rows[limit - 1].number) if len(rows) > limit else None
     return {"runs": [json.loads(row.summary) for row in rows[:limit]], "next": following}
 
@@ -95,11 +98,12 @@ def decisions_page(snapshot: Snapshot, wanted: Search) -> DecisionsJson:
 
 
 def find(snapshot: Snapshot, given: str) -> State:
+    """Load a run by its id, or the start of it."""
     return snapshot.load(whole_id(snapshot, KIND, given, "run", "The list of runs"))
 
 
 def whole_id(snapshot: Snapshot, kind: str, given: str, noun: str, shown_by: str) -> str:
-    """From an id, or the start of one. `noun` and `shown_by` word the refusal."""
+    """Complete the start of an id, or raise `Missing`. `noun` and `shown_by` word the refusal."""
     prefix = given.strip().strip("`'\".").lower()
     found = listing.ids_starting(snapshot.db, kind, prefix) if prefix.isalnum() else []
     if len(found) > 1:
@@ -136,17 +140,17 @@ def ping(snapshot: Snapshot) -> None:
 
 
 def current(snapshot: Snapshot, state: State) -> State:
-    """The run that holds the verdict which stands in this one's thread."""
+    """Return the run that holds the verdict which stands in this one's thread."""
     return (snapshot.thread(state.thread).current or state) if state.end else state
 
 
 def channel_names(snapshot: Snapshot) -> dict[str, str]:
-    """Of the channels that have had a debate, by id."""
+    """Return the names of the channels that have had a debate, by id."""
     return {channel: name for channel, name in preferences.every(snapshot.db, "channel").items() if name}
 
 
 def spellings(snapshot: Snapshot, channel: str) -> list[str]:
-    """Until Slack has been asked, a run holds its channel as it was typed."""
+    """List the ways a channel may be stored. Until Slack has been asked, a run holds it as it was typed."""
     if not channel:
         return []
     bare = channel.lstrip("#").lower()

@@ -1,4 +1,4 @@
-"""What a person is shown of the log. Everything here is limited to a viewer's channels."""
+"""Find the runs and decisions that a person in Slack may see."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -17,10 +17,13 @@ _FETCHED = SHOWN + 1
 
 @dataclass(frozen=True)
 class VisibleRuns:
+    """Queries that are limited to one viewer's channels."""
+
     snapshot: Snapshot
     viewer: Viewer
 
     def home(self) -> Home:
+        """Gather the lists of the viewer's Home tab."""
         db, me, channels = self.snapshot.db, self.viewer.person.id, list(self.viewer.channels)
         named = self._load(listing.to_decide(db, channels, _FETCHED, me))
         owned = self._load(row.run_id for row in decisions.with_steps_of(db, me, channels, _FETCHED))
@@ -47,7 +50,7 @@ class VisibleRuns:
         return search.find(self.snapshot.db, query, limit, self.viewer.channels)
 
     def find(self, given: str) -> State:
-        """By its id, or the start of it. A debate out of sight gets the same answer as one that never was."""
+        """Load a debate by the start of its id. One out of sight is refused as if it did not exist."""
         prefix = given.strip("`'\"“”‘’*_.,#<> ").lower()
         found = listing.starting_with(self.snapshot.db, list(self.viewer.channels), prefix) if prefix else []
         if len(found) > 1:

@@ -1,1 +1,1 @@
-"""The decision log as other programs and documents read it."""
+"""The decision log, as JSON and as exported files."""

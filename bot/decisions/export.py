@@ -1,17 +1,18 @@
-"""Writing out the whole log, a page at a time."""
+"""Export the whole decision log as Markdown, JSON or CSV, a page at a time."""
 
 import csv
 import json
 import re
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from functools import partial
+from operator import itemgetter
 from typing import TextIO
 
 from sqlalchemy import Connection
 
-from bot.decisions import sheet
-from bot.decisions.markdown import markdown
+from bot.decisions import phrases
 from bot.decisions.records import DecisionJson, records
+from bot.discussion.spec import NO_CONSENSUS
 from storage import decisions
 from storage.database import Database
 
@@ -22,15 +23,15 @@ _printable = partial(re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u206
 
 
 async def write(log: AsyncIterator[DecisionJson], form: str, file: TextIO) -> int:
-    """`form` is markdown, json or csv. Returns the number of decisions."""
+    """Write decisions to `file` and return their number. `form` is markdown, json or csv."""
     rows, written = csv.writer(file, quoting=csv.QUOTE_ALL), 0
     if form == "csv":
-        rows.writerow(sheet.COLUMNS)
+        rows.writerow(COLUMNS)
     else:
         file.write('{"decisions": [' if form == "json" else "# Decision log\n")
     async for record in log:
         if form == "csv":
-            rows.writerow(sheet.cells(record, _printable))
+            rows.writerow(cells(record, _printable))
         elif form == "json":
             file.write(f"{',' if written else ''}\n{json.dumps(record)}")
         else:
@@ -42,6 +43,7 @@ async def write(log: AsyncIterator[DecisionJson], form: str, file: TextIO) -> in
 
 
 async def every(db: Database) -> AsyncIterator[DecisionJson]:
+    """Yield every decision, oldest first."""
     last = 0
     while page := await db.read(partial(_page, last)):
         for record in page.values():
@@ -52,3 +54,75 @@ async def every(db: Database) -> AsyncIterator[DecisionJson]:
 def _page(after: int, db: Connection) -> dict[int, DecisionJson]:
     rows = decisions.after(db, after, PAGE)
     return {row.number: record for row, record in zip(rows, records(db, rows), strict=True)}
+
+
+_PLAIN = ("id", "decided_at", "topic", "decision", "standing", "by_name", "why", "summary", "reasoning")
+COLUMNS: dict[str, Callable[[DecisionJson], str | list[str] | None]] = {
+    **{name: itemgetter(name) for name in (*_PLAIN, "conditions", "caveats")},
+    "tally": phrases.tally,
+    "votes": lambda record: phrases.votes(record["votes"]),
+    "dissent": phrases.dissent,
+    "next_steps": phrases.steps,
+    "history": phrases.history,
+    **{name: itemgetter(name) for name in ("review_date", "channel", "channel_name", "link")},
+}
+
+# Where the list separator is a semicolon, a spreadsheet starts a cell there too, quotes or not.
+_FORMULA = re.compile(
+    r"(?:\A|(?<=[;\t\r\n]))(?=[ \u00a0\u200b\u3000\ufeff\"]*+[=+\-@＝＋－＠])|\A(?=[\t\r\n])"
+)
+
+
+def cells(record: DecisionJson, clean: Callable[[str], str]) -> list[str]:
+    """Return a CSV row with no formula in it. `clean` comes first, since it could uncover one."""
+    values = (read(record) or "" for read in COLUMNS.values())
+    return [_FORMULA.sub("'", clean(v if isinstance(v, str) else "\n".join(v))) for v in values]
+
+
+_MARKS = re.compile(r"[\\`*\[\]<>|~#$]|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])|\A[-+=]")
+_NUMBERED = re.compile(r"\A(\d+)([.)])")
+_HANDLE = re.compile(r"(?<!\w)@(?=\w)")
+
+
+def markdown(record: DecisionJson) -> str:
+    """Return a decision as a section of Markdown."""
+    channel = f"#{record['channel_name']}" if record["channel_name"] else record["channel"]
+    facts = {
+        "Decision": record["decision"],
+        "Status": phrases.status(record),
+        "Date": record["decided_at"][:10],
+        "Review on": record["review_date"],
+        "Channel": channel,
+        "Options": ", ".join(record["options"]),
+        "Panel": ", ".join(record["panelists"]),
+        "The panel's count": phrases.tally(record),
+        "Relies on": record["relies_on"],
+        "Contradicts": record["contradicts"],
+        "Follows": record["follows"],
+        "Run": record["id"],
+    }
+    lists = {
+        "What would settle it" if record["decision"] == NO_CONSENSUS else "Conditions": record["conditions"],
+        "Caveats": record["caveats"],
+        "People's votes": phrases.votes(record["votes"]),
+        "Dissent": phrases.dissent(record),
+        "Next steps": phrases.steps(record),
+        "History": phrases.history(record),
+    }
+    rows = [f"- **{name}:** {_text(value)}" for name, value in facts.items() if value]
+    rows += [f"- **Thread:** <{record['link']}>"] if record["link"] else []
+    parts = [f"## {_text(record['topic'])}", "\n".join(rows)]
+    if prose := [
+        _text(text) for text in (record["recommendation"], record["summary"], record["reasoning"]) if text
+    ]:
+        parts += ["### Why", *prose]
+    for heading, items in lists.items():
+        if items:
+            parts += [f"### {heading}", "\n".join(f"- {_text(item)}" for item in items)]
+    return "\n\n".join(parts) + "\n"
+
+
+def _text(text: str) -> str:
+    """One line that makes no heading, link, picture or HTML, and mentions nobody where it is pasted."""
+    escaped = _NUMBERED.sub(r"\1\\\2", _MARKS.sub(r"\\\g<0>", " ".join(text.split())))
+    return _HANDLE.sub("@\u200b", escaped)

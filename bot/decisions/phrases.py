@@ -1,4 +1,4 @@
-"""Parts of a record in plain words, for Markdown and CSV."""
+"""Put parts of a decision into plain words, for exports and the dashboard."""
 
 from bot.decisions.records import DecisionJson
 from bot.discussion.report import ActJson, RunSummaryJson, VoteJson
@@ -45,6 +45,7 @@ def steps(record: DecisionJson) -> list[str]:
 
 
 def history(record: DecisionJson | RunSummaryJson) -> list[str]:
+    """Describe each entry of the history in a line that begins with its time."""
     return [f"{act['at'][:16].replace('T', ' ')} UTC: {_act(record, act)}" for act in record["history"]]
 
 

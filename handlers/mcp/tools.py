@@ -9,13 +9,12 @@ from typing import Any
 import anyio
 from pydantic import BaseModel, Field
 
-from bot.debates.listing import Filters
+from bot.debates.listing import Filters, Search
 from bot.errors import Refusal
 from bot.text.durations import DAY
 from handlers.service import STOP_SECONDS, Debate, Json, NewDebate, Service
-from handlers.web.api.decisions import Search
 from handlers.web.api.loops import LoopStart
-from handlers.web.api.start import Input, Start
+from handlers.web.api.start import Start, StrictModel
 from storage.errors import StorageError
 
 HEARTBEAT_SECONDS = 15
@@ -46,7 +45,11 @@ class Question(Start):
     )
 
 
-class Named(Input):
+class NoArguments(StrictModel, title="Input"):
+    pass
+
+
+class Named(StrictModel):
     id: str = Field(description="A run's id.")
 
 
@@ -111,7 +114,7 @@ async def decisions_search(service: Service, wanted: Search, notify: Notify) -> 
     return await service.search_decisions(wanted.model_dump(exclude_defaults=True))
 
 
-async def loop_list(service: Service, _: Input, notify: Notify) -> Json:
+async def loop_list(service: Service, _: NoArguments, notify: Notify) -> Json:
     """List the team's loops, with what each is for and the inputs that it takes."""
     return await service.list_loops()
 
@@ -189,7 +192,7 @@ TOOLS = (
     McpTool(discussion_list, Filters, read_only=True),
     McpTool(discussion_cancel, Named),
     McpTool(decisions_search, Search, read_only=True),
-    McpTool(loop_list, Input, read_only=True),
+    McpTool(loop_list, NoArguments, read_only=True),
     McpTool(loop_run, Launch, failed=lambda run: bool(run["ended_at"]) and run["status"] != "done"),
     McpTool(loop_get, Lookup, read_only=True),
 )

@@ -41,7 +41,7 @@ _OWN_BLOCK = re.compile(r"^(?:#{1,6} .*|-{3,}|(?:\|.*\n?)+)$", re.MULTILINE)
 
 
 def checked_blocks(blocks: Any, surface: Surface) -> list[Json]:
-    """The blocks as Slack stores them, with the ids that it makes up. Raises `invalid_blocks`."""
+    """Validate blocks, and return them with the ids that Slack makes up. Raises `invalid_blocks`."""
     most = 50 if surface == "message" else 100
     for index, block in enumerate(_items(blocks, "/blocks", 0, most)):
         _block(block, f"/blocks/{index}", surface)
@@ -61,7 +61,7 @@ def checked_blocks(blocks: Any, surface: Surface) -> list[Json]:
 
 
 def checked_view(view: Any, surface: Surface) -> Json:
-    """The same for a modal or a Home tab. Raises `invalid_arguments`."""
+    """Validate a modal or a Home tab in the same way. Raises `invalid_arguments`."""
     try:
         _typed(view, "/view", {surface})
         blocks = checked_blocks(view.get("blocks"), surface)

@@ -13,7 +13,7 @@ _METADATA_BYTES = 8000
 
 
 def structured(args: Json, key: str, error: str) -> Any:
-    """An argument that is JSON in a JSON body and a string of JSON in a form."""
+    """Read an argument that is JSON in a JSON body and a string of JSON in a form."""
     value = args.get(key)
     try:
         return json.loads(value) if isinstance(value, str) else value
@@ -22,6 +22,7 @@ def structured(args: Json, key: str, error: str) -> Any:
 
 
 def content(args: Json) -> Json:
+    """Validate and return the body of a message."""
     blocks = structured(args, "blocks", "invalid_blocks_format")
     attachments = structured(args, "attachments", "invalid_attachments")
     body: Json = {"text": str(args.get("text") or "")[:40_000]}
@@ -45,7 +46,7 @@ def content(args: Json) -> Json:
 
 
 def metadata(args: Json) -> tuple[Json, Json]:
-    """What to add to the message, and what to add to the answer: a bad event type is only a warning."""
+    """Return what to add to the message, and to the answer: a bad event type is only a warning."""
     given = structured(args, "metadata", "invalid_metadata_format")
     if not given:
         return {}, {}

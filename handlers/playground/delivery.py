@@ -1,11 +1,13 @@
-"""Sends events, commands and interactions to the app, over the socket or signed HTTP."""
+"""Send events, commands and interactions to the app, over Socket Mode or signed HTTP."""
 
 import asyncio
+import contextlib
 import hashlib
 import hmac
 import json
 import secrets
 import time
+import uuid
 from collections import deque
 from collections.abc import Coroutine
 from dataclasses import dataclass
@@ -13,16 +15,94 @@ from typing import Any, Literal
 from urllib.parse import urlencode
 
 import aiohttp
+from aiohttp import WSMsgType, web
 
 from handlers.playground.manifest import Manifest
-from handlers.playground.sockets import Sockets
-from handlers.playground.workspace import APP_ID, BOT_USER_ID, TEAM_ID, Channel, Json, Workspace
+from handlers.playground.workspace import APP_ID, BOT_USER_ID, TEAM_ID, Conversation, FakeWorkspace, Json
+
+_MOST_CONNECTIONS = 10
+
+
+class Sockets:
+    """The app's Socket Mode connections, and the envelopes that wait for their acknowledgement."""
+
+    def __init__(self) -> None:
+        self.accepting = asyncio.Event()
+        self.accepting.set()
+        self.connected = asyncio.Event()
+        self._tickets: set[str] = set()
+        self._open: dict[web.WebSocketResponse, dict[str, asyncio.Future[Json | None]]] = {}
+        self._sent = 0
+
+    async def ticket(self) -> str:
+        # An outage holds the request instead of failing it, as a dead network does. The SDK then
+        # returns the moment that the outage ends, not after its ten-second back-off.
+        await self.accepting.wait()
+        ticket = secrets.token_hex(16)
+        self._tickets.add(ticket)
+        return ticket
+
+    async def serve(self, request: web.Request) -> web.StreamResponse:
+        await self.accepting.wait()
+        if request.query.get("ticket") not in self._tickets or len(self._open) >= _MOST_CONNECTIONS:
+            raise web.HTTPForbidden(text="Get a URL from apps.connections.open, and hold at most ten.")
+        socket = web.WebSocketResponse(timeout=0.2)
+        await socket.prepare(request)
+        waiting = self._open[socket] = {}
+        try:
+            hello = {
+                "type": "hello",
+                "num_connections": len(self._open),
+                "debug_info": {"host": "playground"},
+            }
+            await socket.send_json(hello | {"connection_info": {"app_id": APP_ID}})
+            self.connected.set()
+            async for frame in socket:
+                if frame.type is WSMsgType.TEXT:
+                    with contextlib.suppress(ValueError, KeyError, TypeError, asyncio.InvalidStateError):
+                        ack = json.loads(frame.data)
+                        waiting[ack["envelope_id"]].set_result(ack.get("payload") or {})
+        finally:
+            self._forget(socket)
+        return socket
+
+    async def send(self, envelope: Json) -> Json | None:
+        """Return the acknowledgement's payload, or None when there is no connection or it ends first."""
+        if not self._open:
+            return None
+        self._sent += 1
+        socket, waiting = list(self._open.items())[self._sent % len(self._open)]
+        envelope_id = str(uuid.uuid4())
+        waiting[envelope_id] = asyncio.get_running_loop().create_future()
+        try:
+            await socket.send_json({"envelope_id": envelope_id, **envelope})
+            return await waiting[envelope_id]
+        except ConnectionError:
+            return None
+        finally:
+            del waiting[envelope_id]
+
+    async def close(self) -> None:
+        sockets = list(self._open)
+        for socket in sockets:
+            self._forget(socket)
+        await asyncio.gather(*(socket.close() for socket in sockets))
+
+    def _forget(self, socket: web.WebSocketResponse) -> None:
+        for ack in self._open.pop(socket, {}).values():
+            if not ack.done():
+                ack.set_result(None)
+        if not self._open:
+            self.connected.clear()
+
 
 Kind = Literal["events_api", "slash_commands", "interactive"]
 
 
 @dataclass(frozen=True)
 class Ack:
+    """The app's answer to one delivery."""
+
     ok: bool
     """Whether the app acknowledged in time."""
     seconds: float
@@ -30,8 +110,10 @@ class Ack:
     retry: bool = True
 
 
-class Delivery:
-    def __init__(self, manifest: Manifest, workspace: Workspace) -> None:
+class Dispatcher:
+    """Delivers payloads to the app, and retries events as Slack does."""
+
+    def __init__(self, manifest: Manifest, workspace: FakeWorkspace) -> None:
         self.sockets = Sockets()
         self.signing_secret = secrets.token_hex(16)
         self.request_url: str | None = None
@@ -44,7 +126,7 @@ class Delivery:
         self._session: aiohttp.ClientSession | None = None
 
     def emit(
-        self, subscription: str, event: Json, channel: Channel | None = None, *, by_person: bool = False
+        self, subscription: str, event: Json, channel: Conversation | None = None, *, by_person: bool = False
     ) -> list[asyncio.Task[None]]:
         """Start to deliver an event, if the app is to have it. The task ends with the immediate retry."""
         if subscription not in self._manifest.events or (channel and not channel.has_bot):

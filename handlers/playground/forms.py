@@ -35,7 +35,7 @@ def elements(blocks: list[Json]) -> Iterator[tuple[Json, Json]]:
 
 
 def action(blocks: list[Json], name: str, value: Any, block_id: str | None) -> Json:
-    """The entry of `actions` for using the element that has this label or action_id."""
+    """Build the entry of `actions` for using the element that has this label or action_id."""
     offered = [
         (block, element) for block, element in elements(blocks) if block_id in (None, block["block_id"])
     ]
@@ -52,7 +52,7 @@ def action(blocks: list[Json], name: str, value: Any, block_id: str | None) -> J
 
 
 def state(blocks: list[Json], given: Json) -> Json:
-    """A view's `state`: the values given by block_id, and the initial values of the rest."""
+    """Build a view's `state` from the values given by block_id, and the initial values of the rest."""
     stateful = [pair for pair in elements(blocks) if pair[1]["type"] not in ("button", "overflow")]
     known = [block["block_id"] for block, _ in stateful]
     if unknown := given.keys() - known:
@@ -64,8 +64,8 @@ def state(blocks: list[Json], given: Json) -> Json:
     return {"values": values}
 
 
-def objections(blocks: list[Json], values: Json) -> dict[str, str]:
-    """What Slack's client refuses by itself, before the app hears of the submission."""
+def client_errors(blocks: list[Json], values: Json) -> dict[str, str]:
+    """Return the errors that Slack's client shows by itself, before the app gets the submission."""
     found = {}
     for block in blocks:
         if block["type"] == "input":

@@ -1,4 +1,4 @@
-"""What people ask of the app itself: commands, clicks, shortcuts, forms and Home."""
+"""Simulate people's commands, clicks, shortcuts, forms and visits to Home."""
 
 import asyncio
 from typing import Any
@@ -6,11 +6,13 @@ from typing import Any
 from handlers.playground import forms, markup
 from handlers.playground.delivery import Ack
 from handlers.playground.errors import ApiError, Impossible
-from handlers.playground.talk import Talk
-from handlers.playground.workspace import APP_ID, TEAM_ID, Channel, Json
+from handlers.playground.messaging import Messaging
+from handlers.playground.workspace import APP_ID, TEAM_ID, Conversation, Json
 
 
-class Interactions(Talk):
+class Interactions(Messaging):
+    """The half of `Playground` that acts as a person."""
+
     async def command(self, user: str, channel: str, line: str) -> Ack:
         slack, room = self.slack, self._room(user, channel)
         name, text = (*line.strip().split(maxsplit=1), "", "")[:2]
@@ -43,7 +45,7 @@ class Interactions(Talk):
                 error = str(refusal)
         if error:
             notice = {"user": "USLACKBOT", "text": f'{name} failed with the error "{error}"'}
-            slack.timeline.whisper(user, room.id, notice)
+            slack.timeline.post_ephemeral(user, room.id, notice)
         return ack
 
     async def click(
@@ -106,12 +108,12 @@ class Interactions(Talk):
         return await self._interact(user, "message_action", payload)
 
     async def submit(self, user: str, values: Json | None = None) -> Ack:
-        """What Slack's client refuses comes back as errors with `ok` false; the app hears nothing."""
+        """Submit the open modal. Errors of Slack's client come back with `ok` false, unsent."""
         views, view = self.slack.views, self._open_modal(user)
         if not view.get("submit"):
             raise Impossible("The modal has no submit button.")
         state = forms.state(view["blocks"], values or {})
-        if errors := forms.objections(view["blocks"], state["values"]):
+        if errors := forms.client_errors(view["blocks"], state["values"]):
             return Ack(False, 0, {"response_action": "errors", "errors": errors})
         ack = await self._interact(
             user, "view_submission", {"view": view | {"state": state}, "response_urls": []}
@@ -146,12 +148,12 @@ class Interactions(Talk):
             event["view"] = self.slack.views.homes[user]
         await asyncio.gather(*self.slack.delivery.emit("app_home_opened", event, by_person=True))
 
-    def _invite(self, room: Channel, text: str) -> Ack:
+    def _invite(self, room: Conversation, text: str) -> Ack:
         name = text.strip().removeprefix("@").lower()
         found = [user for user in self.slack.workspace.users.values() if user.name.lower() == name]
         if room.direct or not found:
             raise Impossible(f"In a channel, type /invite and a name: /invite @{self.slack.manifest.name}")
-        self.slack.timeline.admit(room, found[0].id)
+        self.slack.timeline.add_member(room, found[0].id)
         return Ack(True, 0, {})
 
     def _open_modal(self, user: str) -> Json:
@@ -178,6 +180,6 @@ class Interactions(Talk):
         return await self.slack.delivery.send("interactive", payload | fields)
 
 
-def _named(room: Channel) -> Json:
+def _named(room: Conversation) -> Json:
     hidden = "directmessage" if room.direct else "privategroup"
     return {"id": room.id, "name": room.name if room.kind == "channel" else hidden}

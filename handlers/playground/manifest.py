@@ -1,10 +1,12 @@
-"""What the app asked Slack for. The playground grants that and nothing more."""
+"""The app's manifest. The playground grants that and nothing more."""
 
 from dataclasses import dataclass, field
 
 
 @dataclass(frozen=True)
 class Manifest:
+    """The scopes, events, commands and shortcuts that an app asks for."""
+
     scopes: tuple[str, ...] = ()
     events: tuple[str, ...] = ()
     commands: tuple[str, ...] = ()

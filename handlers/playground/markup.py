@@ -1,10 +1,10 @@
-"""What Slack's client makes of the text that a person types."""
+"""Encode typed text as Slack's client does."""
 
 import re
 from collections.abc import Iterator
 
 from handlers.playground.text import escape, unescape
-from handlers.playground.workspace import Json, Workspace
+from handlers.playground.workspace import FakeWorkspace, Json
 
 _URL = r"https?://[^\s<>|`]*[^\s<>|`.,;:!?)\]'\"*_~”’}]"
 _EMAIL = r"(?<![\w.+-])[\w.+-]+@[\w-]+(?:\.[\w-]+)+"
@@ -14,8 +14,8 @@ _CLOSERS = {mark: re.compile(rf"(?<=\S)(\{mark})(?!\w)|\n|\Z") for mark in _STYL
 _DEEPEST = 6
 
 
-def encode(typed: str, workspace: Workspace, *, labels: bool = False) -> str:
-    """Entities and tokens. Slash commands get `labels`: `<@U0ALEX|alex>` where a message has `<@U0ALEX>`."""
+def encode(typed: str, workspace: FakeWorkspace, *, labels: bool = False) -> str:
+    """Escape text and link its names. With `labels`, as in commands, `<@U0ALEX>` is `<@U0ALEX|alex>`."""
     tokens = {f"@{word}": f"<!{word}>" for word in ("here", "channel", "everyone")}
     for group in workspace.groups.values():
         tokens[f"@{group.handle}"] = f"<!subteam^{group.id}|@{group.handle}>"
@@ -41,7 +41,7 @@ def encode(typed: str, workspace: Workspace, *, labels: bool = False) -> str:
 
 
 def rich_text(text: str, block_id: str) -> Json:
-    """The block that accompanies a person's encoded `text`."""
+    """Build the block that accompanies a person's encoded `text`."""
     parts: list[Json] = []
     for index, chunk in enumerate(re.split(r"```(.+?)```", text, flags=re.DOTALL)):
         if index % 2:

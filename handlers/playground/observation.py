@@ -1,4 +1,4 @@
-"""What a test can see of the workspace, and waiting until it looks a certain way."""
+"""Let a test read the workspace, and wait until it looks a certain way."""
 
 import asyncio
 import contextlib
@@ -6,7 +6,7 @@ import textwrap
 from collections.abc import Callable
 from typing import TypeVar
 
-from handlers.playground.api.gateway import Call, Gateway
+from handlers.playground.api.gateway import Gateway, LoggedCall
 from handlers.playground.pings import Ping
 from handlers.playground.slack import Slack
 from handlers.playground.text import visible
@@ -16,11 +16,13 @@ T = TypeVar("T")
 
 
 class Observation:
+    """The half of `Playground` that reads the workspace."""
+
     slack: Slack
     gateway: Gateway
 
     @property
-    def calls(self) -> list[Call]:
+    def calls(self) -> list[LoggedCall]:
         return self.gateway.calls
 
     @property
@@ -73,8 +75,11 @@ class Observation:
                 lines.append(self._line(root, "  "))
                 lines += [self._line(reply, "      ") for reply in room.replies(root["ts"])]
         for user in self.slack.workspace.users:
-            if whispers := self.ephemerals(user):
-                lines += [f"Only visible to {user}", *(self._line(whisper, "  ") for whisper in whispers)]
+            if ephemerals := self.ephemerals(user):
+                lines += [
+                    f"Only visible to {user}",
+                    *(self._line(ephemeral, "  ") for ephemeral in ephemerals),
+                ]
             if view := self.modal(user):
                 lines += [f"Modal of {user}", textwrap.indent(visible(view), "  ")]
         lines.append("Last calls: " + ", ".join(call.method for call in self.calls[-10:]))

@@ -1,9 +1,11 @@
-"""The web page's endpoints: its files, a stream of snapshots, and what a person does."""
+"""Serve the web page: its files, a stream of snapshots, and a person's actions."""
 
 import asyncio
 import base64
 import contextlib
+import functools
 import json
+import re
 from pathlib import Path
 
 from aiohttp import web
@@ -11,8 +13,9 @@ from aiohttp import web
 from handlers.playground.delivery import Ack
 from handlers.playground.errors import ApiError, Impossible
 from handlers.playground.interactions import Interactions
-from handlers.playground.snapshot import snapshot
-from handlers.playground.workspace import Json
+from handlers.playground.slack import Slack
+from handlers.playground.timeline import without
+from handlers.playground.workspace import BOT_ID, BOT_USER_ID, Conversation, Json
 
 _STATIC = Path(__file__).with_name("static")
 # Named here because the system's own table may call JavaScript plain text, which a browser will not run.
@@ -24,7 +27,9 @@ _HEADERS = {
 }
 
 
-class Page:
+class PageRoutes:
+    """The HTTP handlers of the playground's page."""
+
     def __init__(self, people: Interactions) -> None:
         self._people = people
 
@@ -34,7 +39,7 @@ class Page:
             web.get("/archives/{permalink:.+}", self._file),
             web.get(r"/static/{name:[a-z]+\.(?:css|js|svg)}", self._file),
             web.get("/page/state", self._stream),
-            web.post("/page/{deed}", self._act),
+            web.post("/page/{action}", self._act),
         ]
 
     async def _file(self, request: web.Request) -> web.StreamResponse:
@@ -65,19 +70,19 @@ class Page:
         if request.content_type != "application/json":
             raise web.HTTPUnsupportedMediaType
         try:
-            ack = await self._do(request.match_info["deed"], await request.json())
+            ack = await self._do(request.match_info["action"], await request.json())
         except (Impossible, ApiError) as error:
             return web.json_response({"error": str(error)})
         except (KeyError, TypeError, ValueError):
             raise web.HTTPBadRequest from None
         if ack and ack.body.get("response_action") == "errors":
             return web.json_response({"errors": ack.body.get("errors", {})})
-        silent = ack and not ack.ok and request.match_info["deed"] != "command"
+        silent = ack and not ack.ok and request.match_info["action"] != "command"
         return web.json_response({"error": "The app did not answer in time."} if silent else {})
 
-    async def _do(self, deed: str, form: Json) -> Ack | None:
+    async def _do(self, action: str, form: Json) -> Ack | None:
         people, user = self._people, form["user"]
-        match deed:
+        match action:
             case "say":
                 files = {name: base64.b64decode(data) for name, data in form.get("files", {}).items()}
                 place = form.get("thread_ts"), bool(form.get("broadcast"))
@@ -109,3 +114,53 @@ class Page:
 
 def _element(form: Json) -> tuple[str, object, str]:
     return form["action_id"], form.get("value"), form["block_id"]
+
+
+def snapshot(slack: Slack, user: str) -> Json:
+    """Return the workspace as one person may see it, in the shape that the page draws."""
+    workspace, manifest = slack.workspace, slack.manifest
+    dm = workspace.dm(user)
+    channels = [_channel(slack, user, room) for room in workspace.channels.values() if room.visible_to(user)]
+    shown = {"channels": channels, "modal": slack.views.modal(user), "home": slack.views.homes.get(user)}
+    names = set(re.findall(r"(?=:([a-z0-9_+-]{1,60}):)", json.dumps(shown)))
+    names |= {one["name"] for room in channels for m in room["messages"] for one in m.get("reactions", [])}
+    return shown | {
+        "me": user,
+        "bot": {"user": BOT_USER_ID, "id": BOT_ID, "name": manifest.name, "dm": dm.id},
+        "connected": bool(slack.delivery.request_url) or slack.delivery.sockets.connected.is_set(),
+        "users": {one.id: {"name": one.name, "admin": one.admin} for one in workspace.users.values()},
+        "groups": {group.id: group.handle for group in workspace.groups.values()},
+        "commands": {name: manifest.hints.get(name, "") for name in manifest.commands}
+        | {"/invite": f"@{manifest.name} adds the app to this channel"},
+        "shortcuts": manifest.shortcuts,
+        "emoji": {name: glyph for name in sorted(names) if (glyph := _glyph(name))},
+    }
+
+
+def _channel(slack: Slack, user: str, room: Conversation) -> Json:
+    ephemerals = [
+        one for one in slack.timeline.ephemerals.get(user, {}).values() if one["channel"] == room.id
+    ]
+    messages = sorted([*room.messages.values(), *ephemerals], key=lambda message: float(message["ts"]))
+    others = [slack.workspace.users[one].name for one in room.members if one != user] if room.direct else []
+    return {
+        "id": room.id,
+        "name": room.name or ", ".join(others) or "You",
+        "direct": room.direct,
+        "private": room.kind == "group",
+        "archived": room.archived,
+        "members": room.members,
+        "messages": [without(message, "metadata", "root") for message in messages],
+        "statuses": {ts: line for ts in room.messages if (line := slack.timeline.status(room.id, ts))},
+    }
+
+
+@functools.lru_cache(maxsize=4096)
+def _glyph(name: str) -> str | None:
+    # Its table is slow to load, and only the page needs it.
+    import emoji
+
+    for spelling in (name, name.replace("-", "_"), name.removesuffix("_face")):
+        if (glyph := emoji.emojize(f":{spelling}:", language="alias")) != f":{spelling}:":
+            return glyph
+    return None

@@ -1,10 +1,10 @@
-"""Whom a message would notify in real Slack."""
+"""Work out whom a message would notify in real Slack."""
 
 import re
 from typing import NamedTuple
 
 from handlers.playground.text import nodes
-from handlers.playground.workspace import Json, Workspace
+from handlers.playground.workspace import FakeWorkspace, Json
 
 _TOKEN = re.compile(r"<(?:@([UW]\w+)|!(here|channel|everyone)|!subteam\^(\w+))(?:\|[^<>]*)?>")
 _BARE = re.compile(r"(?<![\w/])@([\w-]+)")
@@ -12,13 +12,16 @@ _RICH_TARGETS = {"user": "user_id", "usergroup": "usergroup_id", "broadcast": "r
 
 
 class Ping(NamedTuple):
+    """A notification that a message would cause."""
+
     channel: str
     ts: str
     target: str
     """A user's or a group's id, or `here`, `channel` or `everyone`."""
 
 
-def targets(message: Json, workspace: Workspace, *, link_names: bool = False) -> list[str]:
+def targets(message: Json, workspace: FakeWorkspace, *, link_names: bool = False) -> list[str]:
+    """List the users, groups and broadcasts that a message mentions."""
     names = {word: word for word in ("here", "channel", "everyone")}
     names |= {group.handle: group.id for group in workspace.groups.values()}
     found: list[str] = []

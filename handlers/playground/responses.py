@@ -8,7 +8,7 @@ from aiohttp import web
 from handlers.playground.content import content
 from handlers.playground.errors import ApiError
 from handlers.playground.timeline import Timeline, without
-from handlers.playground.workspace import APP_ID, BOT_ID, Channel, Json, Workspace
+from handlers.playground.workspace import APP_ID, BOT_ID, Conversation, FakeWorkspace, Json
 
 _SENDER = {"subtype": "bot_message", "bot_id": BOT_ID, "app_id": APP_ID}
 _USES = 5
@@ -16,24 +16,28 @@ _SECONDS = 30 * 60
 
 
 @dataclass
-class Origin:
+class ResponseUrl:
+    """One issued `response_url`, and the command or click that it answers."""
+
     user: str
-    channel: Channel
+    channel: Conversation
     issued: float
     clicked_ts: str | None = None
     uses: int = 0
 
 
 class Responses:
-    def __init__(self, workspace: Workspace, timeline: Timeline) -> None:
+    """Issues response URLs, and applies what the app posts to them."""
+
+    def __init__(self, workspace: FakeWorkspace, timeline: Timeline) -> None:
         self._workspace = workspace
         self._timeline = timeline
-        self._origins: dict[str, Origin] = {}
+        self._origins: dict[str, ResponseUrl] = {}
 
-    def issue(self, user: str, channel: Channel, clicked_ts: str | None = None) -> str:
+    def issue(self, user: str, channel: Conversation, clicked_ts: str | None = None) -> str:
         """The path of a new URL."""
         key = secrets.token_hex(16)
-        self._origins[key] = Origin(user, channel, self._workspace.now(), clicked_ts)
+        self._origins[key] = ResponseUrl(user, channel, self._workspace.now(), clicked_ts)
         return f"/respond/{key}"
 
     async def serve(self, request: web.Request) -> web.Response:
@@ -51,25 +55,25 @@ class Responses:
             return web.Response(status=400, text=str(error))
         return web.Response(text="ok")
 
-    def say(self, user: str, channel: Channel, answer: Json) -> None:
+    def say(self, user: str, channel: Conversation, answer: Json) -> None:
         body = _SENDER | content(answer)
         if answer.get("response_type") == "in_channel":
             message, _ = self._timeline.post(channel, body, answer.get("thread_ts"))
             self._timeline.note_pings(channel, message)
         else:
-            self._timeline.whisper(user, channel.id, body, answer.get("thread_ts"))
+            self._timeline.post_ephemeral(user, channel.id, body, answer.get("thread_ts"))
 
-    def _apply(self, origin: Origin, answer: Json) -> None:
+    def _apply(self, origin: ResponseUrl, answer: Json) -> None:
         ts, channel, deleting = origin.clicked_ts, origin.channel, answer.get("delete_original")
-        whispers = self._timeline.ephemerals.get(origin.user, {})
+        ephemerals = self._timeline.ephemerals.get(origin.user, {})
         # An answer to a click replaces the clicked message unless it says otherwise.
         if ts is None or not (deleting or answer.get("replace_original", True)):
             self.say(origin.user, channel, answer)
-        elif ts in whispers:
+        elif ts in ephemerals:
             if deleting:
-                del whispers[ts]
+                del ephemerals[ts]
             else:
-                whispers[ts] = without(whispers[ts], "blocks", "attachments") | content(answer)
+                ephemerals[ts] = without(ephemerals[ts], "blocks", "attachments") | content(answer)
             self._workspace.changed()
         elif ts not in channel.messages:
             raise ApiError("message_not_found")

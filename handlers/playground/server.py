@@ -11,14 +11,16 @@ from handlers.playground.api.gateway import Gateway
 from handlers.playground.interactions import Interactions
 from handlers.playground.manifest import Manifest
 from handlers.playground.observation import Observation
-from handlers.playground.page import Page
+from handlers.playground.page import PageRoutes
 from handlers.playground.slack import Slack
-from handlers.playground.workspace import BOT_ID, BOT_USER_ID, TEAM_ID, Channel, User
+from handlers.playground.workspace import BOT_ID, BOT_USER_ID, TEAM_ID, Conversation, User
 
 _HOST = "127.0.0.1"
 
 
 class Playground(Interactions, Observation):
+    """A local stand-in for Slack. Start it, point the app at `api_url`, and act as its people."""
+
     team_id = TEAM_ID
     bot_user_id = BOT_USER_ID
     bot_id = BOT_ID
@@ -37,7 +39,7 @@ class Playground(Interactions, Observation):
         app.router.add_get("/files/{id}/{name}", self.gateway.download)
         app.router.add_get("/socket", self.slack.delivery.sockets.serve)
         app.router.add_post("/respond/{key}", self.slack.responses.serve)
-        app.add_routes(Page(self).routes())
+        app.add_routes(PageRoutes(self).routes())
         # Streams and planned hangs never end by themselves, so they are cancelled rather than awaited.
         runner = web.AppRunner(app, access_log=None, handler_cancellation=True, shutdown_timeout=0.05)
         await runner.setup()
@@ -105,7 +107,7 @@ class Playground(Interactions, Observation):
         shared: bool = False,
     ) -> None:
         everyone = [*members, BOT_USER_ID] if bot else [*members]
-        self.slack.workspace.channels[id] = Channel(
+        self.slack.workspace.channels[id] = Conversation(
             id, name, "group" if private else "channel", everyone, shared
         )
         self.slack.workspace.changed()
@@ -113,7 +115,7 @@ class Playground(Interactions, Observation):
     def add_dm(self, id: str, members: Iterable[str]) -> None:  # noqa: A002
         """A conversation between people, which the bot cannot see."""
         people = list(members)
-        self.slack.workspace.channels[id] = Channel(id, "", "im" if len(people) <= 2 else "mpim", people)
+        self.slack.workspace.channels[id] = Conversation(id, "", "im" if len(people) <= 2 else "mpim", people)
         self.slack.workspace.changed()
 
     def archive(self, channel: str) -> None:
@@ -122,7 +124,9 @@ class Playground(Interactions, Observation):
         self._announce(f"{room.kind}_archive", room)
 
     def invite(self, channel: str, user: str) -> None:
-        self.slack.timeline.admit(self.slack.workspace.channel(channel), self.slack.workspace.user(user).id)
+        self.slack.timeline.add_member(
+            self.slack.workspace.channel(channel), self.slack.workspace.user(user).id
+        )
 
     def remove_member(self, channel: str, user: str) -> None:
         room = self.slack.workspace.channel(channel)
@@ -149,7 +153,7 @@ class Playground(Interactions, Observation):
         """Repeat the last `n` events that someone other than the app caused."""
         await self.slack.delivery.redeliver(n, new_id=new_id)
 
-    def _announce(self, kind: str, room: Channel, **fields: str) -> None:
+    def _announce(self, kind: str, room: Conversation, **fields: str) -> None:
         self.slack.delivery.emit(kind, {"type": kind, "channel": room.id, **fields}, room)
         self.slack.workspace.changed()
 

@@ -1,4 +1,4 @@
-"""What a person would read in a message or a view."""
+"""Extract the text that a person would read in a message or a view."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -21,7 +21,7 @@ def unescape(text: str) -> str:
 
 
 def visible(message_or_view: Json) -> str:
-    """A line for each piece of text. Markup and tokens such as `<@U0ALEX>` stay as they were sent."""
+    """Return a line for each piece of text. Markup and tokens such as `<@U0ALEX>` stay as they were sent."""
     blocks = message_or_view.get("blocks") or []
     typed = all(block["type"] == "rich_text" for block in blocks) and message_or_view.get("text")
     # Beside blocks, `text` is only the notification.
@@ -30,7 +30,7 @@ def visible(message_or_view: Json) -> str:
 
 
 def nodes(tree: Any) -> Iterator[Json]:
-    """Every object in a piece of JSON, outermost first."""
+    """Yield every object in a piece of JSON, outermost first."""
     if isinstance(tree, dict):
         yield tree
         tree = list(tree.values())

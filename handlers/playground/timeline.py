@@ -1,11 +1,19 @@
-"""Posting, editing and deleting messages, with the events that each one causes."""
+"""Post, edit and delete messages, with the events that each change causes."""
 
 import asyncio
 from dataclasses import dataclass
 
 from handlers.playground import pings
-from handlers.playground.delivery import Delivery
-from handlers.playground.workspace import APP_ID, BOT_ID, BOT_USER_ID, TEAM_ID, Channel, Json, Workspace
+from handlers.playground.delivery import Dispatcher
+from handlers.playground.workspace import (
+    APP_ID,
+    BOT_ID,
+    BOT_USER_ID,
+    TEAM_ID,
+    Conversation,
+    FakeWorkspace,
+    Json,
+)
 
 Deliveries = list[asyncio.Task[None]]
 
@@ -15,22 +23,26 @@ _STATUS_SECONDS = 120
 
 
 @dataclass(frozen=True)
-class Status:
+class ThreadStatus:
+    """A thread's status line, such as "is thinking…", which expires."""
+
     line: str
     since: float
 
 
 class Timeline:
-    def __init__(self, workspace: Workspace, delivery: Delivery) -> None:
+    """Changes the workspace's messages, and tells the app of each change."""
+
+    def __init__(self, workspace: FakeWorkspace, delivery: Dispatcher) -> None:
         self.pings: list[pings.Ping] = []
         self.ephemerals: dict[str, dict[str, Json]] = {}
         """By user, then by ts."""
-        self._statuses: dict[tuple[str, str], Status] = {}
+        self._statuses: dict[tuple[str, str], ThreadStatus] = {}
         self._workspace = workspace
         self._delivery = delivery
 
     def post(
-        self, channel: Channel, fields: Json, thread_ts: str | None = None, *, broadcast: bool = False
+        self, channel: Conversation, fields: Json, thread_ts: str | None = None, *, broadcast: bool = False
     ) -> tuple[Json, Deliveries]:
         message = {"type": "message", **fields, "ts": self._workspace.new_ts()}
         # A root that is gone is no error in Slack: the message lands at the top level.
@@ -54,13 +66,13 @@ class Timeline:
             self._recount(channel, root)
         return message, sent
 
-    def replace(self, channel: Channel, message: Json, *, by_person: bool = False) -> Deliveries:
+    def replace(self, channel: Conversation, message: Json, *, by_person: bool = False) -> Deliveries:
         previous = channel.messages[message["ts"]]
         channel.messages[message["ts"]] = message
         change = {"subtype": "message_changed", "message": message, "previous_message": previous}
         return self._emit(channel, self._hidden(change), by_person=by_person)
 
-    def rewrite(self, channel: Channel, ts: str, body: Json) -> Json:
+    def rewrite(self, channel: Conversation, ts: str, body: Json) -> Json:
         """The app's edit: blocks that are not sent again are gone, and so is a persona's identity."""
         kept = without(channel.messages[ts], "blocks", "username", "icons")
         message = kept | body | {"edited": {"user": BOT_ID, "ts": self._workspace.new_ts()}}
@@ -68,7 +80,7 @@ class Timeline:
         self.note_pings(channel, message)
         return message
 
-    def delete(self, channel: Channel, ts: str, *, by_person: bool = False) -> Deliveries:
+    def delete(self, channel: Conversation, ts: str, *, by_person: bool = False) -> Deliveries:
         message = channel.messages[ts]
         if message.get("reply_count"):
             tombstone = {"type": "message", "subtype": "tombstone", "user": "USLACKBOT", "hidden": True}
@@ -85,7 +97,7 @@ class Timeline:
             self._recount(channel, root)
         return sent
 
-    def whisper(self, user: str, channel: str, body: Json, thread_ts: str | None = None) -> Json:
+    def post_ephemeral(self, user: str, channel: str, body: Json, thread_ts: str | None = None) -> Json:
         message = {"type": "message", **body, "ts": self._workspace.new_ts()}
         message |= {"channel": channel, "is_ephemeral": True} | (
             {"thread_ts": thread_ts} if thread_ts else {}
@@ -94,7 +106,7 @@ class Timeline:
         self._workspace.changed()
         return message
 
-    def admit(self, channel: Channel, user: str) -> None:
+    def add_member(self, channel: Conversation, user: str) -> None:
         if user in channel.members:
             return
         channel.members.append(user)
@@ -102,7 +114,7 @@ class Timeline:
         self._delivery.emit("member_joined_channel", event, channel)
         self._workspace.changed()
 
-    def note_pings(self, channel: Channel, message: Json, *, link_names: bool = False) -> None:
+    def note_pings(self, channel: Conversation, message: Json, *, link_names: bool = False) -> None:
         for target in pings.targets(message, self._workspace, link_names=link_names):
             if (ping := pings.Ping(channel.id, message["ts"], target)) not in self.pings:
                 self.pings.append(ping)
@@ -110,14 +122,14 @@ class Timeline:
     def set_status(self, channel: str, ts: str, line: str) -> None:
         self._statuses.pop((channel, ts), None)
         if line:
-            self._statuses[channel, ts] = Status(line, self._workspace.now())
+            self._statuses[channel, ts] = ThreadStatus(line, self._workspace.now())
         self._workspace.changed()
 
     def status(self, channel: str, ts: str) -> str | None:
         status = self._statuses.get((channel, ts))
         return status.line if status and self._workspace.now() - status.since < _STATUS_SECONDS else None
 
-    def _recount(self, channel: Channel, root: Json) -> None:
+    def _recount(self, channel: Conversation, root: Json) -> None:
         replies = channel.replies(root["ts"])
         counted = without(root, *_THREAD_KEYS)
         if replies:
@@ -133,7 +145,7 @@ class Timeline:
     def _hidden(self, change: Json) -> Json:
         return {"type": "message", "hidden": True, "ts": self._workspace.new_ts(), **change}
 
-    def _emit(self, channel: Channel, event: Json, *, by_person: bool) -> Deliveries:
+    def _emit(self, channel: Conversation, event: Json, *, by_person: bool) -> Deliveries:
         self._workspace.changed()
         event = event | {"channel": channel.id, "channel_type": channel.kind, "event_ts": event["ts"]}
         return self._delivery.emit(f"message.{channel.family}", event, channel, by_person=by_person)

@@ -7,20 +7,24 @@ from typing import Any
 
 from handlers.playground.blocks import Surface, checked_view
 from handlers.playground.errors import ApiError
-from handlers.playground.workspace import APP_ID, BOT_ID, TEAM_ID, Json, Workspace
+from handlers.playground.workspace import APP_ID, BOT_ID, TEAM_ID, FakeWorkspace, Json
 
 _DEEPEST_STACK = 3
 
 
 @dataclass
 class Trigger:
+    """A `trigger_id`, which may open one modal."""
+
     user: str
     issued: float
     used: bool = False
 
 
 class Views:
-    def __init__(self, workspace: Workspace) -> None:
+    """The open modals and the Home tab of each person."""
+
+    def __init__(self, workspace: FakeWorkspace) -> None:
         self.trigger_seconds = 3.0
         self.stacks: dict[str, list[Json]] = {}
         self.homes: dict[str, Json] = {}

@@ -1,4 +1,4 @@
-"""Who and what exists: people, channels, groups and files."""
+"""The playground's people, conversations, groups and files."""
 
 import asyncio
 import itertools
@@ -21,6 +21,8 @@ _FAMILIES = {"channel": "channels", "group": "groups", "im": "im", "mpim": "mpim
 
 @dataclass
 class User:
+    """A person or a bot user."""
+
     id: str
     name: str
     team_id: str = TEAM_ID
@@ -34,7 +36,9 @@ class User:
 
 
 @dataclass
-class Channel:
+class Conversation:
+    """A channel or a direct conversation, with its messages."""
+
     id: str
     name: str
     kind: Kind
@@ -72,7 +76,9 @@ class Channel:
 
 
 @dataclass(frozen=True)
-class Group:
+class UserGroup:
+    """A group of people with one handle."""
+
     id: str
     handle: str
     members: tuple[str, ...]
@@ -80,17 +86,21 @@ class Group:
 
 @dataclass(frozen=True)
 class File:
+    """A file that was shared in a conversation."""
+
     info: Json
     content: bytes
     channel: str
 
 
-class Workspace:
+class FakeWorkspace:
+    """Everything that exists in the playground, and the source of its ids and timestamps."""
+
     def __init__(self, bot_name: str, now: Callable[[], float]) -> None:
         self.now = now
         self.users = {BOT_USER_ID: User(BOT_USER_ID, bot_name)}
-        self.channels: dict[str, Channel] = {}
-        self.groups: dict[str, Group] = {}
+        self.channels: dict[str, Conversation] = {}
+        self.groups: dict[str, UserGroup] = {}
         self.files: dict[str, File] = {}
         self.next_change = asyncio.Event()
         self._last_micros = 0
@@ -113,22 +123,24 @@ class Workspace:
             raise Impossible(f"There is no user {user_id}. There are: {', '.join(self.users)}.")
         return self.users[user_id]
 
-    def channel(self, channel_id: str) -> Channel:
+    def channel(self, channel_id: str) -> Conversation:
         if channel_id not in self.channels:
             raise Impossible(f"There is no channel {channel_id}. There are: {', '.join(self.channels)}.")
         return self.channels[channel_id]
 
-    def seen_by(self, user_id: str, channel_id: str) -> Channel:
+    def seen_by(self, user_id: str, channel_id: str) -> Conversation:
         channel, user = self.channel(channel_id), self.user(user_id)
         if not channel.visible_to(user_id):
             raise Impossible(f"{user.name} is not in {channel.name or channel.id}.")
         return channel
 
-    def dm(self, *people: str) -> Channel:
+    def dm(self, *people: str) -> Conversation:
         """The bot's conversation with these people, which exists once anyone asks for it."""
         channel_id = "D" + "".join(person[1:] for person in sorted(people))
         kind: Kind = "im" if len(people) == 1 else "mpim"
-        return self.channels.setdefault(channel_id, Channel(channel_id, "", kind, [*people, BOT_USER_ID]))
+        return self.channels.setdefault(
+            channel_id, Conversation(channel_id, "", kind, [*people, BOT_USER_ID])
+        )
 
     def seed(self) -> None:
         alex, sam, kim = everyone = ("U0ALEX", "U0SAM", "U0KIM")
@@ -136,9 +148,9 @@ class Workspace:
         self.users[sam] = User(sam, "Sam", tz="America/New_York")
         self.users[kim] = User(kim, "Kim", admin=True)
         for channel in (
-            Channel("C0GENERAL", "general", "channel", [*everyone, BOT_USER_ID]),
-            Channel("C0LAUNCH", "launch", "channel", [*everyone]),
-            Channel("C0LEADS", "leads", "group", [alex, kim, BOT_USER_ID]),
+            Conversation("C0GENERAL", "general", "channel", [*everyone, BOT_USER_ID]),
+            Conversation("C0LAUNCH", "launch", "channel", [*everyone]),
+            Conversation("C0LEADS", "leads", "group", [alex, kim, BOT_USER_ID]),
         ):
             self.channels[channel.id] = channel
-        self.groups["S0TEAM"] = Group("S0TEAM", "team", everyone)
+        self.groups["S0TEAM"] = UserGroup("S0TEAM", "team", everyone)

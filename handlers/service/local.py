@@ -8,6 +8,7 @@ from pathlib import Path
 from bot.config.file import load_config
 from bot.config.settings import Settings
 from bot.debates import actions, listing, team_settings
+from bot.debates.listing import Search, decisions_page
 from bot.debates.starts import Request
 from bot.decisions import export
 from bot.decisions.records import DecisionJson
@@ -27,7 +28,6 @@ from bot.standups import firing
 from bot.standups import registry as standups
 from bot.standups.report import standup_report
 from handlers.service import Debate, Json, NewDebate, StandupAction, check_expectation
-from handlers.web.api.decisions import Search, matching
 
 
 @asynccontextmanager
@@ -78,7 +78,8 @@ class LocalService:
         return as_debate(await self._log.state(debate.json["id"]))
 
     async def search_decisions(self, query: Json) -> Json:
-        return await self._log.read(lambda snapshot: matching(snapshot, Search.model_construct(**query)))
+        wanted = Search.model_construct(**query)
+        return dict(await self._log.read(lambda snapshot: decisions_page(snapshot, wanted)))
 
     def all_decisions(self) -> AsyncIterator[DecisionJson]:
         return export.every(self._log.db)

@@ -1,4 +1,4 @@
-"""Answering a command, a click or a form. Whatever goes wrong, the person is told."""
+"""Wrap handlers of commands, clicks and forms as Bolt listeners. Whatever goes wrong, the person is told."""
 
 import asyncio
 import logging
@@ -25,18 +25,20 @@ Listener = Callable[..., Awaitable[None]]
 Answer = Draft | str | None
 """A string is plain text, with code in backticks."""
 
-PATIENCE = 2.5
+ACK_SECONDS = 2.5
 """Slack wants an acknowledgement within 3 s. An answer that takes longer follows it."""
 SLOW = "This is taking longer than usual. If nothing comes of it within a minute, try again."
-FORESEEN = (Refusal, SlackError, StorageError)
+EXPECTED_ERRORS = (Refusal, SlackError, StorageError)
 _unfinished: set[asyncio.Task[None]] = set()
 
 
 def on_command(server: Server, handle: Callable[[Server, Command], Awaitable[Answer]]) -> Listener:
+    """Make a listener that answers a slash command, in the acknowledgement if there is time."""
+
     async def answer(command: Command, name: str) -> Json:
         try:
             given = await handle(server, command)
-        except FORESEEN as error:
+        except EXPECTED_ERRORS as error:
             given = _handed_back(_why(error), name, command)
         return _message(given)
 
@@ -47,7 +49,7 @@ def on_command(server: Server, handle: Callable[[Server, Command], Awaitable[Ans
     async def listener(ack: AsyncAck, body: Json) -> None:
         command = Command.of(body)
         work = asyncio.create_task(answer(command, body["command"]))
-        await asyncio.wait([work], timeout=PATIENCE)
+        await asyncio.wait([work], timeout=ACK_SECONDS)
         if work.done():
             await ack(**work.result())
         else:
@@ -59,25 +61,27 @@ def on_command(server: Server, handle: Callable[[Server, Command], Awaitable[Ans
 
 
 def on_click(server: Server, handle: Callable[[Server, Click], Awaitable[None]]) -> Listener:
+    """Make a listener that handles a click, and then acknowledges it."""
+
     async def listener(ack: AsyncAck, body: Json) -> None:
         click = Click.of(body)
         try:
             await handle(server, click)
-        except FORESEEN as error:
-            await tell(server, click.user, click.channel, error, thread_ts=click.thread_ts)
+        except EXPECTED_ERRORS as error:
+            await report_error(server, click.user, click.channel, error, thread_ts=click.thread_ts)
         await ack()
 
     return listener
 
 
 def on_submit(server: Server, handle: Callable[[Server, Submission], Awaitable[None]]) -> Listener:
-    """A refusal leaves the form open, with all that was typed."""
+    """Make a listener for a form. A refusal leaves the form open, with all that was typed."""
 
     async def listener(ack: AsyncAck, body: Json) -> None:
         form = Submission.of(body)
         try:
             await handle(server, form)
-        except FORESEEN as error:
+        except EXPECTED_ERRORS as error:
             named = error.field if isinstance(error, BadField) else ""
             field = named if named in form.values else next(iter(form.values))
             await ack(response_action="errors", errors={field: clip(_why(error).replace("`", ""), 500)})
@@ -87,7 +91,7 @@ def on_submit(server: Server, handle: Callable[[Server, Submission], Awaitable[N
     return listener
 
 
-async def tell(
+async def report_error(
     server: Server,
     user: str,
     channel: str,
@@ -95,7 +99,7 @@ async def tell(
     thread_ts: str | None = None,
     url: str | None = None,
 ) -> None:
-    """Through the outbox, unless that is in a database that cannot be reached."""
+    """Tell a person of an error: through the outbox, or directly if the database is down."""
     text, api = _why(error), server.workspace.api
     if not isinstance(error, StorageError):
         with suppress(StorageError):
@@ -115,6 +119,7 @@ async def tell(
 
 
 async def open_form(server: Server, trigger: str, view: Block) -> None:
+    """Open a modal, or raise `Refusal`."""
     # A trigger lasts 3 s, so it cannot wait for a turn.
     try:
         await server.workspace.api.call("views.open", paced=True, trigger_id=trigger, view=view)

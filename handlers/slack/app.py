@@ -9,13 +9,14 @@ from slack_bolt.async_app import AsyncApp
 from slack_bolt.authorization import AuthorizeResult
 
 from bot.server.server import Server
-from handlers.slack import buttons, debate, home, loop, messages, moot, shortcut, signoff, standup
+from handlers.slack import buttons, debate, home, loop, messages, moot, standup
 from storage.errors import Unavailable
 
-_LISTENERS = (debate, moot, home, shortcut, messages, buttons, signoff, standup, loop)
+_LISTENERS = (debate, moot, home, messages, buttons, standup, loop)
 
 
 def build_app(server: Server, signing_secret: str | None) -> AsyncApp:
+    """Build the Bolt app with every listener."""
     api = server.workspace.api
     # Left to itself, Bolt would ask Slack who the bot is while the first command waits.
     me = AuthorizeResult(

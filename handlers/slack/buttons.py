@@ -1,20 +1,29 @@
-"""The buttons that act at once."""
+"""The buttons under a debate: those that act at once, and Override and Next steps, which open a form."""
 
 import re
+from datetime import date
 
 from slack_bolt.async_app import AsyncApp
 
 from bot.debates import actions, followups
+from bot.discussion.state import ActionItem
+from bot.errors import BadField
 from bot.eventlog.transaction import Transaction
 from bot.server.server import Server
-from handlers.slack.answers import on_click
-from handlers.slack.payloads import Click
+from bot.slack.render.forms import override_form, steps_form
+from handlers.slack.answers import on_click, on_submit, open_form
+from handlers.slack.payloads import Click, Submission
 
 _ACTIONS = re.compile(r"^(?:decide_now|stop|accept|reopen|extend|confirm|reaffirm|(?:vote|answer):\d+)$")
 
 
 def register(app: AsyncApp, server: Server) -> None:
+    """Add the listeners for a debate's buttons and their forms."""
     app.action(_ACTIONS)(on_click(server, _pressed))
+    app.action("override")(on_click(server, _ask_for_decision))
+    app.view("override")(on_submit(server, _override))
+    app.action("next_steps")(on_click(server, _ask_for_steps))
+    app.view("next_steps")(on_submit(server, _plan))
 
 
 async def _pressed(server: Server, click: Click) -> None:
@@ -42,3 +51,55 @@ async def _pressed(server: Server, click: Click) -> None:
                 actions.vote(tx, click.run, by, int(index))
 
     await server.runtime.log.write(act)
+
+
+async def _ask_for_decision(server: Server, click: Click) -> None:
+    state = await server.runtime.log.state(click.run)
+    actions.check_decider(state, await server.workspace.directory.person(click.user))
+    await open_form(server, click.trigger, override_form(state))
+
+
+async def _override(server: Server, form: Submission) -> None:
+    by, run = await server.workspace.directory.person(form.user), form.about["run"]
+
+    def act(tx: Transaction) -> None:
+        decision = tx.load(run).decisions[int(form.text("decision"))]
+        actions.override(tx, run, by, decision, form.text("reason"), server.runtime.config.limits)
+
+    await server.runtime.log.write(act)
+
+
+async def _ask_for_steps(server: Server, click: Click) -> None:
+    state = await server.runtime.log.state(click.run)
+    actions.check_decider(state, await server.workspace.directory.person(click.user), or_starter=True)
+    await open_form(
+        server, click.trigger, steps_form(state, actions.current_ruling(state, click.ref), click.ref)
+    )
+
+
+async def _plan(server: Server, form: Submission) -> None:
+    directory, run, ref = server.workspace.directory, form.about["run"], form.about["ref"]
+    by, state = await directory.person(form.user), await server.runtime.log.state(run)
+    known = actions.current_ruling(state, ref).steps
+    # A step that was added while this form was open is not on it, and keeps its owner.
+    steps = {f"owner:{index}": step for index, step in enumerate(known)}
+    for name in steps.keys() & form.values.keys():
+        is_done = name.removeprefix("owner:") in form.values["done"]
+        steps[name] = ActionItem(steps[name].text, form.text(name) or None, is_done)
+    if form.text("step"):
+        steps["owner"] = ActionItem(form.text("step"), form.text("owner") or None)
+    elif form.text("owner"):
+        raise BadField("step", "Say what the step is, or take its owner off.")
+    for name, step in steps.items():
+        is_new = all(step.owner != earlier.owner for earlier in known)
+        if (
+            is_new
+            and step.owner
+            and state.place
+            and not await directory.is_member(step.owner, state.place.channel)
+        ):
+            raise BadField(
+                name, "They are not in this channel, and could not read the decision. Invite them first."
+            )
+    review = date.fromisoformat(form.text("review")) if form.text("review") else None
+    await server.runtime.log.write(lambda tx: actions.plan(tx, run, ref, by, [*steps.values()], review))

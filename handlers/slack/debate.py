@@ -1,18 +1,21 @@
-"""`/debate`, and the form that it opens when bare."""
+"""Start a debate from Slack: `/debate`, the shortcut "Debate this", and the form that both may open."""
 
-from slack_bolt.async_app import AsyncApp
+from slack_bolt.async_app import AsyncAck, AsyncApp
 
 from bot.debates import starts, team_settings
 from bot.debates.starts import Request
 from bot.discussion.request import DEFAULT_PANEL, REVIEW_PANEL, new_persona
 from bot.errors import BadField, Refusal
 from bot.eventlog.snapshot import Snapshot
+from bot.server.intake import as_topic
 from bot.server.server import Server
+from bot.slack.api import Json
+from bot.slack.incoming import thread_of
 from bot.slack.render.blocks import Block
 from bot.slack.render.forms import debate_form
 from bot.slack.render.notices import debate_help
 from bot.text.flags import join_list
-from handlers.slack.answers import Answer, on_command, on_submit, open_form
+from handlers.slack.answers import EXPECTED_ERRORS, Answer, on_command, on_submit, open_form, report_error
 from handlers.slack.payloads import Command, Submission
 
 _HELP = ("help", "--help", "—help", "-h", "?")
@@ -20,8 +23,10 @@ _FLAGS = ("judge", "pattern", "options", "rounds", "wait", "decider")
 
 
 def register(app: AsyncApp, server: Server) -> None:
+    """Add the listeners that start a debate."""
     app.command("/debate")(on_command(server, _command))
     app.view("debate")(on_submit(server, _submitted))
+    _register_shortcut(app, server)
 
 
 async def _command(server: Server, command: Command) -> Answer:
@@ -41,12 +46,12 @@ async def _command(server: Server, command: Command) -> Answer:
     if command.text:
         await server.intake.start(command.text, request)
     else:
-        await ask_for_details(server, request, command.trigger)
+        await _open_debate_form(server, request, command.trigger)
     return None
 
 
-async def ask_for_details(server: Server, request: Request, trigger: str) -> None:
-    """Opens the form for a request that has no topic yet."""
+async def _open_debate_form(server: Server, request: Request, trigger: str) -> None:
+    """Open the form for a request that has no topic yet."""
     config, request = server.runtime.config, await server.intake.named(request)
     where = ("channel", "channel_name", "thread_ts", "since", "reply_url")
     about = {name: getattr(request, name) for name in where}
@@ -82,3 +87,26 @@ def _guests(text: str) -> list[str]:
     except Refusal as refusal:
         raise BadField("guests", str(refusal)) from None
     return [f"{guest.name}={guest.lens}" for guest in guests]
+
+
+def _register_shortcut(app: AsyncApp, server: Server) -> None:
+    @app.shortcut("debate_this")
+    async def debate_this(ack: AsyncAck, body: Json) -> None:
+        message, user, channel = body["message"], body["user"]["id"], body["channel"]["id"]
+        request = Request(
+            as_topic(message),
+            starter=user,
+            channel=channel,
+            thread_ts=thread_of(message),
+            since=body["action_ts"],
+            key=body["trigger_id"],
+            reply_url=body.get("response_url"),
+        )
+        try:
+            if request.topic and message.get("bot_id") != server.workspace.api.me.bot:
+                await server.intake.open(request)
+            else:
+                await _open_debate_form(server, request, body["trigger_id"])
+        except EXPECTED_ERRORS as error:
+            await report_error(server, user, channel, error, message.get("thread_ts"), request.reply_url)
+        await ack()

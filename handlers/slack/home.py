@@ -11,13 +11,14 @@ from bot.slack.api import Json
 from bot.slack.errors import SlackError
 from bot.slack.render.blocks import Block
 from bot.slack.render.home import home_view, unavailable_view
-from handlers.slack.answers import PATIENCE
+from handlers.slack.answers import ACK_SECONDS
 from storage.errors import StorageError
 
 logger = logging.getLogger(__name__)
 
 
 def register(app: AsyncApp, server: Server) -> None:
+    """Add the listener that draws the Home tab."""
     drawing: dict[str, asyncio.Task[None]] = {}
 
     @app.event("app_home_opened")
@@ -29,7 +30,7 @@ def register(app: AsyncApp, server: Server) -> None:
             drawing[user] = asyncio.create_task(_draw(server, user))
             drawing[user].add_done_callback(lambda _: drawing.pop(user))
         # Under a rate limit the drawing goes on after the event is acknowledged.
-        await asyncio.wait([drawing[user]], timeout=PATIENCE)
+        await asyncio.wait([drawing[user]], timeout=ACK_SECONDS)
 
 
 async def _draw(server: Server, user: str) -> None:

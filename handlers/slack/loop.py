@@ -25,11 +25,13 @@ _STRAIGHT = str.maketrans("“”„", '"""')
 
 
 def register(app: AsyncApp, server: Server) -> None:
+    """Add the listeners for a loop's form and buttons."""
     app.view("loop")(on_submit(server, _submitted))
     app.action(re.compile(rf"^{ACTION}:\w+$"))(on_click(server, _pressed))
 
 
 async def loop(server: Server, command: Command, text: str) -> Answer:
+    """Answer `/moot loop`."""
     log, by = server.runtime.log, await server.workspace.directory.person(command.user)
     verb, name, rest = (*text.split(maxsplit=2), "", "", "")[:3]
     if by.guest or by.outsider:

@@ -1,4 +1,4 @@
-"""What Moot asks of Slack. A test holds manifest.yml to the same."""
+"""The scopes, events and commands that Moot asks of Slack. A test holds manifest.yml to the same."""
 
 SCOPES = (
     "channels:history",
@@ -25,7 +25,7 @@ SHORTCUTS = {"debate_this": "Debate this"}
 
 
 def scope_problem(granted: frozenset[str] | None) -> str | None:
-    """Slack ignores a persona's name in silence when the scope for it is missing."""
+    """Name the missing scopes, if any. Without its scope, Slack ignores a persona's name in silence."""
     if granted is None or not (missing := sorted(set(SCOPES) - granted)):
         return None
     return (

@@ -1,4 +1,4 @@
-"""Messages that are written, edited or deleted."""
+"""Pass messages that are written, edited or deleted to the server's intake."""
 
 from slack_bolt.async_app import AsyncApp
 
@@ -8,6 +8,8 @@ from bot.slack.incoming import thread_of
 
 
 def register(app: AsyncApp, server: Server) -> None:
+    """Add the listener for message events."""
+
     @app.event("message")
     async def message(event: Json) -> None:
         channel = event["channel"]

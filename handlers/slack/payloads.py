@@ -11,6 +11,8 @@ _HIDDEN_NAMES = ("privategroup", "directmessage")
 
 @dataclass(frozen=True)
 class Command:
+    """A slash command."""
+
     user: str
     channel: str
     channel_name: str
@@ -35,6 +37,8 @@ class Command:
 
 @dataclass(frozen=True)
 class Click:
+    """A press of a button."""
+
     user: str
     channel: str
     """The user's own id for a button in Home, which makes an answer a direct message."""
@@ -61,6 +65,8 @@ class Click:
 
 @dataclass(frozen=True)
 class Submission:
+    """A submitted form."""
+
     user: str
     view: str
     about: Json

@@ -24,6 +24,7 @@ MAX_BACKOFF = 30
 
 
 async def socket_url(api: SlackApi, app_token: str) -> str:
+    """Ask Slack for a Socket Mode address."""
     try:
         return str((await api.call("apps.connections.open", token=app_token))["url"])
     except Refused as refused:
@@ -34,7 +35,7 @@ async def socket_url(api: SlackApi, app_token: str) -> str:
 
 
 async def listen(app: AsyncApp, server: Server, app_token: str) -> None:
-    """Until cancelled. Raises Refusal if the token has never worked."""
+    """Stay connected until cancelled. Raise `Refusal` if the token has never worked."""
     loop, drops, worked = asyncio.get_running_loop(), 0, False
     while True:
         began = loop.time()

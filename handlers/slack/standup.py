@@ -34,11 +34,13 @@ Then: `list`, `edit`, `pause`, `resume`, `skip [DAYS]`, `run` or `remove`, then 
 
 
 def register(app: AsyncApp, server: Server) -> None:
+    """Add the listeners for the standup form and the Show debate button."""
     app.view("standup")(on_submit(server, _submitted))
     app.action("show_debate")(on_click(server, _show_debate))
 
 
 async def standup(server: Server, command: Command, rest: str) -> Answer:
+    """Answer `/moot standup`."""
     word, text = (*rest.split(maxsplit=1), "", "")[:2]
     verb = _ALIASES.get(word.lower(), word.lower())
     if verb == "help":
@@ -76,6 +78,7 @@ async def standup(server: Server, command: Command, rest: str) -> Answer:
 
 
 async def away(server: Server, command: Command, rest: str) -> Answer:
+    """Answer `/moot away`."""
     person = await server.workspace.directory.person(command.user)
     days = await server.runtime.log.write(lambda tx: set_away(tx, person, rest))
     if not days:

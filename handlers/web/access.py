@@ -1,4 +1,4 @@
-"""Who gets in: programs with the token, and browsers with a session that was bought with it."""
+"""Authenticate requests: programs by the token, and browsers by a session that was opened with it."""
 
 from aiohttp import web
 from aiohttp.typedefs import Handler
@@ -7,7 +7,7 @@ from bot.text.durations import DAY
 from handlers.web.inputs import read_form
 from handlers.web.local import is_local
 from handlers.web.site import TOKEN, Problem, is_for_programs, runtime_of
-from handlers.web.token import same
+from handlers.web.token import constant_time_equal
 
 SIGN_IN = "/signin"
 SESSION_SECONDS = 30 * DAY
@@ -27,6 +27,7 @@ _HEADERS = {
 
 @web.middleware
 async def guard(request: web.Request, handler: Handler) -> web.StreamResponse:
+    """Refuse a request without the token or a session, and a form without its CSRF token."""
     if request.path in _OPEN or _has_token(request) or (is_local(request) and is_for_programs(request)):
         return await handler(request)
     if is_for_programs(request) or not _session(request):
@@ -39,7 +40,7 @@ async def guard(request: web.Request, handler: Handler) -> web.StreamResponse:
         )
     if request.method not in ("GET", "HEAD"):
         given = (await read_form(request)).get("csrf", "")
-        if is_cross_site(request) or not same(given, csrf(request)):
+        if is_cross_site(request) or not constant_time_equal(given, csrf(request)):
             raise Problem(
                 403, "This form is out of date, or from another site. Reload the page and send it again."
             )
@@ -47,6 +48,7 @@ async def guard(request: web.Request, handler: Handler) -> web.StreamResponse:
 
 
 async def add_headers(request: web.Request, response: web.StreamResponse) -> None:
+    """Add the security and cache headers to a response."""
     if request.path.startswith("/static/"):
         response.headers["Cache-Control"] = "private, no-cache"
     for name, value in _HEADERS.items():
@@ -54,6 +56,7 @@ async def add_headers(request: web.Request, response: web.StreamResponse) -> Non
 
 
 def csrf(request: web.Request) -> str:
+    """Return the CSRF token of this browser's session."""
     return request.app[TOKEN].sign(f"csrf {_session(request)}")
 
 
@@ -62,6 +65,7 @@ def is_cross_site(request: web.Request) -> bool:
 
 
 def open_session(request: web.Request, response: web.StreamResponse) -> None:
+    """Set a signed session cookie."""
     session = request.app[TOKEN].issue("session", runtime_of(request).clock.now() + SESSION_SECONDS)
     secure = request.secure or request.headers.get("X-Forwarded-Proto") == "https"
     response.set_cookie(
@@ -80,7 +84,7 @@ def _has_token(request: web.Request) -> bool:
 
 def _session(request: web.Request) -> str | None:
     given = request.cookies.get(_cookie(request), "")
-    return given if request.app[TOKEN].honours("session", given, runtime_of(request).clock.now()) else None
+    return given if request.app[TOKEN].verifies("session", given, runtime_of(request).clock.now()) else None
 
 
 def _cookie(request: web.Request) -> str:

@@ -13,17 +13,42 @@ from bot.debates import listing
 from bot.errors import Refusal
 from bot.server.server import Server
 from handlers.web import access, problems, site
+from handlers.web.api import decisions as decisions_api
+from handlers.web.api import discussions as discussions_api
+from handlers.web.api import loops as loops_api
+from handlers.web.api import standups as standups_api
 from handlers.web.api.operation import openapi
 from handlers.web.inputs import MAX_BODY
 from handlers.web.metrics import Metrics
+from handlers.web.pages import active, decisions, live, loops, new, overview, run, runs, signin, standups
 from handlers.web.pages.page import NAVIGATION
-from handlers.web.routes import OPERATIONS, PAGES
 from handlers.web.token import Token
 from storage.errors import StorageError
 
+OPERATIONS = (
+    *discussions_api.OPERATIONS,
+    *decisions_api.OPERATIONS,
+    *standups_api.OPERATIONS,
+    *loops_api.OPERATIONS,
+)
+
+# Pages with a label appear in the navigation, in this order.
+PAGES = (
+    *overview.PAGES,
+    *new.PAGES,
+    *active.PAGES,
+    *runs.PAGES,
+    *run.PAGES,
+    *decisions.PAGES,
+    *standups.PAGES,
+    *loops.PAGES,
+    *live.PAGES,
+    *signin.PAGES,
+)
+
 
 def web_app(server: Server, bolt: AsyncApp | None, token: Token) -> web.Application:
-    """`bolt` is given only when it checks signatures."""
+    """Build the aiohttp application. `bolt` is given only when it checks signatures."""
 
     async def health(_: web.Request) -> web.Response:
         runtime = server.runtime
@@ -44,13 +69,13 @@ def web_app(server: Server, bolt: AsyncApp | None, token: Token) -> web.Applicat
     async def description(_: web.Request) -> web.Response:
         return web.json_response(await asyncio.to_thread(openapi, OPERATIONS))
 
-    app = web.Application(client_max_size=MAX_BODY, middlewares=[problems.explain, access.guard])
+    app = web.Application(client_max_size=MAX_BODY, middlewares=[problems.answer_errors, access.guard])
     app[site.SERVER], app[site.TOKEN], app[site.WAITING] = server, token, set()
     app[NAVIGATION] = [page for page in PAGES if page.label]
     metrics = Metrics(server.runtime)
     app.on_startup.append(metrics.begin)
     app.on_response_prepare.append(access.add_headers)
-    app.on_shutdown.append(site.break_off)
+    app.on_shutdown.append(site.cancel_waits)
     app.router.add_get("/healthz", health)
     app.router.add_get("/metrics", metrics.scrape)
     app.router.add_get("/api/openapi.json", description)
@@ -66,7 +91,7 @@ def web_app(server: Server, bolt: AsyncApp | None, token: Token) -> web.Applicat
 
 @asynccontextmanager
 async def listening(app: web.Application, host: str, port: int) -> AsyncIterator[tuple[str, web.AppRunner]]:
-    """Gives the address, and what serves it."""
+    """Serve `app` on a port, and yield its URL and its runner."""
     runner = web.AppRunner(app, access_log=None, shutdown_timeout=3)
     await runner.setup()
     try:

@@ -1,4 +1,4 @@
-"""Reading a request's query, JSON and form, within the limits."""
+"""Read a request's query, JSON or form, within the size limits."""
 
 from typing import Any
 from urllib.parse import parse_qsl
@@ -18,11 +18,12 @@ _TOO_DEEP = f"The body is nested more than {MAX_DEPTH} levels deep, which is the
 
 
 def read_query(request: web.Request, model: type[M]) -> M:
-    """An empty value is one that was not given, as a form sends it."""
+    """Validate the query string. An empty value is one that was not given, as a form sends it."""
     return checked(model, {name: value for name, value in request.query.items() if value})
 
 
 async def read_json(request: web.Request, model: type[M]) -> M:
+    """Parse the body as a JSON object and validate it."""
     try:
         given = from_json((await _read(request)).removeprefix(b"\xef\xbb\xbf"), allow_inf_nan=False)
     except ValueError as error:
@@ -36,6 +37,7 @@ async def read_json(request: web.Request, model: type[M]) -> M:
 
 
 async def read_form(request: web.Request) -> MultiDict[str]:
+    """Parse the body as a URL-encoded form."""
     text = (await _read(request)).decode(errors="replace")
     try:
         pairs = parse_qsl(text, keep_blank_values=True, max_num_fields=MAX_FORM_FIELDS)

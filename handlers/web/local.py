@@ -15,12 +15,13 @@ def socket_path(database: Path) -> Path:
 
 
 def is_local(request: web.Request) -> bool:
+    """Say whether a request came over the Unix socket."""
     used = request.transport.get_extra_info("socket") if request.transport else None
     return used is not None and used.family == getattr(socket, "AF_UNIX", None)
 
 
 async def listen_locally(runner: web.AppRunner, path: Path) -> None:
-    """Until cancelled. For the server that has the database, which alone may replace an old socket."""
+    """Serve on the socket until cancelled. Only the server that has the database may replace an old one."""
     assert runner.server
     try:
         bound = await asyncio.to_thread(_bind, path)

@@ -17,6 +17,8 @@ _FORMAT = "text/plain; version=0.0.4; charset=utf-8"
 
 
 class Metrics:
+    """The server's metrics, and the handler of `/metrics`."""
+
     def __init__(self, runtime: Runtime) -> None:
         self._runtime, self._seen, self._scraping = runtime, 0, asyncio.Lock()
         registry = self._registry = CollectorRegistry()

@@ -1,4 +1,4 @@
-"""Errors as answers: JSON for programs, a page for people."""
+"""Turn exceptions into responses: JSON for programs, a page for people."""
 
 import logging
 
@@ -15,7 +15,8 @@ logger = logging.getLogger(__name__)
 
 
 @web.middleware
-async def explain(request: web.Request, handler: Handler) -> web.StreamResponse:
+async def answer_errors(request: web.Request, handler: Handler) -> web.StreamResponse:
+    """Catch whatever a handler raises, and answer with the fitting status."""
     try:
         return await handler(request)
     except (web.HTTPRedirection, web.HTTPSuccessful):

@@ -1,4 +1,4 @@
-"""What handlers find on the application, and what they raise."""
+"""The application's shared state, and the error that web handlers raise."""
 
 import asyncio
 from collections.abc import Iterator, Mapping
@@ -31,12 +31,13 @@ def runtime_of(request: web.Request) -> Runtime:
 
 
 def is_for_programs(request: web.Request) -> bool:
+    """Say whether a path answers programs, not browsers."""
     return request.path.startswith("/api/") or request.path in ("/api", "/metrics", "/slack/events")
 
 
 @contextmanager
 def waiting(request: web.Request) -> Iterator[None]:
-    """Around a long wait, which is broken off when the server stops."""
+    """Mark a long wait, so that it is cancelled when the server stops."""
     task = asyncio.current_task()
     assert task
     request.app[WAITING].add(task)
@@ -46,6 +47,6 @@ def waiting(request: web.Request) -> Iterator[None]:
         request.app[WAITING].discard(task)
 
 
-async def break_off(app: web.Application) -> None:
+async def cancel_waits(app: web.Application) -> None:
     for task in app[WAITING]:
         task.cancel()

@@ -17,6 +17,7 @@ STUCK_SECONDS = 60
 
 
 async def send(request: web.Request, frames: AsyncGenerator[str, None]) -> web.StreamResponse:
+    """Stream `frames` to the client until they end or it leaves."""
     response = web.StreamResponse(headers={"Content-Type": "text/event-stream", "X-Accel-Buffering": "no"})
     with waiting(request), suppress(ConnectionError):
         await response.prepare(request)

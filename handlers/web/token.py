@@ -1,4 +1,4 @@
-"""The server's token, and the passes that are signed with it."""
+"""The server's API token, and the sessions and sign-in links that are signed with it."""
 
 import hashlib
 import hmac
@@ -16,34 +16,41 @@ LINK_SECONDS = 3600
 
 @dataclass(frozen=True)
 class Token:
+    """The API token, which is also the key of every signature."""
+
     value: str = field(repr=False)
     file: Path | None = None
     """Where it is kept, if it was generated."""
 
     def matches(self, given: str) -> bool:
-        return same(given, self.value)
+        return constant_time_equal(given, self.value)
 
     def sign(self, text: str) -> str:
         return hmac.new(self.value.encode(), text.encode(errors="replace"), hashlib.sha256).hexdigest()[:32]
 
     def issue(self, purpose: str, until: float) -> str:
+        """Return a signed code that is good for one purpose until a time."""
         claim = f"{int(until)}-{secrets.token_hex(4)}"
         return f"{claim}-{self.sign(f'{purpose} {claim}')}"
 
-    def honours(self, purpose: str, given: str, now: float) -> bool:
+    def verifies(self, purpose: str, given: str, now: float) -> bool:
+        """Say whether `given` was issued for this purpose and has not expired."""
         claim, _, signature = given.rpartition("-")
-        return same(signature, self.sign(f"{purpose} {claim}")) and now < int(claim.partition("-")[0])
+        return constant_time_equal(signature, self.sign(f"{purpose} {claim}")) and now < int(
+            claim.partition("-")[0]
+        )
 
     def link(self, url: str, now: float) -> str:
-        """It ends up in scrollback and browser history, so it holds a pass that expires, not the token."""
+        """Return a sign-in link. It ends up in browser history, so it holds a code that expires."""
         return f"{url}/signin?code={self.issue('link', now + LINK_SECONDS)}"
 
 
-def same(given: str, wanted: str) -> bool:
+def constant_time_equal(given: str, wanted: str) -> bool:
     return hmac.compare_digest(given.encode(errors="replace"), wanted.encode())
 
 
 def load_token(given: str | None, database: Path) -> Token:
+    """Return the configured token, or the one beside the database, which is generated at first use."""
     if given:
         return Token(given)
     file = database.with_name(f"{database.name}.token")

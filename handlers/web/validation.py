@@ -1,4 +1,4 @@
-"""Checking input against a model, with an error that names the field."""
+"""Validate input against a model, with an error that names the field."""
 
 from typing import Any, TypeVar
 
@@ -11,6 +11,7 @@ M = TypeVar("M", bound=BaseModel)
 
 
 def checked(model: type[M], given: Any) -> M:
+    """Validate `given`, or raise `BadField` for its first fault."""
     try:
         return model.model_validate(given)
     except ValidationError as error:

@@ -24,7 +24,7 @@ from bot.slack import markup
 from bot.slack.render import words
 from bot.text import durations, flags, masking, sentences
 from handlers.playground import markup as client
-from handlers.playground.workspace import Workspace
+from handlers.playground.workspace import FakeWorkspace
 from handlers.slack.moot.description import read_persona
 from storage import terms
 
@@ -40,7 +40,7 @@ PERSONAS = {
     for name in ("strategist", "operator", "skeptic", "judge")
 }
 SKEPTIC = PERSONAS["skeptic"]
-WORKSPACE = Workspace("Moot", lambda: 0.0)
+WORKSPACE = FakeWorkspace("Moot", lambda: 0.0)
 
 
 class Family(NamedTuple):

@@ -13,7 +13,7 @@ from bot.discussion.report import full_report
 from bot.loops import store
 from bot.standups import registry
 from bot.standups.report import standup_report
-from handlers.playground.workspace import Channel
+from handlers.playground.workspace import Conversation
 from storage import decisions, tables
 from storage.listing import newest_decisions
 
@@ -65,6 +65,6 @@ def slack_state(playground):
 
 def put_slack_state(playground, state):
     workspace = playground.slack.workspace
-    workspace.channels = {channel["id"]: Channel(**channel) for channel in state["channels"]}
+    workspace.channels = {channel["id"]: Conversation(**channel) for channel in state["channels"]}
     # A command with an id that was used before would be taken for a repeat.
     workspace._serial = itertools.count(state["serial"])

@@ -66,7 +66,7 @@ async def test_a_command_that_is_not_yet_stored_is_handed_back_since_a_crash_wou
         await unlocked.wait()
         return await write(*args, **kwargs)
 
-    with patch.object(office.runtime.log.db, "write", locked), patch.object(answers, "PATIENCE", 0.05):
+    with patch.object(office.runtime.log.db, "write", locked), patch.object(answers, "ACK_SECONDS", 0.05):
         shown = await office.command(f"/debate {TOPIC}")
         unlocked.set()
     assert "taking longer" in shown and f"You typed: /debate {TOPIC}" in shown

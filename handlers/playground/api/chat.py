@@ -1,15 +1,15 @@
 """chat.*, and the other methods that act on one message or thread."""
 
-from handlers.playground.api.request import Request
+from handlers.playground.api.request import ApiRequest
 from handlers.playground.content import content, metadata
 from handlers.playground.errors import ApiError
 from handlers.playground.timeline import AS_BOT
-from handlers.playground.workspace import APP_ID, BOT_ID, BOT_USER_ID, Channel, Json
+from handlers.playground.workspace import APP_ID, BOT_ID, BOT_USER_ID, Conversation, Json
 
 _TEXT_LIMIT = 4000
 
 
-def post_message(request: Request) -> Json:
+def post_message(request: ApiRequest) -> Json:
     workspace, timeline, target = request.slack.workspace, request.slack.timeline, request.text("channel")
     channel = workspace.dm(target) if target in workspace.users else request.writable()
     body, (labelled, warnings) = content(request.args), metadata(request.args)
@@ -26,7 +26,7 @@ def post_message(request: Request) -> Json:
     return {"channel": channel.id, "ts": message["ts"], "message": message, **warnings}
 
 
-def update(request: Request) -> Json:
+def update(request: ApiRequest) -> Json:
     channel = request.writable()
     old = _own(request, channel, "cant_update_message")
     body, (labelled, warnings) = content(request.args), metadata(request.args)
@@ -38,7 +38,7 @@ def update(request: Request) -> Json:
     return {"channel": channel.id, "ts": old["ts"], "text": message["text"], "message": message, **warnings}
 
 
-def delete(request: Request) -> Json:
+def delete(request: ApiRequest) -> Json:
     channel = request.writable()
     message = _own(request, channel, "cant_delete_message")
     if "username" in message:
@@ -47,16 +47,16 @@ def delete(request: Request) -> Json:
     return {"channel": channel.id, "ts": message["ts"]}
 
 
-def post_ephemeral(request: Request) -> Json:
+def post_ephemeral(request: ApiRequest) -> Json:
     channel, user = request.writable(), request.user(request.text("user"))
     if user.id not in channel.members:
         raise ApiError("user_not_in_channel")
     body = _sender(request) | content(request.args)
-    message = request.slack.timeline.whisper(user.id, channel.id, body, request.args.get("thread_ts"))
+    message = request.slack.timeline.post_ephemeral(user.id, channel.id, body, request.args.get("thread_ts"))
     return {"message_ts": message["ts"]}
 
 
-def get_permalink(request: Request) -> Json:
+def get_permalink(request: ApiRequest) -> Json:
     channel = request.channel()
     message = request.message(channel, "message_ts")
     link = f"{request.slack.url}/archives/{channel.id}/p{message['ts'].replace('.', '')}"
@@ -65,7 +65,7 @@ def get_permalink(request: Request) -> Json:
     return {"channel": channel.id, "permalink": link}
 
 
-def add_reaction(request: Request) -> Json:
+def add_reaction(request: ApiRequest) -> Json:
     channel, name = request.writable(), request.text("name")
     message = request.message(channel, "timestamp")
     reactions = message.get("reactions", [])
@@ -81,7 +81,7 @@ def add_reaction(request: Request) -> Json:
     return {}
 
 
-def set_status(request: Request) -> Json:
+def set_status(request: ApiRequest) -> Json:
     channel, ts = request.writable("channel_id"), request.text("thread_ts")
     if ts not in channel.messages:
         raise ApiError("invalid_thread_ts")
@@ -92,7 +92,7 @@ def set_status(request: Request) -> Json:
     return {}
 
 
-def _sender(request: Request) -> Json:
+def _sender(request: ApiRequest) -> Json:
     name, emoji, url = (request.args.get(key) for key in ("username", "icon_emoji", "icon_url"))
     if not (name or emoji or url) or "chat:write.customize" not in request.slack.manifest.scopes:
         return dict(AS_BOT)
@@ -103,7 +103,7 @@ def _sender(request: Request) -> Json:
     return persona
 
 
-def _own(request: Request, channel: Channel, refusal: str) -> Json:
+def _own(request: ApiRequest, channel: Conversation, refusal: str) -> Json:
     message = request.message(channel)
     if message.get("subtype") == "tombstone":
         raise ApiError("message_not_found")

@@ -1,10 +1,10 @@
-"""conversations.*"""
+"""The `conversations.*` methods, and `users.conversations`."""
 
 import math
 
-from handlers.playground.api.request import Request
+from handlers.playground.api.request import ApiRequest
 from handlers.playground.errors import ApiError
-from handlers.playground.workspace import BOT_USER_ID, TEAM_ID, Channel, Json
+from handlers.playground.workspace import BOT_USER_ID, TEAM_ID, Conversation, Json
 
 _TYPES = {
     "public_channel": "channels",
@@ -14,43 +14,43 @@ _TYPES = {
 }
 
 
-def info(request: Request) -> Json:
+def info(request: ApiRequest) -> Json:
     channel = request.channel()
     request.need(f"{channel.family}:read")
     return {"channel": _described(channel)}
 
 
-def members(request: Request) -> Json:
+def members(request: ApiRequest) -> Json:
     channel = request.channel()
     request.need(f"{channel.family}:read")
     return request.page("members", channel.members)
 
 
-def join(request: Request) -> Json:
+def join(request: ApiRequest) -> Json:
     channel = request.channel()
     if channel.kind != "channel":
         raise ApiError("method_not_supported_for_channel_type")
     if channel.archived:
         raise ApiError("is_archived")
     warning = {"warning": "already_in_channel"} if channel.has_bot else {}
-    request.slack.timeline.admit(channel, BOT_USER_ID)
+    request.slack.timeline.add_member(channel, BOT_USER_ID)
     return {"channel": _described(channel), **warning}
 
 
-def open_(request: Request) -> Json:
+def open_(request: ApiRequest) -> Json:
     given = request.args.get("users")
     people = given if isinstance(given, list) else request.text("users").split(",")
     request.need("im:write" if len(people) == 1 else "mpim:write")
     return {"channel": _described(request.slack.workspace.dm(*(request.user(one).id for one in people)))}
 
 
-def history(request: Request) -> Json:
+def history(request: ApiRequest) -> Json:
     newest_first = _readable(request).top_level()[::-1]
     page = request.page("messages", _within(request, newest_first))
     return page | {"messages": [_shown(request, message) for message in page["messages"]]}
 
 
-def replies(request: Request) -> Json:
+def replies(request: ApiRequest) -> Json:
     channel = _readable(request)
     root = channel.messages.get(request.text("ts"))
     if root is None:
@@ -60,17 +60,17 @@ def replies(request: Request) -> Json:
     return page | {"messages": [_shown(request, message) for message in (root, *page["messages"])]}
 
 
-def list_(request: Request) -> Json:
+def list_(request: ApiRequest) -> Json:
     return request.page("channels", [_described(channel) for channel in _listed(request)])
 
 
-def of_user(request: Request) -> Json:
-    """A private channel is listed only when the bot is in it too."""
+def of_user(request: ApiRequest) -> Json:
+    """List a user's conversations. A private channel is listed only when the bot is in it too."""
     user = request.user(request.args.get("user") or BOT_USER_ID)
     return request.page("channels", [_described(one) for one in _listed(request) if user.id in one.members])
 
 
-def _listed(request: Request) -> list[Channel]:
+def _listed(request: ApiRequest) -> list[Conversation]:
     given = request.args.get("types") or "public_channel"
     types = given if isinstance(given, list) else [name.strip() for name in given.split(",")]
     if not _TYPES.keys() >= set(types):
@@ -87,7 +87,7 @@ def _listed(request: Request) -> list[Channel]:
     ]
 
 
-def _readable(request: Request) -> Channel:
+def _readable(request: ApiRequest) -> Conversation:
     channel = request.channel()
     request.need(f"{channel.family}:history")
     if not channel.has_bot:
@@ -95,20 +95,20 @@ def _readable(request: Request) -> Channel:
     return channel
 
 
-def _within(request: Request, messages: list[Json]) -> list[Json]:
+def _within(request: ApiRequest, messages: list[Json]) -> list[Json]:
     oldest, latest = request.number("oldest", -math.inf), request.number("latest", math.inf)
     if request.flag("inclusive"):
         return [message for message in messages if oldest <= float(message["ts"]) <= latest]
     return [message for message in messages if oldest < float(message["ts"]) < latest]
 
 
-def _shown(request: Request, message: Json) -> Json:
+def _shown(request: ApiRequest, message: Json) -> Json:
     if "metadata" not in message or request.flag("include_all_metadata"):
         return message
     return message | {"metadata": {"event_type": message["metadata"].get("event_type")}}
 
 
-def _described(channel: Channel) -> Json:
+def _described(channel: Conversation) -> Json:
     shared = {"id": channel.id, "is_archived": channel.archived, "context_team_id": TEAM_ID}
     if channel.kind == "im":
         return shared | {"is_im": True, "user": channel.members[0]}

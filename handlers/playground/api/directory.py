@@ -3,13 +3,13 @@
 from datetime import datetime, timedelta
 from zoneinfo import ZoneInfo
 
-from handlers.playground.api.request import Request
+from handlers.playground.api.request import ApiRequest
 from handlers.playground.errors import ApiError
 from handlers.playground.slack import Slack
 from handlers.playground.workspace import BOT_ID, BOT_USER_ID, TEAM_ID, File, Json, User
 
 
-def auth_test(request: Request) -> Json:
+def auth_test(request: ApiRequest) -> Json:
     return {
         "url": f"{request.slack.url}/",
         "team": "Playground",
@@ -21,16 +21,16 @@ def auth_test(request: Request) -> Json:
     }
 
 
-def user_info(request: Request) -> Json:
+def user_info(request: ApiRequest) -> Json:
     return {"user": _described(request, request.user(request.text("user")))}
 
 
-def user_list(request: Request) -> Json:
+def user_list(request: ApiRequest) -> Json:
     ours = [user for user in request.slack.workspace.users.values() if user.team_id == TEAM_ID]
     return request.page("members", [_described(request, user) for user in ours], default=1000)
 
 
-def group_list(request: Request) -> Json:
+def group_list(request: ApiRequest) -> Json:
     return {
         "usergroups": [
             {"id": group.id, "team_id": TEAM_ID, "name": group.handle.title(), "handle": group.handle}
@@ -41,14 +41,14 @@ def group_list(request: Request) -> Json:
     }
 
 
-def group_members(request: Request) -> Json:
+def group_members(request: ApiRequest) -> Json:
     group = request.slack.workspace.groups.get(request.text("usergroup"))
     if group is None:
         raise ApiError("no_such_subteam")
     return {"users": group.members}
 
 
-def file_info(request: Request) -> Json:
+def file_info(request: ApiRequest) -> Json:
     return {"file": shared_file(request.slack, request.text("file")).info}
 
 
@@ -59,7 +59,7 @@ def shared_file(slack: Slack, file_id: str) -> File:
     return file
 
 
-def _described(request: Request, user: User) -> Json:
+def _described(request: ApiRequest, user: User) -> Json:
     offset = datetime.fromtimestamp(request.slack.workspace.now(), ZoneInfo(user.tz)).utcoffset()
     return {
         "id": user.id,

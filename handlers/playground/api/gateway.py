@@ -1,4 +1,4 @@
-"""The Web API's front door: arguments, tokens, rate limits, planned failures and the log of calls."""
+"""Serve the Web API: arguments, tokens, rate limits, planned failures and the log of calls."""
 
 import asyncio
 import json
@@ -8,25 +8,28 @@ from typing import NamedTuple
 from aiohttp import web
 
 from handlers.playground.api.directory import shared_file
-from handlers.playground.api.methods import METHODS, Method
-from handlers.playground.api.request import Request
+from handlers.playground.api.methods import METHODS, Buckets, Method
+from handlers.playground.api.request import ApiRequest
 from handlers.playground.errors import ApiError
-from handlers.playground.rates import Buckets
 from handlers.playground.slack import Slack
 from handlers.playground.workspace import Json
 
 _CALLS_KEPT = 10_000
 
 
-class Call(NamedTuple):
+class LoggedCall(NamedTuple):
+    """A Web API call that the app made, with its error if it failed."""
+
     method: str
     args: Json
     error: str | None
 
 
 class Gateway:
+    """The HTTP handler that checks, runs and logs each Web API call."""
+
     def __init__(self, slack: Slack) -> None:
-        self.calls: list[Call] = []
+        self.calls: list[LoggedCall] = []
         self.failures: defaultdict[str, deque[str]] = defaultdict(deque)
         self.rate_limits = True
         self._slack = slack
@@ -71,7 +74,7 @@ class Gateway:
     async def _run(self, name: str, args: Json, token: str) -> Json:
         if name not in METHODS:
             raise ApiError("unknown_method", req_method=name)
-        method, request = METHODS[name], Request(self._slack, args)
+        method, request = METHODS[name], ApiRequest(self._slack, args)
         self._authenticate(method, token)
         if method.scope:
             request.need(method.scope)
@@ -103,7 +106,7 @@ class Gateway:
         return web.json_response(body, headers={"x-oauth-scopes": ",".join(self._slack.manifest.scopes)})
 
     def _log(self, name: str, args: Json, error: str | None) -> None:
-        self.calls.append(Call(name, args, error))
+        self.calls.append(LoggedCall(name, args, error))
         del self.calls[:-_CALLS_KEPT]
         self._slack.workspace.changed()
 

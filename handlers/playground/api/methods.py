@@ -1,25 +1,65 @@
-"""Every method that the playground knows, with its rate limit, scope and token."""
+"""Every method that the playground knows, with its scope, token and rate limit."""
 
+import math
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from typing import Literal
 
 from handlers.playground.api import chat, conversations, directory, surfaces
-from handlers.playground.api.request import Request
-from handlers.playground.rates import CONNECTING, GENEROUS, POSTING, STATUS, TIER_2, TIER_3, TIER_4, Rate
+from handlers.playground.api.request import ApiRequest
 from handlers.playground.workspace import Json
 
 
 @dataclass(frozen=True)
+class Rate:
+    """One of Slack's rate limits."""
+
+    per_minute: int
+    burst: int
+    per_channel: bool = False
+
+
+# Tier 1 would allow a single connection, but Slack tolerates an app that reconnects or restarts.
+CONNECTING = Rate(1, 30)
+TIER_2 = Rate(20, 4)
+TIER_3 = Rate(50, 10)
+TIER_4 = Rate(100, 20)
+GENEROUS = Rate(600, 120)
+POSTING = Rate(60, 4, per_channel=True)
+STATUS = Rate(60, 12, per_channel=True)
+
+
+class Buckets:
+    """Token buckets that enforce the rate limits on the injected clock."""
+
+    def __init__(self, now: Callable[[], float]) -> None:
+        self._now = now
+        self._levels: dict[tuple[str, str], tuple[float, float]] = {}
+
+    def take(self, method: str, rate: Rate, channel: str) -> int:
+        """Spend one call and return 0, or return the whole seconds to wait."""
+        key, now = (method, channel if rate.per_channel else ""), self._now()
+        tokens, then = self._levels.get(key, (rate.burst, now))
+        tokens = min(rate.burst, tokens + max(0, now - then) * rate.per_minute / 60)
+        # The slack absorbs rounding, so that a client that waits exactly as long as it must is let in.
+        if tokens < 1 - 1e-4:
+            return math.ceil((1 - 1e-4 - tokens) * 60 / rate.per_minute)
+        self._levels[key] = (tokens - 1, now)
+        return 0
+
+
+@dataclass(frozen=True)
 class Method:
-    run: Callable[[Request], Json | Awaitable[Json]]
+    """A Web API method, and what a caller needs for it."""
+
+    run: Callable[[ApiRequest], Json | Awaitable[Json]]
     rate: Rate
     scope: str | None = None
     """None also where the scope depends on the kind of conversation, and the method checks it."""
     token: Literal["bot", "app"] | None = "bot"
 
 
-async def _open_connection(request: Request) -> Json:
+async def _open_connection(request: ApiRequest) -> Json:
     ticket = await request.slack.delivery.sockets.ticket()
     return {"url": f"{request.slack.url.replace('http', 'ws', 1)}/socket?ticket={ticket}"}
 

@@ -6,11 +6,13 @@ from typing import Any
 
 from handlers.playground.errors import ApiError
 from handlers.playground.slack import Slack
-from handlers.playground.workspace import BOT_USER_ID, Channel, Json, User
+from handlers.playground.workspace import BOT_USER_ID, Conversation, Json, User
 
 
 @dataclass(frozen=True)
-class Request:
+class ApiRequest:
+    """The arguments of a Web API call. Its readers raise Slack's errors."""
+
     slack: Slack
     args: Json
 
@@ -37,14 +39,14 @@ class Request:
             raise ApiError("user_not_found")
         return self.slack.workspace.users[user_id]
 
-    def channel(self, key: str = "channel") -> Channel:
-        """A private conversation that the bot is not in looks like one that does not exist."""
+    def channel(self, key: str = "channel") -> Conversation:
+        """Look up a conversation. A private one that the bot is not in looks like one that does not exist."""
         channel = self.slack.workspace.channels.get(self.text(key))
         if channel is None or not channel.visible_to(BOT_USER_ID):
             raise ApiError("channel_not_found")
         return channel
 
-    def writable(self, key: str = "channel") -> Channel:
+    def writable(self, key: str = "channel") -> Conversation:
         channel = self.channel(key)
         if channel.archived:
             raise ApiError("is_archived")
@@ -52,7 +54,7 @@ class Request:
             raise ApiError("not_in_channel")
         return channel
 
-    def message(self, channel: Channel, key: str = "ts") -> Json:
+    def message(self, channel: Conversation, key: str = "ts") -> Json:
         message = channel.messages.get(self.text(key))
         if message is None:
             raise ApiError("message_not_found")

@@ -2,34 +2,34 @@
 
 from typing import Any
 
-from handlers.playground.api.request import Request
+from handlers.playground.api.request import ApiRequest
 from handlers.playground.blocks import checked_blocks, checked_view
 from handlers.playground.content import content, structured
 from handlers.playground.workspace import Json
 
 
-def open_(request: Request) -> Json:
+def open_(request: ApiRequest) -> Json:
     views = request.slack.views
     return {"view": views.open(views.redeem(request.text("trigger_id")), _view(request))}
 
 
-def push(request: Request) -> Json:
+def push(request: ApiRequest) -> Json:
     views = request.slack.views
     return {"view": views.push(views.redeem(request.text("trigger_id")), _view(request))}
 
 
-def update(request: Request) -> Json:
+def update(request: ApiRequest) -> Json:
     external_id = request.args.get("external_id")
     key, value = ("external_id", external_id) if external_id else ("id", request.text("view_id"))
     return {"view": request.slack.views.update(_view(request), key, value, request.args.get("hash"))}
 
 
-def publish(request: Request) -> Json:
+def publish(request: ApiRequest) -> Json:
     user = request.user(request.text("user_id"))
     return {"view": request.slack.views.publish(user.id, _view(request), request.args.get("hash"))}
 
 
-def validate(request: Request) -> Json:
+def validate(request: ApiRequest) -> Json:
     if view := _view(request):
         checked_view(view, "home" if isinstance(view, dict) and view.get("type") == "home" else "modal")
     elif isinstance(message := structured(request.args, "message", "invalid_arguments"), dict):
@@ -39,5 +39,5 @@ def validate(request: Request) -> Json:
     return {}
 
 
-def _view(request: Request) -> Any:
+def _view(request: ApiRequest) -> Any:
     return structured(request.args, "view", "invalid_arguments")

@@ -20,10 +20,10 @@ export function signIn(user) {
 }
 
 /** Resolves to {}, { errors } for a form, or { error }, which has then been shown. */
-export async function act(deed, fields = {}) {
+export async function act(action, fields = {}) {
   let answer;
   try {
-    const response = await fetch(`/page/${deed}`, {
+    const response = await fetch(`/page/${action}`, {
       method: "POST",
       headers: { "Content-Type": "application/json" },
       body: JSON.stringify({ user: session.state.me, ...fields }),

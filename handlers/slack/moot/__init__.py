@@ -13,11 +13,13 @@ from bot.text.typos import nearest
 from handlers.slack import loop, standup
 from handlers.slack.answers import Answer, on_command
 from handlers.slack.moot import channel, log, persona
-from handlers.slack.moot.wording import first_word
+from handlers.slack.moot.words import first_word
 from handlers.slack.payloads import Command
 
 
 class Subcommand(NamedTuple):
+    """A subcommand of `/moot`, with its line of help."""
+
     handle: Callable[[Server, Command, str], Awaitable[Answer]]
     """Takes the rest of the line as its author saw it, except that mentions stay `<@U…>`."""
     help: str
@@ -50,6 +52,7 @@ _ALIASES = {
 
 
 def register(app: AsyncApp, server: Server) -> None:
+    """Add the listener for `/moot`."""
     app.command("/moot")(on_command(server, _command))
 
 

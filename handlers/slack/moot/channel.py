@@ -14,7 +14,7 @@ from bot.text.flags import split_flags, unquote
 from bot.text.masking import mask
 from bot.text.typos import nearest
 from handlers.slack.answers import Answer
-from handlers.slack.moot.wording import CLEAR, HELP, SHOW, first_word
+from handlers.slack.moot.words import CLEAR, HELP, SHOW, first_word
 from handlers.slack.payloads import Command
 
 _DEFAULTS_HELP = (
@@ -28,6 +28,7 @@ _CONTEXT_HELP = (
 
 
 async def defaults(server: Server, command: Command, rest: str) -> Answer:
+    """Show, set or clear a channel's default flags."""
     word, after = first_word(rest)
     if word in HELP:
         return _DEFAULTS_HELP
@@ -53,6 +54,7 @@ async def defaults(server: Server, command: Command, rest: str) -> Answer:
 
 
 async def context(server: Server, command: Command, rest: str) -> Answer:
+    """Show, set or clear a channel's context."""
     word, after = first_word(rest)
     if not after and word in (*SHOW, *HELP):
         name = await server.workspace.directory.name(command.channel)

@@ -39,6 +39,7 @@ _MODEL = re.compile(r"(?!local(?::|\Z))(?!.*(?:\.\.|\.gguf\Z))[a-z0-9][\w.:/@+-]
 
 
 def read_persona(text: str) -> Persona:
+    """Parse the text after `/moot persona add`, or raise `Refusal`."""
     head, given = _fields(text)
     # `'legal=cares about GDPR'` is how `/debate` takes one.
     head = unquote(head) if "=" in head else head

@@ -20,6 +20,7 @@ _FETCHED = log.SHOWN + 1
 
 
 async def search(server: Server, command: Command, rest: str) -> Answer:
+    """Search the decisions that the person may see."""
     if not rest:
         raise Refusal("Say what to look for, such as `/moot search postgres migration`.")
     viewer = await server.workspace.directory.viewer(command.user)
@@ -31,6 +32,7 @@ async def search(server: Server, command: Command, rest: str) -> Answer:
 
 
 async def list_debates(server: Server, command: Command, rest: str) -> Answer:
+    """List the running and recent debates that the person may see."""
     viewer = await server.workspace.directory.viewer(command.user)
 
     def read(snapshot: Snapshot) -> Answer:
@@ -46,6 +48,7 @@ async def list_debates(server: Server, command: Command, rest: str) -> Answer:
 
 
 async def cancel(server: Server, command: Command, rest: str) -> Answer:
+    """Stop the named debate or the person's only one, or else offer a choice."""
     viewer = await server.workspace.directory.viewer(command.user)
 
     def stop(tx: Transaction) -> Answer:
@@ -62,6 +65,7 @@ async def cancel(server: Server, command: Command, rest: str) -> Answer:
 
 
 async def usage(server: Server, command: Command, rest: str) -> Answer:
+    """Show tokens and cost, for today and by channel."""
     viewer, limits = await server.workspace.directory.viewer(command.user), server.runtime.config.limits
 
     def read(snapshot: Snapshot) -> Answer:

@@ -13,13 +13,14 @@ from bot.text.flags import unquote
 from bot.text.typos import nearest
 from handlers.slack.answers import Answer
 from handlers.slack.moot.description import EXAMPLE, ONLY_SERVED, read_persona
-from handlers.slack.moot.wording import HELP, SHOW, first_word
+from handlers.slack.moot.words import HELP, SHOW, first_word
 from handlers.slack.payloads import Command
 
 _HELP = f"{EXAMPLE}\n`/moot persona list` shows them all, and `/moot persona remove NAME` removes one."
 
 
 async def persona(server: Server, command: Command, rest: str) -> Answer:
+    """List, add or remove personas."""
     word, after = first_word(rest)
     if word in HELP:
         return _HELP

@@ -1,4 +1,4 @@
-"""`/api/decisions`"""
+"""The route that searches the decision log: `/api/decisions`."""
 
 from aiohttp import web
 

@@ -1,4 +1,4 @@
-"""`/api/discussions/runs`"""
+"""The routes that start, read, follow and stop debates: `/api/discussions/runs`."""
 
 import asyncio
 import json
@@ -8,7 +8,7 @@ from contextlib import aclosing, suppress
 from hashlib import sha256
 
 from aiohttp import web
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import Field
 from typing_extensions import TypedDict
 
 from bot.debates import actions, listing, starts
@@ -21,8 +21,8 @@ from bot.engine.runtime import Runtime
 from bot.eventlog.snapshot import Snapshot
 from bot.eventlog.transaction import Transaction
 from handlers.web import stream
-from handlers.web.api.operation import Operation
-from handlers.web.api.start import Input, Start
+from handlers.web.api.operation import Operation, Query
+from handlers.web.api.start import Start, StrictModel
 from handlers.web.inputs import read_json, read_query
 from handlers.web.site import Problem, runtime_of, waiting
 
@@ -30,17 +30,21 @@ RUNS = "/api/discussions/runs"
 KEY, LAST_EVENT = "Idempotency-Key", "Last-Event-ID"
 
 
-class Block(BaseModel):
-    model_config = ConfigDict(extra="forbid", defer_build=True)
+class BlockQuery(Query):
+    """The query of a request that may wait for a run to end."""
 
     block: float = Field(0, ge=0, le=3600, description="Wait up to this many seconds for the run to end.")
 
 
-class Lookup(Block):
+class RunQuery(BlockQuery):
+    """The query of a request for one run."""
+
     current: bool = Field(False, description="Give the run whose verdict now stands in this one's thread.")
 
 
-class Message(Input):
+class MessageBody(StrictModel):
+    """A message to the panel."""
+
     text: str = Field(max_length=MAX_TEXT)
     name: str = Field("", max_length=MAX_NAME, description="Who is speaking. It is shown, and not checked.")
 
@@ -62,7 +66,7 @@ async def list_runs(request: web.Request) -> web.Response:
 
 async def start_run(request: web.Request) -> web.Response:
     """Start a debate."""
-    block, start = read_query(request, Block).block, await read_json(request, Start)
+    block, start = read_query(request, BlockQuery).block, await read_json(request, Start)
     state, is_new = await start_once(runtime_of(request), start, request.headers.get(KEY))
     run = full_report(await _awaited(request, state, block))
     return web.json_response(run, status=201 if is_new else 200, headers={"Location": f"{RUNS}/{state.id}"})
@@ -70,7 +74,7 @@ async def start_run(request: web.Request) -> web.Response:
 
 async def get_run(request: web.Request) -> web.Response:
     """Get a run with its turns. The start of its id is enough."""
-    query = read_query(request, Lookup)
+    query = read_query(request, RunQuery)
     state = await _awaited(request, await named_run(request), query.block)
     if query.current:
         state = await runtime_of(request).log.read(lambda snapshot: listing.current(snapshot, state))
@@ -79,13 +83,13 @@ async def get_run(request: web.Request) -> web.Response:
 
 async def cancel_run(request: web.Request) -> web.Response:
     """Stop a run. Calls under way finish and are kept; a run that has ended stays as it is."""
-    block = read_query(request, Block).block
+    block = read_query(request, BlockQuery).block
     return web.json_response(full_report(await _awaited(request, await stop_named_run(request), block)))
 
 
 async def post_message(request: web.Request) -> web.Response:
     """Say something to the panel of a live run. It is talk, and never a result."""
-    state = await say(request, await read_json(request, Message))
+    state = await say(request, await read_json(request, MessageBody))
     return web.json_response(full_report(state), status=201)
 
 
@@ -103,17 +107,20 @@ async def stream_events(request: web.Request) -> web.StreamResponse:
 
 
 async def named_run(request: web.Request) -> State:
+    """Load the run whose id is in the path."""
     return await runtime_of(request).log.read(
         lambda snapshot: listing.find(snapshot, request.match_info["id"])
     )
 
 
 async def stop_named_run(request: web.Request) -> State:
+    """Stop the run whose id is in the path."""
     run_id = (await named_run(request)).id
     return await runtime_of(request).log.write(lambda tx: actions.stop(tx, run_id, None))
 
 
-async def say(request: web.Request, message: Message) -> State:
+async def say(request: web.Request, message: MessageBody) -> State:
+    """Record a message in the run whose id is in the path."""
     runtime, run_id = runtime_of(request), (await named_run(request)).id
     return await runtime.log.write(
         lambda tx: record_web_message(tx, tx.load(run_id), message.name, message.text, runtime.config)
@@ -121,7 +128,7 @@ async def say(request: web.Request, message: Message) -> State:
 
 
 async def start_once(runtime: Runtime, start: Start, key: str | None) -> tuple[State, bool]:
-    """The run, and whether it is new."""
+    """Start a run unless `key` has started one. Return the run, and whether it is new."""
     if key is None:
         return await runtime.start(start.request(served=True)), True
     prefix, whole = key_parts("http", key, start.model_dump_json(exclude_none=True))
@@ -145,7 +152,7 @@ async def start_once(runtime: Runtime, start: Start, key: str | None) -> tuple[S
 
 
 def key_parts(kind: str, key: str, body: str) -> tuple[str, str]:
-    """How a request key begins for this Idempotency-Key, and all of it for this body."""
+    """Return the request key's prefix for this Idempotency-Key, and the whole key for this body."""
     if not re.fullmatch("[ -~]{1,255}", key):
         raise Problem(422, f"`{KEY}` takes 1 to 255 ASCII characters, such as a UUID.", KEY)
     prefix = f"{kind}:{_digest(key)}:"
@@ -181,15 +188,15 @@ OPERATIONS = (
         RUNS,
         start_run,
         RunJson,
-        Block,
+        BlockQuery,
         Start,
         headers={KEY: "The same key and body again give the same run."},
         statuses={201: "Started.", 200: "The run that this key started before."},
     ),
-    Operation("GET", RUNS + "/{id}", get_run, RunJson, Lookup),
-    Operation("POST", RUNS + "/{id}/cancel", cancel_run, RunJson, Block),
+    Operation("GET", RUNS + "/{id}", get_run, RunJson, RunQuery),
+    Operation("POST", RUNS + "/{id}/cancel", cancel_run, RunJson, BlockQuery),
     Operation(
-        "POST", RUNS + "/{id}/messages", post_message, RunJson, body=Message, statuses={201: "Stored."}
+        "POST", RUNS + "/{id}/messages", post_message, RunJson, body=MessageBody, statuses={201: "Stored."}
     ),
     Operation(
         "GET",

@@ -1,4 +1,4 @@
-"""`/api/loops`"""
+"""The routes that publish and run loops: `/api/loops` and `/api/loop-runs`."""
 
 import asyncio
 import json
@@ -6,7 +6,7 @@ from contextlib import aclosing, suppress
 from typing import Annotated, Any
 
 from aiohttp import web
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import Field
 from typing_extensions import TypedDict
 
 from bot.debates import listing, team_settings
@@ -17,9 +17,9 @@ from bot.loops import actions, registry, starts, store
 from bot.loops.definition.file import parse_loop
 from bot.loops.definition.reader import Invalid
 from bot.loops.store import follow
-from handlers.web.api.discussions import KEY, Block, key_parts
-from handlers.web.api.operation import Operation
-from handlers.web.api.start import Input
+from handlers.web.api.discussions import KEY, BlockQuery, key_parts
+from handlers.web.api.operation import Operation, Query
+from handlers.web.api.start import StrictModel
 from handlers.web.inputs import read_json, read_query
 from handlers.web.local import is_local
 from handlers.web.site import Problem, runtime_of, waiting
@@ -27,16 +27,20 @@ from handlers.web.site import Problem, runtime_of, waiting
 LOOPS, LOOP_RUNS = "/api/loops", "/api/loop-runs"
 
 
-class Source(Input):
+class SourceBody(StrictModel):
+    """A loop to publish."""
+
     source: str = Field(description="The definition, in YAML.")
 
 
-class LoopStart(Input):
+class LoopStart(StrictModel):
+    """A request to start a loop."""
+
     inputs: dict[str, str | int | float | bool | None] = Field({}, description="The loop's inputs, by name.")
 
 
-class Paging(BaseModel):
-    model_config = ConfigDict(extra="forbid", defer_build=True)
+class LoopRunsQuery(Query):
+    """The filter and page of a list of loops' runs."""
 
     name: str = Field("", max_length=200, description="Only this loop's runs.")
     limit: int = Field(20, ge=1, le=1000)
@@ -115,7 +119,7 @@ async def list_loops(request: web.Request) -> web.Response:
 
 async def publish_loop(request: web.Request) -> web.Response:
     """Publish a definition. Runs under way keep the version that they began with."""
-    runtime, source = runtime_of(request), (await read_json(request, Source)).source
+    runtime, source = runtime_of(request), (await read_json(request, SourceBody)).source
     personas = await runtime.log.read(lambda snapshot: team_settings.personas(snapshot, runtime.config))
     try:
         loop = await asyncio.to_thread(parse_loop, source, "source", personas)
@@ -137,7 +141,7 @@ async def get_loop(request: web.Request) -> web.Response:
 
 async def start_loop(request: web.Request) -> web.Response:
     """Start a loop whose `start` allows `http` or, on the Unix socket, `uds`."""
-    block, runtime = read_query(request, Block).block, runtime_of(request)
+    block, runtime = read_query(request, BlockQuery).block, runtime_of(request)
     inputs = (await read_json(request, LoopStart)).inputs if request.body_exists else {}
     name, kind = request.match_info["name"], "uds" if is_local(request) else "http"
     key = request.headers.get(KEY)
@@ -158,7 +162,7 @@ async def start_loop(request: web.Request) -> web.Response:
 
 async def list_loop_runs(request: web.Request) -> web.Response:
     """List loops' runs, newest first, without their nodes."""
-    paging = read_query(request, Paging).model_dump()
+    paging = read_query(request, LoopRunsQuery).model_dump()
     return web.json_response(
         await runtime_of(request).log.read(lambda snapshot: store.page(snapshot, **paging))
     )
@@ -167,7 +171,7 @@ async def list_loop_runs(request: web.Request) -> web.Response:
 async def get_loop_run(request: web.Request) -> web.Response:
     """Get a loop's run with its nodes. The start of its id is enough."""
     return web.json_response(
-        await _awaited(request, request.match_info["id"], read_query(request, Block).block)
+        await _awaited(request, request.match_info["id"], read_query(request, BlockQuery).block)
     )
 
 
@@ -196,7 +200,7 @@ OPERATIONS = (
         LOOPS,
         publish_loop,
         LoopJson,
-        body=Source,
+        body=SourceBody,
         statuses={201: "A new version.", 200: "It is the same as the latest version."},
     ),
     Operation("GET", LOOPS + "/{name}", get_loop, LoopJson),
@@ -205,12 +209,12 @@ OPERATIONS = (
         LOOPS + "/{name}/runs",
         start_loop,
         LoopRunJson,
-        Block,
+        BlockQuery,
         LoopStart,
         headers={KEY: "The same key and body again give the same run."},
         statuses={201: "Started.", 200: "The run that this key started before."},
     ),
-    Operation("GET", LOOP_RUNS, list_loop_runs, LoopRunsJson, Paging),
-    Operation("GET", LOOP_RUNS + "/{id}", get_loop_run, LoopRunJson, Block),
+    Operation("GET", LOOP_RUNS, list_loop_runs, LoopRunsJson, LoopRunsQuery),
+    Operation("GET", LOOP_RUNS + "/{id}", get_loop_run, LoopRunJson, BlockQuery),
     Operation("POST", LOOP_RUNS + "/{id}/cancel", cancel_loop_run, LoopRunJson),
 )

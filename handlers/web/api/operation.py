@@ -1,4 +1,4 @@
-"""A route of the API, and the OpenAPI document that a table of them makes."""
+"""Describe the API's routes, and build the OpenAPI document from them."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -7,7 +7,7 @@ from importlib.metadata import version
 from typing import Annotated, Any
 
 from aiohttp.typedefs import Handler
-from pydantic import BaseModel, Field, TypeAdapter
+from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 from pydantic_core.core_schema import TypedDictSchema
 from typing_extensions import TypedDict
@@ -22,6 +22,12 @@ _ERRORS = {
     422: "A field is not valid.",
     503: "The database is unavailable. Nothing was changed, so try again.",
 }
+
+
+class Query(BaseModel):
+    """The base of a query string's model, which refuses unknown parameters."""
+
+    model_config = ConfigDict(extra="forbid", defer_build=True)
 
 
 class ErrorJson(TypedDict):

@@ -1,11 +1,11 @@
-"""`/api/standups`"""
+"""The routes that manage standups: `/api/standups`."""
 
 from collections.abc import Callable
 from datetime import date
 from typing import Annotated, Any, TypeVar
 
 from aiohttp import web
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import Field
 from typing_extensions import TypedDict
 
 from bot.discussion.report import Moment, RunJson, full_report
@@ -18,7 +18,7 @@ from bot.standups.plan import MAX_PARTICIPANTS, MAX_PROMPTS, OWN_FLAGS, SWITCHES
 from bot.standups.registry import StoredStandup
 from bot.standups.report import standup_report
 from bot.text.flags import unquote
-from handlers.web.api.operation import Operation
+from handlers.web.api.operation import Operation, Query
 from handlers.web.api.start import Flagged
 from handlers.web.inputs import read_json, read_query
 from handlers.web.site import Problem, runtime_of
@@ -31,13 +31,15 @@ _Short = Annotated[str, Field(max_length=200)]
 _Long = Annotated[str, Field(max_length=10_000)]
 
 
-class Which(BaseModel):
-    model_config = ConfigDict(extra="forbid", defer_build=True)
+class ChannelQuery(Query):
+    """The query that picks among standups of the same name."""
 
     channel: _Short | None = Field(None, description="A channel's name or id, where channels share a name.")
 
 
-class Skip(Which):
+class SkipQuery(ChannelQuery):
+    """The query of a request to skip days."""
+
     days: str = Field("", max_length=500, description="Dates or ranges. By default, the day of the next run.")
 
 
@@ -123,7 +125,7 @@ class RemovedJson(TypedDict):
 
 async def list_standups(request: web.Request) -> web.Response:
     """List standups, each with its next and latest runs."""
-    channel = read_query(request, Which).channel
+    channel = read_query(request, ChannelQuery).channel
     return web.json_response({"standups": await runtime_of(request).log.read(lambda v: reports(v, channel))})
 
 
@@ -157,9 +159,9 @@ async def resume_standup(request: web.Request) -> web.Response:
 
 async def skip_standup(request: web.Request) -> web.Response:
     """Leave out some days."""
-    days = read_query(request, Skip).days
+    days = read_query(request, SkipQuery).days
     try:
-        report = await _revise(request, lambda tx, entry: registry.skip(tx, entry, days)[0], Skip)
+        report = await _revise(request, lambda tx, entry: registry.skip(tx, entry, days)[0], SkipQuery)
     except Refusal as refusal:
         raise (BadField("days", str(refusal)) if days.strip() else refusal) from None
     return web.json_response(report)
@@ -186,7 +188,10 @@ def reports(snapshot: Snapshot, channel: str | None = None) -> list[dict[str, An
     return [standup_report(snapshot, entry) for entry in registry.every(snapshot, channel)]
 
 
-def named(request: web.Request, snapshot: Snapshot, query: type[Which] = Which) -> StoredStandup:
+def named(
+    request: web.Request, snapshot: Snapshot, query: type[ChannelQuery] = ChannelQuery
+) -> StoredStandup:
+    """Find the standup whose name is in the path."""
     name, channel = unquote(request.match_info["name"]), read_query(request, query).channel
     try:
         # With no name, `find` would take a channel's only standup.
@@ -196,6 +201,7 @@ def named(request: web.Request, snapshot: Snapshot, query: type[Which] = Which) 
 
 
 async def add(request: web.Request, new: NewStandup) -> dict[str, Any]:
+    """Store a new standup, and return it as JSON."""
     runtime, given, owner = runtime_of(request), new.given(), slack_id(new.owner or "")
     if new.owner and not owner:
         raise BadField("owner", "`owner` takes a Slack member id, such as `U012AB3CD`.")
@@ -205,6 +211,7 @@ async def add(request: web.Request, new: NewStandup) -> dict[str, Any]:
 
 
 async def edit(request: web.Request, wanted: StandupChange) -> dict[str, Any]:
+    """Change the standup whose name is in the path, and return it as JSON."""
     config, given = runtime_of(request).config, wanted.given()
     given |= {"move-to": wanted.channel} if wanted.channel and wanted.channel.strip("# ") else {}
     return await _revise(request, lambda tx, entry: registry.edit(tx, config, entry, given))
@@ -213,25 +220,27 @@ async def edit(request: web.Request, wanted: StandupChange) -> dict[str, Any]:
 async def _revise(
     request: web.Request,
     work: Callable[[Transaction, StoredStandup], StoredStandup],
-    query: type[Which] = Which,
+    query: type[ChannelQuery] = ChannelQuery,
 ) -> dict[str, Any]:
     return await _act(request, lambda tx, entry: standup_report(tx, work(tx, entry)), query)
 
 
 async def _act(
-    request: web.Request, work: Callable[[Transaction, StoredStandup], T], query: type[Which] = Which
+    request: web.Request,
+    work: Callable[[Transaction, StoredStandup], T],
+    query: type[ChannelQuery] = ChannelQuery,
 ) -> T:
     return await runtime_of(request).log.write(lambda tx: work(tx, named(request, tx, query)))
 
 
 OPERATIONS = (
-    Operation("GET", STANDUPS, list_standups, StandupsJson, Which),
+    Operation("GET", STANDUPS, list_standups, StandupsJson, ChannelQuery),
     Operation("POST", STANDUPS, add_standup, StandupJson, body=NewStandup, statuses={201: "Set up."}),
-    Operation("GET", _ONE, get_standup, StandupJson, Which),
-    Operation("PATCH", _ONE, edit_standup, StandupJson, Which, StandupChange),
-    Operation("DELETE", _ONE, remove_standup, RemovedJson, Which),
-    Operation("POST", f"{_ONE}/pause", pause_standup, StandupJson, Which),
-    Operation("POST", f"{_ONE}/resume", resume_standup, StandupJson, Which),
-    Operation("POST", f"{_ONE}/skip", skip_standup, StandupJson, Skip),
-    Operation("POST", f"{_ONE}/run", run_standup, RunJson, Which, statuses={201: "Opened."}),
+    Operation("GET", _ONE, get_standup, StandupJson, ChannelQuery),
+    Operation("PATCH", _ONE, edit_standup, StandupJson, ChannelQuery, StandupChange),
+    Operation("DELETE", _ONE, remove_standup, RemovedJson, ChannelQuery),
+    Operation("POST", f"{_ONE}/pause", pause_standup, StandupJson, ChannelQuery),
+    Operation("POST", f"{_ONE}/resume", resume_standup, StandupJson, ChannelQuery),
+    Operation("POST", f"{_ONE}/skip", skip_standup, StandupJson, SkipQuery),
+    Operation("POST", f"{_ONE}/run", run_standup, RunJson, ChannelQuery, statuses={201: "Opened."}),
 )

@@ -1,4 +1,4 @@
-"""What starts a discussion, over HTTP, from the dashboard's form and over MCP."""
+"""The request that starts a debate, shared by HTTP, the dashboard's form and MCP."""
 
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Annotated, Any
@@ -13,11 +13,13 @@ from bot.errors import BadField, Refusal
 from bot.text.flags import join_list
 
 
-class Input(BaseModel):
+class StrictModel(BaseModel):
+    """Input that allows no unknown field and no coercion."""
+
     model_config = ConfigDict(extra="forbid", strict=True, defer_build=True)
 
 
-class OneOff(Input):
+class OneOff(StrictModel):
     """A persona for this debate only."""
 
     name: str
@@ -71,14 +73,16 @@ def _field(flag: str) -> Any:
 
 
 if TYPE_CHECKING:
-    _Flags = Input
+    _Flags = StrictModel
 else:
-    _Flags = create_model("Flags", __base__=Input, **{field_of(flag): _field(flag) for flag in FLAGS})
+    _Flags = create_model("Flags", __base__=StrictModel, **{field_of(flag): _field(flag) for flag in FLAGS})
 
 
 class Flagged(_Flags):
+    """Input with a field for each flag of `/debate`."""
+
     def flags(self, names: Iterable[str] = FLAGS) -> dict[str, str]:
-        """Those that were given, as they would be typed."""
+        """Return the flags that were given, as they would be typed."""
         flags = {}
         for flag in names:
             if (value := getattr(self, field_of(flag))) is not None:
@@ -90,6 +94,8 @@ class Flagged(_Flags):
 
 
 class Start(Flagged):
+    """A request to start a debate."""
+
     topic: str = Field(description=f"The question, in at most {MAX_TOPIC:,} characters.")
     context: str | None = Field(None, description="Background for the panel, which cannot see anything else.")
     channel: str | None = Field(

@@ -1,4 +1,4 @@
-"""The debates that are going on."""
+"""The page of debates that are going on."""
 
 from typing import Any
 
@@ -14,6 +14,7 @@ SHOWN, LAST_LINES, RECENT = 30, 3, 5
 
 
 async def show(request: web.Request) -> web.Response:
+    """Show each live debate with its last lines, and the few that ended last."""
     return await render(request, "active", **await runtime_of(request).log.read(_gather))
 
 

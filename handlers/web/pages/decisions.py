@@ -1,18 +1,19 @@
-"""The decision log."""
+"""The page of the decision log."""
 
 from aiohttp import web
 
 from bot.debates.listing import Search, decisions_page
 from handlers.web.inputs import read_query
-from handlers.web.pages.page import Page, later_page, render
+from handlers.web.pages.page import Page, next_page_url, render
 from handlers.web.site import runtime_of
 
 
 async def show(request: web.Request) -> web.Response:
+    """List or search the decisions."""
     wanted = read_query(request, Search)
     found = await runtime_of(request).log.read(lambda snapshot: decisions_page(snapshot, wanted))
     return await render(
-        request, "decisions", **found, wanted=wanted, older=later_page(request, found["next"])
+        request, "decisions", **found, wanted=wanted, older=next_page_url(request, found["next"])
     )
 
 

@@ -1,4 +1,4 @@
-"""Tells an open page when to draw itself again. One stream serves a page, however many runs it shows."""
+"""Tell an open page when to draw itself again. One stream serves a page, however many runs it shows."""
 
 import asyncio
 from collections.abc import AsyncGenerator
@@ -15,6 +15,7 @@ PAUSE_SECONDS = 0.25
 
 
 async def changes(request: web.Request) -> web.StreamResponse:
+    """Stream an event each time that one run, or any, changes."""
     return await stream.send(request, _ticks(runtime_of(request), request.query.get("run")))
 
 

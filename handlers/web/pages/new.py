@@ -25,10 +25,12 @@ _LAID_OUT = ("panelists", "judge", "pattern", "rounds", "options", "round-timeou
 
 
 async def show(request: web.Request) -> web.Response:
+    """Show the empty form."""
     return await _form(request, MultiDict(topic=request.query.get("topic", "")))
 
 
 async def submit(request: web.Request) -> web.Response:
+    """Start the debate, or show the form again with its error."""
     form = await read_form(request)
     given: dict[str, Any] = {name: form[name] for name in Start.model_fields if form.get(name, "").strip()}
     one_offs = [{"name": name, "lens": lens} for name, lens in _one_offs(form)]

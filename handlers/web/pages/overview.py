@@ -16,6 +16,7 @@ DAYS, SAMPLE, RECENT = 30, 1000, 6
 
 
 async def show(request: web.Request) -> web.Response:
+    """Show the last 30 days in figures, and the latest runs."""
     return await render(request, "overview", **await runtime_of(request).log.read(_gather))
 
 

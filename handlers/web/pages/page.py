@@ -1,4 +1,4 @@
-"""A route of the dashboard, and drawing its template."""
+"""Describe the dashboard's routes, and render their templates."""
 
 import asyncio
 from dataclasses import dataclass
@@ -10,12 +10,14 @@ from aiohttp.typedefs import Handler
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from handlers.web.access import csrf
-from handlers.web.pages.wording import FILTERS
+from handlers.web.pages.filters import FILTERS
 from handlers.web.site import SERVER
 
 
 @dataclass(frozen=True)
 class Page:
+    """A route of the dashboard."""
+
     method: str
     path: str
     handler: Handler
@@ -39,6 +41,7 @@ _templates.filters.update(FILTERS)
 
 
 async def render(request: web.Request, template: str, status: int = 200, /, **given: Any) -> web.Response:
+    """Render a template inside the dashboard's layout."""
     server = request.app[SERVER]
     shared = {
         "navigation": request.app[NAVIGATION],
@@ -58,5 +61,5 @@ def redirect(path: str) -> web.Response:
     return web.Response(status=303, headers={"Location": path})
 
 
-def later_page(request: web.Request, cursor: str | None) -> str | None:
+def next_page_url(request: web.Request, cursor: str | None) -> str | None:
     return str(request.rel_url.update_query(cursor=cursor)) if cursor else None

@@ -1,4 +1,4 @@
-"""The history of runs."""
+"""The page that lists all runs."""
 
 from typing import Any, get_args
 
@@ -8,11 +8,12 @@ from bot.debates import listing, team_settings
 from bot.discussion.report import Status
 from bot.eventlog.snapshot import Snapshot
 from handlers.web.inputs import read_query
-from handlers.web.pages.page import Page, later_page, render
+from handlers.web.pages.page import Page, next_page_url, render
 from handlers.web.site import runtime_of
 
 
 async def show(request: web.Request) -> web.Response:
+    """List the runs that match the filters."""
     runtime, filters = runtime_of(request), read_query(request, listing.Filters)
 
     def gather(snapshot: Snapshot) -> dict[str, Any]:
@@ -30,7 +31,7 @@ async def show(request: web.Request) -> web.Response:
         filters=filters,
         narrowed=filters.model_fields_set - {"limit", "cursor"},
         statuses=["active", *get_args(Status)],
-        older=later_page(request, found["next"]),
+        older=next_page_url(request, found["next"]),
     )
 
 

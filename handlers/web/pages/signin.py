@@ -1,4 +1,4 @@
-"""Signing a browser in and out."""
+"""Sign a browser in and out."""
 
 import re
 import secrets
@@ -14,7 +14,7 @@ _OWN_PATH = re.compile(r"/(?![/\\])[!-~]{0,2000}")
 
 
 async def sign_in_form(request: web.Request, after: str = "/", error: str = "") -> web.Response:
-    """It carries its own style, since the files under /static need the token too."""
+    """Show the sign-in form. It carries its own style, since the files under /static need the token too."""
     nonce, generated = secrets.token_urlsafe(16), request.app[TOKEN].file is not None
     response = await render(
         request, "signin", 401, after=after, error=error, nonce=nonce, generated=generated
@@ -27,8 +27,9 @@ async def sign_in_form(request: web.Request, after: str = "/", error: str = "") 
 
 
 async def by_link(request: web.Request) -> web.Response:
+    """Sign in with the code of a link that the server printed."""
     code = request.query.get("code", "")
-    if request.app[TOKEN].honours("link", code, runtime_of(request).clock.now()):
+    if request.app[TOKEN].verifies("link", code, runtime_of(request).clock.now()):
         return _signed_in(request, "/")
     return await sign_in_form(
         request, error="That link has expired. Enter the token instead." if code else ""
@@ -36,6 +37,7 @@ async def by_link(request: web.Request) -> web.Response:
 
 
 async def by_token(request: web.Request) -> web.Response:
+    """Sign in with the token."""
     form = await read_form(request)
     after = form["after"] if _OWN_PATH.fullmatch(form.get("after", "")) else "/"
     if request.app[TOKEN].matches(form.get("token", "").strip()) and not access.is_cross_site(request):
@@ -44,6 +46,7 @@ async def by_token(request: web.Request) -> web.Response:
 
 
 async def sign_out(request: web.Request) -> web.Response:
+    """End the browser's session."""
     response = redirect(access.SIGN_IN)
     access.close_session(request, response)
     return response

@@ -1,4 +1,4 @@
-"""The standups, and the form that sets one up or changes it."""
+"""The list of standups, and the form that sets one up or changes it."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -37,6 +37,7 @@ _TEXTS = (
 
 
 async def show(request: web.Request) -> web.Response:
+    """List the standups."""
     found = await runtime_of(request).log.read(
         lambda snapshot: {"standups": api.reports(snapshot), "channels": channel_names(snapshot)}
     )
@@ -44,6 +45,8 @@ async def show(request: web.Request) -> web.Response:
 
 
 async def show_form(request: web.Request) -> web.Response:
+    """Show the form for a new standup, or for the one in the path."""
+
     def values(snapshot: Snapshot) -> dict[str, str]:
         if "name" not in request.match_info:
             return _plan_values(StandupPlan()) | {"name": "daily", "when": "weekdays 9:30"}
@@ -53,6 +56,7 @@ async def show_form(request: web.Request) -> web.Response:
 
 
 async def submit(request: web.Request) -> web.Response:
+    """Save the standup, or show the form again with its error."""
     form = await read_form(request)
     given: dict[str, Any] = {name: form.get(name, "") for name in _TEXTS}
     given["prompts"] = [line for line in form.get("prompts", "").split("\n") if line.strip()]

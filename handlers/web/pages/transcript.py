@@ -1,15 +1,17 @@
-"""What was said in a run, in the order and form that a page shows it."""
+"""Turn a run's turns and replies into the lines that a page shows."""
 
 from dataclasses import dataclass
 
 from bot.discussion.persona import Persona
 from bot.discussion.state import State, Turn
 from bot.discussion.tally import misses
-from handlers.web.pages.wording import HUES, face
+from handlers.web.pages.filters import HUES, face
 
 
 @dataclass(frozen=True)
 class Line:
+    """One turn, reply or skipped turn, ready for a template."""
+
     key: int
     round: int
     name: str
@@ -24,6 +26,7 @@ class Line:
 
 
 def lines(state: State) -> list[Line]:
+    """Return a run's lines, round by round."""
     said = []
     for entry in state.talk():
         if isinstance(entry, Turn):
@@ -48,10 +51,12 @@ def lines(state: State) -> list[Line]:
 
 
 def thinking(state: State) -> list[Line]:
+    """Return an empty line for each call under way."""
     return [Line(call.id, call.round, *_who(state, call.speaker), "") for call in state.calls.values()]
 
 
 def progress(state: State) -> str:
+    """Say in a phrase what a live run is doing."""
     if state.stop:
         return "Stopping once the calls under way are in"
     if state.collecting:

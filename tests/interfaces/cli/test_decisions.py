@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from bot.decisions import export, sheet
+from bot.decisions import export
 from tests.support.log import recommended
 from tests.support.office import ALEX, KIM, SAM, TOPIC, Office
 
@@ -57,8 +57,8 @@ async def test_csv_goes_to_a_file_by_its_suffix(office, moot, tmp_path):
     [("+1", "'+1"), (" -1", "' -1"), ("@a", "'@a"), ("＝1", "'＝1"), ("a;=1", "a;'=1"), ("a - b", "a - b")],
 )
 def test_no_cell_becomes_a_formula(text, cell, monkeypatch):
-    monkeypatch.setattr(sheet, "COLUMNS", {"topic": lambda record: text})
-    assert sheet.cells({}, str) == [cell]
+    monkeypatch.setattr(export, "COLUMNS", {"topic": lambda record: text})
+    assert export.cells({}, str) == [cell]
 
 
 async def test_a_log_of_several_pages_is_one_document(office, monkeypatch):

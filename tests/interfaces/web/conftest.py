@@ -8,7 +8,7 @@ from aiohttp.http_exceptions import BadHttpMessage
 from jsonschema import Draft202012Validator, FormatChecker
 
 from handlers.web.api.operation import openapi
-from handlers.web.routes import OPERATIONS
+from handlers.web.app import OPERATIONS
 from tests.support.office import Office
 from tests.support.site import Api
 

@@ -4,7 +4,7 @@ import aiohttp
 import pytest
 
 from bot.errors import Refusal
-from handlers.web.routes import OPERATIONS, PAGES
+from handlers.web.app import OPERATIONS, PAGES
 from handlers.web.token import load_token
 from tests.support.site import RUNS
 

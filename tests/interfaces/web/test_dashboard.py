@@ -3,7 +3,7 @@ import re
 import pytest
 from playwright.async_api import expect
 
-from handlers.web.routes import PAGES
+from handlers.web.app import PAGES
 from storage import runs, spend
 from tests.support.office import ALEX
 from tests.support.panel import scripted, speaker, verdict

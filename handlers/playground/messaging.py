@@ -1,4 +1,4 @@
-"""What people and other bots write: messages, files, edits and deletions."""
+"""Simulate the messages, files, edits and deletions of people and other bots."""
 
 import asyncio
 import mimetypes
@@ -10,11 +10,11 @@ from handlers.playground import markup
 from handlers.playground.errors import Impossible
 from handlers.playground.slack import Slack
 from handlers.playground.timeline import without
-from handlers.playground.workspace import Channel, File, Json
+from handlers.playground.workspace import Conversation, File, Json
 
 
-class Talk:
-    """Each method returns once the app has acknowledged the event, or the event is lost."""
+class Messaging:
+    """Writes as a person or a bot. Each method returns once the event is acknowledged or lost."""
 
     slack: Slack
 
@@ -32,7 +32,7 @@ class Talk:
         room, team = self._room(user, channel), self.slack.workspace.user(user).team_id
         if not (text.strip() or files or attachments):
             raise Impossible("An empty message cannot be sent.")
-        self.slack.timeline.admit(room, user)
+        self.slack.timeline.add_member(room, user)
         fields = {"user": user, "team": team, "client_msg_id": str(uuid.uuid4()), **self._typed(text, raw)}
         if room.shared:
             fields |= {"user_team": team, "source_team": team}
@@ -85,7 +85,7 @@ class Talk:
             raise Impossible(f"There is no message {ts} in {channel}.")
         return message
 
-    def _room(self, user: str, channel: str) -> Channel:
+    def _room(self, user: str, channel: str) -> Conversation:
         room = self.slack.workspace.seen_by(user, channel)
         if room.archived:
             raise Impossible(f"#{room.name} is archived.")
@@ -97,7 +97,7 @@ class Talk:
         encoded = markup.encode(text, self.slack.workspace)
         return {"text": encoded, "blocks": [markup.rich_text(encoded, self.slack.workspace.new_id("b"))]}
 
-    def _share(self, user: str, room: Channel, name: str, content: bytes) -> Json:
+    def _share(self, user: str, room: Conversation, name: str, content: bytes) -> Json:
         file_id, suffix = self.slack.workspace.new_id("F"), PurePosixPath(name).suffix.lower()
         # Slack serves whatever is text as text/plain, which also keeps a browser from running it.
         binary = b"\0" in content or suffix in (".png", ".jpg", ".jpeg", ".gif", ".pdf", ".zip")

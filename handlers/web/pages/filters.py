@@ -1,4 +1,4 @@
-"""How the pages say numbers, times and options."""
+"""Jinja filters that format numbers, times and options."""
 
 from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
@@ -17,7 +17,7 @@ _TONES = {"yes": "good", "no": "bad", "conditional": "warn", "no_consensus": "pl
 
 
 def when(at: float | str) -> Markup:
-    """The page's script puts it in the reader's time zone."""
+    """Format a time, which the page's script puts in the reader's time zone."""
     moment = datetime.fromisoformat(at) if isinstance(at, str) else datetime.fromtimestamp(at, UTC)
     moment = moment.astimezone(UTC)
     return Markup('<time datetime="{}">{}</time>').format(moment.isoformat(), f"{moment:%d %b %Y, %H:%M} UTC")
@@ -40,18 +40,18 @@ def dollars(amount: float | None) -> str:
 
 
 def tone(option: str, options: Sequence[str] = ()) -> str:
-    """The class that gives an option its colour."""
+    """Return the CSS class that gives an option its colour."""
     return _TONES.get(option) or (f"hue-{options.index(option) % HUES}" if option in options else "plain")
 
 
 def face(persona: Persona) -> str:
-    """A picture would have to be fetched from another site, so its persona gets a letter."""
+    """Return a persona's emoji or initial. A picture would have to be fetched from another site."""
     drawn = emojize(persona.icon, language="alias")
     return persona.name[:1] if ":" in drawn else drawn
 
 
 def message(text: str) -> Markup:
-    """One of Moot's own, with `code` in backticks."""
+    """Format one of Moot's own messages, which has `code` in backticks."""
     parts = text.split("`") if text.count("`") % 2 == 0 else [text]
     code = Markup("<code>{}</code>")
     return Markup().join(code.format(part) if index % 2 else part for index, part in enumerate(parts))
