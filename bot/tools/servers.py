@@ -88,19 +88,9 @@ class McpConnection:
             page = await client.list_tools(cursor=cursor)
             for found in page.tools:
                 marked = bool(found.annotations and found.annotations.read_only_hint)
-                read_only, run = (
-                    marked or found.name in self._server.read_only,
-                    partial(self._call, found.name),
-                )
-                tools.append(
-                    Tool(
-                        f"{self._name}.{found.name}",
-                        found.description or "",
-                        found.input_schema,
-                        read_only,
-                        run,
-                    )
-                )
+                read_only = marked or found.name in self._server.read_only
+                name, run = f"{self._name}.{found.name}", partial(self._call, found.name)
+                tools.append(Tool(name, found.description or "", found.input_schema, read_only, run))
             if not (cursor := page.next_cursor):
                 break
         return tools[:MAX_TOOLS]

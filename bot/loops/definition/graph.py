@@ -1,6 +1,6 @@
 """Orders a loop's nodes, and works out which of them a branch leaves out."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from bot.loops.definition.loop import AskNode, Edge, Loop, Node
@@ -81,15 +81,12 @@ def next_node(loop: Loop, outputs: Mapping[str, Any]) -> Node | None:
     return next((node for node in loop.nodes if node.id not in past), None)
 
 
-def asks_before(loop: Loop, name: str) -> Sequence[AskNode]:
-    """List the questions upstream of a node, nearest first."""
-    upstream = graph_of(loop).upstream(name)
-    return [node for node in reversed(loop.nodes) if isinstance(node, AskNode) and node.id in upstream]
-
-
 def last_ask(loop: Loop, name: str, outputs: Mapping[str, Any]) -> AskNode | None:
     """Return the question in whose thread a node posts, and which a gate has revised."""
-    return next((ask for ask in asks_before(loop, name) if ask.id in outputs), None)
+    done = graph_of(loop).upstream(name) & outputs.keys()
+    return next(
+        (node for node in reversed(loop.nodes) if isinstance(node, AskNode) and node.id in done), None
+    )
 
 
 def nodes_to_redo(loop: Loop, ask: str) -> set[str]:

@@ -90,17 +90,8 @@ def _live(run: State, debate: Thread) -> list[Block]:
     can_hurry = run.spec.panelists and not (
         run.decide_now or run.judging or run.advice or is_judges_alone(run)
     )
-    hurry = (
-        [
-            button(
-                "Close now" if run.collecting else "Decide now",
-                "decide_now",
-                value + "close" * run.collecting,
-            )
-        ]
-        if can_hurry
-        else []
-    )
+    label, ref = ("Close now", "close") if run.collecting else ("Decide now", "")
+    hurry = [button(label, "decide_now", value + ref)] if can_hurry else []
     return [*blocks, actions(*hurry, button("Stop", "stop", value, confirm=_STOP))]
 
 
