@@ -9,14 +9,11 @@ import typer
 from handlers.cli import shell
 from handlers.cli.shell import AsJson
 
+Target = Annotated[str, typer.Argument(help="A new file, or a folder for one. By default, this folder.")]
+
 
 @shell.command
-async def backup(
-    file: Annotated[
-        str, typer.Argument(help="A new file, or a folder for one. By default, this folder.")
-    ] = ".",
-    as_json: AsJson = False,
-) -> None:
+async def backup(file: Target = ".", as_json: AsJson = False) -> None:
     """Copy the database to one file. Moot may be running."""
     from datetime import UTC, datetime
 

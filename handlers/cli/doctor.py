@@ -115,9 +115,8 @@ async def _slack(settings: Settings) -> AsyncIterator[Check]:
     try:
         yield (bot := await _tried("bot token", bot_token()))
         if bot.ok:
-            fine = (
-                "Slack did not list them, so they were not checked" if api.me.scopes is None else "all there"
-            )
+            unlisted = api.me.scopes is None
+            fine = "Slack did not list them, so they were not checked" if unlisted else "all there"
             problem = scope_problem(api.me.scopes)
             yield Check("scopes", not problem, problem or fine)
         if settings.slack_app_token:

@@ -43,11 +43,8 @@ async def validate(file: File, workspace: Workspace = None, as_json: AsJson = Fa
     if as_json:
         shell.print_json({"valid": True, "name": loop.name, "problems": []})
     else:
-        print(
-            printable(
-                f"The loop `{loop.name}` is valid. Its steps: {', '.join(node.id for node in loop.nodes)}."
-            )
-        )
+        steps = ", ".join(node.id for node in loop.nodes)
+        print(printable(f"The loop `{loop.name}` is valid. Its steps: {steps}."))
     return 0
 
 
@@ -163,15 +160,12 @@ async def describe(run_id: RunId, workspace: Workspace = None, as_json: AsJson =
 async def cancel(run_id: RunId, workspace: Workspace = None, as_json: AsJson = False) -> None:
     """Stop a run. Its remaining steps are not taken."""
     async with shell.service() as service:
-        had_ended, after = (
-            (await service.get_loop_run(run_id))["ended_at"],
-            await service.cancel_loop_run(run_id),
-        )
+        had_ended = (await service.get_loop_run(run_id))["ended_at"]
+        after = await service.cancel_loop_run(run_id)
     if as_json:
         return shell.print_json(after)
-    print(
-        f"Run {after['id']} " + (f"had ended already: {after['status']}." if had_ended else "is cancelled.")
-    )
+    outcome = f"had ended already: {after['status']}" if had_ended else "is cancelled"
+    print(f"Run {after['id']} {outcome}.")
 
 
 def _personas() -> "Personas":

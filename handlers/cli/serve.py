@@ -74,9 +74,8 @@ class LogFormatter(logging.Formatter):
             fields |= {"error": type(error).__name__, "stack": stack}
         time, level = moment(record.created), record.levelname.lower()
         if self._as_json:
-            return json.dumps(
-                {"time": time, "level": level, "logger": record.name, "message": message, **fields}
-            )
+            line = {"time": time, "level": level, "logger": record.name, "message": message}
+            return json.dumps(line | fields)
         cause = [fields["error"], *fields["stack"]] if "stack" in fields else []
         return "\n  ".join([f"{time} {level} {message}", *cause])
 
@@ -94,10 +93,5 @@ def _log_status(state: State) -> None:
     fields: dict[str, object] = {"status": state.status, "channel": state.place and state.place.channel}
     if state.ended_at:
         usage, seconds = state.usage, round(state.ended_at - state.created_at, 3)
-        fields |= {
-            "seconds": seconds,
-            "calls": usage.calls,
-            "tokens": usage.tokens,
-            "cost_usd": usage.cost_usd,
-        }
+        fields.update(seconds=seconds, calls=usage.calls, tokens=usage.tokens, cost_usd=usage.cost_usd)
     logger.info("Run %s: %s.", state.id, state.status, extra={"fields": fields})

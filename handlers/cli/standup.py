@@ -23,6 +23,7 @@ Prompts = Annotated[str | None, typer.Option(metavar="A|B", help="What everyone 
 Participants = Annotated[str | None, typer.Option(metavar="IDS", help="Slack member or user group ids.")]
 Holidays = Annotated[str | None, typer.Option(metavar="CODE", help="Skip public holidays, such as DE-BE's.")]
 Skip = Annotated[str | None, typer.Option(metavar="DAYS", help="Dates or ranges to skip.")]
+Owner = Annotated[str | None, typer.Option(metavar="ID", help="The member who is told of trouble.")]
 ShowDebate = Annotated[bool | None, typer.Option(help="Post the panel's turns.", show_default=False)]
 DecideAnyway = Annotated[bool | None, typer.Option(help="Decide even if nobody replies.", show_default=False)]
 
@@ -43,9 +44,7 @@ async def add(
     skip: Skip = None,
     show_debate: ShowDebate = None,
     decide_anyway: DecideAnyway = None,
-    owner: Annotated[
-        str | None, typer.Option(metavar="ID", help="The member who is told of trouble.")
-    ] = None,
+    owner: Owner = None,
     as_json: AsJson = False,
     **debate: str | None,
 ) -> None:

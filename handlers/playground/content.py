@@ -56,9 +56,8 @@ def metadata(args: Json) -> tuple[Json, Json]:
         raise ApiError("metadata_too_large")
     for key, value in given["event_payload"].items():
         if not (_scalar(value) or all(map(_flat, value if isinstance(value, list) else [value]))):
-            raise ApiError(
-                "invalid_metadata_schema", f"{key} must be a scalar, a flat object or a list of those objects"
-            )
+            why = f"{key} must be a scalar, a flat object or a list of those objects"
+            raise ApiError("invalid_metadata_schema", why)
     if not re.fullmatch(r"[A-Za-z0-9_-]+", str(given.get("event_type", ""))):
         warning = "invalid_metadata_format"
         return {}, {"warning": warning, "response_metadata": {"warnings": [warning]}}

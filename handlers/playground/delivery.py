@@ -2,7 +2,6 @@
 
 import asyncio
 import contextlib
-import hashlib
 import hmac
 import json
 import secrets
@@ -50,12 +49,8 @@ class Sockets:
         await socket.prepare(request)
         waiting = self._open[socket] = {}
         try:
-            hello = {
-                "type": "hello",
-                "num_connections": len(self._open),
-                "debug_info": {"host": "playground"},
-            }
-            await socket.send_json(hello | {"connection_info": {"app_id": APP_ID}})
+            about = {"debug_info": {"host": "playground"}, "connection_info": {"app_id": APP_ID}}
+            await socket.send_json({"type": "hello", "num_connections": len(self._open), **about})
             self.connected.set()
             async for frame in socket:
                 if frame.type is WSMsgType.TEXT:
@@ -160,14 +155,7 @@ class Dispatcher:
                 if self.request_url:
                     body, retry = await self._post(self.request_url, kind, payload, attempt)
                 else:
-                    envelope: Json = {
-                        "type": kind,
-                        "payload": payload,
-                        "accepts_response_payload": kind != "events_api",
-                    }
-                    if kind == "events_api":
-                        envelope |= {"retry_attempt": attempt, "retry_reason": "timeout" if attempt else ""}
-                    body = await self.sockets.send(envelope)
+                    body = await self.sockets.send(_envelope(kind, payload, attempt))
                     # What an outage swallows is never replayed.
                     retry = self.sockets.connected.is_set()
         except (TimeoutError, aiohttp.ClientError):
@@ -209,7 +197,7 @@ class Dispatcher:
             body, content_type = urlencode(form), "application/x-www-form-urlencoded"
         # Real time, since the app compares it with its own wall clock.
         stamp = str(int(time.time()))
-        digest = hmac.new(self.signing_secret.encode(), f"v0:{stamp}:{body}".encode(), hashlib.sha256)
+        digest = hmac.new(self.signing_secret.encode(), f"v0:{stamp}:{body}".encode(), "sha256")
         headers = {
             "Content-Type": content_type,
             "X-Slack-Request-Timestamp": stamp,
@@ -217,9 +205,8 @@ class Dispatcher:
         }
         if attempt:
             headers |= {"X-Slack-Retry-Num": str(attempt), "X-Slack-Retry-Reason": "http_timeout"}
-        self._session = self._session or aiohttp.ClientSession(
-            connector=aiohttp.TCPConnector(force_close=True)
-        )
+        if self._session is None:
+            self._session = aiohttp.ClientSession(connector=aiohttp.TCPConnector(force_close=True))
         async with self._session.post(url, data=body, headers=headers, allow_redirects=False) as response:
             if response.status // 100 != 2:
                 return None, response.headers.get("x-slack-no-retry") != "1"
@@ -227,3 +214,10 @@ class Dispatcher:
         if not text:
             return {}, False
         return (json.loads(text) if response.content_type == "application/json" else {"text": text}), False
+
+
+def _envelope(kind: Kind, payload: Json, attempt: int) -> Json:
+    envelope: Json = {"type": kind, "payload": payload, "accepts_response_payload": kind != "events_api"}
+    if kind == "events_api":
+        envelope |= {"retry_attempt": attempt, "retry_reason": "timeout" if attempt else ""}
+    return envelope

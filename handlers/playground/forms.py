@@ -106,10 +106,8 @@ def _state(element: Json, value: Any) -> Json:
     noun = _NOUNS.get(element["type"], "value")
     given = [] if value in (None, "") else value if isinstance(value, list | tuple) else [value]
     chosen = [_option(element, one) if noun.startswith("option") else str(one) for one in given]
-    return {
-        "type": element["type"],
-        _key(element): chosen if noun.endswith("s") else next(iter(chosen), None),
-    }
+    held = chosen if noun.endswith("s") else next(iter(chosen), None)
+    return {"type": element["type"], _key(element): held}
 
 
 def _option(element: Json, wanted: Any) -> Json:

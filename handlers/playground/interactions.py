@@ -1,17 +1,88 @@
-"""Simulate people's commands, clicks, shortcuts, forms and visits to Home."""
+"""Simulate what people and other bots do: messages, files, commands, clicks, forms and visits to Home."""
 
 import asyncio
+import mimetypes
+import uuid
+from pathlib import PurePosixPath
 from typing import Any
+from urllib.parse import quote
 
 from handlers.playground import forms, markup
 from handlers.playground.delivery import Ack
 from handlers.playground.errors import ApiError, Impossible
-from handlers.playground.messaging import Messaging
-from handlers.playground.workspace import APP_ID, TEAM_ID, Conversation, Json
+from handlers.playground.slack import Slack
+from handlers.playground.timeline import without
+from handlers.playground.workspace import APP_ID, TEAM_ID, Conversation, File, Json
 
 
-class Interactions(Messaging):
-    """The half of `Playground` that acts as a person."""
+class Interactions:
+    """The half of `Playground` that acts as a person or a bot, until the event is acknowledged or lost."""
+
+    slack: Slack
+
+    async def say(
+        self,
+        user: str,
+        channel: str,
+        text: str,
+        thread_ts: str | None = None,
+        broadcast: bool = False,
+        files: dict[str, bytes] | None = None,
+        attachments: list[Json] | None = None,
+        raw: bool = False,
+    ) -> str:
+        room, team = self._room(user, channel), self.slack.workspace.user(user).team_id
+        if not (text.strip() or files or attachments):
+            raise Impossible("An empty message cannot be sent.")
+        self.slack.timeline.add_member(room, user)
+        fields = {"user": user, "team": team, "client_msg_id": str(uuid.uuid4()), **self._typed(text, raw)}
+        if room.shared:
+            fields |= {"user_team": team, "source_team": team}
+        if files:
+            fields["subtype"] = "file_share"
+            fields["files"] = [self._share(user, room, *one) for one in files.items()]
+        if attachments:
+            fields["attachments"] = attachments
+        message, sent = self.slack.timeline.post(room, fields, thread_ts, broadcast=broadcast)
+        await asyncio.gather(*sent)
+        return str(message["ts"])
+
+    async def bot_say(
+        self,
+        bot_id: str,
+        name: str,
+        channel: str,
+        text: str,
+        thread_ts: str | None = None,
+        metadata: Json | None = None,
+        user: str | None = None,
+    ) -> str:
+        """Another app's post, sent as it is. With `user`, it has a bot user's shape, not a webhook's."""
+        fields: Json = {"bot_id": bot_id, "app_id": f"A{bot_id[1:]}", "text": text}
+        fields["bot_profile"] = {"id": bot_id, "name": name}
+        fields |= {"user": user} if user else {"subtype": "bot_message", "username": name}
+        if metadata:
+            fields["metadata"] = metadata
+        message, sent = self.slack.timeline.post(self.slack.workspace.channel(channel), fields, thread_ts)
+        await asyncio.gather(*sent)
+        return str(message["ts"])
+
+    async def edit(self, channel: str, ts: str, text: str, raw: bool = False) -> None:
+        room, old = self.slack.workspace.channel(channel), self.message(channel, ts)
+        edited = {"user": old.get("user") or old["bot_id"], "ts": self.slack.workspace.new_ts()}
+        message = without(old, "blocks") | self._typed(text, raw) | {"edited": edited}
+        await asyncio.gather(*self.slack.timeline.replace(room, message, by_person=True))
+
+    async def delete(self, channel: str, ts: str) -> None:
+        self.message(channel, ts)
+        room = self.slack.workspace.channel(channel)
+        await asyncio.gather(*self.slack.timeline.delete(room, ts, by_person=True))
+
+    def message(self, channel: str, ts: str) -> Json:
+        message = self.slack.workspace.channel(channel).messages.get(ts)
+        if message is None:
+            raise Impossible(f"There is no message {ts} in {channel}.")
+        return message
 
     async def command(self, user: str, channel: str, line: str) -> Ack:
         slack, room = self.slack, self._room(user, channel)
@@ -71,9 +142,9 @@ class Interactions(Messaging):
             "response_url": self.slack.url + self.slack.responses.issue(user, room, ts),
         }
         # Slack does not keep an ephemeral message, so it cannot send it back.
-        return await self._interact(
-            user, "block_actions", payload | ({} if whisper else {"message": message})
-        )
+        if not whisper:
+            payload["message"] = message
+        return await self._interact(user, "block_actions", payload)
 
     async def click_in_view(
         self,
@@ -115,9 +186,8 @@ class Interactions(Messaging):
         state = forms.state(view["blocks"], values or {})
         if errors := forms.client_errors(view["blocks"], state["values"]):
             return Ack(False, 0, {"response_action": "errors", "errors": errors})
-        ack = await self._interact(
-            user, "view_submission", {"view": view | {"state": state}, "response_urls": []}
-        )
+        payload = {"view": view | {"state": state}, "response_urls": []}
+        ack = await self._interact(user, "view_submission", payload)
         match ack.body.get("response_action"):
             case "update":
                 views.update(ack.body.get("view"), "id", view["id"])
@@ -147,6 +217,41 @@ class Interactions(Messaging):
         if tab == "home" and user in self.slack.views.homes:
             event["view"] = self.slack.views.homes[user]
         await asyncio.gather(*self.slack.delivery.emit("app_home_opened", event, by_person=True))
+
+    def _room(self, user: str, channel: str) -> Conversation:
+        room = self.slack.workspace.seen_by(user, channel)
+        if room.archived:
+            raise Impossible(f"#{room.name} is archived.")
+        return room
+
+    def _typed(self, text: str, raw: bool) -> Json:
+        if raw or not text:
+            return {"text": text}
+        encoded = markup.encode(text, self.slack.workspace)
+        return {"text": encoded, "blocks": [markup.rich_text(encoded, self.slack.workspace.new_id("b"))]}
+
+    def _share(self, user: str, room: Conversation, name: str, content: bytes) -> Json:
+        file_id, suffix = self.slack.workspace.new_id("F"), PurePosixPath(name).suffix.lower()
+        # Slack serves whatever is text as text/plain, which also keeps a browser from running it.
+        binary = b"\0" in content or suffix in (".png", ".jpg", ".jpeg", ".gif", ".pdf", ".zip")
+        mimetype = mimetypes.types_map.get(suffix, "application/octet-stream") if binary else "text/plain"
+        url = f"{self.slack.url}/files/{file_id}/{quote(name, safe='')}"
+        info = {
+            "id": file_id,
+            "name": name,
+            "title": name,
+            "user": user,
+            "size": len(content),
+            "mode": "hosted" if binary else "snippet",
+            "mimetype": mimetype,
+            "filetype": {"": "text", ".txt": "text", ".md": "markdown"}.get(suffix, suffix[1:]),
+            "url_private": url,
+            "url_private_download": url,
+        }
+        if not binary:
+            info["preview"] = "\n".join(content[:400].decode(errors="ignore").splitlines()[:5])
+        self.slack.workspace.files[file_id] = File(info, content, room.id)
+        return info
 
     def _invite(self, room: Conversation, text: str) -> Ack:
         name = text.strip().removeprefix("@").lower()

@@ -1,9 +1,10 @@
 """Encode typed text as Slack's client does."""
 
+import html
 import re
 from collections.abc import Iterator
 
-from handlers.playground.text import escape, unescape
+from handlers.playground.text import unescape
 from handlers.playground.workspace import FakeWorkspace, Json
 
 _URL = r"https?://[^\s<>|`]*[^\s<>|`.,;:!?)\]'\"*_~”’}]"
@@ -23,13 +24,12 @@ def encode(typed: str, workspace: FakeWorkspace, *, labels: bool = False) -> str
         tokens[f"@{user.name.lower()}"] = f"<@{user.id}|{user.handle}>" if labels else f"<@{user.id}>"
     for channel in workspace.channels.values():
         if not channel.direct:
-            tokens[f"#{channel.name}"] = (
-                f"<#{channel.id}|{channel.name if channel.kind == 'channel' else ''}>"
-            )
+            label = channel.name if channel.kind == "channel" else ""
+            tokens[f"#{channel.name}"] = f"<#{channel.id}|{label}>"
     names = "|".join(re.escape(name) for name in sorted(tokens, key=len, reverse=True))
 
     def token(match: re.Match[str]) -> str:
-        found = escape(match[0])
+        found = html.escape(match[0], quote=False)
         if match["url"]:
             return f"<{found}>"
         if match["email"]:
@@ -99,9 +99,8 @@ def _spans(text: str, *, may_nest: bool) -> Iterator[tuple[re.Match[str], int]]:
 
 
 def _run(text: str, *styles: str) -> Json:
-    return {"type": "text", "text": unescape(text)} | (
-        {"style": dict.fromkeys(styles, True)} if styles else {}
-    )
+    run: Json = {"type": "text", "text": unescape(text)}
+    return run | {"style": dict.fromkeys(styles, True)} if styles else run
 
 
 def _token(body: str) -> Json:

@@ -44,9 +44,8 @@ class PageRoutes:
 
     async def _file(self, request: web.Request) -> web.StreamResponse:
         path = _STATIC / request.match_info.get("name", "index.html")
-        return web.FileResponse(
-            path, headers=_HEADERS | {"Content-Type": f"{_TYPES[path.suffix]}; charset=utf-8"}
-        )
+        headers = _HEADERS | {"Content-Type": f"{_TYPES[path.suffix]}; charset=utf-8"}
+        return web.FileResponse(path, headers=headers)
 
     async def _stream(self, request: web.Request) -> web.StreamResponse:
         slack, user, sent = self._people.slack, request.query.get("user", ""), ""
@@ -138,9 +137,8 @@ def snapshot(slack: Slack, user: str) -> Json:
 
 
 def _channel(slack: Slack, user: str, room: Conversation) -> Json:
-    ephemerals = [
-        one for one in slack.timeline.ephemerals.get(user, {}).values() if one["channel"] == room.id
-    ]
+    theirs = slack.timeline.ephemerals.get(user, {}).values()
+    ephemerals = [one for one in theirs if one["channel"] == room.id]
     messages = sorted([*room.messages.values(), *ephemerals], key=lambda message: float(message["ts"]))
     others = [slack.workspace.users[one].name for one in room.members if one != user] if room.direct else []
     return {

@@ -1,27 +1,32 @@
 """The playground: a server on loopback, and the handle by which tests and the demo drive it."""
 
 import asyncio
+import contextlib
+import textwrap
 import time
 from collections.abc import Callable, Iterable
+from typing import TypeVar
 
 from aiohttp import web
 from aiohttp.typedefs import Handler
 
-from handlers.playground.api.gateway import Gateway
+from handlers.playground.api.gateway import Gateway, LoggedCall
 from handlers.playground.interactions import Interactions
 from handlers.playground.manifest import Manifest
-from handlers.playground.observation import Observation
 from handlers.playground.page import PageRoutes
+from handlers.playground.pings import Ping
 from handlers.playground.slack import Slack
-from handlers.playground.workspace import BOT_ID, BOT_USER_ID, TEAM_ID, Conversation, User
+from handlers.playground.text import visible
+from handlers.playground.workspace import BOT_ID, BOT_USER_ID, TEAM_ID, Conversation, Json, Kind, User
+
+T = TypeVar("T")
 
 _HOST = "127.0.0.1"
 
 
-class Playground(Interactions, Observation):
+class Playground(Interactions):
     """A local stand-in for Slack. Start it, point the app at `api_url`, and act as its people."""
 
-    team_id = TEAM_ID
     bot_user_id = BOT_USER_ID
     bot_id = BOT_ID
 
@@ -107,9 +112,8 @@ class Playground(Interactions, Observation):
         shared: bool = False,
     ) -> None:
         everyone = [*members, BOT_USER_ID] if bot else [*members]
-        self.slack.workspace.channels[id] = Conversation(
-            id, name, "group" if private else "channel", everyone, shared
-        )
+        kind: Kind = "group" if private else "channel"
+        self.slack.workspace.channels[id] = Conversation(id, name, kind, everyone, shared)
         self.slack.workspace.changed()
 
     def add_dm(self, id: str, members: Iterable[str]) -> None:  # noqa: A002
@@ -124,9 +128,8 @@ class Playground(Interactions, Observation):
         self._announce(f"{room.kind}_archive", room)
 
     def invite(self, channel: str, user: str) -> None:
-        self.slack.timeline.add_member(
-            self.slack.workspace.channel(channel), self.slack.workspace.user(user).id
-        )
+        workspace = self.slack.workspace
+        self.slack.timeline.add_member(workspace.channel(channel), workspace.user(user).id)
 
     def remove_member(self, channel: str, user: str) -> None:
         room = self.slack.workspace.channel(channel)
@@ -152,6 +155,74 @@ class Playground(Interactions, Observation):
     async def redeliver(self, n: int = 1, new_id: bool = False) -> None:
         """Repeat the last `n` events that someone other than the app caused."""
         await self.slack.delivery.redeliver(n, new_id=new_id)
+
+    @property
+    def calls(self) -> list[LoggedCall]:
+        return self.gateway.calls
+
+    @property
+    def pings(self) -> list[Ping]:
+        return self.slack.timeline.pings
+
+    def messages(self, channel: str) -> list[Json]:
+        """The top level, oldest first, with replies that were also sent to the channel."""
+        return self.slack.workspace.channel(channel).top_level()
+
+    def thread(self, channel: str, ts: str) -> list[Json]:
+        room = self.slack.workspace.channel(channel)
+        return [room.messages[ts], *room.replies(ts)] if ts in room.messages else []
+
+    def ephemerals(self, user: str) -> list[Json]:
+        return list(self.slack.timeline.ephemerals.get(user, {}).values())
+
+    def dms(self, user: str) -> list[Json]:
+        room = self.slack.workspace.dm(user)
+        return [message | {"channel": room.id} for message in room.messages.values()]
+
+    def status(self, channel: str, ts: str) -> str | None:
+        """As a person reads it, name first: "Skeptic is thinking…"."""
+        return self.slack.timeline.status(channel, ts)
+
+    def modal(self, user: str) -> Json | None:
+        return self.slack.views.modal(user)
+
+    def home(self, user: str) -> Json | None:
+        return self.slack.views.homes.get(user)
+
+    async def until(self, predicate: Callable[[], T | None], seconds: float = 20) -> T:
+        loop = asyncio.get_running_loop()
+        deadline = loop.time() + seconds
+        while not (value := predicate()):
+            if loop.time() >= deadline:
+                raise AssertionError(f"Still not true after {seconds:g} s. The workspace:\n{self.dump()}")
+            change = self.slack.workspace.next_change
+            with contextlib.suppress(TimeoutError):
+                async with asyncio.timeout(0.05):
+                    await change.wait()
+        return value
+
+    def dump(self) -> str:
+        lines = []
+        for room in self.slack.workspace.channels.values():
+            if room.messages:
+                lines.append(f"#{room.name} ({room.id})")
+            for root in room.top_level():
+                lines.append(self._line(root, "  "))
+                lines += [self._line(reply, "      ") for reply in room.replies(root["ts"])]
+        for user in self.slack.workspace.users:
+            if ephemerals := self.ephemerals(user):
+                lines.append(f"Only visible to {user}")
+                lines += [self._line(ephemeral, "  ") for ephemeral in ephemerals]
+            if view := self.modal(user):
+                lines += [f"Modal of {user}", textwrap.indent(visible(view), "  ")]
+        lines.append("Last calls: " + ", ".join(call.method for call in self.calls[-10:]))
+        lines += [f"Refused: {call.method}: {call.error}" for call in self.calls if call.error][-10:]
+        return "\n".join(lines)
+
+    def _line(self, message: Json, indent: str) -> str:
+        user = self.slack.workspace.users.get(message.get("user", ""))
+        author = message.get("username") or (user.name if user else message.get("bot_id", "Slack"))
+        return f"{indent}{message['ts']} {author}: {visible(message).replace(chr(10), ' | ')[:400]}"
 
     def _announce(self, kind: str, room: Conversation, **fields: str) -> None:
         self.slack.delivery.emit(kind, {"type": kind, "channel": room.id, **fields}, room)

@@ -85,9 +85,8 @@ class Timeline:
         if message.get("reply_count"):
             tombstone = {"type": "message", "subtype": "tombstone", "user": "USLACKBOT", "hidden": True}
             tombstone |= {key: message[key] for key in ("ts", *_THREAD_KEYS)}
-            return self.replace(
-                channel, tombstone | {"text": "This message was deleted."}, by_person=by_person
-            )
+            tombstone["text"] = "This message was deleted."
+            return self.replace(channel, tombstone, by_person=by_person)
         del channel.messages[ts]
         for file in message.get("files", []):
             del self._workspace.files[file["id"]]
@@ -99,9 +98,9 @@ class Timeline:
 
     def post_ephemeral(self, user: str, channel: str, body: Json, thread_ts: str | None = None) -> Json:
         message = {"type": "message", **body, "ts": self._workspace.new_ts()}
-        message |= {"channel": channel, "is_ephemeral": True} | (
-            {"thread_ts": thread_ts} if thread_ts else {}
-        )
+        message |= {"channel": channel, "is_ephemeral": True}
+        if thread_ts:
+            message["thread_ts"] = thread_ts
         self.ephemerals.setdefault(user, {})[message["ts"]] = message
         self._workspace.changed()
         return message

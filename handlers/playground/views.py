@@ -63,9 +63,8 @@ class Views:
             raise ApiError("not_found")
         if len(stack) >= _DEEPEST_STACK:
             raise ApiError("push_limit_reached")
-        stack.append(
-            self._stored(view, "modal", root_view_id=stack[0]["id"], previous_view_id=stack[-1]["id"])
-        )
+        place = {"root_view_id": stack[0]["id"], "previous_view_id": stack[-1]["id"]}
+        stack.append(self._stored(view, "modal", **place))
         return stack[-1]
 
     def update(self, view: Any, key: str, value: str, expected_hash: str | None = None) -> Json:
@@ -96,15 +95,10 @@ class Views:
     def _stored(self, view: Any, surface: Surface, **place: str | None) -> Json:
         view_id = self._workspace.new_id("V")
         blank = {"private_metadata": "", "callback_id": "", "external_id": "", "state": {"values": {}}}
-        assigned = {
-            "id": view_id,
-            "root_view_id": view_id,
-            "previous_view_id": None,
-            "hash": secrets.token_hex(8),
-        }
+        ids = {"id": view_id, "root_view_id": view_id, "previous_view_id": None, "hash": secrets.token_hex(8)}
         owner = {"team_id": TEAM_ID, "app_id": APP_ID, "bot_id": BOT_ID}
         self._workspace.changed()
-        return {**blank, **checked_view(view, surface), **assigned, **owner, **place}
+        return {**blank, **checked_view(view, surface), **ids, **owner, **place}
 
 
 def _unchanged(view: Json, expected_hash: str | None) -> None:

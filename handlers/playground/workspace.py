@@ -138,9 +138,8 @@ class FakeWorkspace:
         """The bot's conversation with these people, which exists once anyone asks for it."""
         channel_id = "D" + "".join(person[1:] for person in sorted(people))
         kind: Kind = "im" if len(people) == 1 else "mpim"
-        return self.channels.setdefault(
-            channel_id, Conversation(channel_id, "", kind, [*people, BOT_USER_ID])
-        )
+        new = Conversation(channel_id, "", kind, [*people, BOT_USER_ID])
+        return self.channels.setdefault(channel_id, new)
 
     def seed(self) -> None:
         alex, sam, kim = everyone = ("U0ALEX", "U0SAM", "U0KIM")

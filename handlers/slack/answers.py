@@ -2,9 +2,8 @@
 
 import asyncio
 import logging
-from collections.abc import Awaitable, Callable, Coroutine
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
-from typing import Any
 
 from slack_bolt.async_app import AsyncAck
 
@@ -53,7 +52,9 @@ def on_command(server: Server, handle: Callable[[Server, Command], Awaitable[Ans
         if work.done():
             await ack(**work.result())
         else:
-            _finish_later(follow_up(work, command.reply_url))
+            later = asyncio.create_task(follow_up(work, command.reply_url))
+            _unfinished.add(later)
+            later.add_done_callback(_unfinished.discard)
             # Nothing may be stored yet, and a bare acknowledgement would vouch for what a crash can lose.
             await ack(**_message(_handed_back(SLOW, body["command"], command)))
 
@@ -101,21 +102,20 @@ async def report_error(
 ) -> None:
     """Tell a person of an error: through the outbox, or directly if the database is down."""
     text, api = _why(error), server.workspace.api
+    message = _message(text)
     if not isinstance(error, StorageError):
         with suppress(StorageError):
             return await server.runtime.log.write(
                 lambda tx: tx.notify_user(user, channel, text, thread_ts=thread_ts, url=url)
             )
-    if url and await api.respond(url, _message(text)):
+    if url and await api.respond(url, message):
         return None
     with suppress(SlackError):
         if channel == user:
             direct = (await api.call("conversations.open", users=user))["channel"]["id"]
-            await api.call("chat.postMessage", channel=direct, **_message(text))
+            await api.call("chat.postMessage", channel=direct, **message)
         else:
-            await api.call(
-                "chat.postEphemeral", channel=channel, user=user, thread_ts=thread_ts, **_message(text)
-            )
+            await api.call("chat.postEphemeral", channel=channel, user=user, thread_ts=thread_ts, **message)
 
 
 async def open_form(server: Server, trigger: str, view: Block) -> None:
@@ -136,12 +136,6 @@ def _message(given: Answer) -> Json:
 def _handed_back(why: str, name: str, command: Command) -> str:
     """A command is gone from the composer once it is sent."""
     return f"{why}\nYou typed: {name} {mask(clip(decode(command.text, {}, keep_mentions=True), 4500))}"
-
-
-def _finish_later(work: Coroutine[Any, Any, None]) -> None:
-    task = asyncio.create_task(work)
-    _unfinished.add(task)
-    task.add_done_callback(_unfinished.discard)
 
 
 def _why(error: Exception) -> str:

@@ -2,7 +2,6 @@
 
 import json
 from dataclasses import dataclass
-from typing import Any
 
 from bot.slack.api import Json
 
@@ -96,8 +95,6 @@ def _thread_under(body: Json) -> str | None:
 
 
 def _values(entry: Json) -> list[str]:
-    given: Any = next(
-        (value for key, value in entry.items() if key == "value" or key.startswith("selected_")), None
-    )
+    given = next((entry[key] for key in entry if key == "value" or key.startswith("selected_")), None)
     items = given if isinstance(given, list) else [given]
     return [item["value"] if isinstance(item, dict) else item for item in items if item]

@@ -60,12 +60,9 @@ async def standup(server: Server, command: Command, rest: str) -> Answer:
         return "\n\n".join(listed) or f"This channel has no standups.\n{_HELP}"
     name, given = split_settings(text, (*OWN_FLAGS, *FLAGS), SWITCHES)
     if verb in ("add", "edit") and not given and not (verb == "add" and name):
-        entry = (
-            await log.read(lambda snapshot: registry.find(snapshot, name, channel))
-            if verb == "edit"
-            else None
-        )
-        if entry:
+        entry = None
+        if verb == "edit":
+            entry = await log.read(lambda snapshot: registry.find(snapshot, name, channel))
             registry.check_owner(entry, by)
         form = standup_form(entry, by.zone or "UTC", channel=channel, name=entry.name if entry else None)
         await open_form(server, command.trigger, form)
@@ -83,9 +80,8 @@ async def away(server: Server, command: Command, rest: str) -> Answer:
     days = await server.runtime.log.write(lambda tx: set_away(tx, person, rest))
     if not days:
         return "Welcome back. Standups will wait for you again."
-    return (
-        f"Standups will not wait for you or remind you on: {spoken_dates(days)}. `/moot away back` ends that."
-    )
+    dates = spoken_dates(days)
+    return f"Standups will not wait for you or remind you on: {dates}. `/moot away back` ends that."
 
 
 def _act(

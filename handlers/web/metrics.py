@@ -23,11 +23,9 @@ class Metrics:
         self._runtime, self._seen, self._scraping = runtime, 0, asyncio.Lock()
         registry = self._registry = CollectorRegistry()
         ProcessCollector(registry=registry)
-        counter, gauge, histogram = (
-            partial(Counter, namespace="moot", registry=registry),
-            partial(Gauge, namespace="moot", registry=registry),
-            partial(Histogram, namespace="moot", registry=registry),
-        )
+        counter = partial(Counter, namespace="moot", registry=registry)
+        gauge = partial(Gauge, namespace="moot", registry=registry)
+        histogram = partial(Histogram, namespace="moot", registry=registry)
         self._live = gauge("runs_live", "Runs that have not ended.", ["kind", "status"])
         self._ended = counter("runs_ended", "Runs that this server ended.", ["status"])
         self._length = histogram("run_seconds", "From a start to its verdict.", buckets=_RUN_BUCKETS)

@@ -1,6 +1,5 @@
 """The server's API token, and the sessions and sign-in links that are signed with it."""
 
-import hashlib
 import hmac
 import os
 import secrets
@@ -26,7 +25,7 @@ class Token:
         return constant_time_equal(given, self.value)
 
     def sign(self, text: str) -> str:
-        return hmac.new(self.value.encode(), text.encode(errors="replace"), hashlib.sha256).hexdigest()[:32]
+        return hmac.new(self.value.encode(), text.encode(errors="replace"), "sha256").hexdigest()[:32]
 
     def issue(self, purpose: str, until: float) -> str:
         """Return a signed code that is good for one purpose until a time."""
@@ -36,9 +35,8 @@ class Token:
     def verifies(self, purpose: str, given: str, now: float) -> bool:
         """Say whether `given` was issued for this purpose and has not expired."""
         claim, _, signature = given.rpartition("-")
-        return constant_time_equal(signature, self.sign(f"{purpose} {claim}")) and now < int(
-            claim.partition("-")[0]
-        )
+        is_ours = constant_time_equal(signature, self.sign(f"{purpose} {claim}"))
+        return is_ours and now < int(claim.partition("-")[0])
 
     def link(self, url: str, now: float) -> str:
         """Return a sign-in link. It ends up in browser history, so it holds a code that expires."""

@@ -20,10 +20,8 @@ def checked(model: type[M], given: Any) -> M:
     first = next((one for one in found if one["type"] == "extra_forbidden"), found[0])
     field = str(first["loc"][0])[:60] if first["loc"] else "body"
     if first["type"] == "extra_forbidden" and len(first["loc"]) == 1:
-        known = ", ".join(model.model_fields)
-        message = (
-            f"There is no field called `{field}`.{nearest(field, model.model_fields)} There are {known}."
-        )
+        known, guess = ", ".join(model.model_fields), nearest(field, model.model_fields)
+        message = f"There is no field called `{field}`.{guess} There are {known}."
     elif first["type"] == "missing" and len(first["loc"]) == 1:
         message = f"`{field}` is required."
     else:

@@ -6,12 +6,7 @@ from handlers.playground.api.request import ApiRequest
 from handlers.playground.errors import ApiError
 from handlers.playground.workspace import BOT_USER_ID, TEAM_ID, Conversation, Json
 
-_TYPES = {
-    "public_channel": "channels",
-    "private_channel": "groups",
-    "im": "im",
-    "mpim": "mpim",
-}
+_TYPES = {"public_channel": "channels", "private_channel": "groups", "im": "im", "mpim": "mpim"}
 
 
 def info(request: ApiRequest) -> Json:

@@ -31,14 +31,13 @@ def user_list(request: ApiRequest) -> Json:
 
 
 def group_list(request: ApiRequest) -> Json:
-    return {
-        "usergroups": [
-            {"id": group.id, "team_id": TEAM_ID, "name": group.handle.title(), "handle": group.handle}
-            | {"user_count": len(group.members)}
-            | ({"users": group.members} if request.flag("include_users") else {})
-            for group in request.slack.workspace.groups.values()
-        ]
-    }
+    groups = [
+        {"id": group.id, "team_id": TEAM_ID, "name": group.handle.title(), "handle": group.handle}
+        | {"user_count": len(group.members)}
+        | ({"users": group.members} if request.flag("include_users") else {})
+        for group in request.slack.workspace.groups.values()
+    ]
+    return {"usergroups": groups}
 
 
 def group_members(request: ApiRequest) -> Json:

@@ -1,6 +1,6 @@
 """`/moot defaults` and `/moot context`: what every debate in a channel starts with."""
 
-from collections.abc import Mapping
+from collections.abc import Callable
 
 from bot.debates import team_settings
 from bot.discussion.request import FLAGS, slack_id
@@ -33,10 +33,7 @@ async def defaults(server: Server, command: Command, rest: str) -> Answer:
     if word in HELP:
         return _DEFAULTS_HELP
     if word in SHOW and not after:
-        name = await server.workspace.directory.name(command.channel)
-        return await server.runtime.log.read(
-            lambda snapshot: _defaults(server, snapshot, command.channel, name)
-        )
+        return await _show(server, command.channel, _defaults)
     given = {} if word in CLEAR else _flags(after if word == "set" else rest)
     cleared = (_flag_names(after) or FLAGS) if word in CLEAR else ()
     by, place = await _editing(server, command)
@@ -46,9 +43,8 @@ async def defaults(server: Server, command: Command, rest: str) -> Answer:
 
     def store(snapshot: Snapshot) -> str:
         team_settings.change_defaults(snapshot, server.runtime.config, place, by, given, cleared)
-        return (
-            f"{'Cleared' if cleared else 'Saved'}. {_defaults(server, snapshot, place.channel, place.name)}"
-        )
+        done = "Cleared" if cleared else "Saved"
+        return f"{done}. {_defaults(server, snapshot, place.channel, place.name)}"
 
     return await server.runtime.log.write(store)
 
@@ -57,10 +53,7 @@ async def context(server: Server, command: Command, rest: str) -> Answer:
     """Show, set or clear a channel's context."""
     word, after = first_word(rest)
     if not after and word in (*SHOW, *HELP):
-        name = await server.workspace.directory.name(command.channel)
-        return await server.runtime.log.read(
-            lambda snapshot: _context(server, snapshot, command.channel, name)
-        )
+        return await _show(server, command.channel, _context)
     clearing, text = not after and word in CLEAR, unquote(after if word == "set" else rest)
     # One stray word must not replace what someone took care to write.
     if not clearing and (not text or (not after and word.isascii())):
@@ -77,6 +70,11 @@ async def context(server: Server, command: Command, rest: str) -> Answer:
         return f"{done}. {_context(server, snapshot, place.channel, place.name)}"
 
     return await server.runtime.log.write(store)
+
+
+async def _show(server: Server, channel: str, describe: Callable[[Server, Snapshot, str, str], str]) -> str:
+    name = await server.workspace.directory.name(channel)
+    return await server.runtime.log.read(lambda snapshot: describe(server, snapshot, channel, name))
 
 
 async def _editing(server: Server, command: Command) -> tuple[Person, Place]:
@@ -122,14 +120,12 @@ def _defaults(server: Server, snapshot: Snapshot, channel: str, name: str) -> st
     if not flags:
         return f"This channel has no defaults. {_DEFAULTS_HELP}"
     author = team_settings.author(snapshot, "defaults", channel)
-    lines = [_flag(flag, flags) + ("" if flag in stored else " (from moot.yml)") for flag in flags]
-    return "\n".join(
-        ["Debates here start with:", *lines, f"Last changed by <@{author}>." * bool(stored)]
-    ).strip()
-
-
-def _flag(flag: str, flags: Mapping[str, str]) -> str:
-    return f"`--{flag}` {clip(flags[flag], 600)}"
+    lines = ["Debates here start with:"]
+    for flag, value in flags.items():
+        lines.append(f"`--{flag}` {clip(value, 600)}" + ("" if flag in stored else " (from moot.yml)"))
+    if stored:
+        lines.append(f"Last changed by <@{author}>.")
+    return "\n".join(lines).strip()
 
 
 def _context(server: Server, snapshot: Snapshot, channel: str, name: str) -> str:

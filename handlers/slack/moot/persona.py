@@ -37,9 +37,8 @@ def _list(server: Server, snapshot: Snapshot) -> Answer:
     config = server.runtime.config
     personas = team_settings.personas(snapshot, config)
     added = [key for key in personas if key not in config.personas]
-    return persona_list(
-        personas, {key: team_settings.author(snapshot, "persona", key) or "" for key in added}
-    )
+    authors = {key: team_settings.author(snapshot, "persona", key) or "" for key in added}
+    return persona_list(personas, authors)
 
 
 async def _add(server: Server, command: Command, text: str) -> str:

@@ -16,7 +16,6 @@ from bot.eventlog.transaction import Transaction
 from bot.loops import actions, registry, starts, store
 from bot.loops.definition.file import parse_loop
 from bot.loops.definition.reader import Invalid
-from bot.loops.store import follow
 from handlers.web.api.discussions import KEY, BlockQuery, key_parts
 from handlers.web.api.operation import Operation, Query
 from handlers.web.api.start import StrictModel
@@ -132,10 +131,8 @@ async def publish_loop(request: web.Request) -> web.Response:
 
 async def get_loop(request: web.Request) -> web.Response:
     """Get a loop's latest version."""
-    name = request.match_info["name"]
-    entry = await runtime_of(request).log.read(
-        lambda snapshot: registry.entry(snapshot, registry.find(snapshot, name))
-    )
+    name, log = request.match_info["name"], runtime_of(request).log
+    entry = await log.read(lambda snapshot: registry.entry(snapshot, registry.find(snapshot, name)))
     return web.json_response(entry)
 
 
@@ -151,9 +148,8 @@ async def start_loop(request: web.Request) -> web.Response:
         earlier = listing.with_key(tx, prefix) if whole else None
         if earlier and earlier.request_key != whole:
             raise Problem(409, f"This `{KEY}` started run {earlier.id} otherwise. Use a new key.", KEY)
-        return starts.start(
-            tx, starts.LoopRequest(name, kind, inputs, key=whole), runtime.config
-        ).id, not earlier
+        started = starts.start(tx, starts.LoopRequest(name, kind, inputs, key=whole), runtime.config)
+        return started.id, not earlier
 
     run_id, is_new = await runtime.log.write(start)
     run, headers = await _awaited(request, run_id, block), {"Location": f"{LOOP_RUNS}/{run_id}"}
@@ -163,16 +159,14 @@ async def start_loop(request: web.Request) -> web.Response:
 async def list_loop_runs(request: web.Request) -> web.Response:
     """List loops' runs, newest first, without their nodes."""
     paging = read_query(request, LoopRunsQuery).model_dump()
-    return web.json_response(
-        await runtime_of(request).log.read(lambda snapshot: store.page(snapshot, **paging))
-    )
+    page = await runtime_of(request).log.read(lambda snapshot: store.page(snapshot, **paging))
+    return web.json_response(page)
 
 
 async def get_loop_run(request: web.Request) -> web.Response:
     """Get a loop's run with its nodes. The start of its id is enough."""
-    return web.json_response(
-        await _awaited(request, request.match_info["id"], read_query(request, BlockQuery).block)
-    )
+    block = read_query(request, BlockQuery).block
+    return web.json_response(await _awaited(request, request.match_info["id"], block))
 
 
 async def cancel_loop_run(request: web.Request) -> web.Response:
@@ -183,7 +177,7 @@ async def cancel_loop_run(request: web.Request) -> web.Response:
 
 
 async def _awaited(request: web.Request, given: str, seconds: float) -> dict[str, Any]:
-    async with aclosing(follow(runtime_of(request).log, given)) as changes:
+    async with aclosing(store.follow(runtime_of(request).log, given)) as changes:
         run = await anext(changes)
         if seconds:
             with waiting(request), suppress(TimeoutError):

@@ -115,9 +115,8 @@ def _described(op: Operation) -> dict[str, Any]:
 
 
 def _json(model: type) -> dict[str, Any]:
-    return {
-        "content": {"application/json": {"schema": {"$ref": _REF.format(model=_published(model.__name__))}}}
-    }
+    schema = {"$ref": _REF.format(model=_published(model.__name__))}
+    return {"content": {"application/json": {"schema": schema}}}
 
 
 def _published(name: str) -> str:

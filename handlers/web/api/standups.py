@@ -136,9 +136,8 @@ async def add_standup(request: web.Request) -> web.Response:
 
 async def get_standup(request: web.Request) -> web.Response:
     """Get a standup."""
-    report = await runtime_of(request).log.read(
-        lambda snapshot: standup_report(snapshot, named(request, snapshot))
-    )
+    log = runtime_of(request).log
+    report = await log.read(lambda snapshot: standup_report(snapshot, named(request, snapshot)))
     return web.json_response(report)
 
 
@@ -160,11 +159,15 @@ async def resume_standup(request: web.Request) -> web.Response:
 async def skip_standup(request: web.Request) -> web.Response:
     """Leave out some days."""
     days = read_query(request, SkipQuery).days
+
+    def skip(tx: Transaction) -> dict[str, Any]:
+        entry, _ = registry.skip(tx, named(request, tx, SkipQuery), days)
+        return standup_report(tx, entry)
+
     try:
-        report = await _revise(request, lambda tx, entry: registry.skip(tx, entry, days)[0], SkipQuery)
+        return web.json_response(await runtime_of(request).log.write(skip))
     except Refusal as refusal:
         raise (BadField("days", str(refusal)) if days.strip() else refusal) from None
-    return web.json_response(report)
 
 
 async def run_standup(request: web.Request) -> web.Response:
@@ -218,19 +221,13 @@ async def edit(request: web.Request, wanted: StandupChange) -> dict[str, Any]:
 
 
 async def _revise(
-    request: web.Request,
-    work: Callable[[Transaction, StoredStandup], StoredStandup],
-    query: type[ChannelQuery] = ChannelQuery,
+    request: web.Request, work: Callable[[Transaction, StoredStandup], StoredStandup]
 ) -> dict[str, Any]:
-    return await _act(request, lambda tx, entry: standup_report(tx, work(tx, entry)), query)
+    return await _act(request, lambda tx, entry: standup_report(tx, work(tx, entry)))
 
 
-async def _act(
-    request: web.Request,
-    work: Callable[[Transaction, StoredStandup], T],
-    query: type[ChannelQuery] = ChannelQuery,
-) -> T:
-    return await runtime_of(request).log.write(lambda tx: work(tx, named(request, tx, query)))
+async def _act(request: web.Request, work: Callable[[Transaction, StoredStandup], T]) -> T:
+    return await runtime_of(request).log.write(lambda tx: work(tx, named(request, tx)))
 
 
 OPERATIONS = (

@@ -91,14 +91,11 @@ def _arrow(source: Box, target: Box, when: bool | None) -> Arrow:
 async def show_all(request: web.Request) -> web.Response:
     """List the loops and their runs."""
     paging = read_query(request, LoopRunsQuery)
-
-    def gather(snapshot: Snapshot) -> dict[str, Any]:
-        return {"loops": registry.entries(snapshot), **store.page(snapshot, **paging.model_dump())}
-
-    found = await runtime_of(request).log.read(gather)
-    return await render(
-        request, "loops", **found, older=next_page_url(request, found["next"]), only=paging.name
+    found: dict[str, Any] = await runtime_of(request).log.read(
+        lambda snapshot: {"loops": registry.entries(snapshot), **store.page(snapshot, **paging.model_dump())}
     )
+    older = next_page_url(request, found["next"])
+    return await render(request, "loops", **found, older=older, only=paging.name)
 
 
 async def show_run(request: web.Request) -> web.Response:

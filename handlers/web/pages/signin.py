@@ -31,9 +31,8 @@ async def by_link(request: web.Request) -> web.Response:
     code = request.query.get("code", "")
     if request.app[TOKEN].verifies("link", code, runtime_of(request).clock.now()):
         return _signed_in(request, "/")
-    return await sign_in_form(
-        request, error="That link has expired. Enter the token instead." if code else ""
-    )
+    error = "That link has expired. Enter the token instead." if code else ""
+    return await sign_in_form(request, error=error)
 
 
 async def by_token(request: web.Request) -> web.Response:
