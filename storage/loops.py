@@ -1,9 +1,9 @@
 """Queries on loops' definitions and runs."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any
 
-from sqlalchemy import Connection, func, insert, select, tuple_
+from sqlalchemy import Connection, Row, func, insert, select, tuple_
 
 from storage.runs import LIVE, RunRow
 from storage.tables import loops, runs
@@ -12,16 +12,9 @@ KIND = "loop"
 IN_DOUBT = "loops in doubt"
 """In a backup, names the runs that a server went on with, so that they may have acted since."""
 
+LoopRow = Row[*tuple[Any, ...]]
+
 _c = loops.c
-
-
-class LoopRow(NamedTuple):
-    """One stored version of a loop."""
-
-    name: str
-    version: int
-    definition: str
-    published_at: float
 
 
 def add(db: Connection, name: str, version: int, definition: str, at: float) -> None:
@@ -29,15 +22,14 @@ def add(db: Connection, name: str, version: int, definition: str, at: float) -> 
 
 
 def latest(db: Connection, name: str) -> LoopRow | None:
-    row = db.execute(select(loops).where(_c.name == name).order_by(_c.version.desc()).limit(1)).first()
-    return LoopRow(*row) if row else None
+    return db.execute(select(loops).where(_c.name == name).order_by(_c.version.desc()).limit(1)).first()
 
 
-def every(db: Connection) -> list[LoopRow]:
+def every(db: Connection) -> Sequence[LoopRow]:
     """Return the latest version of each loop, ordered by name."""
     newest = select(_c.name, func.max(_c.version)).group_by(_c.name)
     query = select(loops).where(tuple_(_c.name, _c.version).in_(newest)).order_by(_c.name)
-    return [LoopRow(*row) for row in db.execute(query)]
+    return db.execute(query).all()
 
 
 def live(db: Connection, name: str | None = None) -> Sequence[str]:

@@ -1,8 +1,8 @@
 """Queries on the Slack messages that have been dealt with."""
 
-from typing import NamedTuple
+from typing import Any
 
-from sqlalchemy import Connection, select, text
+from sqlalchemy import Connection, Row, select, text
 
 from storage.tables import messages
 
@@ -14,17 +14,10 @@ _PUT = text(
 )
 
 
-class MessageRow(NamedTuple):
-    """The version of a message that was last recorded."""
-
-    version: str
-    deleted: bool
-
-
-def get(db: Connection, team: str, channel: str, ts: str) -> MessageRow | None:
+def get(db: Connection, team: str, channel: str, ts: str) -> Row[*tuple[Any, ...]] | None:
+    """Return the `version` of a message that was last recorded, and whether it is `deleted`."""
     query = select(_c.version, _c.deleted).where(_c.team == team, _c.channel == channel, _c.ts == ts)
-    row = db.execute(query).first()
-    return MessageRow(*row) if row else None
+    return db.execute(query).first()
 
 
 def put(

@@ -107,9 +107,7 @@ class Postgres:
         try:
             with self.engine.connect() as connection:
                 if not schema.is_current(connection, self.name):
-                    driver_of(connection).execute(
-                        f"BEGIN; SELECT pg_advisory_xact_lock({self._key('write')})"
-                    )
+                    driver_of(connection).execute(f"BEGIN; {self._lock_for_writing()}")
                     schema.upgrade(connection, self.name, revision)
                     driver_of(connection).execute("COMMIT")
         except (DBAPIError, psycopg.Error) as error:
@@ -140,9 +138,7 @@ class Postgres:
             self.take(writer, lock)
 
     def begin(self, writer: Connection) -> None:
-        driver_of(writer).execute(
-            f"BEGIN ISOLATION LEVEL READ COMMITTED; SELECT pg_advisory_xact_lock({self._key('write')})"
-        )
+        driver_of(writer).execute(f"BEGIN ISOLATION LEVEL READ COMMITTED; {self._lock_for_writing()}")
 
     def commit(self, writer: Connection) -> None:
         self._commits += 1
@@ -198,11 +194,8 @@ class Postgres:
         driver.adapters.register_dumper(str, _Text)
         # Two installs may share a database, each in a schema of its own.
         [(letters, self._schema)] = driver.execute(_WHERE)
-        is_unicode = driver.info.parameter_status("server_encoding") == "UTF8" and letters not in (
-            "C",
-            "POSIX",
-        )
-        if driver.info.server_version < OLDEST * 10_000 or not is_unicode:
+        is_unicode = driver.info.parameter_status("server_encoding") == "UTF8"
+        if driver.info.server_version < OLDEST * 10_000 or not is_unicode or letters in ("C", "POSIX"):
             driver.close()
             raise StorageError(
                 f"The database {self.name} will not do. Moot needs PostgreSQL {OLDEST} or newer, "
@@ -223,16 +216,16 @@ class Postgres:
     def _key(self, lock: str) -> int:
         return int.from_bytes(hashlib.sha256(f"moot {self._schema} {lock}".encode()).digest()[:7])
 
+    def _lock_for_writing(self) -> str:
+        return f"SELECT pg_advisory_xact_lock({self._key('write')})"
+
     def _was_committed(self) -> bool:
         """Asking after the transaction's id would not do: after a crash, PostgreSQL gives ids out again."""
         deadline = time.monotonic() + DOUBT_SECONDS
         while time.monotonic() < deadline:
             with suppress(psycopg.Error), self._connect() as driver:
                 # The lock is free only once the transaction has ended, one way or the other.
-                driver.execute(
-                    f"SET lock_timeout = '{BUSY_SECONDS}s'; "
-                    f"SELECT pg_advisory_xact_lock({self._key('write')})"
-                )
+                driver.execute(f"SET lock_timeout = '{BUSY_SECONDS}s'; {self._lock_for_writing()}")
                 last = driver.execute("SELECT number FROM moot_commits WHERE process = %s", [self._id])
                 return last.fetchone() == (self._commits,)
             time.sleep(0.2)

@@ -84,12 +84,9 @@ def last_decided(db: Connection, schedule: int) -> str | None:
 
 def finished(db: Connection, kind: str) -> Sequence[SlotRow]:
     """Return the slots that are down as running, though their run has ended."""
-    query = (
-        select(slots).join(runs, runs.c.id == slots.c.run_id).join(schedules, _c.number == slots.c.schedule)
-    )
-    return db.execute(
-        query.where(slots.c.outcome == "running", runs.c.ended_at.is_not(None), _c.kind == kind)
-    ).all()
+    query = select(slots).join(runs, runs.c.id == slots.c.run_id).where(runs.c.ended_at.is_not(None))
+    query = query.join(schedules, _c.number == slots.c.schedule).where(_c.kind == kind)
+    return db.execute(query.where(slots.c.outcome == "running")).all()
 
 
 def settle(db: Connection, number: int, outcome: str, detail: str | None) -> None:

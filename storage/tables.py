@@ -1,10 +1,16 @@
 """The tables, declared with SQLModel. Queries use them through SQLAlchemy Core."""
 
-from sqlalchemy import BigInteger, Index, Integer
+from sqlalchemy import BigInteger, Index, Integer, MetaData
 from sqlmodel import Field, SQLModel
 
 
-class RunTable(SQLModel, table=True):
+class _Table(SQLModel):
+    """Keeps these tables apart from those of a program that imports Moot."""
+
+    metadata = MetaData()
+
+
+class RunTable(_Table, table=True):
     """A summary of a run's events, written with them, and who drives it."""
 
     __tablename__ = "runs"
@@ -67,7 +73,7 @@ class RunTable(SQLModel, table=True):
     erased: bool
 
 
-class EventTable(SQLModel, table=True):
+class EventTable(_Table, table=True):
     """The event log: one row for each thing that happened in a run."""
 
     __tablename__ = "events"
@@ -81,7 +87,7 @@ class EventTable(SQLModel, table=True):
     text_key: str | None
 
 
-class TextTable(SQLModel, table=True):
+class TextTable(_Table, table=True):
     """The words of an event. There is one copy, so deleting the row erases them everywhere."""
 
     __tablename__ = "texts"
@@ -91,7 +97,7 @@ class TextTable(SQLModel, table=True):
     body: str
 
 
-class MessageTable(SQLModel, table=True):
+class MessageTable(_Table, table=True):
     """A Slack message that has been dealt with."""
 
     __tablename__ = "messages"
@@ -106,7 +112,7 @@ class MessageTable(SQLModel, table=True):
     deleted: bool
 
 
-class PostTable(SQLModel, table=True):
+class PostTable(_Table, table=True):
     """The outbox: a message that Slack should show. Its content is rendered from the log when it is sent."""
 
     __tablename__ = "posts"
@@ -130,7 +136,7 @@ class PostTable(SQLModel, table=True):
     ts: str | None
 
 
-class SpendTable(SQLModel, table=True):
+class SpendTable(_Table, table=True):
     """The ledger: what one turn or verdict used, retries included."""
 
     __tablename__ = "spend"
@@ -149,7 +155,7 @@ class SpendTable(SQLModel, table=True):
     unpriced: bool
 
 
-class DayTable(SQLModel, table=True):
+class DayTable(_Table, table=True):
     """The ledger's total for a UTC day, which the daily caps read."""
 
     __tablename__ = "days"
@@ -159,7 +165,7 @@ class DayTable(SQLModel, table=True):
     priced_usd: float
 
 
-class DecisionTable(SQLModel, table=True):
+class DecisionTable(_Table, table=True):
     """A run's verdict, as search reads it."""
 
     __tablename__ = "decisions"
@@ -190,7 +196,7 @@ class DecisionTable(SQLModel, table=True):
     split_rest: str | None
 
 
-class PreferenceTable(SQLModel, table=True):
+class PreferenceTable(_Table, table=True):
     """A setting made from Slack: a persona, or a channel's name, defaults or background."""
 
     __tablename__ = "preferences"
@@ -202,7 +208,7 @@ class PreferenceTable(SQLModel, table=True):
     set_at: float
 
 
-class ScheduleTable(SQLModel, table=True):
+class ScheduleTable(_Table, table=True):
     """A standup, or a loop's timed start."""
 
     __tablename__ = "schedules"
@@ -223,7 +229,7 @@ class ScheduleTable(SQLModel, table=True):
     next_at: float | None
 
 
-class SlotTable(SQLModel, table=True):
+class SlotTable(_Table, table=True):
     """The outcome of one of a schedule's times."""
 
     __tablename__ = "slots"
@@ -239,7 +245,7 @@ class SlotTable(SQLModel, table=True):
     run_id: str | None
 
 
-class LoopTable(SQLModel, table=True):
+class LoopTable(_Table, table=True):
     """One version of a loop's definition."""
 
     __tablename__ = "loops"
@@ -250,7 +256,7 @@ class LoopTable(SQLModel, table=True):
     published_at: float
 
 
-class AbsenceTable(SQLModel, table=True):
+class AbsenceTable(_Table, table=True):
     """A day on which standups do not wait for someone."""
 
     __tablename__ = "absences"
@@ -260,7 +266,7 @@ class AbsenceTable(SQLModel, table=True):
     until: float
 
 
-metadata = SQLModel.metadata
+metadata = _Table.metadata
 runs = metadata.tables["runs"]
 events = metadata.tables["events"]
 texts = metadata.tables["texts"]
@@ -274,21 +280,7 @@ schedules = metadata.tables["schedules"]
 slots = metadata.tables["slots"]
 loops = metadata.tables["loops"]
 absences = metadata.tables["absences"]
-TABLES = (
-    runs,
-    events,
-    texts,
-    messages,
-    posts,
-    spend,
-    days,
-    decisions,
-    preferences,
-    schedules,
-    slots,
-    loops,
-    absences,
-)
+TABLES = tuple(metadata.tables.values())
 
 for _column in (column for table in TABLES for column in table.c if isinstance(column.type, Integer)):
     _column.type = Integer().with_variant(BigInteger(), "postgresql")

@@ -9,7 +9,7 @@ from typing import Any, get_args
 
 from bot.config.settings import Settings, expand_home, is_web_address
 from bot.discussion.persona import Hook, HumanInput
-from bot.errors import Refusal
+from bot.errors import refusal_as
 from bot.text.flags import split_list
 from bot.text.typos import suggestion
 from bot.text.yaml import Node
@@ -58,10 +58,8 @@ class Extensions:
         if name not in self.functions:
             known = [*BUILT_IN_TOOLS, *self.servers, *self.functions]
             raise node.refusal(f"there is no tool `{name[:60]}`. {suggestion(name, known)}")
-        try:
+        with refusal_as(node.refusal):
             function_tool(name, self.functions[name])
-        except Refusal as refusal:
-            raise node.refusal(str(refusal)) from None
         return name
 
 
@@ -71,15 +69,11 @@ def read_extensions(
     """Load the plugins, and read the MCP servers' settings."""
     functions: dict[str, Function] = {}
     for node in plugins.items():
-        try:
+        with refusal_as(node.refusal):
             found = load_functions(folder / expand_home(node.text()))
-        except Refusal as refusal:
-            raise node.refusal(str(refusal)) from None
-        if twice := next(
-            (name for name in found if functions.get(name, found[name]) is not found[name]), None
-        ):
-            raise node.refusal(f"an earlier plugin has a function `{twice}` too. Rename one.")
-        functions |= found
+        for name, function in found.items():
+            if functions.setdefault(name, function) is not function:
+                raise node.refusal(f"an earlier plugin has a function `{name}` too. Rename one.")
     return Extensions(functions, {name: _server(node, settings, folder) for name, node in servers.items()})
 
 

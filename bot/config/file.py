@@ -12,7 +12,7 @@ from bot.config.settings import Settings, expand_home, is_web_address
 from bot.discussion.builtin_personas import BUILT_IN
 from bot.discussion.persona import Persona
 from bot.discussion.request import FLAGS, check_flags
-from bot.errors import Refusal
+from bot.errors import Refusal, refusal_as
 from bot.models.provider import DEFAULT, Provider
 from bot.text.files import read_text
 from bot.text.flags import join_list
@@ -126,8 +126,7 @@ def _provider_fields(provider: Node, settings: Settings) -> dict[str, Any]:
                 raise node.refusal("`base_url` is not a URL. Write it like `http://localhost:11434/v1`.")
             case "api_key_env":
                 variable = text.lstrip("$").strip("{}")
-                is_name = re.fullmatch(r"[A-Z_][A-Z0-9_]*+", variable) or variable in settings.variables
-                if not is_name:
+                if not (re.fullmatch(r"[A-Z_][A-Z0-9_]*+", variable) or variable in settings.variables):
                     raise node.refusal(
                         "`api_key_env` takes a variable's name, like `GROQ_API_KEY`. Put the key in `.env`."
                     )
@@ -192,10 +191,8 @@ def _briefing_parts(fields: Mapping[str, Node], folder: Path) -> Iterator[tuple[
         yield inline, inline.text()
     for node in fields["briefing_files"].items() if "briefing_files" in fields else ():
         path = folder / expand_home(node.text().replace("\\", "/"))
-        try:
+        with refusal_as(node.refusal):
             text = read_text(path)
-        except Refusal as refusal:
-            raise node.refusal(str(refusal)) from None
         yield node, text
 
 
@@ -206,11 +203,9 @@ def _defaults(fields: Mapping[str, Node], personas: Mapping[str, Persona]) -> di
         values = [item.text() for item in node.items()] if is_list else [node.text()]
         if name == "decider" and values[0].lower() != "anyone":
             values = [f"<@{_user_id(values[0], node)}>"]
-        try:
+        with refusal_as(node.refusal):
             flags[name] = join_list(values) if is_list else values[0]
             check_flags({name: flags[name]}, personas)
-        except Refusal as refusal:
-            raise node.refusal(str(refusal)) from None
     return flags
 
 

@@ -33,7 +33,6 @@ from storage import messages, preferences
 _TS = re.compile(r"p?([0-9]{10})\.?([0-9]{6})")
 _LINK = re.compile(r"<?https?://[^/\s]+/archives/(\w+)/p([0-9]{10})([0-9]{6})(?![0-9]).*")
 
-
 MAX_TASK = 20_000
 MAX_BACKGROUND = 200_000
 
@@ -97,15 +96,14 @@ def start_task(
         return None
     personas = team_settings.personas(tx, config)
     agent = find_persona(move.agent, personas)
+    usual = host.spec if host else starts.default_spec(tx, Request(""), config)
     spec = Spec(
         topic=clip(mask(move.text), MAX_TASK),
         panelists=(agent.model_copy(update={"human_input": "never"}),),
         judge=personas[JUDGE],
         pattern="round_robin",
         rounds=1,
-        round_timeout=host.spec.round_timeout
-        if host
-        else starts.default_spec(tx, Request(""), config).round_timeout,
+        round_timeout=usual.round_timeout,
         decider=human_decider(host) if host else None,
         max_tokens=config.limits.run_tokens,
         max_usd=config.limits.run_usd,

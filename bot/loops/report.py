@@ -127,11 +127,8 @@ def _finished(run: LoopState, event: e.Finished) -> str | None:
             called = ", ".join(f"`{name}`" for name in dict.fromkeys(event.output["tools"]))
             did = f"called {called}" if called else "called no tool, so no action taken"
             return f"`{node.id}`: {node.agent} {did}."
+        case Webhook() if event.by:
+            return f"`{node.id}`: {event.by.name} says that it arrived."
         case Webhook():
-            how = (
-                f"{event.by.name} says that it arrived"
-                if event.by
-                else f"delivered ({event.output['status']})"
-            )
-            return f"`{node.id}`: {how}."
+            return f"`{node.id}`: delivered ({event.output['status']})."
     return None

@@ -141,9 +141,8 @@ class Runner:
             # Another process's commit does not say what it changed.
             self._wake(*self._waiting)
         elif commit := CommitSummary.of(tx):
-            self._wake(
-                *(run_id for run_id, waiting in self._waiting.items() if commit.wakes(run_id, waiting))
-            )
+            woken = [run_id for run_id, waiting in self._waiting.items() if commit.wakes(run_id, waiting)]
+            self._wake(*woken)
 
     def _wake(self, *run_ids: str) -> None:
         for run_id in run_ids:

@@ -10,24 +10,13 @@ from typing import Any
 from bot.config.config import Config
 from bot.debates import team_settings
 from bot.engine.runtime import Runtime
-from bot.errors import BadField, Refusal
+from bot.errors import BadField, Refusal, refusal_as
 from bot.eventlog.snapshot import Snapshot
 from bot.eventlog.transaction import Transaction
 from bot.loops import events as e
 from bot.loops import registry, store
+from bot.loops.definition import loop as d
 from bot.loops.definition.inputs import resolve_inputs
-from bot.loops.definition.loop import (
-    AskNode,
-    Criterion,
-    Gate,
-    JudgeCriterion,
-    Loop,
-    Node,
-    RunAgent,
-    ScheduledStart,
-    Value,
-    Webhook,
-)
 from bot.loops.definition.people import Personas, approver_id, check_panel, persona_id, responder_id
 from bot.loops.definition.templates import Scope, render, scope
 from bot.loops.state import LoopState
@@ -64,14 +53,13 @@ def resolve(snapshot: Snapshot, request: LoopRequest, config: Config) -> e.Queue
     """Check a request and bind its inputs. Return the run's first event without storing it."""
     published, personas = registry.find(snapshot, request.name), team_settings.personas(snapshot, config)
     check_start(published.loop, request.start)
-    try:
+    with refusal_as(partial(BadField, "inputs")):
         given = resolve_inputs(published.loop.inputs, request.inputs, personas)
         inputs = {name: mask(value) if isinstance(value, str) else value for name, value in given.items()}
         loop = _bind(published.loop, inputs, personas)
-        for workspace in (request.workspace, *_workspaces(loop)):
+        named = [node.workspace_id for node in loop.nodes if isinstance(node, d.AskNode)]
+        for workspace in (request.workspace, *named):
             check_workspace(snapshot, workspace)
-    except Refusal as refusal:
-        raise BadField("inputs", str(refusal)) from None
     who = {"starter": request.starter, "channel": request.channel}
     return e.Queued(
         loop=loop, version=published.version, inputs=inputs, start=request.start, depth=request.depth, **who
@@ -96,7 +84,7 @@ def start(tx: Transaction, request: LoopRequest, config: Config) -> LoopState:
     return store.create(tx, queued, key=request.key, parent=request.parent)
 
 
-def check_start(loop: Loop, kind: str) -> None:
+def check_start(loop: d.Loop, kind: str) -> None:
     """Refuse a kind of trigger that the loop does not list."""
     if not loop.allows(kind):
         allowed = ", ".join(dict.fromkeys(start.kind for start in loop.start))
@@ -113,10 +101,10 @@ def check_workspace(snapshot: Snapshot, given: str | None) -> None:
         raise Refusal(f"`{given[:40]}` is another Slack workspace. This server works in `{ours}`; give that.")
 
 
-def missing_secret(loop: Loop, variables: Mapping[str, str]) -> str | None:
+def missing_secret(loop: d.Loop, variables: Mapping[str, str]) -> str | None:
     """Name a webhook secret that is not set. The server checks this, since it is the one that signs."""
     for node in loop.nodes:
-        if isinstance(node, Webhook) and not variables.get(node.secret_env):
+        if isinstance(node, d.Webhook) and not variables.get(node.secret_env):
             return (
                 f"The webhook `{node.id}` is signed with `{node.secret_env}`, which is not set. "
                 "Put it in the server's `.env`, and restart the server."
@@ -130,7 +118,7 @@ def fire(config: Config, tx: Transaction, row: ScheduleRow, missed: list[float],
         logger.warning("The loop %s missed %d runs because Moot was not running.", row.name, len(missed))
     if slot is None:
         return
-    request = LoopRequest(row.name, "schedule", ScheduledStart.model_validate_json(row.data).inputs)
+    request = LoopRequest(row.name, "schedule", d.ScheduledStart.model_validate_json(row.data).inputs)
     try:
         run = start(tx, request, config)
     except Refusal as refusal:
@@ -152,11 +140,7 @@ def loop_tool(runtime: Runtime) -> Tool:
     )
 
 
-def _workspaces(loop: Loop) -> list[str | None]:
-    return [node.workspace_id for node in loop.nodes if isinstance(node, AskNode)]
-
-
-def _bind(loop: Loop, inputs: Mapping[str, Value], personas: Personas) -> Loop:
+def _bind(loop: d.Loop, inputs: Mapping[str, d.Value], personas: Personas) -> d.Loop:
     """Fill in and check the loop's settled fields. They are not to be rendered again."""
     values, nodes = scope(inputs, {}), []
     for node in loop.nodes:
@@ -167,19 +151,19 @@ def _bind(loop: Loop, inputs: Mapping[str, Value], personas: Personas) -> Loop:
     return loop.model_copy(update={"nodes": tuple(nodes)})
 
 
-def _bind_node(node: Node, values: Scope, personas: Personas) -> Node:
+def _bind_node(node: d.Node, values: Scope, personas: Personas) -> d.Node:
     match node:
-        case AskNode():
+        case d.AskNode():
             return _bind_ask(node, values, personas)
-        case Gate():
+        case d.Gate():
             criteria = tuple(_bind_criterion(criterion, values, personas) for criterion in node.criteria)
             return node.model_copy(update={"criteria": criteria})
-        case RunAgent():
+        case d.RunAgent():
             return node.model_copy(update={"agent": persona_id(_filled(node.agent, values), personas)})
     return node
 
 
-def _bind_ask(ask: AskNode, values: Scope, personas: Personas) -> AskNode:
+def _bind_ask(ask: d.AskNode, values: Scope, personas: Personas) -> d.AskNode:
     panel = ask.panelists and tuple(persona_id(_filled(name, values), personas) for name in ask.panelists)
     check_panel(panel or ())
     settled = {
@@ -192,8 +176,8 @@ def _bind_ask(ask: AskNode, values: Scope, personas: Personas) -> AskNode:
     return ask.model_copy(update=settled)
 
 
-def _bind_criterion(criterion: Criterion, values: Scope, personas: Personas) -> Criterion:
-    if isinstance(criterion, JudgeCriterion):
+def _bind_criterion(criterion: d.Criterion, values: Scope, personas: Personas) -> d.Criterion:
+    if isinstance(criterion, d.JudgeCriterion):
         return criterion.model_copy(update={"agent": persona_id(_filled(criterion.agent, values), personas)})
     approvers = tuple(approver_id(_filled(name, values)) for name in criterion.approvers)
     return criterion.model_copy(update={"approvers": approvers})
@@ -220,9 +204,7 @@ async def _run_tool(runtime: Runtime, arguments: dict[str, Any], context: ToolCo
         parent=parent.id,
         depth=parent.origin.depth + 1,
     )
-    try:
+    with refusal_as(ToolError):
         run = await runtime.log.write(lambda tx: start(tx, request, runtime.config))
-    except Refusal as refusal:
-        raise ToolError(str(refusal)) from None
     context.child = run.id
     return f"The loop {run.loop.name} has started as run {run.id}. Its outcome is not known yet."

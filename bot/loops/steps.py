@@ -7,19 +7,9 @@ from bot.discussion.state import State
 from bot.errors import Refusal
 from bot.loops import events as e
 from bot.loops import sending
+from bot.loops.definition import loop as d
 from bot.loops.definition.conditions import holds
 from bot.loops.definition.graph import last_ask, nodes_to_redo
-from bot.loops.definition.loop import (
-    AskNode,
-    Branch,
-    Criterion,
-    Gate,
-    InputNode,
-    JudgeCriterion,
-    Node,
-    RunAgent,
-    Webhook,
-)
 from bot.loops.definition.templates import render
 from bot.loops.moves import Locate, LoopWorld, Move, StartDebate, StartTask
 from bot.loops.state import ApprovalRequest, LoopState
@@ -65,7 +55,7 @@ def tokens_left(run: LoopState, world: LoopWorld) -> int | None:
     return budget.tokens - world.tokens if budget.tokens and budget.on_exceeded == "halt" else None
 
 
-def _advance(run: LoopState, node: Node, world: LoopWorld) -> Move:
+def _advance(run: LoopState, node: d.Node, world: LoopWorld) -> Move:
     if run.child and (child := world.discussion(run.child)).end:
         return _child_ended(run, node, child, world)
     halts = run.loop.contract.budget.on_exceeded == "halt"
@@ -77,8 +67,8 @@ def _advance(run: LoopState, node: Node, world: LoopWorld) -> Move:
         return []
     if run.question:
         return _answered(run, node, run.question, world)
-    is_free = isinstance(node, InputNode | Branch) or (
-        isinstance(node, Gate) and not _next_criterion(run, node)
+    is_free = isinstance(node, d.InputNode | d.Branch) or (
+        isinstance(node, d.Gate) and not _next_criterion(run, node)
     )
     if not is_free and (over := _out_of_time(run, world) or _out_of_tokens(run, world)):
         if halts or run.where(node.id) is None:
@@ -89,35 +79,39 @@ def _advance(run: LoopState, node: Node, world: LoopWorld) -> Move:
     return _begin(run, node, world)
 
 
-def _begin(run: LoopState, node: Node, world: LoopWorld) -> Move:
+def _begin(run: LoopState, node: d.Node, world: LoopWorld) -> Move:
     match node:
-        case InputNode():
+        case d.InputNode():
             return [e.Finished(node=node.id, output=run.queued.inputs.get(node.input_ref))]
-        case Branch():
+        case d.Branch():
             return [e.Finished(node=node.id, output={"result": holds(node.condition, run.values)})]
-        case AskNode():
+        case d.AskNode():
             if not (question := render(node.text, run.values).strip()):
                 return [e.Ended(type="no-op", error=f"The question in `{node.id}` is blank.")]
             return StartDebate(node, question) if node.id in run.places else Locate(node)
-        case RunAgent():
+        case d.RunAgent():
             if not (task := render(node.prompt, run.values).strip()):
                 return [e.Ended(type="no-op", error=f"The task in `{node.id}` is blank.")]
             return StartTask(node.id, "act", node.agent, task)
-        case Gate():
+        case d.Gate():
             return _begin_gate(run, node)
-        case Webhook():
+        case d.Webhook():
             return sending.begin(run, node, world.now)
         case _:
             assert_never(node)
 
 
-def _child_ended(run: LoopState, node: Node, child: State, world: LoopWorld) -> list[e.Event]:
+def _child_ended(run: LoopState, node: d.Node, child: State, world: LoopWorld) -> list[e.Event]:
     assert child.end
-    if isinstance(node, AskNode) and (ruling := child.current_verdict) and ruling.verdict.payload is not None:
+    if (
+        isinstance(node, d.AskNode)
+        and (ruling := child.current_verdict)
+        and ruling.verdict.payload is not None
+    ):
         return [e.Finished(node=node.id, output=ruling.verdict.payload, by=ruling.by)]
-    if child.status == "completed" and isinstance(node, Gate):
+    if child.status == "completed" and isinstance(node, d.Gate):
         return _gate_judged(run, node, child)
-    if child.status == "completed" and isinstance(node, RunAgent):
+    if child.status == "completed" and isinstance(node, d.RunAgent):
         tools = [use.name for use in child.tool_calls.values() if use.status in ("done", "failed")]
         said = "\n\n".join(turn.text for turn in child.turns)
         return [e.Finished(node=node.id, output={"tools": tools}, text=said)]
@@ -130,7 +124,7 @@ def _child_ended(run: LoopState, node: Node, child: State, world: LoopWorld) -> 
             return [e.Ended(type="stalled", error=error)]
         case "exhausted":
             return [e.Ended(type="exhausted", error=_out_of_tokens(run, world) or error)]
-    missing = child.end.channel_lost or (isinstance(node, AskNode) and child.place is None)
+    missing = child.end.channel_lost or (isinstance(node, d.AskNode) and child.place is None)
     return [e.Ended(type="blocked" if missing else "failed", error=error)]
 
 
@@ -170,7 +164,7 @@ def _await_answer(question: ApprovalRequest, world: LoopWorld) -> list[e.Event]:
     return [e.Ended(type="exhausted" if question.asked.matter == "budget" else "stalled", error=silence)]
 
 
-def _answered(run: LoopState, node: Node, question: ApprovalRequest, world: LoopWorld) -> list[e.Event]:
+def _answered(run: LoopState, node: d.Node, question: ApprovalRequest, world: LoopWorld) -> list[e.Event]:
     assert question.answered
     by, answer = question.answered.by, question.answered.answer
     if question.asked.matter == "budget":
@@ -178,8 +172,12 @@ def _answered(run: LoopState, node: Node, question: ApprovalRequest, world: Loop
         return [e.Granted(tokens=world.tokens) if answer == "approve" else refused]
     if answer == "reject":
         return [e.Ended(type="blocked", error=f"{by.name} rejected it at `{node.id}`.")]
-    if isinstance(node, Gate):
-        return _gate_answered(run, node, question.asked.criterion, question.answered)
+    if isinstance(node, d.Gate):
+        criterion = question.asked.criterion
+        if answer == "approve":
+            return [e.Passed(node=node.id, criterion=criterion, by=by)]
+        issues = {criterion: f"{by.name} wants this looked at again. Their reasons may be in the thread."}
+        return _object(run, node, e.Objected(node=node.id, criterion=criterion, issues=issues, by=by))
     if answer == "arrived":
         return [e.Finished(node=node.id, output={"status": None}, by=by)]
     return [e.Sending(node=node.id)]
@@ -197,17 +195,17 @@ def _out_of_tokens(run: LoopState, world: LoopWorld) -> str | None:
     return f"The loop has used its {tokens:,} tokens (`budget.tokens`)." if over else None
 
 
-def _next_criterion(run: LoopState, gate: Gate) -> Criterion | None:
+def _next_criterion(run: LoopState, gate: d.Gate) -> d.Criterion | None:
     return next((one for one in gate.criteria if one.id not in run.passed.get(gate.id, {})), None)
 
 
-def _begin_gate(run: LoopState, gate: Gate) -> Move:
+def _begin_gate(run: LoopState, gate: d.Gate) -> Move:
     criterion = _next_criterion(run, gate)
     if criterion is None:
         people = dict.fromkeys(by.id for by in run.passed[gate.id].values() if by)
         output = {"approved_by": list(people), "revisions": _revisions(run, gate)}
         return [e.Finished(node=gate.id, output=output)]
-    if isinstance(criterion, JudgeCriterion):
+    if isinstance(criterion, d.JudgeCriterion):
         return StartTask(gate.id, "check", criterion.agent, render(criterion.rubric, run.values).strip())
     may_revise = _revisions(run, gate) < gate.max_revisions
     asked = e.Asked(
@@ -222,7 +220,7 @@ def _begin_gate(run: LoopState, gate: Gate) -> Move:
     return [asked]
 
 
-def _gate_judged(run: LoopState, gate: Gate, check: State) -> list[e.Event]:
+def _gate_judged(run: LoopState, gate: d.Gate, check: State) -> list[e.Event]:
     criterion, turn = _next_criterion(run, gate), check.turns[-1] if check.turns else None
     assert criterion
     if turn and turn.approves:
@@ -232,14 +230,7 @@ def _gate_judged(run: LoopState, gate: Gate, check: State) -> list[e.Event]:
     return _object(run, gate, e.Objected(node=gate.id, criterion=criterion.id, issues=issues))
 
 
-def _gate_answered(run: LoopState, gate: Gate, criterion: str, given: e.Answered) -> list[e.Event]:
-    if given.answer == "approve":
-        return [e.Passed(node=gate.id, criterion=criterion, by=given.by)]
-    issues = {criterion: f"{given.by.name} wants this looked at again. Their reasons may be in the thread."}
-    return _object(run, gate, e.Objected(node=gate.id, criterion=criterion, issues=issues, by=given.by))
-
-
-def _object(run: LoopState, gate: Gate, objection: e.Objected) -> list[e.Event]:
+def _object(run: LoopState, gate: d.Gate, objection: e.Objected) -> list[e.Event]:
     earlier = [one.issues.keys() for one in reversed(run.objections) if one.node == gate.id]
     repeats = len(list(takewhile(lambda issues: issues == objection.issues.keys(), earlier)))
     ask, issues = last_ask(run.loop, gate.id, run.outputs), " ".join(objection.issues.values())
@@ -252,5 +243,5 @@ def _object(run: LoopState, gate: Gate, objection: e.Objected) -> list[e.Event]:
     return [objection, end]
 
 
-def _revisions(run: LoopState, gate: Gate) -> int:
+def _revisions(run: LoopState, gate: d.Gate) -> int:
     return sum(revision.node == gate.id for revision in run.revisions)

@@ -118,9 +118,8 @@ def signature(secret: str, key: str, timestamp: int, data: bytes) -> str:
     raw = secret.encode() if encoded == secret else base64.b64decode(padded, validate=True)
     if not raw:
         raise ValueError("empty secret")
-    return (
-        "v1," + base64.b64encode(hmac.digest(raw, f"{key}.{timestamp}.".encode() + data, "sha256")).decode()
-    )
+    digest = hmac.digest(raw, f"{key}.{timestamp}.".encode() + data, "sha256")
+    return f"v1,{base64.b64encode(digest).decode()}"
 
 
 async def _outcome(response: aiohttp.ClientResponse, now: float, deadline: float) -> Outcome:

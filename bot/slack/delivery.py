@@ -201,9 +201,8 @@ class PostSender:
                 where = {"channel": post.channel, "user": post.recipient, "thread_ts": fields["thread_ts"]}
                 told = bool(await self._api.call("chat.postEphemeral", **where, **message))
         if not told:
-            await self._api.call(
-                "chat.postMessage", channel=await self._direct_channel(post.recipient), **message
-            )
+            channel = await self._direct_channel(post.recipient)
+            await self._api.call("chat.postMessage", channel=channel, **message)
         await self._settle(post, post.revision, None)
 
     async def _direct_channel(self, user: str) -> str:

@@ -135,16 +135,10 @@ class Directory:
             return Person(id=user_id, name=user_id, outsider=True)
         me, profile = self._api.me, user.get("profile", {})
         same_grid = me.enterprise and user.get("enterprise_user", {}).get("enterprise_id") == me.enterprise
-        outsider = bool(
-            user.get("is_stranger") or (user.get("team_id", me.team) != me.team and not same_grid)
-        )
+        other_team = user.get("team_id", me.team) != me.team and not same_grid
+        outsider = bool(user.get("is_stranger") or other_team)
         is_admin = bool(user.get("is_admin") or user.get("is_owner"))
-        names = (
-            profile.get("display_name"),
-            profile.get("real_name"),
-            user.get("real_name"),
-            user.get("name"),
-        )
+        names = profile.get("display_name"), profile.get("real_name"), user.get("real_name"), user.get("name")
         return Person(
             id=user_id,
             name=next((name for name in names if name), user_id),

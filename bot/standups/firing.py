@@ -79,24 +79,21 @@ def _open(tx: Transaction, config: Config, entry: StoredStandup, slot: float | N
 
 
 def _recap(snapshot: Snapshot, entry: StoredStandup) -> Recap | None:
-    thread = (
-        snapshot.thread(found) if (found := schedules.last_decided(snapshot.db, entry.row.number)) else None
-    )
-    if not (thread and (run := thread.current) and run.current_verdict and run.place):
+    found = schedules.last_decided(snapshot.db, entry.row.number)
+    thread = snapshot.thread(found) if found else None
+    if not (thread and (run := thread.current) and (ruling := run.current_verdict) and run.place):
         return None
     # What was decided in one channel stays there when a standup moves.
     if entry.row.channel not in (run.place.channel, run.place.name):
         return None
     people = [person for past in thread.runs for person in past.people.values()]
-    names, verdict = {person.id: person.name for person in people}, run.current_verdict.verdict
+    names, verdict = {person.id: person.name for person in people}, ruling.verdict
     return Recap(
         decision=verdict.decision,
         why=verdict.recommendation or verdict.reasoning,
-        by=run.current_verdict.by.name if run.current_verdict.by else None,
+        by=ruling.by.name if ruling.by else None,
         link=run.link,
-        steps=tuple(
-            (step.text, names.get(step.owner or "")) for step in run.current_verdict.steps if not step.done
-        ),
+        steps=tuple((step.text, names.get(step.owner or "")) for step in ruling.steps if not step.done),
     )
 
 

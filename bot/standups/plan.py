@@ -1,9 +1,10 @@
 """Reads a standup's plan and schedule from flags, wherever they were typed."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping
+from contextlib import AbstractContextManager
 from datetime import date, datetime
+from functools import partial
 from typing import Any
 from zoneinfo import ZoneInfo
 
@@ -11,7 +12,7 @@ from bot.calendar.days import find_zone, parse_dates
 from bot.calendar.schedule import Schedule, make_schedule
 from bot.discussion.record import Record
 from bot.discussion.request import FLAGS, check_topic, duration_flag
-from bot.errors import BadField, Refusal
+from bot.errors import BadField, Refusal, refusal_as
 from bot.text.durations import DAY
 from bot.text.flags import split_list, unquote
 from bot.text.masking import mask
@@ -103,12 +104,8 @@ def today_in(zone: str, now: float) -> date:
     return datetime.fromtimestamp(now, ZoneInfo(zone)).date()
 
 
-@contextmanager
-def _about(flag: str) -> Iterator[None]:
-    try:
-        yield
-    except Refusal as refusal:
-        raise BadField(flag, str(refusal)) from None
+def _about(flag: str) -> AbstractContextManager[None]:
+    return refusal_as(partial(BadField, flag))
 
 
 def _is_none(value: str) -> bool:
@@ -131,11 +128,8 @@ def _prompts(value: str) -> tuple[str, ...]:
     elif text == value.strip() or len(items) == 1:
         # A question may hold a comma.
         is_quoted = len(re.findall('["“”]', text)) > 2
-        items = (
-            re.split(r"(?<=[?？]),?", text)
-            if re.search("[?？]", text) and not is_quoted
-            else split_list(text)
-        )
+        are_questions = re.search("[?？]", text) and not is_quoted
+        items = re.split(r"(?<=[?？]),?", text) if are_questions else split_list(text)
     prompts = tuple(mask(" ".join(unquote(item).split())) for item in items if item.strip())
     if len(prompts) > MAX_PROMPTS or any(len(prompt) > MAX_PROMPT for prompt in prompts):
         raise Refusal(

@@ -45,10 +45,8 @@ class StoredStandup:
 
 
 def every(snapshot: Snapshot, channel: str | None = None) -> list[StoredStandup]:
-    return [
-        StoredStandup.of(row)
-        for row in schedules.every(snapshot.db, KIND, channels=_spellings(snapshot, channel))
-    ]
+    rows = schedules.every(snapshot.db, KIND, channels=_spellings(snapshot, channel))
+    return [StoredStandup.of(row) for row in rows]
 
 
 def find(snapshot: Snapshot, name: str, channel: str | None = None) -> StoredStandup:
@@ -84,9 +82,8 @@ def add(
         raise BadField("when", 'That never comes. Try something like `--when "weekdays 9:30"`.')
     fields = {"data": plan.model_dump_json(), "schedule": schedule.model_dump_json(), "next_at": next_at}
     tx.rescheduled = True
-    return StoredStandup.of(
-        schedules.add(tx.db, kind=KIND, name=name, channel=channel, owner=owner, **fields)
-    )
+    row = schedules.add(tx.db, kind=KIND, name=name, channel=channel, owner=owner, **fields)
+    return StoredStandup.of(row)
 
 
 def edit(tx: Transaction, config: Config, entry: StoredStandup, given: Mapping[str, str]) -> StoredStandup:

@@ -87,10 +87,8 @@ def _arguments(name: str, function: Function) -> tuple[type[BaseModel], dict[str
         hints = get_type_hints(function, include_extras=True)
         fields: dict[str, Any] = {}
         for number, (key, parameter) in enumerate(inspect.signature(function).parameters.items()):
-            if key not in hints or parameter.kind not in (
-                parameter.POSITIONAL_OR_KEYWORD,
-                parameter.KEYWORD_ONLY,
-            ):
+            is_named = parameter.kind in (parameter.POSITIONAL_OR_KEYWORD, parameter.KEYWORD_ONLY)
+            if key not in hints or not is_named:
                 raise TypeError(f"`{key}` is not a named parameter with a type")
             default = ... if parameter.default is parameter.empty else parameter.default
             # Under its own name, a parameter called `json` or `schema` would clash with pydantic's.

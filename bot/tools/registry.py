@@ -19,10 +19,7 @@ class ToolRegistry:
     """Finds a tool by name among built-in tools, MCP servers and the operator's functions."""
 
     def __init__(
-        self,
-        functions: Mapping[str, Function],
-        servers: Mapping[str, McpServer],
-        built_in: Iterable[Tool] = (),
+        self, functions: Mapping[str, Function], servers: Mapping[str, McpServer], built_in: Iterable[Tool]
     ) -> None:
         self._functions = dict(functions)
         self._tools = {tool.name: tool for tool in built_in}

@@ -50,9 +50,10 @@ def _loop(top: Section) -> d.Loop:
     top.choice("kind", ("Loop",), required=True)
     meta = top.section("meta", "name", "description", "catalog", example="{ name: NAME }")
     catalog = meta.section("catalog", "use_when", "keywords", "category")
-    inputs: dict[str, d.InputSpec] = top.read("inputs", lambda at: _inputs(reader, at), {})
+    inputs = {name: _input(reader, name, at) for name, at in top.entries("inputs").items()}
     section = top.section("graph", "nodes", "edges", example="{ nodes: […], edges: […] }")
-    nodes = _nodes(section, unattended=top.flag("unattended"))
+    reader.unattended = top.flag("unattended")
+    nodes = _nodes(section)
     edges = _edges(section, nodes)
     graph = Graph(reader.places, edges)
     loop = d.Loop(
@@ -81,10 +82,6 @@ def _name(at: Yaml) -> str:
             "`name` is typed in commands and URLs. Use up to 64 small letters, digits, `-` and `_`."
         )
     return at.text()
-
-
-def _inputs(reader: LoopReader, section: Yaml) -> dict[str, d.InputSpec]:
-    return {name: _input(reader, name, at) for name, at in section.entries().items()}
 
 
 def _input(reader: LoopReader, name: str, at: Yaml) -> d.InputSpec:
@@ -120,18 +117,13 @@ def _contract(contract: Section) -> d.Contract:
     )
 
 
-def _nodes(graph: Section, *, unattended: bool) -> dict[str, d.Node]:
+def _nodes(graph: Section) -> dict[str, d.Node]:
     reader = graph.reader
     if (listed := graph.get("nodes")) and not 1 <= (count := len(listed.items())) <= MAX_NODES:
         reader.note(listed, f"A loop has 1 to {MAX_NODES} nodes, not {count}. Add one, or split the loop.")
         raise Invalid(reader.file, reader.problems)
     found = filter(None, graph.each("nodes", lambda at: read_node(reader, at), "[…]"))
-    return {
-        node.id: node.model_copy(update={"unattended": True})
-        if unattended and node.kind == "webhook"
-        else node
-        for node in found
-    }
+    return {node.id: node for node in found}
 
 
 def _edges(graph: Section, nodes: dict[str, d.Node]) -> dict[d.Edge, Yaml]:
@@ -160,9 +152,8 @@ def _starts(top: Section, inputs: dict[str, d.InputSpec]) -> tuple[d.Start, ...]
         return d.DirectStart(kind="manual"), d.DirectStart(kind="cli")
     if not listed.items():
         top.reader.note(listed, "With an empty `start`, nothing can run the loop. Add `{ kind: manual }`.")
-    return tuple(
-        filter(None, top.each("start", lambda at: _start(Section(top.reader, at, "this start"), inputs)))
-    )
+    starts = top.each("start", lambda at: _start(Section(top.reader, at, "this start"), inputs))
+    return tuple(filter(None, starts))
 
 
 def _start(start: Section, declared: dict[str, d.InputSpec]) -> d.Start | None:
@@ -173,7 +164,7 @@ def _start(start: Section, declared: dict[str, d.InputSpec]) -> d.Start | None:
         return d.DirectStart(kind=kind)
     start.only("kind", "when", "tz", "holidays", "inputs")
     reader, inputs = start.reader, {}
-    given: dict[str, Yaml] = start.read("inputs", Yaml.entries, {})
+    given = start.entries("inputs")
     for name, at in given.items():
         with reader.noting(at):
             if name not in declared:

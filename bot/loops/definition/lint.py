@@ -18,8 +18,6 @@ from bot.text.yaml import Node as Yaml
 
 MAX_BRANCHES = 10
 """Every way that they can come out is tried."""
-
-
 MAX_TEMPLATES = 1000
 
 _ANYTHING = (True, "1", 1, 1.5, [1], {"a": 1})

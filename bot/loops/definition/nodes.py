@@ -186,7 +186,7 @@ def _webhook(node: Section, name: str) -> d.Webhook:
         url=params.read("url", _url, "", "https://example.com/hook"),
         secret_env=params.read("secret_env", _variable, "", "" if written else "DEPLOY_SECRET"),
         body=json_value(body) if body else {},
-        unattended=node.flag("unattended"),
+        unattended=node.flag("unattended") or node.reader.unattended,
     )
 
 

@@ -54,6 +54,7 @@ class LoopReader:
     file: str
     lines: list[str]
     personas: Personas
+    unattended: bool = False
     problems: list[LineProblem] = field(default_factory=list)
     templates: list[DeferredText] = field(default_factory=list)
     conditions: list[DeferredText] = field(default_factory=list)
@@ -134,6 +135,9 @@ class Section:
                 found.append(convert(item))
         return found
 
+    def entries(self, key: str) -> dict[str, Yaml]:
+        return self.read(key, Yaml.entries, {})
+
     def section(self, key: str, *known: str, example: str = "") -> "Section":
         node = self.get(key, example)
         at = node or Yaml(None, self.at.file, self.at.line)
@@ -145,8 +149,8 @@ class Section:
             key, lambda node: "" if node.value == "" and not example else node.text(), "", example
         )
 
-    def count(self, key: str, default: int, least: int = 0, most: float = 1e15) -> int:
-        return self.read(key, lambda node: node.count(least, most), default)
+    def count(self, key: str, default: int, most: float = 1e15) -> int:
+        return self.read(key, lambda node: node.count(0, most), default)
 
     def flag(self, key: str) -> bool:
         return self.read(key, boolean, False)

@@ -19,7 +19,6 @@ _TEXT = {"type": "string"}
 _TEXTS = {"type": "array", "items": _TEXT}
 _COUNT = {"type": "integer"}
 
-
 MAX_PARTS = 1000
 """With each `$ref` expanded."""
 
@@ -143,9 +142,8 @@ def _parts(schema: Any, root: Schema) -> Iterator[Schema]:
 def _invalid(schema: Schema) -> Iterator[tuple[Where, str]]:
     formats = FormatChecker(())
     formats.checks("regex", (re.error, OverflowError, RecursionError))(_is_regex)
-    for error in Draft202012Validator(Draft202012Validator.META_SCHEMA, format_checker=formats).iter_errors(
-        schema
-    ):
+    validator = Draft202012Validator(Draft202012Validator.META_SCHEMA, format_checker=formats)
+    for error in validator.iter_errors(schema):
         where = tuple(error.absolute_path)
         name = ".".join(map(str, ("produces", *where)))
         cause = best_match([error]).message[:200]
@@ -179,22 +177,16 @@ def _unsupported(root: Schema) -> Iterator[tuple[Where, str]]:
         if isinstance(reference := schema.get("$ref"), str):
             target = _resolve_ref(reference, root)
             if target is None or id(target) not in places:
-                cause = (
-                    "names no schema" if reference.startswith("#") else "is not local, and none is fetched"
-                )
-                yield (
-                    (*where, "$ref"),
-                    f'This `$ref` {cause}. Put the schema under `$defs`, and write `$ref: "#/$defs/NAME"`.',
-                )
+                why = "names no schema" if reference.startswith("#") else "is not local, and none is fetched"
+                fix = 'Put the schema under `$defs`, and write `$ref: "#/$defs/NAME"`.'
+                yield (*where, "$ref"), f"This `$ref` {why}. {fix}"
             elif id(target) in above:
                 yield (*where, "$ref"), "This `$ref` leads back to itself. Write the levels out."
             else:
                 pending.append((target, tuple(reference.split("/")[1:]), above))
     if pending or len(above) > MAX_DEPTH:
-        yield (
-            (),
-            f"`produces` has over {MAX_PARTS:,} parts or {MAX_DEPTH} levels with its `$ref`s. Shorten it.",
-        )
+        limits = f"{MAX_PARTS:,} parts or {MAX_DEPTH} levels"
+        yield (), f"`produces` has over {limits} with its `$ref`s. Shorten it."
 
 
 def _children(schema: Schema) -> Iterator[tuple[Where, Any]]:
