@@ -103,11 +103,8 @@ def _begin(run: LoopState, node: d.Node, world: LoopWorld) -> Move:
 
 def _child_ended(run: LoopState, node: d.Node, child: State, world: LoopWorld) -> list[e.Event]:
     assert child.end
-    if (
-        isinstance(node, d.AskNode)
-        and (ruling := child.current_verdict)
-        and ruling.verdict.payload is not None
-    ):
+    ruling = child.current_verdict
+    if isinstance(node, d.AskNode) and ruling and ruling.verdict.payload is not None:
         return [e.Finished(node=node.id, output=ruling.verdict.payload, by=ruling.by)]
     if child.status == "completed" and isinstance(node, d.Gate):
         return _gate_judged(run, node, child)
