@@ -25,6 +25,15 @@ def record(fields: dict[str, Schema]) -> Schema:
     return {"type": "object", "properties": fields, "required": list(fields), "additionalProperties": False}
 
 
+def text_of(width: int) -> Schema:
+    """Return a string's schema. Only the built-in model is sent lengths, and is held to them."""
+    return {"type": "string", "maxLength": width}
+
+
+def list_of(item: Schema, most: int) -> Schema:
+    return {"type": "array", "items": item, "maxItems": most}
+
+
 def one_of(values: Sequence[str]) -> Schema:
     return {"type": "string", "enum": list(values)}
 

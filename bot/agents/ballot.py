@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from bot.discussion.results import match_option
 from bot.discussion.spec import MAX_OPTION, MAX_OPTIONS, NO_CONSENSUS
 from bot.discussion.state import Call, State
-from bot.discussion.tally import votable
 from bot.text.masking import mask
 from bot.text.sentences import one_line
 
@@ -36,16 +35,16 @@ class BallotOptions:
     """The speaker may name an option of its own."""
 
 
-def ballot_options(state: State, call: Call, small: bool) -> BallotOptions | None:
+def ballot_options(state: State, call: Call) -> BallotOptions | None:
     """Return what this call may back. None for a guest, and for those who only check a proposal."""
     checks = state.spec.pattern == "review" and call.speaker.id != state.spec.panelists[0].id
     if checks or not state.on_panel(call.speaker):
         return None
     topic = state.spec.topic
-    # Where the wording does not tell, as in other languages, a capable model sees the kind of question.
-    is_open = bool(_OPEN.search(topic)) or not (small or _CLOSED.search(topic))
+    # Where the wording does not tell, as in other languages, the model sees the kind of question.
+    is_open = bool(_OPEN.search(topic)) or not _CLOSED.search(topic)
     if state.spec.options or call.round > 1 or not is_open:
-        return BallotOptions(votable(state) if small else list(state.options), write_in=False)
+        return BallotOptions(list(state.options), write_in=False)
     # After a restart the options may hold what others wrote in, which a blind round must not show.
     unseen = {turn.ballot for turn in state.turns if turn.seq > call.id}
     known = [option for index, option in enumerate(state.options) if index < 3 or option not in unseen]

@@ -45,9 +45,11 @@ async def _generated(
         tools = TurnTools.of(await registry.tools(call.speaker, state), state, call)
     except ToolError as error:
         raise ModelError(str(error)) from None
-    return await (chat_turn if state.spec.rules.chat else take_turn)(
-        models, state, call, history, meter, tools
-    )
+    ask = chat_turn if state.spec.rules.chat else take_turn
+    outcome = await ask(models, state, call, history, meter, tools)
+    if not isinstance(outcome, e.TurnCompleted):
+        return outcome
+    return outcome.model_copy(update={"model": models.full_name(call.speaker.provider, call.speaker.model)})
 
 
 def _events(call: Call, outcome: Outcome) -> list[e.Event]:

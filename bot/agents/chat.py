@@ -19,8 +19,7 @@ from bot.text.sentences import clip
 
 MAX_TEXT = 20_000
 
-_TOKENS, _SMALL_TOKENS = 4000, 200
-_SMALL_PROMPT = 2500
+_TOKENS = 4000
 
 
 async def chat_turn(
@@ -30,24 +29,22 @@ async def chat_turn(
     if state.spec.task == "check":
         return await check(models, state, call, history, meter, tools)
     speaker = call.speaker
-    small = models.is_small(speaker.provider, speaker.model)
-    template, part = Templates("chat", small), role(state, call, small=small)
+    template, part = Templates("chat"), role(state, call)
     fields = {"text": TEXT, **part.fields} if part.fields else None
-    form = [template("form"), *part.lines(Templates("turn", small))] if fields else []
+    form = [template("form"), *part.lines(Templates("turn"))] if fields else []
     briefing = [PromptPart("briefing", speaker.briefing, Priority.VITAL)] if speaker.briefing else []
     parts = [
         *_talk(state, call, history),
         *briefing,
-        *tools.parts(short=small),
+        *tools.parts(),
         template("act" if state.spec.task else "task", name=label(speaker.name)),
         *form,
     ]
     system = f"{speaker.lens}\n\n{template('system')}".strip()
 
     def build(budget: int) -> Prompt:
-        room = min(budget, _SMALL_PROMPT if small else budget) - len(system)
-        tokens = _SMALL_TOKENS if small else _TOKENS
-        return Prompt(system, compose(parts, room), tokens, fields and record(fields), "chat", tools.offers)
+        room = budget - len(system)
+        return Prompt(system, compose(parts, room), _TOKENS, fields and record(fields), "chat", tools.offers)
 
     answer = await models.ask(build, meter, provider=speaker.provider, model=speaker.model)
     if requests := tools.requests(answer):
@@ -63,13 +60,12 @@ async def summarise(
 ) -> Summarised:
     """Ask the judge what a chat came to."""
     provider, model = call.speaker.provider, call.speaker.model
-    small = models.is_small(provider, model)
-    template = Templates("chat", small)
+    template = Templates("chat")
 
     def build(budget: int) -> Prompt:
-        room = min(budget, _SMALL_PROMPT if small else transcript.allowance(state)) - len(template("system"))
+        room = min(budget, transcript.allowance(state)) - len(template("system"))
         user = compose([*_talk(state, call, history), template("summary")], room)
-        return Prompt(template("system"), user, _SMALL_TOKENS if small else _TOKENS)
+        return Prompt(template("system"), user, _TOKENS)
 
     answer = await models.ask(build, meter, provider=provider, model=model)
     return Summarised(call=call.id, text=_marked(mask(answer.text).strip(), answer.truncated))
@@ -84,13 +80,10 @@ def _talk(state: State, call: Call, history: Sequence[State]) -> list[PromptPart
     """A chat's topic only repeats its opening message, where it has one."""
     seen = state.seen_by(call)
     opened = not state.spec.task and any(isinstance(entry, Reply) and entry.round == 0 for entry in seen)
-    setting = [
-        part
-        for part in transcript.background_parts(state, history)
-        if part.text and not (opened and part.tag == "topic")
-    ]
+    topic = [] if opened or not state.spec.topic else [transcript.topic_part(state)]
+    background = transcript.background_parts(state, history)
     talk = transcript.thread_parts(state, history, seen, transcript.as_part)
     if state.spec.task:
         # The task goes last, where a model looks for what to answer.
-        return [*setting[1:], *transcript.latest_turns_only(talk), setting[0]]
-    return [*setting, *variable_parts(state), *talk]
+        return [*background, *(part for part in talk if part.priority is not Priority.OLD_TURN), *topic]
+    return [*topic, *background, *variable_parts(state), *talk]

@@ -7,8 +7,7 @@ from typing import Any
 from pydantic import JsonValue
 
 from bot.agents import transcript
-from bot.agents.answer import TEXT, Schema, json_object, one_of, record
-from bot.agents.outline import outlined
+from bot.agents.answer import json_object, list_of, one_of, record, text_of
 from bot.agents.prompt_parts import Priority, PromptPart, compose, inert, label
 from bot.agents.templates import Templates
 from bot.agents.turn import Outcome
@@ -23,10 +22,15 @@ from bot.text.sentences import clip, one_line
 MAX_ISSUES = 8
 MAX_EVIDENCE, MAX_NOTE = 600, 300
 
-_TOKENS, _SMALL_TOKENS = 1000, 300
-_SMALL_PROMPT = 1600
-_SMALL_ISSUES = ("unsupported", "unsafe")
-"""The built-in model would never spell one issue the same way twice."""
+_TOKENS = 1000
+_ISSUE = record({"id": text_of(60), "note": text_of(MAX_NOTE)})
+_SCHEMA = record(
+    {
+        "evidence": text_of(MAX_EVIDENCE),
+        "blocking_issues": list_of(_ISSUE, MAX_ISSUES),
+        "verdict": one_of(["pass", "revise"]),
+    }
+)
 
 
 async def check(
@@ -37,24 +41,20 @@ async def check(
     The turn's text is the evidence, and its variables are the blocking issues by id.
     """
     speaker = call.speaker
-    small = models.is_small(speaker.provider, speaker.model)
-    template = Templates("loop", small)
-    rubric, *background = transcript.background_parts(state, history)
-    talk = transcript.thread_parts(state, history, state.talk(), transcript.as_part)
+    template = Templates("loop")
     parts: list[str | PromptPart] = [
-        *([] if small else background),
-        *(part for part in talk if not small or part.tag == "reply"),
+        *transcript.background_parts(state, history),
+        *transcript.thread_parts(state, history, state.talk(), transcript.as_part),
         *([PromptPart("briefing", speaker.briefing, Priority.VITAL)] if speaker.briefing else []),
-        *tools.parts(short=small),
-        rubric,
+        *tools.parts(),
+        transcript.topic_part(state),
         template("persona", name=label(speaker.name), lens=inert(speaker.lens)),
         template("form"),
     ]
 
     def build(budget: int) -> Prompt:
-        room = min(budget, _SMALL_PROMPT if small else transcript.allowance(state)) - len(template("system"))
-        tokens = _SMALL_TOKENS if small else _TOKENS
-        return Prompt(template("system"), compose(parts, room), tokens, _schema(small), "gate", tools.offers)
+        room = min(budget, transcript.allowance(state)) - len(template("system"))
+        return Prompt(template("system"), compose(parts, room), _TOKENS, _SCHEMA, "gate", tools.offers)
 
     answer = await models.ask(build, meter, provider=speaker.provider, model=speaker.model)
     if requests := tools.requests(answer):
@@ -83,19 +83,3 @@ def _read(found: dict[str, Any] | None) -> tuple[str, dict[str, JsonValue]]:
 
 def _tidy(text: object, width: int) -> str:
     return clip(one_line(mask(text)), width).strip() if isinstance(text, str) else ""
-
-
-def _schema(small: bool) -> Schema:
-    if not small:
-        issues = {"type": "array", "items": record({"id": TEXT, "note": TEXT})}
-        return record({"evidence": TEXT, "blocking_issues": issues, "verdict": one_of(["pass", "revise"])})
-    begin = Templates("loop").openings
-    evidence = outlined(*begin("evidence"))
-    issue = record({"id": one_of(_SMALL_ISSUES), "note": outlined(*begin("note"))})
-    one = {"type": "array", "items": issue, "minItems": 1, "maxItems": 1}
-    return {
-        "anyOf": [
-            record({"evidence": evidence, "verdict": one_of(["pass"])}),
-            record({"evidence": evidence, "verdict": one_of(["revise"]), "blocking_issues": one}),
-        ]
-    }

@@ -1,22 +1,25 @@
 """Asks the judge for its verdict, and checks the answer."""
 
+import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 from bot.agents import transcript
 from bot.agents.aliases import Aliases
-from bot.agents.answer import TEXT, TEXTS, Schema, json_object, listed, one_of, record
-from bot.agents.outline import one_item, outlined, unforced
+from bot.agents.answer import Schema, json_object, list_of, listed, one_of, record, text_of
+from bot.agents.evidence import Evidence
 from bot.agents.prompt_parts import Priority, PromptPart, compose, inert
 from bot.agents.standup_verdict import NOBODY, StandupVerdict
-from bot.agents.templates import SHORT_BELOW, Templates
+from bot.agents.templates import Templates
+from bot.discussion.facts import cited
+from bot.discussion.figures import unsourced_figures
 from bot.discussion.harvest import verdict_of
 from bot.discussion.results import NearMiss, check_payload
-from bot.discussion.spec import CONDITIONAL, NO_CONSENSUS, USUAL_OPTIONS, Precedent
+from bot.discussion.spec import CONDITIONAL, NO_CONSENSUS
 from bot.discussion.state import Call, Reply, State, Turn
-from bot.discussion.tally import missing, tally, votable, voters
+from bot.discussion.tally import missing
 from bot.discussion.verdict import Verdict
 from bot.models.call import Answer, Meter, ModelError, Prompt
 from bot.models.client import Models
@@ -25,13 +28,16 @@ from bot.text.sentences import one_line, whole, without_repeats
 
 ATTEMPTS = 3
 
-WIDTHS = {"summary": 450, "reasoning": 650, "recommendation": 300}
-COUNTS = {"conditions": 6, "caveats": 3, "dissent": 8, "actions": 4}
-ITEM_WIDTH = 240
+WIDTHS = {"reasoning": 650, "recommendation": 240, "would_change": 240, "summary": 300}
+COUNTS = {"conditions": 3, "caveats": 2, "dissent": 3, "actions": 3}
+ITEM_WIDTH = 200
+MOST_CITED = 3
 """With WIDTHS and COUNTS, what keeps a verdict to a screen whatever the model writes."""
 
-_TOKENS, _SMALL_TOKENS = 1500, 700
-_SMALL_PROMPT = 2300
+_TOKENS = 1200
+_MOST_LISTED = 250
+"""Ids in a schema. Some servers refuse a longer list, so past it any text is taken and checked here."""
+_SHOWN = re.compile(r'^<fact id="(F\d+)"', re.MULTILINE)
 _NO_PRECEDENT = "none"
 _NOTHING = {"", "none", "n/a", "null", "no dissent", "no caveats", "no conditions"}
 
@@ -41,11 +47,11 @@ async def ask_judge(
 ) -> Verdict:
     """Return the judge's verdict, asking again if its answer is not one."""
     provider, model = call.speaker.provider, call.speaker.model
-    case = JudgePrompt(state, call, history, models.is_small(provider, model), Aliases(state, history))
+    prompt = JudgePrompt(state, call, history)
     fault = ""
     for _ in range(ATTEMPTS):
-        answer = await models.ask(partial(case.prompt, fault), meter, provider=provider, model=model)
-        outcome = case.read(answer)
+        answer = await models.ask(partial(prompt.build, fault), meter, provider=provider, model=model)
+        outcome = prompt.read(answer)
         if isinstance(outcome, Verdict):
             return outcome
         fault = outcome
@@ -55,150 +61,165 @@ async def ask_judge(
     )
 
 
-@dataclass(frozen=True)
 class JudgePrompt:
-    """Builds the judge's prompt, and reads its answer."""
+    """Builds the judge's prompt, and reads its answer.
 
-    state: State
-    call: Call
-    history: Sequence[State]
-    small: bool
-    aliases: Aliases
+    The judge reads the turns without names or ballots, so that no count leads it, and the facts last.
+    """
 
-    @property
-    def meeting(self) -> StandupVerdict | None:
-        return StandupVerdict(self.state, self.history) if self.state.spec.standup else None
+    def __init__(self, state: State, call: Call, history: Sequence[State]) -> None:
+        self.state, self.call, self.history = state, call, history
+        self.aliases, self.evidence = Aliases(state, history), Evidence(state, history)
+        self.standup = StandupVerdict(state, history) if state.spec.standup else None
+        self.precedents = {fact.id: fact.precedent for fact in self.evidence.facts if fact.precedent}
+        self._addressed = {
+            r.message.text: r.message.to for run in (*history, state) for r in run.replies.values()
+        }
+        self._shown: list[str] = []
+        """The ids of the facts that fitted into the last prompt."""
+        self._share_read = 1.0
 
-    @property
-    def precedents(self) -> dict[str, Precedent]:
-        return {f"D{number}": precedent for number, precedent in enumerate(self.state.precedents, 1)}
-
-    @property
-    def decisions(self) -> list[str]:
-        if not self.small:
-            return self.state.decisions
-        # Left free, the built-in model goes against the count for no reason, most often to say yes.
-        ballots = tally(self.state)
-        leading = [option for option, count in ballots.items() if count == max(ballots.values())]
-        backed = list(dict.fromkeys([*leading, *list(voters(self.state))[:1]]))
-        return backed or list(dict.fromkeys([*votable(self.state), NO_CONSENSUS]))
-
-    def prompt(self, fault: str, budget: int) -> Prompt:
-        template = Templates("verdict", short=self.small or budget < SHORT_BELOW)
-        state, history = self.state, self.history
-        talk = [
-            replace(part, text=self.aliases.hide(part.text)) if part.tag == "verdict" else part
-            for part in transcript.thread_parts(
-                state, history, self.aliases.shuffled(state.talk()), self._show
-            )
-        ]
-        count = ", ".join(f"{listed([option])} {ballots}" for option, ballots in tally(state).items())
+    def build(self, fault: str, budget: int) -> Prompt:
+        """Return a prompt of at most `budget` characters. `fault` says why the last answer was refused."""
+        state, template, system = self.state, Templates("verdict"), Templates("debate")("system")
+        talk = self.evidence.talk_parts(self.aliases.shuffled(state.talk()), self._show)
+        facts = [self._anonymous(part) for part in self.evidence.fact_parts()]
         absent = ", ".join(sorted(map(self.aliases.of, missing(state))))
         parts: list[str | PromptPart] = [
-            *transcript.background_parts(state, history),
-            *(transcript.latest_turns_only(talk) if template.short else talk),
-            *transcript.vote_parts(state, history),
-            template("tally", count=count) if count else template("no_tally"),
+            transcript.topic_part(state),
+            *(self._anonymous(part) for part in talk if part.priority is not Priority.OLD_TURN),
             template("missing", names=absent) if absent else "",
+            *transcript.vote_parts(state, self.history),
+            template("facts") if facts else "",
+            *facts,
             template("persona", lens=inert(self.call.speaker.lens)),
         ]
         if briefing := self.call.speaker.briefing:
             parts += [template("briefing"), PromptPart("briefing", briefing, Priority.VITAL)]
-        parts += [
-            template("follow_up") if any(run.verdicts for run in history) else "",
-            template("form", decisions=listed(self.decisions)),
-            template("precedents", ids=listed([*self.precedents, _NO_PRECEDENT])) if self.precedents else "",
-            template("standup", owners=listed([*meeting.owners, NOBODY]))
-            if (meeting := self.meeting)
-            else "",
-            template("again", fault=fault) if fault else "",
-        ]
-        most = transcript.small_allowance(parts, _SMALL_PROMPT) if self.small else transcript.allowance(state)
-        system = template("system")
-        user = compose(parts, min(budget, most) - len(system))
-        return Prompt(system, user, _SMALL_TOKENS if self.small else _TOKENS, self._schema(), "verdict")
+        parts += [*self._form(template), template("again", fault=fault) if fault else ""]
+        user = compose(parts, min(budget, transcript.allowance(state)) - len(system))
+        given = sum(len(part.text) for part in (*facts, *talk) if part.tag != "turn")
+        self._shown, self._share_read = _SHOWN.findall(user), len(user) / max(given, 1)
+        return Prompt(system, user, _TOKENS, self._schema(), "verdict")
 
     def read(self, answer: Answer) -> Verdict | str:
-        """The verdict, or why this is none."""
+        """Return the verdict, or why this is none."""
         template = Templates("verdict")
         found = json_object(answer.text)
         if found is None:
             return template("cut_off" if answer.truncated else "not_json")
         payload = check_payload(found, self.state.decisions)
         if isinstance(payload, NearMiss):
-            return template("bad_decision", decisions=listed(self.decisions))
-        meeting = self.meeting
-        owners = meeting.take_owners(payload) if meeting else []
+            return template("bad_decision", decisions=listed(self.state.decisions))
+        owners = self.standup.take_owners(payload) if self.standup else []
         steps = payload.get("actions") or []
         for name, width in WIDTHS.items():
-            if not isinstance(payload.get(name), str) or not payload[name].strip():
+            text = payload.get(name)
+            payload[name] = self._tidy(text, width) if isinstance(text, str) and _says_something(text) else ""
+            if not payload[name] and name in ("reasoning", "recommendation"):
                 return template("no_text", field=name)
-            payload[name] = self._tidy(payload[name], width)
         for name, count in COUNTS.items():
             items = payload.get(name) or []
             if not isinstance(items, list) or not all(isinstance(item, str) for item in items):
                 return template("no_list", field=name)
-            said = [item for item in items if item.strip(" .-").lower() not in _NOTHING]
-            payload[name] = [self._tidy(item, ITEM_WIDTH) for item in said[:count]]
+            payload[name] = [self._tidy(item, ITEM_WIDTH) for item in filter(_says_something, items)][:count]
         if payload["decision"] not in (CONDITIONAL, NO_CONSENSUS):
-            payload["caveats"] = [*payload["conditions"], *payload["caveats"]][: COUNTS["caveats"]]
+            payload["caveats"] = [*payload["caveats"], *payload["conditions"]][: COUNTS["caveats"]]
             payload["conditions"] = []
         elif not payload["conditions"]:
             return template("no_conditions", decision=payload["decision"])
-        payload["dissent"] = payload["dissent"] or self._dissent(payload["decision"])
-        if meeting is None:
-            return self._verdict(payload)
+        verdict = self._verdict(payload)
+        if self.standup is None:
+            return verdict
         by_step = {self._tidy(step, ITEM_WIDTH): owner for step, owner in zip(steps, owners, strict=False)}
-        return meeting.finish(self._verdict(payload), by_step, found.get("blockers"))
+        return self.standup.finish(verdict, by_step, found.get("blockers"))
 
-    def _verdict(self, payload: dict[str, Any]) -> Verdict:
-        relied, against = (self.precedents.get(str(payload.get(key))) for key in ("relies_on", "contradicts"))
-        if relied == against:
-            relied = against = None
-        verdict = verdict_of(self.state, {key: payload[key] for key in ("decision", *WIDTHS, *COUNTS)}, None)
-        return verdict.model_copy(update={"relies_on": relied, "contradicts": against})
-
-    def _show(self, entry: Turn | Reply, priority: Priority) -> PromptPart:
-        plain = transcript.as_part(entry, priority)
-        if isinstance(entry, Reply):
-            return replace(plain, text=self.aliases.hide(plain.text, entry.message.to))
-        about = {**plain.about, "by": self.aliases.of(entry.call.speaker.id)}
-        return replace(plain, text=self.aliases.hide(plain.text), about=about)
-
-    def _tidy(self, text: str, width: int) -> str:
-        # Masked before it is cut, since half a secret no longer looks like one.
-        text = unforced(mask(text)) if self.small else text
-        return whole(without_repeats(one_line(mask(self.aliases.restore(text)))), width)
-
-    def _dissent(self, decision: str) -> list[str]:
-        """What the ballots show, for a judge that passed over it."""
-        ballots = self.state.ballots
+    def _form(self, template: Templates) -> list[str]:
         return [
-            Templates("verdict")("dissent", name=persona.name, ballot=ballots[persona.id])
-            for persona in self.state.spec.panelists
-            if ballots.get(persona.id, decision) != decision
+            template("follow_up") if any(run.verdicts for run in self.history) else "",
+            template("form"),
+            template("reasoning"),
+            template("rests_on") if self.evidence.facts else "",
+            template("decision", decisions=listed(self.state.decisions)),
+            template("contradicts", ids=listed([*self.precedents, _NO_PRECEDENT])) if self.precedents else "",
+            template("standup", owners=listed([*self.standup.owners, NOBODY])) if self.standup else "",
         ]
 
     def _schema(self) -> Schema:
-        if self.small:
-            return {"anyOf": [self._outline(decision) for decision in self.decisions]}
-        fields = {"summary": TEXT, "reasoning": TEXT, "decision": one_of(self.decisions)}
-        fields |= {"recommendation": TEXT} | dict.fromkeys(COUNTS, TEXTS)
-        return record(
-            fields | (self.meeting.fields(TEXT, small=False) if self.meeting else {}) | self._citations()
+        # A little over each width, so that a text which runs into its limit is cut back to a sentence.
+        texts = {name: text_of(width + 1) for name, width in WIDTHS.items()}
+        fields, item = {"reasoning": texts.pop("reasoning")}, text_of(ITEM_WIDTH + 1)
+        if self._shown:
+            fact_id = one_of(self._shown) if len(self._shown) <= _MOST_LISTED else text_of(8)
+            fields["rests_on"] = list_of(fact_id, MOST_CITED)
+        fields |= {"decision": one_of(self.state.decisions), **texts}
+        fields |= {name: list_of(item, count) for name, count in COUNTS.items()}
+        if self.precedents:
+            fields["contradicts"] = one_of([_NO_PRECEDENT, *self.precedents])
+        return record(fields | (self.standup.fields(item, COUNTS["actions"]) if self.standup else {}))
+
+    def _verdict(self, payload: dict[str, Any]) -> Verdict:
+        pointed = payload.get("rests_on")
+        ids = [f"F{str(one).strip().lstrip('Ff')}" for one in pointed] if isinstance(pointed, list) else []
+        against = str(payload.get("contradicts"))
+        rests_on = tuple(one for one in dict.fromkeys(ids) if one in self._shown)[:MOST_CITED]
+        relied = (fact.precedent for fact in cited(self.evidence.facts, rests_on) if fact.id != against)
+        verdict = verdict_of(self.state, {key: payload[key] for key in ("decision", *WIDTHS, *COUNTS)}, None)
+        return verdict.model_copy(
+            update={
+                "rests_on": rests_on,
+                "would_change": payload["would_change"],
+                "caveats": (*self._warnings(payload), *verdict.caveats),
+                "dissent": verdict.dissent or self._dissent(verdict.decision),
+                "relies_on": next(filter(None, relied), None),
+                "contradicts": self.precedents.get(against),
+            }
         )
 
-    def _outline(self, decision: str) -> Schema:
-        """One for each decision, so that what follows it agrees with it. Dissent is left to the ballots."""
-        begin = partial(Templates("verdict").openings, decision=decision)
-        kind = decision if decision in (*USUAL_OPTIONS, NO_CONSENSUS) else "option"
-        doubt = "conditions" if decision in (CONDITIONAL, NO_CONSENSUS) else "caveats"
-        fields = {"decision": one_of([decision]), "recommendation": outlined(*begin(kind))}
-        fields |= {name: outlined(*begin(name)) for name in ("reasoning", "summary")}
-        fields |= {name: one_item(*begin(name)) for name in (doubt, "actions")}
-        fields |= self.meeting.fields(outlined(*begin("actions")), small=True) if self.meeting else {}
-        return record(fields | self._citations())
+    def _warnings(self, payload: dict[str, Any]) -> list[str]:
+        """Caveats that code adds: that not all was read, and that a figure has no source."""
+        template, state = Templates("verdict"), self.state
+        prose = [*(payload[name] for name in WIDTHS), *(item for name in COUNTS for item in payload[name])]
+        sources = [state.spec.topic, *state.options, *(part.text for part in self.evidence.fact_parts())]
+        sources += [f"{known.date} {known.decision}" for known in state.precedents]
+        for run in (*self.history, state):
+            sources += [use.result for use in run.tool_calls.values()]
+            sources += [
+                reply.message.text for key, reply in run.replies.items() if key not in run.fact_numbers
+            ]
+        figures = ", ".join(unsourced_figures(prose, sources)[:8])
+        percent = max(int(100 * self._share_read), 1)
+        return [template("unread", percent=percent)] * (percent < 100) + [
+            template("own_figures", figures=figures)
+        ] * bool(figures)
 
-    def _citations(self) -> dict[str, Schema]:
-        names = ("relies_on", "contradicts") if self.precedents else ()
-        return dict.fromkeys(names, one_of([_NO_PRECEDENT, *self.precedents]))
+    def _show(self, entry: Turn | Reply, priority: Priority) -> PromptPart:
+        part = transcript.as_part(entry, priority)
+        if isinstance(entry, Reply):
+            return part
+        return replace(part, about={"by": self.aliases.of(entry.call.speaker.id)})
+
+    def _anonymous(self, part: PromptPart) -> PromptPart:
+        """Only what was said in the thread: elsewhere "Security" and "Finance" are departments."""
+        is_talk = part.tag in ("turn", "verdict", "reply") or part.about.get("by")
+        if not is_talk:
+            return part
+        return replace(part, text=self.aliases.hide(part.text, self._addressed.get(part.text)))
+
+    def _tidy(self, text: str, width: int) -> str:
+        # Masked before it is cut, since half a secret no longer looks like one.
+        text = one_line(mask(self.evidence.without_ids(self.aliases.restore(text))))
+        return whole(without_repeats(text), width)
+
+    def _dissent(self, decision: str) -> tuple[str, ...]:
+        """What the ballots show, for a judge that passed over it."""
+        ballots = self.state.ballots
+        return tuple(
+            Templates("verdict")("dissent", name=persona.name, ballot=ballots[persona.id])
+            for persona in self.state.spec.panelists
+            if ballots.get(persona.id, decision) != decision
+        )
+
+
+def _says_something(text: str) -> bool:
+    return text.strip(" .-").lower() not in _NOTHING

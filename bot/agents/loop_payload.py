@@ -19,8 +19,8 @@ from bot.models.client import Models
 
 ATTEMPTS = 2
 
-_TOKENS, _SMALL_TOKENS = 1000, 300
-_PROMPT, _SMALL_PROMPT = 12_000, 1600
+_TOKENS = 1000
+_PROMPT = 12_000
 _SIMPLE = ("string", "number", "integer", "boolean")
 
 
@@ -41,7 +41,7 @@ async def with_loop_payload(
     attempts = 0 if loop_question.takes_text(demand) else ATTEMPTS
     provider, model, fault = call.speaker.provider, call.speaker.model, ""
     for _ in range(attempts):
-        build = partial(_prompt, state, demand, verdict, models.is_small(provider, model), fault)
+        build = partial(_prompt, state, demand, verdict, fault)
         answer = await models.ask(build, meter, provider=provider, model=model)
         fuller = kind.check_result(json_object(answer.text))
         if isinstance(fuller, NearMiss):
@@ -53,10 +53,8 @@ async def with_loop_payload(
     return verdict.model_copy(update={"payload": found if isinstance(found, dict) else None})
 
 
-def _prompt(
-    state: State, demand: ResultSchema, verdict: Verdict, small: bool, fault: str, budget: int
-) -> Prompt:
-    template = Templates("loop", small)
+def _prompt(state: State, demand: ResultSchema, verdict: Verdict, fault: str, budget: int) -> Prompt:
+    template = Templates("loop")
     said = f"{verdict.recommendation} {verdict.reasoning} {' '.join(verdict.caveats)}"
     parts: list[str | PromptPart] = [
         PromptPart("topic", state.spec.topic, Priority.VITAL),
@@ -68,11 +66,11 @@ def _prompt(
         template("rule", rule=inert(demand.rule)) if demand.rule.startswith("json_path") else "",
         template("again", fault=inert(fault)) if fault else "",
     ]
-    user = compose(parts, min(budget, _SMALL_PROMPT if small else _PROMPT) - len(template("shape_system")))
+    user = compose(parts, min(budget, _PROMPT) - len(template("shape_system")))
     schema = _strict(demand.produces)
     if schema and demand.options:
         schema["properties"]["decision"] = {"type": "string", "enum": [verdict.decision]}
-    return Prompt(template("shape_system"), user, _SMALL_TOKENS if small else _TOKENS, schema, "result")
+    return Prompt(template("shape_system"), user, _TOKENS, schema, "result")
 
 
 def _strict(schema: Any) -> Schema | None:

@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 
 from bot.agents import transcript
-from bot.agents.answer import json_object, listed, one_of, record
+from bot.agents.answer import json_object, list_of, listed, one_of, record
+from bot.agents.evidence import Evidence
 from bot.agents.hooks import messages_of, run_function
 from bot.agents.prompt_parts import PromptPart, compose, inert, label
-from bot.agents.templates import SHORT_BELOW, Templates
+from bot.agents.templates import Templates
 from bot.discussion.events import Picked
 from bot.discussion.patterns.order import eligible, turns_left
 from bot.discussion.state import Call, State
@@ -16,7 +17,6 @@ from bot.text.sentences import clip, one_line
 from bot.tools.registry import ToolRegistry
 
 _TOKENS = 150
-_SMALL_PROMPT = 1500
 
 
 async def pick(
@@ -26,26 +26,25 @@ async def pick(
     if state.spec.rules.function:
         return await _by_function(registry, state.spec.rules.function, state, call, history)
     provider, model = call.speaker.provider, call.speaker.model
-    small = models.is_small(provider, model)
     most = min(state.spec.rules.lookahead or len(state.spec.panelists), turns_left(state))
     may_end = len(state.have_spoken) >= max(state.quorum, 1)
-    speakers = {"type": "array", "items": one_of([persona.id for persona in state.usable_panelists])}
-    fields = {"speakers": speakers | ({"minItems": most, "maxItems": most} if small else {})}
+    fields = {"speakers": list_of(one_of([persona.id for persona in state.usable_panelists]), most)}
     schema = record(fields | ({"done": {"type": "boolean"}} if may_end else {}))
 
     def build(budget: int) -> Prompt:
-        template = Templates("pick", short=small or budget < SHORT_BELOW)
-        talk = transcript.thread_parts(state, history, state.talk(), transcript.as_part)
+        template = Templates("pick")
+        evidence = Evidence(state, history)
         rules = state.spec.rules
         parts: list[str | PromptPart] = [
-            *transcript.background_parts(state, history),
-            *(transcript.latest_turns_only(talk) if template.short else talk),
+            transcript.topic_part(state),
+            *evidence.fact_parts(),
+            *evidence.talk_parts(state.talk(), transcript.as_part),
             *(
                 template(
                     "member",
                     id=listed([p.id]),
                     name=label(p.name),
-                    lens=inert(clip(one_line(p.lens), 90 if small else 400)),
+                    lens=inert(clip(one_line(p.lens), 400)),
                 )
                 for p in state.usable_panelists
             ),
@@ -59,7 +58,7 @@ async def pick(
             ),
             template("done") if may_end else "",
         ]
-        room = min(budget, _SMALL_PROMPT if small else transcript.allowance(state)) - len(template("system"))
+        room = min(budget, transcript.allowance(state)) - len(template("system"))
         return Prompt(template("system"), compose(parts, room), _TOKENS, schema, "pick")
 
     found = json_object((await models.ask(build, meter, provider=provider, model=model)).text) or {}

@@ -2,30 +2,28 @@
 
 from collections.abc import Sequence
 
-from bot.agents.answer import TEXT, json_object, listed, one_of, record
-from bot.agents.outline import outlined
+from bot.agents.answer import json_object, listed, one_of, record, text_of
 from bot.agents.prompt_parts import Priority, PromptPart, compose
 from bot.agents.templates import Templates
 from bot.discussion.persona import Persona
 from bot.models.call import Meter, Prompt
 from bot.models.client import Models
 
-_TOKENS = 600
+_TOKENS, _WIDTH = 600, 1500
 
 
 async def poll(
     models: Models, voter: Persona, topic: str, options: Sequence[str], context: str, meter: Meter
 ) -> str | None:
     """The option that it backs, or None if its answer names none. The voter's lens plays no part."""
-    small = models.is_small(voter.provider, voter.model)
-    template = Templates("poll", short=small)
+    template = Templates("poll")
     parts: list[str | PromptPart] = [PromptPart("topic", topic, Priority.VITAL)]
     if context:
         parts.append(PromptPart("background", context, Priority.REPLY))
     if voter.briefing:
         parts += [template("briefing"), PromptPart("briefing", voter.briefing, Priority.VITAL)]
     parts.append(template("form", options=listed(options)))
-    schema = record({"reasoning": outlined("") if small else TEXT, "answer": one_of(options)})
+    schema = record({"reasoning": text_of(_WIDTH), "answer": one_of(options)})
 
     def build(budget: int) -> Prompt:
         return Prompt(template("system"), compose(parts, budget - len(template("system"))), _TOKENS, schema)

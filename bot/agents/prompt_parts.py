@@ -8,7 +8,9 @@ from typing import Literal, get_args
 
 from bot.text.sentences import clip, one_line
 
-Tag = Literal["topic", "background", "precedent", "turn", "reply", "verdict", "votes", "briefing", "lookup"]
+Tag = Literal[
+    "topic", "fact", "background", "precedent", "turn", "reply", "verdict", "votes", "briefing", "lookup"
+]
 
 # `<|im_end|>` and its kin end a message on servers that read a chat template's tokens out of plain text.
 _OURS = re.compile(rf"<(?=[\s/\u200b]*+(?:{'|'.join(get_args(Tag))})(?![\w-])|\|\w{{1,40}}\|>)", re.I)
@@ -21,6 +23,7 @@ class Priority(Enum):
     """The rank of a quoted part, which says how soon it is cut."""
 
     OLD_TURN = auto()
+    PASSAGE = auto()
     PRECEDENT = auto()
     BACKGROUND = auto()
     REPLY = auto()
@@ -36,6 +39,8 @@ class PromptPart:
     text: str
     priority: Priority
     about: Mapping[str, object] = field(default_factory=dict)
+    rank: float = 0
+    """Among parts of one priority, the lowest is dropped first."""
 
     @property
     def opening(self) -> str:
@@ -57,13 +62,11 @@ def label(name: str) -> str:
 
 
 def compose(parts: Sequence[str | PromptPart], room: int) -> str:
-    """Join the parts, a line each, with quoted ones cut to fit `room`. Instructions and the topic always
-    stay.
-    """
-    exhibits = {index: part for index, part in enumerate(parts) if isinstance(part, PromptPart)}
-    sizes = {index: len(exhibit.text) for index, exhibit in exhibits.items()}
-    openings = {index: exhibit.opening for index, exhibit in exhibits.items()}
-    frames = {index: len(f"{openings[index]}</{exhibit.tag}>\n") for index, exhibit in exhibits.items()}
+    """Join the parts, a line each, with quoted ones cut to fit `room`. Instructions and the topic stay."""
+    quoted = {index: part for index, part in enumerate(parts) if isinstance(part, PromptPart)}
+    sizes = {index: len(part.text) for index, part in quoted.items()}
+    openings = {index: part.opening for index, part in quoted.items()}
+    frames = {index: len(f"{openings[index]}</{part.tag}>\n") for index, part in quoted.items()}
     fixed = sum(len(part) + 1 for part in parts if isinstance(part, str))
     over = fixed + sum(sizes.values()) + sum(frames.values()) - room
     if over > 0:
@@ -71,14 +74,14 @@ def compose(parts: Sequence[str | PromptPart], room: int) -> str:
     for priority, floor in _cuts(room - fixed):
         if over <= 0:
             break
-        group = [index for index in sizes if exhibits[index].priority is priority]
+        group = [index for index in sizes if quoted[index].priority is priority]
         if floor is not None:
             over -= _level(sizes, group, floor, over)
             continue
-        for index in group:
-            if over > 0 and exhibits[index].tag != "topic":
+        for index in sorted(group, key=lambda index: quoted[index].rank):
+            if over > 0 and quoted[index].tag != "topic":
                 over -= sizes.pop(index) + frames[index]
-    gap = min(exhibits.keys() - sizes.keys(), default=None)
+    gap = min(quoted.keys() - sizes.keys(), default=None)
     lines = (
         part
         if isinstance(part, str)
@@ -102,6 +105,7 @@ def _cuts(room: int) -> list[tuple[Priority, int | None]]:
         (Priority.OLD_TURN, None),
         (Priority.BACKGROUND, room // 4),
         (Priority.TURN, max(room // 30, 160)),
+        (Priority.PASSAGE, None),
         (Priority.PRECEDENT, None),
         (Priority.BACKGROUND, room // 8),
         (Priority.VITAL, room // 4),

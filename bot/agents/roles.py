@@ -48,7 +48,7 @@ class Role:
         return found
 
 
-def role(state: State, call: Call, *, small: bool) -> Role:
+def role(state: State, call: Call) -> Role:
     spec, me = state.spec, call.speaker.id
     has_spoken = any(turn.call.speaker.id == me for turn in state.turns)
     if spec.pattern == "review" and me == spec.panelists[-1].id:
@@ -56,7 +56,7 @@ def role(state: State, call: Call, *, small: bool) -> Role:
         return Role(None if call.extra else "check", {"approved": {"type": "boolean"}})
     match None if call.extra else spec.pattern:
         case "pair":
-            return Role(may_pass=has_spoken and not small)
+            return Role(may_pass=has_spoken)
         case "review" if me == spec.panelists[0].id:
             return Role("revise" if has_spoken else "propose")
         case "review":
@@ -64,7 +64,7 @@ def role(state: State, call: Call, *, small: bool) -> Role:
         case "swarm":
             handoffs = {p.id: p.id for p in eligible(state) if p.id != me} | {"a person": PERSON}
             handoffs |= {"the end": END} if len(state.have_spoken | {me}) >= state.quorum else {}
-            fields = {"handoff": one_of([*handoffs, _NOBODY])} | ({} if small else {"variables": _VARIABLES})
+            fields = {"handoff": one_of([*handoffs, _NOBODY]), "variables": _VARIABLES}
             return Role(fields=fields, handoffs=handoffs)
     return Role()
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from bot.agents.answer import TEXTS, Schema, one_of, record
+from bot.agents.answer import Schema, list_of, one_of, record
 from bot.discussion.state import State
 from bot.discussion.verdict import Verdict
 from bot.text.masking import mask
@@ -33,11 +33,9 @@ class StandupVerdict:
             rf"(?<![A-Za-z])(?:{'|'.join(map(re.escape, spellings)) or '(?!)'})(?![a-z])"
         )
 
-    def fields(self, text: Schema, *, small: bool) -> dict[str, Schema]:
+    def fields(self, text: Schema, most: int) -> dict[str, Schema]:
         step = record({"text": text, "owner": one_of([*self.owners, NOBODY])})
-        if small:
-            return {"actions": {"type": "array", "items": step, "minItems": 1, "maxItems": 1}}
-        return {"actions": {"type": "array", "items": step}, "blockers": TEXTS}
+        return {"actions": list_of(step, most), "blockers": list_of(text, MOST_QUOTES)}
 
     def take_owners(self, payload: dict[str, Any]) -> list[str | None]:
         """Leaves the actions as plain texts, like any verdict's."""

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 from bot.agents.prompt_parts import Priority, PromptPart
@@ -22,7 +22,7 @@ class TurnTools:
 
     tools: Mapping[str, Tool]
     call: Call
-    uses: list[ToolCall]
+    calls: list[ToolCall]
 
     @classmethod
     def of(cls, tools: Mapping[str, Tool], state: State, call: Call) -> "TurnTools":
@@ -30,21 +30,18 @@ class TurnTools:
 
     @property
     def offers(self) -> tuple[ToolSpec, ...]:
-        tools = self.tools.values() if len(self.uses) < MAX_USES else ()
+        tools = self.tools.values() if len(self.calls) < MAX_USES else ()
         return tuple(ToolSpec(_wire(tool.name), tool.description[:1000], tool.schema) for tool in tools)
 
-    def parts(self, *, short: bool) -> list[str | PromptPart]:
-        template = Templates("turn", short)
-        found = [
-            PromptPart(
-                "lookup",
-                f"{use.arguments}\n{use.result or template('denied')}",
-                Priority.VITAL,
-                {"tool": use.name, "outcome": use.status},
-            )
-            for use in self.uses
-        ]
-        may_code = PYTHON in self.tools and self.offers and not self.uses
+    def parts(self, passages: Callable[[int], list[PromptPart]] = lambda use: []) -> list[str | PromptPart]:
+        """Quote each call and its result. `passages` gives a long result in parts that can be pointed at."""
+        template, found = Templates("turn"), []
+        for use in self.calls:
+            pieces = passages(use.id)
+            text = use.arguments if pieces else f"{use.arguments}\n{use.result or template('denied')}"
+            about = {"tool": use.name, "outcome": use.status}
+            found += [PromptPart("lookup", text, Priority.VITAL, about), *pieces]
+        may_code = PYTHON in self.tools and self.offers and not self.calls
         return [*found, template("looked_up") if found else "", template("code") if may_code else ""]
 
     def requests(self, answer: Answer) -> list[ToolRequested]:
@@ -54,7 +51,7 @@ class TurnTools:
             wanted = [(PYTHON, json.dumps({"code": block[1]}, ensure_ascii=False))]
         by_wire = {_wire(name): name for name in self.tools}
         requests = []
-        for given, arguments in wanted[: max(MAX_USES - len(self.uses), 0)]:
+        for given, arguments in wanted[: max(MAX_USES - len(self.calls), 0)]:
             name, text = by_wire.get(given, given[:80]), mask(arguments[: MAX_ARGUMENTS + 1]) or "{}"
             tool = self.tools.get(name)
             harmless = tool is None or tool.read_only or argument_problem(tool, text) is not None

@@ -21,7 +21,10 @@ def start_follow_up(tx: Transaction, thread: Thread, limits: Limits) -> State:
     wait = last.spec.wait if last.spec.named_decider else 0
     rules = last.spec.rules.model_copy(update={"max_turns": None, "variables": last.variables})
     spec = last.spec.model_copy(update={"rounds": 1, "wait": wait, "rules": rules}) if revising else last.spec
-    unasked = sum(run.origin.overheard and run.round > 0 and not run.summoned for run in thread.listed)
+    unasked = sum(
+        run.origin.overheard and run.round > 0 and not (run.summoned or run.addressed)
+        for run in thread.listed
+    )
     origin = Origin(
         starter=last.origin.starter,
         channel=last.place.channel,
@@ -32,7 +35,10 @@ def start_follow_up(tx: Transaction, thread: Thread, limits: Limits) -> State:
         overheard=True,
         closed=bool(thread.decided) or last.status != "completed" or unasked >= limits.follow_ups,
     )
-    state = tx.create(e.Queued(spec=spec, origin=origin, text=last.context, options=tuple(last.options)))
+    ballots = last.earlier_ballots | last.ballots
+    state = tx.create(
+        e.Queued(spec=spec, origin=origin, text=last.context, options=tuple(last.options), ballots=ballots)
+    )
     # Who may hear of other channels' decisions was checked only when the debate began.
     local = tuple(known for known in last.precedents if f"/{last.place.channel}/" in (known.link or ""))
     place = e.Located(place=last.place, precedents=local, zone=last.zone, text=last.background)
@@ -112,7 +118,7 @@ def after_step(tx: Transaction, before: State, state: State, limits: Limits) -> 
 
 def _answer_in_private(tx: Transaction, state: State) -> None:
     assert state.end and state.place
-    if state.summoned and state.end.error:
+    if (state.summoned or state.addressed or state.only_asked) and state.end.error:
         text, button = state.end.error, None
     elif state.substantial and state.closed:
         decided = tx.thread(state.thread).decided

@@ -74,7 +74,7 @@ def record_deletion(tx: Transaction, team: str, channel: str, ts: str, thread_ts
     redraw_proposals(tx, thread, key)
     if (state := thread.live) and key in state.replies:
         tx.append(state, e.MessageDeleted(key=key))
-    _redraw_digest(tx, thread)
+    _redraw_quotes(tx, thread)
     if ts == thread_ts:
         tx.loops.update(run.origin.parent for run in thread.runs if run.spec.loop and run.origin.parent)
         give_up(tx, thread, e.Ended(type="cancelled", error="The thread's first message was deleted."))
@@ -88,10 +88,12 @@ def give_up(tx: Transaction, thread: Thread, end: e.Ended) -> None:
         posts.drop_thread(tx.db, state.thread)
 
 
-def _redraw_digest(tx: Transaction, thread: Thread) -> None:
+def _redraw_quotes(tx: Transaction, thread: Thread) -> None:
+    """A standup's digest and a verdict's facts quote messages, and must follow their edits and deletion."""
     if thread.latest and thread.latest.spec.standup:
         tx.queue_post(thread.latest, CARD)
-        for run in thread.standing:
+    for run in thread.standing:
+        if run.spec.standup or run.verdicts[-1].verdict.rests_on:
             tx.queue_post(run, Post("verdict", str(len(run.verdicts) - 1)))
 
 
@@ -115,6 +117,7 @@ def _apply_edit(tx: Transaction, thread: Thread, said: Incoming, result: Result)
     key, kind = message_key(said.channel, said.ts), kind_of(thread.latest)
     live = thread.live if thread.live and key in thread.live.replies else None
     redraw_proposals(tx, thread, key)
+    _redraw_quotes(tx, thread)
     if isinstance(result, dict):
         # An edit that leaves a result's decision as it was is no new result.
         was = kind.read_result((events.read_text(tx.db, key) or "").removeprefix("@Moot"), from_bot=True)
@@ -122,13 +125,10 @@ def _apply_edit(tx: Transaction, thread: Thread, said: Incoming, result: Result)
             return False
         if live:
             tx.append(live, live.replies[key].message.model_copy(update={"text": said.text}))
-        else:
-            events.rewrite_text(tx.db, key, said.text)
+            return True
     elif live:
         return False
-    else:
-        events.rewrite_text(tx.db, key, said.text)
-        _redraw_digest(tx, thread)
+    events.rewrite_text(tx.db, key, said.text)
     return True
 
 
@@ -153,8 +153,8 @@ def _record_talk(tx: Transaction, thread: Thread, message: e.Message, typed: str
     first = tx.load(thread.latest.card)
     event = kind_of(first).classify_message(message, typed)
     if isinstance(event, e.Amended):
-        tx.append(first, event)
-        _redraw_digest(tx, thread)
+        tx.append(first, event.model_copy(update={"is_fact": first is thread.runs[-1]}))
+        _redraw_quotes(tx, thread)
     else:
         tx.append(thread.live or start_follow_up(tx, thread, config.limits), event)
 
@@ -162,15 +162,14 @@ def _record_talk(tx: Transaction, thread: Thread, message: e.Message, typed: str
 def _talk(tx: Transaction, debate: State, said: Incoming, config: Config, is_evidence: bool) -> e.Message:
     message = e.Message(key=message_key(said.channel, said.ts), author=said.author, text=said.text)
     # Another bot is read but never answered, since two bots could answer each other for ever.
-    if is_evidence or said.author.kind == "bot" or (said.typed.strip() and is_courtesy(said.text)):
+    if is_evidence or said.author.kind == "bot":
         return message
     if debate.end and not kind_of(debate).follows_up:
         return message
     to = addressed(tx, config, debate.spec, said.bare)
-    called = said.summons or to is not None
-    if not called and (
-        is_courtesy(said.text) or (debate.end and debate.status not in ("completed", "stalled"))
-    ):
+    if said.typed.strip() and is_courtesy(said.text, [*debate.spec.panelists, *([to] if to else [])]):
+        return message
+    if not (said.summons or to) and debate.end and debate.status not in ("completed", "stalled"):
         return message
     return message.model_copy(update={"to": to, "summons": said.summons, "wants_answer": True})
 
@@ -189,6 +188,6 @@ def record_web_message(tx: Transaction, state: State, name: str, text: str, conf
     # The id is none that Slack gives out, and the name cannot pass for a colleague's.
     author = Person(id=f"web:{name.lower()}", name=f"{name} (web)", outsider=True)
     to = addressed(tx, config, state.spec, text)
-    wanted = not is_courtesy(text)
+    wanted = not is_courtesy(text, state.spec.panelists)
     tx.append(state, e.Message(key=f"web/{new_id()}", author=author, text=text, to=to, wants_answer=wanted))
     return state

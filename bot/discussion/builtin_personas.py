@@ -72,8 +72,8 @@ _CAST = (
     (
         "judge",
         ":scales:",
-        "You look at which arguments rest on evidence and which objections went unanswered, not at who "
-        "spoke most or last. You keep the dissent on the record.",
+        "You look at what the facts show by the team's own criteria, not at who spoke most. A risk that no "
+        "fact shows counts for no more than a benefit that no fact shows.",
     ),
 )
 

@@ -4,14 +4,15 @@ Only an event's `type` is stored, not its class's name. The field `text` is stor
 that it can be erased.
 """
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import Field, JsonValue
+from pydantic import Field, JsonValue, model_validator
 
 from bot.discussion.persona import Persona
 from bot.discussion.record import Record
 from bot.discussion.spec import Origin, Person, Place, Precedent, Spec
 from bot.discussion.verdict import Verdict
+from bot.text.passages import WIDTH, Span, passages
 
 VERSION = 1
 """Stored with each event. A change that old events would not survive raises it, and converts them."""
@@ -19,7 +20,35 @@ VERSION = 1
 Final = Literal["completed", "no-op", "stalled", "exhausted", "failed", "cancelled"]
 
 
-class Queued(Record):
+def quotable(text: str, *, is_message: bool) -> list[Span]:
+    """Return the passages of a text that become facts. A message of ordinary length is one."""
+    return [(0, len(text))] if is_message and len(text) <= WIDTH else passages(text)
+
+
+class _Quoted(Record):
+    """An event whose text goes on the fact sheet."""
+
+    text: str = ""
+    passages: int = 0
+    """How many numbers the text takes there. It is stored, so that erasing a text renumbers nothing."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _count(cls, fields: dict[str, Any]) -> dict[str, Any]:
+        if "passages" in fields:
+            return fields
+        return {**fields, "passages": len(quotable(fields.get("text", ""), is_message="key" in fields))}
+
+
+class Quote(Record):
+    """A passage that a speaker shares: of the result of the tool call `use`, or else of its briefing."""
+
+    use: int = 0
+    start: int
+    end: int
+
+
+class Queued(_Quoted):
     """The run was stored. Always its first event."""
 
     type: Literal["queued"] = "queued"
@@ -29,9 +58,13 @@ class Queued(Record):
     """Background for the panel."""
     options: tuple[str, ...] = ()
     """In a follow-up, the options that the earlier panel found."""
+    ballots: dict[str, str] = {}  # noqa: RUF012
+    """In a follow-up, what each panelist last backed."""
+    first_fact: int = 0
+    """The number of its first fact. With 0, as in a chat, it has no fact sheet."""
 
 
-class Located(Record):
+class Located(_Quoted):
     """The channel was found fit for a debate."""
 
     type: Literal["located"] = "located"
@@ -85,6 +118,10 @@ class TurnCompleted(Record):
     """Those that it set."""
     toolless: bool = False
     """The speaker has tools, but its model cannot call functions."""
+    quotes: tuple[Quote, ...] = ()
+    model: str | None = None
+    repeats: bool = False
+    """It says what an earlier turn said, so it is not posted. Its ballot counts."""
 
 
 class TurnSkipped(Record):
@@ -124,7 +161,7 @@ class Summarised(Record):
     text: str = ""
 
 
-class Message(Record):
+class Message(_Quoted):
     """A person or another bot spoke. The same key again is an edit."""
 
     type: Literal["message"] = "message"
@@ -193,6 +230,8 @@ class Triaged(Record):
     type: Literal["triaged"] = "triaged"
     call: int
     substantial: bool
+    only_asks: bool = False
+    """They hold a question, and no new fact or objection."""
 
 
 class Closed(Record):
@@ -365,6 +404,8 @@ class Amended(Record):
     key: str
     author: Person
     text: str = ""
+    is_fact: bool = False
+    """False once a later run in the thread has taken over the numbering of facts."""
 
 
 class Reopened(Record):

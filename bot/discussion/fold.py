@@ -13,6 +13,7 @@ from bot.discussion.state import (
     Call,
     HistoryEntry,
     Reply,
+    SharedQuote,
     SkippedTurn,
     SpeakerPlan,
     State,
@@ -25,7 +26,7 @@ from bot.discussion.verdict import Verdict
 
 def begin(run_id: str, event: e.Queued, at: float) -> State:
     """Return the state of a run that has only its first event."""
-    return State(
+    state = State(
         id=run_id,
         spec=event.spec,
         origin=event.origin,
@@ -37,7 +38,13 @@ def begin(run_id: str, event: e.Queued, at: float) -> State:
         since=event.origin.since,
         closed=event.origin.closed,
         variables=dict(event.spec.rules.variables),
+        earlier_ballots=dict(event.ballots),
+        next_fact=event.first_fact,
     )
+    # A follow-up's context, like its channel's, is on the sheet already.
+    if not state.origin.card:
+        _number_facts(state, "context", event.passages)
+    return state
 
 
 def fold(state: State, event: e.Event, at: float) -> None:
@@ -50,6 +57,9 @@ def fold(state: State, event: e.Event, at: float) -> None:
             state.place, state.zone = event.place, event.zone
             state.background, state.precedents = event.text, event.precedents
             state.participants, state.away = event.roll, set(event.away)
+            if not state.origin.card:
+                _number_facts(state, "background", event.passages)
+                _number_facts(state, "precedents", len(event.precedents))
         case e.Started():
             state.started = True
         case e.RoundStarted():
@@ -95,10 +105,13 @@ def fold(state: State, event: e.Event, at: float) -> None:
             )
         case e.Triaged():
             state.triaged_inputs = state.calls.pop(event.call).input_count
-            state.substantial = event.substantial
-            if state.started and not event.substantial:
+            state.substantial, state.only_asked = event.substantial, event.only_asks
+            if event.substantial and not event.only_asks:
+                state.last_news = state.seq
+            if not event.substantial:
+                replies = (state.replies[key] for key in state.unanswered)
                 state.unanswered = {
-                    key: None for key in state.unanswered if state.replies[key].seq > event.call
+                    r.message.key: None for r in replies if r.seq > event.call or r.message.calls
                 }
         case e.Closed():
             state.closed = True
@@ -178,9 +191,13 @@ def _sign_off(state: State, event: e.SignOff, at: float) -> None:
             state.review_open = False
             state.history.append(HistoryEntry("reaffirmed", at, event.by, state.review_date))
         case e.Amended():
-            _record_message(
-                state, e.Message(key=event.key, author=event.author, text=event.text, update=True), at
-            )
+            late = {
+                "key": event.key,
+                "author": event.author,
+                "text": event.text,
+                "passages": int(event.is_fact),
+            }
+            _record_message(state, e.Message.model_validate({**late, "update": True}), at)
         case _:
             assert_never(event)
 
@@ -202,16 +219,29 @@ def _start_turn(state: State, event: e.TurnStarted) -> None:
 
 def _complete_turn(state: State, event: e.TurnCompleted) -> None:
     call = state.calls.pop(event.call)
-    before = state.ballots.get(call.speaker.id)
+    before = (state.earlier_ballots | state.ballots).get(call.speaker.id)
     # Speakers who cannot hear each other may spell one new option in two ways.
     ballot = event.ballot and (match_option(event.ballot, state.options) or event.ballot)
-    more = (event.asks, event.approves, event.handoff, event.toolless)
+    more = (event.asks, event.approves, event.handoff, event.toolless, event.model, event.repeats)
     state.turns.append(Turn(state.seq, call, event.text, ballot, before, *more))
     state.variables.update(event.variables)
+    if state.turns[-1].changes_mind:
+        state.last_news = state.seq
+    for quote in event.quotes:
+        state.quotes.append(SharedQuote(state.next_fact, state.seq, call.speaker, quote))
+        state.next_fact += 1
     if ballot:
         state.ballots[call.speaker.id] = ballot
         if ballot not in state.options:
             state.options.append(ballot)
+
+
+def _number_facts(state: State, key: str, passages: int) -> None:
+    """An edit keeps its text's numbers, and takes more only if the text has grown."""
+    numbers = state.fact_numbers.get(key, ())
+    if state.next_fact and (more := passages - len(numbers)) > 0:
+        state.fact_numbers[key] = (*numbers, *range(state.next_fact, state.next_fact + more))
+        state.next_fact += more
 
 
 def _record_message(state: State, event: e.Message, at: float) -> None:
@@ -219,11 +249,15 @@ def _record_message(state: State, event: e.Message, at: float) -> None:
     state.replies[event.key] = (
         replace(earlier, message=event) if earlier else Reply(state.seq, at, state.round, event)
     )
+    _number_facts(state, event.key, event.passages)
     if not event.wants_answer:
         state.unanswered.pop(event.key, None)
         return
     state.input_count += 1
-    state.summoned |= event.summons or event.to is not None
+    state.summoned |= event.summons and event.to is None
+    state.addressed |= event.to is not None
+    if event.summons and event.to is None:
+        state.last_news = state.seq
     # Mending a typo asks for no second answer.
     if not (earlier and earlier.message.wants_answer):
         state.unanswered[event.key] = None

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from bot.discussion.events import TurnStarted
 from bot.discussion.persona import Persona
-from bot.discussion.state import State
+from bot.discussion.state import Call, State
 
 MAX_EXTRA_TURNS = 8
 MAX_CALLED_TURNS = 30
@@ -14,10 +14,15 @@ MAX_CALLED_TURNS = 30
 _EMOJI = re.compile(r":[a-z0-9_+'-]{1,60}:")
 _WORD = re.compile(r"[^\W_]+")
 _COURTESY = re.compile(
-    r"thanks?|you|thx|ty|cheers|ok|okay|cool|nice|great|good|perfect|awesome|lol|haha|lgtm|sgtm|noted|"
-    r"agreed?|sounds|makes|sense|got|it|all|team|everyone|folks|very|so|much|a|lot|helpful|this|that|is|was|"
-    r"work|job|moot|danke|merci|gracias|grazie|obrigad[oa]|谢谢|ありがとう|спасибо"
+    r"thanks?|thx|ty|cheers|ok|okay|cool|nice|great|good|perfect|awesome|lol|haha|lgtm|sgtm|noted|agreed?|"
+    r"sounds|sense|got|helpful|exactly|indeed|right|fair|said|same|appreciated?|"
+    r"danke|merci|gracias|grazie|obrigad[oa]|谢谢|ありがとう|спасибо"
 )
+_FILLER = re.compile(
+    r"i|we|you|me|it|all|team|everyone|folks|moot|this|that|is|was|are|s|re|makes|very|so|much|many|a|lot|too|"
+    r"the|with|to|for|here|totally|fully|completely|enough|well|point|work|job|call|verdict|answer"
+)
+"""Words that come with thanks or agreement, and are neither without them."""
 _ASKS = re.compile("[?？؟]")
 _OBJECTION = re.compile(
     r"[?？؟]|\b(?:disagree|object|don['’]t (?:think|agree)|should(?:n['’]t| not))\b", re.I
@@ -25,12 +30,16 @@ _OBJECTION = re.compile(
 _GREETING = r"(?:(?:hey|hi|ok|okay|so|but|and)[,\s]{1,3})?"
 
 
-def is_courtesy(text: str) -> bool:
-    """Tell whether a text is only thanks, emoji or "+1", which no panelist could answer."""
+def is_courtesy(text: str, personas: Iterable[Persona] = ()) -> bool:
+    """Tell whether a text is only thanks, agreement or emoji. It may name `personas`."""
     if len(text) > 200:
         return False
     bare = _EMOJI.sub(" ", text.lower()).replace("+1", " ")
-    return not _ASKS.search(bare) and all(_COURTESY.fullmatch(word) for word in _WORD.findall(bare))
+    words = set(_WORD.findall(bare))
+    unnamed = words - {word for persona in personas for word in _WORD.findall(persona.name.lower())}
+    if _ASKS.search(bare) or (words and not any(map(_COURTESY.fullmatch, unnamed))):
+        return False
+    return all(_COURTESY.fullmatch(word) or _FILLER.fullmatch(word) for word in unnamed)
 
 
 def is_wordless(text: str) -> bool:
@@ -63,6 +72,18 @@ def addressee(text: str, panel: Sequence[Persona], others: Iterable[Persona]) ->
         if (opens or closes or (asked and asks)) and (asks or persona in panel):
             return persona
     return None
+
+
+def is_asked(state: State, call: Call) -> bool:
+    """Tell whether a turn answers someone who asked a question, or named a persona or the bot."""
+    messages = (state.replies[key].message for key in call.answers if key in state.replies)
+    return any(message.calls or _ASKS.search(message.text) for message in messages)
+
+
+def needs_triage(state: State) -> bool:
+    """Tell whether some unanswered reply names nobody, and has yet to be sorted from chatter."""
+    unaddressed = any(not state.replies[key].message.calls for key in state.unanswered)
+    return unaddressed and state.input_count > state.triaged_inputs
 
 
 def scheduled_turns(state: State, speakers: Sequence[Persona]) -> list[TurnStarted]:

@@ -3,12 +3,14 @@
 This is public: fields may be added, never renamed or removed. `TurnJson` is published as `Turn`, and so on.
 """
 
+from collections.abc import Sequence
 from datetime import UTC, datetime
 from typing import Annotated, Literal, NotRequired, cast
 
 from pydantic import Field, JsonValue
 from typing_extensions import TypedDict  # Before Python 3.12, pydantic cannot read `typing`'s.
 
+from bot.discussion.facts import Fact, FactKind, fact_sheet
 from bot.discussion.kinds import standup as digest
 from bot.discussion.state import HistoryEntry, Reply, State, Turn, VerdictRecord
 from bot.discussion.usage import Usage
@@ -30,11 +32,31 @@ class TurnJson(TypedDict):
     kind: Literal["agent", "person", "bot"]
     text: str
     ballot: str | None
+    model: Annotated[str | None, Field(description="The model that wrote it, if one did and that is known.")]
+    repeats: NotRequired[
+        Annotated[bool, Field(description="It repeats an earlier turn, and was not posted.")]
+    ]
     approves: NotRequired[Annotated[bool, Field(description="The critic's answer in a review.")]]
     handoff: NotRequired[Annotated[str, Field(description="In a swarm: a panelist, `person` or `end`.")]]
     tools: NotRequired[
         Annotated[list[dict[str, str | None]], Field(description="Each call's `name`, `outcome` and `run`.")]
     ]
+
+
+class FactSourceJson(TypedDict):
+    """Who or what said a fact."""
+
+    kind: FactKind
+    name: str
+    url: str | None
+
+
+class FactJson(TypedDict):
+    """A numbered quotation. It is what its source said, which may be wrong."""
+
+    id: str
+    text: str
+    source: FactSourceJson
 
 
 class ActionJson(TypedDict):
@@ -78,6 +100,8 @@ class VerdictJson(VerdictInBriefJson):
     """A verdict, with what people have since done about it."""
 
     summary: str
+    rests_on: Annotated[list[str], Field(description="The ids of the facts that settle it.")]
+    would_change: str
     conditions: list[str]
     caveats: list[str]
     dissent: list[str]
@@ -138,6 +162,7 @@ class RunJson(RunSummaryJson):
     """A run with its turns."""
 
     turns: list[TurnJson]
+    facts: list[FactJson]
     variables: NotRequired[Annotated[dict[str, JsonValue], Field(description="A swarm's shared context.")]]
     digest: NotRequired[
         Annotated[dict[str, JsonValue], Field(description="A standup's `updates`, `absent` and `away`.")]
@@ -175,15 +200,25 @@ def report(state: State) -> RunSummaryJson:
     }
 
 
-def full_report(state: State) -> RunJson:
-    """Return a run with its turns."""
+def full_report(state: State, history: Sequence[State] = ()) -> RunJson:
+    """Return a run with its turns and facts. `history`, its thread's earlier runs, holds facts too."""
     run = cast(RunJson, report(state))
     run["turns"] = [_turn(state, entry) for entry in state.talk()]
+    run["facts"] = [fact_report(fact) for fact in fact_sheet(state, history)]
     if state.variables:
         run["variables"] = state.variables
     if state.collects:
         run["digest"] = _digest(state)
     return run
+
+
+def fact_report(fact: Fact) -> FactJson:
+    """Return a fact as JSON."""
+    return {
+        "id": fact.id,
+        "text": fact.text,
+        "source": {"kind": fact.kind, "name": fact.name, "url": fact.url},
+    }
 
 
 def usage_report(usage: Usage) -> UsageJson:
@@ -235,6 +270,7 @@ def _turn(state: State, entry: Turn | Reply) -> TurnJson:
             "kind": author.kind,
             "text": entry.message.text,
             "ballot": None,
+            "model": None,
         }
     turn: TurnJson = {
         "round": entry.call.round,
@@ -243,7 +279,10 @@ def _turn(state: State, entry: Turn | Reply) -> TurnJson:
         "kind": "agent",
         "text": entry.text,
         "ballot": entry.ballot,
+        "model": entry.model,
     }
+    if entry.repeats:
+        turn["repeats"] = True
     if entry.approves is not None:
         turn["approves"] = entry.approves
     if entry.handoff is not None:
@@ -258,6 +297,8 @@ def _verdict(state: State, ruling: VerdictRecord) -> VerdictJson:
     return {
         **_in_brief(verdict),
         "summary": verdict.summary,
+        "rests_on": list(verdict.rests_on),
+        "would_change": verdict.would_change,
         "conditions": list(verdict.conditions),
         "caveats": list(verdict.caveats),
         "dissent": list(verdict.dissent),

@@ -6,7 +6,7 @@ from typing import Any
 
 from bot.discussion.patterns import PATTERNS
 from bot.discussion.persona import Persona
-from bot.discussion.rules import APPLIES_TO, read_rule, rules_for, whole_number
+from bot.discussion.rules import APPLIES_TO, read_rule, rules_for, whole_number, yes_or_no
 from bot.discussion.spec import (
     ANYONE,
     MAX_OPTION,
@@ -32,6 +32,7 @@ FLAGS = (
     "round-timeout",
     "wait",
     "decider",
+    "quiet",
     *APPLIES_TO,
 )
 DEFAULT_PANEL = "strategist,operator,skeptic"
@@ -164,6 +165,8 @@ def _field(flag: str, value: str, personas: Mapping[str, Persona]) -> object:
             return duration_flag(flag, value, MAX_WAIT, zero=True)
         case "decider":
             return _decider(unquote(value))
+        case "quiet":
+            return yes_or_no(flag, value or "yes")
         case _ if flag in APPLIES_TO:
             return read_rule(flag, value)
     raise Refusal(f"There is no setting called `{flag[:MAX_NAME]}`.{nearest(flag, FLAGS)}")

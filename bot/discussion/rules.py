@@ -31,15 +31,20 @@ def read_rule(flag: str, value: str) -> object:
             return whole_number(flag, word, 1, MAX_PANELISTS)
         case "seed":
             return whole_number(flag, word, 0, 2**32)
-        case "repeat" if word in ("yes", "true", "no", "false"):
-            return word in ("yes", "true")
         case "repeat":
-            raise Refusal(f"`--repeat` takes `yes` or `no`, not `{word[:40]}`.")
+            return yes_or_no(flag, value)
         case "after-work" if word in get_args(AfterWork):
             return word
         case "after-work":
             raise Refusal(f"`--after-work` takes one of {', '.join(get_args(AfterWork))}, not `{word[:40]}`.")
     return _transitions(word)
+
+
+def yes_or_no(flag: str, value: str) -> bool:
+    word = unquote(value).strip().lower()
+    if word not in ("yes", "true", "on", "no", "false", "off"):
+        raise Refusal(f"`--{flag}` takes `yes` or `no`, not `{word[:40]}`.")
+    return word in ("yes", "true", "on")
 
 
 def whole_number(flag: str, value: str, least: int, most: int) -> int:

@@ -97,6 +97,7 @@ class Spec(Record):
     wait: float = 0
     decider: str | None = None
     """A Slack user or bot id, or ANYONE."""
+    quiet: bool = False
     max_tokens: int = 200_000
     max_usd: float = 2.0
     approvers: tuple[str, ...] = ()

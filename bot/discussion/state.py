@@ -6,7 +6,7 @@ from typing import Literal
 
 from pydantic import JsonValue
 
-from bot.discussion.events import AskKind, Ended, Message, StopRequested
+from bot.discussion.events import AskKind, Ended, Message, Quote, StopRequested
 from bot.discussion.persona import Persona
 from bot.discussion.spec import NO_CONSENSUS, Origin, Person, Place, Precedent, Spec
 from bot.discussion.usage import Usage
@@ -98,10 +98,29 @@ class Turn:
     approves: bool | None = None
     handoff: str | None = None
     toolless: bool = False
+    model: str | None = None
+    repeats: bool = False
+
+    @property
+    def changes_mind(self) -> bool:
+        return self.approves is False or (
+            None not in (self.before, self.ballot) and self.before != self.ballot
+        )
 
     @property
     def question(self) -> str:
         return self.text.rpartition("\n\n")[2] if self.asks else ""
+
+
+@dataclass(frozen=True, slots=True)
+class SharedQuote:
+    """A passage that a turn put on the fact sheet."""
+
+    number: int
+    seq: int
+    """The turn's."""
+    speaker: Persona
+    quote: Quote
 
 
 @dataclass(frozen=True, slots=True)
@@ -196,6 +215,13 @@ class State:
     zone: str | None = None
     started: bool = False
 
+    # The fact sheet, which `facts.py` reads.
+    next_fact: int = 0
+    """0 in a run that has no sheet."""
+    fact_numbers: dict[str, tuple[int, ...]] = field(default_factory=dict)
+    """A number for each passage of the `context`, `background` and `precedents`, and of a reply by key."""
+    quotes: list[SharedQuote] = field(default_factory=list)
+
     # A standup's collection.
     participants: tuple[Person, ...] = ()
     away: set[str] = field(default_factory=set)
@@ -210,6 +236,8 @@ class State:
     turns: list[Turn] = field(default_factory=list)
     skips: list[SkippedTurn] = field(default_factory=list)
     ballots: dict[str, str] = field(default_factory=dict)
+    earlier_ballots: dict[str, str] = field(default_factory=dict)
+    """Those of the run that this one follows up."""
     extra_turns: int = 0
     spoken: list[str] = field(default_factory=list)
     """Who was given a turn by the pattern, in order."""
@@ -239,7 +267,13 @@ class State:
     # Talk after a verdict.
     closed: bool = False
     summoned: bool = False
+    """Someone mentioned the bot or pressed Reopen, which always earns a round."""
+    addressed: bool = False
+    """Someone named a persona, which earns its answer."""
     substantial: bool = False
+    only_asked: bool = False
+    last_news: int = 0
+    """The last event that calls a verdict into doubt: a new fact or objection, a summons, a moved ballot."""
     triaged_inputs: int = 0
 
     # Waiting for people.
@@ -320,8 +354,8 @@ class State:
 
     @property
     def quiet(self) -> bool:
-        """Everyone in a standup's thread is notified of each post, so its turns are not posted."""
-        return bool(self.spec.standup and not self.spec.standup.show_debate)
+        """Its turns are not posted. That is usual in a standup, whose people are notified of each post."""
+        return self.spec.quiet or bool(self.spec.standup and not self.spec.standup.show_debate)
 
     @property
     def people(self) -> dict[str, Person]:

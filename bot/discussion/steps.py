@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from bot.discussion import events as e
 from bot.discussion.kinds import kind_of
-from bot.discussion.patterns import whats_next
+from bot.discussion.patterns import MODEL_FAULTS, whats_next
 from bot.discussion.patterns.cue import Cue, PersonPicks, PersonSpeaks, Pick
-from bot.discussion.replies import extra_turns, scheduled_turns
+from bot.discussion.replies import extra_turns, needs_triage, scheduled_turns
 from bot.discussion.spec import REPLIED
 from bot.discussion.state import WAITING_PHASES, Call, State, World
 from bot.discussion.tally import misses
@@ -42,9 +42,9 @@ def next_deadline(state: State, now: float) -> float | None:
     """Return when `next_events` may say more without a new event. A time that has passed waits for one."""
     if state.end:
         return state.review_due
-    if state.origin.overheard and not state.started:
-        return None if state.calls or _burst_end(state) <= now else _burst_end(state)
     deadlines = [ask.until for ask in state.open_asks if ask.until]
+    if state.origin.overheard and not (state.started or state.calls):
+        deadlines.append(_burst_end(state))
     if state.window and state.phase in WAITING_PHASES:
         deadlines.append(reminder_time(state) or state.window[1])
     if last_moment := kind_of(state).result_deadline():
@@ -67,22 +67,35 @@ def cancellation(state: State) -> e.Ended:
 def _start(state: State, world: World) -> list[e.Event]:
     if state.origin.channel and state.place is None:
         return []
-    if not state.origin.overheard:
-        return [e.Started()]
-    if state.calls or not world.caught_up or world.now < _burst_end(state):
+    return _listen(state, world) if state.origin.overheard else [e.Started()]
+
+
+def _listen(state: State, world: World) -> list[e.Event]:
+    """After a verdict, news earns a round, and a question one answer. A moved ballot is news."""
+    if state.busy:
+        return wait_events(state, world.now, world.caught_up)
+    if not world.caught_up or world.now < _burst_end(state):
         return []
-    if state.summoned or (state.substantial and not state.closed):
+    has_moved = any(turn.changes_mind for turn in state.turns)
+    if state.summoned or has_moved or (state.last_news and not state.closed):
         return [e.Started()]
-    if state.unanswered and state.input_count > state.triaged_inputs and not state.substantial:
+    if failed := next((skip for skip in state.skips if skip.why in MODEL_FAULTS), None):
+        return [e.Ended(type="failed", error=f"{failed.call.speaker.name} could not answer. {failed.detail}")]
+    if needs_triage(state) and not state.last_news:
         return [e.TriageStarted()]
-    return [e.Ended(type="no-op")]
+    is_called = any(state.replies[key].message.calls for key in state.unanswered)
+    answers = extra_turns(state, ()) if (is_called or not state.closed) and not state.skips else []
+    return [*answers] or [e.Ended(type="no-op")]
 
 
 def _burst_end(state: State) -> float:
     if state.history:
         return state.created_at
     last = next(reversed(state.replies.values())).at if state.replies else state.created_at
-    return min(last + (SUMMONS_GAP if state.summoned else BURST_GAP), state.created_at + BURST_LIMIT)
+    return min(
+        last + (SUMMONS_GAP if state.summoned or state.addressed else BURST_GAP),
+        state.created_at + BURST_LIMIT,
+    )
 
 
 def _debate(state: State, world: World) -> list[e.Event]:
@@ -159,7 +172,11 @@ def _talk_events(state: State) -> list[e.Event]:
             return [e.Asked(kind="pick", choices=tuple(persona.id for persona in wanted.eligible))]
         case PersonSpeaks():
             return [e.Asked(kind="handoff", speaker=wanted.asker.id)]
-    return [*extra_turns(state, ())] or _last_word(state)
+    answers = extra_turns(state, ())
+    # On the open floor there is time to tell agreement from what needs an answer.
+    if answers and state.floor == "open" and needs_triage(state):
+        return [e.TriageStarted()]
+    return [*answers] or _last_word(state)
 
 
 def _turns(state: State, cue: Cue) -> list[e.Event]:

@@ -16,6 +16,9 @@ class Verdict(Record):
     recommendation: str = ""
     summary: str = ""
     reasoning: str = ""
+    rests_on: tuple[str, ...] = ()
+    """The ids of the facts that settle it."""
+    would_change: str = ""
     conditions: tuple[str, ...] = ()
     """For `conditional`, its conditions; for `no_consensus`, what would settle it."""
     caveats: tuple[str, ...] = ()

@@ -12,8 +12,7 @@ from bot.agents.hooks import HookError
 from bot.agents.judge import ask_judge
 from bot.agents.loop_payload import with_loop_payload
 from bot.agents.manager import pick
-from bot.agents.transcript import with_unread
-from bot.agents.triage import is_substantial
+from bot.agents.triage import triage
 from bot.agents.turn_tools import argument_problem
 from bot.clock import Clock
 from bot.discussion import events as e
@@ -28,7 +27,7 @@ from bot.models.call import Meter, ModelError
 from bot.models.client import Models
 from bot.text.durations import spoken
 from bot.text.masking import mask
-from bot.text.sentences import clip
+from bot.text.sentences import clip, is_echo
 from bot.tools.functions import described
 from bot.tools.registry import ToolRegistry
 from bot.tools.tool import CONVENE, MAX_RESULT, SECONDS, ToolContext, ToolError
@@ -61,7 +60,8 @@ class Attempt:
         """Bill the call whatever became of it, and append its outcome if the run still waits for it."""
         tx.bill(state, self.call, self.model, tx.now - self.began, self.meter.usage)
         if self.outcome is not None and self.call.id in state.calls:
-            tx.append(state, *self._events(state, self.outcome))
+            for event in self._events(state, self.outcome):
+                tx.append(state, _marked_if_repeat(tx, state, event))
 
     def _events(self, state: State, outcome: Answer | ModelError) -> list[e.Event]:
         call = self.call
@@ -87,6 +87,25 @@ class Attempt:
                     )
                 ]
         return [abandon(call)]
+
+
+def _marked_if_repeat(tx: Transaction, state: State, event: e.Event) -> e.Event:
+    """Checked as it is stored, since speakers who cannot hear each other may still say the same."""
+    if not isinstance(event, e.TurnCompleted) or state.spec.rules.chat:
+        return event
+    # A turn that takes another side, approves or hands off is news, whatever its words.
+    stand = (event.ballot, event.approves, event.handoff)
+    alike = (
+        t
+        for run in (*tx.history(state), state)
+        for t in run.turns
+        if (t.ballot, t.approves, t.handoff) == stand
+    )
+    return (
+        event.model_copy(update={"repeats": True})
+        if any(is_echo(event.text, t.text) for t in alike)
+        else event
+    )
 
 
 async def run_call(
@@ -147,7 +166,7 @@ async def _ask(
         case "tool":
             return [await _run_tool(registry, state, call, attempt.meter)]
         case "triage":
-            return [e.Triaged(call=call.id, substantial=await is_substantial(*given))]
+            return [await triage(*given)]
         case "judge" if state.spec.rules.chat:
             return await summarise(*given)
         case "judge" if state.spec.kind == "loop_question":
@@ -155,8 +174,7 @@ async def _ask(
         case "judge" if state.spec.pattern == "review":
             return review_verdict(state)
         case "judge":
-            small = models.is_small(call.speaker.provider, call.speaker.model)
-            return with_unread(await ask_judge(*given), state, history, small=small)
+            return await ask_judge(*given)
 
 
 CONVENE_SECONDS = 3600

@@ -187,7 +187,7 @@ class Driver:
             if (
                 attempt.call.id not in state.calls
                 and not attempt.call.use
-                and host.models.is_small(speaker.provider, speaker.model)
+                and host.models.is_built_in(speaker.provider, speaker.model)
             ):
                 task.cancel()
 

@@ -48,10 +48,10 @@ async def run_trials(
     # In one order, a few questions that always fail would stop every sitting at the same place.
     waiting = iter(random.sample(left, len(left)))
     # The built-in model has its hands full with one panel.
-    is_small = any(bench.runtime.models.is_small(*model) for model in bench.spec.models)
+    is_built_in = any(bench.runtime.models.is_built_in(*model) for model in bench.spec.models)
     try:
         async with asyncio.TaskGroup() as tasks:
-            for _ in range(1 if is_small else AT_ONCE):
+            for _ in range(1 if is_built_in else AT_ONCE):
                 tasks.create_task(work(waiting))
     except* Refusal as refusals:
         stopped = str(refusals.exceptions[0])

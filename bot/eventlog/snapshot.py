@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from sqlalchemy import Connection
 
 from bot.discussion import events as e
+from bot.discussion.facts import Fact, fact_sheet
 from bot.discussion.fold import begin, fold
 from bot.discussion.state import State
 from bot.discussion.thread import Thread
@@ -65,9 +66,13 @@ class Snapshot:
             past = self.load(run_id).copy()
             past.replies = {key: reply for key, reply in past.replies.items() if key not in told}
             told.update(past.replies)
-            if past.listed or past.replies:
+            if past.listed or past.replies or past.turns:
                 history.append(past)
         return history[::-1]
+
+    def facts(self, state: State) -> list[Fact]:
+        """Return a run's fact sheet, which starts with the facts of its thread's earlier runs."""
+        return fact_sheet(state, self.history(state))
 
     def _fold(self, row: RunRow) -> State:
         # Another process may have ended it, and erased its texts since.

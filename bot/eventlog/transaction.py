@@ -47,6 +47,9 @@ class Transaction(Snapshot):
         reply_url: str | None = None,
     ) -> State:
         """Store a new run. With no owner, the run belongs to whichever server is running."""
+        if not queued.spec.rules.chat:
+            earlier = self.thread(queued.origin.thread).runs if queued.origin.thread else []
+            queued = queued.model_copy(update={"first_fact": max([1, *(run.next_fact for run in earlier)])})
         state = begin(new_id(), queued, self.now)
         fixed = {
             "id": state.id,

@@ -8,7 +8,7 @@ from bot.clock import Clock
 from bot.models.call import Answer, Meter, ModelError, Progress, Prompt
 from bot.models.endpoint import Endpoint
 from bot.models.local.endpoint import LocalEndpoint
-from bot.models.local.source import source_of
+from bot.models.local.source import BUILT_IN, source_of
 from bot.models.model import Model
 from bot.models.provider import DEFAULT, DEFAULT_MODEL, Provider
 
@@ -87,7 +87,12 @@ class Models:
         settings = self._providers.get(provider or DEFAULT)
         return model or (settings and settings.model) or DEFAULT_MODEL
 
-    def is_small(self, provider: str | None = None, model: str | None = None) -> bool:
+    def full_name(self, provider: str | None = None, model: str | None = None) -> str:
+        """Return a model's name for the record, where `local` would not say which one that was."""
+        name = self.name(provider, model)
+        return f"local:{BUILT_IN}" if name in ("local", "local:") else name
+
+    def is_built_in(self, provider: str | None = None, model: str | None = None) -> bool:
         known = (provider or DEFAULT) in self._providers
         return known and isinstance(self._model(provider, model).endpoint, LocalEndpoint)
 

@@ -12,6 +12,7 @@ from bot.models import prices
 from bot.models.call import Meter, ModelError, Progress
 from bot.models.failure import Failure
 from bot.models.provider import Provider
+from bot.models.quirks import Quirk
 from bot.models.response import Response
 from bot.models.window import estimate
 
@@ -25,7 +26,8 @@ _IMPORTING = threading.Lock()
 class Endpoint:
     """One provider's server, connected to at the first call."""
 
-    calls_functions = True
+    quirks: frozenset[Quirk] = frozenset()
+    """Those that every model here has."""
 
     def __init__(self, provider: Provider, clock: Clock) -> None:
         self.provider = provider

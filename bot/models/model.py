@@ -44,8 +44,7 @@ class Model:
         self.name = name
         self.endpoint = endpoint
         self._clock = clock
-        self._quirks = quirks.expected(endpoint.provider, name)
-        self._quirks |= set() if endpoint.calls_functions else {Quirk.NO_TOOLS}
+        self._quirks = quirks.expected(endpoint.provider, name) | endpoint.quirks
         self._window = Window(endpoint.provider.context_tokens, endpoint.provider.max_tokens)
         self._broken: tuple[str, float] | None = None
 

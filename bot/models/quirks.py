@@ -31,6 +31,8 @@ class Quirk(Enum):
     TAKES_EFFORT = auto()
     NO_EFFORT = auto()
     NO_TOOLS = auto()
+    TAKES_LENGTHS = auto()
+    """It enforces a schema's `maxLength` and `maxItems`, which some hosted servers refuse."""
     FORMAT_WITH_TOOLS = auto()
     """Elsewhere a response format is refused beside tools, or leaves the model no way to call one."""
 
@@ -75,11 +77,20 @@ def request(
         body["tools"] = [{"type": "function", "function": asdict(offer)} for offer in prompt.tools]
     if prompt.schema is not None and ("tools" not in body or Quirk.FORMAT_WITH_TOOLS in quirks):
         if Quirk.NO_JSON_SCHEMA not in quirks:
-            schema = {"name": prompt.schema_name, "strict": True, "schema": prompt.schema}
+            shape = prompt.schema if Quirk.TAKES_LENGTHS in quirks else _without_lengths(prompt.schema)
+            schema = {"name": prompt.schema_name, "strict": True, "schema": shape}
             body["response_format"] = {"type": "json_schema", "json_schema": schema}
         elif Quirk.NO_JSON_OBJECT not in quirks:
             body["response_format"] = {"type": "json_object"}
     return body
+
+
+def _without_lengths(schema: dict[str, Any]) -> dict[str, Any]:
+    return {
+        key: _without_lengths(value) if isinstance(value, dict) else value
+        for key, value in schema.items()
+        if not (key in ("maxLength", "maxItems") and isinstance(value, int))
+    }
 
 
 def quirk_behind(sent: dict[str, Any], failure: Failure) -> Quirk | None:

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 from bot.debates.messages import give_up, record_deletion
 from bot.discussion import events as e
@@ -37,7 +38,9 @@ class RunPosts:
             if renderer := self.renderers.get(post.what):
                 draft = renderer(snapshot, state, post.ref)
             else:
-                draft = render(post.what, post.ref, state, snapshot.thread(post.thread))
+                draft = render(
+                    post.what, post.ref, state, snapshot.thread(post.thread), partial(snapshot.facts, state)
+                )
             rendered = Rendered(now.revision, draft, None)
             if post.recipient:
                 return rendered

@@ -6,7 +6,8 @@ from typing import Literal
 from bot.discussion import events as e
 from bot.discussion.kinds import kind_of
 from bot.discussion.kinds.standup import absent
-from bot.discussion.state import State
+from bot.discussion.replies import is_asked
+from bot.discussion.state import State, Turn
 
 What = Literal[
     "card",
@@ -64,13 +65,34 @@ def called_for(state: State, event: e.Event) -> list[Post]:
     return [post for post in _in_a_debate(state, event) if kind_of(state).shows_post(post.what)]
 
 
+def _is_posted(state: State, turn: Turn) -> bool:
+    """Whoever asked gets their answer. Otherwise a repeat is left out, and in a quiet run every turn."""
+    if turn.repeats or state.spec.quiet:
+        return is_asked(state, turn.call)
+    return bool(turn.call.answers) or not state.quiet
+
+
+def _while_listening(state: State, event: e.Event) -> list[Post]:
+    """Talk after a verdict may get one panelist's answer, which leaves the card as it is."""
+    match event:
+        case e.TurnCompleted():
+            return [Post("turn", str(state.seq))]
+        case e.TurnStarted() | e.TurnSkipped() | e.TurnResumed():
+            return [STATUS]
+        case e.Asked():
+            return [Post("question", str(state.seq)), STATUS]
+        case e.AskOpened() | e.Answered() | e.ToolFinished() | e.Ended():
+            return [Post("question", str(ask)) for ask in state.asks]
+    return []
+
+
 def _in_a_debate(state: State, event: e.Event) -> list[Post]:
     if state.place is None:
         return []
     if isinstance(event, e.Message):
         return [Post("proposal", event.key)] if event.proposal else [CARD] if state.collecting else []
     if not state.started:
-        return []
+        return _while_listening(state, event)
     verdict = Post("verdict", str(len(state.verdicts) - 1))
     replaced = [Post("verdict", str(len(state.verdicts) - 2))] if len(state.verdicts) > 1 else []
     decider = state.spec.deciding_user
@@ -83,10 +105,10 @@ def _in_a_debate(state: State, event: e.Event) -> list[Post]:
             return [CARD]
         case e.Reminded() if state.collecting:
             return [Post("nudge", person.id, recipient=person.id) for person in absent(state)]
-        case e.TurnCompleted() if state.quiet and not state.turns[-1].call.answers:
-            return [CARD]
         case e.TurnCompleted():
-            return [Post("turn", str(state.seq)), CARD]
+            return (
+                [Post("turn", str(state.seq)), CARD] if _is_posted(state, state.turns[-1]) else [CARD, STATUS]
+            )
         case e.TurnStarted() | e.TurnSkipped() | e.JudgeStarted() | e.DecideNow() | e.StopRequested():
             return [CARD, STATUS]
         case e.Asked():

@@ -11,6 +11,11 @@ from bot.text.typos import intended
 _DURATIONS = frozenset({"wait", "round-timeout"})
 _SINGLE = _DURATIONS | {"rounds", "judge", "pattern", "decider"}
 _SINGLE |= {"max-turns", "lookahead", "repeat", "seed", "after-work"}
+# These stand alone for yes. A word after one is its value only after `=`, or where no topic goes on.
+_YES_OR_NO = frozenset({"quiet"})
+_OWN_YES_OR_NO = re.compile(
+    r"[^\S\n]*+=\s*+(\S++)|:?\s++(yes|no|true|false|on|off)(?=\s*+\Z|\s++[-–—−])", re.IGNORECASE
+)
 
 # After a lone dash these words show a sentence, not a flag: "Ship —judge for yourselves".
 _PROSE = frozenset(
@@ -85,7 +90,10 @@ def split_flags(
             continue
         if name in flags:
             raise Refusal(f"`--{name}` is given twice. Keep one of them.")
-        if name not in switches:
+        if name in _YES_OR_NO:
+            given = _OWN_YES_OR_NO.match(text, position)
+            flags[name], position = (given[1] or given[2], given.end()) if given else ("yes", position)
+        elif name not in switches:
             flags[name], position = _value(text, position, name, names, quotes)
             before = text[taken : found.start()].strip()
             asked = before.endswith(("?", "？", ".")) if before else asked
@@ -126,7 +134,9 @@ def split_settings(
         if name in flags:
             raise Refusal(f"`--{name}` is given twice. Keep one of them.")
         flags[name] = text[start:end].strip()
-        if not flags[name] and name not in switches:
+        if name in _YES_OR_NO:
+            flags[name] = flags[name] or "yes"
+        elif not flags[name] and name not in switches:
             raise Refusal(f"`--{name}` needs a value. Add one.")
     return unquote(text[: marks[0][1]] if marks else text), flags
 

@@ -2,8 +2,6 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
-from itertools import filterfalse
 
 _CLOSERS = "\"'”’»」』）)\\]*_"
 _END = re.compile(rf"[.!?…؟۔।॥։።။។][{_CLOSERS}]{{0,3}}(?=\s|\Z)|[。！？][{_CLOSERS}]{{0,3}}")
@@ -11,7 +9,7 @@ _NOT_AN_END = re.compile(r"(?:\b(?:e\.g|i\.e|vs|cf|approx|mr|mrs|dr|z\. ?b|z)|\n
 _SURROGATE = re.compile(r"[\ud800-\udfff\x00]")
 _FENCE = "```"
 _RUN, _ECHO = 3, 0.7
-"""A sentence is an echo when this share of its runs of so many words has been heard before."""
+"""A text is an echo when this share of its runs of so many words has been heard before."""
 
 
 def sentences(text: str) -> list[str]:
@@ -57,24 +55,23 @@ def without_repeats(text: str) -> str:
     return "".join(first.values()) + text[sum(map(len, found)) :]
 
 
-def without_echoes(text: str, earlier: Iterable[str]) -> str:
-    """Drop the sentences that are nearly all lifted from an earlier text."""
-    heard = {run for other in earlier for run in _runs(other)}
-
-    def is_echo(sentence: str) -> bool:
-        runs = _runs(sentence)
-        return len(runs) > _RUN and len(runs & heard) >= _ECHO * len(runs)
-
-    found = sentences(text)
-    return ("".join(filterfalse(is_echo, found)) + text[sum(map(len, found)) :]).strip()
+def is_echo(text: str, earlier: str) -> bool:
+    """Tell whether a text is the earlier one again, or nearly all lifted from it."""
+    words, heard = _tokens(text), _tokens(earlier)
+    runs = _runs(words)
+    return words == heard or (len(runs) > _RUN and len(runs & _runs(heard)) >= _ECHO * len(runs))
 
 
 def one_line(text: str) -> str:
     return " ".join(text.split())
 
 
-def _runs(text: str) -> set[tuple[str, ...]]:
-    words = re.findall(r"\w+", text.lower())
+def _tokens(text: str) -> list[str]:
+    """Words, and single characters of the scripts that have no spaces."""
+    return re.findall(r"[\u0e00-\u0e7f\u3040-\u9fff]|[^\W\u0e00-\u0e7f\u3040-\u9fff]+", text.lower())
+
+
+def _runs(words: list[str]) -> set[tuple[str, ...]]:
     return {tuple(words[start : start + _RUN]) for start in range(len(words) - _RUN + 1)}
 
 

@@ -1,4 +1,4 @@
-"""The buttons under a debate: those that act at once, and Override and Next steps, which open a form."""
+"""The buttons under a debate: those that act at once, and those that open a window or a form."""
 
 import re
 from datetime import date
@@ -8,9 +8,12 @@ from slack_bolt.async_app import AsyncApp
 from bot.debates import actions, followups
 from bot.discussion.state import ActionItem
 from bot.errors import BadField
+from bot.eventlog.snapshot import Snapshot
 from bot.eventlog.transaction import Transaction
 from bot.server.server import Server
-from bot.slack.render.forms import override_form, steps_form
+from bot.slack.render.blocks import Block
+from bot.slack.render.details import details, hidden_debate
+from bot.slack.render.forms import override_form, steps_form, vote_form
 from handlers.slack.answers import on_click, on_submit, open_form
 from handlers.slack.payloads import Click, Submission
 
@@ -20,6 +23,10 @@ _ACTIONS = re.compile(r"^(?:decide_now|stop|accept|reopen|extend|confirm|reaffir
 def register(app: AsyncApp, server: Server) -> None:
     """Add the listeners for a debate's buttons and their forms."""
     app.action(_ACTIONS)(on_click(server, _pressed))
+    app.action("show_facts")(on_click(server, _show_facts))
+    app.action("show_debate")(on_click(server, _show_debate))
+    app.action("ask_vote")(on_click(server, _ask_for_vote))
+    app.view("vote")(on_submit(server, _vote))
     app.action("override")(on_click(server, _ask_for_decision))
     app.view("override")(on_submit(server, _override))
     app.action("next_steps")(on_click(server, _ask_for_steps))
@@ -51,6 +58,29 @@ async def _pressed(server: Server, click: Click) -> None:
                 actions.vote(tx, click.run, by, int(index))
 
     await server.runtime.log.write(act)
+
+
+async def _show_facts(server: Server, click: Click) -> None:
+    def window(snapshot: Snapshot) -> Block:
+        state = snapshot.load(click.run)
+        return details(state, state.verdicts[int(click.ref)], snapshot.facts(state))
+
+    await open_form(server, click.trigger, await server.runtime.log.read(window))
+
+
+async def _show_debate(server: Server, click: Click) -> None:
+    await open_form(server, click.trigger, hidden_debate(await server.runtime.log.state(click.run)))
+
+
+async def _ask_for_vote(server: Server, click: Click) -> None:
+    await open_form(server, click.trigger, vote_form(await server.runtime.log.state(click.run), click.user))
+
+
+async def _vote(server: Server, form: Submission) -> None:
+    by = await server.workspace.directory.person(form.user)
+    await server.runtime.log.write(
+        lambda tx: actions.vote(tx, form.about["run"], by, int(form.text("option")))
+    )
 
 
 async def _ask_for_decision(server: Server, click: Click) -> None:

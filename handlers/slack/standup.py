@@ -1,4 +1,4 @@
-"""`/moot standup …` and `/moot away`, the standup form, and the Show debate button."""
+"""`/moot standup …` and `/moot away`, and the standup form."""
 
 from collections.abc import Mapping
 from functools import partial
@@ -13,7 +13,6 @@ from bot.eventlog.snapshot import Snapshot
 from bot.eventlog.transaction import Transaction
 from bot.server.prepare import store_channel_name
 from bot.server.server import Server
-from bot.slack.render.standup import hidden_debate
 from bot.standups import firing, registry
 from bot.standups.away import set_away
 from bot.standups.form import shown_when, standup_form
@@ -22,8 +21,8 @@ from bot.standups.registry import StoredStandup
 from bot.standups.report import in_words, standup_report
 from bot.text.flags import split_settings
 from bot.text.typos import nearest
-from handlers.slack.answers import Answer, on_click, on_submit, open_form
-from handlers.slack.payloads import Click, Command, Submission
+from handlers.slack.answers import Answer, on_submit, open_form
+from handlers.slack.payloads import Command, Submission
 
 _VERBS = ("add", "list", "edit", "pause", "resume", "skip", "run", "remove")
 _ALIASES = {"": "list", "ls": "list", "new": "add", "create": "add", "delete": "remove", "unpause": "resume"}
@@ -36,7 +35,6 @@ Then: `list`, `edit`, `pause`, `resume`, `skip [DAYS]`, `run` or `remove`, then 
 def register(app: AsyncApp, server: Server) -> None:
     """Add the listeners for the standup form and the Show debate button."""
     app.view("standup")(on_submit(server, _submitted))
-    app.action("show_debate")(on_click(server, _show_debate))
 
 
 async def standup(server: Server, command: Command, rest: str) -> Answer:
@@ -142,7 +140,3 @@ async def _submitted(server: Server, form: Submission) -> None:
         tx.notify_user(by.id, channel, _act(server, "edit" if name else "add", name, given, channel, by, tx))
 
     await server.runtime.log.write(save)
-
-
-async def _show_debate(server: Server, click: Click) -> None:
-    await open_form(server, click.trigger, hidden_debate(await server.runtime.log.state(click.run)))

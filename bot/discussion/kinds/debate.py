@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any, ClassVar
 
 from bot.discussion import events as e
-from bot.discussion.replies import extra_turns
+from bot.discussion.replies import extra_turns, needs_triage
 from bot.discussion.results import NearMiss, check_payload, read_result
 from bot.discussion.state import State, World
 from bot.discussion.verdict import Verdict
@@ -46,9 +46,9 @@ class DebateKind:
         """While the decider is awaited, answer talk that brings something new, and revise the advice."""
         state = self.state
         if owed := extra_turns(state, ()):
-            called = any(state.replies[key].message.calls for key in state.unanswered)
-            return [*owed] if called or state.triaged_inputs == state.input_count else [e.TriageStarted()]
-        is_outdated = state.turns[-1].seq > state.advised
+            return [e.TriageStarted()] if needs_triage(state) else [*owed]
+        # An answer that brought no news and moved no ballot leaves the advice as it is.
+        is_outdated = state.last_news > state.advised
         may_revise = len(state.verdicts) + state.judge_restarts <= MAX_ADVICE
         return self.start_judge(world) if is_outdated and may_revise else []
 

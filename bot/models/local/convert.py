@@ -1,4 +1,4 @@
-"""Turns a SmolLM2-style folder of safetensors into a quantised GGUF file, without torch."""
+"""Turns a SmolLM2 or SmolLM3 folder of safetensors into a quantised GGUF file, without torch."""
 
 import json
 import math
@@ -15,6 +15,9 @@ from bot.models.call import ModelError, Progress
 _Type = gguf.GGMLQuantizationType
 _STORED_AS = {"BF16": "<u2", "F16": "<f2", "F32": "<f4"}
 _BLOCK = 32
+_ARCHITECTURES = {"llama": gguf.MODEL_ARCH.LLAMA, "smollm3": gguf.MODEL_ARCH.SMOLLM3}
+_SPLITTERS = {"llama": (["Digits", "ByteLevel"], "smollm"), "smollm3": (["Split", "ByteLevel"], "llama-bpe")}
+"""The steps that each one's tokenizer takes before it merges, and llama.cpp's name for them."""
 # Four bits ruin the smallest models, which are fast enough at eight.
 _FOUR_BITS_FROM = 1_000_000_000
 _USE_GGUF = "Give a ready GGUF instead: MOOT_MODEL=local:FILE.gguf, or local:org/name-GGUF."
@@ -38,11 +41,14 @@ class _Tensor:
 def check_architecture(folder: Path) -> None:
     """Refuses what would convert without complaint and then talk nonsense."""
     config = _json(folder / "config.json")
-    if config.get("model_type") != "llama" or config.get("rope_scaling"):
-        kind = "llama with rope scaling" if config.get("model_type") == "llama" else config.get("model_type")
-        raise ModelError(f"Moot converts only plain llama models, and this is {kind}. {_USE_GGUF}", True)
+    kind = str(config.get("model_type"))
+    if kind not in _ARCHITECTURES or config.get("rope_scaling"):
+        kind += " with rope scaling" * (kind in _ARCHITECTURES)
+        raise ModelError(
+            f"Moot converts only plain llama and smollm3 models, and this is {kind}. {_USE_GGUF}", True
+        )
     splitter = _json(folder / "tokenizer.json").get("pre_tokenizer") or {}
-    if [step.get("type") for step in splitter.get("pretokenizers", [])] != ["Digits", "ByteLevel"]:
+    if [step.get("type") for step in splitter.get("pretokenizers", [])] != _SPLITTERS[kind][0]:
         raise ModelError(f"Moot converts only models with SmolLM's kind of tokenizer. {_USE_GGUF}", True)
 
 
@@ -62,12 +68,13 @@ def _write(folder: Path, target: Path, progress: Progress) -> None:
     if not tensors:
         raise ModelError(f"The model has no safetensors weights. {_USE_GGUF}", True)
     large = sum(math.prod(tensor.shape) for tensor in tensors) >= _FOUR_BITS_FROM
-    names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, config["num_hidden_layers"])
+    names = gguf.get_tensor_name_map(_ARCHITECTURES[config["model_type"]], config["num_hidden_layers"])
     heads = config["num_attention_heads"]
     rotary = {"q_proj": heads, "k_proj": config.get("num_key_value_heads", heads)}
 
-    writer = gguf.GGUFWriter(target, "llama")
+    writer = gguf.GGUFWriter(target, config["model_type"])
     _describe(writer, config)
+    writer.add_tokenizer_pre(_SPLITTERS[config["model_type"]][1])
     _add_tokenizer(writer, folder, config["vocab_size"])
     # The index is written first, so that only one tensor at a time has to be in memory.
     for tensor in tensors:
@@ -123,7 +130,6 @@ def _add_tokenizer(writer: gguf.GGUFWriter, folder: Path, size: int) -> None:
         tokens[added["id"]] = added["content"], kind
     listed = [tokens.get(number, (f"[PAD{number}]", gguf.TokenType.UNUSED)) for number in range(size)]
     writer.add_tokenizer_model("gpt2")
-    writer.add_tokenizer_pre("smollm")
     writer.add_token_list([text for text, _ in listed])
     writer.add_token_types([kind for _, kind in listed])
     special = gguf.SpecialVocab(folder, load_merges=True, n_vocab=size)

@@ -17,6 +17,7 @@ from bot.models.call import ModelError, Progress
 from bot.models.endpoint import Endpoint
 from bot.models.failure import Failure
 from bot.models.provider import Provider
+from bot.models.quirks import Quirk
 from bot.models.response import Response
 
 if TYPE_CHECKING:
@@ -34,7 +35,7 @@ def missing_packages() -> list[str]:
 class LocalEndpoint(Endpoint):
     """Starts the worker process on first use, and sends it requests."""
 
-    calls_functions = False
+    quirks = frozenset({Quirk.NO_TOOLS, Quirk.TAKES_LENGTHS})
 
     def __init__(self, source: str, temperature: float | None, clock: Clock, cache_dir: Path) -> None:
         provider = Provider(

@@ -4,7 +4,7 @@ import os.path
 import re
 from pathlib import Path
 
-BUILT_IN = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
+BUILT_IN = "HuggingFaceTB/SmolLM3-3B"
 _HUB_NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*")
 
 

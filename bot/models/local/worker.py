@@ -60,6 +60,7 @@ def _serve(path: Path, key: str, slots: int, slot_tokens: int) -> Any:
     params.ui = False
     params.n_parallel = slots
     params.n_ctx = slots * slot_tokens
+    params.default_template_kwargs = {"enable_thinking": "false"}  # Thinking takes minutes on a CPU.
     params.cache_ram_mib = 0  # By default, up to 8 GB of old prompts are kept.
     params.cpuparams.n_threads = params.cpuparams_batch.n_threads = _threads()
     # Cooler than llama.cpp's default, and less given to loops. A provider's temperature still wins.

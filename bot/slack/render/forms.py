@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from bot.discussion.persona import Persona
 from bot.discussion.spec import MAX_ROUNDS, Spec
 from bot.discussion.state import State, VerdictRecord
+from bot.discussion.tally import votable
 from bot.slack.render import inputs, words
 from bot.slack.render.blocks import Block, context, section
 from bot.slack.render.inputs import field, modal
@@ -16,6 +17,7 @@ PATTERNS = {
     "manager": "Chaired: a manager calls on whoever is needed",
     "review": "Review: one proposes, one checks, until it is approved",
 }
+_QUIET = {"no": "Post them in the thread", "yes": "Keep them behind a button"}
 
 
 def debate_form(usual: Spec, personas: Mapping[str, Persona], **about: object) -> Block:
@@ -57,6 +59,11 @@ def debate_form(usual: Spec, personas: Mapping[str, Persona], **about: object) -
         ),
         field("rounds", "Rounds", inputs.choice(rounds, str(usual.rounds))),
         field(
+            "quiet",
+            "The panel's turns",
+            inputs.choice(_QUIET, "yes" if usual.quiet else "no"),
+        ),
+        field(
             "wait",
             "Wait for people",
             inputs.text(spoken(usual.wait) if usual.wait else "", "10 minutes"),
@@ -70,6 +77,22 @@ def debate_form(usual: Spec, personas: Mapping[str, Persona], **about: object) -
         ),
     ]
     return modal("debate", "Start a debate", "Start", blocks, **about)
+
+
+def vote_form(state: State, user: str) -> Block:
+    """Build the form behind a verdict's Vote button, with the person's earlier vote chosen."""
+    labels = {str(state.options.index(option)): words.option_name(option) for option in votable(state)}
+    earlier = str(state.options.index(state.votes[user][1])) if user in state.votes else None
+    choice = field(
+        "option",
+        "Your vote",
+        inputs.choice(labels, earlier),
+        hint="It is shown with your name.",
+        optional=False,
+    )
+    return modal(
+        "vote", "Vote", "Vote", [section(words.bold(state.spec.topic, 300) or " "), choice], run=state.id
+    )
 
 
 def override_form(state: State) -> Block:

@@ -1,7 +1,9 @@
 """Picks the function that draws each kind of post."""
 
+from collections.abc import Callable
 from typing import assert_never
 
+from bot.discussion.facts import Fact
 from bot.discussion.state import State
 from bot.discussion.thread import Thread
 from bot.slack.posts import What
@@ -16,7 +18,9 @@ from bot.slack.render.verdict import announcement, verdict
 from bot.slack.render.votes import floor
 
 
-def render(what: What, ref: str, state: State, thread: Thread) -> Draft | None:
+def render(
+    what: What, ref: str, state: State, thread: Thread, facts: Callable[[], list[Fact]]
+) -> Draft | None:
     """Draw a post as it should look now, however long ago it was queued. None means no message."""
     match what:
         case "card":
@@ -28,7 +32,7 @@ def render(what: What, ref: str, state: State, thread: Thread) -> Draft | None:
         case "floor":
             return floor(state)
         case "verdict":
-            return verdict(state, ref, thread)
+            return verdict(state, ref, thread, facts())
         case "announcement":
             return announcement(state, ref)
         case "proposal":

@@ -28,6 +28,7 @@ _FLAGS = f"""*Flags*
 `--pattern NAME` {", ".join(PATTERNS)}
 `--wait 10m` keeps the floor open for replies and votes
 `--decider @person` only they decide; the judge advises
+`--quiet` posts only the verdict
 `--round-timeout 180s` how long a panelist has"""
 
 _THREAD = f"""*In the thread*

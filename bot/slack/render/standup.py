@@ -2,18 +2,16 @@
 
 from bot.discussion.kinds import standup as digest
 from bot.discussion.spec import Recap, Standup
-from bot.discussion.state import Reply, State
+from bot.discussion.state import State
 from bot.discussion.thread import Thread
 from bot.discussion.verdict import Verdict
-from bot.slack.markup import mrkdwn
 from bot.slack.render import words
-from bot.slack.render.blocks import Block, Draft, context, link, plain, section, sections, small_print, when
+from bot.slack.render.blocks import Block, Draft, context, link, section, sections, small_print, when
 
 ROOM = 6000
 """Characters for all updates together."""
 MOST_PEOPLE = 50
 MOST_STEPS = 8
-MOST_TURNS = 45
 
 
 def title(standup: Standup) -> str:
@@ -80,18 +78,6 @@ def nudge(run: State, user: str) -> Draft | None:
     return Draft(
         f"{title(standup)} waits for your update", [section(f"{text} {words.thread_link(run)}"), context(off)]
     )
-
-
-def hidden_debate(run: State) -> Block:
-    """Draw the panel's turns in a window, so that reading them notifies nobody."""
-    turns = [entry for entry in run.talk() if not isinstance(entry, Reply) and entry.text]
-    blocks = [context("The first turns are left out for length.")] * (len(turns) > MOST_TURNS)
-    for turn in turns[-MOST_TURNS:]:
-        ballot = f"Backs *{words.option(turn.ballot)}*" if turn.ballot else ""
-        about = words.dotted(words.badge(turn.call.speaker), f"Round {turn.call.round}", ballot)
-        blocks += [context(about), section(mrkdwn(turn.text))]
-    shown = blocks or [section("There are no turns to show.")]
-    return {"type": "modal", "title": plain("The debate"), "close": plain("Close"), "blocks": shown}
 
 
 def _recap(last: Recap) -> list[Block]:

@@ -2,11 +2,14 @@
 
 import json
 
+from bot.discussion.facts import fact_sheet
 from bot.discussion.spec import END, PERSON
 from bot.discussion.state import State, ToolCall, Turn
 from bot.slack.markup import fallback, mrkdwn
 from bot.slack.render import words
-from bot.slack.render.blocks import Draft, context, section, small_print
+from bot.slack.render.blocks import Draft, section, small_print
+
+MOST_QUOTED = 3
 
 
 def turn(state: State, ref: str) -> Draft | None:
@@ -20,8 +23,8 @@ def turn(state: State, ref: str) -> Draft | None:
     blocks = [
         *small_print(_answering(state, said)),
         *body,
-        *small_print(_tools(state, said)),
-        context(footer),
+        *small_print(_tools(state, said), *_shared(state, said)),
+        *small_print(footer),
     ]
     return Draft(fallback(said.text) if text else footer, blocks, words.identity(said.call.speaker))
 
@@ -36,6 +39,14 @@ def _tools(state: State, said: Turn) -> str:
     if said.toolless:
         return "Spoke without its tools: its model cannot call functions."
     return "\n".join(_use(use) for use in state.tool_calls_in(said.call.id))
+
+
+def _shared(state: State, said: Turn) -> list[str]:
+    """What the turn brought from its speaker's briefing. A tool's result is left to the sheet."""
+    numbers = {quote.number for quote in state.quotes if quote.seq == said.seq and not quote.quote.use}
+    facts = [fact for fact in fact_sheet(state) if fact.number in numbers] if numbers else []
+    rows = [f":page_facing_up: “{words.inline(fact.text, 200)}”" for fact in facts[:MOST_QUOTED]]
+    return rows + [f"+{len(facts) - MOST_QUOTED} more on the fact sheet"] * (len(facts) > MOST_QUOTED)
 
 
 def _use(use: ToolCall) -> str:
@@ -57,7 +68,7 @@ def _passing(state: State, said: Turn) -> str:
 
 
 def _footer(said: Turn) -> str:
-    stage = f"Round {max(said.call.round, 1)}"
+    stage = f"Round {said.call.round}" if said.call.round else ""
     if said.ballot is None:
         return stage
     moved = f" (was {words.option(said.before)})" if said.before and said.before != said.ballot else ""

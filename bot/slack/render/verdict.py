@@ -1,5 +1,8 @@
 """Draws a verdict: the judge's advice or recommendation, a person's decision, or one that was replaced."""
 
+from collections.abc import Sequence
+
+from bot.discussion.facts import Fact
 from bot.discussion.harvest import is_judges_alone
 from bot.discussion.spec import NO_CONSENSUS, Precedent
 from bot.discussion.state import SkippedTurn, State, VerdictRecord
@@ -30,18 +33,17 @@ def verdict_at(state: State, ref: str) -> VerdictRecord | None:
     return state.verdicts[int(ref)] if ref.isdecimal() and int(ref) < len(state.verdicts) else None
 
 
-def verdict(state: State, ref: str, thread: Thread) -> Draft | None:
+def verdict(state: State, ref: str, thread: Thread, facts: Sequence[Fact]) -> Draft | None:
     """Draw the run's verdict number `ref`, with its votes and buttons."""
     ruling = verdict_at(state, ref)
     if ruling is None:
         return None
     if ruling.superseded:
         return _superseded(state, int(ref), thread)
-    body, given = verdict_body(ruling), ruling.verdict
+    body, given = verdict_body(ruling, facts), ruling.verdict
     footer = words.dotted(
         _asked_by(state, ruling),
         f"Review on {words.day(state.review_date)}" if state.review_date else "",
-        words.cost(state.usage),
         f"In full: `moot discussion verdict {state.id}`" if body.shortened else "",
     )
     blocks = [
@@ -54,7 +56,7 @@ def verdict(state: State, ref: str, thread: Thread) -> Draft | None:
         *small_print(people_votes(state), _people_dissent(state, given)),
         *small_print(_precedent("Relies on", given.relies_on), _precedent("Contradicts", given.contradicts)),
         *_what_now(state, ruling, thread),
-        *_buttons(state, ruling, ref),
+        *_buttons(state, ruling, ref, has_facts=bool(facts)),
         *small_print(footer),
     ]
     gist = line(given.recommendation or given.reasoning, 300)
@@ -178,26 +180,26 @@ def _advice(state: State) -> str:
     return " ".join(filter(None, (f"The judge only advises. {decider} decides.", wait and f"{wait}.", how)))
 
 
-def _buttons(state: State, ruling: VerdictRecord, ref: str) -> list[Block]:
+def _buttons(state: State, ruling: VerdictRecord, ref: str, *, has_facts: bool) -> list[Block]:
     value = f"{state.id}|{ref}"
-    override, reopen = button("Override", "override", value), button("Reopen", "reopen", value)
+    accept, reopen = button("Accept", "accept", value, "primary"), button("Reopen", "reopen", value)
+    override = button("Decide otherwise" if ruling.advisory else "Override", "override", value)
     steps = [button("Next steps", "next_steps", value)] if ruling.by or state.spec.standup else []
-    hidden = [button("Show debate", "show_debate", value)] if state.quiet and state.turns else []
+    more = [button("Show facts" if has_facts else "Details", "show_facts", value)]
+    more += [button("Show debate", "show_debate", value)] if state.quiet and state.turns else []
     if state.spec.asking:
         usable = ruling.verdict.payload is not None and not ruling.by
-        accepting = [button("Accept", "accept", value, "primary")] if usable else []
-        other = button("Decide otherwise", "override", value) if ruling.advisory else override
-        return [] if is_judges_alone(state) else [actions(*accepting, *steps, other)]
+        deciding = [] if is_judges_alone(state) else [*[accept] * usable, *steps, override]
+        return [actions(*deciding, *more)]
     if ruling.by:
-        return [actions(*steps, override, reopen, *hidden)]
-    accept = button("Accept", "accept", value, "primary")
-    if not ruling.advisory:
-        return [vote_buttons(state, ref), actions(accept, override, reopen, *steps, *hidden)]
-    extend = [] if state.end else [button("Extend", "extend", value)]
-    return [
-        vote_buttons(state, ref),
-        actions(accept, button("Decide otherwise", "override", value), *extend, *hidden),
-    ]
+        return [actions(*steps, override, reopen, *more)]
+    if ruling.advisory:
+        extend = [] if state.end else [button("Extend", "extend", value)]
+        return [vote_buttons(state, ref), actions(accept, override, *extend, *more)]
+    if state.spec.wait:
+        return [vote_buttons(state, ref), actions(accept, override, reopen, *steps, *more)]
+    # Nobody asked for people's votes, so they take one button, and not a row.
+    return [actions(accept, override, reopen, *steps, button("Vote…", "ask_vote", value), *more)]
 
 
 def _asked_by(state: State, ruling: VerdictRecord) -> str:

@@ -1,15 +1,19 @@
 """Cuts the body of a verdict down to a screen, however wordy its author was."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
+from bot.discussion.facts import Fact, cited
 from bot.discussion.spec import NO_CONSENSUS
 from bot.discussion.state import ActionItem, VerdictRecord
+from bot.discussion.verdict import Verdict
 from bot.slack.markup import mrkdwn
 from bot.slack.render.blocks import Block, mention, section
+from bot.slack.render.details import quotation
 from bot.slack.render.words import prose
 
-ROOM = 1800
-"""Characters for all of a verdict's prose together."""
+ROOM = 1500
+"""Characters for all of a verdict's prose together, the facts that it quotes aside."""
 PARAGRAPH = 3
 """A paragraph may be this many times as long as a list's item."""
 LONGEST_ITEM = 240
@@ -26,10 +30,10 @@ class VerdictBody:
     shortened: bool
 
 
-def verdict_body(ruling: VerdictRecord) -> VerdictBody:
+def verdict_body(ruling: VerdictRecord, facts: Sequence[Fact]) -> VerdictBody:
     """Draw a verdict's prose and lists within `ROOM` characters."""
     verdict = ruling.verdict
-    paragraphs = [verdict.recommendation, verdict.summary, verdict.reasoning]
+    paragraphs = [verdict.recommendation, verdict.reasoning, verdict.would_change]
     settling = "What would settle it" if verdict.decision == NO_CONSENSUS else "Conditions"
     lists = {
         settling: _first(verdict.conditions, 5),
@@ -39,12 +43,17 @@ def verdict_body(ruling: VerdictRecord) -> VerdictBody:
     }
     items = [item.text for shown, _ in lists.values() for item in shown]
     limit = _item_limit(paragraphs, items)
-    lead, summary, reasoning = (prose(text, limit * PARAGRAPH) for text in paragraphs)
+    lead, reasoning, would_change = (prose(text, limit * PARAGRAPH) for text in paragraphs)
     shortened = any(len(text) > limit * PARAGRAPH for text in paragraphs)
-    if verdict.source != "judge" and not (lead or summary or items):
+    if verdict.source != "judge" and not (lead or verdict.summary or items):
         # A person's own words keep their lines, and have the room to themselves.
         return VerdictBody(mrkdwn(verdict.reasoning, ROOM), [], len(verdict.reasoning) > ROOM)
-    blocks = [section(text) for text in (summary, reasoning and f"*Why*\n{reasoning}") if text]
+    grounds = (
+        reasoning and f"*Why*\n{reasoning}",
+        _rests_on(verdict, facts),
+        would_change and f"*What would change it:* {would_change}",
+    )
+    blocks = [section(text) for text in grounds if text]
     for heading, (shown, hidden) in lists.items():
         rows = [_row(item, limit) for item in shown]
         if rows:
@@ -53,6 +62,17 @@ def verdict_body(ruling: VerdictRecord) -> VerdictBody:
             )
         shortened |= bool(hidden) or any(len(item.text) > limit for item in shown)
     return VerdictBody(lead, blocks, shortened)
+
+
+def _rests_on(verdict: Verdict, facts: Sequence[Fact]) -> str:
+    found = cited(facts, verdict.rests_on)
+    rows = [f"• {quotation(fact)}" for fact in found]
+    if len(found) < len(verdict.rests_on):
+        rows.append("• _Words that have since been deleted._")
+    if rows:
+        return "\n".join(["*Rests on*", *rows])
+    # A person's decision, a review and a verdict from before there were sheets have no `would_change`.
+    return "_This is the panel’s opinion, and cites no fact._" if verdict.would_change else ""
 
 
 def _row(item: ActionItem, limit: int) -> str:

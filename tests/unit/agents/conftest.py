@@ -78,7 +78,7 @@ async def debate(server, tmp_path):
         provider = Provider(base_url=server.url, model="house-model", context_tokens=context_tokens)
         made.append(Models({DEFAULT: provider}, SkippingClock(), tmp_path))
         if small:
-            made[-1].is_small = lambda provider, model: True
+            made[-1].is_built_in = lambda provider, model: True
         return Debate(made[-1], topic, **settings)
 
     yield debate

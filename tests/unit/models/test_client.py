@@ -56,7 +56,7 @@ def test_bad_settings_are_a_problem_before_any_call(connect, settings, fix):
 
 async def test_an_unknown_provider(models, meter):
     assert "no provider named acme" in models.problem("acme")
-    assert not models.is_small("acme")
+    assert not models.is_built_in("acme")
     with pytest.raises(ModelError) as raised:
         await models.ask(lambda budget: Prompt("a", "b", 1), meter, provider="acme")
     assert raised.value.permanent

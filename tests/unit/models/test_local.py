@@ -41,7 +41,7 @@ def test_which_names_mean_the_built_in_model(tmp_path, monkeypatch):
 async def test_a_missing_extra_is_named(connect, ask, monkeypatch):
     monkeypatch.setitem(sys.modules, "xllamacpp", None)
     models = connect(model="local")
-    assert models.is_small()
+    assert models.is_built_in()
     assert "`local` extra" in models.problem()
     with pytest.raises(ModelError, match="xllamacpp") as raised:
         await ask(models)

@@ -1,0 +1,69 @@
+"""Lays out what a panelist or the judge reads: the fact sheet, and the talk that is not on it."""
+
+import re
+from collections.abc import Callable, Sequence
+
+from bot.agents import transcript
+from bot.agents.prompt_parts import Priority, PromptPart
+from bot.agents.sharing import relevance
+from bot.discussion.facts import Fact, fact_sheet
+from bot.discussion.state import Reply, State, Turn
+
+_ID = r"\bF\d{1,5}\b"
+_IDS = rf"{_ID}(?:(?:,\s?|,?\sand\s|\s&\s){_ID})*+"
+_MENTION = re.compile(
+    rf"\s?[(\[](?:(?i:facts?|see)\s)?(?P<aside>{_IDS})[)\]]|(?:\b(?i:(?:the\s)?facts?)\s)?(?P<ids>{_IDS})"
+)
+
+
+class Evidence:
+    """The thread's facts, as one call may see them."""
+
+    def __init__(self, state: State, history: Sequence[State], before: int | None = None) -> None:
+        self._state, self._history = state, history
+        self.facts = fact_sheet(state, history, before)
+
+    def fact_parts(self) -> list[PromptPart]:
+        """Return the sheet. A run from before there were sheets has its background in that place."""
+        if not self._state.next_fact:
+            return transcript.background_parts(self._state, self._history)
+        long = [fact for fact in self.facts if fact.is_passage]
+        scores = relevance([fact.text for fact in long], self._state, self._history) if long else []
+        ranks = {fact.number: score for fact, score in zip(long, scores, strict=True)}
+        runs = [*self._history, self._state]
+        # A follow-up of such a run has its context, and no number for it.
+        unnumbered = [] if runs[0].next_fact else transcript.background_parts(self._state, self._history)
+        return [*unnumbered, *(_as_part(fact, ranks.get(fact.number, 0)) for fact in self.facts)]
+
+    def talk_parts(
+        self, said: Sequence[Turn | Reply], show: Callable[[Turn | Reply, Priority], PromptPart]
+    ) -> list[PromptPart]:
+        """Return the thread's turns and verdicts, and any reply that has no number on the sheet."""
+        numbered = {key for run in (*self._history, self._state) for key in run.fact_numbers}
+        return transcript.thread_parts(self._state, self._history, said, show, leave_out=numbered)
+
+    def without_ids(self, text: str) -> str:
+        """Name the source where a model wrote a fact's id, which means nothing to people in a thread."""
+        sources = {fact.id: fact.source for fact in self.facts}
+
+        def named(found: re.Match[str]) -> str:
+            ids = re.findall(_ID, found["aside"] or found["ids"])
+            # The team may well be talking about an F5 load balancer.
+            said = (self._state.spec.topic, *(fact.text for fact in self.facts))
+            if not all(one in sources and not any(one in words for words in said) for one in ids):
+                return found[0]
+            names = "" if found["aside"] else " and ".join(dict.fromkeys(sources[one] for one in ids))
+            opens_sentence = text[: found.start()].rstrip()[-1:] in ".!?"
+            return names[:1].upper() + names[1:] if opens_sentence else names
+
+        return _MENTION.sub(named, text)
+
+
+def _as_part(fact: Fact, rank: float) -> PromptPart:
+    if known := fact.precedent:
+        about = {"id": fact.id, "kind": "earlier decision", "date": known.date, "decision": known.decision}
+        return PromptPart("fact", f"{known.topic}\n{known.why}", Priority.PRECEDENT, about)
+    # A briefing's persona is not named, since the judge is not to know who is who.
+    by = fact.name if fact.kind in ("person", "bot", "tool") else None
+    about = {"id": fact.id, "by": by or "", "kind": "" if fact.kind == "person" else fact.kind}
+    return PromptPart("fact", fact.text, Priority.PASSAGE if fact.is_passage else Priority.REPLY, about, rank)

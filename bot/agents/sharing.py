@@ -1,0 +1,117 @@
+"""Chooses the passages of a briefing or a tool's result that a turn puts on the fact sheet.
+
+A short source is shared whole, since a model may leave out the one thing that only it knows. Of a long one,
+the speaker points at passages, and code adds those that match the question best. A model never writes a fact.
+"""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from bot.agents.prompt_parts import Priority, PromptPart
+from bot.discussion.events import Quote
+from bot.discussion.facts import briefing_text
+from bot.discussion.state import Call, State
+from bot.text.passages import passages
+from storage.terms import of_topic
+
+SHORT = 600
+"""Characters up to which a source is shared whole."""
+MOST_POINTED, MOST_MATCHED = 4, 2
+"""From one long source, in one turn."""
+MOST_SHARED = 8
+"""From one long source in a whole thread, and never more than half of it."""
+
+
+@dataclass(frozen=True)
+class Passage:
+    """A part of a speaker's briefing, or of the result of one of its tool calls."""
+
+    quote: Quote
+    text: str
+    id: str | None
+    """What the speaker points at it by. None in a short source."""
+    relevance: float
+    is_shared: bool
+
+
+class PrivateSources:
+    """The briefing and tool results that one turn may share from."""
+
+    def __init__(self, state: State, call: Call, history: Sequence[State]) -> None:
+        self._sources: dict[int, list[Passage]] = {}
+        texts = {0: briefing_text(call.speaker.briefing)}
+        texts |= {use.id: use.result for use in state.tool_calls_in(call.id) if use.status == "done"}
+        # Tool calls are numbered within a run, and a briefing is the same throughout the thread.
+        shared = [
+            q.quote
+            for run in (*history, state)
+            for q in run.quotes
+            if q.speaker.id == call.speaker.id and q.speaker.briefing == call.speaker.briefing
+            if run is state or not q.quote.use
+        ]
+        number = 0
+        for use, text in texts.items():
+            if not (text and state.next_fact):
+                continue
+            is_long = len(text) > SHORT
+            spans = passages(text, by_sentence=is_long)
+            scores = relevance([text[start:end] for start, end in spans], state, history)
+            for (start, end), score in zip(spans, scores, strict=True):
+                quote, number = Quote(use=use, start=start, end=end), number + is_long
+                passage = Passage(
+                    quote, text[start:end], f"P{number}" if is_long else None, score, quote in shared
+                )
+                self._sources.setdefault(use, []).append(passage)
+
+    @property
+    def ids(self) -> list[str]:
+        return [p.id for source in self._sources.values() for p in source if p.id and not p.is_shared]
+
+    def parts(self, use: int = 0) -> list[PromptPart]:
+        """Return a long source's passages, or all of a short briefing, less what is on the sheet already."""
+        return [
+            PromptPart(
+                "lookup" if use else "briefing",
+                passage.text,
+                Priority.PASSAGE if passage.id else Priority.VITAL,
+                {"id": passage.id},
+                passage.relevance,
+            )
+            for passage in self._sources.get(use, ())
+            if not passage.is_shared and (passage.id or not use)
+        ]
+
+    def quotes(self, pointed: object = None) -> tuple[Quote, ...]:
+        """Return what the turn shares. `pointed` is the model's list of ids, and may be anything."""
+        ids = {str(given).strip().upper() for given in pointed} if isinstance(pointed, list) else set()
+        ids |= {f"P{given}" for given in ids}
+        return tuple(p.quote for source in self._sources.values() for p in _chosen(source, ids))
+
+
+def _chosen(source: list[Passage], ids: set[str]) -> Iterator[Passage]:
+    fresh = [passage for passage in source if not passage.is_shared]
+    if source[0].id is None:
+        return iter(fresh)
+    ranked = sorted(fresh, key=lambda passage: -passage.relevance)
+    pointed = [passage for passage in ranked if passage.id in ids][:MOST_POINTED]
+    best = max(passage.relevance for passage in source)
+    matched = [p for p in ranked[:MOST_MATCHED] if p.relevance > best / 2 and p not in pointed]
+    room = min(MOST_SHARED, max(len(source) // 2, 1)) - (len(source) - len(fresh))
+    kept = [*pointed, *matched][: max(room, 0)]
+    return (passage for passage in fresh if passage in kept)
+
+
+def relevance(texts: Sequence[str], state: State, history: Sequence[State]) -> list[float]:
+    """Score each text by the words that it shares with the question, a rare word counting more."""
+    replies = [reply.message.text for run in (*history, state) for reply in run.replies.values()]
+    around = [state.context[:400], *(text[:400] for text in replies[-5:])]
+    # Five letters stand in for a stem.
+    weights = {term[:5]: 1 for text in around for term in of_topic(text)}
+    weights |= {term[:5]: 2 for text in (state.spec.topic, *state.spec.options) for term in of_topic(text)}
+    lowered, scores = [text.lower() for text in texts], [0.0] * len(texts)
+    for term, weight in weights.items():
+        having = [index for index, text in enumerate(lowered) if term in text]
+        for index in having:
+            scores[index] += weight * math.log(1 + len(texts) / len(having))
+    return scores

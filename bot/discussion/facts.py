@@ -1,0 +1,122 @@
+"""The fact sheet: numbered quotations from people, the context, briefings, tools and earlier decisions.
+
+A run stores only a fact's number and where its words are. They are looked up here, so an edit, a deletion
+or retention changes the fact everywhere. Numbers run on through a thread, and are never used twice.
+"""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from bot.discussion.events import Message, quotable
+from bot.discussion.replies import is_courtesy
+from bot.discussion.spec import Precedent
+from bot.discussion.state import SharedQuote, State
+from bot.text.masking import mask
+
+FactKind = Literal["person", "bot", "briefing", "tool", "precedent", "context"]
+
+_SLACK_KEY = re.compile(r"\w+/(\d+\.\d+)")
+
+
+@dataclass(frozen=True)
+class Fact:
+    """What a source said, in its own words. It may be wrong."""
+
+    number: int
+    text: str
+    kind: FactKind
+    name: str
+    """The person, the bot, the persona that was briefed, the tool, or the earlier decision's topic."""
+    url: str | None = None
+    is_passage: bool = False
+    """It is one of many from a long text."""
+    precedent: Precedent | None = None
+
+    @property
+    def id(self) -> str:
+        return f"F{self.number}"
+
+    @property
+    def source(self) -> str:
+        """Who said it, in words."""
+        if self.precedent:
+            return f"the decision of {self.precedent.date}"
+        return f"{self.name}’s briefing" if self.kind == "briefing" else self.name
+
+
+def fact_sheet(state: State, history: Sequence[State] = (), before: int | None = None) -> list[Fact]:
+    """Return the thread's facts in the order that they came. `history` is the thread's earlier runs.
+
+    With `before`, leave out what panelists shared after that event, so that a resumed round stays blind.
+    """
+    facts: list[Fact] = []
+    for run in (*history, state):
+        quotes = (q for q in run.quotes if run is not state or before is None or q.seq < before)
+        # Who may hear of another channel's decision is checked for each run.
+        recalled = (fact for fact in _precedents(run) if fact.precedent in state.precedents)
+        facts += [*_texts(run), *recalled, *(_quoted(run, quote) for quote in quotes)]
+    # A second debate in a thread is given the same context and briefings again.
+    first: dict[object, Fact] = {}
+    for fact in sorted(facts, key=lambda fact: fact.number):
+        is_said = fact.kind in ("person", "bot") or fact.is_passage
+        first.setdefault(fact.number if is_said else (fact.name, fact.text), fact)
+    return [fact for fact in first.values() if fact.text]
+
+
+def cited(facts: Iterable[Fact], ids: Sequence[str]) -> list[Fact]:
+    """Return the facts with these ids that are still on the sheet, in the order of the ids."""
+    by_id = {fact.id: fact for fact in facts}
+    return [by_id[fact_id] for fact_id in ids if fact_id in by_id]
+
+
+def _texts(run: State) -> Iterator[Fact]:
+    for key, numbers in run.fact_numbers.items():
+        if key == "background":
+            yield from _passages(run.background, numbers, "context", "the channel’s context")
+        elif key == "context":
+            yield from _passages(run.context, numbers, "context", "the context")
+        elif (reply := run.replies.get(key)) and not _is_bare_thanks(reply.message):
+            author = reply.message.author
+            yield from _passages(reply.message.text, numbers, author.kind, author.name, _link(run, key))
+
+
+def _is_bare_thanks(message: Message) -> bool:
+    return not message.update and len(message.text.split(maxsplit=3)) <= 3 and is_courtesy(message.text)
+
+
+def _passages(
+    text: str, numbers: Sequence[int], kind: FactKind, name: str, url: str | None = None
+) -> Iterator[Fact]:
+    spans = quotable(text, is_message=kind != "context")
+    # An edit after the run's end has no event to number more passages, so the last one takes the rest.
+    if len(spans) > len(numbers):
+        spans[len(numbers) - 1 :] = [(spans[len(numbers) - 1][0], spans[-1][1])]
+    for number, (start, end) in zip(numbers, spans, strict=False):
+        yield Fact(number, text[start:end], kind, name, url, is_passage=len(text) > 2000)
+
+
+def _precedents(run: State) -> Iterator[Fact]:
+    for number, known in zip(run.fact_numbers.get("precedents", ()), run.precedents, strict=False):
+        yield Fact(number, known.why or known.decision, "precedent", known.topic, known.link, precedent=known)
+
+
+def _quoted(run: State, shared: SharedQuote) -> Fact:
+    quote = shared.quote
+    if quote.use:
+        call = run.tool_calls[quote.use]
+        return Fact(shared.number, call.result[quote.start : quote.end], "tool", call.name)
+    text = briefing_text(shared.speaker.briefing)[quote.start : quote.end]
+    return Fact(shared.number, text, "briefing", shared.speaker.name)
+
+
+def briefing_text(briefing: str) -> str:
+    """Return a briefing as it may be quoted. What the operator wrote is not masked until now."""
+    return mask(briefing)
+
+
+def _link(run: State, key: str) -> str | None:
+    if not (run.place and run.thread_ts and (found := _SLACK_KEY.fullmatch(key))):
+        return None
+    return f"{run.place.link(found[1])}?thread_ts={run.thread_ts}&cid={run.place.channel}"

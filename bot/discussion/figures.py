@@ -1,0 +1,48 @@
+"""Finds the figures in a verdict that no source gave."""
+
+import re
+from collections.abc import Iterable
+from decimal import Decimal
+
+_FIGURE = re.compile(
+    r"(?<![A-Za-z\d])(\d{1,3}(?:[ ’']\d{3})++(?!\d)|\d++(?:[.,]\d++)*+)"
+    r"(?:(k|m|bn)\b|\s?(thousand|million|billion)\b|\s?%)?",
+    re.IGNORECASE,
+)
+_SCALES = {"k": 3, "thousand": 3, "m": 6, "million": 6, "bn": 9, "billion": 9}
+_NUMBERS = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen
+sixteen seventeen eighteen nineteen twenty"""
+_TENS = "thirty forty fifty sixty seventy eighty ninety hundred"
+_WORDS = {word: value for value, word in enumerate(_NUMBERS.split())}
+_WORDS |= {word: 10 * value for value, word in enumerate(_TENS.split(), 3)}
+_WORD = re.compile(rf"\b(?:{'|'.join(_WORDS)})\b", re.IGNORECASE | re.ASCII)
+
+
+def unsourced_figures(prose: Iterable[str], sources: Iterable[str]) -> list[str]:
+    """Return the figures in digits that `prose` has and no source has, however either spells them."""
+    written = [figure for text in prose for figure in _FIGURE.finditer(text)]
+    known: set[Decimal] = set()
+    for text in sources if written else ():
+        known.update(Decimal(_WORDS[word.lower()]) for word in _WORD.findall(text))
+        for figure in _FIGURE.finditer(text):
+            # "3,4" may be a list, "14.03.2027" a date and "4.2.1" a version.
+            known.update(_values(figure), map(Decimal, re.findall(r"\d+", figure[1])))
+    unknown = (f[0] for f in written if not (_values(f) & known or _is_made_of(f[1], known)))
+    return list(dict.fromkeys(unknown))
+
+
+def _values(figure: re.Match[str]) -> set[Decimal]:
+    """What it may mean: "1,200" is twelve hundred in English, and one and a fifth in German."""
+    digits = re.sub("[ ’']", "", figure[1][:40])
+    readings = [
+        digits.replace(group, "").replace(point, ".")
+        for group, point in (",.", ".,")
+        if re.fullmatch(rf"\d+(?:[{group}]\d{{3}})*(?:[{point}]\d+)?", digits)
+    ]
+    scale = _SCALES.get((figure[2] or figure[3] or "").lower(), 0)
+    return {Decimal(reading).scaleb(scale) for reading in readings}
+
+
+def _is_made_of(digits: str, known: set[Decimal]) -> bool:
+    parts = digits.split(".")
+    return len(parts) > 2 and all(part.isdecimal() and Decimal(part) in known for part in parts)

@@ -1,0 +1,61 @@
+"""Draws the windows behind a verdict's buttons: the fact sheet, and the turns of a quiet debate.
+
+They are windows so that reading them notifies nobody.
+"""
+
+from collections.abc import Sequence
+
+from bot.discussion.facts import Fact
+from bot.discussion.state import State, VerdictRecord
+from bot.slack.markup import mrkdwn
+from bot.slack.render import words
+from bot.slack.render.blocks import Block, context, link, plain, section, sections, small_print
+
+MOST_TURNS = 45
+SHEET_ROOM = 40_000
+FACT_WIDTH = 400
+
+
+def quotation(fact: Fact) -> str:
+    """Quote a fact on one line, with who said it and a link."""
+    source = words.inline(fact.source, 60)
+    if known := fact.precedent:
+        source += f" on “{words.inline(known.topic, 80)}”"
+    return f"“{words.inline(fact.text, FACT_WIDTH)}” — {link(fact.url, source)}"
+
+
+def details(state: State, ruling: VerdictRecord, facts: Sequence[Fact]) -> Block:
+    """Draw the whole fact sheet, what the panel argued, and what the run cost."""
+    rows, room = [], SHEET_ROOM
+    # Where not all fit, what the verdict rests on and what people wrote come before a long text's passages.
+    for fact in sorted(facts, key=lambda fact: (fact.id not in ruling.verdict.rests_on, fact.is_passage)):
+        row = f"*{fact.id}*{' :pushpin:' * (fact.id in ruling.verdict.rests_on)} {quotation(fact)}"
+        if (room := room - len(row)) < 0:
+            break
+        rows.append((fact.number, row))
+    left_out = f"{len(facts) - len(rows):,} more: `moot discussion describe {state.id}`" * (
+        len(rows) < len(facts)
+    )
+    summary = words.prose(ruling.verdict.summary, 2000)
+    blocks = [
+        *sections("\n".join(row for _, row in sorted(rows)) or "Nobody gave the panel any facts."),
+        *small_print("Facts are quoted word for word, and may be wrong." * bool(facts), left_out),
+        *([section(f"*What was argued*\n{summary}")] if summary else []),
+        context(words.dotted(words.cost(state.usage), f"Run `{state.id}`")),
+    ]
+    return _window("Facts" if facts else "Details", blocks)
+
+
+def hidden_debate(run: State) -> Block:
+    """Draw the turns that were kept out of the thread."""
+    turns = [turn for turn in run.turns if turn.text]
+    blocks = [context("The first turns are left out for length.")] * (len(turns) > MOST_TURNS)
+    for turn in turns[-MOST_TURNS:]:
+        ballot = f"Backs *{words.option(turn.ballot)}*" if turn.ballot else ""
+        about = words.dotted(words.badge(turn.call.speaker), f"Round {max(turn.call.round, 1)}", ballot)
+        blocks += [context(about), section(mrkdwn(turn.text))]
+    return _window("The debate", blocks or [section("There are no turns to show.")])
+
+
+def _window(title: str, blocks: list[Block]) -> Block:
+    return {"type": "modal", "title": plain(title), "close": plain("Close"), "blocks": blocks}
