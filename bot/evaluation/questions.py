@@ -3,7 +3,7 @@
 import json
 import random
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -30,24 +30,53 @@ class Case(Record):
     answer: str
     facts: tuple[str, ...] = ()
     context: str = ""
+    pair: str = ""
+    """The name that it shares with its twin: the same question, with a fact and the answer changed."""
+
+    @property
+    def content(self) -> str:
+        """Return all but `pair` as JSON. Naming its pair does not make it another question."""
+        return self.model_dump_json(exclude={"pair"})
+
+    @property
+    def is_yes_no(self) -> bool:
+        return {option.casefold() for option in self.options} == {"yes", "no"}
 
 
 def read_questions(path: Path) -> list[Case]:
     """In the file's order, each once."""
-    questions = []
+    questions: dict[str, Case] = {}
     for line, fields in _objects(read_text(path, MAX_BYTES), path):
         try:
-            questions.append(_question(fields))
+            question = _question(fields)
         except Refusal as refusal:
             raise Refusal(f"{path}:{line}: {refusal}") from None
+        questions.setdefault(question.content, question)
     if not questions:
         raise Refusal(f"`{path}` holds no questions. {_SHAPE}")
-    return list(dict.fromkeys(questions))
+    return list(questions.values())
 
 
 def sample(questions: list[Case], limit: int | None, seed: int) -> list[Case]:
-    """A larger sample holds every smaller one of the same seed, so raising the limit wastes nothing."""
-    return random.Random(seed).sample(questions, len(questions))[:limit]
+    """Draw `limit` questions, and the rest of the last one's pair.
+
+    A larger sample holds every smaller one of the same seed, so raising the limit wastes nothing.
+    """
+    groups = group_by_pair(questions)
+    drawn: list[Case] = []
+    for group in random.Random(seed).sample(groups, len(groups)):
+        if limit is not None and len(drawn) >= limit:
+            break
+        drawn += group
+    return drawn
+
+
+def group_by_pair(questions: Iterable[Case]) -> list[list[Case]]:
+    """Put twins together. A question without a `pair` is a group of one."""
+    groups: dict[str | int, list[Case]] = {}
+    for position, question in enumerate(questions):
+        groups.setdefault(question.pair or position, []).append(question)
+    return list(groups.values())
 
 
 def _objects(text: str, path: Path) -> Iterator[tuple[int, Any]]:
@@ -90,7 +119,14 @@ def _question(fields: Any) -> Case:
         answer=right,
         facts=_texts(fields, "facts"),
         context="\n".join(_texts(fields, "context")),
+        pair=_pair(fields.get("pair")),
     )
+
+
+def _pair(given: Any) -> str:
+    if not isinstance(given, str | int | float | None):
+        raise Refusal("`pair` must be a name or a number, the same in both twins.")
+    return "" if given is None else _whole(str(given)).strip()
 
 
 def _texts(fields: dict[str, Any], name: str) -> tuple[str, ...]:

@@ -3,10 +3,11 @@
 import asyncio
 import random
 from collections.abc import Callable, Iterator, Sequence
+from itertools import chain
 
 from bot.discussion.usage import Usage
 from bot.errors import Refusal
-from bot.evaluation.questions import Case
+from bot.evaluation.questions import Case, group_by_pair
 from bot.evaluation.results_file import ResultsFile
 from bot.evaluation.trial import Bench, Trial
 from bot.models.call import ModelError
@@ -44,9 +45,10 @@ async def run_trials(
                 report(question, trial)
                 spent, failures = spent + trial.one_call.usage + trial.vote.usage + trial.debate.usage, 0
 
-    left = [question for question in questions if bench.key(question) not in notebook.trials]
+    left = group_by_pair(question for question in questions if bench.key(question) not in notebook.trials)
     # In one order, a few questions that always fail would stop every sitting at the same place.
-    waiting = iter(random.sample(left, len(left)))
+    # Twins stay next to each other, so that a sitting that is stopped has whole pairs to score.
+    waiting = chain.from_iterable(random.sample(left, len(left)))
     # The built-in model has its hands full with one panel.
     is_built_in = any(bench.runtime.models.is_built_in(*model) for model in bench.spec.models)
     try:

@@ -6,14 +6,17 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from bot.discussion.usage import Usage
+from bot.evaluation.questions import Case, group_by_pair
 from bot.evaluation.trial import Arm, Trial
 
 ARMS = ("one_call", "vote", "debate")
 _Z = 1.959964
 
 
-def scores(trials: Sequence[Trial]) -> dict[str, Any]:
-    """As JSON. There must be at least one trial."""
+def scores(trials: Sequence[Trial], questions: Sequence[Case]) -> dict[str, Any]:
+    """Return the scores as JSON. There must be at least one trial. `questions` includes the unscored."""
+    pairs = _whole_pairs(trials, questions)
+    yes_no = [t for t in trials if t.question.is_yes_no]
     right = {name: [getattr(t, name).answer == t.question.answer for t in trials] for name in ARMS}
     verdicts = [
         (opening == t.question.answer, t.debate.answer == t.question.answer)
@@ -28,7 +31,17 @@ def scores(trials: Sequence[Trial]) -> dict[str, Any]:
     return {
         "questions": len(trials),
         "commonest_answer": Counter(t.question.answer for t in trials).most_common(1)[0][1] / len(trials),
-        **{name: _arm([getattr(t, name) for t in trials], sum(right[name])) for name in ARMS},
+        "true_shares": _shares([t.question.answer for t in trials]),
+        "yes_no_questions": len(yes_no),
+        "true_yes_share": _yes_share([t.question.answer for t in yes_no]),
+        **{
+            name: _arm([getattr(t, name) for t in trials], sum(right[name]))
+            | {
+                "pairs": _both_right(pairs, name),
+                "yes_share": _yes_share([getattr(t, name).answer for t in yes_no]),
+            }
+            for name in ARMS
+        },
         "debate_against": {name: _paired(right["debate"], right[name]) for name in ARMS[:2]},
         "flips": {
             "verdicts": _flips(verdicts),
@@ -61,12 +74,44 @@ def _arm(arms: Sequence[Arm], right: int) -> dict[str, Any]:
     return {
         "right": right,
         "accuracy": right / len(arms),
-        "interval": [round(end, 4) for end in wilson(right, len(arms))],
+        "interval": _interval(right, len(arms)),
         "answers": dict(Counter(arm.answer for arm in arms if arm.answer).most_common()),
+        "shares": _shares([arm.answer for arm in arms]),
         "unanswered": sum(arm.answer is None for arm in arms),
         "usage": usage.model_dump(include={"calls", "input_tokens", "output_tokens"})
         | {"cost_usd": usage.cost_usd},
     }
+
+
+def _interval(right: int, count: int) -> list[float] | None:
+    return [round(end, 4) for end in wilson(right, count)] if count else None
+
+
+def _whole_pairs(trials: Sequence[Trial], questions: Sequence[Case]) -> list[list[Trial]]:
+    """Return the trials of each pair whose every case was scored.
+
+    The questions say who is whose twin, since a trial may have been stored before its pair was named.
+    """
+    scored = {t.question.content: t for t in trials}
+    return [
+        [scored[case.content] for case in group]
+        for group in group_by_pair(questions)
+        if len(group) > 1 and all(case.content in scored for case in group)
+    ]
+
+
+def _both_right(pairs: Sequence[Sequence[Trial]], arm: str) -> dict[str, Any]:
+    right = sum(all(getattr(t, arm).answer == t.question.answer for t in pair) for pair in pairs)
+    return {"of": len(pairs), "right": right, "interval": _interval(right, len(pairs))}
+
+
+def _shares(answers: Sequence[str | None]) -> dict[str, float]:
+    """Return each answer's share of all the questions, answered or not."""
+    return {answer: count / len(answers) for answer, count in Counter(filter(None, answers)).most_common()}
+
+
+def _yes_share(answers: Sequence[str | None]) -> float | None:
+    return sum((answer or "").casefold() == "yes" for answer in answers) / len(answers) if answers else None
 
 
 def _paired(ours: Sequence[bool], theirs: Sequence[bool]) -> dict[str, Any]:

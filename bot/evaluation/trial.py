@@ -63,7 +63,7 @@ class Bench:
             str(set_) for one in providers for set_ in (one.base_url, one.temperature) if set_ is not None
         ]
         spec = self.spec.model_dump_json(exclude={"round_timeout"}, exclude_defaults=True)
-        return hashlib.sha256(f"{spec}{models}{self.deal}{question.model_dump_json()}".encode()).hexdigest()
+        return hashlib.sha256(f"{spec}{models}{self.deal}{question.content}".encode()).hexdigest()
 
     async def put(self, question: Case) -> Trial:
         """A debate without a verdict has given no answer. If a server is down, the vote raises too."""

@@ -23,6 +23,7 @@ from handlers.cli.terminal import Terminal, loading
 
 _NAMES = {"one_call": "one call", "vote": "the vote", "debate": "the debate"}
 _SIGNIFICANT = 0.05
+_MAX_ANSWERS = 20
 
 
 async def run_evaluation(
@@ -52,7 +53,7 @@ async def run_evaluation(
             stopped = await run_trials(bench, questions, saved, board.report)
     trials = [saved.trials[key] for key in keys if key in saved.trials]
     if trials:
-        found = scores(trials) | {"unscored": len(keys) - len(trials)}
+        found = scores(trials, questions) | {"unscored": len(keys) - len(trials)}
         shell.print_json(found) if as_json else board.show(found)
     if len(trials) == len(keys):
         return 0
@@ -87,6 +88,8 @@ class Scoreboard:
         headings = ("", "Right", "95% interval", "No answer", "Calls", "Tokens", "Cost")
         out.table(headings, [(name.capitalize(), *_row(scores[arm], count)) for arm, name in _NAMES.items()])
         out.line()
+        _show_pairs(out, scores)
+        _show_shares(out, scores)
         out.line(f"Always giving the commonest answer would score {scores['commonest_answer']:.0%}.")
         for arm, name in _NAMES.items():
             if count > 1 and list(scores[arm]["answers"].values()) == [count]:
@@ -106,6 +109,36 @@ class Scoreboard:
                 f"{what}: of {flips['of']}, {flips['right_to_wrong']} went from right to wrong, "
                 f"and {flips['wrong_to_right']} from wrong to right."
             )
+
+
+def _show_pairs(out: Terminal, scores: Mapping[str, Any]) -> None:
+    if not scores["debate"]["pairs"]["of"]:
+        return
+    rows = [(name.capitalize(), *_pairs_row(scores[arm]["pairs"])) for arm, name in _NAMES.items()]
+    out.table(("", "Pairs with both right", "95% interval"), rows)
+    out.line()
+
+
+def _pairs_row(pairs: Mapping[str, Any]) -> tuple[str, str]:
+    right, count, (low, high) = pairs["right"], pairs["of"], pairs["interval"]
+    return f"{right}/{count} ({right / count:.0%})", f"{low:.0%} to {high:.0%}"
+
+
+def _show_shares(out: Terminal, scores: Mapping[str, Any]) -> None:
+    columns = [scores["true_shares"], *(scores[arm]["shares"] for arm in _NAMES)]
+    answers = list(dict.fromkeys(answer for column in columns for answer in column))
+    answers.sort(key=lambda answer: -sum(column.get(answer, 0) for column in columns))
+    rows = [
+        (answer, *(f"{column.get(answer, 0):.0%}" for column in columns)) for answer in answers[:_MAX_ANSWERS]
+    ]
+    out.table(("Answer", "True share", *(name.capitalize() for name in _NAMES.values())), rows)
+    if len(answers) > _MAX_ANSWERS:
+        out.line(f"And {len(answers) - _MAX_ANSWERS} more, which `--json` lists.")
+    out.line()
+    if count := scores["yes_no_questions"]:
+        given = ", ".join(f"{name} {scores[arm]['yes_share']:.0%}" for arm, name in _NAMES.items())
+        true = scores["true_yes_share"]
+        out.line(f"Share of yes in yes-or-no questions ({count}): true {true:.0%}, {given}.")
 
 
 def _row(arm: Mapping[str, Any], count: int) -> tuple[str, ...]:

@@ -81,3 +81,34 @@ async def test_a_debate_without_a_verdict_is_wrong_and_one_without_ballots_flips
     scores = (await moot.run(*EVAL, "--json")).json
     assert (scores["questions"], scores["debate"]["unanswered"], scores["vote"]["right"]) == (4, 4, 2)
     assert scores["flips"]["verdicts"]["of"] == 0
+
+
+def write_twins(moot):
+    twins = [question | {"pair": number // 2} for number, question in enumerate(QUESTIONS)]
+    (moot.folder / "questions.jsonl").write_text("\n".join(map(json.dumps, twins)))
+
+
+async def test_pairs_and_shares_are_reported_even_from_results_stored_without_pairs(moot, model):
+    write(moot)
+    model.script = script()
+    assert "Pairs" not in (await moot.run(*EVAL)).out
+    results = moot.folder / "moot-eval.jsonl"
+    results.write_text(results.read_text().replace(',"pair":""', ""))
+
+    write_twins(moot)
+    model.requests.clear()
+    shown = " ".join((await moot.run(*EVAL)).out.split())
+    assert "both right 95% interval One call 2/2 (100%) 34% to 100% The vote 0/2 (0%) 0% to 66%" in shown
+    assert "True share One call The vote The debate" in shown and "yes 50% 50% 0% 100%" in shown
+    assert "questions (4): true 50%, one call 50%, the vote 0%, the debate 100%." in shown
+    assert not model.requests
+
+
+async def test_a_limit_draws_a_whole_pair_and_a_half_scored_pair_is_left_out(moot, model):
+    write_twins(moot)
+    model.script = script()
+    scores = (await moot.run(*EVAL, "--limit", "1", "--results", "one.jsonl", "--json")).json
+    assert (scores["questions"], scores["one_call"]["pairs"]["right"]) == (2, 1)
+    model.script = script(broken="Is 2")
+    scores = (await moot.run(*EVAL, "--json")).json
+    assert (scores["questions"], scores["one_call"]["pairs"]["of"]) == (3, 1)
