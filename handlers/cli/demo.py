@@ -28,14 +28,25 @@ from handlers.service.local import as_debate
 ASKER, CHANNEL = "U0ALEX", "C0GENERAL"
 LAST_POST_SECONDS = 15
 
+QUESTION = "Should we launch the new checkout on Thursday?"
+REPLIES = (
+    (ASKER, "Our rule is to launch only if it handles our peak load and we can roll it back."),
+    ("U0SAM", "Our peak is 300 orders a minute. In yesterday's load test it began to drop orders at 220."),
+    ("U0KIM", "We rehearsed the rollback on Monday, and it took four minutes."),
+)
+"""What the team has said by the time that the demo's own question is put to the panel."""
 
-async def run_demo(topic: str, port: int, once: bool) -> int:
+
+async def run_demo(topic: str | None, port: int, once: bool) -> int:
     """Start the playground and a server, debate `topic`, and print every debate until stopped."""
     settings, config = _settings()
-    build_spec(*split_flags(topic, FLAGS), config.personas)
+    if topic is not None:
+        build_spec(*split_flags(topic, FLAGS), config.personas)
     terminal, playground = Terminal(), Playground(MANIFEST)
     if config.providers[DEFAULT].model == "local":
-        terminal.line(("The built-in model is small and slow: expect minutes, and plain arguments.", "dim"))
+        terminal.line(
+            ("The built-in model is small and slow: expect a few minutes, and plain arguments.", "dim")
+        )
     async with AsyncExitStack() as stack:
         try:
             await playground.start(port)
@@ -50,8 +61,7 @@ async def run_demo(topic: str, port: int, once: bool) -> int:
         begun: asyncio.Queue[str] = asyncio.Queue()
         runtime.log.listen(partial(_queue_new_runs, begun, set()))
         await playground.connected()
-        if (ack := await playground.command(ASKER, CHANNEL, f"/debate {topic}")).body:
-            raise Refusal(visible(ack.body))
+        await _start_debate(playground, topic)
         terminal.line(
             ("Open ", "bold"), (playground.url, "bold underline"), (" and join the thread.", "bold")
         )
@@ -69,6 +79,15 @@ async def run_demo(topic: str, port: int, once: bool) -> int:
                 return code
             terminal.line((f"\nStill running at {playground.url}. Ctrl-C stops it.", "dim"))
             _show_dashboard(app)
+
+
+async def _start_debate(playground: Playground, topic: str | None) -> None:
+    if topic is None:
+        root = await playground.say(ASKER, CHANNEL, QUESTION)
+        for user, text in (*REPLIES, (ASKER, "@Moot debate --options launch,wait")):
+            await playground.say(user, CHANNEL, text, thread_ts=root)
+    elif (ack := await playground.command(ASKER, CHANNEL, f"/debate {topic}")).body:
+        raise Refusal(visible(ack.body))
 
 
 def _settings() -> tuple[Settings, Config]:

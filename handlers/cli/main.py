@@ -15,7 +15,6 @@ from handlers.cli.shell import AsJson, group
 
 app = group("Moot helps a team decide: a panel debates in Slack, people join in, and the decision is kept.")
 
-DEMO_TOPIC = "We are five engineers with one Django app. Should we split it into microservices this quarter?"
 # Chat apps and word processors turn `--` into a dash.
 _DASH = re.compile(r"\A(?:[–—−]-?|-[–—−])(?=[a-z][a-z-]+(?:=|\Z))")
 
@@ -39,7 +38,7 @@ def _root(
 
 @app.command()
 def demo(
-    topic: Annotated[str, typer.Option(help="The first debate, as typed after /debate.")] = DEMO_TOPIC,
+    topic: Annotated[str | None, typer.Option(help="The first debate, as typed after /debate.")] = None,
     port: Annotated[int, typer.Option(min=0, max=65535, help="For the playground; 0 takes a free one.")] = 0,
     once: Annotated[bool, typer.Option("--once", help="Exit after the verdict.")] = False,
 ) -> None:
