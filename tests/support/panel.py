@@ -32,6 +32,11 @@ def _allowed(request, field, wanted):
     return wanted if not values or wanted in values else values[0]
 
 
+def offered(request, field):
+    """The ids that the schema lets a list hold: facts for `rests_on`, passages for `share`."""
+    return (request.schema or {}).get("properties", {}).get(field, {}).get("items", {}).get("enum", [])
+
+
 def scripted(ballots=None, decision="yes", substantial=True, delay=0):
     """`ballots` maps persona ids to ballots. Calls are numbered as they arrive, from 1."""
     numbers = count(1)
@@ -40,9 +45,11 @@ def scripted(ballots=None, decision="yes", substantial=True, delay=0):
         number, kind = next(numbers), _kind(request)
         await asyncio.sleep(delay)
         if kind == "triage":
-            return {"substantial": substantial}
+            return {"kind": "new fact" if substantial else "agreement"}
         if kind == "verdict":
-            return verdict(_allowed(request, "decision", decision))
+            facts = offered(request, "rests_on")
+            cited = {"rests_on": facts[:3]} if facts else {}
+            return verdict(_allowed(request, "decision", decision), **cited)
         if kind == "gate":
             return {"evidence": "The rationale holds.", "blocking_issues": [], "verdict": "pass"}
         if kind == "pick":
@@ -81,6 +88,7 @@ def verdict(decision="yes", **fields):
         "reasoning": "The strongest argument went unanswered.",
         "decision": decision,
         "recommendation": f"Go with {decision}.",
+        "would_change": "A failed trial.",
         "conditions": ["The trial must pass."] if decision in ("conditional", "no_consensus") else [],
         "caveats": ["The estimate is rough."],
         "dissent": [],
