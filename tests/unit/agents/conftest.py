@@ -1,7 +1,7 @@
 import pytest
 
 from bot.agents.judge import ask_judge
-from bot.agents.triage import is_substantial
+from bot.agents.triage import triage
 from bot.agents.turn import take_turn
 from bot.discussion import events as e
 from bot.discussion.builtin_personas import BUILT_IN
@@ -22,7 +22,7 @@ class Debate:
 
     def __init__(self, models, topic, *, run="run-1", context="", history=(), found=(), **spec):
         spec = Spec(**{"topic": topic, "panelists": PANEL, "judge": BUILT_IN["judge"], **spec})
-        self.state = begin(run, e.Queued(spec=spec, text=context, options=found), 0)
+        self.state = begin(run, e.Queued(spec=spec, text=context, options=found, first_fact=1), 0)
         self.models, self.history, self.meter = models, history, Meter()
         self.add(e.Started(), e.RoundStarted(round=1))
 
@@ -59,7 +59,7 @@ class Debate:
 
     async def triage(self):
         call = self.add(e.TriageStarted())
-        return await is_substantial(self.models, self.state, call, self.history, self.meter)
+        return await triage(self.models, self.state, call, self.history, self.meter)
 
 
 @pytest.fixture
@@ -71,14 +71,12 @@ async def server():
 
 @pytest.fixture
 async def debate(server, tmp_path):
-    """Starts a run at round 1. `small` has the scripted server treated as the built-in model."""
+    """Starts a run at round 1."""
     made = []
 
-    def debate(topic="Should we move to Postgres?", *, context_tokens=None, small=False, **settings):
+    def debate(topic="Should we move to Postgres?", *, context_tokens=None, **settings):
         provider = Provider(base_url=server.url, model="house-model", context_tokens=context_tokens)
         made.append(Models({DEFAULT: provider}, SkippingClock(), tmp_path))
-        if small:
-            made[-1].is_built_in = lambda provider, model: True
         return Debate(made[-1], topic, **settings)
 
     yield debate

@@ -5,7 +5,7 @@ import pytest
 
 from bot.agents.judge import ATTEMPTS, COUNTS, WIDTHS
 from bot.discussion import events as e
-from bot.discussion.spec import Person, Place, Precedent
+from bot.discussion.spec import Place, Precedent
 from bot.models.call import ModelError
 from tests.support.model_server import completion, in_turn
 from tests.support.panel import verdict
@@ -22,17 +22,56 @@ def alias(request, said):
     return re.search(rf'<turn by="(Panelist \w)"[^>]*>[^<]*{said}', request.user)[1]
 
 
-@pytest.mark.parametrize("small", [False, True])
-async def test_the_judge_reads_no_panelists_name(debate, server, small):
-    run = argued(debate(small=small))
+async def test_the_judge_reads_no_panelists_name(debate, server):
+    run = argued(debate())
     run.reply("Ana", "skeptic, why? I side with @operator.", to=run.state.spec.panelists[2])
     await run.verdict()
 
     (request,) = server.requests
     assert not re.search("strategist|operator|skeptic", request.text, re.IGNORECASE)
     assert f"{alias(request, 'doors')} is right" in request.user
-    assert '<reply by="Ana">' in request.user
-    assert '"yes" 2, "no" 1' in request.user
+    assert '<fact id="F1" by="Ana">' in request.user
+
+
+async def test_the_judge_reads_no_ballot_and_the_facts_last(debate, server):
+    await argued(debate(context="We run MySQL 5.7.")).verdict()
+
+    prompt = server.requests[0].user
+    assert "ballot" not in prompt
+    assert prompt.rindex("</turn>") < prompt.index('<fact id="F1" kind="context">We run MySQL 5.7.</fact>')
+
+
+@pytest.mark.parametrize(
+    ("pointed", "kept"),
+    [(["F2", "F1"], ("F2", "F1")), ([2, "f2", "F9", None], ("F2",)), ("F1", ()), ([], ())],
+)
+async def test_a_verdict_rests_only_on_facts_that_were_shown(debate, server, pointed, kept):
+    server.script = lambda request: verdict(rests_on=pointed)
+    run = argued(debate(context="We run MySQL 5.7."))
+    run.reply("Ana", "We have no DBA.")
+    assert (await run.verdict()).rests_on == kept
+
+
+@pytest.mark.parametrize(
+    ("written", "shown"),
+    [
+        ("F2 says that nobody can run it.", "Ana says that nobody can run it."),
+        ("It is old (F1), as facts F1 and F2 show.", "It is old, as the context and Ana show."),
+        ("The F5 appliance stays.", "The F5 appliance stays."),
+    ],
+)
+async def test_a_facts_id_in_prose_becomes_its_source(debate, server, written, shown):
+    server.script = lambda request: verdict(reasoning=written)
+    run = argued(debate(context="We run MySQL 5.7."))
+    run.reply("Ana", "We have no DBA.")
+    assert (await run.verdict()).reasoning == shown
+
+
+async def test_a_figure_that_no_fact_gives_is_marked_as_the_panels_own(debate, server):
+    server.script = lambda request: verdict(reasoning="It costs 12k, and saves 40% in 4 weeks.", caveats=[])
+    run = debate(context="The quote is $12,000, for four weeks of work.")
+    run.said("operator", "It saves 40%.", "yes")
+    assert (await run.verdict()).caveats == ("The panel's own figures, found in no fact: 40%.",)
 
 
 async def test_the_order_differs_between_runs_but_not_within_one(debate, server):
@@ -50,7 +89,7 @@ async def test_no_turn_is_shuffled_ahead_of_a_reply_that_it_answers(debate, serv
         run.reply("Ana", "Second.")
         run.said("skeptic", "Third.")
         await run.verdict()
-        assert re.findall("First|Second|Third", server.requests[-1].user) == ["First", "Second", "Third"]
+        assert re.findall("First|Third", server.requests[-1].user) == ["First", "Third"]
 
 
 async def test_names_are_put_back(debate, server):
@@ -92,7 +131,7 @@ async def test_the_judge_is_told_who_is_missing(debate, server):
         ("RESULT: yes", "not one valid JSON object"),
         (json.dumps(verdict("yes")) + json.dumps(verdict("no")), "not one valid JSON object"),
         (verdict("probably"), '"decision" was not one of'),
-        (verdict(summary=" "), '"summary" was missing'),
+        (verdict(reasoning=" "), '"reasoning" was missing'),
         (verdict(caveats="Several."), '"caveats" was not a list'),
         (verdict("conditional", conditions=["n/a"]), '"conditions" was empty'),
     ],
@@ -124,33 +163,19 @@ MYSQL = Precedent(run="old", topic="Stay on MySQL?", decision="yes", why="No DBA
 
 
 @pytest.mark.parametrize(
-    ("relies_on", "contradicts", "found"),
+    ("rests_on", "contradicts", "found"),
     [
-        ("D1", "none", (MYSQL, None)),
-        ("none", "D1", (None, MYSQL)),
-        ("D1", "D1", (None, None)),
-        ("D7", None, (None, None)),
+        (["F1"], "none", (MYSQL, None)),
+        ([], "F1", (None, MYSQL)),
+        (["F1"], "F1", (None, MYSQL)),
+        (["F7"], None, (None, None)),
     ],
 )
-async def test_only_a_precedent_that_was_shown_is_cited(debate, server, relies_on, contradicts, found):
-    server.script = lambda request: verdict(relies_on=relies_on, contradicts=contradicts)
+async def test_only_a_precedent_that_was_shown_is_cited(debate, server, rests_on, contradicts, found):
+    server.script = lambda request: verdict(rests_on=rests_on, contradicts=contradicts)
     run = debate()
     run.add(e.Located(place=Place(team="T", channel="C"), precedents=(MYSQL,)))
     ruled = await argued(run).verdict()
 
     assert (ruled.relies_on, ruled.contradicts) == found
-    assert '<precedent id="D1" date="2026-03-01" decision="yes">Stay on MySQL?' in server.requests[0].user
-
-
-async def test_the_built_in_model_picks_what_the_panel_or_people_favour_and_writes_no_dissent(debate, server):
-    run = argued(debate(small=True))
-    await run.verdict()
-    assert len(server.requests[0].schema["anyOf"]) == 1
-    run.add(e.Voted(by=Person(id="U0SAM", name="Sam"), option="no"))
-    ruled = await run.verdict()
-
-    yes, no = (form["properties"] for form in server.requests[1].schema["anyOf"])
-    assert (yes["decision"]["enum"], no["decision"]["enum"]) == (["yes"], ["no"])
-    assert no["recommendation"]["pattern"].startswith("^The team should not ")
-    assert not {"dissent", "conditions"} & {*yes, *no}
-    assert ruled.dissent == ("Skeptic's last ballot was “no”.",)
+    assert 'date="2026-03-01" decision="yes">Stay on MySQL?' in server.requests[0].user

@@ -14,7 +14,7 @@ from tests.unit.models.test_local import SMALL, needs_extra
 @pytest.mark.usefixtures("one_core")
 @pytest.mark.timeout(900)
 async def test_a_real_model_takes_a_topic_to_a_verdict(tmp_path):
-    """A model this small talks nonsense, so only what the grammar and the code ensure is asserted."""
+    """A model this small talks nonsense, so only what the schema and the code ensure is asserted."""
     config = Config(providers={DEFAULT: Provider(model=SMALL, temperature=0)})
     flags = {"panelists": "operator,skeptic", "rounds": "1", "round-timeout": "10m"}
     async with Runtime.open(f"sqlite:///{tmp_path}/moot.db", config) as runtime:
@@ -30,8 +30,8 @@ async def test_a_real_model_takes_a_topic_to_a_verdict(tmp_path):
     verdict = state.current_verdict.verdict
     assert verdict.decision in state.decisions
     assert sum(verdict.tally.values()) == 2
-    for text in (*(turn.text for turn in state.turns), verdict.summary, verdict.recommendation):
-        assert text.endswith((".", "?", "!", "…"))
+    for text in (*(turn.text for turn in state.turns), verdict.reasoning, verdict.recommendation):
+        assert text
         assert not re.search(r"Panelist [AB]|</?turn", text)
     assert state.usage.calls >= 3
     assert state.usage.cost_usd == 0

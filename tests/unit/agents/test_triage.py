@@ -16,30 +16,30 @@ def objected(debate):
 
 
 @pytest.mark.parametrize(
-    ("answer", "substantial"),
-    [({"substantial": True}, True), ({"substantial": "false"}, False), ("**Yes.**", True), ("no", False)],
+    ("answer", "substantial", "only_asks"),
+    [
+        ({"kind": "new fact"}, True, False),
+        ({"kind": "Objection"}, True, False),
+        ("**Question.**", True, True),
+        ({"kind": "agreement"}, False, False),
+        ("chatter", False, False),
+    ],
 )
-async def test_the_answer_is_read_with_or_without_json(objected, server, answer, substantial):
+async def test_the_kind_is_read_with_or_without_json(objected, server, answer, substantial, only_asks):
     server.script = lambda request: answer
-    assert await objected().triage() is substantial
-
-
-@pytest.mark.parametrize(("kind", "substantial"), [("objection", True), ("thanks", False)])
-async def test_the_built_in_model_only_names_the_kind_of_message(objected, server, kind, substantial):
-    server.script = lambda request: {"kind": kind}
-    assert await objected(small=True).triage() is substantial
-    assert kind in server.requests[0].schema["properties"]["kind"]["enum"]
+    sorted_as = await objected().triage()
+    assert (sorted_as.substantial, sorted_as.only_asks) == (substantial, only_asks)
 
 
 async def test_an_unclear_answer_is_asked_for_again_and_never_guessed(objected, server):
-    server.script = in_turn("Hard to say.", {"substantial": True}, "Not true.", {"substantial": None})
-    assert await objected().triage()
+    server.script = in_turn("Hard to say.", {"kind": "objection"}, "No question.", {"kind": None})
+    assert (await objected().triage()).substantial
     with pytest.raises(ModelError, match="Mention the bot"):
         await objected().triage()
 
 
 async def test_nothing_to_weigh_costs_no_call(debate, server):
-    assert not await debate().triage()
+    assert not (await debate().triage()).substantial
     assert not server.requests
 
 

@@ -2,7 +2,6 @@ import re
 
 import pytest
 
-from bot.agents.outline import LONGEST
 from bot.agents.turn import WIDTH
 from bot.discussion import events as e
 from bot.discussion.builtin_personas import BUILT_IN
@@ -23,9 +22,8 @@ def second_round(run):
     return run
 
 
-@pytest.mark.parametrize("small", [False, True])
-async def test_a_call_sees_no_turn_or_write_in_that_came_after_it_began(debate, server, small):
-    run = debate("Which database?", small=small)
+async def test_a_call_sees_no_turn_or_write_in_that_came_after_it_began(debate, server):
+    run = debate("Which database?")
     call = run.start("skeptic")
     run.said("operator", "Cassandra never sleeps.", "Cassandra")
     run.reply("Ana", "We have no DBA.")
@@ -35,22 +33,23 @@ async def test_a_call_sees_no_turn_or_write_in_that_came_after_it_began(debate, 
     assert "We have no DBA." in server.requests[0].user
 
 
-async def test_the_second_round_reads_the_first_and_is_reminded_of_its_ballot(debate, server):
+async def test_the_second_round_reads_the_first_and_checks_the_facts(debate, server):
     await second_round(debate()).turn("operator")
 
     prompt = server.requests[0].user
     assert all(said in prompt for said in ("It opens doors.", "Nobody can run it.", "The load is a guess."))
-    assert 'Your last ballot was "no".' in prompt
+    assert "criteria against the facts" in prompt
 
 
-async def test_a_briefing_reaches_only_its_persona(debate, server):
+async def test_a_briefing_reaches_only_its_persona_until_its_turn_has_shared_it(debate, server):
     told = PANEL[2].model_copy(update={"briefing": "The vendor is closing."})
     run = debate(panelists=(*PANEL[:2], told))
-    await run.turn("skeptic")
-    await run.turn("operator")
+    for call in [run.start("skeptic"), run.start("operator")]:
+        await run.finish(call)
+    await run.turn("strategist")
     await run.verdict()
 
-    assert ["The vendor is closing." in request.text for request in server.requests] == [True, False, False]
+    assert [request.text.count("The vendor is closing.") for request in server.requests] == [1, 0, 1, 1]
 
 
 async def test_a_guest_answers_without_a_ballot(debate, server):
@@ -155,37 +154,3 @@ async def test_a_question_for_the_team_is_the_last_paragraph_and_only_if_they_ar
     turn = await debate(wait=600, rounds=1).turn()
     assert (turn.text, turn.asks) == ("Wait.\n\nWho is on call?", True)
     assert not (await debate(rounds=1).turn()).asks
-
-
-def pattern(request):
-    return request.schema.get("anyOf", [request.schema])[0]["properties"]["text"]["pattern"]
-
-
-async def test_the_built_in_model_is_made_to_answer_one_panelist_who_disagrees(debate, server):
-    await second_round(debate(small=True)).turn("skeptic")
-
-    (request,) = server.requests
-    assert re.findall("<turn[^>]*>(.*)</turn>", request.user) == ["Nobody can run it."]
-    assert pattern(request).startswith("^Operator, ")
-
-
-async def test_the_built_in_model_opens_differently_for_each_panelist(debate, server):
-    run = debate(small=True)
-    for call in [run.start(persona.id) for persona in PANEL]:
-        await run.finish(call)
-    assert len(set(map(pattern, server.requests))) == 3
-
-
-async def test_a_name_cannot_break_the_built_in_models_grammar(debate, server):
-    run = debate(small=True)
-    key = run.reply('Zoë (ops) "Z" [x]+\\', "Skeptic, why?")
-    await run.turn(extra=True, answers=(key,))
-    assert pattern(server.requests[0]).startswith("^Zoë ops 'Z' x, ")
-
-
-async def test_the_built_in_model_loses_sentences_that_it_copied_or_could_not_finish(debate, server):
-    run = debate(small=True)
-    run.said("operator", "Nobody on this team has ever run Postgres in production.", "no")
-    copied = "Indeed nobody on this team has ever run Postgres in production."
-    server.script = answers(f"Hire for it. {copied} And{' on' * LONGEST}. So we should move.")
-    assert (await run.turn()).text == "Hire for it. So we should move."
