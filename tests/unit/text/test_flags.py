@@ -12,7 +12,7 @@ seeded = settings(derandomize=True, deadline=None, max_examples=100)
 
 
 def split(text):
-    return split_flags(text, KNOWN, ["quiet"])
+    return split_flags(text, [*KNOWN, "quiet"], ["loud"])
 
 
 @pytest.mark.parametrize(
@@ -21,7 +21,7 @@ def split(text):
         ("--rounds 3 Ship it?", "Ship it?", {"rounds": "3"}),
         ("Ship --rounds=3 it?", "Ship it?", {"rounds": "3"}),
         ("Ship it? —Rounds\xa03 –JUDGE critic", "Ship it?", {"rounds": "3", "judge": "critic"}),
-        ("Ship it? --round_timeout = 90s --quiet", "Ship it?", {"round-timeout": "90s", "quiet": ""}),
+        ("Ship it? --round_timeout = 90s --loud", "Ship it?", {"round-timeout": "90s", "loud": ""}),
         ("--rounds 3, should we ship?", "should we ship?", {"rounds": "3"}),
         ("--rounds 3 days off, or 4?", "days off, or 4?", {"rounds": "3"}),
         ("--wait 10 min Ship it?", "Ship it?", {"wait": "10 min"}),
@@ -76,7 +76,7 @@ def test_prose_stays_whole(text):
         ('Ship? --judge ""', "needs a value"),
         ("Ship? --rounds 1 --ROUNDS 2", "twice"),
         ('Ship? --options "ship now,hold', "never closed"),
-        ("Ship? --quiet=no", "takes no value"),
+        ("Ship? --loud=no", "takes no value"),
     ],
 )
 def test_mistakes_are_refused(text, message):
@@ -119,7 +119,7 @@ def test_a_flag_may_stand_anywhere(words, place, dash, gap):
 
 @seeded
 @given(
-    st.lists(st.sampled_from([*"—-=,'\"“”` \ns3", "--", "--wait", "--options", "--quiet", "m"])).map("".join)
+    st.lists(st.sampled_from([*"—-=,'\"“”` \ns3", "--", "--wait", "--options", "--loud", "m"])).map("".join)
 )
 def test_any_text_splits_or_is_refused(text):
     with suppress(Refusal):
