@@ -7,7 +7,14 @@ from typing import Any
 from bot.config.config import Limits
 from bot.debates.followups import carry_votes, start_follow_up, supersede
 from bot.discussion import events as e
-from bot.discussion.harvest import JUDGES_ALONE, is_judges_alone, may_decide, may_stop, proposed, verdict_of
+from bot.discussion.harvest import (
+    ONLY_JUDGE_DECIDES,
+    may_decide,
+    may_stop,
+    only_judge_decides,
+    proposed,
+    verdict_of,
+)
 from bot.discussion.kinds import kind_of
 from bot.discussion.results import NearMiss
 from bot.discussion.spec import ANYONE, Person
@@ -25,8 +32,8 @@ def check_decider(state: State, by: Person, *, or_starter: bool = False) -> None
     """Refuse someone who may not decide, and say who may."""
     if may_stop(state, by) if or_starter else may_decide(state, by):
         return
-    if is_judges_alone(state) and not or_starter:
-        raise Refusal(JUDGES_ALONE)
+    if only_judge_decides(state) and not or_starter:
+        raise Refusal(ONLY_JUDGE_DECIDES)
     starter, decider = state.origin.starter, state.spec.named_decider
     if decider:
         who = f"<@{decider}>" + (f" or <@{starter}>" if or_starter and starter not in (None, decider) else "")

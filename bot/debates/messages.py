@@ -7,7 +7,7 @@ from bot.debates.actions import decide
 from bot.debates.followups import redraw_proposals, start_follow_up
 from bot.debates.team_settings import addressed
 from bot.discussion import events as e
-from bot.discussion.harvest import JUDGES_ALONE, is_judges_alone, may_decide
+from bot.discussion.harvest import ONLY_JUDGE_DECIDES, may_decide, only_judge_decides
 from bot.discussion.kinds import kind_of
 from bot.discussion.kinds.loop_question import headline
 from bot.discussion.replies import is_courtesy
@@ -108,7 +108,7 @@ def _result(said: Incoming, debate: State) -> Result:
         result = kind.read_result(said.typed, from_bot=from_bot)
     else:
         result = kind.read_metadata(said.payload, from_bot=from_bot)
-    return NearMiss(JUDGES_ALONE) if result is not None and is_judges_alone(debate) else result
+    return NearMiss(ONLY_JUDGE_DECIDES) if result is not None and only_judge_decides(debate) else result
 
 
 def _apply_edit(tx: Transaction, thread: Thread, said: Incoming, result: Result) -> bool:

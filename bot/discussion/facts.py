@@ -17,6 +17,9 @@ from bot.text.masking import mask
 
 FactKind = Literal["person", "bot", "briefing", "tool", "precedent", "context"]
 
+LONG_TEXT = 2000
+"""Characters past which a text's passages give way to other facts where room is short."""
+
 _SLACK_KEY = re.compile(r"\w+/(\d+\.\d+)")
 
 
@@ -94,7 +97,7 @@ def _passages(
     if len(spans) > len(numbers):
         spans[len(numbers) - 1 :] = [(spans[len(numbers) - 1][0], spans[-1][1])]
     for number, (start, end) in zip(numbers, spans, strict=False):
-        yield Fact(number, text[start:end], kind, name, url, is_passage=len(text) > 2000)
+        yield Fact(number, text[start:end], kind, name, url, is_passage=len(text) > LONG_TEXT)
 
 
 def _precedents(run: State) -> Iterator[Fact]:

@@ -16,15 +16,15 @@ from bot.text.masking import mask
 
 MAX_ITEMS = 10
 MAX_PROSE = 10_000
-JUDGES_ALONE = "This loop takes only the judge's result. Reply with your reasons, and it reads them."
+ONLY_JUDGE_DECIDES = "This loop takes only the judge's result. Reply with your reasons, and it reads them."
 
 
 def may_decide(state: State, person: Person) -> bool:
     """Tell whether this person's result counts."""
-    return not is_judges_alone(state) and is_in_charge(state, person)
+    return not only_judge_decides(state) and is_in_charge(state, person)
 
 
-def is_judges_alone(state: State) -> bool:
+def only_judge_decides(state: State) -> bool:
     """Tell whether a loop takes only the judge's result."""
     return state.spec.asking is not None and state.spec.asking.judge == "alone"
 

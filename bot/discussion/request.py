@@ -173,7 +173,7 @@ def _field(flag: str, value: str, personas: Mapping[str, Persona]) -> object:
 
 
 def _list(value: str) -> str:
-    """One item is never enough, so quotes around the whole were meant for the list."""
+    """Take off quotes that are around a whole list, since a list of one item is never meant."""
     if len(value) > MAX_LIST:
         raise Refusal(f"The list has {len(value):,} characters, and the limit is {MAX_LIST:,}. Shorten it.")
     items = split_list(value)

@@ -158,7 +158,7 @@ def _run_cap(state: State) -> str | None:
 
 
 def _talk_events(state: State) -> list[e.Event]:
-    """None are left once the talk is over. Asked only while nothing is under way."""
+    """Turn the pattern's choice of speakers into events. There are none once the talk is over."""
     wanted = whats_next(state) or _second_voice(state)
     gave_up = state.round and not state.have_spoken and len(state.spoken) >= len(state.spec.panelists)
     match wanted:

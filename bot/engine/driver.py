@@ -87,7 +87,7 @@ class Driver:
     async def run(self) -> None:
         """Step the run until it ends, or another server takes it."""
         try:
-            while await self._turn():
+            while await self._step_and_wait():
                 pass
         except asyncio.CancelledError:
             await self._break_off()
@@ -96,7 +96,7 @@ class Driver:
             logger.exception("Run %s cannot go on.", self.run_id)
             await self._break_off(e.Ended(type="failed", error="Moot hit an error of its own. See its log."))
 
-    async def _turn(self) -> bool:
+    async def _step_and_wait(self) -> bool:
         self._woken.clear()
         done = [attempt for attempt, task in self._attempts.values() if task.done()]
         located = self._preparing.result() if self._preparing and self._preparing.done() else None

@@ -66,7 +66,7 @@ class Intake:
         return await self._runtime.start(await self.named(request))
 
     async def named(self, request: Request) -> Request:
-        """With the names that only Slack knows."""
+        """Return the request with the names of its channel, its starter and the people that it mentions."""
         assert request.channel
         topic, name, by = request.topic, request.channel_name, None
         try:
@@ -84,11 +84,11 @@ class Intake:
         """Take in a new or edited message. It is stored, or its thread marked unread, before this returns."""
         if message.get("subtype") == "tombstone":
             return await self.deleted(channel, message["ts"], message["ts"])
-        if not self._reader.is_talk(message) or await self._summons(channel, message):
+        if not self._reader.is_talk(message) or await self._handle_mention(channel, message):
             return None
         known, last = await self._log.db.read(partial(self._look_up, channel, message))
         if last is None:
-            return await self._stray(channel, message)
+            return await self._outside_any_run(channel, message)
         if known:
             return None
         try:
@@ -119,7 +119,7 @@ class Intake:
                 await self.deleted(channel, ts, thread_ts)
             for message in found:
                 fresh = self._reader.is_talk(message) and known.get(message["ts"]) != version_of(message)
-                if fresh and not await self._summons(channel, message, run.created_at):
+                if fresh and not await self._handle_mention(channel, message, run.created_at):
                     said = await self._reader.read(channel, message)
                     config = self._runtime.config
                     await self._log.write(
@@ -134,8 +134,8 @@ class Intake:
         row = messages.get(db, self._team, channel, message["ts"])
         return bool(row and row.version == version_of(message)), runs.last_in(db, thread)
 
-    async def _stray(self, channel: str, message: Json) -> None:
-        """In no thread that the log knows, unless that thread's root is only just going up."""
+    async def _outside_any_run(self, channel: str, message: Json) -> None:
+        """Handle a message in a thread that has no run, or whose root is only just being posted."""
 
         def suspects(db: Connection) -> list[str]:
             thread = runs.thread_at(db, channel, thread_of(message))
@@ -151,7 +151,7 @@ class Intake:
         elif self._workspace.api.me.user in mentioned(message.get("text") or ""):
             await self._answer_once(channel, message, HINT)
 
-    async def _summons(self, channel: str, message: Json, after: float = 0) -> bool:
+    async def _handle_mention(self, channel: str, message: Json, after: float = 0) -> bool:
         """Acts on `@Moot debate …`. One from before `after` is only part of the thread's past."""
         rest = self._reader.after_mention(message.get("text") or "")
         if rest and _COMMAND.fullmatch(rest) and not message.get("bot_id") and float(message["ts"]) >= after:

@@ -61,7 +61,7 @@ def channel_lane(channel: str) -> str:
 
 
 def called_for(state: State, event: e.Event) -> list[Post]:
-    """`state` already holds the event."""
+    """Return the Slack posts to create or edit after `event`. `state` already holds it."""
     return [post for post in _in_a_debate(state, event) if kind_of(state).shows_post(post.what)]
 
 

@@ -1,6 +1,6 @@
 """Draws a debate's progress: the card in the channel, and the status line under its thread."""
 
-from bot.discussion.harvest import is_judges_alone
+from bot.discussion.harvest import only_judge_decides
 from bot.discussion.persona import Persona
 from bot.discussion.state import State
 from bot.discussion.thread import Thread
@@ -88,7 +88,7 @@ def _live(run: State, debate: Thread) -> list[Block]:
         blocks.append(context(loop_question.invitation(run, run.spec.asking)))
     value = f"{run.id}|"
     can_hurry = run.spec.panelists and not (
-        run.decide_now or run.judging or run.advice or is_judges_alone(run)
+        run.decide_now or run.judging or run.advice or only_judge_decides(run)
     )
     label, ref = ("Close now", "close") if run.collecting else ("Decide now", "")
     hurry = [button(label, "decide_now", value + ref)] if can_hurry else []

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from bot.discussion.facts import Fact
-from bot.discussion.harvest import is_judges_alone
+from bot.discussion.harvest import only_judge_decides
 from bot.discussion.spec import NO_CONSENSUS, Precedent
 from bot.discussion.state import SkippedTurn, State, VerdictRecord
 from bot.discussion.tally import misses
@@ -189,7 +189,7 @@ def _buttons(state: State, ruling: VerdictRecord, ref: str, *, has_facts: bool) 
     more += [button("Show debate", "show_debate", value)] if state.quiet and state.turns else []
     if state.spec.asking:
         usable = ruling.verdict.payload is not None and not ruling.by
-        deciding = [] if is_judges_alone(state) else [*[accept] * usable, *steps, override]
+        deciding = [] if only_judge_decides(state) else [*[accept] * usable, *steps, override]
         return [actions(*deciding, *more)]
     if ruling.by:
         return [actions(*steps, override, reopen, *more)]
