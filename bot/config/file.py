@@ -12,6 +12,7 @@ from bot.config.settings import Settings, expand_home, is_web_address
 from bot.discussion.builtin_personas import BUILT_IN
 from bot.discussion.persona import Persona
 from bot.discussion.request import FLAGS, check_flags
+from bot.discussion.rules import yes_or_no
 from bot.errors import Refusal, refusal_as
 from bot.models.provider import DEFAULT, Provider
 from bot.text.files import read_text
@@ -206,6 +207,8 @@ def _defaults(fields: Mapping[str, Node], personas: Mapping[str, Persona]) -> di
         with refusal_as(node.refusal):
             flags[name] = join_list(values) if is_list else values[0]
             check_flags({name: flags[name]}, personas)
+            if name == "quiet":
+                flags[name] = "yes" if yes_or_no(name, flags[name]) else "no"
     return flags
 
 

@@ -1,6 +1,5 @@
 """Find runs and decisions for the operator, who may see them all. `visible_runs` serves people in Slack."""
 
-import json
 import re
 from collections.abc import Sequence
 from datetime import UTC, date, datetime, time
@@ -9,7 +8,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, ConfigDict, Field
 from typing_extensions import TypedDict
 
-from bot.decisions.records import DecisionJson, records
+from bot.decisions.records import DecisionJson, read_summary, records
 from bot.discussion.report import Status
 from bot.discussion.state import State
 from bot.errors import Missing
@@ -46,6 +45,7 @@ class Search(BaseModel):
 
     query: str = Field("", max_length=500, description="Words that must all match. Without any, the newest.")
     channel: str = Field("", max_length=200, description="A Slack channel's id or name.")
+    facts: bool = Field(False, description="Add each decision's fact sheet, which `rests_on` refers to.")
     limit: int = Field(20, ge=1, le=1000)
     cursor: str = Field("", pattern=r"^[0-9]{0,18}$", description="The `next` of the page before.")
 
@@ -76,7 +76,7 @@ def page(snapshot: Snapshot, filters: Filters) -> dict[str, Any]:
 def as_page(rows: Sequence[RunRow], limit: int) -> dict[str, Any]:
     """Turn rows into a page of runs. A row beyond `limit` tells that there is a next page."""
     following = str(rows[limit - 1].number) if len(rows) > limit else None
-    return {"runs": [json.loads(row.summary) for row in rows[:limit]], "next": following}
+    return {"runs": [read_summary(row.summary) for row in rows[:limit]], "next": following}
 
 
 def decisions_page(snapshot: Snapshot, wanted: Search) -> DecisionsJson:
@@ -94,7 +94,7 @@ def decisions_page(snapshot: Snapshot, wanted: Search) -> DecisionsJson:
             snapshot.db, listing.newest_decisions(snapshot.db, limit + 1, cursor, channels)
         )
         following = str(rows[limit - 1].number) if len(rows) > limit else None
-    return {"decisions": records(snapshot.db, rows[:limit]), "next": following}
+    return {"decisions": records(snapshot, rows[:limit], facts=wanted.facts), "next": following}
 
 
 def find(snapshot: Snapshot, given: str) -> State:

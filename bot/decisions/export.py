@@ -8,15 +8,16 @@ from functools import partial
 from operator import itemgetter
 from typing import TextIO
 
-from sqlalchemy import Connection
-
 from bot.decisions import phrases
 from bot.decisions.records import DecisionJson, records
+from bot.discussion.report import FactJson
 from bot.discussion.spec import NO_CONSENSUS
+from bot.eventlog.log import EventLog
+from bot.eventlog.snapshot import Snapshot
 from storage import decisions
-from storage.database import Database
 
-PAGE = 500
+PAGE = 100
+"""The runs of a page are in memory together, with their context."""
 
 # The file may well be printed in a terminal.
 _printable = partial(re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]").sub, "")
@@ -42,18 +43,22 @@ async def write(log: AsyncIterator[DecisionJson], form: str, file: TextIO) -> in
     return written
 
 
-async def every(db: Database) -> AsyncIterator[DecisionJson]:
-    """Yield every decision, oldest first."""
+async def every(log: EventLog) -> AsyncIterator[DecisionJson]:
+    """Yield every decision with its facts, oldest first."""
     last = 0
-    while page := await db.read(partial(_page, last)):
+    while page := await log.read(partial(_page, last)):
         for record in page.values():
             yield record
         last = max(page)
 
 
-def _page(after: int, db: Connection) -> dict[int, DecisionJson]:
-    rows = decisions.after(db, after, PAGE)
-    return {row.number: record for row, record in zip(rows, records(db, rows), strict=True)}
+def _page(after: int, snapshot: Snapshot) -> dict[int, DecisionJson]:
+    rows = decisions.after(snapshot.db, after, PAGE)
+    return {row.number: record for row, record in zip(rows, records(snapshot, rows, facts=True), strict=True)}
+
+
+def _cited(record: DecisionJson) -> list[FactJson]:
+    return phrases.rests_on(record["rests_on"], record["facts"])
 
 
 _PLAIN = ("id", "decided_at", "topic", "decision", "standing", "by_name", "why", "summary", "reasoning")
@@ -65,6 +70,9 @@ COLUMNS: dict[str, Callable[[DecisionJson], str | list[str] | None]] = {
     "next_steps": phrases.steps,
     "history": phrases.history,
     **{name: itemgetter(name) for name in ("review_date", "channel", "channel_name", "link")},
+    "rests_on": lambda record: [*map(phrases.linked_quotation, _cited(record))],
+    "would_change": itemgetter("would_change"),
+    "facts": lambda record: [*map(phrases.linked_quotation, record["facts"])],
 }
 
 # Where the list separator is a semicolon, a spreadsheet starts a cell there too, quotes or not.
@@ -87,7 +95,7 @@ _HANDLE = re.compile(r"(?<!\w)@(?=\w)")
 def markdown(record: DecisionJson) -> str:
     """Return a decision as a section of Markdown."""
     channel = f"#{record['channel_name']}" if record["channel_name"] else record["channel"]
-    facts = {
+    fields = {
         "Decision": record["decision"],
         "Status": phrases.status(record),
         "Date": record["decided_at"][:10],
@@ -109,17 +117,29 @@ def markdown(record: DecisionJson) -> str:
         "Next steps": phrases.steps(record),
         "History": phrases.history(record),
     }
-    rows = [f"- **{name}:** {_text(value)}" for name, value in facts.items() if value]
+    rows = [f"- **{name}:** {_text(value)}" for name, value in fields.items() if value]
     rows += [f"- **Thread:** <{record['link']}>"] if record["link"] else []
     parts = [f"## {_text(record['topic'])}", "\n".join(rows)]
     if prose := [
         _text(text) for text in (record["recommendation"], record["summary"], record["reasoning"]) if text
     ]:
         parts += ["### Why", *prose]
+    parts += _quotations("Rests on", cited := _cited(record))
+    if record["would_change"]:
+        parts += ["### What would change it", _text(record["would_change"])]
     for heading, items in lists.items():
         if items:
             parts += [f"### {heading}", "\n".join(f"- {_text(item)}" for item in items)]
+    parts += _quotations("Other facts" if cited else "Facts", [f for f in record["facts"] if f not in cited])
     return "\n\n".join(parts) + "\n"
+
+
+def _quotations(heading: str, facts: list[FactJson]) -> list[str]:
+    rows = [
+        f"- {_text(phrases.quotation(fact))}" + (f" <{url}>" if (url := fact["source"]["url"]) else "")
+        for fact in facts
+    ]
+    return [f"### {heading}", "\n".join(rows)] if rows else []
 
 
 def _text(text: str) -> str:

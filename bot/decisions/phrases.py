@@ -1,7 +1,10 @@
 """Put parts of a decision into plain words, for exports and the dashboard."""
 
+from collections.abc import Sequence
+
 from bot.decisions.records import DecisionJson
-from bot.discussion.report import ActJson, RunSummaryJson, VoteJson
+from bot.discussion.report import ActJson, FactJson, RunSummaryJson, VoteJson
+from bot.text.sentences import clip
 
 _ACTS = {
     "recommended": "recommended {detail}",
@@ -42,6 +45,30 @@ def steps(record: DecisionJson) -> list[str]:
         step["text"] + (f" ({_name(record, step['owner'])})" if step["owner"] else "")
         for step in record["actions"]
     ]
+
+
+def rests_on(ids: Sequence[str], facts: Sequence[FactJson]) -> list[FactJson]:
+    """Return the facts that a verdict cites. One whose words were deleted is left out."""
+    by_id = {fact["id"]: fact for fact in facts}
+    return [by_id[fact_id] for fact_id in ids if fact_id in by_id]
+
+
+def source(fact: FactJson) -> str:
+    """Say who or what a fact is quoted from."""
+    kind, name = fact["source"]["kind"], fact["source"]["name"]
+    if kind == "precedent":
+        return f"the decision on “{clip(name, 80)}”"
+    return f"{name}’s briefing" if kind == "briefing" else name
+
+
+def quotation(fact: FactJson) -> str:
+    """Quote a fact on one line, with its id and who said it."""
+    return " ".join(f"{fact['id']} “{fact['text']}” — {source(fact)}".split())
+
+
+def linked_quotation(fact: FactJson) -> str:
+    url = fact["source"]["url"]
+    return quotation(fact) + (f" {url}" if url else "")
 
 
 def history(record: DecisionJson | RunSummaryJson) -> list[str]:

@@ -2,12 +2,21 @@
 
 import json
 from collections.abc import Sequence
-from typing import Annotated
+from typing import Annotated, NotRequired
 
 from pydantic import Field
-from sqlalchemy import Connection
 
-from bot.discussion.report import ActJson, Moment, RunSummaryJson, VerdictJson, VoteJson, moment
+from bot.discussion.report import (
+    ActJson,
+    FactJson,
+    Moment,
+    RunSummaryJson,
+    VerdictJson,
+    VoteJson,
+    fact_report,
+    moment,
+)
+from bot.eventlog.snapshot import Snapshot
 from storage import decisions, preferences
 from storage.decisions import DecisionRow
 
@@ -30,13 +39,28 @@ class DecisionJson(VerdictJson):
     follows: str | None
     votes: list[VoteJson]
     history: list[ActJson]
+    facts: NotRequired[
+        Annotated[list[FactJson], Field(description="Its run's fact sheet, in exports and when asked for.")]
+    ]
 
 
-def records(db: Connection, rows: Sequence[DecisionRow]) -> list[DecisionJson]:
-    """Return rows of the decision log as JSON."""
-    summaries = decisions.summaries(db, [row.run_id for row in rows])
-    names = preferences.every(db, "channel")
-    return [_record(row, json.loads(summaries[row.run_id]), names.get(row.channel)) for row in rows]
+def records(snapshot: Snapshot, rows: Sequence[DecisionRow], *, facts: bool = False) -> list[DecisionJson]:
+    """Return rows of the decision log as JSON. `facts` is slower: their words are looked up in each run."""
+    summaries = decisions.summaries(snapshot.db, [row.run_id for row in rows])
+    names = preferences.every(snapshot.db, "channel")
+    found = [_record(row, read_summary(summaries[row.run_id]), names.get(row.channel)) for row in rows]
+    for record in found if facts else ():
+        record["facts"] = [fact_report(fact) for fact in snapshot.facts(snapshot.load(record["id"]))]
+    return found
+
+
+def read_summary(stored: str) -> RunSummaryJson:
+    """Parse a run's stored summary, and fill in the fields that an earlier version did not write."""
+    run: RunSummaryJson = json.loads(stored)
+    for verdict in filter(None, (run["verdict"], run["advice"])):
+        verdict.setdefault("rests_on", [])
+        verdict.setdefault("would_change", "")
+    return run
 
 
 def _record(row: DecisionRow, run: RunSummaryJson, channel_name: str | None) -> DecisionJson:

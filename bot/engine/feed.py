@@ -86,12 +86,14 @@ def _details(state: State, event: e.Event) -> dict[str, Any]:
             return _speaker(state.calls[state.seq])
         case e.TurnCompleted():
             turn = state.turns[-1]
-            return _speaker(turn.call) | {"kind": "agent", "text": turn.text, "ballot": turn.ballot}
+            said = {"kind": "agent", "text": turn.text, "ballot": turn.ballot, "model": turn.model}
+            return _speaker(turn.call) | said | ({"repeats": True} if turn.repeats else {})
         case e.TurnSkipped():
             return _speaker(state.skips[-1].call) | {"why": event.why}
         case e.Message():
             who = {"speaker": event.author.id, "name": event.author.name, "kind": event.author.kind}
-            return {"round": state.replies[event.key].round, **who, "text": event.text, "ballot": None}
+            said = {"text": event.text, "ballot": None, "model": None}
+            return {"round": state.replies[event.key].round, **who, **said}
         case e.Ruled() | e.Overridden() | e.Accepted() | e.Advised():
             run = report(state)
             return {"verdict": run["verdict"] or run["advice"]}

@@ -132,7 +132,9 @@ def check_owner(entry: StoredStandup, by: Person) -> None:
 
 
 def request(entry: StoredStandup) -> Request:
-    return Request(entry.plan.question, entry.plan.flags, channel=entry.row.channel)
+    # A standup that asks for its debate to be shown gets it, in a quiet channel too.
+    cleared = ("quiet",) if entry.plan.show_debate else ()
+    return Request(entry.plan.question, entry.plan.flags, channel=entry.row.channel, cleared=cleared)
 
 
 def _checked(snapshot: Snapshot, config: Config, plan: StandupPlan, channel: str) -> StandupPlan:

@@ -21,7 +21,7 @@ async def start(
     ] = None,
     expect: Expect = None,
     as_json: AsJson = False,
-    **debate: str | None,
+    **debate: str | bool | None,
 ) -> int:
     """Show a debate live, and wait for its end."""
     import asyncio
@@ -36,8 +36,9 @@ async def start(
     async with shell.service() as service:
         with loading() as progress:
             now = started = await service.start_debate(new, progress)
+        quiet = started.state.spec.quiet if started.state else new.flags.get("quiet") == "yes"
         try:
-            with Terminal(stderr=as_json).live() as show:
+            with Terminal(stderr=as_json).live(quiet=quiet) as show:
                 async for now in service.follow_debate(started):
                     show(now)
         except asyncio.CancelledError:
@@ -69,7 +70,7 @@ async def list_runs(
 @app.command()
 @shell.command
 async def describe(run_id: RunId, as_json: AsJson = False) -> None:
-    """Show a run whole: what was said, the verdict, and who did what."""
+    """Show a run whole: what was said, the facts, the verdict, and who did what."""
     from handlers.cli.terminal import Terminal
 
     async with shell.service() as service:

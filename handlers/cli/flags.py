@@ -2,12 +2,13 @@
 
 import inspect
 from collections.abc import Callable, Collection
-from typing import Annotated, TypeVar
+from typing import Annotated, Any, TypeVar
 
 import typer
 
 C = TypeVar("C", bound=Callable[..., None])
 
+# A flag with no shape is a switch.
 _FLAGS = {
     "panelists": ("A,B,C", "2 to 8 personas; 'legal=cares about GDPR' is a one-off."),
     "judge": ("NAME", "The persona that rules."),
@@ -17,6 +18,7 @@ _FLAGS = {
     "round_timeout": ("TIME", "For each turn; 180s by default."),
     "wait": ("TIME", "Keep the Slack thread open for people."),
     "decider": ("ID", "The Slack member who decides, or anyone."),
+    "quiet": (None, "Show only the verdict, and not the turns."),
     "max_turns": ("N", "A cap on turns, in place of rounds; for pair, on exchanges."),
     "lookahead": ("N", "How many speakers the manager names at once."),
     "transitions": ("A:B,B:C", "Who may follow whom."),
@@ -35,15 +37,8 @@ def _with_flags(command: C, but: Collection[str]) -> C:
     signature = inspect.signature(command)
     own = [p for p in signature.parameters.values() if p.kind is not p.VAR_KEYWORD]
     added = [
-        inspect.Parameter(
-            name,
-            inspect.Parameter.KEYWORD_ONLY,
-            default=None,
-            annotation=Annotated[
-                str | None, typer.Option(f"--{name.replace('_', '-')}", metavar=shape, help=about)
-            ],
-        )
-        for name, (shape, about) in _FLAGS.items()
+        inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=_option(name))
+        for name in _FLAGS
         if name not in but
     ]
     command.__signature__ = signature.replace(parameters=[*own, *added])  # type: ignore[attr-defined]
@@ -51,6 +46,17 @@ def _with_flags(command: C, but: Collection[str]) -> C:
     return command
 
 
-def given(**values: str | None) -> dict[str, str]:
-    """Return the flags that were typed, by name."""
-    return {name.replace("_", "-"): value for name, value in values.items() if value is not None}
+def _option(name: str) -> Any:
+    flag, (shape, about) = name.replace("_", "-"), _FLAGS[name]
+    if shape is None:
+        return Annotated[bool | None, typer.Option(f"--{flag}/--no-{flag}", help=about)]
+    return Annotated[str | None, typer.Option(f"--{flag}", metavar=shape, help=about)]
+
+
+def given(**values: str | bool | None) -> dict[str, str]:
+    """Return the flags that were typed, by name. A switch is `yes` or `no`."""
+    return {
+        name.replace("_", "-"): value if isinstance(value, str) else "yes" if value else "no"
+        for name, value in values.items()
+        if value is not None
+    }

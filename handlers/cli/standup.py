@@ -46,7 +46,7 @@ async def add(
     decide_anyway: DecideAnyway = None,
     owner: Owner = None,
     as_json: AsJson = False,
-    **debate: str | None,
+    **debate: str | bool | None,
 ) -> None:
     """Set one up. A running `moot serve` opens it on time."""
     given = _given(locals(), debate)
@@ -81,7 +81,7 @@ async def edit(
     show_debate: ShowDebate = None,
     decide_anyway: DecideAnyway = None,
     as_json: AsJson = False,
-    **debate: str | None,
+    **debate: str | bool | None,
 ) -> None:
     """Change what is given. The value `none` empties a setting."""
     await _act("edit", standup, channel, as_json, _given(locals(), debate))

@@ -9,6 +9,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from bot.decisions import phrases
 from bot.discussion.results import match_option
 from bot.discussion.spec import NO_CONSENSUS
 from bot.discussion.state import Turn
@@ -20,6 +21,8 @@ from handlers.cli.shell import NO_RESULT, UNEXPECTED, print_error, printable
 from handlers.service import Debate, Json
 
 WIDTH = 100
+OTHER_FACTS = 12
+"""How many facts are printed under a verdict besides those that it rests on."""
 _COLOURS = ("cyan", "yellow", "magenta", "green", "blue", "red")
 
 
@@ -30,22 +33,26 @@ class Terminal:
         self._console = Console(stderr=stderr, markup=False, emoji=False, highlight=False)
 
     @contextmanager
-    def live(self) -> Iterator[Callable[[Debate], None]]:
-        """Give a function to call with each version of a run. It prints each new thing once."""
+    def live(self, *, quiet: bool = False) -> Iterator[Callable[[Debate], None]]:
+        """Give a function to call with each version of a run. It prints each new thing once.
+
+        With `quiet` it prints only the verdict, unless a person is asked something and needs the turns.
+        """
         console, shown, skips, opened = self._console, 0, 0, False
         with console.status("") if console.is_terminal else nullcontext() as status:
 
             def show(debate: Debate) -> None:
                 nonlocal shown, skips, opened
                 run, state = debate.json, debate.state
-                if not opened and (state.started if state else run["status"] != "queued"):
+                is_shown = not quiet or bool(state and state.open_asks)
+                if is_shown and not opened and (state.started if state else run["status"] != "queued"):
                     opened = True
                     self._heading(debate)
-                for number, turn, notes in _turns(debate) if opened else ():
+                for number, turn, notes in _turns(debate) if opened and is_shown else ():
                     if number > shown:
                         shown = number
                         self._turn(run, turn, notes)
-                for skip in state.skips[skips:] if state else ():
+                for skip in state.skips[skips:] if state and is_shown else ():
                     skips += 1
                     if skip.why not in ("cut", "unusable", "stood_in"):
                         self.line((f"{skip.call.speaker.name} is skipped. {skip.detail}\n", "dim"))
@@ -54,25 +61,27 @@ class Terminal:
                     # The spinner would draw over a question.
                     status.stop() if run["ended_at"] or (state and state.open_asks) else status.start()
                 if run["ended_at"] and run["verdict"]:
-                    self.verdict(debate)
+                    self.verdict(debate, other_facts=0 if quiet else OTHER_FACTS)
 
             yield show
 
     def describe(self, debate: Debate) -> None:
-        """Print a whole run: its turns, its verdict and its history."""
+        """Print a whole run: its turns, its verdict, every fact and its history."""
         run = debate.json
         self._heading(debate)
         for _, turn, notes in _turns(debate):
             self._turn(run, turn, notes)
         if run["verdict"] or run["advice"]:
-            self.verdict(debate)
+            self.verdict(debate, other_facts=len(run["facts"]))
+        else:
+            self._list("Facts", [*map(phrases.linked_quotation, run["facts"])])
         for act in run["history"]:
             what = " ".join(filter(None, (act["name"], act["action"].replace("_", " "), act["detail"])))
             was = f" (was {act['replaced']['decision']})" if act["replaced"] else ""
             self.line((f"{_local_time(act['at'])}  ", "dim"), what + was)
         self.line(("Status: ", "bold"), f"{run['status']}. {run['error'] or ''}")
 
-    def verdict(self, debate: Debate) -> None:
+    def verdict(self, debate: Debate, other_facts: int = OTHER_FACTS) -> None:
         """Print a run's verdict, or else the judge's advice."""
         run, missed = debate.json, misses(debate.state) if debate.state else []
         given = run["verdict"] or run["advice"]
@@ -80,7 +89,10 @@ class Terminal:
         for text in filter(None, (given["recommendation"], given["summary"], given["reasoning"])):
             self.line(f"{text}\n")
         conditions = "What would settle it" if given["decision"] == NO_CONSENSUS else "Conditions"
+        cited = phrases.rests_on(given["rests_on"], run["facts"])
         lists = {
+            "Rests on": [*map(phrases.linked_quotation, cited)],
+            "What would change it": [given["would_change"]] if given["would_change"] else [],
             conditions: given["conditions"],
             "Caveats": given["caveats"],
             "Dissent": given["dissent"],
@@ -89,8 +101,12 @@ class Terminal:
             "Did not answer": [f"{skip.call.speaker.name}. {skip.detail}" for skip in missed],
         }
         for heading, items in lists.items():
-            if items:
-                self.line((heading, "bold"), *(f"\n- {item}" for item in items), "\n")
+            self._list(heading, items)
+        others = [fact for fact in run["facts"] if fact not in cited]
+        shown = [*map(phrases.linked_quotation, others[:other_facts])]
+        self._list("Other facts" if cited else "Facts", shown)
+        if len(others) > other_facts:
+            self.line((f"For every fact: moot discussion describe {run['id']}", "dim"))
         if given["tally"]:
             count = ", ".join(f"{option} {ballots}" for option, ballots in given["tally"].items())
             against = " The verdict goes against it." if given["against_tally"] else ""
@@ -136,6 +152,10 @@ class Terminal:
         console = self._console
         console.print(text, width=min(console.width, WIDTH), soft_wrap=not console.is_terminal)
 
+    def _list(self, heading: str, items: Sequence[str]) -> None:
+        if items:
+            self.line((heading, "bold"), *(f"\n- {item}" for item in items), "\n")
+
     def _heading(self, debate: Debate) -> None:
         run, state = debate.json, debate.state
         names = [p.name for p in state.spec.panelists] if state else map(str.capitalize, run["panelists"])
@@ -150,7 +170,8 @@ class Terminal:
         colour = _COLOURS[[*run["panelists"], turn["speaker"]].index(turn["speaker"]) % len(_COLOURS)]
         about = f"  round {turn['round']}" + (f", backs {turn['ballot']}" if turn["ballot"] else "")
         about += {True: ", approves", False: ", does not approve", None: ""}[turn.get("approves")]
-        return self.line((turn["name"], f"bold {colour}"), (about + notes, "dim"), f"\n{turn['text']}\n")
+        said = ("\nRepeats an earlier turn.\n", "dim") if turn.get("repeats") else f"\n{turn['text']}\n"
+        return self.line((turn["name"], f"bold {colour}"), (about + notes, "dim"), said)
 
 
 def exit_code(run: Json, expect: str | None) -> int:

@@ -72,6 +72,7 @@ class Launch(LoopStart):
 async def discussion_run(service: Service, question: Question, notify: Notify) -> Json:
     """Have a panel debate a question, and wait for the verdict. Returns the run, with `verdict` and `turns`.
 
+    `verdict.rests_on` names the quotations in `facts` that settle it, so that you can check them.
     The panel sees only `topic` and `context`, so put the facts there. With `channel` the debate is held in
     Slack, where the team can join in; add `decider` and `wait` to have a person decide. If people may take
     longer than you can wait, set `block` and ask again with discussion_get. A null `verdict` is no approval.
@@ -91,7 +92,7 @@ async def discussion_run(service: Service, question: Question, notify: Notify) -
 
 
 async def discussion_get(service: Service, lookup: Lookup, notify: Notify) -> Json:
-    """Look up a debate: its status, turns and verdict."""
+    """Look up a debate: its status, turns, facts and verdict."""
     return await _wait_for_debate(service, await service.get_debate(lookup.id), lookup.block, notify)
 
 
@@ -109,7 +110,7 @@ async def decisions_search(service: Service, wanted: Search, notify: Notify) -> 
     """Find what the team has decided before, and why.
 
     A decision's `standing` is `decided` when a person made or accepted it, `recommended` when only the judge
-    did, and `superseded` when it no longer holds.
+    did, and `superseded` when it no longer holds. Set `facts` to read the quotations that it rests on.
     """
     return await service.search_decisions(wanted.model_dump(exclude_defaults=True))
 

@@ -40,4 +40,6 @@ def _text(value: Any) -> str:
         value = [f"{_text(speaker)}:{_text(target)}" for speaker in value for target in value[speaker]]
     if isinstance(value, list | tuple):
         return join_list(map(_text, value))
+    if isinstance(value, bool):
+        return "yes" if value else "no"
     return str(getattr(value, "name", value))

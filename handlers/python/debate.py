@@ -26,10 +26,12 @@ async def discuss(
     options: Sequence[str] | None = None,
     context: str = "",
     channel: str | None = None,
+    quiet: bool | None = None,
     **flags: Any,
 ) -> Run:
     """Run a debate to its end. `flags` are the other flags of `/debate`, with `_` for `-`."""
     values = {"panelists": panelists, "judge": judge, "rounds": rounds, "options": options, **flags}
+    values["quiet"] = quiet
     async with session() as shared:
         runtime, known = shared.runtime, shared.runtime.config.personas
         agents = [agent for agent in (*(panelists or ()), judge) if isinstance(agent, Agent)]

@@ -1,8 +1,9 @@
 """The service on this machine's database."""
 
 import asyncio
-from collections.abc import AsyncGenerator, AsyncIterator, Mapping
+from collections.abc import AsyncGenerator, AsyncIterator, Mapping, Sequence
 from contextlib import aclosing, asynccontextmanager
+from functools import partial
 from pathlib import Path
 
 from bot.config.file import load_config
@@ -24,6 +25,7 @@ from bot.loops import starts as loop_starts
 from bot.loops import store as loop_runs
 from bot.loops.definition.file import load_loop
 from bot.models.call import Progress
+from bot.retry import retry_unavailable
 from bot.standups import firing
 from bot.standups import registry as standups
 from bot.standups.report import standup_report
@@ -50,13 +52,13 @@ class LocalService:
         check_expectation(new.expect, spec.options)
         if request.channel is None:
             await self._runtime.models.prepare(spec.models, progress)
-        return as_debate(await self._runtime.start(request))
+        return await self._debate(await self._runtime.start(request))
 
     async def get_debate(self, run_id: str, *, current: bool = False) -> Debate:
         state = await self._log.read(lambda snapshot: listing.find(snapshot, run_id))
         if current:
             state = await self._log.read(lambda snapshot: listing.current(snapshot, state))
-        return as_debate(state)
+        return await self._debate(state)
 
     async def list_debates(self, query: Json) -> Json:
         return await self._log.read(lambda snapshot: listing.page(snapshot, listing.Filters(**query)))
@@ -64,25 +66,25 @@ class LocalService:
     async def follow_debate(self, debate: Debate) -> AsyncGenerator[Debate, None]:
         async with aclosing(self._runtime.follow(debate.json["id"])) as states:
             async for state in states:
-                yield as_debate(state)
+                yield await retry_unavailable(self._runtime.clock, partial(self._debate, state))
 
     async def cancel_debate(self, run_id: str, *, wait: bool = False) -> Debate:
         state = await self._log.write(lambda tx: actions.stop(tx, listing.find(tx, run_id).id, None))
         # If its server is gone, a served run would never end by itself.
         if wait or state.origin.channel or state.origin.served:
             state = await self._runtime.see_stopped(state)
-        return as_debate(state)
+        return await self._debate(state)
 
     async def leave_debate(self, debate: Debate) -> Debate:
         await self._runtime.halt()
-        return as_debate(await self._log.state(debate.json["id"]))
+        return await self._debate(await self._log.state(debate.json["id"]))
 
     async def search_decisions(self, query: Json) -> Json:
         wanted = Search.model_construct(**query)
         return dict(await self._log.read(lambda snapshot: decisions_page(snapshot, wanted)))
 
     def all_decisions(self) -> AsyncIterator[DecisionJson]:
-        return export.every(self._log.db)
+        return export.every(self._log)
 
     async def list_standups(self, channel: str | None) -> Json:
         return await self._log.write(
@@ -154,7 +156,12 @@ class LocalService:
         run = await self._log.write(lambda tx: loop_actions.cancel(tx, run_id))
         return await self.get_loop_run(run.id)
 
+    async def _debate(self, state: State) -> Debate:
+        if state.thread == state.id:
+            return as_debate(state)
+        return await self._log.read(lambda snapshot: as_debate(state, snapshot.history(state)))
 
-def as_debate(state: State) -> Debate:
-    """Pair a run's state with its JSON."""
-    return Debate(full_report(state), state)
+
+def as_debate(state: State, history: Sequence[State] = ()) -> Debate:
+    """Pair a run's state with its JSON. `history` is its thread's earlier runs."""
+    return Debate(full_report(state, history), state)

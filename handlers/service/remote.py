@@ -54,10 +54,10 @@ class RemoteService:
     async def start_debate(self, new: NewDebate, progress: Progress | None = None) -> Debate:
         check_expectation(new.expect, split_list(unquote(new.flags.get("options", ""))))
         body = _fields(new.flags) | {"topic": new.topic, "context": new.context, "channel": new.channel}
-        return Debate(await self._call("POST", RUNS, body=body))
+        return _debate(await self._call("POST", RUNS, body=body))
 
     async def get_debate(self, run_id: str, *, current: bool = False) -> Debate:
-        return Debate(await self._call("GET", _debate_path(run_id), {"current": current or None}))
+        return _debate(await self._call("GET", _debate_path(run_id), {"current": current or None}))
 
     async def list_debates(self, query: Json) -> Json:
         return await self._call("GET", RUNS, query)
@@ -79,7 +79,7 @@ class RemoteService:
                     async for chunk in response.content.iter_any():
                         ids = [line[4:] for line in chunk.split(b"\n")[:-1] if line.startswith(b"id: ")]
                         last, failures = next(filter(bytes.isdigit, reversed(ids)), last), 0
-                        yield Debate(run := await self._call("GET", path, attempts=FOLLOW_ATTEMPTS))
+                        yield _debate(run := await self._call("GET", path, attempts=FOLLOW_ATTEMPTS))
                         if run["ended_at"]:
                             return
             except (aiohttp.ClientError, TimeoutError) as error:
@@ -88,25 +88,26 @@ class RemoteService:
             else:
                 # A stream that ends before its run was cut by a proxy, or the run ended while it was down.
                 await asyncio.sleep(0.2)
-                yield Debate(run := await self._call("GET", path, attempts=FOLLOW_ATTEMPTS))
+                yield _debate(run := await self._call("GET", path, attempts=FOLLOW_ATTEMPTS))
 
     async def cancel_debate(self, run_id: str, *, wait: bool = False) -> Debate:
         query = {"block": STOP_SECONDS if wait else None}
-        return Debate(await self._call("POST", f"{_debate_path(run_id)}/cancel", query))
+        return _debate(await self._call("POST", f"{_debate_path(run_id)}/cancel", query))
 
     async def leave_debate(self, debate: Debate) -> Debate:
         if debate.json["channel"]:
             return debate
         path = f"{_debate_path(debate.json['id'])}/cancel"
-        return Debate(await self._call("POST", path, {"block": 1}, attempts=1))
+        return _debate(await self._call("POST", path, {"block": 1}, attempts=1))
 
     async def search_decisions(self, query: Json) -> Json:
         return await self._call("GET", DECISIONS, query)
 
     async def all_decisions(self) -> AsyncIterator[Any]:
-        pages = [await self.search_decisions({"limit": 1000})]
+        query = {"limit": 100, "facts": True}
+        pages = [await self.search_decisions(query)]
         while cursor := pages[-1]["next"]:
-            pages.append(await self.search_decisions({"limit": 1000, "cursor": cursor}))
+            pages.append(await self.search_decisions(query | {"cursor": cursor}))
         # The server lists the newest first.
         for page in reversed(pages):
             for record in reversed(page["decisions"]):
@@ -212,6 +213,14 @@ def _fields(flags: Mapping[str, str]) -> dict[str, Any]:
     body |= {switch: body[switch] == "True" for switch in ("show_debate", "decide_anyway") if switch in body}
     body |= {"channel": body.pop("move_to")} if "move_to" in body else {}
     return body
+
+
+def _debate(run: Json) -> Debate:
+    """A server of an earlier version has no facts."""
+    verdicts = {
+        name: run[name] and {"rests_on": [], "would_change": ""} | run[name] for name in ("verdict", "advice")
+    }
+    return Debate({**run, **verdicts, "facts": run.get("facts", [])})
 
 
 def _debate_path(run_id: str) -> str:

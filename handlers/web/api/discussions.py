@@ -68,29 +68,30 @@ async def start_run(request: web.Request) -> web.Response:
     """Start a debate."""
     block, start = read_query(request, BlockQuery).block, await read_json(request, Start)
     state, is_new = await start_once(runtime_of(request), start, request.headers.get(KEY))
-    run = full_report(await _awaited(request, state, block))
+    run = await _report(request, await _awaited(request, state, block))
     return web.json_response(run, status=201 if is_new else 200, headers={"Location": f"{RUNS}/{state.id}"})
 
 
 async def get_run(request: web.Request) -> web.Response:
-    """Get a run with its turns. The start of its id is enough."""
+    """Get a run with its turns and facts. The start of its id is enough."""
     query = read_query(request, RunQuery)
     state = await _awaited(request, await named_run(request), query.block)
     if query.current:
         state = await runtime_of(request).log.read(lambda snapshot: listing.current(snapshot, state))
-    return web.json_response(full_report(state))
+    return web.json_response(await _report(request, state))
 
 
 async def cancel_run(request: web.Request) -> web.Response:
     """Stop a run. Calls under way finish and are kept; a run that has ended stays as it is."""
     block = read_query(request, BlockQuery).block
-    return web.json_response(full_report(await _awaited(request, await stop_named_run(request), block)))
+    state = await _awaited(request, await stop_named_run(request), block)
+    return web.json_response(await _report(request, state))
 
 
 async def post_message(request: web.Request) -> web.Response:
     """Say something to the panel of a live run. It is talk, and never a result."""
     state = await say(request, await read_json(request, MessageBody))
-    return web.json_response(full_report(state), status=201)
+    return web.json_response(await _report(request, state), status=201)
 
 
 async def stream_events(request: web.Request) -> web.StreamResponse:
@@ -161,6 +162,10 @@ def key_parts(kind: str, key: str, body: str) -> tuple[str, str]:
 
 def _digest(text: str) -> str:
     return sha256(text.encode()).hexdigest()[:32]
+
+
+async def _report(request: web.Request, state: State) -> RunJson:
+    return await runtime_of(request).log.read(lambda snapshot: full_report(state, snapshot.history(state)))
 
 
 async def _awaited(request: web.Request, state: State, seconds: float) -> State:

@@ -21,7 +21,17 @@ from handlers.web.site import runtime_of
 from handlers.web.validation import checked
 
 # The template lays these out itself. Any other flag gets a plain box.
-_LAID_OUT = ("panelists", "judge", "pattern", "rounds", "options", "round-timeout", "wait", "decider")
+_LAID_OUT = (
+    "panelists",
+    "judge",
+    "pattern",
+    "rounds",
+    "options",
+    "round-timeout",
+    "wait",
+    "decider",
+    "quiet",
+)
 
 
 async def show(request: web.Request) -> web.Response:

@@ -9,6 +9,7 @@ from aiohttp import web
 from bot.debates import listing
 from bot.debates.ledger import ledger_of
 from bot.decisions.phrases import history
+from bot.discussion.facts import cited
 from bot.discussion.kinds import standup
 from bot.discussion.persona import Persona
 from bot.discussion.report import report
@@ -25,6 +26,7 @@ from handlers.web.pages.transcript import hue
 from handlers.web.site import runtime_of
 from handlers.web.validation import checked
 
+MAX_FACTS = 200
 WIDTH, MARGIN = 360, 18
 HEAD, LABEL, SEAT, GAP = 22, 26, 28, 6
 
@@ -140,6 +142,7 @@ def _gather(snapshot: Snapshot, given: str) -> dict[str, Any]:
         "current": current.id if current.id != state.id else None,
         "parent": run_page(parent, listing.kind_of(snapshot, parent)) if parent else None,
         "lines": transcript.lines(state),
+        **_sheet(snapshot, state),
         "thinking": transcript.thinking(state),
         "progress": transcript.progress(state),
         "absent": [person.name for person in standup.absent(state)] if state.collects else [],
@@ -147,6 +150,18 @@ def _gather(snapshot: Snapshot, given: str) -> dict[str, Any]:
         "ledger": ledger_of(snapshot, state.id),
         "acts": [(act.at, phrase) for act, phrase in acts],
         "channels": listing.channel_names(snapshot),
+    }
+
+
+def _sheet(snapshot: Snapshot, state: State) -> dict[str, Any]:
+    """Where not all facts fit, those cited and what people wrote come before a long text's passages."""
+    facts, ruling = snapshot.facts(state), state.current_verdict or state.advice
+    ids = ruling.verdict.rests_on if ruling else ()
+    shown = sorted(facts, key=lambda fact: (fact.id not in ids, fact.is_passage))[:MAX_FACTS]
+    return {
+        "facts": sorted(shown, key=lambda fact: fact.number),
+        "more_facts": len(facts) - len(shown),
+        "rests_on": cited(facts, ids),
     }
 
 

@@ -23,6 +23,8 @@ class Line:
     """The speaker's ballot before, if it moved."""
     note: str = ""
     is_skipped: bool = False
+    model: str | None = None
+    repeats: bool = False
 
 
 def lines(state: State) -> list[Line]:
@@ -35,8 +37,8 @@ def lines(state: State) -> list[Line]:
                 state.replies[key].message.author.name: None for key in call.answers if key in state.replies
             }
             note = f"answering {', '.join(asked)}" if asked else ""
-            who = _who(state, call.speaker)
-            said.append(Line(entry.seq, max(call.round, 1), *who, entry.text, entry.ballot, was, note))
+            turn = (*_who(state, call.speaker), entry.text, entry.ballot, was, note)
+            said.append(Line(entry.seq, max(call.round, 1), *turn, model=entry.model, repeats=entry.repeats))
         else:
             author, proposal = entry.message.author, entry.message.proposal
             note = f"proposes {proposal}" if proposal else "bot" if author.kind == "bot" else ""

@@ -64,7 +64,7 @@ def test_no_cell_becomes_a_formula(text, cell, monkeypatch):
 async def test_a_log_of_several_pages_is_one_document(office, monkeypatch):
     monkeypatch.setattr(export, "PAGE", 1)
     file = io.StringIO()
-    assert await export.write(export.every(office.runtime.log.db), "json", file) == 2
+    assert await export.write(export.every(office.runtime.log), "json", file) == 2
     assert [record["topic"] for record in json.loads(file.getvalue())["decisions"]] == [TOPIC, FORMULA]
 
 

@@ -2,7 +2,7 @@ import asyncio
 import signal
 
 from tests.support.model_server import error
-from tests.support.panel import scripted
+from tests.support.panel import amended, scripted
 from tests.support.shell import finished, until
 
 START = ("discussion", "start", "--topic", "Ship on Friday?")
@@ -16,7 +16,7 @@ async def test_a_debate_is_shown_live_and_can_be_looked_up(moot):
     [row] = listed["runs"]
     assert listed["next"] is None and "turns" not in row
     described = (await moot.run("discussion", "describe", row["id"][:6], "--json")).json
-    assert described == row | {"turns": described["turns"]} and len(described["turns"]) == 6
+    assert described == row | {"turns": described["turns"], "facts": []} and len(described["turns"]) == 6
     verdict = await moot.run("discussion", "verdict", row["id"], "--json", "--expect", "HOLD")
     assert (verdict.code, verdict.json) == (3, row["verdict"])
 
@@ -112,3 +112,24 @@ async def test_the_run_of_a_killed_command_does_not_stay_running(moot, model):
     await process.wait()
     [row] = (await moot.run("discussion", "list", "--json")).json["runs"]
     assert row["status"] == "failed" and "killed" in row["error"]
+
+
+async def test_quiet_prints_only_the_verdict_and_can_be_a_default(moot):
+    (moot.folder / "notes.txt").write_text("QA is out \x1b[31muntil Monday.")
+    (moot.folder / "moot.yml").write_text("defaults:\n  quiet: true\n")
+    quiet = await moot.run(*START, "--rounds", "1", "--context-file", "notes.txt")
+    assert quiet.out.startswith("Recommended: yes") and "speaks" not in quiet.out
+    assert "Rests on\n- F1 “QA is out" in quiet.out and "\x1b" not in quiet.out
+    assert "Skeptic speaks" in (await moot.run(*START, "--rounds", "1", "--no-quiet")).out
+    assert (await moot.run("eval", "--file", "x", "--quiet")).code == 2
+
+
+async def test_a_repeat_is_not_printed_again_and_describe_has_every_fact(moot, model):
+    same = "We should ship it, since the trial went well and nobody has objected."
+    model.script = amended(lambda name, request: None if name == "judge" else {"text": same})
+    (moot.folder / "notes.txt").write_text("\n\n".join(f"Site {n} has {n} desks. " * 20 for n in range(30)))
+    live = await moot.run(*START, "--rounds", "1", "--context-file", "notes.txt")
+    assert live.out.count(same) == 1 and live.out.count("Repeats an earlier turn") == 2
+    command = live.out.partition("For every fact: moot ")[2].splitlines()[0].split()
+    described = (await moot.run(*command)).out
+    assert live.out.count("\n- F") == 15 and all(f"Site {n} has" in described for n in range(30))

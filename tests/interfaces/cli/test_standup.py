@@ -29,6 +29,7 @@ async def test_a_standup_is_kept_without_a_server(moot):
         await moot.run("standup", "edit", "daily", "--rounds", "none", "--no-show-debate", "--json")
     ).json
     assert edited == added | {"flags": {}, "show_debate": False}
+    assert (await moot.run("standup", "edit", "daily", "--quiet", "--json")).json["flags"] == {"quiet": "yes"}
     assert (await moot.run("standup", "skip", "daily", "--json")).json["next"][0] != added["next"][0]
     assert "moot serve" in (await moot.run("standup", "run", "daily")).err
     assert "Did you mean `daily`?" in (await moot.run("standup", "pause", "dayly")).err
@@ -54,7 +55,8 @@ async def test_standups_and_decisions_work_against_a_remote_server(moot):
         remote = remotely(office)
         added = (await moot.run(*ADD, *BERLIN, "--collect", "0", "--show-debate", "--json", **remote)).json
         assert (added["collect"], added["show_debate"]) == (0, True)
-        assert (await moot.run("standup", "skip", "daily", "--json", **remote)).json["skip"]
+        assert (await moot.run("standup", "edit", "daily", "--quiet", "--json")).json["flags"] == {"quiet": "yes"}
+    assert (await moot.run("standup", "skip", "daily", "--json", **remote)).json["skip"]
         assert "Started `daily`" in (await moot.run("standup", "run", "daily", **remote)).out
         await (await office.new_thread()).verdict()
         await office.idle()

@@ -105,3 +105,13 @@ async def test_an_agent_runs_a_loop(moot, tmp_path):
             assert await answer(client, "loop_get", id=run["id"]) == run
     finally:
         await office.close()
+
+
+async def test_an_agent_can_read_the_facts_that_a_verdict_rests_on(moot):
+    async with agent(moot) as client:
+        run = await answer(
+            client, "discussion_run", topic="Ship?", context="QA is out.", rounds=1, quiet=True
+        )
+        assert run["verdict"]["rests_on"] == ["F1"] and run["facts"][0]["text"] == "QA is out."
+        [decision] = (await answer(client, "decisions_search", facts=True))["decisions"]
+        assert decision["facts"] == run["facts"]

@@ -183,3 +183,10 @@ async def test_a_cancelled_question_does_not_take_the_next_answer(monkeypatch):
         await asyncio.wait([first])
         print("Hello", file=keyboard, flush=True)
         assert (await Agent("a").run()).chat_history[0]["content"] == "Hello"
+
+
+async def test_a_verdict_names_the_facts_that_it_rests_on():
+    run = await discuss("Ship?", rounds=1, context="QA is out until Monday.", quiet=True)
+    [fact] = run.facts
+    assert (fact.text, fact.source.kind) == ("QA is out until Monday.", "context")
+    assert (run.verdict.rests_on, run.verdict.would_change) == ([fact.id], "A failed trial.")

@@ -6,9 +6,9 @@ from tests.support.office import ALEX
 from tests.support.site import RUNS
 
 PUBLISHED = """
-    Act Action Decision Decisions Error JsonValue Loop LoopNode LoopRun LoopRunInBrief LoopRuns LoopStart
-    Loops Message NewStandup OneOff Removed Run RunSummary Runs Slot Source Standup StandupChange Standups
-    Start Turn Usage Verdict VerdictInBrief Vote
+    Act Action Decision Decisions Error Fact FactSource JsonValue Loop LoopNode LoopRun LoopRunInBrief
+    LoopRuns LoopStart Loops Message NewStandup OneOff Removed Run RunSummary Runs Slot Source Standup
+    StandupChange Standups Start Turn Usage Verdict VerdictInBrief Vote
 """
 RELEASE = (Path(__file__).parents[3] / "examples/loops/release.yaml").read_text()
 
