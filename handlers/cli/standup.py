@@ -160,7 +160,7 @@ async def remove(standup: Name, channel: Which = None, as_json: AsJson = False) 
     await _act("remove", standup, channel, as_json)
 
 
-def _given(values: Mapping[str, object], debate: Mapping[str, str | None]) -> dict[str, str]:
+def _given(values: Mapping[str, object], debate: Mapping[str, str | bool | None]) -> dict[str, str]:
     from bot.standups.plan import OWN_FLAGS, SWITCHES
 
     own = {flag: values.get(flag.replace("-", "_")) for flag in (*OWN_FLAGS, *SWITCHES, "move-to", "owner")}

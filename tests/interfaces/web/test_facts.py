@@ -20,7 +20,7 @@ async def follow_up(office):
     """The id of a follow-up, whose verdict cites Sam from the run before it and Kim from its own."""
     office.hold("skeptic")
     office.thread = thread = await office.debate("Adopt Postgres? --rounds 1")
-    office.said = await thread.say(SAM, SAID.replace("<", "&lt;").replace(">", "&gt;"))
+    office.said = await thread.say(SAM, SAID)
     await office.until(lambda: "Operator" in thread.speakers)
     office.release()
     await thread.verdict()
@@ -61,7 +61,7 @@ async def test_exports_quote_a_message_until_it_is_deleted(office, follow_up):
     markdown = await exported(office, "markdown")
     assert "### Rests on\n\n- F1 “The licence costs 900 a month \\<b\\>\\[not\\](bold)" in markdown
 
-    await office.slack.delete(SAM, office.thread.channel, office.said["ts"])
+    await office.slack.delete(office.thread.channel, office.said["ts"])
     for _ in range(100):
         await office.idle()
         if "licence" not in await exported(office, "json"):
