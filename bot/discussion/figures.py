@@ -27,7 +27,7 @@ def unsourced_figures(prose: Iterable[str], sources: Iterable[str]) -> list[str]
         for figure in _FIGURE.finditer(text):
             # "3,4" may be a list, "14.03.2027" a date and "4.2.1" a version.
             known.update(_values(figure), map(Decimal, re.findall(r"\d+", figure[1])))
-    unknown = (f[0] for f in written if not (_values(f) & known or _is_made_of(f[1], known)))
+    unknown = (f[0] for f in written if not _is_known(f, known))
     return list(dict.fromkeys(unknown))
 
 
@@ -43,6 +43,8 @@ def _values(figure: re.Match[str]) -> set[Decimal]:
     return {Decimal(reading).scaleb(scale) for reading in readings}
 
 
-def _is_made_of(digits: str, known: set[Decimal]) -> bool:
-    parts = digits.split(".")
-    return len(parts) > 2 and all(part.isdecimal() and Decimal(part) in known for part in parts)
+def _is_known(figure: re.Match[str], known: set[Decimal]) -> bool:
+    if values := _values(figure):
+        return not known.isdisjoint(values)
+    # A date, a version or a list is no one number.
+    return known.issuperset(map(Decimal, re.findall(r"\d+", figure[1])))

@@ -16,11 +16,13 @@ _WORD = re.compile(r"[^\W_]+")
 _COURTESY = re.compile(
     r"thanks?|thx|ty|cheers|ok|okay|cool|nice|great|good|perfect|awesome|lol|haha|lgtm|sgtm|noted|agreed?|"
     r"sounds|sense|got|helpful|exactly|indeed|right|fair|said|same|appreciated?|"
+    r"understood|helps|helped|useful|"
     r"danke|merci|gracias|grazie|obrigad[oa]|谢谢|ありがとう|спасибо"
 )
 _FILLER = re.compile(
     r"i|we|you|me|it|all|team|everyone|folks|moot|this|that|is|was|are|s|re|makes|very|so|much|many|a|lot|too|"
-    r"the|with|to|for|here|totally|fully|completely|enough|well|point|work|job|call|verdict|answer"
+    r"the|with|to|for|here|totally|fully|completely|enough|well|point|work|job|call|verdict|answer|"
+    r"yep|yeah|yup|your|help|explaining|explanation|clarifying|summary|again|both"
 )
 """Words that come with thanks or agreement, and are neither without them."""
 _ASKS = re.compile("[?？؟]")

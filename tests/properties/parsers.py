@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from bot.agents import answer, prompt_parts, turn
 from bot.calendar import days, when
-from bot.discussion import replies, results
+from bot.discussion import figures, replies, results
 from bot.discussion.kinds import kind_of, standup
 from bot.discussion.persona import Persona
 from bot.discussion.request import FLAGS, MAX_LIST, build_spec
@@ -22,7 +22,7 @@ from bot.models import reasoning, response
 from bot.models.call import Answer
 from bot.slack import markup
 from bot.slack.render import words
-from bot.text import durations, flags, masking, sentences
+from bot.text import durations, flags, masking, passages, sentences
 from handlers.playground import markup as client
 from handlers.playground.workspace import FakeWorkspace
 from handlers.slack.moot.description import read_persona
@@ -118,6 +118,7 @@ _SLACK = _tokens("<>&|@#!^: a\n\0", "<@U1", "<@U1>", "&amp;", "https://", "@here
 _MARKDOWN = _tokens("*_~`#-[]()!&<@ a\n\t", "**", "~~", "```", "](https://", "@here", " *a", ". ")
 _TYPED = (*_MARKDOWN, *_tokens(".+>", "http://", "a@a", "&gt;", "• ", " _a"))
 _PROSE = _tokens(" \n.!。”)*a1中", "e.g.", "```", "Ship it now. ", "a b ")
+_FIGURE = _tokens(" ,.’%k1a", "000", " 000", ",000", " million", "seven ")
 _THOUGHT = (*_JSON, *_tokens("`.>", "<think>", "</think>", "a <think>", "`</think>`", "[THINK]"))
 _TURN = (*_JSON, *_tokens("*_`", "RESULT:", "Skeptic", "Skeptic:", "```\n"))
 _TERM = (*_tokens(" ,'-.a中の的ﬁ", "'s", "http://", "the "), *_MARKS)
@@ -219,7 +220,11 @@ PARSERS = (
     Parser("prose.whole", lambda text: sentences.whole(text, turn.WIDTH, broken=True), BODY, _PROSE),
     Parser("prose.clip", lambda text: sentences.clip(text, len(text) // 2), BODY, _PROSE),
     Parser("prose.without_repeats", sentences.without_repeats, BODY, _PROSE),
-    Parser("prose.without_echoes", lambda text: sentences.without_echoes(text, [text]), MESSAGE, _PROSE),
+    Parser("prose.is_echo", lambda text: sentences.is_echo(text, text[1:]), MESSAGE, _PROSE),
+    Parser("passages: by line", passages.passages, BODY, _PROSE),
+    Parser("passages: by sentence", lambda text: passages.passages(text, by_sentence=True), BODY, _PROSE),
+    Parser("figures: in a source", lambda text: figures.unsourced_figures(["7"], [text]), BODY, _FIGURE),
+    Parser("figures: in a verdict", lambda text: figures.unsourced_figures([text], [text]), MESSAGE, _FIGURE),
     Parser("turn.said", lambda text: turn.read_turn(Answer(text)), BODY, _TURN, known=_MARKERS),
     Parser("turn.unsigned", lambda text: turn.unsigned(text, SKEPTIC), BODY, _TURN, known=_MARKERS),
     _REASONING,

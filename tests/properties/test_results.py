@@ -3,7 +3,7 @@ import json
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bot.discussion.kinds import loop_question
+from bot.discussion.kinds import kind_of
 from bot.discussion.replies import addressee, is_courtesy, is_objection
 from bot.discussion.result_schema import ResultSchema
 from bot.discussion.results import NearMiss, read_result
@@ -21,14 +21,14 @@ options = any_of(*OPTIONS)
 secrets = st.builds(
     str.__add__, any_of("xoxb-", "sk-", "ghp_", "glpat-", "hf_"), st.text("aZ09", min_size=30, max_size=40)
 )
-JSON = asked(ResultSchema(rule="json"))
+JSON = kind_of(asked(ResultSchema(rule="json")))
 
 
 @seeded
 @given(markers, options, any_of(" — ", " - ", ", ", ". ", "\n", " because ", ", because "), phrases)
 def test_an_untidy_result_reads_like_the_clean_one_in_a_debate_and_a_loop(marker, option, gap, reason):
     typed, expected = f"{marker}{option}{gap}{reason}", {"decision": option, "rationale": reason}
-    assert read_result(typed, OPTIONS) == loop_question.read(JSON, typed, from_bot=False) == expected
+    assert read_result(typed, OPTIONS) == JSON.read_result(typed, from_bot=False) == expected
 
 
 @seeded
@@ -51,7 +51,7 @@ def test_json_that_is_cut_off_anywhere_decides_nothing(option, reason):
 def test_a_marker_after_other_words_is_only_talk(words, gap, marker, option, from_bot):
     typed = f"{words}{gap}{marker}{option}"
     assert read_result(typed, OPTIONS, from_bot=from_bot) is None
-    assert loop_question.read(JSON, typed, from_bot=from_bot) is None
+    assert JSON.read_result(typed, from_bot=from_bot) is None
 
 
 def test_an_endless_number_is_refused_in_plain_words():
@@ -71,7 +71,7 @@ def test_no_secret_survives_at_any_depth_of_a_payload(secret, wrappers):
     body = json.dumps({secret: secret})
     for wrapper in wrappers:
         body = wrapper.format(body)
-    payload = loop_question.read(JSON, f'RESULT: {{"a": {body}}}', from_bot=False)
+    payload = JSON.read_result(f'RESULT: {{"a": {body}}}', from_bot=False)
     assert payload == {"a": json.loads(body.replace(secret, MASK))}
 
 

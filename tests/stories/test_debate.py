@@ -18,7 +18,7 @@ async def test_a_debate_runs_from_the_command_to_the_verdict(office):
     await office.idle()
 
     assert sorted(thread.speakers[:3]) == sorted(thread.speakers[3:]) == PANEL
-    assert "Go with yes." in said and "Yes 2" in said and "No 1 (Skeptic)" in said and "7 calls" in said
+    assert "Go with yes." in said and "Yes 2" in said and "No 1 (Skeptic)" in said
     assert thread.messages[-1]["metadata"]["event_type"] == "moot_result"
     assert len(office.slack.messages(GENERAL)) == 1
     assert TOPIC in thread.root and "Recommended: Yes" in thread.root and "Stop" not in thread.root

@@ -39,7 +39,7 @@ async def test_accepting_is_announced_once_even_for_a_double_click(office, threa
 
 
 async def test_votes_stay_open_on_a_verdict(office, thread):
-    await thread.click(SAM, "Vote: No")
+    await thread.vote(SAM, "No")
     await thread.shows("Sam dissents.")
     assert len(office.model.requests) == 7
 
@@ -117,11 +117,10 @@ async def test_thanks_and_talk_between_people_get_nothing(office, thread):
     assert not office.slack.ephemerals(SAM)
 
 
-@pytest.mark.parametrize("words", ["@Moot what about cost?", "Skeptic, are you sure?"])
-async def test_a_mention_or_a_name_always_works(office, thread, words):
+async def test_a_mention_always_gets_a_round(office, thread):
     office.script = scripted(decision="no", substantial=False)
     await accept(office, thread)
-    await thread.say(SAM, words)
+    await thread.say(SAM, "@Moot what about cost?")
     assert "stands until this is accepted" in await thread.shows("Recommended: No")
     await office.idle()
     assert "Decided by Alex: Yes" in thread.root

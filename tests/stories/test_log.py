@@ -100,7 +100,7 @@ async def test_a_verdict_links_to_the_earlier_decision_that_it_contradicts(offic
     earlier, panel = await decided(office, "Should we move billing to Postgres?"), office.script
 
     async def script(request):
-        return verdict("no", contradicts="D1") if speaker(request) == "judge" else await panel(request)
+        return verdict("no", contradicts="F1") if speaker(request) == "judge" else await panel(request)
 
     office.script = script
     shown = await (await office.debate("Should reports move off Postgres?")).verdict()

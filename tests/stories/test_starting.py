@@ -29,7 +29,8 @@ async def test_bare_debate_opens_a_form_that_starts_it(office):
 async def test_a_form_left_as_it_is_gives_the_default_debate(office):
     await office.command("/debate")
     await office.slack.submit(ALEX, {"topic": TOPIC})
-    assert "7 calls" in await (await office.new_thread()).verdict()
+    thread = await office.new_thread()
+    assert "7 calls" in await thread.window(ALEX, "Details") and len(thread.speakers) == 6
 
 
 async def test_a_mistake_is_shown_at_its_field_and_the_form_stays_open(office):

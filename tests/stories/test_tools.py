@@ -74,7 +74,7 @@ async def test_a_read_only_tool_runs_at_once_and_the_thread_says_so(office):
     await thread.verdict()
     [offer] = next(request for request in office.model.requests if "tools" in request.body).body["tools"]
     assert offer["function"]["parameters"]["required"] == ["table"]
-    assert '{"rows":9000}' in office.prompts("skeptic")[1] and "9000" not in office.prompts("judge")[0]
+    assert '{"rows":9000}' in office.prompts("skeptic")[1] and "9000" in office.prompts("judge")[0]
     assert len(thread.having(":mag: rows: orders")) == 1
 
 

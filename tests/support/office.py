@@ -210,3 +210,12 @@ class Thread:
 
         found = await self.office.until(lambda: [message for message in self.messages if has_button(message)])
         assert (await self.slack.click(user, self.channel, found[-1]["ts"], label)).ok
+
+    async def window(self, user, label):
+        """The text of the window that this button opens."""
+        await self.click(user, label)
+        return visible(await self.office.until(lambda: self.slack.modal(user)))
+
+    async def vote(self, user, option):
+        await self.window(user, "Vote…")
+        assert (await self.slack.submit(user, {"option": option})).ok
