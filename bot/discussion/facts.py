@@ -1,7 +1,7 @@
 """The fact sheet: numbered quotations from people, the context, briefings, tools and earlier decisions.
 
-A run stores only a fact's number and where its words are. They are looked up here, so an edit, a deletion
-or retention changes the fact everywhere. Numbers run on through a thread, and are never used twice.
+A run stores only a fact's number and where its words are. They are looked up here, so a text that is edited
+or erased changes everywhere. Numbers run on through a thread, and are never used twice.
 """
 
 import re

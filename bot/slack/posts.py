@@ -7,6 +7,7 @@ from bot.discussion import events as e
 from bot.discussion.kinds import kind_of
 from bot.discussion.kinds.standup import absent
 from bot.discussion.replies import is_asked
+from bot.discussion.spec import PERSON
 from bot.discussion.state import State, Turn
 
 What = Literal[
@@ -66,9 +67,9 @@ def called_for(state: State, event: e.Event) -> list[Post]:
 
 
 def _is_posted(state: State, turn: Turn) -> bool:
-    """Whoever asked gets their answer. Otherwise a repeat is left out, and in a quiet run every turn."""
+    """A turn that answers or calls on a person is posted. Otherwise no repeat is, and in a quiet run none."""
     if turn.repeats or state.spec.quiet:
-        return is_asked(state, turn.call)
+        return is_asked(state, turn.call) or turn.handoff == PERSON
     return bool(turn.call.answers) or not state.quiet
 
 
