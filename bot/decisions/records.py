@@ -57,7 +57,8 @@ def records(snapshot: Snapshot, rows: Sequence[DecisionRow], *, facts: bool = Fa
 def read_summary(stored: str) -> RunSummaryJson:
     """Parse a run's stored summary, and fill in the fields that an earlier version did not write."""
     run: RunSummaryJson = json.loads(stored)
-    for verdict in filter(None, (run["verdict"], run["advice"])):
+    # A loop's run has neither.
+    for verdict in filter(None, (run.get("verdict"), run.get("advice"))):
         verdict.setdefault("rests_on", [])
         verdict.setdefault("would_change", "")
     return run

@@ -17,7 +17,9 @@ async def office(tmp_path, moot):
     office = await Office(tmp_path).open()
     moot.env["MOOT_DATABASE_URL"] = office.database_url
     thread = await recommended(office, TOPIC)
-    await thread.click(SAM, "Vote: Yes")
+    await thread.click(SAM, "Vote…")
+    await office.until(lambda: office.slack.modal(SAM))
+    assert (await office.slack.submit(SAM, {"option": "0"})).ok
     await thread.say(KIM, "RESULT: no — we have no DBA")
     await recommended(office, FORMULA, ALEX)
     yield office

@@ -25,7 +25,7 @@ async def follow_up(office):
     office.release()
     await thread.verdict()
     await office.idle()
-    await thread.say(KIM, f"<@{office.slack.bot_user_id}> {LATER}")
+    await thread.say(KIM, f"@Moot {LATER}")
     await office.until(lambda: len(office.prompts("judge")) > 1 and thread.having("Superseded"))
     await office.idle()
     return (await office.runs())[-1]["id"]
@@ -61,7 +61,7 @@ async def test_exports_quote_a_message_until_it_is_deleted(office, follow_up):
     markdown = await exported(office, "markdown")
     assert "### Rests on\n\n- F1 “The licence costs 900 a month \\<b\\>\\[not\\](bold)" in markdown
 
-    await office.slack.delete(office.thread.channel, office.said["ts"])
+    await office.slack.delete(office.thread.channel, office.said)
     for _ in range(100):
         await office.idle()
         if "licence" not in await exported(office, "json"):
@@ -78,7 +78,6 @@ async def test_the_run_page_links_each_cited_fact_to_its_row(office, page, follo
     await expect(page.locator(":target")).to_contain_text(SAID)
     assert "/archives/" in await page.locator(":target").get_by_role("link", name="Sam").get_attribute("href")
     await expect(page.get_by_role("region", name="Verdict")).to_contain_text("A failed trial.")
-    await page.screenshot(path="/tmp/surfaces.png", full_page=True)
 
 
 async def test_a_long_sheet_is_cut_on_the_page_and_whole_in_the_api(api, monkeypatch):
