@@ -50,7 +50,8 @@ async def test_the_three_are_compared_at_equal_calls_and_a_second_sitting_asks_o
         sorted(hint for user in openings for hint in QUESTIONS[0]["facts"] if hint in user)
         == QUESTIONS[0]["facts"]
     )
-    assert not any("Hint" in request.user for request in model.requests if speaker(request) == "judge")
+    [judged] = [r.user for r in model.requests if "Is 0" in r.user and speaker(r) == "judge"]
+    assert all(hint in judged for hint in QUESTIONS[0]["facts"])
 
     with (moot.folder / "moot-eval.jsonl").open("a") as results:
         results.write('{"key":"cut sho')

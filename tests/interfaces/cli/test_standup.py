@@ -55,8 +55,9 @@ async def test_standups_and_decisions_work_against_a_remote_server(moot):
         remote = remotely(office)
         added = (await moot.run(*ADD, *BERLIN, "--collect", "0", "--show-debate", "--json", **remote)).json
         assert (added["collect"], added["show_debate"]) == (0, True)
-        assert (await moot.run("standup", "edit", "daily", "--quiet", "--json")).json["flags"] == {"quiet": "yes"}
-    assert (await moot.run("standup", "skip", "daily", "--json", **remote)).json["skip"]
+        edited = (await moot.run("standup", "edit", "daily", "--no-quiet", "--json", **remote)).json
+        assert edited["flags"] == {"quiet": "no"}
+        assert (await moot.run("standup", "skip", "daily", "--json", **remote)).json["skip"]
         assert "Started `daily`" in (await moot.run("standup", "run", "daily", **remote)).out
         await (await office.new_thread()).verdict()
         await office.idle()

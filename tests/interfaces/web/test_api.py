@@ -160,7 +160,11 @@ async def test_the_stream_replays_follows_resumes_and_keeps_briefings_back(offic
     )
     assert [number for number, _, _ in seen] == list(range(1, len(seen) + 1))
     assert "Layoffs" in office.prompts("finance")[0] and "Layoffs" not in json.dumps(seen)
-    assert "Layoffs" not in await api.get(path.replace(RUNS, "/runs")) + await api.get("/new")
+    assert "Layoffs" not in await api.get("/new")
+    assert {(fact["text"], fact["source"]["kind"]) for fact in (await api.get(path))["facts"]} == {
+        ("Layoffs", "briefing"),
+        ("Finance, can we pay?", "person"),
+    }
 
     async with api.request("GET", f"{path}/events", headers={"Last-Event-ID": "5"}) as response:
         assert [event async for event in events(response)] == seen[5:]
