@@ -1,25 +1,30 @@
 """Find runs and decisions for the operator, who may see them all. `visible_runs` serves people in Slack."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import AsyncIterator, Sequence
 from datetime import UTC, date, datetime, time
+from functools import partial
 from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 from typing_extensions import TypedDict
 
 from bot.decisions.records import DecisionJson, read_summary, records
-from bot.discussion.report import Status
+from bot.discussion.report import Status, fact_report
 from bot.discussion.state import State
 from bot.errors import Missing
 from bot.eventlog.codec import KIND
+from bot.eventlog.log import EventLog
 from bot.eventlog.snapshot import Snapshot
 from bot.text.durations import DAY
 from storage import decisions, listing, posts, preferences, runs, search
+from storage.decisions import DecisionRow
 from storage.runs import LIVE, RunRow
 from storage.search.index import WINDOW
 
 MAX_WORDS = 10
+EXPORT_PAGE = 100
+"""The runs of a page are in memory together, with their context."""
 
 _Name = Annotated[str, Field(max_length=200)]
 
@@ -94,7 +99,29 @@ def decisions_page(snapshot: Snapshot, wanted: Search) -> DecisionsJson:
             snapshot.db, listing.newest_decisions(snapshot.db, limit + 1, cursor, channels)
         )
         following = str(rows[limit - 1].number) if len(rows) > limit else None
-    return {"decisions": records(snapshot, rows[:limit], facts=wanted.facts), "next": following}
+    return {"decisions": _records(snapshot, rows[:limit], facts=wanted.facts), "next": following}
+
+
+async def every_decision(log: EventLog) -> AsyncIterator[DecisionJson]:
+    """Yield every decision with its facts, oldest first."""
+    last = 0
+    while found := await log.read(partial(_decisions_after, last)):
+        for record in found.values():
+            yield record
+        last = max(found)
+
+
+def _decisions_after(number: int, snapshot: Snapshot) -> dict[int, DecisionJson]:
+    rows = decisions.after(snapshot.db, number, EXPORT_PAGE)
+    return dict(zip((row.number for row in rows), _records(snapshot, rows, facts=True), strict=True))
+
+
+def _records(snapshot: Snapshot, rows: Sequence[DecisionRow], *, facts: bool) -> list[DecisionJson]:
+    """`facts` is slower, since their words are looked up in each run."""
+    found = records(snapshot.db, rows)
+    for record in found if facts else ():
+        record["facts"] = [fact_report(fact) for fact in snapshot.facts(snapshot.load(record["id"]))]
+    return found
 
 
 def find(snapshot: Snapshot, given: str) -> State:

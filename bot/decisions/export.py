@@ -9,15 +9,9 @@ from operator import itemgetter
 from typing import TextIO
 
 from bot.decisions import phrases
-from bot.decisions.records import DecisionJson, records
+from bot.decisions.records import DecisionJson
 from bot.discussion.report import FactJson
 from bot.discussion.spec import NO_CONSENSUS
-from bot.eventlog.log import EventLog
-from bot.eventlog.snapshot import Snapshot
-from storage import decisions
-
-PAGE = 100
-"""The runs of a page are in memory together, with their context."""
 
 # The file may well be printed in a terminal.
 _printable = partial(re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]").sub, "")
@@ -41,20 +35,6 @@ async def write(log: AsyncIterator[DecisionJson], form: str, file: TextIO) -> in
     if form == "json":
         file.write("\n]}\n")
     return written
-
-
-async def every(log: EventLog) -> AsyncIterator[DecisionJson]:
-    """Yield every decision with its facts, oldest first."""
-    last = 0
-    while page := await log.read(partial(_page, last)):
-        for record in page.values():
-            yield record
-        last = max(page)
-
-
-def _page(after: int, snapshot: Snapshot) -> dict[int, DecisionJson]:
-    rows = decisions.after(snapshot.db, after, PAGE)
-    return {row.number: record for row, record in zip(rows, records(snapshot, rows, facts=True), strict=True)}
 
 
 def _cited(record: DecisionJson) -> list[FactJson]:

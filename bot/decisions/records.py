@@ -2,21 +2,12 @@
 
 import json
 from collections.abc import Sequence
-from typing import Annotated, NotRequired
+from typing import Annotated, NotRequired, cast
 
 from pydantic import Field
+from sqlalchemy import Connection
 
-from bot.discussion.report import (
-    ActJson,
-    FactJson,
-    Moment,
-    RunSummaryJson,
-    VerdictJson,
-    VoteJson,
-    fact_report,
-    moment,
-)
-from bot.eventlog.snapshot import Snapshot
+from bot.discussion.report import ActJson, FactJson, Moment, RunSummaryJson, VerdictJson, VoteJson, moment
 from storage import decisions, preferences
 from storage.decisions import DecisionRow
 
@@ -44,14 +35,11 @@ class DecisionJson(VerdictJson):
     ]
 
 
-def records(snapshot: Snapshot, rows: Sequence[DecisionRow], *, facts: bool = False) -> list[DecisionJson]:
-    """Return rows of the decision log as JSON. `facts` is slower: their words are looked up in each run."""
-    summaries = decisions.summaries(snapshot.db, [row.run_id for row in rows])
-    names = preferences.every(snapshot.db, "channel")
-    found = [_record(row, read_summary(summaries[row.run_id]), names.get(row.channel)) for row in rows]
-    for record in found if facts else ():
-        record["facts"] = [fact_report(fact) for fact in snapshot.facts(snapshot.load(record["id"]))]
-    return found
+def records(db: Connection, rows: Sequence[DecisionRow]) -> list[DecisionJson]:
+    """Return rows of the decision log as JSON, without their facts."""
+    summaries = decisions.summaries(db, [row.run_id for row in rows])
+    names = preferences.every(db, "channel")
+    return [_record(row, read_summary(summaries[row.run_id]), names.get(row.channel)) for row in rows]
 
 
 def read_summary(stored: str) -> RunSummaryJson:
@@ -66,7 +54,7 @@ def read_summary(stored: str) -> RunSummaryJson:
 
 def _record(row: DecisionRow, run: RunSummaryJson, channel_name: str | None) -> DecisionJson:
     assert run["verdict"]
-    return {
+    record = {
         "id": row.run_id,
         "topic": row.topic,
         "decision": row.decision,
@@ -86,3 +74,4 @@ def _record(row: DecisionRow, run: RunSummaryJson, channel_name: str | None) -> 
         "votes": run["votes"],
         "history": run["history"],
     }
+    return cast(DecisionJson, record)

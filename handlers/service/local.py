@@ -11,7 +11,6 @@ from bot.config.settings import Settings
 from bot.debates import actions, listing, team_settings
 from bot.debates.listing import Search, decisions_page
 from bot.debates.starts import Request
-from bot.decisions import export
 from bot.decisions.records import DecisionJson
 from bot.discussion.report import full_report
 from bot.discussion.request import slack_id
@@ -84,7 +83,7 @@ class LocalService:
         return dict(await self._log.read(lambda snapshot: decisions_page(snapshot, wanted)))
 
     def all_decisions(self) -> AsyncIterator[DecisionJson]:
-        return export.every(self._log)
+        return listing.every_decision(self._log)
 
     async def list_standups(self, channel: str | None) -> Json:
         return await self._log.write(

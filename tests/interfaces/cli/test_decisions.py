@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from bot.debates import listing
 from bot.decisions import export
 from tests.support.log import recommended
 from tests.support.office import ALEX, KIM, SAM, TOPIC, Office
@@ -64,9 +65,9 @@ def test_no_cell_becomes_a_formula(text, cell, monkeypatch):
 
 
 async def test_a_log_of_several_pages_is_one_document(office, monkeypatch):
-    monkeypatch.setattr(export, "PAGE", 1)
+    monkeypatch.setattr(listing, "EXPORT_PAGE", 1)
     file = io.StringIO()
-    assert await export.write(export.every(office.runtime.log), "json", file) == 2
+    assert await export.write(listing.every_decision(office.runtime.log), "json", file) == 2
     assert [record["topic"] for record in json.loads(file.getvalue())["decisions"]] == [TOPIC, FORMULA]
 
 

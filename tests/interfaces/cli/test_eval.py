@@ -20,7 +20,7 @@ def write(moot):
 
 def script(broken=None):
     """One call is always right and the vote says no. The panel opens with no, and comes round to yes."""
-    panel = amended(lambda name, request: {"ballot": "yes" if "Your last ballot" in request.user else "no"})
+    panel = amended(lambda name, request: {"ballot": "yes" if "<turn " in request.user else "no"})
 
     async def answer(request):
         if broken and broken in request.user and request.schema_name == "answer":
