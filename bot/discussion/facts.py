@@ -60,11 +60,11 @@ def fact_sheet(state: State, history: Sequence[State] = (), before: int | None =
         # Who may hear of another channel's decision is checked for each run.
         recalled = (fact for fact in _precedents(run) if fact.precedent in state.precedents)
         facts += [*_texts(run), *recalled, *(_quoted(run, quote) for quote in quotes)]
-    # A second debate in a thread is given the same context and briefings again.
+    # Two personas may have one briefing, and a second debate in a thread has the same context again.
     first: dict[object, Fact] = {}
     for fact in sorted(facts, key=lambda fact: fact.number):
         is_said = fact.kind in ("person", "bot") or fact.is_passage
-        first.setdefault(fact.number if is_said else (fact.name, fact.text), fact)
+        first.setdefault(fact.number if is_said else (fact.kind, fact.text, fact.precedent), fact)
     return [fact for fact in first.values() if fact.text]
 
 
