@@ -28,7 +28,7 @@ from bot.text.sentences import one_line, whole, without_repeats
 
 ATTEMPTS = 3
 
-WIDTHS = {"reasoning": 650, "recommendation": 240, "would_change": 240, "summary": 300}
+WIDTHS = {"reasoning": 500, "recommendation": 240, "would_change": 240, "summary": 240}
 COUNTS = {"conditions": 3, "caveats": 2, "dissent": 3, "actions": 3}
 ITEM_WIDTH = 200
 MOST_CITED = 3
@@ -64,7 +64,8 @@ async def ask_judge(
 class JudgePrompt:
     """Builds the judge's prompt, and reads its answer.
 
-    The judge reads the turns without names or ballots, so that no count leads it, and the facts last.
+    The judge reads the turns without names or ballots, so that no count leads it. Then it reads the facts,
+    and its own first reading of them.
     """
 
     def __init__(self, state: State, call: Call, history: Sequence[State]) -> None:
@@ -87,13 +88,16 @@ class JudgePrompt:
         absent = ", ".join(sorted(map(self.aliases.of, missing(state))))
         parts: list[str | PromptPart] = [
             transcript.topic_part(state),
-            *(self._anonymous(part) for part in talk if part.priority is not Priority.OLD_TURN),
+            *map(self._anonymous, talk),
             template("missing", names=absent) if absent else "",
             *transcript.vote_parts(state, self.history),
             template("facts") if facts else "",
             *facts,
-            template("persona", lens=inert(self.call.speaker.lens)),
         ]
+        if state.reading:
+            reading = PromptPart("reading", self.aliases.hide(state.reading), Priority.VITAL)
+            parts += [template("reading"), reading, template("keep_reading")]
+        parts.append(template("persona", lens=inert(self.call.speaker.lens)))
         if briefing := self.call.speaker.briefing:
             parts += [template("briefing"), PromptPart("briefing", briefing, Priority.VITAL)]
         parts += [*self._form(template), template("again", fault=fault) if fault else ""]

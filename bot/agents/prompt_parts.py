@@ -9,7 +9,17 @@ from typing import Literal, get_args
 from bot.text.sentences import clip, one_line
 
 Tag = Literal[
-    "topic", "fact", "background", "precedent", "turn", "reply", "verdict", "votes", "briefing", "lookup"
+    "topic",
+    "fact",
+    "background",
+    "precedent",
+    "turn",
+    "reply",
+    "reading",
+    "verdict",
+    "votes",
+    "briefing",
+    "lookup",
 ]
 
 # `<|im_end|>` and its kin end a message on servers that read a chat template's tokens out of plain text.

@@ -275,6 +275,20 @@ class FloorClosed(Record):
     type: Literal["floor_closed"] = "floor_closed"
 
 
+class ReadingStarted(Record):
+    """The judge was asked what the facts alone show."""
+
+    type: Literal["reading_started"] = "reading_started"
+
+
+class ReadingCompleted(Record):
+    """The judge gave its first reading. With no text the call failed, and the judge goes without."""
+
+    type: Literal["reading_completed"] = "reading_completed"
+    call: int
+    text: str = ""
+
+
 class JudgeStarted(Record):
     """The judge was asked for its verdict."""
 
@@ -523,6 +537,8 @@ Event = (
     | Reminded
     | Extended
     | FloorClosed
+    | ReadingStarted
+    | ReadingCompleted
     | JudgeStarted
     | JudgeDismissed
     | Advised

@@ -86,7 +86,7 @@ def fold(state: State, event: e.Event, at: float) -> None:
         case e.Message():
             _record_message(state, event, at)
         case e.MessageDeleted():
-            gone = state.replies.pop(event.key, None)
+            gone, state.sheet_changed = state.replies.pop(event.key, None), state.seq
             state.unanswered.pop(event.key, None)
             state.input_count += bool(gone and gone.message.wants_answer)
         case e.Excused():
@@ -127,6 +127,10 @@ def fold(state: State, event: e.Event, at: float) -> None:
             state.history.append(HistoryEntry("extended", at, event.by))
         case e.FloorClosed():
             state.floor = "closed"
+        case e.ReadingStarted():
+            state.calls[state.seq] = Call(state.seq, "reading", state.spec.judge, state.round)
+        case e.ReadingCompleted():
+            state.readings.append((state.calls.pop(event.call).id, event.text))
         case e.JudgeStarted():
             state.calls[state.seq] = Call(
                 state.seq, "judge", state.spec.judge, state.round, input_count=state.input_count
@@ -229,7 +233,7 @@ def _complete_turn(state: State, event: e.TurnCompleted) -> None:
         state.last_news = state.seq
     for quote in event.quotes:
         state.quotes.append(SharedQuote(state.next_fact, state.seq, call.speaker, quote))
-        state.next_fact += 1
+        state.next_fact, state.sheet_changed = state.next_fact + 1, state.seq
     if ballot:
         state.ballots[call.speaker.id] = ballot
         if ballot not in state.options:
@@ -250,6 +254,7 @@ def _record_message(state: State, event: e.Message, at: float) -> None:
         replace(earlier, message=event) if earlier else Reply(state.seq, at, state.round, event)
     )
     _number_facts(state, event.key, event.passages)
+    state.sheet_changed = state.seq
     if not event.wants_answer:
         state.unanswered.pop(event.key, None)
         return

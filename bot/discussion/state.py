@@ -22,7 +22,7 @@ class Call:
     """A call to a model or a tool that was started and has not been answered."""
 
     id: int
-    kind: Literal["turn", "judge", "triage", "pick", "tool"]
+    kind: Literal["turn", "reading", "judge", "triage", "pick", "tool"]
     speaker: Persona
     round: int = 0
     extra: bool = False
@@ -221,6 +221,10 @@ class State:
     fact_numbers: dict[str, tuple[int, ...]] = field(default_factory=dict)
     """A number for each passage of the `context`, `background` and `precedents`, and of a reply by key."""
     quotes: list[SharedQuote] = field(default_factory=list)
+    sheet_changed: int = 0
+    """The last event that added, changed or removed a fact."""
+    readings: list[tuple[int, str]] = field(default_factory=list)
+    """The judge's readings of the facts alone, each with the event at which it began."""
 
     # A standup's collection.
     participants: tuple[Person, ...] = ()
@@ -413,6 +417,11 @@ class State:
         """The panelists whose model can be asked at all."""
         broken = {skip.call.speaker.id for skip in self.skips if skip.why == "unusable"}
         return [persona for persona in self.spec.panelists if persona.id not in broken]
+
+    @property
+    def reading(self) -> str | None:
+        """The judge's reading of the facts as they are now, if it has made one."""
+        return next((text for began, text in self.readings if began > self.sheet_changed), None)
 
     @property
     def judging(self) -> Call | None:

@@ -19,7 +19,15 @@ SUMMONS_GAP = 2
 BURST_LIMIT = 60
 MAX_LAST_WORDS = 3
 
-_COSTLY = e.Started | e.TurnStarted | e.TurnResumed | e.PickStarted | e.JudgeStarted | e.TriageStarted
+_COSTLY = (
+    e.Started
+    | e.TurnStarted
+    | e.TurnResumed
+    | e.PickStarted
+    | e.ReadingStarted
+    | e.JudgeStarted
+    | e.TriageStarted
+)
 
 
 def next_events(state: State, world: World) -> list[e.Event]:
@@ -183,7 +191,13 @@ def _turns(state: State, cue: Cue) -> list[e.Event]:
     if state.round and (extra := extra_turns(state, cue.speakers)):
         return [*extra]
     opening: Sequence[e.Event] = [e.RoundStarted(round=cue.round)] if cue.round > state.round else []
-    return [*opening, *scheduled_turns(state, cue.speakers)]
+    # Beside a panel's last round the reading costs no time. It would be wasted if more facts are to come.
+    awaits_facts = state.spec.wait or any(
+        p.briefing and p.id not in state.have_spoken and not state.origin.card for p in cue.speakers
+    )
+    is_last = state.spec.pattern == "panel" and cue.round >= state.spec.rounds
+    reading = kind_of(state).first_reading() if is_last and not awaits_facts else []
+    return [*opening, *scheduled_turns(state, cue.speakers), *reading]
 
 
 def _second_voice(state: State) -> Cue | None:

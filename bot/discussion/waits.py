@@ -34,6 +34,8 @@ def abandon(call: Call) -> e.Event:
             return e.TurnSkipped(call=call.id, why="cut")
         case "judge":
             return e.JudgeDismissed(call=call.id)
+        case "reading":
+            return e.ReadingCompleted(call=call.id)
         case "triage":
             return e.Triaged(call=call.id, substantial=False)
         case "pick":

@@ -12,6 +12,7 @@ from bot.agents.hooks import HookError
 from bot.agents.judge import ask_judge
 from bot.agents.loop_payload import with_loop_payload
 from bot.agents.manager import pick
+from bot.agents.reading import first_reading
 from bot.agents.triage import triage
 from bot.agents.turn_tools import argument_problem
 from bot.clock import Clock
@@ -118,7 +119,7 @@ async def run_call(
 ) -> None:
     """Make the call within its time limit, and set the attempt's outcome."""
     call, seconds = attempt.call, state.spec.round_timeout
-    if call.kind in ("judge", "tool"):
+    if call.kind in ("reading", "judge", "tool"):
         seconds = _tool_seconds(state, call) if call.use else max(seconds, JUDGE_SECONDS)
     limit, timer = asyncio.timeout(None), asyncio.create_task(clock.sleep(seconds))
 
@@ -165,6 +166,8 @@ async def _ask(
             return [await pick(registry, *given)]
         case "tool":
             return [await _run_tool(registry, state, call, attempt.meter)]
+        case "reading":
+            return [await first_reading(*given)]
         case "triage":
             return [await triage(*given)]
         case "judge" if state.spec.rules.chat:

@@ -123,7 +123,7 @@ def _in_a_debate(state: State, event: e.Event) -> list[Post]:
                 if ask.use and state.tool_calls[ask.use].call in state.paused
             )
             return [Post("question", str(ask.id)) for ask in approvals]
-        case e.PickStarted() | e.TurnResumed() | e.ToolStarted():
+        case e.PickStarted() | e.ReadingStarted() | e.TurnResumed() | e.ToolStarted():
             return [CARD, STATUS]
         case e.FloorOpened() | e.FloorClosed():
             return [FLOOR, CARD]

@@ -9,6 +9,8 @@ _PERSONA = re.compile(r"^You are (.{1,40}?)\. ", re.MULTILINE)
 
 def _kind(request):
     """Told from the text when the server was sent no schema."""
+    if request.system.startswith("You work out the answer"):
+        return "reading"
     if request.schema_name:
         return request.schema_name
     if "You are in a conversation" in request.system:
@@ -22,7 +24,7 @@ def _name(request):
 
 
 def speaker(request):
-    """The persona's name in lower case, or "judge", "triage", "pick", "gate", "result" or "summary"."""
+    """The persona's name in lower case, or "judge", "reading", "triage", "pick", "gate", "result" or "summary"."""
     kind = _kind(request)
     return _name(request).lower() if kind in ("turn", "chat") else "judge" if kind == "verdict" else kind
 
@@ -54,6 +56,8 @@ def scripted(ballots=None, decision="yes", substantial=True, delay=0):
             return {"evidence": "The rationale holds.", "blocking_issues": [], "verdict": "pass"}
         if kind == "pick":
             return {"speakers": request.schema["properties"]["speakers"]["items"]["enum"], "done": False}
+        if kind == "reading":
+            return "The facts point one way."
         if kind == "summary":
             return "They agreed."
         name = _name(request)

@@ -15,6 +15,8 @@ from bot.text.durations import spoken
 Payload = dict[str, Any]
 
 MAX_ADVICE = 4
+MAX_READINGS = 3
+"""Facts that keep coming must not put off the verdict."""
 
 
 @dataclass(frozen=True)
@@ -57,9 +59,21 @@ class DebateKind:
         state = self.state
         if not world.caught_up:
             return []
+        closing: list[e.Event] = [e.FloorClosed()] if state.floor == "open" else []
+        if not state.decide_now and (reading := self.first_reading()):
+            return [*closing, *reading]
         cut: list[e.Event] = [e.Answered(ask=ask.id) for ask in state.open_asks]
         cut += [abandon(call) for call in (*state.calls.values(), *state.paused.values())]
-        return [*cut, *([e.FloorClosed()] if state.floor == "open" else []), e.JudgeStarted()]
+        return [*cut, *closing, e.JudgeStarted()]
+
+    def first_reading(self) -> list[e.Event]:
+        """Start the judge's reading of the facts alone, if there are facts that it has not read."""
+        state = self.state
+        has_facts = state.next_fact > 1 and state.spec.pattern != "review"
+        is_due = (
+            has_facts and state.reading is None and len(state.readings) < MAX_READINGS + len(state.verdicts)
+        )
+        return [e.ReadingStarted()] if is_due else []
 
     def only_advises(self, verdict: Verdict) -> bool:
         """Tell whether the judge's verdict leaves the run open for a person's result."""

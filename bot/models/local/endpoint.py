@@ -23,7 +23,7 @@ from bot.models.response import Response
 if TYPE_CHECKING:
     from bot.models.connection import Connection
 
-SLOTS = 3
+SLOTS = 4
 SLOT_TOKENS = 4096
 EXTRA = ("xllamacpp", "huggingface_hub", "gguf", "numpy")
 

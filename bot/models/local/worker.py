@@ -63,9 +63,9 @@ def _serve(path: Path, key: str, slots: int, slot_tokens: int) -> Any:
     params.default_template_kwargs = {"enable_thinking": "false"}  # Thinking takes minutes on a CPU.
     params.cache_ram_mib = 0  # By default, up to 8 GB of old prompts are kept.
     params.cpuparams.n_threads = params.cpuparams_batch.n_threads = _threads()
-    # Cooler than llama.cpp's default, and less given to loops. A provider's temperature still wins.
-    params.sampling.temp, params.sampling.min_p = 0.5, 0.1
-    params.sampling.penalty_repeat = 1.05
+    # Cooler than llama.cpp's default. There is no penalty on repeats, which garbles copied figures. A
+    # provider's temperature still wins.
+    params.sampling.temp, params.sampling.min_p = 0.3, 0.1
     try:
         return xllamacpp.Server(params)
     except RuntimeError as error:

@@ -1,0 +1,37 @@
+"""Asks the judge for a first reading: what the facts alone show, before any opinion can sway it."""
+
+from collections.abc import Sequence
+
+from bot.agents import transcript
+from bot.agents.answer import listed
+from bot.agents.evidence import Evidence
+from bot.agents.prompt_parts import PromptPart, compose
+from bot.agents.templates import Templates
+from bot.discussion.events import ReadingCompleted
+from bot.discussion.state import Call, State
+from bot.models.call import Meter, Prompt
+from bot.models.client import Models
+from bot.text.masking import mask
+from bot.text.sentences import whole
+
+WIDTH = 4000
+
+_TOKENS = 700
+
+
+async def first_reading(
+    models: Models, state: State, call: Call, history: Sequence[State], meter: Meter
+) -> ReadingCompleted:
+    """Return the reading. It is never posted: only the judge's verdict call reads it."""
+    template, facts = Templates("reading"), Evidence(state, history).fact_parts()
+    if not facts:
+        return ReadingCompleted(call=call.id)
+    options = f" {template('options', options=listed(state.spec.options))}" if state.spec.options else ""
+    parts: list[str | PromptPart] = [*facts, transcript.topic_part(state), template("task", options=options)]
+
+    def build(budget: int) -> Prompt:
+        room = min(budget, transcript.allowance(state)) - len(template("system"))
+        return Prompt(template("system"), compose(parts, room), _TOKENS)
+
+    answer = await models.ask(build, meter, provider=call.speaker.provider, model=call.speaker.model)
+    return ReadingCompleted(call=call.id, text=whole(mask(answer.text), WIDTH, broken=answer.truncated))
