@@ -1,6 +1,7 @@
 """Asks the judge for its verdict, and checks the answer."""
 
 import re
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
@@ -11,6 +12,7 @@ from bot.agents.aliases import Aliases
 from bot.agents.answer import Schema, json_object, list_of, listed, one_of, record, text_of
 from bot.agents.evidence import Evidence
 from bot.agents.prompt_parts import Priority, PromptPart, compose, inert
+from bot.agents.reading import answer_of
 from bot.agents.standup_verdict import NOBODY, StandupVerdict
 from bot.agents.templates import Templates
 from bot.discussion.facts import cited
@@ -29,7 +31,7 @@ from bot.text.sentences import one_line, whole, without_repeats
 ATTEMPTS = 3
 
 WIDTHS = {"reasoning": 500, "recommendation": 240, "would_change": 240, "summary": 240}
-COUNTS = {"conditions": 3, "caveats": 2, "dissent": 3, "actions": 3}
+COUNTS = {"caveats": 2, "dissent": 3, "actions": 3, "conditions": 3}
 ITEM_WIDTH = 200
 MOST_CITED = 3
 """With WIDTHS and COUNTS, what keeps a verdict to a screen whatever the model writes."""
@@ -38,7 +40,7 @@ _TOKENS = 1200
 _MOST_LISTED = 250
 """Ids in a schema. Some servers refuse a longer list, so past it any text is taken and checked here."""
 _SHOWN = re.compile(r'^<fact id="(F\d+)"', re.MULTILINE)
-_NO_PRECEDENT = "none"
+_NONE = "none"
 _NOTHING = {"", "none", "n/a", "null", "no dissent", "no caveats", "no conditions"}
 
 
@@ -76,6 +78,9 @@ class JudgePrompt:
         self._addressed = {
             r.message.text: r.message.to for run in (*history, state) for r in run.replies.values()
         }
+        self.first_answer = answer_of(state.reading or "", state.options)
+        self.decisions = state.decisions
+        """Narrowed to `first_answer` once the judge has left that with no fact to show."""
         self._shown: list[str] = []
         """The ids of the facts that fitted into the last prompt."""
         self._share_read = 1.0
@@ -96,7 +101,7 @@ class JudgePrompt:
         ]
         if state.reading:
             reading = PromptPart("reading", self.aliases.hide(state.reading), Priority.VITAL)
-            parts += [template("reading"), reading, template("keep_reading")]
+            parts += [template("reading"), reading]
         parts.append(template("persona", lens=inert(self.call.speaker.lens)))
         if briefing := self.call.speaker.briefing:
             parts += [template("briefing"), PromptPart("briefing", briefing, Priority.VITAL)]
@@ -115,6 +120,9 @@ class JudgePrompt:
         payload = check_payload(found, self.state.decisions)
         if isinstance(payload, NearMiss):
             return template("bad_decision", decisions=listed(self.state.decisions))
+        if self.first_answer and not self._may_decide(payload):
+            self.decisions = [self.first_answer]
+            return template("uncited", answer=listed(self.decisions))
         owners = self.standup.take_owners(payload) if self.standup else []
         steps = payload.get("actions") or []
         for name, width in WIDTHS.items():
@@ -130,7 +138,7 @@ class JudgePrompt:
         if payload["decision"] not in (CONDITIONAL, NO_CONSENSUS):
             payload["caveats"] = [*payload["caveats"], *payload["conditions"]][: COUNTS["caveats"]]
             payload["conditions"] = []
-        elif not payload["conditions"]:
+        elif not (payload["conditions"] or (payload["decision"] == NO_CONSENSUS and payload["would_change"])):
             return template("no_conditions", decision=payload["decision"])
         verdict = self._verdict(payload)
         if self.standup is None:
@@ -144,8 +152,11 @@ class JudgePrompt:
             template("form"),
             template("reasoning"),
             template("rests_on") if self.evidence.facts else "",
-            template("decision", decisions=listed(self.state.decisions)),
-            template("contradicts", ids=listed([*self.precedents, _NO_PRECEDENT])) if self.precedents else "",
+            template("overturned_by", answer=listed([self.first_answer])) if self.first_answer else "",
+            template("decision", decisions=listed(self.decisions)),
+            template("rest"),
+            template("conditions") if CONDITIONAL in self.state.options else "",
+            template("contradicts", ids=listed([*self.precedents, _NONE])) if self.precedents else "",
             template("standup", owners=listed([*self.standup.owners, NOBODY])) if self.standup else "",
         ]
 
@@ -154,17 +165,29 @@ class JudgePrompt:
         texts = {name: text_of(width + 1) for name, width in WIDTHS.items()}
         fields, item = {"reasoning": texts.pop("reasoning")}, text_of(ITEM_WIDTH + 1)
         if self._shown:
-            fact_id = one_of(self._shown) if len(self._shown) <= _MOST_LISTED else text_of(8)
-            fields["rests_on"] = list_of(fact_id, MOST_CITED)
-        fields |= {"decision": one_of(self.state.decisions), **texts}
+            fields["rests_on"] = list_of(self._one_fact(), MOST_CITED)
+        if self.first_answer:
+            fields["overturned_by"] = self._one_fact(_NONE)
+        fields |= {"decision": one_of(self.decisions), **texts}
         fields |= {name: list_of(item, count) for name, count in COUNTS.items()}
+        if CONDITIONAL not in self.state.options:
+            del fields["conditions"]
         if self.precedents:
-            fields["contradicts"] = one_of([_NO_PRECEDENT, *self.precedents])
+            fields["contradicts"] = one_of([_NONE, *self.precedents])
         return record(fields | (self.standup.fields(item, COUNTS["actions"]) if self.standup else {}))
+
+    def _one_fact(self, *others: str) -> Schema:
+        return one_of([*others, *self._shown]) if len(self._shown) <= _MOST_LISTED else text_of(8)
+
+    def _may_decide(self, payload: dict[str, Any]) -> bool:
+        """Only a cited fact overturns the first reading. Opinion may add conditions, or leave it open."""
+        is_kept = payload["decision"] in (self.first_answer, CONDITIONAL, NO_CONSENSUS)
+        return is_kept or payload.get("overturned_by") in self._shown
 
     def _verdict(self, payload: dict[str, Any]) -> Verdict:
         pointed = payload.get("rests_on")
-        ids = [f"F{str(one).strip().lstrip('Ff')}" for one in pointed] if isinstance(pointed, list) else []
+        pointed = [payload.get("overturned_by"), *(pointed if isinstance(pointed, list) else ())]
+        ids = [f"F{str(one).strip().lstrip('Ff')}" for one in pointed]
         against = str(payload.get("contradicts"))
         rests_on = tuple(one for one in dict.fromkeys(ids) if one in self._shown)[:MOST_CITED]
         relied = (fact.precedent for fact in cited(self.evidence.facts, rests_on) if fact.id != against)
@@ -217,11 +240,13 @@ class JudgePrompt:
 
     def _dissent(self, decision: str) -> tuple[str, ...]:
         """What the ballots show, for a judge that passed over it."""
-        ballots = self.state.ballots
+        template, backers = Templates("verdict"), defaultdict(list)
+        for persona in self.state.spec.panelists:
+            backers[self.state.ballots.get(persona.id, decision)].append(persona.name)
         return tuple(
-            Templates("verdict")("dissent", name=persona.name, ballot=ballots[persona.id])
-            for persona in self.state.spec.panelists
-            if ballots.get(persona.id, decision) != decision
+            template("shared_dissent" if names[1:] else "dissent", name=", ".join(names), ballot=ballot)
+            for ballot, names in backers.items()
+            if ballot != decision
         )
 
 

@@ -1,5 +1,6 @@
 """Asks the judge for a first reading: what the facts alone show, before any opinion can sway it."""
 
+import re
 from collections.abc import Sequence
 
 from bot.agents import transcript
@@ -35,3 +36,12 @@ async def first_reading(
 
     answer = await models.ask(build, meter, provider=call.speaker.provider, model=call.speaker.model)
     return ReadingCompleted(call=call.id, text=whole(mask(answer.text), WIDTH, broken=answer.truncated))
+
+
+def answer_of(reading: str, options: Sequence[str]) -> str | None:
+    """Return the option that a reading ends on. None if it ends on anything else, or on a choice of two."""
+    ending = reading[-200:].rpartition("\n")[2].rstrip(" .!。*_`\"'”").casefold()
+    for option in sorted(options, key=len, reverse=True):
+        if found := re.search(rf"(?:^|[:：?？>*\"“`]|\bis)\s*{re.escape(option.casefold())}$", ending):
+            return None if re.search(r"(?:\bor|/)\W*$", ending[: found.start()]) else option
+    return None

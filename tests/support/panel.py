@@ -24,7 +24,7 @@ def _name(request):
 
 
 def speaker(request):
-    """The persona's name in lower case, or "judge", "reading", "triage", "pick", "gate", "result" or "summary"."""
+    """The persona's name in lower case, or "judge", or the kind of call, such as "reading" or "triage"."""
     kind = _kind(request)
     return _name(request).lower() if kind in ("turn", "chat") else "judge" if kind == "verdict" else kind
 
