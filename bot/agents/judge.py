@@ -216,9 +216,8 @@ class JudgePrompt:
             ]
         figures = ", ".join(unsourced_figures(prose, sources)[:8])
         percent = max(int(100 * self._share_read), 1)
-        return [template("unread", percent=percent)] * (percent < 100) + [
-            template("own_figures", figures=figures)
-        ] * bool(figures)
+        warnings = [template("unread", percent=percent)] if percent < 100 else []
+        return [*warnings, template("own_figures", figures=figures)] if figures else warnings
 
     def _show(self, entry: Turn | Reply, priority: Priority) -> PromptPart:
         part = transcript.as_part(entry, priority)

@@ -16,6 +16,7 @@ from bot.discussion.spec import Person
 from bot.discussion.state import State
 from bot.discussion.thread import Thread
 from bot.errors import BadField, Refusal
+from bot.eventlog.codec import text_key
 from bot.eventlog.snapshot import Snapshot
 from bot.eventlog.transaction import Transaction, new_id
 from bot.slack.incoming import Incoming
@@ -71,6 +72,10 @@ def record_deletion(tx: Transaction, team: str, channel: str, ts: str, thread_ts
         return
     messages.put(tx.db, team, channel, ts, thread_ts, ts, deleted=True)
     events.erase_text(tx.db, key)
+    # A first reading copies out the facts, and nobody sees it who could ask for it to go.
+    for run in thread.runs:
+        for reading in run.readings:
+            events.erase_text(tx.db, text_key(run.id, reading.seq))
     redraw_proposals(tx, thread, key)
     if (state := thread.live) and key in state.replies:
         tx.append(state, e.MessageDeleted(key=key))

@@ -12,6 +12,7 @@ from bot.discussion.state import (
     Ask,
     Call,
     HistoryEntry,
+    Reading,
     Reply,
     SharedQuote,
     SkippedTurn,
@@ -130,7 +131,7 @@ def fold(state: State, event: e.Event, at: float) -> None:
         case e.ReadingStarted():
             state.calls[state.seq] = Call(state.seq, "reading", state.spec.judge, state.round)
         case e.ReadingCompleted():
-            state.readings.append((state.calls.pop(event.call).id, event.text))
+            state.readings.append(Reading(state.calls.pop(event.call).id, state.seq, event.text))
         case e.JudgeStarted():
             state.calls[state.seq] = Call(
                 state.seq, "judge", state.spec.judge, state.round, input_count=state.input_count

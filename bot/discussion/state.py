@@ -124,6 +124,15 @@ class SharedQuote:
 
 
 @dataclass(frozen=True, slots=True)
+class Reading:
+    """The judge's first reading of the facts alone, and the events at which it began and ended."""
+
+    began: int
+    seq: int
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
 class SkippedTurn:
     """A turn that gave nothing to post, and why."""
 
@@ -223,8 +232,7 @@ class State:
     quotes: list[SharedQuote] = field(default_factory=list)
     sheet_changed: int = 0
     """The last event that added, changed or removed a fact."""
-    readings: list[tuple[int, str]] = field(default_factory=list)
-    """The judge's readings of the facts alone, each with the event at which it began."""
+    readings: list[Reading] = field(default_factory=list)
 
     # A standup's collection.
     participants: tuple[Person, ...] = ()
@@ -421,7 +429,7 @@ class State:
     @property
     def reading(self) -> str | None:
         """The judge's reading of the facts as they are now, if it has made one."""
-        return next((text for began, text in self.readings if began > self.sheet_changed), None)
+        return next((one.text for one in self.readings if one.began > self.sheet_changed), None)
 
     @property
     def judging(self) -> Call | None:

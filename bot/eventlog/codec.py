@@ -19,6 +19,11 @@ def _adapter() -> TypeAdapter[e.Event]:
     return TypeAdapter(e.TaggedEvent)
 
 
+def text_key(run_id: str, seq: int) -> str:
+    """Return the key of an event's text, unless the event is a message, which has a key of its own."""
+    return f"{run_id}:{seq}"
+
+
 def event_row(
     run_id: str, seq: int, event: Any, at: float, kind: str = KIND, version: int = e.VERSION
 ) -> dict[str, Any]:
@@ -27,7 +32,7 @@ def event_row(
     if isinstance(event, e.Message | e.Amended):
         key = event.key
     elif getattr(event, "text", ""):
-        key = f"{run_id}:{seq}"
+        key = text_key(run_id, seq)
     return {
         "run_id": run_id,
         "seq": seq,

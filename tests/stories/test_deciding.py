@@ -102,7 +102,7 @@ async def test_an_objection_gets_one_more_round_and_a_revised_verdict(office, th
     await thread.shows("Recommended: No")
     await office.idle()
     first, second = await office.runs()
-    assert (second["follows"], second["usage"]["calls"]) == (first["id"], 5)
+    assert (second["follows"], second["usage"]["calls"]) == (first["id"], 6)
     assert first["verdict"]["standing"] == "superseded" and "Recommended: No" in thread.root
 
 

@@ -6,9 +6,9 @@ import pytest
 from bot.discussion.patterns import PATTERNS
 from tests.stories.test_tools import equip
 from tests.support.log import decided, recommended
-from tests.support.model_server import calling
+from tests.support.model_server import calling, error
 from tests.support.office import ALEX, GENERAL, KIM, SAM, TOPIC
-from tests.support.panel import amended, offered
+from tests.support.panel import amended, offered, speaker
 
 DAY = 86_400
 LICENCE, DBA, QUOTE = "The licence ends in May.", "We have no DBA.", "The quote is $9,000 a year."
@@ -213,3 +213,33 @@ async def test_a_figure_that_nobody_gave_is_marked(office):
     office.script = amended(lambda who, request: sums if who == "judge" else {"text": "It saves $14,000."})
     thread, _ = await debate_with(office, QUOTE)
     assert "found in no fact: 14,000." in await finish(office, thread)
+
+
+async def test_the_first_reading_runs_beside_the_last_round_and_only_if_there_are_facts(office):
+    await recommended(office, TOPIC)
+    assert not office.prompts("reading")
+
+    await office.command(f"/moot context {DBA}")
+    office.hold("reading")
+    thread = await office.debate("Should we hire?")
+    await office.until(lambda: len(thread.speakers) == 6 and office.prompts("reading"))
+    calls = [speaker(request) for request in office.model.requests[7:]]
+    assert sorted(calls[3:]) == ["operator", "reading", "skeptic", "strategist"]
+    office.release()
+    await thread.verdict()
+
+
+async def test_a_reading_that_fails_does_not_cost_the_verdict(office):
+    office.script = amended(lambda who, request: error(400, "Not now") if who == "reading" else None)
+    thread, _ = await debate_with(office, DBA)
+    assert DBA in await finish(office, thread)
+
+
+async def test_a_deletion_erases_the_reading_that_copied_it(office):
+    office.script = amended(lambda who, request: f"Sam says: {DBA}" if who == "reading" else None)
+    thread, [ts] = await debate_with(office, DBA)
+    await finish(office, thread)
+    [run] = await office.runs()
+    assert DBA in (await office.runtime.log.state(run["id"])).reading
+    await office.slack.delete(GENERAL, ts)
+    assert not (await office.runtime.log.state(run["id"])).reading

@@ -136,7 +136,7 @@ async def test_late_updates_edits_and_deletions_amend_the_digest_without_a_post(
     await thread.shows("Billing and tax.")
     await office.slack.delete(GENERAL, late)
     await office.until(lambda: not thread.having("VPN"))
-    assert len(thread.messages) == posts and len(office.model.requests) == 7
+    assert len(thread.messages) == posts and len(office.model.requests) == 8
 
 
 async def test_the_judge_cannot_attribute_anything_to_anyone(office):
@@ -261,7 +261,7 @@ async def test_a_wave_is_no_update_and_close_now_twice_closes_once(office):
     await asyncio.gather(*(office.slack.click(user, GENERAL, root, "Close now") for user in (SAM, KIM)))
     office.release()
     said = await thread.verdict()
-    assert "Updates" not in said and "7 calls" in await thread.window(SAM, "Show facts")
+    assert "Updates" not in said and "8 calls" in await thread.window(SAM, "Show facts")
 
 
 async def test_an_objection_to_the_result_is_not_a_late_update(office):

@@ -42,8 +42,8 @@ def who_read(office, words):
 async def test_moot_yml_reaches_a_debate_and_a_briefing_no_other_opening(office, configured):
     thread = await recommended(office, TOPIC, channel=LEADS)
     assert sorted(thread.speakers) == ["Counsel", "Finance"] and thread.having("Recommended: ship")
-    assert who_read(office, "twelve people") == {"counsel", "finance", "judge"}
-    assert who_read(office, "ends in May") == who_read(office, "may sue") == {"counsel", "judge"}
+    assert who_read(office, "twelve people") == {"counsel", "finance", "reading", "judge"}
+    assert who_read(office, "ends in May") == who_read(office, "may sue") == {"counsel", "reading", "judge"}
     assert {speaker(r) for r in office.model.requests if r.model == "gpt-4o"} == {"counsel"}
     assert "Acme" not in await office.command("/moot persona list")
     assert "twelve people" not in await told_to_the_panel(office, TOPIC)

@@ -211,8 +211,8 @@ async def test_a_convened_panel_is_linked_limited_in_depth_and_paid_for_by_its_p
     await thread.verdict()
     parent, child, grandchild = await office.runs()
     assert (child["parent"], grandchild["parent"]) == (parent["id"], child["id"])
-    assert [run["usage"]["calls"] for run in (grandchild, child, parent)] == [7, 15, 20]
-    assert len(office.model.requests) == 20 and thread.having(f"(run `{child['id']}`)")
+    assert [run["usage"]["calls"] for run in (grandchild, child, parent)] == [7, 16, 22]
+    assert len(office.model.requests) == 22 and thread.having(f"(run `{child['id']}`)")
     assert not any(
         "tools" in request.body for request in office.model.requests if "<topic>Level 2" in request.user
     )

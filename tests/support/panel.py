@@ -80,7 +80,10 @@ def amended(change, script=None):
 
     async def amending(request):
         answer, changed = await script(request), change(speaker(request), request)
-        return answer if changed is None else answer | changed if isinstance(changed, dict) else changed
+        if isinstance(changed, dict):
+            # Plain text, such as the judge's first reading, has no fields to add to.
+            return answer | changed if isinstance(answer, dict) else answer
+        return answer if changed is None else changed
 
     return amending
 

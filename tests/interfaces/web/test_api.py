@@ -149,7 +149,7 @@ async def test_the_stream_replays_follows_resumes_and_keeps_briefings_back(offic
     ):
         async for event in events(response):
             seen.append(event)
-            if event[1] == "discussion.judge_started" and len(seen) < 12:
+            if event[1] == "discussion.judge_started" and len(seen) < 14:
                 await api.call("POST", f"{path}/messages", 201, json={"text": "Finance, can we pay?"})
                 office.release()
         assert [event async for event in events(unread)] == seen
