@@ -64,6 +64,6 @@ def _as_part(fact: Fact, rank: float) -> PromptPart:
         about = {"id": fact.id, "kind": "earlier decision", "date": known.date, "decision": known.decision}
         return PromptPart("fact", f"{known.topic}\n{known.why}", Priority.PRECEDENT, about)
     # A briefing's persona is not named, since the judge is not to know who is who.
-    by = fact.name if fact.kind in ("person", "bot", "tool") else None
+    by = fact.source if fact.kind in ("person", "bot", "tool") else None
     about = {"id": fact.id, "by": by or "", "kind": "" if fact.kind == "person" else fact.kind}
     return PromptPart("fact", fact.text, Priority.PASSAGE if fact.is_passage else Priority.REPLY, about, rank)

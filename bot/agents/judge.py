@@ -15,6 +15,7 @@ from bot.agents.prompt_parts import Priority, PromptPart, compose, inert
 from bot.agents.reading import answer_of
 from bot.agents.standup_verdict import NOBODY, StandupVerdict
 from bot.agents.templates import Templates
+from bot.discussion.builtin_personas import BUILT_IN
 from bot.discussion.facts import cited
 from bot.discussion.figures import unsourced_figures
 from bot.discussion.harvest import verdict_of
@@ -78,7 +79,9 @@ class JudgePrompt:
         self._addressed = {
             r.message.text: r.message.to for run in (*history, state) for r in run.replies.values()
         }
-        self.first_answer = answer_of(state.reading or "", state.options)
+        # People's votes, and what only this judge was told to weigh, are not in the reading and have no id.
+        knows_more = state.votes or call.speaker.briefing or call.speaker.lens != BUILT_IN["judge"].lens
+        self.first_answer = None if knows_more else answer_of(state.reading or "", state.options)
         self.decisions = state.decisions
         """Narrowed to `first_answer` once the judge has left that with no fact to show."""
         self._shown: list[str] = []
@@ -182,12 +185,12 @@ class JudgePrompt:
     def _may_decide(self, payload: dict[str, Any]) -> bool:
         """Only a cited fact overturns the first reading. Opinion may add conditions, or leave it open."""
         is_kept = payload["decision"] in (self.first_answer, CONDITIONAL, NO_CONSENSUS)
-        return is_kept or payload.get("overturned_by") in self._shown
+        return is_kept or _fact_id(payload.get("overturned_by")) in self._shown
 
     def _verdict(self, payload: dict[str, Any]) -> Verdict:
         pointed = payload.get("rests_on")
         pointed = [payload.get("overturned_by"), *(pointed if isinstance(pointed, list) else ())]
-        ids = [f"F{str(one).strip().lstrip('Ff')}" for one in pointed]
+        ids = map(_fact_id, pointed)
         against = str(payload.get("contradicts"))
         rests_on = tuple(one for one in dict.fromkeys(ids) if one in self._shown)[:MOST_CITED]
         relied = (fact.precedent for fact in cited(self.evidence.facts, rests_on) if fact.id != against)
@@ -247,6 +250,10 @@ class JudgePrompt:
             for ballot, names in backers.items()
             if ballot != decision
         )
+
+
+def _fact_id(given: object) -> str:
+    return f"F{str(given).strip().lstrip('Ff')}"
 
 
 def _says_something(text: str) -> bool:

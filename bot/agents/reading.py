@@ -13,11 +13,13 @@ from bot.discussion.state import Call, State
 from bot.models.call import Meter, Prompt
 from bot.models.client import Models
 from bot.text.masking import mask
-from bot.text.sentences import whole
+from bot.text.sentences import clip
 
 WIDTH = 4000
 
 _TOKENS = 700
+_OPEN = "open"
+"""What the prompt asks for when the facts cannot settle the question."""
 
 
 async def first_reading(
@@ -35,13 +37,14 @@ async def first_reading(
         return Prompt(template("system"), compose(parts, room), _TOKENS)
 
     answer = await models.ask(build, meter, provider=call.speaker.provider, model=call.speaker.model)
-    return ReadingCompleted(call=call.id, text=whole(mask(answer.text), WIDTH, broken=answer.truncated))
+    # One that was cut ends in an ellipsis, so that a step on the way is not taken for its answer.
+    return ReadingCompleted(call=call.id, text=clip(mask(answer.text) + " …" * answer.truncated, WIDTH))
 
 
 def answer_of(reading: str, options: Sequence[str]) -> str | None:
     """Return the option that a reading ends on. None if it ends on anything else, or on a choice of two."""
     ending = reading[-200:].rpartition("\n")[2].rstrip(" .!。*_`\"'”").casefold()
-    for option in sorted(options, key=len, reverse=True):
+    for option in sorted((one for one in options if one.casefold() != _OPEN), key=len, reverse=True):
         if found := re.search(rf"(?:^|[:：?？>*\"“`]|\bis)\s*{re.escape(option.casefold())}$", ending):
             return None if re.search(r"(?:\bor|/)\W*$", ending[: found.start()]) else option
     return None

@@ -39,6 +39,7 @@ class PrivateSources:
     """The briefing and tool results that one turn may share from."""
 
     def __init__(self, state: State, call: Call, history: Sequence[State]) -> None:
+        self._answers = bool(call.answers)
         self._sources: dict[int, list[Passage]] = {}
         texts = {0: briefing_text(call.speaker.briefing)}
         texts |= {use.id: use.result for use in state.tool_calls_in(call.id) if use.status == "done"}
@@ -86,17 +87,21 @@ class PrivateSources:
         """Return what the turn shares. `pointed` is the model's list of ids, and may be anything."""
         ids = {str(given).strip().upper() for given in pointed} if isinstance(pointed, list) else set()
         ids |= {f"P{given}" for given in ids}
-        return tuple(p.quote for source in self._sources.values() for p in _chosen(source, ids))
+        return tuple(
+            p.quote for source in self._sources.values() for p in _chosen(source, ids, self._answers)
+        )
 
 
-def _chosen(source: list[Passage], ids: set[str]) -> Iterator[Passage]:
+def _chosen(source: list[Passage], ids: set[str], is_asked: bool) -> Iterator[Passage]:
     fresh = [passage for passage in source if not passage.is_shared]
     if source[0].id is None:
         return iter(fresh)
     ranked = sorted(fresh, key=lambda passage: -passage.relevance)
     pointed = [passage for passage in ranked if passage.id in ids][:MOST_POINTED]
     best = max(passage.relevance for passage in source)
-    matched = [p for p in ranked[:MOST_MATCHED] if p.relevance > best / 2 and p not in pointed]
+    # Code adds its matches once, and again only for what a person has said since.
+    unasked = ranked[:MOST_MATCHED] if is_asked or len(fresh) == len(source) else []
+    matched = [p for p in unasked if p.relevance > best / 2 and p not in pointed]
     room = min(MOST_SHARED, max(len(source) // 2, 1)) - (len(source) - len(fresh))
     kept = [*pointed, *matched][: max(room, 0)]
     return (passage for passage in fresh if passage in kept)

@@ -7,6 +7,7 @@ from bot.agents.answer import json_object, one_of, record
 from bot.agents.prompt_parts import Priority, PromptPart, compose
 from bot.agents.templates import Templates
 from bot.discussion.events import Triaged
+from bot.discussion.replies import may_be_news
 from bot.discussion.state import Call, State
 from bot.models.call import Meter, ModelError, Prompt
 from bot.models.client import Models
@@ -26,9 +27,9 @@ _SCHEMA = record({"kind": one_of(list(_IS_SUBSTANTIAL))})
 
 
 async def triage(models: Models, state: State, call: Call, history: Sequence[State], meter: Meter) -> Triaged:
-    """Sort the unanswered replies that name nobody. A model names their kind, and code says what it earns."""
+    """Sort the unanswered replies. A model names their kind, and code says what it earns."""
     waiting = (state.replies[key] for key in state.unanswered)
-    replies = [transcript.as_part(reply, Priority.REPLY) for reply in waiting if not reply.message.calls]
+    replies = [transcript.as_part(reply, Priority.REPLY) for reply in waiting if may_be_news(reply.message)]
     if not replies:
         return Triaged(call=call.id, substantial=False)
     provider, model, template = call.speaker.provider, call.speaker.model, Templates("triage")

@@ -71,14 +71,17 @@ def record_deletion(tx: Transaction, team: str, channel: str, ts: str, thread_ts
     if thread is None:
         return
     messages.put(tx.db, team, channel, ts, thread_ts, ts, deleted=True)
+    was_recorded = bool(events.read_text(tx.db, key))
     events.erase_text(tx.db, key)
     # A first reading copies out the facts, and nobody sees it who could ask for it to go.
-    for run in thread.runs:
+    for run in thread.runs if was_recorded else ():
         for reading in run.readings:
             events.erase_text(tx.db, text_key(run.id, reading.seq))
     redraw_proposals(tx, thread, key)
     if (state := thread.live) and key in state.replies:
         tx.append(state, e.MessageDeleted(key=key))
+    elif state and state.started and was_recorded:
+        tx.append(state, e.FactsChanged())
     _redraw_quotes(tx, thread)
     if ts == thread_ts:
         tx.loops.update(run.origin.parent for run in thread.runs if run.spec.loop and run.origin.parent)
@@ -134,6 +137,8 @@ def _apply_edit(tx: Transaction, thread: Thread, said: Incoming, result: Result)
     elif live:
         return False
     events.rewrite_text(tx.db, key, said.text)
+    if thread.live and thread.live.started:
+        tx.append(thread.live, e.FactsChanged())
     return True
 
 

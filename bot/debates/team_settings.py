@@ -74,7 +74,7 @@ def usable(flags: Mapping[str, str], known: Mapping[str, Persona]) -> dict[str, 
 def background(snapshot: Snapshot, config: Config, channel: str, name: str) -> str:
     """Return the context that every debate in a channel reads."""
     parts = (configured(config, channel, name).context, preferences.get(snapshot.db, "context", channel))
-    return "\n\n".join(part for part in parts if part)
+    return mask("\n\n".join(part for part in parts if part))
 
 
 def configured(config: Config, channel: str, name: str) -> ChannelConfig:

@@ -4,6 +4,7 @@ Only an event's `type` is stored, not its class's name. The field `text` is stor
 that it can be erased.
 """
 
+from collections.abc import Sequence
 from typing import Annotated, Any, Literal
 
 from pydantic import Field, JsonValue, model_validator
@@ -20,7 +21,7 @@ VERSION = 1
 Final = Literal["completed", "no-op", "stalled", "exhausted", "failed", "cancelled"]
 
 
-def quotable(text: str, *, is_message: bool) -> list[Span]:
+def quotable(text: str, *, is_message: bool) -> Sequence[Span]:
     """Return the passages of a text that become facts. A message of ordinary length is one."""
     return [(0, len(text))] if is_message and len(text) <= WIDTH else passages(text)
 
@@ -201,6 +202,12 @@ class MessageDeleted(Record):
 
     type: Literal["message_deleted"] = "message_deleted"
     key: str
+
+
+class FactsChanged(Record):
+    """A message of an earlier run in the thread, and so a fact of this one, was edited or deleted."""
+
+    type: Literal["facts_changed"] = "facts_changed"
 
 
 class DecideNow(Record):
@@ -525,6 +532,7 @@ Event = (
     | Pause
     | Message
     | MessageDeleted
+    | FactsChanged
     | Excused
     | Collected
     | DecideNow

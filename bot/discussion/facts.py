@@ -9,8 +9,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from bot.discussion.events import Message, quotable
-from bot.discussion.replies import is_courtesy
+from bot.discussion.events import quotable
+from bot.discussion.replies import is_bare_thanks
 from bot.discussion.spec import Precedent
 from bot.discussion.state import SharedQuote, State
 from bot.text.masking import mask
@@ -36,6 +36,8 @@ class Fact:
     is_passage: bool = False
     """It is one of many from a long text."""
     precedent: Precedent | None = None
+    arguments: str = ""
+    """What the tool was called with, without which its result may mean nothing."""
 
     @property
     def id(self) -> str:
@@ -46,7 +48,9 @@ class Fact:
         """Who said it, in words."""
         if self.precedent:
             return f"the decision of {self.precedent.date}"
-        return f"{self.name}’s briefing" if self.kind == "briefing" else self.name
+        if self.kind == "briefing":
+            return f"{self.name}’s briefing"
+        return f"{self.name} {self.arguments}" if self.arguments else self.name
 
 
 def fact_sheet(state: State, history: Sequence[State] = (), before: int | None = None) -> list[Fact]:
@@ -64,7 +68,9 @@ def fact_sheet(state: State, history: Sequence[State] = (), before: int | None =
     first: dict[object, Fact] = {}
     for fact in sorted(facts, key=lambda fact: fact.number):
         is_said = fact.kind in ("person", "bot") or fact.is_passage
-        first.setdefault(fact.number if is_said else (fact.kind, fact.text, fact.precedent), fact)
+        first.setdefault(
+            fact.number if is_said else (fact.kind, fact.text, fact.precedent, fact.arguments), fact
+        )
     return [fact for fact in first.values() if fact.text]
 
 
@@ -80,19 +86,15 @@ def _texts(run: State) -> Iterator[Fact]:
             yield from _passages(run.background, numbers, "context", "the channel’s context")
         elif key == "context":
             yield from _passages(run.context, numbers, "context", "the context")
-        elif (reply := run.replies.get(key)) and not _is_bare_thanks(reply.message):
+        elif (reply := run.replies.get(key)) and not is_bare_thanks(reply.message):
             author = reply.message.author
             yield from _passages(reply.message.text, numbers, author.kind, author.name, _link(run, key))
-
-
-def _is_bare_thanks(message: Message) -> bool:
-    return not message.update and len(message.text.split(maxsplit=3)) <= 3 and is_courtesy(message.text)
 
 
 def _passages(
     text: str, numbers: Sequence[int], kind: FactKind, name: str, url: str | None = None
 ) -> Iterator[Fact]:
-    spans = quotable(text, is_message=kind != "context")
+    spans = list(quotable(text, is_message=kind != "context"))
     # An edit after the run's end has no event to number more passages, so the last one takes the rest.
     if len(spans) > len(numbers):
         spans[len(numbers) - 1 :] = [(spans[len(numbers) - 1][0], spans[-1][1])]
@@ -109,7 +111,8 @@ def _quoted(run: State, shared: SharedQuote) -> Fact:
     quote = shared.quote
     if quote.use:
         call = run.tool_calls[quote.use]
-        return Fact(shared.number, call.result[quote.start : quote.end], "tool", call.name)
+        text, arguments = call.result[quote.start : quote.end], call.arguments.strip("{} ")[:80]
+        return Fact(shared.number, text, "tool", call.name, arguments=arguments and f"({arguments})")
     text = briefing_text(shared.speaker.briefing)[quote.start : quote.end]
     return Fact(shared.number, text, "briefing", shared.speaker.name)
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from decimal import Decimal
 
 _FIGURE = re.compile(
-    r"(?<![A-Za-z\d])(\d{1,3}(?:[ ’']\d{3})++(?!\d)|\d++(?:[.,]\d++)*+)"
+    r"(?<![A-Za-z\d])(\d{1,3}(?:[ ’']\d{3}){1,6}+(?!\d)|\d++(?:[.,]\d++)*+)"
     r"(?:(k|m|bn)\b|\s?(thousand|million|billion)\b|\s?%)?",
     re.IGNORECASE,
 )

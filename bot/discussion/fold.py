@@ -5,6 +5,7 @@ from typing import assert_never
 
 from bot.discussion import events as e
 from bot.discussion.persona import Persona
+from bot.discussion.replies import is_bare_thanks
 from bot.discussion.results import match_option
 from bot.discussion.spec import APPROVE, DENY, END, SKIP, USUAL_OPTIONS, Person
 from bot.discussion.state import (
@@ -90,6 +91,8 @@ def fold(state: State, event: e.Event, at: float) -> None:
             gone, state.sheet_changed = state.replies.pop(event.key, None), state.seq
             state.unanswered.pop(event.key, None)
             state.input_count += bool(gone and gone.message.wants_answer)
+        case e.FactsChanged():
+            state.sheet_changed, state.input_count = state.seq, state.input_count + 1
         case e.Excused():
             state.away = state.away | {event.user} if event.away else state.away - {event.user}
         case e.Collected():
@@ -255,7 +258,8 @@ def _record_message(state: State, event: e.Message, at: float) -> None:
         replace(earlier, message=event) if earlier else Reply(state.seq, at, state.round, event)
     )
     _number_facts(state, event.key, event.passages)
-    state.sheet_changed = state.seq
+    if earlier or not is_bare_thanks(event):
+        state.sheet_changed = state.seq
     if not event.wants_answer:
         state.unanswered.pop(event.key, None)
         return

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from bot.discussion.events import TurnStarted
+from bot.discussion.events import Message, TurnStarted
 from bot.discussion.persona import Persona
 from bot.discussion.state import Call, State
 
@@ -44,6 +44,11 @@ def is_courtesy(text: str, personas: Iterable[Persona] = ()) -> bool:
     return all(_COURTESY.fullmatch(word) or _FILLER.fullmatch(word) for word in unnamed)
 
 
+def is_bare_thanks(message: Message) -> bool:
+    """Tell whether a message is so plainly a courtesy that it is left off the fact sheet."""
+    return not message.update and len(message.text.split(maxsplit=3)) <= 3 and is_courtesy(message.text)
+
+
 def is_wordless(text: str) -> bool:
     return len(text) <= 200 and not _WORD.search(_EMOJI.sub(" ", text.lower()))
 
@@ -82,10 +87,15 @@ def is_asked(state: State, call: Call) -> bool:
     return any(message.calls or _ASKS.search(message.text) for message in messages)
 
 
+def may_be_news(message: Message) -> bool:
+    """Tell whether a reply has to be sorted by a model. A summons, or a question to a persona, does not."""
+    return not _ASKS.search(message.text) if message.to else not message.summons
+
+
 def needs_triage(state: State) -> bool:
-    """Tell whether some unanswered reply names nobody, and has yet to be sorted from chatter."""
-    unaddressed = any(not state.replies[key].message.calls for key in state.unanswered)
-    return unaddressed and state.input_count > state.triaged_inputs
+    """Tell whether some unanswered reply has yet to be sorted into news, a question or chatter."""
+    unsorted = any(may_be_news(state.replies[key].message) for key in state.unanswered)
+    return unsorted and state.input_count > state.triaged_inputs
 
 
 def scheduled_turns(state: State, speakers: Sequence[Persona]) -> list[TurnStarted]:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from bot.discussion import events as e
 from bot.discussion.kinds import kind_of
-from bot.discussion.patterns import MODEL_FAULTS, whats_next
+from bot.discussion.patterns import whats_next
 from bot.discussion.patterns.cue import Cue, PersonPicks, PersonSpeaks, Pick
 from bot.discussion.replies import extra_turns, needs_triage, scheduled_turns
 from bot.discussion.spec import REPLIED
@@ -87,12 +87,12 @@ def _listen(state: State, world: World) -> list[e.Event]:
     has_moved = any(turn.changes_mind for turn in state.turns)
     if state.summoned or has_moved or (state.last_news and not state.closed):
         return [e.Started()]
-    if failed := next((skip for skip in state.skips if skip.why in MODEL_FAULTS), None):
+    if failed := next(iter(state.skips), None):
         return [e.Ended(type="failed", error=f"{failed.call.speaker.name} could not answer. {failed.detail}")]
     if needs_triage(state) and not state.last_news:
         return [e.TriageStarted()]
     is_called = any(state.replies[key].message.calls for key in state.unanswered)
-    answers = extra_turns(state, ()) if (is_called or not state.closed) and not state.skips else []
+    answers = extra_turns(state, ()) if (is_called or not state.closed) else []
     return [*answers] or [e.Ended(type="no-op")]
 
 

@@ -37,7 +37,8 @@ def abandon(call: Call) -> e.Event:
         case "reading":
             return e.ReadingCompleted(call=call.id)
         case "triage":
-            return e.Triaged(call=call.id, substantial=False)
+            # Replies that could not be sorted get one answer, rather than none.
+            return e.Triaged(call=call.id, substantial=True, only_asks=True)
         case "pick":
             return e.Picked(call=call.id)
         case "tool":

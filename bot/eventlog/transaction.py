@@ -48,8 +48,9 @@ class Transaction(Snapshot):
     ) -> State:
         """Store a new run. With no owner, the run belongs to whichever server is running."""
         if not queued.spec.rules.chat:
-            earlier = self.thread(queued.origin.thread).runs if queued.origin.thread else []
-            queued = queued.model_copy(update={"first_fact": max([1, *(run.next_fact for run in earlier)])})
+            earlier = runs.in_thread(self.db, queued.origin.thread) if queued.origin.thread else []
+            numbers = (self.load(row.id).next_fact for row in reversed(earlier))
+            queued = queued.model_copy(update={"first_fact": next(filter(None, numbers), 1)})
         state = begin(new_id(), queued, self.now)
         fixed = {
             "id": state.id,

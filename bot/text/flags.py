@@ -16,6 +16,7 @@ _YES_OR_NO = frozenset({"quiet"})
 _OWN_YES_OR_NO = re.compile(
     r"[^\S\n]*+=\s*+(\S++)|:?\s++(yes|no|true|false|on|off)(?=\s*+\Z|\s++[-–—−])", re.IGNORECASE
 )
+_UNCLEAR_YES_OR_NO = re.compile(r":?\s++(yes|no|true|false|on|off)\s")
 
 # After a lone dash these words show a sentence, not a flag: "Ship —judge for yourselves".
 _PROSE = frozenset(
@@ -92,6 +93,11 @@ def split_flags(
             raise Refusal(f"`--{name}` is given twice. Keep one of them.")
         if name in _YES_OR_NO:
             given = _OWN_YES_OR_NO.match(text, position)
+            if not given and (unclear := _UNCLEAR_YES_OR_NO.match(text, position)):
+                raise Refusal(
+                    f"I can't tell whether `{unclear[1]}` belongs to `--{name}` or to the topic. "
+                    f"Write `--{name}={unclear[1]}`, or put `--{name}` last."
+                )
             flags[name], position = (given[1] or given[2], given.end()) if given else ("yes", position)
         elif name not in switches:
             flags[name], position = _value(text, position, name, names, quotes)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from bot.text.sentences import sentences
 
@@ -16,7 +17,8 @@ _FEW = 40
 _LINE = re.compile(r"\S(?:[^\n]|\n(?= *+[a-z]))*+")
 
 
-def passages(text: str, *, by_sentence: bool = False) -> list[Span]:
+@lru_cache(maxsize=16)  # Every call of a debate splits the same background.
+def passages(text: str, *, by_sentence: bool = False) -> tuple[Span, ...]:
     """Return where each passage starts and ends: a line, or `by_sentence` a sentence.
 
     A long line is parted between sentences. In a long text, neighbours are joined.
@@ -32,7 +34,7 @@ def passages(text: str, *, by_sentence: bool = False) -> list[Span]:
             start = spans.pop()[0]
         spans.append((start, end))
         last_line = line
-    return spans
+    return tuple(spans)
 
 
 def _pieces(line: re.Match[str], width: int) -> Iterator[Span]:

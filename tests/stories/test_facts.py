@@ -3,6 +3,7 @@ import re
 
 import pytest
 
+from bot.config.config import ChannelConfig
 from bot.discussion.patterns import PATTERNS
 from tests.stories.test_tools import equip
 from tests.support.log import decided, recommended
@@ -243,3 +244,31 @@ async def test_a_deletion_erases_the_reading_that_copied_it(office):
     assert DBA in (await office.runtime.log.state(run["id"])).reading
     await office.slack.delete(GENERAL, ts)
     assert not (await office.runtime.log.state(run["id"])).reading
+
+
+async def test_news_for_one_persona_earns_a_round_even_if_its_ballot_stays(office):
+    thread = await recommended(office, TOPIC)
+    await thread.say(SAM, f"Skeptic, {DBA}")
+    await thread.shows("Superseded")
+    assert DBA in await thread.verdict()
+
+
+async def test_deleting_an_earlier_fact_during_a_follow_up_has_the_facts_read_again(office):
+    thread, [ts] = await debate_with(office, DBA)
+    await finish(office, thread)
+    office.hold("judge")
+    await thread.say(KIM, LICENCE)
+    await office.until(lambda: len(office.prompts("judge")) == 2)
+    await office.slack.delete(GENERAL, ts)
+    office.release()
+    await thread.shows("Superseded")
+    assert DBA not in office.prompts("reading")[-1] + office.prompts("judge")[-1]
+
+
+async def test_a_secret_in_the_channels_context_of_moot_yml_is_masked(office):
+    await office.restart(
+        channels={GENERAL: ChannelConfig(context="Staging has password=hunter2hunter2 set.")}
+    )
+    thread = await recommended(office, TOPIC)
+    shown = await thread.window(SAM, "Show facts")
+    assert "Staging" in shown and "hunter2" not in shown

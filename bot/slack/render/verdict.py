@@ -40,7 +40,7 @@ def verdict(state: State, ref: str, thread: Thread, facts: Sequence[Fact]) -> Dr
         return None
     if ruling.superseded:
         return _superseded(state, int(ref), thread)
-    body, given = verdict_body(ruling, facts), ruling.verdict
+    body, given = verdict_body(ruling, facts if state.next_fact else None), ruling.verdict
     footer = words.dotted(
         _asked_by(state, ruling),
         f"Review on {words.day(state.review_date)}" if state.review_date else "",

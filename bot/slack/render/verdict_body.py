@@ -30,7 +30,7 @@ class VerdictBody:
     shortened: bool
 
 
-def verdict_body(ruling: VerdictRecord, facts: Sequence[Fact]) -> VerdictBody:
+def verdict_body(ruling: VerdictRecord, facts: Sequence[Fact] | None) -> VerdictBody:
     """Draw a verdict's prose and lists within `ROOM` characters."""
     verdict = ruling.verdict
     paragraphs = [verdict.recommendation, verdict.reasoning, verdict.would_change]
@@ -50,7 +50,7 @@ def verdict_body(ruling: VerdictRecord, facts: Sequence[Fact]) -> VerdictBody:
         return VerdictBody(mrkdwn(verdict.reasoning, ROOM), [], len(verdict.reasoning) > ROOM)
     grounds = (
         reasoning and f"*Why*\n{reasoning}",
-        _rests_on(verdict, facts),
+        "" if facts is None else _rests_on(verdict, facts),
         would_change and f"*What would change it:* {would_change}",
     )
     blocks = [section(text) for text in grounds if text]
@@ -71,8 +71,7 @@ def _rests_on(verdict: Verdict, facts: Sequence[Fact]) -> str:
         rows.append("• _Words that have since been deleted._")
     if rows:
         return "\n".join(["*Rests on*", *rows])
-    # A person's decision, a review and a verdict from before there were sheets have no `would_change`.
-    return "_This is the panel’s opinion, and cites no fact._" if verdict.would_change else ""
+    return "_This is the panel’s opinion, and cites no fact._" if verdict.source == "judge" else ""
 
 
 def _row(item: ActionItem, limit: int) -> str:

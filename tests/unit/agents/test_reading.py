@@ -2,7 +2,8 @@ import pytest
 
 from bot.agents.reading import answer_of, first_reading
 from bot.discussion import events as e
-from tests.support.model_server import in_turn
+from bot.discussion.spec import Person
+from tests.support.model_server import completion, in_turn
 from tests.support.panel import verdict
 
 
@@ -52,6 +53,19 @@ async def test_opinion_does_not_overturn_the_reading(debate, server, overturned_
 async def test_a_cited_fact_overturns_the_reading_and_is_shown(debate, server):
     ruled = await (await read(debate, server, verdict("yes", overturned_by="F1"))).verdict()
     assert (ruled.decision, ruled.rests_on) == ("yes", ("F1",))
+
+
+async def test_peoples_votes_leave_the_judge_free(debate, server):
+    run = await read(debate, server, verdict("yes"))
+    run.add(e.Voted(by=Person(id="U0SAM", name="Sam"), option="yes"))
+    assert (await run.verdict()).decision == "yes"
+
+
+async def test_a_reading_that_is_cut_off_has_no_answer(debate, server):
+    server.script = lambda request: completion("For the first condition the answer is no.", finish="length")
+    run = debate(context="The tests failed.")
+    reading = await first_reading(run.models, run.state, run.add(e.ReadingStarted()), [], run.meter)
+    assert reading.text and answer_of(reading.text, ["yes", "no"]) is None
 
 
 async def test_a_reading_of_facts_that_have_changed_since_is_not_used(debate, server):

@@ -79,6 +79,7 @@ def test_prose_stays_whole(text):
         ('Ship? --judge ""', "needs a value"),
         ("Ship? --rounds 1 --ROUNDS 2", "twice"),
         ('Ship? --options "ship now,hold', "never closed"),
+        ("--quiet no Should we ship?", "Write `--quiet=no`"),
         ("Ship? --loud=no", "takes no value"),
     ],
 )
