@@ -98,7 +98,9 @@ async def test_what_models_write_is_text_on_every_page(office, api):
     async def script(request):
         if speaker(request) == "judge":
             return verdict("yes", recommendation=MARKUP, summary=MARKUP, caveats=[MARKUP], actions=[MARKUP])
-        return MARKUP if speaker(request) == "reading" else await panel(request) | {"text": MARKUP}
+        if speaker(request) == "reading":
+            return f"{MARKUP} is unclear."
+        return await panel(request) | {"text": MARKUP}
 
     office.script = script
     run = await api.start(MARKUP, rounds=1, context=MARKUP, options=["yes", MARKUP])
