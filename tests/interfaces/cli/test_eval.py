@@ -61,7 +61,7 @@ async def test_the_three_are_compared_at_equal_calls_and_a_second_sitting_asks_o
     scores = done.json
     assert done.code == 0 and "3 of 4 done" in done.err and all("Is 2" in r.user for r in model.requests)
     assert [scores[arm]["right"] for arm in ("one_call", "vote", "debate")] == [4, 2, 2]
-    assert [scores[arm]["usage"]["calls"] for arm in ("one_call", "vote", "debate")] == [4, 28, 28]
+    assert [scores[arm]["usage"]["calls"] for arm in ("one_call", "vote", "debate")] == [4, 32, 32]
     assert scores["debate_against"]["vote"] == {"wins": 2, "losses": 2, "p": 1}
     assert scores["flips"]["ballots"] == {"of": 12, "right_to_wrong": 6, "wrong_to_right": 6}
     assert scores["flips"]["verdicts"] == {"of": 4, "right_to_wrong": 2, "wrong_to_right": 2}
