@@ -46,9 +46,15 @@ settings:
   event_subscriptions:
     bot_events:
       - app_home_opened
+      - channel_archive
+      - channel_left
+      - group_archive
+      - group_left
       - message.channels
       - message.groups
       - message.im
+      - team_join
+      - user_change
   interactivity:
     is_enabled: true
   org_deploy_enabled: false

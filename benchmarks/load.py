@@ -20,12 +20,11 @@ from handlers.playground.text import visible
 from handlers.playground.workspace import Json
 from storage import runs
 
-# With more channels, or subjects in common, debates would queue for Slack's look-ups instead of running.
 TOPICS = {"C0DATA": "Adopt Postgres?", "C0HIRING": "Hire designers?", "C0SALES": "Offer discounts?"}
 CHANNELS = list(TOPICS)
 TICK = 0.1
 COMMANDS = {"/moot help": 2, "/moot list": 50}
-"""Ticks between two of each. A list makes look-ups of which Slack allows 50 a minute."""
+"""Ticks between two of each."""
 HEADROOM = 1.05
 """Makes up for the debates that have ended and are not yet replaced."""
 MOST_P99 = 0.25

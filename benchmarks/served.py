@@ -2,9 +2,8 @@
 
 import asyncio
 import sys
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import AsyncExitStack, asynccontextmanager
-from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -32,12 +31,33 @@ limits:
 """
 
 
-@dataclass(frozen=True)
 class Served:
-    slack: Playground
-    pid: int
+    """The playground, the server that is connected to it, and that server's log."""
+
     log: EventLog
-    """The server's own, to read only."""
+
+    def __init__(self, slack: Playground, moot: Shell) -> None:
+        self.slack, self._moot = slack, moot
+
+    @property
+    def pid(self) -> int:
+        return self._server.pid
+
+    async def start(self) -> None:
+        self._server = await self._moot.start("serve")
+        self._watching = asyncio.create_task(_watch(self._server.stderr))
+        await self.slack.connected()
+
+    async def stop(self) -> None:
+        self._watching.cancel()
+        await asyncio.wait([self._watching])
+        await self._moot.close()
+
+    async def restart(self) -> None:
+        """After `kill -9`."""
+        await self.stop()
+        await self.slack.disconnect()
+        await self.start()
 
     async def quiet(self, seconds: float) -> None:
         """Until every run has ended."""
@@ -47,7 +67,7 @@ class Served:
 
 
 @asynccontextmanager
-async def served(mock: Mock) -> AsyncIterator[Served]:
+async def served(mock: Mock, furnish: Callable[[Playground], None] = lambda _: None) -> AsyncIterator[Served]:
     allow_open_files()
     async with AsyncExitStack() as stack:
         folder = Path(stack.enter_context(TemporaryDirectory()))
@@ -58,16 +78,14 @@ async def served(mock: Mock) -> AsyncIterator[Served]:
         await slack.start()
         stack.push_async_callback(slack.stop)
         moot.use_slack(slack)
-        server = await moot.start("serve")
-        stack.push_async_callback(moot.close)
-        assert server.stderr
-        watch = asyncio.create_task(_watch(server.stderr))
-        stack.push_async_callback(asyncio.wait, [watch])
-        stack.callback(watch.cancel)
-        await slack.connected()
+        furnish(slack)
+        server = Served(slack, moot)
+        await server.start()
+        stack.push_async_callback(server.stop)
         db = await Database.open(moot.env["MOOT_DATABASE_URL"])
         stack.push_async_callback(db.close)
-        yield Served(slack, server.pid, EventLog(db, Clock()))
+        server.log = EventLog(db, Clock())
+        yield server
 
 
 async def _watch(log: asyncio.StreamReader) -> None:

@@ -72,7 +72,7 @@ async def running(
     async with AsyncExitStack() as stack:
         runtime = await stack.enter_async_context(Runtime.open(settings.database_url, config, clock))
         workspace = Workspace(settings.slack_bot_token, settings.slack_api_url, runtime.clock, config)
-        stack.push_async_callback(workspace.api.close)
+        stack.push_async_callback(workspace.close)
         stack.push_async_callback(runtime.halt)
         await identify(workspace.api, runtime.clock)
         if problem := scope_problem(workspace.api.me.scopes):

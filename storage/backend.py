@@ -13,6 +13,8 @@ SERVER = "server"
 """The lock of the one server that drives served runs and posts to Slack."""
 BUSY_SECONDS = 5
 """How long a write waits for another process's."""
+FROZEN_SECONDS = 8
+"""A leader that has given no sign of life for so long loses its lock."""
 
 
 class InDoubt(Exception):
@@ -61,10 +63,19 @@ class Backend(Protocol):
     def has_news(self, writer: Connection) -> bool:
         """Say whether another process has committed since this was last asked."""
 
+    def beat(self, writer: Connection) -> bool:
+        """Show that this process is alive. Return False if the server's lock has been taken from it."""
+
+    def compact_search(self, writer: Connection) -> None:
+        """Rewrite the full-text indexes without the words that were removed from them, if it can."""
+
+    def empty_log(self) -> bool:
+        """Clear old versions of rows from the write-ahead log, if it can. False means to try later."""
+
     def take(self, writer: Connection, lock: str) -> bool:
         """Try to take a lock, which is freed when this process dies.
 
-        The server's is lost with the connection, too.
+        The server's is lost with the connection too, and by a process that stops beating.
         """
 
     def release(self, writer: Connection, lock: str) -> None:

@@ -83,8 +83,9 @@ def _duplicate(file: Path, into: Sqlite) -> None:
 def _check_unused(target: Backend, db: Connection) -> None:
     if target.is_held(db, SERVER):
         raise StorageError(f"A server is using {target.name}. Stop it, then restore.")
-    # A server notes these just by starting.
-    db.execute(delete(tables.preferences).where(tables.preferences.c.kind.in_(("workspace", "server"))))
+    # A server notes these without anything having been debated.
+    notes = tables.preferences.c.kind.in_(("workspace", "server", "signed_out"))
+    db.execute(delete(tables.preferences).where(notes))
     if any(db.execute(select(table).limit(1)).first() for table in TABLES):
         raise StorageError(
             f"{target.name} holds data, and was left alone. Point MOOT_DATABASE_URL at a new database."

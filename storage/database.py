@@ -1,6 +1,7 @@
 """The connections to the database, kept off the event loop."""
 
 import asyncio
+import math
 import queue
 import threading
 import time
@@ -12,13 +13,14 @@ from typing import Any, TypeVar
 
 from sqlalchemy import Connection
 
-from storage.backend import Backend, InDoubt, backend_for, driver_of, unavailable
+from storage.backend import FROZEN_SECONDS, Backend, InDoubt, backend_for, driver_of, unavailable
 from storage.errors import StorageError
 
 T = TypeVar("T")
 
 WATCH_SECONDS = 0.1
 RECONNECT_SECONDS = 0.5
+BEAT_SECONDS = 1
 CLOSE_SECONDS = 15
 """A database that never answers must not keep the process from ending."""
 BATCH = 64
@@ -46,6 +48,8 @@ class Database:
         self._watchers: list[Callable[[], None]] = []
         self._on_disconnect: list[Callable[[], None]] = []
         self._closed = False
+        self._beaten_at = time.monotonic()
+        self._next_beat = 0.0
         self._connection: Connection | None = None
         self._readers = ThreadPoolExecutor(2, "moot-read")
         self._writer = threading.Thread(target=self._write_forever, name="moot-write", daemon=True)
@@ -79,8 +83,13 @@ class Database:
         self._watchers.append(callback)
 
     def on_drop(self, callback: Callable[[], None]) -> None:
-        """Calls back when the writer's connection is lost, before any later write returns."""
+        """Call back when the writer's connection or the lead is lost, before any later write returns."""
         self._on_disconnect.append(callback)
+
+    @property
+    def has_beaten_lately(self) -> bool:
+        """False if this process has been silent for so long that another may have taken its lead."""
+        return time.monotonic() - self._beaten_at < FROZEN_SECONDS - 2 * BEAT_SECONDS
 
     async def close(self) -> None:
         self._closed = True
@@ -115,11 +124,25 @@ class Database:
 
     def _look(self) -> None:
         try:
+            if (now := time.monotonic()) >= self._next_beat:
+                self._beat(now)
             if self.backend.has_news(self._connected()):
                 self._tell(self._watchers)
         except Exception:
             # The next write reports it.
             self._recover()
+
+    def _beat(self, now: float) -> None:
+        """The next beat is set by the event loop, so that a process whose loop hangs falls silent too."""
+
+        def answer() -> None:
+            self._beaten_at, self._next_beat = now, now + BEAT_SECONDS
+
+        if self.backend.beat(self._connected()):
+            self._next_beat = math.inf
+            self._tell([answer])
+        else:
+            self._tell(self._on_disconnect)
 
     def _commit(self, jobs: list[_Job]) -> None:
         try:

@@ -5,7 +5,9 @@ from typing import Any
 
 from sqlalchemy import Connection, Row, bindparam, delete, insert, select, text, update
 
-from storage.tables import events, texts
+from storage.tables import events, runs, texts
+
+EventRow = Row[*tuple[Any, ...]]
 
 _INSERT = insert(events)
 _AFTER = (
@@ -24,9 +26,21 @@ def append(db: Connection, rows: list[dict[str, Any]]) -> None:
     db.execute(_INSERT, rows)
 
 
-def after(db: Connection, run_id: str, seq: int) -> Sequence[Row[*tuple[Any, ...]]]:
+def after(db: Connection, run_id: str, seq: int) -> Sequence[EventRow]:
     """Return a run's events after `seq`, in order, each with its text."""
     return db.execute(_AFTER, {"run": run_id, "after": seq}).all()
+
+
+def rewrite(db: Connection, run_id: str, seq: int, data: str) -> None:
+    """Replace an event's data. That is only ever done to erase words."""
+    db.execute(update(events).where(events.c.run_id == run_id, events.c.seq == seq).values(data=data))
+
+
+def runs_holding(db: Connection, link: str, since: float) -> Sequence[str]:
+    """List the runs, begun since then, that recall or cite the thread with this link."""
+    later = select(runs.c.id).where(runs.c.created_at >= since)
+    found = events.c.run_id.in_(later), events.c.data.contains(link, autoescape=True)
+    return db.scalars(select(events.c.run_id).where(*found).distinct()).all()
 
 
 def put_texts(db: Connection, rows: list[dict[str, str]]) -> None:

@@ -20,6 +20,11 @@ _DECISIONS = text(
     "(SELECT min(decision) FROM runs WHERE decision > known.decision) FROM known WHERE decision IS NOT NULL) "
     f"SELECT decision FROM known LIMIT {FEW}"
 )
+_CHANNELS = text(
+    "WITH RECURSIVE known(channel) AS (SELECT min(channel) FROM runs UNION ALL SELECT "
+    "(SELECT min(channel) FROM runs WHERE channel > known.channel) FROM known WHERE channel IS NOT NULL) "
+    "SELECT channel FROM known WHERE channel IS NOT NULL"
+)
 
 
 @dataclass(frozen=True)
@@ -148,6 +153,11 @@ def _ilike(column: ColumnElement[str], typed: str, pattern: str) -> ColumnElemen
 def _unindexed(column: ColumnElement[Any]) -> ColumnElement[Any]:
     """The plus keeps SQLite from choosing an index for this column."""
     return literal_column(f"+runs.{column.key}")
+
+
+def channels(db: Connection) -> Sequence[str]:
+    """List the channels that have runs."""
+    return db.scalars(_CHANNELS).all()
 
 
 def running(

@@ -8,21 +8,25 @@ import re
 import secrets
 import time
 from contextlib import suppress
-from typing import Any
+from typing import Any, TypeVar, cast
 
 import platformdirs
 import psycopg
+from psycopg.abc import PQGen
 from psycopg.conninfo import conninfo_to_dict
 from psycopg.types.string import StrDumperUnknown
 from sqlalchemy import Connection, create_engine
 from sqlalchemy.exc import DBAPIError
 
 from storage import schema
-from storage.backend import BUSY_SECONDS, SERVER, InDoubt, cause_of, driver_of, unavailable
+from storage.backend import BUSY_SECONDS, FROZEN_SECONDS, SERVER, InDoubt, cause_of, driver_of, unavailable
 from storage.errors import StorageError
 
+T = TypeVar("T")
+
 OLDEST = 14
-FROZEN_SECONDS = 8
+SILENT_SECONDS = 10
+"""A statement that PostgreSQL has sent nothing about for so long is given up, with its connection."""
 DOUBT_SECONDS = 120
 """For so long, a commit that got no answer is asked after."""
 
@@ -74,6 +78,35 @@ class _Text(StrDumperUnknown):
         return super().dump(obj.replace("\0", "\ufffd"))
 
 
+class _Connection(psycopg.Connection[Any]):
+    """Gives up on a server that has stopped answering. Keepalives miss that: its kernel answers them."""
+
+    is_patient = False
+    """Set for a migration, which may take any time."""
+
+    def wait(self, gen: PQGen[T], *args: Any, **kwargs: Any) -> T:
+        try:
+            return super().wait(gen if self.is_patient else _until_silent(gen), *args, **kwargs)
+        except TimeoutError:
+            self.close()
+            raise psycopg.OperationalError(f"it has not answered for {SILENT_SECONDS} s") from None
+
+
+def _until_silent(steps: PQGen[T]) -> PQGen[T]:
+    """psycopg resumes a statement's generator when the socket is ready, or else ten times a second."""
+    heard_at = time.monotonic()
+    try:
+        wanted = next(steps)
+        while True:
+            if ready := (yield wanted):
+                heard_at = time.monotonic()
+            elif time.monotonic() - heard_at > SILENT_SECONDS:
+                raise TimeoutError
+            wanted = steps.send(ready)
+    except StopIteration as done:
+        return cast(T, done.value)
+
+
 class Postgres:
     """The PostgreSQL backend."""
 
@@ -101,15 +134,17 @@ class Postgres:
         self._id, self._schema = secrets.token_hex(8), ""
         self._held: set[str] = set()
         self._is_new = self._leads = False
-        self._commits, self._next_beat = 0, 0.0
+        self._commits = 0
 
     def prepare(self, revision: str = "head") -> None:
         try:
             with self.engine.connect() as connection:
                 if not schema.is_current(connection, self.name):
+                    driver_of(connection).is_patient = True
                     driver_of(connection).execute(f"BEGIN; {self._lock_for_writing()}")
                     schema.upgrade(connection, self.name, revision)
                     driver_of(connection).execute("COMMIT")
+                    driver_of(connection).is_patient = False
         except (DBAPIError, psycopg.Error) as error:
             raise (unavailable(self, error) if self.is_passing(error) else self._unopened(error)) from error
 
@@ -150,10 +185,20 @@ class Postgres:
                 raise
             raise InDoubt(self._was_committed) from None
 
-    def has_news(self, writer: Connection) -> bool:
-        if self._leads and time.monotonic() >= self._next_beat:
+    def beat(self, writer: Connection) -> bool:
+        # PostgreSQL takes the lock by ending the session, so its loss shows as an error.
+        if self._leads:
             driver_of(writer).execute("SELECT")
-            self._next_beat = time.monotonic() + 1
+        return True
+
+    def compact_search(self, writer: Connection) -> None:
+        """Only VACUUM removes old entries, and it is PostgreSQL's to run."""
+
+    def empty_log(self) -> bool:
+        """PostgreSQL reuses its log when it sees fit."""
+        return True
+
+    def has_news(self, writer: Connection) -> bool:
         notices = list(driver_of(writer).notifies(timeout=0))
         # Nobody was listening while there was no connection.
         was_new, self._is_new = self._is_new, False
@@ -186,7 +231,7 @@ class Postgres:
 
     def _connect(self) -> psycopg.Connection[Any]:
         try:
-            driver = psycopg.connect(**self._given, autocommit=True)
+            driver = _Connection.connect(**self._given, autocommit=True)
         except psycopg.Error as error:
             if self.is_passing(error) and not _MISTAKEN.search(str(error)):
                 raise

@@ -1,14 +1,16 @@
 """Queries on the outbox."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any
 
-from sqlalchemy import Connection, Row, bindparam, func, select, text, update
+from sqlalchemy import Connection, Row, bindparam, case, func, select, text, update
 
 from storage.tables import posts
 
 EDITS = "edit"
-"""The lane of messages that Slack has, in an older form."""
+"""The lane of messages that a channel has, in an older form."""
+DIRECT = "post:direct"
+"""The lane of direct messages and their edits."""
 PostRow = Row[*tuple[Any, ...]]
 
 _c = posts.c
@@ -16,9 +18,10 @@ _QUEUE = text(
     "INSERT INTO posts (id, run_id, thread, what, ref, channel, recipient, note, lane, revision, not_before) "
     "VALUES (:id, :run_id, :thread, :what, :ref, :channel, :recipient, :note, :lane, 1, :not_before) "
     "ON CONFLICT (id) DO UPDATE SET revision = posts.revision + 1, run_id = excluded.run_id, "
-    f"note = excluded.note, lane = CASE WHEN posts.ts IS NULL THEN excluded.lane ELSE '{EDITS}' END"
+    "note = excluded.note, "
+    f"lane = CASE WHEN posts.ts IS NULL OR posts.recipient IS NOT NULL THEN excluded.lane ELSE '{EDITS}' END"
 )
-_FIRSTS = select(func.min(_c.number)).where(_c.lane == bindparam("lane")).group_by(_c.thread)
+_FIRSTS = select(func.min(_c.number)).where(_c.lane == bindparam("lane")).group_by(_c.thread, _c.recipient)
 _HEADS = select(posts).where(_c.number.in_(_FIRSTS)).order_by(_c.number)
 _LANES = select(_c.lane).where(_c.lane.is_not(None)).distinct()
 _GET = select(posts).where(_c.id == bindparam("post"))
@@ -28,6 +31,13 @@ _UPDATE = update(posts).where(_c.id == bindparam("post"))
 def queue(db: Connection, rows: list[dict[str, Any]]) -> None:
     """Put posts in the outbox. Queuing one again asks for an edit, and any number of edits coalesce."""
     db.execute(_QUEUE, rows)
+
+
+def redraw(db: Connection, thread: str, kinds: Collection[str]) -> bool:
+    """Ask for an edit of the thread's posts of these kinds, if it has any. Return whether it has."""
+    lane = case((_c.ts.is_(None), _c.lane), (_c.recipient.is_(None), EDITS), else_=DIRECT)
+    found = update(posts).where(_c.thread == thread, _c.what.in_(kinds))
+    return bool(db.execute(found.values(revision=_c.revision + 1, lane=lane)).rowcount)
 
 
 def get(db: Connection, post_id: str) -> PostRow | None:
@@ -43,7 +53,7 @@ def count_waiting(db: Connection) -> int:
 
 
 def heads(db: Connection, lane: str) -> Sequence[PostRow]:
-    """Return each thread's oldest post in the lane."""
+    """Return the oldest post in the lane for each thread, or each person."""
     return db.execute(_HEADS, {"lane": lane}).all()
 
 
@@ -69,7 +79,11 @@ def settle(db: Connection, post_id: str, revision: int, ts: str | None) -> None:
     if row is None or row.lane is None or row.revision == revision:
         change(db, post_id, ts=ts, lane=None, note=None, attempted_at=None)
     else:
-        change(db, post_id, ts=ts, lane=EDITS if ts else row.lane, attempted_at=None)
+        change(db, post_id, ts=ts, lane=EDITS if ts and not row.recipient else row.lane, attempted_at=None)
+
+
+def unsent_notes(db: Connection, lane: str) -> Sequence[PostRow]:
+    return db.execute(select(_c.id, _c.note).where(_c.lane == lane)).all()
 
 
 def drop_thread(db: Connection, thread: str) -> None:

@@ -7,7 +7,7 @@ from sqlalchemy import Connection, bindparam, delete, insert, select
 
 from storage.tables import preferences
 
-Kind = Literal["persona", "defaults", "context", "channel", "thread", "workspace", "server"]
+Kind = Literal["persona", "defaults", "context", "channel", "thread", "workspace", "server", "signed_out"]
 _c = preferences.c
 _GET = select(_c.data).where(_c.kind == bindparam("kind"), _c.name == bindparam("name"))
 _EVERY = select(_c.name, _c.data).where(_c.kind == bindparam("kind")).order_by(_c.name)

@@ -1,9 +1,10 @@
 """Queries on runs' summary rows."""
 
+import math
 from collections.abc import Collection, Sequence
 from typing import Any
 
-from sqlalchemy import Connection, Row, bindparam, func, insert, or_, select, update
+from sqlalchemy import Connection, Row, Select, bindparam, func, insert, or_, select, update
 
 from storage.tables import runs
 
@@ -33,6 +34,10 @@ def get(db: Connection, run_id: str) -> RunRow | None:
 def brief(db: Connection, run_id: str) -> RunRow:
     """Return a run's topic, status, times and usage."""
     return db.execute(_BRIEF.where(_c.id == run_id)).one()
+
+
+def summary(db: Connection, run_id: str) -> str:
+    return str(db.execute(select(_c.summary).where(_c.id == run_id)).scalar_one())
 
 
 def children(db: Connection, run_id: str) -> Sequence[RunRow]:
@@ -105,11 +110,25 @@ def is_behind(db: Connection, thread: str) -> bool:
     return db.scalar(query.limit(1)) is not None
 
 
-def next_behind(db: Connection, but: Collection[str]) -> RunRow | None:
-    """Pick an unread thread: one with a live run first, then the one that has waited through most gaps."""
-    query = select(*_LEAN).where(_c.behind > 0, _c.thread_ts.is_not(None), _c.id.not_in(but))
-    query = query.where(_c.team.is_not(None)).order_by(_is_live.desc(), _c.behind.desc(), _c.number.desc())
-    return db.execute(query.limit(1)).first()
+def next_behind(db: Connection, but: Collection[str], awaited_since: float = math.inf) -> RunRow | None:
+    """Pick an unread thread: one that a person waits on, else one that is held up, else one that is live.
+
+    Among equals it is the one that has waited through most gaps.
+    """
+    query = select(*_LEAN).where(_c.behind > 0, _c.thread_ts.is_not(None), _c.team.is_not(None))
+    first = (_c.thread.in_(_awaited(awaited_since)), _c.status.in_(("queued", "running")), _is_live)
+    order = [column.desc() for column in (*first, _c.behind, _c.number)]
+    return db.execute(query.where(_c.id.not_in(but)).order_by(*order).limit(1)).first()
+
+
+def awaited(db: Connection, since: float) -> set[str]:
+    """Return the threads in which a person has acted since then."""
+    return set(db.scalars(_awaited(since)))
+
+
+def _awaited(since: float) -> Select[str]:
+    acted_on = runs.alias()
+    return select(acted_on.c.thread).where(acted_on.c.awaited_at > since)
 
 
 def caught_up(db: Connection, run_id: str, behind: int) -> None:
@@ -118,4 +137,8 @@ def caught_up(db: Connection, run_id: str, behind: int) -> None:
 
 
 def unerased(db: Connection, ended_before: float) -> Sequence[str]:
-    return db.scalars(select(_c.id).where(_c.erased.is_(False), _c.ended_at < ended_before).limit(200)).all()
+    """List some runs that are due to be erased. A loop that is still running needs its steps' results."""
+    parent = runs.alias()
+    is_needed = select(parent.c.id).where(parent.c.id == _c.parent, parent.c.status.in_(LIVE)).exists()
+    query = select(_c.id).where(_c.erased.is_(False), _c.ended_at < ended_before, ~is_needed)
+    return db.scalars(query.limit(50)).all()

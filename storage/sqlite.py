@@ -2,6 +2,8 @@
 
 import os
 import sqlite3
+import time
+from contextlib import closing
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -9,10 +11,14 @@ from sqlalchemy import URL, Connection, create_engine, event
 from sqlalchemy.exc import DBAPIError
 
 from storage import schema
-from storage.backend import BUSY_SECONDS, SERVER, cause_of, driver_of, unavailable
+from storage.backend import BUSY_SECONDS, FROZEN_SECONDS, SERVER, cause_of, driver_of, unavailable
 from storage.errors import StorageError
 
 _FOR_NOW = ("SQLITE_BUSY", "SQLITE_FULL", "SQLITE_IOERR")
+_BEAT = f"{SERVER}.alive"
+"""The leader touches this file. The system frees a lock when its holder dies, but not when it hangs."""
+_CHECKPOINT_SECONDS = 0.3
+"""Writers wait while a checkpoint waits for readers."""
 
 
 class Sqlite:
@@ -39,6 +45,8 @@ class Sqlite:
         self._folder = self.path.with_name(f"{self.path.name}-locks")
         self._held: dict[str, FileLock] = {}
         self._version: int | None = None
+        self._inode = 0
+        """Of the server's lock file, when this process locked it."""
 
     def prepare(self, revision: str = "head") -> None:
         try:
@@ -83,13 +91,39 @@ class Sqlite:
 
     def take(self, writer: Connection, lock: str) -> bool:
         if lock not in self._held:
+            if lock == SERVER and self._is_leader_silent():
+                # The lock stays with a file that no longer has a name. Takers queue, being writers.
+                self._file(SERVER).unlink(missing_ok=True)
             file = FileLock(self._file(lock), thread_local=False)
             try:
                 file.acquire(blocking=False)
             except Timeout:
                 return False
             self._held[lock] = file
+            if lock == SERVER:
+                self._inode = self._file(SERVER).stat().st_ino
+                self.beat(writer)
         return True
+
+    def beat(self, writer: Connection) -> bool:
+        if SERVER not in self._held:
+            return True
+        if not (self._file(SERVER).exists() and self._file(SERVER).stat().st_ino == self._inode):
+            self.release(writer, SERVER)
+            return False
+        self._file(_BEAT).touch()
+        return True
+
+    def compact_search(self, writer: Connection) -> None:
+        for index in ("search_topics", "search_headings", "search_texts"):
+            driver_of(writer).execute(f"INSERT INTO {index} ({index}) VALUES ('optimize')")
+
+    def empty_log(self) -> bool:
+        try:
+            with closing(sqlite3.connect(self.path, timeout=_CHECKPOINT_SECONDS)) as db:
+                return not db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
+        except sqlite3.OperationalError as error:
+            raise unavailable(self, error) from error
 
     def release(self, writer: Connection, lock: str) -> None:
         if file := self._held.pop(lock, None):
@@ -123,6 +157,10 @@ class Sqlite:
             self.begin(connection)
             schema.upgrade(connection, self.name, revision)
             connection.commit()
+
+    def _is_leader_silent(self) -> bool:
+        beat = self._file(_BEAT)
+        return beat.exists() and time.time() - beat.stat().st_mtime > FROZEN_SECONDS
 
     def _file(self, lock: str) -> Path:
         self._folder.mkdir(exist_ok=True)

@@ -71,6 +71,8 @@ class RunTable(_Table, table=True):
     reply_url: str | None
     """Where a slash command can be answered in private, until the run ends."""
     erased: bool
+    awaited_at: float | None = Field(index=True)
+    """When a person last started it or acted on it. For a moment its thread then goes first."""
 
 
 class EventTable(_Table, table=True):

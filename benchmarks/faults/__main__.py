@@ -16,12 +16,13 @@ def main() -> int:
     for name, usual in {"seed": 1, "runs": 60, "kills": 12, "servers": 1}.items():
         parser.add_argument(f"--{name}", type=int, default=usual, help=f"default: {usual}")
     parser.add_argument("--postgres", action="store_true", help="on a PostgreSQL that this starts")
+    parser.add_argument("--http", action="store_true", help="with Slack's events over HTTP, and no socket")
     given = parser.parse_args()
     if given.runs < 1 or given.servers < 1 or given.kills < 0:
         parser.error("--runs and --servers must be at least 1, and --kills at least 0.")
     folder = Path(mkdtemp(prefix="moot-faults-"))
     print(f"The database and the servers' log are in {folder}, and stay after a violation.", file=sys.stderr)
-    size = Size(given.runs, given.kills, given.servers)
+    size = Size(given.runs, given.kills, given.servers, given.http)
     database = Postgres(Cluster(durable=True)) if given.postgres else Sqlite(folder)
     report = asyncio.run(campaign(folder, database, given.seed, size))
     print(report)

@@ -13,7 +13,14 @@ from typing import Any
 from benchmarks.faults import faults, workload
 from benchmarks.faults.checks import violations
 from benchmarks.faults.database import Database
-from benchmarks.faults.evidence import Evidence, recorded_runs, recorded_slots, shown_posts
+from benchmarks.faults.evidence import (
+    Evidence,
+    direct_messages,
+    recorded_runs,
+    recorded_slots,
+    shown_code_words,
+    shown_posts,
+)
 from benchmarks.faults.faults import KILL, Faults
 from benchmarks.faults.people import People
 from benchmarks.faults.report import Report
@@ -21,11 +28,11 @@ from benchmarks.faults.stage import Stage
 from benchmarks.faults.workload import Workload
 from bot.eventlog.snapshot import Snapshot
 from bot.standups import registry
-from storage import posts, runs, schedules
+from storage import posts, purge, runs, schedules
 from storage.errors import StorageError
 
-REPLY = "reply"
-STEP_SECONDS = 0.12
+REPLY, RETRACTION = "reply", "edit or deletion"
+STEP_SECONDS = 0.05
 """The mean pause between two steps of the plan."""
 MOST_IN_FLIGHT = 50
 """Beyond this the plan waits, so that on a slow machine the kills do not outrun the work."""
@@ -39,6 +46,7 @@ class Size:
     runs: int
     kills: int
     servers: int = 1
+    over_http: bool = False
 
 
 def plan(size: Size, database: Database, chance: random.Random) -> list[str]:
@@ -46,13 +54,16 @@ def plan(size: Size, database: Database, chance: random.Random) -> list[str]:
     last, *starts = workload.kinds(size.runs)
     chance.shuffle(starts)
     lead = min(len(starts) // 2, 15)
-    rest = starts[lead:] + [KILL] * size.kills + faults.kinds(size.runs, database) + [REPLY] * size.runs
+    rest = starts[lead:] + [KILL] * size.kills + faults.kinds(size.runs, database, size.over_http)
+    rest += [REPLY] * size.runs + [RETRACTION] * (size.runs // 2)
     chance.shuffle(rest)
     return [*starts[:lead], *rest, last]
 
 
 async def campaign(folder: Path, database: Database, seed: int, size: Size) -> Report:
-    stage = Stage(folder, database, seed, channels=size.runs // RUNS_PER_CHANNEL + 2)
+    stage = Stage(
+        folder, database, seed, channels=size.runs // RUNS_PER_CHANNEL + 2, over_http=size.over_http
+    )
     async with stage.running(size.servers):
         return await _Campaign(stage).run(plan(size, database, stage.chance("plan")))
 
@@ -81,6 +92,9 @@ class _Campaign:
             await stage.view(recorded_slots),
             stage.receiver.actions,
             [crash for server in stage.servers for crash in server.crashes],
+            self._people.left,
+            direct_messages(stage.slack),
+            await asyncio.to_thread(stage.database.code_words) | shown_code_words(stage.slack),
         )
         stuck = [] if is_settled else [f"Work was left, and none of it ended for {STUCK_SECONDS} s."]
         effects = {
@@ -103,6 +117,8 @@ class _Campaign:
                 await self._faults.inject(step, chance)
             elif step == REPLY:
                 self._spawn(self._people.reply())
+            elif step == RETRACTION:
+                self._spawn(self._people.retract())
             elif step in workload.KINDS:
                 self._spawn(self._workload.begin(step, chance))
             else:
@@ -148,5 +164,6 @@ def _work_left(last_slot: float, snapshot: Snapshot) -> set[str]:
         *(row.id for row in runs.live(snapshot.db)),
         *posts.lanes(snapshot.db),
         *([behind.id] if behind else []),
+        *(["a purge"] if purge.owed_since(snapshot.db) else []),
     }
     return left | {"a slot"} if slot and slot <= last_slot else left

@@ -1,14 +1,18 @@
 """What must hold, whatever broke. Each check yields its violations."""
 
+import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 from benchmarks.faults.evidence import Evidence
+from benchmarks.faults.model import OUTAGE
 from benchmarks.faults.people import Place
 from storage.runs import LIVE
 
 OWN_ERROR = "error of its own"
+LEAVING_SECONDS = 30
+"""A message may be on its way when its reader leaves. This is 1.5 s of real time."""
 _FACT = re.compile(r"[Ff]act \d+\b")
 
 
@@ -53,7 +57,9 @@ def replies_recorded_once(found: Evidence) -> Iterator[str]:
             handed_on.discard(reply)
         handed_on.update((run.thread, text) for text in run.handed_on)
     for said in found.said:
-        if (times := counts[said.thread, said.text]) != 1:
+        times = counts[said.thread, said.text]
+        # An edit may be an event of its own.
+        if said.text and (times < 1 if said.withdrawn else times != 1):
             yield f"The reply “{said.text}” in {said.thread} is in the record {times} times."
 
 
@@ -62,6 +68,31 @@ def results_count_once(found: Evidence) -> Iterator[str]:
     for said in found.said:
         if said.decides and (times := counts[_FACT.findall(said.text)[0]]) != 1:
             yield f"The result “{said.text}” in {said.thread} decided {times} times."
+
+
+def results_in_time_are_in_time(found: Evidence) -> Iterator[str]:
+    results = {said.thread: float(said.ts) for said in found.said if said.decides}
+    for run in found.runs:
+        if run.status == "stalled" and run.deadline and results.get(run.thread, math.inf) <= run.deadline:
+            yield f"Run {run.id} stalled, though its result came in time."
+
+
+def outages_are_waited_out(found: Evidence) -> Iterator[str]:
+    for run in found.runs:
+        if any(OUTAGE in why for why in (run.error or "", *run.skips)):
+            yield f"Run {run.id} lost a call to a short outage."
+
+
+def withdrawn_words_are_gone(found: Evidence) -> Iterator[str]:
+    for said in found.said:
+        for word in found.code_words.intersection(said.withdrawn):
+            yield f"The word {word} in {said.thread} outlived its edit or deletion."
+
+
+def nothing_for_those_who_left(found: Evidence) -> Iterator[str]:
+    for user, left in found.left.items():
+        if any(at > left + LEAVING_SECONDS for at in found.direct.get(user, ())):
+            yield f"{user} was told of a private channel after leaving it."
 
 
 def no_action_twice(found: Evidence) -> Iterator[str]:
@@ -93,6 +124,10 @@ CHECKS = (
     posts_once_and_in_order,
     replies_recorded_once,
     results_count_once,
+    results_in_time_are_in_time,
+    outages_are_waited_out,
+    withdrawn_words_are_gone,
+    nothing_for_those_who_left,
     no_action_twice,
     no_slot_twice,
 )

@@ -10,6 +10,8 @@ from typing import Protocol
 
 import psycopg
 
+from benchmarks.faults.model import CODE_WORD
+from storage.tables import TABLES
 from tests.support.postgres import Cluster
 
 
@@ -25,6 +27,9 @@ class Database(Protocol):
         """Meanwhile, every write by these processes fails."""
 
     async def drop_connections(self) -> None: ...
+
+    def code_words(self) -> set[str]:
+        """Those that it holds, as far as it promises to erase them."""
 
 
 class Sqlite:
@@ -53,6 +58,10 @@ class Sqlite:
     async def drop_connections(self) -> None:
         pass
 
+    def code_words(self) -> set[str]:
+        files = (file for file in self._path.parent.glob(f"{self._path.name}*") if file.is_file())
+        return {word for file in files for word in CODE_WORD.findall(file.read_text("latin-1"))}
+
 
 class Postgres:
     has_connections = True
@@ -77,6 +86,10 @@ class Postgres:
 
     async def drop_connections(self) -> None:
         await asyncio.to_thread(self._cluster.drop_connections, self.url)
+
+    def code_words(self) -> set[str]:
+        rows = (self._cluster.sql(f"SELECT t::text FROM {table.name} t", self.url) for table in TABLES)
+        return set(CODE_WORD.findall(str(list(rows))))
 
 
 def _limit_files(servers: Sequence[int], limits: tuple[int, int]) -> None:

@@ -4,13 +4,16 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from benchmarks.faults.model import CODE_WORD
 from benchmarks.faults.people import Place, Said
 from benchmarks.faults.workload import Start
 from bot.discussion.state import State
 from bot.eventlog.snapshot import Snapshot
 from bot.loops import store
+from bot.slack.incoming import version_of
 from bot.standups import registry
 from handlers.playground.server import Playground
+from handlers.playground.text import visible
 from storage import events, listing, schedules
 
 _REPLIES = ("discussion.message", "discussion.amended")
@@ -37,6 +40,8 @@ class Run:
     actions: list[str] = field(default_factory=list)
     """Those that are on record as done."""
     approved: list[str] = field(default_factory=list)
+    deadline: float | None = None
+    """For a result."""
 
 
 @dataclass
@@ -50,6 +55,12 @@ class Evidence:
     """By a standup's label. None is a run by hand."""
     actions: Counter[str]
     crashes: list[str]
+    left: dict[str, float]
+    """When each person who left a private channel did."""
+    direct: dict[str, list[float]]
+    """By person, when each of Moot's direct messages was last written."""
+    code_words: set[str]
+    """Those that the database holds, or that Moot's own posts show."""
 
 
 def recorded_runs(snapshot: Snapshot) -> list[Run]:
@@ -74,6 +85,17 @@ def shown_posts(slack: Playground) -> dict[Place, list[str]]:
             if post := message.get("metadata", {}).get("event_payload", {}).get("post"):
                 shown.setdefault((room.id, message.get("thread_ts", ts)), []).append(post)
     return shown
+
+
+def direct_messages(slack: Playground) -> dict[str, list[float]]:
+    rooms = (room for room in slack.slack.workspace.channels.values() if room.kind == "im")
+    return {room.members[0]: [float(version_of(m)) for m in room.messages.values()] for room in rooms}
+
+
+def shown_code_words(slack: Playground) -> set[str]:
+    rooms = slack.slack.workspace.channels.values()
+    own = (m for room in rooms for m in room.messages.values() if m.get("bot_id") == slack.bot_id)
+    return {word for message in own for word in CODE_WORD.findall(visible(message))}
 
 
 def _ids(snapshot: Snapshot, kind: str, prefix: str = "") -> Iterator[str]:
@@ -106,6 +128,7 @@ def _discussion(snapshot: Snapshot, state: State) -> Run:
         reasons=[ruling.verdict.reasoning for ruling in state.verdicts if ruling.by],
         actions=[tickets[use.id] for use in state.tool_calls.values() if use.status == "done"],
         approved=[tickets[ask.use] for ask in state.asks.values() if ask.use and ask.answer == "approve"],
+        deadline=state.window[1] if state.window and state.spec.named_decider else None,
     )
 
 

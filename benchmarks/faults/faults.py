@@ -10,25 +10,29 @@ from benchmarks.faults.people import People
 from benchmarks.faults.stage import Stage
 from handlers.playground.delivery import Ack, Kind
 
-KILL, DROP = "kill -9", "dropped database connections"
+KILL, PAUSE, DROP, GAP = "kill -9", "paused process", "dropped database connections", "socket gap"
 PER_HUNDRED_RUNS = {
     "Slack 429": 8,
     "Slack 500": 8,
     "Slack drop_before": 8,
     "Slack drop_after": 16,
-    "socket gap": 3,
+    GAP: 3,
+    PAUSE: 1,
     "events repeated": 8,
     "events out of order": 5,
     "model 500": 8,
     "model 429": 4,
     "model hang": 5,
     "model garbage": 8,
+    "model outage": 1,
     "locked database": 1,
     "full database": 3,
     DROP: 3,
 }
 LOCK_SECONDS = 6
 """Longer than a server waits for a lock."""
+PAUSE_SECONDS = (3, 10)
+"""The second is long enough for another server to take the lead."""
 _POST = "chat.postMessage"
 _OTHER_METHODS = (
     "chat.update",
@@ -36,15 +40,14 @@ _OTHER_METHODS = (
     "conversations.replies",
     "conversations.history",
     "conversations.info",
-    "users.info",
+    "conversations.members",
 )
 
 
-def kinds(runs: int, database: Database) -> list[str]:
+def kinds(runs: int, database: Database, over_http: bool) -> list[str]:
     """Each at least once. Kills are counted apart."""
-    possible = {
-        name: rate for name, rate in PER_HUNDRED_RUNS.items() if name != DROP or database.has_connections
-    }
+    impossible = {DROP: not database.has_connections, GAP: over_http}
+    possible = {name: rate for name, rate in PER_HUNDRED_RUNS.items() if not impossible.get(name)}
     return [name for name, rate in possible.items() for _ in range(max(1, runs * rate // 100))]
 
 
@@ -53,6 +56,7 @@ class Faults:
         self._stage, self._slack, self._people = stage, stage.slack, people
         self._counts: Counter[str] = Counter()
         self._one_outage, self._one_gap = asyncio.Lock(), asyncio.Lock()
+        self._balancer = stage.chance("balancer")
         self._held: list[asyncio.Event] | None = None
         delivery = self._slack.slack.delivery
         self._send, delivery.send = delivery.send, self._send_in_reverse
@@ -66,19 +70,29 @@ class Faults:
     async def inject(self, fault: str, chance: random.Random) -> None:
         """Returns when it is over. Other faults may come meanwhile."""
         stage, (where, _, how) = self._stage, fault.partition(" ")
-        times = chance.choice([1, 1, 1, 3]) if where in ("Slack", "model") and how != "hang" else 1
+        times = (
+            chance.choice([1, 1, 1, 3])
+            if where in ("Slack", "model") and how not in ("hang", "outage")
+            else 1
+        )
         is_first = not self._counts[fault]
         self._counts[fault] += times
         if where == "Slack":
             method = _POST if is_first or chance.random() < 0.6 else chance.choice(_OTHER_METHODS)
             self._slack.fail(method, how, times)
+        elif fault == "model outage":
+            stage.model.down_until = stage.clock.now() + chance.uniform(40, 90)
+        elif fault == PAUSE:
+            async with self._one_outage:
+                with chance.choice(stage.servers).paused():
+                    await self._talk_for(chance.choice(PAUSE_SECONDS[: len(stage.servers)]))
         elif where == "model":
             stage.model.failures.extend([how] * times)
         elif fault == KILL:
             await chance.choice(stage.servers).kill()
         elif fault == DROP:
             await stage.database.drop_connections()
-        elif fault == "socket gap":
+        elif fault == GAP:
             async with self._one_gap:
                 await self._slack.disconnect(refuse=True)
                 await self._talk_for(chance.random())
@@ -105,6 +119,11 @@ class Faults:
         if kind == "events_api" and self._held is not None:
             self._held.append(turn := asyncio.Event())
             await turn.wait()
+        if self._stage.over_http:
+            # As a load balancer would.
+            if not (up := [server.url for server in self._stage.servers if server.url]):
+                return Ack(ok=False, seconds=0, body={})
+            self._slack.request_url = f"{self._balancer.choice(up)}/slack/events"
         return await self._send(kind, payload, attempt)
 
     async def _reverse_events(self) -> None:

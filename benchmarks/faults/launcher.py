@@ -16,14 +16,9 @@ from unittest.mock import patch
 from benchmarks.faults.clock import FastClock
 from bot.clock import Clock
 from bot.models import prices
-from bot.slack.api import RateLimiter
 from handlers.cli.main import main as moot
 
 _SLOW = ("handlers.app", "bot.config.file", "bot.models.connection", "openai.resources.chat")
-
-
-async def _at_once(*_: object) -> None:
-    """Only the booking of turns is lifted. The wait that a 429 asks for is still kept."""
 
 
 def supervise() -> None:
@@ -54,10 +49,7 @@ def main() -> None:
     gc.enable()
     supervise()
     sys.argv[1:] = ["serve"]
-    with (
-        patch.multiple(Clock, now=clock.now, sleep=clock.sleep),
-        patch.object(RateLimiter, "_book", _at_once),
-    ):
+    with patch.multiple(Clock, now=clock.now, sleep=clock.sleep):
         moot()
 
 

@@ -2,10 +2,11 @@
 
 import asyncio
 import re
-from dataclasses import dataclass
-from itertools import takewhile
+from dataclasses import dataclass, field
+from itertools import count, takewhile
 from typing import Any
 
+from benchmarks.faults.model import CODE_WORD
 from benchmarks.faults.stage import Stage
 from handlers.playground.errors import Impossible
 from handlers.playground.text import visible
@@ -20,11 +21,15 @@ RECENT = 15
 _LABEL, _TICKET = re.compile(r"Case\d+"), re.compile(r"ticket-\d+")
 
 
-@dataclass(frozen=True)
+@dataclass
 class Said:
     thread: Place
     text: str
+    """As it now reads, or empty once it is deleted."""
     decides: bool = False
+    ts: str = ""
+    withdrawn: list[str] = field(default_factory=list)
+    """The code words that it had before an edit or its deletion."""
 
 
 class People:
@@ -32,11 +37,16 @@ class People:
         self.said: list[Said] = []
         self.to_decide: set[str] = set()
         """The labels of debates that are to get a result."""
+        self.to_leave: dict[str, str] = {}
+        """By a debate's label, its decider, who is to be removed from its channel."""
+        self.left: dict[str, float] = {}
+        """When each of those was."""
         self.doubts = 0
         """Actions that Moot was cut off in, and asked about."""
         self.busy: set[asyncio.Task[None]] = set()
         self._stage, self._slack, self._chance = stage, stage.slack, stage.chance("people")
         self._labels: dict[Place, str] = {}
+        self._numbers = count()
 
     async def watch(self) -> None:
         """Until cancelled."""
@@ -55,13 +65,36 @@ class People:
         """Mostly in a recent thread, which may be live, and now and then in any."""
         if threads := list(self._labels):
             thread = self._chance.choice(threads[-RECENT:] if self._chance.random() < 0.9 else threads)
-            forms = self._chance.choices(["Fact {}.", "Skeptic, what of fact {}?"], [5, 1], k=times)
+            forms = self._chance.choices(
+                ["Fact {} has the code word #.", "Skeptic, what of fact {} and the code word #?"],
+                [5, 1],
+                k=times,
+            )
             await asyncio.gather(*(self._say("U0SAM", thread, form) for form in forms))
 
+    async def retract(self) -> None:
+        """Edit or delete a recent reply."""
+        if not (
+            standing := [said for said in self.said[-2 * RECENT :] if said.ts and CODE_WORD.search(said.text)]
+        ):
+            return
+        said = self._chance.choice(standing)
+        said.withdrawn += CODE_WORD.findall(said.text)
+        said.text = CODE_WORD.sub(self._code_word(), said.text) if self._chance.random() < 0.5 else ""
+        channel = said.thread[0]
+        await (
+            self._slack.edit(channel, said.ts, said.text)
+            if said.text
+            else self._slack.delete(channel, said.ts)
+        )
+
+    def _code_word(self) -> str:
+        return f"zq{next(self._numbers):06}qz"
+
     async def _say(self, user: str, thread: Place, form: str) -> None:
-        text = form.replace("{}", str(len(self.said)))
-        self.said.append(Said(thread, text, decides=text.startswith("RESULT")))
-        await self._slack.say(user, thread[0], text, thread[1])
+        text = form.replace("{}", str(len(self.said))).replace("#", self._code_word())
+        self.said.append(said := Said(thread, text, decides=text.startswith("RESULT")))
+        said.ts = await self._slack.say(user, thread[0], text, thread[1])
 
     async def _notice(self, channel: str, message: Json) -> None:
         thread = (channel, message.get("thread_ts", message["ts"]))
@@ -70,6 +103,10 @@ class People:
             if label[0] in self.to_decide:
                 await asyncio.sleep(self._chance.random() * 2)
                 await self._say(STARTER, thread, "RESULT: no because of fact {}")
+            if decider := self.to_leave.get(label[0]):
+                await asyncio.sleep(self._chance.random() * 4)
+                self._slack.remove_member(channel, decider)
+                self.left[decider] = self._stage.clock.now()
         metadata = message.get("metadata", {})
         if metadata.get("event_type") == "moot_request" and metadata["event_payload"]["loop"] == "person":
             await self._say(STARTER, thread, 'RESULT: {"decision": "ship", "rationale": "Fact {}"}')

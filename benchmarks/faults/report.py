@@ -31,6 +31,8 @@ class Report:
             f"Effects: {_listed(self.effects)}",
             f"Live at a kill: {min(live)} to {max(live)} runs, median {median(live):g}",
             f"Checked: {posts} posts, {len(found.said)} replies, {found.actions.total()} actions",
+            f"Edits and deletions: {sum(len(said.withdrawn) for said in found.said)}",
+            f"People who left: {len(found.left)}",
         ]
         for kind in sorted({run.kind for run in found.runs}):
             lines.append(f"Ends, {kind}: {_listed(Counter(r.status for r in found.runs if r.kind == kind))}")

@@ -1,10 +1,12 @@
 """The servers under test, and what they log."""
 
 import asyncio
+import os
 import re
 import signal
 import sys
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TextIO
 
@@ -41,6 +43,20 @@ class Server:
         self._started.clear()
         self._launcher.stdin.write(b"\n")
         await self._started.wait()
+
+    @contextmanager
+    def paused(self) -> Iterator[None]:
+        pid = self.pid
+        self._signal(pid, signal.SIGSTOP)
+        try:
+            yield
+        finally:
+            self._signal(pid, signal.SIGCONT)
+
+    def _signal(self, pid: int | None, number: int) -> None:
+        if pid and pid == self.pid:
+            with suppress(ProcessLookupError):
+                os.kill(pid, number)
 
     async def stop(self) -> None:
         assert self._launcher.stdin

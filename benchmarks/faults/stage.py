@@ -36,11 +36,13 @@ _CONFIG = {
 
 
 class Stage:
-    def __init__(self, folder: Path, database: Database, seed: int, channels: int) -> None:
+    def __init__(self, folder: Path, database: Database, seed: int, channels: int, over_http: bool) -> None:
+        self.over_http = over_http
         self.folder, self.database, self._seed = folder, database, seed
         self.clock = FastClock(time.time())
         self.slack = Playground(MANIFEST, self.clock.now)
         self.channels = [f"C0ROOM{number}" for number in range(channels)]
+        self.private_channel = self.channels[0]
         self.model = Model(self.chance("model"), self.clock)
         self.receiver = Receiver(self.chance("receiver"))
         self.servers: list[Server] = []
@@ -64,7 +66,8 @@ class Stage:
                 await server.start(self.folder, self._environment(model), self.clock)
                 stack.push_async_callback(server.stop)
             await self.slack.until(lambda: all(server.url for server in self.servers), START_SECONDS)
-            await self.slack.connected(START_SECONDS)
+            if not self.over_http:
+                await self.slack.connected(START_SECONDS)
             yield
 
     async def view(self, work: Callable[[Snapshot], T]) -> T:
@@ -86,17 +89,19 @@ class Stage:
             return False
 
     def _furnish(self) -> None:
-        self.slack.gateway.rate_limits = False
         delivery = self.slack.slack.delivery
         delivery.late_retries = tuple(seconds / SPEED for seconds in delivery.late_retries)
         for channel in self.channels:
-            self.slack.add_channel(channel, channel.lower())
+            self.slack.add_channel(channel, channel.lower(), private=channel == self.private_channel)
         (self.folder / "moot.yml").write_text(yaml.safe_dump(_CONFIG))
 
     def _environment(self, model: ModelServer) -> dict[str, str]:
         shell = Shell(self.folder)
         shell.use_slack(self.slack)
         shell.use_model(model)
+        if self.over_http:
+            del shell.env["SLACK_APP_TOKEN"]
+            shell.env["SLACK_SIGNING_SECRET"] = self.slack.signing_secret
         return shell.env | {
             "MOOT_DATABASE_URL": self.database.url,
             "MOOT_CONFIG": str(self.folder / "moot.yml"),

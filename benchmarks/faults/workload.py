@@ -20,6 +20,7 @@ KINDS = (
     "two rounds",
     "over HTTP",
     "person's result",
+    "decider who leaves",
     "tool",
     "standup by hand",
     "standup by schedule",
@@ -83,6 +84,13 @@ class Workload:
                 self._people.to_decide.add(label)
                 decider = chance.choice(["", f"--decider {STARTER} --wait 90s"])
                 return await self._type(channel, f"{debate} 1 {decider}")
+            case "decider who leaves":
+                decider = self._people.to_leave[label] = f"U0{label.upper()}"
+                self._stage.slack.add_user(decider, decider)
+                self._stage.slack.invite(self._stage.private_channel, decider)
+                return await self._type(
+                    self._stage.private_channel, f"{debate} 1 --decider {decider} --wait 3m"
+                )
             case "tool":
                 return await self._type(channel, f"{debate} 1 --panelists deployer,skeptic")
             case "standup by hand":

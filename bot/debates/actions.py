@@ -135,6 +135,37 @@ def override(tx: Transaction, run_id: str, by: Person, decision: str, reason: st
     decide(tx, _same_debate(tx, state), by, payload, tx.now, limits)
 
 
+def check_still_current(thread: Thread, by: Person, seen: int) -> None:
+    """Refuse a form that was opened after `seen` decisions, if someone else has made one since."""
+    if theirs := [act for act in thread.decisions[seen:] if act.by and act.by.id != by.id]:
+        assert theirs[-1].by
+        raise Refusal(
+            f"{theirs[-1].by.name} decided “{theirs[-1].detail}” while this form was open, so nothing was "
+            "changed. To replace that, copy your reason, close this and press Override again."
+        )
+
+
+def check_plan_current(
+    state: State, by: Person, steps: Sequence[ActionItem], review: date | None, seen: int
+) -> None:
+    """Refuse a form that was opened after `seen` acts, if it would undo what someone else has done since."""
+    moved = [old.text for old, new in zip(state.verdicts[-1].steps, steps, strict=False) if old != new]
+    is_review_moved = (review.isoformat() if review else None) != state.review_date
+    for act in state.history[seen:]:
+        is_about_step = (
+            act.action in ("assigned", "step_done") and (act.detail or "").partition(": ")[2] in moved
+        )
+        if (
+            act.by
+            and act.by.id != by.id
+            and (is_about_step or (act.action == "review_set" and is_review_moved))
+        ):
+            raise Refusal(
+                f"{act.by.name} changed the next steps while this form was open, so nothing was saved. "
+                "Close it and press Next steps again."
+            )
+
+
 def confirm(tx: Transaction, run_id: str, key: str, by: Person, limits: Limits) -> None:
     """Makes someone else's proposal one's own decision."""
     state = tx.load(run_id)

@@ -75,11 +75,27 @@ def supersede(tx: Transaction, winner: State) -> None:
     ruling, thread = winner.verdicts[-1], tx.thread(winner.thread)
     for run in thread.standing:
         if run is not winner and (ruling.by or not run.verdicts[-1].by):
+            _keep_plan(tx, run, winner)
             tx.append(run, e.Superseded(by_run=winner.id, decision=ruling.verdict.decision))
     if ruling.by:
         redraw_proposals(tx, thread)
     if ruling.by and thread.live and not thread.live.listed and not thread.live.closed:
         tx.append(thread.live, e.Closed())
+
+
+def _keep_plan(tx: Transaction, earlier: State, later: State) -> None:
+    """A decision that is made again keeps its review date, and the steps that people have taken up."""
+    old, new = earlier.current_verdict, later.current_verdict
+    if not (old and new and old.verdict.decision == new.verdict.decision):
+        return
+    taken_up = [
+        s for s in old.steps if s.owner or s.done or s.text not in old.verdict.actions or not new.steps
+    ]
+    steps = [*taken_up, *(s for s in new.steps if all(s.text != kept.text for kept in taken_up))]
+    review = later if later.review_due or not earlier.review_due else earlier
+    if taken_up or review is earlier:
+        kept = tuple((step.text, step.owner, step.done) for step in steps)
+        tx.append(later, e.PlanKept(steps=kept, date=review.review_date, due=review.review_due))
 
 
 def redraw_proposals(tx: Transaction, thread: Thread, key: str | None = None) -> None:

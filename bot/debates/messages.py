@@ -4,10 +4,11 @@ from typing import Any
 
 from bot.config.config import Config
 from bot.debates.actions import decide
+from bot.debates.erasure import erase_copies
 from bot.debates.followups import redraw_proposals, start_follow_up
 from bot.debates.team_settings import addressed
 from bot.discussion import events as e
-from bot.discussion.harvest import ONLY_JUDGE_DECIDES, may_decide, only_judge_decides
+from bot.discussion.harvest import ONLY_JUDGE_DECIDES, may_decide, only_judge_decides, verdict_of
 from bot.discussion.kinds import kind_of
 from bot.discussion.kinds.loop_question import headline
 from bot.discussion.replies import is_courtesy
@@ -53,16 +54,19 @@ def record_message(
     result = None if is_evidence or said.ts == said.thread_ts else _result(said, debate)
     if isinstance(result, dict) and not in_order and runs.is_behind(tx.db, debate.thread):
         # An earlier result may be waiting to be read, and the first one wins.
-        return tx.mark_unread(runs.last_in(tx.db, debate.thread))
+        return tx.mark_unread(runs.last_in(tx.db, debate.thread), awaited=True)
     messages.put(tx.db, team, said.channel, said.ts, said.thread_ts, said.version, deleted=False)
     if isinstance(result, NearMiss) and said.author.kind == "person":
         tx.notify_user(said.author.id, said.channel, result.reason, thread_ts=said.thread_ts)
-    if known and _apply_edit(tx, thread, said, result):
-        return None
-    if isinstance(result, dict):
-        _harvest(tx, thread, said, result, config)
-    elif said.text.strip():
-        _record_talk(tx, thread, _talk(tx, debate, said, config, is_evidence), said.typed, config)
+    key = message_key(said.channel, said.ts)
+    before = events.read_text(tx.db, key) if known else None
+    if not (known and _apply_edit(tx, thread, said, result, before or "")):
+        if isinstance(result, dict):
+            _harvest(tx, thread, said, result, config)
+        elif said.text.strip():
+            _record_talk(tx, thread, _talk(tx, debate, said, config, is_evidence), said.typed, config)
+    if before and before != said.text:
+        erase_copies(tx, debate.thread, key, before)
 
 
 def record_deletion(tx: Transaction, team: str, channel: str, ts: str, thread_ts: str) -> None:
@@ -71,21 +75,23 @@ def record_deletion(tx: Transaction, team: str, channel: str, ts: str, thread_ts
     if thread is None:
         return
     messages.put(tx.db, team, channel, ts, thread_ts, ts, deleted=True)
-    was_recorded = bool(events.read_text(tx.db, key))
+    text = events.read_text(tx.db, key)
     events.erase_text(tx.db, key)
     # A first reading copies out the facts, and nobody sees it who could ask for it to go.
-    for run in thread.runs if was_recorded else ():
+    for run in thread.runs if text else ():
         for reading in run.readings:
             events.erase_text(tx.db, text_key(run.id, reading.seq))
     redraw_proposals(tx, thread, key)
     if (state := thread.live) and key in state.replies:
         tx.append(state, e.MessageDeleted(key=key))
-    elif state and state.started and was_recorded:
+    elif state and (state.started or state.calls) and text:
         tx.append(state, e.FactsChanged())
     _redraw_quotes(tx, thread)
     if ts == thread_ts:
         tx.loops.update(run.origin.parent for run in thread.runs if run.spec.loop and run.origin.parent)
         give_up(tx, thread, e.Ended(type="cancelled", error="The thread's first message was deleted."))
+    if text:
+        erase_copies(tx, thread.runs[-1].thread, key, text)
 
 
 def give_up(tx: Transaction, thread: Thread, end: e.Ended) -> None:
@@ -100,6 +106,7 @@ def _redraw_quotes(tx: Transaction, thread: Thread) -> None:
     """A standup's digest and a verdict's facts quote messages, and must follow their edits and deletion."""
     if thread.latest and thread.latest.spec.standup:
         tx.queue_post(thread.latest, CARD)
+        tx.redraw(thread.latest, ["digest"])
     for run in thread.standing:
         if run.spec.standup or run.verdicts[-1].verdict.rests_on:
             tx.queue_post(run, Post("verdict", str(len(run.verdicts) - 1)))
@@ -119,7 +126,7 @@ def _result(said: Incoming, debate: State) -> Result:
     return NearMiss(ONLY_JUDGE_DECIDES) if result is not None and only_judge_decides(debate) else result
 
 
-def _apply_edit(tx: Transaction, thread: Thread, said: Incoming, result: Result) -> bool:
+def _apply_edit(tx: Transaction, thread: Thread, said: Incoming, result: Result, before: str) -> bool:
     """Store an edit's new text, and return True, unless the edit has to be recorded like a new message."""
     assert thread.latest
     key, kind = message_key(said.channel, said.ts), kind_of(thread.latest)
@@ -128,18 +135,35 @@ def _apply_edit(tx: Transaction, thread: Thread, said: Incoming, result: Result)
     _redraw_quotes(tx, thread)
     if isinstance(result, dict):
         # An edit that leaves a result's decision as it was is no new result.
-        was = kind.read_result((events.read_text(tx.db, key) or "").removeprefix("@Moot"), from_bot=True)
+        was = kind.read_result(before.removeprefix("@Moot"), from_bot=True)
         if not (isinstance(was, dict) and kind.is_same_result(was, result)):
             return False
+        _reword(tx, thread, said.author, was, result)
         if live:
             tx.append(live, live.replies[key].message.model_copy(update={"text": said.text}))
             return True
     elif live:
         return False
     events.rewrite_text(tx.db, key, said.text)
-    if thread.live and thread.live.started:
+    if thread.live and (thread.live.started or thread.live.calls):
         tx.append(thread.live, e.FactsChanged())
     return True
+
+
+def _reword(
+    tx: Transaction, thread: Thread, author: Person, was: dict[str, Any], now: dict[str, Any]
+) -> None:
+    """Give the standing decision the new reason of the result that it came from."""
+    if not (state := thread.decided) or not (ruling := state.current_verdict):
+        return
+    old, new, stands = verdict_of(state, was, author), verdict_of(state, now, author), ruling.verdict
+    if not (ruling.by and ruling.by.id == author.id and stands.decision == new.decision) or old == new:
+        return
+    if stands.source == "judge" and new.reasoning and not old.reasoning:
+        # With no reason it only accepted the judge's.
+        tx.append(state, e.Overridden(by=author, verdict=new))
+    elif stands.source != "judge" and stands.reasoning == old.reasoning:
+        tx.append(state, e.Reworded(by=author, verdict=new.model_copy(update={"tally": stands.tally})))
 
 
 def _harvest(

@@ -1,32 +1,47 @@
-"""Find the runs and decisions that a person in Slack may see."""
+"""Find the runs and decisions that a person in Slack may see.
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+Slack cannot be asked about every channel for every search. So a query runs first, and Slack is then asked
+about the channels that its answer draws on. If the person may not read one, the query runs again without it.
+"""
 
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from typing import TypeVar
+
+from bot.debates import ledger
+from bot.discussion.spec import Person
 from bot.discussion.state import State
-from bot.errors import Refusal
+from bot.discussion.usage import Usage
+from bot.eventlog.log import EventLog
 from bot.eventlog.snapshot import Snapshot
-from bot.slack.directory import Viewer
 from bot.slack.render.home import SHOWN, Home
+from bot.slack.workspace import Workspace
 from storage import decisions, listing, search
 from storage.decisions import DecisionRow
 
+T = TypeVar("T")
+
+MAX_TRIES = 3
+"""After so many answers with something hidden in them, Slack is asked about every channel."""
 _FETCHED = SHOWN + 1
 """One more than is shown tells that there are more."""
 
 
 @dataclass(frozen=True)
 class VisibleRuns:
-    """Queries that are limited to one viewer's channels."""
+    """Queries that are limited to some channels, and that note the ones they draw on."""
 
     snapshot: Snapshot
-    viewer: Viewer
+    person: Person
+    channels: Sequence[str]
+    drawn_on: set[str] = field(default_factory=set)
 
     def home(self) -> Home:
-        """Gather the lists of the viewer's Home tab."""
-        db, me, channels = self.snapshot.db, self.viewer.person.id, list(self.viewer.channels)
+        """Gather the lists of the person's Home tab."""
+        db, me, channels = self.snapshot.db, self.person.id, self.channels
         named = self._load(listing.to_decide(db, channels, _FETCHED, me))
-        owned = self._load(row.run_id for row in decisions.with_steps_of(db, me, channels, _FETCHED))
+        owned = self._load(row.run_id for row in decisions.with_steps_of(db, me, set(channels), _FETCHED))
         return Home(
             to_decide=[state for state in named if not (state.verdicts and state.verdicts[-1].superseded)],
             to_accept=self._load(listing.to_accept(db, channels, _FETCHED, me)),
@@ -37,27 +52,55 @@ class VisibleRuns:
                 if step.owner == me and not step.done
             ],
             running=[state for state in self.running(2 * _FETCHED) if state.spec.named_decider != me],
-            recent=decisions.recent(db, channels, SHOWN),
+            recent=self._noted(decisions.recent(db, channels, SHOWN)),
         )
 
     def running(self, limit: int, starter: str | None = None) -> list[State]:
-        return self._load(listing.running(self.snapshot.db, list(self.viewer.channels), limit, starter))
+        return self._load(listing.running(self.snapshot.db, self.channels, limit, starter))
 
     def ended(self, limit: int) -> list[State]:
-        return self._load(listing.ended(self.snapshot.db, list(self.viewer.channels), limit))
+        return self._load(listing.ended(self.snapshot.db, self.channels, limit))
 
     def search(self, query: str, limit: int) -> list[DecisionRow]:
-        return search.find(self.snapshot.db, query, limit, self.viewer.channels)
+        return self._noted(search.find(self.snapshot.db, query, limit, self.channels))
 
-    def find(self, given: str) -> State:
-        """Load a debate by the start of its id. One out of sight is refused as if it did not exist."""
-        prefix = given.strip("`'\"“”‘’*_.,#<> ").lower()
-        found = listing.starting_with(self.snapshot.db, list(self.viewer.channels), prefix) if prefix else []
-        if len(found) > 1:
-            raise Refusal(f"Several debates have an id that starts with `{prefix}`. Give more of it.")
-        if not found:
-            raise Refusal(f"I can't find a debate with the id `{prefix[:40]}`. `/moot list` shows the ids.")
-        return self.snapshot.load(found[0])
+    def starting_with(self, prefix: str) -> list[State]:
+        """Load up to two debates whose id starts with `prefix`."""
+        return self._load(listing.starting_with(self.snapshot.db, self.channels, prefix))
+
+    def spending(self, since: float) -> dict[str, tuple[int, Usage]]:
+        """Return each channel's number of debates and its usage."""
+        found = ledger.by_channel(self.snapshot, self.channels, since)
+        self.drawn_on.update(found)
+        return found
 
     def _load(self, ids: Iterable[str]) -> list[State]:
-        return [self.snapshot.load(run_id) for run_id in ids]
+        states = [self.snapshot.load(run_id) for run_id in ids]
+        self.drawn_on.update(self.snapshot.row(state.id).channel for state in states)
+        return states
+
+    def _noted(self, rows: list[DecisionRow]) -> list[DecisionRow]:
+        self.drawn_on.update(row.channel for row in rows)
+        return rows
+
+
+async def read_visible(
+    log: EventLog, workspace: Workspace, user: str, query: Callable[[VisibleRuns], T]
+) -> T:
+    """Return the answer of `query` over what a person may see now. Raises SlackError if Slack won't say."""
+    person = await workspace.people.checked(user, max_age=0)
+    channels, allowed, tries = set(await log.db.read(listing.channels)), set[str](), 0
+
+    def ask(among: list[str], snapshot: Snapshot) -> tuple[T, set[str]]:
+        runs = VisibleRuns(snapshot, person, among)
+        return query(runs), runs.drawn_on
+
+    while True:
+        answer, drawn_on = await log.read(partial(ask, sorted(channels)))
+        if drawn_on <= allowed:
+            return answer
+        unsure = (drawn_on if (tries := tries + 1) <= MAX_TRIES else channels) - allowed
+        allowed |= await workspace.visible(person, unsure)
+        if drawn_on <= allowed:
+            return answer
+        channels -= unsure - allowed

@@ -205,7 +205,7 @@ class MessageDeleted(Record):
 
 
 class FactsChanged(Record):
-    """A message of an earlier run in the thread, and so a fact of this one, was edited or deleted."""
+    """A message of an earlier run, which this one has as a fact or has quoted, was edited or deleted."""
 
     type: Literal["facts_changed"] = "facts_changed"
 
@@ -307,6 +307,19 @@ class JudgeDismissed(Record):
 
     type: Literal["judge_dismissed"] = "judge_dismissed"
     call: int
+
+
+class OutageBegan(Record):
+    """A model stopped answering. The calls that are open are made again until it is back."""
+
+    type: Literal["outage_began"] = "outage_began"
+    detail: str
+
+
+class OutageEnded(Record):
+    """The model answered again, or the run no longer waits for it."""
+
+    type: Literal["outage_ended"] = "outage_ended"
 
 
 class Advised(Record):
@@ -459,6 +472,24 @@ class Overridden(Record):
     verdict: Verdict
 
 
+class Reworded(Record):
+    """A person edited the reason in their result."""
+
+    type: Literal["reworded"] = "reworded"
+    by: Person
+    verdict: Verdict
+
+
+class PlanKept(Record):
+    """The verdict took over the next steps and the review date of the like one that it replaced."""
+
+    type: Literal["plan_kept"] = "plan_kept"
+    steps: tuple[tuple[str, str | None, bool], ...]
+    """Each one's text, its owner, and whether it is done."""
+    date: str | None = None
+    due: float | None = None
+
+
 class Superseded(Record):
     """A later run in the thread replaced this one's verdict."""
 
@@ -509,6 +540,8 @@ SignOff = (
     | Reopened
     | Accepted
     | Overridden
+    | Reworded
+    | PlanKept
     | Superseded
     | Assigned
     | ReviewSet
@@ -549,6 +582,8 @@ Event = (
     | ReadingCompleted
     | JudgeStarted
     | JudgeDismissed
+    | OutageBegan
+    | OutageEnded
     | Advised
     | Ruled
     | Ended

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from bot.discussion.events import quotable
-from bot.discussion.replies import is_bare_thanks
+from bot.discussion.replies import is_no_fact
 from bot.discussion.spec import Precedent
 from bot.discussion.state import SharedQuote, State
 from bot.text.masking import mask
@@ -86,7 +86,7 @@ def _texts(run: State) -> Iterator[Fact]:
             yield from _passages(run.background, numbers, "context", "the channel’s context")
         elif key == "context":
             yield from _passages(run.context, numbers, "context", "the context")
-        elif (reply := run.replies.get(key)) and not is_bare_thanks(reply.message):
+        elif (reply := run.replies.get(key)) and not is_no_fact(reply.message):
             author = reply.message.author
             yield from _passages(reply.message.text, numbers, author.kind, author.name, _link(run, key))
 

@@ -5,7 +5,7 @@ from typing import assert_never
 
 from bot.discussion import events as e
 from bot.discussion.persona import Persona
-from bot.discussion.replies import is_bare_thanks
+from bot.discussion.replies import is_no_fact
 from bot.discussion.results import match_option
 from bot.discussion.spec import APPROVE, DENY, END, SKIP, USUAL_OPTIONS, Person
 from bot.discussion.state import (
@@ -13,6 +13,7 @@ from bot.discussion.state import (
     Ask,
     Call,
     HistoryEntry,
+    ModelOutage,
     Reading,
     Reply,
     SharedQuote,
@@ -89,10 +90,12 @@ def fold(state: State, event: e.Event, at: float) -> None:
             _record_message(state, event, at)
         case e.MessageDeleted():
             gone, state.sheet_changed = state.replies.pop(event.key, None), state.seq
+            state.retracted = state.seq
             state.unanswered.pop(event.key, None)
             state.input_count += bool(gone and gone.message.wants_answer)
         case e.FactsChanged():
-            state.sheet_changed, state.input_count = state.seq, state.input_count + 1
+            state.sheet_changed = state.retracted = state.seq
+            state.input_count += 1
         case e.Excused():
             state.away = state.away | {event.user} if event.away else state.away - {event.user}
         case e.Collected():
@@ -143,6 +146,10 @@ def fold(state: State, event: e.Event, at: float) -> None:
         case e.JudgeDismissed():
             del state.calls[event.call]
             state.judge_restarts += 1
+        case e.OutageBegan():
+            state.outage = ModelOutage(at, event.detail)
+        case e.OutageEnded():
+            state.outage = None
         case e.Advised():
             state.calls = {key: call for key, call in state.calls.items() if call.kind != "judge"}
             _retire(state)
@@ -176,6 +183,11 @@ def _sign_off(state: State, event: e.SignOff, at: float) -> None:
             state.history.append(HistoryEntry("accepted", at, event.by, ruling.verdict.decision))
         case e.Overridden():
             _rule(state, "overridden", event.verdict, at, event.by)
+        case e.Reworded():
+            state.verdicts[-1] = replace(state.verdicts[-1], verdict=event.verdict)
+        case e.PlanKept():
+            state.verdicts[-1] = replace(state.verdicts[-1], steps=tuple(ActionItem(*s) for s in event.steps))
+            state.review_date, state.review_due = event.date, event.due
         case e.Superseded():
             state.history.append(HistoryEntry("superseded", at, None, event.by_run, _retire(state)))
         case e.Assigned():
@@ -258,7 +270,9 @@ def _record_message(state: State, event: e.Message, at: float) -> None:
         replace(earlier, message=event) if earlier else Reply(state.seq, at, state.round, event)
     )
     _number_facts(state, event.key, event.passages)
-    if earlier or not is_bare_thanks(event):
+    if earlier:
+        state.retracted = state.seq
+    if earlier or not is_no_fact(event):
         state.sheet_changed = state.seq
     if not event.wants_answer:
         state.unanswered.pop(event.key, None)

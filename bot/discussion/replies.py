@@ -29,6 +29,9 @@ _ASKS = re.compile("[?？؟]")
 _OBJECTION = re.compile(
     r"[?？؟]|\b(?:disagree|object|don['’]t (?:think|agree)|should(?:n['’]t| not))\b", re.I
 )
+_BARE_COMMAND = re.compile(
+    r"@Moot[\s:,]*+/?debate(?: this)?+(?:\s++(?:--|—)[^\n]*+)?+[\s.!]*+", re.IGNORECASE
+)
 _GREETING = r"(?:(?:hey|hi|ok|okay|so|but|and)[,\s]{1,3})?"
 
 
@@ -44,8 +47,10 @@ def is_courtesy(text: str, personas: Iterable[Persona] = ()) -> bool:
     return all(_COURTESY.fullmatch(word) or _FILLER.fullmatch(word) for word in unnamed)
 
 
-def is_bare_thanks(message: Message) -> bool:
-    """Tell whether a message is so plainly a courtesy that it is left off the fact sheet."""
+def is_no_fact(message: Message) -> bool:
+    """Tell whether a message is left off the fact sheet: plainly a courtesy, or the command that began it."""
+    if _BARE_COMMAND.fullmatch(message.text):
+        return True
     return not message.update and len(message.text.split(maxsplit=3)) <= 3 and is_courtesy(message.text)
 
 

@@ -191,6 +191,14 @@ class HistoryEntry:
     replaced: Verdict | None = None
 
 
+@dataclass(frozen=True, slots=True)
+class ModelOutage:
+    """Since when a model has not answered, and what went wrong."""
+
+    since: float
+    detail: str
+
+
 @dataclass(frozen=True)
 class World:
     """The facts from outside a run that its next step depends on."""
@@ -232,6 +240,8 @@ class State:
     quotes: list[SharedQuote] = field(default_factory=list)
     sheet_changed: int = 0
     """The last event that added, changed or removed a fact."""
+    retracted: int = 0
+    """The last event by which words were edited or deleted. What a call began before it is not kept."""
     readings: list[Reading] = field(default_factory=list)
 
     # A standup's collection.
@@ -260,6 +270,7 @@ class State:
     """Whoever picks the speakers has ended the talk."""
     variables: dict[str, JsonValue] = field(default_factory=dict)
     summary: str | None = None
+    outage: ModelOutage | None = None
 
     # Tools, and questions to people.
     paused: dict[int, Call] = field(default_factory=dict)

@@ -35,15 +35,15 @@ def next_events(state: State, world: World) -> list[e.Event]:
     if state.end:
         return [e.ReviewAsked()] if state.review_due and state.review_due <= world.now else []
     if state.stop:
-        return [] if state.calls else [cancellation(state)]
+        return [] if _is_using_tool(state) else [cancellation(state)]
     events = _debate(state, world) if state.started else _start(state, world)
     costly = any(isinstance(event, _COSTLY) for event in events)
-    if costly and (cap := _run_cap(state) or world.day_cap):
+    if costly and (cap := run_cap(state) or world.day_cap):
         if state.advice:
             # The decider needs no model; only the answers to people stop.
             return []
         return [] if state.calls else [e.Ended(type="exhausted", error=cap)]
-    return events
+    return events or ([e.OutageEnded()] if state.outage and not state.calls else [])
 
 
 def next_deadline(state: State, now: float) -> float | None:
@@ -61,15 +61,20 @@ def next_deadline(state: State, now: float) -> float | None:
 
 
 def is_stale(state: State, judge: Call) -> bool:
-    """Tell whether people spoke while the judge was out.
+    """Tell whether the judge must start again because of what people did while it was out.
 
-    That restarts it only once, so that talk cannot put off the end.
+    More talk restarts it only once, so that it cannot put off the end. An edit or a deletion always does.
     """
-    return state.input_count > judge.input_count and state.judge_restarts == 0
+    return state.retracted > judge.id or (state.input_count > judge.input_count and state.judge_restarts == 0)
 
 
 def cancellation(state: State) -> e.Ended:
     return e.Ended(type="cancelled", error=(state.stop and state.stop.reason) or None)
+
+
+def _is_using_tool(state: State) -> bool:
+    """A tool that is running is never left behind, since it may be changing something."""
+    return any(call.kind == "tool" for call in state.calls.values())
 
 
 def _start(state: State, world: World) -> list[e.Event]:
@@ -119,9 +124,7 @@ def _debate(state: State, world: World) -> list[e.Event]:
     voices = state.have_spoken
     if not state.advice and len(voices | {persona.id for persona in state.usable_panelists}) < state.quorum:
         return [_no_quorum(state)]
-    # A tool that is running is never left behind, since it may be changing something.
-    using = any(call.kind == "tool" for call in state.calls.values())
-    if state.decide_now and len(voices) >= state.quorum and not using:
+    if state.decide_now and len(voices) >= state.quorum and not _is_using_tool(state):
         return kind.start_judge(world)
     if state.busy:
         return wait_events(state, world.now, world.caught_up)
@@ -156,7 +159,8 @@ def _no_quorum(state: State) -> e.Ended:
     return e.Ended(type="failed", error=f"The judge needs to hear two panelists. {told}")
 
 
-def _run_cap(state: State) -> str | None:
+def run_cap(state: State) -> str | None:
+    """Say which of the run's own caps it has reached, if any."""
     spec, usage = state.spec, state.usage
     if usage.tokens >= spec.max_tokens:
         return f"This run reached its cap of {spec.max_tokens:,} tokens (`limits.run_tokens` in moot.yml)."

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from bot.discussion.state import State
+from bot.discussion.state import HistoryEntry, State
 
 
 @dataclass(frozen=True)
@@ -33,6 +33,14 @@ class Thread:
     def decided(self) -> State | None:
         """The run that holds a person's decision, if one stands."""
         return next((run for run in self.standing if run.current_verdict and run.current_verdict.by), None)
+
+    @property
+    def decisions(self) -> list[HistoryEntry]:
+        """Each time that a person decided, accepted or overrode, oldest first."""
+        acts = (act for run in self.runs for act in run.history)
+        return sorted(
+            (a for a in acts if a.action in ("decided", "accepted", "overridden")), key=lambda a: a.at
+        )
 
     @property
     def standing(self) -> list[State]:

@@ -19,12 +19,14 @@ from bot.clock import Clock
 from bot.discussion import events as e
 from bot.discussion.events import ToolFinished
 from bot.discussion.harvest import judged
+from bot.discussion.outage import retry_time, waits_for_model
 from bot.discussion.patterns.review import review_verdict
 from bot.discussion.state import Call, State
+from bot.discussion.steps import run_cap
 from bot.discussion.verdict import Verdict
 from bot.discussion.waits import abandon
 from bot.eventlog.transaction import Transaction
-from bot.models.call import Meter, ModelError
+from bot.models.call import Meter, ModelError, Outage
 from bot.models.client import Models
 from bot.text.durations import spoken
 from bot.text.masking import mask
@@ -53,16 +55,41 @@ class Attempt:
     model: str
     """Or the tool's name."""
     began: float
+    seq: int
+    """The run's last event when it began."""
     meter: Meter = field(default_factory=Meter)
     outcome: Answer | ModelError | None = None
     """None if it was broken off."""
+    retry_at: float = 0
+    """Set once it is recorded, if the call has to wait before it is made again."""
 
     def record(self, tx: Transaction, state: State) -> None:
         """Bill the call whatever became of it, and append its outcome if the run still waits for it."""
         tx.bill(state, self.call, self.model, tx.now - self.began, self.meter.usage)
-        if self.outcome is not None and self.call.id in state.calls:
-            for event in self._events(state, self.outcome):
-                tx.append(state, _marked_if_repeat(tx, state, event))
+        call, outcome = self.call, self.outcome
+        if outcome is None or call.id not in state.calls:
+            return None
+        if (
+            isinstance(outcome, ModelError)
+            and self._may_pass(state, outcome)
+            and waits_for_model(state, call, tx.now)
+        ):
+            tx.append(state, *([] if state.outage else [e.OutageBegan(detail=str(outcome))]))
+            self.retry_at = retry_time(state, tx.now, outcome.wait if isinstance(outcome, Outage) else 0)
+            return None
+        if state.outage and not (call.use or isinstance(outcome, ModelError)):
+            tx.append(state, e.OutageEnded())
+        if state.retracted > self.seq and call.kind in ("turn", "reading"):
+            # It may repeat words that are gone. A call that stays open is made again.
+            return tx.append(state, *([abandon(call)] if run_cap(state) or call.kind == "reading" else []))
+        for event in self._events(state, outcome):
+            tx.append(state, _marked_if_repeat(tx, state, event))
+
+    def _may_pass(self, state: State, error: ModelError) -> bool:
+        """Replies after a verdict hold up nothing, so sorting them is tried again after any passing fault."""
+        return isinstance(error, Outage) or (
+            error.passing and self.call.kind == "triage" and not state.started
+        )
 
     def _events(self, state: State, outcome: Answer | ModelError) -> list[e.Event]:
         call = self.call
@@ -134,7 +161,7 @@ async def run_call(
             attempt.outcome = await _guarded(attempt, state, history, models, registry)
     except TimeoutError:
         attempt.outcome = TimedOut(
-            f"No answer came within {spoken(seconds)}. Allow more with `--round-timeout`."
+            f"No answer came within {spoken(seconds)}. Allow more with `--round-timeout`.", passing=True
         )
     finally:
         is_over = True

@@ -2,9 +2,10 @@
 
 import asyncio
 import logging
+import time
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, Protocol
 
@@ -27,6 +28,9 @@ from storage.errors import StorageError, Unavailable
 
 logger = logging.getLogger(__name__)
 
+PAUSE_SECONDS = 2
+"""A process that has not run for so long may have events waiting that are older than a deadline."""
+
 
 @dataclass
 class SlackLink:
@@ -38,6 +42,17 @@ class SlackLink:
     """Slack's events are reaching this process."""
     prepare: Callable[[State], Awaitable[e.Located | e.Ended]] | None = None
     """Checks a run's channel before its first word. Set while this server leads."""
+    awake_at: float = field(default_factory=time.time)
+    """When the process was last seen running, in real time."""
+
+    @property
+    def was_paused(self) -> bool:
+        return time.time() - self.awake_at > PAUSE_SECONDS
+
+    @property
+    def hears(self) -> bool:
+        """No event that Slack has sent is known to be missing. After a pause this is false at once."""
+        return not self.was_paused and self.connected
 
 
 class Host(Protocol):
@@ -79,6 +94,8 @@ class Driver:
         self._epoch: int | None = None
         self._woken = asyncio.Event()
         self._attempts: dict[int, tuple[Attempt, asyncio.Task[None]]] = {}
+        self._retry_at: dict[int, float] = {}
+        """By call, for those that wait for their model to come back."""
         self._preparing: asyncio.Future[e.Located | e.Ended] | None = None
 
     def wake(self) -> None:
@@ -119,7 +136,9 @@ class Driver:
         self._launch(step)
         if step.state.end and not self._attempts:
             return False
-        await self._host.clock.wait(self._woken, step.deadline)
+        await self._host.clock.wait(
+            self._woken, min(filter(None, (step.deadline, *self._retry_at.values())), default=None)
+        )
         return True
 
     def _step(
@@ -148,7 +167,7 @@ class Driver:
             attempt.record(tx, state)
         if state.stop:
             tx.append(state, *(abandon(c) for c in state.calls.values() if c.id not in self._attempts))
-        hears_slack = bool(self._host.slack and self._host.slack.connected and self._host.leads)
+        hears_slack = bool(self._host.slack and self._host.slack.hears and self._host.leads)
         caught_up = state.origin.channel is None or (hears_slack and not row.behind)
         world = World(tx.now, caught_up, day_cap(tx, self._host.config.limits))
         while new := next_events(state, world):
@@ -168,12 +187,16 @@ class Driver:
         if state.end and self._preparing:
             self._preparing.cancel()
             self._preparing = None
+        now = host.clock.now()
+        self._retry_at = {call: at for call, at in self._retry_at.items() if call in state.calls and at > now}
         for call in state.calls.values():
+            if call.id in self._retry_at:
+                continue
             # A judge that was cut off by a crash waits, like a new one, until the thread has been read.
             if call.id not in self._attempts and (step.caught_up or call.kind != "judge"):
                 model = host.models.name(call.speaker.provider, call.speaker.model)
                 attempt = Attempt(
-                    call, state.tool_calls[call.use].name if call.use else model, host.clock.now()
+                    call, state.tool_calls[call.use].name if call.use else model, now, state.seq
                 )
                 task = asyncio.create_task(
                     run_call(attempt, state, step.history, host.models, host.tools, host.clock)
@@ -182,18 +205,19 @@ class Driver:
                 self._attempts[call.id] = (attempt, task)
         for attempt, task in self._attempts.values():
             # A hosted call that is no longer wanted is paid for anyway, so it is left to report its cost.
-            # One to the built-in model only holds up the others.
+            # One to the built-in model only holds up the others, and a stopped run must spend no more.
             speaker = attempt.call.speaker
             if (
                 attempt.call.id not in state.calls
                 and not attempt.call.use
-                and host.models.is_built_in(speaker.provider, speaker.model)
+                and (state.stop or host.models.is_built_in(speaker.provider, speaker.model))
             ):
                 task.cancel()
 
     def _forget(self, done: list[Attempt]) -> None:
         for attempt in done:
             del self._attempts[attempt.call.id]
+            self._retry_at[attempt.call.id] = attempt.retry_at
 
     async def _break_off(self, end: e.Ended | None = None) -> None:
         """Keeps what was answered and bills the rest, which the next owner asks again."""

@@ -85,7 +85,7 @@ class Runtime:
 
     @property
     def connected(self) -> bool:
-        return bool(self.slack and self.slack.connected)
+        return bool(self.slack and self.slack.hears)
 
     async def check(self, request: Request) -> Spec:
         """Return the request's spec with its defaults filled in, or refuse it."""

@@ -38,7 +38,7 @@ class Snapshot:
     def load(self, run_id: str) -> State:
         """Return a run's state, as a copy that is this snapshot's own."""
         if run_id not in self.states:
-            self.states[run_id] = self._fold(self.row(run_id))
+            self.states[run_id] = self._fold(self.row(run_id), self._cache.get(run_id))
         return self.states[run_id]
 
     def thread(self, thread: str) -> Thread:
@@ -74,10 +74,9 @@ class Snapshot:
         """Return a run's fact sheet, which starts with the facts of its thread's earlier runs."""
         return fact_sheet(state, self.history(state))
 
-    def _fold(self, row: RunRow) -> State:
+    def _fold(self, row: RunRow, cached: State | None) -> State:
         # Another process may have ended it, and erased its texts since.
-        cached = None if row.ended_at else self._cache.get(row.id)
-        state = cached.copy() if cached else None
+        state = cached.copy() if cached and not row.ended_at else None
         if state is None or state.seq < row.seq:
             for stored in events.after(self.db, row.id, state.seq if state else 0):
                 event = event_of(stored)
@@ -87,6 +86,9 @@ class Snapshot:
                     assert isinstance(event, e.Queued)
                     state = begin(row.id, event, stored.at)
         assert state
+        if cached and state.retracted > cached.seq:
+            # Words may have been erased from the events that were folded before.
+            return self._fold(row, None)
         state.usage, state.thread_ts = Usage.model_validate_json(row.usage), row.thread_ts
         if state.end:
             # No event may follow the end, so there a deletion shows only as a text that is gone.

@@ -2,7 +2,7 @@
 
 import json
 import secrets
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any
 
 from sqlalchemy import Connection
@@ -13,7 +13,7 @@ from bot.discussion.state import Call, State
 from bot.discussion.usage import Usage
 from bot.eventlog.codec import KIND, decision_row, event_row, summary_row
 from bot.eventlog.snapshot import Snapshot
-from bot.slack.posts import NOTES, Post, called_for
+from bot.slack.posts import NOTES, Post, What, called_for, outdated_by
 from storage import decisions, events, posts, runs, spend
 
 
@@ -31,6 +31,9 @@ class Transaction(Snapshot):
         self.marked_unread = False
         self.rescheduled = False
         self.thread_read = False
+        self.erased = False
+        self.awaited: set[str] = set()
+        """The runs on which a person has just acted."""
         self.loops: set[str] = set()
         """The loop runs that have new events."""
         self._written: dict[str, dict[str, Any]] = {}
@@ -71,6 +74,8 @@ class Transaction(Snapshot):
         runs.add(self.db, {**fixed, **summary, "epoch": 0, "behind": 0, "erased": False})
         self.states[state.id] = state
         self._record(state, queued)
+        if queued.origin.starter and not queued.origin.overheard:
+            self.awaited.add(state.id)
         return state
 
     def append(self, state: State, *new: e.Event) -> None:
@@ -79,6 +84,9 @@ class Transaction(Snapshot):
             fold(state, event, self.now)
             self._record(state, event)
             self.queue_post(state, *called_for(state, event))
+            self.redraw(state, outdated_by(state, event))
+            if getattr(event, "by", None):
+                self.awaited.add(state.id)
             if isinstance(event, e.Ended):
                 self._close(state, event)
 
@@ -86,9 +94,19 @@ class Transaction(Snapshot):
         """Has its summary written, and its driver woken."""
         self.touched[state.id] = state
 
-    def mark_unread(self, run_id: str) -> None:
-        """Has the run's thread read from Slack."""
+    def reload(self, run_id: str) -> State:
+        """Fold a run afresh after its stored events were changed. States loaded before are out of date."""
+        self.flush()
+        self._rows.pop(run_id, None)
+        state = self.states[run_id] = self._fold(self.row(run_id), None)
+        self.touch(state)
+        return state
+
+    def mark_unread(self, run_id: str, *, awaited: bool = False) -> None:
+        """Have the run's thread read from Slack, and with `awaited`, before the others."""
         runs.mark_behind(self.db, run_id)
+        if awaited:
+            runs.change(self.db, run_id, awaited_at=self.now)
         self.marked_unread = True
 
     def bill(self, state: State, call: Call, model: str, seconds: float, usage: Usage) -> None:
@@ -126,6 +144,11 @@ class Transaction(Snapshot):
                 },
             )
 
+    def redraw(self, state: State, kinds: Collection[What]) -> None:
+        """Have the outbox edit the posts of these kinds that the run's thread has, from whichever run."""
+        if state.place and kinds:
+            self.posted |= posts.redraw(self.db, state.thread, kinds)
+
     def notify_user(
         self,
         user: str,
@@ -135,11 +158,13 @@ class Transaction(Snapshot):
         thread_ts: str | None = None,
         url: str | None = None,
         reopen: str | None = None,
+        post_id: str | None = None,
     ) -> None:
-        """Queue a notice that only `user` sees; with no channel, a direct message. `reopen` adds that
-        button.
+        """Queue a notice that only `user` sees; with no channel, a direct message.
+
+        `reopen` adds that button.
         """
-        post_id = f"note:{new_id()}"
+        post_id = post_id or f"note:{new_id()}"
         self._posts[post_id] = {
             "id": post_id,
             "run_id": "",
@@ -167,7 +192,10 @@ class Transaction(Snapshot):
             summary = summary_row(state) | ({"reply_url": None} if state.end else {})
             stored = self._written.get(state.id) or self.row(state.id)._asdict()
             self._written[state.id] = summary
-            if news := {name: value for name, value in summary.items() if stored.get(name, ...) != value}:
+            awaited = {"awaited_at": self.now} if state.id in self.awaited else {}
+            if news := awaited | {
+                name: value for name, value in summary.items() if stored.get(name, ...) != value
+            }:
                 runs.change(self.db, state.id, **news)
             if state.current_verdict:
                 decisions.put(self.db, decision_row(state, state.current_verdict))

@@ -119,7 +119,7 @@ def start_task(
 
 
 async def _locate(workspace: Workspace, ask: AskNode) -> e.Located:
-    place, given, ts = await workspace.directory.enter(ask.channel), ask.thread_id or "", None
+    place, given, ts = await workspace.channels.enter(ask.channel), ask.thread_id or "", None
     if link := _LINK.fullmatch(given):
         if link[1] != place.channel:
             raise Refusal("`thread_id` links to a message in another channel. Give that one as `channel`.")

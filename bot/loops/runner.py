@@ -48,6 +48,7 @@ async def register(server: Server, variables: Mapping[str, str]) -> None:
     server.add_job(due, lambda tx: tx.rescheduled)
     server.add_job(Runner(server, variables).run, lambda tx: False)
     server.post_source.renderers["step"] = _draw
+    server.retention.erasers[loops.KIND] = store.erase
     runtime.tools.offer(loop_tool(runtime))
 
 

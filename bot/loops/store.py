@@ -7,18 +7,22 @@ from typing import Any
 
 from pydantic import TypeAdapter
 
+from bot.debates.erasure import rewrite_events
 from bot.debates.listing import as_page, whole_id
 from bot.discussion.events import StopRequested
+from bot.discussion.kinds.loop_question import headline
 from bot.discussion.usage import Usage
 from bot.eventlog.codec import event_row, fields_of
 from bot.eventlog.log import EventLog
 from bot.eventlog.snapshot import Snapshot
 from bot.eventlog.transaction import Transaction, new_id
 from bot.loops import events as e
+from bot.loops.definition.loop import AskNode, InputNode
 from bot.loops.posts import called_for
 from bot.loops.report import phrase, report, summary
 from bot.loops.state import LoopState, fold
 from storage import events, loops, runs
+from storage.events import EventRow
 from storage.loops import KIND
 
 
@@ -57,6 +61,22 @@ def load(snapshot: Snapshot, run_id: str) -> LoopState:
     for row in rest:
         fold(run, _event_of(row), row.at)
     return run
+
+
+def erase(tx: Transaction, run_id: str) -> None:
+    """Erase an ended run's texts, inputs and payloads. Its path through the graph and its decisions stay."""
+    loop = load(tx, run_id).loop
+
+    def erased(row: EventRow, data: dict[str, Any]) -> dict[str, Any]:
+        node = loop.node(data["node"]) if "output" in data else None
+        if isinstance(node, AskNode):
+            data["output"] = {"decision": headline(data["output"])}
+        elif isinstance(node, InputNode):
+            data["output"] = None
+        return data | {name: {} for name in ("inputs", "issues") if name in data}
+
+    events.erase_texts_of(tx.db, run_id)
+    rewrite_events(tx, run_id, erased)
 
 
 def find(snapshot: Snapshot, given: str) -> LoopState:

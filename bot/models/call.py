@@ -60,7 +60,17 @@ class Meter:
 class ModelError(Exception):
     """A model call failed. The message names the cause and the fix."""
 
-    def __init__(self, message: str, permanent: bool = False) -> None:
+    def __init__(self, message: str, permanent: bool = False, *, passing: bool = False) -> None:
         super().__init__(message)
+        self.passing = passing
+        """The fault was the server's or the network's, so the same call may succeed later."""
         self.permanent = permanent
         """No call to this model will succeed until a person changes something."""
+
+
+class Outage(ModelError):
+    """The model answers nobody just now. `wait` is the seconds that its server asked for, or 0."""
+
+    def __init__(self, message: str, wait: float = 0) -> None:
+        super().__init__(message, passing=True)
+        self.wait = wait

@@ -24,6 +24,7 @@ class Cause(Enum):
 
 
 _PERMANENT = {Cause.KEY, Cause.CREDIT, Cause.MODEL, Cause.ADDRESS}
+PASSING = {Cause.RATE, Cause.SERVER, Cause.NETWORK}
 
 _CREDIT = re.compile(
     r"insufficient[_ ](quota|credits?|balance|funds)|credit balance|billing_(hard_limit|not_active)"
@@ -103,7 +104,8 @@ class Failure:
             Cause.NETWORK: (f"No answer came from {host}", f"Check that it is up, and check {address}."),
             Cause.REQUEST: (f"{host} refused the request to {model}", "Reword it, or use another model."),
         }[self.cause]
-        return ModelError(f"{what} ({self._quoted(provider.key)}). {fix}", self.cause in _PERMANENT)
+        text = f"{what} ({self._quoted(provider.key)}). {fix}"
+        return ModelError(text, self.cause in _PERMANENT, passing=self.cause in PASSING)
 
     def _quoted(self, key: str) -> str:
         # Servers echo a bad key, whole or with its middle starred out, and this text is shown in Slack.

@@ -8,9 +8,9 @@ from typing import Any
 
 from bot.clock import Clock
 from bot.models import quirks
-from bot.models.call import Answer, Meter, ModelError, Prompt
+from bot.models.call import Answer, Meter, ModelError, Outage, Prompt
 from bot.models.endpoint import Endpoint
-from bot.models.failure import Cause, Failure
+from bot.models.failure import PASSING, Cause, Failure
 from bot.models.quirks import Quirk
 from bot.models.reasoning import starts_mid_thought, without_reasoning
 from bot.models.response import Response
@@ -22,6 +22,9 @@ RETRIES = {Cause.RATE: 5, Cause.SERVER: 3, Cause.NETWORK: 3}
 LONGEST_WAIT = 120
 _MOST_SHRINKS = 8
 _REMEMBER_SECONDS = 60
+_DOWN_SECONDS = 30
+"""For so long after an outage was seen, one failure shows that it goes on."""
+_PROBE = Prompt("Answer in one word.", "Are you there?", 16)
 
 
 @dataclass
@@ -35,6 +38,7 @@ class _Call:
     at_most: int | None = None
     raised_to: int | None = None
     was_blank: bool = False
+    has_probed: bool = False
 
 
 class Model:
@@ -47,6 +51,7 @@ class Model:
         self._quirks = quirks.expected(endpoint.provider, name) | endpoint.quirks
         self._window = Window(endpoint.provider.context_tokens, endpoint.provider.max_tokens)
         self._broken: tuple[str, float] | None = None
+        self._down_until = 0.0
 
     def problem(self) -> str | None:
         if self._broken and self._clock.now() < self._broken[1]:
@@ -66,7 +71,7 @@ class Model:
         except ModelError as error:
             self.remember(error)
             raise
-        self._broken = None
+        self._broken, self._down_until = None, 0.0
         return answer
 
     async def _ask(self, build: Callable[[int], Prompt], meter: Meter) -> Answer:
@@ -84,7 +89,7 @@ class Model:
                 self._window.learn_context(response.failure, prompt, cap)
                 self._shorten(call, prompt, cap)
             elif response.failure:
-                await self._recover(call, response.failure, body, cap)
+                await self._recover(call, response.failure, body, cap, meter)
             elif not provider.is_openai and was_cut(prompt, response.tokens.input):
                 self._window.shrink(response.tokens.input)
                 self._shorten(call, prompt, cap)
@@ -107,7 +112,9 @@ class Model:
             "even when shortened. Shorten the topic, or use a model or server with a larger context."
         )
 
-    async def _recover(self, call: _Call, failure: Failure, sent: dict[str, Any], cap: int) -> None:
+    async def _recover(
+        self, call: _Call, failure: Failure, sent: dict[str, Any], cap: int, meter: Meter
+    ) -> None:
         """Returns when another try is worth making."""
         if self._window.learn_cap(failure, cap):
             return
@@ -115,11 +122,25 @@ class Model:
             (call.quirks if quirks.is_about_one_prompt(failure) else self._quirks).add(quirk)
             return
         tries = call.retries[failure.cause]
-        if tries >= RETRIES.get(failure.cause, 0) or (failure.retry_after or 0) > LONGEST_WAIT:
-            raise self.endpoint.explain(failure, self.name)
+        error, is_down = self.endpoint.explain(failure, self.name), self._clock.now() < self._down_until
+        if failure.cause not in PASSING or call.has_probed:
+            raise error
+        if is_down or tries >= RETRIES[failure.cause] or (failure.retry_after or 0) > LONGEST_WAIT:
+            if is_down or failure.cause is Cause.RATE or not await self._answers_at_all(meter):
+                self._down_until = self._clock.now() + _DOWN_SECONDS
+                raise Outage(str(error), failure.retry_after or 0)
+            # It may have come back just now.
+            call.has_probed = True
+            return
         call.retries[failure.cause] += 1
         # The jitter keeps the calls of a round from all coming back in the same instant.
         await self._clock.sleep(failure.retry_after or backoff(tries) * random.uniform(0.5, 1))
+
+    async def _answers_at_all(self, meter: Meter) -> bool:
+        """Tell an outage from a server that fails on one prompt, which no wait would mend."""
+        body = quirks.request(self.name, _PROBE, _PROBE.max_tokens, None, self._quirks)
+        failure = (await self.endpoint.send(body, meter)).failure
+        return failure is None or failure.cause not in PASSING
 
     def _answer(self, call: _Call, response: Response, extra: int) -> Answer | None:
         """None when another try is worth making."""

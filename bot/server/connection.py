@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import time
 from functools import partial
 
 from bot.engine.driver import SlackLink
@@ -17,6 +18,7 @@ CATCH_UP_DAYS = 7
 """After a gap, threads whose last run ended within this are read too."""
 STALLED_DAYS = 90
 CHECK_SECONDS = 1
+TICK_SECONDS = 0.5
 
 
 class SlackConnection:
@@ -59,6 +61,15 @@ class SlackConnection:
             if not self._unstored.is_set():
                 self._link.connected = self._is_listening
                 self._runtime.wake_all()
+
+    async def watch_pauses(self) -> None:
+        """Until cancelled. A process that was stopped or suspended has a gap, though its socket is open."""
+        while True:
+            if self._link.was_paused:
+                logger.info("This server was held up for %d s.", time.time() - self._link.awake_at)
+                self.note()
+            self._link.awake_at = time.time()
+            await asyncio.sleep(TICK_SECONDS)
 
     async def others(self) -> list[str]:
         """The other servers that take Slack's events, as far as is known."""

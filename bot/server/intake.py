@@ -19,8 +19,9 @@ from bot.errors import Refusal
 from bot.eventlog.transaction import Transaction
 from bot.slack.api import Json
 from bot.slack.errors import OPERATOR_CAN_FIX, Refused, SlackError, explain
-from bot.slack.incoming import thread_of, version_of
+from bot.slack.incoming import Incoming, thread_of, version_of
 from bot.slack.markup import decode, mentioned, message_text
+from bot.slack.pacing import Priority, priority
 from bot.slack.posts import channel_lane
 from bot.slack.workspace import Workspace
 from bot.text.flags import split_flags
@@ -31,6 +32,8 @@ logger = logging.getLogger(__name__)
 
 LOOKUP_SECONDS = 2
 """Slack wants an answer within 3."""
+LATE_SECONDS = 45
+BATCH = 50
 _DEBATE = re.compile(r"/?debate\b[\s:,]*", re.IGNORECASE)
 _THIS = re.compile(r"(?:this|that|it)?(?: thread| message)?(?:,? please)?[\s.!?]*", re.IGNORECASE)
 HINT = "To have the panel debate this thread, write `@Moot debate`, or `@Moot debate` and a question."
@@ -73,9 +76,9 @@ class Intake:
             async with asyncio.timeout(LOOKUP_SECONDS):
                 topic = await self._reader.named(topic)
                 if request.thread_ts and request.starter:
-                    by = await self._workspace.directory.person(request.starter)
+                    by = await self._workspace.people.checked(request.starter)
                 if self._runtime.config.channels:
-                    name = await self._workspace.directory.name(request.channel)
+                    name = await self._workspace.channels.name(request.channel)
         except (TimeoutError, SlackError) as error:
             logger.warning("A debate starts without its names. %r", error)
         return replace(request, topic=topic, channel_name=name, by=by)
@@ -91,6 +94,9 @@ class Intake:
             return await self._outside_any_run(channel, message)
         if known:
             return None
+        if self._runtime.clock.now() - float(version_of(message)) > LATE_SECONDS:
+            # Slack sends an event again minutes later, when the message may be gone with no event to say so.
+            return await self._log.write(lambda tx: tx.mark_unread(last))
         try:
             async with asyncio.timeout(LOOKUP_SECONDS):
                 said = await self._reader.read(channel, message)
@@ -117,15 +123,27 @@ class Intake:
                 await self.deleted(channel, thread_ts, thread_ts)
             for ts in known.keys() - {message["ts"] for message in found}:
                 await self.deleted(channel, ts, thread_ts)
-            for message in found:
-                fresh = self._reader.is_talk(message) and known.get(message["ts"]) != version_of(message)
-                if fresh and not await self._handle_mention(channel, message, run.created_at):
-                    said = await self._reader.read(channel, message)
-                    config = self._runtime.config
-                    await self._log.write(
-                        partial(record_message, team=self._team, said=said, config=config, in_order=True)
-                    )
+            talk = filter(self._reader.is_talk, found)
+            await self._record_missed(run, [one for one in talk if known.get(one["ts"]) != version_of(one)])
         await self._log.write(partial(_caught_up, run))
+
+    async def _record_missed(self, run: RunRow, missed: list[Json]) -> None:
+        """Record messages in order, many to a transaction. A mention is acted on in its place among them."""
+        batch: list[Incoming] = []
+
+        def record(heard: list[Incoming], tx: Transaction) -> None:
+            for said in heard:
+                record_message(tx, self._team, said, self._runtime.config, in_order=True)
+
+        await self._workspace.people.strangers({one["user"] for one in missed if not one.get("bot_id")})
+        for message in missed:
+            if batch and (len(batch) >= BATCH or self._reader.after_mention(message.get("text") or "")):
+                await self._log.write(partial(record, batch))
+                batch = []
+            if not await self._handle_mention(run.channel, message, run.created_at):
+                batch.append(await self._reader.read(run.channel, message))
+        if batch:
+            await self._log.write(partial(record, batch))
 
     def _look_up(self, channel: str, message: Json, db: Connection) -> tuple[bool, str | None]:
         """Whether this version has been heard, and the last run in its thread."""
@@ -171,7 +189,8 @@ class Intake:
             "", starter=message["user"], channel=channel, thread_ts=thread_of(message), since=ts
         )
         try:
-            await self.start(rest[verb.end() :], replace(request, key=key))
+            with priority(Priority.PERSON):
+                await self.start(rest[verb.end() :], replace(request, key=key))
         except Refusal as refusal:
             await self._answer_once(channel, message, str(refusal))
         return True

@@ -43,7 +43,7 @@ class RunPosts:
                 )
             rendered = Rendered(now.revision, draft, None)
             if post.recipient:
-                return rendered
+                return replace(rendered, about=state.place.channel if state.place else None)
             if post.what == "card":
                 return replace(rendered, thread_ts=snapshot.load(state.card).origin.thread_ts)
             # With no root, a reply would land in the channel.
@@ -95,8 +95,10 @@ class RunPosts:
             give_up(tx, tx.thread(post.thread), e.Ended(type="failed", error=why, channel_lost=True))
             posts.drop_thread(tx.db, post.thread)
             tx.touch(state)
-            if state.origin.starter and not state.failed_before_posting:
+            # Posts and edits are sent side by side, and each may be refused.
+            notice = f"lost:{state.id}"
+            if state.origin.starter and not state.failed_before_posting and not posts.get(tx.db, notice):
                 text = f"I could not finish posting the debate on “{state.spec.topic[:200]}”. {why}"
-                tx.notify_user(state.origin.starter, state.place.channel, text)
+                tx.notify_user(state.origin.starter, state.place.channel, text, post_id=notice)
 
         await self._log.write(work)

@@ -3,7 +3,6 @@
 import asyncio
 import logging
 from collections.abc import Awaitable, Callable
-from contextlib import suppress
 from functools import partial
 from typing import TypeVar
 
@@ -16,7 +15,8 @@ from bot.engine.runtime import Runtime
 from bot.errors import Refusal
 from bot.retry import backoff, retry_unavailable
 from bot.server.recall import recall
-from bot.slack.errors import OPERATOR_CAN_FIX, AppMisconfigured, Refused, Unclear, explain
+from bot.slack.errors import AppMisconfigured, Refused, Unclear, explain
+from bot.slack.pacing import Priority, priority
 from bot.slack.workspace import Workspace
 from storage import preferences, schedules
 
@@ -30,7 +30,8 @@ ATTEMPTS = 6
 async def prepare_run(runtime: Runtime, workspace: Workspace, state: State) -> e.Located | e.Ended:
     """Look up a run's channel, decider, precedents and participants. Return the event to store."""
     try:
-        return await retry_slack(runtime.clock, state.id, partial(_prepare, runtime, workspace, state))
+        with priority(Priority.PERSON if state.origin.starter else Priority.BULK):
+            return await retry_slack(runtime.clock, state.id, partial(_prepare, runtime, workspace, state))
     except (Refusal, Unclear) as error:
         return e.Ended(type="failed", error=str(error))
 
@@ -55,42 +56,37 @@ async def store_channel_name(runtime: Runtime, place: Place) -> None:
         await db.write(lambda db: preferences.put(db, "channel", key, place.name, "", runtime.clock.now()))
 
 
-async def _check_still_in(runtime: Runtime, workspace: Workspace, channel: str) -> None:
-    """Refuse a channel that the bot was removed from: nobody has just asked it to rejoin."""
-    if name := await runtime.log.db.read(lambda db: preferences.get(db, "channel", channel)):
-        with suppress(Refused):
-            info = (await workspace.api.call("conversations.info", channel=channel))["channel"]
-            if not (info.get("is_member", True) or info.get("is_archived")):
-                raise Refusal(f"I was removed from #{name}. Type `/invite @Moot` there.")
+async def check_decider(workspace: Workspace, decider: str, place: Place) -> None:
+    """Refuse a decider who could not read the debate."""
+    if decider == workspace.api.me.user:
+        raise Refusal("I can't be the decider. Leave `--decider` out to have the judge rule.")
+    if decider not in await workspace.channels.members(place.channel):
+        raise Refusal(
+            f"<@{decider}> is not in this channel, and could not read the debate. "
+            "Invite them, or name another decider."
+        )
 
 
 async def _prepare(runtime: Runtime, workspace: Workspace, state: State) -> e.Located | e.Ended:
-    assert state.origin.channel
+    channel, db = state.origin.channel, runtime.log.db
+    assert channel
+    # Nobody has just asked the bot to rejoin a standup's channel that it was removed from.
+    was_in = state.spec.standup and await db.read(lambda db: preferences.get(db, "channel", channel))
     try:
-        if state.spec.standup:
-            await _check_still_in(runtime, workspace, state.origin.channel)
-        place = await workspace.directory.enter(state.origin.channel)
+        place = await workspace.channels.enter(channel, join=not was_in)
     except Refusal as refusal:
         return e.Ended(
             type="failed", error=str(refusal), channel_lost=not isinstance(refusal, AppMisconfigured)
         )
     await store_channel_name(runtime, place)
-    zone = None
-    if decider := state.spec.deciding_user:
-        if decider == workspace.api.me.user:
-            raise Refusal("I can't be the decider. Leave `--decider` out to have the judge rule.")
-        if not await workspace.directory.is_member(decider, place.channel):
-            raise Refusal(
-                f"<@{decider}> is not in this channel, and could not read the debate. "
-                "Invite them, or name another decider."
-            )
-        zone = (await workspace.directory.person(decider)).zone
+    # Side by side, these share one look-up of the channel's members.
+    zone, precedents, participants = await asyncio.gather(
+        _decider_zone(workspace, state.spec.deciding_user, place),
+        recall(db, workspace, state, place),
+        _load_participants(workspace, state.spec.standup, place),
+    )
     background = partial(
         team_settings.background, config=runtime.config, channel=place.channel, name=place.name
-    )
-    precedents = await recall(runtime.log.db, workspace.directory, state, place)
-    participants = (
-        await _load_participants(workspace, state.spec.standup, place) if state.spec.standup else ()
     )
     away = (
         await runtime.log.read(lambda snapshot: schedules.away_at(snapshot.db, snapshot.now))
@@ -107,27 +103,35 @@ async def _prepare(runtime: Runtime, workspace: Workspace, state: State) -> e.Lo
     )
 
 
-async def _load_participants(workspace: Workspace, standup: Standup, place: Place) -> tuple[Person, ...]:
+async def _decider_zone(workspace: Workspace, decider: str | None, place: Place) -> str | None:
+    if decider is None:
+        return None
+    await check_decider(workspace, decider, place)
+    return (await workspace.people.named(decider)).zone
+
+
+async def _load_participants(
+    workspace: Workspace, standup: Standup | None, place: Place
+) -> tuple[Person, ...]:
     """List who is expected at a standup, with groups expanded and non-members left out."""
-    if not (standup.participants and standup.collect):
+    if not (standup and standup.participants and standup.collect):
         return ()
-    named: dict[str, None] = {}
-    for participant in standup.participants:
-        named |= dict.fromkeys(await _members(workspace, participant))
-    present = {
-        user async for user in workspace.api.pages("conversations.members", "members", channel=place.channel)
-    }
-    people = await asyncio.gather(*(workspace.directory.person(user) for user in named if user in present))
+    present, named = await asyncio.gather(
+        workspace.channels.members(place.channel), _named(workspace, standup)
+    )
+    people = await workspace.people.several([user for user in named if user in present])
     return tuple(person for person in people if person.kind == "person")
 
 
-async def _members(workspace: Workspace, participant: str) -> list[str]:
-    if not participant.startswith("S"):
-        return [participant]
-    try:
-        return list((await workspace.api.call("usergroups.users.list", usergroup=participant))["users"])
-    except Refused as refused:
-        if refused.code in OPERATOR_CAN_FIX:
-            raise
-        logger.warning("The group %s is left out of a standup. %s", participant, refused)
-        return []
+async def _named(workspace: Workspace, standup: Standup) -> dict[str, None]:
+    named: dict[str, None] = {}
+    for participant in standup.participants:
+        members = (
+            await workspace.people.in_group(participant) if participant.startswith("S") else [participant]
+        )
+        if members is None:
+            logger.warning(
+                "The group %s is left out of a standup, since Slack does not list it.", participant
+            )
+        named |= dict.fromkeys(members or ())
+    return named

@@ -7,9 +7,10 @@ from collections.abc import Collection
 from bot.discussion.report import moment
 from bot.discussion.spec import Place, Precedent
 from bot.discussion.state import State
-from bot.slack.directory import Directory
 from bot.slack.errors import SlackError
 from bot.slack.markup import clip
+from bot.slack.pacing import Priority, current_priority
+from bot.slack.workspace import Workspace
 from storage import search
 from storage.database import Database
 from storage.decisions import DecisionRow
@@ -19,9 +20,11 @@ logger = logging.getLogger(__name__)
 MAX_PRECEDENTS = 3
 MAX_TEXT = 600
 LOOKUP_SECONDS = 2.0
+BULK_LOOKUP_SECONDS = 45.0
+"""A scheduled run keeps nobody waiting, and may have to queue behind the others of its minute."""
 
 
-async def recall(db: Database, directory: Directory, state: State, place: Place) -> tuple[Precedent, ...]:
+async def recall(db: Database, workspace: Workspace, state: State, place: Place) -> tuple[Precedent, ...]:
     """Return the decisions most like the run's topic, from channels that its readers may see."""
 
     async def related(channels: Collection[str] | None) -> list[DecisionRow]:
@@ -31,18 +34,24 @@ async def recall(db: Database, directory: Directory, state: State, place: Place)
         )
 
     found = await related(None)
-    if any(row.channel != place.channel for row in found):
-        found = await related({place.channel, *await other_channels(directory, place)})
+    if wanted := {row.channel for row in found} - {place.channel}:
+        found = await related({place.channel, *await other_channels(workspace, place, wanted)})
     return tuple(map(_precedent, found))
 
 
-async def other_channels(directory: Directory, place: Place) -> list[str]:
-    """Return the other channels whose decisions may be told in this place."""
+async def other_channels(workspace: Workspace, place: Place, wanted: Collection[str] = ()) -> list[str]:
+    """Return the other channels whose decisions may be told in this place. If all `wanted` may, those."""
+    channels, is_bulk = workspace.channels, current_priority.get() is Priority.BULK
     try:
-        async with asyncio.timeout(LOOKUP_SECONDS):
-            if await directory.has_outsiders(place):
+        async with asyncio.timeout(BULK_LOOKUP_SECONDS if is_bulk else LOOKUP_SECONDS):
+            if await workspace.has_outsiders(place):
                 return []
-            return [c.id for c in await directory.public_channels() if directory.allows(c.id, c.name)]
+            is_public = wanted and await channels.public(wanted) >= set(wanted)
+            if is_public and all([await channels.is_allowed(channel) for channel in wanted]):
+                return list(wanted)
+            return [
+                c.id for c in (await channels.own()).values() if c.public and channels.allows(c.id, c.name)
+            ]
     except (TimeoutError, SlackError) as error:
         logger.warning(
             "A debate recalls only its own channel, since Slack did not say who reads it. %r", error

@@ -18,17 +18,18 @@ from bot.engine.runtime import Runtime
 from bot.eventlog.codec import KIND
 from bot.eventlog.transaction import Transaction
 from bot.retry import retry_unavailable
+from bot.server.catch_up import CatchUp
 from bot.server.connection import SlackConnection
 from bot.server.intake import Intake
 from bot.server.post_source import RunPosts
 from bot.server.prepare import prepare_run
 from bot.server.recall import other_channels
+from bot.server.retention import Retention
 from bot.slack.api import TIMEOUT
 from bot.slack.errors import SlackError
 from bot.slack.outbox import Outbox
 from bot.slack.workspace import Workspace
-from bot.text.durations import DAY
-from storage import events, runs
+from storage import runs
 from storage.backend import SERVER
 from storage.errors import Unavailable
 
@@ -52,15 +53,19 @@ class Server:
         self.intake = Intake(runtime, workspace)
         self._log, self._clock = runtime.log, runtime.clock
         self.post_source = RunPosts(runtime.log)
-        self.outbox = Outbox(runtime.log.db, workspace.api, self.post_source, runtime.clock)
-        self._link = runtime.slack = SlackLink(partial(other_channels, workspace.directory))
+        self.outbox = Outbox(runtime.log.db, workspace, self.post_source, runtime.clock)
+        self._link = runtime.slack = SlackLink(partial(other_channels, workspace))
         self.connection = SlackConnection(runtime, self._link)
         self._leader_tasks: list[LeaderTask] = [self.outbox.run, self.connection.watch_others]
+        self.retention = Retention(runtime)
+        catch_up = CatchUp(runtime.log.db, self.intake, runtime.clock)
         self._jobs: list[tuple[Job, Callable[[Transaction], bool]]] = [
             (self._adopt, lambda tx: False),
-            (self._catch_up, lambda tx: tx.marked_unread or _has_found_thread(tx)),
+            (catch_up.awaited, lambda tx: bool(tx.awaited) or _has_unread(tx)),
+            (catch_up.every, _has_unread),
             (self._ask_reviews, lambda tx: any(state.review_due for state in tx.touched.values())),
-            (self._erase, lambda tx: False),
+            (self.retention.erase_old, lambda tx: False),
+            (self.retention.purge, lambda tx: tx.erased),
         ]
 
     def add_job(self, job: Job, when: Callable[[Transaction], bool]) -> None:
@@ -81,6 +86,8 @@ class Server:
         self._log.listen(lambda tx: self.outbox.wake() if tx is None or tx.posted else None)
         async with asyncio.TaskGroup() as tasks:
             tasks.create_task(self.connection.store())
+            tasks.create_task(self.connection.watch_pauses())
+            tasks.create_task(self.workspace.people.keep_filled())
             while True:
                 await self._stand_by()
                 leading = tasks.create_task(self._lead())
@@ -98,7 +105,8 @@ class Server:
             with suppress(TimeoutError):
                 await asyncio.wait_for(self.runtime.locks.until_lost(SERVER), DEAF_SECONDS)
                 return logger.warning(
-                    "The connection to the database was lost. Nothing is posted until it is back."
+                    "This server lost its connection to the database, or hung and was replaced. "
+                    "It posts nothing until it leads again."
                 )
             with suppress(Unavailable):
                 # Twice, since Slack asks for a quick reconnection every few hours.
@@ -145,20 +153,6 @@ class Server:
             if row.served and row.kind == KIND:
                 self.runtime.drive(row.id)
 
-    async def _catch_up(self) -> float | None:
-        """A thread that cannot be read just now holds up no other."""
-        failed: set[str] = set()
-        while run := await self._log.db.read(partial(runs.next_behind, but=failed)):
-            try:
-                await self.intake.catch_up(run)
-            except Exception as error:
-                foreseen = isinstance(error, SlackError | Unavailable)
-                logger.warning(
-                    "The thread of run %s is yet to be read. %s", run.id, error, exc_info=not foreseen
-                )
-                failed.add(run.id)
-        return self._clock.now() + RETRY_SECONDS if failed else None
-
     async def _ask_reviews(self) -> float | None:
         def ask(run_id: str, tx: Transaction) -> None:
             state = tx.load(run_id)
@@ -170,22 +164,8 @@ class Server:
             await self._log.write(partial(ask, row.id))
         return None
 
-    async def _erase(self) -> float | None:
-        if (days := self.runtime.config.retention_days) is None:
-            return None
 
-        def erase(ids: list[str], tx: Transaction) -> None:
-            for run_id in ids:
-                events.erase_texts_of(tx.db, run_id)
-                runs.change(tx.db, run_id, erased=True)
-
-        while old := await self._log.db.read(
-            partial(runs.unerased, ended_before=self._clock.now() - days * DAY)
-        ):
-            await self._log.write(partial(erase, list(old)))
-        return self._clock.now() + 3600
-
-
-def _has_found_thread(tx: Transaction) -> bool:
+def _has_unread(tx: Transaction) -> bool:
     """A thread can be read only once it is known where it is."""
-    return any(state.thread_ts and not state.round and not state.end for state in tx.touched.values())
+    found = (state.thread_ts and not state.round and not state.end for state in tx.touched.values())
+    return tx.marked_unread or any(found)

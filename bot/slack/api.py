@@ -13,26 +13,7 @@ from slack_sdk.web.async_client import AsyncWebClient
 
 from bot.clock import Clock
 from bot.slack.errors import Refused, Unclear
-
-TIER_2, TIER_3, TIER_4 = 20, 50, 100
-_PER_MINUTE = {
-    "chat.postMessage": 300,
-    "chat.getPermalink": 500,
-    "auth.test": 500,
-    "assistant.threads.setStatus": 500,
-    "chat.postEphemeral": TIER_4,
-    "users.info": TIER_4,
-    "conversations.members": TIER_4,
-    "files.info": TIER_4,
-    "views.open": TIER_4,
-    "views.publish": TIER_4,
-    "conversations.list": TIER_2,
-    "usergroups.users.list": TIER_2,
-}
-PER_CHANNEL = frozenset({"chat.postMessage", "assistant.threads.setStatus"})
-"""Also held to one a second in each channel."""
-CHANNEL_BURST = 2
-
+from bot.slack.pacing import RateLimiter
 
 Json = dict[str, Any]
 
@@ -40,38 +21,12 @@ Json = dict[str, Any]
 warnings.filterwarnings("ignore", "assistant.threads.setStatus is deprecated")
 
 TIMEOUT = 20
-PAGE = 200
+PAGE = 999
+"""The most that every method takes. Slack advises 200, but its limits count calls and not items."""
 _LOOPBACK = ("127.0.0.1", "localhost", "::1")
 _THROTTLED = frozenset({"ratelimited", "rate_limited"})
 _MAY_HAVE_HAPPENED = frozenset({"internal_error", "fatal_error", "service_unavailable", "request_timeout"})
 _JSON_BODY = ("chat.postMessage", "chat.update", "chat.postEphemeral", "views.")
-
-
-class RateLimiter:
-    """Keeps calls under Slack's limits, which count per method and, for posts, per channel."""
-
-    def __init__(self, clock: Clock) -> None:
-        self._clock = clock
-        self._booked: dict[tuple[str, str], float] = {}
-        self._barred: dict[tuple[str, str], float] = {}
-
-    async def take(self, method: str, channel: str = "") -> None:
-        """Waits for a turn, first come first served."""
-        while (barred := self._barred.get(_scope(method, channel), 0) - self._clock.now()) > 0:
-            await self._clock.sleep(barred)
-        if method in PER_CHANNEL:
-            await self._book((method, channel), 1.0, CHANNEL_BURST)
-        per_minute = _PER_MINUTE.get(method, TIER_3)
-        await self._book((method, ""), 60 / per_minute, max(1, per_minute // 6))
-
-    def back_off(self, method: str, channel: str, seconds: float) -> None:
-        self._barred[_scope(method, channel)] = self._clock.now() + seconds
-
-    async def _book(self, key: tuple[str, str], gap: float, burst: int) -> None:
-        now = self._clock.now()
-        self._booked[key] = booked = max(self._booked.get(key, now), now) + gap
-        if (wait := booked - gap * burst - now) > 1e-6:
-            await self._clock.sleep(wait)
 
 
 @dataclass(frozen=True)
@@ -187,10 +142,6 @@ class SlackApi:
 
     async def close(self) -> None:
         await self._session.close()
-
-
-def _scope(method: str, channel: str) -> tuple[str, str]:
-    return method, channel if method in PER_CHANNEL else ""
 
 
 def _retry_after(method: str, error: SlackApiError) -> float:

@@ -4,17 +4,18 @@ import asyncio
 import json
 import logging
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, Protocol
 
 from bot.clock import Clock
-from bot.slack.api import Json, SlackApi
+from bot.slack.api import Json
 from bot.slack.errors import OPERATOR_CAN_FIX, Refused, SlackError, Unclear
 from bot.slack.incoming import RESULT_TYPE
 from bot.slack.posts import NOTES
 from bot.slack.render.blocks import Draft
 from bot.slack.render.notices import note
+from bot.slack.workspace import Workspace
 from storage import posts
 from storage.database import Database
 from storage.posts import PostRow
@@ -37,6 +38,8 @@ class Rendered:
     draft: Draft | None
     """None when Slack should show nothing."""
     thread_ts: str | None
+    about: str | None = None
+    """For a direct message, the channel that it tells of."""
 
 
 class PostSource(Protocol):
@@ -55,8 +58,9 @@ class PostSource(Protocol):
 class PostSender:
     """Creates or edits one post. After an unclear attempt it looks in Slack first, so none is doubled."""
 
-    def __init__(self, db: Database, api: SlackApi, source: PostSource, clock: Clock) -> None:
-        self._db, self._api, self._source, self._clock = db, api, source, clock
+    def __init__(self, db: Database, workspace: Workspace, source: PostSource, clock: Clock) -> None:
+        self._db, self._source, self._clock = db, source, clock
+        self._workspace, self._api, self._direct_channel = workspace, workspace.api, workspace.channels.direct
         self.since: float | None = None
         """When this server began to post. None once it has stopped."""
         self._rooted: set[str] = set()
@@ -90,6 +94,11 @@ class PostSender:
                 await self._source.undeliverable(post, refused)
 
     async def _create(self, post: PostRow) -> None:
+        if post.recipient and post.attempted_at is None:
+            # Opening a conversation is slow, and most reminders in a long queue are no longer needed.
+            first = await self._source.render(post)
+            if first.draft is None or first.draft.only_as_edit:
+                return await self._settle(post, first.revision, None)
         channel = post.channel or await self._direct_channel(post.recipient)
         if post.attempted_at is not None:
             now, landed = self._clock.now(), max(post.attempted_at, self.since or 0) + LANDING_SECONDS
@@ -99,8 +108,8 @@ class PostSender:
             if now < landed:
                 return await self._db.write(partial(posts.change, post_id=post.id, not_before=landed))
         await self._api.limiter.take("chat.postMessage", channel)
-        rendered = await self._source.render(post)
-        if rendered.draft is None:
+        rendered = await self._render(post)
+        if rendered.draft is None or rendered.draft.only_as_edit:
             return await self._settle(post, rendered.revision, None)
         if rendered.thread_ts and post.thread not in self._rooted:
             # Slack reports no deletion of a root without replies, and puts a reply to it in the channel.
@@ -113,6 +122,17 @@ class PostSender:
         finally:
             self._sending.discard(sending)
             sending.set_result(None)
+
+    async def _render(self, post: PostRow) -> Rendered:
+        """Draw a post. Whoever can no longer read a channel is sent nothing about it."""
+        rendered = await self._source.render(post)
+        if (
+            rendered.draft
+            and rendered.about
+            and not await self._workspace.may_read(post.recipient, rendered.about)
+        ):
+            return replace(rendered, draft=None)
+        return rendered
 
     async def _post(self, post: PostRow, channel: str, rendered: Rendered, draft: Draft) -> None:
         await self._db.write(partial(posts.change, post_id=post.id, attempted_at=self._clock.now()))
@@ -146,7 +166,7 @@ class PostSender:
 
     async def _edit(self, post: PostRow) -> None:
         await self._api.limiter.take("chat.update")
-        rendered = await self._source.render(post)
+        rendered = await self._render(post)
         where = {"channel": post.channel or await self._direct_channel(post.recipient), "ts": post.ts}
         try:
             if rendered.draft is None:
@@ -161,7 +181,7 @@ class PostSender:
             if refused.code in ("is_archived", "channel_not_found", "not_in_channel") and not post.recipient:
                 return await self._source.undeliverable(post, refused)
             raise
-        await self._settle(post, rendered.revision, post.ts)
+        await self._settle(post, rendered.revision, post.ts if rendered.draft else None)
 
     async def _write(self, method: str, draft: Draft, **args: Any) -> Json:
         try:
@@ -175,7 +195,7 @@ class PostSender:
             return await self._api.call(method, check=self._check, text=draft.text, **args)
 
     def _check(self) -> None:
-        if self.since is None:
+        if self.since is None or not self._db.has_beaten_lately:
             raise Unclear("It is left for the server that posts next.")
 
     async def _status(self, post: PostRow) -> None:
@@ -204,9 +224,6 @@ class PostSender:
             channel = await self._direct_channel(post.recipient)
             await self._api.call("chat.postMessage", channel=channel, **message)
         await self._settle(post, post.revision, None)
-
-    async def _direct_channel(self, user: str) -> str:
-        return str((await self._api.call("conversations.open", users=user))["channel"]["id"])
 
     async def _settle(self, post: PostRow, revision: int, ts: str | None) -> None:
         await self._db.write(partial(posts.settle, post_id=post.id, revision=revision, ts=ts))

@@ -5,11 +5,12 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
+from bot.discussion.results import MARKER
 from bot.discussion.spec import Person
 from bot.errors import Refusal
 from bot.slack.api import Json, SlackApi
-from bot.slack.directory import Directory
 from bot.slack.markup import decode, mentioned, message_text
+from bot.slack.people import People
 from bot.text.files import decode_text
 from bot.text.masking import mask
 
@@ -54,8 +55,8 @@ def thread_of(message: Json) -> str:
 class MessageReader:
     """Fetches and decodes messages."""
 
-    def __init__(self, api: SlackApi, directory: Directory) -> None:
-        self._api, self._directory = api, directory
+    def __init__(self, api: SlackApi, people: People) -> None:
+        self._api, self._people = api, people
 
     def is_talk(self, message: Json) -> bool:
         """Say whether someone other than this bot wrote it. Persona posts have only a `bot_id`."""
@@ -119,14 +120,16 @@ class MessageReader:
 
     async def _names(self, text: str) -> dict[str, str]:
         ids = [user for user in mentioned(text) if user != self._api.me.user][:MAX_NAMES]
-        people = await asyncio.gather(*(self._directory.person(user) for user in ids))
+        people = await asyncio.gather(*map(self._people.named, ids))
         return {self._api.me.user: "Moot"} | {person.id: person.name for person in people}
 
     async def _author(self, message: Json) -> Person:
         if bot := message.get("bot_id"):
             name = message.get("username") or (message.get("bot_profile") or {}).get("name") or bot
             return Person(id=message.get("user") or bot, name=name, kind="bot", bot_id=bot)
-        return await self._directory.person(message["user"])
+        text = message.get("text") or ""
+        may_decide = MARKER.match(self.after_mention(text) or text)
+        return await (self._people.checked if may_decide else self._people.named)(message["user"])
 
     async def _file(self, file: Json, index: int) -> str:
         if file.get("mode") == "tombstone":

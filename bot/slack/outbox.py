@@ -1,4 +1,4 @@
-"""Sends queued posts: each thread in order, threads in turn, nothing twice."""
+"""Sends queued posts: each thread in order, awaited threads first and the rest in turn, nothing twice."""
 
 import asyncio
 import itertools
@@ -6,12 +6,16 @@ import logging
 from contextlib import suppress
 from functools import partial
 
+from sqlalchemy import Connection
+
 from bot.clock import Clock
 from bot.retry import backoff, retry_unavailable
-from bot.slack.api import SlackApi
 from bot.slack.delivery import PostSender, PostSource
 from bot.slack.errors import SlackError
-from storage import posts
+from bot.slack.pacing import Priority, priority
+from bot.slack.posts import NOTES
+from bot.slack.workspace import Workspace
+from storage import posts, runs
 from storage.database import Database
 from storage.errors import Unavailable
 
@@ -19,14 +23,16 @@ logger = logging.getLogger(__name__)
 
 MAX_BACKOFF = 60
 GRACE = 3
+AWAITED_SECONDS = 15
+"""For so long after a person acts in a thread, they are taken to be watching it."""
 
 
 class Outbox:
     """Runs a worker for each lane: a queue that shares one rate limit, such as a channel's new posts."""
 
-    def __init__(self, db: Database, api: SlackApi, source: PostSource, clock: Clock) -> None:
+    def __init__(self, db: Database, workspace: Workspace, source: PostSource, clock: Clock) -> None:
         self._db, self._clock = db, clock
-        self._sender = PostSender(db, api, source, clock)
+        self._sender = PostSender(db, workspace, source, clock)
         self._woken = asyncio.Event()
         self._workers: dict[str, tuple[asyncio.Task[None], asyncio.Event]] = {}
         self._failures: dict[str, int] = {}
@@ -72,13 +78,14 @@ class Outbox:
         async def drain() -> None:
             while not self._closing:
                 woken.clear()
-                heads = await self._db.read(partial(posts.heads, lane=lane))
-                if due := [post for post in heads if post.not_before <= self._clock.now()]:
-                    post = min(due, key=lambda post: served.get(post.thread, -1))
+                heads = await self._db.read(partial(_heads, lane, self._clock.now() - AWAITED_SECONDS))
+                if due := [(level, post) for level, post in heads if post.not_before <= self._clock.now()]:
+                    level, post = min(due, key=lambda head: (head[0], served.get(head[1].thread, -1)))
                     served[post.thread] = next(turn)
-                    await self._attempt(post)
+                    with priority(level):
+                        await self._attempt(post)
                 elif heads:
-                    await self._clock.wait(woken, min(post.not_before for post in heads))
+                    await self._clock.wait(woken, min(post.not_before for _, post in heads))
                 elif not woken.is_set():
                     return
 
@@ -100,3 +107,15 @@ class Outbox:
             logger.warning("Post %s waits %d s. %s", post.id, wait, error, exc_info=unforeseen)
             await self._db.write(partial(posts.change, post_id=post.id, not_before=self._clock.now() + wait))
         self.wake()
+
+
+def _heads(lane: str, awaited_since: float, db: Connection) -> list[tuple[Priority, posts.PostRow]]:
+    """Return the posts that could go next in a lane, each with its priority."""
+    awaited = runs.awaited(db, awaited_since)
+
+    def level(post: posts.PostRow) -> Priority:
+        if post.what == "nudge":
+            return Priority.BULK
+        return Priority.PERSON if lane == NOTES or post.thread in awaited else Priority.THREAD
+
+    return [(level(post), post) for post in posts.heads(db, lane)]

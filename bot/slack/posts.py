@@ -5,10 +5,11 @@ from typing import Literal
 
 from bot.discussion import events as e
 from bot.discussion.kinds import kind_of
-from bot.discussion.kinds.standup import absent
+from bot.discussion.kinds.standup import absent, answered
 from bot.discussion.replies import is_asked
 from bot.discussion.spec import PERSON
 from bot.discussion.state import State, Turn
+from storage.posts import DIRECT
 
 What = Literal[
     "card",
@@ -20,6 +21,7 @@ What = Literal[
     "proposal",
     "reopening",
     "ending",
+    "digest",
     "review",
     "invitation",
     "reminder",
@@ -33,7 +35,6 @@ What = Literal[
 ROOT_DELAY = 0.75
 """Long enough for a bad model key to be refused, so that it leaves no thread behind."""
 NOTES = "note"
-DIRECT = "post:direct"
 
 
 @dataclass(frozen=True)
@@ -55,6 +56,7 @@ class Post:
 
 
 CARD, STATUS, FLOOR = Post("card"), Post("status"), Post("floor")
+_AWAITING: tuple[What, ...] = ("invitation", "reminder")
 
 
 def channel_lane(channel: str) -> str:
@@ -64,6 +66,31 @@ def channel_lane(channel: str) -> str:
 def called_for(state: State, event: e.Event) -> list[Post]:
     """Return the Slack posts to create or edit after `event`. `state` already holds it."""
     return [post for post in _in_a_debate(state, event) if kind_of(state).shows_post(post.what)]
+
+
+def outdated_by(state: State, event: e.Event) -> tuple[What, ...]:
+    """Return the kinds of post, anywhere in the thread, that ask for something `event` may have settled."""
+    match event:
+        case e.Started() if state.origin.thread:
+            return ("ending",)
+        case e.Collected():
+            return ("nudge",)
+        case e.Ended() if state.listed:
+            never_collected = state.collects and state.collected == state.seq
+            return (*_AWAITING, "nudge") if never_collected else _AWAITING
+        case e.Extended():
+            return _AWAITING
+        case e.Advised():
+            return (*_AWAITING, "digest")
+        case e.Ruled():
+            return ("digest",)
+        case e.Overridden() | e.Superseded():
+            return (*_AWAITING, "assignment", "review")
+        case e.Assigned():
+            return ("assignment",)
+        case e.ReviewSet():
+            return ("review",)
+    return ()
 
 
 def _is_posted(state: State, turn: Turn) -> bool:
@@ -125,6 +152,10 @@ def _in_a_debate(state: State, event: e.Event) -> list[Post]:
             return [Post("question", str(ask.id)) for ask in approvals]
         case e.PickStarted() | e.ReadingStarted() | e.TurnResumed() | e.ToolStarted():
             return [CARD, STATUS]
+        case e.OutageBegan():
+            return [*_digest(state), CARD, STATUS]
+        case e.OutageEnded():
+            return [CARD, STATUS]
         case e.FloorOpened() | e.FloorClosed():
             return [FLOOR, CARD]
         case e.WindowStarted() if state.spec.asking:
@@ -146,7 +177,7 @@ def _in_a_debate(state: State, event: e.Event) -> list[Post]:
             return [verdict, Post("announcement", verdict.ref), CARD]
         case e.Advised() | e.Ruled() | e.Overridden():
             return [*replaced, verdict, CARD]
-        case e.Superseded():
+        case e.Superseded() | e.Reworded() | e.PlanKept():
             return [verdict, CARD]
         case e.Ended(type="no-op"):
             return [CARD]
@@ -158,6 +189,7 @@ def _in_a_debate(state: State, event: e.Event) -> list[Post]:
             return [
                 *([FLOOR] if state.floor == "open" else []),
                 *([verdict] if state.advice else []),
+                *(_digest(state) if event.type in ("failed", "exhausted") else []),
                 *ending,
                 CARD,
             ]
@@ -168,3 +200,8 @@ def _in_a_debate(state: State, event: e.Event) -> list[Post]:
         case e.ReviewAsked() | e.Reaffirmed() | e.Reopened() if state.review_date:
             return [Post("review", state.review_date or "")]
     return []
+
+
+def _digest(state: State) -> list[Post]:
+    """A standup's updates are part of its verdict, but are people's own words and need not wait for one."""
+    return [Post("digest")] if state.collects and answered(state) and not state.verdicts else []

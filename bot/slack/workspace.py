@@ -1,16 +1,50 @@
-"""The one Slack workspace that a server works in."""
+"""The one Slack workspace that a server works in, and who may see what there."""
+
+from collections.abc import Collection
 
 from bot.clock import Clock
 from bot.config.config import Config
+from bot.discussion.spec import Person, Place
 from bot.slack.api import SlackApi
-from bot.slack.directory import Directory
+from bot.slack.channels import Channels
 from bot.slack.incoming import MessageReader
+from bot.slack.people import FEW, People
 
 
 class Workspace:
-    """The API client, directory and message reader for one bot token."""
+    """The API client, directories and message reader for one bot token."""
 
     def __init__(self, token: str, base_url: str | None, clock: Clock, config: Config) -> None:
         self.api = SlackApi(token, base_url, clock)
-        self.directory = Directory(self.api, clock, config)
-        self.reader = MessageReader(self.api, self.directory)
+        self.people = People(self.api, clock, config)
+        self.channels = Channels(self.api, clock, config)
+        self.reader = MessageReader(self.api, self.people)
+
+    async def visible(self, person: Person, channels: Collection[str]) -> set[str]:
+        """Return those of the channels that a person may read now. It may add others that they may.
+
+        Guests and outsiders read only the channels that they are in.
+        """
+        public = set() if person.guest or person.outsider else await self.channels.public(channels)
+        return public | await self.channels.having(person.id, [one for one in channels if one not in public])
+
+    async def may_read(self, user: str, channel: str) -> bool:
+        """Say whether a person may read one channel now."""
+        if user in await self.channels.members(channel):
+            return True
+        person = await self.people.checked(user, max_age=0)
+        return not (person.guest or person.outsider) and channel in await self.channels.public([channel])
+
+    async def has_outsiders(self, place: Place) -> bool:
+        """Say whether a guest or someone from another organisation may be reading there."""
+        if place.shared:
+            return True
+        members = await self.channels.members(place.channel)
+        if not members or len(await self.people.strangers(members)) > FEW:
+            return True
+        return any(person.guest or person.outsider for person in await self.people.several(members))
+
+    async def close(self) -> None:
+        self.people.close()
+        self.channels.close()
+        await self.api.close()

@@ -9,13 +9,14 @@ from bot.calendar.schedule import Schedule
 from bot.config.config import Config
 from bot.debates import starts, team_settings
 from bot.debates.starts import Request
+from bot.discussion.persona import Persona
 from bot.discussion.spec import Person
 from bot.engine.scheduler import reschedule
 from bot.errors import BadField, Refusal
 from bot.eventlog.snapshot import Snapshot
 from bot.eventlog.transaction import Transaction
 from bot.standups.plan import StandupPlan, check_name, revised_plan, revised_schedule, today_in
-from bot.text.flags import unquote
+from bot.text.flags import join_list, split_list, unquote
 from bot.text.typos import nearest
 from storage import schedules
 from storage.schedules import ScheduleRow
@@ -120,6 +121,27 @@ def skip(tx: Transaction, entry: StoredStandup, days: str = "") -> tuple[StoredS
 def remove(tx: Transaction, entry: StoredStandup) -> None:
     """Delete a standup. Its runs and decisions stay."""
     schedules.remove(tx.db, entry.row.number)
+
+
+def unseat(tx: Transaction, config: Config, gone: Persona) -> list[StoredStandup]:
+    """Take a persona that was just removed out of the standups that name it, and return those."""
+    left, changed = team_settings.personas(tx, config), []
+    for entry in every(tx):
+        flags = dict(entry.plan.flags)
+        # One that was broken before is not this removal's doing.
+        if team_settings.usable(flags, left) == team_settings.usable(flags, {**left, gone.id: gone}):
+            continue
+        if "panelists" in flags:
+            seats = split_list(flags["panelists"])
+            flags["panelists"] = join_list([s for s in seats if s.lower().lstrip("@") != gone.id])
+        plan = entry.plan.model_copy(update={"flags": team_settings.usable(flags, left)})
+        try:
+            _checked(tx, config, plan, entry.row.channel)
+        except Refusal:
+            plan = plan.model_copy(update={"flags": team_settings.usable(entry.plan.flags, left)})
+        schedules.change(tx.db, entry.row.number, data=plan.model_dump_json())
+        changed.append(entry)
+    return changed
 
 
 def check_owner(entry: StoredStandup, by: Person) -> None:

@@ -101,7 +101,7 @@ async def verdict(run_id: RunId, expect: Expect = None, as_json: AsJson = False)
 @app.command()
 @shell.command
 async def cancel(run_id: RunId, as_json: AsJson = False) -> None:
-    """Stop a run. Calls under way finish and are kept."""
+    """Stop a run. Model calls are cut off; a tool that is running finishes first."""
     async with shell.service() as service:
         before = (await service.get_debate(run_id)).json
         run = (await service.cancel_debate(run_id, wait=True)).json
@@ -110,4 +110,7 @@ async def cancel(run_id: RunId, as_json: AsJson = False) -> None:
     elif before["ended_at"] and before["id"] == run["id"]:
         print(f"Run {run['id']} had ended already: {run['status']}.")
     else:
-        print(f"Run {run['id']} " + ("is cancelled." if run["ended_at"] else "stops once its calls are in."))
+        print(
+            f"Run {run['id']} "
+            + ("is cancelled." if run["ended_at"] else "stops once its tool has finished.")
+        )

@@ -102,7 +102,7 @@ async def discussion_list(service: Service, filters: Filters, notify: Notify) ->
 
 
 async def discussion_cancel(service: Service, named: Named, notify: Notify) -> Json:
-    """Stop a debate. Model calls under way finish first, and the judge does not rule."""
+    """Stop a debate. Model calls are cut off, and the judge does not rule."""
     return await _wait_for_debate(service, await service.cancel_debate(named.id), STOP_SECONDS, notify)
 
 

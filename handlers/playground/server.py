@@ -10,6 +10,7 @@ from typing import TypeVar
 from aiohttp import web
 from aiohttp.typedefs import Handler
 
+from handlers.playground.api.directory import described
 from handlers.playground.api.gateway import Gateway, LoggedCall
 from handlers.playground.interactions import Interactions
 from handlers.playground.manifest import Manifest
@@ -99,7 +100,11 @@ class Playground(Interactions):
         guest: bool = False,
         tz: str = "UTC",
     ) -> None:
-        self.slack.workspace.users[id] = User(id, name, team_id or TEAM_ID, tz, admin, guest)
+        """Add a person, or change the one with this id."""
+        kind = "user_change" if id in self.slack.workspace.users else "team_join"
+        user = self.slack.workspace.users[id] = User(id, name, team_id or TEAM_ID, tz, admin, guest)
+        if self._is_heard and user.team_id == TEAM_ID:
+            self.slack.delivery.emit(kind, {"type": kind, "user": described(self.slack, user)})
         self.slack.workspace.changed()
 
     def add_channel(
@@ -121,6 +126,12 @@ class Playground(Interactions):
         people = list(members)
         self.slack.workspace.channels[id] = Conversation(id, "", "im" if len(people) <= 2 else "mpim", people)
         self.slack.workspace.changed()
+
+    def make_private(self, channel: str) -> None:
+        room = self.slack.workspace.channel(channel)
+        room.kind = "group"
+        said = {"user": room.members[0], "text": "made this channel *private*."}
+        self.slack.timeline.post(room, {"subtype": "channel_convert_to_private", **said})
 
     def archive(self, channel: str) -> None:
         room = self.slack.workspace.channel(channel)
@@ -223,6 +234,10 @@ class Playground(Interactions):
         user = self.slack.workspace.users.get(message.get("user", ""))
         author = message.get("username") or (user.name if user else message.get("bot_id", "Slack"))
         return f"{indent}{message['ts']} {author}: {visible(message).replace(chr(10), ' | ')[:400]}"
+
+    @property
+    def _is_heard(self) -> bool:
+        return bool(self.request_url or self.slack.delivery.sockets.connected.is_set())
 
     def _announce(self, kind: str, room: Conversation, **fields: str) -> None:
         self.slack.delivery.emit(kind, {"type": kind, "channel": room.id, **fields}, room)

@@ -12,6 +12,7 @@ from bot.server.server import Server
 from bot.slack.api import Json
 from bot.slack.errors import Refused, SlackError, explain
 from bot.slack.markup import clip, decode
+from bot.slack.pacing import Priority, priority
 from bot.slack.render.blocks import Block, Draft
 from bot.slack.render.notices import note
 from bot.text.masking import mask
@@ -47,16 +48,17 @@ def on_command(server: Server, handle: Callable[[Server, Command], Awaitable[Ans
 
     async def listener(ack: AsyncAck, body: Json) -> None:
         command = Command.of(body)
-        work = asyncio.create_task(answer(command, body["command"]))
+        with priority(Priority.PERSON):
+            work = asyncio.create_task(answer(command, body["command"]))
         await asyncio.wait([work], timeout=ACK_SECONDS)
         if work.done():
-            await ack(**work.result())
+            await ack(**_private(work.result()))
         else:
             later = asyncio.create_task(follow_up(work, command.reply_url))
             _unfinished.add(later)
             later.add_done_callback(_unfinished.discard)
             # Nothing may be stored yet, and a bare acknowledgement would vouch for what a crash can lose.
-            await ack(**_message(_handed_back(SLOW, body["command"], command)))
+            await ack(**_private(_message(_handed_back(SLOW, body["command"], command))))
 
     return listener
 
@@ -67,7 +69,8 @@ def on_click(server: Server, handle: Callable[[Server, Click], Awaitable[None]])
     async def listener(ack: AsyncAck, body: Json) -> None:
         click = Click.of(body)
         try:
-            await handle(server, click)
+            with priority(Priority.PERSON):
+                await handle(server, click)
         except EXPECTED_ERRORS as error:
             await report_error(server, click.user, click.channel, error, thread_ts=click.thread_ts)
         await ack()
@@ -81,7 +84,8 @@ def on_submit(server: Server, handle: Callable[[Server, Submission], Awaitable[N
     async def listener(ack: AsyncAck, body: Json) -> None:
         form = Submission.of(body)
         try:
-            await handle(server, form)
+            with priority(Priority.PERSON):
+                await handle(server, form)
         except EXPECTED_ERRORS as error:
             named = error.field if isinstance(error, BadField) else ""
             field = named if named in form.values else next(iter(form.values))
@@ -110,10 +114,11 @@ async def report_error(
             )
     if url and await api.respond(url, message):
         return None
-    with suppress(SlackError):
+    with suppress(SlackError), priority(Priority.PERSON):
         if channel == user:
-            direct = (await api.call("conversations.open", users=user))["channel"]["id"]
-            await api.call("chat.postMessage", channel=direct, **message)
+            await api.call(
+                "chat.postMessage", channel=await server.workspace.channels.direct(user), **message
+            )
         else:
             await api.call("chat.postEphemeral", channel=channel, user=user, thread_ts=thread_ts, **message)
 
@@ -131,6 +136,11 @@ async def open_form(server: Server, trigger: str, view: Block) -> None:
 def _message(given: Answer) -> Json:
     draft = note(given) if isinstance(given, str) else given
     return {"text": draft.text, "blocks": draft.blocks} if draft else {}
+
+
+def _private(message: Json) -> Json:
+    """Slack's default too, but an answer that a whole channel saw could not be taken back."""
+    return message and {**message, "response_type": "ephemeral"}
 
 
 def _handed_back(why: str, name: str, command: Command) -> str:

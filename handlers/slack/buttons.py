@@ -34,7 +34,7 @@ def register(app: AsyncApp, server: Server) -> None:
 
 
 async def _pressed(server: Server, click: Click) -> None:
-    by, limits = await server.workspace.directory.person(click.user), server.runtime.config.limits
+    by, limits = await server.workspace.people.checked(click.user), server.runtime.config.limits
 
     def act(tx: Transaction) -> None:
         match click.action.split(":"):
@@ -77,23 +77,31 @@ async def _ask_for_vote(server: Server, click: Click) -> None:
 
 
 async def _vote(server: Server, form: Submission) -> None:
-    by = await server.workspace.directory.person(form.user)
+    by = await server.workspace.people.checked(form.user)
     await server.runtime.log.write(
         lambda tx: actions.vote(tx, form.about["run"], by, int(form.text("option")))
     )
 
 
 async def _ask_for_decision(server: Server, click: Click) -> None:
-    state = await server.runtime.log.state(click.run)
-    actions.check_decider(state, await server.workspace.directory.person(click.user))
-    await open_form(server, click.trigger, override_form(state))
+    by = await server.workspace.people.checked(click.user)
+
+    def form(snapshot: Snapshot) -> Block:
+        actions.check_decider(state := snapshot.load(click.run), by)
+        return override_form(state, snapshot.thread(state.thread))
+
+    await open_form(server, click.trigger, await server.runtime.log.read(form))
 
 
 async def _override(server: Server, form: Submission) -> None:
-    by, run = await server.workspace.directory.person(form.user), form.about["run"]
+    by, run = await server.workspace.people.checked(form.user), form.about["run"]
 
     def act(tx: Transaction) -> None:
-        decision = tx.load(run).decisions[int(form.text("decision"))]
+        state = tx.load(run)
+        # A form that an earlier release opened does not say what it saw.
+        if "seen" in form.about:
+            actions.check_still_current(tx.thread(state.thread), by, form.about["seen"])
+        decision = state.decisions[int(form.text("decision"))]
         actions.override(tx, run, by, decision, form.text("reason"), server.runtime.config.limits)
 
     await server.runtime.log.write(act)
@@ -101,15 +109,15 @@ async def _override(server: Server, form: Submission) -> None:
 
 async def _ask_for_steps(server: Server, click: Click) -> None:
     state = await server.runtime.log.state(click.run)
-    actions.check_decider(state, await server.workspace.directory.person(click.user), or_starter=True)
+    actions.check_decider(state, await server.workspace.people.checked(click.user), or_starter=True)
     await open_form(
         server, click.trigger, steps_form(state, actions.current_ruling(state, click.ref), click.ref)
     )
 
 
 async def _plan(server: Server, form: Submission) -> None:
-    directory, run, ref = server.workspace.directory, form.about["run"], form.about["ref"]
-    by, state = await directory.person(form.user), await server.runtime.log.state(run)
+    workspace, run, ref = server.workspace, form.about["run"], form.about["ref"]
+    by, state = await workspace.people.checked(form.user), await server.runtime.log.state(run)
     known = actions.current_ruling(state, ref).steps
     # A step that was added while this form was open is not on it, and keeps its owner.
     steps = {f"owner:{index}": step for index, step in enumerate(known)}
@@ -126,10 +134,16 @@ async def _plan(server: Server, form: Submission) -> None:
             is_new
             and step.owner
             and state.place
-            and not await directory.is_member(step.owner, state.place.channel)
+            and step.owner not in await workspace.channels.members(state.place.channel)
         ):
             raise BadField(
                 name, "They are not in this channel, and could not read the decision. Invite them first."
             )
     review = date.fromisoformat(form.text("review")) if form.text("review") else None
-    await server.runtime.log.write(lambda tx: actions.plan(tx, run, ref, by, [*steps.values()], review))
+
+    def act(tx: Transaction) -> None:
+        seen = form.about.get("seen", len(state.history))
+        actions.check_plan_current(tx.load(run), by, [*steps.values()], review, seen)
+        actions.plan(tx, run, ref, by, [*steps.values()], review)
+
+    await server.runtime.log.write(act)

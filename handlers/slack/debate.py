@@ -11,6 +11,7 @@ from bot.server.intake import as_topic
 from bot.server.server import Server
 from bot.slack.api import Json
 from bot.slack.incoming import thread_of
+from bot.slack.pacing import Priority, priority
 from bot.slack.render.blocks import Block
 from bot.slack.render.forms import debate_form
 from bot.slack.render.notices import debate_help
@@ -103,10 +104,11 @@ def _register_shortcut(app: AsyncApp, server: Server) -> None:
             reply_url=body.get("response_url"),
         )
         try:
-            if request.topic and message.get("bot_id") != server.workspace.api.me.bot:
-                await server.intake.open(request)
-            else:
-                await _open_debate_form(server, request, body["trigger_id"])
+            with priority(Priority.PERSON):
+                if request.topic and message.get("bot_id") != server.workspace.api.me.bot:
+                    await server.intake.open(request)
+                else:
+                    await _open_debate_form(server, request, body["trigger_id"])
         except EXPECTED_ERRORS as error:
             await report_error(server, user, channel, error, message.get("thread_ts"), request.reply_url)
         await ack()

@@ -5,10 +5,11 @@ import logging
 
 from slack_bolt.async_app import AsyncApp
 
-from bot.debates.visible_runs import VisibleRuns
+from bot.debates.visible_runs import VisibleRuns, read_visible
 from bot.server.server import Server
 from bot.slack.api import Json
 from bot.slack.errors import SlackError
+from bot.slack.pacing import Priority, priority
 from bot.slack.render.blocks import Block
 from bot.slack.render.home import home_view, unavailable_view
 from handlers.slack.answers import ACK_SECONDS
@@ -35,17 +36,15 @@ def register(app: AsyncApp, server: Server) -> None:
 
 async def _draw(server: Server, user: str) -> None:
     try:
-        await server.workspace.api.call("views.publish", user_id=user, view=await _view(server, user))
+        with priority(Priority.PERSON):
+            await server.workspace.api.call("views.publish", user_id=user, view=await _view(server, user))
     except SlackError as error:
         logger.warning("The Home tab of %s was not drawn. %s", user, error)
 
 
 async def _view(server: Server, user: str) -> Block:
     try:
-        viewer = await server.workspace.directory.viewer(user)
-        return await server.runtime.log.read(
-            lambda snapshot: home_view(VisibleRuns(snapshot, viewer).home(), viewer)
-        )
+        return home_view(await read_visible(server.runtime.log, server.workspace, user, VisibleRuns.home))
     except (SlackError, StorageError) as error:
         # Slack would go on showing the last view, with channels that the person may have left.
         logger.warning("The Home tab of %s is left empty. %s", user, error)

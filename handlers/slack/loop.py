@@ -32,7 +32,7 @@ def register(app: AsyncApp, server: Server) -> None:
 
 async def loop(server: Server, command: Command, text: str) -> Answer:
     """Answer `/moot loop`."""
-    log, by = server.runtime.log, await server.workspace.directory.person(command.user)
+    log, by = server.runtime.log, await server.workspace.people.checked(command.user)
     verb, name, rest = (*text.split(maxsplit=2), "", "", "")[:3]
     if by.guest or by.outsider:
         raise Refusal("Only full members of this workspace can use loops. Ask one of them.")
@@ -78,19 +78,19 @@ async def _submitted(server: Server, form: Submission) -> None:
 
 
 async def _start(server: Server, request: starts.LoopRequest) -> str:
-    runtime, directory = server.runtime, server.workspace.directory
+    runtime, channels = server.runtime, server.workspace.channels
     queued = await runtime.log.read(lambda snapshot: starts.resolve(snapshot, request, runtime.config))
     asked = {node.channel.lstrip("#").lower() for node in queued.loop.nodes if isinstance(node, AskNode)}
-    for channel in await directory.channels() if asked else ():
+    for channel in (await channels.own(max_age=0)).values() if asked else ():
         is_private = not channel.public and asked & {channel.id.lower(), channel.name}
-        if is_private and not await directory.is_member(request.starter or "", channel.id):
+        if is_private and request.starter not in await channels.members(channel.id):
             raise Refusal("This loop would ask in a channel that you are not in. Name one of your own.")
     run = await runtime.log.write(lambda tx: starts.start(tx, request, runtime.config))
     return f"The loop `{run.loop.name}` is on its way. To stop it: `/moot loop cancel {run.id}`"
 
 
 async def _pressed(server: Server, click: Click) -> None:
-    by, choice = await server.workspace.directory.person(click.user), click.action.partition(":")[2]
+    by, choice = await server.workspace.people.checked(click.user), click.action.partition(":")[2]
     await server.runtime.log.write(lambda tx: actions.answer(tx, click.run, click.ref, by, choice))
 
 

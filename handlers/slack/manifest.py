@@ -16,7 +16,17 @@ SCOPES = (
     "usergroups:read",
     "users:read",
 )
-EVENTS = ("app_home_opened", "message.channels", "message.groups", "message.im")
+PEOPLE_EVENTS = ("team_join", "user_change")
+CHANNEL_EVENTS = ("channel_archive", "channel_left", "group_archive", "group_left")
+"""Like PEOPLE_EVENTS, these only keep a directory fresh. An app that was made without them works too."""
+EVENTS = (
+    "app_home_opened",
+    *CHANNEL_EVENTS,
+    "message.channels",
+    "message.groups",
+    "message.im",
+    *PEOPLE_EVENTS,
+)
 COMMANDS = {
     "/debate": "Should we ship on Friday? [--options ship,hold] [--wait 10m]",
     "/moot": "help | search WORDS | list | standup | loop | away | persona | defaults",

@@ -6,6 +6,8 @@ from bot.server.server import Server
 from bot.slack.api import Json
 from bot.slack.incoming import thread_of
 
+_MEMBERS = ("_join", "_leave")
+
 
 def register(app: AsyncApp, server: Server) -> None:
     """Add the listener for message events."""
@@ -19,5 +21,10 @@ def register(app: AsyncApp, server: Server) -> None:
                 await server.intake.deleted(channel, event["deleted_ts"], thread_of(was))
             case "message_changed":
                 await server.intake.message(channel, event["message"])
+            case str(subtype) if subtype.startswith(("channel_", "group_")) and not subtype.endswith(
+                _MEMBERS
+            ):
+                # It was renamed, archived or made private. These come with any manifest.
+                server.workspace.channels.changed(channel)
             case _:
                 await server.intake.message(channel, event)

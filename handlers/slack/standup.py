@@ -46,11 +46,11 @@ async def standup(server: Server, command: Command, rest: str) -> Answer:
     if verb not in _VERBS:
         raise Refusal(f"`/moot standup` has no `{word[:40]}`.{nearest(verb, _VERBS)}\n{_HELP}")
     log, channel = server.runtime.log, command.channel
-    by = await server.workspace.directory.person(command.user)
+    by = await server.workspace.people.checked(command.user)
     if verb != "list" and by.outsider:
         raise Refusal("Only members of this workspace can do that.")
     if verb in ("add", "edit", "resume", "run"):
-        await store_channel_name(server.runtime, await server.workspace.directory.enter(channel))
+        await store_channel_name(server.runtime, await server.workspace.channels.enter(channel))
     if verb == "list":
         listed = await log.read(
             lambda snapshot: [_described(snapshot, entry) for entry in registry.every(snapshot, channel)]
@@ -74,7 +74,7 @@ async def standup(server: Server, command: Command, rest: str) -> Answer:
 
 async def away(server: Server, command: Command, rest: str) -> Answer:
     """Answer `/moot away`."""
-    person = await server.workspace.directory.person(command.user)
+    person = await server.workspace.people.checked(command.user)
     days = await server.runtime.log.write(lambda tx: set_away(tx, person, rest))
     if not days:
         return "Welcome back. Standups will wait for you again."
@@ -124,7 +124,7 @@ def _described(snapshot: Snapshot, entry: StoredStandup) -> str:
 
 
 async def _submitted(server: Server, form: Submission) -> None:
-    by = await server.workspace.directory.person(form.user)
+    by = await server.workspace.people.checked(form.user)
     channel, name = form.about["channel"], form.about["name"]
 
     def save(tx: Transaction) -> None:

@@ -3,6 +3,7 @@
 from aiohttp import web
 from aiohttp.typedefs import Handler
 
+from bot.server import sessions
 from bot.text.durations import DAY
 from handlers.web.inputs import read_form
 from handlers.web.local import is_local
@@ -30,7 +31,7 @@ async def guard(request: web.Request, handler: Handler) -> web.StreamResponse:
     """Refuse a request without the token or a session, and a form without its CSRF token."""
     if request.path in _OPEN or _has_token(request) or (is_local(request) and is_for_programs(request)):
         return await handler(request)
-    if is_for_programs(request) or not _session(request):
+    if is_for_programs(request) or not await _is_signed_in(request):
         raise Problem(
             401,
             "The token is missing or wrong. Send `Authorization: Bearer` and the server's MOOT_API_TOKEN, "
@@ -73,13 +74,24 @@ def open_session(request: web.Request, response: web.StreamResponse) -> None:
     )
 
 
-def close_session(request: web.Request, response: web.StreamResponse) -> None:
+async def close_session(request: web.Request, response: web.StreamResponse) -> None:
+    """End the session, so that a copy of its cookie is refused too."""
+    if session := _session(request):
+        digest = request.app[TOKEN].sign(session)
+        await runtime_of(request).log.write(lambda tx: sessions.end(tx, digest, tx.now + SESSION_SECONDS))
     response.del_cookie(_cookie(request))
 
 
 def _has_token(request: web.Request) -> bool:
     scheme, _, given = request.headers.get("Authorization", "").partition(" ")
     return scheme.lower() == "bearer" and request.app[TOKEN].matches(given.strip())
+
+
+async def _is_signed_in(request: web.Request) -> bool:
+    if (session := _session(request)) is None:
+        return False
+    digest = request.app[TOKEN].sign(session)
+    return not await runtime_of(request).log.read(lambda snapshot: sessions.has_ended(snapshot, digest))
 
 
 def _session(request: web.Request) -> str | None:

@@ -25,6 +25,8 @@ from handlers.web.pages.page import NAVIGATION
 from handlers.web.token import Token
 from storage.errors import StorageError
 
+HEALTH_SECONDS = 4
+
 OPERATIONS = (
     *discussions_api.OPERATIONS,
     *decisions_api.OPERATIONS,
@@ -54,8 +56,11 @@ def web_app(server: Server, bolt: AsyncApp | None, token: Token) -> web.Applicat
         runtime = server.runtime
         about = {"slack": "connected" if runtime.connected else "connecting", "leads": runtime.leads}
         try:
-            await runtime.log.read(listing.ping)
-        except StorageError:
+            async with asyncio.timeout(HEALTH_SECONDS):
+                await runtime.log.read(listing.ping)
+                # It changes nothing, but waits as any write would for one that hangs.
+                await runtime.log.write(listing.ping)
+        except (StorageError, TimeoutError):
             return web.json_response({"status": "database unavailable", **about}, status=503)
         return web.json_response({"status": "ok", **about})
 

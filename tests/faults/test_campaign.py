@@ -8,10 +8,11 @@ from benchmarks.faults.database import Sqlite
 
 
 @pytest.mark.skipif(not hasattr(resource, "prlimit"), reason="filling the database takes Linux")
-async def test_nothing_is_lost_or_doubled_under_every_fault(tmp_path):
-    database, size = Sqlite(tmp_path), Size(runs=len(workload.KINDS), kills=3)
+@pytest.mark.parametrize("over_http", [False, True])
+async def test_nothing_is_lost_doubled_or_leaked_under_every_fault(tmp_path, over_http):
+    database, size = Sqlite(tmp_path), Size(runs=len(workload.KINDS), kills=3, over_http=over_http)
     report = await campaign(tmp_path, database, seed=1, size=size)
     assert not report.violations, str(report)
     assert {start.kind for start in report.evidence.starts if start.acknowledged} == set(workload.KINDS)
-    assert set(report.faults) == {faults.KILL, *faults.kinds(size.runs, database)}
+    assert set(report.faults) == {faults.KILL, *faults.kinds(size.runs, database, over_http)}
     assert report.evidence.said and report.evidence.actions

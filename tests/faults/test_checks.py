@@ -40,12 +40,20 @@ def sound():
             Start("Daily", "standup", True),
             Start("Lost", "panel", False),
         ],
-        said=[Said(THREAD, "Fact 1."), Said(THREAD, "Fact 2."), Said(THREAD, RESULT, decides=True)],
+        said=[
+            Said(THREAD, "Fact 1."),
+            Said(THREAD, "Fact 2."),
+            Said(THREAD, RESULT, decides=True, ts="5.0"),
+            Said(THREAD, "", withdrawn=["gone"]),
+        ],
         runs=[debate, later, Run("c", "standup", "no-op", "Daily")],
         shown={THREAD: ["a:card:", "a:turn:5", "a:turn:6", "a:verdict:0"]},
         slots={"Daily": [60.0]},
         actions=Counter(["ticket-1"]),
         crashes=[],
+        left={"U1": 100},
+        direct={"U1": [90]},
+        code_words={"kept"},
     )
 
 
@@ -91,6 +99,13 @@ DOCTORED = {
         lambda found: found.runs[1].reasons.clear(),
         lambda found: changed(found, reasons=["of fact 3"]),
     ],
+    checks.results_in_time_are_in_time: [lambda found: changed(found, status="stalled", deadline=6)],
+    checks.outages_are_waited_out: [
+        lambda found: changed(found, status="failed", error=checks.OUTAGE),
+        lambda found: changed(found, skips=[checks.OUTAGE]),
+    ],
+    checks.withdrawn_words_are_gone: [lambda found: found.code_words.add("gone")],
+    checks.nothing_for_those_who_left: [lambda found: found.direct["U1"].append(200)],
     checks.no_action_twice: [
         lambda found: found.actions.update(["ticket-1"]),
         lambda found: found.actions.clear(),

@@ -106,6 +106,23 @@ async def sign_off(stage, director):
     await thread.shows("Recommended: No")
 
 
+async def second_thoughts(stage, director):
+    thread = await director.debate("Drop the old API?")
+    await thread.verdict()
+    result = await thread.say(ALEX, "RESULT: yes because nobody uses it")
+    await stage.slack.edit(GENERAL, result, "RESULT: yes because two customers use it")
+    await stage.idle()
+    await thread.click(ALEX, "Next steps")
+    await stage.slack.submit(ALEX, {"step": "Write to them.", "owner": SAM})
+    judge = director.hold("Drop the old API?", "judge")
+    await thread.click(SAM, "Reopen")
+    await judge.wait()
+    await stage.slack.delete(GENERAL, result)
+    await thread.shows("stands until this is accepted")
+    judge.released.set()
+    await thread.click(ALEX, "Accept")
+
+
 async def deciders(stage, director):
     thread = await director.debate("Extend the trial?", "--decider @Sam --wait 10m")
     await thread.shows("Advice")
@@ -207,6 +224,7 @@ SCENES = (
     settings,
     talk,
     sign_off,
+    second_thoughts,
     deciders,
     tools,
     without_a_verdict,

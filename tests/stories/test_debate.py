@@ -99,13 +99,13 @@ async def test_decide_now_waits_for_two_panelists_then_goes_to_the_judge(office)
     assert sorted(thread.speakers) == ["Operator", "Strategist"]
 
 
-async def test_stop_keeps_the_calls_under_way_and_starts_no_more(office):
+async def test_stop_keeps_what_was_said_and_starts_no_more_calls(office):
     office.hold("skeptic")
     thread = await office.debate()
+    await office.until(lambda: len(thread.speakers) == 2)
     await thread.click(ALEX, "Stop")
-    office.release()
     await thread.shows("Stopped by Alex")
-    assert sorted(thread.speakers) == PANEL and len(office.model.requests) == 3
+    assert sorted(thread.speakers) == ["Operator", "Strategist"] and len(office.model.requests) == 3
     assert (await office.runs())[0]["status"] == "cancelled"
 
 

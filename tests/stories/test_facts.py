@@ -194,7 +194,7 @@ async def test_a_deletion_reaches_a_decision_that_stands_above_a_newer_verdict(o
     assert DBA not in office.slack.dump()
 
 
-async def test_retention_leaves_only_the_facts_from_a_briefing(office):
+async def test_retention_leaves_no_fact(office):
     await equip(office, BRIEFED)
     await office.command(f"/moot context {QUOTE}")
     thread, _ = await debate_with(office, LICENCE)
@@ -206,7 +206,7 @@ async def test_retention_leaves_only_the_facts_from_a_briefing(office):
         while LICENCE in str(await office.runs()):  # noqa: ASYNC110
             await asyncio.sleep(0.02)
     sheet = await thread.window(SAM, "Show facts")
-    assert re.findall("“(.*)”", sheet) == [SECRET] and QUOTE not in str(await office.runs())
+    assert "“" not in sheet and (await office.runs())[0]["facts"] == []
 
 
 async def test_a_figure_that_nobody_gave_is_marked(office):

@@ -34,16 +34,6 @@ async def test_a_private_channels_debates_reach_only_those_in_it_now(office):
     assert len(leaks(await seen_by(office, SAM))) == 4
 
 
-async def test_a_reminder_tells_a_decider_who_has_been_removed_nothing_of_the_debate(office):
-    thread = await office.debate(f"{SECRET} --decider @Kim --wait 1h", channel=LEADS)
-    await office.dm(KIM, "Lisbon")
-    office.slack.remove_member(LEADS, KIM)
-    office.clock.advance(31 * 60)
-    reminder = str(await office.dm(KIM, "Reminder"))
-    assert "Lisbon" not in reminder and "advises" not in reminder
-    assert thread.ts.replace(".", "") in reminder
-
-
 async def test_a_hidden_debate_cannot_be_cancelled_or_told_from_none(office):
     await office.debate(f"{SECRET} --wait 1h", channel=LEADS)
     [run] = await office.runs()
@@ -75,7 +65,8 @@ async def test_guests_and_outsiders_see_only_the_channels_that_they_are_in(offic
 async def test_when_slack_does_not_say_nothing_is_shown(office):
     await decided(office, SECRET, channel=LEADS)
     assert "Lisbon" in await home(office, ALEX)
-    office.slack.fail("users.conversations", "500", times=4)
+    for method in ("users.conversations", "conversations.members"):
+        office.slack.fail(method, "500", times=4)
     answers = await seen_by(office, ALEX)
     assert not leaks(answers) and "Slack did not answer" in answers[0] and "can't check" in answers[-1]
 

@@ -1,5 +1,6 @@
 import asyncio
 
+import aiohttp
 import pytest
 
 from handlers.web.api.discussions import start_once
@@ -125,6 +126,28 @@ async def test_a_server_that_is_cut_off_gives_way_and_comes_back_as_the_second(o
     await check_whole(office, thread)
     await office.until(lambda: first.connected)
     assert not first.slack.prepare
+    await office.stop()
+    wire.stop()
+
+
+@on_postgresql
+async def test_a_postgresql_that_falls_silent_is_given_up_on_and_the_health_check_says_so(
+    office, monkeypatch
+):
+    monkeypatch.setattr("storage.postgres.SILENT_SECONDS", 2)
+    monkeypatch.setattr("handlers.web.app.HEALTH_SECONDS", 0.5)
+    wire = Wire(cluster().socket)
+    office.database_url = await wire.start(office.database_url)
+    await office.restart()
+    office.hold("skeptic")
+    thread = await office.debate(f"{TOPIC} --round-timeout 1h")
+    wire.is_silent = True
+    async with aiohttp.ClientSession(office.process.url) as http:
+        assert (await http.get("/healthz")).status == 503
+    await office.until(lambda: not office.runtime.leads)
+    wire.is_silent = False
+    office.release()
+    await check_whole(office, thread)
     await office.stop()
     wire.stop()
 

@@ -8,6 +8,8 @@ class Wire:
     def __init__(self, socket):
         self._socket, self._writers = socket, set()
         self.is_down = False
+        self.is_silent = False
+        """Everything is taken, and nothing is passed on."""
         self.cut_commit = None
         """The next commit is lost on its way "there", or its answer on the way "back"."""
 
@@ -42,5 +44,5 @@ class Wire:
                     back.close()
                     onward.write(data * (way == "back"))
                     break
-                onward.write(data)
+                onward.write(data * (not self.is_silent))
         onward.close()

@@ -1,6 +1,7 @@
 """Draws a debate's progress: the card in the channel, and the status line under its thread."""
 
 from bot.discussion.harvest import only_judge_decides
+from bot.discussion.outage import OUTAGE_SECONDS
 from bot.discussion.persona import Persona
 from bot.discussion.state import State
 from bot.discussion.thread import Thread
@@ -17,6 +18,7 @@ from bot.slack.render.blocks import (
     section,
     sections,
     small_print,
+    when,
 )
 from bot.slack.render.ending import why_ended
 
@@ -98,7 +100,12 @@ def _live(run: State, debate: Thread) -> list[Block]:
 def _progress(run: State) -> str:
     until = words.until(run)
     if run.stop:
-        return ":octagonal_sign: Stopping once the turns under way are in…"
+        return ":octagonal_sign: Stopping…"
+    if run.outage:
+        return (
+            f":hourglass: The model is not answering. I go on by myself when it is back, and wait until "
+            f"{when(run.outage.since + OUTAGE_SECONDS)}.\n{line(run.outage.detail, 300)}"
+        )
     if run.collecting:
         return standup.collecting(run)
     if run.open_asks:
@@ -143,4 +150,6 @@ def _outcome(run: State, debate: Thread) -> list[Block]:
 
 def _thinkers(run: State) -> list[Persona]:
     """List who has a call under way. Triage is left out, since it often leads to nothing."""
+    if run.outage:
+        return []
     return list({c.speaker.id: c.speaker for c in run.calls.values() if c.kind != "triage"}.values())

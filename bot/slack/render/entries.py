@@ -1,13 +1,12 @@
 """Draws debates and decisions as entries of a list."""
 
 from bot.discussion.state import State
-from bot.slack.directory import Viewer
 from bot.slack.render import words
 from bot.slack.render.blocks import Block, link, section, when
 from storage.decisions import DecisionRow
 
 
-def decision(row: DecisionRow, viewer: Viewer) -> Block:
+def decision(row: DecisionRow) -> Block:
     icon, label = {
         "decided": (":white_check_mark:", f"Decided by {words.name(row.by_name or '')}"),
         "recommended": (":scales:", "Recommended"),
@@ -15,13 +14,13 @@ def decision(row: DecisionRow, viewer: Viewer) -> Block:
     }[row.standing]
     why = words.inline(row.why, 200)
     outcome = f"{icon} {label}: *{words.option(row.decision)}*" + (f" — {why}" if why else "")
-    return _entry(row.topic, row.link, outcome, channel_name(row.channel, viewer), when(row.at))
+    return _entry(row.topic, row.link, outcome, channel_name(row.channel), when(row.at))
 
 
-def debate(state: State, viewer: Viewer, detail: str = "", *, with_id: bool = False) -> Block:
+def debate(state: State, detail: str = "", *, with_id: bool = False) -> Block:
     """Draw a debate's entry. `detail` is mrkdwn, and takes the place of its progress."""
     place = state.place
-    where = channel_name(place.channel if place else state.origin.channel, viewer)
+    where = channel_name(place.channel if place else state.origin.channel)
     about = (where, when(state.created_at), f"`{state.id}`" if with_id else "")
     return _entry(state.spec.topic, state.link, detail or progress(state), *about)
 
@@ -44,9 +43,8 @@ def progress(state: State) -> str:
     return f"Round {state.round} of {state.spec.rounds}" if state.round else "Starting"
 
 
-def channel_name(channel: str | None, viewer: Viewer) -> str:
-    known = viewer.channels.get(channel or "")
-    return f"<#{known.id}>" if known and known.name else "Your direct messages"
+def channel_name(channel: str | None) -> str:
+    return f"<#{channel}>" if channel and not channel.startswith("D") else "Your direct messages"
 
 
 def _entry(topic: str, address: str | None, detail: str, *about: str) -> Block:

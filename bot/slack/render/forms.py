@@ -6,6 +6,7 @@ from bot.discussion.persona import Persona
 from bot.discussion.spec import MAX_ROUNDS, Spec
 from bot.discussion.state import State, VerdictRecord
 from bot.discussion.tally import votable
+from bot.discussion.thread import Thread
 from bot.slack.render import inputs, words
 from bot.slack.render.blocks import Block, context, section
 from bot.slack.render.inputs import field, modal
@@ -95,7 +96,7 @@ def vote_form(state: State, user: str) -> Block:
     )
 
 
-def override_form(state: State) -> Block:
+def override_form(state: State, thread: Thread) -> Block:
     """Draw the form in which a person decides otherwise."""
     # An option may be longer than a choice's value can be.
     labels = {str(index): words.option_name(option) for index, option in enumerate(state.decisions)}
@@ -104,7 +105,7 @@ def override_form(state: State) -> Block:
         field("decision", "Your decision", inputs.choice(labels), optional=False),
         field("reason", "Why", inputs.text(lines=True), hint="It goes on the record.", optional=False),
     ]
-    return modal("override", "Decide", "Decide", blocks, run=state.id)
+    return modal("override", "Decide", "Decide", blocks, run=state.id, seen=len(thread.decisions))
 
 
 def steps_form(state: State, ruling: VerdictRecord, ref: str) -> Block:
@@ -125,4 +126,4 @@ def steps_form(state: State, ruling: VerdictRecord, ref: str) -> Block:
             hint="On that day the thread is asked whether the decision still holds.",
         ),
     ]
-    return modal("next_steps", "Next steps", "Save", blocks, run=state.id, ref=ref)
+    return modal("next_steps", "Next steps", "Save", blocks, run=state.id, ref=ref, seen=len(state.history))

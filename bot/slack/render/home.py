@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from bot.discussion.state import ActionItem, State
-from bot.slack.directory import Viewer
 from bot.slack.render import entries, words
 from bot.slack.render.blocks import Block, context, plain, section, when
 from storage.decisions import DecisionRow
@@ -31,15 +30,15 @@ class Home:
     recent: Sequence[DecisionRow]
 
 
-def home_view(home: Home, viewer: Viewer) -> Block:
+def home_view(home: Home) -> Block:
     """Draw what waits for the viewer, what is running and what was decided lately."""
     waiting = [
-        *_some([entries.debate(state, viewer, _to_decide(state)) for state in home.to_decide]),
-        *_some([entries.debate(state, viewer, _to_accept(state)) for state in home.to_accept]),
-        *_some([entries.debate(state, viewer, _step(step)) for state, step in home.steps]),
+        *_some([entries.debate(state, _to_decide(state)) for state in home.to_decide]),
+        *_some([entries.debate(state, _to_accept(state)) for state in home.to_accept]),
+        *_some([entries.debate(state, _step(step)) for state, step in home.steps]),
     ]
-    running = _some([entries.debate(state, viewer) for state in home.running])
-    recent = _some([entries.decision(row, viewer) for row in home.recent])
+    running = _some([entries.debate(state) for state in home.running])
+    recent = _some([entries.decision(row) for row in home.recent])
     if not (waiting or running or recent):
         return _view(_header("No debates yet"), section(_WELCOME), context("`/moot help` lists the rest."))
     return _view(

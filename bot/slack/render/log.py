@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 
 from bot.discussion.state import State
 from bot.discussion.usage import Usage
-from bot.slack.directory import Viewer
 from bot.slack.render import entries, words
 from bot.slack.render.blocks import Block, Draft, context, section, small_print
 from storage.decisions import DecisionRow
@@ -12,7 +11,7 @@ from storage.decisions import DecisionRow
 SHOWN = 10
 
 
-def matches(query: str, rows: Sequence[DecisionRow], viewer: Viewer) -> Draft:
+def matches(query: str, rows: Sequence[DecisionRow]) -> Draft:
     """Draw the decisions that a search found."""
     asked = f"“{words.inline(query, 100)}”"
     if not rows:
@@ -20,30 +19,30 @@ def matches(query: str, rows: Sequence[DecisionRow], viewer: Viewer) -> Draft:
         return Draft(text, [section(text), context("Every word has to match, so try fewer.")])
     more = len(rows) > SHOWN
     text = f"{f'The best {SHOWN} decisions' if more else words.count(len(rows), 'decision')} for {asked}"
-    found = [entries.decision(row, viewer) for row in rows[:SHOWN]]
+    found = [entries.decision(row) for row in rows[:SHOWN]]
     return Draft(text, [section(text), *found, *small_print("There are more. Add a word." if more else "")])
 
 
-def debates(running: Sequence[State], ended: Sequence[State], viewer: Viewer) -> Draft:
+def debates(running: Sequence[State], ended: Sequence[State]) -> Draft:
     """Draw the lists of running and lately ended debates."""
     hint = "`/moot cancel ID` stops one. " if running else ""
-    blocks = [*_listed("*Running*", running, viewer), *_listed("*Ended lately*", ended, viewer)]
+    blocks = [*_listed("*Running*", running), *_listed("*Ended lately*", ended)]
     text = f"{words.count(len(running[:SHOWN]), 'debate')} running"
     return Draft(text, [*blocks, context(f"{hint}`/moot search WORDS` finds older decisions.")])
 
 
-def choice(running: Sequence[State], viewer: Viewer) -> Draft:
+def choice(running: Sequence[State]) -> Draft:
     """Ask which debate to cancel."""
     text = "Which one? Type `/moot cancel ID`."
-    return Draft(text, _listed(text, running, viewer))
+    return Draft(text, _listed(text, running))
 
 
-def spending(today: str, days: int, channels: Mapping[str, tuple[int, Usage]], viewer: Viewer) -> Draft:
+def spending(today: str, days: int, channels: Mapping[str, tuple[int, Usage]]) -> Draft:
     """Draw what was spent. `channels` gives each one's number of debates and usage, the most first."""
     total = sum((usage for _, usage in channels.values()), Usage())
     summary = f"*Last {days} days,* in channels that you can see: {_used(total) or 'nothing'}"
     rows = [
-        f"{entries.channel_name(channel, viewer)}: {words.count(number, 'debate')}, {_used(usage)}"
+        f"{entries.channel_name(channel)}: {words.count(number, 'debate')}, {_used(usage)}"
         for channel, (number, usage) in list(channels.items())[:SHOWN]
     ]
     unpriced = "Some calls went to a model with no known price, and count only as tokens."
@@ -62,7 +61,7 @@ def _used(usage: Usage) -> str:
     return words.cost(usage.model_copy(update={"unpriced": False}))
 
 
-def _listed(title: str, states: Sequence[State], viewer: Viewer) -> list[Block]:
-    shown = [entries.debate(state, viewer, with_id=True) for state in states[:SHOWN]]
+def _listed(title: str, states: Sequence[State]) -> list[Block]:
+    shown = [entries.debate(state, with_id=True) for state in states[:SHOWN]]
     more = small_print("Older ones are not shown." if len(states) > SHOWN else "")
     return [section(title), *shown, *more] if states else []

@@ -12,7 +12,7 @@ from bot.slack.render.card import card, status
 from bot.slack.render.direct import assignment, invitation, reminder
 from bot.slack.render.ending import ending, reopening
 from bot.slack.render.question import proposal, question, review
-from bot.slack.render.standup import nudge
+from bot.slack.render.standup import digest_alone, nudge
 from bot.slack.render.turn import turn
 from bot.slack.render.verdict import announcement, verdict
 from bot.slack.render.votes import floor
@@ -41,14 +41,16 @@ def render(
             return reopening(state)
         case "ending":
             return ending(state, thread)
+        case "digest":
+            return digest_alone(state, thread)
         case "review":
             return review(state, ref)
         case "invitation":
-            return invitation(state)
+            return invitation(state, thread)
         case "reminder":
-            return reminder(state)
+            return reminder(state, thread)
         case "assignment":
-            return assignment(state, ref)
+            return assignment(state, ref, thread)
         case "nudge":
             return nudge(state, ref)
         case "question":

@@ -24,9 +24,6 @@ _LABELS = {APPROVE: "Approve", DENY: "Deny", SKIP: "Go on without me", END: "End
 _OUTCOMES = {"done": "It ran.", "failed": "It failed.", "running": "It is running."}
 
 
-_DECIDING = ("decided", "accepted", "overridden")
-
-
 def question(state: State, ref: str) -> Draft | None:
     """Draw a question to people in the middle of the talk, or its outcome once it is closed."""
     ask = state.asks[int(ref)]
@@ -137,7 +134,7 @@ def _arguments(use: ToolCall) -> str:
 
 def _decision_since(reply: Reply, thread: Thread) -> HistoryEntry | None:
     """Runs share no sequence, so times are compared. At the very same time, only agreement settles it."""
-    acts = [act for run in thread.runs for act in run.history if act.action in _DECIDING]
+    acts = thread.decisions
     later = [a for a in acts if a.at > reply.at or (a.at == reply.at and a.detail == reply.message.proposal)]
     return min(later, key=lambda act: act.at, default=None)
 

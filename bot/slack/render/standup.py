@@ -1,10 +1,11 @@
 """Draws what a standup adds to a debate's messages."""
 
+from collections.abc import Sequence
+
 from bot.discussion.kinds import standup as digest
 from bot.discussion.spec import Recap, Standup
 from bot.discussion.state import State
 from bot.discussion.thread import Thread
-from bot.discussion.verdict import Verdict
 from bot.slack.render import words
 from bot.slack.render.blocks import Block, Draft, context, link, section, sections, small_print, when
 
@@ -44,10 +45,18 @@ def no_replies(run: State, standup: Standup) -> Draft:
     return Draft(text, [context(text)])
 
 
-def updates(run: State, thread: Thread, verdict: Verdict) -> list[Block]:
-    """Draw people's updates, blockers and absences, for the verdict."""
+def digest_alone(run: State, thread: Thread) -> Draft | None:
+    """Draw the updates of a standup that has no verdict to carry them. A verdict takes its place."""
+    if not run.spec.standup or any(later.verdicts for later in thread.runs if later.card == run.card):
+        return None
+    blocks = updates(run, thread, ())
+    return Draft(f"{title(run.spec.standup)}. Everyone’s updates", blocks) if blocks else None
+
+
+def updates(run: State, thread: Thread, flagged: Sequence[str]) -> list[Block]:
+    """Draw people's updates, blockers and absences. `flagged` are the blockers that the judge quoted."""
     standup = next((first for first in thread.runs if first.id == run.card), run)
-    given = digest.updates(standup, verdict.blockers)
+    given = digest.updates(standup, flagged)
     room = min(max(ROOM // max(len(given), 1), 100), 400)
     said = [
         f"• *{words.name(u.person.name)}*{' (late)' * u.late}: {words.inline(_one_line(u.text), room)}"
@@ -69,8 +78,11 @@ def updates(run: State, thread: Thread, verdict: Verdict) -> list[Block]:
 def nudge(run: State, user: str) -> Draft | None:
     """Remind a participant whose update is still missing."""
     standup = run.spec.standup
-    if not (standup and run.collecting and run.window and any(p.id == user for p in digest.absent(run))):
+    if standup is None:
         return None
+    if not (run.collecting and run.window and any(p.id == user for p in digest.absent(run))):
+        outcome = "has your update" if user in digest.answered(run) else "no longer waits for your update"
+        return words.settled(run, f"The standup {words.inline(standup.name, 60)} {outcome}.")
     text = (
         f"The standup *{words.inline(standup.name, 60)}* waits for your update until {when(run.window[1])}."
     )

@@ -49,7 +49,7 @@ def verdict(state: State, ref: str, thread: Thread, facts: Sequence[Fact]) -> Dr
     blocks = [
         *small_print(*_missing(state, given)),
         section(f"{words.title(ruling)}\n{body.lead}".strip()),
-        *(standup.updates(state, thread, given) if state.spec.standup else []),
+        *(standup.updates(state, thread, given.blockers) if state.spec.standup else []),
         *body.blocks,
         {"type": "divider"},
         *small_print(panel_votes(state, given.tally), _against_count(given)),

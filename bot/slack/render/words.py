@@ -9,7 +9,7 @@ from bot.discussion.spec import ANYONE, NO_CONSENSUS, USUAL_OPTIONS
 from bot.discussion.state import State, VerdictRecord
 from bot.discussion.usage import Usage
 from bot.slack.markup import clip, line, mrkdwn
-from bot.slack.render.blocks import link, mention, when
+from bot.slack.render.blocks import Draft, context, link, mention, when
 
 DOT = "  ·  "
 HOW_TO_DECIDE = "`RESULT: option — reason`"
@@ -144,3 +144,8 @@ def thread_link(state: State) -> str:
 def until(state: State) -> str:
     """Return " until TIME" to follow a word, or nothing while no time runs."""
     return f" until {when(state.window[1])}" if state.window else ""
+
+
+def settled(state: State, text: str) -> Draft:
+    """Draw what a direct message becomes once it asks for nothing."""
+    return Draft(text, [context(dotted(text, thread_link(state)))], only_as_edit=True)

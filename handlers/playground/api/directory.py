@@ -22,12 +22,12 @@ def auth_test(request: ApiRequest) -> Json:
 
 
 def user_info(request: ApiRequest) -> Json:
-    return {"user": _described(request, request.user(request.text("user")))}
+    return {"user": described(request.slack, request.user(request.text("user")))}
 
 
 def user_list(request: ApiRequest) -> Json:
     ours = [user for user in request.slack.workspace.users.values() if user.team_id == TEAM_ID]
-    return request.page("members", [_described(request, user) for user in ours], default=1000)
+    return request.page("members", [described(request.slack, user) for user in ours], default=1000)
 
 
 def group_list(request: ApiRequest) -> Json:
@@ -58,8 +58,9 @@ def shared_file(slack: Slack, file_id: str) -> File:
     return file
 
 
-def _described(request: ApiRequest, user: User) -> Json:
-    offset = datetime.fromtimestamp(request.slack.workspace.now(), ZoneInfo(user.tz)).utcoffset()
+def described(slack: Slack, user: User) -> Json:
+    """Describe a person, as look-ups and events do."""
+    offset = datetime.fromtimestamp(slack.workspace.now(), ZoneInfo(user.tz)).utcoffset()
     return {
         "id": user.id,
         "team_id": user.team_id,

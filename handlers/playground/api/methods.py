@@ -85,7 +85,7 @@ METHODS = {
     "reactions.add": Method(chat.add_reaction, TIER_3, "reactions:write"),
     "usergroups.list": Method(directory.group_list, TIER_2, "usergroups:read"),
     "usergroups.users.list": Method(directory.group_members, TIER_2, "usergroups:read"),
-    "users.conversations": Method(conversations.of_user, TIER_3),
+    "users.conversations": Method(conversations.of_user, TIER_2),
     "users.info": Method(directory.user_info, TIER_4, "users:read"),
     "users.list": Method(directory.user_list, TIER_2, "users:read"),
     "views.open": Method(surfaces.open_, TIER_4),

@@ -66,7 +66,7 @@ async def _command(server: Server, command: Command) -> Answer:
             f"`/moot` has no `{word[:40]}`.{nearest(name, [*SUBCOMMANDS, 'help'])} "
             "`/moot help` lists what it has, and `/debate TOPIC` starts a debate."
         )
-    await server.workspace.directory.check_allowed(command.channel)
+    await server.workspace.channels.check_allowed(command.channel)
     return await SUBCOMMANDS[name].handle(server, command, rest)
 
 

@@ -1,5 +1,6 @@
 """`/moot defaults` and `/moot context`: what every debate in a channel starts with."""
 
+import re
 from collections.abc import Callable
 
 from bot.debates import team_settings
@@ -7,7 +8,7 @@ from bot.discussion.request import FLAGS, slack_id
 from bot.discussion.spec import Person, Place
 from bot.errors import Refusal
 from bot.eventlog.snapshot import Snapshot
-from bot.server.prepare import store_channel_name
+from bot.server.prepare import check_decider, store_channel_name
 from bot.server.server import Server
 from bot.slack.markup import clip
 from bot.text.flags import split_flags, unquote
@@ -25,6 +26,12 @@ _CONTEXT_HELP = (
     "Set it with `/moot context We are twelve people who sell a billing API.` "
     f"It holds up to {team_settings.MAX_BACKGROUND:,} characters, and `/moot context clear` removes it."
 )
+_ALL_OF_IT = re.compile(
+    r"(?:\W*+(?:all|of|it|the|this|my|our|me|everything|current|context|channel|here|for|now|please)\b)*+\W*+",
+    re.IGNORECASE,
+)
+"""What people add to `clear` or `show`, meaning nothing more."""
+_FEW_WORDS = 4
 
 
 async def defaults(server: Server, command: Command, rest: str) -> Answer:
@@ -39,7 +46,8 @@ async def defaults(server: Server, command: Command, rest: str) -> Answer:
     by, place = await _editing(server, command)
     decider = slack_id(unquote(given.get("decider", "")))
     if decider and not decider.startswith("B"):
-        await _check_decider(server, decider, place)
+        # Otherwise every debate in the channel would be refused.
+        await check_decider(server.workspace, decider, place)
 
     def store(snapshot: Snapshot) -> str:
         team_settings.change_defaults(snapshot, server.runtime.config, place, by, given, cleared)
@@ -52,9 +60,15 @@ async def defaults(server: Server, command: Command, rest: str) -> Answer:
 async def context(server: Server, command: Command, rest: str) -> Answer:
     """Show, set or clear a channel's context."""
     word, after = first_word(rest)
-    if not after and word in (*SHOW, *HELP):
+    is_bare = _ALL_OF_IT.fullmatch(after)
+    if is_bare and word in (*SHOW, *HELP):
         return await _show(server, command.channel, _context)
-    clearing, text = not after and word in CLEAR, unquote(after if word == "set" else rest)
+    clearing, text = is_bare and word in CLEAR, unquote(after if word == "set" else rest)
+    if word in (*CLEAR, *SHOW) and not clearing and len(after.split()) <= _FEW_WORDS:
+        raise Refusal(
+            "That may be a command or a context, so nothing was changed. `/moot context clear` removes all "
+            "of the context, and `/moot context set …` stores the words after `set`."
+        )
     # One stray word must not replace what someone took care to write.
     if not clearing and (not text or (not after and word.isascii())):
         raise Refusal(f"That is no context.{nearest(word, ('show', 'clear'))} {_CONTEXT_HELP}")
@@ -73,24 +87,16 @@ async def context(server: Server, command: Command, rest: str) -> Answer:
 
 
 async def _show(server: Server, channel: str, describe: Callable[[Server, Snapshot, str, str], str]) -> str:
-    name = await server.workspace.directory.name(channel)
+    name = await server.workspace.channels.name(channel)
     return await server.runtime.log.read(lambda snapshot: describe(server, snapshot, channel, name))
 
 
 async def _editing(server: Server, command: Command) -> tuple[Person, Place]:
-    by = await server.workspace.directory.person(command.user)
+    by = await server.workspace.people.checked(command.user)
     team_settings.check_member(by)
-    place = await server.workspace.directory.enter(command.channel)
+    place = await server.workspace.channels.enter(command.channel)
     await store_channel_name(server.runtime, place)
     return by, place
-
-
-async def _check_decider(server: Server, decider: str, place: Place) -> None:
-    """Otherwise every debate in the channel would be refused."""
-    if decider == server.workspace.api.me.user:
-        raise Refusal("I can't be the decider. Leave `--decider` out to have the judge rule.")
-    if not await server.workspace.directory.is_member(decider, place.channel):
-        raise Refusal(f"<@{decider}> is not in this channel. Invite them, or name another decider.")
 
 
 def _flags(text: str) -> dict[str, str]:

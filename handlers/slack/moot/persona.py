@@ -5,10 +5,12 @@ import asyncio
 from bot.debates import team_settings
 from bot.errors import Refusal
 from bot.eventlog.snapshot import Snapshot
+from bot.eventlog.transaction import Transaction
 from bot.models.local.source import source_of
 from bot.server.server import Server
 from bot.slack.render.notices import persona_list
 from bot.slack.render.words import count
+from bot.standups import registry
 from bot.text.flags import unquote
 from bot.text.typos import nearest
 from handlers.slack.answers import Answer
@@ -42,7 +44,7 @@ def _list(server: Server, snapshot: Snapshot) -> Answer:
 
 
 async def _add(server: Server, command: Command, text: str) -> str:
-    by, config = await server.workspace.directory.person(command.user), server.runtime.config
+    by, config = await server.workspace.people.checked(command.user), server.runtime.config
     team_settings.check_member(by)
     new = read_persona(await server.workspace.reader.named(text))
     if new.model:
@@ -63,12 +65,26 @@ async def _add(server: Server, command: Command, text: str) -> str:
 
 
 async def _remove(server: Server, command: Command, name: str) -> str:
-    by, config = await server.workspace.directory.person(command.user), server.runtime.config
+    by, config = await server.workspace.people.checked(command.user), server.runtime.config
     team_settings.check_member(by)
     if not name:
         raise Refusal("Say which one: `/moot persona remove NAME`. `/moot persona list` shows them.")
-    gone, losses = await server.runtime.log.write(
-        lambda tx: team_settings.remove_persona(tx, config, name, by)
-    )
-    cleared = f" The default that named it was cleared in {count(losses, 'channel')}." if losses else ""
-    return f"Removed {gone.name}. Debates that have begun keep it.{cleared}"
+
+    def remove(tx: Transaction) -> str:
+        gone, losses = team_settings.remove_persona(tx, config, name, by)
+        lines = [f"Removed {gone.name}. Debates that have begun keep it."]
+        lines += [f"The default that named it was cleared in {count(losses, 'channel')}."] * bool(losses)
+        elsewhere = 0
+        for entry in registry.unseat(tx, config, gone):
+            news = f"standup `{entry.name}` named {gone.name}, and goes on without it."
+            if entry.row.owner and entry.row.owner != by.id:
+                tx.notify_user(entry.row.owner, None, f"{by.name} removed a persona. Your {news}")
+            # Another channel's standup may be none of this person's business.
+            if entry.row.owner == by.id or entry.row.channel == command.channel:
+                lines.append(f"The {news}")
+            else:
+                elsewhere += 1
+        lines += [f"It was taken out of {count(elsewhere, 'standup')} in other channels."] * bool(elsewhere)
+        return " ".join(lines)
+
+    return await server.runtime.log.write(remove)

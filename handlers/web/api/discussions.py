@@ -82,7 +82,7 @@ async def get_run(request: web.Request) -> web.Response:
 
 
 async def cancel_run(request: web.Request) -> web.Response:
-    """Stop a run. Calls under way finish and are kept; a run that has ended stays as it is."""
+    """Stop a run. Model calls are cut off; a run that has ended stays as it is."""
     block = read_query(request, BlockQuery).block
     state = await _awaited(request, await stop_named_run(request), block)
     return web.json_response(await _report(request, state))

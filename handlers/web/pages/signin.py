@@ -47,7 +47,7 @@ async def by_token(request: web.Request) -> web.Response:
 async def sign_out(request: web.Request) -> web.Response:
     """End the browser's session."""
     response = redirect(access.SIGN_IN)
-    access.close_session(request, response)
+    await access.close_session(request, response)
     return response
 
 

@@ -60,7 +60,9 @@ def thinking(state: State) -> list[Line]:
 def progress(state: State) -> str:
     """Say in a phrase what a live run is doing."""
     if state.stop:
-        return "Stopping once the calls under way are in"
+        return "Stopping"
+    if state.outage:
+        return "Waiting for the model, which is not answering"
     if state.collecting:
         return "Collecting updates in Slack"
     if state.waiting:

@@ -87,7 +87,7 @@ async def test_ctrl_c_cancels_the_run(moot, model):
     assert (done.code, done.json["status"]) == (1, "cancelled")
 
 
-async def test_another_process_cancels_and_the_calls_under_way_are_kept(moot, model):
+async def test_another_process_cancels_though_the_calls_hang(moot, model):
     panel, answer = scripted(), asyncio.Event()
 
     async def script(request):
@@ -98,10 +98,9 @@ async def test_another_process_cancels_and_the_calls_under_way_are_kept(moot, mo
     process = await moot.start(*START, "--json")
     await until(lambda: len(model.requests) == 3)
     [row] = (await moot.run("discussion", "list", "--json")).json["runs"]
-    assert "stops once its calls are in" in (await moot.run("discussion", "cancel", row["id"])).out
-    answer.set()
+    assert "is cancelled" in (await moot.run("discussion", "cancel", row["id"])).out
     run = (await finished(process)).json
-    assert (run["status"], len(run["turns"]), len(model.requests)) == ("cancelled", 3, 3)
+    assert (run["status"], len(run["turns"]), len(model.requests)) == ("cancelled", 0, 3)
 
 
 async def test_the_run_of_a_killed_command_does_not_stay_running(moot, model):

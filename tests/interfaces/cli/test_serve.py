@@ -81,6 +81,46 @@ async def test_when_one_of_two_servers_is_killed_the_other_finishes_its_debate(m
     assert sorted(speakers) == ["Operator", "Skeptic", "Strategist"] and len(slack.messages(GENERAL)) == 1
 
 
+async def test_a_result_that_came_in_time_while_the_process_was_paused_counts(moot, slack):
+    moot.use_slack(slack)
+    server = await moot.start("serve")
+    await slack.connected()
+    await slack.command(ALEX, GENERAL, "/debate Ship? --rounds 1 --quiet --decider @Sam --wait 4s")
+    await slack.until(lambda: slack.dms(SAM))
+    server.send_signal(signal.SIGSTOP)
+    await asyncio.gather(
+        slack.say(SAM, GENERAL, "RESULT: no", slack.messages(GENERAL)[0]["ts"]), asyncio.sleep(5)
+    )
+    server.send_signal(signal.SIGCONT)
+    await slack.until(lambda: "Decided by Sam" in visible(slack.messages(GENERAL)[0]))
+    assert [run["status"] for run in (await moot.run("discussion", "list", "--json")).json["runs"]] == [
+        "completed"
+    ]
+
+
+@pytest.mark.databases
+async def test_a_leader_that_is_frozen_is_replaced_and_posts_nothing_when_it_thaws(moot, slack, model):
+    back = hold_the_skeptic(model)
+    moot.use_slack(slack)
+    first = await moot.start("serve")
+    await slack.connected()
+    await slack.command(ALEX, GENERAL, "/debate Ship on Friday? --rounds 1")
+    second = await moot.start("serve")
+    while b"leads once no other does" not in await second.stderr.readline():
+        assert second.returncode is None
+    [root] = await slack.until(lambda: slack.messages(GENERAL))
+    await slack.until(lambda: len(slack.thread(GENERAL, root["ts"])) == 3)
+    # Frozen in the middle of a write, it would hold the whole database.
+    await asyncio.sleep(2)
+    first.send_signal(signal.SIGSTOP)
+    back.set()
+    await slack.until(lambda: "Recommended" in visible(slack.thread(GENERAL, root["ts"])[-1]), 90)
+    first.send_signal(signal.SIGCONT)
+    while b"posts nothing until it leads again" not in await first.stderr.readline():
+        assert first.returncode is None
+    assert len(slack.thread(GENERAL, root["ts"])) == 5
+
+
 async def test_the_command_line_debates_in_a_channel_through_the_server(moot):
     office = await Office(moot.folder).open()
     try:

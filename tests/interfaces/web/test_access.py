@@ -61,6 +61,21 @@ async def test_a_form_needs_its_csrf_value_and_counts_once(office, browser):
     assert (await browser.post("/signout", data=hidden)).status == (await browser.get("/")).status == 401
 
 
+async def test_signing_out_ends_that_session_for_good_and_no_other(office, browser):
+    async def status(cookies):
+        async with aiohttp.ClientSession(office.process.url, cookies=cookies) as other:
+            return (await other.get("/")).status
+
+    sessions = []
+    for _ in range(2):
+        await browser.get(link(office))
+        sessions.append({cookie.key: cookie.value for cookie in browser.cookie_jar})
+    csrf = re.search(r'name="csrf" value="(\w+)"', await (await browser.get("/new")).text())[1]
+    await browser.post("/signout", data={"csrf": csrf})
+    await office.restart()
+    assert [await status(cookies) for cookies in sessions] == [200, 401]
+
+
 def test_a_generated_token_is_kept_for_its_owner_alone(tmp_path):
     database = tmp_path / "moot.db"
     assert load_token("given", database).value == "given" and not list(tmp_path.iterdir())

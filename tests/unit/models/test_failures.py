@@ -4,7 +4,7 @@ from email.utils import formatdate
 import pytest
 from aiohttp import web
 
-from bot.models.call import ModelError
+from bot.models.call import ModelError, Outage
 from tests.support.model_server import completion, error, in_turn, stream
 
 KEY = "sk-test-0123456789abcdef"
@@ -73,7 +73,7 @@ async def test_retries_end(server, ask, models, meter):
     with pytest.raises(ModelError, match="HTTP 503: Overloaded") as raised:
         await ask()
     assert (raised.value.permanent, models.problem()) == (False, None)
-    assert (len(server.requests), meter.usage.calls) == (4, 0)
+    assert (len(server.requests), meter.usage.calls) == (5, 0) and isinstance(raised.value, Outage)
 
 
 async def test_retry_after_is_honoured_in_each_form(server, ask, clock):

@@ -1,0 +1,163 @@
+"""Words that were deleted, edited away or kept too long are in no file."""
+
+import re
+
+import pytest
+from sqlalchemy import select
+
+from storage import purge
+from storage.tables import TABLES
+from tests.stories.test_tools import equip
+from tests.support import loops
+from tests.support.log import told_to_the_panel
+from tests.support.model_server import error
+from tests.support.office import ALEX, GENERAL, SAM, TOPIC
+from tests.support.panel import amended
+from tests.support.shell import eventually
+
+DAY = 86_400
+WORD = "zanzibar"
+SECRET = f"Dana is leaving for {WORD} in March, so we are one short."
+
+pytestmark = pytest.mark.databases
+
+
+def quoting(name, request):
+    """A panel that copies what people say into all that it writes."""
+    said = " ".join(re.findall(r'^<fact id="F\d+"[^>]*>(.*?)</fact>', request.user, re.M | re.S))
+    if name == "reading" or not said:
+        return said or None
+    return {"reasoning": said, "caveats": [said], "blockers": [said]} if name == "judge" else {"text": said}
+
+
+async def holders(office, word=WORD):
+    """The tables and, once they are purged, the files that hold the word."""
+    await office.idle()
+    db = office.runtime.log.db
+    await eventually(lambda: db.read(purge.owed_since), is_true=False)
+    tables = await db.read(lambda db: [t.name for t in TABLES if word in str(db.execute(select(t)).all())])
+    files = office.folder.glob("moot.db*")
+    return tables + [file.name for file in files if file.is_file() and word.encode() in file.read_bytes()]
+
+
+@pytest.mark.parametrize("when", ["during", "after"])
+async def test_a_deleted_reply_goes_with_all_that_quoted_it(office, when):
+    office.script = amended(quoting)
+    office.hold("skeptic")
+    thread = await office.debate(f"{TOPIC} --wait 1h")
+    ts = await thread.say(SAM, SECRET)
+    await thread.say(ALEX, "The licence ends in May.")
+    office.release()
+    await office.idle()
+    assert "texts" in await holders(office)
+    if when == "during":
+        await office.slack.delete(GENERAL, ts)
+    await thread.click(ALEX, "Decide now")
+    await thread.verdict()
+    if when == "after":
+        assert "decisions" in await holders(office)
+        await office.slack.delete(GENERAL, ts)
+    assert await holders(office) == []
+    assert WORD not in await thread.verdict() and "licence ends in May" in await thread.verdict()
+
+
+async def test_a_deleted_result_keeps_its_decision_and_loses_its_reason_wherever_it_was_recalled(office):
+    thread = await office.debate("Close the Lisbon office? --wait 1h")
+    ts = await thread.say(ALEX, f"RESULT: no because {WORD}")
+    await office.idle()
+    assert WORD in await told_to_the_panel(office, "Close the Lisbon office in May?")
+    await office.slack.delete(GENERAL, ts)
+    assert await holders(office) == []
+    assert "Decided by Alex: No" in thread.root and WORD not in office.slack.dump()
+
+
+async def test_a_loop_forgets_a_deleted_reason(office):
+    run_id, thread = await loops.begin(office, loops.ask(panel=False), loops.CHECK, loops.SIGN)
+    ts = await thread.say(ALEX, f"RESULT: ship because {SECRET}")
+    await thread.shows("Go ahead?")
+    await office.slack.delete(GENERAL, ts)
+    assert await holders(office) == []
+    await thread.click(ALEX, "Approve")
+    assert (await loops.ended(office, run_id))["decision"] == "ship"
+
+
+async def test_an_error_that_echoes_a_reply_goes_too(office):
+    office.script = amended(
+        lambda n, r: error(400, f"Flagged: {SECRET}") if n == "skeptic" and WORD in r.user else None
+    )
+    office.hold("operator")
+    thread = await office.debate()
+    ts = await thread.say(SAM, SECRET)
+    office.release()
+    await thread.verdict()
+    assert "events" in await holders(office)
+    await office.slack.delete(GENERAL, ts)
+    assert await holders(office) == []
+
+
+async def test_a_turn_that_was_under_way_is_asked_for_again(office):
+    office.script = amended(quoting)
+    thread = await office.debate(f"{TOPIC} --rounds 1 --wait 1h")
+    await office.idle()
+    office.hold("skeptic")
+    ts = await thread.say(SAM, f"Skeptic, what if {SECRET}?")
+    await office.until(lambda: WORD in office.prompts("skeptic")[-1])
+    await office.slack.delete(GENERAL, ts)
+    office.release()
+    assert await holders(office) == [] and WORD not in office.slack.dump()
+
+
+@pytest.mark.parametrize("how", ["edit", "delete"])
+async def test_no_verdict_rests_on_what_changed_during_the_judges_second_call(office, how):
+    office.script = amended(quoting)
+    office.hold("judge")
+    thread = await office.debate(f"{TOPIC} --rounds 1 --round-timeout 1h")
+    await office.until(lambda: office.prompts("judge"))
+    ts = await thread.say(SAM, SECRET)
+    await office.until(lambda: len(office.prompts("judge")) == 2)
+    await (
+        office.slack.edit(GENERAL, ts, "Dana stays.") if how == "edit" else office.slack.delete(GENERAL, ts)
+    )
+    office.release()
+    assert WORD not in await thread.verdict() and WORD not in office.prompts("judge")[-1]
+    assert await holders(office) == []
+
+
+async def test_deleting_a_copy_of_anothers_words_erases_nothing_of_theirs(office):
+    thread = await office.debate(f"{TOPIC} --wait 1h")
+    copy = await thread.say(SAM, SECRET)
+    await thread.say(ALEX, f"RESULT: no because {SECRET}")
+    await office.slack.delete(GENERAL, copy)
+    assert (await office.runs())[0]["verdict"]["reasoning"] == SECRET
+
+
+async def test_a_message_that_arrives_again_after_an_unseen_deletion_is_not_kept(office, monkeypatch):
+    thread = await office.debate(f"{TOPIC} --rounds 1 --wait 1h")
+    await office.idle()
+    with monkeypatch.context() as patch:
+        patch.setattr(office.slack.slack.delivery, "_spawn", lambda work: work.close())
+        ts = thread.slack.slack.timeline.post(
+            office.slack.slack.workspace.channel(GENERAL), {"user": SAM, "text": SECRET}, thread.ts
+        )[0]["ts"]
+        del office.slack.slack.workspace.channel(GENERAL).messages[ts]
+    office.clock.advance(60)
+    await office.slack.redeliver()
+    assert await holders(office) == []
+
+
+async def test_retention_covers_briefings_and_a_loops_payloads(office):
+    await equip(office, f"{{briefing: {WORD}}}")
+    await (await office.debate()).verdict()
+    await loops.publish(office, loops.ask(panel=False, produces=None), loops.ROUTE)
+    before = {message["ts"] for message in office.slack.messages(GENERAL)}
+    run_id = await loops.start(office, thread_id="", workspace_id="")
+    thread = await office.new_thread(before=before)
+    await thread.say(ALEX, f'RESULT: {{"decision": "ship", "region": "{WORD}"}}')
+    assert (await loops.ended(office, run_id))["nodes"]["ask"]["output"]["region"] == WORD
+    await office.idle()
+    await office.stop()
+    office.clock.advance(31 * DAY)
+    await office.restart(retention_days=30)
+    run = await loops.reaches(office, run_id, lambda run: not run["inputs"])
+    assert (run["status"], run["nodes"]["ask"]["output"]) == ("done", {"decision": "ship"})
+    assert await holders(office) == []

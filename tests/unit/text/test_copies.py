@@ -1,0 +1,30 @@
+import pytest
+
+from bot.text.copies import Copies
+
+SAID = "Dana is leaving for a rival in March, so the team is one short."
+
+
+@pytest.mark.parametrize(
+    ("said", "quoting", "left"),
+    [
+        (SAID, f"Sam wrote “{SAID}” That settles it.", "Sam wrote “[removed]” That settles it."),
+        (SAID, "Since Dana is leaving for a rival in May, wait.", "Since [removed], wait."),
+        (SAID, "The team is short of a designer.", "The team is short of a designer."),
+        ("Dana resigned.", "We hear that Dana resigned. So wait.", "We hear that [removed] So wait."),
+        ("No.", "No. It is too soon.", "No. It is too soon."),
+        (
+            "田中さんは三月に退職する予定です。",
+            "理由：田中さんは三月に退職する予定です。以上",
+            "理由：[removed]以上",
+        ),
+    ],
+)
+def test_copies_go_and_the_rest_stays(said, quoting, left):
+    assert Copies(said, []).remove_from(quoting) == left
+
+
+def test_words_that_have_another_source_stay():
+    copies = Copies(SAID, [f"I heard: {SAID}"])
+    assert copies.remove_from(SAID) == SAID and not copies.is_part("a rival")
+    assert Copies(SAID, []).is_part("a rival")
