@@ -41,8 +41,8 @@ SUBJECTS = [
     "lease",
 ]
 TEAM, CROWD, STANDUPS, REPLIES, OPEN = 10, 200, 60, 500, 60
-LATENCY = 1
-"""Seconds a model call."""
+LATENCY, SLACK_LATENCY = 1, 0.15
+"""Seconds for a model call, and for a call to Slack."""
 PATIENCE = 300
 
 Result = tuple[str, float, float]
@@ -54,6 +54,7 @@ def team_of(room: int) -> list[str]:
 
 
 def furnish(slack: Playground) -> None:
+    slack.gateway.latency = SLACK_LATENCY
     for user in STAFF:
         slack.add_user(user, f"Person {user}")
     for number, room in enumerate(ROOMS):
@@ -79,6 +80,7 @@ def fill_log(tx: Transaction) -> None:
         tx.append(state, e.Ended(type="completed"))
         tx.awaited.clear()
         tx.flush()
+        tx.touched.clear()
         posts.drop_thread(tx.db, state.thread)
 
 

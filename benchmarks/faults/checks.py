@@ -41,10 +41,11 @@ def posts_once_and_in_order(found: Evidence) -> Iterator[str]:
     due: defaultdict[Place | None, list[tuple[float, str]]] = defaultdict(list)
     for run in found.runs:
         due[run.thread] += run.posts
+    repeats = {post for run in found.runs for post in run.repeats}
     for thread in dict.fromkeys([*due, *found.shown]):
         wanted = [post for _, post in sorted(due[thread], key=lambda entry: entry[0])]
         shown = [post for post in found.shown.get(thread, ()) if post.split(":")[1] in ("turn", "verdict")]
-        if shown != wanted:
+        if [post for post in shown if post not in repeats] != wanted:
             yield f"The thread {thread} shows {shown}, not {wanted}."
 
 

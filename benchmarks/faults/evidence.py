@@ -40,6 +40,8 @@ class Run:
     actions: list[str] = field(default_factory=list)
     """Those that are on record as done."""
     approved: list[str] = field(default_factory=list)
+    repeats: list[str] = field(default_factory=list)
+    """Turns that are posted only if they answer a question, which may have been deleted since."""
     deadline: float | None = None
     """For a result."""
 
@@ -128,6 +130,7 @@ def _discussion(snapshot: Snapshot, state: State) -> Run:
         reasons=[ruling.verdict.reasoning for ruling in state.verdicts if ruling.by],
         actions=[tickets[use.id] for use in state.tool_calls.values() if use.status == "done"],
         approved=[tickets[ask.use] for ask in state.asks.values() if ask.use and ask.answer == "approve"],
+        repeats=[f"{state.id}:turn:{turn.seq}" for turn in state.turns if turn.repeats],
         deadline=state.window[1] if state.window and state.spec.named_decider else None,
     )
 
@@ -135,7 +138,7 @@ def _discussion(snapshot: Snapshot, state: State) -> Run:
 def _posts(state: State, times: dict[int, float]) -> list[tuple[float, str]]:
     if state.place is None or state.spec.task:
         return []
-    turns = [turn for turn in state.turns if not state.quiet or turn.call.answers]
+    turns = [turn for turn in state.turns if not turn.repeats and (turn.call.answers or not state.quiet)]
     return [(times[turn.seq], f"{state.id}:turn:{turn.seq}") for turn in turns] + [
         (ruling.at, f"{state.id}:verdict:{number}") for number, ruling in enumerate(state.verdicts)
     ]

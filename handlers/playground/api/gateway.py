@@ -32,6 +32,8 @@ class Gateway:
         self.calls: list[LoggedCall] = []
         self.failures: defaultdict[str, deque[str]] = defaultdict(deque)
         self.rate_limits = True
+        self.latency = 0.0
+        """Seconds that each call takes."""
         self._slack = slack
         self._buckets = Buckets(slack.workspace.now)
 
@@ -41,6 +43,8 @@ class Gateway:
             args = await _arguments(http)
         except (TypeError, ValueError):
             return self._refuse(name, {}, ApiError("invalid_json"))
+        if self.latency:
+            await asyncio.sleep(self.latency)
         token = args.pop("token", None) or _bearer(http)
         failure = self.failures[name].popleft() if self.failures.get(name) else None
         if failure in ("500", "drop_before", "hang"):
