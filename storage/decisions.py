@@ -12,7 +12,7 @@ DecisionRow = Row[*tuple[Any, ...]]
 
 _c = decisions.c
 _NAMES = [column.name for column in _c if column.name != "number"]
-_CHANGING = [name for name in _NAMES if name not in ("run_id", "thread", "channel", "topic")]
+_CHANGING = [name for name in _NAMES if name not in ("run_id", "thread", "channel")]
 _PUT = text(
     f"INSERT INTO decisions ({', '.join(_NAMES)}) VALUES (:{', :'.join(_NAMES)}) "
     f"ON CONFLICT (run_id) DO UPDATE SET {', '.join(f'{name} = excluded.{name}' for name in _CHANGING)}"

@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from bot.discussion import events as e
+from bot.discussion.spec import APPROVE
 from bot.discussion.state import State
 from bot.eventlog.codec import KIND
 from bot.eventlog.transaction import Transaction
@@ -22,9 +23,14 @@ Json = dict[str, Any]
 _QUOTATIONS = {"blockers", "rationale", "reason", "reasoning", "why"}
 """Fields that may be a piece of a message, too short to be told for a copy otherwise."""
 _OF_VERDICTS = {"actions", "caveats", "conditions", "dissent", "recommendation", "summary", "would_change"}
-_PROSE = _QUOTATIONS | _OF_VERDICTS | {"detail", "error", "issues", "step_text", "steps", "variables"}
-_MESSAGES = (f"{KIND}.message", f"{KIND}.amended")
-_TOOL_RESULT = f"{KIND}.tool_finished"
+_PROSE = _QUOTATIONS | _OF_VERDICTS | {"detail", "error", "issues", "step_text", "steps"}
+_DATA = {"output", "payload", "variables"}
+"""Fields whose own fields are named by a loop or a swarm."""
+_SEARCHED = {"spec", "step_text", "steps", "verdict"}
+_ORIGINALS = [
+    f"{KIND}.{name}" for name in ("message", "amended", "tool_finished", "source_added", "source_read")
+]
+"""Events whose texts are sources in their own right."""
 
 
 def erase_copies(tx: Transaction, thread: str, key: str, text: str) -> None:
@@ -37,26 +43,25 @@ def erase_copies(tx: Transaction, thread: str, key: str, text: str) -> None:
     said = [row for log in logs.values() for row in log if row.text_key == key]
     if not said:
         return
-    states, author = [tx.load(run_id) for run_id in logs], json.loads(said[0].data)["author"]["id"]
-    others = [
-        row.body or "" for log in logs.values() for row in log if row.name in (*_MESSAGES, _TOOL_RESULT)
-    ]
-    copies = Copies(text, [*others, *(source for state in states for source in _sources(state))])
-    since = min(row.at for row in said)
+    first, since = [json.loads(row.data) for row in said], min(row.at for row in said)
+    states = [tx.load(run_id) for run_id in logs]
+    others = [row.body or "" for log in logs.values() for row in log if row.name in _ORIGINALS]
+    copies = Copies(text, [*others, *(source for state in states for source in _sources(state, since))])
+    # A proposal's reason becomes that of whoever confirms it.
+    author = None if any(data.get("proposal") for data in first) else first[0]["author"]["id"]
     kin = {child.id for state in states for child in runs.children(tx.db, state.id)}
     for parent in {state.origin.parent for state in states if state.origin.parent}:
         kin |= {parent, *(child.id for child in runs.children(tx.db, parent))}
-    verdicts, link = [state.verdicts for state in states], next(filter(None, (s.link for s in states)), None)
-    for run_id in {*logs, *kin}:
-        _erase_in(tx, run_id, copies, author, since)
-    has_decision_changed = verdicts != [tx.load(run_id).verdicts for run_id in logs]
-    for run_id in events.runs_holding(tx.db, link, since) if link and has_decision_changed else ():
+    changed = {name for run_id in {*logs, *kin} for name in _erase_in(tx, run_id, copies, author, since)}
+    is_indexed = not changed.isdisjoint(_SEARCHED)
+    link = next(filter(None, (state.link for state in states)), None)
+    for run_id in events.runs_holding(tx.db, link, since) if link and is_indexed else ():
         _erase_in(tx, run_id, copies, author, since)
     for note in posts.unsent_notes(tx.db, NOTES):
         fields = json.loads(note.note)
         if (cleaned := copies.remove_from(fields["text"])) != fields["text"]:
             posts.change(tx.db, note.id, note=json.dumps({**fields, "text": cleaned}))
-    mark_erased(tx, indexed=has_decision_changed or bool(kin))
+    mark_erased(tx, indexed=is_indexed)
 
 
 def erase_transcript(tx: Transaction, run_id: str) -> None:
@@ -77,14 +82,15 @@ def erase_transcript(tx: Transaction, run_id: str) -> None:
         _reload(tx, run_id)
 
 
-def rewrite_events(tx: Transaction, run_id: str, change: Callable[[EventRow, Json], Json]) -> bool:
-    """Store what `change` makes of the data of each of a run's events. Return whether any differs."""
-    has_changed = False
+def rewrite_events(tx: Transaction, run_id: str, change: Callable[[EventRow, Json], Json]) -> set[str]:
+    """Store what `change` makes of the data of each of a run's events. Return the fields that differ."""
+    changed: set[str] = set()
     for row in events.after(tx.db, run_id, 0):
-        if (data := change(row, json.loads(row.data))) != json.loads(row.data):
+        before, data = json.loads(row.data), change(row, json.loads(row.data))
+        if data != before:
             events.rewrite(tx.db, run_id, row.seq, json.dumps(data, ensure_ascii=False))
-            has_changed = True
-    return has_changed
+            changed.update(name for name in data if data[name] != before[name])
+    return changed
 
 
 def mark_erased(tx: Transaction, *, indexed: bool) -> None:
@@ -93,60 +99,65 @@ def mark_erased(tx: Transaction, *, indexed: bool) -> None:
     tx.erased = True
 
 
-def _sources(state: State) -> Iterator[str]:
-    if not state.spec.task:
-        yield from (state.spec.topic, state.context, state.background)
-    yield from (persona.briefing for persona in state.spec.panelists)
+def _sources(state: State, since: float) -> Iterator[str]:
+    """A loop may have made a later step's topic out of the message."""
+    if not (state.spec.loop and state.created_at >= since):
+        yield from (state.spec.topic, state.context)
+    yield from (state.background, *(persona.briefing for persona in state.spec.panelists))
 
 
-def _erase_in(tx: Transaction, run_id: str, copies: Copies, author: str, since: float) -> None:
+def _erase_in(tx: Transaction, run_id: str, copies: Copies, author: str | None, since: float) -> set[str]:
+    """Erase the copies in one run, and return the names of the fields that held any."""
     state = tx.load(run_id) if tx.row(run_id).kind == KIND else None
     # A tool must run with the arguments that were approved.
-    pending = (
-        {use.id for use in state.tool_calls.values() if not use.is_over} if state and not state.end else ()
-    )
-    quoting: list[str] = []
+    approved = {use.id for use in state.tool_calls.values() if use.status == APPROVE} if state else ()
+    quoting: set[int] = set()
 
     def erased(row: EventRow, data: Json) -> Json:
-        if row.at < since or row.name in (*_MESSAGES, _TOOL_RESULT) or row.seq in pending:
+        if row.at < since or row.name in _ORIGINALS or row.seq in approved:
             return data
         if row.body and (body := copies.remove_from(row.body)) != row.body:
             events.rewrite_text(tx.db, row.text_key, body)
-            quoting.append(row.text_key)
+            quoting.add(row.seq)
         verdict, spec = data.get("verdict", {}), data.get("spec", {})
-        if verdict.get("source", "judge") != "judge" and verdict["decided_by"] != author:
+        if verdict.get("source", "judge") != "judge" and author not in (None, verdict["decided_by"]):
             return data
-        if spec.get("task"):
+        if spec.get("loop"):
             spec["topic"] = copies.remove_from(spec["topic"])
         # At the top, `why` is one of a few fixed words.
         return {
             name: value if name == "why" else _without(copies, name, value) for name, value in data.items()
         }
 
-    if not (rewrite_events(tx, run_id, erased) or quoting):
-        return None
-    if state is None:
+    changed = rewrite_events(tx, run_id, erased)
+    if changed and state is None:
         summary = _without(copies, "", json.loads(runs.summary(tx.db, run_id)))
-        return runs.change(tx.db, run_id, summary=json.dumps(summary, ensure_ascii=False))
-    fresh = _reload(tx, run_id)
-    if not fresh.end:
-        # It tells other processes to forget the state that they keep.
-        tx.append(fresh, e.FactsChanged())
-    if fresh.verdicts != state.verdicts or fresh.spec.standup != state.spec.standup:
-        latest = tx.thread(fresh.thread).latest or fresh
-        tx.queue_post(latest if latest.card == fresh.card else fresh, CARD)
-        tx.queue_post(fresh, *[Post("verdict", str(len(fresh.verdicts) - 1))] * bool(fresh.verdicts))
+        runs.change(tx.db, run_id, summary=json.dumps(summary, ensure_ascii=False))
+    elif state and (changed or quoting):
+        fresh = _reload(tx, run_id)
+        tx.append(fresh, *(e.Answered(ask=ask.id) for ask in fresh.open_asks if ask.use in quoting))
+        if not fresh.end:
+            # It tells other processes to forget the state that they keep.
+            tx.append(fresh, e.FactsChanged())
+        if (fresh.verdicts, fresh.spec) != (state.verdicts, state.spec) and not fresh.spec.task:
+            latest = tx.thread(fresh.thread).latest or fresh
+            tx.queue_post(latest if latest.card == fresh.card else fresh, CARD)
+            tx.queue_post(fresh, *[Post("verdict", str(len(fresh.verdicts) - 1))] * bool(fresh.verdicts))
+    return changed
 
 
-def _without(copies: Copies, name: str, value: Any, *, is_prose: bool = False) -> Any:
+def _without(copies: Copies, name: str, value: Any, within: str = "") -> Any:
     """Return a JSON value, found under `name`, with the copies removed from its prose."""
-    is_prose = is_prose or name in _PROSE
+    within = within or ("data" if name in _DATA else "prose" if name in _PROSE else "")
     if isinstance(value, dict):
-        return {key: _without(copies, key, item, is_prose=is_prose) for key, item in value.items()}
+        return {key: _without(copies, key, item, within) for key, item in value.items()}
     if isinstance(value, list):
-        return [_without(copies, name, item, is_prose=is_prose) for item in value]
-    if not (is_prose and isinstance(value, str)):
+        return [_without(copies, name, item, within) for item in value]
+    if not (within and isinstance(value, str)):
         return value
+    if within == "data" and name != "rationale":
+        # A loop may branch on a decision or on a single word.
+        return value if name == "decision" or " " not in value else copies.remove_from(value)
     return "" if name in _QUOTATIONS and copies.is_part(value) else copies.remove_from(value)
 
 

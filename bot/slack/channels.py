@@ -20,6 +20,8 @@ LIST_SECONDS = 3
 ENTER_SECONDS = 30
 """An older list will do for starting a run, since a post to a lost channel fails anyway."""
 NAME_SECONDS = 600
+BULK_MEMBERS_SECONDS = 10
+"""A standup's many reminders share a look-up of its channel's members."""
 _CHANNEL_ID = re.compile(r"[CDG][A-Z0-9]{2,}")
 _CHANNELS = "public_channel,private_channel"
 
@@ -43,7 +45,7 @@ class Channels:
         self._api, self._config = api, config
         self._channels = Lookups(clock, self._fetch, keep=NAME_SECONDS)
         self._lists = Lookups(clock, self._fetch_own, keep=ENTER_SECONDS)
-        self._members = Lookups(clock, self._fetch_members)
+        self._members = Lookups(clock, self._fetch_members, keep=BULK_MEMBERS_SECONDS)
         self._direct = Lookups(clock, self._open_direct, keep=DAY)
 
     async def own(self, max_age: float = LIST_SECONDS) -> dict[str, Channel]:
@@ -62,16 +64,16 @@ class Channels:
             return {one.id for one in found if isinstance(one, Channel) and one.public and one.has_bot}
         return {one.id for one in (await self.own()).values() if one.public}
 
-    async def members(self, channel: str) -> set[str]:
+    async def members(self, channel: str, max_age: float = 0) -> set[str]:
         """Return who is in a channel now. One that the bot cannot see has nobody."""
-        return await self._members.get(channel)
+        return await self._members.get(channel, max_age)
 
     async def having(self, user: str, channels: Collection[str]) -> set[str]:
         """Return those of the channels that `user` is in now, asking whichever way waits less."""
         room = self._api.limiter.spare("conversations.members") - self._members.under_way
         can_list = self._api.limiter.spare("users.conversations")
         if len(channels) <= max(room, 1 if can_list else 3):
-            found = await asyncio.gather(*[self._members.get(channel) for channel in channels])
+            found = await asyncio.gather(*[self._members.get(channel, 0) for channel in channels])
             return {channel for channel, members in zip(channels, found, strict=True) if user in members}
         pages = self._api.pages("users.conversations", "channels", user=user, types=f"{_CHANNELS},im")
         return {found["id"] async for found in pages} & set(channels)

@@ -14,7 +14,7 @@ from bot.slack.pacing import Priority, priority
 
 logger = logging.getLogger(__name__)
 
-REFILL_SECONDS = 3600
+REFILL_SECONDS = 540
 """An event may be missed, go to another server, or not be in the app's manifest."""
 RETRY_SECONDS = 60
 RIGHTS_SECONDS = 600
@@ -62,7 +62,7 @@ class People:
         self._people.put(user["id"], self._person(user))
 
     async def keep_filled(self) -> None:
-        """Read the workspace's list of people now and every hour, until cancelled."""
+        """Read the workspace's list of people now and every few minutes, until cancelled."""
         while True:
             try:
                 # Nothing else uses this method's limit, and a person may come to wait for the list.

@@ -6,8 +6,9 @@ from bot.clock import Clock
 from bot.config.config import Config
 from bot.discussion.spec import Person, Place
 from bot.slack.api import SlackApi
-from bot.slack.channels import Channels
+from bot.slack.channels import BULK_MEMBERS_SECONDS, Channels
 from bot.slack.incoming import MessageReader
+from bot.slack.pacing import Priority, current_priority
 from bot.slack.people import FEW, People
 
 
@@ -30,7 +31,8 @@ class Workspace:
 
     async def may_read(self, user: str, channel: str) -> bool:
         """Say whether a person may read one channel now."""
-        if user in await self.channels.members(channel):
+        max_age = BULK_MEMBERS_SECONDS if current_priority.get() is Priority.BULK else 0
+        if user in await self.channels.members(channel, max_age):
             return True
         person = await self.people.checked(user, max_age=0)
         return not (person.guest or person.outsider) and channel in await self.channels.public([channel])

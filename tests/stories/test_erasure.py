@@ -10,7 +10,7 @@ from storage.tables import TABLES
 from tests.stories.test_tools import equip
 from tests.support import loops
 from tests.support.log import told_to_the_panel
-from tests.support.model_server import error
+from tests.support.model_server import calling, error
 from tests.support.office import ALEX, GENERAL, SAM, TOPIC
 from tests.support.panel import amended
 from tests.support.shell import eventually
@@ -69,6 +69,46 @@ async def test_a_deleted_result_keeps_its_decision_and_loses_its_reason_wherever
     await office.slack.delete(GENERAL, ts)
     assert await holders(office) == []
     assert "Decided by Alex: No" in thread.root and WORD not in office.slack.dump()
+
+
+async def test_so_does_a_reason_that_was_edited_away(office):
+    thread = await office.debate("Close the Lisbon office? --wait 1h")
+    ts = await thread.say(ALEX, f"RESULT: no because {WORD}")
+    await office.idle()
+    assert WORD in await told_to_the_panel(office, "Close the Lisbon office in May?")
+    await office.slack.edit(GENERAL, ts, "RESULT: no because of the lease")
+    assert await holders(office) == []
+
+
+async def test_and_that_of_a_proposal_which_another_confirmed(office):
+    thread = await office.debate(f"{TOPIC} --wait 1h")
+    ts = await thread.say(SAM, f"RESULT: no because {SECRET}")
+    await thread.click(ALEX, "Confirm")
+    await office.slack.delete(GENERAL, ts)
+    assert await holders(office) == [] and "Decided by Alex: No" in thread.root
+
+
+async def test_a_tool_that_awaits_approval_with_deleted_words_is_not_run(office):
+    office.hold("skeptic")
+    await equip(office, "{tools: [deploy]}", calling("deploy", service=SECRET))
+    thread = await office.debate(f"{TOPIC} --rounds 1")
+    ts = await thread.say(SAM, SECRET)
+    office.release()
+    await thread.shows("wants to run")
+    await office.slack.delete(GENERAL, ts)
+    await thread.shows("Nobody approved")
+    assert await holders(office) == []
+
+
+async def test_a_payload_loses_its_prose_and_keeps_what_a_loop_may_branch_on(office):
+    run_id, thread = await loops.begin(office, loops.ask(panel=False, produces=None), loops.SIGN)
+    ts = await thread.say(ALEX, f'RESULT: {{"decision": "ship", "reason": "security", "notes": "{SECRET}"}}')
+    await thread.shows("Go ahead?")
+    await office.slack.delete(GENERAL, ts)
+    assert await holders(office) == []
+    await thread.click(ALEX, "Approve")
+    output = (await loops.ended(office, run_id))["nodes"]["ask"]["output"]
+    assert output == {"decision": "ship", "reason": "security", "notes": "[removed]"}
 
 
 async def test_a_loop_forgets_a_deleted_reason(office):
