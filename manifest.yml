@@ -28,6 +28,7 @@ features:
 oauth_config:
   scopes:
     bot:
+      - canvases:read
       - channels:history
       - channels:join
       - channels:read

@@ -27,7 +27,7 @@ from bot.slack.workspace import Workspace
 from bot.standups import firing
 from handlers.playground.manifest import Manifest
 from handlers.slack.app import build_app
-from handlers.slack.manifest import COMMANDS, EVENTS, SCOPES, SHORTCUTS, scope_problem
+from handlers.slack.manifest import COMMANDS, EVENTS, SCOPES, SHORTCUTS, optional_scope_notice, scope_problem
 from handlers.slack.socket import listen
 from handlers.web.app import listening, web_app
 from handlers.web.local import listen_locally, socket_path
@@ -75,7 +75,7 @@ async def running(
         stack.push_async_callback(workspace.close)
         stack.push_async_callback(runtime.halt)
         await identify(workspace.api, runtime.clock)
-        if problem := scope_problem(workspace.api.me.scopes):
+        if problem := scope_problem(scopes := workspace.api.me.scopes) or optional_scope_notice(scopes):
             logger.warning("%s", problem)
         with loading() as progress:
             await runtime.models.prepare(config.models, progress)

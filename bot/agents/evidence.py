@@ -6,7 +6,8 @@ from collections.abc import Callable, Sequence
 from bot.agents import transcript
 from bot.agents.prompt_parts import Priority, PromptPart
 from bot.agents.sharing import relevance
-from bot.discussion.facts import Fact, fact_sheet
+from bot.agents.templates import Templates
+from bot.discussion.facts import Fact, fact_sheet, thread_sources
 from bot.discussion.state import Reply, State, Turn
 
 _ID = r"\bF\d{1,5}\b"
@@ -22,6 +23,13 @@ class Evidence:
     def __init__(self, state: State, history: Sequence[State], before: int | None = None) -> None:
         self._state, self._history = state, history
         self.facts = fact_sheet(state, history, before)
+        self._sources = thread_sources(state, history)
+
+    @property
+    def system(self) -> str:
+        """The system message of turns and the verdict."""
+        template = Templates("debate")
+        return template("system", links=template("some_links" if self._sources else "no_links"))
 
     def fact_parts(self) -> list[PromptPart]:
         """Return the sheet. A run from before there were sheets has its background in that place."""
@@ -29,11 +37,20 @@ class Evidence:
             return transcript.background_parts(self._state, self._history)
         long = [fact for fact in self.facts if fact.is_passage]
         scores = relevance([fact.text for fact in long], self._state, self._history) if long else []
-        ranks = {fact.number: score for fact, score in zip(long, scores, strict=True)}
+        best = max(scores, default=0) or 1
+        # A source's passages were weighed when it was read, and people may have said more since.
+        ranks = {
+            fact.number: 3 * score / best + fact.weight for fact, score in zip(long, scores, strict=True)
+        }
         runs = [*self._history, self._state]
         # A follow-up of such a run has its context, and no number for it.
         unnumbered = [] if runs[0].next_fact else transcript.background_parts(self._state, self._history)
-        return [*unnumbered, *(_as_part(fact, ranks.get(fact.number, 0)) for fact in self.facts)]
+        unread = [
+            PromptPart("background", f"{source.ref.name} was not read.", Priority.PRECEDENT)
+            for source in self._sources
+            if source.content and not source.content.excerpts
+        ]
+        return [*unnumbered, *(_as_part(fact, ranks.get(fact.number, 0)) for fact in self.facts), *unread]
 
     def talk_parts(
         self, said: Sequence[Turn | Reply], show: Callable[[Turn | Reply, Priority], PromptPart]
@@ -64,6 +81,6 @@ def _as_part(fact: Fact, rank: float) -> PromptPart:
         about = {"id": fact.id, "kind": "earlier decision", "date": known.date, "decision": known.decision}
         return PromptPart("fact", f"{known.topic}\n{known.why}", Priority.PRECEDENT, about)
     # A briefing's persona is not named, since the judge is not to know who is who.
-    by = fact.source if fact.kind in ("person", "bot", "tool") else None
+    by = None if fact.kind in ("briefing", "context") else fact.source
     about = {"id": fact.id, "by": by or "", "kind": "" if fact.kind == "person" else fact.kind}
     return PromptPart("fact", fact.text, Priority.PASSAGE if fact.is_passage else Priority.REPLY, about, rank)

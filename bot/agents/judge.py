@@ -90,7 +90,7 @@ class JudgePrompt:
 
     def build(self, fault: str, budget: int) -> Prompt:
         """Return a prompt of at most `budget` characters. `fault` says why the last answer was refused."""
-        state, template, system = self.state, Templates("verdict"), Templates("debate")("system")
+        state, template, system = self.state, Templates("verdict"), self.evidence.system
         talk = self.evidence.talk_parts(self.aliases.shuffled(state.talk()), self._show)
         facts = [self._anonymous(part) for part in self.evidence.fact_parts()]
         absent = ", ".join(sorted(map(self.aliases.of, missing(state))))

@@ -4,15 +4,16 @@ A short source is shared whole, since a model may leave out the one thing that o
 the speaker points at passages, and code adds those that match the question best. A model never writes a fact.
 """
 
-import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from bot.agents.prompt_parts import Priority, PromptPart
 from bot.discussion.events import Quote
 from bot.discussion.facts import briefing_text
+from bot.discussion.spec import Spec
 from bot.discussion.state import Call, State
 from bot.text.passages import passages
+from bot.text.relevance import match_scores
 from storage.terms import of_topic
 
 SHORT = 600
@@ -109,14 +110,16 @@ def _chosen(source: list[Passage], ids: set[str], is_asked: bool) -> Iterator[Pa
 
 def relevance(texts: Sequence[str], state: State, history: Sequence[State]) -> list[float]:
     """Score each text by the words that it shares with the question, a rare word counting more."""
+    return match_scores(texts, terms_of(state, history))
+
+
+def terms_of(state: State, history: Sequence[State]) -> dict[str, int]:
+    """Return the words of a run's question and of its latest replies, each with a weight."""
     replies = [reply.message.text for run in (*history, state) for reply in run.replies.values()]
-    around = [state.context[:400], *(text[:400] for text in replies[-5:])]
-    # Five letters stand in for a stem.
-    weights = {term[:5]: 1 for text in around for term in of_topic(text)}
-    weights |= {term[:5]: 2 for text in (state.spec.topic, *state.spec.options) for term in of_topic(text)}
-    lowered, scores = [text.lower() for text in texts], [0.0] * len(texts)
-    for term, weight in weights.items():
-        having = [index for index, text in enumerate(lowered) if term in text]
-        for index in having:
-            scores[index] += weight * math.log(1 + len(texts) / len(having))
-    return scores
+    return question_terms(state.spec, [state.context, *replies[-5:]])
+
+
+def question_terms(spec: Spec, around: Sequence[str]) -> dict[str, int]:
+    """Weigh a question's words above those of the texts `around` it. Five letters stand in for a stem."""
+    weights = {term[:5]: 1 for text in around for term in of_topic(text[:400])}
+    return weights | {term[:5]: 2 for text in (spec.topic, *spec.options) for term in of_topic(text)}

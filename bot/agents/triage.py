@@ -38,6 +38,12 @@ async def triage(models: Models, state: State, call: Call, history: Sequence[Sta
         transcript.topic_part(state),
         *(part for part in earlier if part.tag == "verdict"),
         *replies,
+        *(
+            PromptPart("fact", one.text, Priority.PASSAGE, {"by": source.ref.name}, one.weight)
+            for source in state.sources.values()
+            if source.content and source.message in state.unanswered
+            for one in source.content.excerpts
+        ),
         template("task"),
     ]
 

@@ -86,7 +86,7 @@ class TurnPrompt:
 
     def build(self, budget: int) -> Prompt:
         """Return a prompt of at most `budget` characters. What a round's calls share comes first."""
-        state, template, system = self.state, Templates("turn"), Templates("debate")("system")
+        state, template, system = self.state, Templates("turn"), self.evidence.system
         parts = [
             transcript.topic_part(state),
             *self.evidence.fact_parts(),

@@ -24,6 +24,17 @@ class Limits:
 
 
 @dataclass(frozen=True)
+class Links:
+    """Which addresses may be opened, and with what."""
+
+    open: bool = True
+    allow: tuple[str, ...] = ()
+    """Prefixes that may be opened although they are private."""
+    credentials: Mapping[str, str] = field(default_factory=dict, repr=False)
+    """A token for each host."""
+
+
+@dataclass(frozen=True)
 class ChannelConfig:
     """One channel's section of `moot.yml`."""
 
@@ -53,6 +64,7 @@ class Config:
     retention_days: int | None = None
     """None keeps transcripts for good."""
     limits: Limits = field(default_factory=Limits)
+    links: Links = field(default_factory=Links)
 
     @property
     def models(self) -> list[tuple[str | None, str | None]]:

@@ -6,6 +6,7 @@ from bot.config.config import Config
 from bot.debates.actions import decide
 from bot.debates.erasure import erase_copies
 from bot.debates.followups import redraw_proposals, start_follow_up
+from bot.debates.sources import add_sources, withdraw_sources
 from bot.debates.team_settings import addressed
 from bot.discussion import events as e
 from bot.discussion.harvest import ONLY_JUDGE_DECIDES, may_decide, only_judge_decides, verdict_of
@@ -13,6 +14,7 @@ from bot.discussion.kinds import kind_of
 from bot.discussion.kinds.loop_question import headline
 from bot.discussion.replies import is_courtesy
 from bot.discussion.results import NearMiss
+from bot.discussion.sources import addresses, link_to
 from bot.discussion.spec import Person
 from bot.discussion.state import State
 from bot.discussion.thread import Thread
@@ -65,8 +67,12 @@ def record_message(
             _harvest(tx, thread, said, result, config)
         elif said.text.strip():
             _record_talk(tx, thread, _talk(tx, debate, said, config, is_evidence), said.typed, config)
-    if before and before != said.text:
-        erase_copies(tx, debate.thread, key, before)
+    if said.sources and (live := tx.thread(debate.thread).live) and key in live.replies:
+        add_sources(tx, live, said.sources, key)
+    if before:
+        excerpts = withdraw_sources(tx, debate.thread, key, but=said.sources)
+        if excerpts or before != said.text:
+            erase_copies(tx, debate.thread, key, f"{before}\n{excerpts}")
 
 
 def record_deletion(tx: Transaction, team: str, channel: str, ts: str, thread_ts: str) -> None:
@@ -91,7 +97,8 @@ def record_deletion(tx: Transaction, team: str, channel: str, ts: str, thread_ts
         tx.loops.update(run.origin.parent for run in thread.runs if run.spec.loop and run.origin.parent)
         give_up(tx, thread, e.Ended(type="cancelled", error="The thread's first message was deleted."))
     if text:
-        erase_copies(tx, thread.runs[-1].thread, key, text)
+        first = thread.runs[-1].thread
+        erase_copies(tx, first, key, f"{text}\n{withdraw_sources(tx, first, key)}")
 
 
 def give_up(tx: Transaction, thread: Thread, end: e.Ended) -> None:
@@ -194,14 +201,23 @@ def _record_talk(tx: Transaction, thread: Thread, message: e.Message, typed: str
 
 
 def _talk(tx: Transaction, debate: State, said: Incoming, config: Config, is_evidence: bool) -> e.Message:
-    message = e.Message(key=message_key(said.channel, said.ts), author=said.author, text=said.text)
+    message = e.Message(
+        key=message_key(said.channel, said.ts),
+        author=said.author,
+        text=said.text,
+        is_wordless=said.is_wordless,
+    )
     # Another bot is read but never answered, since two bots could answer each other for ever.
     if is_evidence or said.author.kind == "bot":
         return message
     if debate.end and not kind_of(debate).follows_up:
         return message
     to = addressed(tx, config, debate.spec, said.bare)
-    if said.typed.strip() and is_courtesy(said.text, [*debate.spec.panelists, *([to] if to else [])]):
+    if (
+        said.typed.strip()
+        and not said.sources
+        and is_courtesy(said.text, [*debate.spec.panelists, *([to] if to else [])])
+    ):
         return message
     if not (said.summons or to) and debate.end and debate.status not in ("completed", "stalled"):
         return message
@@ -223,5 +239,7 @@ def record_web_message(tx: Transaction, state: State, name: str, text: str, conf
     author = Person(id=f"web:{name.lower()}", name=f"{name} (web)", outsider=True)
     to = addressed(tx, config, state.spec, text)
     wanted = not is_courtesy(text, state.spec.panelists)
-    tx.append(state, e.Message(key=f"web/{new_id()}", author=author, text=text, to=to, wants_answer=wanted))
+    key = f"web/{new_id()}"
+    tx.append(state, e.Message(key=key, author=author, text=text, to=to, wants_answer=wanted))
+    add_sources(tx, state, [link_to(url) for url in addresses(text)], key)
     return state

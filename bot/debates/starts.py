@@ -6,15 +6,19 @@ from dataclasses import dataclass, field
 from bot.config.config import Config
 from bot.debates import team_settings
 from bot.debates.caps import day_cap
+from bot.debates.sources import add_files, add_sources
 from bot.discussion import events as e
 from bot.discussion.harvest import may_decide
 from bot.discussion.request import build_spec
 from bot.discussion.rules import check_applies
+from bot.discussion.sources import SourceRef, addresses, link_to
 from bot.discussion.spec import Origin, Person, Spec
 from bot.discussion.state import State
 from bot.errors import BadField, Refusal
 from bot.eventlog.snapshot import Snapshot
 from bot.eventlog.transaction import Transaction
+from bot.models.provider import DEFAULT
+from bot.sources.given import Attachment, ReadFile
 from bot.text.masking import mask
 from storage import runs
 
@@ -39,11 +43,16 @@ class Request:
     served: bool = False
     """Without a channel too, it outlives this process."""
     by: Person | None = None
-    """The starter as Slack knows them, where there is a thread already."""
+    """The starter as Slack knows them, where there is a thread already or a link to open."""
     parent: str | None = None
     depth: int = 0
     cleared: tuple[str, ...] = ()
     """Flags whose default is not wanted."""
+    attach: tuple[Attachment, ...] = ()
+    files: tuple[ReadFile, ...] = ()
+    """Those attachments that are files, once they have been read."""
+    is_quoted: bool = False
+    """The topic was taken from a message, and not typed. Links count there only if a person wrote it."""
 
 
 def default_spec(snapshot: Snapshot, request: Request, config: Config) -> Spec:
@@ -97,7 +106,28 @@ def create(tx: Transaction, request: Request, spec: Spec, config: Config, owner:
     state = tx.create(queued, owner=owner, request_key=request.key, reply_url=request.reply_url)
     if request.thread_ts:
         tx.mark_unread(state.id)
+    add_files(
+        tx,
+        state,
+        request.files,
+        spec.judge.model or config.providers[spec.judge.provider or DEFAULT].model or "",
+    )
+    add_sources(tx, state, _links(request, spec))
     return state
+
+
+def _links(request: Request, spec: Spec) -> list[SourceRef]:
+    """Nothing is opened for a model or a loop, nor from background unless it was typed in a form."""
+    if request.parent or spec.rules.chat:
+        return []
+    typed = [
+        *([] if request.is_quoted else [spec.topic]),
+        *([mask(request.context)] if request.starter else []),
+    ]
+    urls = [mask(given) for given in request.attach if isinstance(given, str)]
+    by = request.by
+    trusted = not (by.guest or by.outsider) if by else request.starter is None
+    return [link_to(url, trusted=trusted) for url in (*urls, *addresses("\n".join(typed)))]
 
 
 def _origin(tx: Transaction, request: Request) -> Origin:

@@ -58,6 +58,8 @@ def source(fact: FactJson) -> str:
     kind, name = fact["source"]["kind"], fact["source"]["name"]
     if kind == "precedent":
         return f"the decision on “{clip(name, 80)}”"
+    if place := fact["source"].get("place"):
+        return f"{name}, {place}"
     return f"{name}’s briefing" if kind == "briefing" else name
 
 

@@ -11,6 +11,7 @@ from pydantic import Field, JsonValue, model_validator
 
 from bot.discussion.persona import Persona
 from bot.discussion.record import Record
+from bot.discussion.sources import EXCERPTS, Content, ReadStatus
 from bot.discussion.spec import Origin, Person, Place, Precedent, Spec
 from bot.discussion.verdict import Verdict
 from bot.text.passages import WIDTH, Span, passages
@@ -177,10 +178,41 @@ class Message(_Quoted):
     """The decision in a result from someone who may not decide."""
     update: bool = False
     """It is part of its author's answer to a standup."""
+    is_wordless: bool = False
+    """Its author wrote nothing, and `text` only names the sources that it brought."""
 
     @property
     def calls(self) -> bool:
         return self.summons or self.to is not None
+
+
+class SourceAdded(Record):
+    """Someone pointed to a source. It opens a call, which later events name by this event's number."""
+
+    type: Literal["source_added"] = "source_added"
+    message: str | None = None
+    """The key of the reply that did."""
+    text: str = ""
+    """A `SourceRef`, as JSON."""
+
+
+class SourceRead(Record):
+    """A source was read, or could not be."""
+
+    type: Literal["source_read"] = "source_read"
+    call: int
+    status: ReadStatus
+    why: str | None = None
+    passages: int = 0
+    text: str = ""
+    """Its excerpts, as JSON."""
+
+
+def source_read(call: int, content: Content) -> SourceRead:
+    text = EXCERPTS.dump_json(content.excerpts, exclude_defaults=True).decode() if content.excerpts else ""
+    return SourceRead(
+        call=call, status=content.status, why=content.why, passages=len(content.excerpts), text=text
+    )
 
 
 class Excused(Record):
@@ -566,6 +598,8 @@ Event = (
     | Message
     | MessageDeleted
     | FactsChanged
+    | SourceAdded
+    | SourceRead
     | Excused
     | Collected
     | DecideNow

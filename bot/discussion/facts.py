@@ -1,4 +1,4 @@
-"""The fact sheet: numbered quotations from people, the context, briefings, tools and earlier decisions.
+"""The fact sheet: numbered quotations from people, sources, briefings, tools and earlier decisions.
 
 A run stores only a fact's number and where its words are. They are looked up here, so a text that is edited
 or erased changes everywhere. Numbers run on through a thread, and are never used twice.
@@ -6,16 +6,17 @@ or erased changes everywhere. Numbers run on through a thread, and are never use
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from bot.discussion.events import quotable
 from bot.discussion.replies import is_no_fact
+from bot.discussion.sources import Content, Source
 from bot.discussion.spec import Precedent
 from bot.discussion.state import SharedQuote, State
 from bot.text.masking import mask
 
-FactKind = Literal["person", "bot", "briefing", "tool", "precedent", "context"]
+FactKind = Literal["person", "bot", "briefing", "tool", "precedent", "context", "file", "link", "message"]
 
 LONG_TEXT = 2000
 """Characters past which a text's passages give way to other facts where room is short."""
@@ -38,6 +39,9 @@ class Fact:
     precedent: Precedent | None = None
     arguments: str = ""
     """What the tool was called with, without which its result may mean nothing."""
+    place: str = ""
+    """Where in a file, link or message it is."""
+    weight: float = 0
 
     @property
     def id(self) -> str:
@@ -50,6 +54,8 @@ class Fact:
             return f"the decision of {self.precedent.date}"
         if self.kind == "briefing":
             return f"{self.name}’s briefing"
+        if self.place:
+            return f"{self.name}, {self.place}"
         return f"{self.name} {self.arguments}" if self.arguments else self.name
 
 
@@ -63,15 +69,31 @@ def fact_sheet(state: State, history: Sequence[State] = (), before: int | None =
         quotes = (q for q in run.quotes if run is not state or before is None or q.seq < before)
         # Who may hear of another channel's decision is checked for each run.
         recalled = (fact for fact in _precedents(run) if fact.precedent in state.precedents)
-        facts += [*_texts(run), *recalled, *(_quoted(run, quote) for quote in quotes)]
+        facts += [*_texts(run), *_excerpts(run), *recalled, *(_quoted(run, quote) for quote in quotes)]
     # Two personas may have one briefing, and a second debate in a thread has the same context again.
     first: dict[object, Fact] = {}
     for fact in sorted(facts, key=lambda fact: fact.number):
-        is_said = fact.kind in ("person", "bot") or fact.is_passage
+        is_said = fact.kind in ("person", "bot", "file", "link", "message") or fact.is_passage
         first.setdefault(
             fact.number if is_said else (fact.kind, fact.text, fact.precedent, fact.arguments), fact
         )
     return [fact for fact in first.values() if fact.text]
+
+
+def thread_sources(state: State, history: Sequence[State] = ()) -> list[Source]:
+    """Return the thread's sources in order. Of one that was given again, only the last try counts."""
+    cut_off = Content(status="unread", why="The debate ended before it was read. Share it again.")
+    found = (
+        replace(source, content=cut_off) if run.end and not source.content else source
+        for run in (*history, state)
+        for source in run.sources.values()
+    )
+    return list(
+        {
+            source.ref.file_id or source.ref.url or (source.ref.identity, source.id): source
+            for source in found
+        }.values()
+    )
 
 
 def cited(facts: Iterable[Fact], ids: Sequence[str]) -> list[Fact]:
@@ -100,6 +122,15 @@ def _passages(
         spans[len(numbers) - 1 :] = [(spans[len(numbers) - 1][0], spans[-1][1])]
     for number, (start, end) in zip(numbers, spans, strict=False):
         yield Fact(number, text[start:end], kind, name, url, is_passage=len(text) > LONG_TEXT)
+
+
+def _excerpts(run: State) -> Iterator[Fact]:
+    for source in run.sources.values():
+        ref, excerpts = source.ref, source.content.excerpts if source.content else ()
+        is_long = sum(len(one.text) for one in excerpts) > LONG_TEXT
+        for number, one in zip(run.fact_numbers.get(f"source:{source.id}", ()), excerpts, strict=False):
+            url = one.url or ref.url or _link(run, source.message or "")
+            yield Fact(number, one.text, ref.kind, ref.name, url, is_long, place=one.place, weight=one.weight)
 
 
 def _precedents(run: State) -> Iterator[Fact]:

@@ -7,6 +7,7 @@ from bot.discussion import events as e
 from bot.discussion.persona import Persona
 from bot.discussion.replies import is_no_fact
 from bot.discussion.results import match_option
+from bot.discussion.sources import EXCERPTS, Content, Source, SourceRef
 from bot.discussion.spec import APPROVE, DENY, END, SKIP, USUAL_OPTIONS, Person
 from bot.discussion.state import (
     ActionItem,
@@ -96,6 +97,14 @@ def fold(state: State, event: e.Event, at: float) -> None:
         case e.FactsChanged():
             state.sheet_changed = state.retracted = state.seq
             state.input_count += 1
+        case e.SourceAdded():
+            state.calls[state.seq] = Call(state.seq, "source", state.spec.judge, state.round)
+            if event.text:
+                state.sources[state.seq] = Source(
+                    state.seq, SourceRef.model_validate_json(event.text), event.message
+                )
+        case e.SourceRead():
+            _read_source(state, event)
         case e.Excused():
             state.away = state.away | {event.user} if event.away else state.away - {event.user}
         case e.Collected():
@@ -262,6 +271,16 @@ def _number_facts(state: State, key: str, passages: int) -> None:
     if state.next_fact and (more := passages - len(numbers)) > 0:
         state.fact_numbers[key] = (*numbers, *range(state.next_fact, state.next_fact + more))
         state.next_fact += more
+
+
+def _read_source(state: State, event: e.SourceRead) -> None:
+    del state.calls[event.call]
+    _number_facts(state, f"source:{event.call}", event.passages)
+    state.sheet_changed = state.seq if event.passages else state.sheet_changed
+    if source := state.sources.get(event.call):
+        excerpts = EXCERPTS.validate_json(event.text or "[]")
+        content = Content(status=event.status, why=event.why, excerpts=excerpts)
+        state.sources[event.call] = replace(source, content=content, read_at=state.seq)
 
 
 def _record_message(state: State, event: e.Message, at: float) -> None:

@@ -48,8 +48,8 @@ def is_courtesy(text: str, personas: Iterable[Persona] = ()) -> bool:
 
 
 def is_no_fact(message: Message) -> bool:
-    """Tell whether a message is left off the fact sheet: plainly a courtesy, or the command that began it."""
-    if _BARE_COMMAND.fullmatch(message.text):
+    """Tell whether a message is left off the fact sheet: a plain courtesy, or only a command or a file."""
+    if _BARE_COMMAND.fullmatch(message.text) or message.is_wordless:
         return True
     return not message.update and len(message.text.split(maxsplit=3)) <= 3 and is_courtesy(message.text)
 

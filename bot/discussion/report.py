@@ -10,8 +10,9 @@ from typing import Annotated, Literal, NotRequired, cast
 from pydantic import Field, JsonValue
 from typing_extensions import TypedDict  # Before Python 3.12, pydantic cannot read `typing`'s.
 
-from bot.discussion.facts import Fact, FactKind, fact_sheet
+from bot.discussion.facts import Fact, FactKind, fact_sheet, thread_sources
 from bot.discussion.kinds import standup as digest
+from bot.discussion.sources import ReadStatus, Source, SourceKind
 from bot.discussion.state import HistoryEntry, Reply, State, Turn, VerdictRecord
 from bot.discussion.usage import Usage
 from bot.discussion.verdict import Verdict
@@ -49,6 +50,17 @@ class FactSourceJson(TypedDict):
     kind: FactKind
     name: str
     url: str | None
+    place: NotRequired[Annotated[str, Field(description="Where in a source it is, such as `page 30`.")]]
+
+
+class SourceJson(TypedDict):
+    """A file, a link or a Slack message that the debate was pointed to."""
+
+    name: str
+    kind: SourceKind
+    url: str | None
+    status: ReadStatus
+    why: Annotated[str | None, Field(description="What was not read, and what to do.")]
 
 
 class FactJson(TypedDict):
@@ -163,6 +175,7 @@ class RunJson(RunSummaryJson):
 
     turns: list[TurnJson]
     facts: list[FactJson]
+    sources: list[SourceJson]
     variables: NotRequired[Annotated[dict[str, JsonValue], Field(description="A swarm's shared context.")]]
     digest: NotRequired[
         Annotated[dict[str, JsonValue], Field(description="A standup's `updates`, `absent` and `away`.")]
@@ -205,6 +218,7 @@ def full_report(state: State, history: Sequence[State] = ()) -> RunJson:
     run = cast(RunJson, report(state))
     run["turns"] = [_turn(state, entry) for entry in state.talk()]
     run["facts"] = [fact_report(fact) for fact in fact_sheet(state, history)]
+    run["sources"] = [source_report(source) for source in thread_sources(state, history)]
     if state.variables:
         run["variables"] = state.variables
     if state.collects:
@@ -214,11 +228,17 @@ def full_report(state: State, history: Sequence[State] = ()) -> RunJson:
 
 def fact_report(fact: Fact) -> FactJson:
     """Return a fact as JSON."""
-    return {
-        "id": fact.id,
-        "text": fact.text,
-        "source": {"kind": fact.kind, "name": fact.name, "url": fact.url},
-    }
+    source: FactSourceJson = {"kind": fact.kind, "name": fact.name, "url": fact.url}
+    if fact.place:
+        source["place"] = fact.place
+    return {"id": fact.id, "text": fact.text, "source": source}
+
+
+def source_report(source: Source) -> SourceJson:
+    """Return a source as JSON. One that is still being read is unread so far."""
+    ref, content = source.ref, source.content
+    status, why = (content.status, content.why) if content else ("unread", "It is being read.")
+    return {"name": ref.name, "kind": ref.kind, "url": ref.url, "status": status, "why": why}
 
 
 def usage_report(usage: Usage) -> UsageJson:

@@ -8,6 +8,7 @@ from pydantic import JsonValue
 
 from bot.discussion.events import AskKind, Ended, Message, Quote, StopRequested
 from bot.discussion.persona import Persona
+from bot.discussion.sources import Source
 from bot.discussion.spec import NO_CONSENSUS, Origin, Person, Place, Precedent, Spec
 from bot.discussion.usage import Usage
 from bot.discussion.verdict import Verdict
@@ -19,10 +20,10 @@ WAITING_PHASES = ("collecting", "floor", "advised")
 
 @dataclass(frozen=True, slots=True)
 class Call:
-    """A call to a model or a tool that was started and has not been answered."""
+    """A call to a model or a tool, or the reading of a source, that was started and has not ended."""
 
     id: int
-    kind: Literal["turn", "reading", "judge", "triage", "pick", "tool"]
+    kind: Literal["turn", "reading", "judge", "triage", "pick", "tool", "source"]
     speaker: Persona
     round: int = 0
     extra: bool = False
@@ -238,6 +239,8 @@ class State:
     fact_numbers: dict[str, tuple[int, ...]] = field(default_factory=dict)
     """A number for each passage of the `context`, `background` and `precedents`, and of a reply by key."""
     quotes: list[SharedQuote] = field(default_factory=list)
+    sources: dict[int, Source] = field(default_factory=dict)
+    """One that has been erased is not among them."""
     sheet_changed: int = 0
     """The last event that added, changed or removed a fact."""
     retracted: int = 0
@@ -441,6 +444,15 @@ class State:
     def reading(self) -> str | None:
         """The judge's reading of the facts as they are now, if it has made one."""
         return next((one.text for one in self.readings if one.began > self.sheet_changed), None)
+
+    @property
+    def thinking(self) -> list[Call]:
+        """The calls that a persona is at work on."""
+        return [call for call in self.calls.values() if call.kind != "source"]
+
+    @property
+    def awaits_source(self) -> bool:
+        return len(self.thinking) < len(self.calls)
 
     @property
     def judging(self) -> Call | None:

@@ -63,9 +63,12 @@ def next_deadline(state: State, now: float) -> float | None:
 def is_stale(state: State, judge: Call) -> bool:
     """Tell whether the judge must start again because of what people did while it was out.
 
-    More talk restarts it only once, so that it cannot put off the end. An edit or a deletion always does.
+    More talk restarts it only once, so that it cannot put off the end. An edit, a deletion or a source
+    always does.
     """
-    return state.retracted > judge.id or (state.input_count > judge.input_count and state.judge_restarts == 0)
+    return max([state.retracted, *state.sources]) > judge.id or (
+        state.input_count > judge.input_count and state.judge_restarts == 0
+    )
 
 
 def cancellation(state: State) -> e.Ended:
@@ -121,6 +124,8 @@ def _debate(state: State, world: World) -> list[e.Event]:
         return [e.JudgeDismissed(call=judge.id)] if is_stale(state, judge) else []
     if state.advice and (waited := _await_decider(state, world)):
         return waited
+    if state.awaits_source:
+        return wait_events(state, world.now, world.caught_up)
     voices = state.have_spoken
     if not state.advice and len(voices | {persona.id for persona in state.usable_panelists}) < state.quorum:
         return [_no_quorum(state)]

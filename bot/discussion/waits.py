@@ -39,6 +39,10 @@ def abandon(call: Call) -> e.Event:
         case "triage":
             # Replies that could not be sorted get one answer, rather than none.
             return e.Triaged(call=call.id, substantial=True, only_asks=True)
+        case "source":
+            return e.SourceRead(
+                call=call.id, status="unread", why="Reading it did not finish. Share it again."
+            )
         case "pick":
             return e.Picked(call=call.id)
         case "tool":

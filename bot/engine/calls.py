@@ -3,7 +3,7 @@
 import asyncio
 import json
 import logging
-from collections.abc import Sequence
+from collections.abc import Awaitable, Sequence
 from dataclasses import dataclass, field
 
 from bot.agents.chain import reply_chain
@@ -13,6 +13,7 @@ from bot.agents.judge import ask_judge
 from bot.agents.loop_payload import with_loop_payload
 from bot.agents.manager import pick
 from bot.agents.reading import first_reading
+from bot.agents.sharing import terms_of
 from bot.agents.triage import triage
 from bot.agents.turn_tools import argument_problem
 from bot.clock import Clock
@@ -28,6 +29,7 @@ from bot.discussion.waits import abandon
 from bot.eventlog.transaction import Transaction
 from bot.models.call import Meter, ModelError, Outage
 from bot.models.client import Models
+from bot.sources.reader import Purpose, SourceReader
 from bot.text.durations import spoken
 from bot.text.masking import mask
 from bot.text.sentences import clip, is_echo
@@ -77,8 +79,11 @@ class Attempt:
             tx.append(state, *([] if state.outage else [e.OutageBegan(detail=str(outcome))]))
             self.retry_at = retry_time(state, tx.now, outcome.wait if isinstance(outcome, Outage) else 0)
             return None
-        if state.outage and not (call.use or isinstance(outcome, ModelError)):
+        if state.outage and not (call.kind in ("tool", "source") or isinstance(outcome, ModelError)):
             tx.append(state, e.OutageEnded())
+        if call.kind == "source" and call.id not in state.sources:
+            # Its message was deleted meanwhile.
+            return tx.append(state, abandon(call))
         if state.retracted > self.seq and call.kind in ("turn", "reading"):
             # It may repeat words that are gone. A call that stays open is made again.
             return tx.append(state, *([abandon(call)] if run_cap(state) or call.kind == "reading" else []))
@@ -142,11 +147,12 @@ async def run_call(
     history: Sequence[State],
     models: Models,
     registry: ToolRegistry,
+    sources: SourceReader,
     clock: Clock,
 ) -> None:
     """Make the call within its time limit, and set the attempt's outcome."""
     call, seconds = attempt.call, state.spec.round_timeout
-    if call.kind in ("reading", "judge", "tool"):
+    if call.kind in ("reading", "judge", "tool", "source"):
         seconds = _tool_seconds(state, call) if call.use else max(seconds, JUDGE_SECONDS)
     limit, timer = asyncio.timeout(None), asyncio.create_task(clock.sleep(seconds))
 
@@ -158,7 +164,9 @@ async def run_call(
     timer.add_done_callback(expire)
     try:
         async with limit:
-            attempt.outcome = await _guarded(attempt, state, history, models, registry)
+            attempt.outcome = await _guarded(
+                attempt, state, _ask(attempt, state, history, models, registry, sources)
+            )
     except TimeoutError:
         attempt.outcome = TimedOut(
             f"No answer came within {spoken(seconds)}. Allow more with `--round-timeout`.", passing=True
@@ -168,11 +176,9 @@ async def run_call(
         timer.cancel()
 
 
-async def _guarded(
-    attempt: Attempt, state: State, history: Sequence[State], models: Models, registry: ToolRegistry
-) -> Answer | ModelError:
+async def _guarded(attempt: Attempt, state: State, asking: Awaitable[Answer]) -> Answer | ModelError:
     try:
-        return await _ask(attempt, state, history, models, registry)
+        return await asking
     except ModelError as error:
         logger.warning("Run %s: %s got no answer. %s", state.id, attempt.call.speaker.id, error)
         return error
@@ -182,7 +188,12 @@ async def _guarded(
 
 
 async def _ask(
-    attempt: Attempt, state: State, history: Sequence[State], models: Models, registry: ToolRegistry
+    attempt: Attempt,
+    state: State,
+    history: Sequence[State],
+    models: Models,
+    registry: ToolRegistry,
+    sources: SourceReader,
 ) -> Answer:
     call = attempt.call
     given = (models, state, call, history, attempt.meter)
@@ -193,6 +204,11 @@ async def _ask(
             return [await pick(registry, *given)]
         case "tool":
             return [await _run_tool(registry, state, call, attempt.meter)]
+        case "source" if source := state.sources.get(call.id):
+            purpose = Purpose(terms_of(state, history), call.speaker, attempt.meter)
+            return [e.source_read(call.id, await sources.read(source, state.place, purpose))]
+        case "source":
+            return [abandon(call)]
         case "reading":
             return [await first_reading(*given)]
         case "triage":

@@ -22,6 +22,7 @@ from bot.engine.calls import Attempt, run_call
 from bot.eventlog.log import EventLog
 from bot.eventlog.transaction import Transaction
 from bot.models.client import Models
+from bot.sources.reader import SourceReader
 from bot.tools.registry import ToolRegistry
 from storage import runs
 from storage.errors import StorageError, Unavailable
@@ -63,6 +64,7 @@ class Host(Protocol):
     config: Config
     models: Models
     tools: ToolRegistry
+    sources: SourceReader
     clock: Clock
     slack: SlackLink | None
 
@@ -190,7 +192,8 @@ class Driver:
         now = host.clock.now()
         self._retry_at = {call: at for call, at in self._retry_at.items() if call in state.calls and at > now}
         for call in state.calls.values():
-            if call.id in self._retry_at:
+            # Who may hear of a source depends on the channel, so that is found first.
+            if call.id in self._retry_at or (state.origin.channel and not state.place):
                 continue
             # A judge that was cut off by a crash waits, like a new one, until the thread has been read.
             if call.id not in self._attempts and (step.caught_up or call.kind != "judge"):
@@ -199,7 +202,7 @@ class Driver:
                     call, state.tool_calls[call.use].name if call.use else model, now, state.seq
                 )
                 task = asyncio.create_task(
-                    run_call(attempt, state, step.history, host.models, host.tools, host.clock)
+                    run_call(attempt, state, step.history, host.models, host.tools, host.sources, host.clock)
                 )
                 task.add_done_callback(lambda _: self.wake())
                 self._attempts[call.id] = (attempt, task)
@@ -210,7 +213,11 @@ class Driver:
             if (
                 attempt.call.id not in state.calls
                 and not attempt.call.use
-                and (state.stop or host.models.is_built_in(speaker.provider, speaker.model))
+                and (
+                    state.stop
+                    or attempt.call.kind == "source"
+                    or host.models.is_built_in(speaker.provider, speaker.model)
+                )
             ):
                 task.cancel()
 

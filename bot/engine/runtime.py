@@ -4,16 +4,19 @@ import asyncio
 import secrets
 from collections.abc import AsyncGenerator, AsyncIterator
 from contextlib import aclosing, asynccontextmanager, suppress
+from dataclasses import replace
 from functools import partial
 from typing import Protocol
 
 import platformdirs
 
+from bot.agents.sharing import question_terms
 from bot.clock import Clock
 from bot.config.config import Config
 from bot.debates import starts
 from bot.debates.starts import Request
 from bot.discussion import events as e
+from bot.discussion.sources import MAX_NAME, SourceRef
 from bot.discussion.spec import Spec
 from bot.discussion.state import State
 from bot.discussion.steps import cancellation
@@ -23,8 +26,13 @@ from bot.engine.terminal_input import TerminalInput, has_terminal
 from bot.errors import BadField, Refusal
 from bot.eventlog.log import EventLog
 from bot.eventlog.transaction import Transaction
+from bot.models.call import Meter
 from bot.models.client import Models
 from bot.retry import retry_unavailable
+from bot.sources.document import Download
+from bot.sources.given import ReadFile, check_count
+from bot.sources.reader import Purpose, SourceReader
+from bot.text.masking import mask
 from bot.tools.registry import ToolRegistry
 from storage import runs
 from storage.backend import SERVER
@@ -52,6 +60,7 @@ class Runtime:
         self.locks = Locks(db)
         self.models = Models(config.providers, clock, platformdirs.user_cache_path("moot"))
         self.tools = ToolRegistry(config.functions, config.mcp_servers, built_in_tools(self))
+        self.sources = SourceReader(config.links, self.models)
         self.terminal_input = TerminalInput(self.log)
         self.slack: SlackLink | None = None
         """Set if this process is a server, whether it leads or not."""
@@ -118,8 +127,23 @@ class Runtime:
     async def start(self, request: Request) -> State:
         """Stores the run. It is then driven here, or by the server if it has a channel."""
         spec = await self.check(request)
+        request = await self.with_files_read(request, spec)
         create = partial(starts.create, request=request, spec=spec, config=self.config)
         return await self.launch(create, served=bool(request.channel or request.served))
+
+    async def with_files_read(self, request: Request, spec: Spec) -> Request:
+        """Read the files that were handed in with a request. Addresses are left for the run to open."""
+        check_count(len(request.attach))
+
+        async def read(file: Download) -> ReadFile:
+            purpose = Purpose(question_terms(spec, [request.context]), spec.judge, Meter())
+            content = await self.sources.read_given(file, purpose)
+            return ReadFile(
+                SourceRef(kind="file", name=mask(file.name)[:MAX_NAME]), content, purpose.meter.usage
+            )
+
+        files = [given for given in request.attach if isinstance(given, Download)]
+        return replace(request, files=tuple(await asyncio.gather(*map(read, files)))) if files else request
 
     async def launch(self, create: Create, *, served: bool) -> State:
         owner = None if served else self.id

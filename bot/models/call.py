@@ -31,6 +31,8 @@ class Prompt:
     """Servers may ignore it, so describe it in the text too, and validate the answer."""
     schema_name: str = "answer"
     tools: tuple[ToolSpec, ...] = ()
+    image: str | None = None
+    """As a `data:` address."""
 
     @property
     def text(self) -> str:

@@ -21,6 +21,12 @@ if TYPE_CHECKING:
 
 # Two threads that import one package can each see it half made.
 _IMPORTING = threading.Lock()
+IMAGE_TOKENS = 1500
+"""A guess, for a server that reports no usage."""
+
+
+def _estimate(content: str | list[Any]) -> int:
+    return estimate(content) if isinstance(content, str) else IMAGE_TOKENS
 
 
 class Endpoint:
@@ -89,7 +95,7 @@ class Endpoint:
     def _usage(self, body: dict[str, Any], response: Response) -> Usage:
         tokens = replace(
             response.tokens,
-            input=response.tokens.input or sum(estimate(message["content"]) for message in body["messages"]),
+            input=response.tokens.input or sum(_estimate(message["content"]) for message in body["messages"]),
             output=response.tokens.output or estimate(response.content + response.reasoning),
         )
         cost = self._price(body["model"], replace(response, tokens=tokens))

@@ -85,6 +85,9 @@ class Model:
                 raise self._too_long()
             body = quirks.request(self.name, prompt, cap, provider.temperature, known)
             response = await self.endpoint.send(body, meter)
+            if prompt.image and response.failure and not self._is_curable(response.failure, body):
+                # A model that cannot see refuses in many ways, and none says anything of its other calls.
+                raise ModelError(str(self.endpoint.explain(response.failure, self.name)))
             if response.failure and response.failure.cause is Cause.CONTEXT:
                 self._window.learn_context(response.failure, prompt, cap)
                 self._shorten(call, prompt, cap)
@@ -97,6 +100,9 @@ class Model:
                 return Answer("", requests=response.requests)
             elif answer := self._answer(call, response, extra):
                 return replace(answer, toolless=bool(prompt.tools) and "tools" not in body)
+
+    def _is_curable(self, failure: Failure, sent: dict[str, Any]) -> bool:
+        return failure.cause is Cause.RATE or quirks.quirk_behind(sent, failure) is not None
 
     def _shorten(self, call: _Call, prompt: Prompt, cap: int) -> None:
         call.retries[Cause.CONTEXT] += 1

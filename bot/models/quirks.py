@@ -63,10 +63,14 @@ def request(
 ) -> dict[str, Any]:
     """Build the body of a chat completion request for a model with these quirks."""
     system, user = (text.encode(errors="replace").decode() for text in (prompt.system, prompt.user))
+    messages: list[dict[str, Any]]
     if system and Quirk.NO_SYSTEM_ROLE not in quirks:
         messages = [{"role": "system", "content": system}, {"role": "user", "content": user}]
     else:
         messages = [{"role": "user", "content": f"{system}\n\n{user}" if system else user}]
+    if prompt.image:
+        picture = {"type": "image_url", "image_url": {"url": prompt.image}}
+        messages[-1]["content"] = [{"type": "text", "text": messages[-1]["content"]}, picture]
     body: dict[str, Any] = {"model": model, "messages": messages}
     body["max_completion_tokens" if Quirk.NO_MAX_TOKENS in quirks else "max_tokens"] = cap
     if temperature is not None and Quirk.NO_TEMPERATURE not in quirks:

@@ -62,7 +62,7 @@ class Intake:
         """Starts what was typed in Slack: a topic and flags, still in Slack's markup."""
         topic, flags = split_flags(decode(text, {}, keep_mentions=True), FLAGS)
         if request.thread_ts and _THIS.fullmatch(topic):
-            topic = request.topic or await self._subject(request)
+            topic, request = request.topic or await self._subject(request), replace(request, is_quoted=True)
         return await self.open(replace(request, topic=topic, flags=flags))
 
     async def open(self, request: Request) -> State:
@@ -75,7 +75,7 @@ class Intake:
         try:
             async with asyncio.timeout(LOOKUP_SECONDS):
                 topic = await self._reader.named(topic)
-                if request.thread_ts and request.starter:
+                if request.starter and (request.thread_ts or "://" in topic + request.context):
                     by = await self._workspace.people.checked(request.starter)
                 if self._runtime.config.channels:
                     name = await self._workspace.channels.name(request.channel)

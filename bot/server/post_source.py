@@ -39,7 +39,7 @@ class RunPosts:
                 draft = renderer(snapshot, state, post.ref)
             else:
                 draft = render(
-                    post.what, post.ref, state, snapshot.thread(post.thread), partial(snapshot.facts, state)
+                    post.what, post.ref, state, snapshot.thread(post.thread), partial(snapshot.history, state)
                 )
             rendered = Rendered(now.revision, draft, None)
             if post.recipient:

@@ -29,6 +29,7 @@ from bot.slack.api import TIMEOUT
 from bot.slack.errors import SlackError
 from bot.slack.outbox import Outbox
 from bot.slack.workspace import Workspace
+from bot.sources.slack import SlackSources
 from storage import runs
 from storage.backend import SERVER
 from storage.errors import Unavailable
@@ -55,6 +56,7 @@ class Server:
         self.post_source = RunPosts(runtime.log)
         self.outbox = Outbox(runtime.log.db, workspace, self.post_source, runtime.clock)
         self._link = runtime.slack = SlackLink(partial(other_channels, workspace))
+        runtime.sources.slack = SlackSources(workspace, runtime.clock)
         self.connection = SlackConnection(runtime, self._link)
         self._leader_tasks: list[LeaderTask] = [self.outbox.run, self.connection.watch_others]
         self.retention = Retention(runtime)

@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import AsyncIterator, Callable
+from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass
 from typing import Any
 from urllib.parse import urlsplit
@@ -118,27 +119,10 @@ class SlackApi:
         except (aiohttp.ClientError, TimeoutError):
             return False
 
-    async def download(self, url: str, limit: int) -> bytes | None:
-        """Fetch at most `limit` bytes of a file that Slack hosts. The token goes to no other host."""
-        parts, api = urlsplit(url), urlsplit(self.client.base_url)
-        at_slack = parts.scheme == "https" and (parts.hostname or "").endswith(
-            (".slack.com", ".slack-gov.com")
-        )
-        if not at_slack and (parts.scheme, parts.netloc) != (api.scheme, api.netloc):
-            return None
-        headers = {"Authorization": f"Bearer {self.client.token}"}
-        try:
-            async with self._session.get(
-                url, headers=headers, allow_redirects=False, proxy=self.client.proxy
-            ) as response:
-                if response.status != 200:
-                    return None
-                data = b""
-                while len(data) < limit and (chunk := await response.content.read(limit - len(data))):
-                    data += chunk
-                return data
-        except (aiohttp.ClientError, TimeoutError):
-            return None
+    def get(self, url: str, *, with_token: bool) -> AbstractAsyncContextManager[aiohttp.ClientResponse]:
+        """Request a file from one of Slack's hosts, following no redirect."""
+        headers = {"Authorization": f"Bearer {self.client.token}"} if with_token else {}
+        return self._session.get(url, headers=headers, allow_redirects=False, proxy=self.client.proxy)
 
     async def close(self) -> None:
         await self._session.close()

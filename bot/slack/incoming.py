@@ -1,27 +1,26 @@
-"""Turns a Slack message into what Moot keeps: decoded, with its files read and its secrets masked."""
+"""Turns a Slack message into what Moot keeps: decoded, with its secrets masked and its sources listed."""
 
 import asyncio
+import csv
+import io
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
 from bot.discussion.results import MARKER
+from bot.discussion.sources import MAX_NAME, SourceRef, link_to
 from bot.discussion.spec import Person
-from bot.errors import Refusal
 from bot.slack.api import Json, SlackApi
-from bot.slack.markup import decode, mentioned, message_text
+from bot.slack.markup import decode, given_links, mentioned, message_text, pasted_tables
 from bot.slack.people import People
-from bot.text.files import decode_text
 from bot.text.masking import mask
 
 RESULT_TYPE = "moot_result"
-MAX_FILE_BYTES = 100_000
-MAX_FILES = 5
 MAX_NAMES = 20
 
 _MENTION = re.compile(r"<(?:@|!subteam\^)[^<>]*>[,:]?")
 _SPOKEN = (None, "thread_broadcast", "file_share", "bot_message", "me_message")
-_TEXT_TYPES = ("text/", "application/json", "application/xml", "application/x-yaml", "application/yaml")
 
 
 @dataclass(frozen=True)
@@ -40,6 +39,8 @@ class Incoming:
     bare: str
     """That, without its mentions: Slack's @security is a group of people, not the persona."""
     summons: bool
+    sources: tuple[SourceRef, ...] = ()
+    is_wordless: bool = False
     payload: Any = None
     """A result that another bot sent as metadata."""
 
@@ -82,12 +83,15 @@ class MessageReader:
         return re.sub(r"<(?:@|!subteam\^)(\w+)>", lambda found: "@" + names.get(found[1], found[1]), text)
 
     async def read(self, channel: str, message: Json) -> Incoming:
-        """Decode a message, look up its author and read its files."""
-        author, whole = await self._author(message), message_text(message)
+        """Decode a message, look up its author and list its sources."""
+        author, whole = await self.author(message), message_text(message)
         own_words = message.get("text") or (whole if author.kind == "bot" else "")
         rest = self.after_mention(own_words)
-        files = await asyncio.gather(
-            *(self._file(file, n) for n, file in enumerate(message.get("files", ())))
+        sources = (*_files(message), *_tables(message), *_links(own_words, author))
+        # With no words of its own, a message is known by what it brought.
+        is_wordless = bool(sources) and not whole.strip()
+        text = (
+            f"[Shared {', '.join(ref.name for ref in sources)}]" if is_wordless else await self.plain(whole)
         )
         metadata = message.get("metadata") or {}
         is_result = author.kind == "bot" and metadata.get("event_type") == RESULT_TYPE
@@ -97,7 +101,9 @@ class MessageReader:
             thread_ts=thread_of(message),
             version=version_of(message),
             author=author,
-            text="\n\n".join(part for part in (await self.plain(whole), *files) if part.strip()),
+            text=text,
+            sources=sources,
+            is_wordless=is_wordless,
             typed=await self.plain(own_words if rest is None else rest),
             bare=decode(_MENTION.sub(" ", own_words), {}),
             summons=self._api.me.user in mentioned(own_words),
@@ -116,14 +122,14 @@ class MessageReader:
 
     async def root(self, channel: str, ts: str) -> Json:
         page = await self._api.call("conversations.replies", channel=channel, ts=ts, limit=1)
-        return dict(page["messages"][0])
+        return dict(next((one for one in page["messages"] if one["ts"] == ts), page["messages"][0]))
 
     async def _names(self, text: str) -> dict[str, str]:
         ids = [user for user in mentioned(text) if user != self._api.me.user][:MAX_NAMES]
         people = await asyncio.gather(*map(self._people.named, ids))
         return {self._api.me.user: "Moot"} | {person.id: person.name for person in people}
 
-    async def _author(self, message: Json) -> Person:
+    async def author(self, message: Json) -> Person:
         if bot := message.get("bot_id"):
             name = message.get("username") or (message.get("bot_profile") or {}).get("name") or bot
             return Person(id=message.get("user") or bot, name=name, kind="bot", bot_id=bot)
@@ -131,21 +137,26 @@ class MessageReader:
         may_decide = MARKER.match(self.after_mention(text) or text)
         return await (self._people.checked if may_decide else self._people.named)(message["user"])
 
-    async def _file(self, file: Json, index: int) -> str:
-        if file.get("mode") == "tombstone":
-            return ""
-        name = mask(str(file.get("name") or file.get("title") or "a file"))
-        is_text = file.get("mode") == "snippet" or str(file.get("mimetype")).startswith(_TEXT_TYPES)
-        if index >= MAX_FILES:
-            return f"[{name} was not read: the limit is {MAX_FILES} files a message]"
-        if not is_text or not file.get("url_private") or file.get("is_external"):
-            return f"[{name} was not read: it is not a text file]"
-        if file.get("size", 0) > MAX_FILE_BYTES:
-            return f"[{name} was not read: it is over {MAX_FILE_BYTES // 1000} kB]"
-        data = await self._api.download(file["url_private"], MAX_FILE_BYTES)
-        if data is None:
-            return f"[{name} was not read: Slack did not hand it over]"
-        try:
-            return f"[File {name}]\n{mask(decode_text(data))}"
-        except Refusal:
-            return f"[{name} was not read: it is not a text file]"
+
+def _files(message: Json) -> Iterator[SourceRef]:
+    """In Slack Connect a file is a stub, with only its id."""
+    for file in message.get("files", ()):
+        if file.get("id") and file.get("mode") != "tombstone":
+            name = mask(str(file.get("name") or file.get("title") or "a file"))[:MAX_NAME]
+            yield SourceRef(kind="file", name=name, url=file.get("permalink"), file_id=file["id"])
+
+
+def _tables(message: Json) -> Iterator[SourceRef]:
+    for rows in pasted_tables(message):
+        table = io.StringIO("sep=,\n")
+        table.seek(0, io.SEEK_END)
+        csv.writer(table).writerows([mask(decode(cell, {})) for cell in row] for row in rows)
+        yield SourceRef(kind="file", name="Pasted table", table=table.getvalue())
+
+
+def _links(text: str, author: Person) -> list[SourceRef]:
+    """Another bot's words may be a model's, so its links are not opened."""
+    trusted = not (author.guest or author.outsider)
+    return (
+        [link_to(mask(url), trusted=trusted) for url in given_links(text)] if author.kind == "person" else []
+    )

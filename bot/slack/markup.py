@@ -38,7 +38,7 @@ def decode(text: str, names: Mapping[str, str], *, keep_mentions: bool = False) 
 
 
 def message_text(message: Mapping[str, Any]) -> str:
-    """Return all that a message says, still encoded. Link previews are left out: links are not opened."""
+    """Return all that a message says, still encoded. Previews and tables are sources, and left out."""
     text = _string(message, "text")
     blocks = _children(message, "blocks")
     attachments = _children(message, "attachments")
@@ -56,6 +56,38 @@ def message_text(message: Mapping[str, Any]) -> str:
         ):
             parts.append(_attachment(attachment))
     return _sendable("\n\n".join(part for part in parts if part.strip()))
+
+
+def given_links(text: str) -> list[str]:
+    """List the web addresses in still-encoded text, but for those in a block of code."""
+    found = []
+    for token in _TOKEN.findall(_FENCE.sub(" ", text)):
+        target, _, label = _unescaped(token).partition("|")
+        # Slack makes a link of any word like `setup.py`.
+        is_word = "/" not in label and target.removesuffix("/").endswith(f"://{label}")
+        if target.lower().startswith(("http://", "https://")) and not is_word:
+            found.append(_sendable(target))
+    return list(dict.fromkeys(found))
+
+
+def pasted_tables(message: Mapping[str, Any]) -> list[list[list[str]]]:
+    """Return the tables in a message, as rows of still-encoded cells."""
+    holders = [message, *(one for one in _children(message, "attachments") if not one.get("from_url"))]
+    blocks = [block for holder in holders for block in (holder, *_children(holder, "blocks"))]
+    tables = (block.get("rows") for block in blocks if block.get("type") in ("table", "data_table"))
+    return [
+        [[_cell(cell) for cell in row] for row in rows if isinstance(row, list)] for rows in tables if rows
+    ]
+
+
+def preview_text(message: Mapping[str, Any], url: str) -> str:
+    """Return the preview that a message has for one of its links, still encoded."""
+    for one in _children(message, "attachments"):
+        # Slack may show the preview of a message only to those who can read it.
+        addresses = (_unescaped(_string(one, key)) for key in ("original_url", "from_url", "app_unfurl_url"))
+        if url in addresses and not one.get("is_msg_unfurl"):
+            return _attachment(one)
+    return ""
 
 
 def escape(text: str) -> str:
@@ -163,6 +195,14 @@ def _block(block: Mapping[str, Any]) -> list[str]:
                 for item in _children(block, key)
             ]
     return []
+
+
+def _cell(cell: object) -> str:
+    if not isinstance(cell, Mapping):
+        return ""
+    if cell.get("type") == "rich_text":
+        return " ".join(_block(cell))
+    return _entities(str(cell.get("text") or cell.get("value", "")))
 
 
 def _rich(element: Mapping[str, Any]) -> str:

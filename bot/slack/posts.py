@@ -119,6 +119,8 @@ def _in_a_debate(state: State, event: e.Event) -> list[Post]:
         return []
     if isinstance(event, e.Message):
         return [Post("proposal", event.key)] if event.proposal else [CARD] if state.collecting else []
+    if isinstance(event, e.SourceAdded | e.SourceRead):
+        return [CARD] if state.started or state.origin.card else []
     if not state.started:
         return _while_listening(state, event)
     verdict = Post("verdict", str(len(state.verdicts) - 1))

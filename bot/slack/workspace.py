@@ -1,5 +1,6 @@
 """The one Slack workspace that a server works in, and who may see what there."""
 
+import asyncio
 from collections.abc import Collection
 
 from bot.clock import Clock
@@ -36,6 +37,23 @@ class Workspace:
             return True
         person = await self.people.checked(user, max_age=0)
         return not (person.guest or person.outsider) and channel in await self.channels.public([channel])
+
+    async def may_repeat(self, channel: str, place: Place | None) -> bool:
+        """Say whether all who can read `place` could read `channel` too. With no place, it must be public."""
+        if place and channel == place.channel:
+            return True
+        public = await self.channels.public([channel, *([place.channel] if place else [])])
+        if place is None or place.shared:
+            return place is None and channel in public
+        if channel not in public and place.channel in public:
+            return False
+        here, there = await asyncio.gather(
+            self.channels.members(place.channel), self.channels.members(channel)
+        )
+        if not here or self.api.me.user not in there or len(await self.people.strangers(here - there)) > FEW:
+            return False
+        others = [person for person in await self.people.several(here - there) if person.kind == "person"]
+        return not any(channel not in public or person.guest or person.outsider for person in others)
 
     async def has_outsiders(self, place: Place) -> bool:
         """Say whether a guest or someone from another organisation may be reading there."""

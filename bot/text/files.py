@@ -13,6 +13,15 @@ _NOT_TEXT = "is not plain text. Save it as UTF-8 text, then try again."
 
 def read_text(path: Path | str, limit: int = 1_000_000) -> str:
     """Return the text of a file of at most `limit` bytes."""
+    data = read_bytes(path, limit)
+    try:
+        return decode_text(data)
+    except Refusal:
+        raise Refusal(f"`{path}` {_NOT_TEXT}") from None
+
+
+def read_bytes(path: Path | str, limit: int) -> bytes:
+    """Return a file of at most `limit` bytes, or refuse with the fix."""
     try:
         with Path(path).open("rb") as file:
             data = file.read(limit + 1)
@@ -26,10 +35,7 @@ def read_text(path: Path | str, limit: int = 1_000_000) -> str:
     if len(data) > limit:
         size = f"{limit // 1_000_000} MB" if limit and limit % 1_000_000 == 0 else f"{limit:,} bytes"
         raise Refusal(f"`{path}` is over the limit of {size}. Shorten it.")
-    try:
-        return decode_text(data)
-    except Refusal:
-        raise Refusal(f"`{path}` {_NOT_TEXT}") from None
+    return data
 
 
 def decode_text(data: bytes) -> str:

@@ -37,6 +37,20 @@ def passages(text: str, *, by_sentence: bool = False) -> tuple[Span, ...]:
     return tuple(spans)
 
 
+def pack(text: str, width: int) -> Iterator[str]:
+    """Part a text into pieces of at most `width` characters, between sentences where it can."""
+    if len(text) <= width:
+        yield from filter(None, [text])
+        return
+    first = last = 0
+    for start, end in (span for line in _LINE.finditer(text) for span in _pieces(line, width)):
+        if end - first > width:
+            yield from filter(None, [text[first:last]])
+            first = start
+        last = end
+    yield text[first:last]
+
+
 def _pieces(line: re.Match[str], width: int) -> Iterator[Span]:
     """The line's sentences, with any that is wider than `width` parted between words."""
     found, at = sentences(line[0]), line.start()

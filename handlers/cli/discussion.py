@@ -1,5 +1,6 @@
 """`moot discussion`: start, list, show and cancel debates."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -15,10 +16,19 @@ app = shell.group("Start debates, and look at earlier ones. Needs no server and 
 @shell.command
 async def start(
     topic: Annotated[str, typer.Option(help="The question.")],
-    context_file: Annotated[str | None, typer.Option(metavar="FILE", help="Background, up to 1 MB.")] = None,
+    context_file: Annotated[
+        str | None, typer.Option(metavar="FILE", help="A text file to read, up to 1 MB.")
+    ] = None,
+    attach: Annotated[
+        list[str] | None,
+        typer.Option(metavar="FILE_OR_URL", help="A source to read. Repeat it for up to 10."),
+    ] = None,
     channel: Annotated[
         str | None, typer.Option(metavar="NAME", help="Debate in this Slack channel; needs `moot serve`.")
     ] = None,
+    cancel_on_interrupt: Annotated[
+        bool, typer.Option("--cancel-on-interrupt", help="Have Ctrl-C or SIGTERM stop a debate in Slack too.")
+    ] = False,
     expect: Expect = None,
     as_json: AsJson = False,
     **debate: str | bool | None,
@@ -27,12 +37,16 @@ async def start(
     import asyncio
 
     from bot.discussion.request import check_topic
+    from bot.sources.document import Download
+    from bot.sources.given import attachment
     from bot.text.files import read_text
     from handlers.cli.terminal import Terminal, exit_code, loading
     from handlers.service import NewDebate
 
-    topic, context = check_topic(topic), read_text(context_file) if context_file else ""
-    new = NewDebate(topic, flags.given(**debate), context, channel or None, expect)
+    topic, sources = check_topic(topic), [attachment(given) for given in attach or ()]
+    if context_file and (text := read_text(context_file)).strip():
+        sources.insert(0, Download(text.encode(), Path(context_file).name))
+    new = NewDebate(topic, flags.given(**debate), "", channel or None, expect, tuple(sources))
     async with shell.service() as service:
         with loading() as progress:
             now = started = await service.start_debate(new, progress)
@@ -42,6 +56,8 @@ async def start(
                 async for now in service.follow_debate(started):
                     show(now)
         except asyncio.CancelledError:
+            if channel and cancel_on_interrupt:
+                now = await service.cancel_debate(now.json["id"], wait=True)
             now = await service.leave_debate(now)
             if channel and not now.json["ended_at"]:
                 shell.print_error(

@@ -22,7 +22,7 @@ from bot.tools.tool import ToolError
 from handlers.app import identify
 from handlers.cli import shell
 from handlers.cli.terminal import Terminal, loading
-from handlers.slack.manifest import scope_problem
+from handlers.slack.manifest import optional_scope_notice, scope_problem
 from handlers.slack.socket import socket_url
 from storage.database import Database
 from storage.errors import StorageError
@@ -118,7 +118,7 @@ async def _slack(settings: Settings) -> AsyncIterator[Check]:
             unlisted = api.me.scopes is None
             fine = "Slack did not list them, so they were not checked" if unlisted else "all there"
             problem = scope_problem(api.me.scopes)
-            yield Check("scopes", not problem, problem or fine)
+            yield Check("scopes", not problem, problem or optional_scope_notice(api.me.scopes) or fine)
         if settings.slack_app_token:
             yield await _tried("app token", app_token(settings.slack_app_token))
         elif settings.slack_signing_secret:

@@ -74,6 +74,7 @@ class Terminal:
         if run["verdict"] or run["advice"]:
             self.verdict(debate, other_facts=len(run["facts"]))
         else:
+            self._list("Sources", _sources(run))
             self._list("Facts", [*map(phrases.linked_quotation, run["facts"])])
         for act in run["history"]:
             what = " ".join(filter(None, (act["name"], act["action"].replace("_", " "), act["detail"])))
@@ -100,7 +101,7 @@ class Terminal:
             "Votes": [f"{vote['name']}: {vote['option']}" for vote in run["votes"]],
             "Did not answer": [f"{skip.call.speaker.name}. {skip.detail}" for skip in missed],
         }
-        for heading, items in lists.items():
+        for heading, items in {**lists, "Sources": _sources(run)}.items():
             self._list(heading, items)
         others = [fact for fact in run["facts"] if fact not in cited]
         shown = [*map(phrases.linked_quotation, others[:other_facts])]
@@ -231,6 +232,13 @@ def _turns(debate: Debate) -> Iterator[tuple[int, Json, str]]:
         yield entry.seq, turn, notes
 
 
+def _sources(run: Json) -> list[str]:
+    words = {"read": "read.", "partly": "partly read.", "unread": "not read."}
+    return [
+        f"{one['name']}: {words[one['status']]} {one['why'] or ''}".strip() for one in run.get("sources", ())
+    ]
+
+
 def _standing(run: Json) -> str:
     given = run["verdict"] or run["advice"]
     if given["standing"] == "decided":
@@ -243,6 +251,8 @@ def _standing(run: Json) -> str:
 
 
 def _activity(debate: Debate) -> str:
+    if debate.state and debate.state.awaits_source:
+        return "Reading sources"
     if debate.state and debate.state.calls:
         return f"Thinking: {', '.join(call.speaker.name for call in debate.state.calls.values())}"
     return "Waiting for people" if debate.json["status"] == "waiting" else "Starting"

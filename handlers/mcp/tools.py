@@ -11,6 +11,7 @@ from pydantic import BaseModel, Field
 
 from bot.debates.listing import Filters, Search
 from bot.errors import Refusal
+from bot.sources.given import Attachment, attachment
 from bot.text.durations import DAY
 from handlers.service import STOP_SECONDS, Debate, Json, NewDebate, Service
 from handlers.web.api.loops import LoopStart
@@ -37,6 +38,10 @@ class McpTool:
 
 # These models' names, and any docstrings, are published in the tools' schemas.
 class Question(Start):
+    def locate(self, given: str) -> Attachment:
+        """This runs on the agent's own machine, so a path will do."""
+        return attachment(given)
+
     block: float | None = Field(
         None,
         ge=0,
@@ -73,13 +78,14 @@ async def discussion_run(service: Service, question: Question, notify: Notify) -
     """Have a panel debate a question, and wait for the verdict. Returns the run, with `verdict` and `turns`.
 
     `verdict.rests_on` names the quotations in `facts` that settle it, so that you can check them.
-    The panel sees only `topic` and `context`, so put the facts there. With `channel` the debate is held in
+    The panel sees only `topic`, `context` and `attach`, which takes paths and web addresses.
+    With `channel` the debate is held in
     Slack, where the team can join in; add `decider` and `wait` to have a person decide. If people may take
     longer than you can wait, set `block` and ask again with discussion_get. A null `verdict` is no approval.
     """
     request = question.request(served=False)
     debate = await service.start_debate(
-        NewDebate(request.topic, request.flags, request.context, request.channel)
+        NewDebate(request.topic, request.flags, request.context, request.channel, attach=request.attach)
     )
     try:
         return await _wait_for_debate(service, debate, question.block, notify)

@@ -40,12 +40,30 @@ class Interactions:
             fields |= {"user_team": team, "source_team": team}
         if files:
             fields["subtype"] = "file_share"
-            fields["files"] = [self._share(user, room, *one) for one in files.items()]
+            shared = [self._share(user, room, *one) for one in files.items()]
+            stubs = [{"id": file["id"], "file_access": "check_file_info"} for file in shared]
+            fields["files"] = stubs if room.shared else shared
         if attachments:
             fields["attachments"] = attachments
         message, sent = self.slack.timeline.post(room, fields, thread_ts, broadcast=broadcast)
         await asyncio.gather(*sent)
         return str(message["ts"])
+
+    async def paste_table(
+        self, user: str, channel: str, rows: list[list[str]], thread_ts: str | None = None, text: str = ""
+    ) -> str:
+        """Send cells that were copied from a spreadsheet."""
+        table = {
+            "type": "table",
+            "rows": [[{"type": "raw_text", "text": cell} for cell in row] for row in rows],
+        }
+        return await self.say(user, channel, text, thread_ts, attachments=[{"blocks": [table]}])
+
+    async def add_preview(self, channel: str, ts: str, url: str, title: str, text: str) -> None:
+        """Put a preview under a message's link, as Slack or another app does. It is no edit."""
+        preview = {"from_url": url, "original_url": url, "title": title, "text": text}
+        message = self.message(channel, ts) | {"attachments": [preview]}
+        await asyncio.gather(*self.slack.timeline.replace(self.slack.workspace.channel(channel), message))
 
     async def bot_say(
         self,
@@ -233,7 +251,7 @@ class Interactions:
     def _share(self, user: str, room: Conversation, name: str, content: bytes) -> Json:
         file_id, suffix = self.slack.workspace.new_id("F"), PurePosixPath(name).suffix.lower()
         # Slack serves whatever is text as text/plain, which also keeps a browser from running it.
-        binary = b"\0" in content or suffix in (".png", ".jpg", ".jpeg", ".gif", ".pdf", ".zip")
+        binary = b"\0" in content or suffix in (".png", ".jpg", ".jpeg", ".gif", ".pdf", ".zip", ".canvas")
         mimetype = mimetypes.types_map.get(suffix, "application/octet-stream") if binary else "text/plain"
         url = f"{self.slack.url}/files/{file_id}/{quote(name, safe='')}"
         info = {
@@ -244,7 +262,10 @@ class Interactions:
             "size": len(content),
             "mode": "hosted" if binary else "snippet",
             "mimetype": mimetype,
-            "filetype": {"": "text", ".txt": "text", ".md": "markdown"}.get(suffix, suffix[1:]),
+            "filetype": {"": "text", ".txt": "text", ".md": "markdown", ".canvas": "quip"}.get(
+                suffix, suffix[1:]
+            ),
+            "permalink": f"{self.slack.url}/files/{user}/{file_id}/{quote(name, safe='')}",
             "url_private": url,
             "url_private_download": url,
         }

@@ -37,6 +37,7 @@ class PageRoutes:
         return [
             web.get("/", self._file),
             web.get("/archives/{permalink:.+}", self._file),
+            web.get("/files/{user}/{id}/{name}", self._shared_file),
             web.get(r"/static/{name:[a-z]+\.(?:css|js|svg)}", self._file),
             web.get("/page/state", self._stream),
             web.post("/page/{action}", self._act),
@@ -46,6 +47,11 @@ class PageRoutes:
         path = _STATIC / request.match_info.get("name", "index.html")
         headers = _HEADERS | {"Content-Type": f"{_TYPES[path.suffix]}; charset=utf-8"}
         return web.FileResponse(path, headers=headers)
+
+    async def _shared_file(self, request: web.Request) -> web.Response:
+        if (file := self._people.slack.workspace.files.get(request.match_info["id"])) is None:
+            raise web.HTTPNotFound
+        return web.Response(body=file.content, headers=_HEADERS | {"Content-Disposition": "attachment"})
 
     async def _stream(self, request: web.Request) -> web.StreamResponse:
         slack, user, sent = self._people.slack, request.query.get("user", ""), ""
@@ -85,7 +91,11 @@ class PageRoutes:
             case "say":
                 files = {name: base64.b64decode(data) for name, data in form.get("files", {}).items()}
                 place = form.get("thread_ts"), bool(form.get("broadcast"))
-                await people.say(user, form["channel"], str(form["text"]), *place, files)
+                text, rows = _without_cells(str(form["text"]))
+                if rows and not files:
+                    await people.paste_table(user, form["channel"], rows, form.get("thread_ts"), text)
+                else:
+                    await people.say(user, form["channel"], str(form["text"]), *place, files)
             case "edit" | "delete" if people.message(form["channel"], form["ts"]).get("user") != user:
                 raise Impossible("You can change only your own messages.")
             case "edit":
@@ -109,6 +119,13 @@ class PageRoutes:
             case _:
                 raise web.HTTPNotFound
         return None
+
+
+def _without_cells(text: str) -> tuple[str, list[list[str]]]:
+    """Take out the lines that were pasted from a spreadsheet, which have tabs, if there are several."""
+    lines = text.split("\n")
+    rows = [line.split("\t") for line in lines if "\t" in line]
+    return ("\n".join(line for line in lines if "\t" not in line), rows) if len(rows) > 1 else (text, [])
 
 
 def _element(form: Json) -> tuple[str, object, str]:

@@ -3,12 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 from bot.debates import starts
 from bot.debates.starts import Request
 from bot.discussion.report import full_report
 from bot.errors import Refusal
+from bot.sources.given import attachment
 from bot.tools.functions import Function
 from handlers.python.agent import Agent
 from handlers.python.arguments import add_python_rules, as_flags
@@ -25,13 +27,14 @@ async def discuss(
     pattern: str | Function | None = None,
     options: Sequence[str] | None = None,
     context: str = "",
+    attach: Sequence[str | Path] | str | Path = (),
     channel: str | None = None,
     quiet: bool | None = None,
     **flags: Any,
 ) -> Run:
     """Run a debate to its end. `flags` are the other flags of `/debate`, with `_` for `-`."""
     values = {"panelists": panelists, "judge": judge, "rounds": rounds, "options": options, **flags}
-    values["quiet"] = quiet
+    values["quiet"], given = quiet, [attach] if isinstance(attach, str | Path) else attach
     async with session() as shared:
         runtime, known = shared.runtime, shared.runtime.config.personas
         agents = [agent for agent in (*(panelists or ()), judge) if isinstance(agent, Agent)]
@@ -43,7 +46,9 @@ async def discuss(
                 "or `llm_config`. Define those personas in moot.yml, and name them here."
             )
         config = replace(runtime.config, personas={**known, **{persona.id: persona for persona in own}})
-        request = Request(topic, as_flags(pattern, values), context, channel=channel)
+        request = Request(
+            topic, as_flags(pattern, values), context, channel=channel, attach=tuple(map(attachment, given))
+        )
         spec = await runtime.log.read(partial(starts.resolve, request=request, config=config))
         spec = add_python_rules(spec, shared, pattern, values)
         if channel:
@@ -51,6 +56,7 @@ async def discuss(
         else:
             runtime.check_models(spec)
             await runtime.models.prepare(spec.models)
+        request = await runtime.with_files_read(request, spec)
         create = partial(starts.create, request=request, spec=spec, config=config)
         state = await runtime.launch(create, served=bool(channel))
         return as_run(full_report(await shared.wait_for_end(state)))

@@ -12,6 +12,7 @@ from bot.discussion.spec import NO_CONSENSUS, USUAL_OPTIONS
 from bot.discussion.state import State
 from bot.errors import Refusal
 from bot.models.call import Progress
+from bot.sources.given import Attachment
 
 if TYPE_CHECKING:
     from bot.decisions.records import DecisionJson
@@ -32,6 +33,7 @@ class NewDebate:
     channel: str | None
     expect: str | None = None
     """The start is refused if this could never be the decision."""
+    attach: tuple[Attachment, ...] = ()
 
 
 @dataclass(frozen=True)

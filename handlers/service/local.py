@@ -46,7 +46,7 @@ class LocalService:
         self.database_path: Path | None = runtime.log.db.path
 
     async def start_debate(self, new: NewDebate, progress: Progress | None = None) -> Debate:
-        request = Request(new.topic, new.flags, new.context, channel=new.channel)
+        request = Request(new.topic, new.flags, new.context, channel=new.channel, attach=new.attach)
         spec = await self._runtime.check(request)
         check_expectation(new.expect, spec.options)
         if request.channel is None:

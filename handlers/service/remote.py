@@ -3,6 +3,7 @@
 import asyncio
 import json
 import secrets
+from base64 import b64encode
 from collections.abc import AsyncGenerator, AsyncIterator, Mapping
 from contextlib import asynccontextmanager
 from itertools import count
@@ -54,6 +55,11 @@ class RemoteService:
     async def start_debate(self, new: NewDebate, progress: Progress | None = None) -> Debate:
         check_expectation(new.expect, split_list(unquote(new.flags.get("options", ""))))
         body = _fields(new.flags) | {"topic": new.topic, "context": new.context, "channel": new.channel}
+        if new.attach:
+            body["attach"] = [
+                one if isinstance(one, str) else {"name": one.name, "base64": b64encode(one.data).decode()}
+                for one in new.attach
+            ]
         return _debate(await self._call("POST", RUNS, body=body))
 
     async def get_debate(self, run_id: str, *, current: bool = False) -> Debate:

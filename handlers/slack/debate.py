@@ -1,5 +1,7 @@
 """Start a debate from Slack: `/debate`, the shortcut "Debate this", and the form that both may open."""
 
+from dataclasses import replace
+
 from slack_bolt.async_app import AsyncAck, AsyncApp
 
 from bot.debates import starts, team_settings
@@ -106,7 +108,7 @@ def _register_shortcut(app: AsyncApp, server: Server) -> None:
         try:
             with priority(Priority.PERSON):
                 if request.topic and message.get("bot_id") != server.workspace.api.me.bot:
-                    await server.intake.open(request)
+                    await server.intake.open(replace(request, is_quoted=True))
                 else:
                     await _open_debate_form(server, request, body["trigger_id"])
         except EXPECTED_ERRORS as error:

@@ -1,6 +1,9 @@
 """The scopes, events and commands that Moot asks of Slack. A test holds manifest.yml to the same."""
 
+OPTIONAL_SCOPES = {"canvases:read": "canvases are not read"}
+"""Those that an app from an earlier manifest lacks, each with what it costs."""
 SCOPES = (
+    *OPTIONAL_SCOPES,
     "channels:history",
     "channels:join",
     "channels:read",
@@ -36,9 +39,20 @@ SHORTCUTS = {"debate_this": "Debate this"}
 
 def scope_problem(granted: frozenset[str] | None) -> str | None:
     """Name the missing scopes, if any. Without its scope, Slack ignores a persona's name in silence."""
-    if granted is None or not (missing := sorted(set(SCOPES) - granted)):
+    if granted is None or not (missing := sorted(set(SCOPES) - granted - OPTIONAL_SCOPES.keys())):
         return None
     return (
         f"The app lacks these scopes: {', '.join(missing)}. "
         "Paste Moot's manifest.yml into the app's App Manifest page, and reinstall it."
     )
+
+
+def optional_scope_notice(granted: frozenset[str] | None) -> str | None:
+    """Say what Moot does without, if the app lacks a scope that it can work without."""
+    lacking = [
+        f"without {scope}, {cost}"
+        for scope, cost in OPTIONAL_SCOPES.items()
+        if granted and scope not in granted
+    ]
+    fix = "To add that, paste Moot's manifest.yml into the app's App Manifest page, and reinstall it."
+    return f"Moot works, but {'; '.join(lacking)}. {fix}" if lacking else None

@@ -10,10 +10,11 @@ from pydantic_core import from_json
 from handlers.web.site import Problem
 from handlers.web.validation import M, checked
 
-MAX_BODY = 1_000_000
+MAX_BODY, MAX_WITH_FILES = 1_000_000, 30_000_000
 MAX_DEPTH = 50
 MAX_FORM_FIELDS = 500
 
+_TOO_LARGE = "The request is over 1 MB, which is the limit, or 30 MB with `attach`. Send less."
 _TOO_DEEP = f"The body is nested more than {MAX_DEPTH} levels deep, which is the limit. Flatten it."
 
 
@@ -22,10 +23,13 @@ def read_query(request: web.Request, model: type[M]) -> M:
     return checked(model, {name: value for name, value in request.query.items() if value})
 
 
-async def read_json(request: web.Request, model: type[M]) -> M:
-    """Parse the body as a JSON object and validate it."""
+async def read_json(request: web.Request, model: type[M], large: str = "") -> M:
+    """Parse the body as a JSON object and validate it. One with the field `large` may hold files."""
+    body = await _read(request.clone(client_max_size=MAX_WITH_FILES) if large else request)
+    if len(body) > MAX_BODY and f'"{large}"'.encode() not in body:
+        raise Problem(413, _TOO_LARGE, "body")
     try:
-        given = from_json((await _read(request)).removeprefix(b"\xef\xbb\xbf"), allow_inf_nan=False)
+        given = from_json(body.removeprefix(b"\xef\xbb\xbf"), allow_inf_nan=False)
     except ValueError as error:
         broken = f"The body is not JSON in UTF-8: {error}. Send an object."
         raise Problem(400, _TOO_DEEP if "recursion" in str(error) else broken, "body") from None
@@ -50,7 +54,7 @@ async def _read(request: web.Request) -> bytes:
     try:
         return await request.read()
     except web.HTTPRequestEntityTooLarge:
-        raise Problem(413, "The request is over 1 MB, which is the limit. Send less.", "body") from None
+        raise Problem(413, _TOO_LARGE, "body") from None
     except (web.RequestPayloadError, ConnectionError):
         raise Problem(400, "The body was cut short, or is not encoded as its headers say.", "body") from None
 

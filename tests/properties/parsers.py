@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from bot.agents import answer, prompt_parts, turn
 from bot.calendar import days, when
-from bot.discussion import figures, replies, results
+from bot.discussion import figures, replies, results, sources
 from bot.discussion.kinds import kind_of, standup
 from bot.discussion.persona import Persona
 from bot.discussion.request import FLAGS, MAX_LIST, build_spec
@@ -199,6 +199,8 @@ PARSERS = (
     Parser("templates.render_json", lambda text: templates.render_json([text], _VALUES), BODY, _TEMPLATE),
     Parser("conditions.references", lambda t: list(conditions.references(t)), conditions.MAX_LENGTH, _CEL),
     Parser("markup.decode", lambda text: markup.decode(text, {}), MESSAGE, _SLACK),
+    Parser("markup.given_links", markup.given_links, MESSAGE, _SLACK),
+    Parser("sources.addresses", sources.addresses, MESSAGE, _tokens(" ().`a", "https://", "```")),
     Parser("markup.mentioned", markup.mentioned, MESSAGE, _SLACK),
     Parser(
         "markup.message_text",

@@ -93,15 +93,13 @@ async def test_a_root_deleted_before_any_reply_leaves_nothing_in_the_channel(off
     assert not office.slack.messages(GENERAL)
 
 
-async def test_text_files_and_forwarded_messages_are_read_up_to_the_limit(office, thread):
-    files = {"load.csv": "peak,9000 é".encode("utf-16"), "huge.txt": b"x" * 100_001, "plan.png": b"\x89PNG\0"}
-    await thread.say(SAM, "", files=files)
+async def test_files_and_forwarded_messages_are_read(office, thread):
+    await thread.say(SAM, "", files={"load.csv": "peak,9000 é".encode("utf-16")})
     forwarded = {"is_share": True, "author_name": "Dana", "text": "The vendor doubled its price."}
     await thread.say(SAM, "FYI", attachments=[forwarded])
     await finish(office, thread)
     [prompt] = office.prompts("judge")
-    assert "peak,9000 é" in prompt and "The vendor doubled its price." in prompt
-    assert "huge.txt was not read: it is over 100 kB" in prompt and "plan.png was not read" in prompt
+    assert "peak | 9000 é" in prompt and "The vendor doubled its price." in prompt
 
 
 async def test_another_bot_is_read_but_never_answered(office, thread):
@@ -117,6 +115,7 @@ async def test_talk_elsewhere_is_not_stored(office):
 
 
 async def test_the_verdict_says_when_the_panel_could_not_read_it_all(office, thread):
-    await thread.say(SAM, "Logs.", files={f"{n}.log": b"line of a log\n" * 7000 for n in range(3)})
+    for _ in range(8):
+        await thread.say(SAM, "line of a log\n" * 2625)
     await finish(office, thread)
     assert "The panel read at most 20% of" in await thread.verdict()

@@ -15,7 +15,9 @@ class Request:
     """Names are in lower case."""
 
     def _said(self, *roles):
-        return "\n\n".join(m["content"] for m in self.body["messages"] if not roles or m["role"] in roles)
+        return "\n\n".join(
+            str(m["content"]) for m in self.body["messages"] if not roles or m["role"] in roles
+        )
 
     @property
     def system(self):

@@ -1,8 +1,11 @@
 """Draws a debate's progress: the card in the channel, and the status line under its thread."""
 
+from collections.abc import Sequence
+
 from bot.discussion.harvest import only_judge_decides
 from bot.discussion.outage import OUTAGE_SECONDS
 from bot.discussion.persona import Persona
+from bot.discussion.sources import Source
 from bot.discussion.state import State
 from bot.discussion.thread import Thread
 from bot.slack.markup import escape, line
@@ -21,6 +24,7 @@ from bot.slack.render.blocks import (
     when,
 )
 from bot.slack.render.ending import why_ended
+from bot.slack.render.sources import source_list
 
 MAX_BOLD = 300
 
@@ -29,7 +33,7 @@ _STOP = confirmation(
 )
 
 
-def card(state: State, thread: Thread) -> Draft | None:
+def card(state: State, thread: Thread, sources: Sequence[Source]) -> Draft | None:
     """Draw a debate's one message in the channel, which is edited as the debate moves."""
     # A thread may hold several debates, each with a card and follow-ups of its own.
     debate = Thread([run for run in thread.listed if run.card == state.card] or [state])
@@ -39,8 +43,11 @@ def card(state: State, thread: Thread) -> Draft | None:
     if (standup_spec := run.spec.standup) and run.status == "no-op":
         return standup.no_replies(run, standup_spec)
     blocks = (
-        standup.agenda(run, standup_spec) if standup_spec else [*_topic(run.spec.topic), *_participants(run)]
+        standup.agenda(run, standup_spec)
+        if standup_spec
+        else [*_topic(run.spec.topic, [source.ref.url for source in sources]), *_participants(run)]
     )
+    blocks += source_list(sources)
     blocks += _outcome(run, debate) if run.end else _live(run, debate)
     ruling = debate.current.current_verdict if debate.current else None
     outcome = f" — {words.headline(ruling)}" if ruling else ""
@@ -60,12 +67,12 @@ def status(thread: Thread) -> Draft:
             return Draft(f"is thinking as {words.listing([words.name(p.name) for p in several], 3)}…")
 
 
-def _topic(topic: str) -> list[Block]:
+def _topic(topic: str, given: Sequence[str | None]) -> list[Block]:
     """Only a first line that reads as a title is bold."""
     first, _, rest = topic.strip().partition("\n")
     if len(escape(first)) > MAX_BOLD:
-        return sections(escape(topic.strip()))
-    return sections(f"{words.bold(first, MAX_BOLD)}\n{escape(rest)}".strip())
+        return sections(words.clickable(escape(topic.strip()), given))
+    return sections(words.clickable(f"{words.bold(first, MAX_BOLD)}\n{escape(rest)}".strip(), given))
 
 
 def _participants(run: State) -> list[Block]:
@@ -152,4 +159,4 @@ def _thinkers(run: State) -> list[Persona]:
     """List who has a call under way. Triage is left out, since it often leads to nothing."""
     if run.outage:
         return []
-    return list({c.speaker.id: c.speaker for c in run.calls.values() if c.kind != "triage"}.values())
+    return list({c.speaker.id: c.speaker for c in run.thinking if c.kind != "triage"}.values())

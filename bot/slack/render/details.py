@@ -6,6 +6,7 @@ They are windows so that reading them notifies nobody.
 from collections.abc import Sequence
 
 from bot.discussion.facts import Fact
+from bot.discussion.sources import addresses
 from bot.discussion.state import State, VerdictRecord
 from bot.slack.markup import mrkdwn
 from bot.slack.render import words
@@ -18,10 +19,14 @@ FACT_WIDTH = 400
 
 def quotation(fact: Fact) -> str:
     """Quote a fact on one line, with who said it and a link."""
-    source = words.inline(fact.source, 60)
+    source = words.inline(fact.source, 140)
     if known := fact.precedent:
         source += f" on “{words.inline(known.topic, 80)}”"
-    return f"“{words.inline(fact.text, FACT_WIDTH)}” — {link(fact.url, source)}"
+    text = words.inline(
+        fact.text.replace("\n", " / ") if fact.place else fact.text, FACT_WIDTH * (2 if fact.place else 1)
+    )
+    said = words.clickable(text, addresses(fact.text)) if fact.kind == "person" else text
+    return f"“{said}” — {link(fact.url, source)}"
 
 
 def details(state: State, ruling: VerdictRecord, facts: Sequence[Fact]) -> Block:

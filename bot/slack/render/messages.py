@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import assert_never
 
-from bot.discussion.facts import Fact
+from bot.discussion.facts import fact_sheet, thread_sources
 from bot.discussion.state import State
 from bot.discussion.thread import Thread
 from bot.slack.posts import What
@@ -19,12 +19,12 @@ from bot.slack.render.votes import floor
 
 
 def render(
-    what: What, ref: str, state: State, thread: Thread, facts: Callable[[], list[Fact]]
+    what: What, ref: str, state: State, thread: Thread, history: Callable[[], list[State]]
 ) -> Draft | None:
     """Draw a post as it should look now, however long ago it was queued. None means no message."""
     match what:
         case "card":
-            return card(state, thread)
+            return card(state, thread, thread_sources(state, history()))
         case "status":
             return status(thread)
         case "turn":
@@ -32,7 +32,7 @@ def render(
         case "floor":
             return floor(state)
         case "verdict":
-            return verdict(state, ref, thread, facts())
+            return verdict(state, ref, thread, fact_sheet(state, history()))
         case "announcement":
             return announcement(state, ref)
         case "proposal":

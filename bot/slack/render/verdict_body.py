@@ -8,7 +8,7 @@ from bot.discussion.spec import NO_CONSENSUS
 from bot.discussion.state import ActionItem, VerdictRecord
 from bot.discussion.verdict import Verdict
 from bot.slack.markup import mrkdwn
-from bot.slack.render.blocks import Block, mention, section
+from bot.slack.render.blocks import Block, mention, section, sections
 from bot.slack.render.details import quotation
 from bot.slack.render.words import prose
 
@@ -53,7 +53,7 @@ def verdict_body(ruling: VerdictRecord, facts: Sequence[Fact] | None) -> Verdict
         "" if facts is None else _rests_on(verdict, facts),
         would_change and f"*What would change it:* {would_change}",
     )
-    blocks = [section(text) for text in grounds if text]
+    blocks = [block for text in grounds if text for block in sections(text)]
     for heading, (shown, hidden) in lists.items():
         rows = [_row(item, limit) for item in shown]
         if rows:

@@ -1,14 +1,14 @@
 """Phrases that several messages share. All but `option_name` and `listing` return escaped mrkdwn."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from datetime import date
 
 from bot.discussion.persona import Persona
 from bot.discussion.spec import ANYONE, NO_CONSENSUS, USUAL_OPTIONS
 from bot.discussion.state import State, VerdictRecord
 from bot.discussion.usage import Usage
-from bot.slack.markup import clip, line, mrkdwn
+from bot.slack.markup import clip, escape, line, mrkdwn
 from bot.slack.render.blocks import Draft, context, link, mention, when
 
 DOT = "  ·  "
@@ -149,3 +149,11 @@ def until(state: State) -> str:
 def settled(state: State, text: str) -> Draft:
     """Draw what a direct message becomes once it asks for nothing."""
     return Draft(text, [context(dotted(text, thread_link(state)))], only_as_edit=True)
+
+
+def clickable(escaped: str, given: Iterable[str | None]) -> str:
+    """Make links of the addresses in escaped text that a person gave, where they stand whole."""
+    wanted = sorted(
+        {re.escape(escape(url)) for url in given if url and "|" not in url}, key=len, reverse=True
+    )
+    return re.sub(f"(?:{'|'.join(wanted)})(?![\\w/…])", r"<\g<0>>", escaped) if wanted else escaped

@@ -48,7 +48,15 @@ def group_members(request: ApiRequest) -> Json:
 
 
 def file_info(request: ApiRequest) -> Json:
-    return {"file": shared_file(request.slack, request.text("file")).info}
+    file = shared_file(request.slack, request.text("file"))
+    where = {"channel": "channels", "group": "groups"}.get(
+        request.slack.workspace.channels[file.channel].kind, "ims"
+    )
+    return {"file": file.info | {where: [file.channel]}}
+
+
+def canvas_content(request: ApiRequest) -> Json:
+    return {"content": shared_file(request.slack, request.text("canvas_id")).content.decode()}
 
 
 def shared_file(slack: Slack, file_id: str) -> File:

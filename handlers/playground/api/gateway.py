@@ -15,6 +15,7 @@ from handlers.playground.slack import Slack
 from handlers.playground.workspace import Json
 
 _CALLS_KEPT = 10_000
+_SIGN_IN_PAGE = "<!DOCTYPE html><title>Slack</title><h1>Sign in to your workspace</h1>"
 
 
 class LoggedCall(NamedTuple):
@@ -32,6 +33,8 @@ class Gateway:
         self.calls: list[LoggedCall] = []
         self.failures: defaultdict[str, deque[str]] = defaultdict(deque)
         self.rate_limits = True
+        self.is_grid = False
+        """As in Enterprise Grid, a download is redirected to an address that needs the token too."""
         self.latency = 0.0
         """Seconds that each call takes."""
         self._slack = slack
@@ -68,7 +71,10 @@ class Gateway:
 
     async def download(self, http: web.Request) -> web.Response:
         if _bearer(http) != self._slack.bot_token or "files:read" not in self._slack.manifest.scopes:
-            raise web.HTTPForbidden(text="This needs a bot token with the files:read scope.")
+            # Slack answers with its sign-in page, and no error.
+            return web.Response(text=_SIGN_IN_PAGE, content_type="text/html")
+        if self.is_grid and "origin" not in http.query:
+            raise web.HTTPFound(http.rel_url.with_query(origin="1"))
         try:
             file = shared_file(self._slack, http.match_info["id"])
         except ApiError:

@@ -69,6 +69,7 @@ METHODS = {
     "assistant.threads.setStatus": Method(chat.set_status, STATUS, "chat:write"),
     "auth.test": Method(directory.auth_test, GENEROUS),
     "blocks.validate": Method(surfaces.validate, GENEROUS, token=None),
+    "canvases.getContent": Method(directory.canvas_content, TIER_3, "canvases:read"),
     "chat.delete": Method(chat.delete, TIER_3, "chat:write"),
     "chat.getPermalink": Method(chat.get_permalink, GENEROUS),
     "chat.postEphemeral": Method(chat.post_ephemeral, TIER_4, "chat:write"),

@@ -86,7 +86,7 @@ function build(channel, thread) {
     h(
       "div.tools",
       {},
-      iconButton("plus", "Attach a text file", () => picker.click()),
+      iconButton("plus", "Attach a file", () => picker.click()),
       picker,
       attached,
       broadcast && h("label", {}, broadcast, `Also send to ${place}`),

@@ -92,11 +92,13 @@ function content({ blocks, text }, host) {
 }
 
 function attachment(one) {
+  const table = one.blocks?.find((block) => block.type === "table");
+  if (table) return h("pre", {}, table.rows.map((row) => row.map((cell) => cell.text).join("\t")).join("\n"));
   const title = one.author_name ?? one.title;
   return h("blockquote", {}, title && h("b", {}, title), content(one, { use() {} }));
 }
 
-function file({ name, size, preview }) {
+function file({ name = "A shared file", size = 0, preview }) {
   const title = h(
     "div",
     {},

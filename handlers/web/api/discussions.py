@@ -66,7 +66,7 @@ async def list_runs(request: web.Request) -> web.Response:
 
 async def start_run(request: web.Request) -> web.Response:
     """Start a debate."""
-    block, start = read_query(request, BlockQuery).block, await read_json(request, Start)
+    block, start = read_query(request, BlockQuery).block, await read_json(request, Start, large="attach")
     state, is_new = await start_once(runtime_of(request), start, request.headers.get(KEY))
     run = await _report(request, await _awaited(request, state, block))
     return web.json_response(run, status=201 if is_new else 200, headers={"Location": f"{RUNS}/{state.id}"})
@@ -149,6 +149,7 @@ async def start_once(runtime: Runtime, start: Start, key: str | None) -> tuple[S
     if state := await runtime.log.read(earlier):
         return state, False
     spec = await runtime.check(request)
+    request = await runtime.with_files_read(request, spec)
     return await runtime.launch(create, served=True), is_new
 
 

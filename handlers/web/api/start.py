@@ -1,5 +1,6 @@
 """The request that starts a debate, shared by HTTP, the dashboard's form and MCP."""
 
+from base64 import b64decode
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -8,8 +9,11 @@ from pydantic import BaseModel, ConfigDict, Field, create_model
 from bot.debates.starts import Request
 from bot.discussion.patterns import PATTERNS
 from bot.discussion.request import FLAGS, new_persona
+from bot.discussion.sources import MAX_IN_MESSAGE
 from bot.discussion.spec import MAX_OPTIONS, MAX_PANELISTS, MAX_ROUNDS, MAX_TOPIC, MIN_PANELISTS
 from bot.errors import BadField, Refusal
+from bot.sources.document import MAX_BYTES, Download
+from bot.sources.given import Attachment, is_address
 from bot.text.flags import join_list
 
 
@@ -24,6 +28,31 @@ class OneOff(StrictModel):
 
     name: str
     lens: str = Field(description="What it looks at in a question.")
+
+
+class File(StrictModel):
+    """A file for the panel to read, as `text` or as `base64`."""
+
+    name: str = Field(max_length=255, description="With its ending, such as `quote.pdf`.")
+    text: str | None = None
+    base64: str | None = None
+
+    def download(self) -> Download:
+        try:
+            if (self.text is None) == (self.base64 is None):
+                raise ValueError
+            data = (
+                b64decode("".join(self.base64.split()), validate=True)
+                if self.base64
+                else (self.text or "").encode()
+            )
+        except ValueError:
+            raise BadField(
+                "attach", "A file takes either `text` or `base64`, which must be well formed."
+            ) from None
+        if len(data) > MAX_BYTES:
+            raise BadField("attach", "A file is over 20 MB, which is the limit. Give the part that matters.")
+        return Download(data, self.name or "a file")
 
 
 _Words = Annotated[list[str], Field(max_length=MAX_OPTIONS), Field(fail_fast=True)]
@@ -98,11 +127,31 @@ class Start(Flagged):
     """A request to start a debate."""
 
     topic: str = Field(description=f"The question, in at most {MAX_TOPIC:,} characters.")
-    context: str | None = Field(None, description="Background for the panel, which cannot see anything else.")
+    context: str | None = Field(None, description="Background for the panel. Links in it are not opened.")
+    attach: Annotated[list[str | File], Field(max_length=MAX_IN_MESSAGE), Field(fail_fast=True)] | None = (
+        Field(None, description="Sources to read: web addresses, or files.")
+    )
     channel: str | None = Field(
         None, max_length=100, description="A Slack channel's name or id, to debate there with the team."
     )
 
     def request(self, *, served: bool, key: str | None = None) -> Request:
         channel = (self.channel or "").strip() or None
-        return Request(self.topic, self.flags(), self.context or "", channel=channel, key=key, served=served)
+        attach = tuple(
+            one.download() if isinstance(one, File) else self.locate(one) for one in self.attach or ()
+        )
+        return Request(
+            self.topic,
+            self.flags(),
+            self.context or "",
+            channel=channel,
+            key=key,
+            served=served,
+            attach=attach,
+        )
+
+    def locate(self, given: str) -> Attachment:
+        """A caller over HTTP may name no file of the server's."""
+        if not is_address(given):
+            raise BadField("attach", 'Give a web address, or a file as {"name": …, "base64": …}.')
+        return given.strip()

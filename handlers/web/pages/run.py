@@ -9,10 +9,10 @@ from aiohttp import web
 from bot.debates import listing
 from bot.debates.ledger import ledger_of
 from bot.decisions.phrases import history
-from bot.discussion.facts import cited
+from bot.discussion.facts import cited, thread_sources
 from bot.discussion.kinds import standup
 from bot.discussion.persona import Persona
-from bot.discussion.report import report
+from bot.discussion.report import report, source_report
 from bot.discussion.state import State
 from bot.errors import Refusal
 from bot.eventlog.snapshot import Snapshot
@@ -160,6 +160,7 @@ def _sheet(snapshot: Snapshot, state: State) -> dict[str, Any]:
     shown = sorted(facts, key=lambda fact: (fact.id not in ids, fact.is_passage))[:MAX_FACTS]
     return {
         "facts": sorted(shown, key=lambda fact: fact.number),
+        "sources": [*map(source_report, thread_sources(state, snapshot.history(state)))],
         "more_facts": len(facts) - len(shown),
         "rests_on": cited(facts, ids),
     }

@@ -54,7 +54,7 @@ def lines(state: State) -> list[Line]:
 
 def thinking(state: State) -> list[Line]:
     """Return an empty line for each call under way."""
-    return [Line(call.id, call.round, *_who(state, call.speaker), "") for call in state.calls.values()]
+    return [Line(call.id, call.round, *_who(state, call.speaker), "") for call in state.thinking]
 
 
 def progress(state: State) -> str:
@@ -63,6 +63,8 @@ def progress(state: State) -> str:
         return "Stopping"
     if state.outage:
         return "Waiting for the model, which is not answering"
+    if state.awaits_source:
+        return "Reading sources"
     if state.collecting:
         return "Collecting updates in Slack"
     if state.waiting:

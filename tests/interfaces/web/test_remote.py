@@ -7,9 +7,10 @@ from dataclasses import replace
 import pytest
 
 from handlers.app import connected_to
+from tests.support.documents import openpyxl_file
 from tests.support.office import ALEX, LAUNCH, SAM
 from tests.support.shell import ROOT, finished, until
-from tests.support.site import RUNS, remotely
+from tests.support.site import RUNS, Api, remotely
 
 
 @pytest.fixture
@@ -85,3 +86,17 @@ async def test_the_ci_example_passes_only_when_the_decider_says_ship(office, rem
     assert done.code == code and (
         f"Decided by Sam: {answer}" in done.out if answer else "stalled" in done.err
     )
+
+
+async def test_a_job_shows_its_report_and_cancels_its_debate_when_it_is_interrupted(office, remote):
+    (remote.folder / "report.xlsx").write_bytes(openpyxl_file({"Tests": [["Passed", "Flaky"], [412, 1]]}))
+    flags = ("--attach", "report.xlsx", "--channel", "launch", "--decider", SAM, "--cancel-on-interrupt")
+    job = await remote.start("discussion", "start", "--topic", "Ship?", *flags)
+    thread = await office.new_thread(LAUNCH)
+    await thread.shows("Advice")
+    assert "report.xlsx: read" in thread.root and "412 | 1" in office.prompts("judge")[0]
+    job.terminate()
+    assert (await finished(job)).code == 1
+    [run], api = await office.runs(), Api(office)
+    async with api.http:
+        assert run["status"] == "cancelled" and "<b>report.xlsx</b>" in await api.get(f"/runs/{run['id']}")

@@ -148,3 +148,22 @@ def test_any_shape_loads_or_is_refused_with_a_line(load, section, path, value):
         load("\n".join(f"{'  ' * depth}{key}:" for depth, key in enumerate([section, *path])) + f" {value}")
     except Refusal as refusal:
         assert re.search(r"moot\.yml:\d+: ", str(refusal))
+
+
+def test_links(load):
+    text = "links:\n  open: no\n  allow: [https://wiki.test/eng]\n  credentials:\n    GitHub.com: $GH\n"
+    links = load(text, variables={"GH": "abc"}).links
+    assert (links.open, links.allow, links.credentials) == (
+        False,
+        ("https://wiki.test/eng",),
+        {"github.com": "abc"},
+    )
+    assert "abc" not in repr(links)
+    for line, fix in {
+        "open: maybe": "`true` or `false`",
+        "allow: [wiki.test]": "start of an address",
+        "credentials: {github.com: GH}": "`GH` is not set",
+        f"credentials: {{github.com: {KEY}}}": "variable's name",
+    }.items():
+        with pytest.raises(Refusal, match=fix):
+            load(f"links:\n  {line}\n")

@@ -1,0 +1,58 @@
+"""Adds to a run the sources that a request or a reply gives, and takes them away with that reply."""
+
+from collections.abc import Sequence
+
+from bot.discussion import events as e
+from bot.discussion.sources import MAX_IN_MESSAGE, MAX_IN_THREAD, Content, Source, SourceRef
+from bot.discussion.state import State
+from bot.eventlog.codec import text_key
+from bot.eventlog.transaction import Transaction
+from bot.slack.posts import CARD
+from bot.sources.given import ReadFile
+from storage import events, runs
+
+
+def add_sources(tx: Transaction, state: State, refs: Sequence[SourceRef], message: str | None = None) -> None:
+    """Have the run read those sources that its thread lacks. One that could not be read is tried again."""
+    if not (refs and state.next_fact and state.spec.panelists) or state.end:
+        return
+    known = [source for run in (*tx.history(state), state) for source in run.sources.values()]
+    have = {s.ref.identity for s in known if s.message == message or not s.content or s.content.excerpts}
+    room = min(
+        MAX_IN_MESSAGE - sum(s.message == message for s in state.sources.values()), MAX_IN_THREAD - len(known)
+    )
+    new = list({ref.identity: ref for ref in refs if ref.identity not in have}.values())
+    # Past a limit, the first that is left out stands for all, and a thread says so once.
+    for index, ref in enumerate(new[: max(room + 1, 0)]):
+        tx.append(state, e.SourceAdded(message=message, text=ref.model_dump_json()))
+        if index == room:
+            limit = f"{MAX_IN_MESSAGE} sources a message and {MAX_IN_THREAD} a thread"
+            rest = f"It and {len(new) - room - 1} more are" if len(new) > room + 1 else "It is"
+            why = f"{rest} past the limit of {limit}. Give only those that matter."
+            tx.append(state, e.source_read(state.seq, Content(status="unread", why=why)))
+
+
+def add_files(tx: Transaction, state: State, files: Sequence[ReadFile], model: str) -> None:
+    """Add files that a caller handed in, and that have been read."""
+    for file in files:
+        tx.append(state, e.SourceAdded(text=file.ref.model_dump_json()))
+        tx.bill(state, state.calls[state.seq], model, 0, file.usage)
+        tx.append(state, e.source_read(state.seq, file.content))
+
+
+def withdraw_sources(tx: Transaction, thread: str, message: str, but: Sequence[SourceRef] = ()) -> str:
+    """Erase the sources that a reply gave, but for those that it still has. Return the words that went."""
+    tx.flush()
+    kept, gone = {ref.identity for ref in but}, list[Source]()
+    for row in runs.in_thread(tx.db, thread):
+        found = [
+            s for s in tx.load(row.id).sources.values() if s.message == message and s.ref.identity not in kept
+        ]
+        for seq in (seq for source in found for seq in (source.id, source.read_at)):
+            events.erase_text(tx.db, text_key(row.id, seq))
+        if found:
+            state = tx.reload(row.id)
+            tx.append(state, *([] if state.end else [e.FactsChanged()]))
+            tx.queue_post(tx.load(runs.last_in(tx.db, thread)), CARD)
+        gone += found
+    return "\n".join(one.text for source in gone if source.content for one in source.content.excerpts)

@@ -1,0 +1,103 @@
+"""What people point a debate to: files, links and Slack messages, and what was read of each."""
+
+import re
+from dataclasses import dataclass
+from typing import Literal
+
+from pydantic import TypeAdapter
+
+from bot.discussion.record import Record
+
+SourceKind = Literal["file", "link", "message"]
+ReadStatus = Literal["read", "partly", "unread"]
+
+MAX_IN_MESSAGE, MAX_IN_THREAD = 10, 40
+MAX_NAME = 80
+
+PERMALINK = re.compile(r"/archives/([A-Z0-9]+)/p(\d{10})(\d{6})/?")
+SLACK_FILE = re.compile(r"/(?:docs|files)/[A-Z0-9]+/(F[A-Z0-9]+)(?:/.*)?")
+"""These two match the path of an address."""
+_ADDRESS = re.compile(r"https?://[!#-;=?-_a-{}~\u00c0-\u1fff\u3040-\ud7ff]+", re.IGNORECASE)
+_CODE = re.compile(r"```(?:[^`]|`(?!``))*+```")
+
+
+class SourceRef(Record):
+    """Where a source is. It is somebody's words, and so is stored as a text that can be erased."""
+
+    kind: SourceKind
+    name: str
+    url: str | None = None
+    file_id: str = ""
+    """For a file that was shared in the thread."""
+    table: str = ""
+    """Cells that were pasted, as CSV."""
+    trusted: bool = True
+    """Its giver is a full member, for whom private addresses and tokens may be used."""
+
+    @property
+    def identity(self) -> str:
+        return self.file_id or self.table or self.url or self.name
+
+
+class Excerpt(Record):
+    """A passage of a source, in its own words."""
+
+    text: str
+    place: str = ""
+    """Such as a page, a sheet and row, or the author of a linked message."""
+    url: str | None = None
+    weight: float = 0
+    """How much it seems to matter. Where a prompt is short of room, the lightest go first."""
+
+
+class Content(Record):
+    """The outcome of reading a source."""
+
+    status: ReadStatus
+    why: str | None = None
+    """What was left out or went wrong, and what to do. It repeats none of the source's words."""
+    excerpts: tuple[Excerpt, ...] = ()
+
+
+EXCERPTS = TypeAdapter(tuple[Excerpt, ...])
+
+
+@dataclass(frozen=True, slots=True)
+class Source:
+    """A source of one run. `id` is the number of the event that added it."""
+
+    id: int
+    ref: SourceRef
+    message: str | None
+    """The key of the reply that gave it, unless it came with the topic."""
+    content: Content | None = None
+    """None while it is being read."""
+    read_at: int = 0
+
+
+def addresses(text: str) -> list[str]:
+    """List the web addresses in what someone typed, each once. Those in a block of code are left out."""
+    return list(dict.fromkeys(found for _, found in address_spans(_CODE.sub(" ", text))))
+
+
+def address_spans(text: str) -> list[tuple[int, str]]:
+    """Find each address and where it starts, without the sentence's own marks at its end."""
+    spans = []
+    for found in _ADDRESS.finditer(text):
+        address = found[0].rstrip(".,;:!?'*_~")
+        for opening, closing in ("()", "[]"):
+            unopened = max(address.count(closing) - address.count(opening), 0)
+            address = address[: max(len(address) - unopened, len(address.rstrip(closing)))]
+        spans.append((found.start(), address.rstrip(".,;:!?")))
+    return spans
+
+
+def link_to(url: str, *, trusted: bool = True) -> SourceRef:
+    """Describe the source at an address."""
+    host, _, rest = url.partition("://")[2].partition("#")[0].partition("/")
+    path = "/" + rest.partition("?")[0]
+    if PERMALINK.fullmatch(path):
+        return SourceRef(kind="message", name="Slack thread", url=url, trusted=trusted)
+    name = f"{host.removeprefix('www.')}{path}".rstrip("/")
+    short = name if len(name) <= MAX_NAME else f"{name[: MAX_NAME // 2]}…{name[1 - MAX_NAME // 2 :]}"
+    return SourceRef(kind="link", name=short, url=url, trusted=trusted)

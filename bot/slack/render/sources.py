@@ -1,0 +1,33 @@
+"""Draws the list of a debate's sources, which says of each whether it was read."""
+
+from collections.abc import Sequence
+
+from bot.discussion.sources import Source
+from bot.slack.markup import escape
+from bot.slack.render import words
+from bot.slack.render.blocks import Block, link, small_print
+
+MOST_ROWS = 15
+_MARKS = {"read": ":white_check_mark:", "partly": ":large_yellow_circle:", "unread": ":warning:"}
+_WORDS = {"read": "read", "partly": "partly read.", "unread": "not read."}
+
+
+def source_list(sources: Sequence[Source]) -> list[Block]:
+    """List the sources. Where there are many, those that were not read come first."""
+    shown = list(sources)
+    if len(shown) > MOST_ROWS:
+        shown = sorted(shown, key=lambda source: bool(source.content and source.content.excerpts))[:MOST_ROWS]
+    told: set[str] = set()
+    rows = [_row(source, told) for source in shown]
+    rows += [f"+{len(sources) - len(shown)} more"] * (len(sources) > len(shown))
+    # A block holds 3,000 characters, and a row up to 900.
+    return [block for start in range(0, len(rows), 3) for block in small_print(*rows[start : start + 3])]
+
+
+def _row(source: Source, told: set[str]) -> str:
+    name = link(source.ref.url, words.inline(source.ref.name, 80))
+    if (content := source.content) is None:
+        return f":hourglass_flowing_sand: {name}: reading…"
+    why = "As above." if content.why in told and not content.excerpts else escape(content.why or "")
+    told.add(content.why or "")
+    return f"{_MARKS[content.status]} {name}: {_WORDS[content.status]} {why}".strip()

@@ -1,0 +1,75 @@
+"""Chooses the passages of a long source: those that match the question or stand out, and its ends."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Mapping, Sequence
+
+from bot.sources.document import Part
+from bot.text.relevance import match_scores
+
+ROOM = 16_000
+"""Characters that are kept of one source. One that is shorter is kept whole."""
+MOST_ALIKE = 3
+"""Of passages that differ only in their figures."""
+
+_WORD = re.compile(r"[^\W\d_]{2,}+")
+_ALARM = re.compile(
+    r"\b(?:FAIL\w*+|ERR(?:OR)?|FATAL|PANIC|CRITICAL|[Ff]ail(?:ed|ures?|ing)|[Ee]rror|"
+    r"panic|fatal|Traceback|not ok|[Tt]imed out)\b|(?<=[a-z])(?:Error|Exception)\b|[✗✘✕×❌]"
+)
+_NOT_A_MARK = re.compile(r"\b(?![A-Z]{2,}+\b)\w++")
+_RUN_OF_WORDS = re.compile(r"a[a\W]*a")
+
+
+def choose(parts: Sequence[Part], terms: Mapping[str, int]) -> list[tuple[Part, float]]:
+    """Return the parts to keep, in their order, each with its weight."""
+    texts = [part.text for part in parts]
+    weights = weigh(texts, terms)
+    if sum(map(len, texts)) <= ROOM:
+        return list(zip(parts, weights, strict=True))
+    kept, room, alike = [], ROOM, Counter[frozenset[str]]()
+    for index in sorted(range(len(parts)), key=lambda index: -weights[index]):
+        words = frozenset(_WORD.findall(texts[index]))
+        if alike[words] < MOST_ALIKE or index == len(parts) - 1:
+            if (room := room - len(texts[index])) < 0:
+                break
+            alike[words] += 1
+            kept.append(index)
+    return [(parts[index], weights[index]) for index in sorted(kept)]
+
+
+def weigh(texts: Sequence[str], terms: Mapping[str, int]) -> list[float]:
+    """Weigh each text against the others of its source. A rare word, line or failure counts most."""
+    if not texts:
+        return []
+    words = _rarity([set(_WORD.findall(text.lower())) for text in texts])
+    shapes = _rarity([set(map(_shape, text.split("\n"))) for text in texts])
+    alarms = _rarity([set(_ALARM.findall(text)) for text in texts])
+    matches = match_scores(texts, terms)
+    best = max(matches) or 1
+    weights = [
+        3 * m / best + 3 * a + s + w for m, a, s, w in zip(matches, alarms, shapes, words, strict=True)
+    ]
+    # What follows a failure explains it.
+    for index in range(1, len(texts)):
+        weights[index] += alarms[index - 1]
+    # A source opens with what it is, and a log or a thread ends with how it came out.
+    weights[0] += 1.5
+    weights[-1] = max(weights)
+    return [round(weight, 3) for weight in weights]
+
+
+def _rarity(features: Sequence[set[str]]) -> list[float]:
+    """Score each set, from 0 to 1, by its three rarest members. It is 0 if all sets have them."""
+    counts, total = Counter(one for found in features for one in found), len(features)
+    rarest = (sorted(counts[one] for one in found)[:3] for found in features)
+    return [
+        sum(math.log(total / n) for n in few) / (len(few) * math.log(total + 1)) if few else 0
+        for few in rarest
+    ]
+
+
+def _shape(line: str) -> str:
+    """A line without its names and figures, so that `a.py::test_b PASSED` is like all that passed."""
+    return _RUN_OF_WORDS.sub("a", _NOT_A_MARK.sub("a", " ".join(line[:200].split())))[:30]
