@@ -6,7 +6,7 @@ from bot.config.config import Config
 from bot.debates.actions import decide
 from bot.debates.erasure import erase_copies
 from bot.debates.followups import redraw_proposals, start_follow_up
-from bot.debates.sources import add_sources, withdraw_sources
+from bot.debates.sources import add_from_reply, add_sources, withdraw_sources
 from bot.debates.team_settings import addressed
 from bot.discussion import events as e
 from bot.discussion.harvest import ONLY_JUDGE_DECIDES, may_decide, only_judge_decides, verdict_of
@@ -67,12 +67,13 @@ def record_message(
             _harvest(tx, thread, said, result, config)
         elif said.text.strip():
             _record_talk(tx, thread, _talk(tx, debate, said, config, is_evidence), said.typed, config)
-    if said.sources and (live := tx.thread(debate.thread).live) and key in live.replies:
-        add_sources(tx, live, said.sources, key)
     if before:
         excerpts = withdraw_sources(tx, debate.thread, key, but=said.sources)
         if excerpts or before != said.text:
             erase_copies(tx, debate.thread, key, f"{before}\n{excerpts}")
+    # A result closes the talk, so a link in its reason is not opened.
+    if said.sources and not isinstance(result, dict):
+        add_from_reply(tx, debate, key, said.sources, config.limits)
 
 
 def record_deletion(tx: Transaction, team: str, channel: str, ts: str, thread_ts: str) -> None:

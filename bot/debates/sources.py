@@ -2,7 +2,10 @@
 
 from collections.abc import Sequence
 
+from bot.config.config import Limits
+from bot.debates.followups import start_follow_up
 from bot.discussion import events as e
+from bot.discussion.kinds import kind_of
 from bot.discussion.sources import MAX_IN_MESSAGE, MAX_IN_THREAD, Content, Source, SourceRef
 from bot.discussion.state import State
 from bot.eventlog.codec import text_key
@@ -13,15 +16,16 @@ from storage import events, runs
 
 
 def add_sources(tx: Transaction, state: State, refs: Sequence[SourceRef], message: str | None = None) -> None:
-    """Have the run read those sources that its thread lacks. One that could not be read is tried again."""
-    if not (refs and state.next_fact and state.spec.panelists) or state.end:
+    """Have a live run read those sources that it lacks. A later run of a thread reads a link afresh."""
+    if not (refs and state.next_fact and state.spec.panelists):
         return
-    known = [source for run in (*tx.history(state), state) for source in run.sources.values()]
-    have = {s.ref.identity for s in known if s.message == message or not s.content or s.content.excerpts}
-    room = min(
-        MAX_IN_MESSAGE - sum(s.message == message for s in state.sources.values()), MAX_IN_THREAD - len(known)
-    )
+    have = {s.ref.identity for s in state.sources.values() if not s.content or s.content.excerpts}
     new = list({ref.identity: ref for ref in refs if ref.identity not in have}.values())
+    known = [source for run in (*tx.history(state), state) for source in run.sources.values()]
+    room = min(
+        MAX_IN_MESSAGE - sum(bool(message) and s.message == message for s in known),
+        MAX_IN_THREAD - len(known),
+    )
     # Past a limit, the first that is left out stands for all, and a thread says so once.
     for index, ref in enumerate(new[: max(room + 1, 0)]):
         tx.append(state, e.SourceAdded(message=message, text=ref.model_dump_json()))
@@ -32,11 +36,22 @@ def add_sources(tx: Transaction, state: State, refs: Sequence[SourceRef], messag
             tx.append(state, e.source_read(state.seq, Content(status="unread", why=why)))
 
 
-def add_files(tx: Transaction, state: State, files: Sequence[ReadFile], model: str) -> None:
+def add_from_reply(
+    tx: Transaction, debate: State, key: str, refs: Sequence[SourceRef], limits: Limits
+) -> None:
+    """Add the sources that a reply, or its edit, newly gives. After a verdict, a follow-up reads them."""
+    runs_so_far = map(tx.load, (row.id for row in runs.in_thread(tx.db, debate.thread)))
+    given = {s.ref.identity for run in runs_so_far for s in run.sources.values() if s.message == key}
+    thread, new = tx.thread(debate.thread), [ref for ref in refs if ref.identity not in given]
+    if new and (thread.live or kind_of(debate).follows_up):
+        add_sources(tx, thread.live or start_follow_up(tx, thread, limits), new, key)
+
+
+def add_files(tx: Transaction, state: State, files: Sequence[ReadFile]) -> None:
     """Add files that a caller handed in, and that have been read."""
     for file in files:
         tx.append(state, e.SourceAdded(text=file.ref.model_dump_json()))
-        tx.bill(state, state.calls[state.seq], model, 0, file.usage)
+        tx.bill(state, state.calls[state.seq], file.model, 0, file.usage)
         tx.append(state, e.source_read(state.seq, file.content))
 
 

@@ -17,7 +17,6 @@ from bot.discussion.state import State
 from bot.errors import BadField, Refusal
 from bot.eventlog.snapshot import Snapshot
 from bot.eventlog.transaction import Transaction
-from bot.models.provider import DEFAULT
 from bot.sources.given import Attachment, ReadFile
 from bot.text.masking import mask
 from storage import runs
@@ -51,8 +50,8 @@ class Request:
     attach: tuple[Attachment, ...] = ()
     files: tuple[ReadFile, ...] = ()
     """Those attachments that are files, once they have been read."""
-    is_quoted: bool = False
-    """The topic was taken from a message, and not typed. Links count there only if a person wrote it."""
+    links: tuple[str, ...] | None = None
+    """The topic's, as Slack marked them. With None they are looked for in its text."""
 
 
 def default_spec(snapshot: Snapshot, request: Request, config: Config) -> Spec:
@@ -106,12 +105,7 @@ def create(tx: Transaction, request: Request, spec: Spec, config: Config, owner:
     state = tx.create(queued, owner=owner, request_key=request.key, reply_url=request.reply_url)
     if request.thread_ts:
         tx.mark_unread(state.id)
-    add_files(
-        tx,
-        state,
-        request.files,
-        spec.judge.model or config.providers[spec.judge.provider or DEFAULT].model or "",
-    )
+    add_files(tx, state, request.files)
     add_sources(tx, state, _links(request, spec))
     return state
 
@@ -120,14 +114,13 @@ def _links(request: Request, spec: Spec) -> list[SourceRef]:
     """Nothing is opened for a model or a loop, nor from background unless it was typed in a form."""
     if request.parent or spec.rules.chat:
         return []
-    typed = [
-        *([] if request.is_quoted else [spec.topic]),
-        *([mask(request.context)] if request.starter else []),
-    ]
-    urls = [mask(given) for given in request.attach if isinstance(given, str)]
+    urls = [given for given in request.attach if isinstance(given, str)]
+    urls += addresses(spec.topic) if request.links is None else request.links
+    urls += addresses(request.context) if request.starter else []
     by = request.by
-    trusted = not (by.guest or by.outsider) if by else request.starter is None
-    return [link_to(url, trusted=trusted) for url in (*urls, *addresses("\n".join(typed)))]
+    # A guest may have written a standup's question.
+    trusted = not (by.guest or by.outsider) if by else not (request.starter or spec.standup)
+    return [link_to(mask(url), trusted=trusted) for url in urls]
 
 
 def _origin(tx: Transaction, request: Request) -> Origin:

@@ -5,7 +5,7 @@ or erased changes everywhere. Numbers run on through a thread, and are never use
 """
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -65,11 +65,18 @@ def fact_sheet(state: State, history: Sequence[State] = (), before: int | None =
     With `before`, leave out what panelists shared after that event, so that a resumed round stays blind.
     """
     facts: list[Fact] = []
+    read = (source for run in (*history, state) for source in run.sources.values())
+    latest = {source.ref.identity: source for source in read if source.content and source.content.excerpts}
     for run in (*history, state):
         quotes = (q for q in run.quotes if run is not state or before is None or q.seq < before)
         # Who may hear of another channel's decision is checked for each run.
         recalled = (fact for fact in _precedents(run) if fact.precedent in state.precedents)
-        facts += [*_texts(run), *_excerpts(run), *recalled, *(_quoted(run, quote) for quote in quotes)]
+        facts += [
+            *_texts(run),
+            *_excerpts(run, latest),
+            *recalled,
+            *(_quoted(run, quote) for quote in quotes),
+        ]
     # Two personas may have one briefing, and a second debate in a thread has the same context again.
     first: dict[object, Fact] = {}
     for fact in sorted(facts, key=lambda fact: fact.number):
@@ -88,12 +95,7 @@ def thread_sources(state: State, history: Sequence[State] = ()) -> list[Source]:
         for run in (*history, state)
         for source in run.sources.values()
     )
-    return list(
-        {
-            source.ref.file_id or source.ref.url or (source.ref.identity, source.id): source
-            for source in found
-        }.values()
-    )
+    return list({source.ref.identity or source.id: source for source in found}.values())
 
 
 def cited(facts: Iterable[Fact], ids: Sequence[str]) -> list[Fact]:
@@ -124,8 +126,11 @@ def _passages(
         yield Fact(number, text[start:end], kind, name, url, is_passage=len(text) > LONG_TEXT)
 
 
-def _excerpts(run: State) -> Iterator[Fact]:
-    for source in run.sources.values():
+def _excerpts(run: State, latest: Mapping[str, Source]) -> Iterator[Fact]:
+    """Of a link that was read again, only what it now says."""
+    for source in (
+        one for one in run.sources.values() if latest.get(one.ref.identity) is one or not one.ref.identity
+    ):
         ref, excerpts = source.ref, source.content.excerpts if source.content else ()
         is_long = sum(len(one.text) for one in excerpts) > LONG_TEXT
         for number, one in zip(run.fact_numbers.get(f"source:{source.id}", ()), excerpts, strict=False):

@@ -53,7 +53,7 @@ class FactSourceJson(TypedDict):
     place: NotRequired[Annotated[str, Field(description="Where in a source it is, such as `page 30`.")]]
 
 
-class SourceJson(TypedDict):
+class RunSourceJson(TypedDict):
     """A file, a link or a Slack message that the debate was pointed to."""
 
     name: str
@@ -175,7 +175,7 @@ class RunJson(RunSummaryJson):
 
     turns: list[TurnJson]
     facts: list[FactJson]
-    sources: list[SourceJson]
+    sources: list[RunSourceJson]
     variables: NotRequired[Annotated[dict[str, JsonValue], Field(description="A swarm's shared context.")]]
     digest: NotRequired[
         Annotated[dict[str, JsonValue], Field(description="A standup's `updates`, `absent` and `away`.")]
@@ -234,7 +234,7 @@ def fact_report(fact: Fact) -> FactJson:
     return {"id": fact.id, "text": fact.text, "source": source}
 
 
-def source_report(source: Source) -> SourceJson:
+def source_report(source: Source) -> RunSourceJson:
     """Return a source as JSON. One that is still being read is unread so far."""
     ref, content = source.ref, source.content
     status, why = (content.status, content.why) if content else ("unread", "It is being read.")

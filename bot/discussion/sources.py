@@ -36,7 +36,8 @@ class SourceRef(Record):
 
     @property
     def identity(self) -> str:
-        return self.file_id or self.table or self.url or self.name
+        """What two mentions of one source share. Files that are handed in may share a name, so have none."""
+        return self.file_id or self.table or self.url or ""
 
 
 class Excerpt(Record):

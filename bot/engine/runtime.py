@@ -138,8 +138,9 @@ class Runtime:
         async def read(file: Download) -> ReadFile:
             purpose = Purpose(question_terms(spec, [request.context]), spec.judge, Meter())
             content = await self.sources.read_given(file, purpose)
+            ref = SourceRef(kind="file", name=mask(file.name)[:MAX_NAME])
             return ReadFile(
-                SourceRef(kind="file", name=mask(file.name)[:MAX_NAME]), content, purpose.meter.usage
+                ref, content, self.models.name(spec.judge.provider, spec.judge.model), purpose.meter.usage
             )
 
         files = [given for given in request.attach if isinstance(given, Download)]

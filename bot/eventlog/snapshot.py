@@ -66,7 +66,7 @@ class Snapshot:
             past = self.load(run_id).copy()
             past.replies = {key: reply for key, reply in past.replies.items() if key not in told}
             told.update(past.replies)
-            if past.listed or past.replies or past.turns:
+            if past.listed or past.replies or past.turns or past.sources:
                 history.append(past)
         return history[::-1]
 

@@ -20,7 +20,7 @@ from bot.eventlog.transaction import Transaction
 from bot.slack.api import Json
 from bot.slack.errors import OPERATOR_CAN_FIX, Refused, SlackError, explain
 from bot.slack.incoming import Incoming, thread_of, version_of
-from bot.slack.markup import decode, mentioned, message_text
+from bot.slack.markup import decode, given_links, mentioned, message_text
 from bot.slack.pacing import Priority, priority
 from bot.slack.posts import channel_lane
 from bot.slack.workspace import Workspace
@@ -62,8 +62,10 @@ class Intake:
         """Starts what was typed in Slack: a topic and flags, still in Slack's markup."""
         topic, flags = split_flags(decode(text, {}, keep_mentions=True), FLAGS)
         if request.thread_ts and _THIS.fullmatch(topic):
-            topic, request = request.topic or await self._subject(request), replace(request, is_quoted=True)
-        return await self.open(replace(request, topic=topic, flags=flags))
+            topic = request.topic or await self._subject(request)
+        # In a thread, the message that holds the links is recorded too, and they go when it does.
+        links = () if request.thread_ts else tuple(given_links(text))
+        return await self.open(replace(request, topic=topic, flags=flags, links=links))
 
     async def open(self, request: Request) -> State:
         return await self._runtime.start(await self.named(request))
@@ -75,7 +77,9 @@ class Intake:
         try:
             async with asyncio.timeout(LOOKUP_SECONDS):
                 topic = await self._reader.named(topic)
-                if request.starter and (request.thread_ts or "://" in topic + request.context):
+                if request.starter and (
+                    request.thread_ts or request.links or "://" in topic + request.context
+                ):
                     by = await self._workspace.people.checked(request.starter)
                 if self._runtime.config.channels:
                     name = await self._workspace.channels.name(request.channel)

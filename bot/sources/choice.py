@@ -11,13 +11,14 @@ from bot.text.relevance import match_scores
 ROOM = 16_000
 """Characters that are kept of one source. One that is shorter is kept whole."""
 MOST_ALIKE = 3
-"""Of passages that differ only in their figures."""
+"""Of passages that differ only in their figures, unless they are a table's."""
 
 _WORD = re.compile(r"[^\W\d_]{2,}+")
 _ALARM = re.compile(
     r"\b(?:FAIL\w*+|ERR(?:OR)?|FATAL|PANIC|CRITICAL|[Ff]ail(?:ed|ures?|ing)|[Ee]rror|"
     r"panic|fatal|Traceback|not ok|[Tt]imed out)\b|(?<=[a-z])(?:Error|Exception)\b|[✗✘✕×❌]"
 )
+_FIGURE = re.compile(r"[$€£¥₹]?(-?)([\d,]++)(?:\.\d++)?%?")
 _NOT_A_MARK = re.compile(r"\b(?![A-Z]{2,}+\b)\w++")
 _RUN_OF_WORDS = re.compile(r"a[a\W]*a")
 
@@ -30,7 +31,7 @@ def choose(parts: Sequence[Part], terms: Mapping[str, int]) -> list[tuple[Part, 
         return list(zip(parts, weights, strict=True))
     kept, room, alike = [], ROOM, Counter[frozenset[str]]()
     for index in sorted(range(len(parts)), key=lambda index: -weights[index]):
-        words = frozenset(_WORD.findall(texts[index]))
+        words = frozenset([texts[index]] if _is_rows(texts[index]) else _WORD.findall(texts[index]))
         if alike[words] < MOST_ALIKE or index == len(parts) - 1:
             if (room := room - len(texts[index])) < 0:
                 break
@@ -46,10 +47,12 @@ def weigh(texts: Sequence[str], terms: Mapping[str, int]) -> list[float]:
     words = _rarity([set(_WORD.findall(text.lower())) for text in texts])
     shapes = _rarity([set(map(_shape, text.split("\n"))) for text in texts])
     alarms = _rarity([set(_ALARM.findall(text)) for text in texts])
+    sizes = _rarity([_magnitudes(text) for text in texts], of=1)
     matches = match_scores(texts, terms)
     best = max(matches) or 1
+    scores = zip(matches, alarms, sizes, shapes, words, strict=True)
     weights = [
-        3 * m / best + 3 * a + s + w for m, a, s, w in zip(matches, alarms, shapes, words, strict=True)
+        3 * match / best + 3 * alarm + 2 * size + shape + word for match, alarm, size, shape, word in scores
     ]
     # What follows a failure explains it.
     for index in range(1, len(texts)):
@@ -60,14 +63,27 @@ def weigh(texts: Sequence[str], terms: Mapping[str, int]) -> list[float]:
     return [round(weight, 3) for weight in weights]
 
 
-def _rarity(features: Sequence[set[str]]) -> list[float]:
-    """Score each set, from 0 to 1, by its three rarest members. It is 0 if all sets have them."""
+def _rarity(features: Sequence[set[str]], of: int = 3) -> list[float]:
+    """Score each set, from 0 to 1, by its few rarest members. It is 0 if all sets have them."""
     counts, total = Counter(one for found in features for one in found), len(features)
-    rarest = (sorted(counts[one] for one in found)[:3] for found in features)
+    rarest = (sorted(counts[one] for one in found)[:of] for found in features)
     return [
         sum(math.log(total / n) for n in few) / (len(few) * math.log(total + 1)) if few else 0
         for few in rarest
     ]
+
+
+def _is_rows(text: str) -> bool:
+    return " | " in text.partition("\n")[0]
+
+
+def _magnitudes(text: str) -> set[str]:
+    """For each column of a table's rows, how many digits its figures have. An outlier has a rare number."""
+    rows = text.split("\n")[1:] if _is_rows(text) else []
+    cells = (
+        (column, _FIGURE.fullmatch(cell)) for row in rows for column, cell in enumerate(row.split(" | "))
+    )
+    return {f"{column} {found[1]}{len(found[2].replace(',', ''))}" for column, found in cells if found}
 
 
 def _shape(line: str) -> str:

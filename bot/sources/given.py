@@ -21,7 +21,9 @@ class ReadFile:
 
     ref: SourceRef
     content: Content
+    model: str
     usage: Usage
+    """What it took to look at an image."""
 
 
 def is_address(given: str) -> bool:

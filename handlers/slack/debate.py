@@ -108,7 +108,7 @@ def _register_shortcut(app: AsyncApp, server: Server) -> None:
         try:
             with priority(Priority.PERSON):
                 if request.topic and message.get("bot_id") != server.workspace.api.me.bot:
-                    await server.intake.open(replace(request, is_quoted=True))
+                    await server.intake.open(replace(request, links=()))
                 else:
                     await _open_debate_form(server, request, body["trigger_id"])
         except EXPECTED_ERRORS as error:

@@ -8,6 +8,7 @@ import pytest
 from aiohttp import web
 
 from bot.config.config import Links
+from bot.slack.markup import given_links
 from handlers.app import MANIFEST
 from handlers.playground.text import visible
 from tests.stories.test_erasure import holders, quoting
@@ -172,6 +173,41 @@ async def test_only_what_a_person_gave_is_opened(office, site):
     await thread.say(SAM, f"```{site.url}/in-a-log```", files={"a.txt": f"{site.url}/in-a-file".encode()})
     await thread.say("U0GUEST", f"{site.url}/news")
     assert "not a public address" in (await sources(office))[-1][1] and not site.requests
+
+
+async def test_a_standups_question_gets_no_private_address_and_a_snippet_is_an_update(office, site):
+    await office.command(
+        f"/moot standup add daily --when daily 9:30 --participants @Sam --question {site.url}/news"
+    )
+    await office.command("/moot standup run daily")
+    thread = await office.new_thread()
+    await thread.say(SAM, "", files={"update.txt": b"Load tests are done."})
+    assert "*Sam*: Load tests are done." in await thread.verdict() and not site.requests
+
+
+async def test_a_link_that_is_shared_again_after_the_verdict_is_read_afresh(office, site):
+    thread = await office.debate(f"Renew? {site.url}/news --rounds 1")
+    await thread.verdict()
+    site.pages["/news"] = files.html_page("The vendor keeps its price after all.")
+    await thread.say(SAM, f"It has changed: {site.url}/news")
+    await thread.shows("Superseded")
+    assert "keeps its price" in await quoted(office) and FACT not in await quoted(office)
+    assert thread.root.count("/news>: read") == 1
+
+
+async def test_a_link_that_is_corrected_after_the_verdict_is_read(office, site):
+    root = await office.slack.say(SAM, GENERAL, TOPIC)
+    ts = await office.slack.say(ALEX, GENERAL, f"@Moot debate Renew? {site.url}/nwes --rounds 1", root)
+    await office.until(lambda: office.prompts("judge"))
+    await office.idle()
+    await office.slack.edit(GENERAL, ts, f"@Moot debate Renew? {site.url}/news --rounds 1")
+    await office.until(lambda: any("/news>: read" in visible(m) for m in office.slack.thread(GENERAL, root)))
+    assert site.paths == ["/nwes", "/news"]
+
+
+def test_an_address_typed_without_its_scheme_counts_and_a_files_name_does_not():
+    typed = "<http://github.com/a/b/pull/1|github.com/a/b/pull/1> and <http://setup.py|setup.py>"
+    assert given_links(typed) == ["http://github.com/a/b/pull/1"]
 
 
 async def test_links_can_be_switched_off(office, site):

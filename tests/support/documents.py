@@ -83,7 +83,8 @@ def word_file(heading, paragraphs, rows=()):
 def html_page(*paragraphs):
     body = "".join(f"<p>{text}</p>" for text in paragraphs)
     menu = '<nav><a href="/">Home</a> <a href="/jobs">We are hiring</a></nav>'
-    return f"<!doctype html><html><body>{menu}<main><article>{body}</article></main><footer>Cookies</footer></body></html>"
+    page = f"{menu}<main><article>{body}</article></main><footer>Cookies</footer>"
+    return f"<!doctype html><html><body>{page}</body></html>"
 
 
 def log_of(size, failure):

@@ -96,7 +96,7 @@ def updates(standup: State, flagged: Sequence[str] = ()) -> list[Update]:
     for reply in standup.replies.values():
         if reply.message.update and reply.message.text:
             author = reply.message.author
-            written.setdefault(author.id, []).append(reply.message.text)
+            written.setdefault(author.id, []).append(_written(standup, reply.message))
             first.setdefault(author.id, (author, reply.seq > standup.collected > 0))
     texts = {user: "\n".join(parts) for user, parts in written.items()}
     quotes = [q for q in map(str.strip, flagged) if q and sum(q in text for text in texts.values()) == 1]
@@ -104,6 +104,12 @@ def updates(standup: State, flagged: Sequence[str] = ()) -> list[Update]:
     return [
         Update(first[u][0], text, first[u][1], _blockers(text, prompts, quotes)) for u, text in texts.items()
     ]
+
+
+def _written(standup: State, message: e.Message) -> str:
+    """An update that is only a file, such as a snippet, is that file's words."""
+    read = (s.content for s in standup.sources.values() if message.is_wordless and s.message == message.key)
+    return "\n".join(one.text for content in read if content for one in content.excerpts) or message.text
 
 
 def answered(standup: State) -> set[str]:

@@ -33,11 +33,22 @@ def read_csv(text: str) -> Document:
 
 
 def table(rows: Iterable[Sequence[str]], sheet: str = "") -> Iterator[Part]:
-    """Yield rows under the first one that has several cells, which is taken for the header."""
-    lines = [(number, line) for number, row in enumerate(rows, 1) if (line := _line(row))]
-    top = next((index for index, (_, line) in enumerate(lines[:10]) if " | " in line), 0)
+    """Yield rows under their header: the first row that is as wide as most are."""
+    filled = [(number, cells) for number, row in enumerate(rows, 1) if (cells := _cells(row))]
+    usual = max(
+        Counter(len(cells) for _, cells in filled).items(), key=lambda seen: seen[::-1], default=(0, 0)
+    )[0]
+    top = next(
+        (
+            n
+            for n, (_, cells) in enumerate(filled[:10])
+            if len(cells) >= usual and sum(map(bool, cells)) >= min(usual, 2)
+        ),
+        0,
+    )
+    lines = [(number, mask(" | ".join(cells))) for number, cells in filled]
     for number, title in lines[:top]:
-        yield from (Part(piece, _place(sheet, number, number)) for piece in pack(title, WIDTH))
+        yield from (Part(piece, _place(sheet, number, number)) for piece in pack(title.lstrip(" |"), WIDTH))
     if not lines:
         return
     header, body = lines[top][1][: 4 * WIDTH], lines[top + 1 :]
@@ -50,18 +61,17 @@ def table(rows: Iterable[Sequence[str]], sheet: str = "") -> Iterator[Part]:
         end, size = start + 1, len(header) + len(body[start][1])
         while len(body) > FEW_ROWS and end < len(body) and (size := size + len(body[end][1]) + 1) <= WIDTH:
             end += 1
-        cells, place = (
+        text, place = (
             "\n".join(line for _, line in body[start:end]),
             _place(sheet, body[start][0], body[end - 1][0]),
         )
-        yield from (Part(f"{header}\n{piece}", place) for piece in pack(cells, 4 * WIDTH))
+        yield from (Part(f"{header}\n{piece}", place) for piece in pack(text, 4 * WIDTH))
         start = end
 
 
-def _line(row: Sequence[str]) -> str:
+def _cells(row: Sequence[str]) -> list[str]:
     cells = [" ".join(cell.split()) for cell in row]
-    filled = [index for index, cell in enumerate(cells) if cell]
-    return mask(" | ".join(cells[: filled[-1] + 1]) if len(filled) > 1 else "".join(cells))
+    return cells[: max((index + 1 for index, cell in enumerate(cells) if cell), default=0)]
 
 
 def _place(sheet: str, first: int, last: int) -> str:

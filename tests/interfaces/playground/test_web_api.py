@@ -189,6 +189,6 @@ async def test_a_file_is_downloaded_with_the_bot_token(pg, client):
     [shared] = pg.messages(GENERAL)[0]["files"]
     url = (await client.files_info(file=shared["id"]))["file"]["url_private"]
     async with aiohttp.ClientSession() as session:
-        assert (await session.get(url)).status == 403
+        assert "Sign in" in await (await session.get(url)).text()
         download = await session.get(url, headers={"Authorization": f"Bearer {pg.bot_token}"})
         assert await download.read() == b"p99 is 42 ms"

@@ -107,15 +107,15 @@ async def test_lists_filter_and_page(office, api):
     await api.get(f"{RUNS}/{loop['id']}", 404)
 
 
-async def test_cancel_keeps_the_calls_under_way_and_may_be_repeated(office, api):
+async def test_cancel_waits_for_no_call_and_may_be_repeated(office, api):
     office.hold("skeptic")
     run = await api.start(block=0.05)
     await office.until(lambda: office.prompts("skeptic"))
     assert run["ended_at"] is None
     await api.call("POST", f"{RUNS}/{run['id']}/cancel")
-    office.release()
     run = await api.call("POST", f"{RUNS}/{run['id']}/cancel?block=60")
-    assert (run["status"], len(run["turns"]), run["verdict"]) == ("cancelled", 3, None)
+    assert (run["status"], run["verdict"]) == ("cancelled", None)
+    assert "skeptic" not in [turn["speaker"] for turn in run["turns"]]
 
 
 async def test_a_message_is_answered_and_is_never_a_result(office, api):

@@ -95,7 +95,7 @@ async def test_a_job_shows_its_report_and_cancels_its_debate_when_it_is_interrup
     thread = await office.new_thread(LAUNCH)
     await thread.shows("Advice")
     assert "report.xlsx: read" in thread.root and "412 | 1" in office.prompts("judge")[0]
-    job.terminate()
+    job.send_signal(signal.SIGTERM)
     assert (await finished(job)).code == 1
     [run], api = await office.runs(), Api(office)
     async with api.http:

@@ -107,6 +107,25 @@ def test_the_one_failure_in_a_megabyte_of_log_is_among_the_first_and_the_ending_
     assert any("Finished in" in part.text and part.place.startswith("line") for part in best)
 
 
+def test_a_long_table_of_figures_fills_its_room_and_keeps_its_outlier():
+    rows = [
+        f"2026-01-{day % 28 + 1:02},{9800 if day == 700 else 200 + day % 90},{300 + day % 77}"
+        for day in range(1200)
+    ]
+    best = chosen("load.csv", "\n".join(["date,p95_ms,orders", *rows]).encode())
+    assert any("9800" in part.text for part in best[:3]) and len(best) > 30
+
+
+def test_a_value_stays_in_its_column_and_a_title_is_no_header():
+    assert [
+        text for _, text in read("a.csv", "Quote for:,Acme\nPlan,Acme,Globex\nTeam,300,350\n,,400\n")
+    ] == [
+        "Quote for: | Acme",
+        "Plan | Acme | Globex\nTeam | 300 | 350",
+        "Plan | Acme | Globex\n |  | 400",
+    ]
+
+
 def test_a_page_gives_its_main_text():
     said = ["Version 5 drops support for Python 3.9. " * 8, "The migration takes a day for most teams. " * 8]
     text = " ".join(text for _, text in read("notes", files.html_page(*said), "text/html"))
