@@ -91,7 +91,8 @@ class Faults:
         elif fault == KILL:
             await chance.choice(stage.servers).kill()
         elif fault == DROP:
-            await stage.database.drop_connections()
+            async with self._one_outage:
+                await stage.database.drop_connections()
         elif fault == GAP:
             async with self._one_gap:
                 await self._slack.disconnect(refuse=True)

@@ -14,6 +14,7 @@ from bot.config.config import Config
 from bot.debates import followups
 from bot.debates.caps import day_cap
 from bot.discussion import events as e
+from bot.discussion.kinds import kind_of
 from bot.discussion.spec import Place
 from bot.discussion.state import State, World
 from bot.discussion.steps import next_deadline, next_events
@@ -80,6 +81,7 @@ class _Step:
     history: list[State]
     deadline: float | None
     caught_up: bool
+    read_for: float | None
 
 
 class Driver:
@@ -94,6 +96,8 @@ class Driver:
         self.displaced = False
         """It stopped because the run was another server's."""
         self._epoch: int | None = None
+        self._read_for: float | None = None
+        """The deadline for a result at which the thread was last marked to be read."""
         self._woken = asyncio.Event()
         self._attempts: dict[int, tuple[Attempt, asyncio.Task[None]]] = {}
         self._retry_at: dict[int, float] = {}
@@ -135,6 +139,7 @@ class Driver:
             await self._break_off()
             return False
         self._epoch, self.seen = step.epoch, (step.state.seq, step.epoch, step.behind)
+        self._read_for = step.read_for
         self._launch(step)
         if step.state.end and not self._attempts:
             return False
@@ -171,6 +176,11 @@ class Driver:
             tx.append(state, *(abandon(c) for c in state.calls.values() if c.id not in self._attempts))
         hears_slack = bool(self._host.slack and self._host.slack.hears and self._host.leads)
         caught_up = state.origin.channel is None or (hears_slack and not row.behind)
+        read_for, due = self._read_for, kind_of(state).result_deadline()
+        if state.thread_ts and not state.end and due and due != read_for and tx.now >= due:
+            # A result may be on its way, or with a server that has just died. Only the thread can say.
+            tx.mark_unread(self.run_id)
+            caught_up, read_for = False, due
         world = World(tx.now, caught_up, day_cap(tx, self._host.config.limits))
         while new := next_events(state, world):
             tx.append(state, *new)
@@ -178,7 +188,9 @@ class Driver:
         running = self._attempts.keys() - {attempt.call.id for attempt in done}
         fresh = bool(state.calls.keys() - running)
         deadline = None if state.end else next_deadline(state, tx.now)
-        return _Step(state, epoch, row.behind, tx.history(state) if fresh else [], deadline, caught_up)
+        return _Step(
+            state, epoch, row.behind, tx.history(state) if fresh else [], deadline, caught_up, read_for
+        )
 
     def _launch(self, step: _Step) -> None:
         host, state = self._host, step.state

@@ -45,7 +45,9 @@ class CatchUp:
                 continue
             self._reading.add(run.id)
             try:
-                with priority(Priority.PERSON if is_awaited else Priority.BULK):
+                with priority(
+                    Priority.PERSON if is_awaited else Priority.BULK if run.ended_at else Priority.THREAD
+                ):
                     await self._intake.catch_up(run)
             except Exception as error:
                 foreseen = isinstance(error, SlackError | Unavailable)

@@ -117,6 +117,17 @@ async def test_a_deciders_messages_say_what_became_of_the_question(office):
     assert ["Decided by Kim: No" in visible(message) for message in office.slack.dms(KIM)] == [True, True]
 
 
+async def test_a_result_whose_event_was_lost_is_found_before_the_run_stalls(office, monkeypatch):
+    thread = await office.debate(f"{TOPIC} --decider @Kim --wait 1h")
+    await office.idle()
+    with monkeypatch.context() as patch:
+        patch.setattr(office.slack.slack.delivery, "emit", lambda *_, **__: [])
+        await thread.say(KIM, "RESULT: no")
+    office.clock.advance(3700)
+    await thread.root_shows("Decided by Kim")
+    assert [run["status"] for run in await office.runs()] == ["completed"]
+
+
 async def test_a_nudge_says_when_the_standup_has_closed(office):
     await office.command("/moot standup add daily --when daily 9:30 --participants @Sam --collect 1h")
     await office.command("/moot standup run daily")
