@@ -163,6 +163,15 @@ def check_holidays(text: str) -> str:
     raise Refusal(f"I know no holidays for {quoted(text)}. {fix}")
 
 
+def holiday_regions(code: str) -> list[str]:
+    """List the codes of a country's regions that have holidays of their own. A region has none."""
+    import holidays
+
+    return (
+        [] if "-" in code else [f"{code}-{region}" for region in holidays.country_holidays(code).subdivisions]
+    )
+
+
 @lru_cache(maxsize=4096)
 def holidays_in(code: str, year: int) -> frozenset[date]:
     """Return a year's public holidays for a checked code, with the days off that stand in for them."""

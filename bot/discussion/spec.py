@@ -146,6 +146,7 @@ class Person(Record):
     outsider: bool = False
     """From another organisation."""
     zone: str | None = None
+    deactivated: bool = False
 
 
 class Origin(Record):

@@ -113,14 +113,14 @@ async def _decider_zone(workspace: Workspace, decider: str | None, place: Place)
 async def _load_participants(
     workspace: Workspace, standup: Standup | None, place: Place
 ) -> tuple[Person, ...]:
-    """List who is expected at a standup, with groups expanded and non-members left out."""
+    """List who is expected at a standup: groups expanded, less non-members and the deactivated."""
     if not (standup and standup.participants and standup.collect):
         return ()
     present, named = await asyncio.gather(
         workspace.channels.members(place.channel), _named(workspace, standup)
     )
     people = await workspace.people.several([user for user in named if user in present])
-    return tuple(person for person in people if person.kind == "person")
+    return tuple(person for person in people if person.kind == "person" and not person.deactivated)
 
 
 async def _named(workspace: Workspace, standup: Standup) -> dict[str, None]:

@@ -116,4 +116,5 @@ class People:
             guest=bool(user.get("is_restricted") or user.get("is_ultra_restricted")),
             outsider=outsider,
             zone=user.get("tz"),
+            deactivated=bool(user.get("deleted")),
         )

@@ -1,14 +1,14 @@
 """Reads a standup's plan and schedule from flags, wherever they were typed."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from datetime import date, datetime
 from functools import partial
 from typing import Any
 from zoneinfo import ZoneInfo
 
-from bot.calendar.days import find_zone, parse_dates
+from bot.calendar.days import find_zone, parse_dates, spoken_dates
 from bot.calendar.schedule import Schedule, make_schedule
 from bot.discussion.record import Record
 from bot.discussion.request import FLAGS, check_topic, duration_flag
@@ -96,8 +96,19 @@ def revised_schedule(schedule: Schedule | None, given: Mapping[str, str], now: f
             schedule = schedule.with_holidays(None if _is_none(code) else unquote(code))
     with _about("skip"):
         if (days := given.get("skip")) is not None:
-            schedule = schedule.with_skip(() if _is_none(days) else parse_dates(unquote(days), today))
+            skipped = [] if _is_none(days) else parse_dates(unquote(days), today)
+            # A form that edits a standup sends back the days that it showed.
+            check_not_past([] if set(skipped) <= set(schedule.skip) else skipped, today)
+            schedule = schedule.with_skip(skipped)
     return schedule.with_zone(zone)
+
+
+def check_not_past(days: Sequence[date], today: date) -> None:
+    """Refuse days that are all over. A range that has begun is fine."""
+    if days and max(days) < today:
+        raise Refusal(
+            f"{spoken_dates(days)} is in the past, so there is nothing to skip. Name a day from today on."
+        )
 
 
 def today_in(zone: str, now: float) -> date:

@@ -4,18 +4,27 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from datetime import date, datetime
 
-from bot.calendar.days import parse_dates
+from bot.calendar.days import parse_dates, spoken_dates
 from bot.calendar.schedule import Schedule
 from bot.config.config import Config
 from bot.debates import starts, team_settings
 from bot.debates.starts import Request
+from bot.discussion.events import StopRequested
 from bot.discussion.persona import Persona
+from bot.discussion.request import slack_id
 from bot.discussion.spec import Person
 from bot.engine.scheduler import reschedule
 from bot.errors import BadField, Refusal
 from bot.eventlog.snapshot import Snapshot
 from bot.eventlog.transaction import Transaction
-from bot.standups.plan import StandupPlan, check_name, revised_plan, revised_schedule, today_in
+from bot.standups.plan import (
+    StandupPlan,
+    check_name,
+    check_not_past,
+    revised_plan,
+    revised_schedule,
+    today_in,
+)
 from bot.text.flags import join_list, split_list, unquote
 from bot.text.typos import nearest
 from storage import schedules
@@ -23,6 +32,8 @@ from storage.schedules import ScheduleRow
 
 KIND = "standup"
 BY_HAND = "It was paused by hand."
+MOST_OPEN = 50
+"""So many of a standup's last runs may still be collecting."""
 
 
 @dataclass(frozen=True)
@@ -88,7 +99,7 @@ def add(
 
 
 def edit(tx: Transaction, config: Config, entry: StoredStandup, given: Mapping[str, str]) -> StoredStandup:
-    """Apply flags to a standup. `move-to` names another channel."""
+    """Apply flags to a standup. `move-to` names another channel, and `owner` another owner."""
     if not given:
         raise Refusal('Say what to change, such as `--when "weekdays 10:00"`.')
     name = check_name(given.get("name", entry.name))
@@ -96,7 +107,10 @@ def edit(tx: Transaction, config: Config, entry: StoredStandup, given: Mapping[s
     if (name, channel) != (entry.name, entry.row.channel):
         _check_free(tx, name, channel, but=entry.row.number)
     plan = _checked(tx, config, revised_plan(entry.plan, given), channel)
-    schedules.change(tx.db, entry.row.number, name=name, channel=channel, data=plan.model_dump_json())
+    owner = _owner(given["owner"]) if "owner" in given else entry.row.owner
+    schedules.change(
+        tx.db, entry.row.number, name=name, channel=channel, owner=owner, data=plan.model_dump_json()
+    )
     return _reschedule(tx, entry, revised_schedule(entry.schedule, given, tx.now), entry.row.paused)
 
 
@@ -114,12 +128,27 @@ def skip(tx: Transaction, entry: StoredStandup, days: str = "") -> tuple[StoredS
     skipped = parse_dates(days, today) if days.strip() else [run.date() for run in entry.upcoming(tx.now, 1)]
     if not skipped:
         raise Refusal(f"`{entry.name}` is paused, so it has no next run to skip.")
+    check_not_past(skipped, today)
     schedule = entry.schedule.with_skip(day for day in (*entry.schedule.skip, *skipped) if day >= today)
     return _reschedule(tx, entry, schedule, entry.row.paused), skipped
 
 
+def unskip(tx: Transaction, entry: StoredStandup, days: str = "") -> tuple[StoredStandup, list[date]]:
+    """Take back the skipping of the given days, or else of all."""
+    today = today_in(entry.schedule.zone, tx.now)
+    skipped = [day for day in entry.schedule.skip if day >= today]
+    named = parse_dates(days, today) if days.strip() else skipped
+    if not (back := [day for day in skipped if day in named]):
+        raise Refusal(f"`{entry.name}` skips {f'only {spoken_dates(skipped)}' if skipped else 'no days'}.")
+    schedule = entry.schedule.with_skip(day for day in skipped if day not in back)
+    return _reschedule(tx, entry, schedule, entry.row.paused), back
+
+
 def remove(tx: Transaction, entry: StoredStandup) -> None:
-    """Delete a standup. Its runs and decisions stay."""
+    """Delete a standup, and stop any of its runs that still waits for updates. Its decisions stay."""
+    for slot in schedules.history(tx.db, entry.row.number, MOST_OPEN):
+        if slot.run_id and (state := tx.load(slot.run_id)).collecting and not state.stop:
+            tx.append(state, StopRequested(reason="Its standup was removed."))
     schedules.remove(tx.db, entry.row.number)
 
 
@@ -157,6 +186,14 @@ def request(entry: StoredStandup) -> Request:
     # A standup that asks for its debate to be shown gets it, in a quiet channel too.
     cleared = ("quiet",) if entry.plan.show_debate else ()
     return Request(entry.plan.question, entry.plan.flags, channel=entry.row.channel, cleared=cleared)
+
+
+def _owner(given: str) -> str:
+    if not (owner := slack_id(unquote(given))) or owner.startswith("B"):
+        raise BadField(
+            "owner", "The owner is a person, picked from Slack's list or given as an id like `U012AB3CD`."
+        )
+    return owner
 
 
 def _checked(snapshot: Snapshot, config: Config, plan: StandupPlan, channel: str) -> StandupPlan:

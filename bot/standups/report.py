@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import Any
 from zoneinfo import ZoneInfo
 
-from bot.calendar.days import spoken_dates
+from bot.calendar.days import holiday_regions, spoken_dates
 from bot.discussion.report import moment
 from bot.eventlog.snapshot import Snapshot
 from bot.standups.plan import today_in
@@ -59,8 +59,12 @@ def in_words(standup: Mapping[str, Any]) -> list[str]:
         )
     if standup["collect"] and people:
         lines[-1] += " It waits only for those who are in the channel."
+    if standup["owner"]:
+        lines.append(f"Owner: <@{standup['owner']}>")
     if standup["skip"]:
         lines.append(f"Skips: {spoken_dates(datetime.fromisoformat(day).date() for day in standup['skip'])}")
+    if code := standup["holidays"]:
+        lines.append(f"Skips the public holidays of {code}.{_regional_hint(code)}")
     if standup["paused"]:
         lines.append(f"Paused. {standup['paused_because']}")
     else:
@@ -68,3 +72,10 @@ def in_words(standup: Mapping[str, Any]) -> list[str]:
     for last in standup["recent"][:1]:
         lines.append(f"Last: {local(last['at'])}, {last['outcome']}. {last['error'] or ''}".strip())
     return lines
+
+
+def _regional_hint(code: str) -> str:
+    if not (regions := holiday_regions(code)):
+        return ""
+    named = ", ".join(f"`{region}`" for region in regions[:4]) + ", …" * (len(regions) > 4)
+    return f" Those are only the nationwide ones. For a region's too, give `--holidays` one of {named}."

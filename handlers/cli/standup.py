@@ -70,6 +70,7 @@ async def edit(
     name: Annotated[str | None, typer.Option(help="A new name.")] = None,
     channel: Which = None,
     move_to: Annotated[str | None, typer.Option(metavar="NAME", help="A new channel.")] = None,
+    owner: Owner = None,
     when: When = None,
     tz: Zone = None,
     question: Question = None,
@@ -141,9 +142,19 @@ async def skip(
     as_json: AsJson = False,
 ) -> None:
     """Leave out some days."""
-    typed = days or []
-    joint = ", " if all(day[:4].isdecimal() and len(day) >= len("2027-01-01") for day in typed) else " "
-    await _act("skip", standup, channel, as_json, {"days": joint.join(typed)})
+    await _act("skip", standup, channel, as_json, _days(days or []))
+
+
+@app.command()
+@shell.command
+async def unskip(
+    standup: Name,
+    days: Annotated[list[str] | None, typer.Argument(help="By default, all that it skips.")] = None,
+    channel: Which = None,
+    as_json: AsJson = False,
+) -> None:
+    """Take a skip back."""
+    await _act("unskip", standup, channel, as_json, _days(days or []))
 
 
 @app.command()
@@ -158,6 +169,11 @@ async def run(standup: Name, channel: Which = None, as_json: AsJson = False) -> 
 async def remove(standup: Name, channel: Which = None, as_json: AsJson = False) -> None:
     """Delete it. Its threads and decisions stay."""
     await _act("remove", standup, channel, as_json)
+
+
+def _days(typed: list[str]) -> dict[str, str]:
+    joint = ", " if all(day[:4].isdecimal() and len(day) >= len("2027-01-01") for day in typed) else " "
+    return {"days": joint.join(typed)}
 
 
 def _given(values: Mapping[str, object], debate: Mapping[str, str | bool | None]) -> dict[str, str]:

@@ -29,6 +29,7 @@ class User:
     tz: str = "UTC"
     admin: bool = False
     guest: bool = False
+    deactivated: bool = False
 
     @property
     def handle(self) -> str:

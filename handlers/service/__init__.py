@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from bot.decisions.records import DecisionJson
 
 Json = Mapping[str, Any]
-StandupAction = Literal["edit", "pause", "resume", "skip", "run", "remove"]
+StandupAction = Literal["edit", "pause", "resume", "skip", "unskip", "run", "remove"]
 
 STOP_SECONDS = 5
 

@@ -111,6 +111,8 @@ class LocalService:
                     entry = standups.resume(tx, entry)
                 case "skip":
                     entry = standups.skip(tx, entry, flags["days"])[0]
+                case "unskip":
+                    entry = standups.unskip(tx, entry, flags["days"])[0]
                 case "run":
                     return full_report(firing.run_now(tx, self._config, entry))
                 case "remove":

@@ -23,13 +23,18 @@ from bot.text.flags import split_settings
 from bot.text.typos import nearest
 from handlers.slack.answers import Answer, on_submit, open_form
 from handlers.slack.payloads import Command, Submission
+from handlers.slack.words import HELP, first_word
 
-_VERBS = ("add", "list", "edit", "pause", "resume", "skip", "run", "remove")
+_VERBS = ("add", "list", "edit", "pause", "resume", "skip", "unskip", "run", "remove")
 _ALIASES = {"": "list", "ls": "list", "new": "add", "create": "add", "delete": "remove", "unpause": "resume"}
 _HELP = """`/moot standup add` opens a form. Or type it out:
 `/moot standup add daily --when weekdays 9:30 --question Ship today? --collect 30m --participants @team`
 More flags: `--tz`, `--prompts`, `--holidays DE-BE`, `--skip`, `--show-debate`, and those of `/debate`.
-Then: `list`, `edit`, `pause`, `resume`, `skip [DAYS]`, `run` or `remove`, then its name."""
+Then: `list`, `edit`, `pause`, `resume`, `skip [DAYS]`, `unskip`, `run` or `remove`, then its name.
+`edit --owner @someone` hands it over."""
+_AWAY_HELP = """Standups will not wait for you or remind you while you are away.
+`/moot away` is for today. Or say when: `until Friday`, `for 3 days`, `24 Dec..2 Jan`.
+`/moot away back` ends it."""
 
 
 def register(app: AsyncApp, server: Server) -> None:
@@ -56,7 +61,7 @@ async def standup(server: Server, command: Command, rest: str) -> Answer:
             lambda snapshot: [_described(snapshot, entry) for entry in registry.every(snapshot, channel)]
         )
         return "\n\n".join(listed) or f"This channel has no standups.\n{_HELP}"
-    name, given = split_settings(text, (*OWN_FLAGS, *FLAGS), SWITCHES)
+    name, given = split_settings(text, (*OWN_FLAGS, *FLAGS, *["owner"] * (verb == "edit")), SWITCHES)
     if verb in ("add", "edit") and not given and not (verb == "add" and name):
         entry = None
         if verb == "edit":
@@ -74,6 +79,8 @@ async def standup(server: Server, command: Command, rest: str) -> Answer:
 
 async def away(server: Server, command: Command, rest: str) -> Answer:
     """Answer `/moot away`."""
+    if first_word(rest)[0] in HELP:
+        return _AWAY_HELP
     person = await server.workspace.people.checked(command.user)
     days = await server.runtime.log.write(lambda tx: set_away(tx, person, rest))
     if not days:
@@ -93,6 +100,10 @@ def _act(
         entry, days = _with_days(tx, name, channel)
         entry, skipped = registry.skip(tx, entry, days or given["days"])
         return f"Skipping {spoken_dates(skipped)}.\n{_described(tx, entry)}"
+    if verb == "unskip":
+        entry, days = _with_days(tx, name, channel)
+        entry, back = registry.unskip(tx, entry, days or given["days"])
+        return f"No longer skipping {spoken_dates(back)}.\n{_described(tx, entry)}"
     entry = registry.find(tx, name, channel)
     if verb in ("edit", "remove"):
         registry.check_owner(entry, by)

@@ -244,6 +244,46 @@ async def test_pause_skip_run_and_remove(office):
     assert "Removed" in await office.command("/moot standup remove daily", KIM)
 
 
+async def test_a_skip_can_be_taken_back_and_a_day_that_is_over_cannot_be_skipped(office):
+    await office.command(f"/moot standup add {DAILY}")
+    assert "skips no days" in await office.command("/moot standup unskip")
+    await office.command("/moot standup skip 2030-01-07..2030-01-09")
+    assert ": Tue 8 Jan 2030, 09:30; Thu 10" in await office.command(
+        "/moot standup unskip daily tomorrow", SAM
+    )
+    assert ": Mon 7 Jan" in await office.command("/moot standup unskip", SAM)
+    for typed in ("skip 2030-01-04", "edit --skip 2030-01-04"):
+        assert "is in the past" in await office.command(f"/moot standup {typed}")
+
+
+async def test_a_standup_that_is_removed_reminds_nobody(office):
+    thread = await standup(office)
+    await office.command("/moot standup remove")
+    await thread.root_shows("Its standup was removed")
+    office.clock.advance(20 * MINUTE)
+    await office.idle()
+    assert not office.slack.dms(SAM)
+
+
+async def test_its_owner_hands_a_standup_over(office):
+    await office.command(f"/moot standup add {DAILY}")
+    assert "Only" in await office.command("/moot standup edit --owner @Sam", SAM)
+    assert "The owner is a person" in await office.command("/moot standup edit --owner dana")
+    assert f"Owner: <@{SAM}>" in await office.command("/moot standup edit --owner @Sam")
+    assert "Only" in await office.command("/moot standup remove")
+
+
+async def test_away_has_help_and_a_countrys_holidays_point_to_its_regions(office):
+    assert "until Friday" in await office.command("/moot away help")
+    assert "`GB-ENG`" in await office.command(f"/moot standup add {DAILY} --holidays UK")
+    assert "nationwide" not in await office.command("/moot standup edit --holidays GB-ENG")
+
+
+async def test_someone_who_was_deactivated_is_not_waited_for(office):
+    office.slack.slack.workspace.users[KIM].deactivated = True
+    assert "Waiting for Alex and Sam." in (await standup(office)).root
+
+
 async def test_an_archived_channel_pauses_its_standup_and_the_others_go_on(office):
     await office.command(f"/moot standup add {DAILY}", channel=LEADS)
     office.slack.archive(LEADS)

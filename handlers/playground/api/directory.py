@@ -77,7 +77,7 @@ def described(slack: Slack, user: User) -> Json:
         "profile": {"display_name": user.name, "real_name": user.name, "team": user.team_id},
         "tz": user.tz,
         "tz_offset": int((offset or timedelta()).total_seconds()),
-        "deleted": False,
+        "deleted": user.deactivated,
         "is_admin": user.admin,
         "is_owner": False,
         "is_bot": user.id == BOT_USER_ID,

@@ -13,8 +13,8 @@ from bot.text.typos import nearest
 from handlers.slack import loop, standup
 from handlers.slack.answers import Answer, on_command
 from handlers.slack.moot import channel, log, persona
-from handlers.slack.moot.words import first_word
 from handlers.slack.payloads import Command
+from handlers.slack.words import first_word
 
 
 class Subcommand(NamedTuple):

@@ -15,8 +15,8 @@ from bot.text.flags import split_flags, unquote
 from bot.text.masking import mask
 from bot.text.typos import nearest
 from handlers.slack.answers import Answer
-from handlers.slack.moot.words import CLEAR, HELP, SHOW, first_word
 from handlers.slack.payloads import Command
+from handlers.slack.words import CLEAR, HELP, SHOW, first_word
 
 _DEFAULTS_HELP = (
     "Set them with the flags of `/debate`: `/moot defaults --rounds 3 --wait 10m`. "

@@ -15,8 +15,8 @@ from bot.text.flags import unquote
 from bot.text.typos import nearest
 from handlers.slack.answers import Answer
 from handlers.slack.moot.description import EXAMPLE, ONLY_SERVED, read_persona
-from handlers.slack.moot.words import HELP, SHOW, first_word
 from handlers.slack.payloads import Command
+from handlers.slack.words import HELP, SHOW, first_word
 
 _HELP = f"{EXAMPLE}\n`/moot persona list` shows them all, and `/moot persona remove NAME` removes one."
 

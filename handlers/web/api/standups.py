@@ -58,6 +58,7 @@ class StandupChange(Flagged):
     skip: Annotated[list[_Short], Field(max_length=400)] | _Long | None = None
     show_debate: bool | None = Field(None, description="Post the panel's turns in the thread.")
     decide_anyway: bool | None = Field(None, description="Decide even if nobody replies.")
+    owner: _Short | None = Field(None, description="The Slack member who is told of trouble.")
 
     def given(self) -> dict[str, str]:
         given = self.flags(flag for flag in (*FLAGS, *OWN_FLAGS, *SWITCHES) if flag != "prompts")
@@ -66,7 +67,7 @@ class StandupChange(Flagged):
             given["prompts"] = "".join(f"{prompt}|" for prompt in self.prompts)
         elif self.prompts is not None:
             given["prompts"] = self.prompts
-        return given
+        return given | ({"owner": self.owner} if self.owner else {})
 
 
 class NewStandup(StandupChange):
@@ -76,7 +77,6 @@ class NewStandup(StandupChange):
     channel: _Short
     when: _Short
     tz: _Short
-    owner: _Short | None = Field(None, description="The Slack member who is told of trouble.")
 
 
 class SlotJson(TypedDict):
@@ -158,10 +158,21 @@ async def resume_standup(request: web.Request) -> web.Response:
 
 async def skip_standup(request: web.Request) -> web.Response:
     """Leave out some days."""
+    return await _change_days(request, registry.skip)
+
+
+async def unskip_standup(request: web.Request) -> web.Response:
+    """Take back the skipping of some days, or with no `days` of all."""
+    return await _change_days(request, registry.unskip)
+
+
+async def _change_days(
+    request: web.Request, change: Callable[[Transaction, StoredStandup, str], tuple[StoredStandup, object]]
+) -> web.Response:
     days = read_query(request, SkipQuery).days
 
     def skip(tx: Transaction) -> dict[str, Any]:
-        entry, _ = registry.skip(tx, named(request, tx, SkipQuery), days)
+        entry, _ = change(tx, named(request, tx, SkipQuery), days)
         return standup_report(tx, entry)
 
     try:
@@ -239,5 +250,6 @@ OPERATIONS = (
     Operation("POST", f"{_ONE}/pause", pause_standup, StandupJson, ChannelQuery),
     Operation("POST", f"{_ONE}/resume", resume_standup, StandupJson, ChannelQuery),
     Operation("POST", f"{_ONE}/skip", skip_standup, StandupJson, SkipQuery),
+    Operation("POST", f"{_ONE}/unskip", unskip_standup, StandupJson, SkipQuery),
     Operation("POST", f"{_ONE}/run", run_standup, RunJson, ChannelQuery, statuses={201: "Opened."}),
 )
