@@ -1,6 +1,7 @@
 """People point to files, links and messages, and the panel reads them."""
 
 import asyncio
+import re
 from base64 import b64encode
 from dataclasses import replace
 
@@ -201,7 +202,8 @@ async def test_a_link_that_is_corrected_after_the_verdict_is_read(office, site):
     await office.until(lambda: office.prompts("judge"))
     await office.idle()
     await office.slack.edit(GENERAL, ts, f"@Moot debate Renew? {site.url}/news --rounds 1")
-    await office.until(lambda: any("/news>: read" in visible(m) for m in office.slack.thread(GENERAL, root)))
+    read = re.compile(r"/news>: read\b")
+    await office.until(lambda: any(read.search(visible(m)) for m in office.slack.thread(GENERAL, root)))
     assert site.paths == ["/nwes", "/news"]
 
 
