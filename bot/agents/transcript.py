@@ -4,8 +4,8 @@ from collections.abc import Callable, Container, Sequence
 from dataclasses import replace
 
 from bot.agents.prompt_parts import Priority, PromptPart
+from bot.discussion import votes
 from bot.discussion.state import Reply, State, Turn, VerdictRecord
-from bot.discussion.tally import voters
 from bot.discussion.thread import Thread
 
 _CHARACTERS_PER_TOKEN = 3
@@ -89,10 +89,13 @@ def vote_parts(state: State, history: Sequence[State]) -> list[PromptPart]:
     cast = {key: vote for run in (*history, state) for key, vote in run.votes.items()}
     if not cast:
         return []
+    counted = replace(state, votes=cast)
     lines = [
         f"{option} ({len(people)}): {', '.join(' '.join(person.name.split()) for person in people)}"
-        for option, people in voters(replace(state, votes=cast)).items()
+        for option, people in votes.voters(counted).items()
     ]
+    if state.spec.vote == "ranked":
+        lines = ["First choices:", *lines, "Their rankings together:", *votes.in_words(votes.result(counted))]
     return [PromptPart("votes", "\n".join(lines), Priority.VITAL)]
 
 

@@ -77,16 +77,17 @@ def decide_now(tx: Transaction, run_id: str, by: Person, *, closing: bool = Fals
         tx.append(state, e.DecideNow(by=by))
 
 
-def vote(tx: Transaction, run_id: str, by: Person, index: int) -> None:
-    """Record a person's vote for the option at `index`."""
+def vote(tx: Transaction, run_id: str, by: Person, *indexes: int) -> None:
+    """Record a person's vote for the options at `indexes`."""
     state = tx.load(run_id)
     latest = state.verdicts[-1] if state.verdicts else None
     if (latest and (latest.by or latest.superseded)) or (state.end and not latest):
         raise Refusal("Voting here has closed.")
-    option, live = state.options[index], _live_on_card(tx, state)
+    first, *also = (state.options[index] for index in indexes)
+    cast, live = e.Voted(by=by, option=first, also=tuple(also)), _live_on_card(tx, state)
     for run in [state] if live in (None, state) else [state, live]:
-        if run and run.votes.get(by.id, (by, None))[1] != option:
-            tx.append(run, e.Voted(by=by, option=option))
+        if run and not (by.id in run.votes and run.votes[by.id].choices == cast.choices):
+            tx.append(run, cast)
 
 
 def extend(tx: Transaction, run_id: str, by: Person) -> None:

@@ -107,8 +107,7 @@ def redraw_proposals(tx: Transaction, thread: Thread, key: str | None = None) ->
 
 def carry_votes(tx: Transaction, state: State) -> None:
     if state.origin.follows and state.origin.card:
-        votes = tx.load(state.origin.follows).votes.values()
-        tx.append(state, *(e.Voted(by=person, option=option) for person, option in votes))
+        tx.append(state, *tx.load(state.origin.follows).votes.values())
 
 
 def after_step(tx: Transaction, before: State, state: State, limits: Limits) -> None:

@@ -84,6 +84,7 @@ def markdown(record: DecisionJson) -> str:
         "Options": ", ".join(record["options"]),
         "Panel": ", ".join(record["panelists"]),
         "The panel's count": phrases.tally(record),
+        "People's result": "; ".join(phrases.vote_result(record["votes"], record["vote_result"])),
         "Relies on": record["relies_on"],
         "Contradicts": record["contradicts"],
         "Follows": record["follows"],

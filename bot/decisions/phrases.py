@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from bot.decisions.records import DecisionJson
 from bot.discussion.report import ActJson, FactJson, RunSummaryJson, VoteJson
+from bot.discussion.votes import Places, in_words
 from bot.text.sentences import clip
 
 _ACTS = {
@@ -28,11 +29,20 @@ def status(record: DecisionJson) -> str:
 
 
 def votes(given: list[VoteJson]) -> list[str]:
-    return [f"{vote['name']}: {vote['option']}" for vote in given]
+    return [f"{vote['name']}: {_chosen(vote)}" for vote in given]
+
+
+def vote_result(given: list[VoteJson], places: Places) -> list[str]:
+    """Where each chose one option, the votes speak for themselves."""
+    return in_words(places) if any("choices" in vote for vote in given) else []
+
+
+def _chosen(vote: VoteJson) -> str:
+    return ", ".join(vote.get("choices", [vote["option"]]))
 
 
 def dissent(record: DecisionJson) -> list[str]:
-    people = [f"{vote['name']} voted {vote['option']}" for vote in record["people_dissent"]]
+    people = [f"{vote['name']} voted {_chosen(vote)}" for vote in record["people_dissent"]]
     return [*people, *record["dissent"]]
 
 

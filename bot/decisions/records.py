@@ -8,6 +8,7 @@ from pydantic import Field
 from sqlalchemy import Connection
 
 from bot.discussion.report import ActJson, FactJson, Moment, RunSummaryJson, VerdictJson, VoteJson, moment
+from bot.discussion.votes import by_count
 from storage import decisions, preferences
 from storage.decisions import DecisionRow
 
@@ -49,6 +50,7 @@ def read_summary(stored: str) -> RunSummaryJson:
     for verdict in filter(None, (run.get("verdict"), run.get("advice"))):
         verdict.setdefault("rests_on", [])
         verdict.setdefault("would_change", "")
+        verdict.setdefault("vote_result", by_count(vote["option"] for vote in run["votes"]))
     return run
 
 

@@ -482,11 +482,17 @@ class Reopened(Record):
 
 
 class Voted(Record):
-    """A person backed an option."""
+    """A person backed an option, or several."""
 
     type: Literal["voted"] = "voted"
     by: Person
     option: str
+    also: tuple[str, ...] = ()
+    """Their further choices; in a ranking, from second to last."""
+
+    @property
+    def choices(self) -> tuple[str, ...]:
+        return (self.option, *self.also)
 
 
 class Accepted(Record):

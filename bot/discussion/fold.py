@@ -181,7 +181,7 @@ def fold(state: State, event: e.Event, at: float) -> None:
 def _sign_off(state: State, event: e.SignOff, at: float) -> None:
     match event:
         case e.Voted():
-            state.votes[event.by.id] = (event.by, event.option)
+            state.votes[event.by.id] = event
             state.input_count += state.started
         case e.Reopened():
             state.summoned = True

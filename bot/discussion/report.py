@@ -10,6 +10,8 @@ from typing import Annotated, Literal, NotRequired, cast
 from pydantic import Field, JsonValue
 from typing_extensions import TypedDict  # Before Python 3.12, pydantic cannot read `typing`'s.
 
+from bot.discussion import votes
+from bot.discussion.events import Voted
 from bot.discussion.facts import Fact, FactKind, fact_sheet, thread_sources
 from bot.discussion.kinds import standup as digest
 from bot.discussion.sources import ReadStatus, Source, SourceKind
@@ -85,6 +87,11 @@ class VoteJson(TypedDict):
     by: str
     name: str
     option: str
+    choices: NotRequired[
+        Annotated[
+            list[str], Field(description="When they chose several, all of them; a ranking's best first.")
+        ]
+    ]
 
 
 class VerdictInBriefJson(TypedDict):
@@ -118,6 +125,9 @@ class VerdictJson(VerdictInBriefJson):
     caveats: list[str]
     dissent: list[str]
     people_dissent: list[VoteJson]
+    vote_result: Annotated[
+        list[list[str]], Field(description="People's choices from first place to last. A tie shares a place.")
+    ]
     tally: dict[str, int]
     against_tally: bool
     missing: list[str]
@@ -206,7 +216,7 @@ def report(state: State) -> RunSummaryJson:
         "error": state.end.error if state.end else None,
         "verdict": _verdict(state, state.current_verdict) if state.current_verdict else None,
         "advice": _verdict(state, state.advice) if state.advice else None,
-        "votes": _votes(state),
+        "votes": [_vote(vote) for vote in state.votes.values()],
         "history": [_act(act) for act in state.history],
         "usage": usage_report(state.usage),
         "standup": spec.standup.name if spec.standup else None,
@@ -322,7 +332,8 @@ def _verdict(state: State, ruling: VerdictRecord) -> VerdictJson:
         "conditions": list(verdict.conditions),
         "caveats": list(verdict.caveats),
         "dissent": list(verdict.dissent),
-        "people_dissent": [vote for vote in _votes(state) if vote["option"] != verdict.decision],
+        "people_dissent": [_vote(state.votes[by.id]) for by in votes.dissenters(state, verdict.decision)],
+        "vote_result": votes.result(state),
         "tally": verdict.tally,
         "against_tally": verdict.against_tally,
         "missing": list(verdict.missing),
@@ -339,10 +350,11 @@ def _in_brief(verdict: Verdict) -> VerdictInBriefJson:
     return cast(VerdictInBriefJson, verdict.model_dump(include=set(VerdictInBriefJson.__annotations__)))
 
 
-def _votes(state: State) -> list[VoteJson]:
-    return [
-        {"by": person.id, "name": person.name, "option": option} for person, option in state.votes.values()
-    ]
+def _vote(vote: Voted) -> VoteJson:
+    given: VoteJson = {"by": vote.by.id, "name": vote.by.name, "option": vote.option}
+    if vote.also:
+        given["choices"] = list(vote.choices)
+    return given
 
 
 def _act(act: HistoryEntry) -> ActJson:

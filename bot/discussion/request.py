@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from typing import Any, get_args
 
 from bot.discussion.patterns import PATTERNS
 from bot.discussion.persona import Persona
@@ -16,6 +16,7 @@ from bot.discussion.spec import (
     MAX_TOPIC,
     MIN_PANELISTS,
     Spec,
+    VoteMethod,
 )
 from bot.errors import BadField, Refusal
 from bot.text.durations import DAY, parse_duration, spoken
@@ -33,6 +34,7 @@ FLAGS = (
     "wait",
     "decider",
     "quiet",
+    "vote",
     *APPLIES_TO,
 )
 DEFAULT_PANEL = "strategist,operator,skeptic"
@@ -167,6 +169,8 @@ def _field(flag: str, value: str, personas: Mapping[str, Persona]) -> object:
             return _decider(unquote(value))
         case "quiet":
             return yes_or_no(flag, value or "yes")
+        case "vote":
+            return _vote_method(unquote(value))
         case _ if flag in APPLIES_TO:
             return read_rule(flag, value)
     raise Refusal(f"There is no setting called `{flag[:MAX_NAME]}`.{nearest(flag, FLAGS)}")
@@ -213,6 +217,16 @@ def _pattern(value: str) -> str:
         raise Refusal(
             f"There is no pattern called `{value[:MAX_NAME]}`.{nearest(name, PATTERNS)} "
             f"The patterns are {', '.join(PATTERNS)}."
+        )
+    return name
+
+
+def _vote_method(value: str) -> str:
+    name, methods = value.strip().lower(), get_args(VoteMethod)
+    if name not in methods:
+        raise Refusal(
+            f"`--vote` takes `single`, `multiple` or `ranked`, not `{value[:MAX_NAME]}`."
+            + nearest(name, methods)
         )
     return name
 

@@ -26,6 +26,7 @@ SKIP, REPLIED = "skip", "replied"
 APPROVE: Final = "approve"
 DENY = "deny"
 
+VoteMethod = Literal["single", "multiple", "ranked"]
 AfterWork = Literal["next", "terminate", "stay", "person", "manager"]
 
 
@@ -98,6 +99,7 @@ class Spec(Record):
     decider: str | None = None
     """A Slack user or bot id, or ANYONE."""
     quiet: bool = False
+    vote: VoteMethod = "single"
     max_tokens: int = 200_000
     max_usd: float = 2.0
     approvers: tuple[str, ...] = ()

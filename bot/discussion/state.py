@@ -6,7 +6,7 @@ from typing import Literal
 
 from pydantic import JsonValue
 
-from bot.discussion.events import AskKind, Ended, Message, Quote, StopRequested
+from bot.discussion.events import AskKind, Ended, Message, Quote, StopRequested, Voted
 from bot.discussion.persona import Persona
 from bot.discussion.sources import Source
 from bot.discussion.spec import NO_CONSENSUS, Origin, Person, Place, Precedent, Spec
@@ -284,7 +284,7 @@ class State:
     # What people said and did.
     replies: dict[str, Reply] = field(default_factory=dict)
     unanswered: dict[str, None] = field(default_factory=dict)
-    votes: dict[str, tuple[Person, str]] = field(default_factory=dict)
+    votes: dict[str, Voted] = field(default_factory=dict)
     input_count: int = 0
     """Counts what people said, changed and voted, to tell whether a call has seen it all."""
     decide_now: bool = False

@@ -1,8 +1,7 @@
-"""Counts ballots, votes and missed turns. Counting is never left to a model."""
+"""Counts the panel's ballots and missed turns. Counting is never left to a model."""
 
 from collections import Counter
 
-from bot.discussion.spec import Person
 from bot.discussion.state import SkippedTurn, State
 
 
@@ -29,21 +28,3 @@ def missing(state: State) -> tuple[str, ...]:
     # In other patterns, one that was never called on has missed nothing.
     expected = state.spec.pattern in ("panel", "round_robin")
     return tuple(p.id for p in state.spec.panelists if p.id in missed or (expected and p.id not in heard))
-
-
-def voters(state: State) -> dict[str, list[Person]]:
-    """People's votes by option, the most backed first."""
-    by_option: dict[str, list[Person]] = {}
-    for person, option in state.votes.values():
-        by_option.setdefault(option, []).append(person)
-    return dict(sorted(by_option.items(), key=lambda item: -len(item[1])))
-
-
-def votable(state: State) -> list[str]:
-    """The options worth a button: "Which database?" is not answered by yes or no."""
-    if state.spec.options:
-        return state.options
-    backed = {*state.ballots.values(), *(ruling.verdict.decision for ruling in state.verdicts)}
-    if len(state.options) > 3 and not backed & {"yes", "no"}:
-        return [option for option in state.options if option not in ("yes", "no")]
-    return state.options

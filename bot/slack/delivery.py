@@ -13,7 +13,7 @@ from bot.slack.api import Json
 from bot.slack.errors import OPERATOR_CAN_FIX, Refused, SlackError, Unclear
 from bot.slack.incoming import RESULT_TYPE
 from bot.slack.posts import NOTES
-from bot.slack.render.blocks import Draft
+from bot.slack.render.blocks import CHART, Draft
 from bot.slack.render.notices import note
 from bot.slack.workspace import Workspace
 from storage import posts
@@ -191,6 +191,10 @@ class PostSender:
         except Refused as refused:
             if refused.code not in _BAD_CONTENT:
                 raise
+            if (rest := [block for block in draft.blocks if block["type"] != CHART]) != draft.blocks:
+                logger.warning("A message goes out without its chart. %s", refused)
+                await self._api.limiter.take(method, args["channel"])
+                return await self._write(method, replace(draft, blocks=rest), **args)
             logger.error("A message goes out as plain text. %s", refused)
             return await self._api.call(method, check=self._check, text=draft.text, **args)
 

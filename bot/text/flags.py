@@ -9,7 +9,7 @@ from bot.text.typos import intended
 
 # The shape of a value decides where it ends. Any other flag may hold a list.
 _DURATIONS = frozenset({"wait", "round-timeout"})
-_SINGLE = _DURATIONS | {"rounds", "judge", "pattern", "decider"}
+_SINGLE = _DURATIONS | {"rounds", "judge", "pattern", "decider", "vote"}
 _SINGLE |= {"max-turns", "lookahead", "repeat", "seed", "after-work"}
 # These stand alone for yes. A word after one is its value only after `=`, or where no topic goes on.
 _YES_OR_NO = frozenset({"quiet"})

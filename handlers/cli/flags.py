@@ -19,6 +19,7 @@ _FLAGS = {
     "wait": ("TIME", "Keep the Slack thread open for people."),
     "decider": ("ID", "The Slack member who decides, or anyone."),
     "quiet": (None, "Show only the verdict, and not the turns."),
+    "vote": ("HOW", "How people vote in Slack: single, multiple or ranked."),
     "max_turns": ("N", "A cap on turns, in place of rounds; for pair, on exchanges."),
     "lookahead": ("N", "How many speakers the manager names at once."),
     "transitions": ("A:B,B:C", "Who may follow whom."),

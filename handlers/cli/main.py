@@ -78,7 +78,7 @@ def mcp() -> None:
 
 
 @app.command("eval")
-@flags.with_debate_flags(but=("options", "wait", "decider", "quiet"))
+@flags.with_debate_flags(but=("options", "wait", "decider", "quiet", "vote"))
 def evaluate(
     file: Annotated[Path, typer.Option(help="Labelled questions: JSON Lines, or StrategyQA's file.")],
     limit: Annotated[int | None, typer.Option(min=1, metavar="N", help="Draw so many at random.")] = None,

@@ -98,7 +98,8 @@ class Terminal:
             "Caveats": given["caveats"],
             "Dissent": given["dissent"],
             "Next steps": [a["text"] + (f" ({a['owner']})" if a["owner"] else "") for a in given["actions"]],
-            "Votes": [f"{vote['name']}: {vote['option']}" for vote in run["votes"]],
+            "Votes": phrases.votes(run["votes"]),
+            "Their result": phrases.vote_result(run["votes"], given.get("vote_result", [])),
             "Did not answer": [f"{skip.call.speaker.name}. {skip.detail}" for skip in missed],
         }
         for heading, items in {**lists, "Sources": _sources(run)}.items():

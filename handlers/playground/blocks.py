@@ -33,9 +33,11 @@ _BLOCK_KEYS = {
     "actions": {"elements"},
     "markdown": {"text"},
     "rich_text": {"elements"},
+    "data_visualization": {"title", "chart"},
     "image": {"image_url", "alt_text", "title"},
     "input": {"label", "element", "hint", "optional", "dispatch_action"},
 }
+_IN_MESSAGES = {"markdown", "data_visualization"}
 _FORMATS = {"initial_date": r"\d{4}-\d\d-\d\d", "initial_time": r"([01]\d|2[0-3]):[0-5]\d"}
 _OWN_BLOCK = re.compile(r"^(?:#{1,6} .*|-{3,}|(?:\|.*\n?)+)$", re.MULTILINE)
 
@@ -84,7 +86,7 @@ def _expansion(markdown: str) -> int:
 
 
 def _block(block: Any, at: str, surface: Surface) -> None:
-    kind = _typed(block, at, _BLOCK_KEYS.keys() - (set() if surface == "message" else {"markdown"}))
+    kind = _typed(block, at, _BLOCK_KEYS.keys() - (set() if surface == "message" else _IN_MESSAGES))
     _only(block, at, {"block_id", *_BLOCK_KEYS[kind]})
     _string(block.get("block_id", "-"), f"{at}/block_id", 255)
     match kind:
@@ -111,10 +113,28 @@ def _block(block: Any, at: str, surface: Surface) -> None:
             _rich_text(block, at)
         case "image":
             _element(block, at, {"image"})
+        case "data_visualization":
+            _string(block.get("title"), f"{at}/title", 50)
+            _bar_chart(block.get("chart"), f"{at}/chart")
         case "input":
             _text(block.get("label"), f"{at}/label", 2000, plain=True)
             _labels(block, at, hint=2000)
             _element(block.get("element"), f"{at}/element", (_CHOOSERS | _FIELDS) - {"overflow"})
+
+
+def _bar_chart(chart: Any, at: str) -> None:
+    _typed(chart, at, {"bar"})
+    axis = _object(chart.get("axis_config"), f"{at}/axis_config")
+    labels = _items(axis.get("categories"), f"{at}/axis_config/categories", 1, 20)
+    series = [_object(one, f"{at}/series") for one in _items(chart.get("series"), f"{at}/series", 1, 12)]
+    for names in (labels, [one.get("name") for one in series]):
+        _unique(names, "name", at)
+        for name in names:
+            _string(name, at, 20)
+    for index, one in enumerate(series):
+        points = _items(one.get("data"), here := f"{at}/series/{index}/data", len(labels), len(labels))
+        if {_object(point, here).get("label") for point in points} != set(labels):
+            _fault("must have one point for each category", here)
 
 
 def _rich_text(block: Json, at: str) -> None:

@@ -78,9 +78,13 @@ async def _ask_for_vote(server: Server, click: Click) -> None:
 
 async def _vote(server: Server, form: Submission) -> None:
     by = await server.workspace.people.checked(form.user)
-    await server.runtime.log.write(
-        lambda tx: actions.vote(tx, form.about["run"], by, int(form.text("option")))
-    )
+    chosen: list[int] = []
+    for name, values in form.values.items():
+        for index in map(int, values):
+            if index in chosen:
+                raise BadField(name, "You ranked this option higher already. Pick another, or clear it.")
+            chosen.append(index)
+    await server.runtime.log.write(lambda tx: actions.vote(tx, form.about["run"], by, *chosen))
 
 
 async def _ask_for_decision(server: Server, click: Click) -> None:

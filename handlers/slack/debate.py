@@ -22,7 +22,7 @@ from handlers.slack.answers import EXPECTED_ERRORS, Answer, on_command, on_submi
 from handlers.slack.payloads import Command, Submission
 
 _HELP = ("help", "--help", "—help", "-h", "?")
-_FLAGS = ("judge", "pattern", "options", "rounds", "wait", "decider", "quiet")
+_FLAGS = ("judge", "pattern", "options", "rounds", "wait", "decider", "quiet", "vote")
 
 
 def register(app: AsyncApp, server: Server) -> None:

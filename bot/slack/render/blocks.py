@@ -1,6 +1,7 @@
 """Builds the Block Kit that messages are made of. Builders take escaped mrkdwn."""
 
 import re
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import Any, Literal
@@ -11,6 +12,8 @@ Block = dict[str, Any]
 
 MAX_TEXT = 3000
 MAX_LABEL = 75
+CHART = "data_visualization"
+MAX_BARS, MAX_BAR_LABEL = 20, 20
 
 _USER_ID = re.compile(r"[UW][A-Z0-9_]+")
 _BOT_ID = re.compile(r"B[A-Z0-9_]+")
@@ -85,6 +88,19 @@ def confirmation(title: str, text: str, yes: str, no: str = "Cancel") -> Block:
 
 def actions(*buttons: Block) -> Block:
     return {"type": "actions", "elements": list(buttons)}
+
+
+def bar_chart(title: str, labels: Sequence[str], series: Mapping[str, Sequence[int]]) -> list[Block]:
+    """Build a chart from unescaped labels, or none if two look alike once they are cut to fit."""
+    shown = [clip(label, MAX_BAR_LABEL) for label in labels[:MAX_BARS]]
+    if len(set(shown)) < len(shown):
+        return []
+    drawn = [
+        {"name": name, "data": [{"label": label, "value": values[at]} for at, label in enumerate(shown)]}
+        for name, values in series.items()
+    ]
+    chart = {"type": "bar", "series": drawn, "axis_config": {"categories": shown}}
+    return [{"type": CHART, "title": title, "chart": chart}]
 
 
 def when(epoch: float) -> str:

@@ -1,12 +1,13 @@
 """Draws the forms of a debate: starting one, overriding its verdict, and planning what follows."""
 
 from collections.abc import Mapping
+from itertools import zip_longest
 
 from bot.discussion.persona import Persona
 from bot.discussion.spec import MAX_ROUNDS, Spec
 from bot.discussion.state import State, VerdictRecord
-from bot.discussion.tally import votable
 from bot.discussion.thread import Thread
+from bot.discussion.votes import votable
 from bot.slack.render import inputs, words
 from bot.slack.render.blocks import Block, context, section
 from bot.slack.render.inputs import field, modal
@@ -19,6 +20,11 @@ PATTERNS = {
     "review": "Review: one proposes, one checks, until it is approved",
 }
 _QUIET = {"no": "Post them in the thread", "yes": "Keep them behind a button"}
+_VOTES = {
+    "single": "For one option",
+    "multiple": "For any that they like",
+    "ranked": "By ranking the options",
+}
 
 
 def debate_form(usual: Spec, personas: Mapping[str, Persona], **about: object) -> Block:
@@ -70,6 +76,7 @@ def debate_form(usual: Spec, personas: Mapping[str, Persona], **about: object) -
             inputs.text(spoken(usual.wait) if usual.wait else "", "10 minutes"),
             hint="Keeps the thread open for replies and votes.",
         ),
+        field("vote", "People vote", inputs.choice(_VOTES, usual.vote)),
         field(
             "decider",
             "Decider",
@@ -83,16 +90,19 @@ def debate_form(usual: Spec, personas: Mapping[str, Persona], **about: object) -
 def vote_form(state: State, user: str) -> Block:
     """Build the form behind a verdict's Vote button, with the person's earlier vote chosen."""
     labels = {str(state.options.index(option)): words.option_name(option) for option in votable(state)}
-    earlier = str(state.options.index(state.votes[user][1])) if user in state.votes else None
-    choice = field(
-        "option",
-        "Your vote",
-        inputs.choice(labels, earlier),
-        hint="It is shown with your name.",
-        optional=False,
-    )
+    chosen = state.votes[user].choices if user in state.votes else ()
+    earlier = [str(state.options.index(option)) for option in chosen]
+    menus = [inputs.choice(labels, initial) for initial, _ in zip_longest(earlier, labels)]
+    hint = "It is shown with your name."
+    if state.spec.vote == "ranked":
+        hint += " What you leave out comes last."
+        fields = [field("option", "Choice 1", menus[0], hint=hint, optional=False)]
+        fields += [field(f"option:{n}", f"Choice {n}", menu) for n, menu in enumerate(menus[1:], 2)]
+    else:
+        menu = inputs.choices(labels, earlier) if state.spec.vote == "multiple" else menus[0]
+        fields = [field("option", "Your vote", menu, hint=hint, optional=False)]
     return modal(
-        "vote", "Vote", "Vote", [section(words.bold(state.spec.topic, 300) or " "), choice], run=state.id
+        "vote", "Vote", "Vote", [section(words.bold(state.spec.topic, 300) or " "), *fields], run=state.id
     )
 
 

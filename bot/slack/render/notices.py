@@ -27,6 +27,7 @@ _FLAGS = f"""*Flags*
 `--rounds 3` from 1 to 10
 `--pattern NAME` {", ".join(PATTERNS)}
 `--wait 10m` keeps the floor open for replies and votes
+`--vote ranked` lets people rank the options, and `multiple` back several
 `--decider @person` only they decide; the judge advises
 `--quiet` posts only the verdict
 `--round-timeout 180s` how long a panelist has"""

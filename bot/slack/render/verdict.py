@@ -9,6 +9,7 @@ from bot.discussion.state import SkippedTurn, State, VerdictRecord
 from bot.discussion.tally import misses
 from bot.discussion.thread import Thread
 from bot.discussion.verdict import Verdict
+from bot.discussion.votes import dissenters
 from bot.slack.markup import line
 from bot.slack.render import loop_question, standup, words
 from bot.slack.render.blocks import (
@@ -24,7 +25,7 @@ from bot.slack.render.blocks import (
     when,
 )
 from bot.slack.render.verdict_body import verdict_body
-from bot.slack.render.votes import panel_votes, people_votes, vote_buttons
+from bot.slack.render.votes import panel_votes, people_votes, vote_buttons, vote_chart
 
 _WHY = {"timeout": "timed out", "error": "model error", "unusable": "model error", "passed": "no reply"}
 
@@ -53,6 +54,7 @@ def verdict(state: State, ref: str, thread: Thread, facts: Sequence[Fact]) -> Dr
         *body.blocks,
         {"type": "divider"},
         *small_print(panel_votes(state, given.tally), _against_count(given)),
+        *vote_chart(state),
         *small_print(people_votes(state), _people_dissent(state, given)),
         *small_print(_precedent("Relies on", given.relies_on), _precedent("Contradicts", given.contradicts)),
         *_what_now(state, ruling, thread),
@@ -140,7 +142,7 @@ def _against_count(given: Verdict) -> str:
 
 
 def _people_dissent(state: State, given: Verdict) -> str:
-    names = [words.name(person.name) for person, voted in state.votes.values() if voted != given.decision]
+    names = [words.name(person.name) for person in dissenters(state, given.decision)]
     if not names or given.decision == NO_CONSENSUS:
         return ""
     return f"{words.listing(names, 5)} {'dissents' if len(names) == 1 else 'dissent'}."

@@ -2,16 +2,18 @@
 
 from collections.abc import Mapping
 
+from bot.discussion import votes
 from bot.discussion.state import State
-from bot.discussion.tally import tally, votable, voters
+from bot.discussion.tally import tally
 from bot.slack.render import words
-from bot.slack.render.blocks import Block, Draft, actions, button, section, small_print, when
+from bot.slack.render.blocks import Block, Draft, actions, bar_chart, button, section, small_print, when
 from bot.slack.render.words import dotted, listing, name, option, option_name
 from bot.text.durations import spoken
 
 MAX_NAMES = 18
 MAX_BUTTONS = 25
 MAX_COUNTED = 8
+RANKS = ("First choice", "Second choice", "Third choice")
 
 
 def backers(state: State) -> dict[str, list[str]]:
@@ -31,16 +33,39 @@ def panel_votes(state: State, counted: Mapping[str, int]) -> str:
 
 
 def people_votes(state: State) -> str:
-    names = {voted: [name(person.name) for person in people] for voted, people in voters(state).items()}
+    if state.spec.vote == "ranked" and state.votes:
+        places = votes.in_words([[*map(option, place)] for place in votes.result(state)])
+        who = listing([name(vote.by.name) for vote in state.votes.values()], MAX_NAMES)
+        return f"*People:* {dotted(*places)}\nRanked by {who}."
+    names = {voted: [name(person.name) for person in people] for voted, people in votes.voters(state).items()}
     return _counts("People", {voted: len(people) for voted, people in names.items()}, names)
 
 
+def vote_chart(state: State) -> list[Block]:
+    """Chart a vote on several options, the winner first. `people_votes` says the result in words."""
+    if state.spec.vote == "single" or not state.votes:
+        return []
+    order = [chosen for place in votes.result(state) for chosen in place]
+    cast = [vote.choices for vote in state.votes.values()]
+    if state.spec.vote == "multiple":
+        series = {"Votes": [sum(chosen in one for one in cast) for chosen in order]}
+    else:
+        series = {
+            label: [sum(one[rank : rank + 1] == (chosen,) for one in cast) for chosen in order]
+            for rank, label in enumerate(RANKS[: max(map(len, cast))])
+        }
+    return bar_chart("People’s votes", [*map(option_name, order)], series)
+
+
 def vote_buttons(state: State, ref: str = "") -> Block:
+    """Draw a button for each option, or one that opens the form where a vote may name several."""
     value = f"{state.id}|{ref}"
+    if state.spec.vote != "single":
+        return actions(button("Vote…", "ask_vote", value))
     return actions(
         *(
             button(f"Vote: {option_name(offered)}", f"vote:{state.options.index(offered)}", value)
-            for offered in votable(state)[:MAX_BUTTONS]
+            for offered in votes.votable(state)[:MAX_BUTTONS]
         )
     )
 
@@ -65,7 +90,7 @@ def floor(state: State) -> Draft:
     blocks += [section("\n".join([f"*{heading}*", *rows])) for heading, rows in parts.items() if rows]
     if is_open:
         blocks.append(vote_buttons(state))
-    return Draft(text, [*blocks, *small_print(people_votes(state))])
+    return Draft(text, [*blocks, *vote_chart(state), *small_print(people_votes(state))])
 
 
 def _counts(who: str, counted: Mapping[str, int], names: Mapping[str, list[str]]) -> str:

@@ -8,7 +8,19 @@ import { plain } from "./tokens.js";
 
 const prose = (object) => h("div.prose", {}, textObject(object));
 
+function barChart({ title, chart: { series, axis_config } }) {
+  const max = Math.max(1, ...series.flatMap((one) => one.data.map((point) => point.value)));
+  const bars = (label) =>
+    series.map(({ name, data }) => {
+      const { value } = data.find((point) => point.label === label);
+      return h("label", {}, h("meter", { max, value }), ` ${name}: ${value}`);
+    });
+  const rows = axis_config.categories.map((label) => [h("span", {}, label), h("div", {}, bars(label))]);
+  return h("figure.chart", {}, h("figcaption", {}, title), rows);
+}
+
 const BLOCKS = {
+  data_visualization: barChart,
   header: (block) => h("h3", {}, plain(block.text.text)),
   divider: () => h("hr"),
   markdown: (block) => h("div.prose.markdown", {}, markdown(block.text)),

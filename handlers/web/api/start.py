@@ -70,6 +70,7 @@ _TYPED: dict[str, tuple[Any, str]] = {
     "wait": (float | str, f"How long the thread stays open for people; needs `channel`. {_TIME}"),
     "decider": (str, "The id of the Slack member who decides, or `anyone`; needs `channel`."),
     "quiet": (bool | str, "In Slack, post only the verdict. The run still has its turns."),
+    "vote": (str, "How people vote in Slack: `single`, `multiple` or `ranked`."),
     "max-turns": (int | str, "Ends the talk after so many turns."),
     "lookahead": (int | str, "How many speakers the manager picks at once."),
     "transitions": (_Words | str, "Who may follow whom, such as `proposer:critic`."),

@@ -31,6 +31,7 @@ _LAID_OUT = (
     "wait",
     "decider",
     "quiet",
+    "vote",
 )
 
 

@@ -1,0 +1,81 @@
+"""Counts people's votes: by backers, or for rankings by the Schulze method. Ties stay ties."""
+
+from collections import Counter
+from collections.abc import Collection, Iterable, Sequence
+from itertools import groupby, permutations
+from operator import itemgetter
+
+from bot.discussion.spec import Person
+from bot.discussion.state import State
+
+Places = list[list[str]]
+"""Options from first place to last. Those that tie share a place."""
+
+
+def votable(state: State) -> list[str]:
+    """The options worth a button: "Which database?" is not answered by yes or no."""
+    if state.spec.options:
+        return state.options
+    backed = {*state.ballots.values(), *(ruling.verdict.decision for ruling in state.verdicts)}
+    if len(state.options) > 3 and not backed & {"yes", "no"}:
+        return [option for option in state.options if option not in ("yes", "no")]
+    return state.options
+
+
+def voters(state: State) -> dict[str, list[Person]]:
+    """List who backs each option, the most backed first. A ranking backs its first choice."""
+    by_option: dict[str, list[Person]] = {}
+    for vote in state.votes.values():
+        for option in vote.choices if state.spec.vote == "multiple" else vote.choices[:1]:
+            by_option.setdefault(option, []).append(vote.by)
+    return dict(sorted(by_option.items(), key=lambda item: -len(item[1])))
+
+
+def dissenters(state: State, decision: str) -> list[Person]:
+    """List those who voted and do not back `decision`."""
+    backing = {person.id for person in voters(state).get(decision, ())}
+    return [vote.by for vote in state.votes.values() if vote.by.id not in backing]
+
+
+def result(state: State) -> Places:
+    """Order the options that anyone chose."""
+    if state.spec.vote == "ranked":
+        return schulze([vote.choices for vote in state.votes.values()])
+    return by_count(option for vote in state.votes.values() for option in vote.choices)
+
+
+def by_count(chosen: Iterable[str]) -> Places:
+    """Order options by how often each was chosen."""
+    counts = Counter(chosen).most_common()
+    return [sorted(option for option, _ in level) for _, level in groupby(counts, itemgetter(1))]
+
+
+def schulze(rankings: Collection[Sequence[str]]) -> Places:
+    """Order options by their strongest chains of wins, one against one, measured in winning votes.
+
+    What a ranking leaves out comes after all that it names, in no order.
+    """
+    options = sorted({option for ranking in rankings for option in ranking})
+    prefer = dict.fromkeys(permutations(options, 2), 0)
+    for ranking in rankings:
+        for index, better in enumerate(ranking):
+            for worse in set(options) - set(ranking[: index + 1]):
+                prefer[better, worse] += 1
+    strength = {(a, b): votes if votes > prefer[b, a] else 0 for (a, b), votes in prefer.items()}
+    for via, a, b in permutations(options, 3):
+        strength[a, b] = max(strength[a, b], min(strength[a, via], strength[via, b]))
+    places = []
+    while options:
+        beaten = {b for a, b in permutations(options, 2) if strength[a, b] > strength[b, a]}
+        places.append([option for option in options if option not in beaten])
+        options = [option for option in options if option in beaten]
+    return places
+
+
+def in_words(places: Places) -> list[str]:
+    """Write each place as a line. After a tie of two for first comes third."""
+    lines, place = [], 1
+    for options in places:
+        lines.append(f"{place}. {' = '.join(options)}" + " (tie)" * (len(options) > 1))
+        place += len(options)
+    return lines
