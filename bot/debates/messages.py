@@ -126,7 +126,7 @@ def is_root_deleted(snapshot: Snapshot, team: str, channel: str, thread_ts: str)
 
 
 def _result(said: Incoming, debate: State) -> Result:
-    kind, from_bot = kind_of(debate), said.author.kind == "bot"
+    kind, from_bot = kind_of(debate), said.author.kind == "bot" or bool(said.author.bot_id)
     if said.payload is None:
         result = kind.read_result(said.typed, from_bot=from_bot)
     else:

@@ -72,6 +72,7 @@ class Standup(Record):
     collect: float
     show_debate: bool
     decide_anyway: bool
+    digest_only: bool = False
     last: Recap | None = None
 
 
@@ -119,7 +120,9 @@ class Spec(Record):
             return "loop_question"
         if self.task:
             return "loop_task"
-        return "standup" if self.standup else "chat" if self.rules.chat else "debate"
+        if self.standup:
+            return "digest" if self.standup.digest_only else "standup"
+        return "chat" if self.rules.chat else "debate"
 
     @property
     def models(self) -> list[tuple[str | None, str | None]]:

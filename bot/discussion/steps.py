@@ -55,8 +55,8 @@ def next_deadline(state: State, now: float) -> float | None:
         deadlines.append(_burst_end(state))
     if state.window and state.phase in WAITING_PHASES:
         deadlines.append(reminder_time(state) or state.window[1])
-    if last_moment := kind_of(state).result_deadline():
-        deadlines.append(last_moment)
+    kind = kind_of(state)
+    deadlines += filter(None, (kind.result_deadline(), kind.early_close()))
     return min((deadline for deadline in deadlines if deadline > now), default=None)
 
 

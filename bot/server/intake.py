@@ -139,7 +139,7 @@ class Intake:
             for said in heard:
                 record_message(tx, self._team, said, self._runtime.config, in_order=True)
 
-        await self._workspace.people.strangers({one["user"] for one in missed if not one.get("bot_id")})
+        await self._workspace.people.strangers({one["user"] for one in missed if one.get("user")})
         for message in missed:
             if batch and (len(batch) >= BATCH or self._reader.after_mention(message.get("text") or "")):
                 await self._log.write(partial(record, batch))
@@ -166,20 +166,20 @@ class Intake:
         opening = await self._log.db.read(suspects) if message.get("thread_ts") else []
         for run_id in opening:
             await self._log.write(partial(Transaction.mark_unread, run_id=run_id))
-        if opening or message.get("bot_id"):
-            return
-        if channel.startswith("D"):
-            await self._answer_once(channel, message, DIRECT_HINT)
-        elif self._workspace.api.me.user in mentioned(message.get("text") or ""):
-            await self._answer_once(channel, message, HINT)
+        is_direct = channel.startswith("D")
+        is_for_me = is_direct or self._workspace.api.me.user in mentioned(message.get("text") or "")
+        if is_for_me and not opening and not await self._reader.is_from_bot(message):
+            await self._answer_once(channel, message, DIRECT_HINT if is_direct else HINT)
 
     async def _handle_mention(self, channel: str, message: Json, after: float = 0) -> bool:
         """Acts on `@Moot debate …`. One from before `after` is only part of the thread's past."""
         rest = self._reader.after_mention(message.get("text") or "")
-        if rest and _COMMAND.fullmatch(rest) and not message.get("bot_id") and float(message["ts"]) >= after:
+        if not rest or await self._reader.is_from_bot(message):
+            return False
+        if _COMMAND.fullmatch(rest) and float(message["ts"]) >= after:
             await self._answer_once(channel, message, COMMAND_HINT)
             return True
-        if not (rest and (verb := _DEBATE.match(rest))) or message.get("bot_id"):
+        if not (verb := _DEBATE.match(rest)):
             return False
         ts, key = message["ts"], message_key(channel, message["ts"])
 

@@ -85,7 +85,7 @@ class MessageReader:
     async def read(self, channel: str, message: Json) -> Incoming:
         """Decode a message, look up its author and list its sources."""
         author, whole = await self.author(message), message_text(message)
-        own_words = message.get("text") or (whole if author.kind == "bot" else "")
+        own_words = message.get("text") or (whole if message.get("bot_id") else "")
         rest = self.after_mention(own_words)
         sources = (*_files(message), *_tables(message), *_links(own_words, author))
         # With no words of its own, a message is known by what it brought.
@@ -94,7 +94,7 @@ class MessageReader:
             f"[Shared {', '.join(ref.name for ref in sources)}]" if is_wordless else await self.plain(whole)
         )
         metadata = message.get("metadata") or {}
-        is_result = author.kind == "bot" and metadata.get("event_type") == RESULT_TYPE
+        is_result = bool(message.get("bot_id")) and metadata.get("event_type") == RESULT_TYPE
         return Incoming(
             channel=channel,
             ts=message["ts"],
@@ -130,12 +130,21 @@ class MessageReader:
         return {self._api.me.user: "Moot"} | {person.id: person.name for person in people}
 
     async def author(self, message: Json) -> Person:
-        if bot := message.get("bot_id"):
+        """Say who wrote it. A person who posts through another app has that app's `bot_id` too."""
+        if (bot := message.get("bot_id")) and await self.is_from_bot(message):
             name = message.get("username") or (message.get("bot_profile") or {}).get("name") or bot
             return Person(id=message.get("user") or bot, name=name, kind="bot", bot_id=bot)
         text = message.get("text") or ""
         may_decide = MARKER.match(self.after_mention(text) or text)
-        return await (self._people.checked if may_decide else self._people.named)(message["user"])
+        person = await (self._people.checked if may_decide else self._people.named)(message["user"])
+        return person.model_copy(update={"bot_id": bot}) if bot else person
+
+    async def is_from_bot(self, message: Json) -> bool:
+        """Say whether an app wrote it, other than for a member of this workspace."""
+        if not (message.get("bot_id") and message.get("user")):
+            return bool(message.get("bot_id"))
+        user = await self._people.named(message["user"])
+        return user.kind == "bot" or user.outsider
 
 
 def _files(message: Json) -> Iterator[SourceRef]:

@@ -191,7 +191,7 @@ def _in_a_debate(state: State, event: e.Event) -> list[Post]:
             return [
                 *([FLOOR] if state.floor == "open" else []),
                 *([verdict] if state.advice else []),
-                *(_digest(state) if event.type in ("failed", "exhausted") else []),
+                *(_digest(state) if event.type in ("completed", "failed", "exhausted") else []),
                 *ending,
                 CARD,
             ]

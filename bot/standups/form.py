@@ -18,6 +18,7 @@ def standup_form(entry: StoredStandup | None, zone: str, **about: object) -> Blo
     """Draw the form, filled in from `entry` if there is one."""
     plan, schedule = (entry.plan, entry.schedule) if entry else (StandupPlan(), None)
     debate = {"no": "Behind a Show debate button", "yes": "In the thread"}
+    after = {"no": "The panel debates the question", "yes": "Only post the digest"}
     silence = {"no": "Skip it quietly", "yes": "Decide anyway"}
     blocks = [
         field("name", "Name", inputs.text(entry.name if entry else "daily"), optional=False),
@@ -29,6 +30,7 @@ def standup_form(entry: StoredStandup | None, zone: str, **about: object) -> Blo
             optional=False,
         ),
         field("tz", "Time zone", inputs.text(schedule.zone if schedule else zone), optional=False),
+        field("digest-only", "After the updates", inputs.choice(after, "yes" if plan.digest_only else "no")),
         field("question", "Question to decide", inputs.text(plan.question), optional=False),
         field("options", "Options", inputs.text(plan.flags.get("options", ""), "ship, hold")),
         field(

@@ -18,7 +18,7 @@ from bot.text.flags import split_list, unquote
 from bot.text.masking import mask
 
 OWN_FLAGS = ("name", "when", "tz", "question", "collect", "prompts", "participants", "holidays", "skip")
-SWITCHES = ("show-debate", "decide-anyway")
+SWITCHES = ("show-debate", "decide-anyway", "digest-only")
 NONE = "none"
 """Empties a setting."""
 
@@ -44,6 +44,7 @@ class StandupPlan(Record):
     collect: float = 1800
     show_debate: bool = False
     decide_anyway: bool = False
+    digest_only: bool = False
     flags: dict[str, str] = {}  # noqa: RUF012
     """Those of `/debate`."""
 
@@ -71,7 +72,14 @@ def revised_plan(plan: StandupPlan, given: Mapping[str, str]) -> StandupPlan:
         with _about(flag):
             changes[flag.replace("-", "_")] = readers[flag](given[flag])
     flags = plan.flags | {flag: mask(given[flag]) for flag in FLAGS if flag in given}
-    return plan.model_copy(update=changes | {"flags": {k: v for k, v in flags.items() if not _is_none(v)}})
+    plan = plan.model_copy(update=changes | {"flags": {k: v for k, v in flags.items() if not _is_none(v)}})
+    if plan.digest_only and not plan.collect:
+        raise BadField("collect", "A standup with only a digest needs time for updates, such as `30m`.")
+    if plan.digest_only and plan.decide_anyway:
+        raise BadField(
+            "decide-anyway", "A standup with only a digest decides nothing. Switch one of the two off."
+        )
+    return plan
 
 
 def revised_schedule(schedule: Schedule | None, given: Mapping[str, str], now: float) -> Schedule:

@@ -52,7 +52,12 @@ def in_words(standup: Mapping[str, Any]) -> list[str]:
         return f"{at:%a} {at.day} {at:%b %Y, %H:%M}"
 
     people = ", ".join(f"<@{p}>" if p[0] != "S" else f"<!subteam^{p}>" for p in standup["participants"])
-    lines = [f"`{standup['name']}` runs {standup['when']}.", f"Question: {standup['question']}"]
+    purpose = (
+        "It posts a digest, with no debate."
+        if standup.get("digest_only")
+        else f"Question: {standup['question']}"
+    )
+    lines = [f"`{standup['name']}` runs {standup['when']}.", purpose]
     if standup["collect"]:
         lines.append(
             f"It collects updates for {spoken(standup['collect'])} from {people or 'whoever replies'}."

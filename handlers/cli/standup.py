@@ -26,6 +26,9 @@ Skip = Annotated[str | None, typer.Option(metavar="DAYS", help="Dates or ranges 
 Owner = Annotated[str | None, typer.Option(metavar="ID", help="The member who is told of trouble.")]
 ShowDebate = Annotated[bool | None, typer.Option(help="Post the panel's turns.", show_default=False)]
 DecideAnyway = Annotated[bool | None, typer.Option(help="Decide even if nobody replies.", show_default=False)]
+DigestOnly = Annotated[
+    bool | None, typer.Option(help="Post the updates, with no debate.", show_default=False)
+]
 
 
 @app.command()
@@ -44,6 +47,7 @@ async def add(
     skip: Skip = None,
     show_debate: ShowDebate = None,
     decide_anyway: DecideAnyway = None,
+    digest_only: DigestOnly = None,
     owner: Owner = None,
     as_json: AsJson = False,
     **debate: str | bool | None,
@@ -81,6 +85,7 @@ async def edit(
     skip: Skip = None,
     show_debate: ShowDebate = None,
     decide_anyway: DecideAnyway = None,
+    digest_only: DigestOnly = None,
     as_json: AsJson = False,
     **debate: str | bool | None,
 ) -> None:

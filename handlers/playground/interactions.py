@@ -75,7 +75,7 @@ class Interactions:
         metadata: Json | None = None,
         user: str | None = None,
     ) -> str:
-        """Another app's post, sent as it is. With `user`, it has a bot user's shape, not a webhook's."""
+        """Another app's post, sent as it is. `user` is its bot user, or the person it posts for."""
         fields: Json = {"bot_id": bot_id, "app_id": f"A{bot_id[1:]}", "text": text}
         fields["bot_profile"] = {"id": bot_id, "name": name}
         fields |= {"user": user} if user else {"subtype": "bot_message", "username": name}

@@ -90,6 +90,8 @@ async def test_a_standups_digest_needs_no_model(office, status):
     await office.command("/moot standup run daily")
     thread = await office.new_thread()
     await thread.say(SAM, "Load tests. I'm blocked on staging.")
+    await thread.root_shows("Everyone has answered")
+    office.clock.advance(60)
     assert "blocked on staging" in await thread.shows("Blockers")
     if status == 503:
         back(office)

@@ -183,6 +183,9 @@ async def test_a_standups_question_gets_no_private_address_and_a_snippet_is_an_u
     await office.command("/moot standup run daily")
     thread = await office.new_thread()
     await thread.say(SAM, "", files={"update.txt": b"Load tests are done."})
+    await thread.root_shows("Everyone has answered")
+    await office.idle()
+    office.clock.advance(60)
     assert "*Sam*: Load tests are done." in await thread.verdict() and not site.requests
 
 

@@ -22,6 +22,11 @@ async def standup(office, flags="--participants @team", channel=GENERAL):
     return await next_one(office, 30 * MINUTE, channel)
 
 
+async def quiet_minute(thread):
+    await thread.root_shows("Everyone has answered")
+    thread.office.clock.advance(MINUTE)
+
+
 async def next_one(office, seconds, channel=GENERAL):
     before = {message["ts"] for message in office.slack.messages(channel)}
     office.clock.advance(seconds)
@@ -72,6 +77,7 @@ async def test_it_closes_early_and_posts_only_the_result(office):
     await thread.say(SAM, "1. Load tests\n2. The report\n3. Staging is down")
     await thread.root_shows("Waiting for Kim")
     await thread.say(KIM, "Release notes. I'm blocked on Sam's report.")
+    await quiet_minute(thread)
     said = await thread.verdict()
     await office.idle()
 
@@ -85,9 +91,64 @@ async def test_it_closes_early_and_posts_only_the_result(office):
     await thread.root_shows("Decided by Sam: ship")
 
 
+async def test_a_second_message_within_a_minute_is_in_the_digest_and_blockers_lead_it(office):
+    thread = await standup(office, "--participants @Sam")
+    for text in ("Load tests.", "I'm blocked on staging."):
+        await thread.say(SAM, text)
+        await office.idle()
+        office.clock.advance(40)
+    await office.restart()
+    await office.idle()
+    assert not office.model.requests
+    office.clock.advance(20)
+    digest = "*Blockers*\n• *Sam*: I'm blocked on staging.\n*Updates*\n• *Sam*: Load tests. / I'm blocked"
+    assert digest in await thread.verdict()
+
+
+async def test_a_person_who_posts_through_another_app_is_heard_and_its_bot_is_not(office):
+    thread = await standup(office, "--participants @Sam")
+    await office.slack.bot_say("B0APP", "App", GENERAL, "Build 7 passed.", thread.ts, user="U0APP")
+    await office.slack.bot_say("B0APP", "App", GENERAL, "Load tests.", thread.ts, user=SAM)
+    await quiet_minute(thread)
+    said = await thread.verdict()
+    assert "*Sam*: Load tests." in said and "*App*:" not in said
+
+
+async def test_digest_only_posts_the_updates_and_calls_no_model(office):
+    thread = await standup(office, "--participants @Sam @Kim --digest-only")
+    assert "It posts a digest, with no debate." in await office.command("/moot standup list")
+    await thread.say(SAM, "Load tests.")
+    await office.idle()
+    office.clock.advance(30 * MINUTE)
+    assert "*Absent:* Kim" in await thread.shows("*Sam*: Load tests.")
+    await thread.root_shows("1 update in the thread")
+    await thread.say(KIM, "Release notes.")
+    await thread.say(SAM, "I disagree, the notes can wait.")
+    await thread.shows("*Kim* (late)")
+    await thread.root_shows("2 updates in the thread")
+    office.clock.advance(MINUTE)
+    await office.idle()
+    assert len(thread.having("")) == 1 and "Ship today?" not in thread.root and not office.model.requests
+    [run] = await office.runs()
+    assert (run["status"], run["verdict"]) == ("completed", None)
+
+    await thread.say(KIM, "@Moot debate Do the notes wait?")
+    await thread.verdict()
+    assert "Load tests." in office.prompts("skeptic")[0] and thread.having("*Kim* (late)")
+
+
+async def test_digest_only_is_refused_with_what_would_leave_it_nothing_to_do(office):
+    for flag, fix in {"--collect 0": "needs time for updates", "--decide-anyway": "decides nothing"}.items():
+        assert fix in await office.command(f"/moot standup add {DAILY} --digest-only {flag}")
+    await office.command("/moot standup add")
+    await office.slack.submit(ALEX, {"digest-only": "yes"})
+    await office.told(ALEX, "with no debate")
+
+
 async def test_show_debate_posts_the_turns(office):
     thread = await standup(office, "--participants @Sam --show-debate")
     await thread.say(SAM, "Load tests.")
+    await quiet_minute(thread)
     await thread.verdict()
     assert len(thread.speakers) == 6 and not thread.having("Answering")
 
@@ -108,6 +169,7 @@ async def test_saying_away_during_the_window_closes_it(office):
     thread = await standup(office, "--participants @Sam @Kim")
     await thread.say(SAM, "Load tests.")
     await office.command("/moot away", KIM)
+    await quiet_minute(thread)
     assert "*Away:* Kim" in await thread.verdict()
 
 
@@ -156,6 +218,7 @@ async def test_the_judge_cannot_attribute_anything_to_anyone(office):
     office.script = script
     thread = await standup(office, "--participants @Sam")
     await thread.say(SAM, "Tests laufen. Der Zugang fehlt noch.")
+    await quiet_minute(thread)
     said = await thread.verdict()
     assert "*Blockers*\n• *Sam*: Der Zugang fehlt noch.\n" in said and "Staging cannot be reached." in said
     assert "build is red" not in said and "wants to ship" not in said
@@ -165,6 +228,7 @@ async def test_the_judge_cannot_attribute_anything_to_anyone(office):
 async def test_the_next_one_opens_with_the_last_decision_and_open_steps(office):
     first = await standup(office, "--participants @Sam")
     await first.say(SAM, "Load tests.")
+    await quiet_minute(first)
     await first.click(SAM, "Next steps")
     await office.slack.submit(SAM, {"done": ["0"], "step": "Fix staging.", "owner": KIM})
     await first.say(SAM, "RESULT: hold — staging is down")

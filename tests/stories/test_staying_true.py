@@ -136,6 +136,8 @@ async def test_a_nudge_says_when_the_standup_has_closed(office):
     office.clock.advance(1900)
     await office.dm(SAM, "waits for your update")
     await thread.say(SAM, "Load tests.")
+    await thread.root_shows("Everyone has answered")
+    office.clock.advance(60)
     await office.dm(SAM, "has your update")
 
 

@@ -2,6 +2,7 @@
 
 from bot.discussion.kinds.chat import ChatKind, LoopTaskKind
 from bot.discussion.kinds.debate import DebateKind
+from bot.discussion.kinds.digest import DigestKind
 from bot.discussion.kinds.loop_question import LoopQuestionKind
 from bot.discussion.kinds.standup import StandupKind
 from bot.discussion.state import State
@@ -9,6 +10,7 @@ from bot.discussion.state import State
 KINDS: dict[str, type[DebateKind]] = {
     "debate": DebateKind,
     "standup": StandupKind,
+    "digest": DigestKind,
     "loop_question": LoopQuestionKind,
     "loop_task": LoopTaskKind,
     "chat": ChatKind,

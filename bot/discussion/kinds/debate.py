@@ -96,6 +96,10 @@ class DebateKind:
             return []
         return [e.WindowStarted(until=self.window_end(world.now))]
 
+    def early_close(self) -> float | None:
+        """Return when the window closes ahead of its time, now that nobody is waited for."""
+        return None
+
     def result_deadline(self) -> float | None:
         """Return the time after which a result no longer ends this run."""
         return self.state.window[1] if self.state.window and self.state.advice else None

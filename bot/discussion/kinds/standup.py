@@ -3,6 +3,7 @@
 A digest only ever quotes its author, so it cannot put words in anyone's mouth.
 """
 
+import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -14,6 +15,8 @@ from bot.discussion.spec import Person
 from bot.discussion.state import State, World
 from bot.discussion.windows import reminder_time
 
+QUIET_SECONDS = 60
+"""The last to answer may write a second message."""
 MAX_BLOCKERS = 3
 MAX_READ = 10_000
 
@@ -51,12 +54,16 @@ class StandupKind(DebateKind):
             return None
         if state.window is None or not world.caught_up:
             return []
-        has_updates = bool(answered(state))
-        all_in = has_updates and state.participants and not absent(state)
-        if all_in or state.decide_now or world.now >= state.window[1]:
-            return [e.Collected()] if has_updates or standup.decide_anyway else [e.Ended(type="no-op")]
+        if state.decide_now or world.now >= min(state.window[1], self.early_close() or math.inf):
+            return [e.Collected()] if answered(state) or standup.decide_anyway else [e.Ended(type="no-op")]
         due = reminder_time(state)
         return [e.Reminded()] if due and world.now >= due else []
+
+    def early_close(self) -> float | None:
+        state = self.state
+        if not (state.collecting and state.participants and answered(state)) or absent(state):
+            return None
+        return max(reply.at for reply in state.replies.values() if reply.message.update) + QUIET_SECONDS
 
     def window_end(self, start: float) -> float:
         standup = self.state.spec.standup

@@ -53,7 +53,8 @@ def card(state: State, thread: Thread, sources: Sequence[Source]) -> Draft | Non
     outcome = f" — {words.headline(ruling)}" if ruling else ""
     kind = f"{standup.title(standup_spec)}." if standup_spec else "Debate:"
     request = loop_question.metadata(debate.runs[0], run.spec.asking) if run.spec.asking else None
-    return Draft(f"{kind} {line(run.spec.topic, 500)}{outcome}", blocks, request=request)
+    topic = "" if run.spec.kind == "digest" else f" {line(run.spec.topic, 500)}"
+    return Draft(f"{kind}{topic}{outcome}", blocks, request=request)
 
 
 def status(thread: Thread) -> Draft:
@@ -142,6 +143,8 @@ def _stage(run: State) -> str:
 
 def _outcome(run: State, debate: Thread) -> list[Block]:
     ruling = debate.current.current_verdict if debate.current else None
+    if ruling is None and run.status == "completed" and run.spec.kind == "digest":
+        return [section(standup.collected(run))]
     if ruling is None:
         replaced = run.verdicts and run.verdicts[-1].superseded
         return [section("*Superseded* by a later verdict in this thread." if replaced else why_ended(run))]

@@ -21,7 +21,8 @@ def title(standup: Standup) -> str:
 
 def agenda(run: State, standup: Standup) -> list[Block]:
     """Draw the top of the card."""
-    blocks = [section(f":sunrise: *{title(standup)}*\n{words.inline(run.spec.topic, 2000)}")]
+    question = "" if standup.digest_only else f"\n{words.inline(run.spec.topic, 2000)}"
+    blocks = [section(f":sunrise: *{title(standup)}*{question}")]
     if standup.collect and standup.prompts:
         asked = (f"{number}. {words.inline(prompt, 200)}" for number, prompt in enumerate(standup.prompts, 1))
         blocks.append(section("\n".join(asked)))
@@ -34,7 +35,15 @@ def collecting(run: State) -> str:
     count = (
         f"{len(digest.answered(run))} so far." if not missing else f"Waiting for {words.listing(missing)}."
     )
+    if run.participants and digest.answered(run) and not missing:
+        return ":writing_hand: Everyone has answered. It closes after a quiet minute."
     return f":writing_hand: Reply in the thread with your update{until}. {count}"
+
+
+def collected(run: State) -> str:
+    """Say how a standup with no debate ended."""
+    given = words.count(len(digest.answered(run)), "update")
+    return f":white_check_mark: {given} in the thread. Something to decide? Write `@Moot debate` there."
 
 
 def no_replies(run: State, standup: Standup) -> Draft:
@@ -54,7 +63,7 @@ def digest_alone(run: State, thread: Thread) -> Draft | None:
 
 
 def updates(run: State, thread: Thread, flagged: Sequence[str]) -> list[Block]:
-    """Draw people's updates, blockers and absences. `flagged` are the blockers that the judge quoted."""
+    """Draw people's blockers, updates and absences. `flagged` are the blockers that the judge quoted."""
     standup = next((first for first in thread.runs if first.id == run.card), run)
     given = digest.updates(standup, flagged)
     room = min(max(ROOM // max(len(given), 1), 100), 400)
@@ -66,7 +75,7 @@ def updates(run: State, thread: Thread, flagged: Sequence[str]) -> list[Block]:
     blockers = [f"• *{words.name(u.person.name)}*: {words.inline(b, 200)}" for u in given for b in u.blockers]
     blockers[20:] = [f"+{len(blockers) - 20} more"] * (len(blockers) > 20)
     blocks = []
-    for heading, rows in {"Updates": said, "Blockers": blockers}.items():
+    for heading, rows in {"Blockers": blockers, "Updates": said}.items():
         blocks += sections("\n".join([f"*{heading}*", *rows])) if rows else []
     groups = {"Absent": digest.absent(standup), "Away": digest.away(standup)}
     names = (

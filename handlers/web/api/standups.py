@@ -58,6 +58,7 @@ class StandupChange(Flagged):
     skip: Annotated[list[_Short], Field(max_length=400)] | _Long | None = None
     show_debate: bool | None = Field(None, description="Post the panel's turns in the thread.")
     decide_anyway: bool | None = Field(None, description="Decide even if nobody replies.")
+    digest_only: bool | None = Field(None, description="Post the updates, with no debate.")
     owner: _Short | None = Field(None, description="The Slack member who is told of trouble.")
 
     def given(self) -> dict[str, str]:
@@ -104,6 +105,7 @@ class StandupJson(TypedDict):
     collect: float
     show_debate: bool
     decide_anyway: bool
+    digest_only: bool
     flags: dict[str, str]
     paused: bool
     paused_because: str | None

@@ -101,6 +101,7 @@ def _plan_values(plan: StandupPlan) -> dict[str, str]:
         "collect": spoken(plan.collect),
         "show_debate": "yes" if plan.show_debate else "no",
         "decide_anyway": "yes" if plan.decide_anyway else "no",
+        "digest_only": "yes" if plan.digest_only else "no",
     }
 
 

@@ -1,0 +1,21 @@
+"""A standup with nothing to decide: it collects people's updates, posts them, and calls no model."""
+
+from bot.discussion import events as e
+from bot.discussion.kinds.standup import StandupKind
+from bot.discussion.state import World
+from bot.discussion.waits import wait_events
+
+
+class DigestKind(StandupKind):
+    """A standup that ends where its debate would begin."""
+
+    follows_up = False
+
+    def before_talk(self, world: World) -> list[e.Event] | None:
+        state, held_up = self.state, super().before_talk(world)
+        if held_up is not None or not state.collects:
+            return held_up
+        # An update may be a file that is still being read.
+        if state.awaits_source:
+            return wait_events(state, world.now, world.caught_up)
+        return [e.Ended(type="completed")]
