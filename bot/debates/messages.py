@@ -112,9 +112,9 @@ def give_up(tx: Transaction, thread: Thread, end: e.Ended) -> None:
 
 def _redraw_quotes(tx: Transaction, thread: Thread) -> None:
     """A standup's digest and a verdict's facts quote messages, and must follow their edits and deletion."""
-    if thread.latest and thread.latest.spec.standup:
-        tx.queue_post(thread.latest, CARD)
-        tx.redraw(thread.latest, ["digest"])
+    if standup := next((run for run in reversed(thread.listed) if run.spec.standup), None):
+        tx.queue_post(standup, CARD)
+        tx.redraw(standup, ["digest"])
     for run in thread.standing:
         if run.spec.standup or run.verdicts[-1].verdict.rests_on:
             tx.queue_post(run, Post("verdict", str(len(run.verdicts) - 1)))
@@ -126,7 +126,7 @@ def is_root_deleted(snapshot: Snapshot, team: str, channel: str, thread_ts: str)
 
 
 def _result(said: Incoming, debate: State) -> Result:
-    kind, from_bot = kind_of(debate), said.author.kind == "bot" or bool(said.author.bot_id)
+    kind, from_bot = kind_of(debate), said.author.through_app
     if said.payload is None:
         result = kind.read_result(said.typed, from_bot=from_bot)
     else:

@@ -9,6 +9,7 @@ from bot.debates.caps import day_cap
 from bot.debates.sources import add_files, add_sources
 from bot.discussion import events as e
 from bot.discussion.harvest import may_decide
+from bot.discussion.kinds import KINDS
 from bot.discussion.request import build_spec
 from bot.discussion.rules import check_applies
 from bot.discussion.sources import SourceRef, addresses, link_to
@@ -92,7 +93,7 @@ def create(tx: Transaction, request: Request, spec: Spec, config: Config, owner:
         raise BadField(
             "context", "The background is over 1 MB. Give only the part that bears on the question."
         )
-    if cap := day_cap(tx, config.limits):
+    if KINDS[spec.kind].calls_models and (cap := day_cap(tx, config.limits)):
         raise Refusal(cap)
     most = config.limits.runs_per_person
     if request.starter and not spec.loop and runs.count_live(tx.db, request.starter) >= most:

@@ -38,7 +38,7 @@ def has_authority(person: Person, decider: str | None, starter: str | None) -> b
     """Say whether `person` may decide. Authority comes from the sender's id, never from anything written."""
     if decider and decider != ANYONE:
         return decider in (person.id, person.bot_id)
-    if person.kind == "bot" or person.outsider:
+    if person.through_app or person.outsider:
         return False
     return decider == ANYONE or starter is None or person.id == starter or person.admin
 
@@ -96,7 +96,7 @@ def proposed(state: State, message: e.Message) -> Payload | None:
     """Return what a proposal would decide, unless its message has been edited to say something else."""
     kind = kind_of(state)
     typed = kind.read_result(message.text.removeprefix("@Moot"), from_bot=True)
-    if not isinstance(typed, dict) and message.author.kind == "bot":
+    if not isinstance(typed, dict) and message.author.through_app:
         # It may have come as metadata.
         typed = kind.check_result({"decision": message.proposal})
     return typed if isinstance(typed, dict) and headline(typed) == message.proposal else None

@@ -153,6 +153,11 @@ class Person(Record):
     zone: str | None = None
     deactivated: bool = False
 
+    @property
+    def through_app(self) -> bool:
+        """An app sent it. Even in a member's name it may be a program's, so it has no person's authority."""
+        return self.kind == "bot" or bool(self.bot_id)
+
 
 class Origin(Record):
     """The starter, channel and thread of a run, and the runs that it follows or is part of."""

@@ -375,6 +375,11 @@ class State:
         return self.collects and not (self.collected or self.end)
 
     @property
+    def ended_with_digest(self) -> bool:
+        """It is a standup with nothing to decide, and has done all that it was for."""
+        return self.spec.kind == "digest" and self.status == "completed"
+
+    @property
     def participant_ids(self) -> set[str]:
         return {person.id for person in self.participants}
 

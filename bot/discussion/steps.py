@@ -37,7 +37,7 @@ def next_events(state: State, world: World) -> list[e.Event]:
     if state.stop:
         return [] if _is_using_tool(state) else [cancellation(state)]
     events = _debate(state, world) if state.started else _start(state, world)
-    costly = any(isinstance(event, _COSTLY) for event in events)
+    costly = kind_of(state).calls_models and any(isinstance(event, _COSTLY) for event in events)
     if costly and (cap := run_cap(state) or world.day_cap):
         if state.advice:
             # The decider needs no model; only the answers to people stop.

@@ -56,7 +56,7 @@ def _await_answer(state: State, ask: Ask, now: float, caught_up: bool) -> list[e
             in_time = ask.until is None or not state.place or reply.sent <= ask.until
             if (
                 reply.seq > ask.id
-                and author.kind == "person"
+                and not author.through_app
                 and not (author.outsider and state.place)
                 and in_time
             ):

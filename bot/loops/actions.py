@@ -40,6 +40,6 @@ def cancel(tx: Transaction, given: str, by: Person | None = None) -> LoopState:
 
 def _may_answer(question: ApprovalRequest, discussion: State, by: Person) -> bool:
     starter = discussion.origin.starter
-    return by.kind != "bot" and any(
+    return not by.through_app and any(
         has_authority(by, one, starter) for one in approvers(question, discussion)
     )

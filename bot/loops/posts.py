@@ -66,7 +66,7 @@ def who_may_answer(question: ApprovalRequest, discussion: State) -> str:
 def human_decider(discussion: State) -> str | None:
     """Return the decider, unless an app answered the question: it cannot press a button."""
     ruling = discussion.current_verdict
-    return None if ruling and ruling.by and ruling.by.kind == "bot" else discussion.spec.deciding_user
+    return None if ruling and ruling.by and ruling.by.through_app else discussion.spec.deciding_user
 
 
 def _question(run: LoopState, question: ApprovalRequest, discussion: State) -> Draft:

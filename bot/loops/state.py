@@ -158,7 +158,7 @@ def _finish(run: LoopState, event: e.Finished) -> None:
     run.outputs[node.id] = (
         {"text": event.text, **event.output} if isinstance(node, RunAgent) else event.output
     )
-    answered = isinstance(node, AskNode) and event.by and event.by.kind == "person"
+    answered = isinstance(node, AskNode) and event.by and not event.by.through_app
     if answered or (isinstance(node, Gate) and event.output["approved_by"]):
         run.human_approved.add(node.id)
 

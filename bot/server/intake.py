@@ -166,15 +166,17 @@ class Intake:
         opening = await self._log.db.read(suspects) if message.get("thread_ts") else []
         for run_id in opening:
             await self._log.write(partial(Transaction.mark_unread, run_id=run_id))
-        is_direct = channel.startswith("D")
-        is_for_me = is_direct or self._workspace.api.me.user in mentioned(message.get("text") or "")
-        if is_for_me and not opening and not await self._reader.is_from_bot(message):
-            await self._answer_once(channel, message, DIRECT_HINT if is_direct else HINT)
+        if opening or message.get("bot_id"):
+            return
+        if channel.startswith("D"):
+            await self._answer_once(channel, message, DIRECT_HINT)
+        elif self._workspace.api.me.user in mentioned(message.get("text") or ""):
+            await self._answer_once(channel, message, HINT)
 
     async def _handle_mention(self, channel: str, message: Json, after: float = 0) -> bool:
         """Acts on `@Moot debate …`. One from before `after` is only part of the thread's past."""
         rest = self._reader.after_mention(message.get("text") or "")
-        if not rest or await self._reader.is_from_bot(message):
+        if not rest or message.get("bot_id"):
             return False
         if _COMMAND.fullmatch(rest) and float(message["ts"]) >= after:
             await self._answer_once(channel, message, COMMAND_HINT)
@@ -214,6 +216,8 @@ class Intake:
         assert request.channel and request.thread_ts
         channel, ts = request.channel, request.thread_ts
         thread = await self._log.read(lambda snapshot: snapshot.thread_at(channel, ts))
+        if thread and thread.latest and thread.latest.spec.kind == "digest":
+            raise Refusal("This standup has no question. Write one after `debate`.")
         if thread and thread.latest:
             return thread.latest.spec.topic
         if ts == request.since:

@@ -131,7 +131,7 @@ class MessageReader:
 
     async def author(self, message: Json) -> Person:
         """Say who wrote it. A person who posts through another app has that app's `bot_id` too."""
-        if (bot := message.get("bot_id")) and await self.is_from_bot(message):
+        if (bot := message.get("bot_id")) and await self._is_from_bot(message):
             name = message.get("username") or (message.get("bot_profile") or {}).get("name") or bot
             return Person(id=message.get("user") or bot, name=name, kind="bot", bot_id=bot)
         text = message.get("text") or ""
@@ -139,12 +139,13 @@ class MessageReader:
         person = await (self._people.checked if may_decide else self._people.named)(message["user"])
         return person.model_copy(update={"bot_id": bot}) if bot else person
 
-    async def is_from_bot(self, message: Json) -> bool:
+    async def _is_from_bot(self, message: Json) -> bool:
         """Say whether an app wrote it, other than for a member of this workspace."""
         if not (message.get("bot_id") and message.get("user")):
             return bool(message.get("bot_id"))
         user = await self._people.named(message["user"])
-        return user.kind == "bot" or user.outsider
+        # Slackbot's profile does not say that it is a bot.
+        return user.kind == "bot" or user.outsider or user.id == "USLACKBOT"
 
 
 def _files(message: Json) -> Iterator[SourceRef]:
@@ -166,6 +167,4 @@ def _tables(message: Json) -> Iterator[SourceRef]:
 def _links(text: str, author: Person) -> list[SourceRef]:
     """Another bot's words may be a model's, so its links are not opened."""
     trusted = not (author.guest or author.outsider)
-    return (
-        [link_to(mask(url), trusted=trusted) for url in given_links(text)] if author.kind == "person" else []
-    )
+    return [] if author.through_app else [link_to(mask(url), trusted=trusted) for url in given_links(text)]

@@ -79,7 +79,7 @@ def _open(tx: Transaction, config: Config, entry: StoredStandup, slot: float | N
 
 
 def _recap(snapshot: Snapshot, entry: StoredStandup) -> Recap | None:
-    found = schedules.last_decided(snapshot.db, entry.row.number)
+    found = None if entry.plan.digest_only else schedules.last_decided(snapshot.db, entry.row.number)
     thread = snapshot.thread(found) if found else None
     if not (thread and (run := thread.current) and (ruling := run.current_verdict) and run.place):
         return None

@@ -112,18 +112,21 @@ async def test_a_person_who_posts_through_another_app_is_heard_and_its_bot_is_no
     await quiet_minute(thread)
     said = await thread.verdict()
     assert "*Sam*: Load tests." in said and "*App*:" not in said
+    await office.slack.bot_say("B0APP", "App", GENERAL, "RESULT: hold", thread.ts, user=SAM)
+    await thread.shows("Confirm")
+    assert not thread.having("Decided by")
 
 
 async def test_digest_only_posts_the_updates_and_calls_no_model(office):
     thread = await standup(office, "--participants @Sam @Kim --digest-only")
     assert "It posts a digest, with no debate." in await office.command("/moot standup list")
-    await thread.say(SAM, "Load tests.")
+    update = await thread.say(SAM, "Load tests.")
     await office.idle()
     office.clock.advance(30 * MINUTE)
     assert "*Absent:* Kim" in await thread.shows("*Sam*: Load tests.")
     await thread.root_shows("1 update in the thread")
     await thread.say(KIM, "Release notes.")
-    await thread.say(SAM, "I disagree, the notes can wait.")
+    await thread.say(SAM, "RESULT: hold")
     await thread.shows("*Kim* (late)")
     await thread.root_shows("2 updates in the thread")
     office.clock.advance(MINUTE)
@@ -132,9 +135,19 @@ async def test_digest_only_posts_the_updates_and_calls_no_model(office):
     [run] = await office.runs()
     assert (run["status"], run["verdict"]) == ("completed", None)
 
+    await thread.say(KIM, "@Moot debate")
+    await office.told(KIM, "This standup has no question")
     await thread.say(KIM, "@Moot debate Do the notes wait?")
     await thread.verdict()
     assert "Load tests." in office.prompts("skeptic")[0] and thread.having("*Kim* (late)")
+    await office.slack.delete(GENERAL, update)
+    await office.until(lambda: not thread.having("*Sam*: Load tests."))
+
+
+async def test_a_stopped_digest_offers_no_debate(office):
+    thread = await standup(office, "--digest-only")
+    await office.slack.click(KIM, GENERAL, thread.ts, "Stop")
+    assert "Reopen" not in await thread.shows("Stopped by Kim")
 
 
 async def test_digest_only_is_refused_with_what_would_leave_it_nothing_to_do(office):

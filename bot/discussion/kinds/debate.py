@@ -27,6 +27,8 @@ class DebateKind:
 
     follows_up: ClassVar[bool] = True
     """Talk after the verdict may earn another round."""
+    calls_models: ClassVar[bool] = True
+    """Otherwise no cap on spending applies to it."""
     silence: ClassVar[str] = "The decider gave no result"
 
     # What happens next.

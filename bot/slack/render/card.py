@@ -143,7 +143,7 @@ def _stage(run: State) -> str:
 
 def _outcome(run: State, debate: Thread) -> list[Block]:
     ruling = debate.current.current_verdict if debate.current else None
-    if ruling is None and run.status == "completed" and run.spec.kind == "digest":
+    if run.ended_with_digest:
         return [section(standup.collected(run))]
     if ruling is None:
         replaced = run.verdicts and run.verdicts[-1].superseded

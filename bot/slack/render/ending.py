@@ -22,7 +22,9 @@ def ending(state: State, thread: Thread) -> Draft | None:
         return None
     text = _headline(state) + (f". {error}" if (error := _error(state, 500)) else "")
     said, cost = section(why_ended(state, 1500)), words.cost(state.usage)
-    if thread.latest and thread.latest.id != state.id and thread.latest.created_at >= state.created_at:
+    latest = thread.latest
+    has_moved_on = latest and latest.id != state.id and latest.created_at >= state.created_at
+    if has_moved_on or state.spec.kind == "digest":
         return Draft(text, [said, *small_print(cost)])
     reopen = actions(button("Reopen", "reopen", f"{state.id}|"))
     return Draft(text, [said, section(_NEXT[state.status]), reopen, *small_print(cost)])

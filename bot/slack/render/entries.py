@@ -30,7 +30,7 @@ def progress(state: State) -> str:
         icon = ":white_check_mark:" if ruling.by else ":scales:"
         return f"{icon} {words.standing(ruling)}: *{words.option(ruling.verdict.decision)}*"
     if state.end:
-        return words.ending(state)
+        return "Digest posted" if state.ended_with_digest else words.ending(state)
     if state.stop:
         return "Stopping"
     until = words.until(state)

@@ -52,7 +52,7 @@ def proposal(state: State, ref: str, thread: Thread) -> Draft | None:
     # An ended run takes no more events, so a reply deleted by then shows only as erased text.
     if reply is None or reply.message.proposal is None or not reply.message.text:
         return None
-    if reply.message.author.kind == "person" and harvest.proposed(state, reply.message) is None:
+    if not reply.message.author.through_app and harvest.proposed(state, reply.message) is None:
         return None
     author, proposed = words.name(reply.message.author.name), words.option(reply.message.proposal)
     act = _decision_since(reply, thread)
@@ -140,7 +140,7 @@ def _decision_since(reply: Reply, thread: Thread) -> HistoryEntry | None:
 
 
 def _whom_to_ask(state: State, ruling: VerdictRecord) -> str | None:
-    if ruling.by and ruling.by.kind == "person":
+    if ruling.by and not ruling.by.through_app:
         return ruling.by.id
     return state.spec.named_decider or state.origin.starter
 

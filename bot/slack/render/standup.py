@@ -43,7 +43,7 @@ def collecting(run: State) -> str:
 def collected(run: State) -> str:
     """Say how a standup with no debate ended."""
     given = words.count(len(digest.answered(run)), "update")
-    return f":white_check_mark: {given} in the thread. Something to decide? Write `@Moot debate` there."
+    return f":white_check_mark: {given} in the thread. To decide something, write `@Moot debate QUESTION`."
 
 
 def no_replies(run: State, standup: Standup) -> Draft:
