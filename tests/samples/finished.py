@@ -176,6 +176,18 @@ async def standup(stage, director):
     await thread.shows("(late)")
 
 
+async def sources_and_ranking(stage, director):
+    thread = await director.debate("Which venue?", "--options Oslo,Rome --vote ranked --wait 10m --rounds 1")
+    await thread.window(SAM, "Vote…")
+    await stage.slack.submit(SAM, {"option": "Rome", "option:2": "Oslo"})
+    rows = [["City", "Price"], ["Oslo", "900"], ["Rome", "700"]]
+    await stage.slack.paste_table(KIM, GENERAL, rows, thread.ts, "The quotes.")
+    await thread.shows("Answering Kim")
+    await stage.idle()
+    await thread.click(ALEX, "Decide now")
+    await thread.verdict()
+
+
 async def loops_that_act(stage, director):
     objection = {"verdict": "revise", "blocking_issues": [{"id": "rollback", "note": "There is none."}]}
     director.cue("", "gate", objection)
@@ -229,6 +241,7 @@ SCENES = (
     tools,
     without_a_verdict,
     standup,
+    sources_and_ranking,
     loops_that_act,
     loops_that_do_not,
 )
