@@ -10,7 +10,7 @@ from typing import Any, Protocol
 
 from bot.clock import Clock
 from bot.slack.api import Json
-from bot.slack.errors import OPERATOR_CAN_FIX, Refused, SlackError, Unclear
+from bot.slack.errors import OPERATOR_CAN_FIX, NotLeading, Refused, SlackError
 from bot.slack.incoming import RESULT_TYPE
 from bot.slack.posts import NOTES
 from bot.slack.render.blocks import CHART, Draft
@@ -200,7 +200,7 @@ class PostSender:
 
     def _check(self) -> None:
         if self.since is None or not self._db.has_beaten_lately:
-            raise Unclear("It is left for the server that posts next.")
+            raise NotLeading("It is left for the server that posts next.")
 
     async def _status(self, post: PostRow) -> None:
         """The card says who is thinking too, so a failure here costs nothing."""

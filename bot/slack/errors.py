@@ -28,6 +28,10 @@ class Unclear(SlackError):
     """No usable answer came, so Slack may or may not have done it."""
 
 
+class NotLeading(Unclear):
+    """A post was held back, since another server may have taken the lead."""
+
+
 def explain(refused: Refused, channel: str = "that channel") -> str:
     """Put the cause of a refusal and its fix into words for a person."""
     if refused.code in BAD_TOKEN:

@@ -11,7 +11,7 @@ from sqlalchemy import Connection
 from bot.clock import Clock
 from bot.retry import backoff, retry_unavailable
 from bot.slack.delivery import PostSender, PostSource
-from bot.slack.errors import SlackError
+from bot.slack.errors import NotLeading, SlackError
 from bot.slack.pacing import Priority, priority
 from bot.slack.posts import NOTES
 from bot.slack.workspace import Workspace
@@ -101,7 +101,9 @@ class Outbox:
         except Unavailable:
             raise
         except Exception as error:
-            failures = self._failures[post.id] = self._failures.get(post.id, 0) + 1
+            # Being held back says nothing about Slack, so it makes no later wait longer.
+            is_failure = not isinstance(error, NotLeading)
+            failures = self._failures[post.id] = self._failures.get(post.id, 0) + is_failure
             wait = backoff(failures, longest=MAX_BACKOFF)
             unforeseen = not isinstance(error, SlackError)
             logger.warning("Post %s waits %d s. %s", post.id, wait, error, exc_info=unforeseen)

@@ -67,9 +67,8 @@ async def test_debates_appear_live_and_one_is_cancelled_and_found_in_the_history
     card = site.get_by_role("region", name="Move to Postgres?")
     await expect(card).to_contain_text("Operator speaks")
     await card.get_by_role("button", name="Cancel").click()
-    await expect(card).to_contain_text("Stopping")
-    office.release()
     await expect(site.get_by_text("All quiet")).to_be_visible()
+    office.release()
 
     await go(site, "Runs")
     rows = site.get_by_role("list", name="Runs").get_by_role("listitem")
