@@ -51,6 +51,11 @@ def read_text(db: Connection, key: str) -> str | None:
     return db.scalars(select(texts.c.body).where(texts.c.key == key)).first()
 
 
+def holder(db: Connection, key: str) -> str | None:
+    """Return the run that stores a text."""
+    return db.scalars(select(texts.c.run_id).where(texts.c.key == key)).first()
+
+
 def rewrite_text(db: Connection, key: str, body: str) -> None:
     """Replace a text. One that has been erased stays erased."""
     db.execute(update(texts).where(texts.c.key == key).values(body=body))

@@ -69,6 +69,19 @@ def of_kind(db: Connection, thread: str, what: str) -> list[tuple[str, str]]:
     return [(row.run_id, row.ref) for row in db.execute(query)]
 
 
+def requests_to(db: Connection, user: str, limit: int) -> Sequence[PostRow]:
+    """Return the requests and reminders that a person has been sent, or may have, the newest first."""
+    was_sent = _c.ts.is_not(None) | _c.attempted_at.is_not(None)
+    query = select(posts).where(_c.recipient == user, _c.what == "request", was_sent)
+    return db.execute(query.order_by(_c.number.desc()).limit(limit)).all()
+
+
+def requests_in(db: Connection, thread: str) -> Sequence[PostRow]:
+    """Return the requests and reminders that were sent for a thread's runs, the oldest first."""
+    query = select(posts).where(_c.thread == thread, _c.what == "request", _c.ts.is_not(None))
+    return db.execute(query.order_by(_c.number)).all()
+
+
 def change(db: Connection, post_id: str, **values: Any) -> None:
     db.execute(_UPDATE, {"post": post_id, **values})
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from sqlalchemy import Connection, Row, Select, bindparam, func, insert, or_, select, update
 
-from storage.tables import runs
+from storage.tables import posts, runs
 
 LIVE = ("queued", "running", "waiting")
 RunRow = Row[*tuple[Any, ...]]
@@ -20,6 +20,9 @@ _UPDATE = update(runs).where(_c.id == bindparam("run"))
 _IN_THREAD = select(*_LEAN).where(_c.thread == bindparam("thread")).order_by(_c.number)
 _THREAD_AT = select(_c.thread).where(_c.channel == bindparam("channel"), _c.thread_ts == bindparam("ts"))
 _is_live = _c.status.in_(LIVE)
+_has_requests = select(posts.c.id).where(posts.c.thread == _c.thread, posts.c.what == "request").exists()
+_is_in_slack = or_(_c.thread_ts.is_not(None), _is_live & _has_requests)
+"""It has a thread or, like a standup by direct message, so far only requests."""
 _LIVE = (
     select(_c.id, _c.kind, _c.served, _c.owner, _c.seq, _c.epoch, _c.behind)
     .where(_is_live)
@@ -81,8 +84,10 @@ def count_live(db: Connection, starter: str) -> int:
     return db.execute(select(func.count()).where(_is_live, _c.starter == starter, _c.listed)).scalar_one()
 
 
-def next_wake(db: Connection) -> RunRow | None:
-    return db.execute(select(_c.id, _c.wake_at).where(_c.wake_at.is_not(None)).order_by(_c.wake_at)).first()
+def to_wake(db: Connection, now: float) -> tuple[Sequence[str], float | None]:
+    """Return the ended runs that are due to be driven, and when the next one is."""
+    due = db.scalars(select(_c.id).where(_c.wake_at <= now)).all()
+    return due, db.scalar(select(func.min(_c.wake_at)).where(_c.wake_at > now))
 
 
 def mark_gap(db: Connection, ended_since: float, stalled_since: float) -> None:
@@ -96,9 +101,7 @@ def mark_gap(db: Connection, ended_since: float, stalled_since: float) -> None:
     # A stalled run was told that a late result still counts.
     stalled = (_c.status == "stalled") & (_c.ended_at >= stalled_since)
     recent = ((_c.ended_at >= ended_since) | stalled) & is_last
-    db.execute(
-        update(runs).where(_c.thread_ts.is_not(None), or_(_is_live, recent)).values(behind=_c.behind + 1)
-    )
+    db.execute(update(runs).where(_is_in_slack, or_(_is_live, recent)).values(behind=_c.behind + 1))
 
 
 def mark_behind(db: Connection, run_id: str) -> None:
@@ -115,7 +118,7 @@ def next_behind(db: Connection, but: Collection[str], awaited_since: float = mat
 
     Among equals it is the one that has waited through most gaps.
     """
-    query = select(*_LEAN).where(_c.behind > 0, _c.thread_ts.is_not(None), _c.team.is_not(None))
+    query = select(*_LEAN).where(_c.behind > 0, _is_in_slack, _c.team.is_not(None))
     first = (_c.thread.in_(_awaited(awaited_since)), _c.status.in_(("queued", "running")), _is_live)
     order = [column.desc() for column in (*first, _c.behind, _c.number)]
     return db.execute(query.where(_c.id.not_in(but)).order_by(*order).limit(1)).first()

@@ -75,6 +75,24 @@ def history(db: Connection, schedule: int, limit: int) -> Sequence[SlotRow]:
     return db.execute(query.limit(limit)).all()
 
 
+def run_after(db: Connection, run_id: str) -> str | None:
+    """Return the run that the same schedule started next."""
+    own = slots.alias()
+    query = select(slots.c.run_id).join(own, own.c.schedule == slots.c.schedule).where(own.c.run_id == run_id)
+    query = query.where(slots.c.number > own.c.number, slots.c.run_id.is_not(None))
+    return db.scalars(query.order_by(slots.c.number).limit(1)).first()
+
+
+def last_run(db: Connection, schedule: int) -> str | None:
+    query = select(slots.c.run_id).where(slots.c.schedule == schedule, slots.c.run_id.is_not(None))
+    return db.scalars(query.order_by(slots.c.number.desc()).limit(1)).first()
+
+
+def forget(db: Connection, number: int) -> None:
+    """Remove a slot's record, so that it can fire again."""
+    db.execute(delete(slots).where(slots.c.number == number))
+
+
 def last_decided(db: Connection, schedule: int) -> str | None:
     """Return the schedule's latest run whose thread came to a verdict."""
     decided = select(runs.c.id).where(runs.c.thread == slots.c.run_id, runs.c.decision.is_not(None)).exists()

@@ -126,7 +126,7 @@ class PostTable(_Table, table=True):
     what: str
     ref: str
     channel: str | None
-    recipient: str | None
+    recipient: str | None = Field(index=True)
     note: str | None
     """The text of a private notice, until it is sent."""
     lane: str | None = Field(index=True)
@@ -244,7 +244,7 @@ class SlotTable(_Table, table=True):
     at: float
     outcome: str = Field(index=True)
     detail: str | None
-    run_id: str | None
+    run_id: str | None = Field(index=True)
 
 
 class LoopTable(_Table, table=True):

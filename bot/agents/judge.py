@@ -11,6 +11,7 @@ from bot.agents import transcript
 from bot.agents.aliases import Aliases
 from bot.agents.answer import Schema, json_object, list_of, listed, one_of, record, text_of
 from bot.agents.evidence import Evidence
+from bot.agents.people_verdict import PeopleVerdict
 from bot.agents.prompt_parts import Priority, PromptPart, compose, inert
 from bot.agents.reading import answer_of
 from bot.agents.standup_verdict import NOBODY, StandupVerdict
@@ -75,6 +76,7 @@ class JudgePrompt:
         self.state, self.call, self.history = state, call, history
         self.aliases, self.evidence = Aliases(state, history), Evidence(state, history)
         self.standup = StandupVerdict(state, history) if state.spec.standup else None
+        self.people = PeopleVerdict(state, self.evidence.facts) if state.asks_people else None
         self.precedents = {fact.id: fact.precedent for fact in self.evidence.facts if fact.precedent}
         self._addressed = {
             r.message.text: r.message.to for run in (*history, state) for r in run.replies.values()
@@ -144,10 +146,12 @@ class JudgePrompt:
         elif not (payload["conditions"] or (payload["decision"] == NO_CONSENSUS and payload["would_change"])):
             return template("no_conditions", decision=payload["decision"])
         verdict = self._verdict(payload)
+        if self.people:
+            return self.people.finish(verdict, found, self._tidy)
         if self.standup is None:
             return verdict
         by_step = {self._tidy(step, ITEM_WIDTH): owner for step, owner in zip(steps, owners, strict=False)}
-        return self.standup.finish(verdict, by_step, found.get("blockers"))
+        return self.standup.finish(verdict, by_step)
 
     def _form(self, template: Templates) -> list[str]:
         return [
@@ -161,6 +165,7 @@ class JudgePrompt:
             template("conditions") if CONDITIONAL in self.state.options else "",
             template("contradicts", ids=listed([*self.precedents, _NONE])) if self.precedents else "",
             template("standup", owners=listed([*self.standup.owners, NOBODY])) if self.standup else "",
+            *(self.people.lines(template) if self.people else ()),
         ]
 
     def _schema(self) -> Schema:
@@ -177,6 +182,8 @@ class JudgePrompt:
             del fields["conditions"]
         if self.precedents:
             fields["contradicts"] = one_of([_NONE, *self.precedents])
+        if self.people:
+            fields |= self.people.fields()
         return record(fields | (self.standup.fields(item, COUNTS["actions"]) if self.standup else {}))
 
     def _one_fact(self, *others: str) -> Schema:

@@ -1,4 +1,4 @@
-"""Adds owners and blockers to a standup's verdict, and keeps accounts of people out of it."""
+"""Adds owners to a standup's verdict, and keeps accounts of people out of it."""
 
 import re
 from collections.abc import Sequence
@@ -7,11 +7,9 @@ from typing import Any
 from bot.agents.answer import Schema, list_of, one_of, record
 from bot.discussion.state import State
 from bot.discussion.verdict import Verdict
-from bot.text.masking import mask
 from bot.text.sentences import sentences
 
 NOBODY = "nobody"
-MOST_QUOTES = 20
 
 _REPORTED = re.compile(r"\b[A-Z]\w+ (?:said|says|reported|reports|mentioned|noted|stated|confirmed)\b|@\w")
 
@@ -35,7 +33,7 @@ class StandupVerdict:
 
     def fields(self, text: Schema, most: int) -> dict[str, Schema]:
         step = record({"text": text, "owner": one_of([*self.owners, NOBODY])})
-        return {"actions": list_of(step, most), "blockers": list_of(text, MOST_QUOTES)}
+        return {"actions": list_of(step, most)}
 
     def take_owners(self, payload: dict[str, Any]) -> list[str | None]:
         """Leaves the actions as plain texts, like any verdict's."""
@@ -45,14 +43,13 @@ class StandupVerdict:
         payload["actions"] = [step.get("text") for step in steps]
         return [self.owners.get(str(step.get("owner"))) for step in steps]
 
-    def finish(self, verdict: Verdict, owners: dict[str, str | None], quotes: object) -> Verdict:
+    def finish(self, verdict: Verdict, owners: dict[str, str | None]) -> Verdict:
         """The digest says who said what, so the judge's accounts of people are dropped, true or not."""
 
         def impersonal(text: str) -> str:
             said = sentences(text) or [text]
             return "".join(s for s in said if not (self._named.search(s) or _REPORTED.search(s))).strip()
 
-        quoted = quotes[:MOST_QUOTES] if isinstance(quotes, list) else []
         return verdict.model_copy(
             update={
                 "summary": impersonal(verdict.summary),
@@ -60,6 +57,5 @@ class StandupVerdict:
                 "caveats": tuple(filter(None, map(impersonal, verdict.caveats))),
                 "dissent": tuple(filter(None, map(impersonal, verdict.dissent))),
                 "owners": tuple(owners.get(text) for text in verdict.actions),
-                "blockers": tuple(mask(quote[:500]) for quote in quoted if isinstance(quote, str)),
             }
         )

@@ -91,7 +91,8 @@ def vote_parts(state: State, history: Sequence[State]) -> list[PromptPart]:
         return []
     counted = replace(state, votes=cast)
     lines = [
-        f"{option} ({len(people)}): {', '.join(' '.join(person.name.split()) for person in people)}"
+        f"{option} ({len(people)})"
+        + f": {', '.join(' '.join(person.name.split()) for person in people)}" * (not state.spec.anonymous)
         for option, people in votes.voters(counted).items()
     ]
     if state.spec.vote == "ranked":

@@ -17,6 +17,7 @@ from bot.discussion.record import Record
 
 # As far as cronsim looks. A Monday 29 February can be 40 years away.
 _HORIZON_YEARS = 50
+_FIRST_ZONE = ZoneInfo("Etc/GMT-14")
 
 
 class Schedule(Record):
@@ -30,6 +31,20 @@ class Schedule(Record):
     every_weeks: int = 1
     holidays: str | None = None
     skip: tuple[date, ...] = ()
+    local: bool = False
+    """Each person has the slot's wall time in their own zone, which may come before the slot."""
+
+    def opening(self, slot: float | None) -> float | None:
+        """Return when a slot's run starts. If it is local, that is when the first zone reaches its time."""
+        if slot is None or not self.local:
+            return slot
+        return float(_instant(_wall(int(slot), ZoneInfo(self.zone)), _FIRST_ZONE))
+
+    def slot_of(self, opening: float) -> float:
+        """Return the slot whose run starts at `opening`."""
+        return (
+            float(_instant(_wall(int(opening), _FIRST_ZONE), ZoneInfo(self.zone))) if self.local else opening
+        )
 
     def next_after(self, epoch: float) -> float | None:
         """Return the first slot strictly after `epoch`, or None if there will never be one."""
@@ -42,7 +57,8 @@ class Schedule(Record):
 
     def describe(self) -> str:
         """Put the rule in words, without skipped days: only the caller knows which are past."""
-        words = f"{spoken_when(When(self.cron, self.every_weeks))} ({self.zone})"
+        zone = "each in their own zone" if self.local else self.zone
+        words = f"{spoken_when(When(self.cron, self.every_weeks))} ({zone})"
         return f"{words}, except holidays in {self.holidays}" if self.holidays else words
 
     def with_zone(self, zone: str) -> Self:

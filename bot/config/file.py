@@ -203,14 +203,14 @@ def _briefing_parts(fields: Mapping[str, Node], folder: Path) -> Iterator[tuple[
 def _defaults(fields: Mapping[str, Node], personas: Mapping[str, Persona]) -> dict[str, str]:
     flags = {}
     for name, node in fields.items():
-        is_list = isinstance(node.value, list) and name in ("panelists", "options")
+        is_list = isinstance(node.value, list) and name in ("panelists", "options", "ask")
         values = [item.text() for item in node.items()] if is_list else [node.text()]
         if name == "decider" and values[0].lower() != "anyone":
             values = [f"<@{_user_id(values[0], node)}>"]
         with refusal_as(node.refusal):
             flags[name] = join_list(values) if is_list else values[0]
             check_flags({name: flags[name]}, personas)
-            if name == "quiet":
+            if name in ("quiet", "anonymous"):
                 flags[name] = "yes" if yes_or_no(name, flags[name]) else "no"
     return flags
 

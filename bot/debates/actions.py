@@ -7,6 +7,7 @@ from typing import Any
 from bot.config.config import Limits
 from bot.debates.followups import carry_votes, start_follow_up, supersede
 from bot.discussion import events as e
+from bot.discussion.collecting import ballot
 from bot.discussion.harvest import (
     ONLY_JUDGE_DECIDES,
     may_decide,
@@ -73,7 +74,7 @@ def decide_now(tx: Transaction, run_id: str, by: Person, *, closing: bool = Fals
     state = _live_on_card(tx, tx.load(run_id))
     if state and state.advice:
         raise Refusal("The judge has advised already. Press Accept, or reply `RESULT: option — reason`.")
-    if state and not (state.decide_now or state.stop) and state.collecting == closing:
+    if state and not (state.decide_now or state.stop) and (state.collecting and state.collects) == closing:
         tx.append(state, e.DecideNow(by=by))
 
 
@@ -83,8 +84,7 @@ def vote(tx: Transaction, run_id: str, by: Person, *indexes: int) -> None:
     latest = state.verdicts[-1] if state.verdicts else None
     if (latest and (latest.by or latest.superseded)) or (state.end and not latest):
         raise Refusal("Voting here has closed.")
-    first, *also = (state.options[index] for index in indexes)
-    cast, live = e.Voted(by=by, option=first, also=tuple(also)), _live_on_card(tx, state)
+    cast, live = ballot(state, by, tuple(state.options[index] for index in indexes)), _live_on_card(tx, state)
     for run in [state] if live in (None, state) else [state, live]:
         if run and not (by.id in run.votes and run.votes[by.id].choices == cast.choices):
             tx.append(run, cast)
@@ -133,7 +133,7 @@ def override(tx: Transaction, run_id: str, by: Person, decision: str, reason: st
     payload = kind.check_result(kind.chosen(decision, reason))
     if isinstance(payload, NearMiss):
         raise BadField("decision", payload.reason)
-    decide(tx, _same_debate(tx, state), by, payload, tx.now, limits)
+    decide(tx, same_debate(tx, state), by, payload, tx.now, limits)
 
 
 def check_still_current(thread: Thread, by: Person, seen: int) -> None:
@@ -176,7 +176,7 @@ def confirm(tx: Transaction, run_id: str, key: str, by: Person, limits: Limits) 
         raise Refusal("That proposal has been withdrawn.")
     if (payload := proposed(state, message)) is None:
         raise Refusal("That proposal has been changed or withdrawn.")
-    decide(tx, _same_debate(tx, state), by, payload, tx.now, limits)
+    decide(tx, same_debate(tx, state), by, payload, tx.now, limits)
 
 
 def decide(
@@ -256,7 +256,8 @@ def _live_on_card(tx: Transaction, state: State) -> State | None:
     return live if live and live.listed and live.card == state.card else None
 
 
-def _same_debate(tx: Transaction, state: State) -> Thread:
+def same_debate(tx: Transaction, state: State) -> Thread:
+    """Return the run's thread, unless that has moved on to another debate."""
     thread = tx.thread(state.thread)
     if thread.latest is None or thread.latest.card != state.card:
         raise Refusal("Another debate has begun in this thread since. Decide on that one.")

@@ -23,12 +23,13 @@ Json = dict[str, Any]
 _QUOTATIONS = {"blockers", "rationale", "reason", "reasoning", "why"}
 """Fields that may be a piece of a message, too short to be told for a copy otherwise."""
 _OF_VERDICTS = {"actions", "caveats", "conditions", "dissent", "recommendation", "summary", "would_change"}
+_OF_VERDICTS |= {"agreed", "question", "split"}
 _PROSE = _QUOTATIONS | _OF_VERDICTS | {"detail", "error", "issues", "step_text", "steps"}
 _DATA = {"output", "payload", "variables"}
 """Fields whose own fields are named by a loop or a swarm."""
 _SEARCHED = {"spec", "step_text", "steps", "verdict"}
-_ORIGINALS = [
-    f"{KIND}.{name}" for name in ("message", "amended", "tool_finished", "source_added", "source_read")
+_ORIGINALS = [f"{KIND}.{name}" for name in ("message", "amended", "answer_written", "blocker_carried")] + [
+    f"{KIND}.{name}" for name in ("tool_finished", "source_added", "source_read")
 ]
 """Events whose texts are sources in their own right."""
 

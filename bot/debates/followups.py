@@ -134,20 +134,16 @@ def after_step(tx: Transaction, before: State, state: State, limits: Limits) -> 
 def _answer_in_private(tx: Transaction, state: State) -> None:
     assert state.end and state.place
     if (state.summoned or state.addressed or state.only_asked) and state.end.error:
-        text, button = state.end.error, None
+        text, buttons = state.end.error, []
     elif state.substantial and state.closed:
         decided = tx.thread(state.thread).decided
         why = "This has been decided" if decided else "The panel has finished here"
-        text, button = (
-            f"{why}, so it will not answer by itself. Reopen it to have your point weighed.",
-            state.id,
-        )
+        text = f"{why}, so it will not answer by itself. Reopen it to have your point weighed."
+        buttons = [("Reopen", "reopen", f"{state.id}|")]
     else:
         return
     people = [state.replies[key].message.author for key in state.unanswered]
     for user in dict.fromkeys(
         person.id for person in (*people, *(act.by for act in state.history)) if person
     ):
-        tx.notify_user(
-            user, state.place.channel, text, thread_ts=state.thread_ts, reopen=button and f"{button}|"
-        )
+        tx.notify_user(user, state.place.channel, text, thread_ts=state.thread_ts, buttons=buttons)

@@ -163,7 +163,7 @@ def waiting_posts(snapshot: Snapshot) -> int:
 
 def ping(snapshot: Snapshot) -> None:
     """Make one cheap query, which raises if the database does not answer."""
-    runs.next_wake(snapshot.db)
+    runs.get(snapshot.db, "")
 
 
 def current(snapshot: Snapshot, state: State) -> State:

@@ -4,6 +4,7 @@ from typing import Any
 
 from bot.config.config import Config
 from bot.debates.actions import decide
+from bot.debates.blockers import pass_on
 from bot.debates.erasure import erase_copies
 from bot.debates.followups import redraw_proposals, start_follow_up
 from bot.debates.sources import add_from_reply, add_sources, withdraw_sources
@@ -71,6 +72,7 @@ def record_message(
         excerpts = withdraw_sources(tx, debate.thread, key, but=said.sources)
         if excerpts or before != said.text:
             erase_copies(tx, debate.thread, key, f"{before}\n{excerpts}")
+            _recheck_blockers(tx, thread)
     # A result closes the talk, so a link in its reason is not opened.
     if said.sources and not isinstance(result, dict):
         add_from_reply(tx, debate, key, said.sources, config.limits)
@@ -82,6 +84,13 @@ def record_deletion(tx: Transaction, team: str, channel: str, ts: str, thread_ts
     if thread is None:
         return
     messages.put(tx.db, team, channel, ts, thread_ts, ts, deleted=True)
+    if ts == thread_ts:
+        tx.loops.update(run.origin.parent for run in thread.runs if run.spec.loop and run.origin.parent)
+    erase_message(tx, thread, key, is_root=ts == thread_ts)
+
+
+def erase_message(tx: Transaction, thread: Thread, key: str, *, is_root: bool = False) -> None:
+    """Erase a message's words, and all that was copied from them. States loaded before are out of date."""
     text = events.read_text(tx.db, key)
     events.erase_text(tx.db, key)
     # A first reading copies out the facts, and nobody sees it who could ask for it to go.
@@ -91,15 +100,34 @@ def record_deletion(tx: Transaction, team: str, channel: str, ts: str, thread_ts
     redraw_proposals(tx, thread, key)
     if (state := thread.live) and key in state.replies:
         tx.append(state, e.MessageDeleted(key=key))
-    elif state and (state.started or state.calls) and text:
+    elif state and (state.started or state.calls) and text and not state.collecting:
         tx.append(state, e.FactsChanged())
-    _redraw_quotes(tx, thread)
-    if ts == thread_ts:
-        tx.loops.update(run.origin.parent for run in thread.runs if run.spec.loop and run.origin.parent)
+    redraw_quotes(tx, thread)
+    if is_root:
         give_up(tx, thread, e.Ended(type="cancelled", error="The thread's first message was deleted."))
     if text:
         first = thread.runs[-1].thread
         erase_copies(tx, first, key, f"{text}\n{withdraw_sources(tx, first, key)}")
+        _recheck_blockers(tx, thread)
+
+
+def rewrite_message(tx: Transaction, thread: Thread, key: str, before: str, text: str) -> None:
+    """Follow the edit of a private answer, whose new text is stored already."""
+    if (state := thread.live) and key in state.replies:
+        fields = dict(state.replies[key].message) | {"text": text}
+        tx.append(state, e.Message(**{name: fields[name] for name in fields if name != "passages"}))
+    elif state and (state.started or state.calls) and not state.collecting:
+        tx.append(state, e.FactsChanged())
+    redraw_quotes(tx, thread)
+    erase_copies(tx, thread.runs[-1].thread, key, before)
+    _recheck_blockers(tx, thread)
+
+
+def _recheck_blockers(tx: Transaction, thread: Thread) -> None:
+    """An update that has changed is read again, and later standups drop what they carried from it."""
+    for run in thread.listed:
+        if run.collects and run.collected:
+            pass_on(tx, tx.reload(run.id))
 
 
 def give_up(tx: Transaction, thread: Thread, end: e.Ended) -> None:
@@ -110,13 +138,15 @@ def give_up(tx: Transaction, thread: Thread, end: e.Ended) -> None:
         posts.drop_thread(tx.db, state.thread)
 
 
-def _redraw_quotes(tx: Transaction, thread: Thread) -> None:
-    """A standup's digest and a verdict's facts quote messages, and must follow their edits and deletion."""
+def redraw_quotes(tx: Transaction, thread: Thread) -> None:
+    """Redraw what quotes messages, and so must follow their edits and deletion."""
     if standup := next((run for run in reversed(thread.listed) if run.spec.standup), None):
         tx.queue_post(standup, CARD)
         tx.redraw(standup, ["digest"])
+    for run in thread.listed:
+        tx.redraw(run, ["answers"] * run.asks_people)
     for run in thread.standing:
-        if run.spec.standup or run.verdicts[-1].verdict.rests_on:
+        if run.spec.standup or run.spec.ask or run.verdicts[-1].verdict.rests_on:
             tx.queue_post(run, Post("verdict", str(len(run.verdicts) - 1)))
 
 
@@ -140,7 +170,7 @@ def _apply_edit(tx: Transaction, thread: Thread, said: Incoming, result: Result,
     key, kind = message_key(said.channel, said.ts), kind_of(thread.latest)
     live = thread.live if thread.live and key in thread.live.replies else None
     redraw_proposals(tx, thread, key)
-    _redraw_quotes(tx, thread)
+    redraw_quotes(tx, thread)
     if isinstance(result, dict):
         # An edit that leaves a result's decision as it was is no new result.
         was = kind.read_result(before.removeprefix("@Moot"), from_bot=True)
@@ -196,7 +226,7 @@ def _record_talk(tx: Transaction, thread: Thread, message: e.Message, typed: str
     event = kind_of(first).classify_message(message, typed)
     if isinstance(event, e.Amended):
         tx.append(first, event.model_copy(update={"is_fact": first is thread.runs[-1]}))
-        _redraw_quotes(tx, thread)
+        redraw_quotes(tx, thread)
     else:
         tx.append(thread.live or start_follow_up(tx, thread, config.limits), event)
 

@@ -66,8 +66,8 @@ def resolve(snapshot: Snapshot, request: Request, config: Config) -> Spec:
     flags = team_settings.defaults(snapshot, config, request.channel, request.channel_name)
     flags = {flag: value for flag, value in flags.items() if flag not in request.cleared}
     if request.channel is None:
-        for flag in ("wait", "decider"):
-            if flag in request.flags:
+        for flag in ("wait", "decider", "ask", "anonymous"):
+            if request.flags.get(flag, "no") != "no":
                 raise BadField(
                     flag, f"`--{flag}` needs people to ask. Name a Slack channel with `--channel`."
                 )

@@ -50,6 +50,9 @@ def read_summary(stored: str) -> RunSummaryJson:
     for verdict in filter(None, (run.get("verdict"), run.get("advice"))):
         verdict.setdefault("rests_on", [])
         verdict.setdefault("would_change", "")
+        verdict.setdefault("agreed", "")
+        verdict.setdefault("split", "")
+        verdict.setdefault("minority", None)
         verdict.setdefault("vote_result", by_count(vote["option"] for vote in run["votes"]))
     return run
 

@@ -9,6 +9,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field, JsonValue, model_validator
 
+from bot.discussion import blocker, collection
 from bot.discussion.persona import Persona
 from bot.discussion.record import Record
 from bot.discussion.sources import EXCERPTS, Content, ReadStatus
@@ -77,7 +78,7 @@ class Located(_Quoted):
     text: str = ""
     """The channel's background."""
     roll: tuple[Person, ...] = ()
-    """Who is expected at a standup."""
+    """Who is expected at a standup, or is asked."""
     away: tuple[str, ...] = ()
 
 
@@ -180,6 +181,12 @@ class Message(_Quoted):
     """It is part of its author's answer to a standup."""
     is_wordless: bool = False
     """Its author wrote nothing, and `text` only names the sources that it brought."""
+    private: bool = False
+    """It came through a collection, and is not in the thread."""
+    prompt: str = ""
+    """The standup's question that it answers."""
+    backs: str | None = None
+    """The option that its author chose."""
 
     @property
     def calls(self) -> bool:
@@ -224,9 +231,25 @@ class Excused(Record):
 
 
 class Collected(Record):
-    """A standup has stopped waiting for updates."""
+    """The run has stopped waiting for updates or answers, and has those that came."""
 
     type: Literal["collected"] = "collected"
+
+
+class AnswerReadStarted(Record):
+    """A model was asked what one person's answer chooses, or what in their update is a blocker."""
+
+    type: Literal["answer_read_started"] = "answer_read_started"
+    kind: Literal["stance", "blockers"]
+    user: str
+
+
+class StanceRead(Record):
+    """The model said which option a typed answer backs, if any."""
+
+    type: Literal["stance_read"] = "stance_read"
+    call: int
+    choices: tuple[str, ...] = ()
 
 
 class MessageDeleted(Record):
@@ -295,7 +318,7 @@ class WindowStarted(Record):
 
 
 class Reminded(Record):
-    """Those who are awaited were reminded."""
+    """Only in format 0001, where it stood for what `PeopleAsked` now does."""
 
     type: Literal["reminded"] = "reminded"
 
@@ -472,6 +495,8 @@ class Amended(Record):
     text: str = ""
     is_fact: bool = False
     """False once a later run in the thread has taken over the numbering of facts."""
+    private: bool = False
+    prompt: str = ""
 
 
 class Reopened(Record):
@@ -489,6 +514,12 @@ class Voted(Record):
     option: str
     also: tuple[str, ...] = ()
     """Their further choices; in a ranking, from second to last."""
+    voter: str | None = None
+    """Where `by` is anonymous, whose earlier vote this replaces. Nothing shows it."""
+
+    @property
+    def key(self) -> str:
+        return self.voter or self.by.id
 
     @property
     def choices(self) -> tuple[str, ...]:
@@ -586,6 +617,9 @@ SignOff = (
     | ReviewAsked
     | Reaffirmed
     | Amended
+    | AnswerReadStarted
+    | collection.Event
+    | blocker.Event
 )
 """The only events that may follow the final one."""
 
@@ -608,6 +642,7 @@ Event = (
     | SourceRead
     | Excused
     | Collected
+    | StanceRead
     | DecideNow
     | StopRequested
     | TriageStarted

@@ -21,7 +21,7 @@ FactKind = Literal["person", "bot", "briefing", "tool", "precedent", "context", 
 LONG_TEXT = 2000
 """Characters past which a text's passages give way to other facts where room is short."""
 
-_SLACK_KEY = re.compile(r"\w+/(\d+\.\d+)")
+_SLACK_KEY = re.compile(r"(\w+)/(\d+\.\d+)")
 
 
 @dataclass(frozen=True)
@@ -40,8 +40,10 @@ class Fact:
     arguments: str = ""
     """What the tool was called with, without which its result may mean nothing."""
     place: str = ""
-    """Where in a file, link or message it is."""
+    """Where in a file, link or message it is, or what a private answer was to."""
     weight: float = 0
+    backs: str | None = None
+    """The option that was chosen in the answer that it is from."""
 
     @property
     def id(self) -> str:
@@ -111,8 +113,10 @@ def _texts(run: State) -> Iterator[Fact]:
         elif key == "context":
             yield from _passages(run.context, numbers, "context", "the context")
         elif (reply := run.replies.get(key)) and not is_no_fact(reply.message):
-            author = reply.message.author
-            yield from _passages(reply.message.text, numbers, author.kind, author.name, _link(run, key))
+            said = reply.message
+            found = _passages(said.text, numbers, said.author.kind, said.author.name, _link(run, key))
+            place = f"who chose {said.backs}" if said.backs else said.prompt and f"on “{said.prompt}”"
+            yield from (replace(fact, place=place, backs=said.backs) for fact in found) if place else found
 
 
 def _passages(
@@ -161,4 +165,6 @@ def briefing_text(briefing: str) -> str:
 def _link(run: State, key: str) -> str | None:
     if not (run.place and run.thread_ts and (found := _SLACK_KEY.fullmatch(key))):
         return None
-    return f"{run.place.link(found[1])}?thread_ts={run.thread_ts}&cid={run.place.channel}"
+    # Nobody else could open a direct message, and its address says whose it is.
+    address = f"{run.place.link(found[2])}?thread_ts={run.thread_ts}&cid={run.place.channel}"
+    return address if found[1] == run.place.channel else None

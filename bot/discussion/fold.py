@@ -3,6 +3,7 @@
 from dataclasses import replace
 from typing import assert_never
 
+from bot.discussion import blocker, collection
 from bot.discussion import events as e
 from bot.discussion.persona import Persona
 from bot.discussion.replies import is_no_fact
@@ -108,7 +109,11 @@ def fold(state: State, event: e.Event, at: float) -> None:
         case e.Excused():
             state.away = state.away | {event.user} if event.away else state.away - {event.user}
         case e.Collected():
-            state.collected, state.window, state.reminded, state.decide_now = state.seq, None, False, False
+            # In a standup, Close now ends only the wait.
+            state.collected, state.window, state.is_released = state.seq, None, True
+            state.decide_now &= not state.collects
+        case e.StanceRead():
+            state.stances[state.calls.pop(event.call).user] = event.choices
         case e.DecideNow():
             state.decide_now = True
             state.history.append(HistoryEntry("decide_now", at, event.by))
@@ -137,9 +142,11 @@ def fold(state: State, event: e.Event, at: float) -> None:
             state.window = (at, event.until)
             state.since = event.ts if state.spec.asking else state.since
         case e.Reminded():
-            state.reminded = True
+            pass
         case e.Extended():
             state.window = (state.window[0] if state.window else at, event.until)
+            for one in (c for c in state.open_collections if c.purpose == "decision"):
+                state.collections[one.id] = replace(one, until=event.until)
             state.history.append(HistoryEntry("extended", at, event.by))
         case e.FloorClosed():
             state.floor = "closed"
@@ -172,6 +179,8 @@ def fold(state: State, event: e.Event, at: float) -> None:
         case e.Ended():
             state.end, state.ended_at = event, at
             state.calls, state.paused, state.collected = {}, {}, state.collected or state.seq
+            for one in (c for c in state.open_collections if c.purpose != "question"):
+                _fold_collection(state, collection.CollectionClosed(collection=one.id), at)
         case _ if isinstance(event, e.Pause):
             _fold_pause(state, event, at)
         case _:
@@ -181,8 +190,7 @@ def fold(state: State, event: e.Event, at: float) -> None:
 def _sign_off(state: State, event: e.SignOff, at: float) -> None:
     match event:
         case e.Voted():
-            state.votes[event.by.id] = event
-            state.input_count += state.started
+            _vote(state, event)
         case e.Reopened():
             state.summoned = True
             state.review_open = False
@@ -220,15 +228,43 @@ def _sign_off(state: State, event: e.SignOff, at: float) -> None:
             state.review_open = False
             state.history.append(HistoryEntry("reaffirmed", at, event.by, state.review_date))
         case e.Amended():
-            late = {
-                "key": event.key,
-                "author": event.author,
-                "text": event.text,
-                "passages": int(event.is_fact),
-            }
-            _record_message(state, e.Message.model_validate({**late, "update": True}), at)
+            late = {name: getattr(event, name) for name in ("key", "author", "text", "private", "prompt")}
+            _record_message(state, e.Message(**late, passages=int(event.is_fact), update=True), at)
+        case e.AnswerReadStarted():
+            state.calls[state.seq] = Call(state.seq, event.kind, state.spec.judge, user=event.user)
+        case blocker.UpdateRead():
+            if state.calls.pop(event.call, None) and event.failed:
+                state.reading_failed_at = at
+            state.update_readings[event.user] = event
+        case blocker.BlockerCarried():
+            state.carried[event.blocker.id] = event
+        case blocker.BlockerCleared():
+            state.cleared.add(event.blocker)
         case _:
-            assert_never(event)
+            _fold_collection(state, event, at)
+
+
+def _fold_collection(state: State, event: collection.Event, at: float) -> None:
+    if isinstance(event, collection.CollectionOpened):
+        state.collections[state.seq] = collection.Collection(state.seq, event, event.until)
+        return
+    known = state.collections[event.collection]
+    if isinstance(event, collection.AnswerWritten | collection.AnswerRemoved) and event.key in known.parts:
+        state.retracted = state.seq
+    state.collections[known.id] = collection.changed(known, event, at)
+
+
+def _vote(state: State, event: e.Voted) -> None:
+    if event.option not in state.options:
+        # Someone who was asked named an option of their own, which another may have spelled differently.
+        option = match_option(event.option, state.options) or event.option
+        state.options += [option] * (option not in state.options)
+        event = event.model_copy(update={"option": option})
+    state.votes[event.key] = event
+    state.input_count += state.started
+    if event.voter:
+        # The order in which they came would tell whose they are.
+        state.votes = dict(sorted(state.votes.items(), key=lambda item: item[1].choices))
 
 
 def _start_turn(state: State, event: e.TurnStarted) -> None:

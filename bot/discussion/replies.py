@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from bot.discussion.events import Message, TurnStarted
 from bot.discussion.persona import Persona
 from bot.discussion.state import Call, State
+from bot.text.sentences import sentences
 
 MAX_EXTRA_TURNS = 8
 MAX_CALLED_TURNS = 30
@@ -32,6 +33,7 @@ _OBJECTION = re.compile(
 _BARE_COMMAND = re.compile(
     r"@Moot[\s:,]*+/?debate(?: this)?+(?:\s++(?:--|—)[^\n]*+)?+[\s.!]*+", re.IGNORECASE
 )
+_HELLO = re.compile(r"(?:(?:hi|hey|hello|hallo|hola|yo|help|good morning)(?:,? (?:there|@?moot))?)?")
 _GREETING = r"(?:(?:hey|hi|ok|okay|so|but|and)[,\s]{1,3})?"
 
 
@@ -51,11 +53,26 @@ def is_no_fact(message: Message) -> bool:
     """Tell whether a message is left off the fact sheet: a plain courtesy, or only a command or a file."""
     if _BARE_COMMAND.fullmatch(message.text) or message.is_wordless:
         return True
-    return not message.update and len(message.text.split(maxsplit=3)) <= 3 and is_courtesy(message.text)
+    return (
+        not (message.update or message.private)
+        and len(message.text.split(maxsplit=3)) <= 3
+        and is_courtesy(message.text)
+    )
 
 
 def is_wordless(text: str) -> bool:
     return len(text) <= 200 and not _WORD.search(_EMOJI.sub(" ", text.lower()))
+
+
+def is_greeting(text: str) -> bool:
+    """Tell whether a text only says hello, or asks for help with the bot."""
+    return bool(_HELLO.fullmatch(_EMOJI.sub("", text[:200].lower()).strip(" .!?,")))
+
+
+def is_question(text: str) -> bool:
+    """Tell whether a text is one question and nothing else."""
+    text = text.strip()
+    return bool(_ASKS.fullmatch(text[-1:])) and "\n" not in text and len(sentences(text)) <= 1
 
 
 def is_objection(text: str) -> bool:

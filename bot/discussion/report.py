@@ -10,10 +10,10 @@ from typing import Annotated, Literal, NotRequired, cast
 from pydantic import Field, JsonValue
 from typing_extensions import TypedDict  # Before Python 3.12, pydantic cannot read `typing`'s.
 
-from bot.discussion import votes
+from bot.discussion import updates, votes
+from bot.discussion.collecting import attendance
 from bot.discussion.events import Voted
 from bot.discussion.facts import Fact, FactKind, fact_sheet, thread_sources
-from bot.discussion.kinds import standup as digest
 from bot.discussion.sources import ReadStatus, Source, SourceKind
 from bot.discussion.state import HistoryEntry, Reply, State, Turn, VerdictRecord
 from bot.discussion.usage import Usage
@@ -94,6 +94,23 @@ class VoteJson(TypedDict):
     ]
 
 
+class BlockerJson(TypedDict):
+    """A sentence of a standup update that says what holds its author up."""
+
+    text: str
+    person: str
+    since: Annotated[Moment, Field(description="When it was first reported, perhaps at an earlier standup.")]
+
+
+class AskedJson(TypedDict):
+    """The people who were asked in private. Their answers become facts and votes once it is not `sealed`."""
+
+    people: list[str]
+    answered: int
+    sealed: bool
+    no_answer: Annotated[list[str] | None, Field(description="Null while sealed, and if anonymous.")]
+
+
 class VerdictInBriefJson(TypedDict):
     """A decision, its reasons and its author."""
 
@@ -125,6 +142,9 @@ class VerdictJson(VerdictInBriefJson):
     caveats: list[str]
     dissent: list[str]
     people_dissent: list[VoteJson]
+    agreed: Annotated[str, Field(description="What those who were asked agree on.")]
+    split: Annotated[str, Field(description="What they split over.")]
+    minority: Annotated[str | None, Field(description="The id of the fact that is the minority's reason.")]
     vote_result: Annotated[
         list[list[str]], Field(description="People's choices from first place to last. A tie shares a place.")
     ]
@@ -186,9 +206,13 @@ class RunJson(RunSummaryJson):
     turns: list[TurnJson]
     facts: list[FactJson]
     sources: list[RunSourceJson]
+    blockers: list[BlockerJson]
+    asked: NotRequired[AskedJson]
     variables: NotRequired[Annotated[dict[str, JsonValue], Field(description="A swarm's shared context.")]]
     digest: NotRequired[
-        Annotated[dict[str, JsonValue], Field(description="A standup's `updates`, `absent` and `away`.")]
+        Annotated[
+            dict[str, JsonValue], Field(description="A standup's `updates`, `absent`, `away`, `passed`.")
+        ]
     ]
 
 
@@ -229,11 +253,25 @@ def full_report(state: State, history: Sequence[State] = ()) -> RunJson:
     run["turns"] = [_turn(state, entry) for entry in state.talk()]
     run["facts"] = [fact_report(fact) for fact in fact_sheet(state, history)]
     run["sources"] = [source_report(source) for source in thread_sources(state, history)]
+    run["blockers"] = [
+        {"text": one.text, "person": one.blocker.owner.id, "since": moment(one.blocker.since)}
+        for one in updates.blockers(state)
+    ]
+    if state.asks_people:
+        run["asked"] = asked_report(state)
     if state.variables:
         run["variables"] = state.variables
     if state.collects:
         run["digest"] = _digest(state)
     return run
+
+
+def asked_report(state: State) -> AskedJson:
+    """Say how many have answered. Who has not is told only once the answers are out, under their names."""
+    answered, people = attendance(state).answered, [person.id for person in state.participants]
+    sealed = not state.is_released
+    silent = None if sealed or state.spec.anonymous else [user for user in people if user not in answered]
+    return {"people": people, "answered": len(answered), "sealed": sealed, "no_answer": silent}
 
 
 def fact_report(fact: Fact) -> FactJson:
@@ -273,7 +311,7 @@ def standing(ruling: VerdictRecord) -> Standing:
 
 
 def _digest(state: State) -> dict[str, JsonValue]:
-    flagged = next((ruling.verdict.blockers for ruling in state.verdicts), ())
+    present, blockers = attendance(state), updates.blockers(state)
     return {
         "updates": [
             {
@@ -281,12 +319,13 @@ def _digest(state: State) -> dict[str, JsonValue]:
                 "name": u.person.name,
                 "text": u.text,
                 "late": u.late,
-                "blockers": [*u.blockers],
+                "blockers": [one.text for one in blockers if one.blocker.owner.id == u.person.id],
             }
-            for u in digest.updates(state, flagged)
+            for u in updates.updates(state)
         ],
-        "absent": [person.id for person in digest.absent(state)],
-        "away": [person.id for person in digest.away(state)],
+        "absent": [person.id for person in present.absent],
+        "away": [person.id for person in present.away],
+        "passed": [person.id for person in present.passed],
     }
 
 
@@ -332,7 +371,10 @@ def _verdict(state: State, ruling: VerdictRecord) -> VerdictJson:
         "conditions": list(verdict.conditions),
         "caveats": list(verdict.caveats),
         "dissent": list(verdict.dissent),
-        "people_dissent": [_vote(state.votes[by.id]) for by in votes.dissenters(state, verdict.decision)],
+        "people_dissent": [_vote(vote) for vote in votes.dissenters(state, verdict.decision)],
+        "agreed": verdict.agreed,
+        "split": verdict.split,
+        "minority": verdict.minority,
         "vote_result": votes.result(state),
         "tally": verdict.tally,
         "against_tally": verdict.against_tally,

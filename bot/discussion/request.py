@@ -12,8 +12,10 @@ from bot.discussion.spec import (
     MAX_OPTION,
     MAX_OPTIONS,
     MAX_PANELISTS,
+    MAX_PEOPLE,
     MAX_ROUNDS,
     MAX_TOPIC,
+    MIN_ANONYMOUS,
     MIN_PANELISTS,
     Spec,
     VoteMethod,
@@ -35,6 +37,8 @@ FLAGS = (
     "decider",
     "quiet",
     "vote",
+    "ask",
+    "anonymous",
     *APPLIES_TO,
 )
 DEFAULT_PANEL = "strategist,operator,skeptic"
@@ -48,6 +52,8 @@ MAX_ROUND_TIMEOUT = 3600
 MAX_WAIT = 30 * DAY
 
 _SLACK_ID = re.compile(r"<@([UWB][A-Z0-9]+)(?:\|[^>]*)?>|@?([UWB][A-Z0-9]{2,})")
+_MEMBER = re.compile(r"<(?:@|!subteam\^)([UWS][A-Z0-9]+)(?:\|[^>]*)?>|@?([UWS][A-Z0-9]{2,})")
+_BETWEEN_MEMBERS = re.compile(r"(?:<[^<>]*>|[^\s,，、;&<])+")
 
 
 def build_spec(topic: str, flags: Mapping[str, str], personas: Mapping[str, Persona]) -> Spec:
@@ -71,7 +77,19 @@ def build_spec(topic: str, flags: Mapping[str, str], personas: Mapping[str, Pers
             f"{spec.judge.name} can't both argue and judge. "
             "Take it off the panel, or name another judge with `--judge`.",
         )
+    if spec.anonymous and spec.ask and not any(member.startswith("S") for member in spec.ask):
+        check_crowd(len(spec.ask))
     return spec
+
+
+def check_crowd(people: int) -> None:
+    """Refuse to promise anonymity among too few."""
+    if people < MIN_ANONYMOUS:
+        raise BadField(
+            "anonymous",
+            f"`--anonymous` needs at least {MIN_ANONYMOUS} people, and this has {people}: each could tell "
+            "what the other said. Bring in more people, or leave it out.",
+        )
 
 
 def seated(pattern: str, panel: Sequence[Persona]) -> tuple[Persona, ...]:
@@ -139,6 +157,22 @@ def slack_id(text: str) -> str | None:
     return (match[1] or match[2]) if match else None
 
 
+def member_ids(flag: str, value: str) -> tuple[str, ...]:
+    """Return the ids of the people and user groups in a list of mentions or ids."""
+    ids: dict[str, None] = {}
+    for word in _BETWEEN_MEMBERS.findall(unquote(value).replace("><", "> <")):
+        if found := _MEMBER.fullmatch(word):
+            ids[found[1] or found[2]] = None
+        elif word.lower() != "and":
+            raise Refusal(
+                f"I can't tell who `{word[:MAX_NAME]}` is. Give `--{flag}` people or groups "
+                "picked from Slack's list, or ids such as `U012AB3CD`."
+            )
+    if len(ids) > MAX_PEOPLE:
+        raise Refusal(f"`--{flag}` takes up to {MAX_PEOPLE} people and groups, not {len(ids)}.")
+    return tuple(ids)
+
+
 def _fields(flags: Mapping[str, str], personas: Mapping[str, Persona]) -> dict[str, Any]:
     fields = {}
     for flag, value in flags.items():
@@ -167,7 +201,9 @@ def _field(flag: str, value: str, personas: Mapping[str, Persona]) -> object:
             return duration_flag(flag, value, MAX_WAIT, zero=True)
         case "decider":
             return _decider(unquote(value))
-        case "quiet":
+        case "ask":
+            return member_ids(flag, value)
+        case "quiet" | "anonymous":
             return yes_or_no(flag, value or "yes")
         case "vote":
             return _vote_method(unquote(value))

@@ -19,6 +19,8 @@ MAX_ROUNDS = 10
 MAX_OPTIONS = 20
 MAX_OPTION = 60
 MAX_TURNS = 100
+MAX_PEOPLE = 100
+MIN_ANONYMOUS = 3
 
 # What a speaker may hand off to, and a person answer, besides a panelist. No persona's id has a comma.
 END, PERSON = ",end", ",person"
@@ -73,6 +75,11 @@ class Standup(Record):
     show_debate: bool
     decide_anyway: bool
     digest_only: bool = False
+    dm: bool = False
+    local_time: str | None = None
+    """The date and time, in no zone, at which each participant is asked in their own."""
+    tracks_blockers: bool = False
+    """False in format 0001, whose updates are not read again."""
     last: Recap | None = None
 
 
@@ -101,6 +108,9 @@ class Spec(Record):
     """A Slack user or bot id, or ANYONE."""
     quiet: bool = False
     vote: VoteMethod = "single"
+    ask: tuple[str, ...] = ()
+    """Ids of the people and user groups who are asked in private first."""
+    anonymous: bool = False
     max_tokens: int = 200_000
     max_usd: float = 2.0
     approvers: tuple[str, ...] = ()
@@ -157,6 +167,9 @@ class Person(Record):
     def through_app(self) -> bool:
         """An app sent it. Even in a member's name it may be a program's, so it has no person's authority."""
         return self.kind == "bot" or bool(self.bot_id)
+
+
+ANONYMOUS = Person(id="anonymous", name="Someone")
 
 
 class Origin(Record):

@@ -6,6 +6,8 @@ from typing import Literal
 
 from pydantic import JsonValue
 
+from bot.discussion.blocker import BlockerCarried, UpdateRead
+from bot.discussion.collection import Collection
 from bot.discussion.events import AskKind, Ended, Message, Quote, StopRequested, Voted
 from bot.discussion.persona import Persona
 from bot.discussion.sources import Source
@@ -23,7 +25,7 @@ class Call:
     """A call to a model or a tool, or the reading of a source, that was started and has not ended."""
 
     id: int
-    kind: Literal["turn", "reading", "judge", "triage", "pick", "tool", "source"]
+    kind: Literal["turn", "reading", "judge", "triage", "pick", "tool", "source", "stance", "blockers"]
     speaker: Persona
     round: int = 0
     extra: bool = False
@@ -31,6 +33,8 @@ class Call:
     input_count: int = 0
     """`State.input_count` when it began."""
     use: int = 0
+    user: str = ""
+    """Whose answer it reads."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -247,11 +251,22 @@ class State:
     """The last event by which words were edited or deleted. What a call began before it is not kept."""
     readings: list[Reading] = field(default_factory=list)
 
-    # A standup's collection.
+    # People who are asked, by a standup or by `--ask`.
     participants: tuple[Person, ...] = ()
     away: set[str] = field(default_factory=set)
     collected: int = 0
-    """The sequence number at which a standup stopped waiting for updates."""
+    """The sequence number at which the run stopped waiting for them."""
+    is_released: bool = False
+    """Their private answers have been handed on. A run that ends before that keeps them sealed."""
+    collections: dict[int, Collection] = field(default_factory=dict)
+    stances: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    """What each typed answer chooses, as a model read it."""
+
+    # A standup's blockers, which `updates.py` reads.
+    update_readings: dict[str, UpdateRead] = field(default_factory=dict)
+    reading_failed_at: float = 0
+    carried: dict[str, BlockerCarried] = field(default_factory=dict)
+    cleared: set[str] = field(default_factory=set)
 
     # The panel's talk.
     round: int = 0
@@ -307,7 +322,6 @@ class State:
     window: tuple[float, float] | None = None
     since: str | None = None
     """The ts up to which messages are only evidence."""
-    reminded: bool = False
 
     # The verdict.
     judge_restarts: int = 0
@@ -372,7 +386,25 @@ class State:
 
     @property
     def collecting(self) -> bool:
-        return self.collects and not (self.collected or self.end)
+        return (self.collects or self.asks_people) and not (self.collected or self.end)
+
+    @property
+    def collects_in_private(self) -> bool:
+        return bool(self.collects and self.spec.standup and self.spec.standup.dm)
+
+    @property
+    def asks_people(self) -> bool:
+        """It has `--ask`, and is not a follow-up of such a debate."""
+        return bool(self.spec.ask and not self.origin.card)
+
+    @property
+    def gathering(self) -> Collection | None:
+        """The collection of the participants' updates or opinions."""
+        return next((c for c in self.collections.values() if c.purpose in ("opinion", "update")), None)
+
+    @property
+    def open_collections(self) -> list[Collection]:
+        return [collection for collection in self.collections.values() if collection.is_open]
 
     @property
     def ended_with_digest(self) -> bool:
@@ -453,11 +485,11 @@ class State:
     @property
     def thinking(self) -> list[Call]:
         """The calls that a persona is at work on."""
-        return [call for call in self.calls.values() if call.kind != "source"]
+        return [call for call in self.calls.values() if call.kind not in ("source", "blockers")]
 
     @property
     def awaits_source(self) -> bool:
-        return len(self.thinking) < len(self.calls)
+        return any(call.kind == "source" for call in self.calls.values())
 
     @property
     def judging(self) -> Call | None:

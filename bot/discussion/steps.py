@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from bot.discussion import collecting, updates
 from bot.discussion import events as e
 from bot.discussion.kinds import kind_of
 from bot.discussion.patterns import whats_next
@@ -11,7 +12,6 @@ from bot.discussion.spec import REPLIED
 from bot.discussion.state import WAITING_PHASES, Call, State, World
 from bot.discussion.tally import misses
 from bot.discussion.waits import wait_events
-from bot.discussion.windows import reminder_time
 
 BURST_GAP = 8
 """Seconds of quiet that end a burst of replies after a verdict."""
@@ -27,15 +27,18 @@ _COSTLY = (
     | e.ReadingStarted
     | e.JudgeStarted
     | e.TriageStarted
+    | e.AnswerReadStarted
 )
 
 
 def next_events(state: State, world: World) -> list[e.Event]:
     """Return the events that are due. Append them and ask again, until there are none."""
+    if state.stop and not state.end:
+        return [] if _is_using_tool(state) else [cancellation(state)]
+    if due := collecting.due_events(state, world) or updates.reading_events(state, world):
+        return due
     if state.end:
         return [e.ReviewAsked()] if state.review_due and state.review_due <= world.now else []
-    if state.stop:
-        return [] if _is_using_tool(state) else [cancellation(state)]
     events = _debate(state, world) if state.started else _start(state, world)
     costly = kind_of(state).calls_models and any(isinstance(event, _COSTLY) for event in events)
     if costly and (cap := run_cap(state) or world.day_cap):
@@ -48,16 +51,26 @@ def next_events(state: State, world: World) -> list[e.Event]:
 
 def next_deadline(state: State, now: float) -> float | None:
     """Return when `next_events` may say more without a new event. A time that has passed waits for one."""
-    if state.end:
-        return state.review_due
-    deadlines = [ask.until for ask in state.open_asks if ask.until]
+    deadlines = [*collecting.deadlines(state), *(ask.until for ask in state.open_asks if ask.until)]
     if state.origin.overheard and not (state.started or state.calls):
         deadlines.append(_burst_end(state))
     if state.window and state.phase in WAITING_PHASES:
-        deadlines.append(reminder_time(state) or state.window[1])
+        deadlines.append(state.window[1])
     kind = kind_of(state)
     deadlines += filter(None, (kind.result_deadline(), kind.early_close()))
     return min((deadline for deadline in deadlines if deadline > now), default=None)
+
+
+def wake_time(state: State) -> float | None:
+    """Return when a run that has ended next has to be driven."""
+    if state.end is None:
+        return None
+    times = (
+        state.review_due,
+        *collecting.deadlines(state),
+        state.ended_at if updates.unread(state) else None,
+    )
+    return min(filter(None, times), default=None)
 
 
 def is_stale(state: State, judge: Call) -> bool:
@@ -146,12 +159,7 @@ def _debate(state: State, world: World) -> list[e.Event]:
 def _await_decider(state: State, world: World) -> list[e.Event]:
     if state.window is None:
         return kind_of(state).window_without_slack(world)
-    if not world.caught_up:
-        return []
-    if world.now >= state.window[1]:
-        return [kind_of(state).stall()]
-    due = reminder_time(state)
-    return [e.Reminded()] if due and world.now >= due else []
+    return [kind_of(state).stall()] if world.caught_up and world.now >= state.window[1] else []
 
 
 def _no_quorum(state: State) -> e.Ended:
@@ -201,7 +209,7 @@ def _turns(state: State, cue: Cue) -> list[e.Event]:
         return [*extra]
     opening: Sequence[e.Event] = [e.RoundStarted(round=cue.round)] if cue.round > state.round else []
     # Beside a panel's last round the reading costs no time. It would be wasted if more facts are to come.
-    awaits_facts = state.spec.wait or any(
+    awaits_facts = (state.spec.wait and not state.spec.ask) or any(
         p.briefing and p.id not in state.have_spoken and not state.origin.card for p in cue.speakers
     )
     is_last = state.spec.pattern == "panel" and cue.round >= state.spec.rounds

@@ -12,6 +12,10 @@ class Thread:
     runs: list[State]
     """Oldest first: the listed ones, and the very last whatever it is."""
 
+    def first_on_card(self, run: State) -> State:
+        """Return the run that a follow-up goes back to, which has the updates or answers."""
+        return next((first for first in self.runs if first.id == run.card), run)
+
     @property
     def live(self) -> State | None:
         return None if self.runs[-1].end else self.runs[-1]

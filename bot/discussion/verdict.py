@@ -27,7 +27,14 @@ class Verdict(Record):
     owners: tuple[str | None, ...] = ()
     """In a standup, a Slack id for each action."""
     blockers: tuple[str, ...] = ()
-    """In a standup, what the judge quoted from the updates."""
+    """In a standup of format 0001, what the judge quoted from the updates."""
+    agreed: str = ""
+    split: str = ""
+    """What those who were asked agree on, and what they split over."""
+    minority: str | None = None
+    """The id of the fact that is their minority's best reason."""
+    question: str = ""
+    question_for: str | None = None
     tally: dict[str, int] = {}  # noqa: RUF012
     missing: tuple[str, ...] = ()
     relies_on: Precedent | None = None

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Sequence
 from itertools import groupby, permutations
 from operator import itemgetter
 
+from bot.discussion.events import Voted
 from bot.discussion.spec import Person
 from bot.discussion.state import State
 
@@ -17,6 +18,7 @@ def votable(state: State) -> list[str]:
     if state.spec.options:
         return state.options
     backed = {*state.ballots.values(), *(ruling.verdict.decision for ruling in state.verdicts)}
+    backed |= {vote.option for vote in state.votes.values()}
     if len(state.options) > 3 and not backed & {"yes", "no"}:
         return [option for option in state.options if option not in ("yes", "no")]
     return state.options
@@ -26,15 +28,18 @@ def voters(state: State) -> dict[str, list[Person]]:
     """List who backs each option, the most backed first. A ranking backs its first choice."""
     by_option: dict[str, list[Person]] = {}
     for vote in state.votes.values():
-        for option in vote.choices if state.spec.vote == "multiple" else vote.choices[:1]:
+        for option in _backed(state, vote):
             by_option.setdefault(option, []).append(vote.by)
     return dict(sorted(by_option.items(), key=lambda item: -len(item[1])))
 
 
-def dissenters(state: State, decision: str) -> list[Person]:
-    """List those who voted and do not back `decision`."""
-    backing = {person.id for person in voters(state).get(decision, ())}
-    return [vote.by for vote in state.votes.values() if vote.by.id not in backing]
+def dissenters(state: State, decision: str) -> list[Voted]:
+    """List the votes that do not back `decision`."""
+    return [vote for vote in state.votes.values() if decision not in _backed(state, vote)]
+
+
+def _backed(state: State, vote: Voted) -> tuple[str, ...]:
+    return vote.choices if state.spec.vote == "multiple" else vote.choices[:1]
 
 
 def result(state: State) -> Places:

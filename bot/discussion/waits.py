@@ -1,6 +1,7 @@
 """Decides the next step of a turn that waits for a tool or for a person's answer."""
 
 from bot.discussion import events as e
+from bot.discussion.blocker import UpdateRead
 from bot.discussion.spec import APPROVE, END, REPLIED, SKIP
 from bot.discussion.state import Ask, Call, State, ToolCall
 
@@ -43,6 +44,11 @@ def abandon(call: Call) -> e.Event:
             return e.SourceRead(
                 call=call.id, status="unread", why="Reading it did not finish. Share it again."
             )
+        case "stance":
+            return e.StanceRead(call=call.id)
+        case "blockers":
+            # No update has this version, so it is read again.
+            return UpdateRead(call=call.id, user=call.user, version=-1)
         case "pick":
             return e.Picked(call=call.id)
         case "tool":

@@ -1,12 +1,13 @@
-"""Works out deadlines, reminders and review times."""
+"""Works out deadlines, waking hours and review times."""
 
 from datetime import UTC, date, datetime, time, timedelta, tzinfo
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
-from bot.discussion.state import State
-
 SATURDAY = 5
 REVIEW_TIME = time(9)
+MORNING, NIGHT = time(8), time(21)
+TIME_TO_ANSWER = 1800
+"""A morning that leaves less than this before the deadline is not waited for."""
 
 
 def zone(name: str | None) -> tzinfo:
@@ -24,15 +25,19 @@ def next_weekday(start: float, zone_name: str | None) -> float:
     return end.timestamp()
 
 
-def reminder_time(state: State) -> float | None:
-    """Return when to remind those who are awaited: once, half way through the window."""
-    if (
-        state.window is None
-        or state.reminded
-        or not (state.advice or (state.collecting and state.participants))
-    ):
-        return None
-    return sum(state.window) / 2
+def when_awake(at: float, deadline: float, zone_name: str | None) -> float:
+    """Return `at`, or if that is in someone's night, their next morning, unless the deadline is sooner."""
+    local = datetime.fromtimestamp(at, zone(zone_name))
+    if zone_name is None or MORNING <= local.time() < NIGHT:
+        return at
+    day = local.date() + timedelta(days=local.time() >= NIGHT)
+    morning = datetime.combine(day, MORNING, local.tzinfo).timestamp()
+    return morning if morning + TIME_TO_ANSWER <= deadline else at
+
+
+def local_time(wall: str, zone_name: str | None) -> float:
+    """Return the moment at which a zone's clocks show this ISO date and time."""
+    return datetime.fromisoformat(wall).replace(tzinfo=zone(zone_name)).timestamp()
 
 
 def review_time(day: date, zone_name: str | None) -> float:

@@ -6,6 +6,7 @@ import logging
 from collections.abc import Awaitable, Sequence
 from dataclasses import dataclass, field
 
+from bot.agents.blockers import read_update
 from bot.agents.chain import reply_chain
 from bot.agents.chat import summarise
 from bot.agents.hooks import HookError
@@ -14,10 +15,13 @@ from bot.agents.loop_payload import with_loop_payload
 from bot.agents.manager import pick
 from bot.agents.reading import first_reading
 from bot.agents.sharing import terms_of
+from bot.agents.stance import read_stance
 from bot.agents.triage import triage
 from bot.agents.turn_tools import argument_problem
 from bot.clock import Clock
 from bot.discussion import events as e
+from bot.discussion import updates
+from bot.discussion.blocker import UpdateRead
 from bot.discussion.events import ToolFinished
 from bot.discussion.harvest import judged
 from bot.discussion.outage import retry_time, waits_for_model
@@ -79,12 +83,14 @@ class Attempt:
             tx.append(state, *([] if state.outage else [e.OutageBegan(detail=str(outcome))]))
             self.retry_at = retry_time(state, tx.now, outcome.wait if isinstance(outcome, Outage) else 0)
             return None
-        if state.outage and not (call.kind in ("tool", "source") or isinstance(outcome, ModelError)):
+        if state.outage and not (
+            state.end or call.kind in ("tool", "source") or isinstance(outcome, ModelError)
+        ):
             tx.append(state, e.OutageEnded())
         if call.kind == "source" and call.id not in state.sources:
             # Its message was deleted meanwhile.
             return tx.append(state, abandon(call))
-        if state.retracted > self.seq and call.kind in ("turn", "reading"):
+        if state.retracted > self.seq and call.kind in ("turn", "reading", "stance"):
             # It may repeat words that are gone. A call that stays open is made again.
             return tx.append(state, *([abandon(call)] if run_cap(state) or call.kind == "reading" else []))
         for event in self._events(state, outcome):
@@ -107,6 +113,9 @@ class Attempt:
                 return judged(state, call, str(outcome))
             case "tool":
                 return [_tool_timed_out(state, call)]
+            case "blockers":
+                version = updates.version(state, call.user)
+                return [UpdateRead(call=call.id, user=call.user, version=version, failed=True)]
             case "pick" if state.spec.rules.function:
                 return [e.Ended(type="failed", error=f"No speaker was picked. {outcome}")]
             case "turn" if isinstance(outcome, HookError):
@@ -211,6 +220,10 @@ async def _ask(
             return [abandon(call)]
         case "reading":
             return [await first_reading(*given)]
+        case "stance":
+            return [await read_stance(models, state, call, attempt.meter)]
+        case "blockers":
+            return [await read_update(models, state, call, attempt.meter)]
         case "triage":
             return [await triage(*given)]
         case "judge" if state.spec.rules.chat:

@@ -11,13 +11,13 @@ from typing import Any, Protocol
 
 from bot.clock import Clock
 from bot.config.config import Config
-from bot.debates import followups
+from bot.debates import blockers, followups
 from bot.debates.caps import day_cap
 from bot.discussion import events as e
 from bot.discussion.kinds import kind_of
 from bot.discussion.spec import Place
 from bot.discussion.state import State, World
-from bot.discussion.steps import next_deadline, next_events
+from bot.discussion.steps import next_deadline, next_events, wake_time
 from bot.discussion.waits import abandon
 from bot.engine.calls import Attempt, run_call
 from bot.eventlog.log import EventLog
@@ -95,6 +95,7 @@ class Driver:
         """The run's `seq`, `epoch` and `behind` after its last step."""
         self.displaced = False
         """It stopped because the run was another server's."""
+        self.owes_step = False
         self._epoch: int | None = None
         self._read_for: float | None = None
         """The deadline for a result at which the thread was last marked to be read."""
@@ -121,6 +122,7 @@ class Driver:
 
     async def _step_and_wait(self) -> bool:
         self._woken.clear()
+        self.owes_step = False
         done = [attempt for attempt, task in self._attempts.values() if task.done()]
         located = self._preparing.result() if self._preparing and self._preparing.done() else None
         try:
@@ -170,9 +172,12 @@ class Driver:
             tx.append(state, *map(abandon, unsure))
         if located and state.place is None and not state.end:
             tx.append(state, located)
+        if state.end and row.wake_at and row.wake_at != wake_time(state):
+            # An erasure has taken away what it was to be woken for.
+            tx.touch(state)
         for attempt in done:
             attempt.record(tx, state)
-        if state.stop:
+        if state.stop and not state.end:
             tx.append(state, *(abandon(c) for c in state.calls.values() if c.id not in self._attempts))
         hears_slack = bool(self._host.slack and self._host.slack.hears and self._host.leads)
         caught_up = state.origin.channel is None or (hears_slack and not row.behind)
@@ -185,6 +190,8 @@ class Driver:
         while new := next_events(state, world):
             tx.append(state, *new)
         followups.after_step(tx, before, state, self._host.config.limits)
+        if state.update_readings != before.update_readings:
+            blockers.pass_on(tx, state)
         running = self._attempts.keys() - {attempt.call.id for attempt in done}
         fresh = bool(state.calls.keys() - running)
         deadline = None if state.end else next_deadline(state, tx.now)

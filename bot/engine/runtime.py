@@ -192,7 +192,11 @@ class Runtime:
         return state
 
     def drive(self, run_id: str) -> None:
-        if run_id not in self._drivers and not self._closing:
+        """See that the run takes a step from now on, under a new driver if it has none."""
+        if driven := self._drivers.get(run_id):
+            driven[0].owes_step = True
+            driven[0].wake()
+        elif not self._closing:
             driver = Driver(run_id, self)
             task = asyncio.create_task(driver.run())
             task.add_done_callback(lambda _: self._driven(run_id))
@@ -229,8 +233,8 @@ class Runtime:
 
     def _driven(self, run_id: str) -> None:
         driver, _ = self._drivers.pop(run_id)
-        # This server may have got the lead back, and passed over the run because it still had a driver.
-        if driver.displaced and self.leads:
+        # This server may have got the lead back, or found more to do, just as the driver was stopping.
+        if (driver.displaced or driver.owes_step) and self.leads:
             self.drive(run_id)
 
     async def _watch(self) -> None:

@@ -33,22 +33,24 @@ def reschedule(tx: Transaction, row: ScheduleRow, schedule: Schedule, paused: st
     A slot that is due and has not fired survives, unless the new schedule lacks it.
     """
     same_rule = Schedule.model_validate_json(row.schedule).with_skip(()) == schedule.with_skip(())
-    since = min(row.next_at - 1, tx.now) if row.next_at and same_rule else tx.now
-    next_at = None if paused else schedule.next_after(max(since, schedules.last_slot(tx.db, row.number)))
+    since = min(schedule.slot_of(row.next_at) - 1, tx.now) if row.next_at and same_rule else tx.now
+    slot = None if paused else schedule.next_after(max(since, schedules.last_slot(tx.db, row.number)))
+    next_at = schedule.opening(slot)
     schedules.change(tx.db, row.number, schedule=schedule.model_dump_json(), paused=paused, next_at=next_at)
     tx.rescheduled = True
 
 
 def _fire_batch(kind: str, fire: Fire, tx: Transaction) -> None:
     for row in schedules.due(tx.db, kind, tx.now, BATCH):
-        schedule, past = Schedule.model_validate_json(row.schedule), []
-        slot: float | None = row.next_at
-        while slot is not None and slot <= tx.now:
+        schedule, past = Schedule.model_validate_json(row.schedule), list[float]()
+        slot: float | None = schedule.slot_of(row.next_at)
+        # A local schedule's first may still lie ahead.
+        while slot is not None and (slot <= tx.now or not past):
             past.append(slot)
             # However long the downtime, it is not walked slot by slot for ever.
             slot = schedule.next_after(max(slot, tx.now - GRACE) if len(past) >= MOST_RECORDED else slot)
         current = past.pop() if tx.now - past[-1] < GRACE else None
-        schedules.change(tx.db, row.number, next_at=slot)
+        schedules.change(tx.db, row.number, next_at=schedule.opening(slot))
         for missed in past:
             schedules.record(tx.db, row.number, missed, missed, "missed")
         fire(tx, row, past, current)

@@ -4,25 +4,28 @@ import asyncio
 import hashlib
 import random
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import aclosing
 from dataclasses import dataclass
-from functools import partial
 from itertools import cycle, islice
 from typing import Any
 
 from bot.agents.poll import poll
-from bot.debates import starts
+from bot.config.config import Limits
+from bot.debates import answers, starts
+from bot.discussion.collecting import invite
 from bot.discussion.persona import Persona
 from bot.discussion.record import Record
 from bot.discussion.report import full_report
-from bot.discussion.spec import Spec
+from bot.discussion.spec import Person, Spec
 from bot.discussion.state import State
 from bot.discussion.usage import Usage
 from bot.engine.runtime import Runtime
 from bot.evaluation.questions import Case
+from bot.eventlog.transaction import Transaction
 from bot.models.call import Meter, ModelError
 from bot.models.provider import DEFAULT
+from bot.slack.render.requests import OPINION_PROMPTS
 
 
 class Arm(Record):
@@ -54,6 +57,8 @@ class Bench:
     spec: Spec
     """Its topic and options are each question's."""
     deal: bool
+    ask_people: bool = False
+    """The facts are dealt to scripted people, and reach the debate as their private answers."""
 
     def key(self, question: Case) -> str:
         """The same for a question only under the same panel, models and dealing."""
@@ -63,13 +68,15 @@ class Bench:
             str(set_) for one in providers for set_ in (one.base_url, one.temperature) if set_ is not None
         ]
         spec = self.spec.model_dump_json(exclude={"round_timeout"}, exclude_defaults=True)
-        return hashlib.sha256(f"{spec}{models}{self.deal}{question.content}".encode()).hexdigest()
+        return hashlib.sha256(
+            f"{spec}{models}{'people' if self.ask_people else self.deal}{question.content}".encode()
+        ).hexdigest()
 
     async def put(self, question: Case) -> Trial:
         """A debate without a verdict has given no answer. If a server is down, the vote raises too."""
         facts = question.facts if self.deal else ()
         panel = _dealt(self.spec.panelists, facts, question.text)
-        state = await self._debate(question, panel)
+        state = await self._debate(question, self.spec.panelists if self.ask_people else panel)
         # A single call is the rival of pooling what people know, so it is told all of it.
         known = dict.fromkeys(filter(None, (*(p.briefing for p in self.spec.panelists), *facts)))
         alone = _told(self.spec.judge, known)
@@ -96,7 +103,16 @@ class Bench:
         runtime, request = self.runtime, starts.Request(question.text, context=question.context)
         own = {"topic": question.text, "options": question.options, "panelists": panel}
         spec = self.spec.model_copy(update=own)
-        create = partial(starts.create, request=request, spec=spec, config=runtime.config)
+        hands = _hands(question.facts, len(panel), question.text) if self.ask_people else []
+        people = {Person(id=f"P{n}", name=f"Person {n}"): hand for n, hand in enumerate(hands, 1) if hand}
+        spec = spec.model_copy(update={"ask": tuple(person.id for person in people)})
+
+        def create(tx: Transaction, *, owner: str | None) -> State:
+            state = starts.create(tx, request, spec, runtime.config, owner)
+            if people:
+                _have_answer(tx, state, people, runtime.config.limits)
+            return state
+
         state = await runtime.launch(create, served=False)
         async with aclosing(runtime.follow(state.id)) as states:
             return [now async for now in states][-1]
@@ -118,9 +134,25 @@ def plurality(votes: Iterable[str | None]) -> str | None:
 
 
 def _dealt(panel: Sequence[Persona], facts: Sequence[str], seed: str) -> tuple[Persona, ...]:
-    """Round the table, from a seat that differs by question."""
-    first, seats = random.Random(seed).randrange(len(panel)), len(panel)
-    return tuple(_told(persona, facts[(seat - first) % seats :: seats]) for seat, persona in enumerate(panel))
+    return tuple(map(_told, panel, _hands(facts, len(panel), seed)))
+
+
+def _hands(facts: Sequence[str], seats: int, seed: str) -> list[Sequence[str]]:
+    """Deal round the table, from a seat that differs by question."""
+    first = random.Random(seed).randrange(seats)
+    return [facts[(seat - first) % seats :: seats] for seat in range(seats)]
+
+
+def _have_answer(
+    tx: Transaction, state: State, people: Mapping[Person, Sequence[str]], limits: Limits
+) -> None:
+    """Each person fills in the form with what they know, and chooses nothing."""
+    opened = invite("opinion", dict.fromkeys(person.id for person in people), tx.now, tx.now)
+    tx.append(state, opened)
+    number = state.seq
+    for person, facts in people.items():
+        request = answers.Request.of(tx, state.id, number)
+        answers.submit(tx, request, person, {OPINION_PROMPTS[-1]: "\n".join(facts)}, (), limits)
 
 
 def _told(persona: Persona, facts: Iterable[str]) -> Persona:

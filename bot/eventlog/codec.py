@@ -7,8 +7,11 @@ from typing import Any
 from pydantic import TypeAdapter
 
 from bot.discussion import events as e
+from bot.discussion.blocker import BlockerCarried
+from bot.discussion.collection import AnswerWritten
 from bot.discussion.report import report, standing
 from bot.discussion.state import State, VerdictRecord
+from bot.discussion.steps import wake_time
 from storage.errors import StorageError
 
 KIND = "discussion"
@@ -29,7 +32,7 @@ def event_row(
 ) -> dict[str, Any]:
     """Return the row for an event of any kind of run. Its text is stored apart, under `text_key`."""
     key = None
-    if isinstance(event, e.Message | e.Amended):
+    if isinstance(event, e.Message | e.Amended | AnswerWritten | BlockerCarried):
         key = event.key
     elif getattr(event, "text", ""):
         key = text_key(run_id, seq)
@@ -74,7 +77,7 @@ def summary_row(state: State) -> dict[str, Any]:
         "seq": state.seq,
         "summary": json.dumps(report(state), ensure_ascii=False),
         "usage": state.usage.model_dump_json(),
-        "wake_at": state.review_due,
+        "wake_at": wake_time(state),
     }
 
 

@@ -2,18 +2,19 @@
 
 import json
 import secrets
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 from sqlalchemy import Connection
 
 from bot.discussion import events as e
+from bot.discussion.blocker import BlockerCarried
 from bot.discussion.fold import begin, fold
 from bot.discussion.state import Call, State
 from bot.discussion.usage import Usage
 from bot.eventlog.codec import KIND, decision_row, event_row, summary_row
 from bot.eventlog.snapshot import Snapshot
-from bot.slack.posts import NOTES, Post, What, called_for, outdated_by
+from bot.slack.posts import NOTES, NoteButton, Post, What, called_for, outdated_by
 from storage import decisions, events, posts, runs, spend
 
 
@@ -157,13 +158,10 @@ class Transaction(Snapshot):
         *,
         thread_ts: str | None = None,
         url: str | None = None,
-        reopen: str | None = None,
+        buttons: Sequence[NoteButton] = (),
         post_id: str | None = None,
     ) -> None:
-        """Queue a notice that only `user` sees; with no channel, a direct message.
-
-        `reopen` adds that button.
-        """
+        """Queue a notice that only `user` sees; with no channel, a direct message."""
         post_id = post_id or f"note:{new_id()}"
         self._posts[post_id] = {
             "id": post_id,
@@ -173,7 +171,7 @@ class Transaction(Snapshot):
             "ref": "",
             "channel": channel,
             "recipient": user,
-            "note": json.dumps({"text": text, "reopen": reopen, "url": url, "thread_ts": thread_ts}),
+            "note": json.dumps({"text": text, "buttons": buttons, "url": url, "thread_ts": thread_ts}),
             "lane": NOTES,
             "not_before": self.now,
         }
@@ -203,7 +201,8 @@ class Transaction(Snapshot):
     def _record(self, state: State, event: e.Event) -> None:
         row = event_row(state.id, state.seq, event, self.now)
         self._events.append(row)
-        if row["text_key"]:
+        # A carried blocker's words stay with the standup that they were written for.
+        if row["text_key"] and not isinstance(event, BlockerCarried):
             self._texts.append(
                 {"key": row["text_key"], "run_id": state.id, "body": getattr(event, "text", "")}
             )

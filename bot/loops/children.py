@@ -64,7 +64,7 @@ def start_debate(
         flags={"pattern": "panel"} | ({"panelists": join_list(node.panelists)} if node.panelists else {}),
         context="" if move.question in topic else clip(move.question, MAX_BACKGROUND),
         channel_name=place.name,
-        cleared=("options", "wait"),
+        cleared=("options", "wait", "ask"),
     )
     spec = starts.resolve(tx, request, config)
     # The judge never displaces a person's decision, so there it only advises.

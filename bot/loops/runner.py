@@ -14,7 +14,7 @@ from bot.engine.scheduler import fire_due
 from bot.errors import Refusal
 from bot.eventlog.snapshot import Snapshot
 from bot.eventlog.transaction import Transaction
-from bot.loops import children, sending, starts, store, webhook
+from bot.loops import approvals, children, sending, starts, store, webhook
 from bot.loops import events as e
 from bot.loops.definition.loop import Webhook
 from bot.loops.definition.templates import render_json
@@ -248,6 +248,8 @@ class Runner:
             if isinstance(events[0], e.Sending) and _may_have_sent(tx, run, events[0].node):
                 events = sending.ask_if_arrived(run, events[0].node, sending.RESTORED)
             store.append(tx, run, *events)
+            if isinstance(events[0], e.Opened):
+                approvals.ask(tx, run, self._workspace.people.zone)
             if run.sending and isinstance(hook := run.node, Webhook):
                 request = hook
                 break

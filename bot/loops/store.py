@@ -16,6 +16,7 @@ from bot.eventlog.codec import event_row, fields_of
 from bot.eventlog.log import EventLog
 from bot.eventlog.snapshot import Snapshot
 from bot.eventlog.transaction import Transaction, new_id
+from bot.loops import approvals
 from bot.loops import events as e
 from bot.loops.definition.loop import AskNode, InputNode
 from bot.loops.posts import called_for
@@ -47,6 +48,8 @@ def append(tx: Transaction, run: LoopState, *new: e.Event) -> None:
             tx.append(state, StopRequested(reason="Its loop no longer waits for it."))
         for where, post in called_for(run, question):
             tx.queue_post(tx.load(where), post)
+        if question and not (run.question and run.question.id == question.id and not run.question.answered):
+            approvals.close(tx, run, question)
         if isinstance(event, e.Ended):
             _tell_starter(tx, run)
     runs.change(tx.db, run.id, **_summary_row(run))

@@ -17,6 +17,7 @@ from bot.discussion.state import State
 from bot.engine.runtime import Runtime
 from bot.errors import Refusal
 from bot.eventlog.transaction import Transaction
+from bot.server.direct import DirectMessages
 from bot.slack.api import Json
 from bot.slack.errors import OPERATOR_CAN_FIX, Refused, SlackError, explain
 from bot.slack.incoming import Incoming, thread_of, version_of
@@ -53,6 +54,7 @@ class Intake:
     def __init__(self, runtime: Runtime, workspace: Workspace) -> None:
         self._runtime, self._log, self._workspace = runtime, runtime.log, workspace
         self._reader = workspace.reader
+        self.direct = DirectMessages(runtime, workspace, self._hint)
 
     @property
     def _team(self) -> str:
@@ -111,9 +113,17 @@ class Intake:
     async def deleted(self, channel: str, ts: str, thread_ts: str) -> None:
         if await self._log.db.read(lambda db: runs.thread_at(db, channel, thread_ts)):
             await self._log.write(lambda tx: record_deletion(tx, self._team, channel, ts, thread_ts))
+        elif channel.startswith("D"):
+            await self.direct.deleted(channel, ts, thread_ts)
 
     async def catch_up(self, run: RunRow) -> None:
-        """Reads a thread, and takes in what was written, edited or deleted unseen."""
+        """Read a run's thread and its people's direct messages, and take in what changed unseen."""
+        if run.thread_ts:
+            await self._read_thread(run)
+        await self.direct.catch_up(run)
+        await self._log.write(partial(_caught_up, run))
+
+    async def _read_thread(self, run: RunRow) -> None:
         channel, thread_ts = run.channel, run.thread_ts
         known = await self._log.db.read(lambda db: messages.versions(db, channel, thread_ts))
         try:
@@ -129,7 +139,6 @@ class Intake:
                 await self.deleted(channel, ts, thread_ts)
             talk = filter(self._reader.is_talk, found)
             await self._record_missed(run, [one for one in talk if known.get(one["ts"]) != version_of(one)])
-        await self._log.write(partial(_caught_up, run))
 
     async def _record_missed(self, run: RunRow, missed: list[Json]) -> None:
         """Record messages in order, many to a transaction. A mention is acted on in its place among them."""
@@ -166,12 +175,30 @@ class Intake:
         opening = await self._log.db.read(suspects) if message.get("thread_ts") else []
         for run_id in opening:
             await self._log.write(partial(Transaction.mark_unread, run_id=run_id))
-        if opening or message.get("bot_id"):
+        if opening or not message.get("user"):
             return
         if channel.startswith("D"):
-            await self._answer_once(channel, message, DIRECT_HINT)
-        elif self._workspace.api.me.user in mentioned(message.get("text") or ""):
+            await self._direct_message(channel, message)
+        elif not message.get("bot_id") and self._workspace.api.me.user in mentioned(
+            message.get("text") or ""
+        ):
             await self._answer_once(channel, message, HINT)
+
+    async def _direct_message(self, channel: str, message: Json) -> None:
+        postpone = partial(self.direct.postpone, message["user"], message["ts"], thread_of(message))
+        if self._runtime.clock.now() - float(version_of(message)) > LATE_SECONDS and await postpone():
+            return
+        try:
+            async with asyncio.timeout(LOOKUP_SECONDS):
+                said = await self._reader.read(channel, message)
+        except (TimeoutError, SlackError):
+            if await postpone():
+                return
+            raise
+        await self.direct.take(said)
+
+    async def _hint(self, said: Incoming) -> None:
+        await self._answer_once(said.channel, {"ts": said.ts, "user": said.author.id}, DIRECT_HINT)
 
     async def _handle_mention(self, channel: str, message: Json, after: float = 0) -> bool:
         """Acts on `@Moot debate …`. One from before `after` is only part of the thread's past."""

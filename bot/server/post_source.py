@@ -66,6 +66,11 @@ class RunPosts:
                     tx.mark_unread(state.id)
             if post.what in self.renderers:
                 tx.touch(state)
+            if post.what == "request":
+                if late:
+                    tx.mark_unread(state.id)
+                # With its first request, a standup by direct message has something to read.
+                tx.marked_unread |= state.thread_ts is None and tx.row(state.id).behind > 0
             if state.end or post.recipient:
                 return
             tx.append(state, *kind_of(state).on_delivered(post.what, post.ref, ts, tx.now))

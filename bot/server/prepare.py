@@ -2,17 +2,20 @@
 
 import asyncio
 import logging
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from functools import partial
 from typing import TypeVar
 
 from bot.clock import Clock
 from bot.debates import team_settings
 from bot.discussion import events as e
-from bot.discussion.spec import Person, Place, Standup
+from bot.discussion.request import check_crowd
+from bot.discussion.spec import MAX_PEOPLE, MIN_ANONYMOUS, Person, Place, Spec
 from bot.discussion.state import State
+from bot.discussion.windows import local_time
 from bot.engine.runtime import Runtime
 from bot.errors import Refusal
+from bot.eventlog.snapshot import Snapshot
 from bot.retry import backoff, retry_unavailable
 from bot.server.recall import recall
 from bot.slack.errors import AppMisconfigured, Refused, Unclear, explain
@@ -83,23 +86,21 @@ async def _prepare(runtime: Runtime, workspace: Workspace, state: State) -> e.Lo
     zone, precedents, participants = await asyncio.gather(
         _decider_zone(workspace, state.spec.deciding_user, place),
         recall(db, workspace, state, place),
-        _load_participants(workspace, state.spec.standup, place),
+        _load_participants(workspace, state.spec, place),
     )
     background = partial(
         team_settings.background, config=runtime.config, channel=place.channel, name=place.name
     )
-    away = (
-        await runtime.log.read(lambda snapshot: schedules.away_at(snapshot.db, snapshot.now))
-        if participants
-        else set()
-    )
+    away = await runtime.log.read(partial(_away, state.spec, participants)) if participants else ()
+    if state.spec.anonymous:
+        await _check_crowd(workspace, place, len(participants) - len(away) if state.spec.ask else None)
     return e.Located(
         place=place,
         precedents=precedents,
         zone=zone,
         text=await runtime.log.read(background),
         roll=participants,
-        away=tuple(person.id for person in participants if person.id in away),
+        away=away,
     )
 
 
@@ -110,28 +111,46 @@ async def _decider_zone(workspace: Workspace, decider: str | None, place: Place)
     return (await workspace.people.named(decider)).zone
 
 
-async def _load_participants(
-    workspace: Workspace, standup: Standup | None, place: Place
-) -> tuple[Person, ...]:
-    """List who is expected at a standup: groups expanded, less non-members and the deactivated."""
-    if not (standup and standup.participants and standup.collect):
+async def _load_participants(workspace: Workspace, spec: Spec, place: Place) -> tuple[Person, ...]:
+    """List whom a standup expects or a debate asks: groups expanded, less non-members and the deactivated."""
+    given = (spec.standup.participants if spec.standup.collect else ()) if spec.standup else spec.ask
+    if not given:
         return ()
-    present, named = await asyncio.gather(
-        workspace.channels.members(place.channel), _named(workspace, standup)
-    )
-    people = await workspace.people.several([user for user in named if user in present])
-    return tuple(person for person in people if person.kind == "person" and not person.deactivated)
-
-
-async def _named(workspace: Workspace, standup: Standup) -> dict[str, None]:
-    named: dict[str, None] = {}
-    for participant in standup.participants:
-        members = (
-            await workspace.people.in_group(participant) if participant.startswith("S") else [participant]
+    present, named = await asyncio.gather(workspace.channels.members(place.channel), _named(workspace, given))
+    # Someone who is asked by name need not be a member, if they could read the thread.
+    for user in (user for user in spec.ask if user in named and user not in present):
+        if not await workspace.may_read(user, place.channel):
+            raise Refusal(f"<@{user}> cannot read this channel. Invite them, or leave them out of `--ask`.")
+    people = await workspace.people.several([user for user in named if user in present or user in spec.ask])
+    found = tuple(person for person in people if person.kind == "person" and not person.deactivated)
+    if spec.ask and not 0 < len(found) <= MAX_PEOPLE:
+        raise Refusal(
+            f"`--ask` takes 1 to {MAX_PEOPLE} people from this channel, and that names {len(found)}."
         )
+    return found
+
+
+async def _named(workspace: Workspace, given: Sequence[str]) -> dict[str, None]:
+    named: dict[str, None] = {}
+    for one in given:
+        members = await workspace.people.in_group(one) if one.startswith("S") else [one]
         if members is None:
-            logger.warning(
-                "The group %s is left out of a standup, since Slack does not list it.", participant
-            )
+            logger.warning("The group %s is left out, since Slack does not list it.", one)
         named |= dict.fromkeys(members or ())
     return named
+
+
+def _away(spec: Spec, people: Sequence[Person], snapshot: Snapshot) -> tuple[str, ...]:
+    """List those who are away at the time when they would be asked."""
+    wall = spec.standup and spec.standup.local_time
+    times = {person.id: local_time(wall, person.zone) if wall else snapshot.now for person in people}
+    away = {at: schedules.away_at(snapshot.db, at) for at in set(times.values())}
+    return tuple(user for user, at in times.items() if user in away[at])
+
+
+async def _check_crowd(workspace: Workspace, place: Place, asked: int | None) -> None:
+    """Count those who are asked, or else those in the channel who could vote."""
+    if asked is None:
+        members = sorted(await workspace.channels.members(place.channel))[: 4 * MIN_ANONYMOUS]
+        asked = sum(person.kind == "person" for person in await workspace.people.several(members))
+    check_crowd(asked)

@@ -6,13 +6,13 @@ and catches up.
 
 import asyncio
 import logging
+import math
 from collections.abc import Awaitable, Callable, Coroutine
 from contextlib import suppress
 from functools import partial
 from typing import Any
 
-from bot.discussion.state import World
-from bot.discussion.steps import next_events
+from bot.discussion.steps import wake_time
 from bot.engine.driver import SlackLink
 from bot.engine.runtime import Runtime
 from bot.eventlog.codec import KIND
@@ -39,6 +39,8 @@ logger = logging.getLogger(__name__)
 STAND_BY_SECONDS = 0.5
 DEAF_SECONDS = 3
 RETRY_SECONDS = 5
+LOOK_AGAIN_SECONDS = 60
+"""A run that is due may have to wait for Slack's connection."""
 
 Job = Callable[[], Awaitable[float | None]]
 """Does what is due, and returns when to come back unless the log changes first."""
@@ -65,7 +67,7 @@ class Server:
             (self._adopt, lambda tx: False),
             (catch_up.awaited, lambda tx: bool(tx.awaited) or _has_unread(tx)),
             (catch_up.every, _has_unread),
-            (self._ask_reviews, lambda tx: any(state.review_due for state in tx.touched.values())),
+            (self._wake_ended, lambda tx: tx.thread_read or any(map(wake_time, tx.touched.values()))),
             (self.retention.erase_old, lambda tx: False),
             (self.retention.purge, lambda tx: tx.erased),
         ]
@@ -155,16 +157,13 @@ class Server:
             if row.served and row.kind == KIND:
                 self.runtime.drive(row.id)
 
-    async def _ask_reviews(self) -> float | None:
-        def ask(run_id: str, tx: Transaction) -> None:
-            state = tx.load(run_id)
-            tx.append(state, *next_events(state, World(tx.now)))
-
-        while row := await self._log.db.read(runs.next_wake):
-            if row.wake_at > self._clock.now():
-                return float(row.wake_at)
-            await self._log.write(partial(ask, row.id))
-        return None
+    async def _wake_ended(self) -> float | None:
+        """Drive the runs that have something to do after their end, such as a review or a late update."""
+        now = self._clock.now()
+        due, later = await self._log.db.read(partial(runs.to_wake, now=now))
+        for run_id in due:
+            self.runtime.drive(run_id)
+        return min(later or math.inf, now + LOOK_AGAIN_SECONDS) if due else later
 
 
 def _has_unread(tx: Transaction) -> bool:

@@ -135,7 +135,9 @@ class PostSender:
         return rendered
 
     async def _post(self, post: PostRow, channel: str, rendered: Rendered, draft: Draft) -> None:
-        await self._db.write(partial(posts.change, post_id=post.id, attempted_at=self._clock.now()))
+        await self._db.write(
+            partial(posts.change, post_id=post.id, attempted_at=self._clock.now(), channel=channel)
+        )
         sent = await self._write(
             "chat.postMessage",
             draft,
@@ -217,7 +219,7 @@ class PostSender:
     async def _note(self, post: PostRow) -> None:
         """Slack keeps no trace of a private message, so after a crash one may be shown twice."""
         fields = json.loads(post.note)
-        draft = note(fields["text"], fields["reopen"])
+        draft = note(fields["text"], fields.get("buttons", ()))
         message: Json = {"text": draft.text, "blocks": draft.blocks}
         told = bool(fields["url"] and await self._api.respond(fields["url"], message))
         if not told and post.channel:

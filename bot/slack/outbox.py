@@ -116,7 +116,7 @@ def _heads(lane: str, awaited_since: float, db: Connection) -> list[tuple[Priori
     awaited = runs.awaited(db, awaited_since)
 
     def level(post: posts.PostRow) -> Priority:
-        if post.what == "nudge":
+        if post.what == "request" and post.thread not in awaited:
             return Priority.BULK
         return Priority.PERSON if lane == NOTES or post.thread in awaited else Priority.THREAD
 

@@ -42,6 +42,11 @@ class People:
         """Return a person whose rights are about to be used."""
         return await self._people.get(user, max_age)
 
+    def zone(self, user: str) -> str | None:
+        """Return a person's time zone, if the directory has it."""
+        person = self._people.known(user)
+        return person.zone if person else None
+
     async def several(self, users: Collection[str]) -> list[Person]:
         """Return many people, in order, without a call for each."""
         await self.strangers(users)

@@ -3,12 +3,13 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from bot.discussion import blocker, collection
 from bot.discussion import events as e
 from bot.discussion.kinds import kind_of
-from bot.discussion.kinds.standup import absent, answered
 from bot.discussion.replies import is_asked
 from bot.discussion.spec import PERSON
 from bot.discussion.state import State, Turn
+from bot.discussion.updates import replies_by_author
 from storage.posts import DIRECT
 
 What = Literal[
@@ -23,10 +24,9 @@ What = Literal[
     "ending",
     "digest",
     "review",
-    "invitation",
-    "reminder",
+    "request",
+    "answers",
     "assignment",
-    "nudge",
     "question",
     "step",
     "note",
@@ -35,6 +35,8 @@ What = Literal[
 ROOT_DELAY = 0.75
 """Long enough for a bad model key to be refused, so that it leaves no thread behind."""
 NOTES = "note"
+NoteButton = tuple[str, str, str]
+"""A label, an action and its value."""
 
 
 @dataclass(frozen=True)
@@ -56,7 +58,6 @@ class Post:
 
 
 CARD, STATUS, FLOOR = Post("card"), Post("status"), Post("floor")
-_AWAITING: tuple[What, ...] = ("invitation", "reminder")
 
 
 def channel_lane(channel: str) -> str:
@@ -65,7 +66,20 @@ def channel_lane(channel: str) -> str:
 
 def called_for(state: State, event: e.Event) -> list[Post]:
     """Return the Slack posts to create or edit after `event`. `state` already holds it."""
+    if isinstance(event, collection.Event):
+        return _for_collection(state, event)
     return [post for post in _in_a_debate(state, event) if kind_of(state).shows_post(post.what)]
+
+
+def request(collection_id: int, user: str, *, again: bool = False) -> Post:
+    """Return a collection's direct message to one person, or its reminder."""
+    return Post("request", f"{collection_id}.{user}{'.again' * again}", recipient=user)
+
+
+def request_ref(ref: str) -> tuple[int, str, bool]:
+    """Read back what `request` was given."""
+    number, user, *again = ref.split(".")
+    return int(number), user, bool(again)
 
 
 def outdated_by(state: State, event: e.Event) -> tuple[What, ...]:
@@ -73,24 +87,47 @@ def outdated_by(state: State, event: e.Event) -> tuple[What, ...]:
     match event:
         case e.Started() if state.origin.thread:
             return ("ending",)
-        case e.Collected():
-            return ("nudge",)
+        case collection.CollectionClosed() | e.Extended():
+            return ("request",)
         case e.Ended() if state.listed:
-            never_collected = state.collects and state.collected == state.seq
-            return (*_AWAITING, "nudge") if never_collected else _AWAITING
-        case e.Extended():
-            return _AWAITING
+            # The rest were closed, and drawn so, before.
+            return (
+                ("request",) if any(c.closed_at == state.ended_at for c in state.collections.values()) else ()
+            )
         case e.Advised():
-            return (*_AWAITING, "digest")
+            return ("digest", "request") if state.spec.deciding_user else ("digest",)
         case e.Ruled():
             return ("digest",)
         case e.Overridden() | e.Superseded():
-            return (*_AWAITING, "assignment", "review")
+            return ("assignment", "review", "request") if state.spec.decider else ("assignment", "review")
+        case blocker.UpdateRead() | blocker.BlockerCarried() | blocker.BlockerCleared() if state.collected:
+            return ("digest", "verdict")
         case e.Assigned():
             return ("assignment",)
         case e.ReviewSet():
             return ("review",)
     return ()
+
+
+def _for_collection(state: State, event: collection.Event) -> list[Post]:
+    match event:
+        case collection.PeopleAsked():
+            return [request(event.collection, user, again=event.again) for user in event.users]
+        case collection.CollectionOpened() | collection.CollectionClosed():
+            return [CARD] if state.asks_people and state.collecting else []
+        case collection.AnswerRemoved() | collection.Declined():
+            user = event.user
+        case _:
+            user = event.author.id
+    asking = state.collections[event.collection]
+    shown = [Post("answers", str(asking.id))] if asking.purpose == "question" else []
+    shown += [CARD] if state.collecting and not state.collects_in_private else []
+    return [*shown, *_sent_to(asking, user)]
+
+
+def _sent_to(asking: collection.Collection, user: str) -> list[Post]:
+    was_asked = [request(asking.id, user)] if user in asking.asked else []
+    return [*was_asked, *([request(asking.id, user, again=True)] if user in asking.reminded else [])]
 
 
 def _is_posted(state: State, turn: Turn) -> bool:
@@ -125,16 +162,22 @@ def _in_a_debate(state: State, event: e.Event) -> list[Post]:
         return _while_listening(state, event)
     verdict = Post("verdict", str(len(state.verdicts) - 1))
     replaced = [Post("verdict", str(len(state.verdicts) - 2))] if len(state.verdicts) > 1 else []
-    decider = state.spec.deciding_user
     match event:
         case e.Started() if state.origin.card:
             return [CARD, *([Post("reopening")] if state.history else [])]
         case e.Started():
             return [Post("card", delay=ROOT_DELAY)]
-        case e.Excused() | e.Collected() | e.WindowStarted() if state.collects and not state.round:
+        case e.Excused():
             return [CARD]
-        case e.Reminded() if state.collecting:
-            return [Post("nudge", person.id, recipient=person.id) for person in absent(state)]
+        case e.Collected() if state.collects:
+            return [CARD]
+        case e.WindowStarted() if state.collecting:
+            return [CARD]
+        case e.Collected():
+            is_shown = state.gathering and state.gathering.answered and not state.quiet
+            return [CARD, *([Post("answers")] if is_shown else [])]
+        case blocker.UpdateRead() | blocker.BlockerCarried() | blocker.BlockerCleared():
+            return [CARD] if state.collected and (state.collects_in_private or not state.verdicts) else []
         case e.TurnCompleted():
             return (
                 [Post("turn", str(state.seq)), CARD] if _is_posted(state, state.turns[-1]) else [CARD, STATUS]
@@ -162,15 +205,10 @@ def _in_a_debate(state: State, event: e.Event) -> list[Post]:
             return [FLOOR, CARD]
         case e.WindowStarted() if state.spec.asking:
             return [CARD]
-        case e.Advised() if state.spec.asking and decider:
-            return [*replaced, verdict, CARD, Post("invitation", recipient=decider)]
         case e.WindowStarted() | e.Extended() if state.spec.named_decider:
-            first = isinstance(event, e.WindowStarted) and decider
-            return [verdict, CARD, *([Post("invitation", recipient=decider)] if first else [])]
+            return [verdict, CARD]
         case e.WindowStarted():
             return [FLOOR, CARD]
-        case e.Reminded() if decider:
-            return [Post("reminder", recipient=decider)]
         case e.Voted() if state.floor == "open" and not state.end:
             return [FLOOR]
         case e.Voted() | e.ReviewSet() if state.verdicts:
@@ -206,4 +244,5 @@ def _in_a_debate(state: State, event: e.Event) -> list[Post]:
 
 def _digest(state: State) -> list[Post]:
     """A standup's updates are part of its verdict, but are people's own words and need not wait for one."""
-    return [Post("digest")] if state.collects and answered(state) and not state.verdicts else []
+    is_owed = state.collects and not (state.collects_in_private or state.verdicts)
+    return [Post("digest")] if is_owed and replies_by_author(state) else []

@@ -34,9 +34,10 @@ def set_away(tx: Transaction, person: Person, typed: str) -> list[date]:
 
     schedules.set_away(tx.db, person.id, [(midnight(day), midnight(day + _DAY)) for day in days])
     for state in (tx.load(row.id) for row in runs.live(tx.db) if row.kind == KIND):
-        expected = state.collecting and any(member.id == person.id for member in state.participants)
-        if expected and (today in days) != (person.id in state.away):
-            tx.append(state, e.Excused(user=person.id, away=today in days))
+        wall = state.spec.standup and state.spec.standup.local_time
+        is_away = (datetime.fromisoformat(wall).date() if wall else today) in days
+        if state.collecting and person.id in state.participant_ids and is_away != (person.id in state.away):
+            tx.append(state, e.Excused(user=person.id, away=is_away))
     return sorted(days)
 
 

@@ -7,7 +7,7 @@ from functools import partial
 from zoneinfo import ZoneInfo
 
 from bot.config.config import Config
-from bot.debates import starts
+from bot.debates import blockers, starts
 from bot.discussion.spec import Recap, Standup
 from bot.discussion.state import State
 from bot.engine.scheduler import fire_due
@@ -53,11 +53,12 @@ def fire(config: Config, tx: Transaction, row: ScheduleRow, missed: list[float],
 
 def run_now(tx: Transaction, config: Config, entry: StoredStandup) -> State:
     """Open a standup at once, leaving its schedule as it is."""
-    for slot in schedules.history(tx.db, entry.row.number, 1):
-        if slot.run_id and tx.load(slot.run_id).collecting:
-            raise Refusal(
-                f"`{entry.name}` is collecting updates now. Reply in its thread, or close it there."
-            )
+    for slot in schedules.history(tx.db, entry.row.number, 2 if entry.plan.local else 1):
+        if slot.run_id and (state := tx.load(slot.run_id)).collecting and registry.has_begun(state):
+            fix = "Reply in its thread, or close it there."
+            if state.collects_in_private:
+                fix = "Its digest comes when that ends. `/moot list` shows it, and `/moot cancel` stops it."
+            raise Refusal(f"`{entry.name}` is collecting updates now. {fix}")
     return _open(tx, config, entry, None)
 
 
@@ -69,12 +70,22 @@ async def record_outcomes(log: EventLog) -> None:
 
 def _open(tx: Transaction, config: Config, entry: StoredStandup, slot: float | None) -> State:
     plan, request = entry.plan, registry.request(entry)
+    # One that is opened by hand asks everyone at once.
+    wall = datetime.fromtimestamp(slot, ZoneInfo(entry.schedule.zone)) if slot and plan.local else None
     standup = Standup(
-        name=entry.name, last=_recap(tx, entry), **plan.model_dump(exclude={"question", "flags"})
+        name=entry.name,
+        last=_recap(tx, entry),
+        dm=plan.dm or plan.local,
+        local_time=wall.replace(tzinfo=None).isoformat() if wall else None,
+        tracks_blockers=True,
+        **plan.model_dump(exclude={"question", "flags", "dm", "local"}),
     )
     spec = starts.resolve(tx, request, config).model_copy(update={"standup": standup})
     state = starts.create(tx, replace(request, context=_background(standup)), spec, config, None)
+    before = schedules.last_run(tx.db, entry.row.number)
     schedules.record(tx.db, entry.row.number, slot, tx.now, "running", run_id=state.id)
+    if before:
+        blockers.pass_on(tx, tx.load(before))
     return state
 
 

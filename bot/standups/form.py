@@ -19,6 +19,8 @@ def standup_form(entry: StoredStandup | None, zone: str, **about: object) -> Blo
     plan, schedule = (entry.plan, entry.schedule) if entry else (StandupPlan(), None)
     debate = {"no": "Behind a Show debate button", "yes": "In the thread"}
     after = {"no": "The panel debates the question", "yes": "Only post the digest"}
+    where = {"no": "In a thread", "yes": "By direct message"}
+    whose = {"no": "In the standup’s time zone", "yes": "In each one’s own zone, by direct message"}
     silence = {"no": "Skip it quietly", "yes": "Decide anyway"}
     blocks = [
         field("name", "Name", inputs.text(entry.name if entry else "daily"), optional=False),
@@ -43,6 +45,8 @@ def standup_form(entry: StoredStandup | None, zone: str, **about: object) -> Blo
             inputs.people([user for user in plan.participants if not user.startswith("S")]),
             hint="They get one reminder, and it closes early once all have answered.",
         ),
+        field("dm", "Ask them", inputs.choice(where, "yes" if plan.dm else "no")),
+        field("local", "At that time", inputs.choice(whose, "yes" if plan.local else "no")),
         field("holidays", "Public holidays", inputs.text((schedule and schedule.holidays) or "", "DE-BE")),
         field("skip", "Days to skip", inputs.text(spoken_dates(schedule.skip) if schedule else "", "24 Dec")),
         field("show-debate", "The panel's turns", inputs.choice(debate, "yes" if plan.show_debate else "no")),

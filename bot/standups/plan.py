@@ -11,24 +11,21 @@ from zoneinfo import ZoneInfo
 from bot.calendar.days import find_zone, parse_dates, spoken_dates
 from bot.calendar.schedule import Schedule, make_schedule
 from bot.discussion.record import Record
-from bot.discussion.request import FLAGS, check_topic, duration_flag
+from bot.discussion.request import FLAGS, check_topic, duration_flag, member_ids
+from bot.discussion.rules import yes_or_no
 from bot.errors import BadField, Refusal, refusal_as
 from bot.text.durations import DAY
 from bot.text.flags import split_list, unquote
 from bot.text.masking import mask
 
 OWN_FLAGS = ("name", "when", "tz", "question", "collect", "prompts", "participants", "holidays", "skip")
-SWITCHES = ("show-debate", "decide-anyway", "digest-only")
+SWITCHES = ("show-debate", "decide-anyway", "digest-only", "dm", "local")
 NONE = "none"
 """Empties a setting."""
 
 MAX_NAME = 40
 MAX_PROMPTS, MAX_PROMPT = 10, 200
-MAX_PARTICIPANTS = 100
 MAX_COLLECT = 7 * DAY
-
-_MEMBER = re.compile(r"<(?:@|!subteam\^)([UWS][A-Z0-9]+)(?:\|[^>]*)?>|@?([UWS][A-Z0-9]{2,})")
-_BETWEEN_MEMBERS = re.compile(r"(?:<[^<>]*>|[^\s,;&<])+")
 
 
 class StandupPlan(Record):
@@ -45,6 +42,8 @@ class StandupPlan(Record):
     show_debate: bool = False
     decide_anyway: bool = False
     digest_only: bool = False
+    dm: bool = False
+    local: bool = False
     flags: dict[str, str] = {}  # noqa: RUF012
     """Those of `/debate`."""
 
@@ -63,7 +62,7 @@ def revised_plan(plan: StandupPlan, given: Mapping[str, str]) -> StandupPlan:
     readers: dict[str, Callable[[str], Any]] = {
         "question": lambda value: check_topic(unquote(value)),
         "prompts": _prompts,
-        "participants": _participants,
+        "participants": lambda value: () if _is_none(value) else member_ids("participants", value),
         "collect": lambda value: duration_flag("collect", value, MAX_COLLECT, zero=True),
         **dict.fromkeys(SWITCHES, _switch),
     }
@@ -73,6 +72,17 @@ def revised_plan(plan: StandupPlan, given: Mapping[str, str]) -> StandupPlan:
             changes[flag.replace("-", "_")] = readers[flag](given[flag])
     flags = plan.flags | {flag: mask(given[flag]) for flag in FLAGS if flag in given}
     plan = plan.model_copy(update=changes | {"flags": {k: v for k, v in flags.items() if not _is_none(v)}})
+    if "ask" in plan.flags:
+        raise BadField("ask", "A standup asks its `--participants`. To ask them in private, add `--dm`.")
+    if yes_or_no("anonymous", plan.flags.get("anonymous", "no")):
+        raise BadField(
+            "anonymous", "A standup's updates carry their authors' names. Leave `--anonymous` out."
+        )
+    if (plan.dm or plan.local) and not (plan.participants and plan.collect):
+        raise BadField(
+            "collect" if plan.participants else "participants",
+            "To ask in private, a standup needs `--participants`, such as `@team`, and time to `--collect`.",
+        )
     if plan.digest_only and not plan.collect:
         raise BadField("collect", "A standup with only a digest needs time for updates, such as `30m`.")
     if plan.digest_only and plan.decide_anyway:
@@ -95,7 +105,9 @@ def revised_schedule(schedule: Schedule | None, given: Mapping[str, str], now: f
             # The same words again must not shift which weeks "every other" means.
             if schedule is None or (fresh.cron, fresh.every_weeks) != (schedule.cron, schedule.every_weeks):
                 schedule = (
-                    fresh.with_holidays(schedule.holidays).with_skip(schedule.skip) if schedule else fresh
+                    schedule.model_copy(update=fresh.model_dump(include={"cron", "every_weeks", "start"}))
+                    if schedule
+                    else fresh
                 )
         if schedule is None:
             raise Refusal('Say when it runs, such as `--when "weekdays 9:30"`.')
@@ -108,6 +120,8 @@ def revised_schedule(schedule: Schedule | None, given: Mapping[str, str], now: f
             # A form that edits a standup sends back the days that it showed.
             check_not_past([] if set(skipped) <= set(schedule.skip) else skipped, today)
             schedule = schedule.with_skip(skipped)
+    if "local" in given:
+        schedule = schedule.model_copy(update={"local": _switch(given["local"])})
     return schedule.with_zone(zone)
 
 
@@ -155,20 +169,3 @@ def _prompts(value: str) -> tuple[str, ...]:
             f"A standup has up to {MAX_PROMPTS} prompts of {MAX_PROMPT} characters, with `|` between."
         )
     return prompts
-
-
-def _participants(value: str) -> tuple[str, ...]:
-    if _is_none(value):
-        return ()
-    ids: dict[str, None] = {}
-    for word in _BETWEEN_MEMBERS.findall(unquote(value).replace("><", "> <")):
-        if found := _MEMBER.fullmatch(word):
-            ids[found[1] or found[2]] = None
-        elif word.lower() != "and":
-            raise Refusal(
-                f"I can't tell who `{word[:MAX_NAME]}` is. Give `--participants` people or groups "
-                "picked from Slack's list, or ids such as `U012AB3CD`."
-            )
-    if len(ids) > MAX_PARTICIPANTS:
-        raise Refusal(f"Name up to {MAX_PARTICIPANTS} participants. For more, name a user group.")
-    return tuple(ids)

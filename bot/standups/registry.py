@@ -9,10 +9,11 @@ from bot.calendar.schedule import Schedule
 from bot.config.config import Config
 from bot.debates import starts, team_settings
 from bot.debates.starts import Request
-from bot.discussion.events import StopRequested
+from bot.discussion.events import Ended, StopRequested
 from bot.discussion.persona import Persona
 from bot.discussion.request import slack_id
 from bot.discussion.spec import Person
+from bot.discussion.state import State
 from bot.engine.scheduler import reschedule
 from bot.errors import BadField, Refusal
 from bot.eventlog.snapshot import Snapshot
@@ -53,7 +54,10 @@ class StoredStandup:
         return str(self.row.name)
 
     def upcoming(self, now: float, count: int = 3) -> list[datetime]:
-        return self.schedule.upcoming(max(self.row.next_at, now), count) if self.row.next_at else []
+        if not self.row.next_at:
+            return []
+        # The run of a local standup is stored ahead of its time.
+        return self.schedule.upcoming(now if self.schedule.local else max(self.row.next_at, now), count)
 
 
 def every(snapshot: Snapshot, channel: str | None = None) -> list[StoredStandup]:
@@ -92,7 +96,11 @@ def add(
     _check_free(tx, name, channel)
     if (next_at := schedule.next_after(tx.now)) is None:
         raise BadField("when", 'That never comes. Try something like `--when "weekdays 9:30"`.')
-    fields = {"data": plan.model_dump_json(), "schedule": schedule.model_dump_json(), "next_at": next_at}
+    fields = {
+        "data": plan.model_dump_json(),
+        "schedule": schedule.model_dump_json(),
+        "next_at": schedule.opening(next_at),
+    }
     tx.rescheduled = True
     row = schedules.add(tx.db, kind=KIND, name=name, channel=channel, owner=owner, **fields)
     return StoredStandup.of(row)
@@ -184,7 +192,7 @@ def check_owner(entry: StoredStandup, by: Person) -> None:
 
 def request(entry: StoredStandup) -> Request:
     # A standup that asks for its debate to be shown gets it, in a quiet channel too.
-    cleared = ("quiet",) if entry.plan.show_debate else ()
+    cleared = ("ask", "anonymous", *["quiet"] * entry.plan.show_debate)
     return Request(entry.plan.question, entry.plan.flags, channel=entry.row.channel, cleared=cleared)
 
 
@@ -197,7 +205,9 @@ def _owner(given: str) -> str:
 
 
 def _checked(snapshot: Snapshot, config: Config, plan: StandupPlan, channel: str) -> StandupPlan:
-    starts.resolve(snapshot, Request(plan.question, plan.flags, channel=channel), config)
+    starts.resolve(
+        snapshot, Request(plan.question, plan.flags, channel=channel, cleared=("ask", "anonymous")), config
+    )
     return plan
 
 
@@ -210,8 +220,30 @@ def _check_free(snapshot: Snapshot, name: str, channel: str, but: int | None = N
 def _reschedule(
     tx: Transaction, entry: StoredStandup, schedule: Schedule, paused: str | None
 ) -> StoredStandup:
+    _withdraw_early_runs(tx, entry, schedule, paused)
     reschedule(tx, entry.row, schedule, paused)
     return StoredStandup.of(schedules.get(tx.db, entry.row.number))
+
+
+def _withdraw_early_runs(
+    tx: Transaction, entry: StoredStandup, schedule: Schedule, paused: str | None
+) -> None:
+    """Stop a local standup's run whose time lies ahead, so that a change applies to it.
+
+    One that has begun to ask people goes on, unless its time is no longer to come at all.
+    """
+    for slot in schedules.history(tx.db, entry.row.number, MOST_OPEN) if entry.schedule.local else ():
+        if slot.run_id and slot.slot and slot.slot > tx.now and not (state := tx.load(slot.run_id)).end:
+            is_off = paused or schedule.next_after(slot.slot - 1) != slot.slot
+            if is_off or not has_begun(state):
+                tx.append(state, Ended(type="cancelled", error="Its standup was changed before its time."))
+                schedules.forget(tx.db, slot.number)
+
+
+def has_begun(state: State) -> bool:
+    """Tell whether a standup's run has asked anyone yet."""
+    is_early = state.spec.standup and state.spec.standup.local_time
+    return not is_early or bool(state.gathering and state.gathering.asked)
 
 
 def _spellings(snapshot: Snapshot, channel: str | None) -> Collection[str] | None:

@@ -64,6 +64,10 @@ def in_words(standup: Mapping[str, Any]) -> list[str]:
         )
     if standup["collect"] and people:
         lines[-1] += " It waits only for those who are in the channel."
+    if standup.get("local"):
+        lines.append("Each is asked in private, at that time in their own zone. The digest follows the last.")
+    elif standup.get("dm"):
+        lines.append("Each is asked in private, and the channel gets one digest.")
     if standup["owner"]:
         lines.append(f"Owner: <@{standup['owner']}>")
     if standup["skip"]:
@@ -73,7 +77,8 @@ def in_words(standup: Mapping[str, Any]) -> list[str]:
     if standup["paused"]:
         lines.append(f"Paused. {standup['paused_because']}")
     else:
-        lines.append(f"Next runs ({standup['tz']}): {'; '.join(map(local, standup['next'])) or 'none'}")
+        zone = "local time" if standup.get("local") else standup["tz"]
+        lines.append(f"Next runs ({zone}): {'; '.join(map(local, standup['next'])) or 'none'}")
     for last in standup["recent"][:1]:
         lines.append(f"Last: {local(last['at'])}, {last['outcome']}. {last['error'] or ''}".strip())
     return lines

@@ -12,7 +12,7 @@ _DURATIONS = frozenset({"wait", "round-timeout"})
 _SINGLE = _DURATIONS | {"rounds", "judge", "pattern", "decider", "vote"}
 _SINGLE |= {"max-turns", "lookahead", "repeat", "seed", "after-work"}
 # These stand alone for yes. A word after one is its value only after `=`, or where no topic goes on.
-_YES_OR_NO = frozenset({"quiet"})
+_YES_OR_NO = frozenset({"quiet", "anonymous"})
 _OWN_YES_OR_NO = re.compile(
     r"[^\S\n]*+=\s*+(\S++)|:?\s++(yes|no|true|false|on|off)(?=\s*+\Z|\s++[-–—−])", re.IGNORECASE
 )
@@ -32,6 +32,10 @@ _NEXT_ITEM = re.compile(r"[^\S\n]*+[,，](?:[,，]|[^\S\n])*+")
 _SPACED_LISTS = ("options", "panelists")
 _REST_OF_LINE = re.compile(r"[^\n]*+")
 _COMMAS = ",，"
+# Slack puts a space after each mention that is picked from its list.
+_MENTIONS = re.compile(
+    r"(<[@!][^<>]*+>(?:(?:[^\S\n]|[,，、;&]|\band\b)*+(?:<[@!][^<>]*+>|@[\w.-]++))*+)[,，]?+(?!\S)"
+)
 
 _DOUBLE = re.compile(r"[\"“”](?!\w)")
 _SINGLE_QUOTE = re.compile(r"['‘’](?!\w)")
@@ -222,6 +226,8 @@ def _reads_as_prose(found: re.Match[str], name: str, *, exact: bool) -> bool:
         return False
     if not following:
         return not exact
+    if name == "ask":
+        return not following.startswith(("<", "@"))
     if name in _DURATIONS or (name == "rounds" and not exact):
         return not any(char.isdigit() for char in following) and not _FLAG.match(following)
     return following in _PROSE or following.startswith(":")
@@ -234,6 +240,8 @@ def _value(text: str, position: int, name: str, names: Collection[str], quotes: 
 
     before = _BEFORE_VALUE.match(text, position)
     start = end = before.end() if before else position
+    if name == "ask" and (people := _MENTIONS.match(text, start)):
+        return people[1], people.end()
     if name in _DURATIONS:
         end = leading_duration(text, start)[1]
     if not at_flag(start):

@@ -31,6 +31,7 @@ async def run_evaluation(
     limit: int | None,
     draw: int,
     deal: bool,
+    ask_people: bool,
     results: Path,
     as_json: bool,
     values: Mapping[str, str],
@@ -38,11 +39,13 @@ async def run_evaluation(
     """Ask the questions that `results` does not hold yet, print the scores, and return the exit code."""
     questions, config = sample(read_questions(file), limit, draw), load_config(load_settings())
     if deal and not any(question.facts for question in questions):
-        raise Refusal("No question has `facts` to deal. Add them, or leave out `--deal-facts`.")
+        raise Refusal(
+            "No question has `facts` to deal. Add them, or leave out `--deal-facts` and `--ask-people`."
+        )
     # A database of its own keeps test questions out of the team's decisions.
     with TemporaryDirectory(prefix="moot-eval-") as folder:
         async with Runtime.open(f"sqlite:///{folder}/eval.db", config) as runtime:
-            bench = Bench(runtime, await runtime.check(Request("?", values)), deal)
+            bench = Bench(runtime, await runtime.check(Request("?", values)), deal, ask_people)
             if bench.spec.pattern in ("manual", "review"):
                 raise Refusal(f"`{bench.spec.pattern}` cannot answer a question alone. Use another pattern.")
             saved, keys = ResultsFile(results), [bench.key(question) for question in questions]

@@ -20,6 +20,8 @@ _FLAGS = {
     "decider": ("ID", "The Slack member who decides, or anyone."),
     "quiet": (None, "Show only the verdict, and not the turns."),
     "vote": ("HOW", "How people vote in Slack: single, multiple or ranked."),
+    "ask": ("IDS", "Slack members or user groups to ask in private first."),
+    "anonymous": (None, "Tie no name to an answer or a vote."),
     "max_turns": ("N", "A cap on turns, in place of rounds; for pair, on exchanges."),
     "lookahead": ("N", "How many speakers the manager names at once."),
     "transitions": ("A:B,B:C", "Who may follow whom."),

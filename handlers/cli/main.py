@@ -78,13 +78,16 @@ def mcp() -> None:
 
 
 @app.command("eval")
-@flags.with_debate_flags(but=("options", "wait", "decider", "quiet", "vote"))
+@flags.with_debate_flags(but=("options", "wait", "decider", "quiet", "vote", "ask", "anonymous"))
 def evaluate(
     file: Annotated[Path, typer.Option(help="Labelled questions: JSON Lines, or StrategyQA's file.")],
     limit: Annotated[int | None, typer.Option(min=1, metavar="N", help="Draw so many at random.")] = None,
     draw: Annotated[int, typer.Option(metavar="N", help="Another number draws other questions.")] = 0,
     deal_facts: Annotated[
         bool, typer.Option("--deal-facts", help="Share each question's facts out among the panelists.")
+    ] = False,
+    ask_people: Annotated[
+        bool, typer.Option("--ask-people", help="Share them out among scripted people, who are asked.")
     ] = False,
     results: Annotated[
         Path, typer.Option(metavar="FILE", help="Where answers are kept. What it holds is not asked again.")
@@ -95,7 +98,10 @@ def evaluate(
     """Compare one call, a vote and the debate on labelled questions."""
     from handlers.cli.evaluate import run_evaluation
 
-    shell.run(run_evaluation(file, limit, draw, deal_facts, results, as_json, flags.given(**debate)))
+    given = flags.given(**debate)
+    shell.run(
+        run_evaluation(file, limit, draw, deal_facts or ask_people, ask_people, results, as_json, given)
+    )
 
 
 app.command()(backup.backup)

@@ -29,10 +29,14 @@ DecideAnyway = Annotated[bool | None, typer.Option(help="Decide even if nobody r
 DigestOnly = Annotated[
     bool | None, typer.Option(help="Post the updates, with no debate.", show_default=False)
 ]
+Dm = Annotated[bool | None, typer.Option(help="Ask each by direct message.", show_default=False)]
+Local = Annotated[
+    bool | None, typer.Option(help="Ask each at that time in their own zone.", show_default=False)
+]
 
 
 @app.command()
-@flags.with_debate_flags()
+@flags.with_debate_flags(but=("ask", "anonymous"))
 @shell.command
 async def add(
     name: Annotated[str, typer.Option(help="What the other commands call it.")],
@@ -48,6 +52,8 @@ async def add(
     show_debate: ShowDebate = None,
     decide_anyway: DecideAnyway = None,
     digest_only: DigestOnly = None,
+    dm: Dm = None,
+    local: Local = None,
     owner: Owner = None,
     as_json: AsJson = False,
     **debate: str | bool | None,
@@ -67,7 +73,7 @@ async def list_standups(channel: Which = None, as_json: AsJson = False) -> None:
 
 
 @app.command()
-@flags.with_debate_flags()
+@flags.with_debate_flags(but=("ask", "anonymous"))
 @shell.command
 async def edit(
     standup: Name,
@@ -86,6 +92,8 @@ async def edit(
     show_debate: ShowDebate = None,
     decide_anyway: DecideAnyway = None,
     digest_only: DigestOnly = None,
+    dm: Dm = None,
+    local: Local = None,
     as_json: AsJson = False,
     **debate: str | bool | None,
 ) -> None:

@@ -216,7 +216,7 @@ class RemoteService:
 def _fields(flags: Mapping[str, str]) -> dict[str, Any]:
     """Turn flags into the fields of a request's body."""
     body: dict[str, Any] = {flag.replace("-", "_"): value for flag, value in flags.items()}
-    switches = ("show_debate", "decide_anyway", "digest_only")
+    switches = ("show_debate", "decide_anyway", "digest_only", "dm", "local")
     body |= {switch: body[switch] == "True" for switch in switches if switch in body}
     body |= {"channel": body.pop("move_to")} if "move_to" in body else {}
     return body

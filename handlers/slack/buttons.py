@@ -76,14 +76,19 @@ async def _ask_for_vote(server: Server, click: Click) -> None:
     await open_form(server, click.trigger, vote_form(await server.runtime.log.state(click.run), click.user))
 
 
-async def _vote(server: Server, form: Submission) -> None:
-    by = await server.workspace.people.checked(form.user)
+def chosen_options(form: Submission) -> list[int]:
+    """Return the numbers of the options that a form's menus have, a ranking's best first."""
     chosen: list[int] = []
     for name, values in form.values.items():
-        for index in map(int, values):
+        for index in map(int, values if name.startswith("option") else ()):
             if index in chosen:
                 raise BadField(name, "You ranked this option higher already. Pick another, or clear it.")
             chosen.append(index)
+    return chosen
+
+
+async def _vote(server: Server, form: Submission) -> None:
+    by, chosen = await server.workspace.people.checked(form.user), chosen_options(form)
     await server.runtime.log.write(lambda tx: actions.vote(tx, form.about["run"], by, *chosen))
 
 

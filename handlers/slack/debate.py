@@ -22,7 +22,7 @@ from handlers.slack.answers import EXPECTED_ERRORS, Answer, on_command, on_submi
 from handlers.slack.payloads import Command, Submission
 
 _HELP = ("help", "--help", "—help", "-h", "?")
-_FLAGS = ("judge", "pattern", "options", "rounds", "wait", "decider", "quiet", "vote")
+_FLAGS = ("judge", "pattern", "options", "rounds", "wait", "decider", "quiet", "vote", "anonymous")
 
 
 def register(app: AsyncApp, server: Server) -> None:
@@ -72,14 +72,18 @@ async def _submitted(server: Server, form: Submission) -> None:
     flags["panelists"] = join_list([*form.values["panelists"], *_guests(form.text("guests"))])
     if flags["panelists"] == DEFAULT_PANEL and flags.get("pattern") == "review":
         flags["panelists"] = REVIEW_PANEL
+    where = dict(form.about)
+    groups = where.pop("groups", [])
+    if asked := form.values.get("ask") or groups:
+        flags["ask"] = ",".join(asked)
     request = Request(
         form.text("topic"),
         flags,
         form.text("context"),
         starter=form.user,
         key=form.view,
-        cleared=tuple(name for name in ("options", "wait", "decider") if name not in flags),
-        **form.about,
+        cleared=tuple(name for name in ("options", "wait", "decider", "ask") if name not in flags),
+        **where,
     )
     await server.intake.open(request)
 

@@ -46,6 +46,7 @@ class Click:
     run: str
     ref: str
     trigger: str
+    message_ts: str | None
 
     @classmethod
     def of(cls, body: Json) -> "Click":
@@ -59,6 +60,7 @@ class Click:
             run=run,
             ref=ref,
             trigger=body.get("trigger_id", ""),
+            message_ts=(body.get("message") or {}).get("ts"),
         )
 
 

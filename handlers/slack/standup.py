@@ -29,7 +29,7 @@ _VERBS = ("add", "list", "edit", "pause", "resume", "skip", "unskip", "run", "re
 _ALIASES = {"": "list", "ls": "list", "new": "add", "create": "add", "delete": "remove", "unpause": "resume"}
 _HELP = """`/moot standup add` opens a form. Or type it out:
 `/moot standup add daily --when weekdays 9:30 --question Ship today? --collect 30m --participants @team`
-`--digest-only` posts the updates, with no debate.
+`--dm` asks each in private, `--local` at that time in their own zone, and `--digest-only` has no debate.
 More flags: `--tz`, `--prompts`, `--holidays DE-BE`, `--skip`, `--show-debate`, and those of `/debate`.
 Then: `list`, `edit`, `pause`, `resume`, `skip [DAYS]`, `unskip`, `run` or `remove`, then its name.
 `edit --owner @someone` hands it over."""

@@ -83,7 +83,7 @@ async def test_it_closes_early_and_posts_only_the_result(office):
 
     assert len(thread.messages) == 5 and not thread.speakers
     assert "• *Alex*: Merged the billing fix. No blockers." in said
-    assert "*Blockers*\n• *Sam*: Staging is down\n• *Kim*: I'm blocked on Sam's report.\n" in said
+    assert "*Blockers*\n• *Sam*: Staging is down (new)\n• *Kim*: I'm blocked on Sam's report. (new)" in said
     assert "Staging is down" in office.prompts("skeptic")[0]
     await thread.click(SAM, "Show debate")
     assert visible(office.slack.modal(SAM)).count("Skeptic speaks") == 2
@@ -101,7 +101,7 @@ async def test_a_second_message_within_a_minute_is_in_the_digest_and_blockers_le
     await office.idle()
     assert not office.model.requests
     office.clock.advance(20)
-    digest = "*Blockers*\n• *Sam*: I'm blocked on staging.\n*Updates*\n• *Sam*: Load tests. / I'm blocked"
+    digest = "*Blockers*\n• *Sam*: I'm blocked on staging. (new)\n*Updates*\n• *Sam*: Load tests. / I'm"
     assert digest in await thread.verdict()
 
 
@@ -117,7 +117,7 @@ async def test_a_person_who_posts_through_another_app_is_heard_and_its_bot_is_no
     assert not thread.having("Decided by")
 
 
-async def test_digest_only_posts_the_updates_and_calls_no_model(office):
+async def test_digest_only_posts_the_updates_and_holds_no_debate(office):
     thread = await standup(office, "--participants @Sam @Kim --digest-only")
     assert "It posts a digest, with no debate." in await office.command("/moot standup list")
     update = await thread.say(SAM, "Load tests.")
@@ -131,7 +131,8 @@ async def test_digest_only_posts_the_updates_and_calls_no_model(office):
     await thread.root_shows("2 updates in the thread")
     office.clock.advance(MINUTE)
     await office.idle()
-    assert len(thread.having("")) == 1 and "Ship today?" not in thread.root and not office.model.requests
+    assert len(thread.having("")) == 1 and "Ship today?" not in thread.root
+    assert {speaker(request) for request in office.model.requests} == {"blockers"}
     [run] = await office.runs()
     assert (run["status"], run["verdict"]) == ("completed", None)
 
@@ -211,7 +212,7 @@ async def test_late_updates_edits_and_deletions_amend_the_digest_without_a_post(
     await thread.shows("Billing and tax.")
     await office.slack.delete(GENERAL, late)
     await office.until(lambda: not thread.having("VPN"))
-    assert len(thread.messages) == posts and len(office.model.requests) == 8
+    assert len(thread.messages) == posts and len(office.prompts("judge")) == 1
 
 
 async def test_the_judge_cannot_attribute_anything_to_anyone(office):
@@ -224,7 +225,6 @@ async def test_the_judge_cannot_attribute_anything_to_anyone(office):
             "hold",
             reasoning="Kim said the build is red. Staging cannot be reached.",
             dissent=["Sam wants to ship."],
-            blockers=["Der Zugang fehlt", "The build is red"],
             actions=[{"text": "Restore access.", "owner": "Sam"}, {"text": "Fix it.", "owner": "Dana"}],
         )
 
@@ -233,7 +233,7 @@ async def test_the_judge_cannot_attribute_anything_to_anyone(office):
     await thread.say(SAM, "Tests laufen. Der Zugang fehlt noch.")
     await quiet_minute(thread)
     said = await thread.verdict()
-    assert "*Blockers*\n• *Sam*: Der Zugang fehlt noch.\n" in said and "Staging cannot be reached." in said
+    assert "*Blockers*\n• *Sam*: Der Zugang fehlt noch. (new)" in said and "Staging cannot be reached" in said
     assert "build is red" not in said and "wants to ship" not in said
     assert f"• Restore access. — <@{SAM}>\n• Fix it.\n" in said
 

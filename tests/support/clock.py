@@ -12,7 +12,8 @@ class SkippingClock(Clock):
     """Short sleeps (pacing, back-off) skip ahead by themselves; longer ones wait for `advance`."""
 
     def __init__(self, start=None):
-        self._now = time.time() if start is None else start
+        # The next 15:00 UTC, when everyone in the playground is awake, so that no test depends on the hour.
+        self._now = time.time() + (15 * 3600 - time.time()) % 86_400 if start is None else start
         self._moved = asyncio.Event()
         self.slept = []
         self.short = SHORT

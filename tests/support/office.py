@@ -128,6 +128,22 @@ class Office:
     async def dm(self, user, words):
         return await self.until(lambda: next((m for m in self.slack.dms(user) if words in visible(m)), None))
 
+    async def write(self, user, text, thread_ts=None):
+        """A direct message to the bot."""
+        return await self.slack.say(user, self.slack.slack.workspace.dm(user).id, text, thread_ts)
+
+    async def press(self, user, words, label):
+        """Presses a button of the direct message that holds these words."""
+        message = await self.dm(user, words)
+        assert (await self.slack.click(user, message["channel"], message["ts"], label)).ok
+
+    async def answer(self, user, words, **fields):
+        """Fills in the form of the request that holds these words. `why` and `knows` are its text fields."""
+        await self.press(user, words, "answer_form")
+        names = {"why": "text:0", "knows": "text:1"}
+        ack = await self.slack.submit(user, {names.get(name, name): value for name, value in fields.items()})
+        return ack.body.get("errors")
+
     async def runs(self):
         """Each listed run as JSON, oldest first."""
 
@@ -145,6 +161,7 @@ class Office:
             working = any(
                 state.calls or not (state.waiting and next_deadline(state, snapshot.now)) for state in states
             )
+            working = working or runs.to_wake(snapshot.db, snapshot.now)[0]
             return working or posts.lanes(snapshot.db) or runs.next_behind(snapshot.db, ())
 
         for _ in range(1000):

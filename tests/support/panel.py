@@ -5,6 +5,7 @@ import re
 from itertools import count
 
 _PERSONA = re.compile(r"^You are (.{1,40}?)\. ", re.MULTILINE)
+_BLOCKED = re.compile("blocked|stuck|is down|fehlt", re.IGNORECASE)
 
 
 def _kind(request):
@@ -39,6 +40,18 @@ def offered(request, field):
     return (request.schema or {}).get("properties", {}).get(field, {}).get("items", {}).get("enum", [])
 
 
+def sentences(request):
+    """The ids and texts of an update's sentences."""
+    return re.findall(r'<reply id="(S\d+)"[^>]*>(.*?)</reply>', request.user)
+
+
+def _fate(request):
+    for name, text in sentences(request):
+        if found := re.search("still|solved", text, re.IGNORECASE):
+            return {"state": "cleared" if found[0].lower() == "solved" else "still", "sentence": name}
+    return {"state": "unknown", "sentence": "none"}
+
+
 def scripted(ballots=None, decision="yes", substantial=True, delay=0):
     """`ballots` maps persona ids to ballots. Calls are numbered as they arrive, from 1."""
     numbers = count(1)
@@ -56,6 +69,13 @@ def scripted(ballots=None, decision="yes", substantial=True, delay=0):
             return {"evidence": "The rationale holds.", "blocking_issues": [], "verdict": "pass"}
         if kind == "pick":
             return {"speakers": request.schema["properties"]["speakers"]["items"]["enum"], "done": False}
+        if kind == "blockers":
+            return {name: "blocked" if _BLOCKED.search(text) else "done" for name, text in sentences(request)}
+        if kind == "earlier_blocker":
+            return _fate(request)
+        if kind == "stance":
+            named = re.search(r"<reply>.*I choose (\w+)", request.user, re.DOTALL)
+            return {"choice": named[1] if named else "undecided"}
         if kind == "reading":
             return "The facts point one way."
         if kind == "summary":

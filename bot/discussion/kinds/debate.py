@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from typing import Any, ClassVar
 
 from bot.discussion import events as e
+from bot.discussion.collecting import QUIET_SECONDS, attendance, release, unsorted
+from bot.discussion.collection import CollectionClosed
 from bot.discussion.replies import extra_turns, needs_triage
 from bot.discussion.results import NearMiss, check_payload, read_result
 from bot.discussion.state import State, World
@@ -35,12 +37,31 @@ class DebateKind:
 
     def before_talk(self, world: World) -> list[e.Event] | None:
         """Return the events of a phase that holds up the talk, or None to let it go on."""
-        return None
+        state, gathering = self.state, self.state.gathering
+        if not state.collecting:
+            return None
+        if gathering and not gathering.is_open:
+            return self.after_collecting()
+        if state.window is None:
+            return self.window_without_slack(world)
+        closes = min(filter(None, (state.window[1], self.early_close())))
+        if not (world.caught_up and (state.decide_now or world.now >= closes)):
+            return []
+        return [CollectionClosed(collection=gathering.id)] if gathering else self.after_collecting()
+
+    def after_collecting(self) -> list[e.Event]:
+        """Hand on the answers, once it is known what each chooses."""
+        state = self.state
+        if waiting := unsorted(state):
+            busy = {call.user for call in state.calls.values()}
+            return [e.AnswerReadStarted(kind="stance", user=user) for user in waiting if user not in busy]
+        return [*release(state), e.Collected()]
 
     def after_talk(self, world: World) -> list[e.Event]:
         """Open the floor if the run waits for people, and otherwise start the judge."""
         state = self.state
-        if state.floor == "unopened" and state.spec.wait and not state.spec.named_decider:
+        # With a decider or `--ask`, `--wait` is their time.
+        if state.floor == "unopened" and state.spec.wait and not (state.spec.named_decider or state.spec.ask):
             return [e.FloorOpened()]
         if state.floor == "open" and (state.window is None or world.now < state.window[1]):
             return self.window_without_slack(world)
@@ -100,7 +121,11 @@ class DebateKind:
 
     def early_close(self) -> float | None:
         """Return when the window closes ahead of its time, now that nobody is waited for."""
-        return None
+        state, gathering = self.state, self.state.gathering
+        if not (state.collecting and gathering) or attendance(state).absent:
+            return None
+        written = (reply.at for reply in state.replies.values() if reply.message.update)
+        return max([gathering.typed_at, *written]) + QUIET_SECONDS
 
     def result_deadline(self) -> float | None:
         """Return the time after which a result no longer ends this run."""
@@ -108,7 +133,10 @@ class DebateKind:
 
     def invites(self, post: str) -> bool:
         """Tell whether this kind of post is the invitation that starts people's time."""
-        return bool({"floor": self.state.floor == "open", "verdict": self.state.advice}.get(post))
+        state = self.state
+        return bool(
+            {"card": state.collecting, "floor": state.floor == "open", "verdict": state.advice}.get(post)
+        )
 
     def on_delivered(self, post: str, ref: str, ts: str, now: float) -> list[e.Event]:
         """Return the events that follow from a post having reached the thread."""

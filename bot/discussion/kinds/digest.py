@@ -1,4 +1,4 @@
-"""A standup with nothing to decide: it collects people's updates, posts them, and calls no model."""
+"""A standup with nothing to decide: it collects people's updates, and posts them with their blockers."""
 
 from bot.discussion import events as e
 from bot.discussion.kinds.debate import Payload

@@ -8,8 +8,9 @@ from bot.discussion.persona import Persona
 from bot.discussion.sources import Source
 from bot.discussion.state import State
 from bot.discussion.thread import Thread
+from bot.discussion.updates import is_digest_ready
 from bot.slack.markup import escape, line
-from bot.slack.render import loop_question, standup, words
+from bot.slack.render import answers, loop_question, standup, words
 from bot.slack.render.blocks import (
     Block,
     Draft,
@@ -38,12 +39,13 @@ def card(state: State, thread: Thread, sources: Sequence[Source]) -> Draft | Non
     # A thread may hold several debates, each with a card and follow-ups of its own.
     debate = Thread([run for run in thread.listed if run.card == state.card] or [state])
     run = debate.runs[-1]
-    if run.failed_before_posting:
+    first = debate.runs[0]
+    if run.failed_before_posting or (first.collects_in_private and not is_digest_ready(first)):
         return None
     if (standup_spec := run.spec.standup) and run.status == "no-op":
         return standup.no_replies(run, standup_spec)
     blocks = (
-        standup.agenda(run, standup_spec)
+        standup.agenda(first, standup_spec)
         if standup_spec
         else [*_topic(run.spec.topic, [source.ref.url for source in sources]), *_participants(run)]
     )
@@ -52,7 +54,7 @@ def card(state: State, thread: Thread, sources: Sequence[Source]) -> Draft | Non
     ruling = debate.current.current_verdict if debate.current else None
     outcome = f" — {words.headline(ruling)}" if ruling else ""
     kind = f"{standup.title(standup_spec)}." if standup_spec else "Debate:"
-    request = loop_question.metadata(debate.runs[0], run.spec.asking) if run.spec.asking else None
+    request = loop_question.metadata(first, run.spec.asking) if run.spec.asking else None
     topic = "" if run.spec.kind == "digest" else f" {line(run.spec.topic, 500)}"
     return Draft(f"{kind}{topic}{outcome}", blocks, request=request)
 
@@ -82,6 +84,7 @@ def _participants(run: State) -> list[Block]:
         f"Loop `{run.spec.loop}`" if run.spec.loop else "",
         f"Asked by {mention(starter)}" if starter else "",
         f"{words.sentence(mention(decider))} decides" if decider else "",
+        "Anonymous" if run.spec.anonymous else "",
     )
     panel = "   ".join(words.badge(persona) for persona in run.spec.panelists)
     options = words.dotted(*map(words.option, run.spec.options))
@@ -100,7 +103,7 @@ def _live(run: State, debate: Thread) -> list[Block]:
     can_hurry = run.spec.panelists and not (
         run.decide_now or run.judging or run.advice or only_judge_decides(run)
     )
-    label, ref = ("Close now", "close") if run.collecting else ("Decide now", "")
+    label, ref = ("Close now", "close") if run.collecting and run.collects else ("Decide now", "")
     hurry = [button(label, "decide_now", value + ref)] if can_hurry else []
     return [*blocks, actions(*hurry, button("Stop", "stop", value, confirm=_STOP))]
 
@@ -115,7 +118,7 @@ def _progress(run: State) -> str:
             f"{when(run.outage.since + OUTAGE_SECONDS)}.\n{line(run.outage.detail, 300)}"
         )
     if run.collecting:
-        return standup.collecting(run)
+        return standup.collecting(run) if run.collects else answers.progress(run)
     if run.open_asks:
         return ":raised_hand: Waiting for an answer in the thread"
     if run.judging:
@@ -144,7 +147,7 @@ def _stage(run: State) -> str:
 def _outcome(run: State, debate: Thread) -> list[Block]:
     ruling = debate.current.current_verdict if debate.current else None
     if run.ended_with_digest:
-        return [section(standup.collected(run))]
+        return standup.collected(run)
     if ruling is None:
         replaced = run.verdicts and run.verdicts[-1].superseded
         return [section("*Superseded* by a later verdict in this thread." if replaced else why_ended(run))]
@@ -162,4 +165,6 @@ def _thinkers(run: State) -> list[Persona]:
     """List who has a call under way. Triage is left out, since it often leads to nothing."""
     if run.outage:
         return []
-    return list({c.speaker.id: c.speaker for c in run.thinking if c.kind != "triage"}.values())
+    return list(
+        {c.speaker.id: c.speaker for c in run.thinking if c.kind not in ("triage", "stance")}.values()
+    )

@@ -48,7 +48,7 @@ def details(state: State, ruling: VerdictRecord, facts: Sequence[Fact]) -> Block
         *([section(f"*What was argued*\n{summary}")] if summary else []),
         context(words.dotted(words.cost(state.usage), f"Run `{state.id}`")),
     ]
-    return _window("Facts" if facts else "Details", blocks)
+    return window("Facts" if facts else "Details", blocks)
 
 
 def hidden_debate(run: State) -> Block:
@@ -59,8 +59,8 @@ def hidden_debate(run: State) -> Block:
         ballot = f"Backs *{words.option(turn.ballot)}*" if turn.ballot else ""
         about = words.dotted(words.badge(turn.call.speaker), f"Round {max(turn.call.round, 1)}", ballot)
         blocks += [context(about), section(mrkdwn(turn.text))]
-    return _window("The debate", blocks or [section("There are no turns to show.")])
+    return window("The debate", blocks or [section("There are no turns to show.")])
 
 
-def _window(title: str, blocks: list[Block]) -> Block:
+def window(title: str, blocks: list[Block]) -> Block:
     return {"type": "modal", "title": plain(title), "close": plain("Close"), "blocks": blocks}

@@ -1,6 +1,6 @@
 """Draws the forms of a debate: starting one, overriding its verdict, and planning what follows."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from itertools import zip_longest
 
 from bot.discussion.persona import Persona
@@ -20,6 +20,7 @@ PATTERNS = {
     "review": "Review: one proposes, one checks, until it is approved",
 }
 _QUIET = {"no": "Post them in the thread", "yes": "Keep them behind a button"}
+_NAMED = {"no": "Show people’s names", "yes": "Are anonymous"}
 _VOTES = {
     "single": "For one option",
     "multiple": "For any that they like",
@@ -71,10 +72,17 @@ def debate_form(usual: Spec, personas: Mapping[str, Persona], **about: object) -
             inputs.choice(_QUIET, "yes" if usual.quiet else "no"),
         ),
         field(
+            "ask",
+            "Ask in private first",
+            inputs.people([user for user in usual.ask if not user.startswith("S")]),
+            hint="Nobody sees an answer until all are in.",
+        ),
+        field("anonymous", "Answers and votes", inputs.choice(_NAMED, "yes" if usual.anonymous else "no")),
+        field(
             "wait",
             "Wait for people",
             inputs.text(spoken(usual.wait) if usual.wait else "", "10 minutes"),
-            hint="Keeps the thread open for replies and votes.",
+            hint="For replies and votes, or for those who are asked.",
         ),
         field("vote", "People vote", inputs.choice(_VOTES, usual.vote)),
         field(
@@ -84,26 +92,31 @@ def debate_form(usual: Spec, personas: Mapping[str, Persona], **about: object) -
             hint="Only this person decides, and the judge only advises.",
         ),
     ]
-    return modal("debate", "Start a debate", "Start", blocks, **about)
+    # The menu of people cannot show a group.
+    groups = [member for member in usual.ask if member.startswith("S")]
+    return modal("debate", "Start a debate", "Start", blocks, groups=groups, **about)
 
 
 def vote_form(state: State, user: str) -> Block:
     """Build the form behind a verdict's Vote button, with the person's earlier vote chosen."""
-    labels = {str(state.options.index(option)): words.option_name(option) for option in votable(state)}
     chosen = state.votes[user].choices if user in state.votes else ()
+    shown = "It is shown with your name."
+    if state.spec.anonymous:
+        shown = "It is shown without your name, but the count moves as you vote."
+    blocks = [section(words.bold(state.spec.topic, 300) or " "), context(shown)]
+    return modal("vote", "Vote", "Vote", [*blocks, *option_fields(state, chosen, "Your vote")], run=state.id)
+
+
+def option_fields(state: State, chosen: Sequence[str], label: str, *, optional: bool = False) -> list[Block]:
+    """Build the menus for one option, several or a ranking. Their names begin with `option`."""
+    labels = {str(state.options.index(option)): words.option_name(option) for option in votable(state)}
     earlier = [str(state.options.index(option)) for option in chosen]
     menus = [inputs.choice(labels, initial) for initial, _ in zip_longest(earlier, labels)]
-    hint = "It is shown with your name."
-    if state.spec.vote == "ranked":
-        hint += " What you leave out comes last."
-        fields = [field("option", "Choice 1", menus[0], hint=hint, optional=False)]
-        fields += [field(f"option:{n}", f"Choice {n}", menu) for n, menu in enumerate(menus[1:], 2)]
-    else:
+    if state.spec.vote != "ranked":
         menu = inputs.choices(labels, earlier) if state.spec.vote == "multiple" else menus[0]
-        fields = [field("option", "Your vote", menu, hint=hint, optional=False)]
-    return modal(
-        "vote", "Vote", "Vote", [section(words.bold(state.spec.topic, 300) or " "), *fields], run=state.id
-    )
+        return [field("option", label, menu, optional=optional)]
+    first = field("option", "Choice 1", menus[0], hint="What you leave out comes last.", optional=optional)
+    return [first, *(field(f"option:{n}", f"Choice {n}", menu) for n, menu in enumerate(menus[1:], 2))]
 
 
 def override_form(state: State, thread: Thread) -> Block:

@@ -7,12 +7,14 @@ from bot.discussion.facts import fact_sheet, thread_sources
 from bot.discussion.state import State
 from bot.discussion.thread import Thread
 from bot.slack.posts import What
+from bot.slack.render.answers import answers
+from bot.slack.render.assignment import assignment
 from bot.slack.render.blocks import Draft
 from bot.slack.render.card import card, status
-from bot.slack.render.direct import assignment, invitation, reminder
 from bot.slack.render.ending import ending, reopening
 from bot.slack.render.question import proposal, question, review
-from bot.slack.render.standup import digest_alone, nudge
+from bot.slack.render.requests import request
+from bot.slack.render.standup import digest_alone
 from bot.slack.render.turn import turn
 from bot.slack.render.verdict import announcement, verdict
 from bot.slack.render.votes import floor
@@ -45,14 +47,12 @@ def render(
             return digest_alone(state, thread)
         case "review":
             return review(state, ref)
-        case "invitation":
-            return invitation(state, thread)
-        case "reminder":
-            return reminder(state, thread)
+        case "request":
+            return request(state, ref, thread)
+        case "answers":
+            return answers(state, ref)
         case "assignment":
             return assignment(state, ref, thread)
-        case "nudge":
-            return nudge(state, ref)
         case "question":
             return question(state, ref)
         case "note" | "step":

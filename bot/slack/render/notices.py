@@ -1,12 +1,13 @@
 """Draws messages that only one person sees: notices, help and the list of personas."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 
 from bot.discussion.builtin_personas import BUILT_IN
 from bot.discussion.patterns import PATTERNS
 from bot.discussion.persona import Persona
 from bot.slack.markup import clip, escape, fallback
+from bot.slack.posts import NoteButton
 from bot.slack.render import words
 from bot.slack.render.blocks import Draft, actions, button, context, mention, section, sections
 
@@ -27,6 +28,7 @@ _FLAGS = f"""*Flags*
 `--rounds 3` from 1 to 10
 `--pattern NAME` {", ".join(PATTERNS)}
 `--wait 10m` keeps the floor open for replies and votes
+`--ask @sam @team` asks them in private first; `--anonymous` hides who said what
 `--vote ranked` lets people rank the options, and `multiple` back several
 `--decider @person` only they decide; the judge advises
 `--quiet` posts only the verdict
@@ -41,12 +43,12 @@ MAX_BLOCKS = 45
 _HINT = "Seat them with `/debate … --panelists a,b`. Add one with `/moot persona add legal cares about GDPR`."
 
 
-def note(text: str, reopen: str | None = None) -> Draft:
+def note(text: str, buttons: Sequence[NoteButton] = ()) -> Draft:
     """Draw plain text, with code in backticks. Its mentions stay live: a private message pings nobody."""
     text = _BOT_MENTION.sub(r"the bot `\1`", clip(text, MAX_NOTE))
     blocks = sections(_ESCAPED_MENTION.sub(r"<\1>", escape(text)))
-    if reopen:
-        blocks.append(actions(button("Reopen", "reopen", reopen)))
+    if buttons:
+        blocks.append(actions(*(button(*one) for one in buttons)))
     shown = fallback(text)
     return Draft(_ESCAPED_MENTION.sub(r"<\1>", shown), blocks)
 

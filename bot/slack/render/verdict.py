@@ -11,7 +11,8 @@ from bot.discussion.thread import Thread
 from bot.discussion.verdict import Verdict
 from bot.discussion.votes import dissenters
 from bot.slack.markup import line
-from bot.slack.render import loop_question, standup, words
+from bot.slack.render import loop_question, words
+from bot.slack.render.answers import people_view
 from bot.slack.render.blocks import (
     Block,
     Draft,
@@ -24,6 +25,7 @@ from bot.slack.render.blocks import (
     small_print,
     when,
 )
+from bot.slack.render.digest import digest
 from bot.slack.render.verdict_body import verdict_body
 from bot.slack.render.votes import panel_votes, people_votes, vote_buttons, vote_chart
 
@@ -42,6 +44,7 @@ def verdict(state: State, ref: str, thread: Thread, facts: Sequence[Fact]) -> Dr
     if ruling.superseded:
         return _superseded(state, int(ref), thread)
     body, given = verdict_body(ruling, facts if state.next_fact else None), ruling.verdict
+    first = thread.first_on_card(state)
     footer = words.dotted(
         _asked_by(state, ruling),
         f"Review on {words.day(state.review_date)}" if state.review_date else "",
@@ -50,8 +53,9 @@ def verdict(state: State, ref: str, thread: Thread, facts: Sequence[Fact]) -> Dr
     blocks = [
         *small_print(*_missing(state, given)),
         section(f"{words.title(ruling)}\n{body.lead}".strip()),
-        *(standup.updates(state, thread, given.blockers) if state.spec.standup else []),
+        *(digest(first) if state.spec.standup and not first.collects_in_private else []),
         *body.blocks,
+        *people_view(first, given, facts),
         {"type": "divider"},
         *small_print(panel_votes(state, given.tally), _against_count(given)),
         *vote_chart(state),
@@ -142,8 +146,8 @@ def _against_count(given: Verdict) -> str:
 
 
 def _people_dissent(state: State, given: Verdict) -> str:
-    names = [words.name(person.name) for person in dissenters(state, given.decision)]
-    if not names or given.decision == NO_CONSENSUS:
+    names = [words.name(vote.by.name) for vote in dissenters(state, given.decision)]
+    if not names or state.spec.anonymous or given.decision == NO_CONSENSUS:
         return ""
     return f"{words.listing(names, 5)} {'dissents' if len(names) == 1 else 'dissent'}."
 

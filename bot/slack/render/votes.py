@@ -36,9 +36,10 @@ def people_votes(state: State) -> str:
     if state.spec.vote == "ranked" and state.votes:
         places = votes.in_words([[*map(option, place)] for place in votes.result(state)])
         who = listing([name(vote.by.name) for vote in state.votes.values()], MAX_NAMES)
-        return f"*People:* {dotted(*places)}\nRanked by {who}."
+        return f"*People:* {dotted(*places)}\nRanked by {len(state.votes) if state.spec.anonymous else who}."
     names = {voted: [name(person.name) for person in people] for voted, people in votes.voters(state).items()}
-    return _counts("People", {voted: len(people) for voted, people in names.items()}, names)
+    counted = {voted: len(people) for voted, people in names.items()}
+    return _counts("People", counted, {} if state.spec.anonymous else names)
 
 
 def vote_chart(state: State) -> list[Block]:

@@ -10,11 +10,12 @@ from typing_extensions import TypedDict
 
 from bot.discussion.report import Moment, RunJson, full_report
 from bot.discussion.request import FLAGS, slack_id
+from bot.discussion.spec import MAX_PEOPLE
 from bot.errors import BadField, Refusal
 from bot.eventlog.snapshot import Snapshot
 from bot.eventlog.transaction import Transaction
 from bot.standups import firing, registry
-from bot.standups.plan import MAX_PARTICIPANTS, MAX_PROMPTS, OWN_FLAGS, SWITCHES
+from bot.standups.plan import MAX_PROMPTS, OWN_FLAGS, SWITCHES
 from bot.standups.registry import StoredStandup
 from bot.standups.report import standup_report
 from bot.text.flags import unquote
@@ -53,12 +54,16 @@ class StandupChange(Flagged):
     question: str | None = Field(None, description="What the panel decides.")
     collect: float | _Short | None = Field(None, description="How long to wait for updates, such as `30m`.")
     prompts: Annotated[list[_Long], Field(max_length=MAX_PROMPTS)] | _Long | None = None
-    participants: Annotated[list[_Short], Field(max_length=MAX_PARTICIPANTS)] | _Long | None = None
+    participants: Annotated[list[_Short], Field(max_length=MAX_PEOPLE)] | _Long | None = None
     holidays: _Short | None = Field(None, description="Whose public holidays to skip, such as `DE-BE`.")
     skip: Annotated[list[_Short], Field(max_length=400)] | _Long | None = None
     show_debate: bool | None = Field(None, description="Post the panel's turns in the thread.")
     decide_anyway: bool | None = Field(None, description="Decide even if nobody replies.")
     digest_only: bool | None = Field(None, description="Post the updates, with no debate.")
+    dm: bool | None = Field(None, description="Ask each participant by direct message.")
+    local: bool | None = Field(
+        None, description="Ask each by direct message, at that time in their own zone."
+    )
     owner: _Short | None = Field(None, description="The Slack member who is told of trouble.")
 
     def given(self) -> dict[str, str]:
@@ -106,6 +111,8 @@ class StandupJson(TypedDict):
     show_debate: bool
     decide_anyway: bool
     digest_only: bool
+    dm: bool
+    local: bool
     flags: dict[str, str]
     paused: bool
     paused_because: str | None

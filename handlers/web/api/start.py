@@ -10,7 +10,7 @@ from bot.debates.starts import Request
 from bot.discussion.patterns import PATTERNS
 from bot.discussion.request import FLAGS, new_persona
 from bot.discussion.sources import MAX_IN_MESSAGE
-from bot.discussion.spec import MAX_OPTIONS, MAX_PANELISTS, MAX_ROUNDS, MAX_TOPIC, MIN_PANELISTS
+from bot.discussion.spec import MAX_OPTIONS, MAX_PANELISTS, MAX_PEOPLE, MAX_ROUNDS, MAX_TOPIC, MIN_PANELISTS
 from bot.errors import BadField, Refusal
 from bot.sources.document import MAX_BYTES, Download
 from bot.sources.given import Attachment, is_address
@@ -57,6 +57,7 @@ class File(StrictModel):
 
 _Words = Annotated[list[str], Field(max_length=MAX_OPTIONS), Field(fail_fast=True)]
 _Panel = Annotated[list[str | OneOff], Field(max_length=MAX_PANELISTS), Field(fail_fast=True)]
+_People = Annotated[list[str], Field(max_length=MAX_PEOPLE), Field(fail_fast=True)]
 _TIME = "Seconds, or a time such as `10m`."
 
 # Every flag of `/debate` is a field, and takes its text as typed there. These have a JSON form as well.
@@ -71,6 +72,8 @@ _TYPED: dict[str, tuple[Any, str]] = {
     "decider": (str, "The id of the Slack member who decides, or `anyone`; needs `channel`."),
     "quiet": (bool | str, "In Slack, post only the verdict. The run still has its turns."),
     "vote": (str, "How people vote in Slack: `single`, `multiple` or `ranked`."),
+    "ask": (_People | str, "Ids of Slack members or user groups to ask in private first; needs `channel`."),
+    "anonymous": (bool | str, "Tie no name to an answer or a vote; needs `channel`."),
     "max-turns": (int | str, "Ends the talk after so many turns."),
     "lookahead": (int | str, "How many speakers the manager picks at once."),
     "transitions": (_Words | str, "Who may follow whom, such as `proposer:critic`."),

@@ -32,6 +32,8 @@ _LAID_OUT = (
     "decider",
     "quiet",
     "vote",
+    "ask",
+    "anonymous",
 )
 
 

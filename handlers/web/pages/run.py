@@ -9,11 +9,12 @@ from aiohttp import web
 from bot.debates import listing
 from bot.debates.ledger import ledger_of
 from bot.decisions.phrases import history
+from bot.discussion.collecting import attendance
 from bot.discussion.facts import cited, thread_sources
-from bot.discussion.kinds import standup
 from bot.discussion.persona import Persona
-from bot.discussion.report import report, source_report
+from bot.discussion.report import asked_report, report, source_report
 from bot.discussion.state import State
+from bot.discussion.updates import blockers
 from bot.errors import Refusal
 from bot.eventlog.snapshot import Snapshot
 from bot.slack.render.words import option_name
@@ -145,7 +146,9 @@ def _gather(snapshot: Snapshot, given: str) -> dict[str, Any]:
         **_sheet(snapshot, state),
         "thinking": transcript.thinking(state),
         "progress": transcript.progress(state),
-        "absent": [person.name for person in standup.absent(state)] if state.collects else [],
+        "absent": [person.name for person in attendance(state).absent] if state.collects else [],
+        "blockers": blockers(state),
+        "asked": asked_report(state) if state.asks_people else None,
         "picture": ballot_chart(state),
         "ledger": ledger_of(snapshot, state.id),
         "acts": [(act.at, phrase) for act, phrase in acts],
@@ -163,6 +166,7 @@ def _sheet(snapshot: Snapshot, state: State) -> dict[str, Any]:
         "sources": [*map(source_report, thread_sources(state, snapshot.history(state)))],
         "more_facts": len(facts) - len(shown),
         "rests_on": cited(facts, ids),
+        "minority": cited(facts, [ruling.verdict.minority or ""] if ruling else []),
     }
 
 

@@ -99,9 +99,7 @@ def _plan_values(plan: StandupPlan) -> dict[str, str]:
         "prompts": "\n".join(plan.prompts),
         "participants": ", ".join(plan.participants),
         "collect": spoken(plan.collect),
-        "show_debate": "yes" if plan.show_debate else "no",
-        "decide_anyway": "yes" if plan.decide_anyway else "no",
-        "digest_only": "yes" if plan.digest_only else "no",
+        **{field_of(one): "yes" if getattr(plan, field_of(one)) else "no" for one in SWITCHES},
     }
 
 

@@ -66,7 +66,7 @@ def progress(state: State) -> str:
     if state.awaits_source:
         return "Reading sources"
     if state.collecting:
-        return "Collecting updates in Slack"
+        return "Collecting updates in Slack" if state.collects else "Asking people in private"
     if state.waiting:
         if state.open_asks:
             return "Waiting for a person's answer"

@@ -1,0 +1,113 @@
+"""Asks a model which sentences of a standup update are blockers, and what became of earlier ones."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any
+
+from bot.agents.answer import Schema, json_object, listed, one_of, record
+from bot.agents.prompt_parts import Priority, PromptPart, compose
+from bot.agents.templates import Templates
+from bot.discussion import updates
+from bot.discussion.blocker import Blocker, UpdateRead, checksum
+from bot.discussion.state import Call, Reply, State
+from bot.models.call import Meter, ModelError, Prompt
+from bot.models.client import Models
+from bot.text.passages import passages
+
+MAX_SENTENCES = 40
+MAX_EARLIER = 10
+ATTEMPTS = 2
+
+_KINDS = ("done", "plan", "blocked", "not blocked", "other")
+_STATES = ("cleared", "still", "unknown")
+_LINE = re.compile(r"^[^\S\n]*+((?:[•◦*-]|\d{1,2}[.)])[^\S\n]++)?+(\S[^\n]*+)", re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class Sentence:
+    """A sentence of an update, and what it stands under: a question, a heading or a list's number."""
+
+    reply: Reply
+    start: int
+    end: int
+    under: str
+
+    @property
+    def text(self) -> str:
+        return self.reply.message.text[self.start : self.end]
+
+
+async def read_update(models: Models, state: State, call: Call, meter: Meter) -> UpdateRead:
+    """Read the update of the person whom the call is for."""
+    template, prompts = Templates("answers"), state.spec.standup.prompts if state.spec.standup else ()
+    replies = updates.replies_by_author(state).get(call.user, [])
+    said = {f"S{n}": one for n, one in enumerate(islice(_sentences(replies, prompts), MAX_SENTENCES), 1)}
+    shown = [
+        PromptPart("reply", one.text, Priority.REPLY, {"id": n, "under": one.under})
+        for n, one in said.items()
+    ]
+    read = UpdateRead(call=call.id, user=call.user, version=updates.version(state, call.user))
+    if not said:
+        return read
+
+    async def ask(parts: Sequence[str | PromptPart], schema: Schema, name: str) -> dict[str, Any]:
+        system, tokens = template("system"), 40 + 12 * len(said)
+        return await _filled(
+            models,
+            call,
+            meter,
+            lambda budget: Prompt(system, compose(parts, budget - len(system)), tokens, schema, name),
+        )
+
+    asked = template("prompts", prompts=listed(prompts)) if prompts else ""
+    kinds = await ask(
+        [template("blockers"), asked, *shown], record(dict.fromkeys(said, one_of(_KINDS))), "blockers"
+    )
+    since = {name: one.reply.sent for name, one in said.items() if kinds.get(name) == "blocked"}
+    settled = []
+    for old in updates.carried(state, call.user)[:MAX_EARLIER]:
+        schema = record({"state": one_of(_STATES), "sentence": one_of([*said, "none"])})
+        earlier = PromptPart("background", old.text, Priority.VITAL, {"kind": "blocker"})
+        answer = await ask([*shown, earlier, template("earlier")], schema, "earlier_blocker")
+        fate, again = answer.get("state"), str(answer.get("sentence"))
+        if fate == "still" and again in since:
+            since[again] = min(since[again], old.blocker.since)
+        if fate == "cleared" or (fate == "still" and again in since):
+            settled.append(old.blocker.id)
+    found = tuple(_blocker(said[name], at) for name, at in since.items())
+    return read.model_copy(update={"found": found, "settled": tuple(settled)})
+
+
+async def _filled(models: Models, call: Call, meter: Meter, build: Callable[[int], Prompt]) -> dict[str, Any]:
+    provider, model = call.speaker.provider, call.speaker.model
+    for _ in range(ATTEMPTS):
+        if found := json_object((await models.ask(build, meter, provider=provider, model=model)).text):
+            return found
+    raise ModelError(f"{models.name(provider, model)} did not say which sentences are blockers.")
+
+
+def _sentences(replies: Sequence[Reply], prompts: Sequence[str]) -> Iterator[Sentence]:
+    for reply in (one for one in replies if not one.message.is_wordless):
+        heading = reply.message.prompt
+        for line in _LINE.finditer(reply.message.text):
+            if line[2].rstrip("*_ ").endswith((":", "：")):
+                heading = line[2].strip("*_:： ")
+                continue
+            number = int(line[1].strip(".) \t")) if line[1] and line[1][0].isdecimal() else 0
+            under = heading or (prompts[number - 1] if 0 < number <= len(prompts) else "")
+            for start, end in passages(line[2], by_sentence=True):
+                yield Sentence(reply, line.start(2) + start, line.start(2) + end, under)
+
+
+def _blocker(sentence: Sentence, since: float) -> Blocker:
+    said = sentence.reply.message
+    return Blocker(
+        key=said.key,
+        start=sentence.start,
+        end=sentence.end,
+        checksum=checksum(said.text),
+        owner=said.author,
+        since=since,
+    )

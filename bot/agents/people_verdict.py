@@ -1,0 +1,64 @@
+"""Adds to a verdict what the people who were asked agree and split on, and one question for one of them."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+from bot.agents.answer import Schema, listed, one_of, text_of
+from bot.agents.templates import Templates
+from bot.discussion import votes
+from bot.discussion.collecting import attendance
+from bot.discussion.facts import Fact
+from bot.discussion.state import State
+from bot.discussion.verdict import Verdict
+
+WIDTH = 200
+NOBODY = "nobody"
+
+
+class PeopleVerdict:
+    """The fields that the judge fills in only after `--ask`."""
+
+    def __init__(self, state: State, facts: Sequence[Fact]) -> None:
+        answered, places = attendance(state).answered, votes.result(state)
+        self._has_several = len(answered) > 1
+        self._is_split = len(votes.voters(state)) > 1 and any(
+            votes.dissenters(state, option) for option in places[0]
+        )
+        winner = places[0][0] if places and len(places[0]) == 1 else None
+        self._reasons = {f.id: f.backs for f in facts if self._is_split and f.backs not in (None, winner)}
+        self._is_tied = winner is None
+        # A question would tell its reader, and their answer everyone, who said what.
+        may_ask = state.place and not (state.spec.anonymous or state.verdicts)
+        people = [person for person in state.participants if may_ask and person.id in answered]
+        names = [person.name for person in people]
+        self._people = {person.name: person.id for person in people if names.count(person.name) == 1}
+
+    def fields(self) -> dict[str, Schema]:
+        wanted = {
+            "agreed": self._has_several and text_of(WIDTH + 1),
+            "split": self._is_split and text_of(WIDTH + 1),
+            "minority": self._reasons and one_of([*self._reasons]),
+            "question_for": self._people and one_of([NOBODY, *self._people]),
+            "question": self._people and text_of(WIDTH + 1),
+        }
+        return {name: schema for name, schema in wanted.items() if isinstance(schema, dict) and schema}
+
+    def lines(self, template: Templates) -> list[str]:
+        values = {"ids": listed([*self._reasons]), "people": listed([*self._people]), "nobody": NOBODY}
+        return [template(name, **values) for name in self.fields()]
+
+    def finish(self, verdict: Verdict, found: Mapping[str, Any], tidy: Callable[[str, int], str]) -> Verdict:
+        """Where the judge points at none of the minority's reasons, their first one is shown."""
+        texts: dict[str, Any] = {
+            name: tidy(found[name], WIDTH)
+            for name in ("agreed", "split", "question")
+            if name in self.fields() and isinstance(found.get(name), str)
+        }
+        # In a tie, the minority are those whom the verdict goes against.
+        reasons = [
+            one for one, backs in self._reasons.items() if not self._is_tied or backs != verdict.decision
+        ]
+        minority = found["minority"] if found.get("minority") in reasons else next(iter(reasons), None)
+        asked = self._people.get(str(found.get("question_for"))) if texts.get("question") else None
+        question = {"question_for": asked, "question": texts["question"] if asked else ""}
+        return verdict.model_copy(update={**texts, **question, "minority": minority})

@@ -1,0 +1,199 @@
+"""Decides when a collection opens, asks and reminds, who is still awaited, and what it hands on."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from hashlib import sha256
+
+from bot.discussion import events as e
+from bot.discussion.collection import (
+    AnswerWritten,
+    Collection,
+    CollectionClosed,
+    CollectionOpened,
+    Invitee,
+    PeopleAsked,
+    Purpose,
+)
+from bot.discussion.results import read_result
+from bot.discussion.spec import ANONYMOUS, Person
+from bot.discussion.state import State, World
+from bot.discussion.windows import local_time, next_weekday, when_awake
+
+QUIET_SECONDS = 60
+"""The last to answer may write a second message."""
+
+
+@dataclass(frozen=True)
+class Attendance:
+    """The people whom a standup or `--ask` expects, by what each has done."""
+
+    answered: set[str]
+    """In a standup's thread, others may answer too."""
+    absent: list[Person]
+    away: list[Person]
+    passed: list[Person]
+
+
+def attendance(state: State) -> Attendance:
+    """Sort the participants. An answer outweighs an excuse."""
+    gathering = state.gathering
+    answered = {r.message.author.id for r in state.replies.values() if r.message.update and r.message.text}
+    answered |= gathering.answered if gathering else set()
+    excuses = {**dict.fromkeys(state.away, "away"), **(gathering.excuses if gathering else {})}
+
+    def having(excuse: str | None) -> list[Person]:
+        return [p for p in state.participants if p.id not in answered and excuses.get(p.id) == excuse]
+
+    return Attendance(answered, having(None), having("away"), having("pass"))
+
+
+def awaited(state: State, collection: Collection) -> list[Invitee]:
+    """List those whom an open collection still waits for."""
+    if collection is state.gathering:
+        absent = {person.id for person in attendance(state).absent}
+        return [one for one in collection.opened.invitees if one.user in absent]
+    done = collection.answered | collection.excuses.keys()
+    return [one for one in collection.opened.invitees if one.user not in done]
+
+
+def due_events(state: State, world: World) -> list[e.Event]:
+    """Return the openings, requests and reminders that are due. The run's kind closes what holds it up."""
+    if opening := _opening(state, world.now):
+        return [opening]
+    for collection in state.open_collections:
+        if world.now >= collection.until:
+            if collection.purpose in ("question", "approval") and world.caught_up:
+                return [CollectionClosed(collection=collection.id)]
+            continue
+        due = [(user, again) for at, user, again in _requests(state, collection) if at <= world.now]
+        # An answer may be waiting to be read.
+        for is_reminder in (False, True) if world.caught_up else (False,):
+            if users := tuple(user for user, again in due if again == is_reminder):
+                return [PeopleAsked(collection=collection.id, users=users, again=is_reminder)]
+    return []
+
+
+def deadlines(state: State) -> Iterator[float]:
+    """Yield the times at which `due_events` has something to do."""
+    for collection in state.open_collections:
+        yield from (at for at, _, _ in _requests(state, collection))
+        if collection.purpose in ("question", "approval"):
+            yield collection.until
+
+
+def invite(
+    purpose: Purpose, zones: Mapping[str, str | None], now: float, until: float, awake: str | None = None
+) -> CollectionOpened:
+    """Open a collection that asks each person, given with their zone, as soon as they are up.
+
+    `awake` is someone who has just acted, and so is asked at once.
+    """
+    invitees = (
+        _invitee(user, zone, now if user == awake else when_awake(now, until, zone), until)
+        for user, zone in zones.items()
+    )
+    return CollectionOpened(purpose=purpose, invitees=tuple(invitees), until=until)
+
+
+def unsorted(state: State) -> list[str]:
+    """List those who only typed their opinion, and whose choice a model has yet to read from it."""
+    gathering = state.gathering
+    if gathering is None or gathering.purpose != "opinion":
+        return []
+    return [
+        user
+        for user in sorted(gathering.answered - gathering.choices.keys() - state.stances.keys())
+        if gathering.written_by(user) and not _plain_choice(state, gathering, user)
+    ]
+
+
+def release(state: State) -> list[e.Event]:
+    """Return the closed collection's answers as messages and votes, from where they become facts."""
+    if (gathering := state.gathering) is None:
+        return []
+    people = gathering.authors
+    if state.spec.anonymous:
+        # Neither the list of people nor the order of their answers may say who is who.
+        texts = {p.id: [part.text for part in gathering.written_by(p.id)] for p in people}
+        people.sort(key=lambda person: sha256(ascii(texts[person.id]).encode()).digest())
+    events: list[e.Event] = []
+    for person in people:
+        made = gathering.choices.get(person.id)
+        choices = made.choices if made else _plain_choice(state, gathering, person.id)
+        choices = choices or state.stances.get(person.id, ())
+        events += [as_message(state, part, choices) for part in gathering.written_by(person.id)]
+        events += [ballot(state, person, choices)] if choices else []
+    return events
+
+
+def as_message(state: State, part: AnswerWritten, choices: tuple[str, ...] = ()) -> e.Message:
+    """Return a part of a private answer as the thread may have it."""
+    return e.Message(
+        key=part.key,
+        author=ANONYMOUS if state.spec.anonymous else part.author,
+        text=part.text,
+        update=state.collects,
+        private=True,
+        prompt=part.prompt if state.collects else "",
+        backs=choices[0] if choices else None,
+    )
+
+
+def ballot(state: State, voter: Person, choices: tuple[str, ...]) -> e.Voted:
+    """Return a person's vote, which in an anonymous debate does not carry their name."""
+    if state.spec.anonymous:
+        return e.Voted(by=ANONYMOUS, voter=voter.id, option=choices[0], also=choices[1:])
+    return e.Voted(by=voter, option=choices[0], also=choices[1:])
+
+
+def _requests(state: State, collection: Collection) -> Iterator[tuple[float, str, bool]]:
+    """Yield the next message that each awaited person is owed: when, to whom, and if it is the reminder."""
+    for one in awaited(state, collection):
+        if one.ask_at is not None and one.user not in collection.asked:
+            yield one.ask_at, one.user, False
+        elif one.user not in collection.reminded | collection.asked_late:
+            yield one.remind_at, one.user, True
+
+
+def _opening(state: State, now: float) -> CollectionOpened | None:
+    purposes = {collection.purpose for collection in state.collections.values()}
+    if state.window and not state.end:
+        if state.collecting and state.participants and not state.gathering:
+            return _for_participants(state, now, state.window[1])
+        decider = state.spec.deciding_user
+        if state.advice and state.place and decider and "decision" not in purposes:
+            return invite("decision", {decider: state.zone}, now, state.window[1], state.origin.starter)
+    ruling = state.verdicts[0] if state.verdicts and "question" not in purposes else None
+    if ruling and state.place and (person := state.people.get(ruling.verdict.question_for or "")):
+        return invite("question", {person.id: person.zone}, now, next_weekday(now, person.zone))
+    return None
+
+
+def _for_participants(state: State, now: float, until: float) -> CollectionOpened:
+    standup, zones = state.spec.standup, {person.id: person.zone for person in state.participants}
+    if standup is None:
+        return invite("opinion", zones, now, until, state.origin.starter)
+    invitees = []
+    for user, zone in zones.items():
+        own = local_time(standup.local_time, zone) if standup.local_time else None
+        if own and own + standup.collect > now:
+            ends = own + standup.collect
+            invitees.append(Invitee(user=user, ask_at=own, remind_at=(own + ends) / 2, until=ends))
+        elif standup.dm:
+            invitees.append(_invitee(user, zone, when_awake(now, until, zone), until))
+        else:
+            invitees.append(_invitee(user, zone, now, until).model_copy(update={"ask_at": None}))
+    return CollectionOpened(purpose="update", invitees=tuple(invitees), until=until)
+
+
+def _invitee(user: str, zone: str | None, ask_at: float, until: float) -> Invitee:
+    return Invitee(user=user, ask_at=ask_at, remind_at=when_awake((ask_at + until) / 2, until, zone))
+
+
+def _plain_choice(state: State, gathering: Collection, user: str) -> tuple[str, ...]:
+    """An answer that opens like a result, as "hold, because…" does, needs no model."""
+    parts = gathering.written_by(user)
+    # A second message may take the first back, and "No, ship it" answers something else.
+    is_plain = len(parts) == 1 and state.spec.options
+    found = read_result(f"RESULT: {parts[0].text}", state.options) if is_plain else None
+    return (found["decision"],) if isinstance(found, dict) else ()

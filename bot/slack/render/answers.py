@@ -1,0 +1,107 @@
+"""Draws what `--ask` adds to a debate: the count on its card, the form, the answers, and who split how."""
+
+from collections.abc import Sequence
+from itertools import groupby
+
+from bot.discussion.collecting import attendance
+from bot.discussion.collection import Collection
+from bot.discussion.facts import Fact, cited
+from bot.discussion.state import State
+from bot.discussion.verdict import Verdict
+from bot.slack.render import inputs, words
+from bot.slack.render.blocks import MAX_TEXT, Block, Draft, context, section, sections, small_print
+from bot.slack.render.details import quotation
+from bot.slack.render.forms import option_fields
+from bot.slack.render.inputs import field, modal
+from bot.slack.render.requests import OPINION_PROMPTS, audience
+
+ROOM = 5000
+"""Characters for all answers together. *Show facts* has them in full."""
+MOST_SHOWN = 40
+OWN_CHOICE = "own_choice"
+
+
+def progress(run: State) -> str:
+    """Say how many have answered, and nothing of who or what."""
+    present, gathering = attendance(run), run.gathering
+    count = f"{len(run.participants) - len(present.absent)} of {len(run.participants)} have answered."
+    if gathering and not (gathering.is_open and present.absent):
+        return f":envelope: {count} The panel starts in a moment."
+    asleep = sum(person.id not in gathering.asked for person in present.absent) if gathering else 0
+    later = f" {asleep} will be asked in their morning." if asleep else ""
+    return f":envelope: Asking in private{words.until(run)}. {count}{later}"
+
+
+def prompts_of(state: State, collection: Collection) -> Sequence[str]:
+    """Return the questions of the form's text fields."""
+    if collection.purpose == "question":
+        return [state.verdicts[0].verdict.question or "Your answer"]
+    standup = state.spec.standup
+    return list(dict.fromkeys(standup.prompts or ["Your update"])) if standup else OPINION_PROMPTS[1:]
+
+
+def answer_form(state: State, collection: Collection, user: str) -> Block:
+    """Draw the form, with all that the person has answered so far. What they typed is in the first field."""
+    parts, made = collection.written_by(user), collection.choices.get(user)
+    chosen, blocks = made.choices if made else (), [context(audience(state, collection))]
+    if collection.purpose == "opinion" and state.spec.options:
+        blocks += option_fields(state, chosen, OPINION_PROMPTS[0], optional=True)
+    elif collection.purpose == "opinion":
+        blocks.append(
+            field(OWN_CHOICE, OPINION_PROMPTS[0], inputs.text("".join(chosen[:1]), "Yes, no, or a name"))
+        )
+    for index, prompt in enumerate(prompts_of(state, collection)):
+        text = "\n".join(part.text for part in parts if part.prompt == prompt or not (index or part.prompt))
+        hint = "This is cut short. Sending it replaces your messages." * (len(text) > MAX_TEXT)
+        blocks.append(field(f"text:{index}", prompt, inputs.text(text, lines=True), hint=hint))
+    heading = f"Standup: {state.spec.standup.name}" if state.spec.standup else state.spec.topic
+    blocks.insert(0, section(words.bold(heading, 300) or " "))
+    return modal("answer", "Your answer", "Send", blocks, run=state.id, collection=collection.id)
+
+
+def answers(state: State, ref: str) -> Draft | None:
+    """Draw the answers for the thread: all of them once they are out, or that to the judge's question."""
+    if ref:
+        collection = state.collections[int(ref)]
+        if not (parts := collection.written_by(collection.opened.invitees[0].user)):
+            return None
+        name, said = words.name(parts[0].author.name), words.inline(" / ".join(p.text for p in parts), 1500)
+        question = words.prose(state.verdicts[0].verdict.question, 300)
+        return Draft(f"{name} answered the judge", [section(f"The judge asked {name}: {question}\n>{said}")])
+    private = [reply.message for reply in state.replies.values() if reply.message.private]
+    grouped = [[*same] for _, same in groupby(private, lambda one: (one.author.id, one.backs))]
+    room, rows = min(max(ROOM // max(len(grouped), 1), 100), 600), []
+    for same in grouped[:MOST_SHOWN]:
+        chose = f" chose *{words.option(same[0].backs)}*" if same[0].backs else ""
+        said = words.inline(" / ".join(one.text for one in same), room)
+        rows.append(f"• *{words.name(same[0].author.name)}*{chose}: {said}")
+    rows += [f"+{len(grouped) - MOST_SHOWN} more"] * (len(grouped) > MOST_SHOWN)
+    return (
+        Draft("What people answered", sections("\n".join(["*What people answered*", *rows])))
+        if rows
+        else None
+    )
+
+
+def people_view(asker: State, verdict: Verdict, facts: Sequence[Fact]) -> list[Block]:
+    """Draw where those whom `asker` asked agree and split, the minority's reason, and who did not answer."""
+    if not (asker.asks_people and asker.is_released and verdict.source == "judge"):
+        return []
+    rows = [
+        verdict.agreed and f"*People agree:* {words.prose(verdict.agreed, 240)}",
+        verdict.split and f"*They split:* {words.prose(verdict.split, 240)}",
+        *(
+            f"*The minority’s best reason:* {quotation(fact)}"
+            for fact in cited(facts, [verdict.minority or ""])
+        ),
+    ]
+    present = attendance(asker)
+    groups = {"Did not answer": present.absent, "Passed": present.passed, "Away": present.away}
+    silent = [
+        f"*{h}:* {words.listing([words.name(p.name) for p in ps], 25)}" for h, ps in groups.items() if ps
+    ]
+    if asker.spec.anonymous:
+        silent = [f"{len(present.answered)} of {len(asker.participants)} answered, anonymously."]
+    person = asker.people.get(verdict.question_for or "")
+    asked = f"I asked {words.name(person.name)}: {words.prose(verdict.question, 240)}" if person else ""
+    return [*sections("\n".join(filter(None, rows))), *small_print(words.dotted(*silent), asked)]

@@ -1,0 +1,83 @@
+"""Draws a standup's digest: blockers first, then each person's update, then who gave none."""
+
+from collections.abc import Sequence
+
+from bot.discussion import updates
+from bot.discussion.collecting import attendance
+from bot.discussion.state import State
+from bot.discussion.updates import OpenBlocker
+from bot.slack.markup import escape
+from bot.slack.render import inputs, words
+from bot.slack.render.blocks import Block, actions, button, context, sections, small_print
+from bot.slack.render.details import window
+from bot.slack.render.inputs import field, modal
+from bot.text.durations import DAY
+
+ROOM = 6000
+"""Characters for all updates together."""
+WINDOW_ROOM = 60_000
+MOST_PEOPLE = 50
+MOST_BLOCKERS = 20
+
+
+def digest(standup: State) -> list[Block]:
+    """Draw the digest of the run that collected the updates."""
+    given, blockers, present = updates.updates(standup), updates.blockers(standup), attendance(standup)
+    room = min(max(ROOM // max(len(given), 1), 100), 400)
+    said = [
+        f"• *{words.name(u.person.name)}*{' (late)' * u.late}: {words.inline(_one_line(u.text), room)}"
+        for u in given[:MOST_PEOPLE]
+    ]
+    stuck = [
+        f"• *{words.name(b.blocker.owner.name)}*: {words.inline(b.text, 200)} ({blocker_age(standup, b)})"
+        for b in blockers[:MOST_BLOCKERS]
+    ]
+    blocks = []
+    for heading, rows, total in (("Blockers", stuck, len(blockers)), ("Updates", said, len(given))):
+        more = [f"+{total - len(rows)} more"] * (total > len(rows))
+        blocks += sections("\n".join([f"*{heading}*", *rows, *more])) if rows else []
+    groups = {"Absent": present.absent, "Passed": present.passed, "Away": present.away}
+    names = (
+        f"*{h}:* {words.listing([words.name(p.name) for p in ps], 25)}" for h, ps in groups.items() if ps
+    )
+    has_failed = any(reading.failed for reading in standup.update_readings.values())
+    blocks += small_print(words.dotted(*names), "No model answered, so blockers may be missing." * has_failed)
+    is_cut = len(given) > MOST_PEOPLE or len(blockers) > MOST_BLOCKERS
+    is_cut |= any(len(escape(_one_line(u.text))) > room for u in given)
+    buttons = [button("Show updates", "show_updates", f"{standup.id}|")] * is_cut
+    buttons += [button("Clear a blocker", "blockers", f"{standup.id}|")] * bool(blockers)
+    return [*blocks, actions(*buttons)] if buttons else blocks
+
+
+def blocker_age(standup: State, one: OpenBlocker) -> str:
+    """Say how old a blocker is at this standup."""
+    if one.blocker.id not in standup.carried and one.blocker.since >= standup.created_at:
+        return "new"
+    gathering = standup.gathering
+    own = gathering.invitee(one.blocker.owner.id) if gathering else None
+    days = round((((own and own.ask_at) or standup.created_at) - one.blocker.since) / DAY)
+    return words.count(days, "day") if days > 0 else "since earlier today"
+
+
+def all_updates(standup: State) -> Block:
+    """Draw the window that has the blockers and updates uncut, as far as a window can."""
+    given = updates.updates(standup)
+    room = WINDOW_ROOM // max(len(given), 1)
+    rows = [
+        f":construction: *{words.name(one.blocker.owner.name)}*: {words.inline(one.text, 400)}"
+        for one in updates.blockers(standup)[:100]
+    ]
+    rows += [f"*{words.name(u.person.name)}*\n{escape(u.text[:room])}\n" for u in given]
+    return window("Updates", sections("\n".join(rows))[:99] or [context("There are no updates.")])
+
+
+def clear_form(standup: State, blockers: Sequence[OpenBlocker]) -> Block:
+    """Draw the form in which people say which blockers are gone."""
+    labels = {one.blocker.id: f"{one.blocker.owner.name}: {one.text}" for one in blockers}
+    menu = inputs.choices(labels, [*labels] if len(labels) == 1 else [])
+    blocks = [field("blockers", "No longer in the way", menu, optional=False)]
+    return modal("blockers", "Clear a blocker", "Clear", blocks, run=standup.id)
+
+
+def _one_line(text: str) -> str:
+    return " / ".join(filter(None, (line.strip(" •") for line in text[:2000].splitlines())))

@@ -1,0 +1,95 @@
+"""The buttons and forms with which people answer a collection, and those under a standup's digest."""
+
+import re
+from typing import cast
+
+from slack_bolt.async_app import AsyncApp
+
+from bot.debates import answers, blockers
+from bot.debates.answers import Request
+from bot.discussion.collection import Excuse
+from bot.discussion.results import match_option
+from bot.discussion.spec import MAX_OPTION
+from bot.discussion.state import State
+from bot.errors import BadField
+from bot.eventlog.snapshot import Snapshot
+from bot.eventlog.transaction import Transaction
+from bot.server.server import Server
+from bot.slack.render.answers import OWN_CHOICE, answer_form, prompts_of
+from bot.slack.render.blocks import Block
+from bot.slack.render.digest import all_updates, clear_form
+from bot.text.masking import mask
+from bot.text.sentences import one_line
+from handlers.slack.answers import on_click, on_submit, open_form
+from handlers.slack.buttons import chosen_options
+from handlers.slack.payloads import Click, Submission
+
+
+def register(app: AsyncApp, server: Server) -> None:
+    """Add the listeners for a collection's requests and for digests."""
+    app.action("answer_form")(on_click(server, _open))
+    app.view("answer")(on_submit(server, _submitted))
+    app.action(re.compile("^decline:(?:pass|away)$"))(on_click(server, _declined))
+    app.action(re.compile("^answer_to:"))(on_click(server, _assigned))
+    app.action("show_updates")(on_click(server, _show_updates))
+    app.action("blockers")(on_click(server, _ask_for_blockers))
+    app.view("blockers")(on_submit(server, _clear))
+
+
+async def _open(server: Server, click: Click) -> None:
+    def form(snapshot: Snapshot) -> Block:
+        request = Request.of(snapshot, click.run, int(click.ref))
+        request.check_open(click.user)
+        return answer_form(request.state, request.collection, click.user)
+
+    await open_form(server, click.trigger, await server.runtime.log.read(form))
+
+
+async def _submitted(server: Server, form: Submission) -> None:
+    by = await server.workspace.people.named(form.user)
+
+    def act(tx: Transaction) -> None:
+        request = Request.of(tx, form.about["run"], form.about["collection"])
+        prompts = prompts_of(request.state, request.collection)
+        fields = {prompt: mask(form.text(f"text:{index}")) for index, prompt in enumerate(prompts)}
+        answers.submit(tx, request, by, fields, _choices(request.state, form), server.runtime.config.limits)
+
+    await server.runtime.log.write(act)
+
+
+def _choices(state: State, form: Submission) -> list[str]:
+    if not (own := mask(one_line(form.text(OWN_CHOICE)))):
+        return [state.options[index] for index in chosen_options(form)]
+    if len(own) > MAX_OPTION:
+        raise BadField(OWN_CHOICE, f"Name your choice in up to {MAX_OPTION} characters, and say why below.")
+    return [match_option(own, state.options) or own]
+
+
+async def _declined(server: Server, click: Click) -> None:
+    excuse = cast(Excuse, click.action.partition(":")[2])
+    await server.runtime.log.write(
+        lambda tx: answers.decline(tx, Request.of(tx, click.run, int(click.ref)), click.user, excuse)
+    )
+
+
+async def _assigned(server: Server, click: Click) -> None:
+    collection, _, ts = click.ref.partition("|")
+    await server.intake.direct.assign(click.channel, ts, click.run, int(collection))
+    if click.message_ts:
+        await server.workspace.api.call("chat.delete", channel=click.channel, ts=click.message_ts)
+
+
+async def _show_updates(server: Server, click: Click) -> None:
+    await open_form(server, click.trigger, all_updates(await server.runtime.log.state(click.run)))
+
+
+async def _ask_for_blockers(server: Server, click: Click) -> None:
+    by, state = await server.workspace.people.checked(click.user), await server.runtime.log.state(click.run)
+    await open_form(server, click.trigger, clear_form(state, blockers.clearable(state, by)))
+
+
+async def _clear(server: Server, form: Submission) -> None:
+    by = await server.workspace.people.checked(form.user)
+    await server.runtime.log.write(
+        lambda tx: blockers.clear(tx, form.about["run"], by, form.values["blockers"])
+    )

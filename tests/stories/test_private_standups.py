@@ -1,0 +1,184 @@
+from datetime import datetime
+from zoneinfo import ZoneInfo
+
+import pytest
+
+from bot.standups import registry
+from handlers.playground.text import visible
+from tests.support.model_server import error
+from tests.support.office import ALEX, GENERAL, KIM, LEADS, SAM
+from tests.support.panel import amended
+
+MINUTE, HOUR, DAY = 60, 3600, 86_400
+MONDAY = datetime.fromisoformat("2030-01-07T00:00+01:00").timestamp()
+ASKED = "waits for your update"
+
+
+@pytest.fixture(autouse=True)
+def monday_at_nine(office):
+    office.clock.advance(MONDAY + 9 * HOUR - office.clock.now())
+
+
+async def go_to(office, at):
+    office.clock.advance(max(at - office.clock.now(), 0))
+    await office.idle()
+    await office.idle()
+
+
+async def add(office, flags):
+    return await office.command(
+        f"/moot standup add daily --when weekdays 9:30 --question Ship today? {flags}"
+    )
+
+
+async def day(office, number, updates):
+    """Runs the standup of this weekday, counted from 0, and returns its thread."""
+    before = {message["ts"] for message in office.slack.messages(GENERAL)}
+    office.clock.advance(MONDAY + number * DAY + 9.5 * HOUR - office.clock.now())
+    for user, text in updates.items():
+        await office.dm(user, ASKED)
+        await office.write(user, text)
+    await office.idle()
+    office.clock.advance(31 * MINUTE)
+    thread = await office.new_thread(GENERAL, before)
+    await office.idle()
+    return thread
+
+
+async def test_each_is_asked_in_private_and_the_channel_gets_one_digest(office):
+    assert "the channel gets one digest" in await add(office, "--participants @team --dm")
+    office.clock.advance(30 * MINUTE)
+    assert "3. Is anything blocking you?" in visible(await office.dm(SAM, ASKED))
+    await office.write(SAM, "Load tests. I am stuck on the VPN.")
+    await office.answer(KIM, ASKED, why="Release notes.", **{"text:2": "Staging is down"})
+    await office.press(ALEX, ASKED, "I’m away")
+    await office.idle()
+    assert not office.slack.messages(GENERAL)
+    office.clock.advance(MINUTE)
+    thread = await office.new_thread()
+    assert "*Blockers*\n• *Sam*: I am stuck on the VPN. (new)\n• *Kim*: Staging is down (new)" in thread.root
+    assert "• *Kim*: Release notes. / Staging is down" in thread.root and "*Away:* Alex" in thread.root
+    assert "Updates" not in await thread.verdict() and len(office.slack.messages(GENERAL)) == 1
+    assert "Kim, on “Is anything blocking you?”" in office.prompts("skeptic")[0]
+    [run] = await office.runs()
+    assert [(one["person"], one["text"]) for one in run["blockers"]][1] == (KIM, "Staging is down")
+
+
+async def test_blockers_carry_over_with_their_age_until_they_are_cleared(office):
+    await add(office, "--participants @team --dm --digest-only")
+    await day(office, 0, {SAM: "I am stuck on the VPN.", KIM: "Staging is down.", ALEX: "Blocked by legal."})
+    tuesday = await day(office, 1, {SAM: "Still stuck on that VPN.", KIM: "Wrote docs."})
+    assert "• *Sam*: Still stuck on that VPN. (1 day)" in tuesday.root and "on the VPN" not in tuesday.root
+    assert "• *Kim*: Staging is down. (1 day)" in tuesday.root
+    assert "Kim:" not in await tuesday.window(ALEX, "Clear a blocker")
+    await office.slack.submit(ALEX)
+    await office.until(lambda: "legal" not in tuesday.root)
+    wednesday = await day(office, 2, {KIM: "Staging is solved."})
+    assert "*Blockers*\n• *Sam*: Still stuck on that VPN. (2 days)\n*Updates*" in wednesday.root
+    [still] = (await office.runs())[-1]["blockers"]
+    assert still["since"].startswith("2030-01-07")
+
+    written = next(one for one in office.slack.dms(SAM) if one["text"].startswith("Still"))
+    await office.slack.delete(written["channel"], written["ts"])
+    await office.until(lambda: "that VPN" not in tuesday.root + wednesday.root)
+
+
+async def test_a_blocker_stays_in_its_channel_when_the_standup_moves(office):
+    await add(office, "--participants @Kim --dm --digest-only")
+    await day(office, 0, {KIM: "Staging is down."})
+    await office.runtime.log.write(
+        lambda tx: registry.edit(tx, office.config, registry.find(tx, "daily"), {"move-to": LEADS})
+    )
+    await go_to(office, MONDAY + DAY + 9.6 * HOUR)
+    assert [len(run["blockers"]) for run in await office.runs()] == [1, 0]
+
+
+async def test_a_late_update_and_an_edit_amend_the_blockers_and_start_no_debate(office):
+    await add(office, "--participants @team --dm")
+    thread = await day(office, 0, {SAM: "Load tests."})
+    await thread.verdict()
+    turns = len(office.prompts("skeptic"))
+    late = await office.write(KIM, "Sorry. Staging is down.")
+    await thread.root_shows("• *Kim*: Staging is down. (new)")
+    await office.slack.edit(office.slack.dms(KIM)[0]["channel"], late, "Sorry. I am stuck on the VPN.")
+    await thread.root_shows("• *Kim*: I am stuck on the VPN. (new)")
+    office.clock.advance(MINUTE)
+    await office.idle()
+    assert "Staging" not in thread.root and len(office.prompts("skeptic")) == turns
+
+
+async def test_with_no_model_the_updates_are_shown_and_nothing_is_guessed(office):
+    office.script = amended(lambda name, request: error(401, "Bad key."))
+    await add(office, "--participants @Sam --dm --digest-only")
+    thread = await day(office, 0, {SAM: "I am blocked by the VPN."})
+    assert "• *Sam*: I am blocked by the VPN." in thread.root and "*Blockers*" not in thread.root
+    assert "No model answered" in thread.root
+
+
+async def test_an_answer_to_the_reminder_of_a_thread_standup_is_an_update(office):
+    await add(office, "--participants @Sam --digest-only")
+    office.clock.advance(30 * MINUTE)
+    thread = await office.new_thread()
+    await office.idle()
+    office.clock.advance(16 * MINUTE)
+    await office.dm(SAM, ASKED)
+    await office.write(SAM, "Load tests.")
+    await thread.root_shows("Everyone has answered")
+    office.clock.advance(MINUTE)
+    await thread.shows("*Sam*: Load tests.")
+
+
+async def test_a_local_standup_that_is_skipped_or_changed_ahead_of_its_time_follows(office):
+    said = await add(office, "--participants @Alex @Sam --local --digest-only")
+    assert "Next runs (local time): Mon 7 Jan 2030, 09:30; Tue" in said
+    await office.idle()
+    assert "(local time): Tue 8 Jan" in await office.command("/moot standup skip")
+    await go_to(office, MONDAY + 23 * HOUR)
+    await office.command("/moot standup edit --prompts What is new?")
+    assert not (office.slack.dms(ALEX) or office.slack.messages(GENERAL))
+    await go_to(office, MONDAY + DAY + 9.5 * HOUR)
+    await office.dm(ALEX, "1. What is new?")
+    assert len(office.slack.dms(ALEX)) == 1 and not office.slack.dms(SAM)
+
+
+async def test_private_standups_need_participants_and_take_no_ask(office):
+    assert "needs `--participants`" in await add(office, "--dm")
+    assert "add `--dm`" in await add(office, "--ask @Sam")
+    await office.command("/moot standup add")
+    await office.slack.submit(ALEX, {"participants": [SAM], "local": "yes"})
+    await office.told(ALEX, "in their own zone")
+
+
+async def test_a_week_in_three_zones_asks_each_once_a_day_on_time_and_loses_no_answer(office):
+    """With Slack's limits on, and a restart each day during which a third of one zone answers."""
+    zones = ("Asia/Tokyo", "Europe/Berlin", "America/Los_Angeles")
+    people = {f"U0P{n:02}": zones[n % 3] for n in range(25)}
+    for user, zone in people.items():
+        office.slack.add_user(user, f"Person {user[-2:]}", tz=zone)
+        office.slack.invite(GENERAL, user)
+    office.clock.advance(3 * DAY + 12 * HOUR + 3 * DAY - 2 * HOUR)
+    await add(office, f"--participants {' '.join(people)} --local --digest-only --collect 2h")
+
+    for number in range(14, 19):
+        for index, zone in enumerate(zones):
+            due = datetime(2030, 1, number, 9, 30, tzinfo=ZoneInfo(zone)).timestamp()
+            await go_to(office, due - MINUTE)
+            await go_to(office, due)
+            here = [user for user in people if people[user] == zone]
+            for user in here:
+                [ts] = [float(m["ts"]) for m in office.slack.dms(user) if "bot_id" in m][number - 14 :]
+                assert due <= ts < due + 2 * MINUTE
+            for user in here[3:]:
+                await office.write(user, f"Work of {user} on the {number}th.")
+            if index == number % 3:
+                await office.stop()
+            for user in here[:3]:
+                await office.write(user, f"Work of {user} on the {number}th.")
+            if index == number % 3:
+                await office.start()
+            await office.idle()
+        await go_to(office, office.clock.now() + 2 * MINUTE)
+        digest = visible(office.slack.messages(GENERAL)[-1])
+        assert all(f"Work of {user} on the {number}th." in digest for user in people)
+    assert sum("bot_id" in message for message in office.slack.messages(GENERAL)) == 5
+    assert not [call for call in office.slack.calls if call.error]
