@@ -16,14 +16,18 @@ features:
       type: message
       callback_id: debate_this
       description: Have the panel debate this message in its thread
+    - name: Record decision
+      type: message
+      callback_id: record_decision
+      description: Draft a record of what this thread decided
   slash_commands:
     - command: /debate
       description: Have a panel debate a question
       usage_hint: "Should we ship on Friday? [--options ship,hold] [--wait 10m]"
       should_escape: true
     - command: /moot
-      description: Search decisions and set Moot up
-      usage_hint: "help | search WORDS | list | standup | loop | away | persona | defaults"
+      description: Ask or record decisions, and set up standups
+      usage_hint: "ask QUESTION | record DECISION | standup | away | list | help"
       should_escape: true
 oauth_config:
   scopes:

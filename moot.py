@@ -10,13 +10,26 @@ from typing import TYPE_CHECKING, Any, TypeVar, overload
 if TYPE_CHECKING:
     from handlers.python.agent import Agent, Group, initiate_swarm_chat
     from handlers.python.debate import discuss
+    from handlers.python.log import ask, record
     from handlers.python.results import ChatResult, MootError, Run
 
-__all__ = ["Agent", "ChatResult", "Group", "MootError", "Run", "discuss", "initiate_swarm_chat", "tool"]
+__all__ = [
+    "Agent",
+    "ChatResult",
+    "Group",
+    "MootError",
+    "Run",
+    "ask",
+    "discuss",
+    "initiate_swarm_chat",
+    "record",
+    "tool",
+]
 
 _HOMES = {
     "agent": ("Agent", "Group", "initiate_swarm_chat"),
     "debate": ("discuss",),
+    "log": ("ask", "record"),
     "results": ("ChatResult", "MootError", "Run"),
 }
 _F = TypeVar("_F", bound=Callable[..., Any])

@@ -6,9 +6,12 @@ from typing import Any
 from sqlalchemy import Connection, Row, select, text
 
 from storage import terms
-from storage.tables import decisions, runs
+from storage.tables import decisions, runs, slots
 
 DecisionRow = Row[*tuple[Any, ...]]
+
+WORKSPACE = "*"
+"""Stands for the channel of a decision that every full member may see."""
 
 _c = decisions.c
 _NAMES = [column.name for column in _c if column.name != "number"]
@@ -17,19 +20,27 @@ _PUT = text(
     f"INSERT INTO decisions ({', '.join(_NAMES)}) VALUES (:{', :'.join(_NAMES)}) "
     f"ON CONFLICT (run_id) DO UPDATE SET {', '.join(f'{name} = excluded.{name}' for name in _CHANGING)}"
 )
-_LEAN = select(*(column for column in _c if column.name not in ("body", "split_heading", "split_rest")))
+_LEAN = select(
+    *(column for column in _c if column.name not in ("body", "split_heading", "split_rest", "facts"))
+)
 _stands = _c.standing != "superseded"
 
 
 def put(db: Connection, row: dict[str, Any]) -> None:
     heading, rest = f"{row['topic']} {row['decision']}", f"{row['why']} {row['body']}"
-    db.execute(_PUT, {**row, "split_heading": terms.split(heading), "split_rest": terms.split(rest)})
+    split = {"split_heading": terms.split(heading), "split_rest": terms.split(rest)}
+    facts = row.get("facts") or None
+    db.execute(_PUT, {**row, **split, "facts": facts and (terms.split(facts) or facts)})
 
 
 def numbered(db: Connection, numbers: Sequence[int]) -> list[DecisionRow]:
     """Return the decisions with these numbers, in the order given."""
     found = {row.number: row for row in db.execute(_LEAN.where(_c.number.in_(numbers)))}
     return [found[number] for number in numbers]
+
+
+def of_runs(db: Connection, run_ids: Collection[str]) -> Sequence[DecisionRow]:
+    return db.execute(_LEAN.where(_c.run_id.in_(run_ids))).all()
 
 
 def after(db: Connection, number: int, limit: int) -> Sequence[DecisionRow]:
@@ -43,8 +54,11 @@ def summaries(db: Connection, run_ids: Collection[str]) -> dict[str, str]:
 
 
 def recent(db: Connection, channels: Collection[str], limit: int) -> list[DecisionRow]:
-    """Return the channels' standing decisions, newest first."""
-    query = select(_c.number).where(_c.channel.in_(channels), _stands).order_by(_c.number.desc())
+    """Return the channels' standing decisions, newest first. A standup's counts once a person has made it."""
+    is_routine = (_c.standing == "recommended") & select(slots.c.run_id).where(
+        slots.c.run_id == _c.thread
+    ).exists()
+    query = select(_c.number).where(_c.channel.in_(channels), _stands, ~is_routine).order_by(_c.number.desc())
     return numbered(db, db.scalars(query.limit(limit)).all())
 
 

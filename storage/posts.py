@@ -9,6 +9,8 @@ from storage.tables import posts
 
 EDITS = "edit"
 """The lane of messages that a channel has, in an older form."""
+WEBHOOKS = "webhook"
+"""The lane of the webhooks that tell of decisions."""
 DIRECT = "post:direct"
 """The lane of direct messages and their edits."""
 PostRow = Row[*tuple[Any, ...]]

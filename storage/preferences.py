@@ -7,7 +7,18 @@ from sqlalchemy import Connection, bindparam, delete, insert, select
 
 from storage.tables import preferences
 
-Kind = Literal["persona", "defaults", "context", "channel", "thread", "workspace", "server", "signed_out"]
+Kind = Literal[
+    "persona",
+    "defaults",
+    "context",
+    "channel",
+    "thread",
+    "workspace",
+    "server",
+    "signed_out",
+    "public",
+    "imported",
+]
 _c = preferences.c
 _GET = select(_c.data).where(_c.kind == bindparam("kind"), _c.name == bindparam("name"))
 _EVERY = select(_c.name, _c.data).where(_c.kind == bindparam("kind")).order_by(_c.name)
@@ -30,6 +41,14 @@ def every(db: Connection, kind: Kind) -> dict[str, Any]:
 def put(db: Connection, kind: Kind, name: str, value: Any, by: str, at: float) -> None:
     remove(db, kind, name)
     db.execute(insert(preferences).values(kind=kind, name=name, data=json.dumps(value), set_by=by, set_at=at))
+
+
+def switch(db: Connection, kind: Kind, name: str, on: bool) -> None:
+    """Add a name to a kind that is only a set, or take it out."""
+    if on:
+        put(db, kind, name, True, "", 0)
+    else:
+        remove(db, kind, name)
 
 
 def remove(db: Connection, kind: Kind, name: str) -> bool:

@@ -88,6 +88,16 @@ def last_run(db: Connection, schedule: int) -> str | None:
     return db.scalars(query.order_by(slots.c.number.desc()).limit(1)).first()
 
 
+def recent_runs(
+    db: Connection, since: float, channels: Collection[str] | None, limit: int
+) -> list[tuple[int, str]]:
+    """List the schedule and id of the newest runs that schedules have posted, in these channels or in any."""
+    query = select(slots.c.schedule, runs.c.id).join(runs, runs.c.id == slots.c.run_id)
+    query = query.where(runs.c.created_at >= since, runs.c.thread_ts.is_not(None))
+    query = query if channels is None else query.where(runs.c.channel.in_(channels))
+    return [(row.schedule, row.id) for row in db.execute(query.order_by(runs.c.number.desc()).limit(limit))]
+
+
 def forget(db: Connection, number: int) -> None:
     """Remove a slot's record, so that it can fire again."""
     db.execute(delete(slots).where(slots.c.number == number))

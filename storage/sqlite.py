@@ -115,7 +115,7 @@ class Sqlite:
         return True
 
     def compact_search(self, writer: Connection) -> None:
-        for index in ("search_topics", "search_headings", "search_texts"):
+        for index in ("search_topics", "search_headings", "search_texts", "search_facts"):
             driver_of(writer).execute(f"INSERT INTO {index} ({index}) VALUES ('optimize')")
 
     def empty_log(self) -> bool:

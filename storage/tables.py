@@ -181,6 +181,7 @@ class DecisionTable(_Table, table=True):
     run_id: str = Field(unique=True)
     thread: str
     channel: str | None = Field(index=True)
+    """`decisions.WORKSPACE` for one that was recorded or imported with no channel."""
     topic: str
     decision: str
     why: str
@@ -196,6 +197,8 @@ class DecisionTable(_Table, table=True):
     split_heading: str | None
     """The topic and decision as they are indexed, where that differs: see `terms.split`."""
     split_rest: str | None
+    facts: str | None
+    """Its fact sheet, or the file that it was imported from, as that is indexed."""
 
 
 class PreferenceTable(_Table, table=True):

@@ -31,6 +31,31 @@ _GENERIC = """add adopt allow best better build buy change choose conditional da
 make migrate month move new next no_consensus now old one option pick plan quarter remove replace right run
 ship start stay stop switch take team time today try two upgrade use using way week worth year"""
 STOP_WORDS = frozenset(_STOP.split())
+_ASKING = frozenset(
+    (
+        "choose",
+        "chose",
+        "chosen",
+        "pick",
+        "picked",
+        "decision",
+        "decisions",
+        "reason",
+        "use",
+        "used",
+        "using",
+        "ever",
+        "go",
+        "went",
+        "settle",
+        "settled",
+        "agree",
+        "agreed",
+        "what's",
+        "who's",
+        "anything",
+    )
+)
 _SAYS_LITTLE = STOP_WORDS | frozenset(_GENERIC.split())
 _DENSE_FILLER = re.compile(
     "我们|我們|应该|應該|是否|要不要|可以|需要|什么|哪个|使用|这个|还是|[的吗嗎呢了到把和在是]|[\u3041-\u309f]+"
@@ -51,6 +76,13 @@ def of_query(query: str) -> list[str]:
     """List the terms that a match must hold. Stop words count only when there is nothing else."""
     pieces = _pieces(query)
     return ([piece for piece in pieces if piece not in STOP_WORDS] or pieces)[:MAX_TERMS]
+
+
+def of_question(question: str) -> list[str]:
+    """List the terms of which a match needs only one. Words that any question to a log has are left out."""
+    words = [term for term in of_query(question) if not is_dense(term) and term not in STOP_WORDS]
+    pairs = [term for term in of_topic(question) if is_dense(term)]
+    return [*(word for word in words if word not in _ASKING), *pairs][:MAX_TERMS]
 
 
 def of_topic(topic: str) -> list[str]:

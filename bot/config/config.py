@@ -35,6 +35,16 @@ class Links:
 
 
 @dataclass(frozen=True)
+class Notify:
+    """Where to send a webhook when a decision is made or replaced."""
+
+    url: str
+    secret: str = field(repr=False)
+    channels: tuple[str, ...] = ()
+    """With none named, the public ones."""
+
+
+@dataclass(frozen=True)
 class ChannelConfig:
     """One channel's section of `moot.yml`."""
 
@@ -65,6 +75,7 @@ class Config:
     """None keeps transcripts for good."""
     limits: Limits = field(default_factory=Limits)
     links: Links = field(default_factory=Links)
+    notify: Notify | None = None
 
     @property
     def models(self) -> list[tuple[str | None, str | None]]:

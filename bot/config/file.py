@@ -9,6 +9,7 @@ from typing import Any
 from bot.config.config import ChannelConfig, Config, Limits
 from bot.config.extensions import PERSONA_KEYS, Extensions, list_items, read_extensions
 from bot.config.links import read_links
+from bot.config.notify import read_notify
 from bot.config.settings import Settings, expand_home, is_web_address
 from bot.discussion.builtin_personas import BUILT_IN
 from bot.discussion.persona import Persona
@@ -37,6 +38,7 @@ _SECTIONS = (
     "keep_transcripts_days",
     "limits",
     "links",
+    "notify",
 )
 _PERSONA = ("name", "lens", "icon", "model", "provider", "briefing", "briefing_files", *PERSONA_KEYS)
 _PROVIDER = ("base_url", "api_key_env", "model", "context_tokens", "temperature", "max_concurrent")
@@ -82,6 +84,7 @@ def load_config(settings: Settings) -> Config:
         retention_days=days.count(1, 36_500) if days else None,
         limits=_limits(section("limits")),
         links=read_links(section("links"), settings),
+        notify=read_notify(section("notify"), settings, _channel_key),
     )
 
 

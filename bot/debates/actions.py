@@ -1,6 +1,7 @@
 """The buttons and forms of a debate. Each is checked inside its transaction, so a double click acts once."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from datetime import date, datetime
 from typing import Any
 
@@ -129,8 +130,7 @@ def override(tx: Transaction, run_id: str, by: Person, decision: str, reason: st
     """Replace the verdict with a person's own decision."""
     state = tx.load(run_id)
     check_decider(state, by)
-    kind = kind_of(state)
-    payload = kind.check_result(kind.chosen(decision, reason))
+    payload = kind_of(state).chosen(decision, reason)
     if isinstance(payload, NearMiss):
         raise BadField("decision", payload.reason)
     decide(tx, same_debate(tx, state), by, payload, tx.now, limits)
@@ -206,7 +206,7 @@ def decide(
 def plan(
     tx: Transaction, run_id: str, ref: str, by: Person, steps: Sequence[ActionItem], review: date | None
 ) -> None:
-    """Sets the next steps' owners and the review date. Steps past the known ones are new."""
+    """Set the next steps' owners and due dates, and the review date. Steps past the known ones are new."""
     state = tx.load(run_id)
     check_decider(state, by, or_starter=True)
     known = current_ruling(state, ref).steps
@@ -217,10 +217,25 @@ def plan(
         tx.append(state, e.ReviewSet(by=by, date=day, due=review_time(review, by.zone) if review else None))
     for index, step in enumerate(steps):
         if index >= len(known) or step != known[index]:
-            tx.append(
-                state,
-                e.Assigned(by=by, step=index, owner=step.owner, step_text=mask(step.text), done=step.done),
-            )
+            tx.append(state, _assigned(by, index, step))
+
+
+def finish_step(tx: Transaction, run_id: str, ref: str, by: Person) -> None:
+    """Mark one's own next step as done, wherever a later verdict has kept it."""
+    index, number = map(int, ref.split(".")[:2])
+    given = tx.load(run_id)
+    text, state = given.verdicts[index].steps[number].text, tx.thread(given.thread).current
+    steps = state.verdicts[-1].steps if state else ()
+    found = next((at for at, step in enumerate(steps) if (step.text, step.owner) == (text, by.id)), None)
+    if state is None or found is None:
+        raise Refusal("That is no longer your next step.")
+    if not steps[found].done:
+        tx.append(state, _assigned(by, found, replace(steps[found], done=True)))
+
+
+def _assigned(by: Person, index: int, step: ActionItem) -> e.Assigned:
+    fields = {"owner": step.owner, "done": step.done, "due": step.due, "remind_at": step.remind_at}
+    return e.Assigned.model_validate({"by": by, "step": index, "step_text": mask(step.text), **fields})
 
 
 def answer(tx: Transaction, run_id: str, ref: str, by: Person, index: int) -> None:
@@ -239,12 +254,12 @@ def answer(tx: Transaction, run_id: str, ref: str, by: Person, index: int) -> No
         raise Refusal("The time for that is over.")
 
 
-def reaffirm(tx: Transaction, run_id: str, by: Person) -> None:
-    """Record that a decision still holds on its review date."""
+def reaffirm(tx: Transaction, run_id: str, by: Person, *, held: bool = True, reason: str = "") -> None:
+    """Record whether a decision has held, on its review date."""
     state = tx.load(run_id)
     check_decider(state, by)
     if state.review_open:
-        tx.append(state, e.Reaffirmed(by=by))
+        tx.append(state, e.Reaffirmed(by=by, held=held, reason=mask(reason)))
 
 
 _COMPLETED = e.Ended(type="completed")

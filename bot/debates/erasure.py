@@ -60,8 +60,8 @@ def erase_copies(tx: Transaction, thread: str, key: str, text: str) -> None:
         _erase_in(tx, run_id, copies, author, since)
     for note in posts.unsent_notes(tx.db, NOTES):
         fields = json.loads(note.note)
-        if (cleaned := copies.remove_from(fields["text"])) != fields["text"]:
-            posts.change(tx.db, note.id, note=json.dumps({**fields, "text": cleaned}))
+        if (cleaned := _without(copies, "", fields, "prose")) != fields:
+            posts.change(tx.db, note.id, note=json.dumps(cleaned))
     mark_erased(tx, indexed=is_indexed)
 
 
@@ -79,8 +79,11 @@ def erase_transcript(tx: Transaction, run_id: str) -> None:
         return data
 
     events.erase_texts_of(tx.db, run_id)
-    if rewrite_events(tx, run_id, erased):
-        _reload(tx, run_id)
+    rewrite_events(tx, run_id, erased)
+    # Its facts are in the search index, with those of any later decision in its thread.
+    for row in runs.in_thread(tx.db, tx.row(run_id).thread):
+        if row.id == run_id or row.decision:
+            _reload(tx, row.id)
 
 
 def rewrite_events(tx: Transaction, run_id: str, change: Callable[[EventRow, Json], Json]) -> set[str]:

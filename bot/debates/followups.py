@@ -1,5 +1,7 @@
 """Starts the runs that follow a verdict in its thread, and keeps the thread to one current decision."""
 
+from dataclasses import astuple
+
 from bot.config.config import Limits
 from bot.discussion import events as e
 from bot.discussion.kinds import kind_of
@@ -21,6 +23,9 @@ def start_follow_up(tx: Transaction, thread: Thread, limits: Limits) -> State:
     wait = last.spec.wait if last.spec.named_decider else 0
     rules = last.spec.rules.model_copy(update={"max_turns": None, "variables": last.variables})
     spec = last.spec.model_copy(update={"rounds": 1, "wait": wait, "rules": rules}) if revising else last.spec
+    spec, options = spec.model_copy(update={"is_record": False}), list(last.options)
+    if (ruling := last.current_verdict) and ruling.verdict.decision not in last.decisions and not spec.asking:
+        options.append(ruling.verdict.decision)
     unasked = sum(
         run.origin.overheard and run.round > 0 and not (run.summoned or run.addressed)
         for run in thread.listed
@@ -37,7 +42,7 @@ def start_follow_up(tx: Transaction, thread: Thread, limits: Limits) -> State:
     )
     ballots = last.earlier_ballots | last.ballots
     state = tx.create(
-        e.Queued(spec=spec, origin=origin, text=last.context, options=tuple(last.options), ballots=ballots)
+        e.Queued(spec=spec, origin=origin, text=last.context, options=tuple(options), ballots=ballots)
     )
     # Who may hear of other channels' decisions was checked only when the debate began.
     local = tuple(known for known in last.precedents if f"/{last.place.channel}/" in (known.link or ""))
@@ -83,6 +88,15 @@ def supersede(tx: Transaction, winner: State) -> None:
         tx.append(thread.live, e.Closed())
 
 
+def replace_earlier(tx: Transaction, later: State, earlier: State, by: Person | None) -> None:
+    """Have a decision replace another thread's. Each gets only the other's link, which Slack guards."""
+    if earlier.id in later.supersedes or earlier.thread == later.thread:
+        return
+    if not earlier.superseded_by:
+        tx.append(earlier, e.Superseded(by_run=later.id, decision="", link=later.link))
+    tx.append(later, e.Supersedes(by=by, run=earlier.id, link=earlier.link))
+
+
 def _keep_plan(tx: Transaction, earlier: State, later: State) -> None:
     """A decision that is made again keeps its review date, and the steps that people have taken up."""
     old, new = earlier.current_verdict, later.current_verdict
@@ -94,7 +108,7 @@ def _keep_plan(tx: Transaction, earlier: State, later: State) -> None:
     steps = [*taken_up, *(s for s in new.steps if all(s.text != kept.text for kept in taken_up))]
     review = later if later.review_due or not earlier.review_due else earlier
     if taken_up or review is earlier:
-        kept = tuple((step.text, step.owner, step.done) for step in steps)
+        kept = tuple(map(astuple, steps))
         tx.append(later, e.PlanKept(steps=kept, date=review.review_date, due=review.review_due))
 
 
@@ -118,6 +132,8 @@ def after_step(tx: Transaction, before: State, state: State, limits: Limits) -> 
         carry_votes(tx, state)
     if len(state.verdicts) > len(before.verdicts):
         supersede(tx, state)
+    if state.current_verdict and not before.end and state.recorded and state.recorded.supersedes:
+        replace_earlier(tx, state, tx.load(state.recorded.supersedes), state.recorded.by)
     if before.end or not state.end:
         return
     if not state.listed:

@@ -48,7 +48,7 @@ class Filters(BaseModel):
 class Search(BaseModel):
     model_config = ConfigDict(extra="forbid", defer_build=True)
 
-    query: str = Field("", max_length=500, description="Words that must all match. Without any, the newest.")
+    query: str = Field("", max_length=500, description="Words to look for. Without any, the newest.")
     channel: str = Field("", max_length=200, description="A Slack channel's id or name.")
     facts: bool = Field(False, description="Add each decision's fact sheet, which `rests_on` refers to.")
     limit: int = Field(20, ge=1, le=1000)
@@ -99,7 +99,7 @@ def decisions_page(snapshot: Snapshot, wanted: Search) -> DecisionsJson:
             snapshot.db, listing.newest_decisions(snapshot.db, limit + 1, cursor, channels)
         )
         following = str(rows[limit - 1].number) if len(rows) > limit else None
-    return {"decisions": _records(snapshot, rows[:limit], facts=wanted.facts), "next": following}
+    return {"decisions": as_records(snapshot, rows[:limit], facts=wanted.facts), "next": following}
 
 
 async def every_decision(log: EventLog) -> AsyncIterator[DecisionJson]:
@@ -113,14 +113,17 @@ async def every_decision(log: EventLog) -> AsyncIterator[DecisionJson]:
 
 def _decisions_after(number: int, snapshot: Snapshot) -> dict[int, DecisionJson]:
     rows = decisions.after(snapshot.db, number, EXPORT_PAGE)
-    return dict(zip((row.number for row in rows), _records(snapshot, rows, facts=True), strict=True))
+    return dict(zip((row.number for row in rows), as_records(snapshot, rows, facts=True), strict=True))
 
 
-def _records(snapshot: Snapshot, rows: Sequence[DecisionRow], *, facts: bool) -> list[DecisionJson]:
-    """`facts` is slower, since their words are looked up in each run."""
+def as_records(snapshot: Snapshot, rows: Sequence[DecisionRow], *, facts: bool) -> list[DecisionJson]:
+    """Return rows of the log as JSON. `facts` is slower, since their words are looked up in each run."""
     found = records(snapshot.db, rows)
     for record in found if facts else ():
-        record["facts"] = [fact_report(fact) for fact in snapshot.facts(snapshot.load(record["id"]))]
+        state = snapshot.load(record["id"])
+        record["facts"] = [fact_report(fact) for fact in snapshot.facts(state)]
+        if document := state.verdicts[-1].verdict.document:
+            record["document"] = document
     return found
 
 

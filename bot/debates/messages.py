@@ -5,7 +5,7 @@ from typing import Any
 from bot.config.config import Config
 from bot.debates.actions import decide
 from bot.debates.blockers import pass_on
-from bot.debates.erasure import erase_copies
+from bot.debates.erasure import erase_copies, mark_erased
 from bot.debates.followups import redraw_proposals, start_follow_up
 from bot.debates.sources import add_from_reply, add_sources, withdraw_sources
 from bot.debates.team_settings import addressed
@@ -72,7 +72,7 @@ def record_message(
         excerpts = withdraw_sources(tx, debate.thread, key, but=said.sources)
         if excerpts or before != said.text:
             erase_copies(tx, debate.thread, key, f"{before}\n{excerpts}")
-            _recheck_blockers(tx, thread)
+            _refresh(tx, thread)
     # A result closes the talk, so a link in its reason is not opened.
     if said.sources and not isinstance(result, dict):
         add_from_reply(tx, debate, key, said.sources, config.limits)
@@ -108,7 +108,7 @@ def erase_message(tx: Transaction, thread: Thread, key: str, *, is_root: bool = 
     if text:
         first = thread.runs[-1].thread
         erase_copies(tx, first, key, f"{text}\n{withdraw_sources(tx, first, key)}")
-        _recheck_blockers(tx, thread)
+        _refresh(tx, thread)
 
 
 def rewrite_message(tx: Transaction, thread: Thread, key: str, before: str, text: str) -> None:
@@ -120,14 +120,16 @@ def rewrite_message(tx: Transaction, thread: Thread, key: str, before: str, text
         tx.append(state, e.FactsChanged())
     redraw_quotes(tx, thread)
     erase_copies(tx, thread.runs[-1].thread, key, before)
-    _recheck_blockers(tx, thread)
+    _refresh(tx, thread)
 
 
-def _recheck_blockers(tx: Transaction, thread: Thread) -> None:
-    """An update that has changed is read again, and later standups drop what they carried from it."""
+def _refresh(tx: Transaction, thread: Thread) -> None:
+    """Bring up to date what is derived from a changed text: the search index, and a standup's blockers."""
     for run in thread.listed:
-        if run.collects and run.collected:
+        if run.current_verdict or (run.collects and run.collected):
             pass_on(tx, tx.reload(run.id))
+        if run.current_verdict:
+            mark_erased(tx, indexed=True)
 
 
 def give_up(tx: Transaction, thread: Thread, end: e.Ended) -> None:

@@ -104,7 +104,7 @@ def create(tx: Transaction, request: Request, spec: Spec, config: Config, owner:
     origin = _origin(tx, request)
     queued = e.Queued(spec=spec, origin=origin, text=mask(request.context))
     state = tx.create(queued, owner=owner, request_key=request.key, reply_url=request.reply_url)
-    if request.thread_ts:
+    if request.thread_ts and not spec.is_record:
         tx.mark_unread(state.id)
     add_files(tx, state, request.files)
     add_sources(tx, state, _links(request, spec))
@@ -113,7 +113,7 @@ def create(tx: Transaction, request: Request, spec: Spec, config: Config, owner:
 
 def _links(request: Request, spec: Spec) -> list[SourceRef]:
     """Nothing is opened for a model or a loop, nor from background unless it was typed in a form."""
-    if request.parent or spec.rules.chat:
+    if request.parent or spec.rules.chat or spec.is_record:
         return []
     urls = [given for given in request.attach if isinstance(given, str)]
     urls += addresses(spec.topic) if request.links is None else request.links

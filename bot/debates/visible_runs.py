@@ -18,7 +18,7 @@ from bot.eventlog.snapshot import Snapshot
 from bot.slack.render.home import SHOWN, Home
 from bot.slack.workspace import Workspace
 from storage import decisions, listing, search
-from storage.decisions import DecisionRow
+from storage.decisions import WORKSPACE, DecisionRow
 
 T = TypeVar("T")
 
@@ -51,7 +51,11 @@ class VisibleRuns:
                 for step in s.verdicts[-1].steps
                 if step.owner == me and not step.done
             ],
-            running=[state for state in self.running(2 * _FETCHED) if state.spec.named_decider != me],
+            running=[
+                state
+                for state in self.running(4 * _FETCHED)
+                if state.spec.named_decider != me and (me in state.participant_ids or not state.spec.standup)
+            ],
             recent=self._noted(decisions.recent(db, channels, SHOWN)),
         )
 
@@ -90,6 +94,8 @@ async def read_visible(
     """Return the answer of `query` over what a person may see now. Raises SlackError if Slack won't say."""
     person = await workspace.people.checked(user, max_age=0)
     channels, allowed, tries = set(await log.db.read(listing.channels)), set[str](), 0
+    if not (person.guest or person.outsider):
+        channels, allowed = channels | {WORKSPACE}, {WORKSPACE}
 
     def ask(among: list[str], snapshot: Snapshot) -> tuple[T, set[str]]:
         runs = VisibleRuns(snapshot, person, among)

@@ -14,7 +14,7 @@ from bot.discussion.report import FactJson
 from bot.discussion.spec import NO_CONSENSUS
 
 # The file may well be printed in a terminal.
-_printable = partial(re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]").sub, "")
+printable = partial(re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]").sub, "")
 
 
 async def write(log: AsyncIterator[DecisionJson], form: str, file: TextIO) -> int:
@@ -26,11 +26,11 @@ async def write(log: AsyncIterator[DecisionJson], form: str, file: TextIO) -> in
         file.write('{"decisions": [' if form == "json" else "# Decision log\n")
     async for record in log:
         if form == "csv":
-            rows.writerow(cells(record, _printable))
+            rows.writerow(cells(record, printable))
         elif form == "json":
             file.write(f"{',' if written else ''}\n{json.dumps(record)}")
         else:
-            file.write(f"\n{_printable(markdown(record))}")
+            file.write(f"\n{printable(markdown(record))}")
         written += 1
     if form == "json":
         file.write("\n]}\n")
@@ -87,6 +87,9 @@ def markdown(record: DecisionJson) -> str:
         "People's result": "; ".join(phrases.vote_result(record["votes"], record["vote_result"])),
         "Relies on": record["relies_on"],
         "Contradicts": record["contradicts"],
+        "Supersedes": ", ".join(record["supersedes"]),
+        "Superseded by": record["superseded_by"],
+        "Review": phrases.review(record),
         "Follows": record["follows"],
         "Run": record["id"],
     }
@@ -98,32 +101,34 @@ def markdown(record: DecisionJson) -> str:
         "Next steps": phrases.steps(record),
         "History": phrases.history(record),
     }
-    rows = [f"- **{name}:** {_text(value)}" for name, value in fields.items() if value]
+    rows = [f"- **{name}:** {escaped(value)}" for name, value in fields.items() if value]
     rows += [f"- **Thread:** <{record['link']}>"] if record["link"] else []
-    parts = [f"## {_text(record['topic'])}", "\n".join(rows)]
+    parts = [f"## {escaped(record['topic'])}", "\n".join(rows)]
     if prose := [
-        _text(text) for text in (record["recommendation"], record["summary"], record["reasoning"]) if text
+        escaped(text) for text in (record["recommendation"], record["summary"], record["reasoning"]) if text
     ]:
         parts += ["### Why", *prose]
-    parts += _quotations("Rests on", cited := _cited(record))
+    parts += quotations("### Rests on", cited := _cited(record))
     if record["would_change"]:
-        parts += ["### What would change it", _text(record["would_change"])]
+        parts += ["### What would change it", escaped(record["would_change"])]
     for heading, items in lists.items():
         if items:
-            parts += [f"### {heading}", "\n".join(f"- {_text(item)}" for item in items)]
-    parts += _quotations("Other facts" if cited else "Facts", [f for f in record["facts"] if f not in cited])
+            parts += [f"### {heading}", "\n".join(f"- {escaped(item)}" for item in items)]
+    parts += quotations(
+        "### Other facts" if cited else "### Facts", [f for f in record["facts"] if f not in cited]
+    )
     return "\n\n".join(parts) + "\n"
 
 
-def _quotations(heading: str, facts: list[FactJson]) -> list[str]:
+def quotations(heading: str, facts: list[FactJson]) -> list[str]:
     rows = [
-        f"- {_text(phrases.quotation(fact))}" + (f" <{url}>" if (url := fact["source"]["url"]) else "")
+        f"- {escaped(phrases.quotation(fact))}" + (f" <{url}>" if (url := fact["source"]["url"]) else "")
         for fact in facts
     ]
-    return [f"### {heading}", "\n".join(rows)] if rows else []
+    return [heading, "\n".join(rows)] if rows else []
 
 
-def _text(text: str) -> str:
+def escaped(text: str) -> str:
     """One line that makes no heading, link, picture or HTML, and mentions nobody where it is pasted."""
     escaped = _NUMBERED.sub(r"\1\\\2", _MARKS.sub(r"\\\g<0>", " ".join(text.split())))
     return _HANDLE.sub("@\u200b", escaped)

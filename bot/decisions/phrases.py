@@ -15,6 +15,9 @@ _ACTS = {
     "assigned": "assigned a next step to {detail}",
     "review_set": "set the review date to {detail}",
     "reaffirmed": "confirmed that it still holds",
+    "did_not_hold": "said that it did not hold",
+    "step_done": "marked a next step done: {detail}",
+    "supersedes": "had it replace decision {detail}",
     "decide_now": "asked for a verdict at once",
     "extended": "extended the wait",
     "reopened": "reopened the debate",
@@ -52,9 +55,19 @@ def tally(record: DecisionJson) -> str:
 
 def steps(record: DecisionJson) -> list[str]:
     return [
-        step["text"] + (f" ({_name(record, step['owner'])})" if step["owner"] else "")
+        step["text"]
+        + (f" ({_name(record, step['owner'])})" if step["owner"] else "")
+        + (f", due {step['due']}" if "due" in step else "")
         for step in record["actions"]
     ]
+
+
+def review(record: DecisionJson) -> str:
+    """Say what its review found, if it has had one."""
+    if (found := record["review"]) is None:
+        return ""
+    verdict = "it held" if found["held"] else "it did not hold"
+    return f"On {found['at'][:10]}, {found['name']} said that {verdict}. {found['reason']}".strip()
 
 
 def rests_on(ids: Sequence[str], facts: Sequence[FactJson]) -> list[FactJson]:
@@ -91,12 +104,15 @@ def history(record: DecisionJson | RunSummaryJson) -> list[str]:
 def _act(record: DecisionJson | RunSummaryJson, act: ActJson) -> str:
     action, detail = act["action"], act["detail"] or "none"
     if action == "superseded":
-        return f"Superseded by run {detail}"
-    if action == "assigned":
+        return f"Superseded by run {detail}" if act["detail"] else "Superseded"
+    if action in ("assigned", "step_done"):
         owner, colon, step = detail.partition(":")
         detail = _name(record, owner) + colon + step
     who = act["name"] or ("The judge" if action == "recommended" else "The operator")
-    replaced = f", replacing {act['replaced']['decision']}" if act["replaced"] else ""
+    was = act["replaced"]["decision"] if act["replaced"] else None
+    if was == detail and action == "overridden":
+        return f"{who} decided {detail} too, for a reason of their own"
+    replaced = f", replacing {was}" if was not in (None, detail) else ""
     return f"{who} {_ACTS.get(action, action.replace('_', ' ')).format(detail=detail)}{replaced}"
 
 

@@ -10,19 +10,21 @@ from sqlalchemy import Connection
 from bot.discussion.report import ActJson, FactJson, Moment, RunSummaryJson, VerdictJson, VoteJson, moment
 from bot.discussion.votes import by_count
 from storage import decisions, preferences
-from storage.decisions import DecisionRow
+from storage.decisions import WORKSPACE, DecisionRow
 
 
 class DecisionJson(VerdictJson):
     """An entry in the decision log: a verdict, with the run that reached it."""
 
     id: Annotated[str, Field(description="Its run's id.")]
+    number: Annotated[int, Field(description="Its place in this log.")]
     topic: str
     why: str
     by_name: str | None
     decided_at: Moment
     channel: str | None
     channel_name: str | None
+    public: Annotated[bool, Field(description="Every member may see it, as far as Moot last knew.")]
     link: str | None
     options: list[str]
     panelists: list[str]
@@ -34,13 +36,17 @@ class DecisionJson(VerdictJson):
     facts: NotRequired[
         Annotated[list[FactJson], Field(description="Its run's fact sheet, in exports and when asked for.")]
     ]
+    document: NotRequired[Annotated[str, Field(description="With `facts`, an imported record's whole text.")]]
 
 
 def records(db: Connection, rows: Sequence[DecisionRow]) -> list[DecisionJson]:
     """Return rows of the decision log as JSON, without their facts."""
     summaries = decisions.summaries(db, [row.run_id for row in rows])
-    names = preferences.every(db, "channel")
-    return [_record(row, read_summary(summaries[row.run_id]), names.get(row.channel)) for row in rows]
+    names, public = preferences.every(db, "channel"), {WORKSPACE, *preferences.every(db, "public")}
+    return [
+        _record(row, read_summary(summaries[row.run_id]), names.get(row.channel), row.channel in public)
+        for row in rows
+    ]
 
 
 def read_summary(stored: str) -> RunSummaryJson:
@@ -48,16 +54,21 @@ def read_summary(stored: str) -> RunSummaryJson:
     run: RunSummaryJson = json.loads(stored)
     # A loop's run has neither.
     for verdict in filter(None, (run.get("verdict"), run.get("advice"))):
-        verdict.setdefault("rests_on", [])
-        verdict.setdefault("would_change", "")
-        verdict.setdefault("agreed", "")
-        verdict.setdefault("split", "")
-        verdict.setdefault("minority", None)
+        blank = {
+            "would_change": "",
+            "agreed": "",
+            "split": "",
+            "status": "",
+            "rests_on": [],
+            "supersedes": [],
+        }
+        for name, value in {**blank, **dict.fromkeys(("minority", "review", "superseded_by"))}.items():
+            cast(dict[str, object], verdict).setdefault(name, value)
         verdict.setdefault("vote_result", by_count(vote["option"] for vote in run["votes"]))
     return run
 
 
-def _record(row: DecisionRow, run: RunSummaryJson, channel_name: str | None) -> DecisionJson:
+def _record(row: DecisionRow, run: RunSummaryJson, channel_name: str | None, public: bool) -> DecisionJson:
     assert run["verdict"]
     record = {
         "id": row.run_id,
@@ -67,7 +78,9 @@ def _record(row: DecisionRow, run: RunSummaryJson, channel_name: str | None) -> 
         "why": row.why,
         "by_name": row.by_name,
         "decided_at": moment(row.at),
-        "channel": row.channel,
+        "number": row.number,
+        "public": public,
+        "channel": None if row.channel == WORKSPACE else row.channel,
         "channel_name": channel_name or None,
         "link": row.link,
         **run["verdict"],

@@ -181,6 +181,8 @@ class Message(_Quoted):
     """It is part of its author's answer to a standup."""
     is_wordless: bool = False
     """Its author wrote nothing, and `text` only names the sources that it brought."""
+    is_quoted: bool = False
+    """Someone picked it for a record, so it is a fact however short it is."""
     private: bool = False
     """It came through a collection, and is not in the thread."""
     prompt: str = ""
@@ -391,6 +393,19 @@ class Ruled(Record):
     verdict: Verdict
     by: Person | None = None
     adopts_advice: bool = False
+    at: float | None = None
+    """When an imported decision was made."""
+
+
+class Recorded(Record):
+    """People gave a decision to put on record. It is ruled once its channel, if it has one, is found."""
+
+    type: Literal["recorded"] = "recorded"
+    verdict: Verdict
+    by: Person | None
+    """Nobody, for an imported record that is only proposed."""
+    at: float | None = None
+    supersedes: str | None = None
 
 
 class Ended(Record):
@@ -553,18 +568,38 @@ class PlanKept(Record):
     """The verdict took over the next steps and the review date of the like one that it replaced."""
 
     type: Literal["plan_kept"] = "plan_kept"
-    steps: tuple[tuple[str, str | None, bool], ...]
-    """Each one's text, its owner, and whether it is done."""
+    steps: tuple[tuple[str, str | None, bool, str | None, float | None], ...]
+    """The fields of each `ActionItem`."""
     date: str | None = None
     due: float | None = None
 
 
 class Superseded(Record):
-    """A later run in the thread replaced this one's verdict."""
+    """A later run replaced this one's verdict. An imported record may not say which."""
 
     type: Literal["superseded"] = "superseded"
     by_run: str
     decision: str
+    link: str | None = None
+    """To that run's thread, if it is another."""
+
+
+class Supersedes(Record):
+    """This decision replaced one from another thread."""
+
+    type: Literal["supersedes"] = "supersedes"
+    by: Person | None
+    run: str
+    link: str | None
+
+
+class Reimported(Record):
+    """The file of an imported decision has changed."""
+
+    type: Literal["reimported"] = "reimported"
+    topic: str
+    recorded: Recorded
+    is_superseded: bool
 
 
 class Assigned(Record):
@@ -576,6 +611,15 @@ class Assigned(Record):
     owner: str | None
     step_text: str
     done: bool = False
+    due: str | None = None
+    remind_at: float | None = None
+
+
+class StepReminded(Record):
+    """A next step fell due, and its owner was reminded."""
+
+    type: Literal["step_reminded"] = "step_reminded"
+    step: int
 
 
 class ReviewSet(Record):
@@ -594,10 +638,12 @@ class ReviewAsked(Record):
 
 
 class Reaffirmed(Record):
-    """A person said that the decision still holds."""
+    """At its review, a person said whether the decision has held."""
 
     type: Literal["reaffirmed"] = "reaffirmed"
     by: Person
+    held: bool = True
+    reason: str = ""
 
 
 Pause = (
@@ -612,6 +658,9 @@ SignOff = (
     | Reworded
     | PlanKept
     | Superseded
+    | Supersedes
+    | Reimported
+    | StepReminded
     | Assigned
     | ReviewSet
     | ReviewAsked
@@ -660,6 +709,7 @@ Event = (
     | OutageBegan
     | OutageEnded
     | Advised
+    | Recorded
     | Ruled
     | Ended
     | SignOff

@@ -175,7 +175,9 @@ def fold(state: State, event: e.Event, at: float) -> None:
             state.verdicts[-1] = replace(_ruling(event.verdict, at, event.by), accepted=True)
             state.history.append(HistoryEntry("accepted", at, event.by, event.verdict.decision))
         case e.Ruled():
-            _rule(state, "decided" if event.by else "recommended", event.verdict, at, event.by)
+            _rule(state, "decided" if event.by else "recommended", event.verdict, event.at or at, event.by)
+        case e.Recorded():
+            state.recorded = event
         case e.Ended():
             state.end, state.ended_at = event, at
             state.calls, state.paused, state.collected = {}, {}, state.collected or state.seq
@@ -207,9 +209,21 @@ def _sign_off(state: State, event: e.SignOff, at: float) -> None:
             state.review_date, state.review_due = event.date, event.due
         case e.Superseded():
             state.history.append(HistoryEntry("superseded", at, None, event.by_run, _retire(state)))
+            state.superseded_by, state.successor_link = event.by_run or None, event.link
+        case e.Supersedes():
+            state.supersedes[event.run] = event.link
+            state.history.append(HistoryEntry("supersedes", at, event.by, event.run))
+        case e.Reimported():
+            _reimport(state, event)
+        case e.StepReminded():
+            steps = list(state.verdicts[-1].steps)
+            steps[event.step] = replace(steps[event.step], remind_at=None)
+            state.verdicts[-1] = replace(state.verdicts[-1], steps=tuple(steps))
         case e.Assigned():
             steps = list(state.verdicts[-1].steps)
-            steps[event.step : event.step + 1] = [ActionItem(event.step_text, event.owner, event.done)]
+            steps[event.step : event.step + 1] = [
+                ActionItem(event.step_text, event.owner, event.done, event.due, event.remind_at)
+            ]
             state.verdicts[-1] = replace(state.verdicts[-1], steps=tuple(steps))
             state.history.append(
                 HistoryEntry(
@@ -225,8 +239,9 @@ def _sign_off(state: State, event: e.SignOff, at: float) -> None:
         case e.ReviewAsked():
             state.review_due, state.review_open = None, True
         case e.Reaffirmed():
-            state.review_open = False
-            state.history.append(HistoryEntry("reaffirmed", at, event.by, state.review_date))
+            state.review_open, state.review = False, (event, at)
+            action = "reaffirmed" if event.held else "did_not_hold"
+            state.history.append(HistoryEntry(action, at, event.by, state.review_date))
         case e.Amended():
             late = {name: getattr(event, name) for name in ("key", "author", "text", "private", "prompt")}
             _record_message(state, e.Message(**late, passages=int(event.is_fact), update=True), at)
@@ -252,6 +267,14 @@ def _fold_collection(state: State, event: collection.Event, at: float) -> None:
     if isinstance(event, collection.AnswerWritten | collection.AnswerRemoved) and event.key in known.parts:
         state.retracted = state.seq
     state.collections[known.id] = collection.changed(known, event, at)
+
+
+def _reimport(state: State, event: e.Reimported) -> None:
+    recorded = state.recorded = event.recorded
+    state.spec = state.spec.model_copy(update={"topic": event.topic})
+    ruling = _ruling(recorded.verdict, recorded.at or state.verdicts[-1].at, recorded.by)
+    state.verdicts[-1] = replace(ruling, superseded=event.is_superseded)
+    state.superseded_by = state.superseded_by if event.is_superseded else None
 
 
 def _vote(state: State, event: e.Voted) -> None:
@@ -356,6 +379,7 @@ def _rule(state: State, action: str, verdict: Verdict, at: float, by: Person | N
     earlier, review = state.current_verdict, (state.review_date, state.review_due)
     state.history.append(HistoryEntry(action, at, by, verdict.decision, _retire(state)))
     state.verdicts.append(_ruling(verdict, at, by))
+    state.superseded_by = state.successor_link = state.review = None
     # The same decision for another reason keeps its plan.
     if earlier and not earlier.superseded and earlier.verdict.decision == verdict.decision:
         state.verdicts[-1] = replace(state.verdicts[-1], steps=state.verdicts[-1].steps or earlier.steps)

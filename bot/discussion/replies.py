@@ -33,6 +33,7 @@ _OBJECTION = re.compile(
 _BARE_COMMAND = re.compile(
     r"@Moot[\s:,]*+/?debate(?: this)?+(?:\s++(?:--|—)[^\n]*+)?+[\s.!]*+", re.IGNORECASE
 )
+_QUESTION_WORD = re.compile(r"\W*+(?:why|what|who|when|where|which|how|did|do|does|have|is|are)\b", re.I)
 _HELLO = re.compile(r"(?:(?:hi|hey|hello|hallo|hola|yo|help|good morning)(?:,? (?:there|@?moot))?)?")
 _GREETING = r"(?:(?:hey|hi|ok|okay|so|but|and)[,\s]{1,3})?"
 
@@ -54,7 +55,7 @@ def is_no_fact(message: Message) -> bool:
     if _BARE_COMMAND.fullmatch(message.text) or message.is_wordless:
         return True
     return (
-        not (message.update or message.private)
+        not (message.update or message.private or message.is_quoted)
         and len(message.text.split(maxsplit=3)) <= 3
         and is_courtesy(message.text)
     )
@@ -73,6 +74,11 @@ def is_question(text: str) -> bool:
     """Tell whether a text is one question and nothing else."""
     text = text.strip()
     return bool(_ASKS.fullmatch(text[-1:])) and "\n" not in text and len(sentences(text)) <= 1
+
+
+def seems_to_ask(text: str) -> bool:
+    """Tell whether a text has a question mark, or opens as an English question does."""
+    return bool(_ASKS.search(text) or _QUESTION_WORD.match(text))
 
 
 def is_objection(text: str) -> bool:

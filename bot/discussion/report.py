@@ -12,10 +12,10 @@ from typing_extensions import TypedDict  # Before Python 3.12, pydantic cannot r
 
 from bot.discussion import updates, votes
 from bot.discussion.collecting import attendance
-from bot.discussion.events import Voted
+from bot.discussion.events import Reaffirmed, Voted
 from bot.discussion.facts import Fact, FactKind, fact_sheet, thread_sources
 from bot.discussion.sources import ReadStatus, Source, SourceKind
-from bot.discussion.state import HistoryEntry, Reply, State, Turn, VerdictRecord
+from bot.discussion.state import ActionItem, HistoryEntry, Reply, State, Turn, VerdictRecord
 from bot.discussion.usage import Usage
 from bot.discussion.verdict import Verdict
 
@@ -79,6 +79,17 @@ class ActionJson(TypedDict):
     text: str
     owner: str | None
     done: bool
+    due: NotRequired[Annotated[str, Field(description="A date.")]]
+
+
+class ReviewJson(TypedDict):
+    """The answer, at its review, to whether a decision held."""
+
+    held: bool
+    reason: str
+    by: str
+    name: str
+    at: Moment
 
 
 class VoteJson(TypedDict):
@@ -157,6 +168,12 @@ class VerdictJson(VerdictInBriefJson):
     review_date: str | None
     relies_on: str | None
     contradicts: str | None
+    review: ReviewJson | None
+    supersedes: Annotated[
+        list[str], Field(description="The ids of other threads' decisions that it replaced.")
+    ]
+    superseded_by: str | None
+    status: Annotated[str, Field(description="An imported record's status, as its file has it.")]
 
 
 class UsageJson(TypedDict):
@@ -223,11 +240,11 @@ def report(state: State) -> RunSummaryJson:
         "id": state.id,
         "status": cast(Status, state.status),
         "topic": spec.topic,
-        "pattern": spec.pattern,
-        "panelists": [persona.id for persona in spec.panelists],
+        "pattern": "record" if spec.is_record else spec.pattern,
+        "panelists": [] if spec.is_record else [persona.id for persona in spec.panelists],
         "judge": spec.judge.id,
         "rounds": spec.rounds,
-        "options": list(state.options),
+        "options": [] if spec.is_record else list(state.options),
         "starter": state.origin.starter,
         "decider": spec.decider,
         "channel": place.channel if place else state.origin.channel,
@@ -379,13 +396,27 @@ def _verdict(state: State, ruling: VerdictRecord) -> VerdictJson:
         "tally": verdict.tally,
         "against_tally": verdict.against_tally,
         "missing": list(verdict.missing),
-        "actions": [{"text": step.text, "owner": step.owner, "done": step.done} for step in ruling.steps],
+        "actions": [*map(_action, ruling.steps)],
         "accepted_by": ruling.by.id if ruling.by and ruling.accepted else None,
         "standing": standing(ruling),
         "review_date": state.review_date,
         "relies_on": verdict.relies_on.run if verdict.relies_on else None,
         "contradicts": verdict.contradicts.run if verdict.contradicts else None,
+        "review": _review(*state.review) if state.review else None,
+        "supersedes": [*state.supersedes],
+        "superseded_by": state.superseded_by,
+        "status": verdict.status,
     }
+
+
+def _action(step: ActionItem) -> ActionJson:
+    action: ActionJson = {"text": step.text, "owner": step.owner, "done": step.done}
+    return {**action, "due": step.due} if step.due else action
+
+
+def _review(answer: Reaffirmed, at: float) -> ReviewJson:
+    by = answer.by
+    return {"held": answer.held, "reason": answer.reason, "by": by.id, "name": by.name, "at": moment(at)}
 
 
 def _in_brief(verdict: Verdict) -> VerdictInBriefJson:

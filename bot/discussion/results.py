@@ -7,8 +7,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from bot.errors import BadField
 from bot.text.json_text import JSON_START, MAX_BYTES, check_values, load_json, quoted
+from bot.text.masking import mask
+from bot.text.sentences import one_line
+from bot.text.typos import intended
 
+MAX_DECISION = 200
 MARKER = re.compile(r"[\s,:\u200b\ufeff]*+[*_`]*+\s*+(?:result|decision)[*_`]*+[^\S\n]*+[:：]", re.IGNORECASE)
 
 _WRAPPING = "*_`\"'“”„‘’«»「」"
@@ -21,6 +26,7 @@ _BECAUSE = re.compile(r"\s*+because\b", re.IGNORECASE)
 _LEAD_IN = re.compile(
     r"(?:[\s.,;!…。、，；：！،।—–-]|:(?![\w+-]{1,40}+:))*+(?:because\b[\s:,]*+)?+", re.IGNORECASE
 )
+_REASON = re.compile(r"\s[-—–]+\s|[—–\n]|[,.;:!](?=\s|\Z)|\s(?=because\b)", re.IGNORECASE)
 _JOINED = re.compile(r"(?<=[^\W_])[-_](?=[^\W_])")
 
 
@@ -51,6 +57,39 @@ def read_result(
     if from_bot and "decision" not in payload and (result := _unwrapped(payload, options)):
         return result
     return check_payload(payload, options)
+
+
+def any_decision(text: str) -> dict[str, Any] | NearMiss:
+    """Read what follows `RESULT:` as a decision in its author's own words, and a reason."""
+    gap = _REASON.search(text)
+    decision, reason = (text[: gap.start()], text[gap.end() :]) if gap else (text, "")
+    if not (decision := decision.strip(" *_`\"'“”")) or decision.endswith("?"):
+        return NearMiss("It names no decision. Write it like `RESULT: your decision — your reason`.")
+    return {"decision": decision, "rationale": re.sub(r"(?i)\Abecause\b", "", reason.strip()).strip()}
+
+
+def read_override(text: str, options: Sequence[str]) -> dict[str, Any] | None:
+    """Return a typed result that names no option, unless it may be a slip for one."""
+    marker = MARKER.match(text)
+    if marker is None or JSON_START.match(text, marker.end()):
+        return None
+    found = any_decision(text[marker.end() :].strip())
+    if isinstance(found, NearMiss) or len(decision := found["decision"]) > MAX_DECISION:
+        return None
+    leading = _leading_option(decision, 0, options)
+    opens_with_option = leading and not decision[leading[1] :][:1].isalnum()
+    return None if opens_with_option or intended(decision.lower(), map(str.lower, options)) else found
+
+
+def check_decision(text: str) -> str:
+    """Return a decision in someone's own words, masked and on one line, or refuse it."""
+    if not 0 < len(decision := one_line(mask(text))) <= MAX_DECISION or decision.endswith(("?", "？")):
+        raise BadField(
+            "decision",
+            f"Say what was decided in 1 to {MAX_DECISION} characters, and give the reason apart, "
+            "as in: SQS because nobody wants to run Kafka.",
+        )
+    return decision
 
 
 def check_payload(payload: object, options: Sequence[str]) -> dict[str, Any] | NearMiss:

@@ -122,10 +122,14 @@ class Spec(Record):
     asking: LoopQuestion | None = None
     task: Literal["act", "check"] | None = None
     """A loop has the one panelist do what the topic says, or apply it as a gate's rubric."""
+    is_record: bool = False
+    """People have decided already, and no panel speaks."""
 
     @property
     def kind(self) -> str:
         """The key of its rules in `kinds.KINDS`. It is derived, and not stored."""
+        if self.is_record:
+            return "record"
         if self.asking:
             return "loop_question"
         if self.task:
@@ -205,6 +209,7 @@ class Place(Record):
     channel: str
     name: str = ""
     shared: bool = False
+    public: bool = False
     url: str = ""
     """The workspace's address, for links."""
 

@@ -8,7 +8,7 @@ from pydantic import JsonValue
 
 from bot.discussion.blocker import BlockerCarried, UpdateRead
 from bot.discussion.collection import Collection
-from bot.discussion.events import AskKind, Ended, Message, Quote, StopRequested, Voted
+from bot.discussion.events import AskKind, Ended, Message, Quote, Reaffirmed, Recorded, StopRequested, Voted
 from bot.discussion.persona import Persona
 from bot.discussion.sources import Source
 from bot.discussion.spec import NO_CONSENSUS, Origin, Person, Place, Precedent, Spec
@@ -159,7 +159,7 @@ class Reply:
     def sent(self) -> float:
         """After a gap, earlier than when it was heard."""
         ts = self.message.key.rpartition("/")[2]
-        return min(float(ts), self.at) if ts.replace(".", "", 1).isdecimal() else self.at
+        return min(float(ts), self.at) if "." in ts and ts.replace(".", "", 1).isdecimal() else self.at
 
 
 @dataclass(frozen=True, slots=True)
@@ -169,6 +169,9 @@ class ActionItem:
     text: str
     owner: str | None = None
     done: bool = False
+    due: str | None = None
+    remind_at: float | None = field(default=None, compare=False)
+    """Until its one reminder has gone."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -324,6 +327,7 @@ class State:
     """The ts up to which messages are only evidence."""
 
     # The verdict.
+    recorded: Recorded | None = None
     judge_restarts: int = 0
     judge_began: int = 0
     advised: int = 0
@@ -337,6 +341,12 @@ class State:
     review_date: str | None = None
     review_due: float | None = None
     review_open: bool = False
+    review: tuple[Reaffirmed, float] | None = None
+    """The last answer to whether the decision held, and its time."""
+    supersedes: dict[str, str | None] = field(default_factory=dict)
+    """The other threads' decisions that it replaced, each with its link."""
+    superseded_by: str | None = None
+    successor_link: str | None = None
 
     def copy(self) -> "State":
         return State(*[value.copy() if type(value) in _MUTABLE else value for value in _VALUES(self)])
@@ -410,6 +420,19 @@ class State:
     def ended_with_digest(self) -> bool:
         """It is a standup with nothing to decide, and has done all that it was for."""
         return self.spec.kind == "digest" and self.status == "completed"
+
+    @property
+    def is_imported(self) -> bool:
+        return bool(self.recorded and self.recorded.verdict.document)
+
+    @property
+    def due_steps(self) -> dict[int, float]:
+        """When the owner of each open next step is to be reminded."""
+        ruling = self.current_verdict
+        steps = enumerate(ruling.steps if ruling and not ruling.superseded else ())
+        return {
+            index: step.remind_at for index, step in steps if step.remind_at and step.owner and not step.done
+        }
 
     @property
     def participant_ids(self) -> set[str]:

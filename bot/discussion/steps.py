@@ -38,7 +38,11 @@ def next_events(state: State, world: World) -> list[e.Event]:
     if due := collecting.due_events(state, world) or updates.reading_events(state, world):
         return due
     if state.end:
-        return [e.ReviewAsked()] if state.review_due and state.review_due <= world.now else []
+        review = [e.ReviewAsked()] if state.review_due and state.review_due <= world.now else []
+        return [
+            *review,
+            *(e.StepReminded(step=step) for step, at in state.due_steps.items() if at <= world.now),
+        ]
     events = _debate(state, world) if state.started else _start(state, world)
     costly = kind_of(state).calls_models and any(isinstance(event, _COSTLY) for event in events)
     if costly and (cap := run_cap(state) or world.day_cap):
@@ -70,7 +74,7 @@ def wake_time(state: State) -> float | None:
         *collecting.deadlines(state),
         state.ended_at if updates.unread(state) else None,
     )
-    return min(filter(None, times), default=None)
+    return min(filter(None, (*times, *state.due_steps.values())), default=None)
 
 
 def is_stale(state: State, judge: Call) -> bool:

@@ -16,6 +16,10 @@ class Thread:
         """Return the run that a follow-up goes back to, which has the updates or answers."""
         return next((first for first in self.runs if first.id == run.card), run)
 
+    def listed_on_card(self, run: State) -> list[State]:
+        """Return the runs of one debate. A thread may hold several, each with follow-ups of its own."""
+        return [other for other in self.listed if other.card == run.card] or [run]
+
     @property
     def live(self) -> State | None:
         return None if self.runs[-1].end else self.runs[-1]

@@ -35,6 +35,9 @@ class Verdict(Record):
     """The id of the fact that is their minority's best reason."""
     question: str = ""
     question_for: str | None = None
+    status: str = ""
+    document: str = ""
+    """For an imported record, its status as written, and its whole text."""
     tally: dict[str, int] = {}  # noqa: RUF012
     missing: tuple[str, ...] = ()
     relies_on: Precedent | None = None
@@ -46,3 +49,14 @@ class Verdict(Record):
     def against_tally(self) -> bool:
         """Some other option had more ballots than the one decided on."""
         return self.tally.get(self.decision, 0) < max(self.tally.values(), default=0)
+
+
+class ThreadDraft(Record):
+    """What a model takes a thread to have decided, for a person to correct. It is never stored."""
+
+    topic: str = ""
+    decision: str = ""
+    reasons: tuple[str, ...] = ()
+    against: tuple[str, ...] = ()
+    """Like `reasons`, the ids of passages."""
+    steps: tuple[str, ...] = ()

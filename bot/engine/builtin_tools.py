@@ -31,7 +31,7 @@ def built_in_tools(runtime: "Runtime") -> list[Tool]:
     return [
         Tool(
             SEARCH,
-            "Searches this team's earlier decisions. Every word must match, so give two or three.",
+            "Searches this team's earlier decisions. Give two or three telling words.",
             {"type": "object", "properties": {"words": _TEXT}, "required": ["words"]},
             read_only=True,
             run=partial(_search, runtime),

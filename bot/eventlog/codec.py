@@ -1,6 +1,7 @@
 """Turns events and summaries into database rows, and rows back into events."""
 
 import json
+from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
@@ -9,12 +10,15 @@ from pydantic import TypeAdapter
 from bot.discussion import events as e
 from bot.discussion.blocker import BlockerCarried
 from bot.discussion.collection import AnswerWritten
+from bot.discussion.facts import Fact
 from bot.discussion.report import report, standing
 from bot.discussion.state import State, VerdictRecord
 from bot.discussion.steps import wake_time
+from storage.decisions import WORKSPACE
 from storage.errors import StorageError
 
 KIND = "discussion"
+MAX_INDEXED = 100_000
 
 
 @cache
@@ -81,7 +85,7 @@ def summary_row(state: State) -> dict[str, Any]:
     }
 
 
-def decision_row(state: State, ruling: VerdictRecord) -> dict[str, Any]:
+def decision_row(state: State, ruling: VerdictRecord, facts: Sequence[Fact]) -> dict[str, Any]:
     """Return a verdict's row in the searchable table of decisions."""
     verdict, place = ruling.verdict, state.place
     why = verdict.recommendation or verdict.reasoning
@@ -92,7 +96,7 @@ def decision_row(state: State, ruling: VerdictRecord) -> dict[str, Any]:
         "run_id": state.id,
         "thread": state.thread,
         "owners": f" {owners} " if owners else None,
-        "channel": place.channel if place else None,
+        "channel": place.channel if place else WORKSPACE if state.spec.is_record else None,
         "topic": state.spec.topic,
         "decision": verdict.decision,
         "why": why,
@@ -101,4 +105,8 @@ def decision_row(state: State, ruling: VerdictRecord) -> dict[str, Any]:
         "by_name": ruling.by.name if ruling.by else None,
         "at": ruling.at,
         "link": state.link,
+        # An earlier decision's words are found under that decision, by those who may see it.
+        "facts": "\n".join([verdict.document, *(f.text for f in facts if not f.precedent)]).strip()[
+            :MAX_INDEXED
+        ],
     }

@@ -14,7 +14,9 @@ from bot.discussion.state import Call, State
 from bot.discussion.usage import Usage
 from bot.eventlog.codec import KIND, decision_row, event_row, summary_row
 from bot.eventlog.snapshot import Snapshot
-from bot.slack.posts import NOTES, NoteButton, Post, What, called_for, outdated_by
+from bot.slack.posts import NOTES, NoteButton, Post, What, called_for, news_of, outdated_by, shown_as
+from bot.slack.render.blocks import Draft
+from bot.slack.render.notices import note
 from storage import decisions, events, posts, runs, spend
 
 
@@ -49,13 +51,14 @@ class Transaction(Snapshot):
         owner: str | None = None,
         request_key: str | None = None,
         reply_url: str | None = None,
+        run_id: str | None = None,
     ) -> State:
         """Store a new run. With no owner, the run belongs to whichever server is running."""
         if not queued.spec.rules.chat:
             earlier = runs.in_thread(self.db, queued.origin.thread) if queued.origin.thread else []
             numbers = (self.load(row.id).next_fact for row in reversed(earlier))
             queued = queued.model_copy(update={"first_fact": next(filter(None, numbers), 1)})
-        state = begin(new_id(), queued, self.now)
+        state = begin(run_id or new_id(), queued, self.now)
         fixed = {
             "id": state.id,
             "kind": KIND,
@@ -86,6 +89,8 @@ class Transaction(Snapshot):
             self._record(state, event)
             self.queue_post(state, *called_for(state, event))
             self.redraw(state, outdated_by(state, event))
+            if news := news_of(state, event):
+                self._queue_webhook(state, news)
             if getattr(event, "by", None):
                 self.awaited.add(state.id)
             if isinstance(event, e.Ended):
@@ -118,17 +123,19 @@ class Transaction(Snapshot):
         if call.use:
             # What a tool used is its child run's, and is in the ledger under that.
             usage = Usage()
-        what = {"run_id": state.id, "at": self.now, "kind": call.kind, "speaker": call.speaker.id}
-        spend.add(
-            self.db, {**what, "model": model, "seconds": seconds, **usage.model_dump(exclude={"estimated"})}
-        )
+        self.spend(state.id, call.kind, call.speaker.id, model, seconds, usage)
         self.touch(state)
+
+    def spend(self, run_id: str, kind: str, speaker: str, model: str, seconds: float, usage: Usage) -> None:
+        """Add a call to the ledger and to the day's total. One that belongs to no run has an empty id."""
+        what = {"run_id": run_id, "at": self.now, "kind": kind, "speaker": speaker, "model": model}
+        spend.add(self.db, {**what, "seconds": seconds, **usage.model_dump(exclude={"estimated"})})
 
     def queue_post(self, state: State, *wanted: Post) -> None:
         """Have the outbox create these posts, or edit them if Slack has them. A post's id makes it unique."""
         if state.place is None:
             return
-        for post in wanted:
+        for post in (shown_as(state, post) for post in wanted):
             self._posts.setdefault(
                 post.id(state),
                 {
@@ -154,14 +161,20 @@ class Transaction(Snapshot):
         self,
         user: str,
         channel: str | None,
-        text: str,
+        text: str | Draft,
         *,
         thread_ts: str | None = None,
         url: str | None = None,
         buttons: Sequence[NoteButton] = (),
         post_id: str | None = None,
+        stays: bool = False,
     ) -> None:
-        """Queue a notice that only `user` sees; with no channel, a direct message."""
+        """Queue a notice that only `user` sees; with no channel, a direct message.
+
+        With `stays` it is an ordinary message, which all in the channel see.
+        """
+        draft = note(text, buttons) if isinstance(text, str) else text
+        where = {"url": url, "thread_ts": thread_ts, "stays": stays}
         post_id = post_id or f"note:{new_id()}"
         self._posts[post_id] = {
             "id": post_id,
@@ -171,7 +184,7 @@ class Transaction(Snapshot):
             "ref": "",
             "channel": channel,
             "recipient": user,
-            "note": json.dumps({"text": text, "buttons": buttons, "url": url, "thread_ts": thread_ts}),
+            "note": json.dumps({"text": draft.text, "blocks": draft.blocks, **where}),
             "lane": NOTES,
             "not_before": self.now,
         }
@@ -196,7 +209,20 @@ class Transaction(Snapshot):
             }:
                 runs.change(self.db, state.id, **news)
             if state.current_verdict:
-                decisions.put(self.db, decision_row(state, state.current_verdict))
+                decisions.put(self.db, decision_row(state, state.current_verdict, self.facts(state)))
+
+    def _queue_webhook(self, state: State, news: str) -> None:
+        post_id = f"{state.id}:webhook:{state.seq}"
+        self._posts[post_id] = {
+            "id": post_id,
+            "run_id": state.id,
+            "thread": posts.WEBHOOKS,
+            "what": "webhook",
+            "ref": f"{news} {self.now}",
+            **dict.fromkeys(("channel", "recipient", "note")),
+            "lane": posts.WEBHOOKS,
+            "not_before": self.now,
+        }
 
     def _record(self, state: State, event: e.Event) -> None:
         row = event_row(state.id, state.seq, event, self.now)

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any, Literal, NamedTuple
 
+from bot import webhook
 from bot.debates.caps import day_cap
 from bot.debates.messages import is_root_deleted
 from bot.discussion.state import State
@@ -14,7 +15,7 @@ from bot.engine.scheduler import fire_due
 from bot.errors import Refusal
 from bot.eventlog.snapshot import Snapshot
 from bot.eventlog.transaction import Transaction
-from bot.loops import approvals, children, sending, starts, store, webhook
+from bot.loops import approvals, children, sending, starts, store
 from bot.loops import events as e
 from bot.loops.definition.loop import Webhook
 from bot.loops.definition.templates import render_json

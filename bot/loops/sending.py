@@ -5,8 +5,8 @@ from bot.loops.definition.graph import graph_of
 from bot.loops.definition.loop import Webhook
 from bot.loops.definition.templates import render_json
 from bot.loops.state import LoopState
-from bot.loops.webhook import Delivered, Outcome, Retry, WebhookRefused, WebhookUnclear
 from bot.text.durations import DAY
+from bot.webhook import Delivered, Outcome, Retry, WebhookRefused, WebhookUnclear
 
 PAUSES = (5, 30, 120, 600)
 """Seconds before each further attempt."""

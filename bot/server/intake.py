@@ -9,15 +9,19 @@ from functools import partial
 from sqlalchemy import Connection
 
 from bot.debates.messages import give_up, message_key, record_deletion, record_message
+from bot.debates.recording import NewDecision, split_typed
 from bot.debates.starts import Request
 from bot.discussion import events as e
+from bot.discussion.replies import seems_to_ask
 from bot.discussion.request import FLAGS
 from bot.discussion.spec import MAX_TOPIC
 from bot.discussion.state import State
+from bot.engine.log_questions import MAX_QUESTION
 from bot.engine.runtime import Runtime
 from bot.errors import Refusal
 from bot.eventlog.transaction import Transaction
 from bot.server.direct import DirectMessages
+from bot.server.log_desk import LogDesk, Where
 from bot.slack.api import Json
 from bot.slack.errors import OPERATOR_CAN_FIX, Refused, SlackError, explain
 from bot.slack.incoming import Incoming, thread_of, version_of
@@ -37,11 +41,14 @@ LATE_SECONDS = 45
 BATCH = 50
 _DEBATE = re.compile(r"/?debate\b[\s:,]*", re.IGNORECASE)
 _THIS = re.compile(r"(?:this|that|it)?(?: thread| message)?(?:,? please)?[\s.!?]*", re.IGNORECASE)
-HINT = "To have the panel debate this thread, write `@Moot debate`, or `@Moot debate` and a question."
-DIRECT_HINT = (
-    "That was not recorded: I take results and updates only in their thread, which my messages link to. "
-    "`/moot help` lists what else I do."
+HINT = (
+    "Write `@Moot debate` to have this thread debated, `@Moot record` to keep what it decided, "
+    "or ask me about an earlier decision."
 )
+_RECORD = re.compile(
+    r"/?record(?:\s+(?:this|that|it|the decision|decision))?(?:,? please)?\b[\s:：,.!]*", re.I
+)
+_ASK = re.compile(r"/?ask\b[\s:：,]*", re.IGNORECASE)
 COMMAND_HINT = (
     "To end a debate, press Stop on its first message. `/debate help` and `/moot help` list the rest."
 )
@@ -54,7 +61,8 @@ class Intake:
     def __init__(self, runtime: Runtime, workspace: Workspace) -> None:
         self._runtime, self._log, self._workspace = runtime, runtime.log, workspace
         self._reader = workspace.reader
-        self.direct = DirectMessages(runtime, workspace, self._hint)
+        self.desk = LogDesk(runtime, workspace)
+        self.direct = DirectMessages(runtime, workspace, self._greet)
 
     @property
     def _team(self) -> str:
@@ -182,7 +190,17 @@ class Intake:
         elif not message.get("bot_id") and self._workspace.api.me.user in mentioned(
             message.get("text") or ""
         ):
-            await self._answer_once(channel, message, HINT)
+            said = await self._reader.read(channel, message)
+            question = (
+                _ASK.sub("", said.bare.strip(), count=1) if _ASK.match(said.bare.strip()) else said.bare
+            )
+            if question == said.bare and not seems_to_ask(question):
+                await self._answer_once(channel, message, HINT)
+            elif await self._is_first(said):
+                self.desk.ask(
+                    question[:MAX_QUESTION] or "?",
+                    Where(said.author.id, channel, said.thread_ts, is_public=True),
+                )
 
     async def _direct_message(self, channel: str, message: Json) -> None:
         postpone = partial(self.direct.postpone, message["user"], message["ts"], thread_of(message))
@@ -197,18 +215,29 @@ class Intake:
             raise
         await self.direct.take(said)
 
-    async def _hint(self, said: Incoming) -> None:
-        await self._answer_once(said.channel, {"ts": said.ts, "user": said.author.id}, DIRECT_HINT)
+    async def _greet(self, said: Incoming) -> None:
+        await self._is_first(said)
+        self.desk.greet(said)
+
+    async def _is_first(self, said: Incoming) -> bool:
+        """Mark a message as dealt with, and tell whether it was not so before."""
+
+        def work(db: Connection) -> bool:
+            known = messages.get(db, self._team, said.channel, said.ts)
+            messages.put(db, self._team, said.channel, said.ts, said.thread_ts, said.version, deleted=False)
+            return known is None
+
+        return await self._log.db.write(work)
 
     async def _handle_mention(self, channel: str, message: Json, after: float = 0) -> bool:
-        """Acts on `@Moot debate …`. One from before `after` is only part of the thread's past."""
+        """Act on `@Moot debate …` or `@Moot record …`. One from before `after` is only history."""
         rest = self._reader.after_mention(message.get("text") or "")
         if not rest or message.get("bot_id"):
             return False
         if _COMMAND.fullmatch(rest) and float(message["ts"]) >= after:
             await self._answer_once(channel, message, COMMAND_HINT)
             return True
-        if not (verb := _DEBATE.match(rest)):
+        if not (verb := _DEBATE.match(rest) or _RECORD.match(rest)):
             return False
         ts, key = message["ts"], message_key(channel, message["ts"])
 
@@ -223,10 +252,29 @@ class Intake:
         )
         try:
             with priority(Priority.PERSON):
-                await self.start(rest[verb.end() :], replace(request, key=key))
+                if verb.re is _DEBATE:
+                    await self.start(rest[verb.end() :], replace(request, key=key))
+                else:
+                    await self._record(rest[verb.end() :], message, replace(request, key=key))
         except Refusal as refusal:
             await self._answer_once(channel, message, str(refusal))
         return True
+
+    async def _record(self, text: str, message: Json, request: Request) -> None:
+        """Record what follows `@Moot record` at once, or with nothing there, draft it from the thread."""
+        assert request.channel and request.thread_ts and request.starter
+        if not text.strip():
+            if await self._is_first(await self._reader.read(request.channel, message)):
+                self.desk.draft(
+                    Where(request.starter, request.channel, message.get("thread_ts")), request.thread_ts
+                )
+            return
+        text, flags = split_flags(await self._reader.plain(text), ("supersedes",))
+        topic, decision, why = split_typed(text)
+        by = await self._workspace.people.checked(request.starter)
+        topic = topic or await self._reader.named(await self._subject(request))
+        new = NewDecision(decision, by, topic, why, supersedes=flags.get("supersedes", ""))
+        await self.desk.record(new, replace(request, by=by))
 
     async def _answer_once(self, channel: str, message: Json, text: str) -> None:
         def work(tx: Transaction) -> None:

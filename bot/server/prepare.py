@@ -53,10 +53,17 @@ async def retry_slack(clock: Clock, run_id: str, look_up: Callable[[], Awaitable
 
 
 async def store_channel_name(runtime: Runtime, place: Place) -> None:
-    """Store a channel's name beside its id, for the command line."""
+    """Store a channel's name, and whether it is public, for the command line."""
     db, key = runtime.log.db, place.channel
+    if place.public != bool(await db.read(lambda db: preferences.get(db, "public", key))):
+        await db.write(lambda db: preferences.switch(db, "public", key, place.public))
     if place.name != await db.read(lambda db: preferences.get(db, "channel", key)):
         await db.write(lambda db: preferences.put(db, "channel", key, place.name, "", runtime.clock.now()))
+
+
+async def store_private(runtime: Runtime, channel: str) -> None:
+    """Note that a channel is no longer public."""
+    await runtime.log.db.write(lambda db: preferences.remove(db, "public", channel))
 
 
 async def check_decider(workspace: Workspace, decider: str, place: Place) -> None:

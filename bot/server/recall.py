@@ -13,7 +13,7 @@ from bot.slack.pacing import Priority, current_priority
 from bot.slack.workspace import Workspace
 from storage import search
 from storage.database import Database
-from storage.decisions import DecisionRow
+from storage.decisions import WORKSPACE, DecisionRow
 
 logger = logging.getLogger(__name__)
 
@@ -46,12 +46,12 @@ async def other_channels(workspace: Workspace, place: Place, wanted: Collection[
         async with asyncio.timeout(BULK_LOOKUP_SECONDS if is_bulk else LOOKUP_SECONDS):
             if await workspace.has_outsiders(place):
                 return []
-            is_public = wanted and await channels.public(wanted) >= set(wanted)
-            if is_public and all([await channels.is_allowed(channel) for channel in wanted]):
+            real = set(wanted) - {WORKSPACE}
+            is_public = wanted and await channels.public(real) >= real
+            if is_public and all([await channels.is_allowed(channel) for channel in real]):
                 return list(wanted)
-            return [
-                c.id for c in (await channels.own()).values() if c.public and channels.allows(c.id, c.name)
-            ]
+            own = (await channels.own()).values()
+            return [WORKSPACE, *(c.id for c in own if c.public and channels.allows(c.id, c.name))]
     except (TimeoutError, SlackError) as error:
         logger.warning(
             "A debate recalls only its own channel, since Slack did not say who reads it. %r", error

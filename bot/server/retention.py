@@ -43,4 +43,4 @@ class Retention:
         for run_id in ids:
             self.erasers[tx.row(run_id).kind](tx, run_id)
             runs.change(tx.db, run_id, erased=True)
-        mark_erased(tx, indexed=any(tx.row(run_id).parent for run_id in ids))
+        mark_erased(tx, indexed=True)

@@ -21,6 +21,7 @@ from bot.retry import retry_unavailable
 from bot.server.catch_up import CatchUp
 from bot.server.connection import SlackConnection
 from bot.server.intake import Intake
+from bot.server.notify import Notifier
 from bot.server.post_source import RunPosts
 from bot.server.prepare import prepare_run
 from bot.server.recall import other_channels
@@ -56,7 +57,8 @@ class Server:
         self.intake = Intake(runtime, workspace)
         self._log, self._clock = runtime.log, runtime.clock
         self.post_source = RunPosts(runtime.log)
-        self.outbox = Outbox(runtime.log.db, workspace, self.post_source, runtime.clock)
+        notifier = Notifier(runtime, workspace)
+        self.outbox = Outbox(runtime.log.db, workspace, self.post_source, notifier.send, runtime.clock)
         self._link = runtime.slack = SlackLink(partial(other_channels, workspace))
         runtime.sources.slack = SlackSources(workspace, runtime.clock)
         self.connection = SlackConnection(runtime, self._link)
@@ -68,6 +70,7 @@ class Server:
             (catch_up.awaited, lambda tx: bool(tx.awaited) or _has_unread(tx)),
             (catch_up.every, _has_unread),
             (self._wake_ended, lambda tx: tx.thread_read or any(map(wake_time, tx.touched.values()))),
+            (notifier.store_public_channels, lambda tx: False),
             (self.retention.erase_old, lambda tx: False),
             (self.retention.purge, lambda tx: tx.erased),
         ]

@@ -130,7 +130,14 @@ class Channels:
             kind = AppMisconfigured if refused.code in OPERATOR_CAN_FIX else Refusal
             raise kind(explain(refused, label)) from None
         me = self._api.me
-        return Place(team=me.team, channel=found.id, name=found.name, shared=found.shared, url=me.url)
+        return Place(
+            team=me.team,
+            channel=found.id,
+            name=found.name,
+            shared=found.shared,
+            public=found.public,
+            url=me.url,
+        )
 
     def close(self) -> None:
         for lookups in (self._channels, self._lists, self._members, self._direct):

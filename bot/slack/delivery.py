@@ -219,13 +219,17 @@ class PostSender:
     async def _note(self, post: PostRow) -> None:
         """Slack keeps no trace of a private message, so after a crash one may be shown twice."""
         fields = json.loads(post.note)
-        draft = note(fields["text"], fields.get("buttons", ()))
+        # Format 0001 stored only plain text.
+        draft = Draft(fields["text"], fields["blocks"]) if "blocks" in fields else note(fields["text"])
         message: Json = {"text": draft.text, "blocks": draft.blocks}
         told = bool(fields["url"] and await self._api.respond(fields["url"], message))
         if not told and post.channel:
+            method, how = ("chat.postEphemeral", {"user": post.recipient})
+            if fields.get("stays"):
+                method, how = "chat.postMessage", {"unfurl_links": False}
             with suppress(Refused):
-                where = {"channel": post.channel, "user": post.recipient, "thread_ts": fields["thread_ts"]}
-                told = bool(await self._api.call("chat.postEphemeral", **where, **message))
+                where: Json = {"channel": post.channel, "thread_ts": fields["thread_ts"], **how}
+                told = bool(await self._api.call(method, **where, **message))
         if not told:
             channel = await self._direct_channel(post.recipient)
             await self._api.call("chat.postMessage", channel=channel, **message)

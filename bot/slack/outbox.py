@@ -3,6 +3,7 @@
 import asyncio
 import itertools
 import logging
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from functools import partial
 
@@ -30,8 +31,15 @@ AWAITED_SECONDS = 15
 class Outbox:
     """Runs a worker for each lane: a queue that shares one rate limit, such as a channel's new posts."""
 
-    def __init__(self, db: Database, workspace: Workspace, source: PostSource, clock: Clock) -> None:
-        self._db, self._clock = db, clock
+    def __init__(
+        self,
+        db: Database,
+        workspace: Workspace,
+        source: PostSource,
+        send_webhook: Callable[[posts.PostRow], Awaitable[None]],
+        clock: Clock,
+    ) -> None:
+        self._db, self._clock, self._send_webhook = db, clock, send_webhook
         self._sender = PostSender(db, workspace, source, clock)
         self._woken = asyncio.Event()
         self._workers: dict[str, tuple[asyncio.Task[None], asyncio.Event]] = {}
@@ -96,7 +104,7 @@ class Outbox:
 
     async def _attempt(self, post: posts.PostRow) -> None:
         try:
-            await self._sender.send(post)
+            await (self._send_webhook if post.lane == posts.WEBHOOKS else self._sender.send)(post)
             self._failures.pop(post.id, None)
         except Unavailable:
             raise

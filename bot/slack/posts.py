@@ -71,6 +71,20 @@ def called_for(state: State, event: e.Event) -> list[Post]:
     return [post for post in _in_a_debate(state, event) if kind_of(state).shows_post(post.what)]
 
 
+def shown_as(state: State, post: Post) -> Post:
+    """A record is one message, so its card has its verdict."""
+    return CARD if state.spec.is_record and post.what == "verdict" else post
+
+
+def news_of(state: State, event: e.Event) -> Literal["made", "replaced"] | None:
+    """Say what a webhook should tell of `event`. A recommendation is no news, and nor is an import."""
+    if isinstance(event, e.Superseded):
+        return "replaced" if state.verdicts[-1].by and (event.link or not state.is_imported) else None
+    if isinstance(event, e.Ruled | e.Accepted | e.Overridden) and event.by and not state.is_imported:
+        return "replaced" if any(ruling.by for ruling in state.verdicts[:-1]) else "made"
+    return None
+
+
 def request(collection_id: int, user: str, *, again: bool = False) -> Post:
     """Return a collection's direct message to one person, or its reminder."""
     return Post("request", f"{collection_id}.{user}{'.again' * again}", recipient=user)
@@ -166,7 +180,14 @@ def _in_a_debate(state: State, event: e.Event) -> list[Post]:
         case e.Started() if state.origin.card:
             return [CARD, *([Post("reopening")] if state.history else [])]
         case e.Started():
-            return [Post("card", delay=ROOT_DELAY)]
+            return [Post("card", delay=0 if state.spec.is_record else ROOT_DELAY)]
+        case e.StepReminded():
+            step = state.verdicts[-1].steps[event.step]
+            return [
+                Post(
+                    "assignment", f"{verdict.ref}.{event.step}.{step.owner}.{step.due}", recipient=step.owner
+                )
+            ]
         case e.Excused():
             return [CARD]
         case e.Collected() if state.collects:
@@ -215,9 +236,11 @@ def _in_a_debate(state: State, event: e.Event) -> list[Post]:
             return [verdict]
         case e.Accepted() | e.Ruled(adopts_advice=True):
             return [verdict, Post("announcement", verdict.ref), CARD]
+        case e.Overridden() if state.spec.is_record:
+            return [CARD, Post("announcement", verdict.ref)]
         case e.Advised() | e.Ruled() | e.Overridden():
             return [*replaced, verdict, CARD]
-        case e.Superseded() | e.Reworded() | e.PlanKept():
+        case e.Superseded() | e.Supersedes() | e.Reworded() | e.PlanKept():
             return [verdict, CARD]
         case e.Ended(type="no-op"):
             return [CARD]
@@ -237,7 +260,9 @@ def _in_a_debate(state: State, event: e.Event) -> list[Post]:
             return [verdict, Post("assignment", f"{verdict.ref}.{event.step}.{owner}", recipient=owner)]
         case e.Assigned():
             return [verdict]
-        case e.ReviewAsked() | e.Reaffirmed() | e.Reopened() if state.review_date:
+        case e.Reaffirmed():
+            return [Post("review", state.review_date or ""), verdict]
+        case e.ReviewAsked() | e.Reopened() if state.review_date:
             return [Post("review", state.review_date or "")]
     return []
 

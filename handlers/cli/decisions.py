@@ -1,18 +1,21 @@
-"""`moot decisions`: search and export the decision log."""
+"""`moot decisions`: record, ask, search, import and export."""
 
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated, TextIO
+from typing import TYPE_CHECKING, Annotated, TextIO
 
 import typer
 
 from handlers.cli import shell
 from handlers.cli.shell import AsJson
 
-app = shell.group("Search and export the decision log. It covers every channel, private ones too.")
+if TYPE_CHECKING:
+    from bot.decisions.records import DecisionJson
+
+app = shell.group("Record, ask and export decisions. The log covers every channel, private ones too.")
 
 
 class Format(StrEnum):
@@ -21,15 +24,87 @@ class Format(StrEnum):
     markdown = "markdown"
     json = "json"
     csv = "csv"
+    adr = "adr"
 
 
 _SUFFIXES = {".json": Format.json, ".csv": Format.csv}
 
 
+@app.command()
+@shell.command
+async def record(
+    words: Annotated[
+        list[str], typer.Argument(metavar="DECISION", help="Or: QUESTION? ANSWER because REASON.")
+    ],
+    topic: Annotated[str | None, typer.Option(help="The question.")] = None,
+    why: Annotated[str | None, typer.Option(help="The reason.")] = None,
+    by: Annotated[str | None, typer.Option(metavar="NAME", help="Who decided.")] = None,
+    channel: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Post it there. Needs `moot serve`.")
+    ] = None,
+    supersedes: Annotated[
+        str | None, typer.Option(metavar="ID", help="The decision that it replaces.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Put a decision on record, with no debate."""
+    from bot.debates.recording import split_typed
+
+    asked, decision, reason = ("", " ".join(words), "") if why else split_typed(" ".join(words))
+    fields = {"decision": decision, "topic": topic or asked, "why": why or reason}
+    async with shell.service() as service:
+        found = await service.record_decision(
+            {**fields, "by": by, "channel": channel, "supersedes": supersedes}
+        )
+    shell.print_json(found) if as_json else print(
+        shell.printable(f"Recorded as {found['id']}: {found['decision']}")
+    )
+
+
+@app.command()
+@shell.command
+async def ask(
+    words: Annotated[list[str], typer.Argument(metavar="QUESTION", help="Such as: Why did we choose SQS?")],
+    as_json: AsJson = False,
+) -> None:
+    """Answer a question from the log and from recent standups."""
+    async with shell.service() as service:
+        found = await service.ask_decisions(" ".join(words))
+    shell.print_json(found) if as_json else print(shell.printable(found["answer"]))
+
+
+@app.command("import")
+@shell.command
+async def import_records(
+    path: Annotated[Path, typer.Argument(metavar="PATH", help="A folder of Nygard-style or MADR records.")],
+    as_json: AsJson = False,
+) -> None:
+    """Add decision records, for every member to find. Importing again updates them."""
+    from bot.errors import Refusal
+
+    async with shell.service() as service:
+        report = await service.import_decisions(path)
+    counts = {name: report[name] for name in ("added", "updated", "unchanged")}
+    if as_json:
+        shell.print_json(report)
+    else:
+        rows = [f"Skipped {file}: {why}" for file, why in report["skipped"].items()]
+        for note in dict.fromkeys(report["notes"].values()):
+            files = [Path(file).name for file, own in report["notes"].items() if own == note]
+            rows.append(f"{files[0]}{f' and {len(files) - 1} more' if files[1:] else ''}: {note}")
+        print(
+            shell.printable("\n".join([*rows, ", ".join(f"{n} {name}" for name, n in counts.items()) + "."]))
+        )
+    if not any(counts.values()):
+        raise Refusal(
+            f"`{path}` holds no decision record. Name the folder that has them, such as `docs/adr`."
+        )
+
+
 @app.command(context_settings={"ignore_unknown_options": True})
 @shell.command
 async def search(
-    words: Annotated[list[str], typer.Argument(metavar="WORDS", help="Every word has to match.")],
+    words: Annotated[list[str], typer.Argument(metavar="WORDS", help="What to look for.")],
     limit: Annotated[int, typer.Option(min=1, max=1000, help="How many to show.")] = 20,
     as_json: AsJson = False,
 ) -> None:
@@ -45,7 +120,7 @@ async def search(
     if as_json:
         return shell.print_json({"decisions": found})
     if not found:
-        return Terminal().line("No decision matches. Every word has to, so try fewer.")
+        return Terminal().line("No decision matches any of those words.")
     rows = [
         (r["id"], r["decided_at"][:10], r["standing"], r["decision"][:20], " ".join(r["topic"].split())[:200])
         for r in found
@@ -62,8 +137,13 @@ async def export(
     ] = None,
     output: Annotated[
         Path | None,
-        typer.Option("--output", "-o", metavar="PATH", help="A file, instead of standard output."),
+        typer.Option(
+            "--output", "-o", metavar="PATH", help="A file, instead of standard output; for adr, a folder."
+        ),
     ] = None,
+    everything: Annotated[
+        bool, typer.Option("--all", help="For adr: recommendations and private channels too.")
+    ] = False,
     as_json: AsJson = False,
 ) -> None:
     """Write out every decision, oldest first."""
@@ -77,12 +157,38 @@ async def export(
     chosen = form or _SUFFIXES.get(output.suffix.lower() if output else "")
     chosen = chosen or (Format.json if as_json else Format.markdown)
     async with shell.service() as service:
-        with _opened(output, service.database_path) as file:
-            written = await write(service.all_decisions(), chosen, file)
+        if chosen == Format.adr:
+            written = _write_records([record async for record in service.all_decisions()], output, everything)
+        else:
+            with _opened(output, service.database_path) as file:
+                # Excel needs the mark to know UTF-8 by. A program that reads from a pipe does not expect it.
+                file.write("\ufeff" * (chosen == Format.csv and file.seekable() and not file.isatty()))
+                written = await write(service.all_decisions(), chosen, file)
     if output and as_json:
         shell.print_json({"exported": written, "format": chosen, "output": str(output)})
     elif output:
         print(shell.printable(f"Wrote {count(written, 'decision')} to {output}."))
+
+
+def _write_records(records: "list[DecisionJson]", folder: Path | None, everything: bool) -> int:
+    from bot.decisions.adr_folder import is_fit_to_commit, write_folder
+    from bot.errors import Refusal
+
+    if folder is None:
+        raise Refusal("`--format adr` writes a file for each decision. Add `--output FOLDER`.")
+    chosen = [record for record in records if everything or is_fit_to_commit(record)]
+    try:
+        write_folder(chosen, folder.expanduser())
+    except OSError as error:
+        raise Refusal(
+            f"{folder} cannot be written: {error.strerror}. Give `--output` a folder that can."
+        ) from None
+    if left := len(records) - len(chosen):
+        print(
+            f"Left out {left} that no person decided, or that are not public. `--all` adds them.",
+            file=sys.stderr,
+        )
+    return len(chosen)
 
 
 @contextmanager

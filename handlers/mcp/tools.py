@@ -14,6 +14,7 @@ from bot.errors import Refusal
 from bot.sources.given import Attachment, attachment
 from bot.text.durations import DAY
 from handlers.service import STOP_SECONDS, Debate, Json, NewDebate, Service
+from handlers.web.api.decisions import QuestionBody, RecordBody
 from handlers.web.api.loops import LoopStart
 from handlers.web.api.start import Start, StrictModel
 from storage.errors import StorageError
@@ -121,6 +122,16 @@ async def decisions_search(service: Service, wanted: Search, notify: Notify) -> 
     return await service.search_decisions(wanted.model_dump(exclude_defaults=True))
 
 
+async def decisions_ask(service: Service, asked: QuestionBody, notify: Notify) -> Json:
+    """Ask the log a question, such as "Why did we choose SQS?". It cites the `decisions` it found."""
+    return await service.ask_decisions(asked.question)
+
+
+async def decisions_record(service: Service, new: RecordBody, notify: Notify) -> Json:
+    """Put on record a decision that people have made. Never use it for one of your own."""
+    return await service.record_decision(new.model_dump())
+
+
 async def loop_list(service: Service, _: NoArguments, notify: Notify) -> Json:
     """List the team's loops, with what each is for and the inputs that it takes."""
     return await service.list_loops()
@@ -199,6 +210,8 @@ TOOLS = (
     McpTool(discussion_list, Filters, read_only=True),
     McpTool(discussion_cancel, Named),
     McpTool(decisions_search, Search, read_only=True),
+    McpTool(decisions_ask, QuestionBody, read_only=True),
+    McpTool(decisions_record, RecordBody),
     McpTool(loop_list, NoArguments, read_only=True),
     McpTool(loop_run, Launch, failed=lambda run: bool(run["ended_at"]) and run["status"] != "done"),
     McpTool(loop_get, Lookup, read_only=True),

@@ -82,6 +82,15 @@ class Service(Protocol):
     async def search_decisions(self, query: Json) -> Json:
         """Return a page of decisions. `query` holds checked fields of `Search`."""
 
+    async def record_decision(self, fields: Json) -> Json:
+        """Put a decision on record. `fields` are those of `POST /api/decisions`."""
+
+    async def ask_decisions(self, question: str) -> Json:
+        """Answer a question from the log."""
+
+    async def import_decisions(self, path: Path) -> Json:
+        """Import a folder of decision records, and say what became of its files."""
+
     def all_decisions(self) -> AsyncIterator["DecisionJson"]:
         """Yield every decision, oldest first."""
 

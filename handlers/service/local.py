@@ -3,18 +3,22 @@
 import asyncio
 from collections.abc import AsyncGenerator, AsyncIterator, Mapping, Sequence
 from contextlib import aclosing, asynccontextmanager
+from dataclasses import asdict
 from functools import partial
 from pathlib import Path
+from typing import Any, cast
 
 from bot.config.file import load_config
 from bot.config.settings import Settings
-from bot.debates import actions, listing, team_settings
+from bot.debates import actions, importing, listing, team_settings
 from bot.debates.listing import Search, decisions_page
+from bot.debates.recording import NewDecision, operator
 from bot.debates.starts import Request
 from bot.decisions.records import DecisionJson
 from bot.discussion.report import full_report
 from bot.discussion.request import slack_id
 from bot.discussion.state import State
+from bot.engine import log_questions, recorder
 from bot.engine.runtime import Runtime
 from bot.errors import Refusal
 from bot.eventlog.transaction import Transaction
@@ -81,6 +85,20 @@ class LocalService:
     async def search_decisions(self, query: Json) -> Json:
         wanted = Search.model_construct(**query)
         return dict(await self._log.read(lambda snapshot: decisions_page(snapshot, wanted)))
+
+    async def record_decision(self, fields: Json) -> Json:
+        given = {name: fields.get(name) or "" for name in ("topic", "why", "supersedes")}
+        new = NewDecision(fields["decision"], operator(fields.get("by")), **cast(dict[str, Any], given))
+        return await recorder.record(self._runtime, new, fields.get("channel"))
+
+    async def ask_decisions(self, question: str) -> Json:
+        return await log_questions.ask(self._runtime, question)
+
+    async def import_decisions(self, path: Path) -> Json:
+        report = importing.ImportReport()
+        records = await asyncio.to_thread(importing.read_folder, path, report)
+        await self._log.write(lambda tx: importing.store(tx, records, self._config, report))
+        return asdict(report)
 
     def all_decisions(self) -> AsyncIterator[DecisionJson]:
         return listing.every_decision(self._log)

@@ -27,7 +27,7 @@ LOOPS, LOOP_RUNS = "/api/loops", "/api/loop-runs"
 ATTEMPTS = 3
 FOLLOW_ATTEMPTS = 40
 """Attempts, about ten minutes' worth, while a run is followed: it outlives a restart of its server."""
-_TIMEOUT = aiohttp.ClientTimeout(connect=15, sock_read=60)
+_TIMEOUT = aiohttp.ClientTimeout(connect=15, sock_read=150)
 _TRANSIENT = (502, 503, 504)
 
 
@@ -108,6 +108,15 @@ class RemoteService:
 
     async def search_decisions(self, query: Json) -> Json:
         return await self._call("GET", DECISIONS, query)
+
+    async def record_decision(self, fields: Json) -> Json:
+        return await self._call("POST", DECISIONS, body=fields)
+
+    async def ask_decisions(self, question: str) -> Json:
+        return await self._call("POST", f"{DECISIONS}/ask", body={"question": question})
+
+    async def import_decisions(self, path: Path) -> Json:
+        raise Refusal("An import needs the database itself. Run it where the server is, without MOOT_URL.")
 
     async def all_decisions(self) -> AsyncIterator[Any]:
         query = {"limit": 100, "facts": True}

@@ -1,23 +1,28 @@
 """The buttons under a debate: those that act at once, and those that open a window or a form."""
 
 import re
+from dataclasses import replace
 from datetime import date
 
 from slack_bolt.async_app import AsyncApp
 
 from bot.debates import actions, followups
 from bot.discussion.state import ActionItem
+from bot.discussion.windows import review_time
 from bot.errors import BadField
 from bot.eventlog.snapshot import Snapshot
 from bot.eventlog.transaction import Transaction
 from bot.server.server import Server
 from bot.slack.render.blocks import Block
 from bot.slack.render.details import details, hidden_debate
-from bot.slack.render.forms import override_form, steps_form, vote_form
+from bot.slack.render.forms import override_form, review_form, steps_form, vote_form
+from bot.text.durations import DAY
 from handlers.slack.answers import on_click, on_submit, open_form
 from handlers.slack.payloads import Click, Submission
 
-_ACTIONS = re.compile(r"^(?:decide_now|stop|accept|reopen|extend|confirm|reaffirm|(?:vote|answer):\d+)$")
+_ACTIONS = re.compile(
+    r"^(?:decide_now|stop|accept|reopen|extend|confirm|reaffirm|step_done|(?:vote|answer):\d+)$"
+)
 
 
 def register(app: AsyncApp, server: Server) -> None:
@@ -29,6 +34,8 @@ def register(app: AsyncApp, server: Server) -> None:
     app.view("vote")(on_submit(server, _vote))
     app.action("override")(on_click(server, _ask_for_decision))
     app.view("override")(on_submit(server, _override))
+    app.action("ask_review")(on_click(server, _ask_for_review))
+    app.view("review")(on_submit(server, _review))
     app.action("next_steps")(on_click(server, _ask_for_steps))
     app.view("next_steps")(on_submit(server, _plan))
 
@@ -52,6 +59,8 @@ async def _pressed(server: Server, click: Click) -> None:
                 actions.confirm(tx, click.run, click.ref, by, limits)
             case ["reaffirm"]:
                 actions.reaffirm(tx, click.run, by)
+            case ["step_done"]:
+                actions.finish_step(tx, click.run, click.ref, by)
             case ["answer", index]:
                 actions.answer(tx, click.run, click.ref, by, int(index))
             case ["vote", index]:
@@ -110,10 +119,42 @@ async def _override(server: Server, form: Submission) -> None:
         # A form that an earlier release opened does not say what it saw.
         if "seen" in form.about:
             actions.check_still_current(tx.thread(state.thread), by, form.about["seen"])
-        decision = state.decisions[int(form.text("decision"))]
+        if bool(form.text("decision")) == bool(decision := form.text("other")):
+            raise BadField("other", "Pick an option or write a decision, one of the two.")
+        decision = decision or state.decisions[int(form.text("decision"))]
         actions.override(tx, run, by, decision, form.text("reason"), server.runtime.config.limits)
 
     await server.runtime.log.write(act)
+
+
+async def _ask_for_review(server: Server, click: Click) -> None:
+    state = await server.runtime.log.state(click.run)
+    actions.check_decider(state, await server.workspace.people.checked(click.user))
+    await open_form(server, click.trigger, review_form(state))
+
+
+async def _review(server: Server, form: Submission) -> None:
+    by, reason = await server.workspace.people.checked(form.user), form.text("reason")
+    await server.runtime.log.write(
+        lambda tx: actions.reaffirm(tx, form.about["run"], by, held=False, reason=reason)
+    )
+
+
+async def _with_due_date(
+    server: Server, form: Submission, name: str, step: ActionItem, was: ActionItem | None
+) -> ActionItem:
+    """Add the date from the step's field. Its reminder goes at nine that day, in its owner's zone."""
+    field = name.replace("owner", "due")
+    due = form.text(field) or None
+    if was and (was.due, was.owner) == (due, step.owner):
+        return replace(step, due=due, remind_at=was.remind_at)
+    if due is None:
+        return step
+    where = (await server.workspace.people.named(step.owner or form.user)).zone
+    at, now = review_time(date.fromisoformat(due), where), server.runtime.clock.now()
+    if at + DAY < now and not (was and was.due == due):
+        raise BadField(field, "Pick today or a later day.")
+    return replace(step, due=due, remind_at=at if at > now else None)
 
 
 async def _ask_for_steps(server: Server, click: Click) -> None:
@@ -132,9 +173,11 @@ async def _plan(server: Server, form: Submission) -> None:
     steps = {f"owner:{index}": step for index, step in enumerate(known)}
     for name in steps.keys() & form.values.keys():
         is_done = name.removeprefix("owner:") in form.values["done"]
-        steps[name] = ActionItem(steps[name].text, form.text(name) or None, is_done)
+        step = ActionItem(steps[name].text, form.text(name) or None, is_done)
+        steps[name] = await _with_due_date(server, form, name, step, steps[name])
     if form.text("step"):
-        steps["owner"] = ActionItem(form.text("step"), form.text("owner") or None)
+        step = ActionItem(form.text("step"), form.text("owner") or None)
+        steps["owner"] = await _with_due_date(server, form, "owner", step, None)
     elif form.text("owner"):
         raise BadField("step", "Say what the step is, or take its owner off.")
     for name, step in steps.items():

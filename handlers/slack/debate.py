@@ -18,8 +18,16 @@ from bot.slack.render.blocks import Block
 from bot.slack.render.forms import debate_form
 from bot.slack.render.notices import debate_help
 from bot.text.flags import join_list
-from handlers.slack.answers import EXPECTED_ERRORS, Answer, on_command, on_submit, open_form, report_error
-from handlers.slack.payloads import Command, Submission
+from handlers.slack.answers import (
+    EXPECTED_ERRORS,
+    Answer,
+    on_click,
+    on_command,
+    on_submit,
+    open_form,
+    report_error,
+)
+from handlers.slack.payloads import Click, Command, Submission
 
 _HELP = ("help", "--help", "—help", "-h", "?")
 _FLAGS = ("judge", "pattern", "options", "rounds", "wait", "decider", "quiet", "vote", "anonymous")
@@ -28,6 +36,7 @@ _FLAGS = ("judge", "pattern", "options", "rounds", "wait", "decider", "quiet", "
 def register(app: AsyncApp, server: Server) -> None:
     """Add the listeners that start a debate."""
     app.command("/debate")(on_command(server, _command))
+    app.action("offer_debate")(on_click(server, _offered))
     app.view("debate")(on_submit(server, _submitted))
     _register_shortcut(app, server)
 
@@ -53,15 +62,24 @@ async def _command(server: Server, command: Command) -> Answer:
     return None
 
 
-async def _open_debate_form(server: Server, request: Request, trigger: str) -> None:
-    """Open the form for a request that has no topic yet."""
+async def _offered(server: Server, click: Click) -> None:
+    await _open_debate_form(
+        server, Request("", starter=click.user, channel=click.channel), click.trigger, click.ref
+    )
+
+
+async def _open_debate_form(server: Server, request: Request, trigger: str, topic: str = "") -> None:
+    """Open the form for a request that is yet to be filled in."""
     config, request = server.runtime.config, await server.intake.named(request)
     where = ("channel", "channel_name", "thread_ts", "since", "reply_url")
     about = {name: getattr(request, name) for name in where}
 
     def form(snapshot: Snapshot) -> Block:
         return debate_form(
-            starts.default_spec(snapshot, request, config), team_settings.personas(snapshot, config), **about
+            starts.default_spec(snapshot, request, config),
+            team_settings.personas(snapshot, config),
+            topic,
+            **about,
         )
 
     await open_form(server, trigger, await server.runtime.log.read(form))

@@ -32,9 +32,9 @@ EVENTS = (
 )
 COMMANDS = {
     "/debate": "Should we ship on Friday? [--options ship,hold] [--wait 10m]",
-    "/moot": "help | search WORDS | list | standup | loop | away | persona | defaults",
+    "/moot": "ask QUESTION | record DECISION | standup | away | list | help",
 }
-SHORTCUTS = {"debate_this": "Debate this"}
+SHORTCUTS = {"debate_this": "Debate this", "record_decision": "Record decision"}
 
 
 def scope_problem(granted: frozenset[str] | None) -> str | None:

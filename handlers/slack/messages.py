@@ -2,6 +2,7 @@
 
 from slack_bolt.async_app import AsyncApp
 
+from bot.server.prepare import store_private
 from bot.server.server import Server
 from bot.slack.api import Json
 from bot.slack.incoming import thread_of
@@ -26,5 +27,7 @@ def register(app: AsyncApp, server: Server) -> None:
             ):
                 # It was renamed, archived or made private. These come with any manifest.
                 server.workspace.channels.changed(channel)
+                if subtype.endswith("_private"):
+                    await store_private(server.runtime, channel)
             case _:
                 await server.intake.message(channel, event)

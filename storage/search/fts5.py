@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 
 from sqlalchemy import Connection, text
 
-from storage.search.index import PER_TERM, WINDOW, Match, Phrase
+from storage.search.index import PER_TERM, WINDOW, Holders, Match, Part, Phrase
 
 MAX_SCORED_TERMS = 3
 """BM25 reads every occurrence of every term. Texts that hold more terms than this are simply newest first."""
@@ -18,10 +18,7 @@ _CHANNELS = "(SELECT value FROM json_each(:channels))"
 _IN_CHANNELS = f"+d.channel IN {_CHANNELS}"
 _OF_CHANNELS = f"SELECT number FROM decisions WHERE channel IN {_CHANNELS}"
 _COUNT = text(f"SELECT count(*) FROM ({_OF_CHANNELS} LIMIT {FEW + 1})")
-_NEWEST = f"SELECT rowid FROM search_headings(:match) ORDER BY rowid DESC LIMIT {PER_TERM}"
-_AMONG = text(
-    "SELECT rowid FROM search_headings(:match) WHERE rowid IN (SELECT value FROM json_each(:numbers))"
-)
+_TABLES = {"heading": "search_headings", "text": "search_texts", "facts": "search_facts"}
 
 
 def tiers(
@@ -48,19 +45,28 @@ def tiers(
         yield db.execute(query, given).all()
 
 
-def newest(db: Connection, phrase: Phrase, channels: Collection[str] | None) -> tuple[int, int, list[int]]:
-    where = f"d.standing = 'decided' AND {'d.channel IS NOT NULL' if channels is None else _IN_CHANNELS}"
+def newest(
+    db: Connection, part: Part, phrase: Phrase, channels: Collection[str] | None, decided: bool
+) -> Holders:
+    where = ["d.standing = 'decided' AND d.channel IS NOT NULL"] * decided + [_IN_CHANNELS] * (
+        channels is not None
+    )
     query = text(
-        f"SELECT count(*), min(d.number), json_group_array(d.number) FILTER (WHERE {where}) "
-        f"FROM ({_NEWEST}) AS found {_BRIEF}"
+        "SELECT count(*), min(found.rowid), json_group_array(found.rowid) "
+        f"FILTER (WHERE {' AND '.join(where) or 1}) "
+        f"FROM (SELECT rowid FROM {_TABLES[part]}(:match) ORDER BY rowid DESC LIMIT {PER_TERM}) AS found "
+        + (_BRIEF if where else "")
     )
     given = {"match": _quoted(phrase), "channels": json.dumps(list(channels or ()))}
     count, oldest, listed = db.execute(query, given).one()
-    return count, oldest, json.loads(listed)
+    return Holders(count, oldest, json.loads(listed))
 
 
-def among(db: Connection, phrase: Phrase, numbers: list[int]) -> Sequence[int]:
-    return db.scalars(_AMONG, {"match": _quoted(phrase), "numbers": json.dumps(numbers)}).all()
+def among(db: Connection, part: Part, phrase: Phrase, numbers: list[int]) -> Sequence[int]:
+    query = (
+        f"SELECT rowid FROM {_TABLES[part]}(:match) WHERE rowid IN (SELECT value FROM json_each(:numbers))"
+    )
+    return db.scalars(text(query), {"match": _quoted(phrase), "numbers": json.dumps(numbers)}).all()
 
 
 def _quoted(phrase: Phrase) -> str:

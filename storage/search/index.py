@@ -1,14 +1,17 @@
 """The interface to a database's full-text index."""
 
 from collections.abc import Collection, Iterator, Sequence
-from typing import NamedTuple, Protocol
+from typing import Literal, NamedTuple, Protocol
 
 from sqlalchemy import Connection
 
 WINDOW = 1000
 """Only so many of the newest matches are ranked: scoring is what makes a common word slow."""
 PER_TERM = 2000
-"""Recall follows a term into so many of the newest headings. One that is in more says little."""
+"""A term is followed into so many of the newest decisions. One that is in more says little."""
+
+Part = Literal["heading", "text", "facts"]
+"""The topic and decision; those and the verdict's other words; the fact sheet or an imported file."""
 
 
 class Phrase(NamedTuple):
@@ -16,6 +19,14 @@ class Phrase(NamedTuple):
 
     words: str
     is_prefix: bool = False
+
+
+class Holders(NamedTuple):
+    """The newest decisions that hold a phrase: how many, the oldest, and those of them that are wanted."""
+
+    size: int
+    oldest: int
+    numbers: list[int]
 
 
 Match = tuple[int, str, float]
@@ -28,12 +39,12 @@ class Index(Protocol):
     def tiers(
         self, db: Connection, phrases: list[Phrase], limit: int, channels: Collection[str] | None
     ) -> Iterator[Sequence[Match]]:
-        """Yield the decisions with every phrase in their heading, and then, if asked, anywhere."""
+        """Yield the decisions with every phrase in their heading, and then, if asked, in their text."""
 
     def newest(
-        self, db: Connection, phrase: Phrase, channels: Collection[str] | None
-    ) -> tuple[int, int, list[int]]:
-        """Of the newest headings with the phrase, return how many, the oldest, and those in the channels."""
+        self, db: Connection, part: Part, phrase: Phrase, channels: Collection[str] | None, decided: bool
+    ) -> Holders:
+        """Find a phrase in one part. With `decided`, only people's decisions in Slack are wanted."""
 
-    def among(self, db: Connection, phrase: Phrase, numbers: list[int]) -> Sequence[int]:
-        """Keep the decisions whose heading holds the phrase."""
+    def among(self, db: Connection, part: Part, phrase: Phrase, numbers: list[int]) -> Sequence[int]:
+        """Keep the decisions that hold the phrase in that part."""

@@ -4,11 +4,9 @@ from collections.abc import Collection, Iterator, Sequence
 
 from sqlalchemy import Connection, text
 
-from storage.search.index import PER_TERM, WINDOW, Match, Phrase
+from storage.search.index import PER_TERM, WINDOW, Holders, Match, Part, Phrase
 
 _IN_CHANNELS = "channel = ANY(:channels)"
-_HAS_WORDS = "search_heading @@ search_query(:words, false)"
-_AMONG = text(f"SELECT number FROM decisions WHERE number = ANY(:numbers) AND {_HAS_WORDS}")
 
 
 def tiers(
@@ -26,16 +24,25 @@ def tiers(
         yield db.execute(query, {**given, "channels": list(channels or ())}).all()
 
 
-def newest(db: Connection, phrase: Phrase, channels: Collection[str] | None) -> tuple[int, int, list[int]]:
-    where = f"standing = 'decided' AND {'channel IS NOT NULL' if channels is None else _IN_CHANNELS}"
+def newest(
+    db: Connection, part: Part, phrase: Phrase, channels: Collection[str] | None, decided: bool
+) -> Holders:
+    where = ["standing = 'decided' AND channel IS NOT NULL"] * decided + [_IN_CHANNELS] * (
+        channels is not None
+    )
     query = text(
-        f"SELECT count(*), min(number), array_agg(number) FILTER (WHERE {where}) FROM ("
-        f"SELECT number, standing, channel FROM decisions WHERE {_HAS_WORDS} "
+        f"SELECT count(*), min(number), array_agg(number) FILTER (WHERE {' AND '.join(where) or 'true'}) "
+        f"FROM (SELECT number, standing, channel FROM decisions WHERE {_holds(part, phrase)} "
         f"ORDER BY number DESC LIMIT {PER_TERM}) AS found"
     )
     count, oldest, listed = db.execute(query, {"words": phrase.words, "channels": list(channels or ())}).one()
-    return count, oldest, listed or []
+    return Holders(count, oldest, listed or [])
 
 
-def among(db: Connection, phrase: Phrase, numbers: list[int]) -> Sequence[int]:
-    return db.scalars(_AMONG, {"words": phrase.words, "numbers": numbers}).all()
+def among(db: Connection, part: Part, phrase: Phrase, numbers: list[int]) -> Sequence[int]:
+    query = text(f"SELECT number FROM decisions WHERE number = ANY(:numbers) AND {_holds(part, phrase)}")
+    return db.scalars(query, {"words": phrase.words, "numbers": numbers}).all()
+
+
+def _holds(part: Part, phrase: Phrase) -> str:
+    return f"search_{part} @@ search_query(:words, {phrase.is_prefix})"

@@ -9,8 +9,9 @@ from typing import NamedTuple
 
 from bot.agents import answer, prompt_parts, turn
 from bot.calendar import days, when
+from bot.debates.recording import split_typed
 from bot.discussion import figures, replies, results, sources
-from bot.discussion.kinds import kind_of, standup
+from bot.discussion.kinds import kind_of
 from bot.discussion.persona import Persona
 from bot.discussion.request import FLAGS, MAX_LIST, build_spec
 from bot.discussion.result_schema import ResultSchema, check_rule
@@ -123,7 +124,6 @@ _THOUGHT = (*_JSON, *_tokens("`.>", "<think>", "</think>", "a <think>", "`</thin
 _TURN = (*_JSON, *_tokens("*_`", "RESULT:", "Skeptic", "Skeptic:", "```\n"))
 _TERM = (*_tokens(" ,'-.a中の的ﬁ", "'s", "http://", "the "), *_MARKS)
 _REPLY = _tokens(" ,:?@*_a\n", "skeptic", "@skeptic", "hey ", "thanks ", "+1", "should ")
-_UPDATE = _tokens(" \n.,-*_•a:", "1. ", "blocked", "Blockers:", "no ", " but ", "waiting on ")
 _CEL = _tokens(" .'\"\\[]()a\n", "inputs", ".a", "'''", "//", "==", "['a']")
 _EVENTS = _tokens(" \n{}<>a", "data:", 'data: {"choices":[{"delta":{"content":"a"}}]}\n', "[DONE]")
 
@@ -186,9 +186,7 @@ PARSERS = (
     Parser("replies.is_courtesy", replies.is_courtesy, 200, _REPLY),
     Parser("replies.is_wordless", replies.is_wordless, 200, _REPLY),
     Parser("replies.is_objection", replies.is_objection, 500, _REPLY),
-    Parser(
-        "digest: blockers", lambda text: standup._blockers(text, ["Stuck?"], []), standup.MAX_READ, _UPDATE
-    ),
+    Parser("record", split_typed, MESSAGE, ("a", " ", "?", ",", "-", "\n", "because")),
     Parser("when.parse_when", when.parse_when, 200, _WHEN, ("", "0 9 * * ", "9am ")),
     Parser("days.parse_dates", lambda text: days.parse_dates(text, TODAY), 2000, _DATE, known=_PILES),
     Parser("days.find_zone", days.find_zone, 200, _tokens(" /+-1a", "europe", "utc"), is_costly=True),

@@ -23,7 +23,7 @@ async def everything(office, api, caplog):  # noqa: F811
     paths = {one.path.replace("{id}", run) for one in (*OPERATIONS, *PAGES) if one.method == "GET"}
     found = {}
     for path in paths:
-        if not re.search(r"\{|/live|/events|/loops/runs/", path):
+        if not re.search(r"\{|/live|/events|/loop.?.runs/|/signin", path):
             found[path] = await api.get(path)
     found["stream"] = await stream(api, run)
     found["facts"] = await api.get("/api/decisions", facts="true")

@@ -7,7 +7,7 @@ from unittest.mock import patch
 
 from bot.config.config import Config, Limits
 from bot.discussion.builtin_personas import BUILT_IN
-from bot.loops.webhook import deliver
+from bot.webhook import deliver
 from moot import tool
 from storage import posts, runs, schedules
 from tests.support.clock import SkippingClock
@@ -50,7 +50,7 @@ class Stage(Office):
 
         await self.receiver.start()
         try:
-            with patch("bot.loops.webhook.deliver", redirected):
+            with patch("bot.webhook.deliver", redirected):
                 yield await self.open()
         finally:
             await self.close()

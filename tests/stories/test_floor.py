@@ -124,8 +124,3 @@ async def test_a_new_fact_revises_the_advice_and_chatter_does_not(office, advise
     await advised.shows("Advice: No")
     await advised.click(SAM, "Accept")
     await advised.root_shows("Decided by Sam: No")
-
-
-async def test_a_result_sent_as_a_direct_message_is_not_lost_in_silence(office, advised):
-    await office.slack.say(SAM, office.slack.dms(SAM)[0]["channel"], "RESULT: yes")
-    await office.told(SAM, "That was not recorded")

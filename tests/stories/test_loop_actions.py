@@ -2,7 +2,7 @@ import asyncio
 
 import pytest
 
-from bot.loops import webhook
+from bot import webhook
 from storage import runs
 from storage.backup import back_up, restore
 from tests.support.loops import (

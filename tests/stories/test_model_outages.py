@@ -92,7 +92,7 @@ async def test_a_standups_digest_needs_no_model(office, status):
     await thread.say(SAM, "Load tests. I'm blocked on staging.")
     await thread.root_shows("Everyone has answered")
     office.clock.advance(60)
-    assert "blocked on staging" in await thread.shows("Blockers")
+    assert "blocked on staging" in await thread.shows("No model answered")
     if status == 503:
         back(office)
         await thread.verdict()

@@ -73,6 +73,10 @@ def scripted(ballots=None, decision="yes", substantial=True, delay=0):
             return {name: "blocked" if _BLOCKED.search(text) else "done" for name, text in sentences(request)}
         if kind == "earlier_blocker":
             return _fate(request)
+        if kind == "ask":
+            return {"about": "it", "best": "E1", "also": []}
+        if kind == "draft":
+            return {"outcome": "open"}
         if kind == "stance":
             named = re.search(r"<reply>.*I choose (\w+)", request.user, re.DOTALL)
             return {"choice": named[1] if named else "undecided"}

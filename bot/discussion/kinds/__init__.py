@@ -4,6 +4,7 @@ from bot.discussion.kinds.chat import ChatKind, LoopTaskKind
 from bot.discussion.kinds.debate import DebateKind
 from bot.discussion.kinds.digest import DigestKind
 from bot.discussion.kinds.loop_question import LoopQuestionKind
+from bot.discussion.kinds.record import RecordKind
 from bot.discussion.kinds.standup import StandupKind
 from bot.discussion.state import State
 
@@ -14,6 +15,7 @@ KINDS: dict[str, type[DebateKind]] = {
     "loop_question": LoopQuestionKind,
     "loop_task": LoopTaskKind,
     "chat": ChatKind,
+    "record": RecordKind,
 }
 
 

@@ -7,7 +7,14 @@ from bot.discussion import events as e
 from bot.discussion.collecting import QUIET_SECONDS, attendance, release, unsorted
 from bot.discussion.collection import CollectionClosed
 from bot.discussion.replies import extra_turns, needs_triage
-from bot.discussion.results import NearMiss, check_payload, read_result
+from bot.discussion.results import (
+    NearMiss,
+    check_decision,
+    check_payload,
+    match_option,
+    read_override,
+    read_result,
+)
 from bot.discussion.state import State, World
 from bot.discussion.verdict import Verdict
 from bot.discussion.waits import abandon, answer_deadline
@@ -159,7 +166,10 @@ class DebateKind:
 
     def read_result(self, text: str, *, from_bot: bool) -> Payload | NearMiss | None:
         """Return the payload that a message carries, or None for ordinary talk."""
-        return read_result(text, self.state.decisions, from_bot=from_bot)
+        found = read_result(text, self.state.decisions, from_bot=from_bot)
+        if isinstance(found, NearMiss) and self.state.current_verdict:
+            return read_override(text, self.state.decisions) or found
+        return found
 
     def read_metadata(self, payload: object, *, from_bot: bool) -> Payload | NearMiss | None:
         """Return the payload that came as a message's metadata, or None if it is for another run."""
@@ -169,9 +179,12 @@ class DebateKind:
         """Check a payload from any source. `text` is what followed the `RESULT:` marker, if there was one."""
         return check_payload(payload, self.state.decisions)
 
-    def chosen(self, decision: str, reason: str) -> Payload:
-        """Return the payload for an option that was picked rather than typed. It is yet to be checked."""
-        return {"decision": decision, "rationale": reason}
+    def chosen(self, decision: str, reason: str) -> Payload | NearMiss:
+        """Return the payload for a decision that was given in a form, where it may be any text."""
+        return {
+            "decision": match_option(decision, self.state.decisions) or check_decision(decision),
+            "rationale": reason,
+        }
 
     def is_same_result(self, one: Payload, other: Payload) -> bool:
         """Tell whether two payloads differ at most in their reason."""

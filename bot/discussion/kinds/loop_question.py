@@ -1,21 +1,18 @@
 """A loop's question: its window is fixed, and its result is whatever the loop's schema demands."""
 
 import json
-import re
 from typing import Any
 
 from bot.discussion import events as e
 from bot.discussion.kinds.debate import DebateKind, Payload
 from bot.discussion.replies import extra_turns
 from bot.discussion.result_schema import ResultSchema, unmet
-from bot.discussion.results import MARKER, NearMiss, carrier, match_option, read_result
+from bot.discussion.results import MARKER, NearMiss, any_decision, carrier, match_option, read_result
 from bot.discussion.spec import MAX_OPTION, LoopQuestion
 from bot.discussion.state import World
 from bot.discussion.verdict import Verdict
 from bot.text.json_text import JSON_START, check_values, load_json
 from bot.text.masking import mask
-
-_REASON = re.compile(r"\s[-—–]+\s|[—–\n]|[,.;:!](?=\s|\Z)|\s(?=because\b)", re.IGNORECASE)
 
 
 class LoopQuestionKind(DebateKind):
@@ -78,7 +75,7 @@ class LoopQuestionKind(DebateKind):
             return None
         if takes_text(schema):
             return self.check_result({"text": rest}, rest)
-        typed = read_result(text, schema.options) if schema.options else _split(rest)
+        typed = read_result(text, schema.options) if schema.options else any_decision(rest)
         return self.check_result(plain(schema, **typed), rest) if isinstance(typed, dict) else typed
 
     def read_metadata(self, payload: object, *, from_bot: bool) -> Payload | NearMiss | None:
@@ -104,10 +101,10 @@ class LoopQuestionKind(DebateKind):
             return NearMiss(why)
         return {"text": text or _json(found), **found} if takes_text(schema) else found
 
-    def chosen(self, decision: str, reason: str) -> Payload:
+    def chosen(self, decision: str, reason: str) -> Payload | NearMiss:
         if takes_text(self.question.demand):
-            return {"text": f"{decision} — {reason}" if reason else decision}
-        return plain(self.question.demand, decision, reason)
+            return self.check_result({"text": f"{decision} — {reason}" if reason else decision})
+        return self.check_result(plain(self.question.demand, decision, reason))
 
     def is_same_result(self, one: Payload, other: Payload) -> bool:
         return {**one, "rationale": ""} == {**other, "rationale": ""}
@@ -148,14 +145,6 @@ def headline(payload: Payload) -> str:
     else:
         first = _json(payload)
     return first if len(first) <= MAX_OPTION else first[: MAX_OPTION - 1] + "…"
-
-
-def _split(text: str) -> Payload | NearMiss:
-    gap = _REASON.search(text)
-    decision, reason = (text[: gap.start()], text[gap.end() :]) if gap else (text, "")
-    if not (decision := decision.strip(" *_`\"'“”")) or decision.endswith("?"):
-        return NearMiss("It names no decision. Write it like `RESULT: your decision — your reason`.")
-    return {"decision": decision, "rationale": re.sub(r"(?i)\Abecause\b", "", reason.strip()).strip()}
 
 
 def _masked(value: Any) -> Any:

@@ -36,8 +36,7 @@ _STOP = confirmation(
 
 def card(state: State, thread: Thread, sources: Sequence[Source]) -> Draft | None:
     """Draw a debate's one message in the channel, which is edited as the debate moves."""
-    # A thread may hold several debates, each with a card and follow-ups of its own.
-    debate = Thread([run for run in thread.listed if run.card == state.card] or [state])
+    debate = Thread(thread.listed_on_card(state))
     run = debate.runs[-1]
     first = debate.runs[0]
     if run.failed_before_posting or (first.collects_in_private and not is_digest_ready(first)):

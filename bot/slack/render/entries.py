@@ -3,7 +3,7 @@
 from bot.discussion.state import State
 from bot.slack.render import words
 from bot.slack.render.blocks import Block, link, section, when
-from storage.decisions import DecisionRow
+from storage.decisions import WORKSPACE, DecisionRow
 
 
 def decision(row: DecisionRow) -> Block:
@@ -14,7 +14,7 @@ def decision(row: DecisionRow) -> Block:
     }[row.standing]
     why = words.inline(row.why, 200)
     outcome = f"{icon} {label}: *{words.option(row.decision)}*" + (f" — {why}" if why else "")
-    return _entry(row.topic, row.link, outcome, channel_name(row.channel), when(row.at))
+    return _entry(row.topic, row.link, outcome, channel_name(row.channel), when(row.at), f"`{row.run_id}`")
 
 
 def debate(state: State, detail: str = "", *, with_id: bool = False) -> Block:
@@ -44,6 +44,8 @@ def progress(state: State) -> str:
 
 
 def channel_name(channel: str | None) -> str:
+    if channel == WORKSPACE:
+        return "The whole workspace"
     return f"<#{channel}>" if channel and not channel.startswith("D") else "Your direct messages"
 
 

@@ -28,7 +28,7 @@ _VOTES = {
 }
 
 
-def debate_form(usual: Spec, personas: Mapping[str, Persona], **about: object) -> Block:
+def debate_form(usual: Spec, personas: Mapping[str, Persona], topic: str, **about: object) -> Block:
     """Draw the form that starts a debate. `usual` is what the channel gives one with no flags."""
     known = [persona.id for persona in usual.panelists if personas.get(persona.id) == persona]
     own = "\n".join(f"{p.name} = {p.lens}" for p in usual.panelists if p.id not in known)
@@ -37,7 +37,7 @@ def debate_form(usual: Spec, personas: Mapping[str, Persona], **about: object) -
         field(
             "topic",
             "Question",
-            inputs.text(example="Should we move to Postgres this quarter?", lines=True),
+            inputs.text(topic, "Should we move to Postgres this quarter?", lines=True),
             optional=False,
         ),
         field("context", "Background", inputs.text(lines=True), hint="Facts that the panel cannot know."),
@@ -125,10 +125,29 @@ def override_form(state: State, thread: Thread) -> Block:
     labels = {str(index): words.option_name(option) for index, option in enumerate(state.decisions)}
     blocks = [
         section(words.bold(state.spec.topic, 300) or " "),
-        field("decision", "Your decision", inputs.choice(labels), optional=False),
+        *([] if state.spec.is_record else [field("decision", "Your decision", inputs.choice(labels))]),
+        field("other", "Your decision" if state.spec.is_record else "Or in your own words", inputs.text()),
         field("reason", "Why", inputs.text(lines=True), hint="It goes on the record.", optional=False),
     ]
     return modal("override", "Decide", "Decide", blocks, run=state.id, seen=len(thread.decisions))
+
+
+def review_form(state: State) -> Block:
+    """Draw the form that asks why a decision did not hold."""
+    reason = field(
+        "reason",
+        "What happened?",
+        inputs.text(lines=True),
+        hint="It is kept with the decision.",
+        optional=False,
+    )
+    return modal(
+        "review",
+        "It did not hold",
+        "Save",
+        [section(words.bold(state.spec.topic, 300) or " "), reason],
+        run=state.id,
+    )
 
 
 def steps_form(state: State, ruling: VerdictRecord, ref: str) -> Block:
@@ -136,12 +155,14 @@ def steps_form(state: State, ruling: VerdictRecord, ref: str) -> Block:
     blocks = [context(f"{words.headline(ruling)} — {words.inline(state.spec.topic, 200)}")]
     for index, step in enumerate(ruling.steps):
         blocks.append(field(f"owner:{index}", step.text, inputs.person(step.owner)))
+        blocks.append(field(f"due:{index}", "Due", inputs.day(step.due)))
     if steps := {str(index): step.text for index, step in enumerate(ruling.steps)}:
         done = [str(index) for index, step in enumerate(ruling.steps) if step.done]
         blocks.append(field("done", "Done", inputs.choices(steps, done)))
     blocks += [
         field("step", "Another step", inputs.text()),
         field("owner", "Its owner", inputs.person(), hint="Owners are told in a direct message."),
+        field("due", "Due", inputs.day(), hint="Its owner is reminded that morning."),
         field(
             "review",
             "Review on",

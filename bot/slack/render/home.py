@@ -16,7 +16,12 @@ and the decision is kept here.
 
 *To start,* type this in a channel:
 `/debate Should we move to Postgres this quarter?`"""
-_HINTS = words.dotted("`/debate` starts a debate", "`/moot search WORDS` finds a decision", "`/moot help`")
+_HINTS = words.dotted(
+    "`/debate` starts a debate",
+    "`/moot ask QUESTION` asks the log",
+    "`/moot record` adds to it",
+    "`/moot help`",
+)
 
 
 @dataclass(frozen=True)

@@ -54,6 +54,12 @@ def people(initial: Sequence[str] = ()) -> Block:
     return _element("multi_users_select", initial_users=list(initial), placeholder=plain("Pick people"))
 
 
+def channel() -> Block:
+    return _element(
+        "conversations_select", filter={"include": ["public", "private"]}, placeholder=plain("Pick a channel")
+    )
+
+
 def day(initial: str | None = None) -> Block:
     return _element("datepicker", initial_date=initial)
 

@@ -16,7 +16,9 @@ def matches(query: str, rows: Sequence[DecisionRow]) -> Draft:
     asked = f"“{words.inline(query, 100)}”"
     if not rows:
         text = f"No decision that you can see matches {asked}."
-        return Draft(text, [section(text), context("Every word has to match, so try fewer.")])
+        return Draft(
+            text, [section(text), context("Try other words, or `/moot record` to put one on record.")]
+        )
     more = len(rows) > SHOWN
     text = f"{f'The best {SHOWN} decisions' if more else words.count(len(rows), 'decision')} for {asked}"
     found = [entries.decision(row) for row in rows[:SHOWN]]

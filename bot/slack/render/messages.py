@@ -16,7 +16,7 @@ from bot.slack.render.question import proposal, question, review
 from bot.slack.render.requests import request
 from bot.slack.render.standup import digest_alone
 from bot.slack.render.turn import turn
-from bot.slack.render.verdict import announcement, verdict
+from bot.slack.render.verdict import announcement, record_card, verdict
 from bot.slack.render.votes import floor
 
 
@@ -25,6 +25,8 @@ def render(
 ) -> Draft | None:
     """Draw a post as it should look now, however long ago it was queued. None means no message."""
     match what:
+        case "card" if (shown := thread.listed_on_card(state)[-1]).spec.is_record:
+            return record_card(shown, thread, fact_sheet(state, history()))
         case "card":
             return card(state, thread, thread_sources(state, history()))
         case "status":

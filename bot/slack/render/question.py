@@ -81,7 +81,11 @@ def review(state: State, ref: str) -> Draft | None:
     question = f"{mention(asked)}, does this still hold?" if asked else "Does this still hold?"
     blocks = [
         section(f":calendar: *Time to review.* {words.sentence(question)}\n*{decision}* — {topic}"),
-        actions(button("Still holds", "reaffirm", value, "primary"), button("Reopen", "reopen", value)),
+        actions(
+            button("Still holds", "reaffirm", value, "primary"),
+            button("Did not hold", "ask_review", value),
+            button("Reopen", "reopen", value),
+        ),
     ]
     return Draft(f"Does this still hold? {decision} — {topic}", blocks)
 
@@ -152,6 +156,10 @@ def _review_outcome(state: State, ref: str) -> str:
     for act in since:
         if act.action == "reaffirmed" and act.by:
             return f"{words.name(act.by.name)} confirmed that the decision still holds."
+        if act.action == "did_not_hold" and act.by:
+            return (
+                f"{words.name(act.by.name)} said that the decision did not hold. Reopen or override it above."
+            )
         if act.action == "reopened" and act.by:
             return f"{words.name(act.by.name)} reopened the decision at its review."
         if act.action in ("overridden", "superseded"):

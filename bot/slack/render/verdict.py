@@ -1,8 +1,9 @@
 """Draws a verdict: the judge's advice or recommendation, a person's decision, or one that was replaced."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
-from bot.discussion.facts import Fact
+from bot.discussion.facts import Fact, cited
 from bot.discussion.harvest import only_judge_decides
 from bot.discussion.spec import NO_CONSENSUS, Precedent
 from bot.discussion.state import SkippedTurn, State, VerdictRecord
@@ -25,6 +26,7 @@ from bot.slack.render.blocks import (
     small_print,
     when,
 )
+from bot.slack.render.details import quotation
 from bot.slack.render.digest import digest
 from bot.slack.render.verdict_body import verdict_body
 from bot.slack.render.votes import panel_votes, people_votes, vote_buttons, vote_chart
@@ -61,6 +63,7 @@ def verdict(state: State, ref: str, thread: Thread, facts: Sequence[Fact]) -> Dr
         *vote_chart(state),
         *small_print(people_votes(state), _people_dissent(state, given)),
         *small_print(_precedent("Relies on", given.relies_on), _precedent("Contradicts", given.contradicts)),
+        *_changes(state, ruling),
         *_what_now(state, ruling, thread),
         *_buttons(state, ruling, ref, has_facts=bool(facts)),
         *small_print(footer),
@@ -71,6 +74,24 @@ def verdict(state: State, ref: str, thread: Thread, facts: Sequence[Fact]) -> Dr
         blocks,
         broadcast=given.source != "judge",
         decision=None if ruling.advisory else given.decision,
+    )
+
+
+def record_card(state: State, thread: Thread, facts: Sequence[Fact]) -> Draft | None:
+    """Draw the one message of a decision that was put on record."""
+    topic = words.bold(state.spec.topic, 300)
+    if state.failed_before_posting or not state.started:
+        return None
+    if (
+        draft := verdict(state, str(len(state.verdicts) - 1), thread, facts) if state.verdicts else None
+    ) is None:
+        return Draft(f"On record: {topic}", [section(topic)])
+    given = state.verdicts[-1].verdict
+    heading = [] if state.spec.topic == given.decision else [section(topic)]
+    against = [section(f"*Against:* {quotation(fact)}") for fact in cited(facts, [given.minority or ""])]
+    at = next((index for index, block in enumerate(draft.blocks) if block["type"] == "divider"), 0)
+    return replace(
+        draft, blocks=[*heading, *draft.blocks[:at], *against, *draft.blocks[at:]], broadcast=False
     )
 
 
@@ -89,7 +110,7 @@ def announcement(state: State, ref: str) -> Draft | None:
 def _superseded(state: State, index: int, thread: Thread) -> Draft:
     ruling, successor = state.verdicts[index], _successor(state, index, thread)
     if successor is None:
-        by = "a later verdict"
+        by = link(state.successor_link, "a later decision")
     else:
         whose = f"{words.name(successor.by.name)}’s decision" if successor.by else "a revised verdict"
         by = f"{whose}: {words.option(successor.verdict.decision)}"
@@ -159,6 +180,26 @@ def _precedent(relation: str, earlier: Precedent | None) -> str:
     return f"*{relation}:* {topic} ({words.option(earlier.decision)}, {words.inline(earlier.date, 30)})"
 
 
+def _changes(state: State, ruling: VerdictRecord) -> list[Block]:
+    """Show what a decision replaced and how its review went. Offer to replace what it goes against."""
+    rows = [f"*Replaces* {link(address, 'an earlier decision')}." for address in state.supersedes.values()]
+    if state.review:
+        answer = state.review[0]
+        held, reason = "held" if answer.held else "did not hold", words.inline(answer.reason, 300)
+        rows.append(f"At its review, {words.name(answer.by.name)} said that it {held}. {reason}".strip())
+    given = ruling.verdict
+    # Without a judge to say so, another answer to a like question is taken for a conflict.
+    others = (one for one in state.precedents if one.decision.casefold() != given.decision.casefold())
+    rival = given.contradicts if given.source == "judge" else next(others, None)
+    if not (ruling.by and rival) or rival.run in state.supersedes or state.spec.standup or state.spec.asking:
+        return small_print(*rows)
+    offer = _precedent("This may conflict with", rival) if given.source != "judge" else ""
+    return [
+        *small_print(*rows, offer),
+        actions(button("Replace that decision", "supersede", f"{state.id}|{rival.run}")),
+    ]
+
+
 def _what_now(state: State, ruling: VerdictRecord, thread: Thread) -> list[Block]:
     if state.spec.asking and ruling.verdict.payload is None:
         return [section(loop_question.no_result(state, state.spec.asking, ruling))]
@@ -211,6 +252,8 @@ def _buttons(state: State, ruling: VerdictRecord, ref: str, *, has_facts: bool) 
 def _asked_by(state: State, ruling: VerdictRecord) -> str:
     """Tells the starter that there is a verdict, unless it is their own."""
     starter = state.origin.starter
-    if starter is None or starter == ruling.verdict.decided_by:
+    if starter is None and state.spec.is_record:
+        return "Recorded from outside Slack"
+    if starter is None or state.spec.is_record or starter == ruling.verdict.decided_by:
         return ""
     return f"Asked by {mention(starter)}"

@@ -10,7 +10,7 @@ from bot.discussion.verdict import Verdict
 from bot.slack.markup import mrkdwn
 from bot.slack.render.blocks import Block, mention, section, sections
 from bot.slack.render.details import quotation
-from bot.slack.render.words import prose
+from bot.slack.render.words import day, prose
 
 ROOM = 1500
 """Characters for all of a verdict's prose together, the facts that it quotes aside."""
@@ -45,7 +45,7 @@ def verdict_body(ruling: VerdictRecord, facts: Sequence[Fact] | None) -> Verdict
     limit = _item_limit(paragraphs, items)
     lead, reasoning, would_change = (prose(text, limit * PARAGRAPH) for text in paragraphs)
     shortened = any(len(text) > limit * PARAGRAPH for text in paragraphs)
-    if verdict.source != "judge" and not (lead or verdict.summary or items):
+    if verdict.source != "judge" and not (lead or verdict.summary or items or verdict.rests_on):
         # A person's own words keep their lines, and have the room to themselves.
         return VerdictBody(mrkdwn(verdict.reasoning, ROOM), [], len(verdict.reasoning) > ROOM)
     grounds = (
@@ -76,7 +76,8 @@ def _rests_on(verdict: Verdict, facts: Sequence[Fact]) -> str:
 
 def _row(item: ActionItem, limit: int) -> str:
     owner = f" — {mention(item.owner)}" if item.owner else ""
-    return f"• {prose(item.text, limit)}{owner}{' (done)' * item.done}"
+    state = " (done)" if item.done else f" (due {day(item.due)})" if item.due else ""
+    return f"• {prose(item.text, limit)}{owner}{state}"
 
 
 def _first(texts: tuple[str, ...], most: int) -> tuple[list[ActionItem], int]:

@@ -52,7 +52,7 @@ def option_name(option: str) -> str:
 
 
 def option(text: str) -> str:
-    return inline(option_name(text), 72) or "?"
+    return inline(option_name(text), 220) or "?"
 
 
 def name(text: str) -> str:

@@ -10,7 +10,7 @@ from bot.server.server import Server
 from bot.slack.markup import decode
 from bot.slack.render.blocks import Draft, context, section
 from bot.text.typos import nearest
-from handlers.slack import loop, standup
+from handlers.slack import loop, record, standup
 from handlers.slack.answers import Answer, on_command
 from handlers.slack.moot import channel, log, persona
 from handlers.slack.payloads import Command
@@ -26,6 +26,10 @@ class Subcommand(NamedTuple):
 
 
 SUBCOMMANDS = {
+    "ask": Subcommand(log.ask, "`/moot ask Why did we choose SQS?` answers from your decisions and standups"),
+    "record": Subcommand(
+        record.record, "`/moot record SQS because nobody wants to run Kafka` keeps a decision"
+    ),
     "search": Subcommand(log.search, "`/moot search WORDS` finds earlier decisions"),
     "list": Subcommand(log.list_debates, "`/moot list` shows running and recent debates"),
     "cancel": Subcommand(log.cancel, "`/moot cancel [ID]` stops a debate"),

@@ -1,4 +1,4 @@
-"""`/moot search`, `list`, `cancel` and `usage`."""
+"""`/moot ask`, `search`, `list`, `cancel` and `usage`."""
 
 from collections.abc import Callable
 from typing import TypeVar
@@ -8,6 +8,7 @@ from bot.debates.visible_runs import VisibleRuns, read_visible
 from bot.discussion.harvest import may_stop
 from bot.discussion.state import State
 from bot.errors import Refusal
+from bot.server.log_desk import Where
 from bot.server.server import Server
 from bot.slack.markup import clip
 from bot.slack.render import log
@@ -21,6 +22,13 @@ T = TypeVar("T")
 
 USAGE_DAYS = 30
 _FETCHED = log.SHOWN + 1
+
+
+async def ask(server: Server, command: Command, rest: str) -> Answer:
+    """Answer a question, in private, from what the person may see."""
+    where = Where(command.user, command.channel, url=command.reply_url)
+    server.intake.desk.ask(await server.workspace.reader.named(rest), where)
+    return None
 
 
 async def search(server: Server, command: Command, rest: str) -> Answer:

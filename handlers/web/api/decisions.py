@@ -1,13 +1,45 @@
-"""The route that searches the decision log: `/api/decisions`."""
+"""The routes of the decision log: `/api/decisions`."""
 
 from aiohttp import web
+from pydantic import Field
 
 from bot.debates.listing import DecisionsJson, Search, decisions_page
+from bot.debates.recording import NewDecision, operator
+from bot.decisions.answer import AnswerJson
+from bot.decisions.records import DecisionJson
+from bot.engine import log_questions, recorder
+from handlers.web.api.discussions import KEY, key_parts
 from handlers.web.api.operation import Operation
-from handlers.web.inputs import read_query
+from handlers.web.api.start import StrictModel
+from handlers.web.inputs import read_json, read_query
 from handlers.web.site import runtime_of
 
 DECISIONS = "/api/decisions"
+
+
+class RecordBody(StrictModel):
+    """A decision that people have made."""
+
+    decision: str = Field(description="What was decided, in a few words.")
+    topic: str | None = Field(None, description="The question. By default, the decision itself.")
+    why: str | None = None
+    by: str | None = Field(None, max_length=80, description="Who decided, by name.")
+    channel: str | None = Field(
+        None, max_length=100, description="Post it in this Slack channel. With none, any member can find it."
+    )
+    supersedes: str | None = Field(
+        None, max_length=40, description="The id of the decision that it replaces."
+    )
+
+    def new(self) -> NewDecision:
+        topic, why, supersedes = self.topic or "", self.why or "", self.supersedes or ""
+        return NewDecision(self.decision, operator(self.by), topic, why, supersedes=supersedes)
+
+
+class QuestionBody(StrictModel):
+    """A question to the log."""
+
+    question: str = Field(description="Such as: Why did we choose SQS?")
 
 
 async def list_decisions(request: web.Request) -> web.Response:
@@ -18,4 +50,31 @@ async def list_decisions(request: web.Request) -> web.Response:
     )
 
 
-OPERATIONS = (Operation("GET", DECISIONS, list_decisions, DecisionsJson, Search),)
+async def record_decision(request: web.Request) -> web.Response:
+    """Put a decision on record, with no debate."""
+    body, key = await read_json(request, RecordBody), request.headers.get(KEY)
+    key = key and key_parts("record", key, body.model_dump_json())[1]
+    return web.json_response(
+        await recorder.record(runtime_of(request), body.new(), body.channel, key), status=201
+    )
+
+
+async def ask_decisions(request: web.Request) -> web.Response:
+    """Answer a question from the whole log, private channels included."""
+    body = await read_json(request, QuestionBody)
+    return web.json_response(await log_questions.ask(runtime_of(request), body.question))
+
+
+OPERATIONS = (
+    Operation("GET", DECISIONS, list_decisions, DecisionsJson, Search),
+    Operation(
+        "POST",
+        DECISIONS,
+        record_decision,
+        DecisionJson,
+        body=RecordBody,
+        headers={KEY: "The same key and body again record nothing more."},
+        statuses={201: "Recorded."},
+    ),
+    Operation("POST", f"{DECISIONS}/ask", ask_decisions, AnswerJson, body=QuestionBody),
+)

@@ -51,7 +51,8 @@ async def test_markdown_records_say_who_did_what(office, moot):
 async def test_csv_goes_to_a_file_by_its_suffix(office, moot, tmp_path):
     done = await moot.run("decisions", "export", "--output", "log.csv", "--json")
     assert done.json == {"exported": 2, "format": "csv", "output": "log.csv"}
-    first, second = csv.DictReader(io.StringIO((tmp_path / "log.csv").read_text()))
+    first, second = csv.DictReader(io.StringIO((tmp_path / "log.csv").read_text("utf-8-sig")))
+    assert (tmp_path / "log.csv").read_bytes().startswith(b"\xef\xbb\xbf")
     assert (first["votes"], first["by_name"], second["topic"]) == ("Sam: yes", "Kim", f"'{FORMULA}")
 
 
@@ -83,3 +84,57 @@ async def test_a_log_of_several_pages_is_one_document(office, monkeypatch):
 async def test_a_bad_export_is_refused(moot, words, why):
     done = await moot.run("decisions", "export", *words)
     assert (done.code, done.out) == (2, "") and why in done.err
+
+
+def adr(title, status, decision):
+    return f"# {title}\n\nDate: 2021-03-04\n\n## Status\n\n{status}\n\n## Decision\n\n{decision}\n"
+
+
+async def exported(moot, **variables):
+    fields = (
+        "id",
+        "topic",
+        "decision",
+        "why",
+        "standing",
+        "by_name",
+        "decided_at",
+        "supersedes",
+        "superseded_by",
+    )
+    found = (await moot.run("decisions", "export", "--json", **variables)).json["decisions"]
+    return sorted([record[name] for name in fields] for record in found)
+
+
+async def test_an_import_updates_and_an_export_reads_back_the_same(moot, tmp_path):
+    (folder := tmp_path / "adr").mkdir()
+    (folder / "0001-kafka.md").write_text(adr("1. Queue", "Superseded by ADR-2", "Καφκα *now*."), "utf-16")
+    (folder / "0002-sqs.md").write_text(adr("2. Queue again", "Proposed", "SQS."))
+    (folder / "README.md").write_text("# Our decisions")
+    first = await moot.run("decisions", "import", "adr")
+    assert "README.md: It has neither" in first.out and "2 added, 0 updated" in first.out
+    (folder / "0002-sqs.md").unlink()
+    (folder / "0002-take-sqs.md").write_text(adr("2. Take SQS", "Accepted", "SQS. Nobody runs servers."))
+    assert "0 added, 1 updated, 1 unchanged" in (await moot.run("decisions", "import", "adr")).out
+    await moot.run("decisions", "record", 'Which "style": [a]? *Tabs* because 1. @sam_ <b>', "--by", "Kim")
+    assert (
+        "the team decided on 2021-03-04: SQS." in (await moot.run("decisions", "ask", "who runs servers")).out
+    )
+
+    for _ in range(2):
+        await moot.run("decisions", "export", "--format", "adr", "--output", "out")
+    assert len(list((tmp_path / "out").iterdir())) == 3
+    other = {"MOOT_DATABASE_URL": f"sqlite:///{tmp_path}/other.db"}
+    await moot.run("decisions", "import", "out", **other)
+    before = await exported(moot)
+    assert before == await exported(moot, **other)
+    await moot.run("decisions", "import", "out")
+    assert before == await exported(moot)
+
+
+async def test_records_to_commit_leave_out_what_is_private_or_only_recommended(office, moot, tmp_path):
+    await office.command("/moot record The merger", channel="C0LEADS")
+    await (await office.new_thread("C0LEADS")).root_shows("Decided by")
+    done = await moot.run("decisions", "export", "--format", "adr", "--output", "out")
+    assert [file.name for file in (tmp_path / "out").iterdir()] == ["0001-should-we-move-to-postgres.md"]
+    assert "Left out 2" in done.err

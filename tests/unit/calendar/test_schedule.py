@@ -110,7 +110,7 @@ def test_what_is_stored():
     schedule = berlin("weekdays 9:30", holidays="de-be", skip=[date(2027, 1, 4)] * 2)
     stored = (
         '{"cron":"30 9 * * 1,2,3,4,5","zone":"Europe/Berlin","start":"2026-12-16",'
-        '"every_weeks":1,"holidays":"DE-BE","skip":["2027-01-04"]}'
+        '"every_weeks":1,"holidays":"DE-BE","skip":["2027-01-04"],"local":false}'
     )
     assert schedule.model_dump_json() == stored
     assert Schedule.model_validate_json(stored) == schedule

@@ -9,7 +9,7 @@ import pytest
 from aiohttp import web
 from aiohttp.test_utils import RawTestServer
 
-from bot.loops.webhook import Delivered, Retry, WebhookRefused, WebhookUnclear, deliver, signature
+from bot.webhook import Delivered, Retry, WebhookRefused, WebhookUnclear, deliver, signature
 
 NOW = 1_800_000_000
 

@@ -98,7 +98,7 @@ async def deliver(
             async with response:
                 return await _outcome(response, now, deadline)
     except (aiohttp.InvalidURL, aiohttp.NonHttpUrlClientError, UnicodeError):
-        return WebhookRefused("The URL is not valid. Correct it in the definition.")
+        return WebhookRefused("The URL is not valid. Correct it where it is set.")
     except aiohttp.ClientSSLError:
         return WebhookRefused(
             "No secure connection could be made. Check the URL and the receiver's certificate."
