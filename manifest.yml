@@ -2,7 +2,7 @@
 display_information:
   name: Moot
   description: A panel debates your question, people join in, and the decision is kept.
-  background_color: "#2b3a67"
+  background_color: '#2b3a67'
 features:
   app_home:
     home_tab_enabled: true
@@ -23,11 +23,11 @@ features:
   slash_commands:
     - command: /debate
       description: Have a panel debate a question
-      usage_hint: "Should we ship on Friday? [--options ship,hold] [--wait 10m]"
+      usage_hint: Should we ship on Friday? [--options ship,hold] [--wait 10m]
       should_escape: true
     - command: /moot
       description: Ask or record decisions, and set up standups
-      usage_hint: "ask QUESTION | record DECISION | standup | away | list | help"
+      usage_hint: ask QUESTION | record DECISION | standup | away | list | help
       should_escape: true
 oauth_config:
   scopes:

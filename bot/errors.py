@@ -1,7 +1,10 @@
 """Errors that a person can act on."""
 
-from collections.abc import Callable, Iterator
+import re
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+
+_FLAG = re.compile(r"`--([a-z][a-z-]*+)(?:[ =]([^`]++))?+`")
 
 
 class Refusal(Exception):
@@ -22,6 +25,18 @@ class Missing(Refusal):
 
 class Unreachable(Refusal):
     """A refusal because a service did not answer. The input may be fine, and trying again may work."""
+
+
+def with_field_names(message: str, labels: Mapping[str, str] | None = None) -> str:
+    """Reword a message for someone who typed no `--flag`, but filled in a field. A form gives its labels."""
+
+    def reworded(flag: re.Match[str]) -> str:
+        name = flag[1].replace("-", "_")
+        if labels and (label := labels.get(name) or labels.get(flag[1])):
+            return f"`{flag[2]}`" if flag[2] and flag.string[: flag.start()].endswith(": ") else f"“{label}”"
+        return f"`{name}: {flag[2]}`" if flag[2] else f"`{name}`"
+
+    return _FLAG.sub(reworded, message)
 
 
 @contextmanager

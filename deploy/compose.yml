@@ -1,4 +1,4 @@
-# From the root of the clone: docker compose --env-file .env -f deploy/compose.yml up -d --build
+# From the root of the clone: touch moot.yml && docker compose --env-file .env -f deploy/compose.yml up -d --build
 name: moot
 
 services:
@@ -19,6 +19,8 @@ services:
       - 127.0.0.1:${MOOT_PORT:-3000}:3000
     volumes:
       - data:/var/lib/moot
+      # Docker would make a folder of a missing file. An empty moot.yml will do.
+      - {type: bind, source: ../moot.yml, target: /etc/moot/moot.yml, read_only: true, bind: {create_host_path: false}}
     depends_on:
       postgres:
         condition: service_healthy

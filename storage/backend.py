@@ -6,7 +6,7 @@ from typing import Any, Protocol
 
 from sqlalchemy import Connection, Engine
 
-from storage.errors import StorageError, Unavailable
+from storage.errors import StorageError, Unavailable, how_to_install
 
 POSTGRESQL = ("postgresql://", "postgres://")
 SERVER = "server"
@@ -96,8 +96,7 @@ def backend_for(url: str) -> Backend:
         from storage.postgres import Postgres
     except ImportError:
         raise StorageError(
-            "PostgreSQL needs a package that is not installed (psycopg). "
-            "Install Moot with its `postgres` extra: pip install '.[postgres]' in its folder."
+            f"PostgreSQL needs a package that is not installed (psycopg). {how_to_install('postgres')}"
         ) from None
     return Postgres(url)
 

@@ -38,6 +38,7 @@ QUESTION_WIDTH = 300
 MOST_NAMED = 8
 
 _TOKENS = 500
+_TURN = re.compile(r'\{\s*+"')
 _JSON = re.compile(
     r'\A[\s`]*+(?:json\s*+)?+(?:\{|\[\s*+[{"])|\A\s*+```json|\{\s*+"(?:text|ballot)"\s*+:', re.I
 )
@@ -181,7 +182,10 @@ def read_turn(answer: Answer) -> tuple[str, bool, dict[str, object]]:
     if not _JSON.search(raw):
         fenced = _FENCED.match(raw)
         return fenced[1] if fenced else raw, answer.truncated, {}
-    if (fields := json_object(raw)) and isinstance(text := fields.get("text"), str):
+    if not (fields := json_object(raw)) and (starts := list(_TURN.finditer(raw)))[1:]:
+        # What comes before the last one is a draft, in reasoning that no tag sets apart.
+        fields = json_object(raw[starts[-1].start() :])
+    if fields and isinstance(text := fields.get("text"), str):
         return text, False, fields
     # The words are worth saving, but a ballot is never taken from broken JSON.
     text, ended = string_field(raw, "text") or ("", True)

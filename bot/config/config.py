@@ -45,6 +45,15 @@ class Notify:
 
 
 @dataclass(frozen=True)
+class ScopedToken:
+    """An API token that can only start debates in some channels, and follow those."""
+
+    name: str
+    secret: str = field(repr=False)
+    channels: tuple[str, ...]
+
+
+@dataclass(frozen=True)
 class ChannelConfig:
     """One channel's section of `moot.yml`."""
 
@@ -76,6 +85,7 @@ class Config:
     limits: Limits = field(default_factory=Limits)
     links: Links = field(default_factory=Links)
     notify: Notify | None = None
+    tokens: tuple[ScopedToken, ...] = ()
 
     @property
     def models(self) -> list[tuple[str | None, str | None]]:

@@ -16,6 +16,7 @@ from bot.text.yaml import Node
 from bot.tools.functions import Function, function_tool, load_functions
 from bot.tools.servers import McpServer
 from bot.tools.tool import BUILT_IN_TOOLS
+from storage.errors import how_to_install
 
 PERSONA_KEYS = ("tools", "code", "hooks", "replies", "human_input")
 
@@ -125,4 +126,4 @@ def _one_of(node: Node, known: Collection[str]) -> str:
 
 def _need_extra(node: Node, module: str, extra: str) -> None:
     if find_spec(module) is None:
-        raise node.refusal(f"this needs Moot's `{extra}` extra: pip install '.[{extra}]' in its folder.")
+        raise node.refusal(f"this needs a package that is not installed. {how_to_install(extra)}")

@@ -11,6 +11,7 @@ from bot.config.extensions import PERSONA_KEYS, Extensions, list_items, read_ext
 from bot.config.links import read_links
 from bot.config.notify import read_notify
 from bot.config.settings import Settings, expand_home, is_web_address
+from bot.config.tokens import read_tokens
 from bot.discussion.builtin_personas import BUILT_IN
 from bot.discussion.persona import Persona
 from bot.discussion.request import FLAGS, check_flags
@@ -39,6 +40,7 @@ _SECTIONS = (
     "limits",
     "links",
     "notify",
+    "tokens",
 )
 _PERSONA = ("name", "lens", "icon", "model", "provider", "briefing", "briefing_files", *PERSONA_KEYS)
 _PROVIDER = ("base_url", "api_key_env", "model", "context_tokens", "temperature", "max_concurrent")
@@ -85,6 +87,7 @@ def load_config(settings: Settings) -> Config:
         limits=_limits(section("limits")),
         links=read_links(section("links"), settings),
         notify=read_notify(section("notify"), settings, _channel_key),
+        tokens=read_tokens(_named(section("tokens")), settings, _channel_key),
     )
 
 

@@ -21,12 +21,15 @@ def read_notify(section: Node, settings: Settings, channel_key: Callable[[str, N
     if "url" not in fields or not is_web_address(fields["url"].text()):
         raise fields.get("url", section).refusal("`notify` needs a `url`, like `https://example.com/moot`.")
     named = fields.get("secret_env", section)
-    text = named.text() if "secret_env" in fields else SECRET
-    if mask(text) != text or not re.fullmatch(r"[A-Z_][A-Z0-9_]*+", variable := text.lstrip("$").strip("{}")):
-        raise named.refusal(
-            f"`secret_env` takes a variable's name, like `{SECRET}`. Put the secret in `.env`."
-        )
-    if not (secret := settings.variables.get(variable, "").strip()):
-        raise named.refusal(f"`{variable}` is not set. Put the secret that signs the webhooks in `.env`.")
+    secret = read_secret(named, named.text() if "secret_env" in fields else SECRET, settings)
     channels = list_items(fields["channels"]) if "channels" in fields else ()
     return Notify(fields["url"].text(), secret, tuple(channel_key(*entry) for entry in channels))
+
+
+def read_secret(named: Node, text: str, settings: Settings) -> str:
+    """Look up the variable that `text` names."""
+    if mask(text) != text or not re.fullmatch(r"[A-Z_][A-Z0-9_]*+", variable := text.lstrip("$").strip("{}")):
+        raise named.refusal(f"{named.label} takes a variable's name, in capitals. Put the secret in `.env`.")
+    if not (secret := settings.variables.get(variable, "").strip()):
+        raise named.refusal(f"`{variable}` is not set. Put a long random secret in `.env` under that name.")
+    return secret

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import AsyncIterator, Sequence
-from datetime import UTC, date, datetime, time
+from datetime import UTC, date, datetime, time, tzinfo
 from functools import partial
 from typing import Annotated, Any, Literal
 
@@ -16,7 +16,6 @@ from bot.errors import Missing
 from bot.eventlog.codec import KIND
 from bot.eventlog.log import EventLog
 from bot.eventlog.snapshot import Snapshot
-from bot.text.durations import DAY
 from storage import decisions, listing, posts, preferences, runs, search
 from storage.decisions import DecisionRow
 from storage.runs import LIVE, RunRow
@@ -62,13 +61,13 @@ class DecisionsJson(TypedDict):
     next: str | None
 
 
-def page(snapshot: Snapshot, filters: Filters) -> dict[str, Any]:
-    """Return a page of the runs that match, newest first."""
+def page(snapshot: Snapshot, filters: Filters, zone: tzinfo = UTC) -> dict[str, Any]:
+    """Return a page of the runs that match, newest first. The filters' days are those of `zone`."""
     where = listing.RunFilter(
         KIND,
         words=filters.topic.split()[:MAX_WORDS],
-        since=_midnight(filters.since) if filters.since else None,
-        until=_midnight(filters.until) + DAY if filters.until else None,
+        since=datetime.combine(filters.since, time.min, zone).timestamp() if filters.since else None,
+        until=datetime.combine(filters.until, time.max, zone).timestamp() if filters.until else None,
         judge=filters.judge.strip().lower(),
         decision=re.sub("(?i)^no consensus$", "no_consensus", filters.outcome.strip()),
         statuses=LIVE if filters.status == "active" else [filters.status] if filters.status else (),
@@ -190,7 +189,3 @@ def spellings(snapshot: Snapshot, channel: str) -> list[str]:
         f"#{bare}",
         *(key for key, name in channel_names(snapshot).items() if name == bare),
     ]
-
-
-def _midnight(day: date) -> float:
-    return datetime.combine(day, time(), UTC).timestamp()

@@ -51,6 +51,7 @@ class Request:
     attach: tuple[Attachment, ...] = ()
     files: tuple[ReadFile, ...] = ()
     """Those attachments that are files, once they have been read."""
+    token: str | None = None
     links: tuple[str, ...] | None = None
     """The topic's, as Slack marked them. With None they are looked for in its text."""
 
@@ -120,7 +121,7 @@ def _links(request: Request, spec: Spec) -> list[SourceRef]:
     urls += addresses(request.context) if request.starter else []
     by = request.by
     # A guest may have written a standup's question.
-    trusted = not (by.guest or by.outsider) if by else not (request.starter or spec.standup)
+    trusted = not (by.guest or by.outsider) if by else not (request.starter or request.token or spec.standup)
     return [link_to(mask(url), trusted=trusted) for url in urls]
 
 
@@ -130,6 +131,7 @@ def _origin(tx: Transaction, request: Request) -> Origin:
         parent=request.parent,
         depth=request.depth,
         starter=request.starter,
+        token=request.token,
         channel=request.channel,
         thread_ts=request.thread_ts,
         since=request.since,

@@ -97,10 +97,11 @@ def read_adr(text: str) -> Adr:
     if re.match("rejected|declined", status, re.IGNORECASE):
         decision = f"Rejected: {decision}"
     later = _targets(links, later=True)
+    is_written_by_moot = "id" in front and "imported" not in front
     return Adr(
         title=title,
         decision=front.get("decision") or decision,
-        why=" ".join(_section(sections, _REASON)) or ("" if "id" in front else why),
+        why=" ".join(_section(sections, _REASON)) or ("" if is_written_by_moot else why),
         context=" ".join(_section(sections, _CONTEXT)),
         status=status,
         standing="superseded" if later else _standing(status),

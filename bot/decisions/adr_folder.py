@@ -61,6 +61,7 @@ def _file(record: DecisionJson, names: Mapping[str, str]) -> str:
         "decision-makers": record["by_name"],
         "supersedes": ", ".join(earlier),
         "superseded-by": later,
+        "imported": is_imported,
     }
     # JSON's strings are YAML's too.
     rows = [f"{key}: {json.dumps(value, ensure_ascii=False)}" for key, value in front.items() if value]

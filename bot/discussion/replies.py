@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from bot.discussion.events import Message, TurnStarted
 from bot.discussion.persona import Persona
 from bot.discussion.state import Call, State
+from bot.text.keyboard import COLONS, COMMAS
 from bot.text.sentences import sentences
 
 MAX_EXTRA_TURNS = 8
@@ -101,9 +102,9 @@ def addressee(text: str, panel: Sequence[Persona], others: Iterable[Persona]) ->
         name = f"(?:{re.escape(persona.name)}|{re.escape(persona.id)})"
         if re.search(rf"(?<!\w)@{name}(?!\w)", text, re.I):
             return persona
-        opens = re.match(rf"{_GREETING}{name}[*_]?(?:\s?[,:，：、?—–]|\s-\s)", head, re.I)
+        opens = re.match(rf"{_GREETING}{name}[*_]?(?:\s?[{COMMAS}{COLONS}?？—–]|\s-\s)", head, re.I)
         asked = re.match(rf"{_GREETING}{name}\s(?:why|what|how|can|could|do|are|would)\b", head, re.I)
-        closes = re.search(rf"[,，]\s?{name}\s?[?？؟]$", tail, re.I)
+        closes = re.search(rf"[{COMMAS}]\s?{name}\s?[?？؟]$", tail, re.I)
         if (opens or closes or (asked and asks)) and (asks or persona in panel):
             return persona
     return None

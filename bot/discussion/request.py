@@ -23,6 +23,7 @@ from bot.discussion.spec import (
 from bot.errors import BadField, Refusal
 from bot.text.durations import DAY, parse_duration, spoken
 from bot.text.flags import split_list, unquote
+from bot.text.keyboard import COMMAS, without_invisible
 from bot.text.masking import mask
 from bot.text.typos import nearest
 
@@ -53,7 +54,7 @@ MAX_WAIT = 30 * DAY
 
 _SLACK_ID = re.compile(r"<@([UWB][A-Z0-9]+)(?:\|[^>]*)?>|@?([UWB][A-Z0-9]{2,})")
 _MEMBER = re.compile(r"<(?:@|!subteam\^)([UWS][A-Z0-9]+)(?:\|[^>]*)?>|@?([UWS][A-Z0-9]{2,})")
-_BETWEEN_MEMBERS = re.compile(r"(?:<[^<>]*>|[^\s,，、;&<])+")
+_BETWEEN_MEMBERS = re.compile(rf"(?:<[^<>]*>|[^\s{COMMAS};&<])+")
 
 
 def build_spec(topic: str, flags: Mapping[str, str], personas: Mapping[str, Persona]) -> Spec:
@@ -177,7 +178,7 @@ def _fields(flags: Mapping[str, str], personas: Mapping[str, Persona]) -> dict[s
     fields = {}
     for flag, value in flags.items():
         try:
-            fields[flag.replace("-", "_")] = _field(flag, value, personas)
+            fields[flag.replace("-", "_")] = _field(flag, without_invisible(value), personas)
         except Refusal as refusal:
             raise BadField(flag, str(refusal)) from None
     return fields

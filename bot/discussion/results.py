@@ -9,12 +9,16 @@ from typing import Any
 
 from bot.errors import BadField
 from bot.text.json_text import JSON_START, MAX_BYTES, check_values, load_json, quoted
+from bot.text.keyboard import COLONS, COMMAS, without_invisible
 from bot.text.masking import mask
 from bot.text.sentences import one_line
 from bot.text.typos import intended
 
 MAX_DECISION = 200
-MARKER = re.compile(r"[\s,:\u200b\ufeff]*+[*_`]*+\s*+(?:result|decision)[*_`]*+[^\S\n]*+[:：]", re.IGNORECASE)
+MARKER = re.compile(
+    rf"[\s{COMMAS}{COLONS}\u200b\ufeff]*+[*_`]*+\s*+(?:result|decision)[*_`]*+[^\S\n]*+[{COLONS}]",
+    re.IGNORECASE,
+)
 
 _WRAPPING = "*_`\"'“”„‘’«»「」"
 _OPENING = re.compile(rf"[\s\u200b{_WRAPPING}]*+")
@@ -26,7 +30,7 @@ _BECAUSE = re.compile(r"\s*+because\b", re.IGNORECASE)
 _LEAD_IN = re.compile(
     r"(?:[\s.,;!…。、，；：！،।—–-]|:(?![\w+-]{1,40}+:))*+(?:because\b[\s:,]*+)?+", re.IGNORECASE
 )
-_REASON = re.compile(r"\s[-—–]+\s|[—–\n]|[,.;:!](?=\s|\Z)|\s(?=because\b)", re.IGNORECASE)
+_REASON = re.compile(r"\s[-—–]+\s|[—–\n，。；：]|[,.;:!](?=\s|\Z)|\s(?=because\b)", re.IGNORECASE)
 _JOINED = re.compile(r"(?<=[^\W_])[-_](?=[^\W_])")
 
 
@@ -42,7 +46,7 @@ def read_result(
     text: str, options: Sequence[str], *, from_bot: bool = False
 ) -> dict[str, Any] | NearMiss | None:
     """Return the payload of a `RESULT:` message or another bot's JSON, or None for ordinary talk."""
-    marker = MARKER.match(text)
+    marker = MARKER.match(text := without_invisible(text))
     if marker is None:
         return _from_envelope(text, options) if from_bot else None
     if len(text.encode(errors="replace")) > MAX_BYTES:
@@ -110,6 +114,7 @@ def match_option(text: str, options: Sequence[str]) -> str | None:
     """The option that the whole text names, whatever its case, emphasis, quotes or full stop."""
     if text in options:
         return text
+    text = without_invisible(text)
     found = _leading_option(text, 0, options)
     if found is None or "".join(text[found[1] :].split()).strip(_WRAPPING + ".!。！\ufe0f\u200b"):
         return None
@@ -151,7 +156,7 @@ def _ends_option(text: str, end: int) -> bool:
 def _leading_option(text: str, start: int, options: Sequence[str]) -> tuple[str, int] | None:
     """The longest option that the text begins with, and where it ends."""
     start = _past(_OPENING, text, start)
-    keys = {option: _folded(option.strip().lstrip(_WRAPPING))[0] for option in options}
+    keys = {option: _folded(without_invisible(option).strip().lstrip(_WRAPPING))[0] for option in options}
     head = text[start : start + 4 * max(map(len, keys.values()), default=0) + 40]
     folded, ends = _folded(head)
     matches = [option for option, key in keys.items() if key and folded.startswith(key) and len(key) in ends]

@@ -180,6 +180,8 @@ class Origin(Record):
     """The starter, channel and thread of a run, and the runs that it follows or is part of."""
 
     starter: str | None = None
+    token: str | None = None
+    """The name of the scoped token that started it."""
     channel: str | None = None
     """As it was given: an id or a name."""
     served: bool = False

@@ -149,7 +149,7 @@ def _debate(state: State, world: World) -> list[e.Event]:
     if state.decide_now and len(voices) >= state.quorum and not _is_using_tool(state):
         return kind.start_judge(world)
     if state.busy:
-        return wait_events(state, world.now, world.caught_up)
+        return wait_events(state, world.now, world.caught_up) or _answers_during_pick(state)
     if state.advice:
         return kind.after_advice(world)
     if state.round == 0 and state.origin.thread_ts and not world.caught_up:
@@ -158,6 +158,13 @@ def _debate(state: State, world: World) -> list[e.Event]:
     if talk := _talk_events(state):
         return talk
     return kind.after_talk(world) if len(voices) >= state.quorum else [_no_quorum(state)]
+
+
+def _answers_during_pick(state: State) -> list[e.Event]:
+    """A reply that names a persona does not wait for someone to pick the next speaker."""
+    awaits_pick = not (state.calls or state.paused) and all(ask.kind == "pick" for ask in state.open_asks)
+    is_called = any(state.replies[key].message.calls for key in state.unanswered)
+    return [*extra_turns(state, ())] if awaits_pick and is_called else []
 
 
 def _await_decider(state: State, world: World) -> list[e.Event]:

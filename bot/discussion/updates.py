@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from bot.discussion import events as e
 from bot.discussion.blocker import Blocker, UpdateRead, checksum
+from bot.discussion.old_blockers import old_blockers
 from bot.discussion.spec import Person
 from bot.discussion.state import Reply, State, World
 
@@ -73,7 +74,7 @@ def blockers(standup: State) -> list[OpenBlocker]:
     ]
     found = [one for one in carried(standup) if one.blocker.id not in settled]
     found += [
-        one for one in (*fresh, *_quoted(standup)) if one.text and one.blocker.id not in standup.cleared
+        one for one in (*fresh, *_by_rule(standup)) if one.text and one.blocker.id not in standup.cleared
     ]
     return sorted(found, key=lambda one: one.blocker.since)
 
@@ -115,25 +116,25 @@ def _written(standup: State, message: e.Message) -> str:
     return "\n".join(one.text for content in read if content for one in content.excerpts) or message.text
 
 
-def _quoted(standup: State) -> list[OpenBlocker]:
-    """In format 0001 the judge quoted blockers in its verdict."""
-    quotes = [quote for ruling in standup.verdicts[:1] for quote in ruling.verdict.blockers if quote]
-    replies = (
-        [reply for replies in replies_by_author(standup).values() for reply in replies] if quotes else []
-    )
+def _by_rule(standup: State) -> list[OpenBlocker]:
+    if standup.spec.standup is None or standup.spec.standup.tracks_blockers:
+        return []
+    replies = [reply for replies in replies_by_author(standup).values() for reply in replies]
+    quoted = (quote.strip() for ruling in standup.verdicts[:1] for quote in ruling.verdict.blockers)
+    quotes = [quote for quote in quoted if quote and sum(quote in r.message.text for r in replies) == 1]
     return [
         OpenBlocker(
             Blocker(
                 key=said.key,
-                start=start,
-                end=start + len(quote),
+                start=(start := said.text.find(words)),
+                end=start + len(words),
                 checksum=checksum(said.text),
                 owner=said.author,
                 since=reply.at,
             ),
-            quote,
+            words,
         )
         for reply in replies
-        for quote in quotes
-        if (start := (said := reply.message).text.find(quote)) >= 0
+        for said in [reply.message]
+        for words in old_blockers(said.text, standup.spec.standup.prompts, quotes)
     ]

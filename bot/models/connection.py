@@ -42,8 +42,13 @@ class Connection:
         login = b64encode(f"{url.username}:{url.password}".encode()).decode()
         bearer = f"Bearer {provider.key}" if provider.key else openai.omit
         self._headers = {"Authorization": f"Basic {login}" if url.userinfo else bearer}
+        if "api-version" in url.params and provider.key:
+            self._headers["api-key"] = provider.key  # Azure's dated addresses want it there.
+        # The SDK appends its path to the whole address, query and all.
+        path = url.path.rstrip("/").removesuffix("/chat/completions")
         self._sdk = _Sdk(
-            base_url=url.copy_with(userinfo=b""),
+            base_url=url.copy_with(userinfo=b"", path=f"{path}/", query=None),
+            default_query=dict(url.params),
             # Empty, because None makes the SDK look in the environment.
             api_key=provider.key,
             admin_api_key="",

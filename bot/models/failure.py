@@ -28,7 +28,7 @@ PASSING = {Cause.RATE, Cause.SERVER, Cause.NETWORK}
 
 _CREDIT = re.compile(
     r"insufficient[_ ](quota|credits?|balance|funds)|credit balance|billing_(hard_limit|not_active)"
-    r"|out of credits?|no credits?"
+    r"|out of credits?|no credits?|\A1113\b|arrearage|(余额|餘額|额度|配额)不足|欠费|请充值|残高が?不足"
 )
 _QUOTA = re.compile(r"exceeded your current quota")
 _KEY = re.compile(r"(invalid|incorrect)[_ ](x-)?api[_ -]key|api[_ ]key[_ ](not valid|invalid|expired)")
@@ -37,6 +37,8 @@ _MODEL = re.compile(
     r"|no endpoints found for"
     r"|\bmodel:? (\S+ )?(is |was |has been |does )?(not found|not exist|decommissioned|deprecated|retired)"
 )
+_MODERATION = re.compile(r"moderation|flagged|content[_ ](filter|policy|management)")
+_ADDRESS = re.compile(r"\w++://[^\s'\")]++|\b\d{1,3}(?:\.\d{1,3}){3}(?::\d++)?+|\b[a-z][\w.-]*+:\d{2,5}\b")
 _CONTEXT = re.compile(
     r"context[_ ](length|size|window|limit)|(prompt|input) is too long|too many (input )?tokens(?! per|,)"
     r"|input token count|reduce the length|maximum (prompt|model) length|`inputs` tokens"
@@ -78,15 +80,21 @@ class Failure:
         if too_large or (self.status != 429 and _CONTEXT.search(self.words)):
             return Cause.CONTEXT
         if self.status == 403:
-            return Cause.REQUEST if re.search("moderation|flagged", self.words) else Cause.KEY
+            return Cause.REQUEST if _MODERATION.search(self.words) else Cause.KEY
         if self.status in (404, 405):
             return Cause.ADDRESS
         if self.status == 429:
             return Cause.RATE
         return Cause.SERVER if self.status in (408, 409) or self.status >= 500 else Cause.REQUEST
 
+    @property
+    def may_be_about_length(self) -> bool:
+        """Tell whether a shorter prompt is worth a try. Servers have many words for one that is too long."""
+        return self.cause in (Cause.REQUEST, Cause.SERVER) and not _MODERATION.search(self.words)
+
     def error(self, provider: Provider, model: str) -> ModelError:
-        host, key = provider.host, provider.key_name
+        """Say the cause and the fix. A channel may read it, so it holds no key and no address."""
+        host, key = "OpenAI" if provider.is_openai else "the model server", provider.key_name
         address = "OPENAI_BASE_URL (or the provider's base_url)"
         choose = "Set MOOT_MODEL (or the persona's model) to"
         refused = "refused the API key" if provider.key else "wants an API key"
@@ -104,15 +112,18 @@ class Failure:
             Cause.NETWORK: (f"No answer came from {host}", f"Check that it is up, and check {address}."),
             Cause.REQUEST: (f"{host} refused the request to {model}", "Reword it, or use another model."),
         }[self.cause]
-        text = f"{what} ({self._quoted(provider.key)}). {fix}"
+        text = f"{what[0].upper()}{what[1:]} ({self._quoted(provider)}). {fix}"
         return ModelError(text, self.cause in _PERMANENT, passing=self.cause in PASSING)
 
-    def _quoted(self, key: str) -> str:
+    def _quoted(self, provider: Provider) -> str:
         # Servers echo a bad key, whole or with its middle starred out, and this text is shown in Slack.
         if self.cause is Cause.KEY and (self.status == 401 or _KEY.search(self.words)):
             return f"HTTP {self.status}"
+        key = provider.key
         text = self.message.replace(key, "[key]") if len(key) > 3 else self.message
-        text = re.sub(r"\bsk-[\w*.-]+|[\w-]*\*{3,}[\w-]*|(?<=://)[^/\s]+@", "[key]", text[:1000])
+        text = re.sub(r"\bsk-[\w*.-]+|[\w-]*\*{3,}[\w-]*", "[key]", text[:1000])
+        text = _ADDRESS.sub("[address]", text)
+        text = re.sub(rf"\b{re.escape(provider.host)}\b", "[address]", text, flags=re.IGNORECASE)
         text = " ".join(text.split()).rstrip(".")
         text = text if len(text) <= 240 else text[:240] + "…"
         return ": ".join(filter(None, [f"HTTP {self.status}" if self.status else "", text]))

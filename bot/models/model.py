@@ -12,7 +12,7 @@ from bot.models.call import Answer, Meter, ModelError, Outage, Prompt
 from bot.models.endpoint import Endpoint
 from bot.models.failure import PASSING, Cause, Failure
 from bot.models.quirks import Quirk
-from bot.models.reasoning import starts_mid_thought, without_reasoning
+from bot.models.reasoning import is_json_object, starts_mid_thought, without_reasoning
 from bot.models.response import Response
 from bot.models.window import Window, was_cut
 from bot.retry import backoff
@@ -21,6 +21,8 @@ REASONING_TOKENS = 4000
 RETRIES = {Cause.RATE: 5, Cause.SERVER: 3, Cause.NETWORK: 3}
 LONGEST_WAIT = 120
 _MOST_SHRINKS = 8
+_NEVER_TOO_LONG = 3000
+"""Characters, which the smallest context holds."""
 _REMEMBER_SECONDS = 60
 _DOWN_SECONDS = 30
 """For so long after an outage was seen, one failure shows that it goes on."""
@@ -36,6 +38,8 @@ class _Call:
     too_long: tuple[int, int] | None = None
     """The length and cap of the last prompt that did not fit."""
     at_most: int | None = None
+    unexplained: tuple[int, ModelError] | None = None
+    """The length of the last prompt that was refused for no known reason, and that refusal."""
     raised_to: int | None = None
     was_blank: bool = False
     has_probed: bool = False
@@ -83,6 +87,8 @@ class Model:
             cap = self._window.cap(prompt, extra)
             if call.too_long == (len(prompt.text), cap):
                 raise self._too_long()
+            if call.unexplained and len(prompt.text) >= call.unexplained[0]:
+                raise call.unexplained[1]
             body = quirks.request(self.name, prompt, cap, provider.temperature, known)
             response = await self.endpoint.send(body, meter)
             if prompt.image and response.failure and not self._is_curable(response.failure, body):
@@ -92,13 +98,13 @@ class Model:
                 self._window.learn_context(response.failure, prompt, cap)
                 self._shorten(call, prompt, cap)
             elif response.failure:
-                await self._recover(call, response.failure, body, cap, meter)
+                await self._recover(call, response.failure, prompt, body, meter)
             elif not provider.is_openai and was_cut(prompt, response.tokens.input):
                 self._window.shrink(response.tokens.input)
                 self._shorten(call, prompt, cap)
             elif response.requests and "tools" in body:
                 return Answer("", requests=response.requests)
-            elif answer := self._answer(call, response, extra):
+            elif answer := self._answer(call, response, prompt, extra):
                 return replace(answer, toolless=bool(prompt.tools) and "tools" not in body)
 
     def _is_curable(self, failure: Failure, sent: dict[str, Any]) -> bool:
@@ -119,10 +125,10 @@ class Model:
         )
 
     async def _recover(
-        self, call: _Call, failure: Failure, sent: dict[str, Any], cap: int, meter: Meter
+        self, call: _Call, failure: Failure, prompt: Prompt, sent: dict[str, Any], meter: Meter
     ) -> None:
         """Returns when another try is worth making."""
-        if self._window.learn_cap(failure, cap):
+        if self._window.learn_cap(failure, sent.get("max_tokens") or sent["max_completion_tokens"]):
             return
         if quirk := quirks.quirk_behind(sent, failure):
             (call.quirks if quirks.is_about_one_prompt(failure) else self._quirks).add(quirk)
@@ -130,7 +136,11 @@ class Model:
         tries = call.retries[failure.cause]
         error, is_down = self.endpoint.explain(failure, self.name), self._clock.now() < self._down_until
         if failure.cause not in PASSING or call.has_probed:
-            raise error
+            if not (failure.may_be_about_length and len(prompt.text) > _NEVER_TOO_LONG):
+                raise error
+            # It is a guess, so it teaches later calls nothing.
+            call.unexplained, call.at_most = (len(prompt.text), error), len(prompt.text) // 2
+            return
         if is_down or tries >= RETRIES[failure.cause] or (failure.retry_after or 0) > LONGEST_WAIT:
             if is_down or failure.cause is Cause.RATE or not await self._answers_at_all(meter):
                 self._down_until = self._clock.now() + _DOWN_SECONDS
@@ -148,7 +158,7 @@ class Model:
         failure = (await self.endpoint.send(body, meter)).failure
         return failure is None or failure.cause not in PASSING
 
-    def _answer(self, call: _Call, response: Response, extra: int) -> Answer | None:
+    def _answer(self, call: _Call, response: Response, prompt: Prompt, extra: int) -> Answer | None:
         """None when another try is worth making."""
         if response.declined:
             raise ModelError(f"{self.name} declined to answer. Reword the topic, or use another model.")
@@ -160,11 +170,18 @@ class Model:
             self._quirks.add(Quirk.STARTS_MID_THOUGHT)
         elif response.truncated and not reasoned and Quirk.STARTS_MID_THOUGHT in self._quirks:
             text = text if text.startswith(("{", "```")) else ""
-        spent_cap = response.truncated and (not text or (reasoned and not extra))
+        if prompt.schema and not (text or response.truncated) and response.reasoning.strip():
+            # A server that holds the reasoning to the schema has put the answer there.
+            text = response.reasoning.strip() if is_json_object(response.reasoning) else ""
+            call.quirks.add(Quirk.NO_JSON_SCHEMA)
+        # Reasoning may have used up the cap though no sign of it shows.
+        spent_cap = response.truncated and (not text or reasoned or Quirk.NEVER_REASONS not in self._quirks)
         if reasoned or spent_cap:
             self._quirks.add(Quirk.REASONS)
-        if spent_cap and call.raised_to is None:
-            call.raised_to = extra * 4 or REASONING_TOKENS
+        raised = extra * 4 or REASONING_TOKENS
+        has_room = self._window.cap(prompt, raised) > self._window.cap(prompt, extra)
+        if spent_cap and call.raised_to is None and (has_room or not text):
+            call.raised_to = raised
             return None
         if text:
             return Answer(text, response.truncated)

@@ -44,8 +44,7 @@ class Provider:
 
     @property
     def host(self) -> str:
-        """Return the host for messages, which must not show a password that is part of the URL."""
-        return urlsplit(self.url).netloc.rpartition("@")[2]
+        return urlsplit(self.url).hostname or ""
 
     def problem(self) -> str | None:
         """Say why no call could succeed, and the fix."""

@@ -12,7 +12,7 @@ from typing import Any
 
 from bot.models.call import Prompt
 from bot.models.failure import Cause, Failure
-from bot.models.provider import Provider
+from bot.models.provider import DEFAULT_MODEL, Provider
 
 
 class Quirk(Enum):
@@ -31,6 +31,10 @@ class Quirk(Enum):
     TAKES_EFFORT = auto()
     NO_EFFORT = auto()
     NO_TOOLS = auto()
+    TOOLS_WITHOUT_REASONING = auto()
+    """It takes tools only with a `reasoning_effort` of "none"."""
+    NEVER_REASONS = auto()
+    """A cut answer is one that rambled, and more room would only make it longer."""
     TAKES_LENGTHS = auto()
     """It enforces a schema's `maxLength` and `maxItems`, which some hosted servers refuse."""
     FORMAT_WITH_TOOLS = auto()
@@ -54,6 +58,7 @@ def expected(provider: Provider, model: str) -> set[Quirk]:
     known = {Quirk.FORMAT_WITH_TOOLS} if provider.is_openai else set()
     if _OPENAI_REASONER.match(model.rpartition("/")[2]):
         own = {Quirk.NO_MAX_TOKENS, Quirk.TAKES_EFFORT} if provider.is_openai else set()
+        own |= {Quirk.TOOLS_WITHOUT_REASONING} if model == DEFAULT_MODEL else set()
         return {Quirk.REASONS, *own, *known}
     return known | ({Quirk.REASONS, Quirk.STARTS_MID_THOUGHT} if _OPEN_REASONER.search(model) else set())
 
@@ -71,7 +76,8 @@ def request(
     if prompt.image:
         picture = {"type": "image_url", "image_url": {"url": prompt.image}}
         messages[-1]["content"] = [{"type": "text", "text": messages[-1]["content"]}, picture]
-    body: dict[str, Any] = {"model": model, "messages": messages}
+    # Some gateways stream unless they are told not to.
+    body: dict[str, Any] = {"model": model, "messages": messages, "stream": False}
     body["max_completion_tokens" if Quirk.NO_MAX_TOKENS in quirks else "max_tokens"] = cap
     if temperature is not None and Quirk.NO_TEMPERATURE not in quirks:
         body["temperature"] = temperature
@@ -79,6 +85,8 @@ def request(
         body["reasoning_effort"] = "low"  # People are waiting in a thread.
     if prompt.tools and Quirk.NO_TOOLS not in quirks:
         body["tools"] = [{"type": "function", "function": asdict(offer)} for offer in prompt.tools]
+        if Quirk.TOOLS_WITHOUT_REASONING in quirks:
+            body["reasoning_effort"] = "none"
     if prompt.schema is not None and ("tools" not in body or Quirk.FORMAT_WITH_TOOLS in quirks):
         if Quirk.NO_JSON_SCHEMA not in quirks:
             shape = prompt.schema if Quirk.TAKES_LENGTHS in quirks else _without_lengths(prompt.schema)
@@ -107,6 +115,10 @@ def quirk_behind(sent: dict[str, Any], failure: Failure) -> Quirk | None:
         return Quirk.NO_MAX_TOKENS
     if "temperature" in sent and "temperature" in words:
         return Quirk.NO_TEMPERATURE
+    if sent.get("reasoning_effort") == "none" and re.search("effort|none", words):
+        return Quirk.NO_TOOLS
+    if "tools" in sent and "reasoning" in words and _TOOLS.search(words) and "reasoning_content" not in words:
+        return Quirk.NO_TOOLS if sent.get("reasoning_effort") == "none" else Quirk.TOOLS_WITHOUT_REASONING
     if "reasoning_effort" in sent and "effort" in words:
         return Quirk.NO_EFFORT
     if "tools" in sent and _TOOLS.search(words):

@@ -3,15 +3,32 @@
 import json
 import re
 
-_NAME = "(?:think|thinking|thought|reasoning|seed:think)"
-_OPEN = rf"<{_NAME}>|\[THINK\]|◁think▷|<\|channel\|>analysis<\|message\|>"
-_CLOSE = rf"</{_NAME}>|\[/THINK\]|◁/think▷|<\|channel\|>final(?: ?<\|constrain\|>\w+)?<\|message\|>"
+_NAME = r"(?:\w{1,12}[:_])?(?:think|thinking|thoughts?|reasoning|scratchpad)(?:_\w{1,12})?"
+_SPECIAL = r"(?:_of)?[_ ](?:think|thinking|thought|reasoning)"
+_OPEN = (
+    rf"<{_NAME}>|\[THINK\]|◁think▷|<\|channel\|>analysis<\|message\|>|<\|channel>thought"
+    rf"|<\|(?:begin|start){_SPECIAL}\|>"
+)
+_CLOSE = (
+    rf"</{_NAME}>|\[/THINK\]|◁/think▷|<\|channel\|>final(?: ?<\|constrain\|>\w+)?<\|message\|>|<channel\|>"
+    rf"|<\|end{_SPECIAL}\|>"
+)
+_ANSWER = r"(?:final[_ ]?)?(?:answer|response|solution|output|reply)|final"
+_FINAL = re.compile(
+    rf"(?:^|(?<=>))[ \t]*+(?:<(?:{_ANSWER})>|(?:<\||\[)(?:begin|start)(?:_of)?[_ ](?:{_ANSWER})(?:\|>|\]))"
+    r"|(?<=\S)assistantfinal",
+    re.IGNORECASE | re.MULTILINE,
+)
+_FINAL_END = re.compile(rf"</(?:{_ANSWER})>|(?:<\||\[)end(?:_of)?[_ ](?:{_ANSWER})(?:\|>|\])", re.IGNORECASE)
+_WRAPPER = re.compile(r"([<\[◁]\|?+)([^\W\d][\w:-]{3,30}+)(?: [^<>\n]{0,200}+)?+(\|?+[>\]▷])")
+_HTML = re.compile(r"html|head|body|code|span|table|strong|script|style|form|section|article|title", re.I)
 _OPENING = re.compile(_OPEN, re.IGNORECASE)
 _CLOSING = re.compile(_CLOSE, re.IGNORECASE)
 _TAG = re.compile(f"{_OPEN}|{_CLOSE}", re.IGNORECASE)
 _TAG_OR_QUOTE = re.compile(rf'`(?:{_OPEN}|{_CLOSE})`|(?P<json>\{{\s*")|(?P<tag>{_OPEN}|{_CLOSE})', re.I)
 _SENTENCE_END = (".", "!", "?", "}", "`", "\n", "。")
 _JSON = json.JSONDecoder(strict=False)
+_MOST_WRAPPERS = 3
 _MOST_BROKEN = 3
 """Each level of broken objects, one inside another, reads the same text again."""
 _LONGEST_TOKEN = len(r"\ud83d\ude00")
@@ -19,6 +36,31 @@ _LONGEST_TOKEN = len(r"\ud83d\ude00")
 
 def without_reasoning(text: str) -> str:
     """Remove the reasoning from an answer. The result is blank when it was all reasoning."""
+    text = _without_known_tags(text)
+    for _ in range(_MOST_WRAPPERS):
+        text = _after_wrapper(text) or text
+    if finals := list(_FINAL.finditer(text)):
+        text = _FINAL_END.split(text[finals[-1].end() :], maxsplit=1)[0]
+    return text.strip()
+
+
+def is_json_object(text: str) -> bool:
+    """Say whether the text is one JSON object and nothing else."""
+    try:
+        return isinstance(_JSON.decode(text), dict)
+    except (ValueError, RecursionError):
+        return False
+
+
+def _after_wrapper(text: str) -> str | None:
+    """Whatever its tag, a block that opens the text and is followed by more is not the answer."""
+    tag = _WRAPPER.match(text)
+    if not tag or _HTML.fullmatch(tag[2]) or _FINAL.match(text):
+        return None
+    return text.partition(f"{tag[1]}/{tag[2]}{tag[3]}")[2].strip() or None
+
+
+def _without_known_tags(text: str) -> str:
     if not _TAG.search(text):
         return text.strip()
     tags, kept, start = _Tags(text), _Kept(), 0

@@ -11,6 +11,12 @@ from typing import Any
 from bot.models.failure import Failure
 
 _STATUS_OF_CODE = {"rate_limit": 429, "authentication": 401, "permission": 403, "invalid_request": 400}
+_WAIT = re.compile(
+    r"(?:retry|try again|wait)[_ -]?+(?:delay|after|in|for)?+(?:_s(?:econds)?+)?+\W{1,5}+"
+    r"(?:(\d{1,4})m(?=\d))?+(\d{1,9}+(?:\.\d++)?+) ?+(ms|milli|m|h)?",
+    re.IGNORECASE,
+)
+_UNITS = {"": 1, "ms": 0.001, "milli": 0.001, "m": 60, "h": 3600}
 
 
 @dataclass(frozen=True)
@@ -41,6 +47,8 @@ class Response:
 def read(status: int, headers: Mapping[str, str], text: str, now: float) -> Response:
     """Parse an HTTP response into a completion or a failure."""
     wait = _retry_after(headers, now)
+    if wait is None and (status >= 300 or '"error"' in text[:200]):
+        wait = _stated_wait(text[:10_000])
     if status >= 300:
         return Response(failure=_failure(status, _json(text) or {"message": _plain(text)}, wait))
     if body := _json(text):
@@ -108,9 +116,16 @@ def _tokens(usage: dict[str, Any]) -> Tokens:
         usage.get("prompt_tokens"),
         usage.get("completion_tokens"),
         _object(usage.get("prompt_tokens_details")).get("cached_tokens"),
-        _object(usage.get("completion_tokens_details")).get("reasoning_tokens"),
+        _object(usage.get("completion_tokens_details")).get("reasoning_tokens")
+        or usage.get("reasoning_tokens"),
+        usage.get("total_tokens"),
     )
-    return Tokens(*(int(n) if isinstance(n, int | float) and 0 < n < 1e9 else 0 for n in counts))
+    read, written, cached, reasoning, total = (
+        int(n) if isinstance(n, int | float) and 0 < n < 1e9 else 0 for n in counts
+    )
+    # Reasoning is billed as output. Some servers count it on top, and some only in the total.
+    billed = max(written + reasoning * (reasoning > written), total - read if read else 0)
+    return Tokens(read, billed, cached, max(reasoning, billed - written if written else 0))
 
 
 def _retry_after(headers: Mapping[str, str], now: float) -> float | None:
@@ -126,9 +141,16 @@ def _retry_after(headers: Mapping[str, str], now: float) -> float | None:
     return None
 
 
+def _stated_wait(body: str) -> float | None:
+    """Read the longest wait that an error's words or fields name."""
+    waits = (int(m or 0) * 60 + float(n) * _UNITS[unit.lower()] for m, n, unit in _WAIT.findall(body))
+    return max(waits, default=None)
+
+
 def _json(text: str) -> dict[str, Any]:
+    """Gateways add bytes after the JSON, such as the end of a stream that never began."""
     try:
-        return _object(json.loads(text))
+        return _object(json.JSONDecoder().raw_decode(text.lstrip("\ufeff \t\r\n"))[0])
     except (ValueError, RecursionError):
         return {}
 

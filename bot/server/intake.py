@@ -29,7 +29,9 @@ from bot.slack.markup import decode, given_links, mentioned, message_text
 from bot.slack.pacing import Priority, priority
 from bot.slack.posts import channel_lane
 from bot.slack.workspace import Workspace
+from bot.text.durations import bare_seconds_notice
 from bot.text.flags import split_flags
+from bot.text.keyboard import COLONS, COMMAS
 from storage import messages, posts, runs
 from storage.runs import RunRow
 
@@ -39,16 +41,16 @@ LOOKUP_SECONDS = 2
 """Slack wants an answer within 3."""
 LATE_SECONDS = 45
 BATCH = 50
-_DEBATE = re.compile(r"/?debate\b[\s:,]*", re.IGNORECASE)
+_DEBATE = re.compile(rf"/?debate\b[\s{COLONS}{COMMAS}]*", re.IGNORECASE)
 _THIS = re.compile(r"(?:this|that|it)?(?: thread| message)?(?:,? please)?[\s.!?]*", re.IGNORECASE)
 HINT = (
     "Write `@Moot debate` to have this thread debated, `@Moot record` to keep what it decided, "
     "or ask me about an earlier decision."
 )
 _RECORD = re.compile(
-    r"/?record(?:\s+(?:this|that|it|the decision|decision))?(?:,? please)?\b[\s:：,.!]*", re.I
+    rf"/?record(?:\s+(?:this|that|it|the decision|decision))?(?:,? please)?\b[\s{COLONS}{COMMAS}.!]*", re.I
 )
-_ASK = re.compile(r"/?ask\b[\s:：,]*", re.IGNORECASE)
+_ASK = re.compile(rf"/?ask\b[\s{COLONS}{COMMAS}]*", re.IGNORECASE)
 COMMAND_HINT = (
     "To end a debate, press Stop on its first message. `/debate help` and `/moot help` list the rest."
 )
@@ -75,7 +77,13 @@ class Intake:
             topic = request.topic or await self._subject(request)
         # In a thread, the message that holds the links is recorded too, and they go when it does.
         links = () if request.thread_ts else tuple(given_links(text))
-        return await self.open(replace(request, topic=topic, flags=flags, links=links))
+        state = await self.open(replace(request, topic=topic, flags=flags, links=links))
+        if (user := request.starter) and (notice := bare_seconds_notice("wait", flags.get("wait", ""))):
+            channel, thread_ts, url = request.channel, request.thread_ts, request.reply_url
+            await self._log.write(
+                lambda tx: tx.notify_user(user, channel, notice, thread_ts=thread_ts, url=url)
+            )
+        return state
 
     async def open(self, request: Request) -> State:
         return await self._runtime.start(await self.named(request))

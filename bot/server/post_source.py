@@ -14,7 +14,6 @@ from bot.eventlog.snapshot import Snapshot
 from bot.eventlog.transaction import Transaction
 from bot.slack.delivery import Rendered
 from bot.slack.errors import Refused, explain
-from bot.slack.posts import STATUS
 from bot.slack.render.blocks import Draft
 from bot.slack.render.messages import render
 from storage import posts
@@ -74,9 +73,6 @@ class RunPosts:
             if state.end or post.recipient:
                 return
             tx.append(state, *kind_of(state).on_delivered(post.what, post.ref, ts, tx.now))
-            if state.calls:
-                # Each post clears the thread's status.
-                tx.queue_post(state, STATUS)
 
         await self._log.write(work)
 

@@ -1,6 +1,5 @@
 """Calls Slack's Web API within its rate limits, and sorts failures into refused and unclear."""
 
-import warnings
 from collections.abc import AsyncIterator, Callable
 from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass
@@ -17,9 +16,6 @@ from bot.slack.errors import Refused, Unclear
 from bot.slack.pacing import RateLimiter
 
 Json = dict[str, Any]
-
-# Its successor is only for apps declared as agents. If Slack drops it, the card still says who is thinking.
-warnings.filterwarnings("ignore", "assistant.threads.setStatus is deprecated")
 
 TIMEOUT = 20
 PAGE = 999

@@ -10,7 +10,7 @@ from typing import Any, Protocol
 
 from bot.clock import Clock
 from bot.slack.api import Json
-from bot.slack.errors import OPERATOR_CAN_FIX, NotLeading, Refused, SlackError
+from bot.slack.errors import OPERATOR_CAN_FIX, NotLeading, Refused
 from bot.slack.incoming import RESULT_TYPE
 from bot.slack.posts import NOTES
 from bot.slack.render.blocks import CHART, Draft
@@ -76,8 +76,6 @@ class PostSender:
         try:
             if post.lane == NOTES:
                 await self._note(post)
-            elif post.what == "status":
-                await self._status(post)
             elif post.ts:
                 await self._edit(post)
             else:
@@ -203,18 +201,6 @@ class PostSender:
     def _check(self) -> None:
         if self.since is None or not self._db.has_beaten_lately:
             raise NotLeading("It is left for the server that posts next.")
-
-    async def _status(self, post: PostRow) -> None:
-        """The card says who is thinking too, so a failure here costs nothing."""
-        method = "assistant.threads.setStatus"
-        await self._api.limiter.take(method, post.channel)
-        rendered = await self._source.render(post)
-        if rendered.thread_ts and rendered.draft:
-            with suppress(SlackError):
-                where: Json = {"channel_id": post.channel, "thread_ts": rendered.thread_ts}
-                where |= rendered.draft.identity
-                await self._api.call(method, paced=True, status=rendered.draft.text, **where)
-        await self._settle(post, rendered.revision, None)
 
     async def _note(self, post: PostRow) -> None:
         """Slack keeps no trace of a private message, so after a crash one may be shown twice."""

@@ -3,6 +3,7 @@
 from bot.errors import Refusal
 
 BAD_TOKEN = frozenset({"invalid_auth", "not_authed", "token_revoked", "token_expired", "account_inactive"})
+UPDATE_THE_APP = "Paste what `moot manifest` prints into the app's App Manifest page, and reinstall it."
 OPERATOR_CAN_FIX = BAD_TOKEN | {"missing_scope", "message_limit_exceeded", "team_access_not_granted"}
 """The work waits, since the operator can put these right."""
 
@@ -41,10 +42,7 @@ def explain(refused: Refused, channel: str = "that channel") -> str:
         )
     match refused.code:
         case "missing_scope":
-            return (
-                f"The app lacks the scope `{refused.needed}`. "
-                "Paste Moot's manifest.yml into the app's settings and reinstall it."
-            )
+            return f"The app lacks the scope `{refused.needed}`. {UPDATE_THE_APP}"
         case "channel_not_found" | "not_in_channel":
             return (
                 f"I'm not in {channel}. Type `/invite @Moot` there, then try again. "

@@ -14,6 +14,7 @@ from bot.discussion.spec import Person
 from bot.slack.api import Json, SlackApi
 from bot.slack.markup import decode, given_links, mentioned, message_text, pasted_tables
 from bot.slack.people import People
+from bot.text.keyboard import COLONS, COMMAS, without_invisible
 from bot.text.masking import mask
 
 RESULT_TYPE = "moot_result"
@@ -63,19 +64,22 @@ class MessageReader:
         """Say whether someone other than this bot wrote it. Persona posts have only a `bot_id`."""
         me = self._api.me
         own = message.get("bot_id") == me.bot or message.get("user") == me.user
+        # What Slackbot says for a workflow has the workflow's `bot_id`. The rest are automatic replies.
+        is_automatic = message.get("user") == "USLACKBOT" and message.get("bot_id") in (None, "B01")
         return (
             message.get("subtype") in _SPOKEN
-            and not own
+            and not (own or is_automatic)
             and bool(message.get("user") or message.get("bot_id"))
         )
 
     def after_mention(self, text: str) -> str | None:
         """Return what follows, if the text opens with a mention of the bot."""
-        match = re.match(rf"\s*<@{self._api.me.user}(?:\|[^>]*)?>[\s:,]*", text)
+        text = without_invisible(text)
+        match = re.match(rf"\s*<@{self._api.me.user}(?:\|[^>]*)?>[\s{COLONS}{COMMAS}]*", text)
         return text[match.end() :] if match else None
 
     async def plain(self, text: str) -> str:
-        return mask(decode(text, await self._names(text)))
+        return mask(without_invisible(decode(text, await self._names(text))))
 
     async def named(self, text: str) -> str:
         """Put names in place of the mentions that were kept in decoded text."""
@@ -105,7 +109,7 @@ class MessageReader:
             sources=sources,
             is_wordless=is_wordless,
             typed=await self.plain(own_words if rest is None else rest),
-            bare=decode(_MENTION.sub(" ", own_words), {}),
+            bare=without_invisible(decode(_MENTION.sub(" ", own_words), {})),
             summons=self._api.me.user in mentioned(own_words),
             payload=metadata.get("event_payload") if is_result else None,
         )

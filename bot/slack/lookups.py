@@ -35,6 +35,9 @@ class Lookups(Generic[T]):
         answer, limit = self._answers.get(key), self._keep if max_age is None else max_age
         return answer.value if answer and 0 <= self._clock.now() - answer.at < limit else None
 
+    def all_known(self) -> list[T]:
+        return [answer.value for answer in list(self._answers.values())]
+
     def get(self, key: str, max_age: float | None = None) -> asyncio.Future[T]:
         """Return the kept answer, or join or start a look-up. Nobody joins one of a lower priority."""
         if (value := self.known(key, max_age)) is not None:

@@ -18,6 +18,7 @@ _HEADING = re.compile(r"^ {0,3}+#{1,6}+ ++([^\n]++)", re.MULTILINE)
 _BULLET = re.compile(r"^([ \t]*+)[-*+] ++", re.MULTILINE)
 # Each inline pattern matches code first, in order to leave it alone.
 _LINK = re.compile(r"`[^`\n]++`|!?+\[([^\[\]\n]*+)\]\(((?:https?://|mailto:|www\.)[^\s()]*+)")
+_TOUCHING = re.compile(r"[^\W_]|[\u3001-\u303f\uff00-\uffef]")
 _EMPHASIS = re.compile(r"`[^`\n]++`|(\*{2,3}+|~~)(?!\s)((?:[^*~\n]|~(?!~))++)(?<!\s)\1")
 
 
@@ -264,6 +265,11 @@ def _converted(text: str) -> str:
 def _emphasis(found: re.Match[str]) -> str:
     if found[1] is None:
         return found[0]
+    # Slack shows the marks themselves where they touch a letter, as they do in a script with no spaces.
+    if _TOUCHING.search(
+        found.string[max(found.start() - 1, 0) : found.start()] + found.string[found.end() : found.end() + 1]
+    ):
+        return found[2]
     mark = {"**": "*", "***": "*_", "~~": "~"}[found[1]]
     return f"{mark}{found[2]}{mark[::-1]}"
 

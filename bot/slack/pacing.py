@@ -18,7 +18,6 @@ TIER_2, TIER_3, TIER_4 = 20, 50, 100
 PER_MINUTE = {
     # Tier 1, which is one a minute with bursts. A socket is reopened with a backoff of its own.
     "apps.connections.open": TIER_3,
-    "assistant.threads.setStatus": 500,
     "auth.test": 500,
     "canvases.getContent": TIER_3,
     "chat.delete": TIER_3,
@@ -42,7 +41,7 @@ PER_MINUTE = {
     "views.publish": TIER_4,
 }
 """Every method that Moot calls."""
-PER_CHANNEL = frozenset({"chat.postMessage", "assistant.threads.setStatus"})
+PER_CHANNEL = frozenset({"chat.postMessage"})
 """Also held to one a second in each channel."""
 CHANNEL_BURST, CHANNEL_RESERVE = 3, 1
 BURST_SECONDS = 10

@@ -47,6 +47,15 @@ class People:
         person = self._people.known(user)
         return person.zone if person else None
 
+    def name(self, user: str) -> str | None:
+        """Return a person's name, if the directory has it."""
+        person = self._people.known(user)
+        return person.name if person else None
+
+    def called(self, name: str) -> list[str]:
+        """Return the ids of those in the directory who have this name."""
+        return [one.id for one in self._people.all_known() if one.name.casefold() == name.casefold()]
+
     async def several(self, users: Collection[str]) -> list[Person]:
         """Return many people, in order, without a call for each."""
         await self.strangers(users)

@@ -14,7 +14,6 @@ from storage.posts import DIRECT
 
 What = Literal[
     "card",
-    "status",
     "turn",
     "floor",
     "verdict",
@@ -48,16 +47,14 @@ class Post:
     delay: float = 0
 
     def id(self, state: State) -> str:
-        owner = state.card if self.what == "card" else state.thread if self.what == "status" else state.id
+        owner = state.card if self.what == "card" else state.id
         return f"{owner}:{self.what}:{self.ref}"
 
     def lane(self, channel: str) -> str:
-        if self.recipient:
-            return DIRECT
-        return f"status:{channel}" if self.what == "status" else channel_lane(channel)
+        return DIRECT if self.recipient else channel_lane(channel)
 
 
-CARD, STATUS, FLOOR = Post("card"), Post("status"), Post("floor")
+CARD, FLOOR = Post("card"), Post("floor")
 
 
 def channel_lane(channel: str) -> str:
@@ -156,10 +153,8 @@ def _while_listening(state: State, event: e.Event) -> list[Post]:
     match event:
         case e.TurnCompleted():
             return [Post("turn", str(state.seq))]
-        case e.TurnStarted() | e.TurnSkipped() | e.TurnResumed():
-            return [STATUS]
         case e.Asked():
-            return [Post("question", str(state.seq)), STATUS]
+            return [Post("question", str(state.seq))]
         case e.AskOpened() | e.Answered() | e.ToolFinished() | e.Ended():
             return [Post("question", str(ask)) for ask in state.asks]
     return []
@@ -200,13 +195,11 @@ def _in_a_debate(state: State, event: e.Event) -> list[Post]:
         case blocker.UpdateRead() | blocker.BlockerCarried() | blocker.BlockerCleared():
             return [CARD] if state.collected and (state.collects_in_private or not state.verdicts) else []
         case e.TurnCompleted():
-            return (
-                [Post("turn", str(state.seq)), CARD] if _is_posted(state, state.turns[-1]) else [CARD, STATUS]
-            )
+            return [Post("turn", str(state.seq)), CARD] if _is_posted(state, state.turns[-1]) else [CARD]
         case e.TurnStarted() | e.TurnSkipped() | e.JudgeStarted() | e.DecideNow() | e.StopRequested():
-            return [CARD, STATUS]
+            return [CARD]
         case e.Asked():
-            return [Post("question", str(state.seq)), CARD, STATUS]
+            return [Post("question", str(state.seq)), CARD]
         case e.AskOpened() | e.Answered():
             return [Post("question", str(event.ask)), CARD]
         case e.ToolFinished():
@@ -216,12 +209,10 @@ def _in_a_debate(state: State, event: e.Event) -> list[Post]:
                 if ask.use and state.tool_calls[ask.use].call in state.paused
             )
             return [Post("question", str(ask.id)) for ask in approvals]
-        case e.PickStarted() | e.ReadingStarted() | e.TurnResumed() | e.ToolStarted():
-            return [CARD, STATUS]
+        case e.PickStarted() | e.ReadingStarted() | e.TurnResumed() | e.ToolStarted() | e.OutageEnded():
+            return [CARD]
         case e.OutageBegan():
-            return [*_digest(state), CARD, STATUS]
-        case e.OutageEnded():
-            return [CARD, STATUS]
+            return [*_digest(state), CARD]
         case e.FloorOpened() | e.FloorClosed():
             return [FLOOR, CARD]
         case e.WindowStarted() if state.spec.asking:
@@ -245,7 +236,7 @@ def _in_a_debate(state: State, event: e.Event) -> list[Post]:
         case e.Ended(type="no-op"):
             return [CARD]
         case e.Ended():
-            ending = [] if event.type == "completed" else [Post("ending"), STATUS]
+            ending = [] if event.type == "completed" else [Post("ending")]
             ending += [
                 Post("question", str(ask.id)) for ask in state.asks.values() if ask.use or not ask.closed
             ]

@@ -55,8 +55,8 @@ class SlackSources:
         except Refused as refused:
             if refused.code == "missing_scope":
                 raise Unreadable(
-                    f"The app lacks the scope `{refused.needed}`. Whoever runs Moot can paste its "
-                    "manifest.yml into the app's settings and reinstall it."
+                    f"The app lacks the scope `{refused.needed}`. Whoever runs Moot can add it: "
+                    "`moot doctor` says how."
                 ) from None
             raise Unreadable(f"It is gone, or Moot may not see it ({refused.code}). Attach a copy.") from None
         except (Unclear, aiohttp.ClientError):

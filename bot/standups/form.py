@@ -1,7 +1,10 @@
 """Draws the form that sets a standup up, or changes one."""
 
+from contextlib import suppress
+
 from bot.calendar.days import spoken_dates
-from bot.calendar.when import When, spoken_when
+from bot.calendar.when import When, parse_when, spoken_when
+from bot.errors import Refusal
 from bot.slack.render import inputs
 from bot.slack.render.blocks import Block
 from bot.slack.render.inputs import field, modal
@@ -11,7 +14,12 @@ from bot.text.durations import spoken
 
 
 def shown_when(entry: StoredStandup) -> str:
-    return spoken_when(When(entry.schedule.cron, entry.schedule.every_weeks))
+    """Return the schedule in words if those read back as the same, and otherwise as cron."""
+    words = spoken_when(When(entry.schedule.cron, entry.schedule.every_weeks))
+    with suppress(Refusal):
+        if spoken_when(parse_when(words)) == words:
+            return words
+    return entry.schedule.cron
 
 
 def standup_form(entry: StoredStandup | None, zone: str, **about: object) -> Block:

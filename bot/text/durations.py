@@ -1,6 +1,7 @@
 """Lengths of time, as people type them and as Moot says them."""
 
 import re
+import unicodedata
 
 from bot.errors import Refusal
 
@@ -29,7 +30,7 @@ _JOINER = re.compile(r",?+[^\S\n]*+(?:and[^\S\n]++)?+", re.IGNORECASE)
 
 def parse_duration(text: str) -> float:
     """Return the seconds in `180`, `10 min`, `1h30m` and the like. A bare number is seconds."""
-    text = text.strip()
+    text = unicodedata.normalize("NFKC", text).strip()
     if _BARE.fullmatch(text):
         return float(text.replace(",", "."))
     seconds, end = leading_duration(text)
@@ -37,6 +38,13 @@ def parse_duration(text: str) -> float:
         return seconds
     cause = f"`{text[:40]}` is not a length of time" if text else "The length of time is missing"
     raise Refusal(f"{cause}. Write it like `90s`, `10m`, `1h30m` or `2 days`.")
+
+
+def bare_seconds_notice(flag: str, value: str) -> str | None:
+    """Say how a number with no unit was read, since whoever types one often means minutes."""
+    if not (_BARE.fullmatch(value := value.strip()) and (seconds := parse_duration(value))):
+        return None
+    return f"`--{flag} {value}` means {spoken(seconds)}. For minutes, write `--{flag} {value}m`."
 
 
 def leading_duration(text: str, start: int = 0) -> tuple[float, int]:

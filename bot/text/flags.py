@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable
 
 from bot.errors import Refusal
 from bot.text.durations import leading_duration
+from bot.text.keyboard import COLONS, COMMAS, without_invisible
 from bot.text.typos import intended
 
 # The shape of a value decides where it ends. Any other flag may hold a list.
@@ -14,7 +15,7 @@ _SINGLE |= {"max-turns", "lookahead", "repeat", "seed", "after-work"}
 # These stand alone for yes. A word after one is its value only after `=`, or where no topic goes on.
 _YES_OR_NO = frozenset({"quiet", "anonymous"})
 _OWN_YES_OR_NO = re.compile(
-    r"[^\S\n]*+=\s*+(\S++)|:?\s++(yes|no|true|false|on|off)(?=\s*+\Z|\s++[-–—−])", re.IGNORECASE
+    rf"[^\S\n]*+[=＝]\s*+(\S++)|(?:[{COLONS}]\s*+|\s++)(yes|no|true|false|on|off)(?=\s*+\Z|\s++[-–—−])", re.I
 )
 _UNCLEAR_YES_OR_NO = re.compile(r":?\s++(yes|no|true|false|on|off)\s")
 
@@ -24,17 +25,21 @@ _PROSE = frozenset(
     | {"the", "them", "this", "to", "until", "us", "was", "we", "were", "what", "with", "you"}
 )
 
-_FLAG = re.compile(r"(?<!\S)([-–—−]{1,3}+)([A-Za-z][A-Za-z0-9_-]*+)(?=[\s=:]|\Z)")
+_FLAG = re.compile(rf"(?<![^\s？。！])([-–—−－]{{1,3}}+)([A-Za-z][A-Za-z0-9_-]*+)(?=[\s=＝{COLONS}]|\Z)")
 _CODE_OR_FLAG = re.compile(r"```(?:[^`]|`(?!``))*+```|``[^`]++``|`[^`]++`|" + _FLAG.pattern)
-_BEFORE_VALUE = re.compile(r"(?::|[^\S\n]*+=)?+\s*+")
+_BEFORE_VALUE = re.compile(rf"(?:[{COLONS}]|[^\S\n]*+[=＝])?+\s*+")
 _WORD = re.compile(r"\s*+(\S{0,20}+)")
-_NEXT_ITEM = re.compile(r"[^\S\n]*+[,，](?:[,，]|[^\S\n])*+")
+_NEXT_ITEM = re.compile(rf"[^\S\n]*+[{COMMAS}](?:[{COMMAS}]|[^\S\n])*+")
 _SPACED_LISTS = ("options", "panelists")
+# After a list that comes before its topic: words that go on listing, or a name and then a question.
+_MORE_OF_LIST = re.compile(
+    rf"(?:[^\S\n]++[^\s{COMMAS}]++){{1,2}}[{COMMAS}][^\s\d]"
+    r"|[^\S\n]++[A-Z]\w*+[^\S\n]++(?:Wh(?:at|ich|ere|en|o)|Should|How)\b"
+)
 _REST_OF_LINE = re.compile(r"[^\n]*+")
-_COMMAS = ",，"
 # Slack puts a space after each mention that is picked from its list.
 _MENTIONS = re.compile(
-    r"(<[@!][^<>]*+>(?:(?:[^\S\n]|[,，、;&]|\band\b)*+(?:<[@!][^<>]*+>|@[\w.-]++))*+)[,，]?+(?!\S)"
+    rf"(<[@!][^<>]*+>(?:(?:[^\S\n]|[{COMMAS};&]|\band\b)*+(?:<[@!][^<>]*+>|@[\w.-]++))*+)[{COMMAS}]?+(?!\S)"
 )
 
 _DOUBLE = re.compile(r"[\"“”](?!\w)")
@@ -81,13 +86,13 @@ def split_flags(
     text: str, known: Collection[str], switches: Collection[str] = ()
 ) -> tuple[str, dict[str, str]]:
     """Return the topic, and each flag's value as typed. Read a value with `unquote` or `split_list`."""
-    names = {*known, *switches}
+    names, text = {*known, *switches}, without_invisible(text)
     quotes = _Quotes(text)
     flags: dict[str, str] = {}
     pieces: list[str] = []
     taken = 0
     position = _past_quoted_topic(text, 0, quotes)
-    in_topic = asked = False
+    topic = ""
     while found := _CODE_OR_FLAG.search(text, position):
         position = found.end()
         name = _flag_name(found, names) if found[1] else None
@@ -105,10 +110,9 @@ def split_flags(
             flags[name], position = (given[1] or given[2], given.end()) if given else ("yes", position)
         elif name not in switches:
             flags[name], position = _value(text, position, name, names, quotes)
-            before = text[taken : found.start()].strip()
-            asked = before.endswith(("?", "？", ".")) if before else asked
-            if name in _SPACED_LISTS and asked:
-                rest = _rest_of_list(text, position, flags[name])
+            if name in _SPACED_LISTS:
+                before = text[taken : found.start()].strip() or topic
+                rest = _rest_of_list(text, position, name, flags[name], before)
                 flags[name], position = flags[name] + rest, position + len(rest)
         elif text.startswith("=", position):
             raise Refusal(f"`--{name}` takes no value. Write just `--{name}`.")
@@ -116,8 +120,7 @@ def split_flags(
             flags[name] = ""
         pieces.append(text[taken : found.start()])
         taken = position
-        in_topic = in_topic or bool(pieces[-1].strip())
-        if not in_topic:
+        if not (topic := pieces[-1].strip() or topic):
             position = _past_quoted_topic(text, position, quotes)
     return unquote(_joined([*pieces, text[taken:]])), flags
 
@@ -126,7 +129,7 @@ def split_settings(
     text: str, known: Collection[str], switches: Collection[str]
 ) -> tuple[str, dict[str, str]]:
     """Split like `split_flags` where no topic follows, so a value runs to the next flag without quotes."""
-    names, quotes = {*known, *switches}, _Quotes(text)
+    names, quotes = {*known, *switches}, _Quotes(text := without_invisible(text))
     marks: list[tuple[str, int, int]] = []
     position = 0
     while found := _CODE_OR_FLAG.search(text, position):
@@ -162,11 +165,11 @@ def split_list(value: str) -> list[str]:
             items[-1].append(value[position + 1 : end - 1])
             position, may_open = end, False
             continue
-        if char in _COMMAS:
+        if char in COMMAS:
             items.append([])
         else:
             items[-1].append(char)
-        may_open = char in _COMMAS or char == "=" or (may_open and char.isspace())
+        may_open = char in COMMAS or char == "=" or (may_open and char.isspace())
         position += 1
     return [item for parts in items if (item := "".join(parts).strip())]
 
@@ -261,18 +264,27 @@ def _value(text: str, position: int, name: str, names: Collection[str], quotes: 
     return value, end
 
 
-def _rest_of_list(text: str, position: int, value: str) -> str:
-    """After a whole topic, words that follow `--options Postgres, SQL` are the list's, unless they ask."""
+def _rest_of_list(text: str, position: int, name: str, value: str, topic: str) -> str:
+    """After a topic, the words that follow `--options AWS,Google` are the list's, up to the next flag."""
     line = _REST_OF_LINE.match(text, position)
     rest = line[0] if line else ""
-    rest = rest[: flag.start()] if (flag := _FLAG.search(rest)) else rest
-    is_closed = value[-1] in _CLOSERS or value[-1] in "»」" or text[position - 1] in _COMMAS
-    return "" if is_closed or "?" in rest or "？" in rest else rest.rstrip()
+    rest = (rest[: flag.start()] if (flag := _FLAG.search(rest)) else rest).rstrip()
+    is_closed = value[-1] in _CLOSERS or value[-1] in "»」" or text[position - 1] in COMMAS
+    # Whoever quotes one item in mid-sentence would have quoted the last one too.
+    is_mid_sentence = not topic.endswith(("?", "？", "؟", ".", "。")) and value[0] in _CLOSERS
+    if is_closed or is_mid_sentence or not (topic or _MORE_OF_LIST.match(rest)):
+        return ""
+    if not topic or re.search("[?？؟]", rest):
+        raise Refusal(
+            f"I can't tell whether `{rest.split()[0][:40]}` belongs to `--{name}` or to the topic. "
+            f"Put the whole topic first and `--{name}` last, or put the list in quotes."
+        )
+    return rest
 
 
 def _item_end(text: str, position: int, name: str, quotes: _Quotes) -> int:
     may_open = True
-    while position < len(text) and not text[position].isspace() and text[position] not in _COMMAS:
+    while position < len(text) and not text[position].isspace() and text[position] not in COMMAS:
         char = text[position]
         end = quotes.end(position) if may_open else None
         if may_open and end is None and _CLOSERS.get(char) is _DOUBLE:

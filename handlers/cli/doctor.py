@@ -12,8 +12,9 @@ from bot.config.config import Config
 from bot.config.file import load_config
 from bot.config.settings import Settings, load_settings
 from bot.debates.team_settings import check_writable
+from bot.discussion.persona import models_of
 from bot.errors import Refusal
-from bot.models.call import Meter, ModelError, Prompt
+from bot.models.call import Meter, ModelError, Prompt, ToolSpec
 from bot.models.client import Models
 from bot.slack.api import SlackApi
 from bot.slack.errors import SlackError
@@ -29,6 +30,8 @@ from storage.errors import StorageError
 
 MODEL_SECONDS = 90
 _PROMPT = Prompt("Answer in one word.", "Say hello.", 20)
+_CLOCK = ToolSpec("clock", "Tells the time.", {"type": "object", "properties": {}})
+_TOOL_PROMPT = Prompt("Use your tools.", "What time is it?", 100, tools=(_CLOCK,))
 
 
 @dataclass(frozen=True)
@@ -65,7 +68,7 @@ async def _checks() -> AsyncIterator[Check]:
     yield await _tried("database", _database(settings))
     async for check in _slack(settings):
         yield check
-    async for check in _models(config):
+    async for check in check_models(config):
         yield check
     for name, server in config.mcp_servers.items():
         yield await _tried(f"MCP server {name}", _mcp(McpConnection(name, server)))
@@ -127,8 +130,25 @@ async def _slack(settings: Settings) -> AsyncIterator[Check]:
         await api.close()
 
 
-async def _models(config: Config) -> AsyncIterator[Check]:
+async def check_models(config: Config) -> AsyncIterator[Check]:
+    """Ask each model that a persona uses for a word, and for a tool call."""
     models = Models(config.providers, Clock(), platformdirs.user_cache_path("moot"))
+
+    async def tools(provider: str | None, model: str | None) -> str:
+        users = [
+            p.name for p in config.personas.values() if p.tools and models_of([p]) == [(provider, model)]
+        ]
+        try:
+            answer = await models.ask(lambda _: _TOOL_PROMPT, Meter(), provider=provider, model=model)
+        except ModelError as error:
+            if users:
+                raise
+            return f"a call with a tool failed, which no persona needs yet: {error}"
+        if answer.toolless and users:
+            raise ModelError(f"It cannot call tools, which {users[0]} has. Give that persona another model.")
+        if answer.toolless:
+            return "it cannot call tools, which no persona needs yet"
+        return "it calls tools" if answer.requests else "it was offered a tool, and did not call it"
 
     async def ask(provider: str | None, model: str | None) -> str:
         if problem := models.problem(provider, model):
@@ -139,9 +159,11 @@ async def _models(config: Config) -> AsyncIterator[Check]:
         try:
             async with asyncio.timeout(MODEL_SECONDS):
                 await models.ask(lambda _: _PROMPT, Meter(), provider=provider, model=model)
+                took = time.monotonic() - began
+                used = await tools(provider, model)
         except TimeoutError:
             raise ModelError(f"No answer in {MODEL_SECONDS} s. Check that the model server is up.") from None
-        return f"answered in {time.monotonic() - began:.1f} s"
+        return f"answered in {took:.1f} s; {used}"
 
     try:
         for provider, model in config.models:

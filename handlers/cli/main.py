@@ -13,7 +13,13 @@ import typer
 from handlers.cli import backup, decisions, discussion, flags, loop, shell, standup
 from handlers.cli.shell import AsJson, group
 
-app = group("Moot helps a team decide: a panel debates in Slack, people join in, and the decision is kept.")
+app = group(
+    "Moot helps a team decide: it gathers the facts, asks the people, cites what it rests on, and remembers."
+    "\n\nNew here? `moot demo` shows it without Slack. `moot setup` and then `moot serve` put it in Slack."
+)
+PublicUrl = Annotated[
+    str | None, typer.Option(help="The server's public https address, for HTTP mode instead of Socket Mode.")
+]
 
 # Chat apps and word processors turn `--` into a dash.
 _DASH = re.compile(r"\A(?:[–—−]-?|-[–—−])(?=[a-z][a-z-]+(?:=|\Z))")
@@ -42,10 +48,18 @@ def demo(
     port: Annotated[int, typer.Option(min=0, max=65535, help="For the playground; 0 takes a free one.")] = 0,
     once: Annotated[bool, typer.Option("--once", help="Exit after the verdict.")] = False,
 ) -> None:
-    """Try Moot without Slack: the real bot, in a local stand-in with a web page."""
+    """Try Moot in your browser, without Slack."""
     from handlers.cli.demo import run_demo
 
     shell.run(run_demo(topic, port, once), stopped=shell.NO_RESULT if once else 0)
+
+
+@app.command()
+def setup(url: PublicUrl = None) -> None:
+    """Connect Moot to Slack and a model, step by step."""
+    from handlers.cli.setup import run_setup
+
+    shell.run(run_setup(url))
 
 
 @app.command()
@@ -58,19 +72,30 @@ def serve() -> None:
 
 @app.command()
 def doctor(as_json: AsJson = False) -> None:
-    """Check the settings, the database, Slack and each model with real calls."""
+    """Check Slack, the models, the settings and the database."""
     from handlers.cli.doctor import run_doctor
 
     shell.run(run_doctor(as_json))
 
 
 @app.command()
+@shell.command
+async def manifest(url: PublicUrl = None) -> None:
+    """Print the Slack app's manifest, and a link that creates the app."""
+    from handlers.slack.manifest import creation_link, manifest_yaml
+
+    print(f"{manifest_yaml(url)}# To create the app, open this link:\n# {creation_link(url)}")
+
+
+@app.command()
 def mcp() -> None:
-    """Offer Moot to a coding agent, as an MCP server on standard input and output."""
+    """Offer Moot to a coding agent, as an MCP server."""
     from importlib.util import find_spec
 
     if find_spec("mcp") is None:
-        fix = "`moot mcp` needs the `mcp` extra. In Moot's folder, run: pip install '.[mcp]'"
+        from storage.errors import how_to_install
+
+        fix = f"`moot mcp` needs a package that is not installed. {how_to_install('mcp')}"
         raise typer.Exit(shell.print_error(fix, shell.BAD_INPUT))
     from handlers.mcp import server
 
@@ -107,9 +132,9 @@ def evaluate(
 app.command()(backup.backup)
 app.command()(backup.restore)
 app.add_typer(discussion.app, name="discussion")
+app.add_typer(decisions.app, name="decisions")
 app.add_typer(standup.app, name="standup")
 app.add_typer(loop.app, name="loop")
-app.add_typer(decisions.app, name="decisions")
 
 
 def main() -> None:

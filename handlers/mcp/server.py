@@ -13,7 +13,7 @@ from mcp.server.context import ServerRequestContext
 from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 
-from bot.errors import Refusal
+from bot.errors import Refusal, with_field_names
 from bot.models.call import ModelError
 from handlers.mcp import tools
 from handlers.service import Service, open_service
@@ -55,7 +55,8 @@ async def _serve(service: Service) -> None:
                 raise Refusal(f"There is no tool called `{asked.name[:60]}`. There are {', '.join(TOOLS)}.")
             answer = await tool.function(service, checked(tool.arguments, asked.arguments or {}), notify)
         except (Refusal, ModelError, StorageError) as error:
-            return types.CallToolResult(content=[types.TextContent(text=str(error))], is_error=True)
+            said = types.TextContent(text=with_field_names(str(error)))
+            return types.CallToolResult(content=[said], is_error=True)
         text = types.TextContent(text=json.dumps(answer, ensure_ascii=False))
         return types.CallToolResult(
             content=[text], structured_content=dict(answer), is_error=tool.failed(answer)

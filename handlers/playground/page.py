@@ -175,6 +175,7 @@ def _glyph(name: str) -> str | None:
     # Its table is slow to load, and only the page needs it.
     import emoji
 
+    name = {"octagonal_sign": "stop_sign"}.get(name, name)
     for spelling in (name, name.replace("-", "_"), name.removesuffix("_face"), name.removeprefix("large_")):
         if (glyph := emoji.emojize(f":{spelling}:", language="alias")) != f":{spelling}:":
             return glyph

@@ -1,6 +1,7 @@
 """The runtime behind the Python API. Calls that overlap share one, and the last to finish closes it."""
 
 import asyncio
+import warnings
 from collections.abc import AsyncIterator, Iterator, Mapping
 from contextlib import AsyncExitStack, aclosing, asynccontextmanager, contextmanager
 from dataclasses import replace
@@ -12,7 +13,7 @@ from bot.config.settings import load_settings
 from bot.discussion.state import State
 from bot.engine.runtime import Runtime
 from bot.engine.terminal_input import on_standard_input
-from bot.errors import Refusal
+from bot.errors import Refusal, with_field_names
 from bot.models.call import ModelError
 from bot.models.provider import DEFAULT, Provider
 from bot.tools.functions import Function
@@ -43,6 +44,11 @@ class Session:
         given = {**llm_config, **next(iter(llm_config.get("config_list") or [{}]))}
         if unknown := next((key for key in given if key not in (*_LLM_KEYS, *_LLM_IGNORED)), None):
             raise Refusal(f"`llm_config` cannot have `{unknown}`. It takes {', '.join(_LLM_KEYS)}.")
+        # They have been taken without a word since the first release, so they cannot be refused.
+        unheeded = [key for key in _LLM_IGNORED if given.get(key) not in (None, False, [])]
+        unheeded += ["config_list[1:]"] * (len(llm_config.get("config_list") or ()) > 1)
+        for key in unheeded:
+            warnings.warn(f"Moot ignores `{key}` in `llm_config`. Leave it out.", stacklevel=1)
         if given.get("api_type", "openai") != "openai" and not given.get("base_url"):
             raise Refusal(
                 "Moot speaks only OpenAI's API. Give `llm_config` the `base_url` of a compatible server."
@@ -105,4 +111,4 @@ def public_errors() -> Iterator[None]:
     try:
         yield
     except (Refusal, ModelError, StorageError) as error:
-        raise MootError(str(error)) from None
+        raise MootError(with_field_names(str(error))) from None

@@ -39,7 +39,8 @@ async def open_remote(url: str, token: str | None) -> AsyncIterator["RemoteServi
             "MOOT_URL needs MOOT_API_TOKEN. Set it to the server's, which is in the `.token` file beside "
             "its database unless it was given one."
         )
-    headers = {"Authorization": f"Bearer {token}"}
+    # With the second, errors name flags, as those of the local service do.
+    headers = {"Authorization": f"Bearer {token}", "Moot-Flags": "1"}
     async with aiohttp.ClientSession(headers=headers, timeout=_TIMEOUT, trust_env=True) as http:
         yield RemoteService(url, http)
 

@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from slack_bolt.async_app import AsyncAck
 
-from bot.errors import BadField, Refusal
+from bot.errors import BadField, Refusal, with_field_names
 from bot.server.server import Server
 from bot.slack.api import Json
 from bot.slack.errors import Refused, SlackError, explain
@@ -89,7 +89,9 @@ def on_submit(server: Server, handle: Callable[[Server, Submission], Awaitable[N
         except EXPECTED_ERRORS as error:
             named = error.field if isinstance(error, BadField) else ""
             field = named if named in form.values else next(iter(form.values))
-            await ack(response_action="errors", errors={field: clip(_why(error).replace("`", ""), 500)})
+            inputs = (block for block in body["view"]["blocks"] if block["type"] == "input")
+            why = with_field_names(_why(error), {one["block_id"]: one["label"]["text"] for one in inputs})
+            await ack(response_action="errors", errors={field: clip(why.replace("`", ""), 500)})
         else:
             await ack()
 

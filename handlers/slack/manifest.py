@@ -1,4 +1,14 @@
-"""The scopes, events and commands that Moot asks of Slack. A test holds manifest.yml to the same."""
+"""The Slack app's manifest: the scopes, events and commands that Moot asks for."""
+
+import io
+from typing import Any
+from urllib.parse import quote
+
+from ruamel.yaml import YAML
+
+from bot.config.settings import is_web_address
+from bot.errors import Refusal
+from bot.slack.errors import UPDATE_THE_APP
 
 OPTIONAL_SCOPES = {"canvases:read": "canvases are not read"}
 """Those that an app from an earlier manifest lacks, each with what it costs."""
@@ -35,16 +45,73 @@ COMMANDS = {
     "/moot": "ask QUESTION | record DECISION | standup | away | list | help",
 }
 SHORTCUTS = {"debate_this": "Debate this", "record_decision": "Record decision"}
+_ABOUT = {
+    "/debate": "Have a panel debate a question",
+    "/moot": "Ask or record decisions, and set up standups",
+    "debate_this": "Have the panel debate this message in its thread",
+    "record_decision": "Draft a record of what this thread decided",
+}
+
+
+def manifest(url: str | None = None) -> dict[str, Any]:
+    """Return the manifest: for Socket Mode, or for HTTP mode if `url` is the server's public address."""
+    if url is not None:
+        if not (is_web_address(url) and url.startswith("https://")):
+            raise Refusal("`--url` takes the server's public address, such as `https://moot.example.com`.")
+        url = url.rstrip("/").removesuffix("/slack/events") + "/slack/events"
+    to_server = {"request_url": url} if url else {}
+    return {
+        "display_information": {
+            "name": "Moot",
+            "description": "A panel debates your question, people join in, and the decision is kept.",
+            "background_color": "#2b3a67",
+        },
+        "features": {
+            "app_home": {
+                "home_tab_enabled": True,
+                "messages_tab_enabled": True,
+                "messages_tab_read_only_enabled": False,
+            },
+            "bot_user": {"display_name": "Moot", "always_online": True},
+            "shortcuts": [
+                {"name": name, "type": "message", "callback_id": key, "description": _ABOUT[key]}
+                for key, name in SHORTCUTS.items()
+            ],
+            "slash_commands": [
+                {"command": name, "description": _ABOUT[name], "usage_hint": hint, "should_escape": True}
+                | ({"url": url} if url else {})
+                for name, hint in COMMANDS.items()
+            ],
+        },
+        "oauth_config": {"scopes": {"bot": [*SCOPES]}},
+        "settings": {
+            "event_subscriptions": {**to_server, "bot_events": [*EVENTS]},
+            "interactivity": {"is_enabled": True, **to_server},
+            "org_deploy_enabled": False,
+            "socket_mode_enabled": not url,
+            "token_rotation_enabled": False,
+        },
+    }
+
+
+def manifest_yaml(url: str | None = None) -> str:
+    yaml, text = YAML(), io.StringIO()
+    yaml.indent(sequence=4, offset=2)
+    yaml.width = 200
+    yaml.dump(manifest(url), text)
+    return text.getvalue()
+
+
+def creation_link(url: str | None = None) -> str:
+    """Return the link that opens Slack's app creation with the manifest filled in."""
+    return f"https://api.slack.com/apps?new_app=1&manifest_yaml={quote(manifest_yaml(url), safe='')}"
 
 
 def scope_problem(granted: frozenset[str] | None) -> str | None:
     """Name the missing scopes, if any. Without its scope, Slack ignores a persona's name in silence."""
     if granted is None or not (missing := sorted(set(SCOPES) - granted - OPTIONAL_SCOPES.keys())):
         return None
-    return (
-        f"The app lacks these scopes: {', '.join(missing)}. "
-        "Paste Moot's manifest.yml into the app's App Manifest page, and reinstall it."
-    )
+    return f"The app lacks these scopes: {', '.join(missing)}. {UPDATE_THE_APP}"
 
 
 def optional_scope_notice(granted: frozenset[str] | None) -> str | None:
@@ -54,5 +121,4 @@ def optional_scope_notice(granted: frozenset[str] | None) -> str | None:
         for scope, cost in OPTIONAL_SCOPES.items()
         if granted and scope not in granted
     ]
-    fix = "To add that, paste Moot's manifest.yml into the app's App Manifest page, and reinstall it."
-    return f"Moot works, but {'; '.join(lacking)}. {fix}" if lacking else None
+    return f"Moot works, but {'; '.join(lacking)}. {UPDATE_THE_APP}" if lacking else None

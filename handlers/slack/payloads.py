@@ -4,6 +4,7 @@ import json
 from dataclasses import dataclass
 
 from bot.slack.api import Json
+from bot.text.keyboard import without_invisible
 
 _HIDDEN_NAMES = ("privategroup", "directmessage")
 
@@ -28,7 +29,7 @@ class Command:
             user=body["user_id"],
             channel=body["channel_id"],
             channel_name="" if name in _HIDDEN_NAMES else name,
-            text=(body.get("text") or "").strip(),
+            text=without_invisible(body.get("text") or "").strip(),
             trigger=body.get("trigger_id", ""),
             reply_url=body.get("response_url"),
         )
@@ -86,7 +87,7 @@ class Submission:
         return cls(body["user"]["id"], view["id"], json.loads(view.get("private_metadata") or "{}"), values)
 
     def text(self, name: str) -> str:
-        return next(iter(self.values.get(name, ())), "").strip()
+        return without_invisible(next(iter(self.values.get(name, ())), "")).strip()
 
 
 def _thread_under(body: Json) -> str | None:

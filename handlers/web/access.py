@@ -5,9 +5,10 @@ from aiohttp.typedefs import Handler
 
 from bot.server import sessions
 from bot.text.durations import DAY
+from handlers.web.api.discussions import FOR_SCOPED_TOKENS
 from handlers.web.inputs import read_form
 from handlers.web.local import is_local
-from handlers.web.site import TOKEN, Problem, is_for_programs, runtime_of
+from handlers.web.site import SCOPE, TOKEN, Problem, is_for_programs, runtime_of
 from handlers.web.token import constant_time_equal
 
 SIGN_IN = "/signin"
@@ -31,6 +32,17 @@ async def guard(request: web.Request, handler: Handler) -> web.StreamResponse:
     """Refuse a request without the token or a session, and a form without its CSRF token."""
     if request.path in _OPEN or _has_token(request) or (is_local(request) and is_for_programs(request)):
         return await handler(request)
+    for scope in runtime_of(request).config.tokens:
+        if constant_time_equal(_bearer(request), scope.secret):
+            if request.match_info.handler not in FOR_SCOPED_TOKENS:
+                raise Problem(
+                    403,
+                    f"The token `{scope.name}` can only start a debate, and read or stop its own by id. "
+                    "For this, use the server's MOOT_API_TOKEN.",
+                    "Authorization",
+                )
+            request[SCOPE] = scope
+            return await handler(request)
     if is_for_programs(request) or not await _is_signed_in(request):
         raise Problem(
             401,
@@ -83,8 +95,12 @@ async def close_session(request: web.Request, response: web.StreamResponse) -> N
 
 
 def _has_token(request: web.Request) -> bool:
+    return request.app[TOKEN].matches(_bearer(request))
+
+
+def _bearer(request: web.Request) -> str:
     scheme, _, given = request.headers.get("Authorization", "").partition(" ")
-    return scheme.lower() == "bearer" and request.app[TOKEN].matches(given.strip())
+    return given.strip() if scheme.lower() == "bearer" else ""
 
 
 async def _is_signed_in(request: web.Request) -> bool:

@@ -18,9 +18,9 @@ _TOO_LARGE = "The request is over 1 MB, which is the limit, or 30 MB with `attac
 _TOO_DEEP = f"The body is nested more than {MAX_DEPTH} levels deep, which is the limit. Flatten it."
 
 
-def read_query(request: web.Request, model: type[M]) -> M:
+def read_query(request: web.Request, model: type[M], but: tuple[str, ...] = ()) -> M:
     """Validate the query string. An empty value is one that was not given, as a form sends it."""
-    return checked(model, {name: value for name, value in request.query.items() if value})
+    return checked(model, {name: value for name, value in request.query.items() if value and name not in but})
 
 
 async def read_json(request: web.Request, model: type[M], large: str = "") -> M:

@@ -5,7 +5,7 @@ import logging
 from aiohttp import web
 from aiohttp.typedefs import Handler
 
-from bot.errors import BadField, Missing, Refusal
+from bot.errors import BadField, Missing, Refusal, with_field_names
 from handlers.web.pages.page import render
 from handlers.web.pages.signin import sign_in_form
 from handlers.web.site import Problem, is_for_programs
@@ -24,7 +24,8 @@ async def answer_errors(request: web.Request, handler: Handler) -> web.StreamRes
     except Exception as error:
         problem = _problem(request, error)
     if is_for_programs(request):
-        response = web.json_response({"error": str(problem), "field": problem.field}, status=problem.status)
+        said = str(problem) if "Moot-Flags" in request.headers else with_field_names(str(problem))
+        response = web.json_response({"error": said, "field": problem.field}, status=problem.status)
     elif problem.status == 401:
         response = await sign_in_form(request, request.path_qs if request.method == "GET" else "/")
     else:

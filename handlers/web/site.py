@@ -7,12 +7,15 @@ from typing import Any
 
 from aiohttp import web
 
+from bot.config.config import ScopedToken
 from bot.engine.runtime import Runtime
 from bot.server.server import Server
 from handlers.web.token import Token
 
 SERVER = web.AppKey("server", Server)
 TOKEN = web.AppKey("token", Token)
+SCOPE = web.RequestKey("scope", ScopedToken)
+"""Set on a request that came with a scoped token."""
 WAITING = web.AppKey("waiting", set[asyncio.Task[Any]])
 
 

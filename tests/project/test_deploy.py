@@ -39,3 +39,9 @@ def test_compose_publishes_the_servers_port_on_loopback_only(tmp_path):
     settings = load_settings(SERVICE["environment"], tmp_path / ".env")
     [port] = SERVICE["ports"]
     assert port.startswith("127.0.0.1:") and port.endswith(f":{settings.port}")
+
+
+def test_compose_puts_moot_yml_where_the_server_looks():
+    folder = re.findall(r"^WORKDIR (.+)$", DOCKERFILE, re.MULTILINE)[-1]
+    mounts = {one["source"]: one["target"] for one in SERVICE["volumes"] if isinstance(one, dict)}
+    assert mounts == {"../moot.yml": f"{folder}/moot.yml"}

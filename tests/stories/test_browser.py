@@ -29,3 +29,13 @@ async def test_a_person_debates_votes_and_overrides_in_the_page(office, page):
     await form.get_by_label("Why").fill("We have no DBA.")
     await form.get_by_role("button", name="Decide").click()
     await expect(channel).to_contain_text("Decided by Alex: No")
+
+
+async def test_on_a_phone_the_thread_has_the_whole_width_and_every_emoji_is_drawn(office, page):
+    await page.set_viewport_size({"width": 390, "height": 800})
+    await page.goto(office.slack.url)
+    await send(page.get_by_role("textbox", name="Message #general"), f"/debate {TOPIC} --wait 1h")
+    thread = page.get_by_role("complementary", name="Thread")
+    await send(page.get_by_role("textbox", name="Reply"), "Halt :octagonal_sign:")
+    await expect(thread).to_contain_text("Halt 🛑")
+    assert (await thread.bounding_box())["width"] == 390

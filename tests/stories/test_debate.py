@@ -55,11 +55,11 @@ async def test_an_open_question_takes_its_options_from_the_panel(office):
     assert "Recommended: SQLite" in said and "goes against the panel’s count" in said
 
 
-async def test_the_thread_shows_who_is_thinking(office):
+async def test_the_root_shows_who_is_thinking_with_no_call_that_slack_is_ending(office):
     office.hold("skeptic")
     thread = await office.debate()
     await thread.root_shows("Skeptic is thinking…")
-    await office.until(lambda: office.slack.status(GENERAL, thread.ts) == "Skeptic is thinking…")
+    assert not [call for call in office.slack.calls if call.method.startswith("assistant.")]
 
 
 async def test_a_panelist_who_times_out_is_skipped_and_the_verdict_says_so(office):

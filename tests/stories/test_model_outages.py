@@ -13,21 +13,17 @@ WAITING = "The model is not answering"
 
 
 def down(office, when=lambda name, request: True, status=503):
-    office.usual = office.script
+    """The wait between tries then passes only when a test says so."""
+    office.usual, office.clock.short = office.script, 9
     office.script = amended(
         lambda name, request: error(status, "Overloaded") if when(name, request) else None, office.usual
     )
 
 
 def back(office):
-    office.script = office.usual
+    # A call that is failing just now starts its wait after this.
+    office.script, office.clock.short = office.usual, 15
     office.clock.advance(60)
-
-
-@pytest.fixture(autouse=True)
-def slow_retries(office):
-    """The wait between tries passes only when a test says so."""
-    office.clock.short = 9
 
 
 @pytest.mark.parametrize("pattern", ["panel", "round_robin", "manager"])

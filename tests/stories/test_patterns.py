@@ -181,3 +181,12 @@ async def test_a_critic_can_withdraw_its_approval(office):
     await thread.shows("Then no.")
     await thread.click(ALEX, "Decide now")
     assert "No consensus" in await thread.verdict()
+
+
+async def test_a_persona_that_is_asked_answers_while_a_pick_is_awaited(office):
+    thread = await office.debate(f"{TOPIC} --pattern manual")
+    await office.idle()
+    await thread.say(SAM, "Skeptic, what do you think?")
+    await thread.shows("Answering Sam")
+    await thread.click(ALEX, "Operator")
+    await office.until(lambda: thread.speakers == ["Skeptic", "Operator"])

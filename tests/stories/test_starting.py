@@ -92,3 +92,33 @@ async def test_a_thread_has_one_live_debate(office):
 async def test_a_mention_that_asks_for_nothing_gets_a_hint(office):
     await office.slack.say(SAM, GENERAL, "@Moot hello")
     await office.told(SAM, "@Moot debate")
+
+
+async def test_a_bare_number_is_seconds_and_the_starter_is_told_so(office):
+    await office.debate(f"{TOPIC} --wait 10")
+    await office.told(ALEX, "means 10 seconds. For minutes, write")
+
+
+async def test_what_keyboards_add_changes_neither_a_command_nor_a_result(office):
+    thread = await office.debate("\u200eWhere to host --options：AWS、Google\u2060 Cloud")
+    await thread.verdict()
+    await thread.say(ALEX, "\u202aRE\xadSULT：Google Cloud\u202c")
+    await thread.shows("Decided by Alex")
+    [run] = await office.runs()
+    assert (run["topic"], run["verdict"]["decision"]) == ("Where to host", "Google Cloud")
+
+
+async def test_a_form_names_its_own_field_in_an_error(office):
+    await office.command("/debate")
+    ack = await office.slack.submit(ALEX, {"topic": TOPIC, "options": "one"})
+    assert ack.body["errors"]["options"].startswith("“Options” takes") and "--" not in str(ack.body)
+
+
+async def test_slackbots_automatic_reply_is_nobodys(office):
+    office.slack.add_user("USLACKBOT", "Slackbot")
+    thread = await office.debate(f"{TOPIC} --rounds 1 --wait 1h")
+    await thread.shows("The floor is open")
+    await thread.say("USLACKBOT", "Skeptic, did you mean folks?")
+    await thread.say(SAM, "Operator, why?")
+    await thread.shows("Answering Sam")
+    assert not [request for request in office.model.requests if "folks" in request.text]

@@ -13,6 +13,7 @@ class Request:
     body: dict
     headers: dict = field(default_factory=dict, repr=False)
     """Names are in lower case."""
+    query: dict = field(default_factory=dict, repr=False)
 
     def _said(self, *roles):
         return "\n\n".join(
@@ -116,7 +117,8 @@ class ModelServer:
             await runner.cleanup()
 
     async def _complete(self, http):
-        request = Request(await http.json(), {name.lower(): value for name, value in http.headers.items()})
+        headers = {name.lower(): value for name, value in http.headers.items()}
+        request = Request(await http.json(), headers, dict(http.query))
         self.requests.append(request)
         handler = asyncio.current_task()
         self._handlers.add(handler)

@@ -23,4 +23,4 @@ class LoopTaskKind(ChatKind):
     """One persona acts or checks for a loop. It has no card, since its loop says how it went."""
 
     def shows_post(self, post: str) -> bool:
-        return post in ("question", "status") or (post == "turn" and self.state.spec.task == "act")
+        return post == "question" or (post == "turn" and self.state.spec.task == "act")

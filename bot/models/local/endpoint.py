@@ -19,6 +19,7 @@ from bot.models.failure import Failure
 from bot.models.provider import Provider
 from bot.models.quirks import Quirk
 from bot.models.response import Response
+from storage.errors import how_to_install
 
 if TYPE_CHECKING:
     from bot.models.connection import Connection
@@ -35,7 +36,7 @@ def missing_packages() -> list[str]:
 class LocalEndpoint(Endpoint):
     """Starts the worker process on first use, and sends it requests."""
 
-    quirks = frozenset({Quirk.NO_TOOLS, Quirk.TAKES_LENGTHS})
+    quirks = frozenset({Quirk.NO_TOOLS, Quirk.TAKES_LENGTHS, Quirk.NEVER_REASONS})
 
     def __init__(self, source: str, temperature: float | None, clock: Clock, cache_dir: Path) -> None:
         provider = Provider(
@@ -58,7 +59,7 @@ class LocalEndpoint(Endpoint):
             return None
         return (
             f"The built-in model needs packages that are not installed ({', '.join(self._missing)}). "
-            "Install Moot with its `local` extra: pip install '.[local]' in its folder."
+            + how_to_install("local")
         )
 
     def explain(self, failure: Failure, model: str) -> ModelError:

@@ -1,4 +1,4 @@
-"""Draws a debate's progress: the card in the channel, and the status line under its thread."""
+"""Draws a debate's card, which shows its progress in the channel."""
 
 from collections.abc import Sequence
 
@@ -56,17 +56,6 @@ def card(state: State, thread: Thread, sources: Sequence[Source]) -> Draft | Non
     request = loop_question.metadata(first, run.spec.asking) if run.spec.asking else None
     topic = "" if run.spec.kind == "digest" else f" {line(run.spec.topic, 500)}"
     return Draft(f"{kind}{topic}{outcome}", blocks, request=request)
-
-
-def status(thread: Thread) -> Draft:
-    """Draw the line that says who is thinking. Slack puts the sender's name before it."""
-    match _thinkers(thread.runs[-1]):
-        case []:
-            return Draft("")
-        case [persona]:
-            return Draft("is thinking…", identity=words.identity(persona))
-        case several:
-            return Draft(f"is thinking as {words.listing([words.name(p.name) for p in several], 3)}…")
 
 
 def _topic(topic: str, given: Sequence[str | None]) -> list[Block]:

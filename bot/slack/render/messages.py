@@ -10,7 +10,7 @@ from bot.slack.posts import What
 from bot.slack.render.answers import answers
 from bot.slack.render.assignment import assignment
 from bot.slack.render.blocks import Draft
-from bot.slack.render.card import card, status
+from bot.slack.render.card import card
 from bot.slack.render.ending import ending, reopening
 from bot.slack.render.question import proposal, question, review
 from bot.slack.render.requests import request
@@ -29,8 +29,6 @@ def render(
             return record_card(shown, thread, fact_sheet(state, history()))
         case "card":
             return card(state, thread, thread_sources(state, history()))
-        case "status":
-            return status(thread)
         case "turn":
             return turn(state, ref)
         case "floor":

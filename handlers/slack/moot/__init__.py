@@ -75,7 +75,9 @@ async def _command(server: Server, command: Command) -> Answer:
 
 
 def _help() -> Draft:
-    lines = [subcommand.help for subcommand in SUBCOMMANDS.values()]
-    start = "`/debate TOPIC` starts a debate, and `/debate help` lists its flags"
+    daily = ("ask", "record", "standup")
+    first = ["*Start here*", "`/debate Should we ship on Friday?` has it debated. `/debate help` says more"]
+    first += [SUBCOMMANDS[name].help for name in daily]
+    rest = ["*The rest*", *(one.help for name, one in SUBCOMMANDS.items() if name not in daily)]
     home = "Moot's Home tab shows what waits for you. Only you see these answers."
-    return Draft("How to use /moot", [section("\n".join([start, *lines])), context(home)])
+    return Draft("How to use /moot", [section("\n".join(first)), section("\n".join(rest)), context(home)])

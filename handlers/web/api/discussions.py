@@ -5,6 +5,7 @@ import json
 import re
 from collections.abc import AsyncGenerator
 from contextlib import aclosing, suppress
+from dataclasses import replace
 from hashlib import sha256
 
 from aiohttp import web
@@ -18,13 +19,14 @@ from bot.discussion.request import MAX_NAME
 from bot.discussion.state import State
 from bot.engine.feed import FeedItem, feed
 from bot.engine.runtime import Runtime
+from bot.errors import Missing, Refusal
 from bot.eventlog.snapshot import Snapshot
 from bot.eventlog.transaction import Transaction
 from handlers.web import stream
 from handlers.web.api.operation import Operation, Query
 from handlers.web.api.start import Start, StrictModel
 from handlers.web.inputs import read_json, read_query
-from handlers.web.site import Problem, runtime_of, waiting
+from handlers.web.site import SCOPE, Problem, runtime_of, waiting
 
 RUNS = "/api/discussions/runs"
 KEY, LAST_EVENT = "Idempotency-Key", "Last-Event-ID"
@@ -67,7 +69,16 @@ async def list_runs(request: web.Request) -> web.Response:
 async def start_run(request: web.Request) -> web.Response:
     """Start a debate."""
     block, start = read_query(request, BlockQuery).block, await read_json(request, Start, large="attach")
-    state, is_new = await start_once(runtime_of(request), start, request.headers.get(KEY))
+    scope, channel = request.get(SCOPE), (start.channel or "").strip().removeprefix("#")
+    if scope and not {channel, channel.lower()} & {*scope.channels}:
+        raise Problem(
+            403,
+            f"The token `{scope.name}` may start a debate only in: {', '.join(scope.channels)}. "
+            "Give `--channel` one of those, as written there.",
+            "channel",
+        )
+    token = scope.name if scope else None
+    state, is_new = await start_once(runtime_of(request), start, request.headers.get(KEY), token)
     run = await _report(request, await _awaited(request, state, block))
     return web.json_response(run, status=201 if is_new else 200, headers={"Location": f"{RUNS}/{state.id}"})
 
@@ -109,9 +120,17 @@ async def stream_events(request: web.Request) -> web.StreamResponse:
 
 async def named_run(request: web.Request) -> State:
     """Load the run whose id is in the path."""
-    return await runtime_of(request).log.read(
-        lambda snapshot: listing.find(snapshot, request.match_info["id"])
-    )
+
+    def find(snapshot: Snapshot) -> State:
+        if (scope := request.get(SCOPE)) is None:
+            return listing.find(snapshot, request.match_info["id"])
+        # The answer says nothing of other runs, not even that they exist.
+        with suppress(Refusal):
+            if (state := listing.find(snapshot, request.match_info["id"])).origin.token == scope.name:
+                return state
+        raise Missing(f"The token `{scope.name}` started no run with that id.")
+
+    return await runtime_of(request).log.read(find)
 
 
 async def stop_named_run(request: web.Request) -> State:
@@ -128,12 +147,16 @@ async def say(request: web.Request, message: MessageBody) -> State:
     )
 
 
-async def start_once(runtime: Runtime, start: Start, key: str | None) -> tuple[State, bool]:
+async def start_once(
+    runtime: Runtime, start: Start, key: str | None, token: str | None = None
+) -> tuple[State, bool]:
     """Start a run unless `key` has started one. Return the run, and whether it is new."""
     if key is None:
-        return await runtime.start(start.request(served=True)), True
-    prefix, whole = key_parts("http", key, start.model_dump_json(exclude_none=True))
-    request, is_new = start.request(served=True, key=whole), False
+        return await runtime.start(replace(start.request(served=True), token=token)), True
+    prefix, whole = key_parts(
+        f"token:{token}" if token else "http", key, start.model_dump_json(exclude_none=True)
+    )
+    request, is_new = replace(start.request(served=True, key=whole), token=token), False
 
     def earlier(snapshot: Snapshot) -> State | None:
         if (found := listing.with_key(snapshot, prefix)) and found.request_key != whole:
@@ -187,6 +210,7 @@ async def _frames(items: AsyncGenerator[FeedItem | None, None]) -> AsyncGenerato
                 yield f"id: {item.seq}\nevent: {item.name}\ndata: {json.dumps(item.data)}\n\n"
 
 
+FOR_SCOPED_TOKENS = (start_run, get_run, cancel_run, stream_events)
 OPERATIONS = (
     Operation("GET", RUNS, list_runs, RunsJson, listing.Filters),
     Operation(

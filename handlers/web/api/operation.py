@@ -16,6 +16,7 @@ _REF = "#/components/schemas/{model}"
 _ERRORS = {
     400: "The body is not a JSON object, or is over 50 levels deep.",
     401: "The token is missing or wrong.",
+    403: "The token is a scoped one, which may not do this.",
     404: "There is no such thing.",
     409: "It cannot be done as things stand.",
     413: "The body is over 1 MB.",

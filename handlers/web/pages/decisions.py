@@ -1,20 +1,62 @@
-"""The page of the decision log."""
+"""The pages of the decision log: search it, ask it, and add to it."""
+
+import secrets
+from collections.abc import Mapping
 
 from aiohttp import web
 
-from bot.debates.listing import Search, decisions_page
-from handlers.web.inputs import read_query
-from handlers.web.pages.page import Page, next_page_url, render
+from bot.debates.listing import Search, channel_names, decisions_page
+from bot.engine import log_questions, recorder
+from bot.errors import Refusal
+from handlers.web.api.decisions import RecordBody
+from handlers.web.api.discussions import key_parts
+from handlers.web.inputs import read_form, read_query
+from handlers.web.pages.page import Page, field_error, paging, redirect, render
 from handlers.web.site import runtime_of
+from handlers.web.validation import checked
 
 
 async def show(request: web.Request) -> web.Response:
     """List or search the decisions."""
-    wanted = read_query(request, Search)
+    wanted = read_query(request, Search, but=("back",))
     found = await runtime_of(request).log.read(lambda snapshot: decisions_page(snapshot, wanted))
-    return await render(
-        request, "decisions", **found, wanted=wanted, older=next_page_url(request, found["next"])
-    )
+    return await render(request, "decisions", **found, wanted=wanted, pages=paging(request, found["next"]))
 
 
-PAGES = (Page("GET", "/decisions", show, "Decisions", "M21 12a9 9 0 1 1-18 0 9 9 0 0 1 18 0M8 12l3 3 5-6"),)
+async def ask(request: web.Request) -> web.Response:
+    """Answer a question from the log."""
+    question = (await read_form(request)).get("question", "")
+    answer = await log_questions.ask(runtime_of(request), question)
+    return await render(request, "answer", question=question, **answer)
+
+
+async def show_form(request: web.Request) -> web.Response:
+    """Show the form that records a decision."""
+    return await _form(request, {"supersedes": request.query.get("supersedes", "")}, {})
+
+
+async def record(request: web.Request) -> web.Response:
+    """Record the decision, or show the form again with its error."""
+    form = await read_form(request)
+    given = {name: form[name] for name in RecordBody.model_fields if form.get(name, "").strip()}
+    try:
+        body = checked(RecordBody, {"decision": ""} | given)
+        key = key_parts("record", form.get("once") or secrets.token_hex(16), body.model_dump_json())[1]
+        made = await recorder.record(runtime_of(request), body.new(), body.channel, key)
+    except Refusal as refusal:
+        return await _form(request, form, field_error(refusal, RecordBody.model_fields))
+    return redirect(f"/runs/{made['id']}")
+
+
+async def _form(request: web.Request, form: Mapping[str, str], errors: Mapping[str, str]) -> web.Response:
+    channels, once = await runtime_of(request).log.read(channel_names), secrets.token_hex(16)
+    status = 422 if errors else 200
+    return await render(request, "record", status, form=form, errors=errors, channels=channels, once=once)
+
+
+PAGES = (
+    Page("GET", "/decisions", show, "Decisions", "M21 12a9 9 0 1 1-18 0 9 9 0 0 1 18 0M8 12l3 3 5-6"),
+    Page("POST", "/decisions/ask", ask),
+    Page("GET", "/decisions/new", show_form),
+    Page("POST", "/decisions/new", record),
+)

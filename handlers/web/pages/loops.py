@@ -10,6 +10,7 @@ from aiohttp import web
 from bot.debates import listing
 from bot.debates.ledger import ledger_of
 from bot.discussion.report import report as discussion_report
+from bot.discussion.state import State, VerdictRecord
 from bot.eventlog.snapshot import Snapshot
 from bot.loops import actions, registry, store
 from bot.loops.definition.loop import Loop
@@ -17,7 +18,7 @@ from bot.loops.report import node_states, report
 from handlers.web.api.loops import LoopRunsQuery
 from handlers.web.inputs import read_query
 from handlers.web.pages import transcript
-from handlers.web.pages.page import Page, next_page_url, redirect, render
+from handlers.web.pages.page import Page, paging, redirect, render
 from handlers.web.site import runtime_of
 
 WIDTH, HEIGHT, GAP_X, GAP_Y, MARGIN = 176, 50, 24, 34, 30
@@ -90,12 +91,11 @@ def _arrow(source: Box, target: Box, when: bool | None) -> Arrow:
 
 async def show_all(request: web.Request) -> web.Response:
     """List the loops and their runs."""
-    paging = read_query(request, LoopRunsQuery)
+    query = read_query(request, LoopRunsQuery, but=("back",))
     found: dict[str, Any] = await runtime_of(request).log.read(
-        lambda snapshot: {"loops": registry.entries(snapshot), **store.page(snapshot, **paging.model_dump())}
+        lambda snapshot: {"loops": registry.entries(snapshot), **store.page(snapshot, **query.model_dump())}
     )
-    older = next_page_url(request, found["next"])
-    return await render(request, "loops", **found, older=older, only=paging.name)
+    return await render(request, "loops", **found, pages=paging(request, found["next"]), only=query.name)
 
 
 async def show_run(request: web.Request) -> web.Response:
@@ -120,9 +120,7 @@ def _gather(snapshot: Snapshot, given: str) -> dict[str, Any]:
             "run": discussion_report(state),
             "lines": transcript.lines(state),
             "thinking": transcript.thinking(state),
-            "by": state.current_verdict.by.name
-            if state.current_verdict and state.current_verdict.by
-            else "the judge",
+            "rulings": [one for one in _rulings(snapshot, state) if not one.advisory],
         }
         for node, state in children
     ]
@@ -130,11 +128,18 @@ def _gather(snapshot: Snapshot, given: str) -> dict[str, Any]:
         "run": report(run, store.used(snapshot, run)),
         "outputs": {name: json.dumps(value, ensure_ascii=False) for name, value in run.outputs.items()},
         "drawing": loop_diagram(run.loop, node_states(run)),
+        "ended_at": run.ended_at,
         "box": (WIDTH, HEIGHT),
         "exchanges": exchanges,
         "ledger": ledger_of(snapshot, run.id),
         "channels": listing.channel_names(snapshot),
     }
+
+
+def _rulings(snapshot: Snapshot, state: State) -> list[VerdictRecord]:
+    """Return a question's verdicts, and those of a later debate that stands in its thread."""
+    current = state if state.spec.task else listing.current(snapshot, state)
+    return [*state.verdicts, *(current.verdicts if current.id != state.id else ())]
 
 
 _ICON = "M17 2l4 4-4 4M3 11V9a3 3 0 0 1 3-3h15M7 22l-4-4 4-4M21 13v2a3 3 0 0 1-3 3H3"

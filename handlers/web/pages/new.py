@@ -11,13 +11,14 @@ from multidict import MultiDict
 from bot.debates import listing, starts, team_settings
 from bot.discussion.patterns import PATTERNS
 from bot.discussion.request import FLAGS
-from bot.errors import BadField, Refusal
+from bot.errors import Refusal
 from bot.eventlog.snapshot import Snapshot
 from handlers.web.api.discussions import start_once
 from handlers.web.api.start import Start, field_of
 from handlers.web.inputs import read_form
-from handlers.web.pages.page import Page, redirect, render
-from handlers.web.site import runtime_of
+from handlers.web.pages.page import Page, field_error, redirect, render
+from handlers.web.pages.people import with_ids
+from handlers.web.site import SERVER, runtime_of
 from handlers.web.validation import checked
 
 # The template lays these out itself. Any other flag gets a plain box.
@@ -51,10 +52,11 @@ async def submit(request: web.Request) -> web.Response:
     # The form holds a random value, so a double click is one run and a fresh form another.
     key = sha256(repr(list(form.items())).encode()).hexdigest()
     try:
+        people = request.app[SERVER].workspace.people
+        given |= {name: with_ids(people, name, given[name]) for name in ("decider", "ask") if name in given}
         state, _ = await start_once(runtime_of(request), checked(Start, given), key)
     except Refusal as refusal:
-        field = field_of(refusal.field) if isinstance(refusal, BadField) else ""
-        return await _form(request, form, {field if field in Start.model_fields else "": str(refusal)})
+        return await _form(request, form, field_error(refusal, Start.model_fields))
     return redirect(f"/runs/{state.id}")
 
 
@@ -77,9 +79,7 @@ async def _form(
         form=form,
         errors=errors or {},
         filled=[name for name, value in form.items() if value],
-        panel=form.getall("panelists", [])
-        if errors
-        else [persona.id for persona in known["usual"].panelists],
+        panel=form.getall("panelists", []),
         one_offs=[*_one_offs(form), ("", "")],
         patterns=list(PATTERNS),
         others={

@@ -25,16 +25,17 @@ def _gather(snapshot: Snapshot) -> dict[str, Any]:
     days = [today - timedelta(back) for back in reversed(range(DAYS))]
     by_day = ledger.by_day(snapshot, days)
     sample = listing.page(snapshot, listing.Filters(status="completed", since=days[0], limit=SAMPLE))
-    ruled = [run for run in sample["runs"] if run["verdict"]]
-    signed = [run for run in ruled if run["verdict"]["accepted_by"] or run["verdict"]["source"] != "judge"]
+    ruled = [run for run in sample["runs"] if run["verdict"] and run["panelists"] and not run["parent"]]
+    waits = {run["id"]: wait for run in ruled if (wait := seconds_to_decision(run)) is not None}
+    signed = [run for run in ruled if run["id"] in waits]
     return {
         "spend": by_day,
         "tokens": sum(tokens for _, tokens, _ in by_day),
         "usd": sum(usd for _, _, usd in by_day),
         "ruled": len(ruled),
         "is_sample": sample["next"] is not None,
-        "to_verdict": _median_wait([(run["created_at"], run["ended_at"]) for run in ruled]),
-        "to_decision": _median_wait([(run["created_at"], _signed_at(run)) for run in signed]),
+        "to_verdict": median(_seconds_until(run, _ruled_at(run)) for run in ruled) if ruled else None,
+        "to_decision": median(waits.values()) if waits else None,
         "signed": len(signed),
         "overridden": sum(map(_was_overridden, signed)),
         "runs": listing.page(snapshot, listing.Filters(limit=RECENT))["runs"],
@@ -42,14 +43,19 @@ def _gather(snapshot: Snapshot) -> dict[str, Any]:
     }
 
 
-def _median_wait(spans: list[tuple[str, str]]) -> float | None:
-    parse = datetime.fromisoformat
-    return median((parse(end) - parse(start)).total_seconds() for start, end in spans) if spans else None
+def seconds_to_decision(run: Mapping[str, Any]) -> float | None:
+    """Return the time from a debate's start until a person first accepted, decided or overrode."""
+    acts = (act["at"] for act in run["history"] if act["action"] in ("accepted", "decided", "overridden"))
+    return _seconds_until(run, at) if run["panelists"] and (at := next(acts, None)) else None
 
 
-def _signed_at(run: Mapping[str, Any]) -> str:
-    acts = (act for act in run["history"] if act["action"] in ("accepted", "decided", "overridden"))
-    return str(next((act["at"] for act in acts), run["ended_at"]))
+def _ruled_at(run: Mapping[str, Any]) -> str:
+    acts = (act["at"] for act in run["history"] if act["action"] == "recommended")
+    return str(next(acts, run["ended_at"]))
+
+
+def _seconds_until(run: Mapping[str, Any], at: str) -> float:
+    return (datetime.fromisoformat(at) - datetime.fromisoformat(run["created_at"])).total_seconds()
 
 
 def _was_overridden(run: Mapping[str, Any]) -> bool:

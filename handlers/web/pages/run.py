@@ -15,6 +15,7 @@ from bot.discussion.persona import Persona
 from bot.discussion.report import asked_report, report, source_report
 from bot.discussion.state import State
 from bot.discussion.updates import blockers
+from bot.discussion.verdict import Verdict
 from bot.errors import Refusal
 from bot.eventlog.snapshot import Snapshot
 from bot.slack.render.words import option_name
@@ -22,6 +23,7 @@ from handlers.web.api.discussions import MessageBody, say, stop_named_run
 from handlers.web.inputs import read_form
 from handlers.web.pages import transcript
 from handlers.web.pages.filters import face, run_page
+from handlers.web.pages.overview import seconds_to_decision
 from handlers.web.pages.page import Page, redirect, render
 from handlers.web.pages.transcript import hue
 from handlers.web.site import runtime_of
@@ -142,6 +144,8 @@ def _gather(snapshot: Snapshot, given: str) -> dict[str, Any]:
         "run": run,
         "current": current.id if current.id != state.id else None,
         "parent": run_page(parent, listing.kind_of(snapshot, parent)) if parent else None,
+        "judged": _overruled(state),
+        "decided_in": seconds_to_decision(run),
         "lines": transcript.lines(state),
         **_sheet(snapshot, state),
         "thinking": transcript.thinking(state),
@@ -154,6 +158,12 @@ def _gather(snapshot: Snapshot, given: str) -> dict[str, Any]:
         "acts": [(act.at, phrase) for act, phrase in acts],
         "channels": listing.channel_names(snapshot),
     }
+
+
+def _overruled(state: State) -> Verdict | None:
+    """Return the judge's verdict, if a person's has taken its place."""
+    judged = [ruling.verdict for ruling in state.verdicts if ruling.verdict.source == "judge"]
+    return judged[-1] if judged and state.verdicts[-1].verdict.source != "judge" else None
 
 
 def _sheet(snapshot: Snapshot, state: State) -> dict[str, Any]:

@@ -1,6 +1,8 @@
 """The page that lists all runs."""
 
+from functools import cache
 from typing import Any, get_args
+from zoneinfo import ZoneInfo, available_timezones
 
 from aiohttp import web
 
@@ -8,20 +10,23 @@ from bot.debates import listing, team_settings
 from bot.discussion.report import Status
 from bot.eventlog.snapshot import Snapshot
 from handlers.web.inputs import read_query
-from handlers.web.pages.page import Page, next_page_url, render
+from handlers.web.pages.page import Page, paging, render
 from handlers.web.site import runtime_of
+
+_zones = cache(available_timezones)
 
 
 async def show(request: web.Request) -> web.Response:
     """List the runs that match the filters."""
-    runtime, filters = runtime_of(request), read_query(request, listing.Filters)
+    runtime, filters = runtime_of(request), read_query(request, listing.Filters, but=("back", "tz"))
+    zone = ZoneInfo(name if (name := request.query.get("tz", "")) in _zones() else "UTC")
 
     def gather(snapshot: Snapshot) -> dict[str, Any]:
         known = {
             "channels": listing.channel_names(snapshot),
             "judges": sorted(team_settings.personas(snapshot, runtime.config)),
         }
-        return listing.page(snapshot, filters) | known
+        return listing.page(snapshot, filters, zone) | known
 
     found = await runtime.log.read(gather)
     return await render(
@@ -31,7 +36,7 @@ async def show(request: web.Request) -> web.Response:
         filters=filters,
         narrowed=filters.model_fields_set - {"limit", "cursor"},
         statuses=["active", *get_args(Status)],
-        older=next_page_url(request, found["next"]),
+        pages=paging(request, found["next"]),
     )
 
 

@@ -1,6 +1,8 @@
 """The list of standups, and the form that sets one up or changes it."""
 
 from collections.abc import Mapping
+from contextlib import suppress
+from functools import partial
 from typing import Any
 
 from aiohttp import web
@@ -8,8 +10,9 @@ from aiohttp.typedefs import Handler
 
 from bot.calendar.days import spoken_dates
 from bot.debates.listing import channel_names
-from bot.errors import BadField, Refusal
+from bot.errors import BadField, Refusal, refusal_as
 from bot.eventlog.snapshot import Snapshot
+from bot.slack.errors import SlackError
 from bot.standups.form import shown_when
 from bot.standups.plan import SWITCHES, StandupPlan
 from bot.standups.registry import StoredStandup
@@ -17,8 +20,9 @@ from bot.text.durations import spoken
 from handlers.web.api import standups as api
 from handlers.web.api.start import field_of
 from handlers.web.inputs import read_form
-from handlers.web.pages.page import Page, redirect, render
-from handlers.web.site import runtime_of
+from handlers.web.pages.page import Page, field_error, redirect, render
+from handlers.web.pages.people import for_form, with_ids
+from handlers.web.site import SERVER, runtime_of
 from handlers.web.validation import checked
 
 LIST = "/standups"
@@ -50,7 +54,9 @@ async def show_form(request: web.Request) -> web.Response:
     def values(snapshot: Snapshot) -> dict[str, str]:
         if "name" not in request.match_info:
             return _plan_values(StandupPlan()) | {"name": "daily", "when": "weekdays 9:30"}
-        return _values(api.named(request, snapshot), channel_names(snapshot))
+        entry, people = api.named(request, snapshot), request.app[SERVER].workspace.people
+        participants = for_form(people, entry.plan.participants)
+        return _values(entry, channel_names(snapshot)) | {"participants": participants}
 
     return await _form(request, await runtime_of(request).log.read(values), {})
 
@@ -61,14 +67,18 @@ async def submit(request: web.Request) -> web.Response:
     given: dict[str, Any] = {name: form.get(name, "") for name in _TEXTS}
     given["prompts"] = [line for line in form.get("prompts", "").split("\n") if line.strip()]
     given |= {field_of(switch): form.get(field_of(switch)) == "yes" for switch in SWITCHES}
+    workspace = request.app[SERVER].workspace
     try:
+        given["participants"] = with_ids(workspace.people, "participants", given["participants"])
+        # While Slack is out of reach, the channel is checked when the standup first opens.
+        with suppress(SlackError), refusal_as(partial(BadField, "channel")):
+            await workspace.channels.enter(given["channel"])
         if "name" in request.match_info:
             await api.edit(request, checked(api.StandupChange, given))
         else:
             await api.add(request, checked(api.NewStandup, given))
     except Refusal as refusal:
-        field = field_of(refusal.field) if isinstance(refusal, BadField) else ""
-        return await _form(request, form, {field if field in given else "": str(refusal)})
+        return await _form(request, form, field_error(refusal, given))
     return redirect(LIST)
 
 
@@ -97,7 +107,6 @@ def _plan_values(plan: StandupPlan) -> dict[str, str]:
         "question": plan.question,
         "options": plan.flags.get("options", ""),
         "prompts": "\n".join(plan.prompts),
-        "participants": ", ".join(plan.participants),
         "collect": spoken(plan.collect),
         **{field_of(one): "yes" if getattr(plan, field_of(one)) else "no" for one in SWITCHES},
     }

@@ -21,7 +21,7 @@ async function redraw() {
   if (drawing) return;
   drawing = true;
   try {
-    while (stale) {
+    while (stale && main.dataset.page) {
       stale = false;
       const response = await fetch(main.dataset.page);
       if (response.status === 401) return location.assign(main.dataset.page);

@@ -15,6 +15,8 @@ def upgrade() -> None:
     op.create_index("ix_slots_run_id", "slots", ["run_id"])
     # A collection asks again whoever is still awaited.
     op.execute("UPDATE posts SET lane = NULL WHERE what IN ('invitation', 'reminder', 'nudge')")
+    # Slack is ending the status line under a thread.
+    op.execute("DELETE FROM posts WHERE what = 'status'")
     # Format 0001 left briefings and loops' payloads in the runs that it had erased.
     op.execute("UPDATE runs SET erased = false WHERE erased")
     if op.get_bind().dialect.name == "sqlite":

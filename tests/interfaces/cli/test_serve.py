@@ -6,6 +6,7 @@ import aiohttp
 import pytest
 
 from handlers.playground.text import visible
+from tests.support.model_server import error
 from tests.support.office import ALEX, GENERAL, SAM, Office
 from tests.support.panel import scripted, speaker
 from tests.support.shell import finished
@@ -155,7 +156,18 @@ async def test_doctor_passes_a_sound_install_with_real_calls(moot, slack, model)
     done = await moot.run("doctor", "--json")
     names = [check["name"] for check in done.json["checks"]]
     assert names == ["settings", "database", "bot token", "scopes", "app token", "model gpt-4o-mini"]
-    assert done.code == 0 and len(model.requests) == 1
+    assert done.code == 0 and ["tools" in request.body for request in model.requests] == [False, True]
+
+
+async def test_doctor_fails_a_model_that_cannot_call_the_tools_that_a_persona_has(moot, slack, model):
+    moot.use_slack(slack)
+    model.script = lambda request: error(400, "No tools here.") if "tools" in request.body else "Hello."
+    assert (await moot.run("doctor")).code == 0
+    (moot.folder / "moot.yml").write_text(
+        "personas:\n  clerk: {lens: Looks it up., tools: [decisions.search]}"
+    )
+    done = await moot.run("doctor")
+    assert done.code == 1 and "cannot call tools, which Clerk has" in done.out
 
 
 @pytest.mark.databases("sqlite")

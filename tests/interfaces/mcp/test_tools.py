@@ -91,7 +91,7 @@ async def test_without_the_extra_the_fix_is_named(moot):
     without = "import sys; sys.modules['mcp'] = None; from handlers.cli.main import main; main()"
     moot.command = [sys.executable, "-c", without]
     done = await moot.run("mcp")
-    assert (done.code, done.out) == (2, "") and ".[mcp]" in done.err
+    assert (done.code, done.out) == (2, "") and "moot[mcp]" in done.err
 
 
 async def test_an_agent_runs_a_loop(moot, tmp_path):

@@ -3,6 +3,7 @@ import re
 import aiohttp
 import pytest
 
+from bot.config.config import ScopedToken
 from bot.errors import Refusal
 from handlers.web.app import OPERATIONS, PAGES
 from handlers.web.token import load_token
@@ -85,3 +86,18 @@ def test_a_generated_token_is_kept_for_its_owner_alone(tmp_path):
     token.file.write_text("\n")
     with pytest.raises(Refusal, match="is empty"):
         load_token(None, database)
+
+
+async def test_a_scoped_token_starts_debates_in_its_channels_and_reads_only_those(office, api):
+    await office.restart(tokens=(ScopedToken("ci", "s" * 20, ("launch",)),))
+    other, ci = await api.start(channel="launch"), {"headers": {"Authorization": f"Bearer {'s' * 20}"}}
+    own = await api.call("POST", RUNS, 201, json={"topic": "Ship?", "channel": "#Launch"}, **ci)
+    assert (await api.call("GET", f"{RUNS}/{own['id']}?block=60&current=true", **ci))["verdict"]
+    await api.call("POST", f"{RUNS}/{own['id']}/cancel", **ci)
+    for channel in ("general", None):
+        refused = await api.call("POST", RUNS, 403, json={"topic": "Ship?", "channel": channel}, **ci)
+        assert "only in: launch" in refused["error"] and "--" not in refused["error"]
+    for method, path in (("GET", ""), ("GET", "/events"), ("POST", "/cancel")):
+        await api.call(method, f"{RUNS}/{other['id']}{path}", 404, **ci)
+    for path in (RUNS, "/api/decisions", "/api/standups", "/metrics", "/", f"/runs/{own['id']}"):
+        await api.call("GET", path, 403, **ci)

@@ -147,7 +147,7 @@ async def test_a_verdict_that_is_cut_off_is_never_mended(debate, server):
     run = argued(debate())
     with pytest.raises(ModelError, match=r"no valid verdict.*cut off"):
         await run.verdict()
-    assert run.meter.usage.calls == ATTEMPTS
+    assert run.meter.usage.calls == 2 * ATTEMPTS  # Each is asked again with a higher cap.
 
 
 async def test_a_verdict_fits_a_screen(debate, server):

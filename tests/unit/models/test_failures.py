@@ -17,6 +17,7 @@ KEY = "sk-test-0123456789abcdef"
         (400, f"API key not valid: {KEY}", None, "Set TEAM_KEY"),
         (403, f"{KEY} (sk-test***cdef) is blocked", None, "Set TEAM_KEY"),
         (429, "You exceeded your current quota.", "insufficient_quota", "Add credit"),
+        (429, "余额不足或无可用资源包,请充值。", "1113", "Add credit"),
         (402, "Insufficient Balance", None, "Add credit"),
         (400, "Your credit balance is too low.", None, "Add credit"),
         (404, "The model `old` does not exist.", "model_not_found", "Set MOOT_MODEL"),
@@ -99,7 +100,7 @@ async def test_what_a_retry_would_not_help_is_not_retried(server, ask, fault, sa
     assert len(server.requests) == 1
 
 
-async def test_a_server_that_goes_away_is_named(server, ask, meter):
+async def test_a_server_that_goes_away_is_reported(server, ask, meter):
     arrived = asyncio.Event()
 
     async def hang(request):
@@ -110,7 +111,7 @@ async def test_a_server_that_goes_away_is_named(server, ask, meter):
     call = asyncio.create_task(ask())
     await arrived.wait()
     await server.stop()
-    with pytest.raises(ModelError, match=r"No answer came from 127\.0\.0\.1.*could not connect"):
+    with pytest.raises(ModelError, match=r"No answer came from the model server.*could not connect"):
         await call
     assert meter.usage.calls == 1
 

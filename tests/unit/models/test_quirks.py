@@ -17,6 +17,7 @@ async def test_a_request_is_two_unnamed_messages_with_max_tokens_and_no_temperat
         "model": "house-model",
         "messages": [{"role": "system", "content": "Be brief."}, {"role": "user", "content": "Ship it?"}],
         "max_tokens": 200,
+        "stream": False,
     }
 
 

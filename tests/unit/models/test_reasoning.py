@@ -19,6 +19,15 @@ from tests.support.model_server import completion, in_turn
         "Ship it.\n<think>Or should",
         "Ship it. <think>Or should",
         "Ship <think>hmm</think>it.",
+        '<deliberate>Draft: {"ballot": "no"}</deliberate>\nShip it.',
+        '<details type="reasoning">Hold it.</details><plan>Or not.</plan> Ship it.',
+        "[MUSING]Hold it.[/MUSING]Ship it.",
+        "<mm:think>Hold it.</mm:think><answer>Ship it.</answer>",
+        "<|begin_of_thought|>Hold it.<|end_of_thought|>\n<|begin_of_solution|>Ship it.<|end_of_solution|>",
+        "<|START_THINKING|>Hold it.<|END_THINKING|><|START_RESPONSE|>Ship it.<|END_RESPONSE|>",
+        "<|channel>thought\nHold it.<channel|>Ship it.",
+        "My steps: hold it.\n[BEGIN FINAL RESPONSE]\nShip it.\n[END FINAL RESPONSE]",
+        "analysisHold it.assistantfinalShip it.",
         "[THINK]Hmm.[/THINK]Ship it.",
         "◁think▷Hmm.◁/think▷Ship it.",
         "<|channel|>analysis<|message|>Hmm.<|end|><|start|>assistant<|channel|>final<|message|>Ship it.",
@@ -38,6 +47,8 @@ def test_reasoning_is_removed(leaked):
         '{"text": "A lone </think> tag, and then cut o',
         "Strip `</think>` first.",
         "It leaks <think> tags.",
+        "<strong>Yes</strong>, ship it.",
+        "[Postgres] wins, and the <answer> tag is no use.",
     ],
 )
 @pytest.mark.parametrize("before", ["", "<think>Hmm.</think>\n", "Hmm.</think>"])
@@ -49,6 +60,7 @@ def test_an_answer_that_mentions_a_tag_is_kept(before, answer):
     "spent",
     [
         lambda: completion("", finish="length"),
+        lambda: completion("Sh", finish="length", usage=None),
         lambda: completion(None, finish="length", reasoning_content="Hmm."),
         lambda: completion('<think>Perhaps {"ballot": "no"}', finish="length"),
         lambda: completion("<think>Hmm.</think>Sh", finish="length"),
@@ -84,6 +96,6 @@ async def test_a_known_reasoning_model_has_room_from_the_first_call(server, ask)
     assert server.requests[0].cap == 4200
 
 
-async def test_an_ordinary_answer_that_is_cut_off_says_so(server, ask):
-    server.script = in_turn(completion("Ship it, bec", finish="length"))
+async def test_an_answer_that_is_still_cut_off_says_so(server, ask):
+    server.script = lambda request: completion("Ship it, bec", finish="length")
     assert await ask() == Answer("Ship it, bec", truncated=True)

@@ -115,3 +115,10 @@ def test_outgoing_text_fits_and_pings_nobody(text, limit):
 @given(st.lists(st.sampled_from([*"<>&|; a", "&amp;", "&lt;", "<@U1>"])).map("".join))
 def test_decoding_undoes_escaping(text):
     assert decode(escape(text), NAMES) == text
+
+
+def test_bold_that_slack_would_show_as_asterisks_goes():
+    assert (
+        mrkdwn("これは**重要な点**です。**はい**、 **so** (**it**)")
+        == "これは重要な点です。はい、 *so* (*it*)"
+    )

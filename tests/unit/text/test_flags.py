@@ -38,6 +38,19 @@ def split(text):
         ("“Keep --rounds 3?” --rounds 2", "Keep --rounds 3?", {"rounds": "2"}),
         ("--rounds 2 'What's next?'", "What's next?", {"rounds": "2"}),
         ("Ship?\n\n- a  b\n--rounds 2\n- c", "Ship?\n\n- a  b\n- c", {"rounds": "2"}),
+        ("Where --options AWS,Google Cloud", "Where", {"options": "AWS,Google Cloud"}),
+        (
+            "Where --loud --options a b,c d --rounds 1",
+            "Where",
+            {"loud": "", "options": "a b,c d", "rounds": "1"},
+        ),
+        (
+            "どこ？--options：東京、大阪\u3000－－rounds＝1",
+            "どこ？",
+            {"options": "東京、大阪", "rounds": "1"},
+        ),
+        ("\ufeffShip? \u200e--ro\xadunds\u2060 3\u200d", "Ship?", {"rounds": "3"}),
+        ("👩\u200d💻 می\u200cخواهم --loud", "👩\u200d💻 می\u200cخواهم", {"loud": ""}),
         ("Ask <@U1>? --decider <@U2>", "Ask <@U1>?", {"decider": "<@U2>"}),
     ],
 )
@@ -80,6 +93,9 @@ def test_prose_stays_whole(text):
         ("Ship? --rounds 1 --ROUNDS 2", "twice"),
         ('Ship? --options "ship now,hold', "never closed"),
         ("--quiet no Should we ship?", "Write `--quiet=no`"),
+        ("Where --options AWS,Google Cloud or not?", "whether `Cloud` belongs"),
+        ("--options AWS,Google Cloud Where to host?", "whether `Cloud` belongs"),
+        ("--options AWS,Google Cloud,Azure where to host", "can't tell whether"),
         ("Ship? --loud=no", "takes no value"),
     ],
 )
@@ -91,7 +107,7 @@ def test_mistakes_are_refused(text, message):
 @pytest.mark.parametrize(
     ("value", "items"),
     [
-        ("a, b，c,,", ["a", "b", "c"]),
+        ("a, b，c、d، e,,", ["a", "b", "c", "d", "e"]),
         ("'legal=GDPR, and fines',skeptic", ["legal=GDPR, and fines", "skeptic"]),
         ("legal=“GDPR, and fines”, skeptic", ["legal=GDPR, and fines", "skeptic"]),
         ("legal=the user's rights,it's fine", ["legal=the user's rights", "it's fine"]),
