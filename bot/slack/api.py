@@ -80,7 +80,8 @@ class SlackApi:
         """
         args = {name: value for name, value in args.items() if value is not None}
         channel = args.get("channel") or args.get("channel_id") or ""
-        body: Json = {"json" if method.startswith(_JSON_BODY) else "params": args}
+        form = {name: int(value) if isinstance(value, bool) else value for name, value in args.items()}
+        body: Json = {"json": args} if method.startswith(_JSON_BODY) else {"data": form}
         while True:
             if not paced:
                 await self.limiter.take(method, channel)
