@@ -31,6 +31,8 @@ from storage import events, posts
 
 LATE_SECONDS = 12 * 3600
 """For so long after a standup closes, a direct message from someone who was absent is their update."""
+JUST_CLOSED_SECONDS = 2 * 3600
+"""For so long a message may well have been meant for a request that has closed."""
 MOST_REQUESTS = 30
 MAX_PARTS = 30
 
@@ -61,6 +63,9 @@ class Request:
         )
         return collection.purpose == "update" and state.status != "cancelled" and not in_time
 
+    def has_just_closed(self, now: float) -> bool:
+        return not self.collection.is_open and now < (self.collection.closed_at or 0) + JUST_CLOSED_SECONDS
+
     def check_open(self, user: str) -> None:
         """Refuse someone who was not asked, or who comes too late."""
         if self.collection.invitee(user) is None:
@@ -89,7 +94,16 @@ def requests_to(snapshot: Snapshot, user: str, ts: str, thread_ts: str) -> list[
         and float(ts) < (one.collection.closed_at or 0) + LATE_SECONDS
         and user not in one.collection.excuses
     ]
-    return current if any(one.collection.takes_words for one in current) else [*current, *late[:1]]
+    # An answer that just missed its debate, perhaps an anonymous one, must not land in a standup.
+    missed = [
+        one
+        for one in found.values()
+        if one.collection.purpose == "opinion"
+        and one.has_just_closed(float(ts))
+        and user not in one.collection.answered
+    ]
+    is_awaited = any(one.collection.takes_words for one in current)
+    return [*current, *([] if is_awaited else late[:1]), *missed]
 
 
 def excuse_in(text: str) -> Excuse | None:

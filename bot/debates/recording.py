@@ -27,6 +27,8 @@ from storage import messages, runs
 MAX_STEPS = 10
 _BECAUSE = re.compile(r"[\s,;:—–-]++(?:because|weil|porque|parce que)\b[\s:,]*+|\s[-—–]{1,2}\s|\n", re.I)
 _QUESTION = re.compile(r"([^\n]*?[?？؟])(?:\s++|(?<=？))(?=\S)")
+SHORTEST_ID = 6
+"""A shorter one, such as a record's number, could be the start of any."""
 
 
 @dataclass(frozen=True)
@@ -125,6 +127,10 @@ def supersede(tx: Transaction, run_id: str, earlier_id: str, by: Person) -> None
 def _to_replace(tx: Transaction, given: str, by: Person | None) -> State:
     """With nobody given, it is the operator."""
     try:
+        if len(given.strip()) < SHORTEST_ID:
+            raise Refusal(
+                f"Give at least {SHORTEST_ID} characters of the id of the decision that it replaces."
+            )
         old = listing.current(tx, listing.find(tx, given))
         if old.current_verdict is None or old.current_verdict.superseded:
             raise Refusal("That decision does not stand, so there is nothing to replace.")

@@ -12,7 +12,7 @@ from bot.discussion.harvest import may_decide
 from bot.discussion.kinds import KINDS
 from bot.discussion.request import build_spec
 from bot.discussion.rules import check_applies
-from bot.discussion.sources import SourceRef, addresses, link_to
+from bot.discussion.sources import PERMALINK, SLACK_FILE, SourceRef, addresses, link_to
 from bot.discussion.spec import Origin, Person, Spec
 from bot.discussion.state import State
 from bot.errors import BadField, Refusal
@@ -119,6 +119,8 @@ def _links(request: Request, spec: Spec) -> list[SourceRef]:
     urls = [given for given in request.attach if isinstance(given, str)]
     urls += addresses(spec.topic) if request.links is None else request.links
     urls += addresses(request.context) if request.starter else []
+    if request.token and any(PERMALINK.search(url) or SLACK_FILE.search(url) for url in urls):
+        raise BadField("attach", "A scoped token cannot have Slack's messages or files read. Attach a copy.")
     by = request.by
     # A guest may have written a standup's question.
     trusted = not (by.guest or by.outsider) if by else not (request.starter or request.token or spec.standup)

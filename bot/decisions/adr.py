@@ -43,10 +43,14 @@ _LINK = re.compile(
 _TARGET = re.compile(
     r"([^\s/()<>]++)(?<=\.md)|(?:^|(?<=[\s,#-])|(?<=adr))(\d{1,5})(?!\d|-\d\d-)", re.IGNORECASE
 )
+_RECORD = re.compile(r"\.md\b|\b(?:adr|decision)\W{0,2}+(\d{1,5})|\b(0\d{2,4})\b", re.IGNORECASE)
+"""Tells a link to a record from prose, such as "Replaces the 2 cron jobs"."""
+_REJECTED = "rejected|declined|abandoned|not accepted"
+_NOT_THE_STATUS = re.compile(r"~~[^~]*+~~|\[ \][^\[\n]*+|\W*+\bpart(?:ial)?ly\b[^\n]*+", re.IGNORECASE)
 _STANDINGS: dict[Standing, str] = {
     "superseded": r"super[sc]ee?ded|deprecated|obsolete|replaced|retired|withdrawn|ersetzt|veraltet",
     "recommended": r"propos|draft|on hold|pending|review|discussion|open|rfc|wip|deferred|entwurf",
-    "decided": r"accepted|approved|adopted|decided|implemented|rejected|declined|akzeptiert|angenommen",
+    "decided": r"accepted|approved|adopted|decided|implemented|akzeptiert|angenommen|" + _REJECTED,
 }
 
 
@@ -84,17 +88,19 @@ def read_adr(text: str) -> Adr:
     if not (stated or "decision" in front or "status" in fields):
         raise Refusal("It has neither a status nor a section called Decision.")
     decision, why = _outcome(stated) if stated else (title, "")
-    status = _status(fields.get("status", ""))
+    written = re.sub(r"\[[xX]\]", "", _NOT_THE_STATUS.sub("", fields.get("status", "")))
+    status = _status(written)
     links = [
-        *fields.get("status", "").splitlines(),
-        *(row for rows in sections.values() for row in rows if _LINK.match(row)),
+        *written.splitlines(),
+        *(row for rows in sections.values() for row in rows if _LINK.match(row) and _RECORD.search(row)),
+        *(row for name in ("", "links") for row in sections.get(name, ()) if _LINK.match(row)),
     ]
     links += [
         f"{name.replace('_', ' ')} {fields[name]}"
         for name in ("supersedes", "superseded_by")
         if name in fields
     ]
-    if re.match("rejected|declined", status, re.IGNORECASE):
+    if re.match(_REJECTED, status, re.IGNORECASE):
         decision = f"Rejected: {decision}"
     later = _targets(links, later=True)
     is_written_by_moot = "id" in front and "imported" not in front
@@ -156,6 +162,14 @@ def _sections(tokens: Sequence[Token]) -> tuple[list[str], dict[str, list[str]]]
                 and (before.tag == "h1" or not is_known)
             ):
                 headings.append(text)
+            elif before.type == "heading_open" and (stated := re.fullmatch(r"(?i)decision: (.+)", text)):
+                sections.setdefault(name := "decision", []).append(stated[1])
+            elif (
+                before.type == "heading_open"
+                and _DECISION.fullmatch(name)
+                and not (sections[name] or is_known)
+            ):
+                continue  # The decision stands under a heading of its own.
             elif before.type == "heading_open" or (is_label and ":" not in text.rstrip(":")):
                 sections.setdefault(name := key or "?", [])
             else:
@@ -219,6 +233,8 @@ def _outcome(paragraphs: Sequence[str]) -> tuple[str, str]:
     first, *rest = paragraphs
     if chosen := _CHOSEN.fullmatch(first[:5000]):
         return chosen[1], " ".join([chosen[2] or "", *rest]).strip()
+    if first.endswith(":") and rest:
+        first = clip(f"{first} {'; '.join(item.rstrip('.') for item in rest[:3])}.", 200)
     return next(iter(sentences(first)), first).strip(), " ".join(paragraphs)
 
 
@@ -227,6 +243,8 @@ def _status(given: str) -> str:
     rows = [
         row for row in given.splitlines() if re.search("|".join(_STANDINGS.values()), _own_words(row), re.I)
     ]
+    opening = rf"[\W\d]*+(?:{'|'.join(_STANDINGS.values())})"
+    rows = [row for row in rows if re.match(opening, row, re.IGNORECASE)] or rows
     return clip(re.sub(r"\A\W+", "", rows[-1] if rows else given.partition("\n")[0]), 200)
 
 
@@ -247,7 +265,8 @@ def _targets(rows: Sequence[str], *, later: bool) -> tuple[str, ...]:
     found: list[str] = []
     for link in (link for row in rows if (link := _LINK.search(row)) and bool(link["by"]) == later):
         targets = _TARGET.findall(link["to"].replace("(", " ").replace(")", " "))
-        found += [name for name, _ in targets if name] or [number for _, number in targets][:1]
+        named = [adr or padded for adr, padded in _RECORD.findall(link["to"]) if adr or padded]
+        found += [name for name, _ in targets if name] or named or [number for _, number in targets][:1]
     return tuple(dict.fromkeys(found))
 
 

@@ -12,6 +12,7 @@ from bot.decisions.export import escaped, printable, quotations
 from bot.decisions.records import DecisionJson
 from bot.errors import Refusal
 from bot.text.files import read_text
+from bot.text.masking import mask
 
 _STATUSES = {"decided": "accepted", "recommended": "proposed", "superseded": "superseded"}
 
@@ -24,25 +25,30 @@ def is_fit_to_commit(record: DecisionJson) -> bool:
 def write_folder(records: Sequence[DecisionJson], folder: Path) -> None:
     """Write each decision. One that has a file there already keeps that file's name."""
     folder.mkdir(parents=True, exist_ok=True)
-    names = _known(folder)
+    names, originals = _known(folder)
+    # A record that was imported from this folder stays as its authors wrote it.
+    kept = {one["id"]: originals[text] for one in records if (text := one.get("document", "")) in originals}
+    names |= kept
     for record in records:
         slug = "-".join(re.findall(r"[^\W_]+", record["topic"].lower()))[:50].rstrip("-") or "decision"
         name = f"{record['number']:04}-{slug}"
         names.setdefault(
             record["id"], f"{name}-{record['id']}.md" if (folder / f"{name}.md").exists() else f"{name}.md"
         )
-    for record in records:
+    for record in (one for one in records if one["id"] not in kept):
         (folder / names[record["id"]]).write_text(
             printable(_file(record, names)), encoding="utf-8", newline="\n"
         )
 
 
-def _known(folder: Path) -> dict[str, str]:
-    names = {}
+def _known(folder: Path) -> tuple[dict[str, str], dict[str, str]]:
+    """Return the names of Moot's own files by id, and those of other records by their text."""
+    names, originals = dict[str, str](), dict[str, str]()
     for file in folder.glob("*.md"):
         with suppress(Refusal):
-            names[read_adr(read_text(file)).id] = file.name
-    return names
+            adr = read_adr(mask(read_text(file)))
+            (names if adr.id else originals)[adr.id or adr.body] = file.name
+    return names, originals
 
 
 def _file(record: DecisionJson, names: Mapping[str, str]) -> str:

@@ -30,7 +30,7 @@ _BECAUSE = re.compile(r"\s*+because\b", re.IGNORECASE)
 _LEAD_IN = re.compile(
     r"(?:[\s.,;!…。、，；：！،।—–-]|:(?![\w+-]{1,40}+:))*+(?:because\b[\s:,]*+)?+", re.IGNORECASE
 )
-_REASON = re.compile(r"\s[-—–]+\s|[—–\n，。；：]|[,.;:!](?=\s|\Z)|\s(?=because\b)", re.IGNORECASE)
+_REASON = re.compile(r"\s[-—–]+\s|[—–\n，。；：、،]|[,.;:!](?=\s|\Z)|\s(?=because\b)", re.IGNORECASE)
 _JOINED = re.compile(r"(?<=[^\W_])[-_](?=[^\W_])")
 
 

@@ -28,6 +28,7 @@ PASSING = {Cause.RATE, Cause.SERVER, Cause.NETWORK}
 
 _CREDIT = re.compile(
     r"insufficient[_ ](quota|credits?|balance|funds)|credit balance|billing_(hard_limit|not_active)"
+    r"|(available|any) credits|(credit|spending) limit"
     r"|out of credits?|no credits?|\A1113\b|arrearage|(余额|餘額|额度|配额)不足|欠费|请充值|残高が?不足"
 )
 _QUOTA = re.compile(r"exceeded your current quota")
@@ -38,7 +39,10 @@ _MODEL = re.compile(
     r"|\bmodel:? (\S+ )?(is |was |has been |does )?(not found|not exist|decommissioned|deprecated|retired)"
 )
 _MODERATION = re.compile(r"moderation|flagged|content[_ ](filter|policy|management)")
-_ADDRESS = re.compile(r"\w++://[^\s'\")]++|\b\d{1,3}(?:\.\d{1,3}){3}(?::\d++)?+|\b[a-z][\w.-]*+:\d{2,5}\b")
+_ADDRESS = re.compile(
+    r"\w++://[^\s'\")]++|\b\d{1,3}(?:\.\d{1,3}){3}(?::\d++)?+|\[[\da-f:]++\](?::\d++)?+"
+    r"|\b(?:localhost|[\w-]++(?:\.[\w-]++)++):\d{2,5}\b|\b[\w.-]+\.(?:internal|local|corp|lan|svc)\b"
+)
 _CONTEXT = re.compile(
     r"context[_ ](length|size|window|limit)|(prompt|input) is too long|too many (input )?tokens(?! per|,)"
     r"|input token count|reduce the length|maximum (prompt|model) length|`inputs` tokens"
@@ -123,7 +127,9 @@ class Failure:
         text = self.message.replace(key, "[key]") if len(key) > 3 else self.message
         text = re.sub(r"\bsk-[\w*.-]+|[\w-]*\*{3,}[\w-]*", "[key]", text[:1000])
         text = _ADDRESS.sub("[address]", text)
-        text = re.sub(rf"\b{re.escape(provider.host)}\b", "[address]", text, flags=re.IGNORECASE)
+        # A host with no dot, such as `ollama`, is an ordinary word unless a port follows.
+        host = re.escape(provider.host) + ("" if "." in provider.host else r":\d++")
+        text = re.sub(rf"\b{host}", "[address]", text, flags=re.IGNORECASE)
         text = " ".join(text.split()).rstrip(".")
         text = text if len(text) <= 240 else text[:240] + "…"
         return ": ".join(filter(None, [f"HTTP {self.status}" if self.status else "", text]))

@@ -176,7 +176,7 @@ class Model:
             call.quirks.add(Quirk.NO_JSON_SCHEMA)
         # Reasoning may have used up the cap though no sign of it shows.
         spent_cap = response.truncated and (not text or reasoned or Quirk.NEVER_REASONS not in self._quirks)
-        if reasoned or spent_cap:
+        if reasoned or (spent_cap and not text):
             self._quirks.add(Quirk.REASONS)
         raised = extra * 4 or REASONING_TOKENS
         has_room = self._window.cap(prompt, raised) > self._window.cap(prompt, extra)

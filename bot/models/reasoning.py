@@ -10,18 +10,25 @@ _OPEN = (
     rf"|<\|(?:begin|start){_SPECIAL}\|>"
 )
 _CLOSE = (
-    rf"</{_NAME}>|\[/THINK\]|◁/think▷|<\|channel\|>final(?: ?<\|constrain\|>\w+)?<\|message\|>|<channel\|>"
+    rf"</{_NAME}>|</analysis>|"
+    r"\[/THINK\]|◁/think▷|<\|channel\|>final(?: ?<\|constrain\|>\w+)?<\|message\|>|<channel\|>"
     rf"|<\|end{_SPECIAL}\|>"
 )
 _ANSWER = r"(?:final[_ ]?)?(?:answer|response|solution|output|reply)|final"
 _FINAL = re.compile(
-    rf"(?:^|(?<=>))[ \t]*+(?:<(?:{_ANSWER})>|(?:<\||\[)(?:begin|start)(?:_of)?[_ ](?:{_ANSWER})(?:\|>|\]))"
-    r"|(?<=\S)assistantfinal",
+    rf"^[ \t]*+(?:<(?:{_ANSWER})>|(?:<\||\[)(?:begin|start)(?:_of)?[_ ](?:{_ANSWER})(?:\|>|\]))"
+    r"|(?<=\S)assistantfinal|^\W{0,4}+final answer\W{0,2}:\**+",
     re.IGNORECASE | re.MULTILINE,
 )
 _FINAL_END = re.compile(rf"</(?:{_ANSWER})>|(?:<\||\[)end(?:_of)?[_ ](?:{_ANSWER})(?:\|>|\])", re.IGNORECASE)
 _WRAPPER = re.compile(r"([<\[◁]\|?+)([^\W\d][\w:-]{3,30}+)(?: [^<>\n]{0,200}+)?+(\|?+[>\]▷])")
-_HTML = re.compile(r"html|head|body|code|span|table|strong|script|style|form|section|article|title", re.I)
+_NO_WRAPPER = re.compile(
+    r"html|head|body|code|span|table|strong|script|style|form|section|article|title|text|verdict|decision",
+    re.I,
+)
+_TOKEN_PAIR = re.compile(r"<\|\w{1,40}+\|>((?:[^<]|<(?!\|))*+)<\|\w{1,40}+\|>")
+_OUTER_TOKENS = re.compile(r"\A(?:<\|\w{1,40}+\|>){1,3}|(?:<\|\w{1,40}+\|>){1,3}\Z")
+_THINKING_FENCE = re.compile(rf"\A```{_NAME}\n.*?\n```", re.DOTALL | re.IGNORECASE)
 _OPENING = re.compile(_OPEN, re.IGNORECASE)
 _CLOSING = re.compile(_CLOSE, re.IGNORECASE)
 _TAG = re.compile(f"{_OPEN}|{_CLOSE}", re.IGNORECASE)
@@ -36,12 +43,15 @@ _LONGEST_TOKEN = len(r"\ud83d\ude00")
 
 def without_reasoning(text: str) -> str:
     """Remove the reasoning from an answer. The result is blank when it was all reasoning."""
-    text = _without_known_tags(text)
+    text = _THINKING_FENCE.sub("", _without_known_tags(text), count=1).strip()
     for _ in range(_MOST_WRAPPERS):
         text = _after_wrapper(text) or text
-    if finals := list(_FINAL.finditer(text)):
+    if is_json_object(text):
+        return text
+    # A tag inside a block of code is part of the answer.
+    if (finals := list(_FINAL.finditer(text))) and not text.count("```", 0, finals[-1].start()) % 2:
         text = _FINAL_END.split(text[finals[-1].end() :], maxsplit=1)[0]
-    return text.strip()
+    return _OUTER_TOKENS.sub("", text.strip()).strip()
 
 
 def is_json_object(text: str) -> bool:
@@ -54,10 +64,19 @@ def is_json_object(text: str) -> bool:
 
 def _after_wrapper(text: str) -> str | None:
     """Whatever its tag, a block that opens the text and is followed by more is not the answer."""
-    tag = _WRAPPER.match(text)
-    if not tag or _HTML.fullmatch(tag[2]) or _FINAL.match(text):
+    if pair := _TOKEN_PAIR.match(text):
+        inner, rest = pair[1], text[pair.end() :]
+    elif (tag := _WRAPPER.match(text)) and not (_NO_WRAPPER.fullmatch(tag[2]) or _FINAL.match(text)):
+        inner, _, rest = text.partition(f"{tag[1]}/{tag[2]}{tag[3]}")
+    else:
         return None
-    return text.partition(f"{tag[1]}/{tag[2]}{tag[3]}")[2].strip() or None
+    holds_the_answer = is_json_object(inner[inner.find("{") :]) and "{" not in rest
+    is_only_tokens = not _OUTER_TOKENS.sub("", rest.strip())
+    return (
+        None
+        if is_only_tokens or (holds_the_answer and inner.partition("{")[0].endswith(">"))
+        else rest.strip()
+    )
 
 
 def _without_known_tags(text: str) -> str:

@@ -12,11 +12,12 @@ from bot.models.failure import Failure
 
 _STATUS_OF_CODE = {"rate_limit": 429, "authentication": 401, "permission": 403, "invalid_request": 400}
 _WAIT = re.compile(
-    r"(?:retry|try again|wait)[_ -]?+(?:delay|after|in|for)?+(?:_s(?:econds)?+)?+\W{1,5}+"
-    r"(?:(\d{1,4})m(?=\d))?+(\d{1,9}+(?:\.\d++)?+) ?+(ms|milli|m|h)?",
+    r"(?:retry|try again|wait|resets?)(?:[_ -]?(?:delay|after|in|for|about|seconds))*+(_ms)?+\W{0,5}+"
+    r"(?:(\d{1,4})m(?=\d))?+(\d{1,9}+(?:\.\d++)?+)"
+    r"(?: ?+(ms|milli|m(?=in|\b)|h(?=our|r|\b)|d(?=ay)|s(?=ec|\b))|(?=\s*+[,}\"]))|(\d{1,5}) ?+秒后",
     re.IGNORECASE,
 )
-_UNITS = {"": 1, "ms": 0.001, "milli": 0.001, "m": 60, "h": 3600}
+_UNITS = {"": 1, "s": 1, "ms": 0.001, "_ms": 0.001, "milli": 0.001, "m": 60, "h": 3600, "d": 86_400}
 
 
 @dataclass(frozen=True)
@@ -143,7 +144,10 @@ def _retry_after(headers: Mapping[str, str], now: float) -> float | None:
 
 def _stated_wait(body: str) -> float | None:
     """Read the longest wait that an error's words or fields name."""
-    waits = (int(m or 0) * 60 + float(n) * _UNITS[unit.lower()] for m, n, unit in _WAIT.findall(body))
+    waits = (
+        int(minutes or 0) * 60 + float(count or chinese) * _UNITS[(unit or field).lower()]
+        for field, minutes, count, unit, chinese in _WAIT.findall(body)
+    )
     return max(waits, default=None)
 
 

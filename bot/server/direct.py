@@ -1,6 +1,7 @@
 """Takes in direct messages, as they happen or after a gap, and finds what each is an answer to."""
 
 import asyncio
+import re
 from collections.abc import Awaitable, Callable, Sequence
 from functools import partial
 
@@ -23,6 +24,7 @@ from storage import messages, posts
 from storage.runs import RunRow
 
 MOST_CHOICES = 10
+_NOT_YET = re.compile(r"ok(?:ay)?|thanks|thank you|will do|on it|later|(?:one|1) sec|:\+1:|👍", re.IGNORECASE)
 
 Fallback = Callable[[Incoming], Awaitable[None]]
 """Answers a direct message that is no answer itself, and marks it as dealt with."""
@@ -120,7 +122,7 @@ class DirectMessages:
         if known:
             if holder := answers.holding(tx, key):
                 answers.edit(tx, holder, key, said.text)
-        elif len(requests) > 1 or (not is_under and is_question(said.typed)):
+        elif len(requests) > 1 or (not is_under and _is_doubtful(said, requests[0])):
             _ask_which(tx, said, requests)
         else:
             try:
@@ -134,12 +136,14 @@ class DirectMessages:
     def _answer(self, tx: Transaction, said: Incoming, request: Request) -> None:
         """Each step refuses before it appends anything."""
         by, limits, about = said.author, self._runtime.config.limits, subject(request.state)
+        # After two answers, "skip" is for the third question.
+        is_part_of_update = request.collection.purpose == "update" and by.id in request.collection.answered
         if request.collection.purpose == "approval":
             raise Refusal("Words approve nothing. Press one of the buttons above.")
         if request.collection.purpose == "decision":
             answers.decide(tx, request, by, said.typed, float(said.version), limits)
             told = f"Your decision on {about} is recorded."
-        elif excuse := answers.excuse_in(said.typed):
+        elif (excuse := answers.excuse_in(said.typed)) and not is_part_of_update:
             answers.decline(tx, request, by.id, excuse)
             told = f"I will not wait for you on {about}."
         elif said.is_wordless:
@@ -162,7 +166,14 @@ def _candidates(snapshot: Snapshot, said: Incoming) -> list[Request]:
         return deciding
     is_thanks = is_courtesy(said.typed) and any(user in one.collection.answered for one in requests)
     is_hello = is_greeting(said.typed) and not said.sources
-    return [] if is_hello or is_thanks else [r for r in requests if r.collection.takes_words]
+    asks_the_log = is_question(said.typed) and not any(one.collection.is_open for one in requests)
+    return [] if is_hello or is_thanks or asks_the_log else [r for r in requests if r.collection.takes_words]
+
+
+def _is_doubtful(said: Incoming, request: Request) -> bool:
+    """Tell whether a message may be meant for something else than the one request that could take it."""
+    is_long_closed = not (request.collection.is_open or request.has_just_closed(float(said.ts)))
+    return is_long_closed or is_question(said.typed) or bool(_NOT_YET.fullmatch(said.typed.strip(" .!")))
 
 
 def _ask_which(tx: Transaction, said: Incoming, requests: Sequence[Request]) -> None:

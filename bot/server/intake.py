@@ -47,8 +47,11 @@ HINT = (
     "Write `@Moot debate` to have this thread debated, `@Moot record` to keep what it decided, "
     "or ask me about an earlier decision."
 )
+_FILLER = "this|that|it|the|our|thread|decision|discussion|what|we|just|decided|agreed|for|us|me|please|above"
 _RECORD = re.compile(
-    rf"/?record(?:\s+(?:this|that|it|the decision|decision))?(?:,? please)?\b[\s{COLONS}{COMMAS}.!]*", re.I
+    rf"/?record\b(?:(?:,?\s++(?:{_FILLER})\b){{1,8}}(?=\s*+(?:[{COLONS}]|[.!]*+\Z))|\s++that\b)?+"
+    rf"[\s{COLONS}{COMMAS}.!]*",
+    re.IGNORECASE,
 )
 _ASK = re.compile(rf"/?ask\b[\s{COLONS}{COMMAS}]*", re.IGNORECASE)
 COMMAND_HINT = (
@@ -77,16 +80,18 @@ class Intake:
             topic = request.topic or await self._subject(request)
         # In a thread, the message that holds the links is recorded too, and they go when it does.
         links = () if request.thread_ts else tuple(given_links(text))
-        state = await self.open(replace(request, topic=topic, flags=flags, links=links))
-        if (user := request.starter) and (notice := bare_seconds_notice("wait", flags.get("wait", ""))):
+        return await self.open(replace(request, topic=topic, flags=flags, links=links))
+
+    async def open(self, request: Request) -> State:
+        state = await self._runtime.start(await self.named(request))
+        if (user := request.starter) and (
+            notice := bare_seconds_notice("wait", request.flags.get("wait", ""))
+        ):
             channel, thread_ts, url = request.channel, request.thread_ts, request.reply_url
             await self._log.write(
                 lambda tx: tx.notify_user(user, channel, notice, thread_ts=thread_ts, url=url)
             )
         return state
-
-    async def open(self, request: Request) -> State:
-        return await self._runtime.start(await self.named(request))
 
     async def named(self, request: Request) -> Request:
         """Return the request with the names of its channel, its starter and the people that it mentions."""
@@ -116,6 +121,12 @@ class Intake:
             return await self._outside_any_run(channel, message)
         if known:
             return None
+        is_question = self._mentions_me(message) and seems_to_ask(
+            self._reader.after_mention(message["text"]) or ""
+        )
+        if is_question and await self._log.read(lambda snapshot: snapshot.load(last).spec.is_record):
+            # A record has no panel to answer.
+            return await self._answer_mention(channel, message)
         if self._runtime.clock.now() - float(version_of(message)) > LATE_SECONDS:
             # Slack sends an event again minutes later, when the message may be gone with no event to say so.
             return await self._log.write(lambda tx: tx.mark_unread(last))
@@ -195,20 +206,23 @@ class Intake:
             return
         if channel.startswith("D"):
             await self._direct_message(channel, message)
-        elif not message.get("bot_id") and self._workspace.api.me.user in mentioned(
+        elif self._mentions_me(message):
+            await self._answer_mention(channel, message)
+
+    def _mentions_me(self, message: Json) -> bool:
+        return not message.get("bot_id") and self._workspace.api.me.user in mentioned(
             message.get("text") or ""
-        ):
-            said = await self._reader.read(channel, message)
-            question = (
-                _ASK.sub("", said.bare.strip(), count=1) if _ASK.match(said.bare.strip()) else said.bare
-            )
-            if question == said.bare and not seems_to_ask(question):
-                await self._answer_once(channel, message, HINT)
-            elif await self._is_first(said):
-                self.desk.ask(
-                    question[:MAX_QUESTION] or "?",
-                    Where(said.author.id, channel, said.thread_ts, is_public=True),
-                )
+        )
+
+    async def _answer_mention(self, channel: str, message: Json) -> None:
+        """Answer a question from the log, and anything else with a hint."""
+        said = await self._reader.read(channel, message)
+        question = _ASK.sub("", said.bare.strip(), count=1) if _ASK.match(said.bare.strip()) else said.bare
+        if question == said.bare and not seems_to_ask(question):
+            await self._answer_once(channel, message, HINT)
+        elif await self._is_first(said):
+            where = Where(said.author.id, channel, said.thread_ts, is_public=True)
+            self.desk.ask(question[:MAX_QUESTION] or "?", where)
 
     async def _direct_message(self, channel: str, message: Json) -> None:
         postpone = partial(self.direct.postpone, message["user"], message["ts"], thread_of(message))

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from bot.agents.log import draft_decision
-from bot.debates import recording
+from bot.debates import listing, recording
 from bot.debates.recording import NewDecision
 from bot.debates.starts import Request
 from bot.debates.visible_runs import VisibleRuns, read_visible
@@ -136,6 +136,10 @@ class LogDesk:
         """Store a decision that someone gave in Slack."""
         if new.by.outsider or (new.by.guest and where.channel is None):
             raise Refusal("Only members of this workspace can record a decision.")
+        if len(new.supersedes) >= recording.SHORTEST_ID:
+            place = await self._log.read(lambda snapshot: listing.find(snapshot, new.supersedes).place)
+            if place and not await self._workspace.may_read(new.by.id, place.channel):
+                raise Refusal("No decision that you can see has that id.")
         config, team = self._runtime.config, self._workspace.api.me.team
         return await self._log.write(lambda tx: recording.record(tx, new, where, config, team))
 

@@ -25,16 +25,19 @@ _PROSE = frozenset(
     | {"the", "them", "this", "to", "until", "us", "was", "we", "were", "what", "with", "you"}
 )
 
-_FLAG = re.compile(rf"(?<![^\s？。！])([-–—−－]{{1,3}}+)([A-Za-z][A-Za-z0-9_-]*+)(?=[\s=＝{COLONS}]|\Z)")
+_FLAG = re.compile(
+    rf"(?<![^\s？。！\u3040-\u30ff\u4e00-\u9fff])([-–—−－]{{1,3}}+)([A-Za-z][A-Za-z0-9_-]*+)(?=[\s=＝{COLONS}]|\Z)"
+)
 _CODE_OR_FLAG = re.compile(r"```(?:[^`]|`(?!``))*+```|``[^`]++``|`[^`]++`|" + _FLAG.pattern)
 _BEFORE_VALUE = re.compile(rf"(?:[{COLONS}]|[^\S\n]*+[=＝])?+\s*+")
 _WORD = re.compile(r"\s*+(\S{0,20}+)")
 _NEXT_ITEM = re.compile(rf"[^\S\n]*+[{COMMAS}](?:[{COMMAS}]|[^\S\n])*+")
 _SPACED_LISTS = ("options", "panelists")
+_ASKING = r"(?:(?i:wh(?:at|ich|ere|en|o|y)|should|how)|Is|Are|Do|Does|Can|Will)\b"
 # After a list that comes before its topic: words that go on listing, or a name and then a question.
 _MORE_OF_LIST = re.compile(
     rf"(?:[^\S\n]++[^\s{COMMAS}]++){{1,2}}[{COMMAS}][^\s\d]"
-    r"|[^\S\n]++[A-Z]\w*+[^\S\n]++(?:Wh(?:at|ich|ere|en|o)|Should|How)\b"
+    rf"|[^\S\n]++(?!{_ASKING})[A-Z]\w*+[^\S\n]++{_ASKING}"
 )
 _REST_OF_LINE = re.compile(r"[^\n]*+")
 # Slack puts a space after each mention that is picked from its list.
@@ -270,8 +273,9 @@ def _rest_of_list(text: str, position: int, name: str, value: str, topic: str) -
     rest = line[0] if line else ""
     rest = (rest[: flag.start()] if (flag := _FLAG.search(rest)) else rest).rstrip()
     is_closed = value[-1] in _CLOSERS or value[-1] in "»」" or text[position - 1] in COMMAS
-    # Whoever quotes one item in mid-sentence would have quoted the last one too.
+    # Whoever quotes one item in mid-sentence would have quoted the last one too, unless that is a name.
     is_mid_sentence = not topic.endswith(("?", "？", "؟", ".", "。")) and value[0] in _CLOSERS
+    is_mid_sentence = is_mid_sentence and not "".join(split_list(value)[-1:])[:1].isupper()
     if is_closed or is_mid_sentence or not (topic or _MORE_OF_LIST.match(rest)):
         return ""
     if not topic or re.search("[?？؟]", rest):

@@ -39,6 +39,7 @@ async def start(
     from bot.discussion.request import check_topic
     from bot.sources.document import Download
     from bot.sources.given import attachment
+    from bot.text.durations import bare_seconds_notice
     from bot.text.files import read_text
     from handlers.cli.terminal import Terminal, exit_code, loading
     from handlers.service import NewDebate
@@ -46,6 +47,8 @@ async def start(
     topic, sources = check_topic(topic), [attachment(given) for given in attach or ()]
     if context_file and (text := read_text(context_file)).strip():
         sources.insert(0, Download(text.encode(), Path(context_file).name))
+    if notice := bare_seconds_notice("wait", str(debate.get("wait") or "")):
+        shell.print_error(notice, 0)
     new = NewDebate(topic, flags.given(**debate), "", channel or None, expect, tuple(sources))
     async with shell.service() as service:
         with loading() as progress:

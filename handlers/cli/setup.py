@@ -53,18 +53,23 @@ async def _settle(terminal: Terminal, check: Check, ask: Callable[[], Values]) -
     values: Values = {}
     while True:
         try:
-            result = await check(settings := load_settings({**os.environ, **values}))
+            result = await check(settings := _settings_with(values))
         except (Refusal, SlackError) as problem:
             if said := str(problem).removeprefix("In the environment, "):
                 terminal.line(("FAIL  ", "bold red"), said)
             values = ask()
         else:
             # As they were read, without the quotes and spaces that came with pasting.
-            _save({name: settings.variables[name] for name in values if name in settings.variables})
+            _save({name: settings.variables.get(name, "") for name in values})
             terminal.line(("ok    ", "green"), result)
             for name in filter(os.environ.get, values):
                 terminal.line(f"{name} is set in this shell too, and that wins over .env. Unset it.")
             return
+
+
+def _settings_with(values: Values) -> Settings:
+    """With no file given, an empty value cannot fall back to the one in `.env`."""
+    return load_settings({**load_settings().variables, **values}, Path(os.devnull))
 
 
 def _ask(what: str, *, hidden: bool = True) -> str:
@@ -78,10 +83,12 @@ def _ask(what: str, *, hidden: bool = True) -> str:
 
 def _ask_for_model() -> Values:
     answer = _ask("A model: an OpenAI key, another server's address, or `local` for the built-in one")
+    # An answer replaces all three, so that no key is sent to another server than its own.
+    none = dict.fromkeys(("OPENAI_BASE_URL", "MOOT_MODEL", "OPENAI_API_KEY"), "")
     if answer.lower().strip("`") == "local":
-        return {"MOOT_MODEL": "local"}
+        return none | {"MOOT_MODEL": "local"}
     if not is_web_address(answer):
-        return {"OPENAI_API_KEY": answer}
+        return none | {"OPENAI_API_KEY": answer}
     model, key = _ask("The model's name there", hidden=False), _ask("Its key, or nothing")
     return {"OPENAI_BASE_URL": answer, "MOOT_MODEL": model, "OPENAI_API_KEY": key}
 

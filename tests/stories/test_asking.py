@@ -228,3 +228,14 @@ async def test_a_decider_accepts_or_decides_from_the_direct_message(office):
     await office.told(SAM, "is not one of the options")
     await office.write(SAM, "RESULT: no — no budget")
     await second.root_shows("Decided by Sam: No")
+
+
+async def test_an_answer_that_just_missed_its_debate_is_told_so_and_an_ok_is_no_answer(office):
+    thread = await office.debate("Move? --ask @Sam --wait 1h --rounds 1")
+    await office.dm(SAM, "What would you choose?")
+    await office.write(SAM, "will do")
+    await office.dm(SAM, "What is that message for?")
+    office.clock.advance(3700)
+    await thread.verdict()
+    await office.write(SAM, "No, we have no DBA.")
+    await office.told(SAM, "That has closed")

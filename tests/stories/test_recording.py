@@ -251,3 +251,19 @@ async def test_only_public_decisions_are_marked_so_and_that_follows_the_channel(
     await office.start()
     while (await log(office))[0]["public"]:
         await office.idle()
+
+
+@pytest.mark.parametrize("words", ["this thread", "what we decided", "it for us please", "this decision."])
+async def test_words_that_only_point_at_the_thread_record_nothing_by_themselves(office, words):
+    thread = Thread(office, GENERAL, await office.slack.say(ALEX, GENERAL, "Which queue?"))
+    await thread.say(SAM, f"@Moot record {words}")
+    await office.until(lambda: office.model.requests)
+    assert await office.runs() == []
+
+
+async def test_a_question_under_a_record_is_answered_from_the_log(office):
+    thread = Thread(office, GENERAL, await office.slack.say(ALEX, GENERAL, "Which queue?"))
+    await thread.say(SAM, "@Moot record this decision: IT runs SQS because nobody wants Kafka")
+    await thread.shows("Decided by Sam")
+    await thread.say(ALEX, "@Moot why SQS as our queue?")
+    assert ": IT runs SQS." in await thread.shows("It still stands")

@@ -11,7 +11,7 @@ from bot.eventlog.snapshot import Snapshot
 from bot.server.prepare import check_decider, store_channel_name
 from bot.server.server import Server
 from bot.slack.markup import clip
-from bot.text.flags import split_flags, unquote
+from bot.text.flags import split_settings, unquote
 from bot.text.masking import mask
 from bot.text.typos import nearest
 from handlers.slack.answers import Answer
@@ -100,7 +100,7 @@ async def _editing(server: Server, command: Command) -> tuple[Person, Place]:
 
 
 def _flags(text: str) -> dict[str, str]:
-    stray, flags = split_flags(text, FLAGS)
+    stray, flags = split_settings(text, FLAGS, ())
     if stray or not flags:
         word = first_word(stray)[0]
         guess = nearest(word, ("show", "clear")) or nearest(f"--{word}", (f"--{flag}" for flag in FLAGS))

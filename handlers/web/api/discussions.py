@@ -88,7 +88,9 @@ async def get_run(request: web.Request) -> web.Response:
     query = read_query(request, RunQuery)
     state = await _awaited(request, await named_run(request), query.block)
     if query.current:
-        state = await runtime_of(request).log.read(lambda snapshot: listing.current(snapshot, state))
+        current = await runtime_of(request).log.read(lambda snapshot: listing.current(snapshot, state))
+        # A follow-up carries on the token's own card. Another debate in the thread is someone else's.
+        state = current if SCOPE not in request or current.card == state.card else state
     return web.json_response(await _report(request, state))
 
 

@@ -121,6 +121,8 @@ async def test_an_import_updates_and_an_export_reads_back_the_same(moot, tmp_pat
         "the team decided on 2021-03-04: SQS." in (await moot.run("decisions", "ask", "who runs servers")).out
     )
 
+    await moot.run("decisions", "export", "--format", "adr", "--output", "adr")
+    assert len(list(folder.iterdir())) == 4  # Only the recorded one is new.
     for _ in range(2):
         await moot.run("decisions", "export", "--format", "adr", "--output", "out")
     assert len(list((tmp_path / "out").iterdir())) == 3

@@ -7,6 +7,7 @@ from bot.config.config import ScopedToken
 from bot.errors import Refusal
 from handlers.web.app import OPERATIONS, PAGES
 from handlers.web.token import load_token
+from tests.support.office import ALEX, LAUNCH, Thread
 from tests.support.site import RUNS
 
 
@@ -94,6 +95,17 @@ async def test_a_scoped_token_starts_debates_in_its_channels_and_reads_only_thos
     own = await api.call("POST", RUNS, 201, json={"topic": "Ship?", "channel": "#Launch"}, **ci)
     assert (await api.call("GET", f"{RUNS}/{own['id']}?block=60&current=true", **ci))["verdict"]
     await api.call("POST", f"{RUNS}/{own['id']}/cancel", **ci)
+    linked = {
+        "topic": "Ship?",
+        "channel": "launch",
+        "attach": ["https://acme.slack.com/archives/C0LEADS/p1894006800750000"],
+    }
+    assert (await api.call("POST", RUNS, 422, json=linked, **ci))["field"] == "attach"
+    await office.idle()
+    thread = Thread(office, LAUNCH, (await api.get(f"{RUNS}/{own['id']}"))["thread_ts"])
+    await thread.say(ALEX, "@Moot debate Buy them out? --rounds 1")
+    await office.until(lambda: thread.having("Superseded"))
+    assert (await api.call("GET", f"{RUNS}/{own['id']}?current=true", **ci))["id"] == own["id"]
     for channel in ("general", None):
         refused = await api.call("POST", RUNS, 403, json={"topic": "Ship?", "channel": channel}, **ci)
         assert "only in: launch" in refused["error"] and "--" not in refused["error"]

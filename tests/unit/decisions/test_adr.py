@@ -75,3 +75,35 @@ def test_what_is_no_record_is_refused(text):
 )
 def test_a_typed_record(typed, parts):
     assert split_typed(typed) == parts
+
+
+@pytest.mark.parametrize(
+    "status",
+    [
+        "- [ ] Proposed\n- [x] Accepted\n- [ ] Deprecated",
+        "~~Proposed~~ Accepted",
+        "Accepted\n\nTo be reviewed in 2025.",
+        "Accepted. Partially superseded by ADR-7",
+    ],
+)
+def test_a_status_among_other_words(status):
+    assert read_adr(f"# Queue\n\n## Status\n\n{status}\n{BODY}").standing == "decided"
+
+
+def test_only_a_link_to_a_record_supersedes():
+    prose = "## Consequences\n\n* Replaces the 2 cron jobs\n* Replaced by Kafka 3 upstream"
+    adr = read_adr(f"# Queue\n\n## Status\n\nAccepted\n\nSupersedes ADR-3 and ADR-4\n{BODY}\n{prose}")
+    assert (adr.supersedes, adr.superseded_by) == (("3", "4"), ())
+
+
+@pytest.mark.parametrize(
+    ("written", "decision"),
+    [
+        ("## Decision\n\nWe will:\n\n- take SQS\n- drop Kafka", "We will: take SQS; drop Kafka."),
+        ("## Decision\n\n### Queue\n\nWe take SQS.", "We take SQS."),
+        ("## Decision: use SQS", "use SQS"),
+        ("Status: Not accepted\n\n## Decision\n\nKafka.", "Rejected: Kafka."),
+    ],
+)
+def test_the_decision_in_other_layouts(written, decision):
+    assert read_adr(f"# Queue\n\n{written}").decision == decision

@@ -60,6 +60,9 @@ async def test_all_that_is_billed_is_counted(server, ask, meter, usage, billed):
         ({"message": "Rate limit reached. Please try again in 250ms."}, 0.25),
         ({"message": "Please retry after 1 minute."}, 60),
         ({"message": "Slow down.", "retry_after": 50}, 50),
+        ({"message": "Max retry: 3 models tried.", "retry_after_ms": 50000}, 50),
+        ({"message": "Please wait 50 seconds, or try again after 2027-01-01."}, 50),
+        ({"message": "The limit resets in about 50 seconds."}, 50),
     ],
 )
 async def test_a_wait_that_is_only_in_the_body_is_kept(server, ask, clock, said, wait):

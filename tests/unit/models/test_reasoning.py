@@ -28,6 +28,11 @@ from tests.support.model_server import completion, in_turn
         "<|channel>thought\nHold it.<channel|>Ship it.",
         "My steps: hold it.\n[BEGIN FINAL RESPONSE]\nShip it.\n[END FINAL RESPONSE]",
         "analysisHold it.assistantfinalShip it.",
+        "```thinking\nHold it.\n```\nShip it.",
+        "<|inner_prefix|>Hold it.<|inner_suffix|>Ship it.",
+        "Hold it.</analysis>Ship it.",
+        "Thinking Process: hold it.\n**Final Answer:** Ship it.",
+        "<|begin_of_box|>Ship it.<|end_of_box|>",
         "[THINK]Hmm.[/THINK]Ship it.",
         "◁think▷Hmm.◁/think▷Ship it.",
         "<|channel|>analysis<|message|>Hmm.<|end|><|start|>assistant<|channel|>final<|message|>Ship it.",
@@ -47,6 +52,10 @@ def test_reasoning_is_removed(leaked):
         '{"text": "A lone </think> tag, and then cut o',
         "Strip `</think>` first.",
         "It leaks <think> tags.",
+        '{"text": "It sends <soap><response>ok</response></soap>, so ship."}',
+        "It sends:\n```xml\n<response>ok</response>\n```",
+        "<text>Ship it.</text><ballot>ship</ballot>",
+        '<ruling>{"decision": "ship"}</ruling>\nLet me know if you need more.',
         "<strong>Yes</strong>, ship it.",
         "[Postgres] wins, and the <answer> tag is no use.",
     ],
@@ -60,7 +69,6 @@ def test_an_answer_that_mentions_a_tag_is_kept(before, answer):
     "spent",
     [
         lambda: completion("", finish="length"),
-        lambda: completion("Sh", finish="length", usage=None),
         lambda: completion(None, finish="length", reasoning_content="Hmm."),
         lambda: completion('<think>Perhaps {"ballot": "no"}', finish="length"),
         lambda: completion("<think>Hmm.</think>Sh", finish="length"),
@@ -71,6 +79,12 @@ async def test_a_cap_spent_on_reasoning_is_raised_and_stays_raised(server, ask, 
     assert await ask() == await ask() == Answer("Ship it.", truncated=False)
     assert [request.cap for request in server.requests] == [200, 4200, 4200]
     assert meter.usage.calls == 3
+
+
+async def test_a_cut_answer_with_no_sign_of_reasoning_gets_more_room_for_that_call(server, ask):
+    server.script = lambda r: "Ship it." if r.cap > 200 else completion("Sh", finish="length", usage=None)
+    assert await ask() == await ask() == Answer("Ship it.")
+    assert [request.cap for request in server.requests] == [200, 4200] * 2
 
 
 async def test_the_cap_is_raised_only_once(server, ask, meter):

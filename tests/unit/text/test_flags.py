@@ -38,6 +38,9 @@ def split(text):
         ("“Keep --rounds 3?” --rounds 2", "Keep --rounds 3?", {"rounds": "2"}),
         ("--rounds 2 'What's next?'", "What's next?", {"rounds": "2"}),
         ("Ship?\n\n- a  b\n--rounds 2\n- c", "Ship?\n\n- a  b\n- c", {"rounds": "2"}),
+        ('Where --options "AWS EC2",Google Cloud', "Where", {"options": '"AWS EC2",Google Cloud'}),
+        ("どこにする--options 東京、大阪", "どこにする", {"options": "東京、大阪"}),
+        ("--options a,b What should we do?", "What should we do?", {"options": "a,b"}),
         ("Where --options AWS,Google Cloud", "Where", {"options": "AWS,Google Cloud"}),
         (
             "Where --loud --options a b,c d --rounds 1",
@@ -96,6 +99,7 @@ def test_prose_stays_whole(text):
         ("Where --options AWS,Google Cloud or not?", "whether `Cloud` belongs"),
         ("--options AWS,Google Cloud Where to host?", "whether `Cloud` belongs"),
         ("--options AWS,Google Cloud,Azure where to host", "can't tell whether"),
+        ("--options AWS,Google Cloud Is it time?", "whether `Cloud` belongs"),
         ("Ship? --loud=no", "takes no value"),
     ],
 )
