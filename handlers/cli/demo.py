@@ -41,7 +41,10 @@ async def run_demo(topic: str | None, port: int, once: bool) -> int:
     """Start the playground and a server, debate `topic`, and print every debate until stopped."""
     settings, config = _settings()
     if topic is not None:
-        build_spec(*split_flags(topic, FLAGS), config.personas)
+        question, flags = split_flags(topic, FLAGS)
+        # Only the playground knows who `@Sam` is.
+        unnamed = {flag: value for flag, value in flags.items() if flag not in ("ask", "decider")}
+        build_spec(question, unnamed, config.personas)
     terminal, playground = Terminal(), Playground(MANIFEST)
     if config.providers[DEFAULT].model == "local":
         terminal.line(

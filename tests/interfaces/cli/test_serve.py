@@ -181,6 +181,11 @@ async def test_doctor_prints_a_fix_for_each_failure(moot, slack):
         assert fix in done.out
 
 
+async def test_the_demo_knows_its_people_by_name(moot):
+    done = await moot.run("demo", "--once", "--topic", "Ship? --rounds 1 --ask @Sam --wait 1s")
+    assert done.code == 0 and "Recommended: yes" in done.out
+
+
 async def test_the_demo_takes_a_topic_to_a_verdict_and_keeps_its_data_apart(moot):
     done = await moot.run("demo", "--once", "--topic", "Ship? --rounds 1", SLACK_BOT_TOKEN="xoxb-real")
     assert done.code == 0 and "Skeptic speaks" in done.out and "Recommended: yes" in done.out
