@@ -140,6 +140,7 @@ class JudgePrompt:
             if not isinstance(items, list) or not all(isinstance(item, str) for item in items):
                 return template("no_list", field=name)
             payload[name] = [self._tidy(item, ITEM_WIDTH) for item in filter(_says_something, items)][:count]
+        payload["dissent"] = [item for item in payload["dissent"] if not self._is_only_names(item)]
         if payload["decision"] not in (CONDITIONAL, NO_CONSENSUS):
             payload["caveats"] = [*payload["caveats"], *payload["conditions"]][: COUNTS["caveats"]]
             payload["conditions"] = []
@@ -246,6 +247,11 @@ class JudgePrompt:
         # Masked before it is cut, since half a secret no longer looks like one.
         text = one_line(mask(self.evidence.without_ids(self.aliases.restore(text))))
         return whole(without_repeats(text), width)
+
+    def _is_only_names(self, text: str) -> bool:
+        """Code knows who dissents. The judge's line is worth showing only for the reason."""
+        names = {one.name for one in self.state.spec.panelists} | {p.name for p in self.state.people.values()}
+        return set(re.split(r", and |, | and ", text.rstrip("."))) <= names
 
     def _dissent(self, decision: str) -> tuple[str, ...]:
         """What the ballots show, for a judge that passed over it."""

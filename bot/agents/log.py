@@ -11,7 +11,7 @@ from bot.discussion.verdict import ThreadDraft
 from bot.models.call import Meter, ModelError, Prompt
 from bot.models.client import Models
 from bot.text.masking import mask
-from bot.text.sentences import clip, one_line
+from bot.text.sentences import clip, is_question, one_line
 
 ATTEMPTS = 2
 MOST_CITED = 3
@@ -59,7 +59,9 @@ async def draft_decision(
         given = found[name] if isinstance(found.get(name), list) else []
         return [*dict.fromkeys(one for one in given if isinstance(one, str) and one.strip())]
 
-    reasons = tuple(ids[one] for one in items("reasons") if one in ids)[:MOST_CITED]
+    pointed = [ids[one] for one in items("reasons") if one in ids]
+    reasons = tuple(one for one in pointed if not is_question(passages[one][1]))[:MOST_CITED]
+    names = {*ids, *(author for author, _ in passages.values())}
     return ThreadDraft(
         topic=text(found.get("question"), 200),
         decision=text(found.get("decision"), 150) if found.get("outcome") == "decided" else "",
@@ -67,7 +69,7 @@ async def draft_decision(
         against=tuple(ids[one] for one in items("against") if one in ids and ids[one] not in reasons)[
             :MOST_CITED
         ],
-        steps=tuple(text(step, 120) for step in items("steps"))[:MOST_CITED],
+        steps=tuple(text(step, 120) for step in items("steps") if step not in names)[:MOST_CITED],
     )
 
 

@@ -29,7 +29,7 @@ from bot.discussion.state import Call, Reply, State, Turn
 from bot.models.call import Answer, Meter, ModelError, Prompt
 from bot.models.client import Models
 from bot.text.masking import mask
-from bot.text.sentences import one_line, whole, without_repeats
+from bot.text.sentences import is_question, one_line, sentences, whole, without_repeats
 
 ATTEMPTS = 2
 WIDTH = 700
@@ -114,7 +114,10 @@ class TurnPrompt:
         question = whole(one_line(mask(question)), QUESTION_WIDTH) if isinstance(question, str) else ""
         asks = question.endswith(("?", "？", "؟", ";")) and question not in self.state.spec.topic
         if asks:
-            text = f"{text.removesuffix(question).rstrip()}\n\n{question}".lstrip()
+            # A closing question is the same one in other words, and the team is asked once.
+            last = "".join(sentences(text)[-1:])
+            said = text.removesuffix(last if is_question(last) and not text.endswith(question) else question)
+            text = f"{said.rstrip()}\n\n{question}".lstrip()
         return TurnCompleted(
             call=self.call.id,
             text=text,

@@ -97,6 +97,7 @@ def markdown(record: DecisionJson) -> str:
         "What would settle it" if record["decision"] == NO_CONSENSUS else "Conditions": record["conditions"],
         "Caveats": record["caveats"],
         "People's votes": phrases.votes(record["votes"]),
+        **phrases.people_view(record, record["facts"]),
         "Dissent": phrases.dissent(record),
         "Next steps": phrases.steps(record),
         "History": phrases.history(record),

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from bot.decisions.records import DecisionJson
-from bot.discussion.report import ActJson, FactJson, RunSummaryJson, VoteJson
+from bot.discussion.report import ActJson, FactJson, RunSummaryJson, VerdictJson, VoteJson
 from bot.discussion.votes import Places, in_words
 from bot.text.sentences import clip
 
@@ -47,6 +47,15 @@ def _chosen(vote: VoteJson) -> str:
 def dissent(record: DecisionJson) -> list[str]:
     people = [f"{vote['name']} voted {_chosen(vote)}" for vote in record["people_dissent"]]
     return [*people, *record["dissent"]]
+
+
+def people_view(verdict: VerdictJson | DecisionJson, facts: Sequence[FactJson]) -> dict[str, list[str]]:
+    """Say, by heading, where the people who were asked agree and split."""
+    return {
+        "People agree": [verdict["agreed"]] if verdict["agreed"] else [],
+        "They split": [verdict["split"]] if verdict["split"] else [],
+        "The minority's best reason": [*map(quotation, rests_on([verdict["minority"] or ""], facts))],
+    }
 
 
 def tally(record: DecisionJson) -> str:

@@ -62,6 +62,11 @@ def is_echo(text: str, earlier: str) -> bool:
     return words == heard or (len(runs) > _RUN and len(runs & _runs(heard)) >= _ECHO * len(runs))
 
 
+def is_question(text: str) -> bool:
+    """Tell whether a text is one sentence that ends in a question mark."""
+    return text.rstrip().endswith(("?", "？", "؟")) and len(sentences(text)) == 1
+
+
 def one_line(text: str) -> str:
     return " ".join(text.split())
 

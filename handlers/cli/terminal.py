@@ -94,6 +94,7 @@ class Terminal:
         lists = {
             "Rests on": [*map(phrases.linked_quotation, cited)],
             "What would change it": [given["would_change"]] if given["would_change"] else [],
+            **phrases.people_view(given, run["facts"]),
             conditions: given["conditions"],
             "Caveats": given["caveats"],
             "Dissent": given["dissent"],

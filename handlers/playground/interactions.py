@@ -12,7 +12,7 @@ from handlers.playground.delivery import Ack
 from handlers.playground.errors import ApiError, Impossible
 from handlers.playground.slack import Slack
 from handlers.playground.timeline import without
-from handlers.playground.workspace import APP_ID, TEAM_ID, Conversation, File, Json
+from handlers.playground.workspace import APP_ID, BOT_USER_ID, TEAM_ID, Conversation, File, Json
 
 
 class Interactions:
@@ -46,6 +46,12 @@ class Interactions:
         if attachments:
             fields["attachments"] = attachments
         message, sent = self.slack.timeline.post(room, fields, thread_ts, broadcast=broadcast)
+        if f"<@{BOT_USER_ID}>" in message["text"] and BOT_USER_ID not in room.members:
+            app = self.slack.manifest.name
+            notice = f"{app} is not in this channel, and cannot see that. Add it with `/invite @{app}`."
+            self.slack.timeline.post_ephemeral(
+                user, room.id, {"user": "USLACKBOT", "text": notice}, thread_ts
+            )
         await asyncio.gather(*sent)
         return str(message["ts"])
 

@@ -1,5 +1,7 @@
 import pytest
 
+from bot.debates import listing
+from bot.decisions import export
 from handlers.playground.text import visible
 from tests.support.office import ALEX, GENERAL, KIM, LEADS, SAM
 from tests.support.panel import amended, offered
@@ -46,6 +48,10 @@ async def test_answers_are_sealed_until_all_are_in_and_then_become_facts(office)
     assert "best reason:* “ship, because the customer is waiting” — Kim, who chose ship" in said
     assert len(office.prompts("stance")) == 1
     await office.dm(SAM, "has your answer")
+    [record] = [one async for one in listing.every_decision(office.runtime.log)]
+    exported = export.markdown(record)
+    assert "### They split\n\n- They split over the risk." in exported
+    assert "“ship, because the customer" in exported.partition("best reason\n\n")[2].splitlines()[0]
 
 
 async def test_the_time_running_out_names_who_did_not_answer_after_one_reminder(office):

@@ -71,6 +71,19 @@ async def test_a_draft_is_private_until_it_is_corrected_and_confirmed(office):
     assert "No decision" in await office.command("/moot search wants")
 
 
+async def test_the_question_is_no_reason_and_a_name_no_next_step(office):
+    drafting(office, reasons=["P1", "P2"], steps=["P3", "Kim"])
+    thread, _ = await talk(office)
+    await thread.say(SAM, "@Moot record")
+    draft = visible(await office.told(SAM, "Here is a draft"))
+    assert "— Sam" in draft and "— Alex" not in draft and "Next steps" not in draft
+
+
+async def test_a_mention_where_the_app_is_not_a_member_gets_slacks_own_hint(office):
+    await office.slack.say(SAM, "C0LAUNCH", "@Moot record: SQS")
+    assert (await office.told(SAM, "/invite @Moot"))["user"] == "USLACKBOT" and not await log(office)
+
+
 async def test_the_shortcut_says_when_a_thread_decided_nothing(office):
     drafting(office, outcome="open")
     thread, said = await talk(office)

@@ -108,8 +108,9 @@ async def test_names_are_put_back(debate, server):
     assert ruled.dissent == ("Skeptic: the load is a guess.",)
 
 
-async def test_code_counts_the_ballots_and_keeps_the_dissent(debate, server):
-    server.script = lambda request: verdict(tally={"yes": 9}, dissent=["None."], source="person")
+@pytest.mark.parametrize("empty", ["None.", "Skeptic", "Operator and Skeptic."])
+async def test_code_counts_the_ballots_and_keeps_the_dissent(debate, server, empty):
+    server.script = lambda request: verdict(tally={"yes": 9}, dissent=[empty], source="person")
     ruled = await argued(debate()).verdict()
     assert (ruled.tally, ruled.source) == ({"yes": 2, "no": 1}, "judge")
     assert ruled.dissent == ("Skeptic's last ballot was “no”.",)

@@ -154,3 +154,8 @@ async def test_a_question_for_the_team_is_the_last_paragraph_and_only_if_they_ar
     turn = await debate(wait=600, rounds=1).turn()
     assert (turn.text, turn.asks) == ("Wait.\n\nWho is on call?", True)
     assert not (await debate(rounds=1).turn()).asks
+
+
+async def test_a_turn_that_ends_in_its_question_in_other_words_asks_once(debate, server):
+    server.script = answers("Wait. Can you say who is on call?", question="Who is on call?")
+    assert (await debate(wait=600, rounds=1).turn()).text == "Wait.\n\nWho is on call?"
