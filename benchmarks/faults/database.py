@@ -72,7 +72,13 @@ class Postgres:
     @asynccontextmanager
     async def locked(self) -> AsyncIterator[None]:
         async with await psycopg.AsyncConnection.connect(self.url) as db:
-            await db.execute("LOCK runs, events, posts, preferences IN EXCLUSIVE MODE")
+            while True:
+                try:
+                    await db.execute("LOCK runs, events, posts, preferences IN EXCLUSIVE MODE")
+                    break
+                except psycopg.errors.DeadlockDetected:
+                    # The tables are locked one by one, and a server's transaction got in between.
+                    await db.rollback()
             yield
 
     @asynccontextmanager
