@@ -69,8 +69,8 @@ class Backend(Protocol):
     def compact_search(self, writer: Connection) -> None:
         """Rewrite the full-text indexes without the words that were removed from them, if it can."""
 
-    def empty_log(self) -> bool:
-        """Clear old versions of rows from the write-ahead log, if it can. False means to try later."""
+    def clear_files(self) -> bool:
+        """Clear old versions of rows from the files, if it can. False means to try later."""
 
     def take(self, writer: Connection, lock: str) -> bool:
         """Try to take a lock, which is freed when this process dies.

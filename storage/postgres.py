@@ -194,7 +194,7 @@ class Postgres:
     def compact_search(self, writer: Connection) -> None:
         """Only VACUUM removes old entries, and it is PostgreSQL's to run."""
 
-    def empty_log(self) -> bool:
+    def clear_files(self) -> bool:
         """PostgreSQL reuses its log when it sees fit."""
         return True
 

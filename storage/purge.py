@@ -41,5 +41,5 @@ async def purge(db: Database) -> None:
 
     if (begun := await db.write(begin)) is None:
         return
-    if await asyncio.to_thread(db.backend.empty_log):
+    if await asyncio.to_thread(db.backend.clear_files):
         await db.write(partial(finish, begun))

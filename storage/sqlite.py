@@ -19,6 +19,8 @@ _BEAT = f"{SERVER}.alive"
 """The leader touches this file. The system frees a lock when its holder dies, but not when it hangs."""
 _CHECKPOINT_SECONDS = 0.3
 """Writers wait while a checkpoint waits for readers."""
+_LARGEST_REBUILT = 200_000_000
+"""Bytes. Writers wait for a rebuild too, and Slack gives a command 3 s."""
 
 
 class Sqlite:
@@ -118,11 +120,19 @@ class Sqlite:
         for index in ("search_topics", "search_headings", "search_texts", "search_facts"):
             driver_of(writer).execute(f"INSERT INTO {index} ({index}) VALUES ('optimize')")
 
-    def empty_log(self) -> bool:
+    def clear_files(self) -> bool:
         try:
             with closing(sqlite3.connect(self.path, timeout=_CHECKPOINT_SECONDS)) as db:
-                return not db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
+                # A rebuild goes through the log, which must not grow at each try while a reader pins it.
+                if not _empty_log(db):
+                    return False
+                # `secure_delete` misses the copies that stay behind when rows move between pages.
+                if self.path.stat().st_size <= _LARGEST_REBUILT:
+                    db.execute("VACUUM")
+                return _empty_log(db)
         except sqlite3.OperationalError as error:
+            if error.sqlite_errorname.startswith("SQLITE_BUSY"):
+                return False
             raise unavailable(self, error) from error
 
     def release(self, writer: Connection, lock: str) -> None:
@@ -170,6 +180,10 @@ class Sqlite:
         """The server's file stays, or two servers could each lock a file of that name."""
         if lock != SERVER:
             (self._folder / lock).unlink(missing_ok=True)
+
+
+def _empty_log(db: sqlite3.Connection) -> bool:
+    return not db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
 
 
 def _configure(driver: sqlite3.Connection, _: object) -> None:
