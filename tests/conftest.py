@@ -6,8 +6,10 @@ from playwright.async_api import async_playwright
 
 from handlers.app import MANIFEST
 from handlers.playground.server import Playground
+from handlers.slack import answers
 from tests.support import databases, postgres
 from tests.support.model_server import ModelServer
+from tests.support.office import PATIENCE
 from tests.support.panel import scripted
 from tests.support.shell import Shell
 
@@ -32,6 +34,11 @@ def database_kind(request, monkeypatch):
     monkeypatch.setattr(databases, "kind", kind)
     yield kind
     databases.drop_all()
+
+
+@pytest.fixture(autouse=True)
+def patient_commands(monkeypatch):
+    monkeypatch.setattr(answers, "ACK_SECONDS", PATIENCE - 1)
 
 
 @pytest.fixture

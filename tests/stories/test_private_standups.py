@@ -179,6 +179,6 @@ async def test_a_week_in_three_zones_asks_each_once_a_day_on_time_and_loses_no_a
             await office.idle()
         await go_to(office, office.clock.now() + 2 * MINUTE)
         digest = visible(office.slack.messages(GENERAL)[-1])
-        assert all(f"Work of {user} on the {number}th." in digest for user in people)
+        assert not [user for user in people if f"Work of {user} on the {number}th." not in digest], digest
     assert sum("bot_id" in message for message in office.slack.messages(GENERAL)) == 5
     assert not [call for call in office.slack.calls if call.error]

@@ -8,12 +8,13 @@ from bot.config.config import Config
 from bot.config.settings import Settings
 from bot.debates import listing
 from bot.discussion.report import full_report
-from bot.discussion.steps import next_deadline
+from bot.discussion.state import World
+from bot.discussion.steps import next_deadline, next_events
 from bot.models.provider import DEFAULT, Provider
 from handlers.app import MANIFEST, connected_to, running
 from handlers.playground.server import Playground
 from handlers.playground.text import visible
-from storage import posts, runs
+from storage import posts, runs, schedules
 from tests.support.clock import SkippingClock
 from tests.support.databases import database_url
 from tests.support.model_server import ModelServer
@@ -22,6 +23,8 @@ from tests.support.panel import scripted, speaker
 ALEX, SAM, KIM = "U0ALEX", "U0SAM", "U0KIM"
 GENERAL, LAUNCH, LEADS = "C0GENERAL", "C0LAUNCH", "C0LEADS"
 TOPIC = "Should we move to Postgres?"
+PATIENCE = 15
+"""Seconds, in place of Slack's 3 for an acknowledgement. No story is timed, and a busy machine can stall."""
 
 
 class Office:
@@ -30,6 +33,7 @@ class Office:
         self.database_url = database_url(folder)
         self.clock = clock or SkippingClock()
         self.slack = Playground(MANIFEST, self.clock.now)
+        self.slack.slack.delivery.ack_seconds = PATIENCE
         self.model = ModelServer(self._answer)
         self.script = scripted()
         self.config = Config()
@@ -154,15 +158,19 @@ class Office:
         return await self.runtime.log.read(read)
 
     async def idle(self):
-        """Until nothing is left to post or to read, and every run has ended or waits for people."""
+        """Until nothing is due, or left to post or to read, and every run has ended or waits for people."""
 
         def is_busy(snapshot):
             states = [snapshot.load(row.id) for row in runs.live(snapshot.db) if row.kind == "discussion"]
             working = any(
                 state.calls or not (state.waiting and next_deadline(state, snapshot.now)) for state in states
             )
-            working = working or runs.to_wake(snapshot.db, snapshot.now)[0]
-            return working or posts.lanes(snapshot.db) or runs.next_behind(snapshot.db, ())
+            due = (
+                any(next_events(state, World(snapshot.now)) for state in states)
+                or runs.to_wake(snapshot.db, snapshot.now)[0]
+                or schedules.due(snapshot.db, "standup", snapshot.now, 1)
+            )
+            return working or due or posts.lanes(snapshot.db) or runs.next_behind(snapshot.db, ())
 
         for _ in range(1000):
             await asyncio.sleep(0.02)
