@@ -49,8 +49,9 @@ class Forked:
         return process
 
     def send_signal(self, number):
-        with suppress(ProcessLookupError):
-            os.kill(self.pid, number)
+        if self.returncode is None:  # After its end, the id may be another process's.
+            with suppress(ProcessLookupError):
+                os.kill(self.pid, number)
 
     def kill(self):
         self.send_signal(signal.SIGKILL)
