@@ -114,6 +114,24 @@ async def test_a_slip_for_an_option_is_no_override(office):
     await thread.root_shows("Decided by Alex: SQLite")
 
 
+async def test_an_override_may_be_any_text_while_the_verdict_is_being_revised(office):
+    thread = await office.debate("Which? --options postgres,mysql")
+    await thread.verdict()
+    office.hold("judge")
+    await thread.say(KIM, "The licence for that has run out.")
+    await office.until(lambda: len(office.prompts("judge")) == 2)
+    await thread.say(ALEX, "RESULT: SQLite — we are small")
+    await thread.root_shows("Decided by Alex: SQLite")
+
+
+async def test_a_proposal_after_the_verdict_may_be_any_text(office):
+    thread = await office.debate("Which? --options postgres,mysql")
+    await thread.verdict()
+    await thread.say(SAM, "RESULT: SQLite — we are small")
+    await thread.click(ALEX, "Confirm")
+    await thread.root_shows("Decided by Alex: SQLite")
+
+
 async def test_a_conflict_is_offered_and_the_two_then_link_to_each_other(office):
     old = await recorded(office)
     new = await recorded(office, "Which queue? Kafka because we need replay", SAM)

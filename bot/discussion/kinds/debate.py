@@ -167,7 +167,8 @@ class DebateKind:
     def read_result(self, text: str, *, from_bot: bool) -> Payload | NearMiss | None:
         """Return the payload that a message carries, or None for ordinary talk."""
         found = read_result(text, self.state.decisions, from_bot=from_bot)
-        if isinstance(found, NearMiss) and self.state.current_verdict:
+        # A follow-up has no verdict of its own yet, but a result there overrides the earlier one.
+        if isinstance(found, NearMiss) and (self.state.current_verdict or self.state.origin.follows):
             return read_override(text, self.state.decisions) or found
         return found
 
