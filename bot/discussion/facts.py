@@ -9,8 +9,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from bot.discussion.events import quotable
-from bot.discussion.replies import is_no_fact
+from bot.discussion.events import Message, quotable
+from bot.discussion.replies import is_no_fact, is_question
 from bot.discussion.sources import Content, Source
 from bot.discussion.spec import Precedent
 from bot.discussion.state import SharedQuote, State
@@ -112,11 +112,16 @@ def _texts(run: State) -> Iterator[Fact]:
             yield from _passages(run.background, numbers, "context", "the channel’s context")
         elif key == "context":
             yield from _passages(run.context, numbers, "context", "the context")
-        elif (reply := run.replies.get(key)) and not is_no_fact(reply.message):
+        elif (reply := run.replies.get(key)) and _is_evidence(reply.message, run.spec.topic):
             said = reply.message
             found = _passages(said.text, numbers, said.author.kind, said.author.name, _link(run, key))
             place = f"who chose {said.backs}" if said.backs else said.prompt and f"on “{said.prompt}”"
             yield from (replace(fact, place=place, backs=said.backs) for fact in found) if place else found
+
+
+def _is_evidence(message: Message, topic: str) -> bool:
+    """A thread often opens with the very question that is debated, and no answer can rest on that."""
+    return not (is_no_fact(message) or (message.text == topic and is_question(topic)))
 
 
 def _passages(

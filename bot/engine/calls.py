@@ -36,7 +36,7 @@ from bot.models.client import Models
 from bot.sources.reader import Purpose, SourceReader
 from bot.text.durations import spoken
 from bot.text.masking import mask
-from bot.text.sentences import clip, is_echo
+from bot.text.sentences import adds_nothing, clip, is_echo
 from bot.tools.functions import described
 from bot.tools.registry import ToolRegistry
 from bot.tools.tool import CONVENE, MAX_RESULT, SECONDS, ToolContext, ToolError
@@ -143,11 +143,17 @@ def _marked_if_repeat(tx: Transaction, state: State, event: e.Event) -> e.Event:
         for t in run.turns
         if (t.ballot, t.approves, t.handoff) == stand
     )
-    return (
-        event.model_copy(update={"repeats": True})
-        if any(is_echo(event.text, t.text) for t in alike)
-        else event
-    )
+    repeats = any(is_echo(event.text, t.text) for t in alike) or _restates_its_side(state, event)
+    return event.model_copy(update={"repeats": True}) if repeats else event
+
+
+def _restates_its_side(state: State, event: e.TurnCompleted) -> bool:
+    """Tell whether a panelist keeps its ballot, and says again what that side said in the round before."""
+    call = state.calls[event.call]
+    if state.spec.pattern != "panel" or call.answers or event.asks or event.quotes or not event.ballot:
+        return False
+    side = (t.text for t in state.turns if t.ballot == event.ballot and t.call.round >= call.round - 1)
+    return state.ballots.get(call.speaker.id) == event.ballot and adds_nothing(event.text, " ".join(side))
 
 
 async def run_call(

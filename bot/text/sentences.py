@@ -9,6 +9,7 @@ _NOT_AN_END = re.compile(r"(?:\b(?:e\.g|i\.e|vs|cf|approx|mr|mrs|dr|z\. ?b|z)|\n
 _SURROGATE = re.compile(r"[\ud800-\udfff\x00]")
 _FENCE = "```"
 _RUN, _ECHO = 3, 0.7
+_NEW_WORDS = 1 / 6
 """A text is an echo when this share of its runs of so many words has been heard before."""
 
 
@@ -60,6 +61,13 @@ def is_echo(text: str, earlier: str) -> bool:
     words, heard = _tokens(text), _tokens(earlier)
     runs = _runs(words)
     return words == heard or (len(runs) > _RUN and len(runs & _runs(heard)) >= _ECHO * len(runs))
+
+
+def adds_nothing(text: str, said: str) -> bool:
+    """Tell whether a text only rearranges what was said: it has no new figure, and hardly a new word."""
+    words, heard = (set(re.findall(r"\w+", one.lower())) for one in (text, said))
+    new = words - heard
+    return len(new) <= len(words) * _NEW_WORDS and not any(map(str.isdigit, "".join(new)))
 
 
 def is_question(text: str) -> bool:

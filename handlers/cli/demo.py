@@ -31,7 +31,7 @@ LAST_POST_SECONDS = 15
 QUESTION = "Should we launch the new checkout on Thursday?"
 REPLIES = (
     (ASKER, "Our rule is to launch only if it handles our peak load and we can roll it back."),
-    ("U0SAM", "Our peak is 300 orders a minute. In yesterday's load test it began to drop orders at 220."),
+    ("U0SAM", "Our peak is 300 orders a minute. In yesterday's load test it could handle only 220."),
     ("U0KIM", "We rehearsed the rollback on Monday, and it took four minutes."),
 )
 """What the team has said by the time that the demo's own question is put to the panel."""

@@ -59,6 +59,15 @@ async def test_show_facts_has_the_whole_sheet_and_the_cost(office):
     assert "tokens" in sheet and "tokens" not in verdict
 
 
+@pytest.mark.parametrize(("root", "is_fact"), [(TOPIC, False), (f"{LICENCE} {TOPIC}", True)])
+async def test_a_first_message_that_only_asks_the_question_is_no_fact(office, root, is_fact):
+    ts = await office.slack.say(ALEX, GENERAL, root)
+    for words in (DBA, "@Moot debate"):
+        await office.slack.say(SAM, GENERAL, words, thread_ts=ts)
+    await office.until(lambda: office.prompts("judge"))
+    assert [*on_the_sheet(office.prompts("judge")[-1]).values()] == [root] * is_fact + [DBA]
+
+
 async def test_what_a_panelist_claims_is_no_fact(office):
     office.script = amended(lambda who, request: {"text": "We fixed it."} if who == "operator" else None)
     thread = await recommended(office, TOPIC)

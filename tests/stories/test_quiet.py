@@ -41,6 +41,27 @@ async def test_a_repeated_turn_is_not_posted_unless_someone_asked(office):
     assert await answers_to(office, thread, "Skeptic, why?") == ["Skeptic"]
 
 
+@pytest.mark.parametrize(
+    ("text", "ballot", "is_posted"),
+    [
+        ("We have no DBA, and in May the licence ends, so it is too risky.", "no", False),
+        ("We have no DBA, and in May the licence ends, so it is 2 times too risky.", "no", True),
+        ("We have no DBA, and a contractor would cost more than the licence.", "no", True),
+        ("We have no DBA, and in May the licence ends, so it is too risky.", "yes", True),
+    ],
+)
+async def test_a_side_that_is_only_restated_is_not_posted(office, text, ballot, is_posted):
+    said = {
+        "operator": iter([{"text": "It is too risky: we have no DBA.", "ballot": "no"}, None]),
+        "skeptic": iter(
+            [{"text": "The licence ends in May.", "ballot": "no"}, {"text": text, "ballot": ballot}]
+        ),
+    }
+    office.script = amended(lambda who, request: next(said[who]) if who in said else None)
+    thread = await recommended(office, TOPIC)
+    assert bool(thread.having(text)) == is_posted
+
+
 @pytest.mark.parametrize("start", [recommended, decided, awaiting_kim])
 async def test_a_question_to_one_persona_gets_one_post(office, start):
     thread = await start(office, TOPIC)
