@@ -55,6 +55,12 @@ async def test_an_open_question_takes_its_options_from_the_panel(office):
     assert "Recommended: SQLite" in said and "goes against the panel’s count" in said
 
 
+async def test_no_consensus_over_a_panel_that_agreed_says_whose_view_that_is(office):
+    office.script = scripted(decision="no_consensus")
+    said = await (await office.debate("Do we renew? --rounds 1")).verdict()
+    assert "count favoured Yes, but the judge found too little to settle it." in said
+
+
 async def test_the_root_shows_who_is_thinking_with_no_call_that_slack_is_ending(office):
     office.hold("skeptic")
     thread = await office.debate()

@@ -163,6 +163,8 @@ def _against_count(given: Verdict) -> str:
     # Finding no consensus in a tie agrees with the count.
     if not given.against_tally or (given.decision == NO_CONSENSUS and len(leaders) > 1):
         return ""
+    if given.decision == NO_CONSENSUS and given.source == "judge":
+        return f"The panel’s count favoured {leaders[0]}, but the judge found too little to settle it."
     return f"This goes against the panel’s count, which favoured {words.listing(leaders, 3)}."
 
 
