@@ -42,7 +42,7 @@ async def test_nor_does_a_thread_with_many_authors(office, crowd):
     await office.slack.say(ALEX, GENERAL, "@Moot debate --options move,stay", root)
     await office.until(lambda: office.prompts("judge"))
     facts = (await office.runs())[0]["facts"]
-    assert [fact["source"]["name"] for fact in facts] == ["Alex", *(f"Person {n}" for n in range(60))]
+    assert [fact["source"]["name"] for fact in facts] == [f"Person {n}" for n in range(60)]
     assert calls(office)["users.info"] <= 1
 
 
