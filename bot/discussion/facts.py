@@ -22,6 +22,7 @@ LONG_TEXT = 2000
 """Characters past which a text's passages give way to other facts where room is short."""
 
 _SLACK_KEY = re.compile(r"(\w+)/(\d+\.\d+)")
+_STATES_MORE = re.compile(r"[\d,;:(—–，、]")
 
 
 @dataclass(frozen=True)
@@ -120,8 +121,12 @@ def _texts(run: State) -> Iterator[Fact]:
 
 
 def _is_evidence(message: Message, topic: str) -> bool:
-    """A thread often opens with the very question that is debated, and no answer can rest on that."""
-    return not (is_no_fact(message) or (message.text == topic and is_question(topic)))
+    """A thread often opens with the very question that is debated, and no answer can rest on that.
+
+    One with a figure or a second clause may state something too, so it stays.
+    """
+    only_asks = message.text == topic and is_question(topic) and not _STATES_MORE.search(topic)
+    return not (only_asks or is_no_fact(message))
 
 
 def _passages(

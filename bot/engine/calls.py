@@ -148,7 +148,7 @@ def _marked_if_repeat(tx: Transaction, state: State, event: e.Event) -> e.Event:
 
 
 def _restates_its_side(state: State, event: e.TurnCompleted) -> bool:
-    """Tell whether a panelist keeps its ballot, and says again what that side said in the round before."""
+    """Tell whether a panelist keeps its ballot, and only says what that side has just said."""
     call = state.calls[event.call]
     if state.spec.pattern != "panel" or call.answers or event.asks or event.quotes or not event.ballot:
         return False

@@ -9,8 +9,9 @@ _NOT_AN_END = re.compile(r"(?:\b(?:e\.g|i\.e|vs|cf|approx|mr|mrs|dr|z\. ?b|z)|\n
 _SURROGATE = re.compile(r"[\ud800-\udfff\x00]")
 _FENCE = "```"
 _RUN, _ECHO = 3, 0.7
-_NEW_WORDS = 1 / 6
 """A text is an echo when this share of its runs of so many words has been heard before."""
+_NEW_WORDS = 1 / 6
+_NEGATION = re.compile(r"not?|never|nor|none|cannot|without|\w+n['’]t")
 
 
 def sentences(text: str) -> list[str]:
@@ -64,10 +65,11 @@ def is_echo(text: str, earlier: str) -> bool:
 
 
 def adds_nothing(text: str, said: str) -> bool:
-    """Tell whether a text only rearranges what was said: it has no new figure, and hardly a new word."""
-    words, heard = (set(re.findall(r"\w+", one.lower())) for one in (text, said))
+    """Tell whether a text only rearranges what was said: no new figure or negation, and hardly a new word."""
+    words, heard = (set(re.findall(r"\w+(?:['’]t\b)?", one.lower())) for one in (text, said))
     new = words - heard
-    return len(new) <= len(words) * _NEW_WORDS and not any(map(str.isdigit, "".join(new)))
+    is_news = any(map(str.isdigit, "".join(new))) or any(map(_NEGATION.fullmatch, new))
+    return not is_news and len(new) <= len(words) * _NEW_WORDS
 
 
 def is_question(text: str) -> bool:

@@ -59,7 +59,9 @@ async def test_show_facts_has_the_whole_sheet_and_the_cost(office):
     assert "tokens" in sheet and "tokens" not in verdict
 
 
-@pytest.mark.parametrize(("root", "is_fact"), [(TOPIC, False), (f"{LICENCE} {TOPIC}", True)])
+@pytest.mark.parametrize(
+    ("root", "is_fact"), [(TOPIC, False), (f"{LICENCE} {TOPIC}", True), ("It is slow, so do we move?", True)]
+)
 async def test_a_first_message_that_only_asks_the_question_is_no_fact(office, root, is_fact):
     ts = await office.slack.say(ALEX, GENERAL, root)
     for words in (DBA, "@Moot debate"):

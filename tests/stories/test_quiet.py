@@ -46,6 +46,7 @@ async def test_a_repeated_turn_is_not_posted_unless_someone_asked(office):
     [
         ("We have no DBA, and in May the licence ends, so it is too risky.", "no", False),
         ("We have no DBA, and in May the licence ends, so it is 2 times too risky.", "no", True),
+        ("We have no DBA and the licence ends in May, it is not too risky.", "no", True),
         ("We have no DBA, and a contractor would cost more than the licence.", "no", True),
         ("We have no DBA, and in May the licence ends, so it is too risky.", "yes", True),
     ],
