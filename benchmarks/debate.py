@@ -20,7 +20,9 @@ async def debate(slack: Playground, model: ModelServer) -> str:
     calls, known, began = len(model.requests), len(slack.messages("C0GENERAL")), time.monotonic()
     ack = await slack.command("U0ALEX", "C0GENERAL", "/debate Should we move to Postgres?")
     [root] = await slack.until(lambda: slack.messages("C0GENERAL")[known:])
-    await slack.until(lambda: "Recommended" in visible(slack.thread("C0GENERAL", root["ts"])[-1]))
+    await slack.until(
+        lambda: any("Recommended" in visible(reply) for reply in slack.thread("C0GENERAL", root["ts"])[1:])
+    )
     seconds, calls = time.monotonic() - began, len(model.requests) - calls
     return f"acknowledged in {ack.seconds * 1000:.0f} ms, verdict in {seconds:.2f} s, {calls} calls"
 

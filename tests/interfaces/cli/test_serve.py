@@ -25,6 +25,13 @@ def hold_the_skeptic(model):
     return back
 
 
+async def verdict_posted(slack, root):
+    """The root says "Recommended" too, and may do so while the replies still wait."""
+    await slack.until(
+        lambda: any("Recommended" in visible(reply) for reply in slack.thread(GENERAL, root["ts"])[1:]), 90
+    )
+
+
 async def test_missing_settings_are_all_named(moot):
     done = await moot.run("serve", OPENAI_BASE_URL="")
     assert done.code == 2
@@ -52,7 +59,7 @@ async def test_after_kill_9_the_next_start_finishes_the_debate(moot, slack, mode
     back.set()
 
     second = await moot.start("serve")
-    await slack.until(lambda: "Recommended" in visible(slack.thread(GENERAL, root["ts"])[-1]), 90)
+    await verdict_posted(slack, root)
     second.send_signal(signal.SIGTERM)
     assert (await finished(second)).code == 0
     [row] = (await moot.run("discussion", "list", "--json")).json["runs"]
@@ -77,7 +84,7 @@ async def test_when_one_of_two_servers_is_killed_the_other_finishes_its_debate(m
     first.kill()
     await first.wait()
     back.set()
-    await slack.until(lambda: "Recommended" in visible(slack.thread(GENERAL, root["ts"])[-1]), 90)
+    await verdict_posted(slack, root)
     speakers = [message.get("username") for message in slack.thread(GENERAL, root["ts"])[1:-1]]
     assert sorted(speakers) == ["Operator", "Skeptic", "Strategist"] and len(slack.messages(GENERAL)) == 1
 
@@ -115,7 +122,7 @@ async def test_a_leader_that_is_frozen_is_replaced_and_posts_nothing_when_it_tha
     await asyncio.sleep(2)
     first.send_signal(signal.SIGSTOP)
     back.set()
-    await slack.until(lambda: "Recommended" in visible(slack.thread(GENERAL, root["ts"])[-1]), 90)
+    await verdict_posted(slack, root)
     first.send_signal(signal.SIGCONT)
     while b"posts nothing until it leads again" not in await first.stderr.readline():
         assert first.returncode is None
