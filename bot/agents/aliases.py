@@ -7,7 +7,8 @@ from itertools import groupby
 from string import ascii_uppercase
 
 from bot.discussion.persona import Persona
-from bot.discussion.state import Reply, State, Turn
+from bot.discussion.state import State
+from bot.discussion.talk import Reply, Turn
 
 # Not \b, which finds no edge between a name and the Chinese around it.
 _BEFORE, _AFTER = r"(?<![A-Za-z0-9])", r"(?![A-Za-z0-9])"

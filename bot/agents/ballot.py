@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 from bot.discussion.results import match_option
 from bot.discussion.spec import MAX_OPTION, MAX_OPTIONS, NO_CONSENSUS
-from bot.discussion.state import Call, State
+from bot.discussion.state import State
+from bot.discussion.talk import Call
 from bot.text.masking import mask
 from bot.text.sentences import one_line
 

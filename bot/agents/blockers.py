@@ -11,7 +11,8 @@ from bot.agents.prompt_parts import Priority, PromptPart, compose
 from bot.agents.templates import Templates
 from bot.discussion import updates
 from bot.discussion.blocker import Blocker, UpdateRead, checksum
-from bot.discussion.state import Call, Reply, State
+from bot.discussion.state import State
+from bot.discussion.talk import Call, Reply
 from bot.models.call import Meter, ModelError, Prompt
 from bot.models.client import Models
 from bot.text.passages import passages

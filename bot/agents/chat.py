@@ -11,7 +11,8 @@ from bot.agents.templates import Templates
 from bot.agents.turn import Outcome, read_turn, unsigned
 from bot.agents.turn_tools import TurnTools
 from bot.discussion.events import Summarised, TurnCompleted
-from bot.discussion.state import Call, Reply, State
+from bot.discussion.state import State
+from bot.discussion.talk import Call, Reply
 from bot.models.call import Meter, Prompt
 from bot.models.client import Models
 from bot.text.masking import mask

@@ -8,7 +8,8 @@ from bot.agents.prompt_parts import Priority, PromptPart
 from bot.agents.sharing import relevance
 from bot.agents.templates import Templates
 from bot.discussion.facts import Fact, fact_sheet, thread_sources
-from bot.discussion.state import Reply, State, Turn
+from bot.discussion.state import State
+from bot.discussion.talk import Reply, Turn
 
 _ID = r"\bF\d{1,5}\b"
 _IDS = rf"{_ID}(?:(?:,\s?|,?\sand\s|\s&\s){_ID})*+"

@@ -13,7 +13,8 @@ from bot.agents.templates import Templates
 from bot.agents.turn import Outcome
 from bot.agents.turn_tools import TurnTools
 from bot.discussion.events import TurnCompleted
-from bot.discussion.state import Call, State
+from bot.discussion.state import State
+from bot.discussion.talk import Call
 from bot.models.call import Meter, Prompt
 from bot.models.client import Models
 from bot.text.masking import mask

@@ -9,7 +9,8 @@ from typing import Any
 from bot.discussion.events import Message
 from bot.discussion.persona import Hook
 from bot.discussion.spec import Person
-from bot.discussion.state import Call, Reply, State, Turn
+from bot.discussion.state import State
+from bot.discussion.talk import Call, Reply, Turn
 from bot.models.call import ModelError
 from bot.tools.functions import described, invoke
 from bot.tools.registry import ToolRegistry

@@ -22,7 +22,8 @@ from bot.discussion.figures import unsourced_figures
 from bot.discussion.harvest import verdict_of
 from bot.discussion.results import NearMiss, check_payload
 from bot.discussion.spec import CONDITIONAL, NO_CONSENSUS
-from bot.discussion.state import Call, Reply, State, Turn
+from bot.discussion.state import State
+from bot.discussion.talk import Call, Reply, Turn
 from bot.discussion.tally import missing
 from bot.discussion.verdict import Verdict
 from bot.models.call import Answer, Meter, ModelError, Prompt

@@ -12,7 +12,8 @@ from bot.discussion.kinds import loop_question
 from bot.discussion.result_schema import ResultSchema
 from bot.discussion.results import NearMiss
 from bot.discussion.spec import NO_CONSENSUS
-from bot.discussion.state import Call, State
+from bot.discussion.state import State
+from bot.discussion.talk import Call
 from bot.discussion.verdict import Verdict
 from bot.models.call import Meter, Prompt
 from bot.models.client import Models

@@ -10,7 +10,8 @@ from bot.agents.prompt_parts import PromptPart, compose, inert, label
 from bot.agents.templates import Templates
 from bot.discussion.events import Picked
 from bot.discussion.patterns.order import eligible, turns_left
-from bot.discussion.state import Call, State
+from bot.discussion.state import State
+from bot.discussion.talk import Call
 from bot.models.call import Meter, ModelError, Prompt
 from bot.models.client import Models
 from bot.text.sentences import clip, one_line

@@ -9,7 +9,8 @@ from bot.agents.evidence import Evidence
 from bot.agents.prompt_parts import PromptPart, compose
 from bot.agents.templates import Templates
 from bot.discussion.events import ReadingCompleted
-from bot.discussion.state import Call, State
+from bot.discussion.state import State
+from bot.discussion.talk import Call
 from bot.models.call import Meter, Prompt
 from bot.models.client import Models
 from bot.text.masking import mask

@@ -11,7 +11,8 @@ from bot.agents.prompt_parts import Priority, PromptPart
 from bot.discussion.events import Quote
 from bot.discussion.facts import briefing_text
 from bot.discussion.spec import Spec
-from bot.discussion.state import Call, State
+from bot.discussion.state import State
+from bot.discussion.talk import Call
 from bot.text.passages import passages
 from bot.text.relevance import match_scores
 from storage.terms import of_topic

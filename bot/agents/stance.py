@@ -7,7 +7,8 @@ from bot.agents.templates import Templates
 from bot.discussion.events import StanceRead
 from bot.discussion.results import match_option
 from bot.discussion.spec import MAX_OPTION
-from bot.discussion.state import Call, State
+from bot.discussion.state import State
+from bot.discussion.talk import Call
 from bot.models.call import Meter, Prompt
 from bot.models.client import Models
 from bot.text.sentences import one_line

@@ -5,7 +5,9 @@ from dataclasses import replace
 
 from bot.agents.prompt_parts import Priority, PromptPart
 from bot.discussion import votes
-from bot.discussion.state import Reply, State, Turn, VerdictRecord
+from bot.discussion.outcome import VerdictRecord
+from bot.discussion.state import State
+from bot.discussion.talk import Reply, Turn
 from bot.discussion.thread import Thread
 
 _CHARACTERS_PER_TOKEN = 3

@@ -8,7 +8,8 @@ from bot.agents.prompt_parts import Priority, PromptPart, compose
 from bot.agents.templates import Templates
 from bot.discussion.events import Triaged
 from bot.discussion.replies import may_be_news
-from bot.discussion.state import Call, State
+from bot.discussion.state import State
+from bot.discussion.talk import Call
 from bot.models.call import Meter, ModelError, Prompt
 from bot.models.client import Models
 

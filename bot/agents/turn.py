@@ -25,7 +25,8 @@ from bot.discussion.events import ToolRequested, TurnCompleted
 from bot.discussion.persona import Persona
 from bot.discussion.results import MARKER
 from bot.discussion.spec import MAX_OPTION, USUAL_OPTIONS
-from bot.discussion.state import Call, Reply, State, Turn
+from bot.discussion.state import State
+from bot.discussion.talk import Call, Reply, Turn
 from bot.models.call import Answer, Meter, ModelError, Prompt
 from bot.models.client import Models
 from bot.text.masking import mask

@@ -18,9 +18,10 @@ from bot.discussion.harvest import (
     verdict_of,
 )
 from bot.discussion.kinds import kind_of
+from bot.discussion.outcome import ActionItem, VerdictRecord
 from bot.discussion.results import NearMiss
 from bot.discussion.spec import ANYONE, Person
-from bot.discussion.state import ActionItem, State, VerdictRecord
+from bot.discussion.state import State
 from bot.discussion.thread import Thread
 from bot.discussion.windows import review_time, zone
 from bot.errors import BadField, Refusal

@@ -10,7 +10,8 @@ from pydantic import BaseModel, ConfigDict, Field
 from typing_extensions import TypedDict
 
 from bot.decisions.records import DecisionJson, read_summary, records
-from bot.discussion.report import Status, fact_report
+from bot.discussion.report import fact_report
+from bot.discussion.run_json import Status
 from bot.discussion.state import State
 from bot.errors import Missing
 from bot.eventlog.codec import KIND

@@ -13,7 +13,7 @@ from markdown_it.token import Token
 from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
 
-from bot.discussion.report import Standing
+from bot.discussion.run_json import Standing
 from bot.errors import Refusal
 from bot.text.sentences import clip, one_line, sentences
 

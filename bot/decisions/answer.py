@@ -8,7 +8,7 @@ from typing_extensions import TypedDict
 
 from bot.decisions import phrases
 from bot.decisions.records import DecisionJson
-from bot.discussion.report import Moment
+from bot.discussion.run_json import Moment
 from bot.text.sentences import clip, one_line
 
 NOTHING = "Nothing is on record about that."

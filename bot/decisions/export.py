@@ -10,7 +10,7 @@ from typing import TextIO
 
 from bot.decisions import phrases
 from bot.decisions.records import DecisionJson
-from bot.discussion.report import FactJson
+from bot.discussion.run_json import FactJson
 from bot.discussion.spec import NO_CONSENSUS
 
 # The file may well be printed in a terminal.

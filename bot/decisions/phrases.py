@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from bot.decisions.records import DecisionJson
-from bot.discussion.report import ActJson, FactJson, RunSummaryJson, VerdictJson, VoteJson
+from bot.discussion.run_json import ActJson, FactJson, RunSummaryJson, VerdictJson, VoteJson
 from bot.discussion.votes import Places, in_words
 from bot.text.sentences import clip
 

@@ -7,7 +7,8 @@ from typing import Annotated, NotRequired, cast
 from pydantic import Field
 from sqlalchemy import Connection
 
-from bot.discussion.report import ActJson, FactJson, Moment, RunSummaryJson, VerdictJson, VoteJson, moment
+from bot.discussion.report import moment
+from bot.discussion.run_json import ActJson, FactJson, Moment, RunSummaryJson, VerdictJson, VoteJson
 from bot.discussion.votes import by_count
 from storage import decisions, preferences
 from storage.decisions import WORKSPACE, DecisionRow

@@ -13,7 +13,8 @@ from bot.discussion.events import Message, quotable
 from bot.discussion.replies import is_no_fact, is_question
 from bot.discussion.sources import Content, Source
 from bot.discussion.spec import Precedent
-from bot.discussion.state import SharedQuote, State
+from bot.discussion.state import State
+from bot.discussion.talk import SharedQuote
 from bot.text.masking import mask
 
 FactKind = Literal["person", "bot", "briefing", "tool", "precedent", "context", "file", "link", "message"]

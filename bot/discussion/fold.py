@@ -5,26 +5,24 @@ from typing import assert_never
 
 from bot.discussion import blocker, collection
 from bot.discussion import events as e
+from bot.discussion.outcome import ActionItem, HistoryEntry, VerdictRecord
 from bot.discussion.persona import Persona
 from bot.discussion.replies import is_no_fact
 from bot.discussion.results import match_option
 from bot.discussion.sources import EXCERPTS, Content, Source, SourceRef
 from bot.discussion.spec import APPROVE, DENY, END, SKIP, USUAL_OPTIONS, Person
-from bot.discussion.state import (
-    ActionItem,
+from bot.discussion.state import State
+from bot.discussion.talk import (
     Ask,
     Call,
-    HistoryEntry,
     ModelOutage,
     Reading,
     Reply,
     SharedQuote,
     SkippedTurn,
     SpeakerPlan,
-    State,
     ToolCall,
     Turn,
-    VerdictRecord,
 )
 from bot.discussion.verdict import Verdict
 

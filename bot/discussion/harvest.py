@@ -8,8 +8,9 @@ from bot.discussion.kinds import kind_of
 from bot.discussion.kinds.debate import Payload
 from bot.discussion.kinds.loop_question import headline
 from bot.discussion.spec import ANYONE, Person
-from bot.discussion.state import Call, State
+from bot.discussion.state import State
 from bot.discussion.steps import is_stale
+from bot.discussion.talk import Call
 from bot.discussion.tally import missing, tally
 from bot.discussion.verdict import Verdict
 from bot.text.masking import mask

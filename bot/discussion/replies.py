@@ -5,7 +5,8 @@ from collections.abc import Iterable, Sequence
 
 from bot.discussion.events import Message, TurnStarted
 from bot.discussion.persona import Persona
-from bot.discussion.state import Call, State
+from bot.discussion.state import State
+from bot.discussion.talk import Call
 from bot.text.keyboard import COLONS, COMMAS
 from bot.text.sentences import sentences
 

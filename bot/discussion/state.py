@@ -8,203 +8,30 @@ from pydantic import JsonValue
 
 from bot.discussion.blocker import BlockerCarried, UpdateRead
 from bot.discussion.collection import Collection
-from bot.discussion.events import AskKind, Ended, Message, Quote, Reaffirmed, Recorded, StopRequested, Voted
+from bot.discussion.events import Ended, Reaffirmed, Recorded, StopRequested, Voted
+from bot.discussion.outcome import HistoryEntry, VerdictRecord
 from bot.discussion.persona import Persona
 from bot.discussion.sources import Source
 from bot.discussion.spec import NO_CONSENSUS, Origin, Person, Place, Precedent, Spec
+from bot.discussion.talk import (
+    Ask,
+    Call,
+    ModelOutage,
+    Reading,
+    Reply,
+    SharedQuote,
+    SkippedTurn,
+    SpeakerPlan,
+    ToolCall,
+    Turn,
+)
 from bot.discussion.usage import Usage
-from bot.discussion.verdict import Verdict
 
 Phase = Literal["queued", "collecting", "talking", "floor", "judging", "advised", "ended"]
+
+
 WAITING_PHASES = ("collecting", "floor", "advised")
 """Those in which the run waits for people."""
-
-
-@dataclass(frozen=True, slots=True)
-class Call:
-    """A call to a model or a tool, or the reading of a source, that was started and has not ended."""
-
-    id: int
-    kind: Literal["turn", "reading", "judge", "triage", "pick", "tool", "source", "stance", "blockers"]
-    speaker: Persona
-    round: int = 0
-    extra: bool = False
-    answers: tuple[str, ...] = ()
-    input_count: int = 0
-    """`State.input_count` when it began."""
-    use: int = 0
-    user: str = ""
-    """Whose answer it reads."""
-
-
-@dataclass(frozen=True, slots=True)
-class ToolCall:
-    """One call of a tool, within a turn."""
-
-    id: int
-    call: int
-    speaker: Persona
-    name: str
-    arguments: str
-    read_only: bool
-    status: Literal["wanted", "approve", "denied", "running", "done", "failed"] = "wanted"
-    result: str = ""
-    child: str | None = None
-    again: bool = False
-    """It was cut off once, and may have worked."""
-
-    @property
-    def is_over(self) -> bool:
-        return self.status in ("denied", "done", "failed")
-
-
-@dataclass(frozen=True, slots=True)
-class Ask:
-    """A question to people in the middle of the talk, such as whether a tool may run."""
-
-    id: int
-    kind: AskKind
-    speaker: Persona | None
-    choices: tuple[str, ...]
-    call: int
-    use: int
-    again: bool
-    until: float | None = None
-    closed: bool = False
-    answer: str | None = None
-    by: Person | None = None
-
-    @property
-    def takes_words(self) -> bool:
-        return self.kind not in ("pick", "approval")
-
-
-@dataclass(frozen=True, slots=True)
-class SpeakerPlan:
-    """The speakers that a manager or a person picked to go next."""
-
-    speakers: tuple[str, ...]
-    after: int
-    """How many turns had been given out when it was made."""
-    input_count: int
-
-
-@dataclass(frozen=True, slots=True)
-class Turn:
-    """One contribution of a persona, and its ballot."""
-
-    seq: int
-    call: Call
-    text: str
-    ballot: str | None
-    before: str | None
-    """The speaker's ballot until this turn."""
-    asks: bool
-    approves: bool | None = None
-    handoff: str | None = None
-    toolless: bool = False
-    model: str | None = None
-    repeats: bool = False
-
-    @property
-    def changes_mind(self) -> bool:
-        return self.approves is False or (
-            None not in (self.before, self.ballot) and self.before != self.ballot
-        )
-
-    @property
-    def question(self) -> str:
-        return self.text.rpartition("\n\n")[2] if self.asks else ""
-
-
-@dataclass(frozen=True, slots=True)
-class SharedQuote:
-    """A passage that a turn put on the fact sheet."""
-
-    number: int
-    seq: int
-    """The turn's."""
-    speaker: Persona
-    quote: Quote
-
-
-@dataclass(frozen=True, slots=True)
-class Reading:
-    """The judge's first reading of the facts alone, and the events at which it began and ended."""
-
-    began: int
-    seq: int
-    text: str
-
-
-@dataclass(frozen=True, slots=True)
-class SkippedTurn:
-    """A turn that gave nothing to post, and why."""
-
-    call: Call
-    why: str
-    detail: str
-
-
-@dataclass(frozen=True, slots=True)
-class Reply:
-    """A message from a person or another bot, as it now reads."""
-
-    seq: int
-    at: float
-    round: int
-    message: Message
-
-    @property
-    def sent(self) -> float:
-        """After a gap, earlier than when it was heard."""
-        ts = self.message.key.rpartition("/")[2]
-        return min(float(ts), self.at) if "." in ts and ts.replace(".", "", 1).isdecimal() else self.at
-
-
-@dataclass(frozen=True, slots=True)
-class ActionItem:
-    """A verdict's next step, and who owns it."""
-
-    text: str
-    owner: str | None = None
-    done: bool = False
-    due: str | None = None
-    remind_at: float | None = field(default=None, compare=False)
-    """Until its one reminder has gone."""
-
-
-@dataclass(frozen=True, slots=True)
-class VerdictRecord:
-    """A verdict, and what has become of it."""
-
-    verdict: Verdict
-    at: float
-    by: Person | None = None
-    """Who made or accepted it; nobody while it is only recommended."""
-    accepted: bool = False
-    advisory: bool = False
-    superseded: bool = False
-    steps: tuple[ActionItem, ...] = ()
-
-
-@dataclass(frozen=True, slots=True)
-class HistoryEntry:
-    """A line of the record: who did what, and when."""
-
-    action: str
-    at: float
-    by: Person | None = None
-    detail: str | None = None
-    replaced: Verdict | None = None
-
-
-@dataclass(frozen=True, slots=True)
-class ModelOutage:
-    """Since when a model has not answered, and what went wrong."""
-
-    since: float
-    detail: str
 
 
 @dataclass(frozen=True)
@@ -534,4 +361,6 @@ class State:
 
 
 _VALUES = attrgetter(*State.__slots__)
+
+
 _MUTABLE = frozenset({list, dict, set})

@@ -9,7 +9,8 @@ from bot.discussion.patterns import whats_next
 from bot.discussion.patterns.cue import Cue, PersonPicks, PersonSpeaks, Pick
 from bot.discussion.replies import extra_turns, needs_triage, scheduled_turns
 from bot.discussion.spec import REPLIED
-from bot.discussion.state import WAITING_PHASES, Call, State, World
+from bot.discussion.state import WAITING_PHASES, State, World
+from bot.discussion.talk import Call
 from bot.discussion.tally import misses
 from bot.discussion.waits import wait_events
 

@@ -2,7 +2,8 @@
 
 from collections import Counter
 
-from bot.discussion.state import SkippedTurn, State
+from bot.discussion.state import State
+from bot.discussion.talk import SkippedTurn
 
 
 def tally(state: State) -> dict[str, int]:

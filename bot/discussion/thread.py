@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass
 
-from bot.discussion.state import HistoryEntry, State
+from bot.discussion.outcome import HistoryEntry
+from bot.discussion.state import State
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,8 @@ from bot.discussion import events as e
 from bot.discussion.blocker import Blocker, UpdateRead, checksum
 from bot.discussion.old_blockers import old_blockers
 from bot.discussion.spec import Person
-from bot.discussion.state import Reply, State, World
+from bot.discussion.state import State, World
+from bot.discussion.talk import Reply
 
 AT_ONCE = 4
 GIVE_UP_SECONDS = 60

@@ -3,7 +3,8 @@
 from bot.discussion import events as e
 from bot.discussion.blocker import UpdateRead
 from bot.discussion.spec import APPROVE, END, REPLIED, SKIP
-from bot.discussion.state import Ask, Call, State, ToolCall
+from bot.discussion.state import State
+from bot.discussion.talk import Ask, Call, ToolCall
 
 ANSWER_SECONDS = 600
 """Unless `--wait` gives another time."""

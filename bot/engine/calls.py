@@ -26,8 +26,9 @@ from bot.discussion.events import ToolFinished
 from bot.discussion.harvest import judged
 from bot.discussion.outage import retry_time, waits_for_model
 from bot.discussion.patterns.review import review_verdict
-from bot.discussion.state import Call, State
+from bot.discussion.state import State
 from bot.discussion.steps import run_cap
+from bot.discussion.talk import Call
 from bot.discussion.verdict import Verdict
 from bot.discussion.waits import abandon
 from bot.eventlog.transaction import Transaction

@@ -10,7 +10,8 @@ from select import select
 
 from bot.discussion import events as e
 from bot.discussion.spec import APPROVE, DENY, END, SKIP, Person
-from bot.discussion.state import Ask, State
+from bot.discussion.state import State
+from bot.discussion.talk import Ask
 from bot.eventlog.log import EventLog
 from bot.eventlog.transaction import Transaction
 from bot.text.masking import mask

@@ -11,8 +11,9 @@ from bot.discussion import events as e
 from bot.discussion.blocker import BlockerCarried
 from bot.discussion.collection import AnswerWritten
 from bot.discussion.facts import Fact
+from bot.discussion.outcome import VerdictRecord
 from bot.discussion.report import report, standing
-from bot.discussion.state import State, VerdictRecord
+from bot.discussion.state import State
 from bot.discussion.steps import wake_time
 from storage.decisions import WORKSPACE
 from storage.errors import StorageError

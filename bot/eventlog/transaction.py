@@ -10,7 +10,8 @@ from sqlalchemy import Connection
 from bot.discussion import events as e
 from bot.discussion.blocker import BlockerCarried
 from bot.discussion.fold import begin, fold
-from bot.discussion.state import Call, State
+from bot.discussion.state import State
+from bot.discussion.talk import Call
 from bot.discussion.usage import Usage
 from bot.eventlog.codec import KIND, decision_row, event_row, summary_row
 from bot.eventlog.snapshot import Snapshot

@@ -8,7 +8,8 @@ from bot.discussion import events as e
 from bot.discussion.kinds import kind_of
 from bot.discussion.replies import is_asked
 from bot.discussion.spec import PERSON
-from bot.discussion.state import State, Turn
+from bot.discussion.state import State
+from bot.discussion.talk import Turn
 from bot.discussion.updates import replies_by_author
 from storage.posts import DIRECT
 

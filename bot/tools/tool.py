@@ -4,7 +4,8 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from typing import Any
 
-from bot.discussion.state import State, ToolCall
+from bot.discussion.state import State
+from bot.discussion.talk import ToolCall
 from bot.discussion.usage import Usage
 
 SEARCH, CONVENE, LOOP, PYTHON = "decisions.search", "discussion.run", "loop.run", "python"

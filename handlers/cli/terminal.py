@@ -12,7 +12,7 @@ from rich.text import Text
 from bot.decisions import phrases
 from bot.discussion.results import match_option
 from bot.discussion.spec import NO_CONSENSUS
-from bot.discussion.state import Turn
+from bot.discussion.talk import Turn
 from bot.discussion.tally import misses
 from bot.discussion.usage import Usage
 from bot.models.call import Progress

@@ -7,7 +7,7 @@ from datetime import date
 from slack_bolt.async_app import AsyncApp
 
 from bot.debates import actions, followups
-from bot.discussion.state import ActionItem
+from bot.discussion.outcome import ActionItem
 from bot.discussion.windows import review_time
 from bot.errors import BadField
 from bot.eventlog.snapshot import Snapshot

@@ -4,7 +4,8 @@ from functools import partial
 
 from bot.discussion.patterns.cue import Cue, Next
 from bot.discussion.spec import CONDITIONAL, NO_CONSENSUS
-from bot.discussion.state import State, Turn
+from bot.discussion.state import State
+from bot.discussion.talk import Turn
 from bot.discussion.tally import missing
 from bot.discussion.verdict import Verdict
 

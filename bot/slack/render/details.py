@@ -6,8 +6,9 @@ They are windows so that reading them notifies nobody.
 from collections.abc import Sequence
 
 from bot.discussion.facts import Fact
+from bot.discussion.outcome import VerdictRecord
 from bot.discussion.sources import addresses
-from bot.discussion.state import State, VerdictRecord
+from bot.discussion.state import State
 from bot.slack.markup import mrkdwn
 from bot.slack.render import words
 from bot.slack.render.blocks import Block, context, link, plain, section, sections, small_print

@@ -3,9 +3,10 @@
 from collections.abc import Mapping, Sequence
 from itertools import zip_longest
 
+from bot.discussion.outcome import VerdictRecord
 from bot.discussion.persona import Persona
 from bot.discussion.spec import MAX_ROUNDS, Spec
-from bot.discussion.state import State, VerdictRecord
+from bot.discussion.state import State
 from bot.discussion.thread import Thread
 from bot.discussion.votes import votable
 from bot.slack.render import inputs, words

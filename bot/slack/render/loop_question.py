@@ -3,8 +3,9 @@
 import json
 
 from bot.discussion.kinds.loop_question import takes_text
+from bot.discussion.outcome import VerdictRecord
 from bot.discussion.spec import NO_CONSENSUS, LoopQuestion
-from bot.discussion.state import State, VerdictRecord
+from bot.discussion.state import State
 from bot.slack.render import words
 
 _USUAL = {"decision", "rationale"}

@@ -3,8 +3,10 @@
 import json
 
 from bot.discussion import harvest
+from bot.discussion.outcome import HistoryEntry, VerdictRecord
 from bot.discussion.spec import APPROVE, DENY, END, REPLIED, SKIP
-from bot.discussion.state import Ask, HistoryEntry, Reply, State, ToolCall, VerdictRecord
+from bot.discussion.state import State
+from bot.discussion.talk import Ask, Reply, ToolCall
 from bot.discussion.thread import Thread
 from bot.slack.render import words
 from bot.slack.render.blocks import (

@@ -5,8 +5,10 @@ from dataclasses import replace
 
 from bot.discussion.facts import Fact, cited
 from bot.discussion.harvest import only_judge_decides
+from bot.discussion.outcome import VerdictRecord
 from bot.discussion.spec import NO_CONSENSUS, Precedent
-from bot.discussion.state import SkippedTurn, State, VerdictRecord
+from bot.discussion.state import State
+from bot.discussion.talk import SkippedTurn
 from bot.discussion.tally import misses
 from bot.discussion.thread import Thread
 from bot.discussion.verdict import Verdict

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from bot.discussion.facts import Fact, cited
+from bot.discussion.outcome import ActionItem, VerdictRecord
 from bot.discussion.spec import NO_CONSENSUS
-from bot.discussion.state import ActionItem, VerdictRecord
 from bot.discussion.verdict import Verdict
 from bot.slack.markup import mrkdwn
 from bot.slack.render.blocks import Block, mention, section, sections

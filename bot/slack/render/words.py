@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterable, Sequence
 from datetime import date
 
+from bot.discussion.outcome import VerdictRecord
 from bot.discussion.persona import Persona
 from bot.discussion.spec import ANYONE, NO_CONSENSUS, USUAL_OPTIONS
-from bot.discussion.state import State, VerdictRecord
+from bot.discussion.state import State
 from bot.discussion.usage import Usage
 from bot.slack.markup import clip, escape, line, mrkdwn
 from bot.slack.render.blocks import Draft, context, link, mention, when

@@ -14,8 +14,9 @@ from typing_extensions import TypedDict
 
 from bot.debates import actions, listing, starts
 from bot.debates.messages import MAX_TEXT, record_web_message
-from bot.discussion.report import RunJson, RunSummaryJson, full_report
+from bot.discussion.report import full_report
 from bot.discussion.request import MAX_NAME
+from bot.discussion.run_json import RunJson, RunSummaryJson
 from bot.discussion.state import State
 from bot.engine.feed import FeedItem, feed
 from bot.engine.runtime import Runtime

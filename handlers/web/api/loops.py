@@ -10,7 +10,7 @@ from pydantic import Field
 from typing_extensions import TypedDict
 
 from bot.debates import listing, team_settings
-from bot.discussion.report import Moment, UsageJson
+from bot.discussion.run_json import Moment, UsageJson
 from bot.errors import BadField
 from bot.eventlog.transaction import Transaction
 from bot.loops import actions, registry, starts, store

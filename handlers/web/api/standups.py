@@ -8,8 +8,9 @@ from aiohttp import web
 from pydantic import Field
 from typing_extensions import TypedDict
 
-from bot.discussion.report import Moment, RunJson, full_report
+from bot.discussion.report import full_report
 from bot.discussion.request import FLAGS, slack_id
+from bot.discussion.run_json import Moment, RunJson
 from bot.discussion.spec import MAX_PEOPLE
 from bot.errors import BadField, Refusal
 from bot.eventlog.snapshot import Snapshot

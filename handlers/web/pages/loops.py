@@ -9,8 +9,9 @@ from aiohttp import web
 
 from bot.debates import listing
 from bot.debates.ledger import ledger_of
+from bot.discussion.outcome import VerdictRecord
 from bot.discussion.report import report as discussion_report
-from bot.discussion.state import State, VerdictRecord
+from bot.discussion.state import State
 from bot.eventlog.snapshot import Snapshot
 from bot.loops import actions, registry, store
 from bot.loops.definition.loop import Loop

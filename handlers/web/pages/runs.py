@@ -7,7 +7,7 @@ from zoneinfo import ZoneInfo, available_timezones
 from aiohttp import web
 
 from bot.debates import listing, team_settings
-from bot.discussion.report import Status
+from bot.discussion.run_json import Status
 from bot.eventlog.snapshot import Snapshot
 from handlers.web.inputs import read_query
 from handlers.web.pages.page import Page, paging, render

@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 
 from bot.discussion.persona import Persona
-from bot.discussion.state import State, Turn
+from bot.discussion.state import State
+from bot.discussion.talk import Turn
 from bot.discussion.tally import misses
 from handlers.web.pages.filters import HUES, face
 
