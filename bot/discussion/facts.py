@@ -9,8 +9,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from bot.discussion.events import Message, quotable
-from bot.discussion.replies import is_no_fact, is_question
+from bot.discussion.events import quotable
+from bot.discussion.replies import is_no_fact
 from bot.discussion.sources import Content, Source
 from bot.discussion.spec import Precedent
 from bot.discussion.state import State
@@ -23,7 +23,6 @@ LONG_TEXT = 2000
 """Characters past which a text's passages give way to other facts where room is short."""
 
 _SLACK_KEY = re.compile(r"(\w+)/(\d+\.\d+)")
-_STATES_MORE = re.compile(r"[\d,;:(—–，、]")
 
 
 @dataclass(frozen=True)
@@ -114,20 +113,11 @@ def _texts(run: State) -> Iterator[Fact]:
             yield from _passages(run.background, numbers, "context", "the channel’s context")
         elif key == "context":
             yield from _passages(run.context, numbers, "context", "the context")
-        elif (reply := run.replies.get(key)) and _is_evidence(reply.message, run.spec.topic):
+        elif (reply := run.replies.get(key)) and not is_no_fact(reply.message, run.spec.topic):
             said = reply.message
             found = _passages(said.text, numbers, said.author.kind, said.author.name, _link(run, key))
             place = f"who chose {said.backs}" if said.backs else said.prompt and f"on “{said.prompt}”"
             yield from (replace(fact, place=place, backs=said.backs) for fact in found) if place else found
-
-
-def _is_evidence(message: Message, topic: str) -> bool:
-    """A thread often opens with the very question that is debated, and no answer can rest on that.
-
-    One with a figure or a second clause may state something too, so it stays.
-    """
-    only_asks = message.text == topic and is_question(topic) and not _STATES_MORE.search(topic)
-    return not (only_asks or is_no_fact(message))
 
 
 def _passages(

@@ -348,7 +348,7 @@ def _record_message(state: State, event: e.Message, at: float) -> None:
     _number_facts(state, event.key, event.passages)
     if earlier:
         state.retracted = state.seq
-    if earlier or not is_no_fact(event):
+    if earlier or not is_no_fact(event, state.spec.topic):
         state.sheet_changed = state.seq
     if not event.wants_answer:
         state.unanswered.pop(event.key, None)

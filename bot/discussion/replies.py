@@ -8,7 +8,7 @@ from bot.discussion.persona import Persona
 from bot.discussion.state import State
 from bot.discussion.talk import Call
 from bot.text.keyboard import COLONS, COMMAS
-from bot.text.sentences import sentences
+from bot.text.sentences import is_question
 
 MAX_EXTRA_TURNS = 8
 MAX_CALLED_TURNS = 30
@@ -35,6 +35,7 @@ _OBJECTION = re.compile(
 _BARE_COMMAND = re.compile(
     r"@Moot[\s:,]*+/?debate(?: this)?+(?:\s++(?:--|—)[^\n]*+)?+[\s.!]*+", re.IGNORECASE
 )
+_STATES_MORE = re.compile(r"[\d,;:(—–，、]")
 _QUESTION_WORD = re.compile(r"\W*+(?:why|what|who|when|where|which|how|did|do|does|have|is|are)\b", re.I)
 _HELLO = re.compile(r"(?:(?:hi|hey|hello|hallo|hola|yo|help|good morning)(?:,? (?:there|@?moot))?)?")
 _GREETING = r"(?:(?:hey|hi|ok|okay|so|but|and)[,\s]{1,3})?"
@@ -52,9 +53,14 @@ def is_courtesy(text: str, personas: Iterable[Persona] = ()) -> bool:
     return all(_COURTESY.fullmatch(word) or _FILLER.fullmatch(word) for word in unnamed)
 
 
-def is_no_fact(message: Message) -> bool:
-    """Tell whether a message is left off the fact sheet: a plain courtesy, or only a command or a file."""
-    if _BARE_COMMAND.fullmatch(message.text) or message.is_wordless:
+def is_no_fact(message: Message, topic: str) -> bool:
+    """Tell whether a message is left off the fact sheet: a courtesy, or only a command, a file or the topic.
+
+    A thread often opens with the very question that is debated, and no answer can rest on that. One with a
+    figure or a second clause may state something too, so it stays.
+    """
+    only_asks = message.text == topic and is_question(topic) and not _STATES_MORE.search(topic)
+    if only_asks or _BARE_COMMAND.fullmatch(message.text) or message.is_wordless:
         return True
     return (
         not (message.update or message.private or message.is_quoted)
@@ -70,12 +76,6 @@ def is_wordless(text: str) -> bool:
 def is_greeting(text: str) -> bool:
     """Tell whether a text only says hello, or asks for help with the bot."""
     return bool(_HELLO.fullmatch(_EMOJI.sub("", text[:200].lower()).strip(" .!?,")))
-
-
-def is_question(text: str) -> bool:
-    """Tell whether a text is one question and nothing else."""
-    text = text.strip()
-    return bool(_ASKS.fullmatch(text[-1:])) and "\n" not in text and len(sentences(text)) <= 1
 
 
 def seems_to_ask(text: str) -> bool:

@@ -26,6 +26,7 @@ from bot.discussion.events import ToolFinished
 from bot.discussion.harvest import judged
 from bot.discussion.outage import retry_time, waits_for_model
 from bot.discussion.patterns.review import review_verdict
+from bot.discussion.repeats import is_repeat
 from bot.discussion.state import State
 from bot.discussion.steps import run_cap
 from bot.discussion.talk import Call
@@ -37,7 +38,7 @@ from bot.models.client import Models
 from bot.sources.reader import Purpose, SourceReader
 from bot.text.durations import spoken
 from bot.text.masking import mask
-from bot.text.sentences import adds_nothing, clip, is_echo
+from bot.text.sentences import clip
 from bot.tools.functions import described
 from bot.tools.registry import ToolRegistry
 from bot.tools.tool import CONVENE, MAX_RESULT, SECONDS, ToolContext, ToolError
@@ -95,7 +96,9 @@ class Attempt:
             # It may repeat words that are gone. A call that stays open is made again.
             return tx.append(state, *([abandon(call)] if run_cap(state) or call.kind == "reading" else []))
         for event in self._events(state, outcome):
-            tx.append(state, _marked_if_repeat(tx, state, event))
+            # Checked as it is stored, since speakers who cannot hear each other may still say the same.
+            repeats = isinstance(event, e.TurnCompleted) and is_repeat(state, tx.history(state), event)
+            tx.append(state, event.model_copy(update={"repeats": True}) if repeats else event)
 
     def _may_pass(self, state: State, error: ModelError) -> bool:
         """Replies after a verdict hold up nothing, so sorting them is tried again after any passing fault."""
@@ -130,31 +133,6 @@ class Attempt:
                     )
                 ]
         return [abandon(call)]
-
-
-def _marked_if_repeat(tx: Transaction, state: State, event: e.Event) -> e.Event:
-    """Checked as it is stored, since speakers who cannot hear each other may still say the same."""
-    if not isinstance(event, e.TurnCompleted) or state.spec.rules.chat:
-        return event
-    # A turn that takes another side, approves or hands off is news, whatever its words.
-    stand = (event.ballot, event.approves, event.handoff)
-    alike = (
-        t
-        for run in (*tx.history(state), state)
-        for t in run.turns
-        if (t.ballot, t.approves, t.handoff) == stand
-    )
-    repeats = any(is_echo(event.text, t.text) for t in alike) or _restates_its_side(state, event)
-    return event.model_copy(update={"repeats": True}) if repeats else event
-
-
-def _restates_its_side(state: State, event: e.TurnCompleted) -> bool:
-    """Tell whether a panelist keeps its ballot, and only says what that side has just said."""
-    call = state.calls[event.call]
-    if state.spec.pattern != "panel" or call.answers or event.asks or event.quotes or not event.ballot:
-        return False
-    side = (t.text for t in state.turns if t.ballot == event.ballot and t.call.round >= call.round - 1)
-    return state.ballots.get(call.speaker.id) == event.ballot and adds_nothing(event.text, " ".join(side))
 
 
 async def run_call(

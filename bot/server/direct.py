@@ -8,7 +8,7 @@ from functools import partial
 from bot.debates import answers
 from bot.debates.answers import Request
 from bot.debates.messages import message_key
-from bot.discussion.replies import is_courtesy, is_greeting, is_question
+from bot.discussion.replies import is_courtesy, is_greeting
 from bot.discussion.results import MARKER
 from bot.engine.runtime import Runtime
 from bot.errors import Refusal
@@ -20,6 +20,7 @@ from bot.slack.incoming import Incoming, version_of
 from bot.slack.posts import request_ref
 from bot.slack.render.requests import subject
 from bot.slack.workspace import Workspace
+from bot.text.sentences import is_question
 from storage import messages, posts
 from storage.runs import RunRow
 

@@ -73,8 +73,9 @@ def adds_nothing(text: str, said: str) -> bool:
 
 
 def is_question(text: str) -> bool:
-    """Tell whether a text is one sentence that ends in a question mark."""
-    return text.rstrip().endswith(("?", "？", "؟")) and len(sentences(text)) == 1
+    """Tell whether a text is one question and nothing else."""
+    text = text.strip()
+    return text.endswith(("?", "？", "؟")) and "\n" not in text and len(sentences(text)) <= 1
 
 
 def one_line(text: str) -> str:
