@@ -55,22 +55,26 @@ class Request:
         state = snapshot.load(run_id)
         return cls(state, state.collections[collection])
 
-    def takes_late_update(self, user: str) -> bool:
-        state, collection = self.state, self.collection
-        in_time = any(
-            r.message.update and r.message.author.id == user and r.seq < state.collected
-            for r in state.replies.values()
+    @property
+    def takes_late_updates(self) -> bool:
+        return self.collection.purpose == "update" and self.state.status != "cancelled"
+
+    def is_in_digest(self, user: str) -> bool:
+        """Tell whether a person's update came in time. They may still add to it, but not replace it."""
+        return any(
+            r.message.update and r.message.author.id == user and r.seq < self.state.collected
+            for r in self.state.replies.values()
         )
-        return collection.purpose == "update" and state.status != "cancelled" and not in_time
 
     def has_just_closed(self, now: float) -> bool:
         return not self.collection.is_open and now < (self.collection.closed_at or 0) + JUST_CLOSED_SECONDS
 
-    def check_open(self, user: str) -> None:
+    def check_open(self, user: str, *, adding: bool = False) -> None:
         """Refuse someone who was not asked, or who comes too late."""
         if self.collection.invitee(user) is None:
             raise Refusal("That question was put to someone else.")
-        if not (self.collection.is_open or self.takes_late_update(user)):
+        may_be_late = self.takes_late_updates and (adding or not self.is_in_digest(user))
+        if not (self.collection.is_open or may_be_late):
             where = f" You can still reply in the thread: {self.state.link}" if self.state.link else ""
             raise Refusal(f"That has closed, so this was not recorded.{where}")
 
@@ -90,7 +94,8 @@ def requests_to(snapshot: Snapshot, user: str, ts: str, thread_ts: str) -> list[
     late = [
         one
         for one in found.values()
-        if one.takes_late_update(user)
+        if one.takes_late_updates
+        and (one.has_just_closed(float(ts)) or not one.is_in_digest(user))
         and float(ts) < (one.collection.closed_at or 0) + LATE_SECONDS
         and user not in one.collection.excuses
     ]
@@ -113,7 +118,7 @@ def excuse_in(text: str) -> Excuse | None:
 
 def write(tx: Transaction, request: Request, key: str, by: Person, text: str, limits: Limits) -> None:
     """Add a direct message to a person's answer."""
-    request.check_open(by.id)
+    request.check_open(by.id, adding=True)
     if len(request.collection.written_by(by.id)) >= MAX_PARTS:
         raise Refusal(f"An answer has up to {MAX_PARTS} messages, so this was not added. Edit one of them.")
     _add(

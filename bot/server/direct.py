@@ -174,7 +174,8 @@ def _candidates(snapshot: Snapshot, said: Incoming) -> list[Request]:
 def _is_doubtful(said: Incoming, request: Request) -> bool:
     """Tell whether a message may be meant for something else than the one request that could take it."""
     is_long_closed = not (request.collection.is_open or request.has_just_closed(float(said.ts)))
-    return is_long_closed or is_question(said.typed) or bool(_NOT_YET.fullmatch(said.typed.strip(" .!")))
+    is_settled = is_long_closed or request.is_in_digest(said.author.id)
+    return is_settled or is_question(said.typed) or bool(_NOT_YET.fullmatch(said.typed.strip(" .!")))
 
 
 def _ask_which(tx: Transaction, said: Incoming, requests: Sequence[Request]) -> None:

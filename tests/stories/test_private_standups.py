@@ -107,6 +107,27 @@ async def test_a_late_update_and_an_edit_amend_the_blockers_and_start_no_debate(
     assert "Staging" not in thread.root and len(office.prompts("skeptic")) == turns
 
 
+@pytest.mark.parametrize("flags", ["", "--digest-only"])
+async def test_whoever_answered_in_time_can_add_to_the_digest(office, flags):
+    await add(office, f"--participants @Sam @Kim --dm {flags}")
+    thread = await day(office, 0, {SAM: "Load tests.", KIM: "Wrote docs."})
+    turns = len(office.prompts("skeptic"))
+    await office.write(SAM, "I am stuck on the VPN.")
+    await office.dm(SAM, "What is that message for?")
+    assert "VPN" not in thread.root
+    await office.press(SAM, "What is that message for?", "the standup daily")
+    await thread.root_shows("• *Sam*: I am stuck on the VPN. (new)")
+
+    office.clock.advance(3 * HOUR)
+    await office.write(KIM, "our queue decisions")
+    await office.write(KIM, "Staging is down.", office.slack.dms(KIM)[0]["ts"])
+    await thread.root_shows("• *Kim*: Staging is down. (new)")
+    await office.idle()
+    assert "Load tests." in thread.root and "Wrote docs." in thread.root and "queue" not in thread.root
+    assert not [one for one in office.slack.dms(KIM) if "What is that" in visible(one)]
+    assert len(office.prompts("skeptic")) == turns
+
+
 async def test_with_no_model_the_updates_are_shown_and_nothing_is_guessed(office):
     office.script = amended(lambda name, request: error(401, "Bad key."))
     await add(office, "--participants @Sam --dm --digest-only")
