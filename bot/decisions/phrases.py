@@ -41,7 +41,7 @@ def vote_result(given: list[VoteJson], places: Places) -> list[str]:
 
 
 def _chosen(vote: VoteJson) -> str:
-    return ", ".join(vote.get("choices", [vote["option"]]))
+    return (", then " if vote.get("ranked") else ", ").join(vote.get("choices", [vote["option"]]))
 
 
 def dissent(record: DecisionJson) -> list[str]:

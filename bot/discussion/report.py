@@ -60,7 +60,7 @@ def report(state: State) -> RunSummaryJson:
         "error": state.end.error if state.end else None,
         "verdict": _verdict(state, state.current_verdict) if state.current_verdict else None,
         "advice": _verdict(state, state.advice) if state.advice else None,
-        "votes": [_vote(vote) for vote in state.votes.values()],
+        "votes": [_vote(state, vote) for vote in state.votes.values()],
         "history": [_act(act) for act in state.history],
         "usage": usage_report(state.usage),
         "standup": spec.standup.name if spec.standup else None,
@@ -191,7 +191,7 @@ def _verdict(state: State, ruling: VerdictRecord) -> VerdictJson:
         "conditions": list(verdict.conditions),
         "caveats": list(verdict.caveats),
         "dissent": list(verdict.dissent),
-        "people_dissent": [_vote(vote) for vote in votes.dissenters(state, verdict.decision)],
+        "people_dissent": [_vote(state, vote) for vote in votes.dissenters(state, verdict.decision)],
         "agreed": verdict.agreed,
         "split": verdict.split,
         "minority": verdict.minority,
@@ -226,10 +226,10 @@ def _in_brief(verdict: Verdict) -> VerdictInBriefJson:
     return cast(VerdictInBriefJson, verdict.model_dump(include=set(VerdictInBriefJson.__annotations__)))
 
 
-def _vote(vote: Voted) -> VoteJson:
+def _vote(state: State, vote: Voted) -> VoteJson:
     given: VoteJson = {"by": vote.by.id, "name": vote.by.name, "option": vote.option}
     if vote.also:
-        given["choices"] = list(vote.choices)
+        given["choices"], given["ranked"] = list(vote.choices), state.spec.vote == "ranked"
     return given
 
 

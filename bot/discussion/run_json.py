@@ -99,6 +99,7 @@ class VoteJson(TypedDict):
             list[str], Field(description="When they chose several, all of them; a ranking's best first.")
         ]
     ]
+    ranked: NotRequired[Annotated[bool, Field(description="Its `choices` are a ranking.")]]
 
 
 class BlockerJson(TypedDict):

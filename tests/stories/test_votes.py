@@ -2,6 +2,8 @@
 
 import pytest
 
+from bot.debates import listing
+from bot.decisions import export
 from handlers.playground.text import nodes, visible
 from tests.support.office import ALEX, GENERAL, KIM, SAM
 
@@ -18,6 +20,11 @@ async def rank(thread, user, *options):
     await thread.window(user, "Vote…")
     names = ["option", *(f"option:{n}" for n in range(2, len(options) + 1))]
     return await thread.slack.submit(user, dict(zip(names, options, strict=True)))
+
+
+async def exported(office):
+    [record] = [one async for one in listing.every_decision(office.runtime.log)]
+    return export.markdown(record)
 
 
 def charted(message):
@@ -42,7 +49,9 @@ async def test_a_ranking_finds_the_option_that_all_can_live_with(office):
     }
     [run] = await office.runs()
     assert run["verdict"]["vote_result"] == [["Bern"], ["Oslo", "Rome"]]
-    assert run["votes"][0] == {"by": SAM, "name": "Sam", "option": "Oslo", "choices": ["Oslo", "Bern"]}
+    ranking = {"option": "Oslo", "choices": ["Oslo", "Bern"], "ranked": True}
+    assert run["votes"][0] == {"by": SAM, "name": "Sam", **ranking}
+    assert "Sam: Oslo, then Bern" in await exported(office)
 
 
 async def test_an_option_is_ranked_once_and_a_change_starts_from_the_earlier_ranking(office):
@@ -65,6 +74,7 @@ async def test_whoever_backs_the_decision_among_others_does_not_dissent(office):
     said = await thread.shows("Kim dissents.")
     assert "*People:* Rome 2 (Sam and Kim)" in said
     assert charted(thread.having("Kim dissents.")) == {"Votes": [("Rome", 2), ("Bern", 1), ("Oslo", 1)]}
+    assert "Kim: Rome, Bern" in await exported(office)
 
 
 async def test_a_chart_that_slack_refuses_is_left_out_and_the_buttons_stay(office):
