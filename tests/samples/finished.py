@@ -3,10 +3,13 @@
 import os
 from contextlib import chdir
 from datetime import UTC, datetime
+from functools import partial
 from unittest.mock import patch
 
+from bot.debates import importing
 from moot import Agent
 from tests.samples.stage import HOOK_URL
+from tests.stories.test_model_outages import WAITING, back, down
 from tests.support import loops
 from tests.support.loops import CHECK, ROUTE, SHIP, SIGN, ask, ended, hook
 from tests.support.model_server import calling, completion
@@ -188,6 +191,67 @@ async def sources_and_ranking(stage, director):
     await thread.verdict()
 
 
+async def private_answers(stage, director):
+    topic = "Merge the repositories?"
+    thread = await director.debate(topic, "--ask @team")
+    await stage.answer(SAM, topic, option="No", why="Builds take an hour.")
+    await stage.write(KIM, "Hard to say, but I lean to yes.")
+    taken_back = await stage.write(ALEX, "Forget this.")
+    await stage.slack.delete(stage.slack.dms(ALEX)[0]["channel"], taken_back)
+    await stage.press(ALEX, topic, "Pass")
+    await thread.click(ALEX, "Decide now")
+    await thread.verdict()
+
+
+async def private_standup(stage, director):
+    await stage.command(
+        "/moot standup add private --when daily 9:30 --question Any news? "
+        "--participants @Kim --dm --digest-only"
+    )
+    before = {message["ts"] for message in stage.slack.messages(GENERAL)}
+    await stage.command("/moot away back", KIM)
+    await stage.command("/moot standup run private")
+    await stage.dm(KIM, "The standup *private*")
+    await stage.write(KIM, "Wrote docs. I am stuck on the VPN.")
+    await stage.idle()
+    stage.clock.advance(MINUTE)
+    thread = await stage.new_thread(before=before)
+    await thread.window(KIM, "Clear a blocker")
+    await stage.slack.submit(KIM)
+    await stage.command("/moot standup pause private")
+
+
+async def records(stage, director):
+    before = {message["ts"] for message in stage.slack.messages(GENERAL)}
+    await stage.command("/moot record Which queue? SQS because nobody wants to run Kafka")
+    first = await stage.new_thread(before=before)
+    await first.click(ALEX, "Next steps")
+    due = datetime.fromtimestamp(stage.clock.now() + DAY, UTC).date().isoformat()
+    await stage.slack.submit(ALEX, {"step": "Open the account.", "owner": SAM, "due": due})
+    stage.clock.advance(2 * DAY)
+    await stage.dm(SAM, "Reminder: your next step is due")
+    replaced = (await stage.runs())[-1]["id"]
+    await stage.command(f"/moot record Which queue? Kafka because we need replay --supersedes {replaced}")
+    await first.root_shows("a later decision")
+
+    for status in ("Proposed", "Accepted"):
+        file = stage.folder / "0001-use-utc.md"
+        file.write_text(f"# 1. Use UTC\n\n## Status\n\n{status}\n\n## Decision\n\nWe store times in UTC.\n")
+        report = importing.ImportReport()
+        found = importing.read_folder(file, report)
+        await stage.runtime.log.write(
+            partial(importing.store, records=found, config=stage.config, report=report)
+        )
+
+
+async def outage(stage, director):
+    down(stage, lambda name, request: name == "judge")
+    thread = await director.debate("Replace the router?")
+    await thread.root_shows(WAITING)
+    back(stage)
+    await thread.verdict()
+
+
 async def loops_that_act(stage, director):
     objection = {"verdict": "revise", "blocking_issues": [{"id": "rollback", "note": "There is none."}]}
     director.cue("", "gate", objection)
@@ -237,11 +301,15 @@ SCENES = (
     talk,
     sign_off,
     second_thoughts,
+    records,
+    outage,
     deciders,
     tools,
     without_a_verdict,
     standup,
     sources_and_ranking,
+    private_answers,
+    private_standup,
     loops_that_act,
     loops_that_do_not,
 )

@@ -4,7 +4,7 @@ from storage import runs
 from tests.samples.stage import HOOK_URL
 from tests.support.loops import CHECK, SHIP, SIGN, ask, hook
 from tests.support.model_server import calling
-from tests.support.office import ALEX, GENERAL, SAM
+from tests.support.office import ALEX, GENERAL, KIM, SAM
 from tests.support.site import Api
 
 
@@ -21,6 +21,8 @@ async def waiting_for_people(stage, director):
     thread = await director.debate("Renew the lease?", "--decider @Sam --wait 1h")
     await thread.shows("Advice")
     director.later(thread, "click", "Accept", SAM)
+    await director.debate("Keep the office?", "--ask @team --anonymous --wait 30m")
+    await stage.answer(KIM, "Keep the office?", option="No", why="Nobody comes in.")
 
 
 async def calls_in_flight(stage, director):

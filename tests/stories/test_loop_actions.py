@@ -3,6 +3,7 @@ import asyncio
 import pytest
 
 from bot import webhook
+from handlers.playground.text import visible
 from storage import runs
 from storage.backup import back_up, restore
 from tests.support.loops import (
@@ -96,6 +97,23 @@ async def test_a_webhook_needs_its_secret_and_a_real_person(office, receiver):
     await publish(office, ask(), hook(receiver.url, unattended=True))
     assert "HOOK_SECRET" in (await ended(office, await start(office)))["error"]
     assert not receiver.requests and not office.model.requests
+
+
+async def test_an_approver_is_asked_in_private_reminded_once_and_approves_only_with_a_button(office):
+    run_id, thread = await begin(office, ask(panel=False), SIGN, SHIP)
+    await thread.say(ALEX, "RESULT: ship")
+    request = await office.dm(ALEX, "The loop `release` needs your answer")
+    await office.write(ALEX, "approved", request["ts"])
+    await office.told(ALEX, "Words approve nothing")
+    office.clock.advance(31 * 60)
+    await office.dm(ALEX, "Reminder: the loop")
+    await office.restart()
+    assert not office.prompts("architect")
+    await office.press(ALEX, "Reminder: the loop", "Approve")
+    assert (await ended(office, run_id))["status"] == "done"
+    await office.idle()
+    asked = [visible(one) for one in office.slack.dms(ALEX) if "Go ahead?" in visible(one)]
+    assert ["Alex chose Approve." in text for text in asked] == [True, True]
 
 
 async def test_a_restart_during_each_step_goes_on_from_there(office):
