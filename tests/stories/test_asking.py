@@ -58,6 +58,7 @@ async def test_the_time_running_out_names_who_did_not_answer_after_one_reminder(
     thread = await asking(office, "--ask @team --wait 2h")
     await office.answer(ALEX, ASKED, option="ship")
     await office.press(KIM, ASKED, "Pass")
+    await thread.root_shows("1 of 3 have answered. 1 passed or is away.")
     office.clock.advance(HOUR)
     await office.dm(SAM, "Reminder")
     await office.restart()

@@ -24,7 +24,9 @@ OWN_CHOICE = "own_choice"
 def progress(run: State) -> str:
     """Say how many have answered, and nothing of who or what."""
     present, gathering = attendance(run), run.gathering
-    count = f"{len(run.participants) - len(present.absent)} of {len(run.participants)} have answered."
+    count = f"{len(present.answered)} of {len(run.participants)} have answered."
+    if excused := len(present.passed) + len(present.away):
+        count += f" {excused} passed or {'is' if excused == 1 else 'are'} away."
     if gathering and not (gathering.is_open and present.absent):
         return f":envelope: {count} The panel starts in a moment."
     asleep = sum(person.id not in gathering.asked for person in present.absent) if gathering else 0
