@@ -4,9 +4,11 @@ import os
 from contextlib import chdir
 from datetime import UTC, datetime
 from functools import partial
+from pathlib import Path
 from unittest.mock import patch
 
 from bot.debates import importing
+from bot.decisions.adr import read_adr
 from moot import Agent
 from tests.samples.stage import HOOK_URL
 from tests.stories.test_model_outages import WAITING, back, down
@@ -193,9 +195,12 @@ async def sources_and_ranking(stage, director):
 
 async def private_answers(stage, director):
     topic = "Merge the repositories?"
-    thread = await director.debate(topic, "--ask @team")
-    await stage.answer(SAM, topic, option="No", why="Builds take an hour.")
+    await stage.command("/moot away back", KIM)
+    thread = await director.debate(topic, "--ask @team --wait 10m")
+    await stage.answer(SAM, topic, own_choice="No", why="Builds take an hour.")
+    await stage.dm(KIM, topic)
     await stage.write(KIM, "Hard to say, but I lean to yes.")
+    await stage.dm(ALEX, topic)
     taken_back = await stage.write(ALEX, "Forget this.")
     await stage.slack.delete(stage.slack.dms(ALEX)[0]["channel"], taken_back)
     await stage.press(ALEX, topic, "Pass")
@@ -209,7 +214,6 @@ async def private_standup(stage, director):
         "--participants @Kim --dm --digest-only"
     )
     before = {message["ts"] for message in stage.slack.messages(GENERAL)}
-    await stage.command("/moot away back", KIM)
     await stage.command("/moot standup run private")
     await stage.dm(KIM, "The standup *private*")
     await stage.write(KIM, "Wrote docs. I am stuck on the VPN.")
@@ -235,17 +239,15 @@ async def records(stage, director):
     await first.root_shows("a later decision")
 
     for status in ("Proposed", "Accepted"):
-        file = stage.folder / "0001-use-utc.md"
-        file.write_text(f"# 1. Use UTC\n\n## Status\n\n{status}\n\n## Decision\n\nWe store times in UTC.\n")
-        report = importing.ImportReport()
-        found = importing.read_folder(file, report)
+        text = f"# 1. Use UTC\n\n## Status\n\n{status}\n\n## Decision\n\nWe store times in UTC.\n"
+        found, report = {Path("/decisions/0001-use-utc.md"): read_adr(text)}, importing.ImportReport()
         await stage.runtime.log.write(
             partial(importing.store, records=found, config=stage.config, report=report)
         )
 
 
 async def outage(stage, director):
-    down(stage, lambda name, request: name == "judge")
+    down(stage)
     thread = await director.debate("Replace the router?")
     await thread.root_shows(WAITING)
     back(stage)

@@ -22,7 +22,7 @@ async def waiting_for_people(stage, director):
     await thread.shows("Advice")
     director.later(thread, "click", "Accept", SAM)
     await director.debate("Keep the office?", "--ask @team --anonymous --wait 30m")
-    await stage.answer(KIM, "Keep the office?", option="No", why="Nobody comes in.")
+    await stage.answer(KIM, "Keep the office?", own_choice="No", why="Nobody comes in.")
 
 
 async def calls_in_flight(stage, director):
