@@ -8,6 +8,7 @@ from functools import partial
 from typing import Any
 
 from bot.agents import transcript
+from bot.agents.agreement import read_agreement
 from bot.agents.aliases import Aliases
 from bot.agents.answer import Schema, json_object, list_of, listed, one_of, record, text_of
 from bot.agents.evidence import Evidence
@@ -58,7 +59,7 @@ async def ask_judge(
         answer = await models.ask(partial(prompt.build, fault), meter, provider=provider, model=model)
         outcome = prompt.read(answer)
         if isinstance(outcome, Verdict):
-            return outcome
+            return outcome.model_copy(update=await read_agreement(models, state, call, meter))
         fault = outcome
     raise ModelError(
         f"{models.name(provider, model)} gave no valid verdict in {ATTEMPTS} attempts: {fault}. "

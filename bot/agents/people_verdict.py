@@ -1,4 +1,4 @@
-"""Adds to a verdict what the people who were asked agree and split on, and one question for one of them."""
+"""Adds to a verdict the best reason of the minority among those asked, and one question for one of them."""
 
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
@@ -20,12 +20,9 @@ class PeopleVerdict:
 
     def __init__(self, state: State, facts: Sequence[Fact]) -> None:
         answered, places = attendance(state).answered, votes.result(state)
-        self._has_several = len(answered) > 1
-        self._is_split = len(votes.voters(state)) > 1 and any(
-            votes.dissenters(state, option) for option in places[0]
-        )
         winner = places[0][0] if places and len(places[0]) == 1 else None
-        self._reasons = {f.id: f.backs for f in facts if self._is_split and f.backs not in (None, winner)}
+        is_split = votes.is_split(state)
+        self._reasons = {f.id: f.backs for f in facts if is_split and f.backs not in (None, winner)}
         self._is_tied = winner is None
         # A question would tell its reader, and their answer everyone, who said what.
         may_ask = state.place and not (state.spec.anonymous or state.verdicts)
@@ -35,8 +32,6 @@ class PeopleVerdict:
 
     def fields(self) -> dict[str, Schema]:
         wanted = {
-            "agreed": self._has_several and text_of(WIDTH + 1),
-            "split": self._is_split and text_of(WIDTH + 1),
             "minority": self._reasons and one_of([*self._reasons]),
             "question_for": self._people and one_of([NOBODY, *self._people]),
             "question": self._people and text_of(WIDTH + 1),
@@ -49,16 +44,12 @@ class PeopleVerdict:
 
     def finish(self, verdict: Verdict, found: Mapping[str, Any], tidy: Callable[[str, int], str]) -> Verdict:
         """Where the judge points at none of the minority's reasons, their first one is shown."""
-        texts: dict[str, Any] = {
-            name: tidy(found[name], WIDTH)
-            for name in ("agreed", "split", "question")
-            if name in self.fields() and isinstance(found.get(name), str)
-        }
         # In a tie, the minority are those whom the verdict goes against.
         reasons = [
             one for one, backs in self._reasons.items() if not self._is_tied or backs != verdict.decision
         ]
         minority = found["minority"] if found.get("minority") in reasons else next(iter(reasons), None)
-        asked = self._people.get(str(found.get("question_for"))) if texts.get("question") else None
-        question = {"question_for": asked, "question": texts["question"] if asked else ""}
-        return verdict.model_copy(update={**texts, **question, "minority": minority})
+        text = tidy(found["question"], WIDTH) if isinstance(found.get("question"), str) else ""
+        asked = self._people.get(str(found.get("question_for"))) if text else None
+        question = {"question_for": asked, "question": text if asked else ""}
+        return verdict.model_copy(update={**question, "minority": minority})

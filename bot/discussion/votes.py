@@ -38,6 +38,11 @@ def dissenters(state: State, decision: str) -> list[Voted]:
     return [vote for vote in state.votes.values() if decision not in _backed(state, vote)]
 
 
+def is_split(state: State) -> bool:
+    """Tell whether some vote goes against an option that came first."""
+    return len(voters(state)) > 1 and any(dissenters(state, option) for option in result(state)[0])
+
+
 def _backed(state: State, vote: Voted) -> tuple[str, ...]:
     return vote.choices if state.spec.vote == "multiple" else vote.choices[:1]
 

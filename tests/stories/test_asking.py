@@ -3,6 +3,7 @@ import pytest
 from bot.debates import listing
 from bot.decisions import export
 from handlers.playground.text import visible
+from tests.support.model_server import error
 from tests.support.office import ALEX, GENERAL, KIM, LEADS, SAM
 from tests.support.panel import amended, offered
 
@@ -36,7 +37,7 @@ async def test_answers_are_sealed_until_all_are_in_and_then_become_facts(office)
     assert not (office.model.requests or run["facts"] or run["votes"]) and len(thread.messages) == 1
     assert "Sam" not in thread.root
 
-    judging(office, agreed="Both want it out soon.", split="They split over the risk.", minority="F1")
+    judging(office, minority="F1")
     await office.write(ALEX, "Hard to say. I choose hold for now.")
     await thread.root_shows("3 of 3 have answered")
     office.clock.advance(MINUTE)
@@ -52,6 +53,51 @@ async def test_answers_are_sealed_until_all_are_in_and_then_become_facts(office)
     exported = export.markdown(record)
     assert "### They split\n\n- They split over the risk." in exported
     assert "“ship, because the customer" in exported.partition("best reason\n\n")[2].splitlines()[0]
+
+
+async def verdict_on(office, answers):
+    thread = await asking(office, "--ask @team")
+    for user, fields in answers.items():
+        await office.answer(user, ASKED, **fields)
+    await thread.click(ALEX, "Decide now")
+    return await thread.verdict()
+
+
+SPLIT = {SAM: {"option": "ship", "why": "The customer waits."}, KIM: {"option": "hold", "why": "QA is out."}}
+
+
+async def test_agreement_is_read_from_peoples_answers_alone_without_names(office):
+    await verdict_on(office, SPLIT)
+    [prompt] = office.prompts("agreement")
+    assert '<reply id="R1" chose="hold">QA is out.</reply>' in prompt and "The customer waits." in prompt
+    assert not [word for word in ("speaks, call", "Sam", "Kim") if word in prompt]
+
+
+@pytest.mark.parametrize(
+    "answers",
+    [
+        {SAM: {"knows": "The customer waits."}, KIM: {"knows": "QA is out."}},
+        {SAM: {"option": "ship"}, KIM: {"option": "hold", "why": "QA is out.", "knows": "So is Support."}},
+    ],
+)
+async def test_people_are_not_said_to_agree_or_split_unless_two_chose_and_said_why(office, answers):
+    said = await verdict_on(office, answers)
+    assert "People agree" not in said and "They split" not in said and not office.prompts("agreement")
+
+
+@pytest.mark.parametrize(
+    ("reply", "shown"),
+    [
+        ({"given_in": ["R1", "R1", "R9"]}, ["They split"]),
+        ({"split": "R1 fears bugs."}, ["People agree"]),
+        ("No JSON.", []),
+        (error(400, "Bad request."), []),
+    ],
+)
+async def test_a_doubtful_reading_of_agreement_is_left_out_and_the_verdict_stands(office, reply, shown):
+    office.script = amended(lambda name, request: reply if name == "agreement" else None)
+    said = await verdict_on(office, SPLIT)
+    assert [heading for heading in ("People agree", "They split") if heading in said] == shown
 
 
 async def test_the_time_running_out_names_who_did_not_answer_after_one_reminder(office):

@@ -80,6 +80,13 @@ def scripted(ballots=None, decision="yes", substantial=True, delay=0):
         if kind == "stance":
             named = re.search(r"<reply>.*I choose (\w+)", request.user, re.DOTALL)
             return {"choice": named[1] if named else "undecided"}
+        if kind == "agreement":
+            given = offered(request, "given_in")[:2]
+            return {
+                "agreed": "Both want it out soon.",
+                "given_in": given,
+                "split": "They split over the risk.",
+            }
         if kind == "reading":
             return "The facts point one way."
         if kind == "summary":

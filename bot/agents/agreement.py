@@ -1,0 +1,71 @@
+"""Asks a model what the people who were asked agree on, and what they split over.
+
+It sees only their answers. A judge that has read the panel reports the panel's view, or its own, as theirs.
+"""
+
+from bot.agents import transcript
+from bot.agents.answer import json_object, list_of, one_of, record, text_of
+from bot.agents.prompt_parts import Priority, PromptPart, compose
+from bot.agents.templates import Templates
+from bot.discussion import votes
+from bot.discussion.state import State
+from bot.discussion.talk import Call
+from bot.models.call import Meter, ModelError, Prompt
+from bot.models.client import Models
+from bot.text.masking import mask
+from bot.text.sentences import one_line, whole
+
+WIDTH = 200
+
+_TOKENS = 200
+
+
+async def read_agreement(models: Models, state: State, call: Call, meter: Meter) -> dict[str, str]:
+    """Return the verdict's `agreed` and `split`. Both need two people who chose, and said why."""
+    answers = _reasoned_answers(state)
+    if len(answers) < 2:
+        return {}
+    template = Templates("answers")
+    ids = [str(answer.about["id"]) for answer in answers]
+    fields = {"agreed": text_of(WIDTH + 1), "given_in": list_of(one_of(ids), 2)}
+    if votes.is_split(state):
+        fields["split"] = text_of(WIDTH + 1)
+    quoted = [transcript.topic_part(state), *answers]
+    parts: list[str | PromptPart] = [*quoted, template("agreement"), *map(template, fields)]
+
+    def build(budget: int) -> Prompt:
+        room = min(budget, transcript.allowance(state)) - len(template("system"))
+        return Prompt(template("system"), compose(parts, room), _TOKENS, record(fields), "agreement")
+
+    try:
+        answer = await models.ask(build, meter, provider=call.speaker.provider, model=call.speaker.model)
+    except ModelError:
+        # The verdict is whole without it, and shows the votes.
+        return {}
+    found = json_object(answer.text) or {}
+    pointed = found.get("given_in")
+    # A weak model passes one person's reason off as everyone's, but can then point only to that one.
+    if not isinstance(pointed, list) or sum(one in pointed for one in ids) < 2:
+        found.pop("agreed", None)
+    # An id means nothing to a reader, unless it is also the name of something that people wrote of.
+    unknown = [one for one in ids if not any(one in part.text for part in quoted)]
+    return {
+        name: whole(one_line(mask(text)), WIDTH)
+        for name in fields
+        if isinstance(text := found.get(name), str) and not any(one in text for one in unknown)
+    }
+
+
+def _reasoned_answers(state: State) -> list[PromptPart]:
+    """Return each answer that has a choice and words. They have no names, and their order gives none away."""
+    gathering = state.gathering if state.asks_people else None
+    reasons = {user: gathering.written_by(user) for user in state.votes} if gathering else {}
+    found = sorted(
+        (", ".join(state.votes[user].choices), "\n".join(part.text for part in parts))
+        for user, parts in reasons.items()
+        if parts
+    )
+    return [
+        PromptPart("reply", text, Priority.REPLY, {"id": f"R{n}", "chose": chosen})
+        for n, (chosen, text) in enumerate(found, 1)
+    ]
