@@ -53,6 +53,7 @@ COLUMNS: dict[str, Callable[[DecisionJson], str | list[str] | None]] = {
     "rests_on": lambda record: [*map(phrases.linked_quotation, _cited(record))],
     "would_change": itemgetter("would_change"),
     "facts": lambda record: [*map(phrases.linked_quotation, record["facts"])],
+    "vote_result": lambda record: phrases.vote_result(record["votes"], record["vote_result"]),
 }
 
 # Where the list separator is a semicolon, a spreadsheet starts a cell there too, quotes or not.
