@@ -1,8 +1,8 @@
 """Records what people answer to a collection: by direct message, in its form, or with a button."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import get_args
 
 from bot.config.config import Limits
 from bot.debates import actions
@@ -36,10 +36,15 @@ JUST_CLOSED_SECONDS = 2 * 3600
 MOST_REQUESTS = 30
 MAX_PARTS = 30
 
-_EXCUSES: dict[str, Excuse] = {
-    **{word: word for word in get_args(Excuse)},
-    "skip": "pass",
-    **dict.fromkeys(("ooo", "out of office", "i'm away", "i’m away", "i am away"), "away"),
+_EXCUSES: dict[Excuse, re.Pattern[str]] = {
+    "pass": re.compile(
+        r"(?:i(?: will|['’]?ll)? )?(?:pass|skip)(?: (?:on )?this(?: one)?| today)?"
+        r"(?:, (?:no opinion|thanks))?|(?:i have )?no opinion"
+    ),
+    "away": re.compile(
+        r"(?:i(?: am|['’]?m) )?(?:away|ooo|out of (?:the )?office|(?:out|off) sick"
+        r"|on (?:vacation|holiday|leave|pto))(?: today| this week)?"
+    ),
 }
 
 
@@ -66,6 +71,10 @@ class Request:
             for r in self.state.replies.values()
         )
 
+    def is_settled_for(self, user: str) -> bool:
+        """Tell whether it has closed with a person's update or excuse, so that no more is expected."""
+        return not self.collection.is_open and (self.is_in_digest(user) or user in self.collection.excuses)
+
     def has_just_closed(self, now: float) -> bool:
         return not self.collection.is_open and now < (self.collection.closed_at or 0) + JUST_CLOSED_SECONDS
 
@@ -91,13 +100,13 @@ def requests_to(snapshot: Snapshot, user: str, ts: str, thread_ts: str) -> list[
         if ts == thread_ts and is_recent and float(post.ts or 0) < float(ts):
             found[key] = Request.of(snapshot, *key)
     current = [one for one in found.values() if one.collection.is_open]
+    is_awaited = any(one.collection.takes_words for one in current)
     late = [
         one
         for one in found.values()
         if one.takes_late_updates
-        and (one.has_just_closed(float(ts)) or not one.is_in_digest(user))
         and float(ts) < (one.collection.closed_at or 0) + LATE_SECONDS
-        and user not in one.collection.excuses
+        and (one.has_just_closed(float(ts)) or not (is_awaited or one.is_settled_for(user)))
     ]
     # An answer that just missed its debate, perhaps an anonymous one, must not land in a standup.
     missed = [
@@ -107,13 +116,13 @@ def requests_to(snapshot: Snapshot, user: str, ts: str, thread_ts: str) -> list[
         and one.has_just_closed(float(ts))
         and user not in one.collection.answered
     ]
-    is_awaited = any(one.collection.takes_words for one in current)
-    return [*current, *([] if is_awaited else late[:1]), *missed]
+    return [*current, *late[:1], *missed]
 
 
 def excuse_in(text: str) -> Excuse | None:
-    """Tell whether a message is only the word for passing, or for being away."""
-    return _EXCUSES.get(text.lower().strip(" .!"))
+    """Tell whether a message says only that its author passes, or is away."""
+    said = text.lower().strip(" .!").removeprefix("sorry, ")
+    return next((excuse for excuse, words in _EXCUSES.items() if words.fullmatch(said)), None)
 
 
 def write(tx: Transaction, request: Request, key: str, by: Person, text: str, limits: Limits) -> None:

@@ -56,11 +56,13 @@ def is_courtesy(text: str, personas: Iterable[Persona] = ()) -> bool:
 def is_no_fact(message: Message, topic: str) -> bool:
     """Tell whether a message is left off the fact sheet: a courtesy, or only a command, a file or the topic.
 
-    A thread often opens with the very question that is debated, and no answer can rest on that. One with a
-    figure or a second clause may state something too, so it stays.
+    A thread often opens with the very question that is debated, and no answer can rest on that.
     """
-    only_asks = message.text == topic and is_question(topic) and not _STATES_MORE.search(topic)
-    if only_asks or _BARE_COMMAND.fullmatch(message.text) or message.is_wordless:
+    if (
+        (message.text == topic and only_asks(topic))
+        or _BARE_COMMAND.fullmatch(message.text)
+        or message.is_wordless
+    ):
         return True
     return (
         not (message.update or message.private or message.is_quoted)
@@ -76,6 +78,11 @@ def is_wordless(text: str) -> bool:
 def is_greeting(text: str) -> bool:
     """Tell whether a text only says hello, or asks for help with the bot."""
     return bool(_HELLO.fullmatch(_EMOJI.sub("", text[:200].lower()).strip(" .!?,")))
+
+
+def only_asks(text: str) -> bool:
+    """Tell whether a text is a bare question. One with a figure or a second clause may state something."""
+    return is_question(text) and not _STATES_MORE.search(text)
 
 
 def seems_to_ask(text: str) -> bool:

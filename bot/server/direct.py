@@ -8,7 +8,7 @@ from functools import partial
 from bot.debates import answers
 from bot.debates.answers import Request
 from bot.debates.messages import message_key
-from bot.discussion.replies import is_courtesy, is_greeting
+from bot.discussion.replies import is_courtesy, is_greeting, only_asks
 from bot.discussion.results import MARKER
 from bot.engine.runtime import Runtime
 from bot.errors import Refusal
@@ -138,7 +138,8 @@ class DirectMessages:
         """Each step refuses before it appends anything."""
         by, limits, about = said.author, self._runtime.config.limits, subject(request.state)
         # After two answers, "skip" is for the third question.
-        is_part_of_update = request.collection.purpose == "update" and by.id in request.collection.answered
+        has_begun = by.id in request.collection.answered and not request.is_in_digest(by.id)
+        is_part_of_update = request.collection.purpose == "update" and has_begun
         if request.collection.purpose == "approval":
             raise Refusal("Words approve nothing. Press one of the buttons above.")
         if request.collection.purpose == "decision":
@@ -162,19 +163,19 @@ def _candidates(snapshot: Snapshot, said: Incoming) -> list[Request]:
     """Outside a request's own thread, a greeting is no answer, and only a result is a decision."""
     user, requests = said.author.id, answers.requests_to(snapshot, said.author.id, said.ts, said.thread_ts)
     if said.ts != said.thread_ts:
-        return requests
+        return [one for one in requests if not (one.is_in_digest(user) and is_courtesy(said.typed))]
     if MARKER.match(said.typed) and (deciding := [r for r in requests if r.collection.purpose == "decision"]):
         return deciding
     is_thanks = is_courtesy(said.typed) and any(user in one.collection.answered for one in requests)
     is_hello = is_greeting(said.typed) and not said.sources
-    asks_the_log = is_question(said.typed) and not any(one.collection.is_open for one in requests)
+    asks_the_log = only_asks(said.typed) and not any(one.collection.is_open for one in requests)
     return [] if is_hello or is_thanks or asks_the_log else [r for r in requests if r.collection.takes_words]
 
 
 def _is_doubtful(said: Incoming, request: Request) -> bool:
     """Tell whether a message may be meant for something else than the one request that could take it."""
     is_long_closed = not (request.collection.is_open or request.has_just_closed(float(said.ts)))
-    is_settled = is_long_closed or request.is_in_digest(said.author.id)
+    is_settled = is_long_closed or request.is_settled_for(said.author.id)
     return is_settled or is_question(said.typed) or bool(_NOT_YET.fullmatch(said.typed.strip(" .!")))
 
 

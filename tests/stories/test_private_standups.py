@@ -128,6 +128,38 @@ async def test_whoever_answered_in_time_can_add_to_the_digest(office, flags):
     assert len(office.prompts("skeptic")) == turns
 
 
+@pytest.mark.parametrize(
+    ("first", "more", "other"),
+    [
+        ("Load tests.", "Forgot: I am stuck on the VPN, can someone help?", False),
+        ("pass", "Actually I am stuck on the VPN.", False),
+        ("Load tests.", "I am stuck on the VPN.", True),
+    ],
+)
+async def test_just_after_the_digest_the_standup_is_offered_for_what_may_add_to_it(
+    office, first, more, other
+):
+    await add(office, "--participants @Sam @Kim --dm --digest-only")
+    thread = await day(office, 0, {SAM: first, KIM: "Wrote docs."})
+    if other:
+        await office.debate("Hire a DBA? --ask @Sam @Kim --wait 10m")
+        await office.dm(SAM, "Hire a DBA?")
+    await office.write(SAM, more)
+    await office.press(SAM, "What is that message for?", "the standup daily")
+    await thread.root_shows(f"• *Sam*: {more} (new)")
+
+
+async def test_thanks_or_a_pass_under_the_closed_request_stay_out_of_the_digest(office):
+    await add(office, "--participants @Sam --dm --digest-only")
+    thread = await day(office, 0, {SAM: "Load tests."})
+    digest = thread.root
+    for text in ("thanks", "👍", "pass"):
+        await office.write(SAM, text, office.slack.dms(SAM)[0]["ts"])
+    await office.told(SAM, "That has closed")
+    await office.idle()
+    assert thread.root == digest and not office.prompts("ask")
+
+
 async def test_with_no_model_the_updates_are_shown_and_nothing_is_guessed(office):
     office.script = amended(lambda name, request: error(401, "Bad key."))
     await add(office, "--participants @Sam --dm --digest-only")
