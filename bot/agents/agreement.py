@@ -8,6 +8,7 @@ from bot.agents.answer import json_object, list_of, one_of, record, text_of
 from bot.agents.prompt_parts import Priority, PromptPart, compose
 from bot.agents.templates import Templates
 from bot.discussion import votes
+from bot.discussion.results import match_option
 from bot.discussion.state import State
 from bot.discussion.talk import Call
 from bot.models.call import Meter, ModelError, Prompt
@@ -57,13 +58,14 @@ async def read_agreement(models: Models, state: State, call: Call, meter: Meter)
 
 
 def _reasoned_answers(state: State) -> list[PromptPart]:
-    """Return each answer that has a choice and words. They have no names, and their order gives none away."""
+    """Return each answer that has a choice and a reason. Neither a name nor their order says whose."""
     gathering = state.gathering if state.asks_people else None
-    reasons = {user: gathering.written_by(user) for user in state.votes} if gathering else {}
+    written = {user: gathering.written_by(user) for user in state.votes} if gathering else {}
+    texts = {user: "\n".join(part.text for part in parts) for user, parts in written.items()}
     found = sorted(
-        (", ".join(state.votes[user].choices), "\n".join(part.text for part in parts))
-        for user, parts in reasons.items()
-        if parts
+        (", ".join(state.votes[user].choices), text)
+        for user, text in texts.items()
+        if text and not match_option(text, state.options)
     )
     return [
         PromptPart("reply", text, Priority.REPLY, {"id": f"R{n}", "chose": chosen})

@@ -8,6 +8,7 @@ from bot.agents.templates import Templates
 from bot.discussion import votes
 from bot.discussion.collecting import attendance
 from bot.discussion.facts import Fact
+from bot.discussion.results import match_option
 from bot.discussion.state import State
 from bot.discussion.verdict import Verdict
 
@@ -22,7 +23,14 @@ class PeopleVerdict:
         answered, places = attendance(state).answered, votes.result(state)
         winner = places[0][0] if places and len(places[0]) == 1 else None
         is_split = votes.is_split(state)
-        self._reasons = {f.id: f.backs for f in facts if is_split and f.backs not in (None, winner)}
+        self._reasons = {
+            fact.id: fact.backs
+            for fact in facts
+            if is_split
+            and fact.backs
+            and winner not in fact.backs
+            and not match_option(fact.text, fact.backs)
+        }
         self._is_tied = winner is None
         # A question would tell its reader, and their answer everyone, who said what.
         may_ask = state.place and not (state.spec.anonymous or state.verdicts)
@@ -46,7 +54,7 @@ class PeopleVerdict:
         """Where the judge points at none of the minority's reasons, their first one is shown."""
         # In a tie, the minority are those whom the verdict goes against.
         reasons = [
-            one for one, backs in self._reasons.items() if not self._is_tied or backs != verdict.decision
+            one for one, backs in self._reasons.items() if not self._is_tied or verdict.decision not in backs
         ]
         minority = found["minority"] if found.get("minority") in reasons else next(iter(reasons), None)
         text = tidy(found["question"], WIDTH) if isinstance(found.get("question"), str) else ""

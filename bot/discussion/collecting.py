@@ -1,5 +1,6 @@
 """Decides when a collection opens, asks and reminds, who is still awaited, and what it hands on."""
 
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from hashlib import sha256
@@ -14,13 +15,15 @@ from bot.discussion.collection import (
     PeopleAsked,
     Purpose,
 )
-from bot.discussion.results import read_result
+from bot.discussion.results import match_option, read_result
 from bot.discussion.spec import ANONYMOUS, Person
 from bot.discussion.state import State, World
 from bot.discussion.windows import local_time, next_weekday, when_awake
 
 QUIET_SECONDS = 60
 """The last to answer may write a second message."""
+
+_BETWEEN_OPTIONS = re.compile(r"[,;>&\n]|\b(?:and|then)\b|\b\d[.)] ", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -136,6 +139,7 @@ def as_message(state: State, part: AnswerWritten, choices: tuple[str, ...] = ())
         private=True,
         prompt=part.prompt if state.collects else "",
         backs=choices[0] if choices else None,
+        also_backs=choices[1:] if state.spec.vote == "multiple" else (),
     )
 
 
@@ -191,9 +195,17 @@ def _invitee(user: str, zone: str | None, ask_at: float, until: float) -> Invite
 
 
 def _plain_choice(state: State, gathering: Collection, user: str) -> tuple[str, ...]:
-    """An answer that opens like a result, as "hold, because…" does, needs no model."""
+    """An answer that opens like a result ("hold, because…"), or only lists options, needs no model."""
     parts = gathering.written_by(user)
     # A second message may take the first back, and "No, ship it" answers something else.
-    is_plain = len(parts) == 1 and state.spec.options
-    found = read_result(f"RESULT: {parts[0].text}", state.options) if is_plain else None
+    if len(parts) != 1 or not state.spec.options:
+        return ()
+    if state.spec.vote != "single":
+        text = parts[0].text
+        names = (
+            [text] if match_option(text, state.options) else filter(str.strip, _BETWEEN_OPTIONS.split(text))
+        )
+        listed = [match_option(name.strip(), state.options) for name in names]
+        return tuple(dict.fromkeys(filter(None, listed))) if all(listed) else ()
+    found = read_result(f"RESULT: {parts[0].text}", state.options)
     return (found["decision"],) if isinstance(found, dict) else ()

@@ -43,8 +43,8 @@ class Fact:
     place: str = ""
     """Where in a file, link or message it is, or what a private answer was to."""
     weight: float = 0
-    backs: str | None = None
-    """The option that was chosen in the answer that it is from."""
+    backs: tuple[str, ...] = ()
+    """The options that were chosen in the answer that it is from."""
 
     @property
     def id(self) -> str:
@@ -116,8 +116,9 @@ def _texts(run: State) -> Iterator[Fact]:
         elif (reply := run.replies.get(key)) and not is_no_fact(reply.message, run.spec.topic):
             said = reply.message
             found = _passages(said.text, numbers, said.author.kind, said.author.name, _link(run, key))
-            place = f"who chose {said.backs}" if said.backs else said.prompt and f"on “{said.prompt}”"
-            yield from (replace(fact, place=place, backs=said.backs) for fact in found) if place else found
+            chosen = " and ".join(said.backed)
+            place = f"who chose {chosen}" if chosen else said.prompt and f"on “{said.prompt}”"
+            yield from (replace(fact, place=place, backs=said.backed) for fact in found) if place else found
 
 
 def _passages(

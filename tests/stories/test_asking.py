@@ -1,6 +1,7 @@
 import pytest
 
 from bot.debates import listing
+from bot.debates.answers import excuse_in
 from bot.decisions import export
 from handlers.playground.text import visible
 from tests.support.model_server import error
@@ -98,6 +99,67 @@ async def test_a_doubtful_reading_of_agreement_is_left_out_and_the_verdict_stand
     office.script = amended(lambda name, request: reply if name == "agreement" else None)
     said = await verdict_on(office, SPLIT)
     assert [heading for heading in ("People agree", "They split") if heading in said] == shown
+
+
+async def test_a_bare_choice_is_no_reason(office):
+    thread = await asking(office, "--ask @team")
+    for user, text in {SAM: "ship", ALEX: "Ship!", KIM: "hold"}.items():
+        await office.write(user, text)
+    await thread.click(ALEX, "Decide now")
+    said = await thread.verdict()
+    assert "hold 1 (Kim)" in said and "best reason" not in said and not office.prompts("agreement")
+
+
+@pytest.mark.parametrize(
+    ("vote", "offer", "shown"),
+    [("multiple", "Choose any of", "*Oslo* and *Rome*"), ("ranked", "Rank, best first", "*Oslo*:")],
+)
+async def test_a_typed_answer_can_choose_several_options(office, vote, offer, shown):
+    thread = await office.debate(f"Where? --options Rome,Oslo,Lima --vote {vote} --ask @Sam @Kim")
+    await office.dm(SAM, offer)
+    await office.dm(KIM, offer)
+    await office.write(SAM, "Oslo, Rome")
+    await office.write(KIM, "Rome")
+    await thread.click(ALEX, "Decide now")
+    said = await thread.verdict()
+    assert f"*Sam* chose {shown}" in await thread.shows("What people answered")
+    [run] = await office.runs()
+    assert {one["by"]: one.get("choices") for one in run["votes"]} == {SAM: ["Oslo", "Rome"], KIM: None}
+    assert vote == "ranked" or not ("best reason" in said or "dissent" in said)
+
+
+@pytest.mark.parametrize(
+    ("vote", "text", "read", "choices"),
+    [
+        ("multiple", "Oslo and Rome.", None, ["Oslo", "Rome"]),
+        ("ranked", "1. Lima 2. Oslo", None, ["Lima", "Oslo"]),
+        ("ranked", "lima > rome, then oslo", None, ["Lima", "Rome", "Oslo"]),
+        ("multiple", "Not Lima.", {"Rome": "for", "Oslo": "for", "Lima": "against"}, ["Rome", "Oslo"]),
+        ("ranked", "Oslo, or else Lima.", {"choice": "Oslo"}, ["Oslo"]),
+    ],
+)
+async def test_a_plain_list_of_options_needs_no_model_and_other_words_do(office, vote, text, read, choices):
+    office.script = amended(lambda name, request: read if name == "stance" else None)
+    thread = await office.debate(f"Where? --options Rome,Oslo,Lima --vote {vote} --ask @Sam @Kim")
+    await office.dm(SAM, "Where?")
+    await office.write(SAM, text)
+    await thread.click(ALEX, "Decide now")
+    await thread.verdict()
+    [cast] = (await office.runs())[0]["votes"]
+    assert cast.get("choices", [cast["option"]]) == choices
+    assert len(office.prompts("stance")) == bool(read)
+
+
+@pytest.mark.parametrize(
+    ("text", "excuse"),
+    [
+        *((text, "pass") for text in ("I’ll pass", "pass, no opinion", "No opinion.", "skip this one")),
+        *((text, "away") for text in ("Sorry, I'm on vacation", "OOO this week", "out sick today")),
+        *((text, None) for text in ("The tests pass", "Skip the migration", "Kim is on vacation")),
+    ],
+)
+def test_only_a_message_that_says_nothing_else_is_an_excuse(text, excuse):
+    assert excuse_in(text) == excuse
 
 
 async def test_the_time_running_out_names_who_did_not_answer_after_one_reminder(office):

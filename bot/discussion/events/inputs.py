@@ -57,6 +57,12 @@ class Message(Quoted):
     """The standup's question that it answers."""
     backs: str | None = None
     """The option that its author chose."""
+    also_backs: tuple[str, ...] = ()
+    """The others that they chose, where all count alike."""
+
+    @property
+    def backed(self) -> tuple[str, ...]:
+        return (self.backs, *self.also_backs) if self.backs else ()
 
     @property
     def calls(self) -> bool:
@@ -128,7 +134,7 @@ class AnswerReadStarted(Record):
 
 
 class StanceRead(Record):
-    """The model said which option a typed answer backs, if any."""
+    """The model said which options a typed answer backs, if any."""
 
     type: Literal["stance_read"] = "stance_read"
     call: int

@@ -71,10 +71,11 @@ def answers(state: State, ref: str) -> Draft | None:
         question = words.prose(state.verdicts[0].verdict.question, 300)
         return Draft(f"{name} answered the judge", [section(f"The judge asked {name}: {question}\n>{said}")])
     private = [reply.message for reply in state.replies.values() if reply.message.private]
-    grouped = [[*same] for _, same in groupby(private, lambda one: (one.author.id, one.backs))]
+    grouped = [[*same] for _, same in groupby(private, lambda one: (one.author.id, one.backed))]
     room, rows = min(max(ROOM // max(len(grouped), 1), 100), 600), []
     for same in grouped[:MOST_SHOWN]:
-        chose = f" chose *{words.option(same[0].backs)}*" if same[0].backs else ""
+        chosen = " and ".join(f"*{words.option(option)}*" for option in same[0].backed)
+        chose = chosen and f" chose {chosen}"
         said = words.inline(" / ".join(one.text for one in same), room)
         rows.append(f"• *{words.name(same[0].author.name)}*{chose}: {said}")
     rows += [f"+{len(grouped) - MOST_SHOWN} more"] * (len(grouped) > MOST_SHOWN)

@@ -17,6 +17,7 @@ CANNOT_HIDE = (
     "That cannot hide your way of writing, or what follows when everyone agrees. "
     "Whoever can read Moot’s database or this workspace’s direct messages can tell."
 )
+_OPTIONS = {"single": "Options", "multiple": "Choose any of", "ranked": "Rank, best first"}
 _EXCUSED = {"pass": "You passed.", "away": "You are down as away."}
 
 
@@ -117,7 +118,7 @@ def _asked(
     rows = [
         f"{lead}{opening} by {until}.",
         f"*{topic}*",
-        options and f"Options: {options}",
+        options and f"{_OPTIONS[state.spec.vote]}: {options}",
         " ".join(OPINION_PROMPTS),
     ]
     return f"{lead}{opening}: {topic}", [section("\n".join(filter(None, rows)))]
