@@ -22,9 +22,9 @@ async def rank(thread, user, *options):
     return await thread.slack.submit(user, dict(zip(names, options, strict=True)))
 
 
-async def exported(office):
+async def recorded(office):
     [record] = [one async for one in listing.every_decision(office.runtime.log)]
-    return export.markdown(record)
+    return record
 
 
 def charted(message):
@@ -51,7 +51,9 @@ async def test_a_ranking_finds_the_option_that_all_can_live_with(office):
     assert run["verdict"]["vote_result"] == [["Bern"], ["Oslo", "Rome"]]
     ranking = {"option": "Oslo", "choices": ["Oslo", "Bern"], "ranked": True}
     assert run["votes"][0] == {"by": SAM, "name": "Sam", **ranking}
-    assert "Sam: Oslo, then Bern" in await exported(office)
+    record = await recorded(office)
+    assert "Sam: Oslo, then Bern" in export.markdown(record)
+    assert export.COLUMNS["vote_result"](record) == ["1. Bern", "2. Oslo = Rome (tie)"]
 
 
 async def test_an_option_is_ranked_once_and_a_change_starts_from_the_earlier_ranking(office):
@@ -74,7 +76,7 @@ async def test_whoever_backs_the_decision_among_others_does_not_dissent(office):
     said = await thread.shows("Kim dissents.")
     assert "*People:* Rome 2 (Sam and Kim)" in said
     assert charted(thread.having("Kim dissents.")) == {"Votes": [("Rome", 2), ("Bern", 1), ("Oslo", 1)]}
-    assert "Kim: Rome, Bern" in await exported(office)
+    assert "Kim: Rome, Bern" in export.markdown(await recorded(office))
 
 
 async def test_a_chart_that_slack_refuses_is_left_out_and_the_buttons_stay(office):

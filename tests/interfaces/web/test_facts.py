@@ -57,7 +57,7 @@ async def test_a_follow_up_has_its_threads_facts_wherever_it_is_read(office, api
 
 async def test_exports_quote_a_message_until_it_is_deleted(office, follow_up):
     [*_, row] = csv.DictReader(io.StringIO(await exported(office, "csv")))
-    assert list(row)[-4:] == ["link", "rests_on", "would_change", "facts"]
+    assert list(row)[-5:] == ["link", "rests_on", "would_change", "facts", "vote_result"]
     assert f"F1 “{SAID}” — Sam http" in row["rests_on"] and row["would_change"] == "A failed trial."
     markdown = await exported(office, "markdown")
     assert "### Rests on\n\n- F1 “The licence costs 900 a month \\<b\\>\\[not\\](bold)" in markdown
