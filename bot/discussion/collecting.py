@@ -18,6 +18,7 @@ from bot.discussion.collection import (
 from bot.discussion.results import match_option, read_result
 from bot.discussion.spec import ANONYMOUS, Person
 from bot.discussion.state import State, World
+from bot.discussion.votes import backed
 from bot.discussion.windows import local_time, next_weekday, when_awake
 
 QUIET_SECONDS = 60
@@ -139,7 +140,7 @@ def as_message(state: State, part: AnswerWritten, choices: tuple[str, ...] = ())
         private=True,
         prompt=part.prompt if state.collects else "",
         backs=choices[0] if choices else None,
-        also_backs=choices[1:] if state.spec.vote == "multiple" else (),
+        also_backs=backed(state, choices)[1:],
     )
 
 

@@ -17,9 +17,9 @@ def votable(state: State) -> list[str]:
     """The options worth a button: "Which database?" is not answered by yes or no."""
     if state.spec.options:
         return state.options
-    backed = {*state.ballots.values(), *(ruling.verdict.decision for ruling in state.verdicts)}
-    backed |= {vote.option for vote in state.votes.values()}
-    if len(state.options) > 3 and not backed & {"yes", "no"}:
+    chosen = {*state.ballots.values(), *(ruling.verdict.decision for ruling in state.verdicts)}
+    chosen |= {vote.option for vote in state.votes.values()}
+    if len(state.options) > 3 and not chosen & {"yes", "no"}:
         return [option for option in state.options if option not in ("yes", "no")]
     return state.options
 
@@ -28,14 +28,14 @@ def voters(state: State) -> dict[str, list[Person]]:
     """List who backs each option, the most backed first. A ranking backs its first choice."""
     by_option: dict[str, list[Person]] = {}
     for vote in state.votes.values():
-        for option in _backed(state, vote):
+        for option in backed(state, vote.choices):
             by_option.setdefault(option, []).append(vote.by)
     return dict(sorted(by_option.items(), key=lambda item: -len(item[1])))
 
 
 def dissenters(state: State, decision: str) -> list[Voted]:
     """List the votes that do not back `decision`."""
-    return [vote for vote in state.votes.values() if decision not in _backed(state, vote)]
+    return [vote for vote in state.votes.values() if decision not in backed(state, vote.choices)]
 
 
 def is_split(state: State) -> bool:
@@ -43,8 +43,9 @@ def is_split(state: State) -> bool:
     return len(voters(state)) > 1 and any(dissenters(state, option) for option in result(state)[0])
 
 
-def _backed(state: State, vote: Voted) -> tuple[str, ...]:
-    return vote.choices if state.spec.vote == "multiple" else vote.choices[:1]
+def backed(state: State, choices: tuple[str, ...]) -> tuple[str, ...]:
+    """Return the choices that count as backing an option. Of a ranking, that is only the first."""
+    return choices if state.spec.vote == "multiple" else choices[:1]
 
 
 def result(state: State) -> Places:
