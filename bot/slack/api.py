@@ -23,7 +23,6 @@ PAGE = 999
 _LOOPBACK = ("127.0.0.1", "localhost", "::1")
 _THROTTLED = frozenset({"ratelimited", "rate_limited"})
 _MAY_HAVE_HAPPENED = frozenset({"internal_error", "fatal_error", "service_unavailable", "request_timeout"})
-_JSON_BODY = ("chat.postMessage", "chat.update", "chat.postEphemeral", "views.")
 
 
 @dataclass(frozen=True)
@@ -76,12 +75,11 @@ class SlackApi:
     ) -> Json:
         """Call a method, waiting out rate limits. `paced` says that the caller has taken this call's turn.
 
+        The SDK's method of that name builds the request from `args`, since only it knows where each one goes.
         `check` is called before each try, and may raise.
         """
-        args = {name: value for name, value in args.items() if value is not None}
+        send = getattr(self.client, method.replace(".", "_"))
         channel = args.get("channel") or args.get("channel_id") or ""
-        form = {name: int(value) if isinstance(value, bool) else value for name, value in args.items()}
-        body: Json = {"json": args} if method.startswith(_JSON_BODY) else {"data": form}
         while True:
             if not paced:
                 await self.limiter.take(method, channel)
@@ -89,7 +87,7 @@ class SlackApi:
             if check:
                 check()
             try:
-                response = await self.client.api_call(method, **body)
+                response = await send(**args)
             except SlackApiError as error:
                 self.limiter.back_off(method, channel, _retry_after(method, error))
             except (aiohttp.ClientError, TimeoutError, ValueError) as error:

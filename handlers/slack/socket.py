@@ -26,7 +26,7 @@ MAX_BACKOFF = 30
 async def socket_url(api: SlackApi, app_token: str) -> str:
     """Ask Slack for a Socket Mode address."""
     try:
-        return str((await api.call("apps.connections.open", token=app_token))["url"])
+        return str((await api.call("apps.connections.open", app_token=app_token))["url"])
     except Refused as refused:
         raise Refusal(
             f"Slack does not accept SLACK_APP_TOKEN ({refused.code}). Under the app's Basic Information, "
