@@ -124,7 +124,7 @@ class Dispatcher:
         self, subscription: str, event: Json, channel: Conversation | None = None, *, by_person: bool = False
     ) -> list[asyncio.Task[None]]:
         """Start to deliver an event, if the app is to have it. The task ends with the immediate retry."""
-        if subscription not in self._manifest.events or (channel and not channel.has_bot):
+        if not self._manifest.receives(subscription) or (channel and not channel.has_bot):
             return []
         installation = {"team_id": TEAM_ID, "user_id": BOT_USER_ID, "is_bot": True, "enterprise_id": None}
         payload = {

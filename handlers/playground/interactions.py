@@ -11,8 +11,10 @@ from handlers.playground import forms, markup
 from handlers.playground.delivery import Ack
 from handlers.playground.errors import ApiError, Impossible
 from handlers.playground.slack import Slack
-from handlers.playground.timeline import without
+from handlers.playground.timeline import mentions_bot, without
 from handlers.playground.workspace import APP_ID, BOT_USER_ID, TEAM_ID, Conversation, File, Json
+
+_INVITE = "invite_the_app"
 
 
 class Interactions:
@@ -30,7 +32,9 @@ class Interactions:
         files: dict[str, bytes] | None = None,
         attachments: list[Json] | None = None,
         raw: bool = False,
+        invites: bool = False,
     ) -> str:
+        """Send a message. With `invites`, accept Slack's offer to add the app that it mentions."""
         room, team = self._room(user, channel), self.slack.workspace.user(user).team_id
         if not (text.strip() or files or attachments):
             raise Impossible("An empty message cannot be sent.")
@@ -46,12 +50,18 @@ class Interactions:
         if attachments:
             fields["attachments"] = attachments
         message, sent = self.slack.timeline.post(room, fields, thread_ts, broadcast=broadcast)
-        if f"<@{BOT_USER_ID}>" in message["text"] and BOT_USER_ID not in room.members:
-            app = self.slack.manifest.name
-            notice = f"{app} is not in this channel, and cannot see that. Add it with `/invite @{app}`."
-            self.slack.timeline.post_ephemeral(
-                user, room.id, {"user": "USLACKBOT", "text": notice}, thread_ts
-            )
+        if mentions_bot(message) and not (room.has_bot or room.direct):
+            offer = _invitation(self.slack.manifest.name, message["ts"])
+            offer = self.slack.timeline.post_ephemeral(user, room.id, offer, thread_ts)
+            if invites:
+                await self.click(user, channel, offer["ts"], _INVITE)
+        await asyncio.gather(*sent)
+        return str(message["ts"])
+
+    async def system_notice(self, channel: str, text: str, thread_ts: str | None = None) -> str:
+        """Post as Slack itself. Nothing but its user, `USLACK`, tells such a notice from a person's words."""
+        fields = {"user": "USLACK", "team": TEAM_ID, **self._typed(text, raw=False)}
+        message, sent = self.slack.timeline.post(self.slack.workspace.channel(channel), fields, thread_ts)
         await asyncio.gather(*sent)
         return str(message["ts"])
 
@@ -95,7 +105,8 @@ class Interactions:
         room, old = self.slack.workspace.channel(channel), self.message(channel, ts)
         edited = {"user": old.get("user") or old["bot_id"], "ts": self.slack.workspace.new_ts()}
         message = without(old, "blocks") | self._typed(text, raw) | {"edited": edited}
-        await asyncio.gather(*self.slack.timeline.replace(room, message, by_person=True))
+        sent = self.slack.timeline.replace(room, message, by_person=True)
+        await asyncio.gather(*sent, *self.slack.timeline.mention(room, message))
 
     async def delete(self, channel: str, ts: str) -> None:
         self.message(channel, ts)
@@ -150,6 +161,10 @@ class Interactions:
         room = self._room(user, channel)
         whisper = self.slack.timeline.ephemerals.get(user, {}).get(ts)
         message = whisper or self.message(channel, ts)
+        action = self._action(message, label, value, block_id)
+        if action["action_id"] == _INVITE:
+            del self.slack.timeline.ephemerals[user][ts]
+            return await self._accept_invitation(room, action["value"])
         container = {
             "type": "message",
             "message_ts": ts,
@@ -159,7 +174,7 @@ class Interactions:
         if "thread_ts" in message:
             container["thread_ts"] = message["thread_ts"]
         payload = {
-            "actions": [self._action(message, label, value, block_id)],
+            "actions": [action],
             "container": container,
             "channel": _named(room),
             "state": {"values": {}},
@@ -288,6 +303,13 @@ class Interactions:
         self.slack.timeline.add_member(room, found[0].id)
         return Ack(True, 0, {})
 
+    async def _accept_invitation(self, room: Conversation, ts: str) -> Ack:
+        """Add the app. It was not there for the message, so it gets only `app_mention`."""
+        self.slack.timeline.add_member(room, BOT_USER_ID)
+        if message := room.messages.get(ts):
+            await asyncio.gather(*self.slack.timeline.mention(room, message))
+        return Ack(True, 0, {})
+
     def _open_modal(self, user: str) -> Json:
         view = self.slack.views.modal(user)
         if view is None:
@@ -310,6 +332,17 @@ class Interactions:
             "trigger_id": self.slack.views.trigger(user.id),
         }
         return await self.slack.delivery.send("interactive", payload | fields)
+
+
+def _invitation(app: str, ts: str) -> Json:
+    text = f"{app} is not in this channel, and cannot see that. Add it here, or with `/invite @{app}`."
+    label = {"type": "plain_text", "text": f"Invite {app}"}
+    button = {"type": "button", "action_id": _INVITE, "text": label, "value": ts}
+    blocks = [
+        {"type": "section", "block_id": "why", "text": {"type": "plain_text", "text": text}},
+        {"type": "actions", "block_id": "offer", "elements": [button]},
+    ]
+    return {"user": "USLACKBOT", "text": text, "blocks": blocks}
 
 
 def _named(room: Conversation) -> Json:

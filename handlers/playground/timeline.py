@@ -37,6 +37,8 @@ class Timeline:
         self.pings: list[pings.Ping] = []
         self.ephemerals: dict[str, dict[str, Json]] = {}
         """By user, then by ts."""
+        self.mention_first = False
+        """Whether `app_mention` is sent before its `message`. Slack sends them in either order."""
         self._statuses: dict[tuple[str, str], ThreadStatus] = {}
         self._workspace = workspace
         self._delivery = delivery
@@ -58,13 +60,21 @@ class Timeline:
                 self.set_status(channel.id, root["ts"], "")
         channel.messages[message["ts"]] = message
         theirs = message.get("bot_id") != BOT_ID
-        sent = self._emit(channel, message, by_person=theirs)
-        if theirs and not channel.direct and f"<@{BOT_USER_ID}>" in message["text"]:
-            mention = message | {"type": "app_mention", "channel": channel.id, "event_ts": message["ts"]}
-            sent += self._delivery.emit("app_mention", mention, channel, by_person=True)
+        sent = self.mention(channel, message) if self.mention_first else []
+        sent += self._emit(channel, message, by_person=theirs)
+        sent += [] if self.mention_first else self.mention(channel, message)
         if root:
             self._recount(channel, root)
         return message, sent
+
+    def mention(self, channel: Conversation, message: Json) -> Deliveries:
+        """Send `app_mention` if someone else names the bot outside its direct messages."""
+        if channel.kind == "im" or message.get("bot_id") == BOT_ID or not mentions_bot(message):
+            return []
+        event = message | {"type": "app_mention", "channel": channel.id, "event_ts": message["ts"]}
+        if event.get("subtype") == "file_share":
+            del event["subtype"]
+        return self._delivery.emit("app_mention", event, channel, by_person=True)
 
     def replace(self, channel: Conversation, message: Json, *, by_person: bool = False) -> Deliveries:
         previous = channel.messages[message["ts"]]
@@ -148,6 +158,10 @@ class Timeline:
         self._workspace.changed()
         event = event | {"channel": channel.id, "channel_type": channel.kind, "event_ts": event["ts"]}
         return self._delivery.emit(f"message.{channel.family}", event, channel, by_person=by_person)
+
+
+def mentions_bot(message: Json) -> bool:
+    return f"<@{BOT_USER_ID}>" in message["text"]
 
 
 def without(message: Json, *keys: str) -> Json:

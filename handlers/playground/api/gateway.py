@@ -15,6 +15,7 @@ from handlers.playground.slack import Slack
 from handlers.playground.workspace import Json
 
 _CALLS_KEPT = 10_000
+_MISPLACED = "a token that is refused for where it was sent"
 _SIGN_IN_PAGE = "<!DOCTYPE html><title>Slack</title><h1>Sign in to your workspace</h1>"
 
 
@@ -48,7 +49,7 @@ class Gateway:
             return self._refuse(name, {}, ApiError("invalid_json"))
         if self.latency:
             await asyncio.sleep(self.latency)
-        token = args.pop("token", None) or _bearer(http)
+        token = _token(name, http, args.pop("token", None))
         failure = self.failures[name].popleft() if self.failures.get(name) else None
         if failure in ("500", "drop_before", "hang"):
             self._log(name, args, failure)
@@ -126,6 +127,15 @@ async def _arguments(http: web.Request) -> Json:
     if http.content_type == "application/json":
         return {**http.query, **json.loads(await http.text() or "{}")}
     return {**http.query, **{key: str(value) for key, value in (await http.post()).items()}}
+
+
+def _token(method: str, http: web.Request, argument: str | None) -> str:
+    """Return the token that Slack would read. Only a form may stand in for the header."""
+    if argument is None:
+        return _bearer(http)
+    if method == "apps.connections.open" or "token" in http.query:
+        return _MISPLACED
+    return _bearer(http) if http.content_type == "application/json" else argument
 
 
 def _bearer(http: web.Request) -> str:

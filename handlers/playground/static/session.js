@@ -48,4 +48,5 @@ export function toast(text) {
 }
 
 export const channelById = (id) => session.state.channels.find((channel) => channel.id === id);
-export const userName = (id) => session.state.users[id]?.name ?? (id === "USLACKBOT" ? "Slackbot" : id);
+const SYSTEM_USERS = { USLACKBOT: "Slackbot", USLACK: "Slack" };
+export const userName = (id) => session.state.users[id]?.name ?? SYSTEM_USERS[id] ?? id;

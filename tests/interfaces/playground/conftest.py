@@ -10,9 +10,9 @@ MANIFEST = Manifest(
     scopes=(
         *("commands", "chat:write", "chat:write.customize", "channels:history", "groups:history"),
         *("channels:read", "groups:read", "channels:join", "im:write", "users:read", "usergroups:read"),
-        *("files:read", "reactions:write"),
+        *("files:read", "reactions:write", "app_mentions:read", "im:history"),
     ),
-    events=("message.channels", "message.groups", "app_mention", "app_home_opened"),
+    events=("message.channels", "message.groups", "message.im", "app_mention", "app_home_opened"),
     commands=("/debate",),
     shortcuts={"debate_this": "Debate this"},
 )

@@ -1,6 +1,10 @@
+from dataclasses import replace
+
 import pytest
 from aiohttp.test_utils import TestServer
 from slack_bolt import BoltResponse
+
+from tests.interfaces.playground.conftest import MANIFEST
 
 GENERAL = "C0GENERAL"
 
@@ -16,6 +20,48 @@ async def test_typed_text_arrives_encoded_and_a_mention_arrives_twice(pg, app, h
     assert heard[0]["event"]["text"] == (
         "<@U0MOOT> is a &lt; b &amp; c? See <https://example.com/?a=1&amp;b=2>, <#C0LAUNCH|launch>"
     )
+
+
+async def test_a_mention_can_come_before_its_message(pg, app, heard):
+    pg.slack.timeline.mention_first = True
+    await pg.say("U0SAM", GENERAL, "@Moot hello")
+    assert kinds(heard) == ["app_mention", "message"]
+    assert "channel_type" not in heard[0]["event"]
+
+
+@pytest.mark.parametrize(
+    "manifest",
+    [replace(MANIFEST, scopes=("channels:history",)), replace(MANIFEST, events=("message.channels",))],
+)
+async def test_a_mention_needs_its_event_and_its_scope(pg, app, heard):
+    await pg.say("U0SAM", GENERAL, "@Moot hello")
+    assert kinds(heard) == ["message"]
+
+
+async def test_a_direct_message_is_no_mention(pg, app, heard):
+    await pg.say("U0SAM", pg.slack.workspace.dm("U0SAM").id, "@Moot hello")
+    assert kinds(heard) == ["message"]
+
+
+async def test_an_edit_that_names_the_bot_is_a_mention(pg, app, heard):
+    ts = await pg.say("U0SAM", GENERAL, "hello")
+    await pg.edit(GENERAL, ts, "@Moot hello")
+    assert kinds(heard) == ["message", "message_changed", "app_mention"]
+    assert (heard[2]["event"]["ts"], heard[2]["event"]["edited"]["user"]) == (ts, "U0SAM")
+
+
+async def test_a_mention_that_invites_the_bot_comes_without_its_message(pg, app, client, heard):
+    await pg.say("U0SAM", "C0LAUNCH", "@Moot unheard")
+    ts = await pg.say("U0KIM", "C0LAUNCH", "@Moot hello", invites=True)
+    assert [(body["event"]["type"], body["event"]["ts"]) for body in heard] == [("app_mention", ts)]
+    assert (await client.conversations_info(channel="C0LAUNCH"))["channel"]["is_member"]
+    assert pg.ephemerals("U0KIM") == []
+
+
+async def test_a_system_notice_looks_like_a_message_from_a_person(pg, app, heard):
+    await pg.system_notice(pg.slack.workspace.dm("U0SAM").id, "You were removed from #launch.")
+    assert heard[0]["event"]["user"] == "USLACK"
+    assert not {"subtype", "bot_id"} & heard[0]["event"].keys()
 
 
 async def test_the_bot_hears_itself_but_not_a_channel_that_it_is_not_in(pg, app, client, heard):

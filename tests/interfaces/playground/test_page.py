@@ -76,3 +76,14 @@ async def test_a_person_fills_in_a_form_and_joins_the_thread(pg, app, client, pa
     await page.get_by_label("Test account").select_option("Sam")
     await expect(page.get_by_text("Only visible to you")).to_be_hidden()
     await expect(page.get_by_role("link", name="leads")).to_be_hidden()
+
+
+async def test_a_person_accepts_the_offer_to_invite_the_app(pg, app, heard, page):
+    await page.goto(pg.url)
+    await page.get_by_role("link", name="launch").click()
+    await page.get_by_label("Message #launch").fill("@Moot hello")
+    await page.keyboard.press("Enter")
+    await page.get_by_role("button", name="Invite Moot").click()
+    await pg.until(lambda: heard)
+    assert [body["event"]["type"] for body in heard] == ["app_mention"]
+    await expect(page.get_by_role("button", name="Invite Moot")).to_be_hidden()

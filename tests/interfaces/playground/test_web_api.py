@@ -37,6 +37,26 @@ async def test_each_method_wants_its_own_token(pg, client):
     assert (await anonymous.blocks_validate(blocks=[section("fine")]))["ok"]
 
 
+@pytest.mark.parametrize("place", ["data", "json", "params"])
+async def test_a_socket_is_opened_only_with_the_app_token_in_the_header(pg, place):
+    async def answer(bearer, **request):
+        headers = {"Authorization": f"Bearer {bearer}"} if bearer else {}
+        async with aiohttp.request("POST", url, headers=headers, **request) as response:
+            return await response.json()
+
+    url = f"{pg.api_url}apps.connections.open"
+    assert (await answer(pg.app_token))["ok"]
+    for bearer in (None, pg.bot_token, pg.app_token):
+        assert (await answer(bearer, **{place: {"token": pg.app_token}}))["error"] == "invalid_auth"
+
+
+async def test_history_counts_the_replies_that_it_leaves_out(pg, client):
+    root = await pg.say("U0ALEX", GENERAL, "root")
+    stamps = [await pg.say("U0SAM", GENERAL, str(number), root) for number in range(2)]
+    [found] = (await client.conversations_history(channel=GENERAL))["messages"]
+    assert (found["thread_ts"], found["reply_count"], found["latest_reply"]) == (root, 2, stamps[-1])
+
+
 @pytest.mark.parametrize("manifest", [Manifest(scopes=("chat:write",))])
 async def test_a_missing_scope_refuses_a_method_but_only_ignores_a_persona(pg, client):
     assert await refusal(client.users_info(user="U0SAM")) == "missing_scope"
