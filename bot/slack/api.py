@@ -1,5 +1,6 @@
 """Calls Slack's Web API within its rate limits, and sorts failures into refused and unclear."""
 
+import json
 from collections.abc import AsyncIterator, Callable
 from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass
@@ -10,6 +11,7 @@ from urllib.request import proxy_bypass
 import aiohttp
 from slack_sdk.errors import SlackApiError
 from slack_sdk.web.async_client import AsyncWebClient
+from slack_sdk.web.async_slack_response import AsyncSlackResponse
 
 from bot.clock import Clock
 from bot.slack.errors import Refused, Unclear
@@ -39,6 +41,12 @@ class Identity:
     """None when Slack did not list them."""
 
 
+class _Client(AsyncWebClient):
+    async def blocks_validate(self, **given: Any) -> AsyncSlackResponse:
+        """Send it as a form. The SDK puts it in the URL, which a large view makes too long for a server."""
+        return await self.api_call("blocks.validate", data={key: json.dumps(given[key]) for key in given})
+
+
 class SlackApi:
     """The client for every call to Slack. `me` is set by `identify`."""
 
@@ -48,7 +56,7 @@ class SlackApi:
         self.limiter = RateLimiter(clock)
         self._session = aiohttp.ClientSession(timeout=aiohttp.ClientTimeout(total=TIMEOUT))
         # The SDK's own retry would send a post twice when a connection drops.
-        self.client = AsyncWebClient(
+        self.client = _Client(
             token, base_url or AsyncWebClient.BASE_URL, TIMEOUT, session=self._session, retry_handlers=[]
         )
         # The SDK takes a proxy from the environment, but not the exceptions to it.
@@ -135,7 +143,14 @@ def _retry_after(method: str, error: SlackApiError) -> float:
         return max(1.0, float(seconds)) if seconds.isdecimal() else 1.0
     if status >= 500 or not code or code in _MAY_HAVE_HAPPENED:
         raise Unclear(f"Slack failed on {method}: {code or status}") from None
-    raise Refused(method, code, data.get("needed")) from None
+    raise Refused(method, code, data.get("needed"), _reasons(data)) from None
+
+
+def _reasons(data: Json) -> list[str]:
+    """`blocks.validate` points at each fault. Other methods put theirs into words."""
+    faults = [fault for fault in data.get("errors") or () if isinstance(fault, dict)]
+    pointed = [f"{fault.get('message')} at {fault.get('pointer')}" for fault in faults]
+    return pointed or [*(data.get("response_metadata") or {}).get("messages", ())]
 
 
 def _header(headers: Any, name: str) -> str | None:

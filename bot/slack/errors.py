@@ -1,5 +1,7 @@
 """The ways in which a call to Slack fails."""
 
+from collections.abc import Sequence
+
 from bot.errors import Refusal
 
 BAD_TOKEN = frozenset({"invalid_auth", "not_authed", "token_revoked", "token_expired", "account_inactive"})
@@ -15,10 +17,14 @@ class SlackError(Exception):
 class Refused(SlackError):
     """Slack said no, and did nothing."""
 
-    def __init__(self, method: str, code: str, needed: str | None = None) -> None:
+    def __init__(
+        self, method: str, code: str, needed: str | None = None, reasons: Sequence[str] = ()
+    ) -> None:
         super().__init__(f"Slack refused {method}: {code}" + (f" (needs {needed})" if needed else ""))
         self.code = code
         self.needed = needed
+        self.reasons = reasons
+        """Slack's own words. They may quote a message, so they are kept out of the server's log."""
 
 
 class AppMisconfigured(Refusal):

@@ -19,6 +19,8 @@ PER_MINUTE = {
     # Tier 1, which is one a minute with bursts. A socket is reopened with a backoff of its own.
     "apps.connections.open": TIER_3,
     "auth.test": 500,
+    # Slack publishes no number for it. Only `moot doctor` calls it.
+    "blocks.validate": 500,
     "canvases.getContent": TIER_3,
     "chat.delete": TIER_3,
     "chat.getPermalink": 500,

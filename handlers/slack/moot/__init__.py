@@ -64,7 +64,7 @@ async def _command(server: Server, command: Command) -> Answer:
     word, rest = first_word(decode(command.text, {}, keep_mentions=True))
     name = _ALIASES.get(word, word)
     if name == "help":
-        return _help()
+        return moot_help()
     if name not in SUBCOMMANDS:
         raise Refusal(
             f"`/moot` has no `{word[:40]}`.{nearest(name, [*SUBCOMMANDS, 'help'])} "
@@ -74,7 +74,8 @@ async def _command(server: Server, command: Command) -> Answer:
     return await SUBCOMMANDS[name].handle(server, command, rest)
 
 
-def _help() -> Draft:
+def moot_help() -> Draft:
+    """Draw `/moot help`."""
     daily = ("ask", "record", "standup")
     first = ["*Start here*", "`/debate Should we ship on Friday?` has it debated. `/debate help` says more"]
     first += [SUBCOMMANDS[name].help for name in daily]
