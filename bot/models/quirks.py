@@ -13,6 +13,7 @@ from typing import Any
 from bot.models.call import Prompt
 from bot.models.failure import Cause, Failure
 from bot.models.provider import DEFAULT_MODEL, Provider
+from bot.models.schemas import for_strict_mode
 
 
 class Quirk(Enum):
@@ -88,21 +89,13 @@ def request(
         if Quirk.TOOLS_WITHOUT_REASONING in quirks:
             body["reasoning_effort"] = "none"
     if prompt.schema is not None and ("tools" not in body or Quirk.FORMAT_WITH_TOOLS in quirks):
-        if Quirk.NO_JSON_SCHEMA not in quirks:
-            shape = prompt.schema if Quirk.TAKES_LENGTHS in quirks else _without_lengths(prompt.schema)
+        shape = prompt.schema if Quirk.TAKES_LENGTHS in quirks else for_strict_mode(prompt.schema)
+        if shape and Quirk.NO_JSON_SCHEMA not in quirks:
             schema = {"name": prompt.schema_name, "strict": True, "schema": shape}
             body["response_format"] = {"type": "json_schema", "json_schema": schema}
         elif Quirk.NO_JSON_OBJECT not in quirks:
             body["response_format"] = {"type": "json_object"}
     return body
-
-
-def _without_lengths(schema: dict[str, Any]) -> dict[str, Any]:
-    return {
-        key: _without_lengths(value) if isinstance(value, dict) else value
-        for key, value in schema.items()
-        if not (key in ("maxLength", "maxItems") and isinstance(value, int))
-    }
 
 
 def quirk_behind(sent: dict[str, Any], failure: Failure) -> Quirk | None:

@@ -4,8 +4,11 @@ import asyncio
 import inspect
 import json
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from aiohttp import web
+
+from tests.support.strict_mode import violation
 
 
 @dataclass(frozen=True)
@@ -90,12 +93,23 @@ def in_turn(*replies):
     return lambda request: next(remaining)
 
 
+@lru_cache(maxsize=1024)
+def _violation(schema):
+    """Remembered, since a check takes milliseconds and benchmarks run on this server."""
+    return violation(json.loads(schema))
+
+
 class ModelServer:
-    """`script`, sync or async, turns a Request into text, a dict to send as JSON text, or a Response."""
+    """`script`, sync or async, turns a Request into text, a dict to send as JSON text, or a Response.
+
+    A request that OpenAI would find malformed is refused. Moot may get by without what was refused, so
+    `stop` then fails the test.
+    """
 
     def __init__(self, script=lambda request: "Fine."):
         self.script = script
         self.requests = []
+        self.malformed = []
         self.url = None
         self._runner = None
         self._handlers = set()
@@ -115,11 +129,15 @@ class ModelServer:
         if self._runner:
             runner, self._runner = self._runner, None
             await runner.cleanup()
+        assert not self.malformed, f"OpenAI would refuse a request that was sent: {self.malformed[0]}"
 
     async def _complete(self, http):
         headers = {name.lower(): value for name, value in http.headers.items()}
         request = Request(await http.json(), headers, dict(http.query))
         self.requests.append(request)
+        if request.schema is not None and (fault := _violation(json.dumps(request.schema))):
+            self.malformed.append(f"Invalid schema for response_format '{request.schema_name}': {fault}.")
+            return error(400, self.malformed[-1], "invalid_json_schema")
         handler = asyncio.current_task()
         self._handlers.add(handler)
         try:

@@ -2,12 +2,13 @@ import asyncio
 
 import pytest
 
+from bot.agents.answer import TEXT, record
 from bot.models import quirks
 from bot.models.call import ModelError, Prompt
 from bot.models.provider import DEFAULT_MODEL, Provider
 from tests.support.model_server import completion, error, in_turn
 
-SCHEMA = {"type": "object", "properties": {"text": {"type": "string"}, "ballot": {"type": "string"}}}
+SCHEMA = record({"text": TEXT, "ballot": TEXT})
 NO_MAX_TOKENS = "Unsupported parameter: 'max_tokens' is not supported. Use 'max_completion_tokens' instead."
 
 
