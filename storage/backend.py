@@ -1,6 +1,6 @@
 """The interface that hides the differences between SQLite and PostgreSQL."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -66,11 +66,14 @@ class Backend(Protocol):
     def beat(self, writer: Connection) -> bool:
         """Show that this process is alive. Return False if the server's lock has been taken from it."""
 
-    def compact_search(self, writer: Connection) -> None:
-        """Rewrite the full-text indexes without the words that were removed from them, if it can."""
+    def compact_search(self) -> Iterator[None]:
+        """Rewrite the full-text indexes without the words that were removed from them, if it can.
 
-    def clear_files(self) -> bool:
-        """Clear old versions of rows from the files, if it can. False means to try later."""
+        Like `clear_files`, it yields after each of its steps, for which writers have to wait.
+        """
+
+    def clear_files(self) -> Iterator[None]:
+        """Clear old versions of rows from the files, if it can. It may raise ReaderInTheWay."""
 
     def take(self, writer: Connection, lock: str) -> bool:
         """Try to take a lock, which is freed when this process dies.

@@ -7,6 +7,7 @@ import hashlib
 import re
 import secrets
 import time
+from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any, TypeVar, cast
 
@@ -191,12 +192,13 @@ class Postgres:
             driver_of(writer).execute("SELECT")
         return True
 
-    def compact_search(self, writer: Connection) -> None:
+    def compact_search(self) -> Iterator[None]:
         """Only VACUUM removes old entries, and it is PostgreSQL's to run."""
+        return iter(())
 
-    def clear_files(self) -> bool:
+    def clear_files(self) -> Iterator[None]:
         """PostgreSQL reuses its log when it sees fit."""
-        return True
+        return iter(())
 
     def has_news(self, writer: Connection) -> bool:
         notices = list(driver_of(writer).notifies(timeout=0))

@@ -3,24 +3,24 @@
 import os
 import sqlite3
 import time
-from contextlib import closing
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 from sqlalchemy import URL, Connection, create_engine, event
 from sqlalchemy.exc import DBAPIError
 
-from storage import schema
+from storage import page_gaps, schema
 from storage.backend import BUSY_SECONDS, FROZEN_SECONDS, SERVER, cause_of, driver_of, unavailable
-from storage.errors import StorageError
+from storage.errors import ReaderInTheWay, StorageError
+from storage.search import fts5_merge
 
 _FOR_NOW = ("SQLITE_BUSY", "SQLITE_FULL", "SQLITE_IOERR")
 _BEAT = f"{SERVER}.alive"
 """The leader touches this file. The system frees a lock when its holder dies, but not when it hangs."""
 _CHECKPOINT_SECONDS = 0.3
 """Writers wait while a checkpoint waits for readers."""
-_LARGEST_REBUILT = 200_000_000
-"""Bytes. Writers wait for a rebuild too, and Slack gives a command 3 s."""
 
 
 class Sqlite:
@@ -116,24 +116,17 @@ class Sqlite:
         self._file(_BEAT).touch()
         return True
 
-    def compact_search(self, writer: Connection) -> None:
-        for index in ("search_topics", "search_headings", "search_texts", "search_facts"):
-            driver_of(writer).execute(f"INSERT INTO {index} ({index}) VALUES ('optimize')")
+    def compact_search(self) -> Iterator[None]:
+        with self._purging(BUSY_SECONDS) as db:
+            yield from fts5_merge.merge(db)
 
-    def clear_files(self) -> bool:
-        try:
-            with closing(sqlite3.connect(self.path, timeout=_CHECKPOINT_SECONDS)) as db:
-                # A rebuild goes through the log, which must not grow at each try while a reader pins it.
-                if not _empty_log(db):
-                    return False
-                # `secure_delete` misses the copies that stay behind when rows move between pages.
-                if self.path.stat().st_size <= _LARGEST_REBUILT:
-                    db.execute("VACUUM")
-                return _empty_log(db)
-        except sqlite3.OperationalError as error:
-            if error.sqlite_errorname.startswith("SQLITE_BUSY"):
-                return False
-            raise unavailable(self, error) from error
+    def clear_files(self) -> Iterator[None]:
+        with self._purging(BUSY_SECONDS) as locker, self._purging(_CHECKPOINT_SECONDS) as checkpointer:
+            _empty_log(checkpointer)
+            # Twice, since a writer may swap a page that is yet to be cleared with one that has been.
+            for _ in range(2):
+                yield from page_gaps.clear(self.path, locker, checkpointer)
+            _empty_log(checkpointer)
 
     def release(self, writer: Connection, lock: str) -> None:
         if file := self._held.pop(lock, None):
@@ -157,6 +150,17 @@ class Sqlite:
             lock, file = self._held.popitem()
             file.release()
             self._forget(lock)
+
+    @contextmanager
+    def _purging(self, timeout: float) -> Iterator[sqlite3.Connection]:
+        try:
+            with closing(
+                sqlite3.connect(self.path, timeout, isolation_level=None, check_same_thread=False)
+            ) as db:
+                _configure(db, None)
+                yield db
+        except (sqlite3.OperationalError, OSError) as error:
+            raise unavailable(self, error) from error
 
     def _upgrade(self, connection: Connection, revision: str) -> None:
         is_current = schema.is_current(connection, self.name)
@@ -182,8 +186,12 @@ class Sqlite:
             (self._folder / lock).unlink(missing_ok=True)
 
 
-def _empty_log(db: sqlite3.Connection) -> bool:
-    return not db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
+def _empty_log(db: sqlite3.Connection) -> None:
+    """The write-ahead log holds earlier versions of pages."""
+    # This copies most of it while writers carry on.
+    db.execute("PRAGMA wal_checkpoint(PASSIVE)").fetchall()
+    if db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
+        raise ReaderInTheWay
 
 
 def _configure(driver: sqlite3.Connection, _: object) -> None:

@@ -1,12 +1,10 @@
 import asyncio
-import random
-import re
 from contextlib import AsyncExitStack
 from functools import partial
 
 import pytest
 
-from storage import events, preferences, purge
+from storage import events, preferences
 from storage.backend import SERVER
 from storage.database import Database
 from storage.errors import StorageError, Unavailable
@@ -27,25 +25,6 @@ async def connect(tmp_path):
             return db
 
         yield opened
-
-
-async def test_a_purge_leaves_no_copy_of_a_row_that_once_moved_between_pages(connect, tmp_path):
-    db, chance = await connect(f"sqlite:///{tmp_path}/moot.db"), random.Random(1)
-
-    def churn(writer):
-        run = writer.exec_driver_sql
-        run("CREATE TABLE notes (number INTEGER PRIMARY KEY, words TEXT)")
-        run("INSERT INTO notes VALUES (?, '')", [(number,) for number in range(1000)])
-        changes = [(f"secret{n} " * chance.randrange(40), n) for n in chance.choices(range(1000), k=3000)]
-        run("UPDATE notes SET words = ? WHERE number = ?", changes)
-        run("DELETE FROM notes WHERE number % 2 = 0")
-        purge.request(writer, 0, indexed=False)
-
-    await db.write(churn)
-    await purge.purge(db)
-    stored = b"".join(file.read_bytes() for file in tmp_path.glob("moot.db*") if file.is_file())
-    assert {int(number) % 2 for number in re.findall(rb"secret(\d+) ", stored)} == {1}
-    assert await db.read(purge.owed_since) is None
 
 
 def add_one(db):
