@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from bot.config.config import Limits
-from bot.debates import actions
+from bot.debates import actions, own_words
 from bot.debates.erasure import mark_erased
 from bot.debates.followups import start_follow_up
 from bot.debates.messages import erase_message, redraw_quotes, rewrite_message
@@ -174,6 +174,9 @@ def decide(tx: Transaction, request: Request, by: Person, typed: str, at: float,
     """Take a `RESULT:` that a decider sent by direct message, as if it were in the thread."""
     state = request.state
     actions.check_decider(state, by)
+    if words := own_words.unconfirmed(state, by, typed):
+        own_words.offer(tx, state, by, words, None, None)
+        raise Refusal(f"The options are {', '.join(f'`{option}`' for option in state.decisions)}.")
     result = kind_of(state).read_result(typed, from_bot=False)
     if not isinstance(result, dict):
         how = "To decide, press a button above, or write `RESULT: option — reason`."

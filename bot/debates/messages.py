@@ -3,6 +3,7 @@
 from typing import Any
 
 from bot.config.config import Config
+from bot.debates import own_words
 from bot.debates.actions import decide
 from bot.debates.blockers import pass_on
 from bot.debates.erasure import erase_copies, mark_erased
@@ -55,6 +56,8 @@ def record_message(
     debate = thread.latest
     is_evidence = float(said.ts) <= float(tx.load(debate.card).since or 0)
     result = None if is_evidence or said.ts == said.thread_ts else _result(said, debate)
+    if words := result and said.payload is None and own_words.unconfirmed(debate, said.author, said.typed):
+        result = None
     if isinstance(result, dict) and not in_order and runs.is_behind(tx.db, debate.thread):
         # An earlier result may be waiting to be read, and the first one wins.
         return tx.mark_unread(runs.last_in(tx.db, debate.thread), awaited=True)
@@ -63,6 +66,8 @@ def record_message(
         tx.notify_user(said.author.id, said.channel, result.reason, thread_ts=said.thread_ts)
     key = message_key(said.channel, said.ts)
     before = events.read_text(tx.db, key) if known else None
+    if words and not (before and _follows_confirmed(tx, thread, said.author, before, words)):
+        own_words.offer(tx, debate, said.author, words, said.channel, said.thread_ts)
     if not (known and _apply_edit(tx, thread, said, result, before or "")):
         if isinstance(result, dict):
             _harvest(tx, thread, said, result, config)
@@ -187,6 +192,19 @@ def _apply_edit(tx: Transaction, thread: Thread, said: Incoming, result: Result,
     events.rewrite_text(tx.db, key, said.text)
     if thread.live and (thread.live.started or thread.live.calls):
         tx.append(thread.live, e.FactsChanged())
+    return True
+
+
+def _follows_confirmed(
+    tx: Transaction, thread: Thread, author: Person, before: str, words: dict[str, Any]
+) -> bool:
+    """Tell whether an edit leaves a confirmed decision as it was, and if so follow its new reason."""
+    assert thread.latest
+    was = own_words.unconfirmed(thread.latest, author, before.removeprefix("@Moot"))
+    ruling = thread.decided.current_verdict if thread.decided else None
+    if not (was and ruling and was["decision"] == words["decision"] == ruling.verdict.decision):
+        return False
+    _reword(tx, thread, author, was, words)
     return True
 
 

@@ -6,7 +6,7 @@ from datetime import date
 
 from slack_bolt.async_app import AsyncApp
 
-from bot.debates import actions, followups
+from bot.debates import actions, followups, own_words
 from bot.discussion.outcome import ActionItem
 from bot.discussion.windows import review_time
 from bot.errors import BadField
@@ -21,7 +21,7 @@ from handlers.slack.answers import on_click, on_submit, open_form
 from handlers.slack.payloads import Click, Submission
 
 _ACTIONS = re.compile(
-    r"^(?:decide_now|stop|accept|reopen|extend|confirm|reaffirm|step_done|(?:vote|answer):\d+)$"
+    r"^(?:decide_now|stop|accept|reopen|extend|confirm(?:_words)?|reaffirm|step_done|(?:vote|answer):\d+)$"
 )
 
 
@@ -57,6 +57,8 @@ async def _pressed(server: Server, click: Click) -> None:
                 actions.extend(tx, click.run, by)
             case ["confirm"]:
                 actions.confirm(tx, click.run, click.ref, by, limits)
+            case ["confirm_words"]:
+                own_words.confirm(tx, click.run, click.ref, by, limits)
             case ["reaffirm"]:
                 actions.reaffirm(tx, click.run, by)
             case ["step_done"]:

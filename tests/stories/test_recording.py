@@ -7,6 +7,7 @@ from bot.config.config import Notify
 from bot.debates import listing
 from bot.webhook import signature
 from handlers.playground.text import visible
+from tests.support.log import decide_in_own_words
 from tests.support.model_server import error
 from tests.support.office import ALEX, GENERAL, KIM, LEADS, SAM, Thread
 from tests.support.panel import amended
@@ -99,7 +100,7 @@ async def test_a_record_has_the_same_rights_and_an_override_may_be_any_text(offi
     await thread.click(ALEX, "Override")
     await office.slack.submit(ALEX, {"other": "Plain Postgres tables", "reason": "It is there already."})
     await thread.root_shows("Decided by Alex: Plain Postgres tables")
-    await thread.say(ALEX, "RESULT: RabbitMQ — the vendor runs it")
+    await decide_in_own_words(thread, ALEX, "RabbitMQ — the vendor runs it")
     await thread.root_shows("Decided by Alex: RabbitMQ")
     await thread.click(ALEX, "Reopen")
     await thread.verdict()
@@ -109,8 +110,8 @@ async def test_a_slip_for_an_option_is_no_override(office):
     thread = await office.debate("Which? --options postgres,mysql")
     await thread.verdict()
     await thread.say(ALEX, "RESULT: postgers")
-    await office.told(ALEX, "is not one of the options")
-    await thread.say(ALEX, "RESULT: SQLite — we are small")
+    assert "Confirm" not in visible(await office.told(ALEX, "is not one of the options"))
+    await decide_in_own_words(thread, ALEX, "SQLite — we are small")
     await thread.root_shows("Decided by Alex: SQLite")
 
 
@@ -120,7 +121,7 @@ async def test_an_override_may_be_any_text_while_the_verdict_is_being_revised(of
     office.hold("judge")
     await thread.say(KIM, "The licence for that has run out.")
     await office.until(lambda: len(office.prompts("judge")) == 2)
-    await thread.say(ALEX, "RESULT: SQLite — we are small")
+    await decide_in_own_words(thread, ALEX, "SQLite — we are small")
     await thread.root_shows("Decided by Alex: SQLite")
 
 
@@ -265,7 +266,7 @@ async def test_a_signed_webhook_tells_of_public_decisions_until_it_arrives(offic
     await office.restart(notify=Notify(f"http://127.0.0.1:{runner.addresses[0][1]}/", "s3cret"))
     await recorded(office, "The merger", channel=LEADS)
     thread = await recorded(office)
-    await thread.say(ALEX, "RESULT: Kafka")
+    await decide_in_own_words(thread, ALEX, "Kafka")
     await office.until(lambda: not statuses)
     await runner.cleanup()
     told = [(body["type"], body["data"]["decision"]) for _, body in got]

@@ -29,3 +29,11 @@ async def told_to_the_panel(office, topic, user=ALEX, channel=GENERAL):
     before = len(office.model.requests)
     await recommended(office, topic, user, channel)
     return "\n".join(request.text for request in office.model.requests[before:])
+
+
+async def decide_in_own_words(thread, user, words):
+    """Types a result that names no option, and confirms it. Returns the message's ts."""
+    ts = await thread.say(user, f"RESULT: {words}")
+    notice = await thread.office.told(user, f"Confirm to make “{words.split(' — ')[0]}”")
+    assert (await thread.slack.click(user, thread.channel, notice["ts"], "Confirm")).ok
+    return ts

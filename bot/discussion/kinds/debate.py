@@ -172,6 +172,11 @@ class DebateKind:
             return read_override(text, self.state.decisions) or found
         return found
 
+    def read_own_words(self, text: str) -> Payload | None:
+        """Return the payload of a typed result that names no option, and is no slip for one."""
+        options = self.state.decisions
+        return read_override(text, options) if isinstance(read_result(text, options), NearMiss) else None
+
     def read_metadata(self, payload: object, *, from_bot: bool) -> Payload | NearMiss | None:
         """Return the payload that came as a message's metadata, or None if it is for another run."""
         return self.check_result(payload)

@@ -25,5 +25,8 @@ class DigestKind(StandupKind):
     def read_result(self, text: str, *, from_bot: bool) -> Payload | None:
         return None
 
+    def read_own_words(self, text: str) -> Payload | None:
+        return None
+
     def read_metadata(self, payload: object, *, from_bot: bool) -> Payload | None:
         return None

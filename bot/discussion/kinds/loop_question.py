@@ -78,6 +78,10 @@ class LoopQuestionKind(DebateKind):
         typed = read_result(text, schema.options) if schema.options else any_decision(rest)
         return self.check_result(plain(schema, **typed), rest) if isinstance(typed, dict) else typed
 
+    def read_own_words(self, text: str) -> Payload | None:
+        # The loop says what a result may be, and that may be any text.
+        return None
+
     def read_metadata(self, payload: object, *, from_bot: bool) -> Payload | NearMiss | None:
         result = self.check_result(payload)
         is_for_another = isinstance(result, dict) and result.get("run") not in (
