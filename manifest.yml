@@ -32,6 +32,7 @@ features:
 oauth_config:
   scopes:
     bot:
+      - app_mentions:read
       - canvases:read
       - channels:history
       - channels:join
@@ -51,6 +52,7 @@ settings:
   event_subscriptions:
     bot_events:
       - app_home_opened
+      - app_mention
       - channel_archive
       - channel_left
       - group_archive

@@ -80,7 +80,7 @@ async def running(
         with loading() as progress:
             await runtime.models.prepare(config.models, progress)
         server = Server(runtime, workspace)
-        stack.push_async_callback(server.intake.desk.close)
+        stack.push_async_callback(server.intake.inbox.close)
         firing.register(server)
         await runner.register(server, settings.variables)
         over_http = not settings.slack_app_token

@@ -138,6 +138,16 @@ class PostTable(_Table, table=True):
     ts: str | None
 
 
+class InboxTable(_Table, table=True):
+    """What a person has asked for outside any run, until its answer is in the outbox."""
+
+    __tablename__ = "inbox"
+
+    id: str = Field(primary_key=True)
+    at: float
+    data: str
+
+
 class SpendTable(_Table, table=True):
     """The ledger: what one turn or verdict used, retries included."""
 
@@ -277,6 +287,7 @@ events = metadata.tables["events"]
 texts = metadata.tables["texts"]
 messages = metadata.tables["messages"]
 posts = metadata.tables["posts"]
+inbox = metadata.tables["inbox"]
 spend = metadata.tables["spend"]
 days = metadata.tables["days"]
 decisions = metadata.tables["decisions"]

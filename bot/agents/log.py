@@ -39,15 +39,19 @@ async def pick_entries(
 
 
 async def draft_decision(
-    models: Models, judge: Persona, passages: Mapping[str, tuple[str, str]], meter: Meter
+    models: Models, judge: Persona, passages: Mapping[str, tuple[str, str]], meter: Meter, asked: str = ""
 ) -> ThreadDraft:
-    """Draft a record from passages, given by id with their authors. It may have no decision."""
+    """Draft a record from passages, given by id with their authors. It may have no decision.
+
+    `asked` is what came with the request for the draft, which may say what was decided.
+    """
     ids = {f"P{number}": one for number, one in enumerate(passages, 1)}
     parts = [
         PromptPart("reply", passages[ids[n]][1], Priority.REPLY, {"id": n, "by": passages[ids[n]][0]})
         for n in ids
     ]
-    pointers = list_of(one_of([*ids]), MOST_CITED)
+    parts += [PromptPart("reply", asked, Priority.REPLY, {"kind": "request to record"})] * bool(asked)
+    pointers = list_of(one_of([*ids] or ["none"]), MOST_CITED)
     fields = {"question": text_of(200), "outcome": one_of(["decided", "open"]), "decision": text_of(150)}
     fields |= {"reasons": pointers, "against": pointers, "steps": list_of(text_of(120), MOST_CITED)}
     found = await _ask(models, judge, "draft", parts, fields, meter)

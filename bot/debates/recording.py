@@ -25,7 +25,10 @@ from bot.text.sentences import one_line
 from storage import messages, runs
 
 MAX_STEPS = 10
-_BECAUSE = re.compile(r"[\s,;:—–-]++(?:because|weil|porque|parce que)\b[\s:,]*+|\s[-—–]{1,2}\s|\n", re.I)
+_BECAUSE = re.compile(r"[\s,;:—–-]++(?:because|weil|porque|parce que)\b[\s:,]*+|\n", re.IGNORECASE)
+_DASH = re.compile(r"(?<!\d)\s(?:—|--)\s(?!\W?\d)")
+"""A shorter dash, or one beside a figure, is as likely to be part of the decision."""
+_LAST_COMMA = re.compile(r",\s(?=\w++(?: \w++)?\Z)")
 _QUESTION = re.compile(r"([^\n]*?[?？؟])(?:\s++|(?<=？))(?=\S)")
 SHORTEST_ID = 6
 """A shorter one, such as a record's number, could be the start of any."""
@@ -57,13 +60,21 @@ class NewDecision:
 def split_typed(text: str) -> tuple[str, str, str]:
     """Read `QUESTION? ANSWER because REASON`. All but the answer may be left out, and come back empty."""
     text = text.strip()
-    gap = _BECAUSE.search(text[:MAX_PROSE])
+    gap = _before_reason(text)
     head, why = (text[: gap.start()], text[gap.end() :]) if gap else (text, "")
     if head.endswith(("?", "？")) and why:
-        gap = _BECAUSE.search(why[:MAX_PROSE])
+        gap = _before_reason(why)
         return (head, why[: gap.start()], why[gap.end() :]) if gap else (head, why, "")
     asked = _QUESTION.match(head)
     return (asked[1], head[asked.end() :], why) if asked else ("", head, why)
+
+
+def _before_reason(text: str) -> re.Match[str] | None:
+    """In "SQS, not because … but because …", the reason begins at the comma."""
+    gaps = [*_BECAUSE.finditer(text[:MAX_PROSE])][:2]
+    if len(gaps) > 1 and "\n" not in gaps[0][0] + gaps[1][0]:
+        return _LAST_COMMA.search(text[: gaps[0].start()]) or gaps[0]
+    return gaps[0] if gaps else _DASH.search(text[:MAX_PROSE])
 
 
 def operator(name: str | None) -> Person:

@@ -14,11 +14,12 @@ from bot.discussion.state import State
 from bot.discussion.talk import Call
 from bot.discussion.usage import Usage
 from bot.eventlog.codec import KIND, decision_row, event_row, summary_row
+from bot.eventlog.inbox import InboxItem
 from bot.eventlog.snapshot import Snapshot
 from bot.slack.posts import NOTES, NoteButton, Post, What, called_for, news_of, outdated_by, shown_as
 from bot.slack.render.blocks import Draft
 from bot.slack.render.notices import note
-from storage import decisions, events, posts, runs, spend
+from storage import decisions, events, inbox, posts, runs, spend
 
 
 def new_id() -> str:
@@ -36,6 +37,7 @@ class Transaction(Snapshot):
         self.rescheduled = False
         self.thread_read = False
         self.erased = False
+        self.added_to_inbox = False
         self.awaited: set[str] = set()
         """The runs on which a person has just acted."""
         self.loops: set[str] = set()
@@ -189,6 +191,11 @@ class Transaction(Snapshot):
             "lane": NOTES,
             "not_before": self.now,
         }
+
+    def add_to_inbox(self, item: InboxItem, key: str | None = None) -> None:
+        """Have the leader answer a request. With its message's `key`, it goes if that message is deleted."""
+        inbox.add(self.db, key or new_id(), self.now, item.model_dump_json())
+        self.added_to_inbox = True
 
     def flush(self) -> None:
         """Write what has been appended and queued so far."""

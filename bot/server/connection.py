@@ -30,8 +30,15 @@ class SlackConnection:
     def __init__(self, runtime: Runtime, link: SlackLink) -> None:
         self._runtime, self._link, self._log = runtime, link, runtime.log
         self._is_listening = False
+        self.gaps = 0
+        """How many there have been since this process began, counting the one before it."""
         self._unstored = asyncio.Event()
         runtime.log.db.on_drop(self.note)
+
+    @property
+    def hears(self) -> bool:
+        """Slack's events are arriving, though the last gap may be yet to be stored."""
+        return self._is_listening and not self._link.was_paused
 
     def connected(self) -> None:
         self._is_listening = True
@@ -44,6 +51,7 @@ class SlackConnection:
     def note(self) -> None:
         """While nobody is listening there is no need: connecting is a gap too."""
         if self._is_listening:
+            self.gaps += 1
             self._link.connected = False
             self._unstored.set()
 

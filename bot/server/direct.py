@@ -2,7 +2,7 @@
 
 import asyncio
 import re
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 
 from bot.debates import answers
@@ -12,12 +12,16 @@ from bot.discussion.replies import is_courtesy, is_greeting, only_asks
 from bot.discussion.results import MARKER
 from bot.engine.runtime import Runtime
 from bot.errors import Refusal
+from bot.eventlog.inbox import InboxItem, Where
 from bot.eventlog.snapshot import Snapshot
 from bot.eventlog.transaction import Transaction
+from bot.server.inbox import Reply
+from bot.server.log_desk import LogDesk
 from bot.slack.api import Json
 from bot.slack.errors import OPERATOR_CAN_FIX, Refused
 from bot.slack.incoming import Incoming, version_of
 from bot.slack.posts import request_ref
+from bot.slack.render.log_answers import log_answer, welcome, with_offers
 from bot.slack.render.requests import subject
 from bot.slack.workspace import Workspace
 from bot.text.sentences import is_question
@@ -27,16 +31,13 @@ from storage.runs import RunRow
 MOST_CHOICES = 10
 _NOT_YET = re.compile(r"ok(?:ay)?|thanks|thank you|will do|on it|later|(?:one|1) sec|:\+1:|👍", re.IGNORECASE)
 
-Fallback = Callable[[Incoming], Awaitable[None]]
-"""Answers a direct message that is no answer itself, and marks it as dealt with."""
-
 
 class DirectMessages:
     """Hands each message to the collection that it answers, asks which that is, or passes it on."""
 
-    def __init__(self, runtime: Runtime, workspace: Workspace, fallback: Fallback) -> None:
+    def __init__(self, runtime: Runtime, workspace: Workspace, desk: LogDesk) -> None:
         self._runtime, self._log, self._workspace = runtime, runtime.log, workspace
-        self._fallback = fallback
+        self._desk = desk
 
     @property
     def _team(self) -> str:
@@ -44,8 +45,17 @@ class DirectMessages:
 
     async def take(self, said: Incoming) -> None:
         """Take in a new or edited message."""
-        if said.author.kind == "person" and not await self._log.write(partial(self._record, said)):
-            await self._fallback(said)
+        if said.author.kind == "person":
+            await self._log.write(partial(self._record, said))
+
+    async def answer(self, item: InboxItem) -> Reply:
+        """Answer a message that is for no collection."""
+        intent = await self._desk.intent(item.text) if item.text else "greeting"
+        if intent in ("greeting", "thanks"):
+            return welcome() if intent == "greeting" else None
+        found = await self._desk.look_up(item)
+        is_answered = intent == "question" or found["decisions"]
+        return with_offers(log_answer(found) if is_answered else None, item.text)
 
     async def deleted(self, channel: str, ts: str, thread_ts: str) -> None:
         def work(tx: Transaction) -> None:
@@ -81,7 +91,7 @@ class DirectMessages:
                 )
             self._answer(tx, said, Request.of(tx, run_id, collection))
 
-        await (self._log.write(work) if run_id else self._fallback(said))
+        await self._log.write(work if run_id else partial(_pass_on, said))
 
     async def catch_up(self, run: RunRow) -> None:
         """Read what those whom a thread's runs have asked wrote, edited or deleted unseen."""
@@ -109,20 +119,19 @@ class DirectMessages:
             if not (known and known.version == version_of(talk[ts])):
                 await self.take(await reader.read(channel, talk[ts]))
 
-    def _record(self, said: Incoming, tx: Transaction) -> bool:
-        """Return False if the message is new, and answers nothing."""
+    def _record(self, said: Incoming, tx: Transaction) -> None:
         key, user = message_key(said.channel, said.ts), said.author.id
         known = messages.get(tx.db, self._team, said.channel, said.ts)
         if known and (known.deleted or float(known.version) >= float(said.version)):
-            return True
+            return
         requests = [] if known else _candidates(tx, said)
-        if not (known or requests):
-            return False
         messages.put(tx.db, self._team, said.channel, said.ts, said.thread_ts, said.version, deleted=False)
         is_under = said.ts != said.thread_ts
         if known:
             if holder := answers.holding(tx, key):
                 answers.edit(tx, holder, key, said.text)
+        elif not requests:
+            _pass_on(said, tx)
         elif len(requests) > 1 or (not is_under and _is_doubtful(said, requests[0])):
             _ask_which(tx, said, requests)
         else:
@@ -132,7 +141,6 @@ class DirectMessages:
                 tx.notify_user(
                     user, said.channel, str(refusal), thread_ts=said.thread_ts if is_under else None
                 )
-        return True
 
     def _answer(self, tx: Transaction, said: Incoming, request: Request) -> None:
         """Each step refuses before it appends anything."""
@@ -157,6 +165,13 @@ class DirectMessages:
         tx.notify_user(
             by.id, said.channel, told, thread_ts=None if said.ts == said.thread_ts else said.thread_ts
         )
+
+
+def _pass_on(said: Incoming, tx: Transaction) -> None:
+    thread_ts = None if said.ts == said.thread_ts else said.thread_ts
+    where = Where(user=said.author.id, channel=said.channel, thread_ts=thread_ts, is_public=True)
+    item = InboxItem(kind="direct", where=where, text=said.typed.strip(), ts=said.ts)
+    tx.add_to_inbox(item, message_key(said.channel, said.ts))
 
 
 def _candidates(snapshot: Snapshot, said: Incoming) -> list[Request]:

@@ -1,53 +1,35 @@
-"""Deals with what people bring to the log in Slack: questions, decisions to record, and first messages.
-
-A model's answer takes longer than Slack waits, so these are answered in tasks of their own. A crash loses
-such an answer, and nothing else.
-"""
+"""Deals with what people bring to the decision log in Slack: questions, drafts and decisions to record."""
 
 import asyncio
-import logging
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import partial
 
+from bot.agents.intent import Intent, read_intent
 from bot.agents.log import draft_decision
 from bot.debates import listing, recording
 from bot.debates.recording import NewDecision
 from bot.debates.starts import Request
 from bot.debates.visible_runs import VisibleRuns, read_visible
+from bot.decisions.answer import AnswerJson
 from bot.discussion.events import quotable
-from bot.discussion.replies import is_courtesy, is_greeting, seems_to_ask
 from bot.discussion.state import State
 from bot.discussion.verdict import ThreadDraft
 from bot.engine import log_questions
 from bot.engine.log_questions import Matches
 from bot.engine.runtime import Runtime
 from bot.errors import Refusal
+from bot.eventlog.inbox import InboxItem, Where
 from bot.server.recall import other_channels
-from bot.slack.errors import SlackError
 from bot.slack.incoming import Incoming
-from bot.slack.pacing import Priority, priority
 from bot.slack.render.blocks import Draft
-from bot.slack.render.log_answers import draft_notice, log_answer, welcome, with_offers
+from bot.slack.render.log_answers import draft_notice, log_answer
 from bot.slack.workspace import Workspace
+from bot.text.sentences import is_question
 from storage.decisions import WORKSPACE
-from storage.errors import StorageError
-
-logger = logging.getLogger(__name__)
 
 MOST_PASSAGES = 100
 """As many as a menu holds. Of a longer thread, its start and its end are read."""
-
-
-@dataclass(frozen=True)
-class Where:
-    """Whom to answer, and where. With no channel, it is a direct message."""
-
-    user: str
-    channel: str | None = None
-    thread_ts: str | None = None
-    url: str | None = None
-    is_public: bool = False
 
 
 @dataclass(frozen=True)
@@ -64,57 +46,34 @@ class LogDesk:
 
     def __init__(self, runtime: Runtime, workspace: Workspace) -> None:
         self._runtime, self._log, self._workspace = runtime, runtime.log, workspace
-        self._tasks: set[asyncio.Task[None]] = set()
 
-    async def close(self) -> None:
-        for task in self._tasks:
-            task.cancel()
-        await asyncio.gather(*self._tasks, return_exceptions=True)
+    async def intent(self, text: str) -> Intent | None:
+        """Return what a message to the bot is, or None with no model. A lone question needs none."""
+        if is_question(text):
+            return "question"
+        return await log_questions.ask_alone(self._runtime, "intent", partial(read_intent, text))
 
-    def ask(self, question: str, where: Where) -> None:
+    async def answer(self, item: InboxItem) -> Draft:
         """Answer a question, from what all who will read the answer may see."""
-        self._reply(where, partial(self._answer, log_questions.check_question(question), where))
+        return log_answer(await self.look_up(item))
 
-    def greet(self, said: Incoming) -> None:
-        """Answer a direct message that is for no collection."""
+    async def look_up(self, item: InboxItem) -> AnswerJson:
+        question = item.text[: log_questions.MAX_QUESTION]
+        return await log_questions.answer(self._runtime, question, await self._matches(question, item.where))
 
-        async def reply() -> Draft | None:
-            if is_greeting(said.typed) or said.is_wordless:
-                return welcome()
-            if is_courtesy(said.typed):
-                return None
-            if not seems_to_ask(said.typed):
-                found = await self._matches(said.typed[: log_questions.MAX_QUESTION], where)
-                answer = await log_questions.answer(self._runtime, said.typed, found)
-                return with_offers(log_answer(answer) if answer["decisions"] else None, said.typed)
-            return with_offers(
-                await self._answer(said.typed[: log_questions.MAX_QUESTION], where), said.typed
-            )
-
-        where = Where(
-            said.author.id, said.channel, None if said.ts == said.thread_ts else said.thread_ts, None, True
+    async def draft(self, item: InboxItem) -> Draft:
+        """Draft a record of what a thread decided, for one person to correct. They may have said what."""
+        assert item.where.channel
+        await self._workspace.channels.enter(item.where.channel)
+        shown = by_author(await self.passages(item.where.channel, item.ts))
+        if not (shown or item.text):
+            raise Refusal("Nobody has said anything here yet. Write `@Moot record: ANSWER because REASON`.")
+        draft = await log_questions.ask_alone(
+            self._runtime,
+            "draft",
+            lambda models, judge, meter: draft_decision(models, judge, shown, meter, item.text),
         )
-        self._reply(where, reply)
-
-    def draft(self, where: Where, thread_ts: str) -> None:
-        """Draft a record of what a thread decided, for one person to correct."""
-
-        async def drafted() -> Draft:
-            assert where.channel
-            await self._workspace.channels.enter(where.channel)
-            shown = by_author(await self.passages(where.channel, thread_ts))
-            if not shown:
-                raise Refusal(
-                    "Nobody has said anything here yet. Write `@Moot record: ANSWER because REASON`."
-                )
-            draft = await log_questions.ask_alone(
-                self._runtime,
-                "draft",
-                lambda models, judge, meter: draft_decision(models, judge, shown, meter),
-            )
-            return draft_notice(draft or ThreadDraft(), shown, thread_ts, has_model=draft is not None)
-
-        self._reply(where, drafted)
+        return draft_notice(draft or ThreadDraft(), shown, item.ts, has_model=draft is not None)
 
     async def passages(self, channel: str, thread_ts: str) -> dict[str, Passage]:
         """Return what people said in a thread. An id holds its message's version, so an edit voids it."""
@@ -143,11 +102,6 @@ class LogDesk:
         config, team = self._runtime.config, self._workspace.api.me.team
         return await self._log.write(lambda tx: recording.record(tx, new, where, config, team))
 
-    async def _answer(self, question: str, where: Where) -> Draft:
-        return log_answer(
-            await log_questions.answer(self._runtime, question, await self._matches(question, where))
-        )
-
     async def _matches(self, question: str, where: Where) -> Matches:
         if where.is_public and where.channel and not where.channel.startswith("D"):
             place = await self._workspace.channels.enter(where.channel)
@@ -163,33 +117,6 @@ class LogDesk:
             return found
 
         return await read_visible(self._log, self._workspace, where.user, query)
-
-    def _reply(self, where: Where, work: Callable[[], Awaitable[Draft | None]]) -> None:
-        async def reply() -> None:
-            try:
-                told: Draft | str | None = await work()
-            except Refusal as refusal:
-                told = str(refusal)
-            except (SlackError, StorageError) as error:
-                logger.warning("%s", error)
-                told = "I could not look that up just now. Try again in a moment."
-            if told:
-                is_public = where.is_public and isinstance(told, Draft)
-                await self._log.write(
-                    lambda tx: tx.notify_user(
-                        where.user,
-                        where.channel,
-                        told,
-                        thread_ts=where.thread_ts,
-                        url=where.url,
-                        stays=is_public,
-                    )
-                )
-
-        with priority(Priority.PERSON):
-            task = asyncio.create_task(reply())
-        self._tasks.add(task)
-        task.add_done_callback(self._tasks.discard)
 
 
 def by_author(passages: Mapping[str, Passage]) -> dict[str, tuple[str, str]]:

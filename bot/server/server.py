@@ -21,6 +21,7 @@ from bot.retry import retry_unavailable
 from bot.server.catch_up import CatchUp
 from bot.server.connection import SlackConnection
 from bot.server.intake import Intake
+from bot.server.missed_mentions import MissedMentions
 from bot.server.notify import Notifier
 from bot.server.post_source import RunPosts
 from bot.server.prepare import prepare_run
@@ -65,10 +66,13 @@ class Server:
         self._leader_tasks: list[LeaderTask] = [self.outbox.run, self.connection.watch_others]
         self.retention = Retention(runtime)
         catch_up = CatchUp(runtime.log.db, self.intake, runtime.clock)
+        self.missed = MissedMentions(runtime, workspace, self.connection, self.intake)
         self._jobs: list[tuple[Job, Callable[[Transaction], bool]]] = [
             (self._adopt, lambda tx: False),
             (catch_up.awaited, lambda tx: bool(tx.awaited) or _has_unread(tx)),
             (catch_up.every, _has_unread),
+            (self.missed.search, lambda tx: self.missed.is_owed),
+            (self.intake.inbox.work, lambda tx: tx.added_to_inbox),
             (self._wake_ended, lambda tx: tx.thread_read or any(map(wake_time, tx.touched.values()))),
             (notifier.store_public_channels, lambda tx: False),
             (self.retention.erase_old, lambda tx: False),

@@ -21,6 +21,7 @@ RESULT_TYPE = "moot_result"
 MAX_NAMES = 20
 
 _MENTION = re.compile(r"<(?:@|!subteam\^)[^<>]*>[,:]?")
+_SLACK_ITSELF = ("USLACKBOT", "USLACK")
 _SPOKEN = (None, "thread_broadcast", "file_share", "bot_message", "me_message")
 
 
@@ -65,7 +66,7 @@ class MessageReader:
         me = self._api.me
         own = message.get("bot_id") == me.bot or message.get("user") == me.user
         # What Slackbot says for a workflow has the workflow's `bot_id`. The rest are automatic replies.
-        is_automatic = message.get("user") == "USLACKBOT" and message.get("bot_id") in (None, "B01")
+        is_automatic = message.get("user") in _SLACK_ITSELF and message.get("bot_id") in (None, "B01")
         return (
             message.get("subtype") in _SPOKEN
             and not (own or is_automatic)
@@ -149,7 +150,7 @@ class MessageReader:
             return bool(message.get("bot_id"))
         user = await self._people.named(message["user"])
         # Slackbot's profile does not say that it is a bot.
-        return user.kind == "bot" or user.outsider or user.id == "USLACKBOT"
+        return user.kind == "bot" or user.outsider or user.id in _SLACK_ITSELF
 
 
 def _files(message: Json) -> Iterator[SourceRef]:

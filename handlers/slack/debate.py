@@ -9,7 +9,7 @@ from bot.debates.starts import Request
 from bot.discussion.request import DEFAULT_PANEL, REVIEW_PANEL, new_persona
 from bot.errors import BadField, Refusal
 from bot.eventlog.snapshot import Snapshot
-from bot.server.intake import as_topic
+from bot.server.debate_desk import as_topic
 from bot.server.server import Server
 from bot.slack.api import Json
 from bot.slack.incoming import thread_of
@@ -56,7 +56,7 @@ async def _command(server: Server, command: Command) -> Answer:
         reply_url=command.reply_url,
     )
     if command.text:
-        await server.intake.start(command.text, request)
+        await server.intake.debates.start(command.text, request)
     else:
         await _open_debate_form(server, request, command.trigger)
     return None
@@ -70,7 +70,7 @@ async def _offered(server: Server, click: Click) -> None:
 
 async def _open_debate_form(server: Server, request: Request, trigger: str, topic: str = "") -> None:
     """Open the form for a request that is yet to be filled in."""
-    config, request = server.runtime.config, await server.intake.named(request)
+    config, request = server.runtime.config, await server.intake.debates.named(request)
     where = ("channel", "channel_name", "thread_ts", "since", "reply_url")
     about = {name: getattr(request, name) for name in where}
 
@@ -103,7 +103,7 @@ async def _submitted(server: Server, form: Submission) -> None:
         cleared=tuple(name for name in ("options", "wait", "decider", "ask") if name not in flags),
         **where,
     )
-    await server.intake.open(request)
+    await server.intake.debates.open(request)
 
 
 def _guests(text: str) -> list[str]:
@@ -130,7 +130,7 @@ def _register_shortcut(app: AsyncApp, server: Server) -> None:
         try:
             with priority(Priority.PERSON):
                 if request.topic and message.get("bot_id") != server.workspace.api.me.bot:
-                    await server.intake.open(replace(request, links=()))
+                    await server.intake.debates.open(replace(request, links=()))
                 else:
                     await _open_debate_form(server, request, body["trigger_id"])
         except EXPECTED_ERRORS as error:

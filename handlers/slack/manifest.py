@@ -10,7 +10,10 @@ from bot.config.settings import is_web_address
 from bot.errors import Refusal
 from bot.slack.errors import UPDATE_THE_APP
 
-OPTIONAL_SCOPES = {"canvases:read": "canvases are not read"}
+OPTIONAL_SCOPES = {
+    "app_mentions:read": "a mention that invites Moot into a channel is missed",
+    "canvases:read": "canvases are not read",
+}
 """Those that an app from an earlier manifest lacks, each with what it costs."""
 SCOPES = (
     *OPTIONAL_SCOPES,
@@ -34,6 +37,7 @@ CHANNEL_EVENTS = ("channel_archive", "channel_left", "group_archive", "group_lef
 """Like PEOPLE_EVENTS, these only keep a directory fresh. An app that was made without them works too."""
 EVENTS = (
     "app_home_opened",
+    "app_mention",
     *CHANNEL_EVENTS,
     "message.channels",
     "message.groups",

@@ -11,7 +11,13 @@ _MEMBERS = ("_join", "_leave")
 
 
 def register(app: AsyncApp, server: Server) -> None:
-    """Add the listener for message events."""
+    """Add the listeners for messages and mentions."""
+
+    @app.event("app_mention")
+    async def app_mention(event: Json) -> None:
+        """It is the only event when the mention has brought the bot into the channel."""
+        if server.intake.mentions.is_mention(event):
+            await server.intake.message(event["channel"], event)
 
     @app.event("message")
     async def message(event: Json) -> None:

@@ -8,14 +8,16 @@ from bot.debates import recording
 from bot.debates.recording import NewDecision, Quotation, split_typed
 from bot.debates.starts import Request
 from bot.errors import BadField
-from bot.server.log_desk import Where, by_author
+from bot.eventlog.inbox import InboxItem, Where
+from bot.server.log_desk import by_author
 from bot.server.server import Server
 from bot.slack.api import Json
 from bot.slack.incoming import thread_of
 from bot.slack.render.log_answers import record_form
 from bot.text.flags import split_flags
-from handlers.slack.answers import Answer, on_click, on_submit, open_form
+from handlers.slack.answers import Answer, on_click, on_submit, open_form, report_error
 from handlers.slack.payloads import Click, Command, Submission
+from storage.errors import StorageError
 
 
 def register(app: AsyncApp, server: Server) -> None:
@@ -28,10 +30,13 @@ def register(app: AsyncApp, server: Server) -> None:
     @app.shortcut("record_decision")
     async def record_decision(ack: AsyncAck, body: Json) -> None:
         message = body["message"]
-        where = Where(
-            body["user"]["id"], body["channel"]["id"], message.get("thread_ts"), body.get("response_url")
-        )
-        server.intake.desk.draft(where, thread_of(message))
+        user, channel, thread_ts = body["user"]["id"], body["channel"]["id"], message.get("thread_ts")
+        where = Where(user=user, channel=channel, thread_ts=thread_ts, url=body.get("response_url"))
+        item = InboxItem(kind="draft", where=where, ts=thread_of(message))
+        try:
+            await server.runtime.log.write(lambda tx: tx.add_to_inbox(item))
+        except StorageError as error:
+            await report_error(server, user, channel, error, thread_ts, where.url)
         await ack()
 
 

@@ -14,7 +14,7 @@ from bot.models.provider import DEFAULT, Provider
 from handlers.app import MANIFEST, connected_to, running
 from handlers.playground.server import Playground
 from handlers.playground.text import visible
-from storage import posts, runs, schedules
+from storage import inbox, posts, runs, schedules
 from tests.support.clock import SkippingClock
 from tests.support.databases import database_url
 from tests.support.model_server import ModelServer
@@ -170,6 +170,7 @@ class Office:
                 or runs.to_wake(snapshot.db, snapshot.now)[0]
                 or schedules.due(snapshot.db, "standup", snapshot.now, 1)
             )
+            due = due or inbox.waiting(snapshot.db)
             return working or due or posts.lanes(snapshot.db) or runs.next_behind(snapshot.db, ())
 
         for _ in range(1000):

@@ -5,6 +5,10 @@ import re
 from itertools import count
 
 _PERSONA = re.compile(r"^You are (.{1,40}?)\. ", re.MULTILINE)
+_THANKS = re.compile(
+    r"(\W|@Moot|Skeptic|thanks?|you|ok|great|agreed|makes sense|sounds good( to me)?|1|:\w+:)+", re.IGNORECASE
+)
+_ASKS = re.compile(r"\?|^(why|what|who)\b", re.IGNORECASE)
 _BLOCKED = re.compile("blocked|stuck|is down|fehlt", re.IGNORECASE)
 
 
@@ -52,6 +56,14 @@ def _fate(request):
     return {"state": "unknown", "sentence": "none"}
 
 
+def _intent(text, task):
+    if task == "subject":
+        return "pointer" if re.match("(that|this|it)\\b", text) else "subject"
+    if re.match(r"(hi|hello|hey|help)\b", text, re.IGNORECASE):
+        return "greeting"
+    return "thanks" if _THANKS.fullmatch(text) else "question" if _ASKS.search(text) else "other"
+
+
 def scripted(ballots=None, decision="yes", substantial=True, delay=0):
     """`ballots` maps persona ids to ballots. Calls are numbered as they arrive, from 1."""
     numbers = count(1)
@@ -75,6 +87,8 @@ def scripted(ballots=None, decision="yes", substantial=True, delay=0):
             return _fate(request)
         if kind == "ask":
             return {"about": "it", "best": "E1", "also": []}
+        if kind in ("intent", "subject"):
+            return {"kind": _intent(re.search("<reply>(.*)</reply>", request.user, re.DOTALL)[1], kind)}
         if kind == "draft":
             return {"outcome": "open"}
         if kind == "stance":

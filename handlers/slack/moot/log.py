@@ -7,8 +7,9 @@ from bot.debates import actions, ledger
 from bot.debates.visible_runs import VisibleRuns, read_visible
 from bot.discussion.harvest import may_stop
 from bot.discussion.state import State
+from bot.engine.log_questions import check_question
 from bot.errors import Refusal
-from bot.server.log_desk import Where
+from bot.eventlog.inbox import InboxItem, Where
 from bot.server.server import Server
 from bot.slack.markup import clip
 from bot.slack.render import log
@@ -26,8 +27,11 @@ _FETCHED = log.SHOWN + 1
 
 async def ask(server: Server, command: Command, rest: str) -> Answer:
     """Answer a question, in private, from what the person may see."""
-    where = Where(command.user, command.channel, url=command.reply_url)
-    server.intake.desk.ask(await server.workspace.reader.named(rest), where)
+    where = Where(user=command.user, channel=command.channel, url=command.reply_url)
+    question = check_question(await server.workspace.reader.named(rest))
+    await server.runtime.log.write(
+        lambda tx: tx.add_to_inbox(InboxItem(kind="question", where=where, text=question))
+    )
     return None
 
 

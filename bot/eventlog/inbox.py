@@ -1,0 +1,29 @@
+"""What a person has asked for outside any run, as it is stored until they have their answer."""
+
+from typing import Literal
+
+from bot.discussion.record import Record
+
+InboxKind = Literal["question", "draft", "direct", "mention", "debate"]
+"""A question to the log; a draft of a record; and a direct message, a mention or the words after `@Moot
+debate` that are yet to be read."""
+
+
+class Where(Record):
+    """Whom to answer, and where. With no channel, it is a direct message."""
+
+    user: str
+    channel: str | None = None
+    thread_ts: str | None = None
+    url: str | None = None
+    is_public: bool = False
+
+
+class InboxItem(Record):
+    """One thing that was asked for. It needs a model, which takes longer than Slack waits."""
+
+    kind: InboxKind
+    where: Where
+    text: str = ""
+    ts: str = ""
+    """The message that it came in, if any. For a draft, the thread's."""

@@ -1,0 +1,168 @@
+"""Acts on messages that mention Moot: its commands at once, and other words once a model has read them."""
+
+import re
+from dataclasses import replace
+from functools import partial
+
+from sqlalchemy import Connection
+
+from bot.agents.intent import points_at_thread
+from bot.debates.messages import message_key
+from bot.debates.recording import NewDecision, split_typed
+from bot.debates.starts import Request
+from bot.discussion.request import FLAGS
+from bot.engine import log_questions
+from bot.engine.runtime import Runtime
+from bot.errors import Refusal
+from bot.eventlog.inbox import InboxItem, Where
+from bot.eventlog.transaction import Transaction
+from bot.server.debate_desk import THIS, DebateDesk
+from bot.server.inbox import Reply
+from bot.server.log_desk import LogDesk
+from bot.slack.api import Json
+from bot.slack.incoming import thread_of, version_of
+from bot.slack.markup import decode, mentioned
+from bot.slack.pacing import Priority, priority
+from bot.slack.workspace import Workspace
+from bot.text.flags import split_flags
+from bot.text.keyboard import COLONS, COMMAS
+from bot.text.masking import mask
+from bot.text.sentences import is_question
+from storage import messages, runs
+
+HINT = (
+    "Write `@Moot debate` to have this thread debated, `@Moot record` to keep what it decided, "
+    "or ask me about an earlier decision."
+)
+COMMAND_HINT = (
+    "To end a debate, press Stop on its first message. `/debate help` and `/moot help` list the rest."
+)
+MAX_POINTER = 30
+"""Characters after `@Moot debate` that may only point at the thread, as "this one please" does."""
+
+_DEBATE = re.compile(rf"/?debate\b[\s{COLONS}{COMMAS}]*", re.IGNORECASE)
+_RECORD = re.compile(
+    rf"/?record\b(?P<colon>(?:\s++this)?+(?:\s++decision)?+\s*+[{COLONS}])?\s*", re.IGNORECASE
+)
+_ASK = re.compile(rf"/?ask\b[\s{COLONS}{COMMAS}]*", re.IGNORECASE)
+_COMMAND = re.compile(r"(?:help|stop|cancel)[\s.!?]*", re.IGNORECASE)
+
+
+class Mentions:
+    """Each mention counts once, though Slack sends it as two events and a gap may bring it again."""
+
+    def __init__(self, runtime: Runtime, workspace: Workspace, debates: DebateDesk, desk: LogDesk) -> None:
+        self._runtime, self._log, self._workspace = runtime, runtime.log, workspace
+        self._reader, self._debates, self._desk = workspace.reader, debates, desk
+
+    @property
+    def _team(self) -> str:
+        return self._workspace.api.me.team
+
+    def is_mention(self, message: Json) -> bool:
+        """Tell whether a person's message mentions the bot."""
+        return not message.get("bot_id") and self._workspace.api.me.user in mentioned(
+            message.get("text") or ""
+        )
+
+    async def run_command(self, channel: str, message: Json, after: float = 0) -> bool:
+        """Act on `@Moot debate …` or `@Moot record …`. One from before `after` is only history."""
+        rest = self._reader.after_mention(message.get("text") or "")
+        if not rest or message.get("bot_id") or float(message["ts"]) < after:
+            return False
+        if _COMMAND.fullmatch(rest):
+            await self._tell_once(channel, message, COMMAND_HINT)
+            return True
+        if not (verb := _DEBATE.match(rest) or _RECORD.match(rest)):
+            return False
+        ts, key, words = message["ts"], message_key(channel, message["ts"]), rest[verb.end() :]
+
+        def is_done(db: Connection) -> bool:
+            row = messages.get(db, self._team, channel, ts)
+            return bool(runs.by_request(db, key) or (row and row.version == version_of(message)))
+
+        if await self._log.db.read(is_done):
+            return False
+        where = Where(user=message["user"], channel=channel, thread_ts=message.get("thread_ts"))
+        try:
+            with priority(Priority.PERSON):
+                if verb.re is _DEBATE and where.thread_ts and _may_point(words):
+                    await self._queue(message, InboxItem(kind="debate", where=where, text=mask(words), ts=ts))
+                elif verb.re is _DEBATE:
+                    await self._debates.start(words, _request(where, ts))
+                elif verb["colon"] and words.strip():
+                    await self._record(words, _request(where, ts))
+                else:
+                    text = await self._reader.plain(words)
+                    item = InboxItem(kind="draft", where=where, text=text, ts=thread_of(message))
+                    await self._queue(message, item)
+        except Refusal as refusal:
+            await self._tell_once(channel, message, str(refusal))
+        return True
+
+    async def take(self, channel: str, message: Json) -> None:
+        """Take a mention that is no command, in a place where no panel would answer it."""
+        text = mask((await self._reader.read(channel, message)).bare.strip())
+        verb = _ASK.match(text)
+        if not (text := text[verb.end() if verb else 0 :][: log_questions.MAX_QUESTION]):
+            return await self._tell_once(channel, message, HINT)
+        where = Where(user=message["user"], channel=channel, thread_ts=thread_of(message), is_public=True)
+        await self._queue(message, InboxItem(kind="question" if verb else "mention", where=where, text=text))
+
+    async def answer(self, item: InboxItem) -> Reply:
+        """Answer a question from the log, thanks with nothing, and anything else with a hint."""
+        intent = await self._desk.intent(item.text)
+        return await self._desk.answer(item) if intent == "question" else None if intent == "thanks" else HINT
+
+    async def start_debate(self, item: InboxItem) -> None:
+        """Start a debate on the words after `@Moot debate`, or on the thread if they only point at it."""
+        is_pointer = await log_questions.ask_alone(
+            self._runtime, "intent", partial(points_at_thread, _topic(item.text))
+        )
+        await self._debates.start(item.text, _request(item.where, item.ts), on_thread=bool(is_pointer))
+
+    async def _record(self, text: str, request: Request) -> None:
+        assert request.starter
+        text, flags = split_flags(await self._reader.plain(text), ("supersedes",))
+        topic, decision, why = split_typed(text)
+        by = await self._workspace.people.checked(request.starter)
+        topic = topic or await self._reader.named(await self._debates.subject(request))
+        new = NewDecision(decision, by, topic, why, supersedes=flags.get("supersedes", ""))
+        await self._desk.record(new, replace(request, by=by))
+
+    async def _queue(self, message: Json, item: InboxItem) -> None:
+        """An edit asks for no second answer."""
+        channel, ts = str(item.where.channel), message["ts"]
+
+        def work(tx: Transaction) -> None:
+            if messages.get(tx.db, self._team, channel, ts) is None:
+                tx.add_to_inbox(item, message_key(channel, ts))
+            messages.put(tx.db, self._team, channel, ts, thread_of(message), version_of(message), False)
+
+        await self._log.write(work)
+
+    async def _tell_once(self, channel: str, message: Json, text: str) -> None:
+        def work(tx: Transaction) -> None:
+            ts, version = message["ts"], version_of(message)
+            row = messages.get(tx.db, self._team, channel, ts)
+            if not (row and row.version == version):
+                messages.put(tx.db, self._team, channel, ts, thread_of(message), version, deleted=False)
+                tx.notify_user(message["user"], channel, text, thread_ts=message.get("thread_ts"))
+
+        await self._log.write(work)
+
+
+def _request(where: Where, ts: str) -> Request:
+    key = message_key(str(where.channel), ts)
+    return Request(
+        "", starter=where.user, channel=where.channel, thread_ts=where.thread_ts or ts, since=ts, key=key
+    )
+
+
+def _topic(words: str) -> str:
+    return split_flags(decode(words, {}, keep_mentions=True), FLAGS)[0]
+
+
+def _may_point(words: str) -> bool:
+    topic = _topic(words)
+    return len(topic) <= MAX_POINTER and not (THIS.fullmatch(topic) or is_question(topic))
