@@ -2,8 +2,9 @@
 
 import asyncio
 import time
-from collections.abc import AsyncIterator, Awaitable
-from dataclasses import asdict, dataclass
+from collections.abc import AsyncIterator
+from dataclasses import asdict
+from importlib.metadata import version
 
 import platformdirs
 
@@ -16,17 +17,13 @@ from bot.discussion.persona import models_of
 from bot.errors import Refusal
 from bot.models.call import Meter, ModelError, Prompt, ToolSpec
 from bot.models.client import Models
-from bot.slack.api import SlackApi
-from bot.slack.errors import SlackError
+from bot.server.presence import is_served
 from bot.tools.servers import McpConnection
-from bot.tools.tool import ToolError
-from handlers.app import identify
 from handlers.cli import shell
 from handlers.cli.terminal import Terminal, loading
-from handlers.slack.manifest import optional_scope_notice, scope_problem
-from handlers.slack.socket import socket_url
+from handlers.doctor.checks import Check, Report, Status, tried
+from handlers.doctor.slack import check_slack
 from storage.database import Database
-from storage.errors import StorageError
 
 MODEL_SECONDS = 90
 _PROMPT = Prompt("Answer in one word.", "Say hello.", 20)
@@ -34,53 +31,64 @@ _CLOCK = ToolSpec("clock", "Tells the time.", {"type": "object", "properties": {
 _TOOL_PROMPT = Prompt("Use your tools.", "What time is it?", 100, tools=(_CLOCK,))
 
 
-@dataclass(frozen=True)
-class Check:
-    """The result of one check. A failure's `detail` is the cause and the fix."""
+_MARKS: dict[Status, tuple[str, str]] = {
+    "ok": ("ok    ", "green"),
+    "note": ("note  ", "yellow"),
+    "skipped": ("skip  ", "dim"),
+    "failed": ("FAIL  ", "bold red"),
+}
 
-    name: str
-    ok: bool
-    detail: str
 
-
-async def run_doctor(as_json: bool) -> int:
+async def run_doctor(channel: str | None, as_json: bool) -> int:
     """Run every check, print the results, and return the exit code."""
-    terminal, found = Terminal(), []
-    async for check in _checks():
-        found.append(check)
-        if not as_json:
-            mark = ("ok    ", "green") if check.ok else ("FAIL  ", "bold red")
-            terminal.line(mark, (f"{check.name}: ", "bold"), check.detail)
-    well = all(check.ok for check in found)
-    if as_json:
-        shell.print_json({"ok": well, "checks": [asdict(check) for check in found]})
-    return 0 if well else 1
-
-
-async def _checks() -> AsyncIterator[Check]:
+    if channel is not None and not channel.strip(" #"):
+        raise Refusal("`--channel` takes a channel's name or id, as in `--channel general`.")
+    report = Report(lambda _: None) if as_json else printed_report()
     try:
         settings = load_settings()
         config = load_config(settings)
     except Refusal as refusal:
-        yield Check("settings", False, str(refusal))
-        return
-    yield Check("settings", True, f"{len(config.personas)} personas")
-    yield await _tried("database", _database(settings))
-    async for check in _slack(settings):
-        yield check
-    async for check in check_models(config):
-        yield check
-    for name, server in config.mcp_servers.items():
-        yield await _tried(f"MCP server {name}", _mcp(McpConnection(name, server)))
+        report.add(Check("settings", "failed", str(refusal)))
+    else:
+        report.add(Check("settings", "ok", f"Moot {version('moot')}, {len(config.personas)} personas"))
+        await check_install(settings, config, report, channel)
+        async for check in check_models(config):
+            report.add(check)
+        for name, server in config.mcp_servers.items():
+            report.add(await tried(f"MCP server {name}", _mcp(McpConnection(name, server))))
+    if as_json:
+        shell.print_json({"ok": report.ok, "checks": [{**asdict(c), "ok": c.ok} for c in report.checks]})
+    elif channel is None and report.ok:
+        Terminal().line("\nTo try Moot in Slack itself, run: ", ("moot doctor --channel CHANNEL", "bold"))
+    return 0 if report.ok else 1
 
 
-async def _tried(name: str, attempt: Awaitable[str]) -> Check:
-    try:
-        return Check(name, True, await attempt)
-    except (Refusal, StorageError, ModelError, ToolError) as error:
-        return Check(name, False, str(error))
-    except SlackError as error:
-        return Check(name, False, f"{error}. Check the network, and try again.")
+def printed_report() -> Report:
+    """Return a report that prints a line for each check."""
+    terminal = Terminal()
+    return Report(
+        lambda check: terminal.line(_MARKS[check.status], (f"{check.name}: ", "bold"), check.detail)
+    )
+
+
+async def check_install(settings: Settings, config: Config, report: Report, channel: str | None) -> None:
+    """Check the database and Slack. With `channel`, post a thread there and delete it again."""
+    served = None
+
+    async def database() -> str:
+        nonlocal served
+        db = await Database.open(settings.database_url)
+        try:
+            await db.write(check_writable)
+            # The server that MOOT_URL names has a database of its own.
+            served = await is_served(db) or (None if settings.url else False)
+        finally:
+            await db.close()
+        return db.backend.name
+
+    report.hide(settings, config)
+    report.add(await tried("database", database()))
+    await check_slack(settings, config, report, channel, served=served)
 
 
 async def _mcp(connection: McpConnection) -> str:
@@ -88,46 +96,6 @@ async def _mcp(connection: McpConnection) -> str:
         return ", ".join(tool.name + " (read-only)" * tool.read_only for tool in await connection.tools())
     finally:
         await connection.close()
-
-
-async def _database(settings: Settings) -> str:
-    database = await Database.open(settings.database_url)
-    try:
-        await database.write(check_writable)
-    finally:
-        await database.close()
-    return database.backend.name
-
-
-async def _slack(settings: Settings) -> AsyncIterator[Check]:
-    if problem := settings.slack_problem():
-        yield Check("slack", False, problem)
-    if not settings.slack_bot_token:
-        return
-    clock = Clock()
-    api = SlackApi(settings.slack_bot_token, settings.slack_api_url, clock)
-
-    async def bot_token() -> str:
-        await identify(api, clock, attempts=1)
-        return f"installed in {api.me.team_name}"
-
-    async def app_token(token: str) -> str:
-        await socket_url(api, token)
-        return "Socket Mode is on"
-
-    try:
-        yield (bot := await _tried("bot token", bot_token()))
-        if bot.ok:
-            unlisted = api.me.scopes is None
-            fine = "Slack did not list them, so they were not checked" if unlisted else "all there"
-            problem = scope_problem(api.me.scopes)
-            yield Check("scopes", not problem, problem or optional_scope_notice(api.me.scopes) or fine)
-        if settings.slack_app_token:
-            yield await _tried("app token", app_token(settings.slack_app_token))
-        elif settings.slack_signing_secret:
-            yield Check("signing secret", True, "set; only a request from Slack can show that it is right")
-    finally:
-        await api.close()
 
 
 async def check_models(config: Config) -> AsyncIterator[Check]:
@@ -168,6 +136,6 @@ async def check_models(config: Config) -> AsyncIterator[Check]:
     try:
         for provider, model in config.models:
             name = f"model {models.name(provider, model)}" + (f" at {provider}" if provider else "")
-            yield await _tried(name, ask(provider, model))
+            yield await tried(name, ask(provider, model))
     finally:
         await models.close()

@@ -71,11 +71,17 @@ def serve() -> None:
 
 
 @app.command()
-def doctor(as_json: AsJson = False) -> None:
+def doctor(
+    channel: Annotated[
+        str | None,
+        typer.Option(help="Also post a test thread in this channel, try what Moot relies on, and delete it."),
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
     """Check Slack, the models, the settings and the database."""
     from handlers.cli.doctor import run_doctor
 
-    shell.run(run_doctor(as_json))
+    shell.run(run_doctor(channel, as_json))
 
 
 @app.command()

@@ -2,6 +2,7 @@
 
 import getpass
 import os
+import shlex
 import sys
 from collections.abc import Awaitable, Callable
 from pathlib import Path
@@ -17,7 +18,7 @@ from bot.slack.errors import SlackError
 from bot.text.files import read_text
 from handlers.app import identify
 from handlers.cli import shell
-from handlers.cli.doctor import check_models
+from handlers.cli.doctor import check_install, check_models, printed_report
 from handlers.cli.terminal import Terminal
 from handlers.slack.manifest import creation_link, scope_problem
 from handlers.slack.socket import socket_url
@@ -27,7 +28,7 @@ Values = dict[str, str]
 Check = Callable[[Settings], Awaitable[str]]
 
 
-async def run_setup(url: str | None) -> None:
+async def run_setup(url: str | None) -> int:
     """Walk through the settings. One that is there already and works is not asked for."""
     terminal = Terminal()
     if not load_settings().slack_bot_token:
@@ -44,8 +45,29 @@ async def run_setup(url: str | None) -> None:
     await _settle(terminal, _model, _ask_for_model)
     if DOTENV.is_file():  # noqa: ASYNC240
         DOTENV.chmod(0o600)  # noqa: ASYNC240
+    if not await _offer_trial(terminal):
+        return 1
     terminal.line("\nMoot is set up. In this folder, run: ", ("moot serve", "bold"))
     terminal.line("Then type in any Slack channel: ", ("/debate Should we ship on Friday?", "bold"))
+    return 0
+
+
+async def _offer_trial(terminal: Terminal) -> bool:
+    """Offer what `moot doctor --channel` does in Slack. Return False if it was tried and failed."""
+    terminal.line("\nMoot can now test itself in a channel: it joins, posts a short thread and deletes it.")
+    try:
+        channel = _ask("The channel's name, or nothing to skip", hidden=False).lstrip("#")
+    except Refusal:
+        channel = ""
+    command = (f"moot doctor --channel {shlex.quote(channel or 'CHANNEL')}", "bold")
+    if not channel:
+        terminal.line("To do it later, run: ", command)
+        return True
+    settings, report = load_settings(), printed_report()
+    await check_install(settings, load_config(settings), report, channel)
+    if not report.ok:
+        terminal.line("\nThe settings are saved. Put right what failed, then run: ", command)
+    return report.ok
 
 
 async def _settle(terminal: Terminal, check: Check, ask: Callable[[], Values]) -> None:

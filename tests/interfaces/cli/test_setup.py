@@ -1,5 +1,6 @@
 import pytest
 
+from tests.support.office import GENERAL
 from tests.support.shell import finished
 
 
@@ -17,10 +18,19 @@ async def test_each_token_is_checked_as_it_comes_and_none_is_asked_twice(moot, s
     assert first.code == 2 and first.out.count("FAIL") == 2 and "manifest_yaml=" in first.out
     done = await setup(moot, slack, slack.app_token, model.url, "house-model", "")
     assert done.code == 0 and "/debate" in done.out and "manifest_yaml=" not in done.out
+    assert "moot doctor --channel CHANNEL" in done.out and not slack.messages(GENERAL)
     assert slack.bot_token not in first.out + done.out
     saved = moot.folder / ".env"
     assert saved.stat().st_mode & 0o777 == 0o600 and saved.read_text().startswith("# Ours\nMOOT_PORT=0\n")
     assert (await moot.run("doctor", SLACK_API_URL=slack.api_url, OPENAI_BASE_URL="")).code == 0
+
+
+async def test_it_ends_by_offering_to_try_a_channel(moot, slack, model):
+    model.script = lambda request: "Hello."
+    typo = await setup(moot, slack, slack.bot_token, slack.app_token, model.url, "house-model", "", "genral")
+    assert typo.code == 1 and "Did you mean `general`?" in typo.out and "Moot is set up" not in typo.out
+    done = await setup(moot, slack, "#general")
+    assert done.code == 0 and "ok    event" in done.out and "Moot is set up" in done.out
 
 
 @pytest.mark.parametrize(

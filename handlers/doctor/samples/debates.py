@@ -1,0 +1,125 @@
+"""Samples of what a debate shows: its posts, direct messages, forms and windows."""
+
+from collections.abc import Mapping
+
+from bot.discussion import collection
+from bot.discussion import events as e
+from bot.discussion.facts import fact_sheet
+from bot.discussion.persona import Persona
+from bot.discussion.sources import Content, Excerpt, link_to
+from bot.discussion.verdict import Verdict
+from bot.slack.render import forms
+from bot.slack.render.answers import answer_form
+from bot.slack.render.details import details, hidden_debate
+from handlers.doctor.samples.scene import ALEX, LATER, SAM, TOPIC, Sample, Scene
+
+JUDGED = Verdict(
+    decision="ship",
+    source="judge",
+    decided_by="judge",
+    recommendation="Ship it, and watch the first hour.",
+    summary="The panel weighed the load test against the date.",
+    reasoning="The load test passed.",
+    rests_on=("F2",),
+    would_change="A failed rollback.",
+    caveats=("It was tested once.",),
+    actions=("Rehearse the rollback",),
+    agreed="It is ready.",
+    question="When was the rollback tried?",
+    question_for=SAM.id,
+    tally={"ship": 1},
+)
+DECIDED = Verdict(decision="wait", source="person", decided_by=ALEX.id, reasoning="Support is away.")
+_FACT = e.Message(key="fact", author=SAM, text="The load test passed at 300 orders a minute.")
+
+
+def samples(personas: Mapping[str, Persona]) -> list[Sample]:
+    """Return the samples. The form that starts a debate lists `personas`."""
+    scenes = (_talk_and_vote(), _asking(), _decider(), _tool(), _stopped(), _record())
+    scenes[0].add("debate form", forms.debate_form(scenes[0].state.spec, personas, TOPIC))
+    return [sample for scene in scenes for sample in scene.samples]
+
+
+def decided() -> Scene:
+    """Return a debate whose verdict a person has accepted."""
+    scene = Scene()
+    scene.play(_FACT, e.Ruled(verdict=JUDGED), e.Ended(type="completed"), e.Accepted(by=ALEX))
+    return scene
+
+
+def _talk_and_vote() -> Scene:
+    scene = Scene(vote="ranked", wait=600)
+    state, source = scene.state, link_to("https://example.com/load-test")
+    call = scene.play(_FACT, e.SourceAdded(text=source.model_dump_json()))
+    scene.play(e.source_read(call, Content(status="read", excerpts=(Excerpt(text="No errors."),))))
+    call = scene.play(e.RoundStarted(round=1), e.TurnStarted(speaker=state.spec.panelists[0].id))
+    scene.play(
+        e.TurnCompleted(call=call, text="The test **passed**, so ship.", ballot="ship"),
+        e.FloorOpened(),
+        e.WindowStarted(until=LATER),
+        e.Voted(by=SAM, option="ship", also=("hold",)),
+        e.Message(key="result", author=SAM, text="RESULT: hold", proposal="hold"),
+        e.FloorClosed(),
+        e.Ruled(verdict=JUDGED),
+        e.Ended(type="completed"),
+        e.Accepted(by=ALEX),
+        e.Assigned(by=ALEX, step=0, owner=SAM.id, step_text=JUDGED.actions[0], due="2030-04-01"),
+        e.ReviewSet(by=ALEX, date="2030-05-01", due=LATER),
+        e.ReviewAsked(),
+    )
+    scene.add("vote form", forms.vote_form(state, SAM.id))
+    scene.add("override form", forms.override_form(state, scene.thread))
+    scene.add("review form", forms.review_form(state))
+    scene.add("next steps form", forms.steps_form(state, state.verdicts[-1], "0"))
+    scene.add("facts window", details(state, state.verdicts[-1], fact_sheet(state)))
+    scene.add("debate window", hidden_debate(state))
+    scene.play(e.Reaffirmed(by=ALEX), e.Overridden(by=ALEX, verdict=DECIDED))
+    return scene
+
+
+def _asking() -> Scene:
+    scene = Scene(ask=(ALEX.id, SAM.id), vote="multiple")
+    number = scene.ask("opinion")
+    scene.play(
+        collection.ChoiceMade(collection=number, author=SAM, choices=("ship",)),
+        collection.AnswerWritten(collection=number, key=_FACT.key, author=SAM, text=_FACT.text),
+    )
+    scene.add("answer form", answer_form(scene.state, scene.state.collections[number], SAM.id))
+    scene.play(
+        collection.CollectionClosed(collection=number),
+        _FACT.model_copy(update={"private": True, "backs": "ship"}),
+        e.Collected(),
+        e.Ruled(verdict=JUDGED),
+    )
+    number = scene.ask("question", ref="0")
+    scene.play(collection.AnswerWritten(collection=number, key="when", author=SAM, text="On Monday."))
+    return scene
+
+
+def _decider() -> Scene:
+    scene = Scene(decider=SAM.id, wait=600)
+    scene.play(_FACT, e.Advised(verdict=JUDGED), e.WindowStarted(until=LATER))
+    scene.ask("decision")
+    return scene
+
+
+def _tool() -> Scene:
+    scene = Scene()
+    speaker = scene.state.spec.panelists[0].id
+    call = scene.play(e.RoundStarted(round=1), e.TurnStarted(speaker=speaker))
+    use = scene.play(e.ToolRequested(call=call, name="deploy", read_only=False, text='{"version": "2.1"}'))
+    ask = scene.play(e.Asked(kind="approval", call=call, use=use))
+    scene.play(e.AskOpened(ask=ask, until=LATER), e.Answered(ask=ask, by=ALEX, answer="deny"))
+    return scene
+
+
+def _stopped() -> Scene:
+    scene = Scene(card="0123456789ab")
+    scene.play(e.Reopened(by=ALEX), e.Started(), e.StopRequested(by=ALEX), e.Ended(type="cancelled"))
+    return scene
+
+
+def _record() -> Scene:
+    scene = Scene(is_record=True, panelists=())
+    scene.play(e.Ruled(verdict=DECIDED, by=ALEX), e.Ended(type="completed"))
+    return scene

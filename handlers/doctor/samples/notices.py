@@ -1,0 +1,49 @@
+"""Samples of what only one person sees: help, lists, answers from the log, drafts and the Home tab."""
+
+from collections.abc import Mapping
+from types import SimpleNamespace
+from typing import Any
+
+from bot.decisions.answer import answer_of
+from bot.discussion.persona import Persona
+from bot.discussion.report import moment, report
+from bot.discussion.usage import Usage
+from bot.discussion.verdict import ThreadDraft
+from bot.eventlog.codec import decision_row
+from bot.slack.render import home, log, log_answers, notices
+from bot.slack.render.blocks import Block, Draft
+from handlers.doctor.samples.debates import decided
+from handlers.doctor.samples.scene import NOW, PLACE, TOPIC, TS, Sample, Scene, sample
+from handlers.slack.moot import moot_help
+
+_PASSAGES = {"P1": ("Sam", "The load test passed."), "P2": ("Alex", "Support is away.")}
+_DRAFT = ThreadDraft(topic=TOPIC, decision="ship", reasons=("P1",), against=("P2",), steps=("Announce it",))
+
+
+def samples(personas: Mapping[str, Persona]) -> list[Sample]:
+    """Return the samples. Help and the list of personas show `personas`."""
+    running, ended = Scene().state, decided().state
+    # What the database would give back for that run.
+    stored = decision_row(ended, ended.verdicts[-1], [])
+    row: Any = SimpleNamespace(**stored)
+    record: Any = {**stored, **(report(ended)["verdict"] or {}), "decided_at": moment(NOW)}
+    answer = log_answers.log_answer(answer_of([record], [], checked=False))
+    steps = [(ended, step) for step in ended.verdicts[-1].steps]
+    drawn: dict[str, Draft | Block] = {
+        "note": notices.note("That `run` has ended.", [("Reopen", "reopen", f"{ended.id}|")]),
+        "/debate help": notices.debate_help(personas),
+        "/moot help": moot_help(),
+        "list of personas": notices.persona_list(personas, {}),
+        "search results": log.matches("Friday", [row]),
+        "list of debates": log.debates([running], [ended]),
+        "choice of debate": log.choice([running]),
+        "usage": log.spending(log.day_so_far(900, 0.1, 5000, 25), 30, {PLACE.channel: (1, Usage(calls=7))}),
+        "answer from the log": log_answers.with_offers(answer, TOPIC),
+        "welcome": log_answers.welcome(),
+        "draft of a record": log_answers.draft_notice(_DRAFT, _PASSAGES, TS, has_model=True),
+        "record form": log_answers.record_form(_DRAFT.model_dump(), _PASSAGES),
+        "Home": home.home_view(home.Home([running], [ended], steps, [running], [row])),
+        "empty Home": home.home_view(home.Home([], [], [], [], [])),
+        "unavailable Home": home.unavailable_view(),
+    }
+    return [sample(name, one) for name, one in drawn.items()]
