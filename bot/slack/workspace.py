@@ -39,21 +39,23 @@ class Workspace:
         return not (person.guest or person.outsider) and channel in await self.channels.public([channel])
 
     async def may_repeat(self, channel: str, place: Place | None) -> bool:
-        """Say whether all who can read `place` could read `channel` too. With no place, it must be public."""
+        """Say whether what is said in `channel` may be repeated in `place`, or with no place, to anyone.
+
+        A private channel's words stay there, since whoever joins another later would read them.
+        """
         if place and channel == place.channel:
             return True
-        public = await self.channels.public([channel, *([place.channel] if place else [])])
-        if place is None or place.shared:
-            return place is None and channel in public
-        if channel not in public and place.channel in public:
+        if channel not in await self.channels.public([channel]) or (place and place.shared):
             return False
+        if place is None:
+            return True
         here, there = await asyncio.gather(
             self.channels.members(place.channel), self.channels.members(channel)
         )
-        if not here or self.api.me.user not in there or len(await self.people.strangers(here - there)) > FEW:
+        if not here or len(await self.people.strangers(here - there)) > FEW:
             return False
         others = [person for person in await self.people.several(here - there) if person.kind == "person"]
-        return not any(channel not in public or person.guest or person.outsider for person in others)
+        return not any(person.guest or person.outsider for person in others)
 
     async def has_outsiders(self, place: Place) -> bool:
         """Say whether a guest or someone from another organisation may be reading there."""

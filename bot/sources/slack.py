@@ -21,7 +21,7 @@ _HOSTS = (".slack.com", ".slack-gov.com")
 _OPEN_HOSTS = (".slack-files.com", ".slack-edge.com")
 """Slack's, but they need no token."""
 _HIDDEN = (
-    "Moot is not in its channel, or not everyone who can read this thread could read it there. "
+    "Its channel is private, Moot is not in it, or not everyone here could read it there. "
     "Quote what may be shared."
 )
 
@@ -101,7 +101,9 @@ class SlackSources:
         for channel in shared_in[:10]:
             if await self._workspace.may_repeat(channel, place):
                 return await self._file(file)
-        raise Unreadable("Not everyone who can read this thread may be able to open it. Share it here.")
+        raise Unreadable(
+            "It is neither in this channel nor in a public one that all here read. Share it here."
+        )
 
     async def _file(self, file: Json) -> Download:
         if file.get("filetype") in ("quip", "canvas"):

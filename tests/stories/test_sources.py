@@ -237,13 +237,13 @@ async def test_past_a_limit_it_says_so(office, site, monkeypatch):
         (GENERAL, LEADS, True),
         (LEADS, LEADS, True),
         (LEADS, GENERAL, False),
-        (LEADS, "C0PAIR", True),
+        (LEADS, "C0PAIR", False),
         (LEADS, "C0WIDER", False),
         (GENERAL, "C0GUESTS", False),
         (LAUNCH, GENERAL, False),
     ],
 )
-async def test_a_linked_thread_is_read_only_if_all_here_could_read_it(office, there, here, is_read):
+async def test_a_linked_thread_is_read_only_if_it_is_here_or_open_to_all_here(office, there, here, is_read):
     office.slack.add_user("U0GUEST", "Gil", guest=True)
     office.slack.add_channel("C0PAIR", "pair", private=True, members=(ALEX,))
     office.slack.add_channel("C0WIDER", "wider", private=True, members=(ALEX, SAM))
@@ -260,9 +260,12 @@ async def test_a_linked_thread_is_read_only_if_all_here_could_read_it(office, th
         assert run["facts"][-1]["source"]["url"] == permalink(office, there, reply, root)
 
 
-async def test_a_link_to_a_private_channels_file_is_not_read_in_public(office):
-    ts = await office.slack.say(ALEX, LEADS, "", files={"pay.txt": FACT.encode()})
-    await office.debate(f"Renew? {office.slack.message(LEADS, ts)['files'][0]['permalink']}")
+@pytest.mark.parametrize("here", [GENERAL, "C0PAIR"])
+@pytest.mark.parametrize("name", ["pay.txt", "pay.canvas"])
+async def test_a_link_to_a_private_channels_file_is_read_in_no_other(office, here, name):
+    office.slack.add_channel("C0PAIR", "pair", private=True, members=(ALEX,))
+    ts = await office.slack.say(ALEX, LEADS, "", files={name: FACT.encode()})
+    await office.debate(f"Renew? {office.slack.message(LEADS, ts)['files'][0]['permalink']}", channel=here)
     assert (await sources(office))[0][0] == "unread" and FACT not in await quoted(office)
 
 
