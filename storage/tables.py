@@ -114,6 +114,19 @@ class MessageTable(_Table, table=True):
     deleted: bool
 
 
+class CitationTable(_Table, table=True):
+    """Something that a run took from Slack or from the log, and that may be deleted or turn private there."""
+
+    __tablename__ = "citations"
+
+    target: str = Field(primary_key=True)
+    """A message's key, a file's id, or the id of a decision's run."""
+    kind: str = Field(primary_key=True)
+    run_id: str = Field(primary_key=True, index=True)
+    channel: str | None = Field(index=True)
+    """The message's or the decision's."""
+
+
 class PostTable(_Table, table=True):
     """The outbox: a message that Slack should show. Its content is rendered from the log when it is sent."""
 
@@ -128,7 +141,7 @@ class PostTable(_Table, table=True):
     channel: str | None
     recipient: str | None = Field(index=True)
     note: str | None
-    """The text of a private notice, until it is sent."""
+    """Until it is sent: the text of a private notice, or the people whose words an edit takes out."""
     lane: str | None = Field(index=True)
     """The queue that it waits in; null when Slack is up to date."""
     revision: int
@@ -286,6 +299,7 @@ runs = metadata.tables["runs"]
 events = metadata.tables["events"]
 texts = metadata.tables["texts"]
 messages = metadata.tables["messages"]
+citations = metadata.tables["citations"]
 posts = metadata.tables["posts"]
 inbox = metadata.tables["inbox"]
 spend = metadata.tables["spend"]

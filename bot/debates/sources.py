@@ -6,13 +6,13 @@ from bot.config.config import Limits
 from bot.debates.followups import start_follow_up
 from bot.discussion import events as e
 from bot.discussion.kinds import kind_of
-from bot.discussion.sources import MAX_IN_MESSAGE, MAX_IN_THREAD, Content, Source, SourceRef
+from bot.discussion.sources import MAX_IN_MESSAGE, MAX_IN_THREAD, Content, Source, SourceRef, linked_message
 from bot.discussion.state import State
 from bot.eventlog.codec import text_key
 from bot.eventlog.transaction import Transaction
 from bot.slack.posts import CARD
 from bot.sources.given import ReadFile
-from storage import events, runs
+from storage import citations, events, runs
 
 
 def add_sources(tx: Transaction, state: State, refs: Sequence[SourceRef], message: str | None = None) -> None:
@@ -29,6 +29,7 @@ def add_sources(tx: Transaction, state: State, refs: Sequence[SourceRef], messag
     # Past a limit, the first that is left out stands for all, and a thread says so once.
     for index, ref in enumerate(new[: max(room + 1, 0)]):
         tx.append(state, e.SourceAdded(message=message, text=ref.model_dump_json()))
+        _note_citation(tx, state, ref)
         if index == room:
             limit = f"{MAX_IN_MESSAGE} sources a message and {MAX_IN_THREAD} a thread"
             rest = f"It and {len(new) - room - 1} more are" if len(new) > room + 1 else "It is"
@@ -58,16 +59,27 @@ def add_files(tx: Transaction, state: State, files: Sequence[ReadFile]) -> None:
 def withdraw_sources(tx: Transaction, thread: str, message: str, but: Sequence[SourceRef] = ()) -> str:
     """Erase the sources that a reply gave, but for those that it still has. Return the words that went."""
     tx.flush()
-    kept, gone = {ref.identity for ref in but}, list[Source]()
+    kept, gone = {ref.identity for ref in but}, list[str]()
     for row in runs.in_thread(tx.db, thread):
         found = [
             s for s in tx.load(row.id).sources.values() if s.message == message and s.ref.identity not in kept
         ]
-        for seq in (seq for source in found for seq in (source.id, source.read_at)):
-            events.erase_text(tx.db, text_key(row.id, seq))
-        if found:
-            state = tx.reload(row.id)
-            tx.append(state, *([] if state.end else [e.FactsChanged()]))
-            tx.queue_post(tx.load(runs.last_in(tx.db, thread)), CARD)
-        gone += found
-    return "\n".join(one.text for source in gone if source.content for one in source.content.excerpts)
+        gone += [erase_sources(tx, row.id, found)] if found else []
+    return "\n".join(filter(None, gone))
+
+
+def erase_sources(tx: Transaction, run_id: str, sources: Sequence[Source]) -> str:
+    """Erase some of a run's sources, and return their words. States loaded before are out of date."""
+    for seq in (seq for source in sources for seq in (source.id, source.read_at)):
+        events.erase_text(tx.db, text_key(run_id, seq))
+    state = tx.reload(run_id)
+    tx.append(state, *([] if state.end else [e.FactsChanged()]))
+    tx.queue_post(tx.load(runs.last_in(tx.db, state.thread)), CARD)
+    return "\n".join(one.text for source in sources if source.content for one in source.content.excerpts)
+
+
+def _note_citation(tx: Transaction, state: State, ref: SourceRef) -> None:
+    if ref.slack_file:
+        citations.add(tx.db, state.id, "file" if ref.file_id else "linked_file", ref.slack_file)
+    elif key := linked_message(ref.url):
+        citations.add(tx.db, state.id, "message", key, key.partition("/")[0])

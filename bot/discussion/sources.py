@@ -39,6 +39,12 @@ class SourceRef(Record):
         """What two mentions of one source share. Files that are handed in may share a name, so have none."""
         return self.file_id or self.table or self.url or ""
 
+    @property
+    def slack_file(self) -> str:
+        """The id of the file in Slack that it is, or is a link to."""
+        linked = SLACK_FILE.fullmatch(_path(self.url or ""))
+        return self.file_id or (linked[1] if linked else "")
+
 
 class Excerpt(Record):
     """A passage of a source, in its own words."""
@@ -49,6 +55,8 @@ class Excerpt(Record):
     url: str | None = None
     weight: float = 0
     """How much it seems to matter. Where a prompt is short of room, the lightest go first."""
+    version: str = ""
+    """For a linked message, the ts of the last edit that it has followed."""
 
 
 class Content(Record):
@@ -95,10 +103,19 @@ def address_spans(text: str) -> list[tuple[int, str]]:
 
 def link_to(url: str, *, trusted: bool = True) -> SourceRef:
     """Describe the source at an address."""
-    host, _, rest = url.partition("://")[2].partition("#")[0].partition("/")
-    path = "/" + rest.partition("?")[0]
+    host, path = url.partition("://")[2].partition("#")[0].partition("/")[0], _path(url)
     if PERMALINK.fullmatch(path):
         return SourceRef(kind="message", name="Slack thread", url=url, trusted=trusted)
     name = f"{host.removeprefix('www.')}{path}".rstrip("/")
     short = name if len(name) <= MAX_NAME else f"{name[: MAX_NAME // 2]}…{name[1 - MAX_NAME // 2 :]}"
     return SourceRef(kind="link", name=short, url=url, trusted=trusted)
+
+
+def linked_message(url: str | None) -> str | None:
+    """Return the key of the Slack message at an address."""
+    link = PERMALINK.fullmatch(_path(url or ""))
+    return f"{link[1]}/{link[2]}.{link[3]}" if link else None
+
+
+def _path(url: str) -> str:
+    return "/" + url.partition("://")[2].partition("#")[0].partition("/")[2].partition("?")[0]

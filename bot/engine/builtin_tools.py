@@ -16,7 +16,7 @@ from bot.eventlog.snapshot import Snapshot
 from bot.eventlog.transaction import Transaction
 from bot.text.flags import join_list
 from bot.tools.tool import CONVENE, SEARCH, Tool, ToolContext, ToolError
-from storage import search
+from storage import citations, search
 
 if TYPE_CHECKING:
     from bot.engine.runtime import Runtime
@@ -63,6 +63,8 @@ async def _search(runtime: "Runtime", arguments: dict[str, Any], context: ToolCo
     channels = None if place is None else {place.channel, *others}
     words = str(arguments.get("words", ""))
     rows = await runtime.log.db.read(lambda db: search.find(db, words, FOUND, channels))
+    if rows:
+        await runtime.log.db.write(partial(citations.add_decisions, run_id=context.state.id, rows=rows))
     found = (
         f"{moment(r.at)[:10]}, {r.standing}: {r.topic[:300]} -> {r.decision}. {r.why[:300]}" for r in rows
     )

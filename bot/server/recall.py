@@ -3,6 +3,7 @@
 import asyncio
 import logging
 from collections.abc import Collection
+from functools import partial
 
 from bot.discussion.report import moment
 from bot.discussion.spec import Place, Precedent
@@ -11,7 +12,7 @@ from bot.slack.errors import SlackError
 from bot.slack.markup import clip
 from bot.slack.pacing import Priority, current_priority
 from bot.slack.workspace import Workspace
-from storage import search
+from storage import citations, search
 from storage.database import Database
 from storage.decisions import WORKSPACE, DecisionRow
 
@@ -36,6 +37,8 @@ async def recall(db: Database, workspace: Workspace, state: State, place: Place)
     found = await related(None)
     if wanted := {row.channel for row in found} - {place.channel}:
         found = await related({place.channel, *await other_channels(workspace, place, wanted)})
+    if found:
+        await db.write(partial(citations.add_decisions, run_id=state.id, rows=found))
     return tuple(map(_precedent, found))
 
 

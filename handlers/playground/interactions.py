@@ -113,6 +113,19 @@ class Interactions:
         room = self.slack.workspace.channel(channel)
         await asyncio.gather(*self.slack.timeline.delete(room, ts, by_person=True))
 
+    async def delete_file(self, channel: str, ts: str, name: str) -> None:
+        """Delete one of a message's files. The message stays, with a tombstone in the file's place."""
+        room, old = self.slack.workspace.channel(channel), self.message(channel, ts)
+        files = self.slack.workspace.files
+        shared = (file["id"] for file in old.get("files", ()) if file["id"] in files)
+        if (file_id := next((one for one in shared if files[one].info["name"] == name), None)) is None:
+            raise Impossible(f"That message has no file called {name}.")
+        del files[file_id]
+        left = [{"id": file_id, "mode": "tombstone"} if f["id"] == file_id else f for f in old["files"]]
+        event = {"type": "file_deleted", "file_id": file_id, "event_ts": self.slack.workspace.new_ts()}
+        sent = self.slack.delivery.emit("file_deleted", event, room, by_person=True)
+        await asyncio.gather(*sent, *self.slack.timeline.replace(room, old | {"files": left}, by_person=True))
+
     def message(self, channel: str, ts: str) -> Json:
         message = self.slack.workspace.channel(channel).messages.get(ts)
         if message is None:
