@@ -26,6 +26,12 @@ class DecisionJson(VerdictJson):
     channel: str | None
     channel_name: str | None
     public: Annotated[bool, Field(description="Every member may see it, as far as Moot last knew.")]
+    private_channel: Annotated[
+        str | None,
+        Field(
+            description="Its channel, or that of the debate that convened its panel, if that is not public."
+        ),
+    ]
     link: str | None
     options: list[str]
     panelists: list[str]
@@ -44,10 +50,23 @@ def records(db: Connection, rows: Sequence[DecisionRow]) -> list[DecisionJson]:
     """Return rows of the decision log as JSON, without their facts."""
     summaries = decisions.summaries(db, [row.run_id for row in rows])
     names, public = preferences.every(db, "channel"), {WORKSPACE, *preferences.every(db, "public")}
-    return [
-        _record(row, read_summary(summaries[row.run_id]), names.get(row.channel), row.channel in public)
-        for row in rows
-    ]
+    found = []
+    for row in rows:
+        run = read_summary(summaries[row.run_id])
+        channel = row.channel or _convened_in(db, run["parent"])
+        private = None if channel in public else channel
+        found.append(_record(row, run, names.get(row.channel), row.channel in public, private))
+    return found
+
+
+def _convened_in(db: Connection, parent: str | None) -> str | None:
+    """A panel that a persona convenes has no channel, but is told what was said in one."""
+    while parent and (stored := decisions.summaries(db, [parent]).get(parent)):
+        run = json.loads(stored)
+        if run.get("channel"):
+            return str(run["channel"])
+        parent = run.get("parent")
+    return None
 
 
 def read_summary(stored: str) -> RunSummaryJson:
@@ -69,7 +88,9 @@ def read_summary(stored: str) -> RunSummaryJson:
     return run
 
 
-def _record(row: DecisionRow, run: RunSummaryJson, channel_name: str | None, public: bool) -> DecisionJson:
+def _record(
+    row: DecisionRow, run: RunSummaryJson, channel_name: str | None, public: bool, private_channel: str | None
+) -> DecisionJson:
     assert run["verdict"]
     record = {
         "id": row.run_id,
@@ -81,6 +102,7 @@ def _record(row: DecisionRow, run: RunSummaryJson, channel_name: str | None, pub
         "decided_at": moment(row.at),
         "number": row.number,
         "public": public,
+        "private_channel": private_channel,
         "channel": None if row.channel == WORKSPACE else row.channel,
         "channel_name": channel_name or None,
         "link": row.link,

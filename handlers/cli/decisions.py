@@ -1,7 +1,7 @@
 """`moot decisions`: record, ask, search, import and export."""
 
 import sys
-from collections.abc import Iterator
+from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import contextmanager
 from enum import StrEnum
 from pathlib import Path
@@ -142,11 +142,14 @@ async def export(
         ),
     ] = None,
     everything: Annotated[
-        bool, typer.Option("--all", help="For adr: recommendations and private channels too.")
+        bool,
+        typer.Option(
+            "--all", help="Private channels too, and for adr, recommendations. JSON always has all."
+        ),
     ] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Write out every decision, oldest first."""
+    """Write out the decisions, oldest first. Without --all, only JSON has those of private channels."""
     from bot.decisions.export import write
     from bot.errors import Refusal
     from bot.slack.render.words import count
@@ -156,39 +159,58 @@ async def export(
         raise Refusal(f"`--json` and `--format {form}` both want standard output. Add `--output PATH`.")
     chosen = form or _SUFFIXES.get(output.suffix.lower() if output else "")
     chosen = chosen or (Format.json if as_json else Format.markdown)
+    is_wanted = _filter(chosen, everything)
+    left_out = 0
+
+    async def wanted(records: "AsyncIterator[DecisionJson]") -> "AsyncIterator[DecisionJson]":
+        nonlocal left_out
+        async for record in records:
+            if is_wanted(record):
+                yield record
+            else:
+                left_out += 1
+
     async with shell.service() as service:
         if chosen == Format.adr:
-            written = _write_records([record async for record in service.all_decisions()], output, everything)
+            written = _write_records([record async for record in wanted(service.all_decisions())], output)
         else:
             with _opened(output, service.database_path) as file:
                 # Excel needs the mark to know UTF-8 by. A program that reads from a pipe does not expect it.
                 file.write("\ufeff" * (chosen == Format.csv and file.seekable() and not file.isatty()))
-                written = await write(service.all_decisions(), chosen, file)
+                written = await write(wanted(service.all_decisions()), chosen, file)
+    if left_out:
+        which = "from private channels or direct messages"
+        if chosen == Format.adr:
+            which = "that no person decided, or that are not public"
+        print(f"Left out {left_out} {which}. `--all` adds them.", file=sys.stderr)
     if output and as_json:
-        shell.print_json({"exported": written, "format": chosen, "output": str(output)})
+        shell.print_json({"exported": written, "left_out": left_out, "format": chosen, "output": str(output)})
     elif output:
         print(shell.printable(f"Wrote {count(written, 'decision')} to {output}."))
 
 
-def _write_records(records: "list[DecisionJson]", folder: Path | None, everything: bool) -> int:
-    from bot.decisions.adr_folder import is_fit_to_commit, write_folder
+def _filter(form: Format, everything: bool) -> "Callable[[DecisionJson], bool]":
+    """JSON is as the API has it. The other formats are made to be passed around."""
+    from bot.decisions.adr_folder import is_fit_to_commit
+
+    if everything or form == Format.json:
+        return lambda record: True
+    return is_fit_to_commit if form == Format.adr else lambda record: not record["private_channel"]
+
+
+def _write_records(records: "list[DecisionJson]", folder: Path | None) -> int:
+    from bot.decisions.adr_folder import write_folder
     from bot.errors import Refusal
 
     if folder is None:
         raise Refusal("`--format adr` writes a file for each decision. Add `--output FOLDER`.")
-    chosen = [record for record in records if everything or is_fit_to_commit(record)]
     try:
-        write_folder(chosen, folder.expanduser())
+        write_folder(records, folder.expanduser())
     except OSError as error:
         raise Refusal(
             f"{folder} cannot be written: {error.strerror}. Give `--output` a folder that can."
         ) from None
-    if left := len(records) - len(chosen):
-        print(
-            f"Left out {left} that no person decided, or that are not public. `--all` adds them.",
-            file=sys.stderr,
-        )
-    return len(chosen)
+    return len(records)
 
 
 @contextmanager

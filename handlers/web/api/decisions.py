@@ -25,7 +25,10 @@ class RecordBody(StrictModel):
     why: str | None = None
     by: str | None = Field(None, max_length=80, description="Who decided, by name.")
     channel: str | None = Field(
-        None, max_length=100, description="Post it in this Slack channel. With none, any member can find it."
+        None,
+        max_length=100,
+        description="Post it in this Slack channel. With none, any member can find it, unless it replaces a "
+        "private decision, whose channel it then takes.",
     )
     supersedes: str | None = Field(
         None, max_length=40, description="The id of the decision that it replaces."

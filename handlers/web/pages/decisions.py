@@ -2,6 +2,7 @@
 
 import secrets
 from collections.abc import Mapping
+from functools import partial
 
 from aiohttp import web
 
@@ -31,8 +32,12 @@ async def ask(request: web.Request) -> web.Response:
 
 
 async def show_form(request: web.Request) -> web.Response:
-    """Show the form that records a decision."""
-    return await _form(request, {"supersedes": request.query.get("supersedes", "")}, {})
+    """Show the form that records a decision. One that replaces another starts with that one's channel."""
+    supersedes = request.query.get("supersedes", "")
+    old = await runtime_of(request).log.read(partial(recorder.replaced, supersedes))
+    # By its id, since another channel may have taken its name.
+    kept = {"channel": old["channel"] or old["private_channel"] or ""} if old else {}
+    return await _form(request, {"supersedes": supersedes, **kept}, {})
 
 
 async def record(request: web.Request) -> web.Response:

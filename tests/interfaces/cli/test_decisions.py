@@ -6,8 +6,12 @@ import pytest
 
 from bot.debates import listing
 from bot.decisions import export
+from storage import preferences
+from tests.stories.test_tools import calling, equip
 from tests.support.log import recommended
-from tests.support.office import ALEX, KIM, SAM, TOPIC, Office
+from tests.support.office import ALEX, GENERAL, KIM, LEADS, SAM, TOPIC, Office
+from tests.support.shell import eventually
+from tests.support.site import remotely
 
 FORMULA = '=HYPERLINK("x") or <b>[not](y)</b>?'
 
@@ -50,7 +54,7 @@ async def test_markdown_records_say_who_did_what(office, moot):
 
 async def test_csv_goes_to_a_file_by_its_suffix(office, moot, tmp_path):
     done = await moot.run("decisions", "export", "--output", "log.csv", "--json")
-    assert done.json == {"exported": 2, "format": "csv", "output": "log.csv"}
+    assert done.json == {"exported": 2, "left_out": 0, "format": "csv", "output": "log.csv"}
     first, second = csv.DictReader(io.StringIO((tmp_path / "log.csv").read_text("utf-8-sig")))
     assert (tmp_path / "log.csv").read_bytes().startswith(b"\xef\xbb\xbf")
     assert (first["votes"], first["by_name"], second["topic"]) == ("Sam: yes", "Kim", f"'{FORMULA}")
@@ -140,3 +144,36 @@ async def test_records_to_commit_leave_out_what_is_private_or_only_recommended(o
     done = await moot.run("decisions", "export", "--format", "adr", "--output", "out")
     assert [file.name for file in (tmp_path / "out").iterdir()] == ["0001-should-we-move-to-postgres.md"]
     assert "Left out 2" in done.err
+
+
+async def test_markdown_and_csv_leave_out_what_is_private_and_say_how_many(office, moot, tmp_path):
+    await office.command("/moot record The merger", channel=LEADS)
+    await office.command("/moot record My raise", channel=office.slack.slack.workspace.dm(ALEX).id)
+    await equip(office, "{tools: discussion.run}", calling("discussion_run", topic="The layoffs?"))
+    await office.command("/debate The office move? --rounds 1", channel=LEADS)
+    await office.idle()
+    await moot.run("discussion", "start", "--topic", "Tabs?", "--rounds", "1")
+    await moot.run("decisions", "record", "Spaces")
+    private = ("The merger", "My raise", "The office move", "The layoffs")
+    for form, where in (("markdown", {}), ("csv", {}), ("csv", remotely(office))):
+        done = await moot.run("decisions", "export", "--format", form, **where)
+        assert [topic for topic in private if topic in done.out] == [] and "Left out 4 from" in done.err
+        assert all(topic in done.out for topic in (TOPIC, "Tabs?", "Spaces"))
+    for words in (("--all",), ("--format", "csv", "--all"), ("--json",)):
+        done = await moot.run("decisions", "export", *words)
+        assert all(topic in done.out for topic in private) and done.err == ""
+    office.slack.make_private(GENERAL)
+    await eventually(
+        lambda: office.runtime.log.db.read(lambda db: preferences.get(db, "public", GENERAL)), False
+    )
+    done = await moot.run("decisions", "export", "--output", "log.md", "--json")
+    assert done.json["left_out"] == 6 and TOPIC not in (tmp_path / "log.md").read_text()
+
+
+async def test_with_no_server_a_private_decision_is_not_replaced_by_a_public_one(office, moot):
+    await office.command("/moot record The merger", channel=LEADS)
+    await office.idle()
+    old = (await office.runs())[-1]["id"]
+    await office.stop()
+    done = await moot.run("decisions", "record", "No merger", "--supersedes", old)
+    assert done.code == 2 and "private channel's decision needs a running server" in done.err

@@ -1,4 +1,8 @@
-from tests.support.office import GENERAL
+import re
+
+import pytest
+
+from tests.support.office import GENERAL, LEADS, SAM
 
 DECISIONS = "/api/decisions"
 
@@ -28,3 +32,32 @@ async def test_bad_records_name_their_field(api):
     ):
         assert (await api.call("POST", DECISIONS, 422, json=body))["field"] == field
     assert (await api.get(DECISIONS))["decisions"] == []
+
+
+async def recorded(api, decision, **fields):
+    return await api.call("POST", DECISIONS, 201, json={"decision": decision, **fields})
+
+
+@pytest.mark.parametrize("channel", [GENERAL, LEADS])
+async def test_replace_it_keeps_the_channel(office, api, channel):
+    old = await recorded(api, "Buy Acme", channel=channel)
+    address = re.search(r'href="([^"]+)">Replace it', await api.get(f"/runs/{old['id']}"))[1]
+    page = await api.call("GET", address)
+    form = dict(re.findall(r'name="(channel|supersedes)"[^>]*?value="([^"]*)"', page))
+    assert f"That is #{old['channel_name']}." in page
+    await api.call("POST", "/decisions/new", data={**form, "decision": "Buy Bolt"})
+    new = (await api.get(DECISIONS))["decisions"][0]
+    assert (new["decision"], new["channel"], new["supersedes"]) == ("Buy Bolt", channel, [old["id"]])
+
+
+async def test_a_private_decisions_successor_stays_private_unless_a_channel_is_named(office, api):
+    old = await recorded(api, "Buy Acme", channel="leads")
+    body, key = {"decision": "Buy Bolt", "supersedes": old["id"]}, {"Idempotency-Key": "k"}
+    new, again = [await api.call("POST", DECISIONS, 201, json=body, headers=key) for _ in range(2)]
+    assert (new["channel"], new["public"], again["id"]) == (LEADS, False, new["id"])
+    assert "No decision" in await office.command("/moot search Bolt", SAM)
+    await office.idle()
+    office.slack.archive(LEADS)
+    body = {"decision": "Buy nobody", "supersedes": new["id"]}
+    assert "one that you name" in (await api.call("POST", DECISIONS, 422, json=body))["error"]
+    assert (await recorded(api, channel="general", **body))["public"]
