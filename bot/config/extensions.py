@@ -1,5 +1,6 @@
 """The parts of `moot.yml` that give personas more than a model: plugins, MCP servers, tools and hooks."""
 
+import re
 import shlex
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
@@ -19,6 +20,8 @@ from bot.tools.tool import BUILT_IN_TOOLS
 from storage.errors import how_to_install
 
 PERSONA_KEYS = ("tools", "code", "hooks", "replies", "human_input")
+
+_NO_TOKENS = "a token does not belong here. Put it in `.env`, and name the variable in `token_env`."
 
 
 @dataclass(frozen=True)
@@ -85,7 +88,11 @@ def list_items(node: Node) -> list[tuple[str, Node]]:
 
 def _server(node: Node, settings: Settings, folder: Path) -> McpServer:
     _need_extra(node, "mcp", "mcp")
-    fields = node.fields(("command", "url", "env", "read_only"))
+    if token := node.entries().get("token"):
+        raise token.refusal(_NO_TOKENS)
+    fields = node.fields(("command", "url", "token_env", "env", "read_only"))
+    if "token_env" in fields and "command" in fields:
+        raise fields["token_env"].refusal("`token_env` is for a `url`. Give a command its token with `env`.")
     if ("command" in fields) == ("url" in fields):
         raise node.refusal(f"{node.label} needs either `command` or `url`.")
     if "url" in fields and not is_web_address(fields["url"].text()):
@@ -100,8 +107,19 @@ def _server(node: Node, settings: Settings, folder: Path) -> McpServer:
         folder=str(folder.resolve()),
         env=env,
         url=fields["url"].text() if "url" in fields else None,
+        token=_token(fields["token_env"], settings) if "token_env" in fields else None,
         read_only=tuple(name for name, _ in list_items(fields["read_only"])) if "read_only" in fields else (),
     )
+
+
+def _token(node: Node, settings: Settings) -> str:
+    variable = node.text().lstrip("$").strip("{}")
+    if variable not in settings.variables:
+        # It may be the token itself, so it is not repeated.
+        raise node.refusal("`token_env` names a variable, and that one is not set. Put the token in `.env`.")
+    if not re.fullmatch(r"[!-~]++", token := settings.variables[variable].strip()):
+        raise node.refusal(f"`{variable}` is empty, or holds characters that no token has. Copy it again.")
+    return token
 
 
 def _command(node: Node) -> tuple[str, ...]:

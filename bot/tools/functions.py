@@ -78,8 +78,9 @@ def function_tool(name: str, function: Function) -> Tool:
     return Tool(name, inspect.getdoc(function) or "", schema, getattr(function, READ_ONLY, False), run)
 
 
-def described(error: BaseException) -> str:
-    return f"{type(error).__name__}: {str(error)[:300]}".rstrip(": ")
+def described(error: BaseException, hide: Callable[[str], str] = str) -> str:
+    """Name an error briefly. `hide` takes out secrets first, since half of one would not be found."""
+    return f"{type(error).__name__}: {hide(str(error))[:300]}".rstrip(": ")
 
 
 def _arguments(name: str, function: Function) -> tuple[type[BaseModel], dict[str, Any]]:
