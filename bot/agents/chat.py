@@ -1,11 +1,12 @@
 """A turn in a plain chat, where an agent answers as its system message says, and a chat's summary."""
 
 from collections.abc import Sequence
+from itertools import takewhile
 
 from bot.agents import transcript
 from bot.agents.answer import TEXT, record
 from bot.agents.gate import check
-from bot.agents.prompt_parts import Priority, PromptPart, compose, label
+from bot.agents.prompt_parts import Priority, PromptPart, compose, label, sharing
 from bot.agents.roles import role, variable_parts
 from bot.agents.templates import Templates
 from bot.agents.turn import Outcome, read_turn, unsigned
@@ -34,8 +35,11 @@ async def chat_turn(
     fields = {"text": TEXT, **part.fields} if part.fields else None
     form = [template("form"), *part.lines(Templates("turn"))] if fields else []
     briefing = [PromptPart("briefing", speaker.briefing, Priority.VITAL)] if speaker.briefing else []
+    talk, schema = _talk(state, call, history), record(fields) if fields else None
+    # A loop's task is one turn, so it shares nothing.
+    opening = [] if state.spec.task else list(takewhile(lambda part: part.tag != "turn", talk))
     parts = [
-        *_talk(state, call, history),
+        *talk,
         *briefing,
         *tools.parts(),
         template("act" if state.spec.task else "task", name=label(speaker.name)),
@@ -44,8 +48,8 @@ async def chat_turn(
     system = f"{speaker.lens}\n\n{template('system')}".strip()
 
     def build(budget: int) -> Prompt:
-        room = budget - len(system)
-        return Prompt(system, compose(parts, room), _TOKENS, fields and record(fields), "chat", tools.offers)
+        prompt = Prompt(system, compose(parts, budget - len(system)), _TOKENS, schema, "chat")
+        return tools.added_to(sharing(prompt, opening, schema))
 
     answer = await models.ask(build, meter, provider=speaker.provider, model=speaker.model)
     if requests := tools.requests(answer):

@@ -55,7 +55,7 @@ async def check(
 
     def build(budget: int) -> Prompt:
         room = min(budget, transcript.allowance(state)) - len(template("system"))
-        return Prompt(template("system"), compose(parts, room), _TOKENS, _SCHEMA, "gate", tools.offers)
+        return tools.added_to(Prompt(template("system"), compose(parts, room), _TOKENS, _SCHEMA, "gate"))
 
     answer = await models.ask(build, meter, provider=speaker.provider, model=speaker.model)
     if requests := tools.requests(answer):

@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import Enum, auto
-from typing import Literal, get_args
+from typing import Any, Literal, get_args
 
+from bot.models.call import Prompt, SharedStart
 from bot.text.sentences import clip, one_line
 
 Tag = Literal[
@@ -101,6 +102,16 @@ def compose(parts: Sequence[str | PromptPart], room: int) -> str:
         for index, part in enumerate(parts)
     )
     return "\n".join(line for line in lines if line)
+
+
+def sharing(prompt: Prompt, parts: Sequence[PromptPart], schema: dict[str, Any] | None) -> Prompt:
+    """Mark the prompt as beginning with `parts`, as other calls do, and `schema` as one that suits them all.
+
+    Parts that were cut to fit are cut differently each time, so caching them would only cost more.
+    """
+    start = "".join(f"{part.show(part.opening, len(part.text))}\n" for part in parts)
+    is_whole = start and prompt.user.startswith(start)
+    return replace(prompt, shared=SharedStart(len(start), schema)) if is_whole else prompt
 
 
 def _cuts(room: int) -> list[tuple[Priority, int | None]]:

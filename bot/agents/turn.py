@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import takewhile
 
 from bot.agents import transcript
 from bot.agents.answer import (
@@ -14,9 +15,9 @@ from bot.agents.answer import (
     string_field,
     text_of,
 )
-from bot.agents.ballot import ballot_options, read_ballot
+from bot.agents.ballot import BallotOptions, ballot_options, read_ballot
 from bot.agents.evidence import Evidence
-from bot.agents.prompt_parts import Priority, PromptPart, compose, inert, label
+from bot.agents.prompt_parts import Priority, PromptPart, compose, inert, label, sharing
 from bot.agents.roles import role, variable_parts
 from bot.agents.sharing import MOST_POINTED, PrivateSources
 from bot.agents.templates import Templates
@@ -89,9 +90,10 @@ class TurnPrompt:
     def build(self, budget: int) -> Prompt:
         """Return a prompt of at most `budget` characters. What a round's calls share comes first."""
         state, template, system = self.state, Templates("turn"), self.evidence.system
+        topic, facts = transcript.topic_part(state), self.evidence.fact_parts()
         parts = [
-            transcript.topic_part(state),
-            *self.evidence.fact_parts(),
+            topic,
+            *facts,
             *self.evidence.talk_parts(state.seen_by(self.call), transcript.as_part),
             *transcript.vote_parts(state, self.history),
             *variable_parts(state),
@@ -101,7 +103,11 @@ class TurnPrompt:
             *self._form(template),
         ]
         user = compose(parts, min(budget, transcript.allowance(state)) - len(system))
-        return Prompt(system, user, _TOKENS, self._schema(), "turn", self.tools.offers)
+        prompt = Prompt(system, user, _TOKENS, self._schema(self.ballots), "turn")
+        # Any round's ballot fits the schema of a write-in.
+        is_open = self.ballots and not state.spec.options
+        any_round = self._schema(BallotOptions([], write_in=True) if is_open else self.ballots)
+        return self.tools.added_to(sharing(prompt, [topic, *self._from_the_start(facts)], any_round))
 
     def read(self, answer: Answer) -> TurnCompleted | None:
         """Return the turn, or None if the answer has nothing that could be posted."""
@@ -128,6 +134,16 @@ class TurnPrompt:
             quotes=self.private.quotes(fields.get("share")),
             **self.role.read(fields, self.state),
         )
+
+    def _from_the_start(self, facts: list[PromptPart]) -> list[PromptPart]:
+        """The facts that stood before the first round. A cache is read only up to where it was written."""
+        state = self.state
+        keys = (key for key, reply in state.replies.items() if reply.round)
+        numbers = [n for key in keys for n in state.fact_numbers.get(key, ())] + [
+            q.number for q in state.quotes
+        ]
+        later = {f"F{number}" for number in numbers}
+        return list(takewhile(lambda part: part.tag == "fact" and part.about["id"] not in later, facts))
 
     def _persona(self, template: Templates) -> list[str | PromptPart]:
         speaker, briefing = self.call.speaker, self.private.parts()
@@ -164,13 +180,13 @@ class TurnPrompt:
             lines.append(template("ballot", options=listed(self.ballots.options)))
         return [*lines, *self.role.lines(template), template("question") if self.may_ask else ""]
 
-    def _schema(self) -> Schema:
+    def _schema(self, ballots: BallotOptions | None) -> Schema:
         ids = self.private.ids
         fields = {"share": list_of(one_of(ids), 2 * MOST_POINTED)} if ids else {}
         # A little over the width, so that a text which runs into the limit is cut back to a sentence.
         fields["text"] = text_of(WIDTH + 1)
-        if self.ballots:
-            fields["ballot"] = text_of(MAX_OPTION) if self.ballots.write_in else one_of(self.ballots.options)
+        if ballots:
+            fields["ballot"] = text_of(MAX_OPTION) if ballots.write_in else one_of(ballots.options)
         if self.may_ask:
             fields["question"] = text_of(QUESTION_WIDTH)
         return record(fields | self.role.fields)

@@ -3,14 +3,14 @@
 import json
 import re
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from bot.agents.prompt_parts import Priority, PromptPart
 from bot.agents.templates import Templates
 from bot.discussion.events import ToolRequested
 from bot.discussion.state import State
 from bot.discussion.talk import Call, ToolCall
-from bot.models.call import Answer, ToolSpec
+from bot.models.call import Answer, Prompt, ToolSpec
 from bot.text.masking import MASK, mask
 from bot.tools.tool import MAX_ARGUMENTS, MAX_SHOWN_ARGUMENTS, MAX_USES, PYTHON, Tool
 
@@ -24,24 +24,37 @@ class TurnTools:
     tools: Mapping[str, Tool]
     call: Call
     calls: list[ToolCall]
+    turn: str
+    """Changes when words are edited or deleted, since the model's reasoning so far may hold them."""
 
     @classmethod
     def of(cls, tools: Mapping[str, Tool], state: State, call: Call) -> "TurnTools":
-        return cls(tools, call, state.tool_calls_in(call.id))
+        return cls(tools, call, state.tool_calls_in(call.id), f"{state.id}:{call.id}:{state.retracted}")
 
     @property
     def offers(self) -> tuple[ToolSpec, ...]:
         tools = self.tools.values() if len(self.calls) < MAX_USES else ()
         return tuple(ToolSpec(_wire(tool.name), tool.description[:1000], tool.schema) for tool in tools)
 
+    def added_to(self, prompt: Prompt) -> Prompt:
+        """Return the prompt with the tools on offer, and with the place of each result that `parts` gave."""
+        results = (
+            re.findall(
+                rf'^<lookup [^>]*\bcall="{number}">.*?</lookup>\n?', prompt.user, re.MULTILINE | re.DOTALL
+            )
+            for number in range(1, len(self.calls) + 1)
+        )
+        return replace(prompt, tools=self.offers, turn=self.turn, results=tuple(map(tuple, results)))
+
     def parts(self, passages: Callable[[int], list[PromptPart]] = lambda use: []) -> list[str | PromptPart]:
         """Quote each call and its result. `passages` gives a long result in parts that can be pointed at."""
         template, found = Templates("turn"), []
-        for use in self.calls:
+        for number, use in enumerate(self.calls, 1):
             pieces = passages(use.id)
             text = use.arguments if pieces else f"{use.arguments}\n{use.result or template('denied')}"
             about = {"tool": use.name, "outcome": use.status}
-            found += [PromptPart("lookup", text, Priority.VITAL, about), *pieces]
+            quoted = [PromptPart("lookup", text, Priority.VITAL, about), *pieces]
+            found += [replace(part, about={**part.about, "call": number}) for part in quoted]
         may_code = PYTHON in self.tools and self.offers and not self.calls
         return [*found, template("looked_up") if found else "", template("code") if may_code else ""]
 

@@ -20,6 +20,15 @@ class ToolSpec:
 
 
 @dataclass(frozen=True)
+class SharedStart:
+    """The start of a user message that other calls have too, which a server may cache."""
+
+    length: int
+    schema: dict[str, Any] | None
+    """One that suits all those calls, since a server caches the schema along with the text."""
+
+
+@dataclass(frozen=True)
 class Prompt:
     """A system message and a user message, with the limits and tools for the answer."""
 
@@ -33,6 +42,11 @@ class Prompt:
     tools: tuple[ToolSpec, ...] = ()
     image: str | None = None
     """As a `data:` address."""
+    shared: SharedStart | None = None
+    turn: str = ""
+    """The same for the prompts between which a turn's tools run."""
+    results: tuple[tuple[str, ...], ...] = ()
+    """For each tool call of that turn so far, the pieces of `user` that hold its result."""
 
     @property
     def text(self) -> str:

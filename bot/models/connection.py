@@ -2,7 +2,7 @@
 
 import json
 from base64 import b64encode
-from typing import Any
+from typing import Any, get_args
 from urllib.request import getproxies, proxy_bypass
 
 import aiohttp
@@ -12,7 +12,8 @@ import openai
 from bot.clock import Clock
 from bot.models.call import ModelError
 from bot.models.failure import Failure
-from bot.models.provider import Provider
+from bot.models.provider import DEPLOYMENT, Provider
+from bot.models.request import Api
 from bot.models.response import Response, read
 
 _JSON = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
@@ -44,11 +45,15 @@ class Connection:
         self._headers = {"Authorization": f"Basic {login}" if url.userinfo else bearer}
         if "api-version" in url.params and provider.key:
             self._headers["api-key"] = provider.key  # Azure's dated addresses want it there.
-        # The SDK appends its path to the whole address, query and all.
-        path = url.path.rstrip("/").removesuffix("/chat/completions")
+        # The SDK would append its path to the whole address, query and all.
+        path = url.path.rstrip("/").removesuffix("/chat/completions").removesuffix("/responses")
+        base = url.copy_with(userinfo=b"", path=f"{path}/", query=None)
+        self._urls = {api: base.join(api).copy_with(params=url.params or None) for api in get_args(Api)}
+        if provider.deployment:
+            # No deployment's path has the Responses API, and older values of `api-version` refuse it.
+            self._urls["responses"] = base.copy_with(path=DEPLOYMENT.sub("/openai/v1/responses", path))
         self._sdk = _Sdk(
-            base_url=url.copy_with(userinfo=b"", path=f"{path}/", query=None),
-            default_query=dict(url.params),
+            base_url=base,
             # Empty, because None makes the SDK look in the environment.
             api_key=provider.key,
             admin_api_key="",
@@ -59,13 +64,13 @@ class Connection:
             ),
         )
 
-    async def send(self, body: dict[str, Any]) -> Response:
-        """Post a chat completion request. A failure is returned in the response, not raised."""
+    async def send(self, body: dict[str, Any], api: Api = "chat/completions") -> Response:
+        """Post a request. A failure is returned in the response, not raised."""
         content = _JSON(body).encode(errors="replace")
         try:
-            # `chat.completions.create` would spend CPU on typed models that odd servers do not fit.
+            # The SDK's `create` methods would spend CPU on typed models that odd servers do not fit.
             response = await self._sdk.post(
-                "/chat/completions",
+                str(self._urls[api]),
                 content=content,
                 cast_to=httpx2.Response,
                 options={"headers": self._headers},

@@ -4,7 +4,7 @@ import asyncio
 import threading
 from contextlib import AbstractAsyncContextManager, nullcontext
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from bot.clock import Clock
 from bot.discussion.usage import Usage
@@ -13,6 +13,7 @@ from bot.models.call import Meter, ModelError, Progress
 from bot.models.failure import Failure
 from bot.models.provider import Provider
 from bot.models.quirks import Quirk
+from bot.models.request import Request
 from bot.models.response import Response
 from bot.models.window import estimate
 
@@ -21,12 +22,6 @@ if TYPE_CHECKING:
 
 # Two threads that import one package can each see it half made.
 _IMPORTING = threading.Lock()
-IMAGE_TOKENS = 1500
-"""A guess, for a server that reports no usage."""
-
-
-def _estimate(content: str | list[Any]) -> int:
-    return estimate(content) if isinstance(content, str) else IMAGE_TOKENS
 
 
 class Endpoint:
@@ -58,17 +53,17 @@ class Endpoint:
                 self._connection = await asyncio.to_thread(self._connect)
             return self._connection
 
-    async def send(self, body: dict[str, Any], meter: Meter) -> Response:
+    async def send(self, request: Request, meter: Meter) -> Response:
         """Send one request when a slot is free, and add its usage to `meter`."""
         async with self._slots:
             connection = await self.open()
             try:
-                response = await connection.send(body)
+                response = await connection.send(request.body(), request.api)
             except asyncio.CancelledError:
-                meter.usage += self._usage(body, Response())
+                meter.usage += self._usage(request, Response())
                 raise
         if not response.failure or response.failure.billed or response.tokens.output or response.content:
-            meter.usage += self._usage(body, response)
+            meter.usage += self._usage(request, response)
         return response
 
     async def close(self) -> None:
@@ -92,13 +87,13 @@ class Endpoint:
             prices.load()
         return Connection(self.provider, self._clock)
 
-    def _usage(self, body: dict[str, Any], response: Response) -> Usage:
+    def _usage(self, request: Request, response: Response) -> Usage:
         tokens = replace(
             response.tokens,
-            input=response.tokens.input or sum(_estimate(message["content"]) for message in body["messages"]),
+            input=response.tokens.input or request.estimated_tokens,
             output=response.tokens.output or estimate(response.content + response.reasoning),
         )
-        cost = self._price(body["model"], replace(response, tokens=tokens))
+        cost = self._price(request.model, replace(response, tokens=tokens))
         return Usage(
             calls=1,
             input_tokens=tokens.input,

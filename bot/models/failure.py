@@ -28,17 +28,20 @@ PASSING = {Cause.RATE, Cause.SERVER, Cause.NETWORK}
 
 _CREDIT = re.compile(
     r"insufficient[_ ](quota|credits?|balance|funds)|credit balance|billing_(hard_limit|not_active)"
-    r"|(available|any) credits|(credit|spending) limit"
+    r"|(available|any) credits|(credit|spending) limit|specified (workspace )?api usage limits"
+    r"|credits are depleted|spending cap"
     r"|out of credits?|no credits?|\A1113\b|arrearage|(余额|餘額|额度|配额)不足|欠费|请充值|残高が?不足"
 )
 _QUOTA = re.compile(r"exceeded your current quota")
 _KEY = re.compile(r"(invalid|incorrect)[_ ](x-)?api[_ -]key|api[_ ]key[_ ](not valid|invalid|expired)")
 _MODEL = re.compile(
     r"model_(not_found|decommissioned)|(unknown|invalid|no such) model|not a valid model|access to model"
-    r"|no endpoints found for"
+    r"|no endpoints found for|deploymentnotfound"
     r"|\bmodel:? (\S+ )?(is |was |has been |does )?(not found|not exist|decommissioned|deprecated|retired)"
 )
-_MODERATION = re.compile(r"moderation|flagged|content[_ ](filter|policy|management)")
+_MODERATION = re.compile(
+    r"moderation|flagged|content[_ ](filter|policy|management)|policy_violation|bio_policy"
+)
 _ADDRESS = re.compile(
     r"\w++://[^\s'\")]++|\b\d{1,3}(?:\.\d{1,3}){3}(?::\d++)?+|\[[\da-f:]++\](?::\d++)?+"
     r"|\b(?:localhost|[\w-]++(?:\.[\w-]++)++):\d{2,5}\b|\b[\w.-]+\.(?:internal|local|corp|lan|svc)\b"
@@ -98,7 +101,8 @@ class Failure:
 
     def error(self, provider: Provider, model: str) -> ModelError:
         """Say the cause and the fix. A channel may read it, so it holds no key and no address."""
-        host, key = "OpenAI" if provider.is_openai else "the model server", provider.key_name
+        host = "OpenAI" if provider.is_openai else "Azure" if provider.is_azure else "the model server"
+        key = provider.key_name
         address = "OPENAI_BASE_URL (or the provider's base_url)"
         choose = "Set MOOT_MODEL (or the persona's model) to"
         refused = "refused the API key" if provider.key else "wants an API key"

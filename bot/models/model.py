@@ -4,7 +4,6 @@ import random
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from typing import Any
 
 from bot.clock import Clock
 from bot.models import quirks
@@ -13,7 +12,9 @@ from bot.models.endpoint import Endpoint
 from bot.models.failure import PASSING, Cause, Failure
 from bot.models.quirks import Quirk
 from bot.models.reasoning import is_json_object, starts_mid_thought, without_reasoning
+from bot.models.request import Request
 from bot.models.response import Response
+from bot.models.tool_steps import ToolSteps
 from bot.models.window import Window, was_cut
 from bot.retry import backoff
 
@@ -54,6 +55,7 @@ class Model:
         self._clock = clock
         self._quirks = quirks.expected(endpoint.provider, name) | endpoint.quirks
         self._window = Window(endpoint.provider.context_tokens, endpoint.provider.max_tokens)
+        self._steps = ToolSteps()
         self._broken: tuple[str, float] | None = None
         self._down_until = 0.0
 
@@ -89,25 +91,39 @@ class Model:
                 raise self._too_long()
             if call.unexplained and len(prompt.text) >= call.unexplained[0]:
                 raise call.unexplained[1]
-            body = quirks.request(self.name, prompt, cap, provider.temperature, known)
-            response = await self.endpoint.send(body, meter)
-            if prompt.image and response.failure and not self._is_curable(response.failure, body):
+            sent = self._request(prompt, cap, provider.temperature, known)
+            response = await self.endpoint.send(sent, meter)
+            if not response.failure:
+                self._learn_from_answer(call, prompt, response)
+            if prompt.image and response.failure and not self._is_curable(response.failure, sent):
                 # A model that cannot see refuses in many ways, and none says anything of its other calls.
                 raise ModelError(str(self.endpoint.explain(response.failure, self.name)))
             if response.failure and response.failure.cause is Cause.CONTEXT:
                 self._window.learn_context(response.failure, prompt, cap)
                 self._shorten(call, prompt, cap)
             elif response.failure:
-                await self._recover(call, response.failure, prompt, body, meter)
-            elif not provider.is_openai and was_cut(prompt, response.tokens.input):
+                await self._recover(call, response.failure, prompt, sent, meter)
+            elif not (provider.is_openai or provider.is_azure) and was_cut(prompt, response.tokens.input):
                 self._window.shrink(response.tokens.input)
                 self._shorten(call, prompt, cap)
-            elif response.requests and "tools" in body:
+            elif response.requests and sent.tools:
                 return Answer("", requests=response.requests)
             elif answer := self._answer(call, response, prompt, extra):
-                return replace(answer, toolless=bool(prompt.tools) and "tools" not in body)
+                return replace(answer, toolless=bool(prompt.tools) and not sent.tools)
 
-    def _is_curable(self, failure: Failure, sent: dict[str, Any]) -> bool:
+    def _request(self, prompt: Prompt, cap: int, temperature: float | None, known: set[Quirk]) -> Request:
+        name = self.endpoint.provider.deployment or self.name
+        return quirks.request(name, prompt, cap, temperature, known, self._steps)
+
+    def _learn_from_answer(self, call: _Call, prompt: Prompt, response: Response) -> None:
+        self._steps.keep(prompt, response.output)
+        # Only now is it known that the other API was at fault, and not the key or the address.
+        self._quirks |= call.quirks & {Quirk.NO_RESPONSES}
+        if self.endpoint.provider.is_azure:
+            # A deployment can have any name, and an answer says which model it is.
+            self._quirks |= quirks.of_model(self.endpoint.provider, response.model)
+
+    def _is_curable(self, failure: Failure, sent: Request) -> bool:
         return failure.cause is Cause.RATE or quirks.quirk_behind(sent, failure) is not None
 
     def _shorten(self, call: _Call, prompt: Prompt, cap: int) -> None:
@@ -125,13 +141,19 @@ class Model:
         )
 
     async def _recover(
-        self, call: _Call, failure: Failure, prompt: Prompt, sent: dict[str, Any], meter: Meter
+        self, call: _Call, failure: Failure, prompt: Prompt, sent: Request, meter: Meter
     ) -> None:
         """Returns when another try is worth making."""
-        if self._window.learn_cap(failure, sent.get("max_tokens") or sent["max_completion_tokens"]):
+        if self._window.learn_cap(failure, sent.cap):
             return
         if quirk := quirks.quirk_behind(sent, failure):
-            (call.quirks if quirks.is_about_one_prompt(failure) else self._quirks).add(quirk)
+            is_once = quirk in (Quirk.NO_RESPONSES, Quirk.NO_TOOL_STEPS) or quirks.is_about_one_prompt(
+                failure
+            )
+            (call.quirks if is_once else self._quirks).add(quirk)
+            if quirk is Quirk.TOOLS_WITHOUT_REASONING and self.endpoint.provider.is_azure:
+                # Only OpenAI's models object to that.
+                self._quirks.add(Quirk.RESPONSES)
             return
         tries = call.retries[failure.cause]
         error, is_down = self.endpoint.explain(failure, self.name), self._clock.now() < self._down_until
@@ -154,8 +176,8 @@ class Model:
 
     async def _answers_at_all(self, meter: Meter) -> bool:
         """Tell an outage from a server that fails on one prompt, which no wait would mend."""
-        body = quirks.request(self.name, _PROBE, _PROBE.max_tokens, None, self._quirks)
-        failure = (await self.endpoint.send(body, meter)).failure
+        probe = self._request(_PROBE, _PROBE.max_tokens, None, self._quirks)
+        failure = (await self.endpoint.send(probe, meter)).failure
         return failure is None or failure.cause not in PASSING
 
     def _answer(self, call: _Call, response: Response, prompt: Prompt, extra: int) -> Answer | None:

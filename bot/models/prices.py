@@ -29,34 +29,38 @@ def price(url: str, model: str, tokens: Tokens) -> float | None:
     if (seller := _seller(url, model)) is None:
         return None
     cached = min(tokens.cached, tokens.input)
+    stored = min(tokens.cache_writes, tokens.input - cached)
     try:
         if rates := _rates(seller, model, time.time() // _RATE_SECONDS):
-            counts = (1, tokens.input - cached, cached, tokens.output)
+            counts = (1, tokens.input - cached - stored, cached, stored, tokens.output)
             return float(sum(rate * count for rate, count in zip(rates, counts, strict=True)))
-        return float(_priced(seller, model, tokens.input, cached, tokens.output).total_price)
+        return float(_priced(seller, model, tokens.input, cached, stored, tokens.output).total_price)
     except (LookupError, ValueError):
         return None
 
 
-def _priced(seller: str, model: str, read: int, cached: int, written: int) -> "PriceCalculation":
+def _priced(seller: str, model: str, read: int, cached: int, stored: int, written: int) -> "PriceCalculation":
     from genai_prices import Usage, calc_price
 
-    usage = Usage(input_tokens=read, cache_read_tokens=cached, output_tokens=written)
+    usage = Usage(
+        input_tokens=read, cache_read_tokens=cached, cache_write_tokens=stored, output_tokens=written
+    )
     return calc_price(usage, model, provider_id=seller)
 
 
 @lru_cache(maxsize=256)
 def _rates(seller: str, model: str, period: float) -> tuple[Decimal, ...] | None:
-    """For a request, and for a token read, cached and written. None where the rates rise with the length.
+    """For a request, and for a token read plainly, read from the cache, put in it, and written.
 
-    The library's own sum would be a tenth of a turn's CPU.
+    None where the rates rise with the length. The library's own sum would be a tenth of a turn's CPU.
     """
     from genai_prices.types import TieredPrices
 
-    empty = _priced(seller, model, 0, 0, 0)
+    empty = _priced(seller, model, 0, 0, 0, 0)
     if any(isinstance(rate, TieredPrices) for rate in vars(empty.model_price).values()):
         return None
-    each = (_priced(seller, model, *one).total_price for one in ((1, 0, 0), (1, 1, 0), (0, 0, 1)))
+    ones = ((1, 0, 0, 0), (1, 1, 0, 0), (1, 0, 1, 0), (0, 0, 0, 1))
+    each = (_priced(seller, model, *one).total_price for one in ones)
     return empty.total_price, *(total - empty.total_price for total in each)
 
 

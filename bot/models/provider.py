@@ -1,8 +1,9 @@
 """The settings of a model server."""
 
+import re
 from dataclasses import dataclass, field
 from functools import lru_cache
-from urllib.parse import urlsplit
+from urllib.parse import unquote, urlsplit
 
 DEFAULT = "default"
 """The name of the provider that OPENAI_BASE_URL, OPENAI_API_KEY and MOOT_MODEL describe."""
@@ -11,6 +12,11 @@ DEFAULT_MODEL = "gpt-6-luna"
 """The cheapest of OpenAI's current generation: turns are short, and a debate makes many of them."""
 
 OPENAI_URL = "https://api.openai.com/v1"
+
+_OPENAI_REGION = re.compile(r"https://\w+\.api\.openai\.com/")
+_AZURE_HOST = re.compile(r"https://[\w-]+\.(openai|cognitiveservices|services\.ai)\.azure\.(com|us|cn)[:/]")
+DEPLOYMENT = re.compile(r"/openai/deployments/([^/?#]+)")
+"""In Azure's dated addresses. Its others end in `/openai/v1`, and take the deployment as the model."""
 
 
 @dataclass(frozen=True)
@@ -40,7 +46,16 @@ class Provider:
 
     @property
     def is_openai(self) -> bool:
-        return self.url.rstrip("/") == OPENAI_URL
+        return f"{self.url}/".startswith(f"{OPENAI_URL}/") or bool(_OPENAI_REGION.match(self.url))
+
+    @property
+    def is_azure(self) -> bool:
+        return bool(self.deployment or _AZURE_HOST.match(self.url))
+
+    @property
+    def deployment(self) -> str | None:
+        found = DEPLOYMENT.search(self.url)
+        return unquote(found[1]) if found else None
 
     @property
     def host(self) -> str:

@@ -4,13 +4,15 @@ import json
 import math
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from email.utils import mktime_tz, parsedate_tz
 from typing import Any
 
 from bot.models.failure import Failure
 
 _STATUS_OF_CODE = {"rate_limit": 429, "authentication": 401, "permission": 403, "invalid_request": 400}
+_STATUS_OF_FAILED = {"": 502, "server_error": 500, "rate_limit_exceeded": 429, "too_many_requests": 429}
+"""By the code of an answer of the Responses API that failed. Its other codes blame the request."""
 _WAIT = re.compile(
     r"(?:retry|try again|wait|resets?)(?:[_ -]?(?:delay|after|in|for|about|seconds))*+(_ms)?+\W{0,5}+"
     r"(?:(\d{1,4})m(?=\d))?+(\d{1,9}+(?:\.\d++)?+)"
@@ -28,6 +30,8 @@ class Tokens:
     output: int = 0
     cached: int = 0
     reasoning: int = 0
+    cache_writes: int = 0
+    """Like `cached`, a part of `input`."""
 
 
 @dataclass(frozen=True)
@@ -43,6 +47,8 @@ class Response:
     model: str = ""
     failure: Failure | None = None
     requests: tuple[tuple[str, str], ...] = ()
+    output: tuple[dict[str, Any], ...] = ()
+    """The Responses API's items, as they came."""
 
 
 def read(status: int, headers: Mapping[str, str], text: str, now: float) -> Response:
@@ -53,13 +59,44 @@ def read(status: int, headers: Mapping[str, str], text: str, now: float) -> Resp
     if status >= 300:
         return Response(failure=_failure(status, _json(text) or {"message": _plain(text)}, wait))
     if body := _json(text):
-        return _assemble([body], "message", wait, ended=True)
+        is_items = body.get("object") == "response"
+        response = _from_items(body, wait) if is_items else _assemble([body], "message", wait, ended=True)
+        # In the body, Azure may give only the deployment's name.
+        return replace(response, model=headers.get("x-ms-served-model") or response.model)
     events = [line[5:].strip() for line in re.split(r"[\r\n]", text) if line.startswith("data:")]
     if events:
         return _assemble([_json(event) for event in events], "delta", wait, ended="[DONE]" in events)
     if "html" in headers.get("content-type", ""):
         return Response(failure=Failure(404, "it sent a web page"))
     return Response(failure=Failure(502, "the response was not a chat completion"))
+
+
+def _from_items(body: dict[str, Any], wait: float | None) -> Response:
+    """Read an answer of the Responses API."""
+    status, reason = body.get("status"), _object(body.get("incomplete_details")).get("reason")
+    counted = Response(tokens=_tokens(_object(body.get("usage"))), model=_text(body.get("model")))
+    if error := _object(body.get("error")):
+        http = _STATUS_OF_FAILED.get(_text(error.get("code")), 400)
+        wait = _stated_wait(_text(error.get("message"))) if wait is None else wait
+        return replace(
+            counted, failure=replace(_failure(http, body, wait), billed=bool(counted.tokens.input))
+        )
+    if status not in ("completed", "incomplete"):
+        return replace(counted, failure=Failure(502, "the answer broke off", billed=True))
+    items = _objects(body.get("output"))
+    # Commentary is what the model says on the way to its answer.
+    messages = [item for item in items if item.get("type") == "message" and item.get("phase") != "commentary"]
+    parts = _objects(messages[-1].get("content")) if messages else []
+    # The arguments of a call that was cut off are not to be run.
+    calls = [item for item in items if item.get("type") == "function_call" and status == "completed"]
+    return replace(
+        counted,
+        content="".join(_text(part.get("text")) for part in parts if part.get("type") == "output_text"),
+        truncated=status == "incomplete" and reason != "content_filter",
+        declined=reason == "content_filter" or any(part.get("type") == "refusal" for part in parts),
+        requests=tuple((_text(call.get("name")), _text(call.get("arguments"))) for call in calls),
+        output=tuple(items) if calls else (),
+    )
 
 
 def _assemble(chunks: list[dict[str, Any]], part: str, wait: float | None, ended: bool) -> Response:
@@ -91,7 +128,7 @@ def _assemble(chunks: list[dict[str, Any]], part: str, wait: float | None, ended
 
 def _add_calls(calls: dict[object, tuple[str, str]], given: object, *, streamed: bool) -> None:
     """A stream sends each call in pieces. Some servers send the arguments as an object, not as its text."""
-    for number, call in enumerate(map(_object, given if isinstance(given, list) else ())):
+    for number, call in enumerate(_objects(given)):
         function, key = _object(call.get("function")), str(call.get("index", number)) if streamed else number
         arguments = function.get("arguments")
         name, text = calls.get(key, ("", ""))
@@ -113,20 +150,22 @@ def _failure(status: int | None, body: dict[str, Any], wait: float | None) -> Fa
 
 
 def _tokens(usage: dict[str, Any]) -> Tokens:
+    of_input = _object(usage.get("prompt_tokens_details") or usage.get("input_tokens_details"))
+    of_output = _object(usage.get("completion_tokens_details") or usage.get("output_tokens_details"))
     counts = (
-        usage.get("prompt_tokens"),
-        usage.get("completion_tokens"),
-        _object(usage.get("prompt_tokens_details")).get("cached_tokens"),
-        _object(usage.get("completion_tokens_details")).get("reasoning_tokens")
-        or usage.get("reasoning_tokens"),
+        usage.get("prompt_tokens") or usage.get("input_tokens"),
+        usage.get("completion_tokens") or usage.get("output_tokens"),
+        of_input.get("cached_tokens"),
+        of_input.get("cache_write_tokens"),
+        of_output.get("reasoning_tokens") or usage.get("reasoning_tokens"),
         usage.get("total_tokens"),
     )
-    read, written, cached, reasoning, total = (
+    read, written, cached, stored, reasoning, total = (
         int(n) if isinstance(n, int | float) and 0 < n < 1e9 else 0 for n in counts
     )
     # Reasoning is billed as output. Some servers count it on top, and some only in the total.
     billed = max(written + reasoning * (reasoning > written), total - read if read else 0)
-    return Tokens(read, billed, cached, max(reasoning, billed - written if written else 0))
+    return Tokens(read, billed, cached, max(reasoning, billed - written if written else 0), stored)
 
 
 def _retry_after(headers: Mapping[str, str], now: float) -> float | None:
@@ -164,6 +203,10 @@ def _object(value: object) -> dict[str, Any]:
     if isinstance(value, list) and value:
         value = value[0]
     return value if isinstance(value, dict) else {}
+
+
+def _objects(value: object) -> list[dict[str, Any]]:
+    return [_object(item) for item in value] if isinstance(value, list) else []
 
 
 def _text(value: object) -> str:

@@ -8,7 +8,17 @@ from functools import lru_cache
 
 from aiohttp import web
 
+from tests.support import responses_api
 from tests.support.strict_mode import violation
+
+_PATHS = (
+    "/v1/chat/completions",
+    "/v1/responses",
+    "/openai/v1/chat/completions",
+    "/openai/v1/responses",
+    "/openai/deployments/{deployment}/chat/completions",
+)
+"""OpenAI's, then Azure's."""
 
 
 @dataclass(frozen=True)
@@ -17,11 +27,22 @@ class Request:
     headers: dict = field(default_factory=dict, repr=False)
     """Names are in lower case."""
     query: dict = field(default_factory=dict, repr=False)
+    path: str = "/v1/chat/completions"
+
+    @property
+    def is_responses(self):
+        return self.path.endswith("/responses")
 
     def _said(self, *roles):
-        return "\n\n".join(
-            str(m["content"]) for m in self.body["messages"] if not roles or m["role"] in roles
-        )
+        messages = [m for m in self.body["input" if self.is_responses else "messages"] if "role" in m]
+        return "\n\n".join(_text(m["content"]) for m in messages if not roles or m["role"] in roles)
+
+    @property
+    def _format(self):
+        if self.is_responses:
+            return self.body.get("text", {}).get("format", {})
+        wanted = self.body.get("response_format", {})
+        return wanted | wanted.get("json_schema", {})
 
     @property
     def system(self):
@@ -42,19 +63,24 @@ class Request:
     @property
     def format(self):
         """`json_schema`, `json_object` or None."""
-        return self.body.get("response_format", {}).get("type")
+        return self._format.get("type")
 
     @property
     def schema_name(self):
-        return self.body.get("response_format", {}).get("json_schema", {}).get("name")
+        return self._format.get("name")
 
     @property
     def schema(self):
-        return self.body.get("response_format", {}).get("json_schema", {}).get("schema")
+        return self._format.get("schema")
 
     @property
     def cap(self):
-        return self.body.get("max_tokens") or self.body.get("max_completion_tokens")
+        names = ("max_tokens", "max_completion_tokens", "max_output_tokens")
+        return next(filter(None, map(self.body.get, names)), None)
+
+
+def _text(content):
+    return content if isinstance(content, str) else "".join(part.get("text") or str(part) for part in content)
 
 
 def completion(content, *, finish="stop", usage=(100, 20), **message):
@@ -110,13 +136,17 @@ class ModelServer:
         self.script = script
         self.requests = []
         self.malformed = []
+        self.usages = []
+        """What the Responses API reported for each text that the script gave."""
+        self._cache = responses_api.PromptCache()
         self.url = None
         self._runner = None
         self._handlers = set()
 
     async def start(self):
         app = web.Application(client_max_size=2**24)
-        app.router.add_post("/v1/chat/completions", self._complete)
+        for path in _PATHS:
+            app.router.add_post(path, self._complete)
         self._runner = web.AppRunner(app, access_log=None, shutdown_timeout=0.1)
         await self._runner.setup()
         await web.TCPSite(self._runner, "127.0.0.1", 0, backlog=2048).start()
@@ -133,11 +163,14 @@ class ModelServer:
 
     async def _complete(self, http):
         headers = {name.lower(): value for name, value in http.headers.items()}
-        request = Request(await http.json(), headers, dict(http.query))
+        request = Request(await http.json(), headers, dict(http.query), http.path)
         self.requests.append(request)
         if request.schema is not None and (fault := _violation(json.dumps(request.schema))):
             self.malformed.append(f"Invalid schema for response_format '{request.schema_name}': {fault}.")
             return error(400, self.malformed[-1], "invalid_json_schema")
+        if request.is_responses and (fault := responses_api.refusal(request.body)):
+            self.malformed.append(fault)
+            return error(400, fault, "invalid_request_error")
         handler = asyncio.current_task()
         self._handlers.add(handler)
         try:
@@ -149,4 +182,8 @@ class ModelServer:
         if isinstance(reply, web.StreamResponse):
             return reply
         text = json.dumps(reply, ensure_ascii=False) if isinstance(reply, dict) else reply
+        if request.is_responses:
+            usage = self._cache.usage(request.body, len(text) // 4 + 1)
+            self.usages.append(usage)
+            return responses_api.response(responses_api.message(text), usage=usage)
         return completion(text, usage=(len(request.text) // 4 + 1, len(text) // 4 + 1))

@@ -38,6 +38,7 @@ class Office:
         self.script = scripted()
         self.config = Config()
         self.variables = {}
+        self.default_provider = {"model": "gpt-4o-mini"}
         self.process = None
         self._stack = AsyncExitStack()
         self._gates = {}
@@ -59,7 +60,7 @@ class Office:
         settings = replace(settings, database_url=self.database_url)
         if self.transport == "http":
             settings = replace(settings, slack_app_token=None, slack_signing_secret=self.slack.signing_secret)
-        providers = {**self.config.providers, DEFAULT: Provider(base_url=self.model.url, model="gpt-4o-mini")}
+        providers = {**self.config.providers, DEFAULT: Provider(self.model.url, **self.default_provider)}
         config = replace(self.config, providers=providers)
         return running(settings, config, self.clock)
 

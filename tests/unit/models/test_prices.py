@@ -9,6 +9,8 @@ from bot.models.response import Tokens
     ("url", "model"),
     [
         ("https://api.openai.com/v1", "gpt-4o-mini"),
+        ("https://api.openai.com/v1", "gpt-6-luna"),
+        ("https://api.anthropic.com/v1", "claude-haiku-4-5"),
         ("https://api.deepseek.com", "deepseek-chat"),
         ("https://api.perplexity.ai", "sonar"),
         ("https://generativelanguage.googleapis.com/v1beta/openai", "gemini-2.5-pro"),
@@ -16,6 +18,6 @@ from bot.models.response import Tokens
 )
 @pytest.mark.parametrize(("read", "cached"), [(1234, 0), (1234, 1000), (300_000, 5)])
 def test_remembered_rates_give_the_price_lists_own_sum(url, model, read, cached):
-    usage = Usage(input_tokens=read, cache_read_tokens=cached, output_tokens=77)
+    usage = Usage(input_tokens=read, cache_read_tokens=cached, cache_write_tokens=200, output_tokens=77)
     listed = float(calc_price(usage, model, provider_api_url=url).total_price)
-    assert price(url, model, Tokens(input=read, output=77, cached=cached)) == pytest.approx(listed, rel=1e-12)
+    assert price(url, model, Tokens(read, 77, cached, cache_writes=200)) == pytest.approx(listed, rel=1e-12)

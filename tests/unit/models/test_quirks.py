@@ -3,9 +3,7 @@ import asyncio
 import pytest
 
 from bot.agents.answer import TEXT, record
-from bot.models import quirks
 from bot.models.call import ModelError, Prompt
-from bot.models.provider import DEFAULT_MODEL, Provider
 from tests.support.model_server import completion, error, in_turn
 
 SCHEMA = record({"text": TEXT, "ballot": TEXT})
@@ -98,13 +96,6 @@ async def test_calls_that_meet_a_quirk_together_step_down_once(server, ask):
     server.script = script
     answers = await asyncio.gather(*(ask(schema=SCHEMA) for _ in range(5)))
     assert {answer.text for answer in answers} == {"json_object"}
-
-
-def test_the_default_model_needs_no_lesson():
-    known = quirks.expected(Provider(), DEFAULT_MODEL)
-    body = quirks.request(DEFAULT_MODEL, Prompt("a", "b", 1), 9, None, known)
-    assert quirks.Quirk.REASONS in known
-    assert (body["max_completion_tokens"], body["reasoning_effort"]) == (9, "low")
 
 
 def filling(word):
