@@ -27,7 +27,7 @@ class Format(StrEnum):
     adr = "adr"
 
 
-_SUFFIXES = {".json": Format.json, ".csv": Format.csv}
+_SUFFIXES = {".json": Format.json, ".csv": Format.csv, ".md": Format.markdown}
 
 
 @app.command()
