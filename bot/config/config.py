@@ -51,6 +51,8 @@ class ScopedToken:
     name: str
     secret: str = field(repr=False)
     channels: tuple[str, ...]
+    tools: tuple[str, ...] = ()
+    """Those that its debates' personas may have, as they name them."""
 
 
 @dataclass(frozen=True)

@@ -17,7 +17,7 @@ def read_tokens(
     """Check each entry, and look up its secret."""
     tokens: list[ScopedToken] = []
     for name, node in entries.items():
-        fields = node.fields(("token_env", "channels"))
+        fields = node.fields(("token_env", "channels", "tools"))
         channels = list_items(fields["channels"]) if "channels" in fields else ()
         if not (keys := tuple(channel_key(*entry) for entry in channels)) or "token_env" not in fields:
             raise node.refusal(
@@ -31,5 +31,6 @@ def read_tokens(
                 f"a token has at least {SHORTEST} characters, and is no other token's twin. "
                 "`openssl rand -hex 24` makes one."
             )
-        tokens.append(ScopedToken(name, secret, keys))
+        tools = tuple(tool for tool, _ in list_items(fields["tools"])) if "tools" in fields else ()
+        tokens.append(ScopedToken(name, secret, keys, tools))
     return tuple(tokens)

@@ -14,6 +14,7 @@ from bot.agents.sharing import question_terms
 from bot.clock import Clock
 from bot.config.config import Config
 from bot.debates import starts
+from bot.debates.scopes import check_tools
 from bot.debates.starts import Request
 from bot.discussion import events as e
 from bot.discussion.sources import MAX_NAME, SourceRef
@@ -99,6 +100,8 @@ class Runtime:
     async def check(self, request: Request) -> Spec:
         """Return the request's spec with its defaults filled in, or refuse it."""
         spec = await self.log.read(partial(starts.resolve, request=request, config=self.config))
+        if request.token:
+            check_tools(spec, request.token, self.config)
         if request.channel and not self.slack:
             await self.need_server("`--channel`")
         elif spec.pattern == "manual" and not (request.channel or has_terminal()):

@@ -34,9 +34,11 @@ async def recall(db: Database, workspace: Workspace, state: State, place: Place)
             lambda db: search.related(db, topic, MAX_PRECEDENTS, but_thread=thread, channels=channels)
         )
 
+    # Whoever has a scoped token reads the run too, and is no member of a private channel.
+    own = set() if state.origin.token and not place.public else {place.channel}
     found = await related(None)
-    if wanted := {row.channel for row in found} - {place.channel}:
-        found = await related({place.channel, *await other_channels(workspace, place, wanted)})
+    if wanted := {row.channel for row in found} - own:
+        found = await related({*own, *await other_channels(workspace, place, wanted)})
     if found:
         await db.write(partial(citations.add_decisions, run_id=state.id, rows=found))
     return tuple(map(_precedent, found))

@@ -34,6 +34,7 @@ async def guard(request: web.Request, handler: Handler) -> web.StreamResponse:
         return await handler(request)
     for scope in runtime_of(request).config.tokens:
         if constant_time_equal(_bearer(request), scope.secret):
+            request[SCOPE] = scope
             if request.match_info.handler not in FOR_SCOPED_TOKENS:
                 raise Problem(
                     403,
@@ -41,7 +42,6 @@ async def guard(request: web.Request, handler: Handler) -> web.StreamResponse:
                     "For this, use the server's MOOT_API_TOKEN.",
                     "Authorization",
                 )
-            request[SCOPE] = scope
             return await handler(request)
     if is_for_programs(request) or not await _is_signed_in(request):
         raise Problem(

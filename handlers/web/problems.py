@@ -8,7 +8,7 @@ from aiohttp.typedefs import Handler
 from bot.errors import BadField, Missing, Refusal, with_field_names
 from handlers.web.pages.page import render
 from handlers.web.pages.signin import sign_in_form
-from handlers.web.site import Problem, is_for_programs
+from handlers.web.site import SCOPE, Problem, is_for_programs
 from storage.errors import StorageError
 
 logger = logging.getLogger(__name__)
@@ -23,7 +23,8 @@ async def answer_errors(request: web.Request, handler: Handler) -> web.StreamRes
         raise
     except Exception as error:
         problem = _problem(request, error)
-    if is_for_programs(request):
+    # A page names the workspace, which is not for a scoped token.
+    if is_for_programs(request) or SCOPE in request:
         said = str(problem) if "Moot-Flags" in request.headers else with_field_names(str(problem))
         response = web.json_response({"error": said, "field": problem.field}, status=problem.status)
     elif problem.status == 401:

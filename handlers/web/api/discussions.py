@@ -12,6 +12,7 @@ from aiohttp import web
 from pydantic import Field
 from typing_extensions import TypedDict
 
+from bot.config.config import ScopedToken
 from bot.debates import actions, listing, starts
 from bot.debates.messages import MAX_TEXT, record_web_message
 from bot.discussion.report import full_report
@@ -70,14 +71,8 @@ async def list_runs(request: web.Request) -> web.Response:
 async def start_run(request: web.Request) -> web.Response:
     """Start a debate."""
     block, start = read_query(request, BlockQuery).block, await read_json(request, Start, large="attach")
-    scope, channel = request.get(SCOPE), (start.channel or "").strip().removeprefix("#")
-    if scope and not {channel, channel.lower()} & {*scope.channels}:
-        raise Problem(
-            403,
-            f"The token `{scope.name}` may start a debate only in: {', '.join(scope.channels)}. "
-            "Give `--channel` one of those, as written there.",
-            "channel",
-        )
+    if scope := request.get(SCOPE):
+        start = start.model_copy(update={"channel": _channel_in(scope, start.channel or "")})
     token = scope.name if scope else None
     state, is_new = await start_once(runtime_of(request), start, request.headers.get(KEY), token)
     run = await _report(request, await _awaited(request, state, block))
@@ -177,6 +172,20 @@ async def start_once(
     spec = await runtime.check(request)
     request = await runtime.with_files_read(request, spec)
     return await runtime.launch(create, served=True), is_new
+
+
+def _channel_in(scope: ScopedToken, given: str) -> str:
+    """Return the channel as moot.yml has it, since another spelling could be another channel's name or id."""
+    bare = given.strip().removeprefix("#")
+    for channel in (bare, bare.lower()):
+        if channel in scope.channels:
+            return channel
+    raise Problem(
+        403,
+        f"The token `{scope.name}` may start a debate only in: {', '.join(scope.channels)}. "
+        "Give `--channel` one of those, as written there.",
+        "channel",
+    )
 
 
 def key_parts(kind: str, key: str, body: str) -> tuple[str, str]:
