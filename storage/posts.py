@@ -13,6 +13,8 @@ WEBHOOKS = "webhook"
 """The lane of the webhooks that tell of decisions."""
 DIRECT = "post:direct"
 """The lane of direct messages and their edits."""
+PART = "part"
+"""The kind of post that continues a long one. Its id is that post's, a plus sign and its number from 1."""
 PostRow = Row[*tuple[Any, ...]]
 
 _c = posts.c
@@ -23,11 +25,16 @@ _QUEUE = text(
     "note = excluded.note, "
     f"lane = CASE WHEN posts.ts IS NULL OR posts.recipient IS NOT NULL THEN excluded.lane ELSE '{EDITS}' END"
 )
-_FIRSTS = select(func.min(_c.number)).where(_c.lane == bindparam("lane")).group_by(_c.thread, _c.recipient)
+_FIRST = func.coalesce(func.min(case((_c.what == PART, _c.number))), func.min(_c.number))
+_FIRSTS = select(_FIRST).where(_c.lane == bindparam("lane")).group_by(_c.thread, _c.recipient)
 _HEADS = select(posts).where(_c.number.in_(_FIRSTS)).order_by(_c.number)
 _LANES = select(_c.lane).where(_c.lane.is_not(None)).distinct()
 _GET = select(posts).where(_c.id == bindparam("post"))
 _UPDATE = update(posts).where(_c.id == bindparam("post"))
+_AGAIN = update(posts).values(
+    revision=_c.revision + 1,
+    lane=case((_c.ts.is_(None), _c.lane), (_c.recipient.is_(None), EDITS), else_=DIRECT),
+)
 
 
 def queue(db: Connection, rows: list[dict[str, Any]]) -> None:
@@ -37,9 +44,11 @@ def queue(db: Connection, rows: list[dict[str, Any]]) -> None:
 
 def redraw(db: Connection, thread: str, kinds: Collection[str]) -> bool:
     """Ask for an edit of the thread's posts of these kinds, if it has any. Return whether it has."""
-    lane = case((_c.ts.is_(None), _c.lane), (_c.recipient.is_(None), EDITS), else_=DIRECT)
-    found = update(posts).where(_c.thread == thread, _c.what.in_(kinds))
-    return bool(db.execute(found.values(revision=_c.revision + 1, lane=lane)).rowcount)
+    return bool(db.execute(_AGAIN.where(_c.thread == thread, _c.what.in_(kinds))).rowcount)
+
+
+def send_again(db: Connection, post_id: str) -> None:
+    db.execute(_AGAIN.where(_c.id == post_id))
 
 
 def get(db: Connection, post_id: str) -> PostRow | None:
@@ -55,8 +64,22 @@ def count_waiting(db: Connection) -> int:
 
 
 def heads(db: Connection, lane: str) -> Sequence[PostRow]:
-    """Return the oldest post in the lane for each thread, or each person."""
+    """Return the oldest post in the lane for each thread, or each person. The rest of a long one is first."""
     return db.execute(_HEADS, {"lane": lane}).all()
+
+
+def parts(db: Connection, post: PostRow) -> Sequence[PostRow]:
+    """Return the posts that continue this one, or once did."""
+    is_part = _c.id.startswith(f"{post.id}+", autoescape=True)
+    return db.execute(select(posts).where(_c.thread == post.thread, _c.what == PART, is_part)).all()
+
+
+def queue_parts(db: Connection, post: PostRow, lane: str, count: int, ref: str) -> None:
+    """Put a post's continuations in the outbox: the first `count`, and any more that it has had."""
+    same = {name: getattr(post, name) for name in ("run_id", "thread", "channel", "recipient")}
+    same |= {"what": PART, "ref": ref, "note": None, "lane": lane, "not_before": 0}
+    numbers = range(1, max(count, len(parts(db, post))) + 1)
+    queue(db, [same | {"id": f"{post.id}+{number}"} for number in numbers])
 
 
 def roots_in_flight(db: Connection, lane: str) -> Sequence[str]:

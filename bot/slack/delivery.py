@@ -1,7 +1,6 @@
 """Brings one message in Slack up to date with the log."""
 
 import asyncio
-import json
 import logging
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -12,9 +11,11 @@ from bot.clock import Clock
 from bot.slack.api import Json
 from bot.slack.errors import OPERATOR_CAN_FIX, NotLeading, Refused
 from bot.slack.incoming import RESULT_TYPE
+from bot.slack.notes import send_note
+from bot.slack.parts import Parts
 from bot.slack.posts import NOTES
-from bot.slack.render.blocks import CHART, Draft
-from bot.slack.render.notices import note
+from bot.slack.render.blocks import Draft
+from bot.slack.render.parts import next_form, with_continuations, without_cause
 from bot.slack.workspace import Workspace
 from storage import posts
 from storage.database import Database
@@ -26,7 +27,6 @@ POST_TYPE, REQUEST_TYPE = "moot_post", "moot_request"
 CLOCK_SKEW = 600
 LANDING_SECONDS = 6
 """A post that got no answer may still be on its way for so long, and so not be found."""
-_BAD_CONTENT = ("invalid_blocks", "invalid_blocks_format", "msg_too_long", "msg_blocks_too_long")
 _ROOT_GONE = ("message_not_found", "thread_not_found")
 
 
@@ -40,6 +40,8 @@ class Rendered:
     thread_ts: str | None
     about: str | None = None
     """For a direct message, the channel that it tells of."""
+    continuations: int = 0
+    """How many more messages the rest of it takes."""
 
 
 class PostSource(Protocol):
@@ -64,6 +66,8 @@ class PostSender:
         self.since: float | None = None
         """When this server began to post. None once it has stopped."""
         self._rooted: set[str] = set()
+        self._shown: dict[str, tuple[float | None, int]] = {}
+        """For each continuation, a hash of what Slack was last given, and `since` at that time."""
         self._sending: set[asyncio.Future[None]] = set()
 
     async def idle(self) -> None:
@@ -75,11 +79,9 @@ class PostSender:
         """Deliver a post, or report to its source that it cannot be delivered."""
         try:
             if post.lane == NOTES:
-                await self._note(post)
-            elif post.ts:
-                await self._edit(post)
+                await send_note(self._db, self._workspace, post)
             else:
-                await self._create(post)
+                await self._send(post, await self._db.read(partial(Parts.of, post)))
         except Refused as refused:
             if refused.code in OPERATOR_CAN_FIX:
                 raise
@@ -91,22 +93,33 @@ class PostSender:
             else:
                 await self._source.undeliverable(post, refused)
 
-    async def _create(self, post: PostRow) -> None:
+    async def _send(self, post: PostRow, parts: Parts) -> None:
+        try:
+            await (self._edit if post.ts else self._create)(post, parts)
+        except Refused as refused:
+            if (form := next_form(parts.form, refused.code)) is None:
+                raise
+            logger.warning("Post %s goes out in another form. %s", parts.whole.id, refused)
+            await self._db.write(partial(parts.redo, form, post))
+
+    async def _create(self, post: PostRow, parts: Parts) -> None:
         if post.recipient and post.attempted_at is None:
             # Opening a conversation is slow, and most reminders in a long queue are no longer needed.
-            first = await self._source.render(post)
+            first = await self._draw(post, parts)
             if first.draft is None or first.draft.only_as_edit:
                 return await self._settle(post, first.revision, None)
         channel = post.channel or await self._direct_channel(post.recipient)
         if post.attempted_at is not None:
             now, landed = self._clock.now(), max(post.attempted_at, self.since or 0) + LANDING_SECONDS
-            if ts := await self._find(post, channel):
+            rendered = await self._draw(post, parts)
+            if ts := await self._find(post, channel, rendered.thread_ts):
+                await self._continue(parts, rendered)
                 # Which revision Slack has is not known, so an edit follows if there were several.
                 return await self._source.delivered(post, 1, ts, late=True)
             if now < landed:
                 return await self._db.write(partial(posts.change, post_id=post.id, not_before=landed))
         await self._api.limiter.take("chat.postMessage", channel)
-        rendered = await self._render(post)
+        rendered = await self._render(post, parts)
         if rendered.draft is None or rendered.draft.only_as_edit:
             return await self._settle(post, rendered.revision, None)
         if rendered.thread_ts and post.thread not in self._rooted:
@@ -116,14 +129,30 @@ class PostSender:
         sending = asyncio.get_running_loop().create_future()
         self._sending.add(sending)
         try:
-            await self._post(post, channel, rendered, rendered.draft)
+            await self._post(post, parts, channel, rendered, rendered.draft)
         finally:
             self._sending.discard(sending)
             sending.set_result(None)
 
-    async def _render(self, post: PostRow) -> Rendered:
+    async def _draw(self, post: PostRow, parts: Parts) -> Rendered:
+        """Draw the whole that a post is the start or a continuation of, and return the post's share."""
+        whole = await self._source.render(parts.whole)
+        is_root = not (whole.thread_ts or post.recipient)
+        drafts = with_continuations(whole.draft, parts.form, is_root=is_root) if whole.draft else []
+        draft = drafts[parts.index] if parts.index < len(drafts) else None
+        if not parts.index:
+            return replace(whole, draft=draft, continuations=len(drafts[1:]))
+        thread_ts = parts.whole.ts if is_root else whole.thread_ts
+        return Rendered(post.revision, draft if parts.whole.ts else None, thread_ts, whole.about)
+
+    async def _continue(self, parts: Parts, rendered: Rendered) -> None:
+        """Queue a post's continuations. This comes before it is settled, so that a crash loses none."""
+        if not parts.index and (rendered.continuations or parts.count):
+            await self._db.write(partial(parts.queue, rendered.continuations))
+
+    async def _render(self, post: PostRow, parts: Parts) -> Rendered:
         """Draw a post. Whoever can no longer read a channel is sent nothing about it."""
-        rendered = await self._source.render(post)
+        rendered = await self._draw(post, parts)
         if (
             rendered.draft
             and rendered.about
@@ -132,7 +161,9 @@ class PostSender:
             return replace(rendered, draft=None)
         return rendered
 
-    async def _post(self, post: PostRow, channel: str, rendered: Rendered, draft: Draft) -> None:
+    async def _post(
+        self, post: PostRow, parts: Parts, channel: str, rendered: Rendered, draft: Draft
+    ) -> None:
         await self._db.write(
             partial(posts.change, post_id=post.id, attempted_at=self._clock.now(), channel=channel)
         )
@@ -151,22 +182,31 @@ class PostSender:
             with suppress(Refused):
                 await self._api.call("chat.delete", channel=channel, ts=sent["ts"])
             return await self._source.root_gone(post)
+        self._remember(post, draft)
+        await self._continue(parts, rendered)
         await self._source.delivered(post, rendered.revision, sent["ts"], late=False)
 
-    async def _find(self, post: PostRow, channel: str) -> str | None:
-        thread_ts = (await self._source.render(post)).thread_ts
+    async def _find(self, post: PostRow, channel: str, thread_ts: str | None) -> str | None:
         method = "conversations.replies" if thread_ts else "conversations.history"
         oldest = f"{post.attempted_at - CLOCK_SKEW:.6f}"
-        where: Json = {"channel": channel, "ts": thread_ts, "oldest": oldest, "include_all_metadata": True}
+        where: Json = {"channel": channel, "oldest": oldest, "include_all_metadata": True}
+        where |= {"ts": thread_ts} if thread_ts else {}
         async for message in self._api.pages(method, "messages", **where):
             payload = (message.get("metadata") or {}).get("event_payload") or {}
             if message.get("bot_id") == self._api.me.bot and payload.get("post") == post.id:
                 return str(message["ts"])
         return None
 
-    async def _edit(self, post: PostRow) -> None:
+    async def _edit(self, post: PostRow, parts: Parts) -> None:
+        # Most edits of a long post change only its start.
+        if shown := self._shown.pop(post.id, None):
+            draft = (await self._render(post, parts)).draft
+            if shown == (self.since, hash(repr(draft))):
+                self._remember(post, draft)
+                return await self._settle(post, post.revision, post.ts)
         await self._api.limiter.take("chat.update")
-        rendered = await self._render(post)
+        rendered = await self._render(post, parts)
+        await self._continue(parts, rendered)
         where = {"channel": post.channel or await self._direct_channel(post.recipient), "ts": post.ts}
         try:
             if rendered.draft is None:
@@ -181,7 +221,12 @@ class PostSender:
             if refused.code in ("is_archived", "channel_not_found", "not_in_channel") and not post.recipient:
                 return await self._source.undeliverable(post, refused)
             raise
+        self._remember(post, rendered.draft)
         await self._settle(post, rendered.revision, post.ts if rendered.draft else None)
+
+    def _remember(self, post: PostRow, draft: Draft | None) -> None:
+        if draft and post.what == posts.PART:
+            self._shown[post.id] = (self.since, hash(repr(draft)))
 
     async def _write(self, method: str, draft: Draft, **args: Any) -> Json:
         try:
@@ -189,37 +234,15 @@ class PostSender:
                 method, paced=True, check=self._check, text=draft.text, blocks=draft.blocks, **args
             )
         except Refused as refused:
-            if refused.code not in _BAD_CONTENT:
+            if (simpler := without_cause(draft, refused.code)) == draft:
                 raise
-            if (rest := [block for block in draft.blocks if block["type"] != CHART]) != draft.blocks:
-                logger.warning("A message goes out without its chart. %s", refused)
-                await self._api.limiter.take(method, args["channel"])
-                return await self._write(method, replace(draft, blocks=rest), **args)
-            logger.error("A message goes out as plain text. %s", refused)
-            return await self._api.call(method, check=self._check, text=draft.text, **args)
+            logger.warning("A message goes out without its chart, links or buttons. %s", refused)
+            await self._api.limiter.take(method, args["channel"])
+            return await self._write(method, simpler, **args)
 
     def _check(self) -> None:
         if self.since is None or not self._db.has_beaten_lately:
             raise NotLeading("It is left for the server that posts next.")
-
-    async def _note(self, post: PostRow) -> None:
-        """Slack keeps no trace of a private message, so after a crash one may be shown twice."""
-        fields = json.loads(post.note)
-        # Format 0001 stored only plain text.
-        draft = Draft(fields["text"], fields["blocks"]) if "blocks" in fields else note(fields["text"])
-        message: Json = {"text": draft.text, "blocks": draft.blocks}
-        told = bool(fields["url"] and await self._api.respond(fields["url"], message))
-        if not told and post.channel:
-            method, how = ("chat.postEphemeral", {"user": post.recipient})
-            if fields.get("stays"):
-                method, how = "chat.postMessage", {"unfurl_links": False}
-            with suppress(Refused):
-                where: Json = {"channel": post.channel, "thread_ts": fields["thread_ts"], **how}
-                told = bool(await self._api.call(method, **where, **message))
-        if not told:
-            channel = await self._direct_channel(post.recipient)
-            await self._api.call("chat.postMessage", channel=channel, **message)
-        await self._settle(post, post.revision, None)
 
     async def _settle(self, post: PostRow, revision: int, ts: str | None) -> None:
         await self._db.write(partial(posts.settle, post_id=post.id, revision=revision, ts=ts))

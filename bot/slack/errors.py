@@ -8,6 +8,12 @@ BAD_TOKEN = frozenset({"invalid_auth", "not_authed", "token_revoked", "token_exp
 UPDATE_THE_APP = "Paste what `moot manifest` prints into the app's App Manifest page, and reinstall it."
 OPERATOR_CAN_FIX = BAD_TOKEN | {"missing_scope", "message_limit_exceeded", "team_access_not_granted"}
 """The work waits, since the operator can put these right."""
+TOO_LONG = frozenset({"msg_too_long", "msg_blocks_too_long"})
+MALFORMED = frozenset({"invalid_blocks", "invalid_blocks_format"})
+LINKS_BLOCKED = frozenset(
+    f"slack_connect_{kind}_sharing_blocked" for kind in ("file_link", "canvas", "lists")
+)
+"""An admin keeps links to Slack's files out of channels that are shared with another organisation."""
 
 
 class SlackError(Exception):

@@ -6,10 +6,13 @@ from typing import Any
 
 from handlers.playground.blocks import checked_blocks
 from handlers.playground.errors import ApiError
+from handlers.playground.text import nodes
 from handlers.playground.workspace import Json
 
 # Slack has the error but publishes no number.
 _METADATA_BYTES = 8000
+# Slack publishes none for these either. They are the sizes at which people report being refused.
+_BLOCKS_CHARACTERS, _TEXT_CHARACTERS = 13_200, 11_341
 
 
 def structured(args: Json, key: str, error: str) -> Any:
@@ -34,6 +37,7 @@ def content(args: Json) -> Json:
         blocks = [{"type": "markdown", "text": markdown}]
     if blocks:
         body["blocks"] = checked_blocks(blocks, "message")
+        _check_length(body["blocks"])
     if attachments:
         if not isinstance(attachments, list) or not all(isinstance(one, dict) for one in attachments):
             raise ApiError("invalid_attachments")
@@ -62,6 +66,15 @@ def metadata(args: Json) -> tuple[Json, Json]:
         warning = "invalid_metadata_format"
         return {}, {"warning": warning, "response_metadata": {"warnings": [warning]}}
     return {"metadata": given}, {}
+
+
+def _check_length(blocks: list[Json]) -> None:
+    """Markdown blocks have a documented total of their own."""
+    others = [block for block in blocks if block["type"] != "markdown"]
+    text = sum(len(node["text"]) for node in nodes(others) if isinstance(node.get("text"), str))
+    whole = len(json.dumps(blocks, ensure_ascii=False, separators=(",", ":")))
+    if text >= _TEXT_CHARACTERS or whole >= _BLOCKS_CHARACTERS:
+        raise ApiError("msg_blocks_too_long")
 
 
 def _scalar(value: Any) -> bool:

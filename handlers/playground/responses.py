@@ -61,7 +61,8 @@ class Responses:
             message, _ = self._timeline.post(channel, body, answer.get("thread_ts"))
             self._timeline.note_pings(channel, message)
         else:
-            self._timeline.post_ephemeral(user, channel.id, body, answer.get("thread_ts"))
+            # It shows in the channel, even for a shortcut on a reply.
+            self._timeline.post_ephemeral(user, channel.id, body)
 
     def _apply(self, origin: ResponseUrl, answer: Json) -> None:
         ts, channel, deleting = origin.clicked_ts, origin.channel, answer.get("delete_original")

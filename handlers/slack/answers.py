@@ -12,9 +12,11 @@ from bot.server.server import Server
 from bot.slack.api import Json
 from bot.slack.errors import Refused, SlackError, explain
 from bot.slack.markup import clip, decode
+from bot.slack.notes import Address, show
 from bot.slack.pacing import Priority, priority
 from bot.slack.render.blocks import Block, Draft
 from bot.slack.render.notices import note
+from bot.slack.render.parts import in_order
 from bot.text.masking import mask
 from handlers.slack.payloads import Click, Command, Submission
 from storage.errors import StorageError
@@ -35,16 +37,16 @@ _unfinished: set[asyncio.Task[None]] = set()
 def on_command(server: Server, handle: Callable[[Server, Command], Awaitable[Answer]]) -> Listener:
     """Make a listener that answers a slash command, in the acknowledgement if there is time."""
 
-    async def answer(command: Command, name: str) -> Json:
+    async def answer(command: Command, name: str) -> Draft | None:
         try:
             given = await handle(server, command)
         except EXPECTED_ERRORS as error:
             given = _handed_back(_why(error), name, command)
-        return _message(given)
+        return note(given) if given and isinstance(given, str) else given or None
 
-    async def follow_up(work: Awaitable[Json], url: str | None) -> None:
-        if (message := await work) and url:
-            await server.workspace.api.respond(url, message)
+    async def follow_up(work: Awaitable[Draft | None], command: Command) -> None:
+        if draft := await work:
+            await _tell(server, Address(command.user, command.channel, url=command.reply_url), draft)
 
     async def listener(ack: AsyncAck, body: Json) -> None:
         command = Command.of(body)
@@ -52,13 +54,16 @@ def on_command(server: Server, handle: Callable[[Server, Command], Awaitable[Ans
             work = asyncio.create_task(answer(command, body["command"]))
         await asyncio.wait([work], timeout=ACK_SECONDS)
         if work.done():
-            await ack(**_private(work.result()))
+            if (draft := work.result()) and len(in_order(draft)) > 1:
+                await follow_up(work, command)
+                draft = None
+            await ack(**_private(draft))
         else:
-            later = asyncio.create_task(follow_up(work, command.reply_url))
+            later = asyncio.create_task(follow_up(work, command))
             _unfinished.add(later)
             later.add_done_callback(_unfinished.discard)
             # Nothing may be stored yet, and a bare acknowledgement would vouch for what a crash can lose.
-            await ack(**_private(_message(_handed_back(SLOW, body["command"], command))))
+            await ack(**_private(note(_handed_back(SLOW, body["command"], command))))
 
     return listener
 
@@ -106,23 +111,9 @@ async def report_error(
     thread_ts: str | None = None,
     url: str | None = None,
 ) -> None:
-    """Tell a person of an error: through the outbox, or directly if the database is down."""
-    text, api = _why(error), server.workspace.api
-    message = _message(text)
-    if not isinstance(error, StorageError):
-        with suppress(StorageError):
-            return await server.runtime.log.write(
-                lambda tx: tx.notify_user(user, channel, text, thread_ts=thread_ts, url=url)
-            )
-    if url and await api.respond(url, message):
-        return None
-    with suppress(SlackError), priority(Priority.PERSON):
-        if channel == user:
-            await api.call(
-                "chat.postMessage", channel=await server.workspace.channels.direct(user), **message
-            )
-        else:
-            await api.call("chat.postEphemeral", channel=channel, user=user, thread_ts=thread_ts, **message)
+    """Tell a person of an error."""
+    to = Address(user, channel, thread_ts, url)
+    await _tell(server, to, note(_why(error)), can_store=not isinstance(error, StorageError))
 
 
 async def open_form(server: Server, trigger: str, view: Block) -> None:
@@ -135,14 +126,21 @@ async def open_form(server: Server, trigger: str, view: Block) -> None:
         raise Refusal(f"Slack did not open the form ({refused.code}). Try again.") from None
 
 
-def _message(given: Answer) -> Json:
-    draft = note(given) if isinstance(given, str) else given
-    return {"text": draft.text, "blocks": draft.blocks} if draft else {}
+async def _tell(server: Server, to: Address, draft: Draft, *, can_store: bool = True) -> None:
+    """Send a notice through the outbox, or directly if the database is down."""
+    if can_store:
+        with suppress(StorageError):
+            return await server.runtime.log.write(
+                lambda tx: tx.notify_user(to.user, to.channel, draft, thread_ts=to.thread_ts, url=to.url)
+            )
+    with suppress(SlackError), priority(Priority.PERSON):
+        for part in in_order(draft):
+            await show(server.workspace, to, part)
 
 
-def _private(message: Json) -> Json:
+def _private(draft: Draft | None) -> Json:
     """Slack's default too, but an answer that a whole channel saw could not be taken back."""
-    return message and {**message, "response_type": "ephemeral"}
+    return {"text": draft.text, "blocks": draft.blocks, "response_type": "ephemeral"} if draft else {}
 
 
 def _handed_back(why: str, name: str, command: Command) -> str:

@@ -18,5 +18,5 @@ async def office(tmp_path, transport, caplog):
     await office.close()
     records = [*caplog.get_records("call"), *caplog.records]
     assert not [r.getMessage() for r in records if r.levelno >= logging.ERROR or r.exc_info]
-    malformed = ("invalid_blocks", "invalid_arguments", "unknown_method", "msg_too_long", "missing_scope")
+    malformed = ("invalid_blocks", "invalid_arg", "unknown_method", "msg_", "missing_scope")
     assert not [call for call in office.slack.calls if str(call.error).startswith(malformed)]

@@ -45,12 +45,16 @@ def section(mrkdwn: str) -> Block:
 
 def sections(mrkdwn: str) -> list[Block]:
     """Split text over as many sections as it needs, between lines or words where it can."""
-    blocks = []
-    while len(mrkdwn) > MAX_TEXT:
-        head = _head(mrkdwn)
-        blocks.append(section(head))
+    return [section(piece) for piece in pieces(mrkdwn, MAX_TEXT)]
+
+
+def pieces(mrkdwn: str, most: int) -> list[str]:
+    """Split text into pieces of at most `most` characters."""
+    found = []
+    while len(mrkdwn) > most:
+        found.append(head := _head(mrkdwn, most))
         mrkdwn = mrkdwn[len(head) :].lstrip()
-    return [*blocks, section(mrkdwn)] if mrkdwn else blocks
+    return [*found, mrkdwn] if mrkdwn else found
 
 
 def context(*mrkdwn: str) -> Block:
@@ -122,13 +126,13 @@ def link(address: str | None, label: str) -> str:
 
 
 def _mrkdwn(text: str) -> Block:
-    fitted = text if len(text) <= MAX_TEXT else _head(text) + "…"
+    fitted = text if len(text) <= MAX_TEXT else _head(text, MAX_TEXT) + "…"
     # Without `verbatim`, Slack turns a bare @here or group name into a ping.
     return {"type": "mrkdwn", "text": fitted or " ", "verbatim": True}
 
 
-def _head(text: str) -> str:
-    """What fits a text object with a character to spare, and ends inside no token or entity."""
-    head = text[: MAX_TEXT - 1]
-    gap = next((at for at in (head.rfind("\n"), head.rfind(" ")) if at > MAX_TEXT // 2), len(head))
+def _head(text: str, most: int) -> str:
+    """What fits in `most` characters with one to spare, and ends inside no token or entity."""
+    head = text[: most - 1]
+    gap = next((at for at in (head.rfind("\n"), head.rfind(" ")) if at > most // 2), len(head))
     return _CUT_SHORT.sub("", head[:gap]) or head

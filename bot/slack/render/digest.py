@@ -14,10 +14,8 @@ from bot.slack.render.inputs import field, modal
 from bot.text.durations import DAY
 
 ROOM = 6000
-"""Characters for all updates together."""
+"""Characters for all updates together, though each gets at least 100."""
 WINDOW_ROOM = 60_000
-MOST_PEOPLE = 50
-MOST_BLOCKERS = 20
 
 
 def digest(standup: State) -> list[Block]:
@@ -26,24 +24,22 @@ def digest(standup: State) -> list[Block]:
     room = min(max(ROOM // max(len(given), 1), 100), 400)
     said = [
         f"• *{words.name(u.person.name)}*{' (late)' * u.late}: {words.inline(_one_line(u.text), room)}"
-        for u in given[:MOST_PEOPLE]
+        for u in given
     ]
     stuck = [
         f"• *{words.name(b.blocker.owner.name)}*: {words.inline(b.text, 200)} ({blocker_age(standup, b)})"
-        for b in blockers[:MOST_BLOCKERS]
+        for b in blockers
     ]
     blocks = []
-    for heading, rows, total in (("Blockers", stuck, len(blockers)), ("Updates", said, len(given))):
-        more = [f"+{total - len(rows)} more"] * (total > len(rows))
-        blocks += sections("\n".join([f"*{heading}*", *rows, *more])) if rows else []
+    for heading, rows in (("Blockers", stuck), ("Updates", said)):
+        blocks += sections("\n".join([f"*{heading}*", *rows])) if rows else []
     groups = {"Absent": present.absent, "Passed": present.passed, "Away": present.away}
     names = (
         f"*{h}:* {words.listing([words.name(p.name) for p in ps], 25)}" for h, ps in groups.items() if ps
     )
     has_failed = any(reading.failed for reading in standup.update_readings.values())
     blocks += small_print(words.dotted(*names), "No model answered, so blockers may be missing." * has_failed)
-    is_cut = len(given) > MOST_PEOPLE or len(blockers) > MOST_BLOCKERS
-    is_cut |= any(len(escape(_one_line(u.text))) > room for u in given)
+    is_cut = any(len(escape(_one_line(u.text))) > room for u in given)
     buttons = [button("Show updates", "show_updates", f"{standup.id}|")] * is_cut
     buttons += [button("Clear a blocker", "blockers", f"{standup.id}|")] * bool(blockers)
     return [*blocks, actions(*buttons)] if buttons else blocks

@@ -52,7 +52,10 @@ def post_ephemeral(request: ApiRequest) -> Json:
     if user.id not in channel.members:
         raise ApiError("user_not_in_channel")
     body = _sender(request) | content(request.args)
-    message = request.slack.timeline.post_ephemeral(user.id, channel.id, body, request.args.get("thread_ts"))
+    if (thread_ts := request.args.get("thread_ts")) and not channel.replies(thread_ts):
+        # In a thread that has no replies it is shown to nobody, and that is no error.
+        return {"message_ts": request.slack.workspace.new_ts()}
+    message = request.slack.timeline.post_ephemeral(user.id, channel.id, body, thread_ts)
     return {"message_ts": message["ts"]}
 
 
