@@ -66,18 +66,23 @@ async def read_update(models: Models, state: State, call: Call, meter: Meter) ->
     kinds = await ask(
         [template("blockers"), asked, *shown], record(dict.fromkeys(said, one_of(_KINDS))), "blockers"
     )
-    since = {name: one.reply.sent for name, one in said.items() if kinds.get(name) == "blocked"}
-    settled = []
+    blocked = [name for name in said if kinds.get(name) == "blocked"]
+    settled: list[str] = []
+    repeated: dict[str, Blocker] = {}
     for old in updates.carried(state, call.user)[:MAX_EARLIER]:
-        schema = record({"state": one_of(_STATES), "sentence": one_of([*said, "none"])})
+        fields = {"state": one_of(_STATES), "sentence": one_of([*said, "none"])}
+        fields |= dict.fromkeys(blocked, one_of(["another", "same"]))
         earlier = PromptPart("background", old.text, Priority.VITAL, {"kind": "blocker"})
-        answer = await ask([*shown, earlier, template("earlier")], schema, "earlier_blocker")
-        fate, again = answer.get("state"), str(answer.get("sentence"))
-        if fate == "still" and again in since:
-            since[again] = min(since[again], old.blocker.since)
-        if fate == "cleared" or (fate == "still" and again in since):
+        each = template("same", ids=listed(blocked)) if blocked else ""
+        answer = await ask([*shown, earlier, template("earlier"), each], record(fields), "earlier_blocker")
+        if answer.get("state") == "cleared":
             settled.append(old.blocker.id)
-    found = tuple(_blocker(said[name], at) for name, at in since.items())
+            continue
+        pointed = answer.get("sentence") if answer.get("state") == "still" else None
+        repeated = {
+            name: old.blocker for name in blocked if name == pointed or answer.get(name) == "same"
+        } | repeated
+    found = tuple(_blocker(said[name], repeated.get(name)) for name in blocked)
     return read.model_copy(update={"found": found, "settled": tuple(settled)})
 
 
@@ -102,7 +107,7 @@ def _sentences(replies: Sequence[Reply], prompts: Sequence[str]) -> Iterator[Sen
                 yield Sentence(reply, line.start(2) + start, line.start(2) + end, under)
 
 
-def _blocker(sentence: Sentence, since: float) -> Blocker:
+def _blocker(sentence: Sentence, earlier: Blocker | None) -> Blocker:
     said = sentence.reply.message
     return Blocker(
         key=said.key,
@@ -110,5 +115,6 @@ def _blocker(sentence: Sentence, since: float) -> Blocker:
         end=sentence.end,
         checksum=checksum(said.text),
         owner=said.author,
-        since=since,
+        since=earlier.since if earlier else sentence.reply.sent,
+        repeats=earlier.id if earlier else "",
     )

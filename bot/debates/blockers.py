@@ -38,8 +38,10 @@ def clearable(state: State, by: Person) -> list[OpenBlocker]:
 
 
 def clear(tx: Transaction, run_id: str, by: Person, ids: Collection[str]) -> None:
-    """Clear those of the blockers that are still open."""
+    """Clear those of the blockers that are still open, along with the sentences that say them again."""
     state = tx.load(run_id)
-    chosen = [one.blocker.id for one in clearable(state, by) if one.blocker.id in ids]
-    tx.append(state, *(BlockerCleared(blocker=one) for one in chosen))
+    chosen = {one.blocker.id: one.wording for one in clearable(state, by) if one.blocker.id in ids}
+    for one in updates.mentions(state):
+        if one.wording in chosen.values() or one.blocker.repeats in chosen:
+            tx.append(state, BlockerCleared(blocker=one.mark))
     pass_on(tx, state)

@@ -21,6 +21,8 @@ class Blocker(Record):
     """Of the message as it was read. After an edit, `start` and `end` mean nothing."""
     owner: Person
     since: float
+    repeats: str = ""
+    """The id of an earlier blocker that it says again, often in words that mean little without that one."""
 
     @property
     def id(self) -> str:
@@ -40,7 +42,7 @@ class UpdateRead(Record):
     """Tells whether the update, or the list of their open blockers, has changed since."""
     found: tuple[Blocker, ...] = ()
     settled: tuple[str, ...] = ()
-    """The ids of carried blockers that it clears, or says again."""
+    """The ids of carried blockers that it clears."""
     failed: bool = False
 
 
@@ -59,6 +61,7 @@ class BlockerCleared(Record):
 
     type: Literal["blocker_cleared"] = "blocker_cleared"
     blocker: str
+    """Its id, or its `OpenBlocker.mark`."""
 
 
 Event = UpdateRead | BlockerCarried | BlockerCleared

@@ -1,5 +1,6 @@
 """A standup's updates and blockers. Both only ever quote their author."""
 
+import re
 from dataclasses import dataclass
 
 from bot.discussion import events as e
@@ -30,6 +31,19 @@ class OpenBlocker:
     blocker: Blocker
     text: str
 
+    @property
+    def wording(self) -> tuple[str, ...]:
+        """Its owner and words, whatever their case and punctuation."""
+        return self.blocker.owner.id, *(re.findall(r"\w+", self.text.casefold()) or [self.text])
+
+    @property
+    def mark(self) -> str:
+        """Unlike its id, this stays the same when the rest of its message is edited."""
+        return f"{self.blocker.key}:{checksum(repr(self.wording))}"
+
+    def is_open_in(self, standup: State) -> bool:
+        return bool(self.text) and standup.cleared.isdisjoint((self.blocker.id, self.mark))
+
 
 def updates(standup: State) -> list[Update]:
     """Return each person's update, in the order that they came."""
@@ -55,15 +69,21 @@ def replies_by_author(standup: State) -> dict[str, list[Reply]]:
 def carried(standup: State, user: str | None = None) -> list[OpenBlocker]:
     """Return the blockers that came from earlier standups, less those that were cleared by hand."""
     found = (OpenBlocker(one.blocker, one.blocker.words_in(one.text)) for one in standup.carried.values())
-    return [
-        one
-        for one in found
-        if one.text and one.blocker.id not in standup.cleared and user in (None, one.blocker.owner.id)
-    ]
+    return [one for one in found if one.is_open_in(standup) and user in (None, one.blocker.owner.id)]
 
 
 def blockers(standup: State) -> list[OpenBlocker]:
-    """Return the blockers that are open after this standup's updates, the oldest first."""
+    """Return the blockers that are open after this standup's updates, the oldest first, each once."""
+    found = mentions(standup)
+    ids = {one.blocker.id for one in found}
+    first: dict[tuple[str, ...], OpenBlocker] = {}
+    for one in (one for one in found if one.blocker.repeats not in ids):
+        first.setdefault(one.wording, one)
+    return list(first.values())
+
+
+def mentions(standup: State) -> list[OpenBlocker]:
+    """Return every sentence that tells of an open blocker, the oldest first."""
     authors = replies_by_author(standup)
     readings = [reading for user, reading in standup.update_readings.items() if user in authors]
     settled = {blocker for reading in readings for blocker in reading.settled}
@@ -74,9 +94,7 @@ def blockers(standup: State) -> list[OpenBlocker]:
         for one in reading.found
     ]
     found = [one for one in carried(standup) if one.blocker.id not in settled]
-    found += [
-        one for one in (*fresh, *_by_rule(standup)) if one.text and one.blocker.id not in standup.cleared
-    ]
+    found += [one for one in (*fresh, *_by_rule(standup)) if one.is_open_in(standup)]
     return sorted(found, key=lambda one: one.blocker.since)
 
 

@@ -68,19 +68,80 @@ async def test_blockers_carry_over_with_their_age_until_they_are_cleared(office)
     await add(office, "--participants @team --dm --digest-only")
     await day(office, 0, {SAM: "I am stuck on the VPN.", KIM: "Staging is down.", ALEX: "Blocked by legal."})
     tuesday = await day(office, 1, {SAM: "Still stuck on that VPN.", KIM: "Wrote docs."})
-    assert "• *Sam*: Still stuck on that VPN. (1 day)" in tuesday.root and "on the VPN" not in tuesday.root
+    assert "• *Sam*: I am stuck on the VPN. (1 day)" in tuesday.root and "that VPN. (" not in tuesday.root
     assert "• *Kim*: Staging is down. (1 day)" in tuesday.root
     assert "Kim:" not in await tuesday.window(ALEX, "Clear a blocker")
     await office.slack.submit(ALEX)
     await office.until(lambda: "legal" not in tuesday.root)
     wednesday = await day(office, 2, {KIM: "Staging is solved."})
-    assert "*Blockers*\n• *Sam*: Still stuck on that VPN. (2 days)\n*Updates*" in wednesday.root
+    assert "*Blockers*\n• *Sam*: I am stuck on the VPN. (2 days)\n*Updates*" in wednesday.root
     [still] = (await office.runs())[-1]["blockers"]
     assert still["since"].startswith("2030-01-07")
 
-    written = next(one for one in office.slack.dms(SAM) if one["text"].startswith("Still"))
-    await office.slack.delete(written["channel"], written["ts"])
-    await office.until(lambda: "that VPN" not in tuesday.root + wednesday.root)
+    await office.slack.delete(*written(office, "I am stuck"))
+    await wednesday.root_shows("• *Sam*: Still stuck on that VPN. (2 days)")
+    await office.slack.delete(*written(office, "Still"))
+    await office.until(lambda: "VPN" not in tuesday.root + wednesday.root)
+
+
+def written(office, start):
+    return next((one["channel"], one["ts"]) for one in office.slack.dms(SAM) if one["text"].startswith(start))
+
+
+async def open_blockers(office):
+    await office.idle()
+    return [one["text"] for one in (await office.runs())[-1]["blockers"]]
+
+
+async def clear_the_blocker(office, thread):
+    await thread.window(SAM, "Clear a blocker")
+    await office.slack.submit(SAM)
+    await office.until(lambda: "*Blockers*" not in thread.root)
+
+
+@pytest.mark.parametrize("days", [1, 2])
+async def test_a_cleared_blocker_stays_cleared_when_its_update_is_edited(office, days):
+    await add(office, "--participants @Sam --dm --digest-only")
+    thread = await day(office, 0, {SAM: "Wrote dcos. I am stuck on the VPN"})
+    if days == 2:
+        thread = await day(office, 1, {SAM: "Load tests."})
+    await clear_the_blocker(office, thread)
+    edited = "Wrote the docs. I am stuck on the VPN. Staging is down."
+    await office.slack.edit(*written(office, "Wrote"), edited)
+    await thread.root_shows("Staging is down. (")
+    assert await open_blockers(office) == ["Staging is down."]
+    await day(office, 2, {SAM: "Reviews."})
+    assert await open_blockers(office) == ["Staging is down."]
+
+
+async def test_so_does_one_that_a_later_update_cleared(office):
+    await add(office, "--participants @Sam --dm --digest-only")
+    await day(office, 0, {SAM: "Wrote dcos. I am stuck on the VPN."})
+    await day(office, 1, {SAM: "The VPN is solved."})
+    await day(office, 2, {SAM: "Reviews."})
+    await office.slack.edit(*written(office, "Wrote"), "Wrote docs. I am stuck on the VPN.")
+    await office.idle()
+    assert [len(run["blockers"]) for run in await office.runs()] == [1, 0, 0]
+
+
+@pytest.mark.parametrize(
+    ("again", "answer"),
+    [
+        ("Still blocked.", {}),
+        ("I am stuck on the VPN.", {"state": "unknown"}),
+        ("Stuck as before. Blocked until IT answers.", {"state": "still", "S1": "same", "S2": "same"}),
+    ],
+)
+async def test_a_repeated_blocker_is_listed_once_with_its_subject_and_cleared_once(office, again, answer):
+    office.script = amended(lambda kind, request: answer if kind == "earlier_blocker" else None)
+    await add(office, "--participants @Sam --dm --digest-only")
+    await day(office, 0, {SAM: "I am stuck on the VPN. Wrote docs. I am stuck on the VPN!"})
+    assert await open_blockers(office) == ["I am stuck on the VPN."]
+    tuesday = await day(office, 1, {SAM: again})
+    assert "*Blockers*\n• *Sam*: I am stuck on the VPN. (1 day)\n*Updates*" in tuesday.root
+    await clear_the_blocker(office, tuesday)
+    await office.slack.edit(*written(office, "I am stuck"), "I am stuck on the VPN. Wrote more docs.")
+    assert await open_blockers(office) == []
 
 
 async def test_a_blocker_stays_in_its_channel_when_the_standup_moves(office):
