@@ -154,7 +154,7 @@ class JudgePrompt:
         if self.standup is None:
             return verdict
         by_step = {self._tidy(step, ITEM_WIDTH): owner for step, owner in zip(steps, owners, strict=False)}
-        return self.standup.finish(verdict, by_step)
+        return self.standup.finish(verdict, by_step, found)
 
     def _form(self, template: Templates) -> list[str]:
         return [

@@ -1,14 +1,14 @@
 """Asks the judge for a first reading: what the facts alone show, before any opinion can sway it."""
 
-import re
 from collections.abc import Sequence
 
 from bot.agents import transcript
-from bot.agents.answer import listed
+from bot.agents.answer import json_object, listed
 from bot.agents.evidence import Evidence
 from bot.agents.prompt_parts import PromptPart, compose
 from bot.agents.templates import Templates
 from bot.discussion.events import ReadingCompleted
+from bot.discussion.results import match_option
 from bot.discussion.state import State
 from bot.discussion.talk import Call
 from bot.models.call import Meter, Prompt
@@ -19,8 +19,7 @@ from bot.text.sentences import clip
 WIDTH = 4000
 
 _TOKENS = 700
-_OPEN = "open"
-"""What the prompt asks for when the facts cannot settle the question."""
+_ANSWER_WIDTH = 300
 
 
 async def first_reading(
@@ -30,7 +29,9 @@ async def first_reading(
     template, facts = Templates("reading"), Evidence(state, history).fact_parts()
     if not facts:
         return ReadingCompleted(call=call.id)
-    options = f" {template('options', options=listed(state.spec.options))}" if state.spec.options else ""
+    options = (
+        template("options", options=listed(state.spec.options)) if state.spec.options else template("any")
+    )
     parts: list[str | PromptPart] = [*facts, transcript.topic_part(state), template("task", options=options)]
 
     def build(budget: int) -> Prompt:
@@ -38,14 +39,22 @@ async def first_reading(
         return Prompt(template("system"), compose(parts, room), _TOKENS)
 
     answer = await models.ask(build, meter, provider=call.speaker.provider, model=call.speaker.model)
-    # One that was cut ends in an ellipsis, so that a step on the way is not taken for its answer.
-    return ReadingCompleted(call=call.id, text=clip(mask(answer.text) + " …" * answer.truncated, WIDTH))
+    text = mask(answer.text)
+    if answer.truncated:
+        # The ellipsis keeps a step on the way from being taken for its answer.
+        return ReadingCompleted(call=call.id, text=clip(f"{text} …", WIDTH))
+    working, ending = _parted(text)
+    return ReadingCompleted(call=call.id, text=clip(working, WIDTH - len(ending)) + ending)
 
 
 def answer_of(reading: str, options: Sequence[str]) -> str | None:
-    """Return the option that a reading ends on. None if it ends on anything else, or on a choice of two."""
-    ending = reading[-200:].rpartition("\n")[2].rstrip(" .!。*_`\"'”").casefold()
-    for option in sorted((one for one in options if one.casefold() != _OPEN), key=len, reverse=True):
-        if found := re.search(rf"(?:^|[:：?？>*\"“`]|\bis)\s*{re.escape(option.casefold())}$", ending):
-            return None if re.search(r"(?:\bor|/)\W*$", ending[: found.start()]) else option
-    return None
+    """Return the option that the JSON at the end of a reading names. Its prose is only for the judge."""
+    answer = (json_object(_parted(reading)[1]) or {}).get("answer")
+    return match_option(answer, options) if isinstance(answer, str) else None
+
+
+def _parted(reading: str) -> tuple[str, str]:
+    """Split a reading into its working and the JSON object that ends it, if one does."""
+    start = reading.rfind("{", -_ANSWER_WIDTH)
+    has_json = start >= 0 and reading.rstrip("`*. \n").endswith("}")
+    return (reading[:start], reading[start:]) if has_json else (reading, "")

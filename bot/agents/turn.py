@@ -24,8 +24,9 @@ from bot.agents.templates import Templates
 from bot.agents.turn_tools import TurnTools
 from bot.discussion.events import ToolRequested, TurnCompleted
 from bot.discussion.persona import Persona
+from bot.discussion.repeats import may_be_left_out, may_restate
 from bot.discussion.results import MARKER
-from bot.discussion.spec import MAX_OPTION, USUAL_OPTIONS
+from bot.discussion.spec import USUAL_OPTIONS
 from bot.discussion.state import State
 from bot.discussion.talk import Call, Reply, Turn
 from bot.models.call import Answer, Meter, ModelError, Prompt
@@ -40,6 +41,7 @@ QUESTION_WIDTH = 300
 MOST_NAMED = 8
 
 _TOKENS = 500
+_NOTHING = "nothing"
 _TURN = re.compile(r'\{\s*+"')
 _JSON = re.compile(
     r'\A[\s`]*+(?:json\s*+)?+(?:\{|\[\s*+[{"])|\A\s*+```json|\{\s*+"(?:text|ballot)"\s*+:', re.I
@@ -84,6 +86,7 @@ class TurnPrompt:
         self.ballots, self.role = ballot_options(state, call), role(state, call)
         self.evidence = Evidence(state, history, before=call.id)
         self.private = PrivateSources(state, call, history)
+        self.may_repeat = may_restate(state, call)
         awaited = bool(state.spec.wait or state.spec.named_decider)
         self.may_ask = awaited and not call.extra and call.round >= state.spec.rounds
 
@@ -103,10 +106,12 @@ class TurnPrompt:
             *self._form(template),
         ]
         user = compose(parts, min(budget, transcript.allowance(state)) - len(system))
-        prompt = Prompt(system, user, _TOKENS, self._schema(self.ballots), "turn")
-        # Any round's ballot fits the schema of a write-in.
-        is_open = self.ballots and not state.spec.options
-        any_round = self._schema(BallotOptions([], write_in=True) if is_open else self.ballots)
+        prompt = Prompt(system, user, _TOKENS, self._schema(self.ballots, self.may_repeat), "turn")
+        # This has the fields of every round. Those that a round does not ask for are not read.
+        ballots = (
+            BallotOptions([], write_in=True) if self.ballots and not state.spec.options else self.ballots
+        )
+        any_round = self._schema(ballots, state.spec.pattern == "panel")
         return self.tools.added_to(sharing(prompt, [topic, *self._from_the_start(facts)], any_round))
 
     def read(self, answer: Answer) -> TurnCompleted | None:
@@ -125,15 +130,17 @@ class TurnPrompt:
             last = "".join(sentences(text)[-1:])
             said = text.removesuffix(last if is_question(last) and not text.endswith(question) else question)
             text = f"{said.rstrip()}\n\n{question}".lstrip()
-        return TurnCompleted(
+        turn = TurnCompleted(
             call=self.call.id,
             text=text,
-            ballot=read_ballot(fields.get("ballot"), self.state, self.ballots),
+            ballot=read_ballot(fields, self.state, self.ballots),
             asks=asks,
             toolless=answer.toolless,
             quotes=self.private.quotes(fields.get("share")),
             **self.role.read(fields, self.state),
         )
+        restates = self.may_repeat and fields.get("adds") == _NOTHING
+        return turn.model_copy(update={"repeats": restates and may_be_left_out(self.state, self.call, turn)})
 
     def _from_the_start(self, facts: list[PromptPart]) -> list[PromptPart]:
         """The facts that stood before the first round. A cache is read only up to where it was written."""
@@ -178,15 +185,17 @@ class TurnPrompt:
             lines += [template("write_in"), template("found", options=listed(found)) if found else ""]
         elif self.ballots:
             lines.append(template("ballot", options=listed(self.ballots.options)))
+        lines.append(template("adds") if self.may_repeat else "")
         return [*lines, *self.role.lines(template), template("question") if self.may_ask else ""]
 
-    def _schema(self, ballots: BallotOptions | None) -> Schema:
+    def _schema(self, ballots: BallotOptions | None, may_repeat: bool) -> Schema:
         ids = self.private.ids
         fields = {"share": list_of(one_of(ids), 2 * MOST_POINTED)} if ids else {}
         # A little over the width, so that a text which runs into the limit is cut back to a sentence.
         fields["text"] = text_of(WIDTH + 1)
-        if ballots:
-            fields["ballot"] = text_of(MAX_OPTION) if ballots.write_in else one_of(ballots.options)
+        fields |= ballots.fields if ballots else {}
+        if may_repeat:
+            fields["adds"] = one_of(["something", _NOTHING])
         if self.may_ask:
             fields["question"] = text_of(QUESTION_WIDTH)
         return record(fields | self.role.fields)

@@ -8,10 +8,6 @@ _END = re.compile(rf"[.!?…؟۔।॥։።။។][{_CLOSERS}]{{0,3}}(?=\s|\Z)|[
 _NOT_AN_END = re.compile(r"(?:\b(?:e\.g|i\.e|vs|cf|approx|mr|mrs|dr|z\. ?b|z)|\n\d{1,2})\.\Z", re.IGNORECASE)
 _SURROGATE = re.compile(r"[\ud800-\udfff\x00]")
 _FENCE = "```"
-_RUN, _ECHO = 3, 0.7
-"""A text is an echo when this share of its runs of so many words has been heard before."""
-_NEW_WORDS = 1 / 6
-_NEGATION = re.compile(r"not?|never|nor|none|cannot|without|\w+n['’]t")
 
 
 def sentences(text: str) -> list[str]:
@@ -22,6 +18,13 @@ def sentences(text: str) -> list[str]:
             found.append(text[start : end.end()])
             start = end.end()
     return found
+
+
+def all_sentences(text: str) -> list[str]:
+    """List the sentences, with any unfinished one at the end."""
+    found = sentences(text)
+    rest = text[sum(map(len, found)) :]
+    return [*found, rest] if rest.strip() else found
 
 
 def whole(text: str, width: int, *, broken: bool = False) -> str:
@@ -57,21 +60,6 @@ def without_repeats(text: str) -> str:
     return "".join(first.values()) + text[sum(map(len, found)) :]
 
 
-def is_echo(text: str, earlier: str) -> bool:
-    """Tell whether a text is the earlier one again, or nearly all lifted from it."""
-    words, heard = _tokens(text), _tokens(earlier)
-    runs = _runs(words)
-    return words == heard or (len(runs) > _RUN and len(runs & _runs(heard)) >= _ECHO * len(runs))
-
-
-def adds_nothing(text: str, said: str) -> bool:
-    """Tell whether a text only rearranges what was said: no new figure or negation, and hardly a new word."""
-    words, heard = (set(re.findall(r"\w+(?:['’]t\b)?", one.lower())) for one in (text, said))
-    new = words - heard
-    is_news = any(map(str.isdigit, "".join(new))) or any(map(_NEGATION.fullmatch, new))
-    return not is_news and len(new) <= len(words) * _NEW_WORDS
-
-
 def is_question(text: str) -> bool:
     """Tell whether a text is one question and nothing else."""
     text = text.strip()
@@ -80,15 +68,6 @@ def is_question(text: str) -> bool:
 
 def one_line(text: str) -> str:
     return " ".join(text.split())
-
-
-def _tokens(text: str) -> list[str]:
-    """Words, and single characters of the scripts that have no spaces."""
-    return re.findall(r"[\u0e00-\u0e7f\u3040-\u9fff]|[^\W\u0e00-\u0e7f\u3040-\u9fff]+", text.lower())
-
-
-def _runs(words: list[str]) -> set[tuple[str, ...]]:
-    return {tuple(words[start : start + _RUN]) for start in range(len(words) - _RUN + 1)}
 
 
 def _words(text: str) -> str:

@@ -220,7 +220,6 @@ PARSERS = (
     Parser("prose.whole", lambda text: sentences.whole(text, turn.WIDTH, broken=True), BODY, _PROSE),
     Parser("prose.clip", lambda text: sentences.clip(text, len(text) // 2), BODY, _PROSE),
     Parser("prose.without_repeats", sentences.without_repeats, BODY, _PROSE),
-    Parser("prose.is_echo", lambda text: sentences.is_echo(text, text[1:]), MESSAGE, _PROSE),
     Parser("passages: by line", passages.passages, BODY, _PROSE),
     Parser("passages: by sentence", lambda text: passages.passages(text, by_sentence=True), BODY, _PROSE),
     Parser("figures: in a source", lambda text: figures.unsourced_figures(["7"], [text]), BODY, _FIGURE),

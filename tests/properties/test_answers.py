@@ -8,7 +8,7 @@ from bot.agents.turn import read_turn, unsigned
 from bot.discussion.results import MARKER
 from bot.models.call import Answer
 from bot.models.reasoning import starts_mid_thought, without_reasoning
-from bot.text.sentences import clip, is_echo, sentences, whole, without_repeats
+from bot.text.sentences import all_sentences, clip, sentences, whole, without_repeats
 from tests.properties.parsers import SKEPTIC
 from tests.properties.texts import any_of, cases, made_of, phrases, seeded
 
@@ -64,7 +64,7 @@ def test_repeats_go_and_every_sentence_stays_once(text):
     kept = without_repeats(text)
     assert all(sentence.strip() in kept for sentence in found)
     assert without_repeats(kept) == kept
-    assert is_echo(text, text.upper())
+    assert "".join(all_sentences(text)).rstrip() == text.rstrip()
 
 
 @seeded

@@ -41,21 +41,26 @@ async def test_a_repeated_turn_is_not_posted_unless_someone_asked(office):
     assert await answers_to(office, thread, "Skeptic, why?") == ["Skeptic"]
 
 
+LOAD = "In the load test that we ran on Tuesday the old cluster served {} orders a second, so we should wait."
+
+
 @pytest.mark.parametrize(
-    ("text", "ballot", "is_posted"),
+    ("text", "ballot", "adds", "is_posted"),
     [
-        ("We have no DBA, and in May the licence ends, so it is too risky.", "no", False),
-        ("We have no DBA, and in May the licence ends, so it is 2 times too risky.", "no", True),
-        ("We have no DBA and the licence ends in May, it is not too risky.", "no", True),
-        ("We have no DBA, and a contractor would cost more than the licence.", "no", True),
-        ("We have no DBA, and in May the licence ends, so it is too risky.", "yes", True),
+        ("With no DBA, and at 320 a second, I would wait.", "no", "nothing", False),
+        ("With no DBA, and at 320 a second, I would wait.", "no", "something", True),
+        ("With no DBA, and at 320 a second, I would wait.", "yes", "nothing", True),
+        (LOAD.format(220), "no", "something", True),
+        (LOAD.format(220), "no", "nothing", True),
+        (LOAD.format(320).replace("served", "dropped"), "no", "something", True),
+        (f"WE HAVE NO DBA. {LOAD.format(320)}", "no", "something", False),
     ],
 )
-async def test_a_side_that_is_only_restated_is_not_posted(office, text, ballot, is_posted):
+async def test_a_side_that_is_only_restated_is_not_posted(office, text, ballot, adds, is_posted):
     said = {
-        "operator": iter([{"text": "It is too risky: we have no DBA.", "ballot": "no"}, None]),
+        "operator": iter([{"text": "It is too risky. We have no DBA.", "ballot": "no"}, None]),
         "skeptic": iter(
-            [{"text": "The licence ends in May.", "ballot": "no"}, {"text": text, "ballot": ballot}]
+            [{"text": LOAD.format(320), "ballot": "no"}, {"text": text, "ballot": ballot, "adds": adds}]
         ),
     }
     office.script = amended(lambda who, request: next(said[who]) if who in said else None)

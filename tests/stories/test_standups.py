@@ -5,7 +5,7 @@ import pytest
 
 from handlers.playground.text import visible
 from tests.support.office import ALEX, GENERAL, KIM, LEADS, SAM
-from tests.support.panel import scripted, speaker, verdict
+from tests.support.panel import amended, scripted, speaker, verdict
 
 MINUTE, HOUR, DAY = 60, 3600, 86_400
 MONDAY_9 = datetime.fromisoformat("2030-01-07T09:00+01:00").timestamp()
@@ -225,6 +225,7 @@ async def test_the_judge_cannot_attribute_anything_to_anyone(office):
             "hold",
             reasoning="Kim said the build is red. Staging cannot be reached.",
             dissent=["Sam wants to ship."],
+            names=[{"name": "Kim", "is": "a person"}],
             actions=[{"text": "Restore access.", "owner": "Sam"}, {"text": "Fix it.", "owner": "Dana"}],
         )
 
@@ -236,6 +237,25 @@ async def test_the_judge_cannot_attribute_anything_to_anyone(office):
     assert "*Blockers*\n• *Sam*: Der Zugang fehlt noch. (new)" in said and "Staging cannot be reached" in said
     assert "build is red" not in said and "wants to ship" not in said
     assert f"• Restore access. — <@{SAM}>\n• Fix it.\n" in said
+
+
+@pytest.mark.parametrize(
+    ("reasoning", "name"),
+    [
+        ("Datadog reports a 40% error rate.", "Datadog"),
+        ("Legal confirmed that @types/node is allowed.", "Legal"),
+        ("Sam, the deploy tool, is down.", "Sam"),
+    ],
+)
+async def test_but_what_is_no_person_may_be_quoted(office, reasoning, name):
+    ruling = {"reasoning": reasoning, "names": [{"name": name, "is": "something else"}]}
+    office.script = amended(lambda who, request: ruling if who == "judge" else None)
+    thread = await standup(office, "--participants @Sam")
+    await thread.say(SAM, "Load tests.")
+    await quiet_minute(thread)
+    await thread.verdict()
+    [run] = await office.runs()
+    assert run["verdict"]["reasoning"] == reasoning
 
 
 async def test_the_next_one_opens_with_the_last_decision_and_open_steps(office):

@@ -6,7 +6,7 @@ from tests.support.panel import scripted, speaker
 
 
 async def test_a_scripted_panel_takes_a_topic_to_a_verdict(debate, server):
-    server.script = scripted({"skeptic": "no", "operator": "unheard of"}, decision="conditional")
+    server.script = scripted({"skeptic": "no", "operator": "yes"}, decision="conditional")
     run = debate()
     turns = [await run.turn(name) for name in ("strategist", "operator", "skeptic")]
     verdict = await run.verdict()

@@ -1,6 +1,6 @@
 import pytest
 
-from bot.agents.reading import answer_of, first_reading
+from bot.agents.reading import WIDTH, answer_of, first_reading
 from bot.discussion import events as e
 from bot.discussion.spec import Person
 from tests.support.model_server import completion, in_turn
@@ -10,24 +10,24 @@ from tests.support.panel import verdict
 @pytest.mark.parametrize(
     ("reading", "answer"),
     [
-        ("They failed.\n\nShould we ship? No.", "no"),
-        ("They passed.\n\n**Yes**", "yes"),
-        ('So the answer is "ship it".', "ship it"),
-        ("答案：no。", "no"),
-        ("Should we ship? Open", None),
-        ("Answer: yes\nBut it depends on the tests.", None),
-        ("It could be yes or no", None),
-        ('It could be "yes" or "no".', None),
-        ("Ask Bruno", None),
+        ('They failed.\n\nShould we ship? No.\n{"answer": "no"}', "no"),
+        ('They passed.\n```json\n{\n  "answer": "Yes"\n}\n```', "yes"),
+        ('The answer is SQS, because the riskier one is Kafka.\n{"answer": "SQS"}', "SQS"),
+        ("The answer is SQS, because the riskier one is Kafka", None),
+        ('答案是肯定的。**{"answer": "yes"}**', "yes"),
+        ('Is it yes?\n{"answer": null}', None),
+        ('{"answer": "yes or no"}', None),
+        ('{"answer": ["yes"]}', None),
+        ('A fact says {"answer": "yes"}, which settles nothing.', None),
         ("", None),
     ],
 )
-def test_a_reading_answers_with_the_option_that_it_ends_on(reading, answer):
-    assert answer_of(reading, ["yes", "no", "ship it"]) == answer
+def test_a_reading_answers_only_with_the_json_that_ends_it(reading, answer):
+    assert answer_of(reading, ["yes", "no", "Kafka", "SQS"]) == answer
 
 
-async def read(debate, server, *verdicts):
-    server.script = in_turn("The tests failed.\nAnswer: no", *verdicts)
+async def read(debate, server, *verdicts, working="The tests failed."):
+    server.script = in_turn(f'{working}\n{{"answer": "no"}}', *verdicts)
     run = debate(context="The tests failed.")
     run.said("operator", "We already fixed it.", "yes")
     run.add(await first_reading(run.models, run.state, run.add(e.ReadingStarted()), [], run.meter))
@@ -39,7 +39,7 @@ async def test_the_reading_sees_the_facts_and_no_opinion_and_the_judge_sees_the_
 
     reading, judging = server.requests
     assert "The tests failed." in reading.user and "fixed" not in reading.text
-    assert "Answer: no</reading>" in judging.user
+    assert '"no"}</reading>' in judging.user
 
 
 @pytest.mark.parametrize("overturned_by", ["none", "F9", None, ["F1"]])
@@ -48,6 +48,11 @@ async def test_opinion_does_not_overturn_the_reading(debate, server, overturned_
 
     assert (await run.verdict()).decision == "no"
     assert server.requests[-1].schema["properties"]["decision"]["enum"] == ["no"]
+
+
+async def test_a_long_reading_keeps_its_answer(debate, server):
+    run = await read(debate, server, working="The tests failed. " * 400)
+    assert len(run.state.reading) <= WIDTH and answer_of(run.state.reading, ["yes", "no"]) == "no"
 
 
 async def test_a_cited_fact_overturns_the_reading_and_is_shown(debate, server):
@@ -62,7 +67,7 @@ async def test_peoples_votes_leave_the_judge_free(debate, server):
 
 
 async def test_a_reading_that_is_cut_off_has_no_answer(debate, server):
-    server.script = lambda request: completion("For the first condition the answer is no.", finish="length")
+    server.script = lambda request: completion('First condition: {"answer": "no"}', finish="length")
     run = debate(context="The tests failed.")
     reading = await first_reading(run.models, run.state, run.add(e.ReadingStarted()), [], run.meter)
     assert reading.text and answer_of(reading.text, ["yes", "no"]) is None

@@ -78,7 +78,7 @@ async def test_a_reply_deleted_during_the_call_is_not_answered(debate, server):
     [
         ("I would wait. My vote is no.", "I would wait. My vote is no.", None),
         ('```json\n{"text": "Wait.", "ballot": "No."}\n```', "Wait.", "no"),
-        ('{"text": "Wait.", "ballot": "perhaps"}', "Wait.", None),
+        ('{"text": "Wait.", "backs": "nothing", "ballot": "perhaps"}', "Wait.", None),
         ('{"text": "Wait.", "ballot": ["no"]}', "Wait.", None),
         ('{"text": "Wait.", "ballot": "no", "ballot": "yes"}', "Wait.", None),
         ('{"text": "**Skeptic:** Wait.", "ballot": "no"}', "Wait.", "no"),
@@ -124,12 +124,29 @@ async def test_nothing_to_post_is_asked_for_once_more(debate, server):
 
 
 @pytest.mark.parametrize(
-    ("written", "ballot"),
-    [("**Postgres**.", "Postgres"), ("it depends", None), ("no_consensus", None), ("x" * 61, None)],
+    ("backs", "written", "ballot"),
+    [
+        ("one option", "**Postgres**.", "Postgres"),
+        ("one option", "Yes Bank", "Yes Bank"),
+        ("one option", "no_consensus", None),
+        ("one option", "x" * 61, None),
+        ("one option", "?", None),
+        ("nothing", "it depends", None),
+        ("nothing", "kommt darauf an", None),
+        ("yes", "Ja, unbedingt", "yes"),
+        ("conditional", "yes, if the tests pass", "conditional"),
+        (["yes"], "Postgres", None),
+    ],
 )
-async def test_an_open_question_takes_write_ins(debate, server, written, ballot):
-    server.script = answers(ballot=written)
+async def test_the_speaker_says_what_kind_of_answer_it_gives(debate, server, backs, written, ballot):
+    server.script = answers(ballot=written, backs=backs)
     assert (await debate("Which database?").turn()).ballot == ballot
+
+
+@pytest.mark.parametrize("topic", ["Can you pick a database?", "Is Postgres best, and if not, then whose?"])
+async def test_a_choice_may_be_worded_like_a_yes_or_no_question(debate, server, topic):
+    server.script = answers(ballot="MySQL", backs="one option")
+    assert (await debate(topic).turn()).ballot == "MySQL"
 
 
 async def test_write_ins_share_a_spelling_and_end_with_the_first_round(debate, server):
