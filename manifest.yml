@@ -57,6 +57,7 @@ settings:
       - channel_left
       - group_archive
       - group_left
+      - file_deleted
       - message.channels
       - message.groups
       - message.im

@@ -22,7 +22,7 @@ _QUEUE = text(
     "INSERT INTO posts (id, run_id, thread, what, ref, channel, recipient, note, lane, revision, not_before) "
     "VALUES (:id, :run_id, :thread, :what, :ref, :channel, :recipient, :note, :lane, 1, :not_before) "
     "ON CONFLICT (id) DO UPDATE SET revision = posts.revision + 1, run_id = excluded.run_id, "
-    "note = excluded.note, "
+    "note = coalesce(excluded.note, posts.note), "
     f"lane = CASE WHEN posts.ts IS NULL OR posts.recipient IS NOT NULL THEN excluded.lane ELSE '{EDITS}' END"
 )
 _FIRST = func.coalesce(func.min(case((_c.what == PART, _c.number))), func.min(_c.number))
@@ -51,6 +51,17 @@ def send_again(db: Connection, post_id: str) -> None:
     db.execute(_AGAIN.where(_c.id == post_id))
 
 
+def mark_erasing(db: Connection, thread: str, kinds: Collection[str], writer: str) -> None:
+    """Note that the edits which a thread's posts of these kinds wait for take out someone's words."""
+    waiting = update(posts).where(_c.thread == thread, _c.what.in_(kinds), _c.lane.is_not(None))
+    db.execute(waiting.values(note=func.coalesce(_c.note, "") + f" {writer}"))
+
+
+def erasing(db: Connection, thread: str) -> Sequence[PostRow]:
+    """Return the thread's messages that Slack has, and that are yet to lose someone's words."""
+    return db.execute(select(posts).where(_c.thread == thread, _c.note > "", _c.ts.is_not(None))).all()
+
+
 def get(db: Connection, post_id: str) -> PostRow | None:
     return db.execute(_GET, {"post": post_id}).first()
 
@@ -77,7 +88,7 @@ def parts(db: Connection, post: PostRow) -> Sequence[PostRow]:
 def queue_parts(db: Connection, post: PostRow, lane: str, count: int, ref: str) -> None:
     """Put a post's continuations in the outbox: the first `count`, and any more that it has had."""
     same = {name: getattr(post, name) for name in ("run_id", "thread", "channel", "recipient")}
-    same |= {"what": PART, "ref": ref, "note": None, "lane": lane, "not_before": 0}
+    same |= {"what": PART, "ref": ref, "note": post.note, "lane": lane, "not_before": 0}
     numbers = range(1, max(count, len(parts(db, post))) + 1)
     queue(db, [same | {"id": f"{post.id}+{number}"} for number in numbers])
 

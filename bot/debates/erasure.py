@@ -5,17 +5,19 @@ These are the only changes ever made to stored events. None touches a field that
 """
 
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
+from bot.debates.blockers import pass_on
 from bot.discussion import events as e
 from bot.discussion.spec import APPROVE
 from bot.discussion.state import State
-from bot.eventlog.codec import KIND
+from bot.eventlog.codec import KIND, text_key
 from bot.eventlog.transaction import Transaction
 from bot.slack.posts import CARD, NOTES, Post
 from bot.text.copies import Copies
-from storage import events, posts, purge, runs
+from bot.tools.tool import SEARCH
+from storage import citations, events, posts, purge, runs
 from storage.events import EventRow
 
 Json = dict[str, Any]
@@ -28,6 +30,7 @@ _PROSE = _QUOTATIONS | _OF_VERDICTS | {"detail", "error", "issues", "step_text",
 _DATA = {"output", "payload", "variables"}
 """Fields whose own fields are named by a loop or a swarm."""
 _SEARCHED = {"spec", "step_text", "steps", "verdict"}
+_QUOTING_POSTS = ("answers", "digest", "turn", "verdict")
 _ORIGINALS = [f"{KIND}.{name}" for name in ("message", "amended", "answer_written", "blocker_carried")] + [
     f"{KIND}.{name}" for name in ("tool_finished", "source_added", "source_read")
 ]
@@ -35,34 +38,93 @@ _ORIGINALS = [f"{KIND}.{name}" for name in ("message", "amended", "answer_writte
 
 
 def erase_copies(tx: Transaction, thread: str, key: str, text: str) -> None:
-    """Remove what was copied from `text`, the former words of the message `key`. Call it last of all.
+    """Remove what was copied from `text`, the former words of the thread's message `key`."""
+    if not (said := _events_of(tx, thread, key)):
+        return
+    first = [json.loads(row.data) for row in said]
+    writer = first[0]["author"]["id"]
+    # A proposal's reason becomes that of whoever confirms it.
+    only_of = None if any(data.get("proposal") for data in first) else writer
+    erase_words(tx, thread, text, writer=writer, since=min(row.at for row in said), only_of=only_of)
 
-    Words that the thread still has from elsewhere stay, and so do its topic and its decision.
+
+def writer_of(tx: Transaction, thread: str, key: str) -> str | None:
+    """Return who wrote a message. An anonymous answer's first event says, and is shown to nobody."""
+    return next((json.loads(row.data)["author"]["id"] for row in _events_of(tx, thread, key)), None)
+
+
+def erase_words(
+    tx: Transaction,
+    thread: str,
+    text: str,
+    *,
+    writer: str | None,
+    since: float,
+    only_of: str | None = None,
+    is_searched: bool = False,
+) -> None:
+    """Remove what a thread, and the runs that drew on it, have copied from `text` since then. Call it last.
+
+    Words that the thread still has from elsewhere stay, and so do its topic and its decision. With `only_of`,
+    so do other people's verdicts. `is_searched` says that the caller has changed a topic or a verdict.
     """
     tx.flush()
     logs = {row.id: events.after(tx.db, row.id, 0) for row in runs.in_thread(tx.db, thread)}
-    said = [row for log in logs.values() for row in log if row.text_key == key]
-    if not said:
-        return
-    first, since = [json.loads(row.data) for row in said], min(row.at for row in said)
     states = [tx.load(run_id) for run_id in logs]
     others = [row.body or "" for log in logs.values() for row in log if row.name in _ORIGINALS]
     copies = Copies(text, [*others, *(source for state in states for source in _sources(state, since))])
-    # A proposal's reason becomes that of whoever confirms it.
-    author = None if any(data.get("proposal") for data in first) else first[0]["author"]["id"]
-    kin = {child.id for state in states for child in runs.children(tx.db, state.id)}
+    reached = {*logs, *(child.id for state in states for child in runs.children(tx.db, state.id))}
     for parent in {state.origin.parent for state in states if state.origin.parent}:
-        kin |= {parent, *(child.id for child in runs.children(tx.db, parent))}
-    changed = {name for run_id in {*logs, *kin} for name in _erase_in(tx, run_id, copies, author, since)}
-    is_indexed = not changed.isdisjoint(_SEARCHED)
-    link = next(filter(None, (state.link for state in states)), None)
-    for run_id in events.runs_holding(tx.db, link, since) if link and is_indexed else ():
-        _erase_in(tx, run_id, copies, author, since)
+        reached |= {parent, *(child.id for child in runs.children(tx.db, parent))}
+    changed = {name for run_id in reached for name in _erase_in(tx, run_id, copies, only_of, since)}
+    if is_searched := is_searched or not changed.isdisjoint(_SEARCHED):
+        for run_id in recalling(tx, states, since) - reached:
+            if erase_search_results(tx, run_id, lambda result: copies.remove_from(result) != result):
+                follow_sheet(tx, reload(tx, run_id).thread)
+            _erase_in(tx, run_id, copies, only_of, since)
+            reached.add(run_id)
     for note in posts.unsent_notes(tx.db, NOTES):
         fields = json.loads(note.note)
         if (cleaned := _without(copies, "", fields, "prose")) != fields:
             posts.change(tx.db, note.id, note=json.dumps(cleaned))
-    mark_erased(tx, indexed=is_indexed)
+    tx.flush()
+    # Another bot, or someone who wrote over HTTP, cannot be told.
+    if told := writer if writer and writer[0] in "UW" else states[0].origin.starter:
+        for other in {tx.row(run_id).thread for run_id in reached}:
+            posts.mark_erasing(tx.db, other, _QUOTING_POSTS, told)
+    tx.posted = True
+    mark_erased(tx, indexed=is_searched)
+
+
+def recalling(tx: Transaction, states: Sequence[State], since: float) -> set[str]:
+    """Return the runs that recalled, searched for or cited a decision of these runs, which share a thread."""
+    link = next(filter(None, (state.link for state in states)), None)
+    found = citations.runs_citing(tx.db, ["decision"], [state.id for state in states])
+    return {*found, *(events.runs_holding(tx.db, link, since) if link else ())}
+
+
+def erase_search_results(tx: Transaction, run_id: str, is_affected: Callable[[str], bool]) -> bool:
+    """Erase what a run's searches of the log found, where it is affected. Return whether any was."""
+    uses = tx.load(run_id).tool_calls.values() if tx.row(run_id).kind == KIND else ()
+    results = {use.result for use in uses if use.name == SEARCH and use.result and is_affected(use.result)}
+    for row in events.after(tx.db, run_id, 0) if results else ():
+        if row.name == f"{KIND}.tool_finished" and row.body in results:
+            events.erase_text(tx.db, row.text_key)
+    return bool(results)
+
+
+def follow_sheet(tx: Transaction, thread: str) -> None:
+    """Bring up to date all that is derived from a thread's facts, after one was changed in place."""
+    for row in runs.in_thread(tx.db, thread):
+        # A first reading copies out the facts.
+        for reading in tx.load(row.id).readings:
+            events.erase_text(tx.db, text_key(row.id, reading.seq))
+        state = reload(tx, row.id)
+        tx.append(state, *([] if state.end else [e.FactsChanged()]))
+        if state.collects and state.collected:
+            pass_on(tx, state)
+    tx.redraw(tx.load(thread), ["card", "digest", "verdict"])
+    mark_erased(tx, indexed=True)
 
 
 def erase_transcript(tx: Transaction, run_id: str) -> None:
@@ -83,7 +145,7 @@ def erase_transcript(tx: Transaction, run_id: str) -> None:
     # Its facts are in the search index, with those of any later decision in its thread.
     for row in runs.in_thread(tx.db, tx.row(run_id).thread):
         if row.id == run_id or row.decision:
-            _reload(tx, row.id)
+            reload(tx, row.id)
 
 
 def rewrite_events(tx: Transaction, run_id: str, change: Callable[[EventRow, Json], Json]) -> set[str]:
@@ -103,14 +165,21 @@ def mark_erased(tx: Transaction, *, indexed: bool) -> None:
     tx.erased = True
 
 
+def _events_of(tx: Transaction, thread: str, key: str) -> list[EventRow]:
+    tx.flush()
+    logs = (events.after(tx.db, row.id, 0) for row in runs.in_thread(tx.db, thread))
+    return [row for log in logs for row in log if row.text_key == key]
+
+
 def _sources(state: State, since: float) -> Iterator[str]:
     """A loop may have made a later step's topic out of the message."""
     if not (state.spec.loop and state.created_at >= since):
         yield from (state.spec.topic, state.context)
+    yield from (text for known in state.precedents for text in (known.topic, known.why))
     yield from (state.background, *(persona.briefing for persona in state.spec.panelists))
 
 
-def _erase_in(tx: Transaction, run_id: str, copies: Copies, author: str | None, since: float) -> set[str]:
+def _erase_in(tx: Transaction, run_id: str, copies: Copies, only_of: str | None, since: float) -> set[str]:
     """Erase the copies in one run, and return the names of the fields that held any."""
     state = tx.load(run_id) if tx.row(run_id).kind == KIND else None
     # A tool must run with the arguments that were approved.
@@ -124,7 +193,7 @@ def _erase_in(tx: Transaction, run_id: str, copies: Copies, author: str | None, 
             events.rewrite_text(tx.db, row.text_key, body)
             quoting.add(row.seq)
         verdict, spec = data.get("verdict", {}), data.get("spec", {})
-        if verdict.get("source", "judge") != "judge" and author not in (None, verdict["decided_by"]):
+        if verdict.get("source", "judge") != "judge" and only_of not in (None, verdict["decided_by"]):
             return data
         if spec.get("loop"):
             spec["topic"] = copies.remove_from(spec["topic"])
@@ -138,11 +207,17 @@ def _erase_in(tx: Transaction, run_id: str, copies: Copies, author: str | None, 
         summary = _without(copies, "", json.loads(runs.summary(tx.db, run_id)))
         runs.change(tx.db, run_id, summary=json.dumps(summary, ensure_ascii=False))
     elif state and (changed or quoting):
-        fresh = _reload(tx, run_id)
+        fresh = reload(tx, run_id)
         tx.append(fresh, *(e.Answered(ask=ask.id) for ask in fresh.open_asks if ask.use in quoting))
         if not fresh.end:
             # It tells other processes to forget the state that they keep.
             tx.append(fresh, e.FactsChanged())
+        if turns := [turn for turn in fresh.turns if turn.seq in quoting]:
+            tx.redraw(fresh, ["card", "floor"])
+        for turn in turns:
+            posts.send_again(tx.db, Post("turn", str(turn.seq)).id(fresh))
+        if not changed.isdisjoint({"step_text", "steps", "verdict"}):
+            tx.redraw(fresh, ["answers", "assignment", "request"])
         if (fresh.verdicts, fresh.spec) != (state.verdicts, state.spec) and not fresh.spec.task:
             latest = tx.thread(fresh.thread).latest or fresh
             tx.queue_post(latest if latest.card == fresh.card else fresh, CARD)
@@ -165,7 +240,8 @@ def _without(copies: Copies, name: str, value: Any, within: str = "") -> Any:
     return "" if name in _QUOTATIONS and copies.is_part(value) else copies.remove_from(value)
 
 
-def _reload(tx: Transaction, run_id: str) -> State:
+def reload(tx: Transaction, run_id: str) -> State:
+    """Fold a run afresh after its events were rewritten, and store its topic if that changed."""
     topic, state = tx.load(run_id).spec.topic, tx.reload(run_id)
     if state.spec.topic != topic:
         runs.change(tx.db, run_id, topic=state.spec.topic)

@@ -4,6 +4,7 @@ import logging
 from functools import partial
 
 from bot.clock import Clock
+from bot.server.cited import Cited
 from bot.server.intake import Intake
 from bot.slack.errors import SlackError
 from bot.slack.outbox import AWAITED_SECONDS
@@ -20,8 +21,8 @@ RETRY_SECONDS = 5
 class CatchUp:
     """Two jobs of the leader: one reads the threads that people wait on, and one reads them all."""
 
-    def __init__(self, db: Database, intake: Intake, clock: Clock) -> None:
-        self._db, self._intake, self._clock = db, intake, clock
+    def __init__(self, db: Database, intake: Intake, cited: Cited, clock: Clock) -> None:
+        self._db, self._intake, self._cited, self._clock = db, intake, cited, clock
         self._reading: set[str] = set()
 
     async def awaited(self) -> float | None:
@@ -48,6 +49,7 @@ class CatchUp:
                 with priority(
                     Priority.PERSON if is_awaited else Priority.BULK if run.ended_at else Priority.THREAD
                 ):
+                    await self._cited.catch_up(run)
                     await self._intake.catch_up(run)
             except Exception as error:
                 foreseen = isinstance(error, SlackError | Unavailable)

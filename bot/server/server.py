@@ -19,6 +19,7 @@ from bot.eventlog.codec import KIND
 from bot.eventlog.transaction import Transaction
 from bot.retry import retry_unavailable
 from bot.server.catch_up import CatchUp
+from bot.server.cited import Cited
 from bot.server.connection import SlackConnection
 from bot.server.intake import Intake
 from bot.server.missed_mentions import MissedMentions
@@ -65,7 +66,8 @@ class Server:
         self.connection = SlackConnection(runtime, self._link)
         self._leader_tasks: list[LeaderTask] = [self.outbox.run, self.connection.watch_others]
         self.retention = Retention(runtime)
-        catch_up = CatchUp(runtime.log.db, self.intake, runtime.clock)
+        self.cited = Cited(runtime, workspace)
+        catch_up = CatchUp(runtime.log.db, self.intake, self.cited, runtime.clock)
         self.missed = MissedMentions(runtime, workspace, self.connection, self.intake)
         self._jobs: list[tuple[Job, Callable[[Transaction], bool]]] = [
             (self._adopt, lambda tx: False),
@@ -75,6 +77,7 @@ class Server:
             (self.intake.inbox.work, lambda tx: tx.added_to_inbox),
             (self._wake_ended, lambda tx: tx.thread_read or any(map(wake_time, tx.touched.values()))),
             (notifier.store_public_channels, lambda tx: False),
+            (self.cited.check_channels, lambda tx: False),
             (self.retention.erase_old, lambda tx: False),
             (self.retention.purge, lambda tx: tx.erased),
         ]

@@ -9,10 +9,22 @@ from slack_bolt.async_app import AsyncApp
 from slack_bolt.authorization import AuthorizeResult
 
 from bot.server.server import Server
-from handlers.slack import answering, buttons, debate, directory, home, loop, messages, moot, record, standup
+from handlers.slack import (
+    answering,
+    buttons,
+    cited,
+    debate,
+    directory,
+    home,
+    loop,
+    messages,
+    moot,
+    record,
+    standup,
+)
 from storage.errors import Unavailable
 
-_LISTENERS = (debate, moot, home, messages, buttons, answering, record, standup, loop, directory)
+_LISTENERS = (debate, moot, home, messages, buttons, answering, record, standup, loop, directory, cited)
 
 
 def build_app(server: Server, signing_secret: str | None) -> AsyncApp:

@@ -39,6 +39,7 @@ EVENTS = (
     "app_home_opened",
     "app_mention",
     *CHANNEL_EVENTS,
+    "file_deleted",
     "message.channels",
     "message.groups",
     "message.im",

@@ -1,0 +1,146 @@
+"""Follows what a debate took from elsewhere in Slack: linked messages, files and recalled decisions."""
+
+from collections.abc import Collection, Sequence
+from typing import Any
+
+from bot.debates.erasure import erase_search_results, erase_words, follow_sheet, rewrite_events
+from bot.debates.sources import erase_sources
+from bot.discussion import events as e
+from bot.discussion.facts import LONG_TEXT
+from bot.discussion.sources import EXCERPTS, Excerpt, Source, linked_message
+from bot.discussion.spec import Precedent
+from bot.discussion.state import State
+from bot.eventlog.codec import text_key
+from bot.eventlog.transaction import Transaction
+from bot.slack.markup import clip
+from bot.sources.formats.text import prose
+from bot.text.copies import REMOVED
+from storage import citations, decisions, events
+from storage.events import EventRow
+
+DELETED = "It has been deleted in Slack."
+TURNED_PRIVATE = "It is from a private channel, so it was taken out. Quote what may be shared."
+EDITED = ", edited since"
+_WITHDRAWN = Precedent(run="", topic="", decision="", why="", date="")
+
+
+def follow_message(
+    tx: Transaction, key: str, root: str, text: str = "", version: str = "", writer: str | None = None
+) -> None:
+    """Give a message its new text, or none, in each debate that linked it or its thread's `root`."""
+    for run_id in citations.runs_citing(tx.db, ["message"], {key, root}):
+        state, gone = tx.load(run_id), list[str]()
+        for source in [one for one in state.sources.values() if one.ref.kind == "message"]:
+            if source.content is None:
+                _read_again(tx, state, source, {key, root})
+                continue
+            before = source.content.excerpts
+            if (after := _reworded(before, key, text, version)) != before:
+                gone += [old.text for old, new in zip(before, after, strict=True) if old != new]
+                _store(tx, state, source, after, DELETED)
+        if gone:
+            _erase(tx, state, [" ".join(gone)], writer)
+
+
+def withdraw_file(tx: Transaction, file_id: str, writer: str | None = None) -> None:
+    """Take a deleted file, and its name, out of each debate that was given it."""
+    for run_id in citations.runs_citing(tx.db, ["file", "linked_file"], [file_id]):
+        state = tx.load(run_id)
+        found = [source for source in state.sources.values() if source.ref.slack_file == file_id]
+        for source in found:
+            reply = state.replies.get(source.message or "")
+            if reply and source.ref.file_id:
+                writer = writer or reply.message.author.id
+                if reply.message.is_wordless and (said := events.read_text(tx.db, reply.message.key)):
+                    events.rewrite_text(tx.db, reply.message.key, said.replace(source.ref.name, REMOVED))
+        if found:
+            _erase(tx, state, [erase_sources(tx, run_id, found)], writer)
+
+
+def withdraw_source(tx: Transaction, run_id: str, source_id: int, why: str) -> None:
+    """Take away what was read of a source, which stays listed with the reason."""
+    state = tx.load(run_id)
+    source = state.sources.get(source_id)
+    if source and source.content and source.content.excerpts:
+        _store(tx, state, source, (), why)
+        _erase(tx, state, [" ".join(one.text for one in source.content.excerpts)], None)
+
+
+def withdraw_channel(tx: Transaction, channel: str) -> None:
+    """Take the messages and decisions of a channel that has turned private out of other channels' debates."""
+    for run_id, targets in citations.take_from(tx.db, channel).items():
+        for source in [*tx.load(run_id).sources.values()]:
+            if source.ref.kind == "message" and linked_message(source.ref.url) in targets:
+                if source.content is None:
+                    _read_again(tx, tx.load(run_id), source, targets)
+                withdraw_source(tx, run_id, source.id, TURNED_PRIVATE)
+        _forget_decisions(tx, tx.load(run_id), targets)
+
+
+def check_linked_files(tx: Transaction, file_ids: Collection[str] | None = None) -> None:
+    """Have Slack asked again about these linked files, or about all."""
+    for run_id in citations.runs_citing(tx.db, ["linked_file"], file_ids):
+        tx.mark_unread(run_id)
+
+
+def _forget_decisions(tx: Transaction, state: State, run_ids: Collection[str]) -> None:
+    def forgotten(row: EventRow, data: dict[str, Any]) -> dict[str, Any]:
+        # One that is withdrawn keeps its place, so that no fact is renumbered.
+        for known in data.get("precedents", ()):
+            known.update(_WITHDRAWN.model_dump() if known["run"] in run_ids else {})
+        verdict = data.get("verdict", {})
+        for name in ("relies_on", "contradicts"):
+            if (verdict.get(name) or {}).get("run") in run_ids:
+                verdict[name] = None
+        return data
+
+    # The log has each as it is now, and the run as it was recalled.
+    words = {text for row in decisions.of_runs(tx.db, run_ids) for text in (row.topic, row.why)}
+    words |= {text for one in state.precedents if one.run in run_ids for text in (one.topic, one.why)}
+    words.discard("")
+    was_found = erase_search_results(tx, state.id, lambda result: any(w[:100] in result for w in words))
+    if rewrite_events(tx, state.id, forgotten) or was_found:
+        _erase(tx, state, sorted(words), None)
+
+
+def _reworded(excerpts: tuple[Excerpt, ...], key: str, text: str, version: str) -> tuple[Excerpt, ...]:
+    """The new text takes the old one's places, so that no fact is renumbered."""
+    places = [index for index, one in enumerate(excerpts) if linked_message(one.url) == key]
+    pieces = [part.text for part in prose(text)]
+    if all(excerpts[index].text in pieces for index in places if excerpts[index].text):
+        return excerpts
+    if version and float(version) <= float(excerpts[places[0]].version or 0):
+        # Slack may send an earlier edit again.
+        return excerpts
+    pieces[len(places) - 1 :] = [clip(" ".join(pieces[len(places) - 1 :]), LONG_TEXT)]
+    after = list(excerpts)
+    for index, piece in zip(places, pieces + [""] * len(places), strict=False):
+        place = excerpts[index].place.removesuffix(EDITED) + EDITED
+        edited = excerpts[index].model_copy(update={"text": piece, "place": place, "version": version})
+        after[index] = edited if piece else Excerpt(text="")
+    return tuple(after)
+
+
+def _store(tx: Transaction, state: State, source: Source, excerpts: Sequence[Excerpt], why: str) -> None:
+    """With no words left, the source is unread, and `why` says why."""
+    key = text_key(state.id, source.read_at)
+    if any(one.text for one in excerpts):
+        events.rewrite_text(tx.db, key, EXCERPTS.dump_json(tuple(excerpts), exclude_defaults=True).decode())
+        return
+    events.erase_text(tx.db, key)
+    unread = {"status": "unread", "why": why}
+    rewrite_events(tx, state.id, lambda row, data: data | unread if row.seq == source.read_at else data)
+
+
+def _read_again(tx: Transaction, state: State, source: Source, keys: Collection[str]) -> None:
+    """A reading that is under way may have fetched the old words already."""
+    if linked_message(source.ref.url) in keys and not state.end:
+        erase_sources(tx, state.id, [source])
+        tx.append(tx.load(state.id), e.SourceAdded(message=source.message, text=source.ref.model_dump_json()))
+
+
+def _erase(tx: Transaction, state: State, texts: Sequence[str], writer: str | None) -> None:
+    tx.reload(state.id)
+    follow_sheet(tx, state.thread)
+    for text in texts:
+        erase_words(tx, state.thread, text, writer=writer, since=tx.row(state.thread).created_at)
