@@ -43,8 +43,8 @@ def test_every_function_that_draws_for_slack_draws_something_for_the_samples():
         sys.setprofile(None)
     wanted = drawing_functions()
     assert {"verdict", "standup_form", "moot_help", "home_view"} <= {name for _, name in wanted}
-    # That one runs as its module is imported.
-    left_out = {name for _, name in wanted - drew} - {"confirmation"}
+    # One runs as its module is imported, and the other reads back a notice that was drawn before.
+    left_out = {name for _, name in wanted - drew} - {"confirmation", "_draft"}
     assert not left_out, "Draw these in handlers/doctor/samples, so that `moot doctor` checks them."
     assert any('"deny"' in json.dumps(sample.payload) for sample in drawn)
 
