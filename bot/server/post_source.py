@@ -13,7 +13,7 @@ from bot.eventlog.log import EventLog
 from bot.eventlog.snapshot import Snapshot
 from bot.eventlog.transaction import Transaction
 from bot.slack.delivery import Rendered
-from bot.slack.errors import Refused, explain
+from bot.slack.errors import THREAD_CLOSED, Refused, explain
 from bot.slack.render.blocks import Draft
 from bot.slack.render.messages import render
 from storage import posts
@@ -93,7 +93,8 @@ class RunPosts:
             state = tx.load(post.run_id)
             assert state.place
             why = explain(refused, f"#{state.place.name}" if state.place.name else "that conversation")
-            give_up(tx, tx.thread(post.thread), e.Ended(type="failed", error=why, channel_lost=True))
+            end = e.Ended(type="failed", error=why, channel_lost=refused.code not in THREAD_CLOSED)
+            give_up(tx, tx.thread(post.thread), end)
             posts.drop_thread(tx.db, post.thread)
             tx.touch(state)
             # Posts and edits are sent side by side, and each may be refused.

@@ -25,6 +25,13 @@ PAGE = 999
 _LOOPBACK = ("127.0.0.1", "localhost", "::1")
 _THROTTLED = frozenset({"ratelimited", "rate_limited"})
 _MAY_HAVE_HAPPENED = frozenset({"internal_error", "fatal_error", "service_unavailable", "request_timeout"})
+_PASSING = frozenset(
+    {
+        *("team_added_to_org", "org_login_required", "external_channel_migrating"),
+        *("update_failed", "fetch_members_failed", "list_record_comment_fetch_failed", "invalid_cursor"),
+    }
+)
+"""A migration or a fault of Slack's. These say nothing of the channel or the request, so it is made again."""
 
 
 @dataclass(frozen=True)
@@ -141,7 +148,7 @@ def _retry_after(method: str, error: SlackApiError) -> float:
     if status == 429 or code in _THROTTLED:
         seconds = _header(response.headers, "retry-after") or ""
         return max(1.0, float(seconds)) if seconds.isdecimal() else 1.0
-    if status >= 500 or not code or code in _MAY_HAVE_HAPPENED:
+    if status >= 500 or not code or code in _MAY_HAVE_HAPPENED | _PASSING:
         raise Unclear(f"Slack failed on {method}: {code or status}") from None
     raise Refused(method, code, data.get("needed"), _reasons(data)) from None
 

@@ -81,6 +81,14 @@ class Channels:
     async def name(self, channel: str) -> str:
         return (await self._channels.get(channel)).name
 
+    async def public_name(self, channel: str) -> str | None:
+        """Return a channel's name if all members of the workspace may know it."""
+        try:
+            found = await self._channels.get(channel)
+        except Refused:
+            return None
+        return found.name if found.public else None
+
     async def direct(self, user: str) -> str:
         """Return the id of the bot's conversation with a person."""
         return await self._direct.get(user)

@@ -9,7 +9,7 @@ from typing import Any, Protocol
 
 from bot.clock import Clock
 from bot.slack.api import Json
-from bot.slack.errors import OPERATOR_CAN_FIX, NotLeading, Refused
+from bot.slack.errors import ARCHIVED, OPERATOR_CAN_FIX, NotLeading, Refused, explain
 from bot.slack.incoming import RESULT_TYPE
 from bot.slack.notes import send_note
 from bot.slack.parts import Parts
@@ -88,7 +88,8 @@ class PostSender:
             if refused.code in _ROOT_GONE and not post.ts:
                 await self._source.root_gone(post)
             elif post.ts or post.recipient:
-                logger.warning("Post %s was given up. %s", post.id, refused)
+                fix = explain(refused) if refused.code == "messages_tab_disabled" else ""
+                logger.warning("Post %s was given up. %s %s", post.id, refused, fix)
                 await self._settle(post, post.revision, post.ts)
             else:
                 await self._source.undeliverable(post, refused)
@@ -218,7 +219,7 @@ class PostSender:
         except Refused as refused:
             if refused.code == "message_not_found" and post.what == "card" and rendered.thread_ts is None:
                 return await self._source.root_gone(post)
-            if refused.code in ("is_archived", "channel_not_found", "not_in_channel") and not post.recipient:
+            if refused.code in (*ARCHIVED, "channel_not_found", "not_in_channel") and not post.recipient:
                 return await self._source.undeliverable(post, refused)
             raise
         self._remember(post, rendered.draft)

@@ -4,10 +4,27 @@ from collections.abc import Sequence
 
 from bot.errors import Refusal
 
-BAD_TOKEN = frozenset({"invalid_auth", "not_authed", "token_revoked", "token_expired", "account_inactive"})
+BAD_TOKEN = frozenset(
+    {
+        "invalid_auth",
+        "not_authed",
+        "not_allowed_token_type",
+        "token_revoked",
+        "token_expired",
+        "account_inactive",
+    }
+)
 UPDATE_THE_APP = "Paste what `moot manifest` prints into the app's App Manifest page, and reinstall it."
-OPERATOR_CAN_FIX = BAD_TOKEN | {"missing_scope", "message_limit_exceeded", "team_access_not_granted"}
+OPERATOR_CAN_FIX = BAD_TOKEN | {
+    "missing_scope",
+    "message_limit_exceeded",
+    "team_access_not_granted",
+    "accesslimited",
+}
 """The work waits, since the operator can put these right."""
+ARCHIVED = frozenset({"is_archived", "is_inactive"})
+THREAD_CLOSED = frozenset({"restricted_action_thread_locked", "cannot_reply_to_message"})
+"""One thread takes no replies. Its channel may well take others."""
 TOO_LONG = frozenset({"msg_too_long", "msg_blocks_too_long"})
 MALFORMED = frozenset({"invalid_blocks", "invalid_blocks_format"})
 LINKS_BLOCKED = frozenset(
@@ -60,7 +77,26 @@ def explain(refused: Refused, channel: str = "that channel") -> str:
                 f"I'm not in {channel}. Type `/invite @Moot` there, then try again. "
                 "I can't join a direct message between people, so use a channel for that."
             )
-        case "is_archived":
+        case "is_archived" | "is_inactive":
             return f"{channel[0].upper()}{channel[1:]} is archived. Unarchive it, or use another channel."
+        case "restricted_action_thread_locked" | "cannot_reply_to_message":
+            return f"That thread in {channel} takes no replies. Start again with `/debate` in the channel."
+        case (
+            "restricted_action"
+            | "restricted_action_read_only_channel"
+            | "restricted_action_thread_only_channel"
+        ):
+            return f"Only some may post in {channel}. Ask an admin to let me, or use another channel."
+        case "restricted_action_non_threadable_channel":
+            return f"Threads are switched off in {channel}, and I need one. Use another channel."
+        case "messages_tab_disabled":
+            return f"The app's Messages tab is switched off. {UPDATE_THE_APP}"
+        case "accesslimited":
+            return (
+                "Slack does not accept calls from this server's network. Add its address to the allowed "
+                "IP ranges of the app or the workspace."
+            )
+        case "message_limit_exceeded":
+            return "The workspace has reached Slack's limit on messages. Ask an admin about its plan."
         case _:
             return f"Slack does not let me post in {channel} ({refused.code}). Ask an admin why."

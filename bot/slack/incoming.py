@@ -12,6 +12,7 @@ from bot.discussion.results import MARKER
 from bot.discussion.sources import MAX_NAME, SourceRef, link_to
 from bot.discussion.spec import Person
 from bot.slack.api import Json, SlackApi
+from bot.slack.channels import Channels
 from bot.slack.markup import decode, given_links, mentioned, message_text, pasted_tables
 from bot.slack.people import People
 from bot.text.keyboard import COLONS, COMMAS, without_invisible
@@ -19,8 +20,11 @@ from bot.text.masking import mask
 
 RESULT_TYPE = "moot_result"
 MAX_NAMES = 20
+MAX_CHANNEL_NAMES = 5
 
 _MENTION = re.compile(r"<(?:@|!subteam\^)[^<>]*>[,:]?")
+_CHANNEL = re.compile(r"#([CG][A-Z0-9]{6,})\b")
+"""In a message, Slack gives a channel that is named only as its id."""
 _SLACK_ITSELF = ("USLACKBOT", "USLACK")
 _SPOKEN = (None, "thread_broadcast", "file_share", "bot_message", "me_message")
 
@@ -58,8 +62,8 @@ def thread_of(message: Json) -> str:
 class MessageReader:
     """Fetches and decodes messages."""
 
-    def __init__(self, api: SlackApi, people: People) -> None:
-        self._api, self._people = api, people
+    def __init__(self, api: SlackApi, people: People, channels: Channels) -> None:
+        self._api, self._people, self._channels = api, people, channels
 
     def is_talk(self, message: Json) -> bool:
         """Say whether someone other than this bot wrote it. Persona posts have only a `bot_id`."""
@@ -85,6 +89,7 @@ class MessageReader:
     async def named(self, text: str) -> str:
         """Put names in place of the mentions that were kept in decoded text."""
         names = await self._names(text)
+        text = _CHANNEL.sub(lambda found: "#" + names.get(found[1], found[1]), text)
         return re.sub(r"<(?:@|!subteam\^)(\w+)>", lambda found: "@" + names.get(found[1], found[1]), text)
 
     async def read(self, channel: str, message: Json) -> Incoming:
@@ -132,7 +137,10 @@ class MessageReader:
     async def _names(self, text: str) -> dict[str, str]:
         ids = [user for user in mentioned(text) if user != self._api.me.user][:MAX_NAMES]
         people = await asyncio.gather(*map(self._people.named, ids))
-        return {self._api.me.user: "Moot"} | {person.id: person.name for person in people}
+        channels = list(dict.fromkeys(_CHANNEL.findall(text)))[:MAX_CHANNEL_NAMES]
+        called = await asyncio.gather(*map(self._channels.public_name, channels))
+        names = {channel: name for channel, name in zip(channels, called, strict=True) if name}
+        return names | {self._api.me.user: "Moot"} | {person.id: person.name for person in people}
 
     async def author(self, message: Json) -> Person:
         """Say who wrote it. A person who posts through another app has that app's `bot_id` too."""

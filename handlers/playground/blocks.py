@@ -1,5 +1,6 @@
 """Block Kit's rules. A fault names its place with a JSON pointer, as Slack's messages do."""
 
+import json
 import re
 import secrets
 from collections.abc import Collection
@@ -76,6 +77,8 @@ def checked_view(view: Any, surface: Surface) -> Json:
                 _fault("must define `submit` when there are input blocks", "/view")
     except ApiError as error:
         raise ApiError("invalid_arguments", *error.messages) from None
+    if len(json.dumps(view, ensure_ascii=False).encode()) > 250_000:
+        raise ApiError("view_too_large")
     return {**view, "blocks": blocks}
 
 

@@ -24,8 +24,8 @@ def structured(args: Json, key: str, error: str) -> Any:
         raise ApiError(error) from None
 
 
-def content(args: Json) -> Json:
-    """Validate and return the body of a message."""
+def content(args: Json, too_long: str = "msg_blocks_too_long") -> Json:
+    """Validate and return the body of a message. Methods differ in their error for one that is `too_long`."""
     blocks = structured(args, "blocks", "invalid_blocks_format")
     attachments = structured(args, "attachments", "invalid_attachments")
     body: Json = {"text": str(args.get("text") or "")[:40_000]}
@@ -37,7 +37,8 @@ def content(args: Json) -> Json:
         blocks = [{"type": "markdown", "text": markdown}]
     if blocks:
         body["blocks"] = checked_blocks(blocks, "message")
-        _check_length(body["blocks"])
+        if _is_too_long(body["blocks"]):
+            raise ApiError(too_long)
     if attachments:
         if not isinstance(attachments, list) or not all(isinstance(one, dict) for one in attachments):
             raise ApiError("invalid_attachments")
@@ -68,13 +69,12 @@ def metadata(args: Json) -> tuple[Json, Json]:
     return {"metadata": given}, {}
 
 
-def _check_length(blocks: list[Json]) -> None:
+def _is_too_long(blocks: list[Json]) -> bool:
     """Markdown blocks have a documented total of their own."""
     others = [block for block in blocks if block["type"] != "markdown"]
     text = sum(len(node["text"]) for node in nodes(others) if isinstance(node.get("text"), str))
     whole = len(json.dumps(blocks, ensure_ascii=False, separators=(",", ":")))
-    if text >= _TEXT_CHARACTERS or whole >= _BLOCKS_CHARACTERS:
-        raise ApiError("msg_blocks_too_long")
+    return text >= _TEXT_CHARACTERS or whole >= _BLOCKS_CHARACTERS
 
 
 def _scalar(value: Any) -> bool:

@@ -17,7 +17,15 @@ import aiohttp
 from aiohttp import WSMsgType, web
 
 from handlers.playground.manifest import Manifest
-from handlers.playground.workspace import APP_ID, BOT_USER_ID, TEAM_ID, Conversation, FakeWorkspace, Json
+from handlers.playground.workspace import (
+    APP_ID,
+    BOT_USER_ID,
+    TEAM_ID,
+    VERIFICATION_TOKEN,
+    Conversation,
+    FakeWorkspace,
+    Json,
+)
 
 _MOST_CONNECTIONS = 10
 
@@ -129,7 +137,11 @@ class Dispatcher:
         installation = {"team_id": TEAM_ID, "user_id": BOT_USER_ID, "is_bot": True, "enterprise_id": None}
         payload = {
             "type": "event_callback",
+            "token": VERIFICATION_TOKEN,
             "team_id": TEAM_ID,
+            "context_team_id": TEAM_ID,
+            "context_enterprise_id": None,
+            "event_context": self._workspace.new_id("4-"),
             "api_app_id": APP_ID,
             "event": event,
             "event_id": self._workspace.new_id("Ev"),

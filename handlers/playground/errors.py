@@ -1,10 +1,12 @@
 """Errors, split by whose fault they are."""
 
+from typing import Any
+
 
 class ApiError(Exception):
     """The app asked for something that Slack refuses: the answer is `ok: false` with this code."""
 
-    def __init__(self, code: str, *messages: str, **fields: str) -> None:
+    def __init__(self, code: str, *messages: str, **fields: Any) -> None:
         super().__init__(": ".join((code, *messages)))
         self.code = code
         self.messages = messages

@@ -44,7 +44,9 @@ def action(blocks: list[Json], name: str, value: Any, block_id: str | None) -> J
             continue
         ids = {"action_id": element["action_id"], "block_id": block["block_id"]}
         if element["type"] != "button":
-            return ids | _state(element, value)
+            return (
+                ids | _state(element, value) | {key: element[key] for key in element.keys() & {"placeholder"}}
+            )
         if value is None or value == element.get("value"):
             return ids | {key: element[key] for key in ("type", "text", "value", "style") if key in element}
     names = ", ".join(f"{_label(element)!r} ({element['action_id']})" for _, element in offered)

@@ -12,7 +12,15 @@ from handlers.playground.delivery import Ack
 from handlers.playground.errors import ApiError, Impossible
 from handlers.playground.slack import Slack
 from handlers.playground.timeline import mentions_bot, without
-from handlers.playground.workspace import APP_ID, BOT_USER_ID, TEAM_ID, Conversation, File, Json
+from handlers.playground.workspace import (
+    APP_ID,
+    BOT_USER_ID,
+    TEAM_ID,
+    VERIFICATION_TOKEN,
+    Conversation,
+    File,
+    Json,
+)
 
 _INVITE = "invite_the_app"
 
@@ -140,6 +148,7 @@ class Interactions:
         if name not in slack.manifest.commands:
             raise Impossible(f"{name} is not a valid command.")
         payload = {
+            "token": VERIFICATION_TOKEN,
             "team_id": TEAM_ID,
             "team_domain": "playground",
             "api_app_id": APP_ID,
@@ -337,6 +346,7 @@ class Interactions:
         user = self.slack.workspace.user(user_id)
         payload = {
             "type": kind,
+            "token": VERIFICATION_TOKEN,
             "api_app_id": APP_ID,
             "team": {"id": TEAM_ID, "domain": "playground"},
             "user": {"id": user.id, "username": user.handle, "name": user.handle, "team_id": user.team_id},

@@ -25,7 +25,7 @@ def encode(typed: str, workspace: FakeWorkspace, *, labels: bool = False) -> str
     for channel in workspace.channels.values():
         if not channel.direct:
             label = channel.name if channel.kind == "channel" else ""
-            tokens[f"#{channel.name}"] = f"<#{channel.id}|{label}>"
+            tokens[f"#{channel.name}"] = f"<#{channel.id}|{label}>" if labels else f"<#{channel.id}>"
     names = "|".join(re.escape(name) for name in sorted(tokens, key=len, reverse=True))
 
     def token(match: re.Match[str]) -> str:

@@ -120,6 +120,7 @@ class Timeline:
             return
         channel.members.append(user)
         event = {"type": "member_joined_channel", "user": user, "channel": channel.id, "team": TEAM_ID}
+        event |= {"channel_type": "C", "event_ts": self._workspace.new_ts()}
         self._delivery.emit("member_joined_channel", event, channel)
         self._workspace.changed()
 

@@ -94,9 +94,10 @@ class Views:
 
     def _stored(self, view: Any, surface: Surface, **place: str | None) -> Json:
         view_id = self._workspace.new_id("V")
-        blank = {"private_metadata": "", "callback_id": "", "external_id": "", "state": {"values": {}}}
+        blank: Json = {"private_metadata": "", "callback_id": "", "external_id": "", "state": {"values": {}}}
+        blank |= {"close": None, "submit": None, "clear_on_close": False, "notify_on_close": False}
         ids = {"id": view_id, "root_view_id": view_id, "previous_view_id": None, "hash": secrets.token_hex(8)}
-        owner = {"team_id": TEAM_ID, "app_id": APP_ID, "bot_id": BOT_ID}
+        owner = {"team_id": TEAM_ID, "app_installed_team_id": TEAM_ID, "app_id": APP_ID, "bot_id": BOT_ID}
         self._workspace.changed()
         return {**blank, **checked_view(view, surface), **ids, **owner, **place}
 

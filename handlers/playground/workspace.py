@@ -15,6 +15,8 @@ TEAM_ID = "T0PLAYGROUND"
 APP_ID = "A0MOOT"
 BOT_USER_ID = "U0MOOT"
 BOT_ID = "B0MOOT"
+VERIFICATION_TOKEN = "unused"
+"""Slack still sends one with every payload, though signatures have replaced it."""
 
 _FAMILIES = {"channel": "channels", "group": "groups", "im": "im", "mpim": "mpim"}
 

@@ -1,6 +1,7 @@
 """The buttons and forms with which people answer a collection, and those under a standup's digest."""
 
 import re
+from contextlib import suppress
 from typing import cast
 
 from slack_bolt.async_app import AsyncApp
@@ -15,6 +16,7 @@ from bot.errors import BadField
 from bot.eventlog.snapshot import Snapshot
 from bot.eventlog.transaction import Transaction
 from bot.server.server import Server
+from bot.slack.errors import SlackError
 from bot.slack.render.answers import OWN_CHOICE, answer_form, prompts_of
 from bot.slack.render.blocks import Block
 from bot.slack.render.digest import all_updates, clear_form
@@ -76,7 +78,9 @@ async def _assigned(server: Server, click: Click) -> None:
     collection, _, ts = click.ref.partition("|")
     await server.intake.direct.assign(click.channel, ts, click.run, int(collection))
     if click.message_ts:
-        await server.workspace.api.call("chat.delete", channel=click.channel, ts=click.message_ts)
+        # The answer is recorded, whether or not the question can be taken away.
+        with suppress(SlackError):
+            await server.workspace.api.call("chat.delete", channel=click.channel, ts=click.message_ts)
 
 
 async def _show_updates(server: Server, click: Click) -> None:

@@ -8,7 +8,7 @@ from slack_bolt.async_app import AsyncApp
 from bot.debates.visible_runs import VisibleRuns, read_visible
 from bot.server.server import Server
 from bot.slack.api import Json
-from bot.slack.errors import SlackError
+from bot.slack.errors import UPDATE_THE_APP, Refused, SlackError
 from bot.slack.pacing import Priority, priority
 from bot.slack.render.blocks import Block
 from bot.slack.render.home import home_view, unavailable_view
@@ -39,7 +39,8 @@ async def _draw(server: Server, user: str) -> None:
         with priority(Priority.PERSON):
             await server.workspace.api.call("views.publish", user_id=user, view=await _view(server, user))
     except SlackError as error:
-        logger.warning("The Home tab of %s was not drawn. %s", user, error)
+        is_off = isinstance(error, Refused) and error.code == "not_enabled"
+        logger.warning("The Home tab of %s was not drawn. %s %s", user, error, UPDATE_THE_APP * is_off)
 
 
 async def _view(server: Server, user: str) -> Block:

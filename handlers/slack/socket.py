@@ -13,7 +13,7 @@ from bot.errors import Refusal
 from bot.retry import backoff
 from bot.server.server import Server
 from bot.slack.api import Json, SlackApi
-from bot.slack.errors import Refused, SlackError
+from bot.slack.errors import Refused, SlackError, explain
 from storage.errors import Unavailable
 
 logger = logging.getLogger(__name__)
@@ -28,6 +28,8 @@ async def socket_url(api: SlackApi, app_token: str) -> str:
     try:
         return str((await api.call("apps.connections.open", app_token=app_token))["url"])
     except Refused as refused:
+        if refused.code == "accesslimited":
+            raise Refusal(explain(refused)) from None
         raise Refusal(
             f"Slack does not accept SLACK_APP_TOKEN ({refused.code}). Under the app's Basic Information, "
             "generate an App-Level Token with the scope `connections:write`, and turn Socket Mode on."

@@ -16,6 +16,8 @@ def post_message(request: ApiRequest) -> Json:
     thread_ts = request.args.get("thread_ts")
     if not isinstance(thread_ts, str | None):
         raise ApiError("invalid_thread_ts")
+    if channel.messages.get(thread_ts or "", {}).get("subtype", "").startswith("channel_"):
+        raise ApiError("cannot_reply_to_message")
     text = body["text"]
     # Long plain text becomes several messages, and the answer names only the last.
     pieces = [text[at : at + _TEXT_LIMIT] for at in range(0, len(text), _TEXT_LIMIT)]
@@ -27,19 +29,19 @@ def post_message(request: ApiRequest) -> Json:
 
 
 def update(request: ApiRequest) -> Json:
-    channel = request.writable()
+    channel = request.writable(archived="is_inactive")
     old = _own(request, channel, "cant_update_message")
-    body, (labelled, warnings) = content(request.args), metadata(request.args)
+    body, (labelled, warnings) = content(request.args, too_long="msg_too_long"), metadata(request.args)
     if len(body["text"].encode()) > _TEXT_LIMIT:
         raise ApiError("msg_too_long")
-    if request.flag("reply_broadcast") and old.get("thread_ts", old["ts"]) != old["ts"]:
-        body["subtype"] = "thread_broadcast"
+    if request.flag("reply_broadcast"):
+        raise ApiError("no_dual_broadcast_content_update")
     message = request.slack.timeline.rewrite(channel, old["ts"], body | labelled)
     return {"channel": channel.id, "ts": old["ts"], "text": message["text"], "message": message, **warnings}
 
 
 def delete(request: ApiRequest) -> Json:
-    channel = request.writable()
+    channel = request.writable(archived="cant_delete_message")
     message = _own(request, channel, "cant_delete_message")
     if "username" in message:
         raise ApiError("cant_delete_message")
@@ -51,7 +53,7 @@ def post_ephemeral(request: ApiRequest) -> Json:
     channel, user = request.writable(), request.user(request.text("user"))
     if user.id not in channel.members:
         raise ApiError("user_not_in_channel")
-    body = _sender(request) | content(request.args)
+    body = _sender(request) | content(request.args, too_long="msg_too_long")
     if (thread_ts := request.args.get("thread_ts")) and not channel.replies(thread_ts):
         # In a thread that has no replies it is shown to nobody, and that is no error.
         return {"message_ts": request.slack.workspace.new_ts()}

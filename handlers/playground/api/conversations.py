@@ -4,6 +4,7 @@ import math
 
 from handlers.playground.api.request import ApiRequest
 from handlers.playground.errors import ApiError
+from handlers.playground.timeline import without
 from handlers.playground.workspace import BOT_USER_ID, TEAM_ID, Conversation, Json
 
 _TYPES = {"public_channel": "channels", "private_channel": "groups", "im": "im", "mpim": "mpim"}
@@ -12,7 +13,8 @@ _TYPES = {"public_channel": "channels", "private_channel": "groups", "im": "im",
 def info(request: ApiRequest) -> Json:
     channel = request.channel()
     request.need(f"{channel.family}:read")
-    return {"channel": _described(channel)}
+    counted = {"num_members": len(channel.members)} if request.flag("include_num_members") else {}
+    return {"channel": _described(channel) | counted}
 
 
 def members(request: ApiRequest) -> Json:
@@ -33,16 +35,20 @@ def join(request: ApiRequest) -> Json:
 
 
 def open_(request: ApiRequest) -> Json:
-    given = request.args.get("users")
-    people = given if isinstance(given, list) else request.text("users").split(",")
+    if not request.args.get("users"):
+        raise ApiError("users_list_not_supplied")
+    people = [request.user(one) for one in request.text("users").split(",")]
     request.need("im:write" if len(people) == 1 else "mpim:write")
-    return {"channel": _described(request.slack.workspace.dm(*(request.user(one).id for one in people)))}
+    if any(person.deactivated for person in people):
+        raise ApiError("user_disabled")
+    channel = request.slack.workspace.dm(*(person.id for person in people))
+    return {"channel": _described(channel) if request.flag("return_im") else {"id": channel.id}}
 
 
 def history(request: ApiRequest) -> Json:
     newest_first = _readable(request).top_level()[::-1]
     page = request.page("messages", _within(request, newest_first))
-    return page | {"messages": [_shown(request, message) for message in page["messages"]]}
+    return _messages(request, page, page["messages"])
 
 
 def replies(request: ApiRequest) -> Json:
@@ -52,7 +58,7 @@ def replies(request: ApiRequest) -> Json:
         raise ApiError("thread_not_found")
     page = request.page("messages", _within(request, channel.replies(root["ts"])), default=1000)
     # The root heads every page, whatever the range.
-    return page | {"messages": [_shown(request, message) for message in (root, *page["messages"])]}
+    return _messages(request, page, [root, *page["messages"]])
 
 
 def list_(request: ApiRequest) -> Json:
@@ -62,7 +68,15 @@ def list_(request: ApiRequest) -> Json:
 def of_user(request: ApiRequest) -> Json:
     """List a user's conversations. A private channel is listed only when the bot is in it too."""
     user = request.user(request.args.get("user") or BOT_USER_ID)
-    return request.page("channels", [_described(one) for one in _listed(request) if user.id in one.members])
+    theirs = [without(_described(one), "is_member") for one in _listed(request) if user.id in one.members]
+    return request.page("channels", theirs)
+
+
+def _messages(request: ApiRequest, page: Json, messages: list[Json]) -> Json:
+    """Unlike other lists, the last page of messages has no `response_metadata`."""
+    has_more = bool(page["response_metadata"]["next_cursor"])
+    shown = {"messages": [_shown(request, message) for message in messages], "has_more": has_more}
+    return (page if has_more else {}) | shown
 
 
 def _listed(request: ApiRequest) -> list[Conversation]:
@@ -70,6 +84,8 @@ def _listed(request: ApiRequest) -> list[Conversation]:
     types = given if isinstance(given, list) else [name.strip() for name in given.split(",")]
     if not _TYPES.keys() >= set(types):
         raise ApiError("invalid_types")
+    if request.number("limit", 100, "invalid_limit") > 999:
+        raise ApiError("invalid_limit")
     families = [_TYPES[name] for name in types]
     for family in families:
         request.need(f"{family}:read")
@@ -91,7 +107,8 @@ def _readable(request: ApiRequest) -> Conversation:
 
 
 def _within(request: ApiRequest, messages: list[Json]) -> list[Json]:
-    oldest, latest = request.number("oldest", -math.inf), request.number("latest", math.inf)
+    oldest = request.number("oldest", -math.inf, "invalid_ts_oldest")
+    latest = request.number("latest", math.inf, "invalid_ts_latest")
     if request.flag("inclusive"):
         return [message for message in messages if oldest <= float(message["ts"]) <= latest]
     return [message for message in messages if oldest < float(message["ts"]) < latest]
@@ -116,5 +133,4 @@ def _described(channel: Conversation) -> Json:
         "is_member": channel.has_bot,
         "is_shared": channel.shared,
         "is_ext_shared": channel.shared,
-        "num_members": len(channel.members),
     }

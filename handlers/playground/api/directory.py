@@ -56,13 +56,14 @@ def file_info(request: ApiRequest) -> Json:
 
 
 def canvas_content(request: ApiRequest) -> Json:
-    return {"content": shared_file(request.slack, request.text("canvas_id")).content.decode()}
+    canvas = shared_file(request.slack, request.text("canvas_id"), "canvas_not_found")
+    return {"content": canvas.content.decode()}
 
 
-def shared_file(slack: Slack, file_id: str) -> File:
+def shared_file(slack: Slack, file_id: str, error: str = "file_not_found") -> File:
     file = slack.workspace.files.get(file_id)
     if file is None or not slack.workspace.channels[file.channel].has_bot:
-        raise ApiError("file_not_found")
+        raise ApiError(error)
     return file
 
 

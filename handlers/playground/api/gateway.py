@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from aiohttp import web
 
+from handlers.playground.api.arguments import check_arguments
 from handlers.playground.api.directory import shared_file
 from handlers.playground.api.methods import METHODS, Buckets, Method
 from handlers.playground.api.request import ApiRequest
@@ -89,6 +90,7 @@ class Gateway:
         self._authenticate(method, token)
         if method.scope:
             request.need(method.scope)
+        check_arguments(name, args)
         channel = str(args.get("channel") or args.get("channel_id"))
         if self.rate_limits and (wait := self._buckets.take(name, method.rate, channel)):
             raise ApiError("ratelimited", retry_after=str(wait))

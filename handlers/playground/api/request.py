@@ -24,11 +24,11 @@ class ApiRequest:
     def flag(self, key: str) -> bool:
         return str(self.args.get(key)).lower() in ("1", "true")
 
-    def number(self, key: str, default: float) -> float:
+    def number(self, key: str, default: float, error: str = "invalid_arguments") -> float:
         try:
             return float(self.args.get(key) or 0) or default
         except (TypeError, ValueError):
-            raise ApiError("invalid_arguments", f"[ERROR] must provide a number: {key}") from None
+            raise ApiError(error, f"[ERROR] must provide a number: {key}") from None
 
     def need(self, scope: str) -> None:
         if scope not in self.slack.manifest.scopes:
@@ -46,10 +46,10 @@ class ApiRequest:
             raise ApiError("channel_not_found")
         return channel
 
-    def writable(self, key: str = "channel") -> Conversation:
+    def writable(self, key: str = "channel", archived: str = "is_archived") -> Conversation:
         channel = self.channel(key)
         if channel.archived:
-            raise ApiError("is_archived")
+            raise ApiError(archived)
         if not channel.has_bot:
             raise ApiError("not_in_channel")
         return channel
@@ -67,6 +67,5 @@ class ApiRequest:
         except ValueError:
             raise ApiError("invalid_cursor") from None
         end = start + max(1, min(int(self.number("limit", default)), self.slack.page_size))
-        more = end < len(items)
-        following = base64.b64encode(f"offset:{end}".encode()).decode() if more else ""
-        return {key: items[start:end], "has_more": more, "response_metadata": {"next_cursor": following}}
+        following = base64.b64encode(f"offset:{end}".encode()).decode() if end < len(items) else ""
+        return {key: items[start:end], "response_metadata": {"next_cursor": following}}

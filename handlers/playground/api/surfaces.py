@@ -5,6 +5,7 @@ from typing import Any
 from handlers.playground.api.request import ApiRequest
 from handlers.playground.blocks import checked_blocks, checked_view
 from handlers.playground.content import content, structured
+from handlers.playground.errors import ApiError
 from handlers.playground.workspace import Json
 
 
@@ -30,13 +31,28 @@ def publish(request: ApiRequest) -> Json:
 
 
 def validate(request: ApiRequest) -> Json:
+    given = [name for name in ("blocks", "message", "view") if request.args.get(name)]
+    if len(given) != 1:
+        raise ApiError("invalid_arguments", "must provide exactly one of `blocks`, `view`, or `message`")
+    try:
+        _validate(request)
+    except ApiError as error:
+        said = [message.removeprefix("[ERROR] ").partition(" [json-pointer:") for message in error.messages]
+        faults = [
+            {"code": "failed_constraint", "message": message, "pointer": pointer.removesuffix("]")}
+            for message, _, pointer in said or [(error.code, "", "/")]
+        ]
+        raise ApiError(f"invalid_{given[0]}", errors=faults) from None
+    return {}
+
+
+def _validate(request: ApiRequest) -> None:
     if view := _view(request):
         checked_view(view, "home" if isinstance(view, dict) and view.get("type") == "home" else "modal")
     elif isinstance(message := structured(request.args, "message", "invalid_arguments"), dict):
         content(message)
     else:
         checked_blocks(structured(request.args, "blocks", "invalid_blocks_format"), "message")
-    return {}
 
 
 def _view(request: ApiRequest) -> Any:

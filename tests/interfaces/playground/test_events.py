@@ -18,7 +18,7 @@ async def test_typed_text_arrives_encoded_and_a_mention_arrives_twice(pg, app, h
     assert sorted(kinds(heard)) == ["app_mention", "message"]
     assert heard[0]["event_id"] != heard[1]["event_id"]
     assert heard[0]["event"]["text"] == (
-        "<@U0MOOT> is a &lt; b &amp; c? See <https://example.com/?a=1&amp;b=2>, <#C0LAUNCH|launch>"
+        "<@U0MOOT> is a &lt; b &amp; c? See <https://example.com/?a=1&amp;b=2>, <#C0LAUNCH>"
     )
 
 

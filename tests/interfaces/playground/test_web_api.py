@@ -5,6 +5,8 @@ import pytest
 from slack_sdk.errors import SlackApiError
 from slack_sdk.web.async_client import AsyncWebClient
 
+from handlers.playground.api.arguments import ARGUMENTS
+from handlers.playground.api.methods import METHODS
 from handlers.playground.manifest import Manifest
 from handlers.playground.text import visible
 
@@ -212,3 +214,57 @@ async def test_a_file_is_downloaded_with_the_bot_token(pg, client):
         assert "Sign in" in await (await session.get(url)).text()
         download = await session.get(url, headers={"Authorization": f"Bearer {pg.bot_token}"})
         assert await download.read() == b"p99 is 42 ms"
+
+
+async def test_arguments_are_those_that_slack_documents(client):
+    assert ARGUMENTS.keys() == METHODS.keys()
+    assert await refusal(client.conversations_history(channel=GENERAL, ts="1.2")) == "invalid_arguments"
+    assert await refusal(client.api_call("views.publish", json={"user_id": "U0SAM"})) == "invalid_arguments"
+    assert await refusal(client.conversations_history(channel=GENERAL, oldest="May")) == "invalid_ts_oldest"
+    assert await refusal(client.conversations_list(limit=1000)) == "invalid_limit"
+
+
+async def test_answers_have_no_more_than_slacks_do(pg, client):
+    assert (await client.conversations_open(users="U0SAM"))["channel"].keys() == {"id"}
+    assert "is_member" not in (await client.users_conversations())["channels"][0]
+    assert "num_members" not in (await client.conversations_info(channel=GENERAL))["channel"]
+    assert (await client.conversations_history(channel=GENERAL)).data.keys() == {"ok", "messages", "has_more"}
+    assert "has_more" not in (await client.users_list(limit=1)).data
+
+
+async def test_each_method_has_its_own_word_for_a_refusal(pg, client):
+    where = {"channel": GENERAL, "ts": (await client.chat_postMessage(channel=GENERAL, text="x"))["ts"]}
+    long = {"text": "x", "blocks": [section("x" * 2900) for _ in range(4)]}
+    assert await refusal(client.chat_postMessage(channel=GENERAL, **long)) == "msg_blocks_too_long"
+    assert await refusal(client.chat_update(**where, **long)) == "msg_too_long"
+    assert await refusal(client.chat_postEphemeral(channel=GENERAL, user="U0SAM", **long)) == "msg_too_long"
+    wide = {"type": "home", "blocks": [section("加" * 2900) for _ in range(30)]}
+    assert await refusal(client.views_publish(user_id="U0SAM", view=wide)) == "view_too_large"
+    pg.slack.workspace.users["U0SAM"].deactivated = True
+    assert await refusal(client.conversations_open(users="U0SAM")) == "user_disabled"
+    pg.archive(GENERAL)
+    assert await refusal(client.chat_update(**where, text="y")) == "is_inactive"
+    assert await refusal(client.chat_delete(**where)) == "cant_delete_message"
+
+
+async def test_blocks_count_towards_the_length_with_their_markup(client):
+    rows = [{"type": "actions", "elements": [button("Go", value="x" * 1900)]} for _ in range(7)]
+    posting = client.chat_postMessage(channel=GENERAL, text="x", blocks=rows)
+    assert await refusal(posting) == "msg_blocks_too_long"
+
+
+async def test_validation_takes_one_thing_and_points_at_its_fault(client):
+    both = client.blocks_validate(blocks=[section("x")], message={"text": "x"})
+    assert await refusal(both) == "invalid_arguments"
+    with pytest.raises(SlackApiError) as caught:
+        await client.blocks_validate(message={"blocks": [section("")]})
+    [fault] = caught.value.response["errors"]
+    assert (caught.value.response["error"], fault["pointer"]) == ("invalid_message", "/blocks/0/text/text")
+
+
+async def test_a_private_message_shows_in_a_thread_only_once_that_has_replies(pg, client):
+    root = await pg.say("U0ALEX", GENERAL, "root")
+    await client.chat_postEphemeral(channel=GENERAL, user="U0SAM", thread_ts=root, text="unseen")
+    await pg.say("U0ALEX", GENERAL, "reply", root)
+    await client.chat_postEphemeral(channel=GENERAL, user="U0SAM", thread_ts=root, text="seen")
+    assert [message["text"] for message in pg.ephemerals("U0SAM")] == ["seen"]
