@@ -174,7 +174,7 @@ def to_decide(db: Connection, channels: Collection[str], limit: int, decider: st
     """List the runs that await `decider`. A stalled one takes a result until another debate follows it."""
     later = runs.alias()
     followed = select(later.c.id).where(
-        later.c.thread == _c.thread, later.c.number > _c.number, later.c.listed
+        later.c.thread == _c.thread, later.c.number > _c.number, later.c.listed, later.c.topic == _c.topic
     )
     is_open = _c.status.in_((*LIVE, "stalled"))
     return _ids(db, channels, limit, is_open, _c.decider == decider, ~followed.exists())

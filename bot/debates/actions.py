@@ -6,7 +6,7 @@ from datetime import date, datetime
 from typing import Any
 
 from bot.config.config import Limits
-from bot.debates.followups import carry_votes, start_follow_up, supersede
+from bot.debates.followups import REMOVED, carry_votes, follow_up_on, standing_with, supersede
 from bot.discussion import events as e
 from bot.discussion.collecting import ballot
 from bot.discussion.harvest import (
@@ -51,6 +51,8 @@ def check_decider(state: State, by: Person, *, or_starter: bool = False) -> None
 
 def current_ruling(state: State, ref: str) -> VerdictRecord:
     """Return the verdict that a button was under, unless it has been replaced since."""
+    if state.removed:
+        raise Refusal(REMOVED)
     if not state.verdicts or ref != str(len(state.verdicts) - 1) or state.verdicts[-1].superseded:
         raise Refusal("That verdict has been replaced. The current one is further down the thread.")
     return state.verdicts[-1]
@@ -109,7 +111,7 @@ def accept(tx: Transaction, run_id: str, ref: str, by: Person, limits: Limits) -
     """Make the judge's verdict or advice the decision."""
     state = tx.load(run_id)
     check_decider(state, by)
-    thread = tx.thread(state.thread)
+    thread = tx.thread(state.thread).about(state)
     if thread.decided and thread.decided.origin.follows == state.id and state.advice:
         return
     ruling = current_ruling(state, ref)
@@ -122,7 +124,7 @@ def accept(tx: Transaction, run_id: str, ref: str, by: Person, limits: Limits) -
     elif _in_time(tx, state, tx.now):
         tx.append(state, e.Ruled(verdict=ruling.verdict, by=by, adopts_advice=True), _COMPLETED)
     else:
-        state = _run_for_late_result(tx, tx.thread(state.thread), limits)
+        state = _run_for_late_result(tx, state, limits)
         tx.append(state, e.Ruled(verdict=ruling.verdict), _COMPLETED, e.Accepted(by=by))
     supersede(tx, state)
 
@@ -178,6 +180,8 @@ def confirm(tx: Transaction, run_id: str, key: str, by: Person, limits: Limits) 
     if (payload := proposed(state, message)) is None:
         raise Refusal("That proposal has been changed or withdrawn.")
     decide(tx, same_debate(tx, state), by, payload, tx.now, limits)
+    if key not in state.confirmed:
+        tx.append(state, e.Confirmed(by=by, key=key))
 
 
 def decide(
@@ -187,10 +191,16 @@ def decide(
     state = thread.latest
     assert state
     verdict = verdict_of(state, payload, by)
+    holder = standing_with(tx, state, verdict)
     if _in_time(tx, state, at):
         start = [] if state.started else [e.Started()]
-        tx.append(state, *start, e.Ruled(verdict=verdict, by=by), _COMPLETED)
-    elif ruling := state.current_verdict:
+        ruled = e.Upheld(run=holder.id, verdict=verdict) if holder else e.Ruled(verdict=verdict, by=by)
+        tx.append(state, *start, ruled, _COMPLETED)
+        if holder is None:
+            return supersede(tx, state)
+    if holder or not state.current_verdict:
+        state = holder or Thread(thread.listed_on_card(state)).current or state
+    if ruling := state.current_verdict:
         agrees = not ruling.superseded and ruling.verdict.decision == verdict.decision
         known = ruling.verdict.payload or {}
         differs = any(known.get(k) != v for k, v in (verdict.payload or {}).items() if k != "rationale")
@@ -199,7 +209,7 @@ def decide(
         elif not ruling.by:
             tx.append(state, e.Accepted(by=by))
     else:
-        state = _run_for_late_result(tx, tx.thread(state.thread), limits)
+        state = _run_for_late_result(tx, state, limits)
         tx.append(state, e.Ruled(verdict=verdict, by=by), _COMPLETED)
     supersede(tx, state)
 
@@ -225,7 +235,9 @@ def finish_step(tx: Transaction, run_id: str, ref: str, by: Person) -> None:
     """Mark one's own next step as done, wherever a later verdict has kept it."""
     index, number = map(int, ref.split(".")[:2])
     given = tx.load(run_id)
-    text, state = given.verdicts[index].steps[number].text, tx.thread(given.thread).current
+    if given.removed:
+        raise Refusal(REMOVED)
+    text, state = given.verdicts[index].steps[number].text, tx.thread(given.thread).about(given).current
     steps = state.verdicts[-1].steps if state else ()
     found = next((at for at, step in enumerate(steps) if (step.text, step.owner) == (text, by.id)), None)
     if state is None or found is None:
@@ -273,9 +285,11 @@ def _live_on_card(tx: Transaction, state: State) -> State | None:
 
 
 def same_debate(tx: Transaction, state: State) -> Thread:
-    """Return the run's thread, unless that has moved on to another debate."""
-    thread = tx.thread(state.thread)
-    if thread.latest is None or thread.latest.card != state.card:
+    """Return the runs on the question of `state`, unless another debate has taken that up."""
+    thread = tx.thread(state.thread).about(state)
+    if thread.latest is None:
+        raise Refusal(REMOVED)
+    if thread.latest.card != state.card:
         raise Refusal("Another debate has begun in this thread since. Decide on that one.")
     return thread
 
@@ -288,8 +302,8 @@ def _in_time(tx: Transaction, state: State, at: float) -> bool:
     return not state.end
 
 
-def _run_for_late_result(tx: Transaction, thread: Thread, limits: Limits) -> State:
-    state = thread.live or start_follow_up(tx, thread, limits)
+def _run_for_late_result(tx: Transaction, ended: State, limits: Limits) -> State:
+    state = follow_up_on(tx, ended, limits)
     if not state.started:
         tx.append(state, e.Started())
         carry_votes(tx, state)

@@ -1,4 +1,4 @@
-"""Starts the runs that follow a verdict in its thread, and keeps the thread to one current decision."""
+"""Starts the runs that follow a verdict in its thread, and keeps each question to one current decision."""
 
 from dataclasses import astuple
 
@@ -8,15 +8,21 @@ from bot.discussion.kinds import kind_of
 from bot.discussion.spec import Origin, Person
 from bot.discussion.state import State
 from bot.discussion.thread import Thread
+from bot.discussion.verdict import Verdict
 from bot.errors import Refusal
 from bot.eventlog.transaction import Transaction
 from bot.slack.posts import Post
 from storage import posts, runs
 
+REMOVED = "That decision has been removed from the log."
 
-def start_follow_up(tx: Transaction, thread: Thread, limits: Limits) -> State:
-    """Create a run that takes in what is said next. It is unlisted until it comes to a round or a result."""
-    last = thread.latest
+
+def start_follow_up(tx: Transaction, thread: Thread, limits: Limits, last: State | None = None) -> State:
+    """Create a run that takes in what is said next. It is unlisted until it comes to a round or a result.
+
+    It follows `last`, or else the thread's latest run.
+    """
+    last = last or thread.latest
     assert last and last.place and not thread.live
     # A panel that never got to a verdict starts afresh; otherwise one more round is enough.
     revising = any(run.verdicts for run in thread.runs if run.card == last.card)
@@ -30,6 +36,7 @@ def start_follow_up(tx: Transaction, thread: Thread, limits: Limits) -> State:
         run.origin.overheard and run.round > 0 and not (run.summoned or run.addressed)
         for run in thread.listed
     )
+    is_settled = bool(thread.about(last).decided or last.removed)
     origin = Origin(
         starter=last.origin.starter,
         channel=last.place.channel,
@@ -38,7 +45,7 @@ def start_follow_up(tx: Transaction, thread: Thread, limits: Limits) -> State:
         thread=last.thread,
         card=last.card,
         overheard=True,
-        closed=bool(thread.decided) or last.status != "completed" or unasked >= limits.follow_ups,
+        closed=is_settled or last.status != "completed" or unasked >= limits.follow_ups,
     )
     ballots = last.earlier_ballots | last.ballots
     state = tx.create(
@@ -53,9 +60,25 @@ def start_follow_up(tx: Transaction, thread: Thread, limits: Limits) -> State:
     return state
 
 
+def follow_up_on(tx: Transaction, state: State, limits: Limits) -> State:
+    """Return the live run on the question of `state`, and start one if there is none."""
+    thread = tx.thread(state.thread)
+    question = thread.about(state)
+    if question.live:
+        return question.live
+    if question.latest is None:
+        raise Refusal(REMOVED)
+    if thread.busy:
+        raise Refusal("Another debate is running in this thread. Wait for it to end, or stop it first.")
+    if thread.live:
+        tx.append(thread.live, e.Ended(type="no-op"))
+    return start_follow_up(tx, thread, limits, question.latest)
+
+
 def reopen(tx: Transaction, run_id: str, by: Person, limits: Limits) -> None:
-    """Start another round in the run's thread."""
-    thread = tx.thread(tx.load(run_id).thread)
+    """Start another round on the run's question."""
+    given = tx.load(run_id)
+    thread = tx.thread(given.thread).about(given)
     state, last = thread.live, thread.runs[-1]
     if last.spec.loop:
         raise Refusal(
@@ -64,7 +87,7 @@ def reopen(tx: Transaction, run_id: str, by: Person, limits: Limits) -> None:
     if state and (state.listed or state.history):
         return
     if state is None:
-        state = start_follow_up(tx, thread, limits)
+        state = follow_up_on(tx, given, limits)
         if last.substantial and not last.listed:
             tx.append(state, *(last.replies[key].message for key in last.unanswered))
     tx.append(state, e.Reopened(by=by))
@@ -72,12 +95,37 @@ def reopen(tx: Transaction, run_id: str, by: Person, limits: Limits) -> None:
         tx.append(thread.current, e.Reopened(by=by))
 
 
-def supersede(tx: Transaction, winner: State) -> None:
-    """Mark the thread's other verdicts as replaced.
+def standing_with(tx: Transaction, state: State, verdict: Verdict) -> State | None:
+    """Return the run of the same debate whose standing verdict decides what `verdict` does, if any."""
 
-    A person's decision replaces all others in the thread; the judge's, only the judge's.
+    def agrees(run: State) -> bool:
+        stands = run.current_verdict.verdict if run.current_verdict else None
+        # The conditions of a conditional verdict are part of what it decides.
+        has_terms = verdict.decision == "conditional" and verdict.source == "judge"
+        return bool(
+            stands
+            and stands.decision == verdict.decision
+            and not (has_terms and stands.conditions != verdict.conditions)
+        )
+
+    return next(filter(agrees, Thread(tx.thread(state.thread).listed_on_card(state)).standing), None)
+
+
+def unless_unchanged(tx: Transaction, state: State, events: list[e.Event]) -> list[e.Event]:
+    """Return a call's events, or if they only repeat the verdict that stands, those that uphold it."""
+    match events:
+        case [e.Ruled(verdict=verdict) | e.Advised(verdict=verdict), *_] if state.origin.card:
+            if holder := standing_with(tx, state, verdict):
+                return [e.Upheld(run=holder.id, verdict=verdict), e.Ended(type="completed")]
+    return events
+
+
+def supersede(tx: Transaction, winner: State) -> None:
+    """Mark the other verdicts on its question as replaced.
+
+    A person's decision replaces them all; the judge's, only the judge's.
     """
-    ruling, thread = winner.verdicts[-1], tx.thread(winner.thread)
+    ruling, thread = winner.verdicts[-1], tx.thread(winner.thread).about(winner)
     for run in thread.standing:
         if run is not winner and (ruling.by or not run.verdicts[-1].by):
             _keep_plan(tx, run, winner)
@@ -89,8 +137,8 @@ def supersede(tx: Transaction, winner: State) -> None:
 
 
 def replace_earlier(tx: Transaction, later: State, earlier: State, by: Person | None) -> None:
-    """Have a decision replace another thread's. Each gets only the other's link, which Slack guards."""
-    if earlier.id in later.supersedes or earlier.thread == later.thread:
+    """Have a decision replace another question's. Each gets only the other's link, which Slack guards."""
+    if earlier.id in later.supersedes or earlier.card == later.card or earlier.removed:
         return
     if not earlier.superseded_by:
         tx.append(earlier, e.Superseded(by_run=later.id, decision="", link=later.link))
@@ -121,7 +169,9 @@ def redraw_proposals(tx: Transaction, thread: Thread, key: str | None = None) ->
 
 def carry_votes(tx: Transaction, state: State) -> None:
     if state.origin.follows and state.origin.card:
-        tx.append(state, *tx.load(state.origin.follows).votes.values())
+        last = tx.load(state.origin.follows)
+        # People go on voting under a verdict that was upheld.
+        tx.append(state, *(tx.load(last.upheld.run) if last.upheld else last).votes.values())
 
 
 def after_step(tx: Transaction, before: State, state: State, limits: Limits) -> None:
@@ -132,6 +182,8 @@ def after_step(tx: Transaction, before: State, state: State, limits: Limits) -> 
         carry_votes(tx, state)
     if len(state.verdicts) > len(before.verdicts):
         supersede(tx, state)
+    if state.upheld and not before.upheld:
+        supersede(tx, tx.load(state.upheld.run))
     if state.current_verdict and not before.end and state.recorded and state.recorded.supersedes:
         replace_earlier(tx, state, tx.load(state.recorded.supersedes), state.recorded.by)
     if before.end or not state.end:
@@ -152,7 +204,7 @@ def _answer_in_private(tx: Transaction, state: State) -> None:
     if (state.summoned or state.addressed or state.only_asked) and state.end.error:
         text, buttons = state.end.error, []
     elif state.substantial and state.closed:
-        decided = tx.thread(state.thread).decided
+        decided = tx.thread(state.thread).about(state).decided
         why = "This has been decided" if decided else "The panel has finished here"
         text = f"{why}, so it will not answer by itself. Reopen it to have your point weighed."
         buttons = [("Reopen", "reopen", f"{state.id}|")]

@@ -170,8 +170,8 @@ def ping(snapshot: Snapshot) -> None:
 
 
 def current(snapshot: Snapshot, state: State) -> State:
-    """Return the run that holds the verdict which stands in this one's thread."""
-    return (snapshot.thread(state.thread).current or state) if state.end else state
+    """Return the run that holds the verdict which stands on this one's question."""
+    return (snapshot.thread(state.thread).about(state).current or state) if state.end else state
 
 
 def channel_names(snapshot: Snapshot) -> dict[str, str]:

@@ -152,6 +152,7 @@ def redraw_quotes(tx: Transaction, thread: Thread) -> None:
         tx.redraw(standup, ["digest"])
     for run in thread.listed:
         tx.redraw(run, ["answers"] * run.asks_people)
+        tx.redraw(run, ["upheld"] * bool(run.upheld))
     for run in thread.standing:
         if run.spec.standup or run.spec.ask or run.verdicts[-1].verdict.rests_on:
             tx.queue_post(run, Post("verdict", str(len(run.verdicts) - 1)))
@@ -200,8 +201,9 @@ def _follows_confirmed(
 ) -> bool:
     """Tell whether an edit leaves a confirmed decision as it was, and if so follow its new reason."""
     assert thread.latest
+    decided = thread.about(thread.latest).decided
     was = own_words.unconfirmed(thread.latest, author, before.removeprefix("@Moot"))
-    ruling = thread.decided.current_verdict if thread.decided else None
+    ruling = decided.current_verdict if decided else None
     if not (was and ruling and was["decision"] == words["decision"] == ruling.verdict.decision):
         return False
     _reword(tx, thread, author, was, words)
@@ -212,7 +214,8 @@ def _reword(
     tx: Transaction, thread: Thread, author: Person, was: dict[str, Any], now: dict[str, Any]
 ) -> None:
     """Give the standing decision the new reason of the result that it came from."""
-    if not (state := thread.decided) or not (ruling := state.current_verdict):
+    assert thread.latest
+    if not (state := thread.about(thread.latest).decided) or not (ruling := state.current_verdict):
         return
     old, new, stands = verdict_of(state, was, author), verdict_of(state, now, author), ruling.verdict
     if not (ruling.by and ruling.by.id == author.id and stands.decision == new.decision) or old == new:

@@ -31,7 +31,7 @@ def offer(
     tx: Transaction, state: State, by: Person, words: Payload, channel: str | None, thread_ts: str | None
 ) -> None:
     """Ask the writer whether `words` are their decision. With no channel, it is a direct message."""
-    seen = len(tx.thread(state.thread).decisions)
+    seen = len(tx.thread(state.thread).about(state).decisions)
     value = f"{state.id}|{json.dumps([seen, words['decision'], words['rationale']], ensure_ascii=False)}"
     named = quoted(words["decision"])
     text = f"{named} is not one of the options" if not state.spec.is_record else f"{named} may be only news"
@@ -50,7 +50,7 @@ def confirm(tx: Transaction, run_id: str, ref: str, by: Person, limits: Limits) 
     state = tx.load(run_id)
     actions.check_decider(state, by)
     seen, decision, reason = json.loads(ref)
-    if since := tx.thread(state.thread).decisions[seen:]:
+    if since := tx.thread(state.thread).about(state).decisions[seen:]:
         if since[-1].detail == decision:
             return
         raise Refusal(

@@ -1,4 +1,4 @@
-"""Puts a decision on record that no debate made, and lets one decision replace another thread's."""
+"""Puts a decision on record that no debate made, and lets one decision replace another."""
 
 import re
 from collections.abc import Sequence
@@ -126,7 +126,7 @@ def complete(tx: Transaction, state: State) -> None:
 
 
 def supersede(tx: Transaction, run_id: str, earlier_id: str, by: Person) -> None:
-    """Have a decision replace one from another thread. That takes the right to decide in both."""
+    """Have a decision replace one on another question. That takes the right to decide in both."""
     state = tx.load(run_id)
     check_decider(state, by)
     if not (state.current_verdict and state.current_verdict.by) or state.current_verdict.superseded:

@@ -15,6 +15,7 @@ from bot.discussion.rules import check_applies
 from bot.discussion.sources import PERMALINK, SLACK_FILE, SourceRef, addresses, link_to
 from bot.discussion.spec import Origin, Person, Spec
 from bot.discussion.state import State
+from bot.discussion.thread import Thread, takes_up
 from bot.errors import BadField, Refusal
 from bot.eventlog.snapshot import Snapshot
 from bot.eventlog.transaction import Transaction
@@ -102,7 +103,7 @@ def create(tx: Transaction, request: Request, spec: Spec, config: Config, owner:
             f"You have {most} debates running, which is the limit. "
             "Wait for one to end, or stop one: `/moot list` shows them."
         )
-    origin = _origin(tx, request)
+    origin = _origin(tx, request, spec)
     queued = e.Queued(spec=spec, origin=origin, text=mask(request.context))
     state = tx.create(queued, owner=owner, request_key=request.key, reply_url=request.reply_url)
     if request.thread_ts and not spec.is_record:
@@ -127,7 +128,7 @@ def _links(request: Request, spec: Spec) -> list[SourceRef]:
     return [link_to(mask(url), trusted=trusted) for url in urls]
 
 
-def _origin(tx: Transaction, request: Request) -> Origin:
+def _origin(tx: Transaction, request: Request, spec: Spec) -> Origin:
     origin = Origin(
         served=request.served,
         parent=request.parent,
@@ -145,16 +146,23 @@ def _origin(tx: Transaction, request: Request) -> Origin:
     if thread.busy:
         raise Refusal("A debate is running in this thread. Reply to join it, or stop it first.")
     by = request.by or Person(id=request.starter or "", name="", outsider=not request.parent)
-    owned = thread.decided or next((run for run in thread.listed if run.spec.named_decider), None)
+    owned = _owner_of_question(thread, spec)
     goes_on = request.parent and any(
         run.spec.loop and run.origin.starter == request.starter for run in thread.listed
     )
     if owned and request.starter and not goes_on and not may_decide(owned, by):
         raise Refusal(
-            "A thread has one decision, and this thread's is not yours to replace. "
-            "Press Reopen to have it debated again, or start your own with `/debate`."
+            "This thread's decision is not yours to replace. "
+            "Press Reopen to have it debated again, or write out a question of your own."
         )
     if thread.live:
         tx.append(thread.live, e.Ended(type="no-op"))
     follows = thread.latest.id if thread.latest else None
     return origin.model_copy(update={"thread": thread.runs[-1].thread, "follows": follows})
+
+
+def _owner_of_question(thread: Thread, spec: Spec) -> State | None:
+    """Return the run whose deciders alone may begin `spec` in this thread, if there is one."""
+    taken_up = [run for run in thread.standing if takes_up(run, spec)]
+    named = (run for run in thread.listed if takes_up(run, spec) or run.spec.topic == spec.topic)
+    return Thread(taken_up).decided or next((run for run in named if run.spec.named_decider), None)

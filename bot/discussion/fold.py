@@ -168,12 +168,14 @@ def fold(state: State, event: e.Event, at: float) -> None:
             state.calls = {key: call for key, call in state.calls.items() if call.kind != "judge"}
             _retire(state)
             state.verdicts.append(replace(_ruling(event.verdict, at, None), advisory=True))
-            state.decide_now, state.advised = False, state.judge_began
+            state.decide_now, state.advised, state.edited_facts = False, state.judge_began, set()
         case e.Ruled(adopts_advice=True):
             state.verdicts[-1] = replace(_ruling(event.verdict, at, event.by), accepted=True)
             state.history.append(HistoryEntry("accepted", at, event.by, event.verdict.decision))
         case e.Ruled():
             _rule(state, "decided" if event.by else "recommended", event.verdict, event.at or at, event.by)
+        case e.Upheld():
+            state.upheld = event
         case e.Recorded():
             state.recorded = event
         case e.Ended():
@@ -198,6 +200,10 @@ def _sign_off(state: State, event: e.SignOff, at: float) -> None:
         case e.Accepted():
             ruling = state.verdicts[-1] = replace(state.verdicts[-1], by=event.by, accepted=True)
             state.history.append(HistoryEntry("accepted", at, event.by, ruling.verdict.decision))
+        case e.Confirmed():
+            state.confirmed[event.key] = event.by
+        case e.FactsEdited():
+            state.edited_facts.update(event.numbers)
         case e.Overridden():
             _rule(state, "overridden", event.verdict, at, event.by)
         case e.Reworded():
@@ -206,11 +212,20 @@ def _sign_off(state: State, event: e.SignOff, at: float) -> None:
             state.verdicts[-1] = replace(state.verdicts[-1], steps=tuple(ActionItem(*s) for s in event.steps))
             state.review_date, state.review_due = event.date, event.due
         case e.Superseded():
+            if not state.verdicts[-1].superseded:
+                state.shelved_review = state.review_date, state.review_due
             state.history.append(HistoryEntry("superseded", at, None, event.by_run, _retire(state)))
             state.superseded_by, state.successor_link = event.by_run or None, event.link
         case e.Supersedes():
             state.supersedes[event.run] = event.link
             state.history.append(HistoryEntry("supersedes", at, event.by, event.run))
+        case e.Restored():
+            state.verdicts[-1] = replace(state.verdicts[-1], superseded=False)
+            state.superseded_by = state.successor_link = None
+            state.review_date, state.review_due = state.shelved_review
+            state.history.append(HistoryEntry("restored", at, event.by))
+        case e.Removed():
+            _remove(state, event, at)
         case e.Reimported():
             _reimport(state, event)
         case e.StepReminded():
@@ -273,6 +288,16 @@ def _reimport(state: State, event: e.Reimported) -> None:
     ruling = _ruling(recorded.verdict, recorded.at or state.verdicts[-1].at, recorded.by)
     state.verdicts[-1] = replace(ruling, superseded=event.is_superseded)
     state.superseded_by = state.superseded_by if event.is_superseded else None
+
+
+def _remove(state: State, event: e.Removed, at: float) -> None:
+    """Leave the run as one that came to no verdict. What people did during the debate stays."""
+    during = ("decide_now", "stopped", "extended", "reopened", "approved", "denied")
+    state.history = [act for act in state.history if act.action in during]
+    state.history.append(HistoryEntry("removed", at, event.by))
+    _retire(state)
+    state.removed, state.verdicts, state.supersedes = event, [], {}
+    state.recorded = state.upheld = state.review = state.superseded_by = state.successor_link = None
 
 
 def _vote(state: State, event: e.Voted) -> None:
@@ -378,6 +403,7 @@ def _rule(state: State, action: str, verdict: Verdict, at: float, by: Person | N
     state.history.append(HistoryEntry(action, at, by, verdict.decision, _retire(state)))
     state.verdicts.append(_ruling(verdict, at, by))
     state.superseded_by = state.successor_link = state.review = None
+    state.edited_facts = set()
     # The same decision for another reason keeps its plan.
     if earlier and not earlier.superseded and earlier.verdict.decision == verdict.decision:
         state.verdicts[-1] = replace(state.verdicts[-1], steps=state.verdicts[-1].steps or earlier.steps)

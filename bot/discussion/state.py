@@ -8,7 +8,7 @@ from pydantic import JsonValue
 
 from bot.discussion.blocker import BlockerCarried, UpdateRead
 from bot.discussion.collection import Collection
-from bot.discussion.events import Ended, Reaffirmed, Recorded, StopRequested, Voted
+from bot.discussion.events import Ended, Reaffirmed, Recorded, Removed, StopRequested, Upheld, Voted
 from bot.discussion.outcome import HistoryEntry, VerdictRecord
 from bot.discussion.persona import Persona
 from bot.discussion.sources import Source
@@ -160,20 +160,29 @@ class State:
     advised: int = 0
     """When the judge began the advice that stands."""
     verdicts: list[VerdictRecord] = field(default_factory=list)
+    upheld: Upheld | None = None
+    """In a follow-up that left the verdict before it as it was."""
     end: Ended | None = None
     ended_at: float | None = None
 
     # What became of it.
     history: list[HistoryEntry] = field(default_factory=list)
+    confirmed: dict[str, Person] = field(default_factory=dict)
+    """Who confirmed each proposal, by its message's key."""
+    edited_facts: set[int] = field(default_factory=set)
+    """The numbers of those whose words have changed since the verdict."""
     review_date: str | None = None
     review_due: float | None = None
     review_open: bool = False
     review: tuple[Reaffirmed, float] | None = None
     """The last answer to whether the decision held, and its time."""
     supersedes: dict[str, str | None] = field(default_factory=dict)
-    """The other threads' decisions that it replaced, each with its link."""
+    """The other decisions that it replaced, each with its link."""
     superseded_by: str | None = None
     successor_link: str | None = None
+    shelved_review: tuple[str | None, float | None] = (None, None)
+    """The review's date and time when the decision was superseded, in case it comes to stand again."""
+    removed: Removed | None = None
 
     def copy(self) -> "State":
         return State(*[value.copy() if type(value) in _MUTABLE else value for value in _VALUES(self)])
@@ -278,8 +287,8 @@ class State:
 
     @property
     def listed(self) -> bool:
-        """Overheard talk, and a command that was refused in private, are not debates."""
-        if self.spec.task:
+        """Overheard talk, a command that was refused in private and a removed record are not debates."""
+        if self.spec.task or (self.removed and self.spec.is_record):
             return False
         return self.started or not (self.origin.overheard or (self.end and self.origin.starter))
 

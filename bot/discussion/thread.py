@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from bot.discussion.outcome import HistoryEntry
+from bot.discussion.spec import Spec
 from bot.discussion.state import State
 
 
@@ -20,6 +21,17 @@ class Thread:
     def listed_on_card(self, run: State) -> list[State]:
         """Return the runs of one debate. A thread may hold several, each with follow-ups of its own."""
         return [other for other in self.listed if other.card == run.card] or [run]
+
+    def about(self, run: State) -> "Thread":
+        """Return the runs on the same question as `run`. Each question has a decision of its own."""
+        questions: list[list[State]] = []
+        for later in self.runs:
+            joined = [one for one in questions if any(_goes_on(earlier, later) for earlier in one)]
+            questions = [one for one in questions if not any(one is other for other in joined)]
+            questions.append([*(earlier for one in joined for earlier in one), later])
+        own = next((one for one in questions if any(other.card == run.card for other in one)), [])
+        ids = {other.id for other in own}
+        return Thread([other for other in self.runs if other.id in ids] or [run])
 
     @property
     def live(self) -> State | None:
@@ -60,3 +72,17 @@ class Thread:
     def current(self) -> State | None:
         """A recommendation does not displace a person's decision until someone accepts it."""
         return self.decided or next((run for run in reversed(self.standing) if run.current_verdict), None)
+
+
+def takes_up(earlier: State, spec: Spec) -> bool:
+    """Tell whether a new run with this spec is on the question of `earlier`.
+
+    A record never is, since its question may be only the thread's first message.
+    """
+    return not spec.is_record and bool(spec.topic == earlier.spec.topic or spec.loop or earlier.spec.loop)
+
+
+def _goes_on(earlier: State, later: State) -> bool:
+    if earlier.card == later.card or earlier.superseded_by == later.id:
+        return True
+    return not later.origin.card and takes_up(earlier, later.spec)

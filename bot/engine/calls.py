@@ -19,6 +19,7 @@ from bot.agents.stance import read_stance
 from bot.agents.triage import triage
 from bot.agents.turn_tools import argument_problem
 from bot.clock import Clock
+from bot.debates.followups import unless_unchanged
 from bot.discussion import events as e
 from bot.discussion import updates
 from bot.discussion.blocker import UpdateRead
@@ -95,7 +96,7 @@ class Attempt:
         if state.retracted > self.seq and call.kind in ("turn", "reading", "stance"):
             # It may repeat words that are gone. A call that stays open is made again.
             return tx.append(state, *([abandon(call)] if run_cap(state) or call.kind == "reading" else []))
-        for event in self._events(state, outcome):
+        for event in unless_unchanged(tx, state, self._events(state, outcome)):
             # Checked as it is stored, since speakers who cannot hear each other may still say the same.
             repeats = isinstance(event, e.TurnCompleted) and is_repeat(state, tx.history(state), event)
             tx.append(state, event.model_copy(update={"repeats": True}) if repeats else event)

@@ -18,6 +18,7 @@ What = Literal[
     "turn",
     "floor",
     "verdict",
+    "upheld",
     "announcement",
     "proposal",
     "reopening",
@@ -110,8 +111,20 @@ def outdated_by(state: State, event: e.Event) -> tuple[What, ...]:
             return ("digest", "request") if state.spec.deciding_user else ("digest",)
         case e.Ruled():
             return ("digest",)
-        case e.Overridden() | e.Superseded():
-            return ("assignment", "review", "request") if state.spec.decider else ("assignment", "review")
+        case e.Overridden() | e.Superseded() | e.Restored():
+            changed: tuple[What, ...] = ("announcement", "assignment", "review")
+            return (*changed, "request") if state.spec.decider else changed
+        case e.Removed():
+            return (
+                "card",
+                "verdict",
+                "upheld",
+                "announcement",
+                "proposal",
+                "assignment",
+                "review",
+                "request",
+            )
         case blocker.UpdateRead() | blocker.BlockerCarried() | blocker.BlockerCleared() if state.collected:
             return ("digest", "verdict")
         case e.Assigned():
@@ -166,6 +179,8 @@ def _in_a_debate(state: State, event: e.Event) -> list[Post]:
         return []
     if isinstance(event, e.Message):
         return [Post("proposal", event.key)] if event.proposal else [CARD] if state.collecting else []
+    if isinstance(event, e.Confirmed):
+        return [Post("proposal", event.key)]
     if isinstance(event, e.SourceAdded | e.SourceRead):
         return [CARD] if state.started or state.origin.card else []
     if not state.started:
@@ -232,8 +247,10 @@ def _in_a_debate(state: State, event: e.Event) -> list[Post]:
             return [CARD, Post("announcement", verdict.ref)]
         case e.Advised() | e.Ruled() | e.Overridden():
             return [*replaced, verdict, CARD]
-        case e.Superseded() | e.Supersedes() | e.Reworded() | e.PlanKept():
+        case e.Superseded() | e.Supersedes() | e.Restored() | e.Reworded() | e.PlanKept():
             return [verdict, CARD]
+        case e.Upheld() if event.verdict.source == "judge":
+            return [Post("upheld")]
         case e.Ended(type="no-op"):
             return [CARD]
         case e.Ended():

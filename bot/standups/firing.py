@@ -92,7 +92,12 @@ def _open(tx: Transaction, config: Config, entry: StoredStandup, slot: float | N
 def _recap(snapshot: Snapshot, entry: StoredStandup) -> Recap | None:
     found = None if entry.plan.digest_only else schedules.last_decided(snapshot.db, entry.row.number)
     thread = snapshot.thread(found) if found else None
-    if not (thread and (run := thread.current) and (ruling := run.current_verdict) and run.place):
+    if not (
+        thread
+        and (run := thread.about(thread.runs[0]).current)
+        and (ruling := run.current_verdict)
+        and run.place
+    ):
         return None
     # What was decided in one channel stays there when a standup moves.
     if entry.row.channel not in (run.place.channel, run.place.name):

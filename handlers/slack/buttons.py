@@ -108,7 +108,7 @@ async def _ask_for_decision(server: Server, click: Click) -> None:
 
     def form(snapshot: Snapshot) -> Block:
         actions.check_decider(state := snapshot.load(click.run), by)
-        return override_form(state, snapshot.thread(state.thread))
+        return override_form(state, snapshot.thread(state.thread).about(state))
 
     await open_form(server, click.trigger, await server.runtime.log.read(form))
 
@@ -120,7 +120,7 @@ async def _override(server: Server, form: Submission) -> None:
         state = tx.load(run)
         # A form that an earlier release opened does not say what it saw.
         if "seen" in form.about:
-            actions.check_still_current(tx.thread(state.thread), by, form.about["seen"])
+            actions.check_still_current(tx.thread(state.thread).about(state), by, form.about["seen"])
         if bool(form.text("decision")) == bool(decision := form.text("other")):
             raise BadField("other", "Pick an option or write a decision, one of the two.")
         decision = decision or state.decisions[int(form.text("decision"))]

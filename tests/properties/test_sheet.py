@@ -81,12 +81,13 @@ async def test_no_fact_differs_from_its_source(office, pointing, seed):  # noqa:
     office.release()
     await thread.verdict()
     await thread.click(SAM, "Reopen")
-    await thread.shows("Superseded")
+    await thread.shows("unchanged")
     await office.idle()
 
     for run in await office.runs():
         facts = await office.runtime.log.read(lambda log, run=run: log.facts(log.load(run["id"])))
         assert {fact.source for fact in facts} == set(names)
         assert [fact for fact in facts if fact.text not in sources[fact.source]] == []
-        rests_on = (await office.runtime.log.state(run["id"])).verdicts[-1].verdict.rests_on
+        state = await office.runtime.log.state(run["id"])
+        rests_on = (state.upheld or state.verdicts[-1]).verdict.rests_on
         assert len(cited(facts, rests_on)) == len(rests_on) == (3 if pointing == "everything" else 0)

@@ -183,10 +183,10 @@ async def test_a_follow_up_carries_on_the_sheet_and_shares_no_briefing_twice(off
     await office.command(f"/moot context {QUOTE}")
     thread = await recommended(office, TOPIC)
     ts = await thread.say(SAM, LICENCE)
-    await thread.shows("Superseded")
+    await thread.shows("unchanged")
     await office.idle()
     assert on_the_sheet(office.prompts("judge")[-1]) == {"F1": QUOTE, "F2": SECRET, "F3": LICENCE}
-    assert f"“{LICENCE}”" in await thread.verdict()
+    assert f"“{LICENCE}”" in await thread.shows("unchanged")
     await office.slack.delete(GENERAL, ts)
     await office.idle()
     assert LICENCE not in office.slack.dump()
@@ -260,8 +260,7 @@ async def test_a_deletion_erases_the_reading_that_copied_it(office):
 async def test_news_for_one_persona_earns_a_round_even_if_its_ballot_stays(office):
     thread = await recommended(office, TOPIC)
     await thread.say(SAM, f"Skeptic, {DBA}")
-    await thread.shows("Superseded")
-    assert DBA in await thread.verdict()
+    assert DBA in await thread.shows("unchanged")
 
 
 async def test_deleting_an_earlier_fact_during_a_follow_up_has_the_facts_read_again(office):
@@ -272,7 +271,7 @@ async def test_deleting_an_earlier_fact_during_a_follow_up_has_the_facts_read_ag
     await office.until(lambda: len(office.prompts("judge")) == 2)
     await office.slack.delete(GENERAL, ts)
     office.release()
-    await thread.shows("Superseded")
+    await thread.shows("unchanged")
     assert DBA not in office.prompts("reading")[-1] + office.prompts("judge")[-1]
 
 

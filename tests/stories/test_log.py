@@ -2,7 +2,7 @@ import pytest
 
 from tests.support.log import decided, recommended, told_to_the_panel
 from tests.support.office import ALEX, KIM, LAUNCH, SAM, TOPIC
-from tests.support.panel import speaker, verdict
+from tests.support.panel import scripted, speaker, verdict
 
 
 @pytest.mark.parametrize("line", ["/moot", "/moot HELP", "/moot —help", "/moot ?"])
@@ -35,6 +35,7 @@ async def test_search_follows_an_override(office):
 
 async def test_a_superseded_verdict_is_labelled_and_last(office):
     thread = await recommended(office, TOPIC)
+    office.script = scripted(decision="no")
     await thread.say(SAM, "We have no DBA.")
     await thread.shows("Superseded")
     await office.idle()

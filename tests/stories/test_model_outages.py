@@ -75,7 +75,7 @@ async def test_an_objection_that_could_not_be_sorted_is_sorted_later(office):
     assert len(thread.speakers) == 3
     back(office)
     office.clock.short = 15
-    await thread.shows("Superseded")
+    await thread.shows("unchanged")
     assert "licence forbids" in office.prompts("judge")[-1]
 
 

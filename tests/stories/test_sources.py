@@ -116,7 +116,7 @@ async def test_a_file_after_the_verdict_is_weighed(office):
     thread = await office.debate(f"{TOPIC} --rounds 1")
     await thread.verdict()
     await thread.say(SAM, "", files={"news.txt": FACT.encode()})
-    await thread.shows("Superseded")
+    await thread.shows("unchanged")
     assert (
         FACT in office.prompts("triage")[0]
         and FACT in office.prompts("judge")[-1]
@@ -194,7 +194,7 @@ async def test_a_link_that_is_shared_again_after_the_verdict_is_read_afresh(offi
     await thread.verdict()
     site.pages["/news"] = files.html_page("The vendor keeps its price after all.")
     await thread.say(SAM, f"It has changed: {site.url}/news")
-    await thread.shows("Superseded")
+    await thread.shows("unchanged")
     assert "keeps its price" in await quoted(office) and FACT not in await quoted(office)
     assert thread.root.count("/news>: read") == 1
 

@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 import pytest
 
 from handlers.playground.text import visible
-from tests.support.log import decided, recommended
+from tests.support.log import decided, recommended, whole_log
 from tests.support.office import ALEX, GENERAL, KIM, LEADS, SAM, TOPIC
 from tests.support.panel import scripted
 
@@ -35,10 +35,11 @@ async def test_a_decision_that_is_reopened_and_made_again_keeps_its_plan(office,
     thread = await planned(office, step="Tell the board.", owner=KIM, review=day)
     office.script = scripted(decision=decision)
     await thread.click(ALEX, "Reopen")
-    await thread.shows("stands until this is accepted")
-    await thread.click(ALEX, "Accept")
+    await thread.shows("unchanged" if decision == "yes" else "stands until this is accepted")
+    if decision == "no":
+        await thread.click(ALEX, "Accept")
     await office.idle()
-    verdict, [told] = (await office.runs())[-1]["verdict"], map(visible, office.slack.dms(SAM))
+    verdict, [told] = (await whole_log(office))[-1], map(visible, office.slack.dms(SAM))
     owners = [(step["text"], step["owner"]) for step in verdict["actions"]]
     if decision == "yes":
         assert (
@@ -215,3 +216,30 @@ async def test_a_standup_goes_on_without_a_persona_that_was_removed(office, pane
 async def test_a_commands_answer_says_that_it_is_private(office):
     for line in ("/moot help", "/moot search beta", "/debate help", "/debate ? --rounds 99"):
         assert (await office.slack.command(ALEX, GENERAL, line)).body["response_type"] == "ephemeral"
+
+
+@pytest.mark.parametrize("how", ["override", "follow-up"])
+async def test_the_channel_shows_only_the_last_decision_as_made(office, how):
+    thread = await decided(office, TOPIC)
+    if how == "override":
+        await thread.say(KIM, "RESULT: no")
+    else:
+        office.script = scripted(decision="no")
+        await thread.click(KIM, "Reopen")
+        await thread.shows("Recommended: No")
+        await thread.click(KIM, "Accept")
+    await office.idle()
+    channel = "\n".join(map(visible, office.slack.messages(GENERAL)))
+    assert "Decided by Kim: No" in channel and "Decided by Alex" not in channel
+    assert "*Superseded.* Alex had decided: Yes" in channel
+
+
+@pytest.mark.parametrize("has_pressed", [False, True])
+async def test_only_pressing_confirm_confirms_a_proposal(office, has_pressed):
+    thread = await recommended(office, TOPIC)
+    await thread.say(SAM, "RESULT: no — I dislike elephants")
+    await thread.shows("Sam proposes")
+    await (thread.click(ALEX, "Confirm") if has_pressed else thread.say(ALEX, "RESULT: no — it costs more"))
+    await office.idle()
+    outcome = "Alex confirmed it." if has_pressed else "Alex then decided: No"
+    assert outcome in await thread.shows("Sam proposed")

@@ -1,5 +1,6 @@
 """Filling the decision log through Slack, and reading it back."""
 
+from bot.debates import listing
 from handlers.playground.text import visible
 from tests.support.office import ALEX, GENERAL
 
@@ -16,6 +17,10 @@ async def decided(office, topic, user=ALEX, channel=GENERAL):
     await thread.click(user, "Accept")
     await office.idle()
     return thread
+
+
+async def whole_log(office):
+    return [record async for record in listing.every_decision(office.runtime.log)]
 
 
 async def home(office, user):

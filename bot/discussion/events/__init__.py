@@ -33,6 +33,7 @@ from bot.discussion.events.judging import (
     Ruled,
     Triaged,
     TriageStarted,
+    Upheld,
 )
 from bot.discussion.events.lifecycle import (
     Closed,
@@ -65,11 +66,15 @@ from bot.discussion.events.pauses import AskKind as AskKind
 from bot.discussion.events.sign_off import (
     Accepted,
     Assigned,
+    Confirmed,
+    FactsEdited,
     Overridden,
     PlanKept,
     Reaffirmed,
     Reimported,
+    Removed,
     Reopened,
+    Restored,
     ReviewAsked,
     ReviewSet,
     Reworded,
@@ -102,11 +107,15 @@ SignOff = (
     Voted
     | Reopened
     | Accepted
+    | Confirmed
+    | FactsEdited
     | Overridden
     | Reworded
     | PlanKept
     | Superseded
     | Supersedes
+    | Restored
+    | Removed
     | Reimported
     | StepReminded
     | Assigned
@@ -160,6 +169,7 @@ Event = (
     | Advised
     | Recorded
     | Ruled
+    | Upheld
     | Ended
     | SignOff
 )

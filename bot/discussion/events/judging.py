@@ -68,6 +68,14 @@ class Ruled(Record):
     """When an imported decision was made."""
 
 
+class Upheld(Record):
+    """A follow-up came to the decision that the run `run` has already, whose verdict stays as it is."""
+
+    type: Literal["upheld"] = "upheld"
+    run: str
+    verdict: Verdict
+
+
 class Recorded(Record):
     """People gave a decision to put on record. It is ruled once its channel, if it has one, is found."""
 

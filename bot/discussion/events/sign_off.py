@@ -42,6 +42,21 @@ class Accepted(Record):
     by: Person
 
 
+class Confirmed(Record):
+    """A person pressed Confirm under the proposal in the message `key`."""
+
+    type: Literal["confirmed"] = "confirmed"
+    by: Person
+    key: str
+
+
+class FactsEdited(Record):
+    """The words of these facts were edited after the run's verdict was given."""
+
+    type: Literal["facts_edited"] = "facts_edited"
+    numbers: tuple[int, ...]
+
+
 class Overridden(Record):
     """A person replaced the verdict with their own."""
 
@@ -78,8 +93,22 @@ class Superseded(Record):
     """To that run's thread, if it is another."""
 
 
+class Restored(Record):
+    """The decision that had replaced this one was removed, so this one stands again."""
+
+    type: Literal["restored"] = "restored"
+    by: Person | None
+
+
+class Removed(Record):
+    """The run's verdicts were taken off the log. With nobody given, it was the operator."""
+
+    type: Literal["removed"] = "removed"
+    by: Person | None
+
+
 class Supersedes(Record):
-    """This decision replaced one from another thread."""
+    """This decision replaced that of another debate or record."""
 
     type: Literal["supersedes"] = "supersedes"
     by: Person | None

@@ -16,6 +16,7 @@ def assignment(state: State, ref: str, thread: Thread) -> Draft | None:
         return None
     step = given.steps[int(number)].text
     # A later verdict in the thread may have kept the step.
+    thread = thread.about(state)
     ruling = (thread.current and thread.current.current_verdict) if given.superseded else given
     kept = next((s for s in ruling.steps if (s.text, s.owner) == (step, owner)), None) if ruling else None
     if not (ruling and kept) or kept.done:

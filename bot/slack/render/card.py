@@ -18,6 +18,7 @@ from bot.slack.render.blocks import (
     button,
     confirmation,
     context,
+    link,
     mention,
     section,
     sections,
@@ -137,8 +138,11 @@ def _outcome(run: State, debate: Thread) -> list[Block]:
     if run.ended_with_digest:
         return standup.collected(run)
     if ruling is None:
-        replaced = run.verdicts and run.verdicts[-1].superseded
-        return [section("*Superseded* by a later verdict in this thread." if replaced else why_ended(run))]
+        if removed := next((one.removed for one in reversed(debate.runs) if one.removed), None):
+            return [section(words.removal(removed))]
+        replaced = next((one for one in reversed(debate.runs) if one.superseded_by), None)
+        later = link(replaced.successor_link, "a later verdict") if replaced else ""
+        return [section(f"*Superseded* by {later}." if replaced else why_ended(run))]
     gist = words.prose(ruling.verdict.recommendation or ruling.verdict.reasoning, 200)
     blocks = [section(words.title(ruling) + (f" — {gist}" if gist else ""))]
     if run is debate.current:

@@ -26,7 +26,13 @@ def debate(state: State, detail: str = "", *, with_id: bool = False) -> Block:
 
 
 def progress(state: State) -> str:
-    if ruling := state.current_verdict:
+    if state.removed:
+        return "Its decision was removed"
+    if state.upheld:
+        return f"Unchanged: *{words.option(state.upheld.verdict.decision)}*"
+    if (ruling := state.current_verdict) and ruling.superseded:
+        return f"Superseded: {words.option(ruling.verdict.decision)}"
+    if ruling:
         icon = ":white_check_mark:" if ruling.by else ":scales:"
         return f"{icon} {words.standing(ruling)}: *{words.option(ruling.verdict.decision)}*"
     if state.end:

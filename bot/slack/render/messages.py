@@ -16,7 +16,7 @@ from bot.slack.render.question import proposal, question, review
 from bot.slack.render.requests import request
 from bot.slack.render.standup import digest_alone
 from bot.slack.render.turn import turn
-from bot.slack.render.verdict import announcement, record_card, verdict
+from bot.slack.render.verdict import announcement, record_card, upheld, verdict
 from bot.slack.render.votes import floor
 
 
@@ -35,6 +35,8 @@ def render(
             return floor(state)
         case "verdict":
             return verdict(state, ref, thread, fact_sheet(state, history()))
+        case "upheld":
+            return upheld(state, fact_sheet(state, history()))
         case "announcement":
             return announcement(state, ref)
         case "proposal":

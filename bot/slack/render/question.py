@@ -54,14 +54,19 @@ def proposal(state: State, ref: str, thread: Thread) -> Draft | None:
     # An ended run takes no more events, so a reply deleted by then shows only as erased text.
     if reply is None or reply.message.proposal is None or not reply.message.text:
         return None
+    # It may spell out the decision that was removed.
+    acts = (act for run in (state, *thread.runs) if run.card == state.card for act in run.history)
+    if any(act.action == "removed" and act.at >= reply.at for act in acts):
+        return None
     if not reply.message.author.through_app and harvest.proposed(state, reply.message) is None:
         return None
     author, proposed = words.name(reply.message.author.name), words.option(reply.message.proposal)
-    act = _decision_since(reply, thread)
-    if act and act.by and act.detail:
-        by = words.name(act.by.name)
-        agreed = act.detail == reply.message.proposal
-        outcome = f"{by} confirmed it." if agreed else f"{by} then decided: {words.option(act.detail)}"
+    act, outcome = _decision_since(reply, thread.about(state)), ""
+    if confirmer := state.confirmed.get(ref):
+        outcome = f"{words.name(confirmer.name)} confirmed it."
+    elif act and act.by and act.detail:
+        outcome = f"{words.name(act.by.name)} then decided: {words.option(act.detail)}"
+    if outcome:
         return Draft(f"{author} proposed {proposed}", [context(f"{author} proposed *{proposed}*. {outcome}")])
     ask = f"{author} proposes *{proposed}*. {words.sentence(words.deciders(state))} can confirm it."
     confirm = button("Confirm", "confirm", f"{state.id}|{ref}")

@@ -149,7 +149,7 @@ def _closed(state: State, collection: Collection, user: str) -> Draft:
 def _decision(state: State, collection: Collection, thread: Thread, again: bool) -> Draft:
     topic, ruling = words.inline(state.spec.topic, MAX_TOPIC), state.advice
     if not (collection.is_open and ruling) or ruling.superseded:
-        if thread.current and (ruling := thread.current.current_verdict):
+        if (current := thread.about(state).current) and (ruling := current.current_verdict):
             return words.settled(state, f"{words.headline(ruling)} — {topic}")
         late = ", but a late result still counts" * (state.status == "stalled" and not state.spec.asking)
         return words.settled(state, f"The wait for your decision is over{late}: {topic}")

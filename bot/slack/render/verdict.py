@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import takewhile
 
 from bot.discussion.facts import Fact, cited
 from bot.discussion.harvest import only_judge_decides
@@ -66,6 +67,7 @@ def verdict(state: State, ref: str, thread: Thread, facts: Sequence[Fact]) -> Dr
         *small_print(people_votes(state), _people_dissent(state, given)),
         *small_print(_precedent("Relies on", given.relies_on), _precedent("Contradicts", given.contradicts)),
         *_changes(state, ruling),
+        *_beside(state, ruling, thread),
         *_what_now(state, ruling, thread),
         *_buttons(state, ruling, ref, has_facts=bool(facts)),
         *small_print(footer),
@@ -97,6 +99,18 @@ def record_card(state: State, thread: Thread, facts: Sequence[Fact]) -> Draft | 
     )
 
 
+def upheld(state: State, facts: Sequence[Fact]) -> Draft | None:
+    """Say why a follow-up changed nothing. It has no buttons, since the verdict above keeps its own."""
+    if state.upheld is None:
+        return None
+    given = state.upheld.verdict
+    # The next steps are still those of the verdict.
+    body = verdict_body(VerdictRecord(given, state.created_at), facts if state.next_fact else None)
+    text = f"Weighed again, and unchanged: {words.option(given.decision)}"
+    heading = section(f":scales: *{text}*\n{body.lead}".strip())
+    return Draft(text, [*small_print(*_missing(state, given)), heading, *body.blocks])
+
+
 def announcement(state: State, ref: str) -> Draft | None:
     """Draw the line that tells the whole channel of a person's decision."""
     ruling = verdict_at(state, ref)
@@ -105,7 +119,8 @@ def announcement(state: State, ref: str) -> Draft | None:
     topic = words.inline(state.spec.topic, 150)
     text = f"{words.headline(ruling)} — {topic}"
     if ruling.superseded:
-        return Draft(f"Superseded. {text}", [context(f"*Superseded.* {text}")])
+        was = f"{words.name(ruling.by.name)} had decided: {words.option(ruling.verdict.decision)} — {topic}"
+        return Draft(f"Superseded. {was}", [context(f"*Superseded.* {was}")])
     return Draft(text, [section(f"{words.title(ruling)} — {topic}")], broadcast=True)
 
 
@@ -204,11 +219,25 @@ def _changes(state: State, ruling: VerdictRecord) -> list[Block]:
     ]
 
 
+def _beside(state: State, ruling: VerdictRecord, thread: Thread) -> list[Block]:
+    """Offer to replace the last decision that the thread made on another question."""
+    own = {run.id for run in thread.about(state).runs}
+    earlier = takewhile(lambda run: run.id != state.id, thread.runs)
+    other = Thread([run for run in reversed([*earlier]) if run.id not in own]).standing
+    if not (ruling.by and other and (stands := other[0].current_verdict)):
+        return []
+    told = f"{words.inline(other[0].spec.topic, 100)} ({words.option(stands.verdict.decision)})"
+    return [
+        context(f"*Also stands in this thread:* {told}"),
+        actions(button("Replace that decision", "supersede", f"{state.id}|{other[0].id}")),
+    ]
+
+
 def _what_now(state: State, ruling: VerdictRecord, thread: Thread) -> list[Block]:
     if state.spec.asking and ruling.verdict.payload is None:
         return [section(loop_question.no_result(state, state.spec.asking, ruling))]
     rows = [_advice(state)] if ruling.advisory else []
-    decided = thread.decided
+    decided = thread.about(state).decided
     if (
         not ruling.by
         and decided

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from datetime import date
 
+from bot.discussion.events import Removed
 from bot.discussion.outcome import VerdictRecord
 from bot.discussion.persona import Persona
 from bot.discussion.spec import ANYONE, NO_CONSENSUS, USUAL_OPTIONS
@@ -101,6 +102,11 @@ def headline(ruling: VerdictRecord) -> str:
 
 def title(ruling: VerdictRecord) -> str:
     return f"{':white_check_mark:' if ruling.by else ':scales:'} *{headline(ruling)}*"
+
+
+def removal(removed: Removed) -> str:
+    who = name(removed.by.name) if removed.by else "Whoever runs Moot"
+    return f"{who} removed this decision from the log."
 
 
 def ending(state: State) -> str:

@@ -104,7 +104,7 @@ async def test_a_scoped_token_starts_debates_in_its_channels_and_reads_only_thos
     await office.idle()
     thread = Thread(office, LAUNCH, (await api.get(f"{RUNS}/{own['id']}"))["thread_ts"])
     await thread.say(ALEX, "@Moot debate Buy them out? --rounds 1")
-    await office.until(lambda: thread.having("Superseded"))
+    await office.until(lambda: len(thread.having("Recommended:")) == 2)
     assert (await api.call("GET", f"{RUNS}/{own['id']}?current=true", **ci))["id"] == own["id"]
     for channel in ("general", None):
         refused = await api.call("POST", RUNS, 403, json={"topic": "Ship?", "channel": channel}, **ci)

@@ -9,7 +9,7 @@ from bot.debates import listing
 from bot.decisions import export
 from storage import runs
 from tests.support.office import ALEX, KIM, SAM
-from tests.support.panel import amended
+from tests.support.panel import amended, scripted
 from tests.support.site import RUNS, events, remotely
 
 SAID = "The licence costs 900 a month <b>[not](bold)</b>."
@@ -26,6 +26,7 @@ async def follow_up(office):
     office.release()
     await thread.verdict()
     await office.idle()
+    office.script = scripted(decision="no")
     await thread.say(KIM, f"@Moot {LATER}")
     await office.until(lambda: len(office.prompts("judge")) > 1 and thread.having("Superseded"))
     await office.idle()
