@@ -136,5 +136,6 @@ def unsent_notes(db: Connection, lane: str) -> Sequence[PostRow]:
 
 
 def drop_thread(db: Connection, thread: str) -> None:
-    """Gives up all that waits to be shown in the thread. Messages to people still go."""
-    db.execute(update(posts).where(_c.thread == thread, _c.recipient.is_(None)).values(lane=None))
+    """Gives up all that waits to be shown in the thread. Messages to people and erasures still go."""
+    waiting = _c.thread == thread, _c.recipient.is_(None), _c.note.is_(None) | _c.ts.is_(None)
+    db.execute(update(posts).where(*waiting).values(lane=None))

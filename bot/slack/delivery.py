@@ -16,6 +16,7 @@ from bot.slack.parts import Parts
 from bot.slack.posts import NOTES
 from bot.slack.render.blocks import Draft
 from bot.slack.render.parts import next_form, with_continuations, without_cause
+from bot.slack.render.turn import edited_turn
 from bot.slack.workspace import Workspace
 from storage import posts
 from storage.database import Database
@@ -27,6 +28,7 @@ POST_TYPE, REQUEST_TYPE = "moot_post", "moot_request"
 CLOCK_SKEW = 600
 LANDING_SECONDS = 6
 """A post that got no answer may still be on its way for so long, and so not be found."""
+_CHANNEL_LOST = (*ARCHIVED, "channel_not_found", "not_in_channel")
 _ROOT_GONE = ("message_not_found", "thread_not_found")
 
 
@@ -55,6 +57,9 @@ class PostSource(Protocol):
     async def root_gone(self, post: PostRow) -> None: ...
 
     async def undeliverable(self, post: PostRow, refused: Refused) -> None: ...
+
+    async def not_erased(self, post: PostRow) -> None:
+        """Tells those whose words the post was to lose that it still has them."""
 
 
 class PostSender:
@@ -90,6 +95,8 @@ class PostSender:
             elif post.ts or post.recipient:
                 fix = explain(refused) if refused.code == "messages_tab_disabled" else ""
                 logger.warning("Post %s was given up. %s %s", post.id, refused, fix)
+                if post.ts and post.note and refused.code not in _ROOT_GONE:
+                    await self._source.not_erased(post)
                 await self._settle(post, post.revision, post.ts)
             else:
                 await self._source.undeliverable(post, refused)
@@ -210,20 +217,35 @@ class PostSender:
         await self._continue(parts, rendered)
         where = {"channel": post.channel or await self._direct_channel(post.recipient), "ts": post.ts}
         try:
+            if parts.whole.what == "turn":
+                return await self._edit_turn(post, parts, rendered, where)
             if rendered.draft is None:
                 await self._api.call("chat.delete", **where)
-            elif not rendered.draft.identity:
+            else:
                 await self._write(
                     "chat.update", rendered.draft, metadata=_metadata(post, rendered.draft), **where
                 )
         except Refused as refused:
             if refused.code == "message_not_found" and post.what == "card" and rendered.thread_ts is None:
                 return await self._source.root_gone(post)
-            if refused.code in (*ARCHIVED, "channel_not_found", "not_in_channel") and not post.recipient:
+            if refused.code in _CHANNEL_LOST and not post.recipient:
                 return await self._source.undeliverable(post, refused)
             raise
         self._remember(post, rendered.draft)
         await self._settle(post, rendered.revision, post.ts if rendered.draft else None)
+
+    async def _edit_turn(self, post: PostRow, parts: Parts, rendered: Rendered, where: Json) -> None:
+        """Take erased words out of a panelist's post: by an edit, or failing that by deleting it."""
+        draft, ts = edited_turn(rendered.draft), post.ts
+        try:
+            await self._write("chat.update", draft, metadata=_metadata(post, draft), **where)
+        except Refused as refused:
+            is_final = refused.code not in (*OPERATOR_CAN_FIX, *_ROOT_GONE, *_CHANNEL_LOST)
+            if not (post.note and is_final and next_form(parts.form, refused.code) is None):
+                raise
+            await self._api.call("chat.delete", **where)
+            ts = None
+        await self._settle(post, rendered.revision, ts)
 
     def _remember(self, post: PostRow, draft: Draft | None) -> None:
         if draft and post.what == posts.PART:

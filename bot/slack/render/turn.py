@@ -9,6 +9,7 @@ from bot.discussion.talk import ToolCall, Turn
 from bot.slack.markup import fallback, mrkdwn
 from bot.slack.render import words
 from bot.slack.render.blocks import Draft, section, small_print
+from bot.text.copies import REMOVED
 
 MOST_QUOTED = 3
 
@@ -28,6 +29,14 @@ def turn(state: State, ref: str) -> Draft | None:
         *small_print(footer),
     ]
     return Draft(fallback(said.text) if text else footer, blocks, words.identity(said.call.speaker))
+
+
+def edited_turn(draft: Draft | None) -> Draft:
+    """Draw a turn, or a part of one, for an edit. That may cost it its speaker's name, so it says who."""
+    if draft is None:
+        return Draft(REMOVED, small_print(REMOVED))
+    name = f"*{words.name(draft.identity['username'])}*"
+    return Draft(f"{name}: {draft.text}", [*small_print(name), *draft.blocks] if draft.blocks else [])
 
 
 def _answering(state: State, said: Turn) -> str:
