@@ -5,10 +5,15 @@ These are the only changes ever made to stored events. None touches a field that
 """
 
 import json
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from bot.debates.blockers import pass_on
+from bot.debates.paraphrases import remove_paraphrases, takes_back
+from bot.debates.rewriting import recalling as recalling
+from bot.debates.rewriting import reload as reload
+from bot.debates.rewriting import rewrite_events as rewrite_events
+from bot.debates.topics import change_topics
 from bot.discussion import events as e
 from bot.discussion.spec import APPROVE
 from bot.discussion.state import State
@@ -17,7 +22,7 @@ from bot.eventlog.transaction import Transaction
 from bot.slack.posts import CARD, NOTES, Post
 from bot.text.copies import Copies
 from bot.tools.tool import SEARCH
-from storage import citations, events, posts, purge, runs
+from storage import events, posts, purge, runs
 from storage.events import EventRow
 
 Json = dict[str, Any]
@@ -38,19 +43,29 @@ _ORIGINALS = [f"{KIND}.{name}" for name in ("message", "amended", "answer_writte
 
 
 def erase_copies(tx: Transaction, thread: str, key: str, text: str) -> None:
-    """Remove what was copied from `text`, the former words of the thread's message `key`."""
+    """Remove what came of `text`, the former words of the thread's message `key`. Call it last of all."""
     if not (said := _events_of(tx, thread, key)):
         return
-    first = [json.loads(row.data) for row in said]
+    first, now = [json.loads(row.data) for row in said], events.read_text(tx.db, key) or ""
+    # An anonymous answer's first event has its writer, and is shown to nobody.
     writer = first[0]["author"]["id"]
+    shared = [row.at for row, data in zip(said, first, strict=True) if data.get("private")]
+    if shared and takes_back(text, now) and (words := remove_paraphrases(tx, thread, min(shared))):
+        follow_sheet(tx, thread)
+        erase_words(tx, thread, words, writer=writer, since=min(shared), is_searched=True)
+    if key.startswith(f"{tx.row(thread).channel}/"):
+        follow_topic(tx, thread, key.partition("/")[2], text.strip(), now.strip(), writer)
     # A proposal's reason becomes that of whoever confirms it.
     only_of = None if any(data.get("proposal") for data in first) else writer
     erase_words(tx, thread, text, writer=writer, since=min(row.at for row in said), only_of=only_of)
 
 
-def writer_of(tx: Transaction, thread: str, key: str) -> str | None:
-    """Return who wrote a message. An anonymous answer's first event says, and is shown to nobody."""
-    return next((json.loads(row.data)["author"]["id"] for row in _events_of(tx, thread, key)), None)
+def follow_topic(tx: Transaction, thread: str, ts: str, before: str, after: str, writer: str | None) -> None:
+    """Have the topics that came from the message at `ts` follow it. With nothing `after`, it was deleted."""
+    for old in change_topics(tx, thread, ts, before, after):
+        for other in old.threads:
+            follow_sheet(tx, other)
+        erase_words(tx, thread, old.text, writer=writer, since=old.since, is_searched=True)
 
 
 def erase_words(
@@ -96,13 +111,6 @@ def erase_words(
     mark_erased(tx, indexed=is_searched)
 
 
-def recalling(tx: Transaction, states: Sequence[State], since: float) -> set[str]:
-    """Return the runs that recalled, searched for or cited a decision of these runs, which share a thread."""
-    link = next(filter(None, (state.link for state in states)), None)
-    found = citations.runs_citing(tx.db, ["decision"], [state.id for state in states])
-    return {*found, *(events.runs_holding(tx.db, link, since) if link else ())}
-
-
 def erase_search_results(tx: Transaction, run_id: str, is_affected: Callable[[str], bool]) -> bool:
     """Erase what a run's searches of the log found, where it is affected. Return whether any was."""
     uses = tx.load(run_id).tool_calls.values() if tx.row(run_id).kind == KIND else ()
@@ -146,17 +154,6 @@ def erase_transcript(tx: Transaction, run_id: str) -> None:
     for row in runs.in_thread(tx.db, tx.row(run_id).thread):
         if row.id == run_id or row.decision:
             reload(tx, row.id)
-
-
-def rewrite_events(tx: Transaction, run_id: str, change: Callable[[EventRow, Json], Json]) -> set[str]:
-    """Store what `change` makes of the data of each of a run's events. Return the fields that differ."""
-    changed: set[str] = set()
-    for row in events.after(tx.db, run_id, 0):
-        before, data = json.loads(row.data), change(row, json.loads(row.data))
-        if data != before:
-            events.rewrite(tx.db, run_id, row.seq, json.dumps(data, ensure_ascii=False))
-            changed.update(name for name in data if data[name] != before[name])
-    return changed
 
 
 def mark_erased(tx: Transaction, *, indexed: bool) -> None:
@@ -238,11 +235,3 @@ def _without(copies: Copies, name: str, value: Any, within: str = "") -> Any:
         # A loop may branch on a decision or on a single word.
         return value if name == "decision" or " " not in value else copies.remove_from(value)
     return "" if name in _QUOTATIONS and copies.is_part(value) else copies.remove_from(value)
-
-
-def reload(tx: Transaction, run_id: str) -> State:
-    """Fold a run afresh after its events were rewritten, and store its topic if that changed."""
-    topic, state = tx.load(run_id).spec.topic, tx.reload(run_id)
-    if state.spec.topic != topic:
-        runs.change(tx.db, run_id, topic=state.spec.topic)
-    return state

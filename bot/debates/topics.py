@@ -1,9 +1,10 @@
 """Follows the edit or deletion of a message that became a debate's topic."""
 
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from bot.debates.erasure import erase_words, follow_sheet, recalling, reload, rewrite_events
+from bot.debates.rewriting import recalling, reload, rewrite_events
 from bot.discussion.spec import MAX_TOPIC
 from bot.discussion.state import State
 from bot.eventlog.transaction import Transaction
@@ -16,8 +17,18 @@ EDITED = " (edited after the verdict)"
 """Nobody is to be shown as having decided a question that they did not see."""
 
 
-def follow_topic(tx: Transaction, thread: str, ts: str, before: str, after: str, writer: str | None) -> None:
-    """Change the topics that came from the message at `ts`. With nothing `after`, it was deleted."""
+@dataclass(frozen=True)
+class OldTopic:
+    """A topic that was replaced, since when it stood, and the threads that had it."""
+
+    text: str
+    since: float
+    threads: set[str]
+
+
+def change_topics(tx: Transaction, thread: str, ts: str, before: str, after: str) -> list[OldTopic]:
+    """Rewrite the topics that came from the message at `ts`, here and wherever they were recalled."""
+    replaced = []
     tx.flush()
     states = [tx.load(row.id) for row in runs.in_thread(tx.db, thread)]
     for first in (state for state in states if _may_come_from(state, ts)):
@@ -28,11 +39,11 @@ def follow_topic(tx: Transaction, thread: str, ts: str, before: str, after: str,
         same = [state for state in states if state.card == first.card]
         new += EDITED * bool(after and any(state.verdicts for state in same))
         ids = {state.id for state in same}
-        for run_id in {*ids, *recalling(tx, same, first.created_at)}:
-            if rewrite_events(tx, run_id, partial(_renamed, ids, new)):
-                follow_sheet(tx, reload(tx, run_id).thread)
+        holders = {*ids, *recalling(tx, same, first.created_at)}
+        changed = [one for one in holders if rewrite_events(tx, one, partial(_renamed, ids, new))]
+        replaced.append(OldTopic(old, first.created_at, {reload(tx, one).thread for one in changed}))
         tx.redraw(first, ["announcement", "assignment", "request", "review"])
-        erase_words(tx, thread, old, writer=writer, since=first.created_at, is_searched=True)
+    return replaced
 
 
 def _may_come_from(state: State, ts: str) -> bool:

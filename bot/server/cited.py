@@ -4,8 +4,8 @@ from collections.abc import Collection
 from functools import partial
 
 from bot.debates import citations as following
+from bot.debates.erasure import follow_topic
 from bot.debates.messages import message_key
-from bot.debates.topics import follow_topic
 from bot.discussion.sources import Source, linked_message
 from bot.discussion.state import State
 from bot.engine.runtime import Runtime

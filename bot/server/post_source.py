@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
-from bot.debates.messages import give_up, record_deletion
+from bot.debates.messages import give_up, message_key, record_deletion
 from bot.discussion import events as e
 from bot.discussion.kinds import kind_of
 from bot.discussion.state import State
@@ -16,7 +16,7 @@ from bot.slack.delivery import Rendered
 from bot.slack.errors import THREAD_CLOSED, Refused, explain
 from bot.slack.render.blocks import Draft
 from bot.slack.render.messages import render
-from storage import posts
+from storage import citations, posts
 from storage.posts import PostRow
 
 logger = logging.getLogger(__name__)
@@ -104,6 +104,16 @@ class RunPosts:
             if state.origin.starter and not state.failed_before_posting and not posts.get(tx.db, notice):
                 text = f"I could not finish posting the debate on “{state.spec.topic[:200]}”. {why}"
                 tx.notify_user(state.origin.starter, state.place.channel, text, post_id=notice)
+
+        await self._log.write(work)
+
+    async def erased(self, post: PostRow) -> None:
+        """Slack tells the bot nothing of its own edits, so a debate that linked the post reads it again."""
+
+        def work(tx: Transaction) -> None:
+            keys = [message_key(post.channel, ts) for ts in (post.ts, tx.row(post.run_id).thread_ts)]
+            for run_id in citations.runs_citing(tx.db, ["message"], keys):
+                tx.mark_unread(run_id)
 
         await self._log.write(work)
 

@@ -58,6 +58,9 @@ class PostSource(Protocol):
 
     async def undeliverable(self, post: PostRow, refused: Refused) -> None: ...
 
+    async def erased(self, post: PostRow) -> None:
+        """Is told that the post has lost words, which may have been quoted from it."""
+
     async def not_erased(self, post: PostRow) -> None:
         """Tells those whose words the post was to lose that it still has them."""
 
@@ -232,6 +235,8 @@ class PostSender:
                 return await self._source.undeliverable(post, refused)
             raise
         self._remember(post, rendered.draft)
+        if post.note:
+            await self._source.erased(post)
         await self._settle(post, rendered.revision, post.ts if rendered.draft else None)
 
     async def _edit_turn(self, post: PostRow, parts: Parts, rendered: Rendered, where: Json) -> None:

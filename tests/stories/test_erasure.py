@@ -5,13 +5,14 @@ import re
 import pytest
 from sqlalchemy import select
 
+from handlers.playground.text import visible
 from storage import purge
 from storage.tables import TABLES
 from tests.stories.test_tools import equip
 from tests.support import loops
 from tests.support.log import told_to_the_panel
 from tests.support.model_server import calling, error
-from tests.support.office import ALEX, GENERAL, SAM, TOPIC
+from tests.support.office import ALEX, GENERAL, KIM, SAM, TOPIC
 from tests.support.panel import amended
 from tests.support.shell import eventually
 
@@ -38,6 +39,11 @@ async def holders(office, word=WORD):
     tables = await db.read(lambda db: [t.name for t in TABLES if word in str(db.execute(select(t)).all())])
     files = office.folder.glob("moot.db*")
     return tables + [file.name for file in files if file.is_file() and word.encode() in file.read_bytes()]
+
+
+def shown(thread):
+    """Slack itself copies the root into a reply that is also sent to the channel."""
+    return str([message | {"root": None} for message in thread.messages])
 
 
 @pytest.mark.parametrize("when", ["during", "after"])
@@ -201,3 +207,93 @@ async def test_retention_covers_briefings_and_a_loops_payloads(office):
     run = await loops.reaches(office, run_id, lambda run: not run["inputs"])
     assert (run["status"], run["nodes"]["ask"]["output"]) == ("done", {"decision": "ship"})
     assert await holders(office) == []
+
+
+async def quoted_by_the_panel(office):
+    """Sam's reply, and the turns that answered it."""
+    office.script = amended(quoting)
+    thread = await office.debate(f"{TOPIC} --rounds 1 --wait 1h")
+    await office.idle()
+    ts = await thread.say(SAM, f"Skeptic, what if {SECRET}")
+    await office.idle()
+    [turn] = thread.having(WORD)
+    return thread, ts, turn["ts"]
+
+
+@pytest.mark.parametrize("how", ["edit", "delete"])
+async def test_a_panelists_post_loses_the_words_and_keeps_its_speakers_name(office, how):
+    thread, ts, turn = await quoted_by_the_panel(office)
+    await (office.slack.edit(GENERAL, ts, "Oops.") if how == "edit" else office.slack.delete(GENERAL, ts))
+    await office.idle()
+    now = visible(office.slack.message(GENERAL, turn))
+    assert WORD not in shown(thread) and "Skeptic" in now and "[removed]" in now
+    assert not office.slack.dms(SAM)
+
+
+async def test_a_post_that_slack_will_not_edit_is_deleted(office):
+    thread, ts, turn = await quoted_by_the_panel(office)
+    # Slack's documents and its users disagree on whether a post under another name can be deleted.
+    del office.slack.message(GENERAL, turn)["username"]
+    office.slack.fail("chat.update", "edit_window_closed", times=20)
+    await office.slack.delete(GENERAL, ts)
+    await office.idle()
+    assert WORD not in shown(thread) and not office.slack.dms(SAM)
+
+
+@pytest.mark.parametrize("why", ["edit_window_closed", "is_archived"])
+async def test_the_writer_is_sent_the_link_to_one_that_slack_will_neither_edit_nor_delete(office, why):
+    _, ts, turn = await quoted_by_the_panel(office)
+    office.slack.fail("chat.update", why, times=20)
+    await office.slack.delete(GENERAL, ts)
+    await office.idle()
+    [told] = office.slack.dms(SAM)
+    assert f"/archives/{GENERAL}/p{turn.replace('.', '')}" in str(told) and WORD not in str(told)
+
+
+async def test_a_long_post_loses_them_in_every_part(office):
+    long = " ".join(f"Point {number} is that {WORD} costs {number} more." for number in range(900))
+    office.script = amended(lambda name, request: {"text": long} if WORD in request.user else None)
+    thread = await office.debate(f"{TOPIC} --rounds 1 --wait 1h")
+    await office.idle()
+    ts = await thread.say(SAM, f"Skeptic, {long}"[:39_000])
+    await office.idle()
+    assert thread.having(WORD)
+    await office.slack.delete(GENERAL, ts)
+    await office.idle()
+    assert WORD not in shown(thread)
+
+
+def paraphrasing(name, request):
+    """A panel that retells Sam's answer with none of its phrases."""
+    if WORD not in request.user or name in ("reading", "stance"):
+        return None
+    prose = {"recommendation": "Quitting.", "reasoning": "Quitting.", "would_change": "Not quitting."}
+    lists = {field: ["Mind the quitting."] for field in ("caveats", "dissent", "actions")}
+    return {"judge": prose | lists, "agreement": {"split": "Over quitting."}}.get(name, {"text": "Quitting!"})
+
+
+@pytest.mark.parametrize("flags", ["", "--anonymous"])
+@pytest.mark.parametrize("how", ["delete", "edit", "mend"])
+async def test_a_private_answer_takes_with_it_all_that_drew_on_it_but_the_decision(office, how, flags):
+    office.script = amended(paraphrasing)
+    thread = await office.debate(f"Ship on Friday? --options ship,hold --rounds 1 --ask @team {flags}")
+    await office.idle()
+    ts = await office.write(SAM, f"hold, because {SECRET}")
+    for user in (ALEX, KIM):
+        await office.answer(user, "Ship on Friday?", option="ship", why="The customer is waiting.")
+    await office.idle()
+    office.clock.advance(60)
+    assert "Quitting" in await thread.verdict()
+    await thread.click(ALEX, "Accept")
+    await office.idle()
+    assert "Quitting" in await told_to_the_panel(office, "Ship on Friday in May?")
+    direct = office.slack.dms(SAM)[0]["channel"]
+    if how == "delete":
+        await office.slack.delete(direct, ts)
+    else:
+        mended = SECRET.replace("March", "April") if how == "mend" else "of reasons."
+        await office.slack.edit(direct, ts, f"hold, because {mended}")
+    is_kept = how == "mend"
+    assert bool(await holders(office, "uitting")) == ("uitting" in shown(thread)) == is_kept
+    assert bool(thread.having("a private answer that was taken back")) != is_kept
+    assert "Decided by Alex: ship" in thread.root and thread.having("The customer is waiting.")

@@ -1,0 +1,77 @@
+"""Takes away what models wrote with a private answer before them, once its writer has withdrawn it.
+
+No search finds a paraphrase, so all of it goes. Ballots and the decision stay.
+"""
+
+import re
+from collections import Counter
+from typing import Any
+
+from bot.debates.rewriting import reload, rewrite_events
+from bot.discussion.state import State
+from bot.eventlog.codec import text_key
+from bot.eventlog.transaction import Transaction
+from bot.slack.posts import Post
+from bot.text.copies import REMOVED, RUN
+from storage import events, posts, runs
+from storage.events import EventRow
+
+WITHDRAWN = "Removed, since it drew on a private answer that was taken back."
+_LINES = ("summary", "reasoning", "would_change", "agreed", "split")
+_LISTS = ("conditions", "caveats", "dissent")
+_WORD = re.compile(r"\w+")
+
+
+def takes_back(before: str, after: str) -> bool:
+    """Tell whether an edit drops so much that it is more than a correction."""
+    had, has = (Counter(_WORD.findall(text.casefold())) for text in (before, after))
+    lost, whole = (len("".join(words.elements())) for words in (had - has, had))
+    return not after or lost >= RUN or 2 * lost > whole
+
+
+def remove_paraphrases(tx: Transaction, thread: str, since: float) -> str:
+    """Remove the thread's turns and the judge's words since then, and return them."""
+    gone: list[str] = []
+    steps: set[str] = set()
+
+    def erased(row: EventRow, data: dict[str, Any]) -> dict[str, Any]:
+        verdict = data.get("verdict", {})
+        if row.at >= since and verdict.get("source") == "judge":
+            gone.extend(_empty(verdict, steps))
+        # Whoever has taken up a step keeps it, without the judge's wording.
+        if data.get("step_text") in steps:
+            data["step_text"] = REMOVED
+        for step in data.get("steps", ()):
+            step[0] = REMOVED if step[0] in steps else step[0]
+        return data
+
+    for run_id in [row.id for row in runs.in_thread(tx.db, thread)]:
+        gone += _erase_turns(tx, tx.load(run_id), since)
+        rewrite_events(tx, run_id, erased)
+        reload(tx, run_id)
+    if words := "\n".join(text for text in gone if text not in ("", WITHDRAWN, REMOVED)):
+        tx.redraw(tx.load(thread), ["answers", "assignment", "floor", "request"])
+    return words
+
+
+def _erase_turns(tx: Transaction, state: State, since: float) -> list[str]:
+    later = {row.seq for row in events.after(tx.db, state.id, 0) if row.at >= since}
+    turns = [turn for turn in state.turns if turn.seq in later and turn.text not in ("", WITHDRAWN)]
+    for turn in turns:
+        events.rewrite_text(tx.db, text_key(state.id, turn.seq), WITHDRAWN)
+        for use in state.tool_calls_in(turn.call.id):
+            events.rewrite_text(tx.db, text_key(state.id, use.id), "{}")
+        posts.send_again(tx.db, Post("turn", str(turn.seq)).id(state))
+    return [turn.text for turn in turns]
+
+
+def _empty(verdict: dict[str, Any], steps: set[str]) -> list[str]:
+    """Take the prose out of a stored verdict, and return it. Its steps are added to `steps`."""
+    actions, question = verdict.get("actions", []), verdict.get("question", "")
+    gone = [verdict.get(name, "") for name in ("recommendation", *_LINES)]
+    gone += [question, *actions, *(text for name in _LISTS for text in verdict.get(name, ()))]
+    steps.update(filter(None, actions))
+    verdict.update(dict.fromkeys(_LINES, ""), **{name: [] for name in _LISTS})
+    # Later events name a step by its place.
+    verdict.update(recommendation=WITHDRAWN, actions=[""] * len(actions), question=question and REMOVED)
+    return gone
