@@ -20,6 +20,7 @@ from bot.loops import runner
 from bot.models.call import Progress
 from bot.models.local.source import source_of
 from bot.models.provider import DEFAULT
+from bot.server import briefings
 from bot.server.server import Server
 from bot.slack.api import SlackApi
 from bot.slack.errors import Refused, Unclear, explain
@@ -81,6 +82,7 @@ async def running(
             await runtime.models.prepare(config.models, progress)
         server = Server(runtime, workspace)
         stack.push_async_callback(server.intake.inbox.close)
+        briefings.register(server)
         firing.register(server)
         await runner.register(server, settings.variables)
         over_http = not settings.slack_app_token

@@ -60,7 +60,8 @@ class Request:
 def default_spec(snapshot: Snapshot, request: Request, config: Config) -> Spec:
     """Return the spec that the request's channel gets by default."""
     flags = team_settings.defaults(snapshot, config, request.channel, request.channel_name)
-    return build_spec("?", flags, team_settings.personas(snapshot, config))
+    personas = team_settings.personas(snapshot, config, request.channel, request.channel_name)
+    return build_spec("?", flags, personas)
 
 
 def resolve(snapshot: Snapshot, request: Request, config: Config) -> Spec:
@@ -74,7 +75,8 @@ def resolve(snapshot: Snapshot, request: Request, config: Config) -> Spec:
                     flag, f"`--{flag}` needs people to ask. Name a Slack channel with `--channel`."
                 )
             flags.pop(flag, None)
-    spec = build_spec(request.topic, {**flags, **request.flags}, team_settings.personas(snapshot, config))
+    personas = team_settings.personas(snapshot, config, request.channel, request.channel_name)
+    spec = build_spec(request.topic, {**flags, **request.flags}, personas)
     check_applies(request.flags, spec.pattern)
     if spec.pattern == "manual" and request.served and not request.channel:
         raise BadField("pattern", "In `manual` a person picks each speaker, so it needs a Slack channel.")

@@ -7,7 +7,7 @@ from sqlalchemy import Connection
 
 from bot.config.config import ChannelConfig, Config
 from bot.discussion.builtin_personas import BUILT_IN
-from bot.discussion.persona import Persona
+from bot.discussion.persona import UNPLACED, Persona
 from bot.discussion.replies import addressee
 from bot.discussion.request import FLAGS, MAX_NAME, build_spec, check_flags
 from bot.discussion.spec import Person, Place, Spec
@@ -19,8 +19,16 @@ from storage import database, preferences, schema
 from storage.backend import backend_for
 
 
-def personas(snapshot: Snapshot, config: Config) -> dict[str, Persona]:
-    """Return every persona by id. Slack cannot replace a persona that is built in or in moot.yml."""
+def personas(
+    snapshot: Snapshot, config: Config, channel: str | None = None, name: str = ""
+) -> dict[str, Persona]:
+    """Return every persona by id, less each briefing that is kept to another channel than this."""
+    where = identify(snapshot, channel, name)[0] if channel else None
+    return {key: persona.seated_in(where) for key, persona in as_defined(snapshot, config).items()}
+
+
+def as_defined(snapshot: Snapshot, config: Config) -> dict[str, Persona]:
+    """Return every persona with its briefing. Slack cannot replace one that is built in or in moot.yml."""
     return _personas(snapshot.db, config)
 
 
@@ -35,8 +43,13 @@ def peek_personas(database_url: str, config: Config) -> Mapping[str, Persona]:
 
 
 def _personas(db: Connection, config: Config) -> dict[str, Persona]:
-    added = {name: Persona.model_validate(data) for name, data in preferences.every(db, "persona").items()}
+    added = {name: stored_persona(data) for name, data in preferences.every(db, "persona").items()}
     return {**added, **config.personas}
+
+
+def stored_persona(data: Mapping[str, object]) -> Persona:
+    """Read a persona from Slack. Earlier releases did not note where its briefing was given."""
+    return Persona.model_validate({"briefing_channel": UNPLACED, **data})
 
 
 def check_writable(db: Connection) -> None:

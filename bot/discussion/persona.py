@@ -12,6 +12,8 @@ Hook = Literal[
     "process_message_before_send",
 ]
 HumanInput = Literal["never", "terminate", "always"]
+UNPLACED = ""
+"""The channel of a briefing whose author is yet to say where it may be used."""
 
 
 class Persona(Record):
@@ -28,6 +30,8 @@ class Persona(Record):
     provider: str | None = None
     briefing: str = ""
     """What only this persona is told."""
+    briefing_channel: str | None = None
+    """The one channel in which it is told that, by id, or UNPLACED. With None it is told anywhere."""
     tools: tuple[str, ...] = ()
     """Names of functions, MCP servers and built-in tools."""
     code: bool = False
@@ -37,6 +41,10 @@ class Persona(Record):
     replies: tuple[str, ...] = ()
     """Names of functions that may answer in the model's place."""
     human_input: HumanInput = "never"
+
+    def seated_in(self, channel: str | None) -> "Persona":
+        """Return it without its briefing, if that is for another channel."""
+        return self if self.briefing_channel in (None, channel) else self.model_copy(update={"briefing": ""})
 
 
 def models_of(personas: Iterable[Persona]) -> list[tuple[str | None, str | None]]:

@@ -94,7 +94,7 @@ def start_task(
     place, thread_ts = (host.place, host.thread_ts) if host else (None, None)
     if place and _is_taken(tx, place.channel, thread_ts):
         return None
-    personas = team_settings.personas(tx, config)
+    personas = team_settings.personas(tx, config, place.channel if place else None)
     agent = find_persona(move.agent, personas)
     usual = host.spec if host else starts.default_spec(tx, Request(""), config)
     spec = Spec(

@@ -89,6 +89,7 @@ async def _prepare(runtime: Runtime, workspace: Workspace, state: State) -> e.Lo
             type="failed", error=str(refusal), channel_lost=not isinstance(refusal, AppMisconfigured)
         )
     await store_channel_name(runtime, place)
+    await _check_briefings(runtime, state.spec, place)
     # Side by side, these share one look-up of the channel's members.
     zone, precedents, participants = await asyncio.gather(
         _decider_zone(workspace, state.spec.deciding_user, place),
@@ -109,6 +110,16 @@ async def _prepare(runtime: Runtime, workspace: Workspace, state: State) -> e.Lo
         roll=participants,
         away=away,
     )
+
+
+async def _check_briefings(runtime: Runtime, spec: Spec, place: Place) -> None:
+    """Briefings were chosen by the channel that last had this name, and another may have taken it since."""
+    for persona in (*spec.panelists, spec.judge):
+        if persona.briefing and (was := persona.briefing_channel) and was != place.channel:
+            await runtime.log.db.write(partial(preferences.remove, kind="channel", name=was))
+            raise Refusal(
+                f"#{place.name} is no longer the channel that had that name. Start the debate again."
+            )
 
 
 async def _decider_zone(workspace: Workspace, decider: str | None, place: Place) -> str | None:

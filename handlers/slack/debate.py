@@ -77,7 +77,7 @@ async def _open_debate_form(server: Server, request: Request, trigger: str, topi
     def form(snapshot: Snapshot) -> Block:
         return debate_form(
             starts.default_spec(snapshot, request, config),
-            team_settings.personas(snapshot, config),
+            team_settings.personas(snapshot, config, request.channel, request.channel_name),
             topic,
             **about,
         )

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from bot.discussion.builtin_personas import BUILT_IN
 from bot.discussion.patterns import PATTERNS
-from bot.discussion.persona import Persona
+from bot.discussion.persona import UNPLACED, Persona
 from bot.slack.markup import clip, escape, fallback
 from bot.slack.posts import NoteButton
 from bot.slack.render import words
@@ -40,6 +40,7 @@ Decide it yourself with {words.HOW_TO_DECIDE}."""
 
 
 MAX_BLOCKS = 45
+_BRIEFINGS = {None: "has a briefing", UNPLACED: "has a briefing that waits for its author"}
 _HINT = "Seat them with `/debate … --panelists a,b`. Add one with `/moot persona add legal cares about GDPR`."
 
 
@@ -77,7 +78,9 @@ def _entry(persona: Persona, author: str | None) -> str:
     notes = (
         "" if persona.id == persona.name.lower() else f"`{words.name(persona.id)}`",
         f"on {words.inline(persona.model, 60)}" if persona.model else "",
-        "has a briefing" if persona.briefing else "",
+        _BRIEFINGS.get(persona.briefing_channel, "has a briefing for one channel")
+        if persona.briefing
+        else "",
         f"by {mention(author)}" if author else "",
     )
     gist = persona.lens.partition(". ")[0].rstrip(".")

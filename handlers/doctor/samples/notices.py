@@ -10,12 +10,13 @@ from bot.discussion.report import moment, report
 from bot.discussion.usage import Usage
 from bot.discussion.verdict import ThreadDraft
 from bot.eventlog.codec import decision_row
-from bot.slack.render import home, log, log_answers, notices
+from bot.slack.render import briefing, home, log, log_answers, notices
 from bot.slack.render.blocks import Block, Draft
 from handlers.doctor.samples.debates import decided
 from handlers.doctor.samples.scene import NOW, PLACE, TOPIC, TS, Sample, Scene, sample
 from handlers.slack.moot import moot_help
 
+_BRIEFED = Persona(id="legal", name="Legal", lens="GDPR", briefing="EU only.", briefing_channel=PLACE.channel)
 _PASSAGES = {"P1": ("Sam", "The load test passed."), "P2": ("Alex", "Support is away.")}
 _DRAFT = ThreadDraft(topic=TOPIC, decision="ship", reasons=("P1",), against=("P2",), steps=("Announce it",))
 
@@ -34,6 +35,8 @@ def samples(personas: Mapping[str, Persona]) -> list[Sample]:
         "/debate help": notices.debate_help(personas),
         "/moot help": moot_help(),
         "list of personas": notices.persona_list(personas, {}),
+        "where a briefing is used": briefing.briefing_notice("Added Legal.", _BRIEFED, "1"),
+        "briefing form": briefing.channel_form(_BRIEFED, "1"),
         "search results": log.matches("Friday", [row]),
         "list of debates": log.debates([running], [ended]),
         "choice of debate": log.choice([running]),

@@ -12,7 +12,7 @@ from bot.slack.render.blocks import Draft, context, section
 from bot.text.typos import nearest
 from handlers.slack import loop, record, standup
 from handlers.slack.answers import Answer, on_command
-from handlers.slack.moot import channel, log, persona
+from handlers.slack.moot import briefing, channel, log, persona
 from handlers.slack.payloads import Command
 from handlers.slack.words import first_word
 
@@ -56,8 +56,9 @@ _ALIASES = {
 
 
 def register(app: AsyncApp, server: Server) -> None:
-    """Add the listener for `/moot`."""
+    """Add the listeners for `/moot`, and for the buttons under its answers."""
     app.command("/moot")(on_command(server, _command))
+    briefing.register(app, server)
 
 
 async def _command(server: Server, command: Command) -> Answer:
