@@ -11,6 +11,7 @@ from bot.discussion.verdict import Verdict
 from bot.slack.render import forms
 from bot.slack.render.answers import answer_form
 from bot.slack.render.details import details, hidden_debate
+from bot.slack.render.turn import edited_turn, turn
 from handlers.doctor.samples.scene import ALEX, LATER, SAM, TOPIC, Sample, Scene
 
 JUDGED = Verdict(
@@ -35,7 +36,7 @@ _FACT = e.Message(key="fact", author=SAM, text="The load test passed at 300 orde
 
 def samples(personas: Mapping[str, Persona]) -> list[Sample]:
     """Return the samples. The form that starts a debate lists `personas`."""
-    scenes = (_talk_and_vote(), _asking(), _decider(), _tool(), _stopped(), _record())
+    scenes = (_talk_and_vote(), _asking(), _decider(), _tool(), _stopped(), _upheld(), _record())
     scenes[0].add("debate form", forms.debate_form(scenes[0].state.spec, personas, TOPIC))
     return [sample for scene in scenes for sample in scene.samples]
 
@@ -67,6 +68,8 @@ def _talk_and_vote() -> Scene:
         e.ReviewSet(by=ALEX, date="2030-05-01", due=LATER),
         e.ReviewAsked(),
     )
+    scene.add("edited turn", edited_turn(turn(state, str(state.turns[0].seq))))
+    scene.add("edited turn", edited_turn(None))
     scene.add("vote form", forms.vote_form(state, SAM.id))
     scene.add("override form", forms.override_form(state, scene.thread))
     scene.add("review form", forms.review_form(state))
@@ -119,7 +122,14 @@ def _stopped() -> Scene:
     return scene
 
 
+def _upheld() -> Scene:
+    scene = Scene()
+    scene.play(_FACT, e.Upheld(run=scene.state.id, verdict=JUDGED))
+    return scene
+
+
 def _record() -> Scene:
-    scene = Scene(is_record=True, panelists=())
+    scene = Scene(run="fedcba987654", is_record=True, panelists=(), topic="Who tells support?")
+    scene.thread.runs.insert(0, decided().state)
     scene.play(e.Ruled(verdict=DECIDED, by=ALEX), e.Ended(type="completed"))
     return scene

@@ -46,10 +46,10 @@ def sample(name: str, drawn: Draft | Block) -> Sample:
 class Scene:
     """A run in memory that has started. `fields` are those of its `Spec`."""
 
-    def __init__(self, *, card: str | None = None, **fields: Any) -> None:
+    def __init__(self, *, run: str = "0123456789ab", card: str | None = None, **fields: Any) -> None:
         spec = build_spec(TOPIC, {"options": "ship,hold,wait"}, BUILT_IN).model_copy(update=fields)
         origin = Origin(starter=ALEX.id, channel=PLACE.channel, thread_ts=TS, card=card)
-        self.state = begin("0123456789ab", e.Queued(spec=spec, origin=origin, first_fact=1), NOW)
+        self.state = begin(run, e.Queued(spec=spec, origin=origin, first_fact=1), NOW)
         self.thread = Thread([self.state])
         self.samples: list[Sample] = []
         self._posted: list[Post] = []
