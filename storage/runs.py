@@ -84,6 +84,11 @@ def count_live(db: Connection, starter: str) -> int:
     return db.execute(select(func.count()).where(_is_live, _c.starter == starter, _c.listed)).scalar_one()
 
 
+def awaiting(db: Connection, decider: str) -> Sequence[str]:
+    """List the live runs that this person is named to decide."""
+    return db.scalars(select(_c.id).where(_is_live, _c.decider == decider)).all()
+
+
 def to_wake(db: Connection, now: float) -> tuple[Sequence[str], float | None]:
     """Return the ended runs that are due to be driven, and when the next one is."""
     due = db.scalars(select(_c.id).where(_c.wake_at <= now)).all()

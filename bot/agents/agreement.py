@@ -59,8 +59,8 @@ async def read_agreement(models: Models, state: State, call: Call, meter: Meter)
 
 def _reasoned_answers(state: State) -> list[PromptPart]:
     """Return each answer that has a choice and a reason. Neither a name nor their order says whose."""
-    gathering = state.gathering if state.asks_people else None
-    written = {user: gathering.written_by(user) for user in state.votes} if gathering else {}
+    gathering = state.gathering if state.asks_people and state.is_released else None
+    written = {user: gathering.answer(user).parts for user in state.votes} if gathering else {}
     texts = {user: "\n".join(part.text for part in parts) for user, parts in written.items()}
     found = sorted(
         (", ".join(state.votes[user].choices), text)

@@ -1,10 +1,12 @@
-"""Asks a model which options a typed answer chooses, so that code can count it."""
+"""Asks a model what a direct message means for the request that it may answer, so that code can count it."""
 
 from bot.agents import transcript
-from bot.agents.answer import json_object, listed, one_of, record, text_of
+from bot.agents.answer import json_object, list_of, listed, one_of, record, text_of
 from bot.agents.prompt_parts import Priority, PromptPart, compose
 from bot.agents.templates import Templates
-from bot.discussion.events import StanceRead
+from bot.discussion import events as e
+from bot.discussion import unread
+from bot.discussion.collection import Answer, AnswerRead, Collection, Meaning
 from bot.discussion.results import match_option
 from bot.discussion.spec import MAX_OPTION
 from bot.discussion.state import State
@@ -14,43 +16,87 @@ from bot.models.client import Models
 from bot.text.sentences import one_line
 
 _TOKENS = 40
-"""For each field."""
-_PROMPT = 6000
-_NONE = "undecided"
-_FOR = "for"
+"""For the kind, and for each choice."""
+_PROMPT = 12_000
+_MEANINGS: dict[str, Meaning] = {
+    "answer": "answer",
+    "retraction": "answer",
+    "pass": "pass",
+    "away": "away",
+    "question": "question",
+    "other": "other",
+}
 
 
-async def read_stance(models: Models, state: State, call: Call, meter: Meter) -> StanceRead:
-    """Return the options that the answer backs. A new option must be in the writer's own words."""
-    assert state.gathering
-    template, is_fixed, options = Templates("answers"), bool(state.spec.options), listed(state.options)
-    text = "\n".join(part.text for part in state.gathering.written_by(call.user))
-    # Asked for a list or a ranking, a weak model makes up choices. So of a ranking it reads only the first.
-    if takes_several := is_fixed and state.spec.vote == "multiple":
-        task = template("several", options=options)
-        fields = dict.fromkeys(state.options, one_of([_FOR, "against", "not said"]))
-    else:
-        task = template(
-            "stance", choices=template("listed" if is_fixed else "open", options=options), none=_NONE
-        )
-        fields = {"choice": one_of([*state.options, _NONE]) if is_fixed else text_of(MAX_OPTION)}
+async def read_stance(models: Models, state: State, call: Call, meter: Meter) -> e.Event:
+    """Read a person's next unread message: what it is and, for an opinion, all that they choose now."""
+    if (collection := unread.answers(state).get(call.user)) is None:
+        return e.StanceRead(call=call.id)
+    template, answer = Templates("answers"), collection.answer(call.user)
+    part, before, has_choice = answer.unread, answer.chosen_before, collection.purpose == "opinion"
+    assert part
+    kinds = [kind for kind in _MEANINGS if kind != "retraction" or before]
+    most = 1 if state.spec.vote == "single" else len(state.options)
+    fields = {"kind": one_of(kinds)}
     parts: list[str | PromptPart] = [
-        transcript.topic_part(state),
-        PromptPart("reply", text, Priority.REPLY),
-        task,
+        _request(state, collection),
+        PromptPart("reply", part.text, Priority.REPLY),
+        "\n".join([template(collection.purpose), *(template(f"kind_{kind}") for kind in kinds)]),
     ]
+    if has_choice:
+        is_fixed = bool(state.spec.options)
+        fields["choices"] = list_of(one_of(state.options) if is_fixed else text_of(MAX_OPTION), most)
+        names = template("listed" if is_fixed else "open", options=listed(state.options))
+        parts.append(template(state.spec.vote, names=names))
+        parts += [template("before", choices=listed(before))] * bool(before)
+    parts.append(template("fields", fields=listed([*fields])))
 
     def build(budget: int) -> Prompt:
-        room = min(budget, _PROMPT) - len(template("system"))
-        return Prompt(
-            template("system"), compose(parts, room), _TOKENS * len(fields), record(fields), "stance"
-        )
+        user = compose(parts, min(budget, _PROMPT) - len(template("system")))
+        return Prompt(template("system"), user, _TOKENS * (1 + most), record(fields), "stance")
 
-    answer = await models.ask(build, meter, provider=call.speaker.provider, model=call.speaker.model)
-    found = json_object(answer.text) or {}
-    if takes_several:
-        return StanceRead(call=call.id, choices=tuple(one for one in fields if found.get(one) == _FOR))
-    given = one_line(str(found.get("choice", "")))
-    is_own = not is_fixed and given != _NONE and len(given) <= MAX_OPTION and given.lower() in text.lower()
-    choice = match_option(given, state.options) or (given if is_own else "")
-    return StanceRead(call=call.id, choices=(choice,) if choice else ())
+    given = await models.ask(build, meter, provider=call.speaker.provider, model=call.speaker.model)
+    found = json_object(given.text) or {}
+    if (kind := found.get("kind")) not in kinds:
+        return unread.unclear(state, call.user, call.id)
+    meaning = _meaning(state, collection, answer, _MEANINGS[kind])
+    choices = _choices(state, found.get("choices"), part.text, before)[:most]
+    takes_back = kind in ("retraction", "pass", "away") and not choices
+    is_counted = has_choice and meaning == "answer"
+    return AnswerRead(
+        collection=collection.id,
+        key=part.key,
+        meaning=meaning,
+        choices=choices if is_counted and (choices or takes_back) else None,
+        before=before if is_counted else None,
+        call=call.id,
+    )
+
+
+def _request(state: State, collection: Collection) -> PromptPart:
+    if collection.purpose == "question":
+        return PromptPart("topic", state.verdicts[0].verdict.question, Priority.VITAL)
+    return transcript.standup_part(state) if state.spec.standup else transcript.topic_part(state)
+
+
+def _meaning(state: State, collection: Collection, answer: Answer, read: Meaning) -> Meaning:
+    """What is known outweighs what a model makes of it."""
+    assert answer.unread
+    if read in ("pass", "away") and collection.purpose == "opinion":
+        # Words that are out stay out. Only the choice goes.
+        return "answer" if state.is_released else read
+    if read in ("pass", "away"):
+        if all(one is answer.unread for one in answer.parts):
+            return read
+        # After two answers, "skip" is for the third question.
+        return "answer" if collection.is_open or answer.unread in answer.parts else "other"
+    return "answer" if answer.unread in answer.parts else read
+
+
+def _choices(state: State, given: object, text: str, before: tuple[str, ...]) -> tuple[str, ...]:
+    """An option that the debate lacks must be in the writer's own words."""
+    found = []
+    for name in (one_line(one) for one in (given if isinstance(given, list) else ()) if isinstance(one, str)):
+        is_own = not state.spec.options and len(name) <= MAX_OPTION and name.casefold() in text.casefold()
+        found.append(match_option(name, [*state.options, *before]) or (name if is_own else ""))
+    return tuple(dict.fromkeys(filter(None, found)))

@@ -25,6 +25,13 @@ def topic_part(state: State) -> PromptPart:
     return PromptPart("topic", state.spec.topic, Priority.VITAL)
 
 
+def standup_part(state: State) -> PromptPart:
+    """Quote what a standup asks its people."""
+    assert state.spec.standup
+    asked = [*state.spec.standup.prompts, *[state.spec.topic] * (state.spec.kind != "digest")]
+    return PromptPart("topic", "\n".join(asked), Priority.VITAL, {"kind": "standup"})
+
+
 def background_parts(state: State, history: Sequence[State]) -> list[PromptPart]:
     """Quote what was known before anyone spoke, for a call that has no fact sheet."""
     runs = [*history, state]

@@ -1,23 +1,23 @@
 """Records what people answer to a collection: by direct message, in its form, or with a button."""
 
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from bot.config.config import Limits
 from bot.debates import actions, own_words
 from bot.debates.erasure import mark_erased
-from bot.debates.followups import start_follow_up
-from bot.debates.messages import erase_message, redraw_quotes, rewrite_message
-from bot.discussion import events as e
-from bot.discussion.collecting import as_message
+from bot.debates.messages import erase_message, rewrite_message
+from bot.debates.readings import follow_reading, hand_on, recount, redraw_digest
+from bot.discussion.collecting import plain_choice
 from bot.discussion.collection import (
+    AnswerRead,
     AnswerRemoved,
     AnswerWritten,
     ChoiceMade,
     Collection,
     Declined,
     Excuse,
+    counts,
 )
 from bot.discussion.kinds import kind_of
 from bot.discussion.results import NearMiss
@@ -27,25 +27,15 @@ from bot.errors import Refusal
 from bot.eventlog.snapshot import Snapshot
 from bot.eventlog.transaction import Transaction
 from bot.slack.posts import request_ref
-from storage import events, posts
+from bot.slack.render.receipts import counted
+from storage import events, posts, runs
 
 LATE_SECONDS = 12 * 3600
 """For so long after a standup closes, a direct message from someone who was absent is their update."""
-JUST_CLOSED_SECONDS = 2 * 3600
-"""For so long a message may well have been meant for a request that has closed."""
+AFTERTHOUGHT_SECONDS = 3 * 24 * 3600
+"""For so long a message may be meant for an anonymous answer, and must not be shown under a name unasked."""
 MOST_REQUESTS = 30
 MAX_PARTS = 30
-
-_EXCUSES: dict[Excuse, re.Pattern[str]] = {
-    "pass": re.compile(
-        r"(?:i(?: will|['’]?ll)? )?(?:pass|skip)(?: (?:on )?this(?: one)?| today)?"
-        r"(?:, (?:no opinion|thanks))?|(?:i have )?no opinion"
-    ),
-    "away": re.compile(
-        r"(?:i(?: am|['’]?m) )?(?:away|ooo|out of (?:the )?office|(?:out|off) sick"
-        r"|on (?:vacation|holiday|leave|pto))(?: today| this week)?"
-    ),
-}
 
 
 @dataclass(frozen=True)
@@ -71,12 +61,14 @@ class Request:
             for r in self.state.replies.values()
         )
 
-    def is_settled_for(self, user: str) -> bool:
-        """Tell whether it has closed with a person's update or excuse, so that no more is expected."""
-        return not self.collection.is_open and (self.is_in_digest(user) or user in self.collection.excuses)
-
-    def has_just_closed(self, now: float) -> bool:
-        return not self.collection.is_open and now < (self.collection.closed_at or 0) + JUST_CLOSED_SECONDS
+    def may_be_meant(self, user: str, now: float) -> bool:
+        """Tell whether a message that a person sends now may be for this, even if it is too late."""
+        if (closed_at := self.collection.closed_at) is None:
+            return True
+        is_nameless = self.state.spec.anonymous and user in self.collection.answered
+        return self.collection.takes_words and now < closed_at + (
+            AFTERTHOUGHT_SECONDS if is_nameless else LATE_SECONDS
+        )
 
     def check_open(self, user: str, *, adding: bool = False) -> None:
         """Refuse someone who was not asked, or who comes too late."""
@@ -89,50 +81,45 @@ class Request:
 
 
 def requests_to(snapshot: Snapshot, user: str, ts: str, thread_ts: str) -> list[Request]:
-    """List what a direct message may be the answer to: the request that it is under, or those open."""
+    """List what a direct message may be for: the request that it is under, or those open or lately closed."""
     found: dict[tuple[str, int], Request] = {}
     for post in posts.requests_to(snapshot.db, user, MOST_REQUESTS):
-        key = post.run_id, request_ref(post.ref)[0]
+        key, row = (post.run_id, request_ref(post.ref)[0]), snapshot.row(post.run_id)
         if post.ts == thread_ts:
             return [Request.of(snapshot, *key)]
-        ended_at = snapshot.row(post.run_id).ended_at
-        is_recent = not ended_at or snapshot.row(post.run_id).wake_at or float(ts) < ended_at + LATE_SECONDS
+        is_recent = not row.ended_at or row.wake_at or float(ts) < row.ended_at + AFTERTHOUGHT_SECONDS
         if ts == thread_ts and is_recent and float(post.ts or 0) < float(ts):
             found[key] = Request.of(snapshot, *key)
-    current = [one for one in found.values() if one.collection.is_open]
-    is_awaited = any(one.collection.takes_words for one in current)
-    late = [
-        one
-        for one in found.values()
-        if one.takes_late_updates
-        and float(ts) < (one.collection.closed_at or 0) + LATE_SECONDS
-        and (one.has_just_closed(float(ts)) or not (is_awaited or one.is_settled_for(user)))
-    ]
-    # An answer that just missed its debate, perhaps an anonymous one, must not land in a standup.
-    missed = [
-        one
-        for one in found.values()
-        if one.collection.purpose == "opinion"
-        and one.has_just_closed(float(ts))
-        and user not in one.collection.answered
-    ]
-    return [*current, *late[:1], *missed]
+    # A decider who has seen the thread need not wait until their morning brings the request.
+    for state in map(snapshot.load, runs.awaiting(snapshot.db, user) if ts == thread_ts else ()):
+        deciding = (one for one in state.open_collections if one.purpose == "decision")
+        found |= {(state.id, one.id): Request(state, one) for one in deciding}
+    # The judge's question follows a debate's own collection, and has the same readers.
+    still_asking = {one.state.id for one in found.values() if one.collection.is_open}
+    meant = (one for one in found.values() if one.collection.is_open or one.state.id not in still_asking)
+    return [one for one in meant if one.may_be_meant(user, float(ts))]
 
 
-def excuse_in(text: str) -> Excuse | None:
-    """Tell whether a message says only that its author passes, or is away."""
-    said = text.lower().strip(" .!").removeprefix("sorry, ")
-    return next((excuse for excuse, words in _EXCUSES.items() if words.fullmatch(said)), None)
-
-
-def write(tx: Transaction, request: Request, key: str, by: Person, text: str, limits: Limits) -> None:
-    """Add a direct message to a person's answer."""
-    request.check_open(by.id, adding=True)
-    if len(request.collection.written_by(by.id)) >= MAX_PARTS:
+def write(tx: Transaction, request: Request, part: AnswerWritten, limits: Limits) -> None:
+    """Take in a direct message. It stays sealed until it has been read: here, if its syntax is enough."""
+    request.check_open(part.author.id, adding=True)
+    if sum(one.author.id == part.author.id for one in request.collection.parts.values()) >= MAX_PARTS:
         raise Refusal(f"An answer has up to {MAX_PARTS} messages, so this was not added. Edit one of them.")
-    _add(
-        tx, request, [AnswerWritten(collection=request.collection.id, key=key, author=by, text=text)], limits
+    _store(tx, request, part, limits)
+
+
+def choose(tx: Transaction, request: Request, user: str, key: str, option: int, limits: Limits) -> None:
+    """Take a person's word for what a message of theirs chooses."""
+    part, state = request.collection.parts.get(key), request.state
+    if part is None or part.author.id != user:
+        raise Refusal("That message has been deleted or replaced. Press Change answer on the request.")
+    if key not in state.replies:
+        request.check_open(user)
+    read = AnswerRead(
+        collection=request.collection.id, key=key, meaning="answer", choices=(state.options[option],)
     )
+    tx.append(state, read)
+    follow_reading(tx, state, read, limits)
 
 
 def submit(
@@ -158,16 +145,17 @@ def submit(
     ]
     request = _withdraw(tx, request, by.id)
     tx.append(request.state, ChoiceMade(collection=number, author=by, choices=tuple(choices)))
-    _add(tx, request, parts, limits)
+    tx.append(request.state, *parts)
+    hand_on(tx, request.state, number, parts, limits)
 
 
 def decline(tx: Transaction, request: Request, user: str, excuse: Excuse) -> None:
     """Record that someone passes or is away, in place of any answer of theirs."""
     request.check_open(user)
-    if request.collection.excuses.get(user) != excuse or user in request.collection.answered:
+    if request.collection.excused.get(user) != excuse:
         state = _withdraw(tx, request, user).state
         tx.append(state, Declined(collection=request.collection.id, user=user, excuse=excuse))
-        _redraw_digest(tx, state)
+        redraw_digest(tx, state)
 
 
 def decide(tx: Transaction, request: Request, by: Person, typed: str, at: float, limits: Limits) -> None:
@@ -194,21 +182,48 @@ def holding(snapshot: Snapshot, key: str) -> Request | None:
     return None
 
 
-def edit(tx: Transaction, request: Request, key: str, text: str) -> None:
-    """Follow an edit of a direct message, wherever its words have got to."""
-    part = request.collection.parts[key]
-    if text != part.text:
-        tx.append(request.state, part.model_copy(update={"text": text}))
-        rewrite_message(tx, tx.thread(request.state.thread), key, part.text, text)
+def edit(tx: Transaction, request: Request, key: str, text: str, limits: Limits) -> None:
+    """Follow an edit of a direct message, wherever its words and its choice have got to."""
+    collection, state = request.collection, request.state
+    part, read = collection.parts[key], collection.readings.get(key)
+    if text == part.text:
+        return
+    is_counted = counts(part, read)
+    edited = part.model_copy(update={"text": text, "sent": "meant" if is_counted else part.sent})
+    if collection.purpose == "opinion" if is_counted else collection.is_open or read is None:
+        _store(tx, request, edited, limits)
+    else:
+        tx.append(state, edited, read or AnswerRead(collection=collection.id, key=key, meaning="answer"))
+    rewrite_message(tx, tx.thread(state.thread), key, part.text, text)
 
 
-def remove(tx: Transaction, request: Request, key: str) -> None:
-    """Erase a part of an answer, wherever its words have got to. States loaded before are out of date."""
-    state, user = request.state, request.collection.parts[key].author.id
-    tx.append(state, AnswerRemoved(collection=request.collection.id, user=user, key=key))
+def remove(tx: Transaction, request: Request, key: str, *, tell: bool = False) -> None:
+    """Erase a part of an answer, wherever it has got to. States loaded before are out of date."""
+    state, author = request.state, request.collection.parts[key].author
+    tx.append(state, AnswerRemoved(collection=request.collection.id, user=author.id, key=key))
+    now = state.collections[request.collection.id]
+    if (
+        now.answer(author.id).choices != request.collection.answer(author.id).choices
+        and not now.answer(author.id).unread
+    ):
+        recount(tx, state, author, gone=key)
+        if tell:
+            tx.notify_user(author.id, None, counted(state, now, author.id))
     tx.flush()
     erase_message(tx, tx.thread(state.thread), key)
     mark_erased(tx, indexed=False)
+
+
+def _store(tx: Transaction, request: Request, part: AnswerWritten, limits: Limits) -> None:
+    state, number = request.state, request.collection.id
+    tx.append(state, part)
+    if request.collection.purpose != "opinion":
+        return
+    if choices := plain_choice(state, part.text, request.collection.answer(part.author.id).choices):
+        tx.append(
+            state, read := AnswerRead(collection=number, key=part.key, meaning="answer", choices=choices)
+        )
+        follow_reading(tx, state, read, limits)
 
 
 def _withdraw(tx: Transaction, request: Request, user: str) -> Request:
@@ -216,24 +231,3 @@ def _withdraw(tx: Transaction, request: Request, user: str) -> Request:
         remove(tx, request, key)
         request = Request.of(tx, request.state.id, request.collection.id)
     return request
-
-
-def _add(tx: Transaction, request: Request, parts: Sequence[AnswerWritten], limits: Limits) -> None:
-    state, collection = request.state, request.collection
-    tx.append(state, *parts)
-    thread = tx.thread(state.thread)
-    if collection.purpose == "question" and parts:
-        heard = (as_message(state, part).model_copy(update={"wants_answer": True}) for part in parts)
-        tx.append(thread.live or start_follow_up(tx, thread, limits), *heard)
-    elif state.end:
-        for part in parts:
-            late = {"key": part.key, "author": part.author, "text": part.text, "prompt": part.prompt}
-            tx.append(state, e.Amended(**late, private=True, is_fact=state is thread.runs[-1]))
-    elif state.collected:
-        tx.append(state, *(as_message(state, part) for part in parts))
-    _redraw_digest(tx, state)
-
-
-def _redraw_digest(tx: Transaction, state: State) -> None:
-    if state.collects and state.collected:
-        redraw_quotes(tx, tx.thread(state.thread))

@@ -194,6 +194,13 @@ def after_step(tx: Transaction, before: State, state: State, limits: Limits) -> 
         unheard = [
             state.replies[key] for key in state.unanswered if state.replies[key].seq > state.judge_began
         ]
+        unheard += [
+            reply
+            for reply in state.replies.values()
+            if reply.message.meaning == "unread"
+            and reply.message.wants_answer
+            and reply.message.key not in state.unanswered
+        ]
         if unheard:
             next_run = start_follow_up(tx, tx.thread(state.thread), limits)
             tx.append(next_run, *(reply.message for reply in unheard))

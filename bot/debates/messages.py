@@ -1,5 +1,6 @@
 """Records a thread's messages in its runs. Each counts once, however often it arrives."""
 
+import re
 from typing import Any
 
 from bot.config.config import Config
@@ -14,7 +15,7 @@ from bot.discussion import events as e
 from bot.discussion.harvest import ONLY_JUDGE_DECIDES, may_decide, only_judge_decides, verdict_of
 from bot.discussion.kinds import kind_of
 from bot.discussion.kinds.loop_question import headline
-from bot.discussion.replies import is_courtesy
+from bot.discussion.replies import MAX_THANKS
 from bot.discussion.results import NearMiss
 from bot.discussion.sources import addresses, link_to
 from bot.discussion.spec import Person
@@ -34,6 +35,10 @@ Result = dict[str, Any] | NearMiss | None
 MAX_TEXT = 40_000
 """Of a message sent over HTTP, as in Slack."""
 MAX_REPLIES = 500
+
+_BARE_COMMAND = re.compile(
+    r"@Moot[\s:,]*+/?debate(?: this)?+(?:\s++(?:--|—)[^\n]*+)?+[\s.!]*+", re.IGNORECASE
+)
 
 
 def message_key(channel: str, ts: str) -> str:
@@ -72,7 +77,7 @@ def record_message(
         if isinstance(result, dict):
             _harvest(tx, thread, said, result, config)
         elif said.text.strip():
-            _record_talk(tx, thread, _talk(tx, debate, said, config, is_evidence), said.typed, config)
+            _record_talk(tx, thread, _talk(tx, debate, said, config, is_evidence), config)
     if before:
         excerpts = withdraw_sources(tx, debate.thread, key, but=said.sources)
         if excerpts or before != said.text:
@@ -188,12 +193,19 @@ def _apply_edit(tx: Transaction, thread: Thread, said: Incoming, result: Result,
         if live:
             tx.append(live, live.replies[key].message.model_copy(update={"text": said.text}))
             return True
-    elif live:
+    elif live or _was_no_fact(tx, key):
         return False
     events.rewrite_text(tx.db, key, said.text)
     if thread.live and (thread.live.started or thread.live.calls):
         tx.append(thread.live, e.FactsChanged())
     return True
+
+
+def _was_no_fact(snapshot: Snapshot, key: str) -> bool:
+    """Thanks may be edited into something that matters."""
+    run_id = events.holder(snapshot.db, key)
+    reply = snapshot.load(run_id).replies.get(key) if run_id else None
+    return bool(reply and reply.message.meaning == "thanks")
 
 
 def _follows_confirmed(
@@ -243,15 +255,10 @@ def _harvest(
     decide(tx, tx.thread(state.thread), said.author, payload, float(said.version), config.limits)
 
 
-def _record_talk(tx: Transaction, thread: Thread, message: e.Message, typed: str, config: Config) -> None:
+def _record_talk(tx: Transaction, thread: Thread, message: e.Message, config: Config) -> None:
     assert thread.latest
-    first = tx.load(thread.latest.card)
-    event = kind_of(first).classify_message(message, typed)
-    if isinstance(event, e.Amended):
-        tx.append(first, event.model_copy(update={"is_fact": first is thread.runs[-1]}))
-        redraw_quotes(tx, thread)
-    else:
-        tx.append(thread.live or start_follow_up(tx, thread, config.limits), event)
+    event = kind_of(tx.load(thread.latest.card)).classify_message(message)
+    tx.append(thread.live or start_follow_up(tx, thread, config.limits), event)
 
 
 def _talk(tx: Transaction, debate: State, said: Incoming, config: Config, is_evidence: bool) -> e.Message:
@@ -261,21 +268,26 @@ def _talk(tx: Transaction, debate: State, said: Incoming, config: Config, is_evi
         text=said.text,
         is_wordless=said.is_wordless,
     )
+    if _BARE_COMMAND.fullmatch(said.text):
+        message = message.model_copy(update={"meaning": "command"})
+    elif said.author.kind == "person" and len(said.text) <= MAX_THANKS:
+        message = message.model_copy(update={"meaning": "unread"})
     # Another bot is read but never answered, since two bots could answer each other for ever.
     if is_evidence or said.author.kind == "bot":
         return message
     if debate.end and not kind_of(debate).follows_up:
         return message
     to = addressed(tx, config, debate.spec, said.bare)
-    if (
-        said.typed.strip()
-        and not said.sources
-        and is_courtesy(said.text, [*debate.spec.panelists, *([to] if to else [])])
-    ):
-        return message
     if not (said.summons or to) and debate.end and debate.status not in ("completed", "stalled"):
         return message
-    return message.model_copy(update={"to": to, "summons": said.summons, "wants_answer": True})
+    return message.model_copy(
+        update={
+            "to": to,
+            "summons": said.summons,
+            "wants_answer": True,
+            "meaning": message.meaning or "unread",
+        }
+    )
 
 
 def record_web_message(tx: Transaction, state: State, name: str, text: str, config: Config) -> State:
@@ -292,8 +304,7 @@ def record_web_message(tx: Transaction, state: State, name: str, text: str, conf
     # The id is none that Slack gives out, and the name cannot pass for a colleague's.
     author = Person(id=f"web:{name.lower()}", name=f"{name} (web)", outsider=True)
     to = addressed(tx, config, state.spec, text)
-    wanted = not is_courtesy(text, state.spec.panelists)
     key = f"web/{new_id()}"
-    tx.append(state, e.Message(key=key, author=author, text=text, to=to, wants_answer=wanted))
+    tx.append(state, e.Message(key=key, author=author, text=text, to=to, wants_answer=True, meaning="unread"))
     add_sources(tx, state, [link_to(url) for url in addresses(text)], key)
     return state

@@ -16,7 +16,7 @@ from bot.discussion.collection import (
     Purpose,
 )
 from bot.discussion.results import match_option, read_result
-from bot.discussion.spec import ANONYMOUS, Person
+from bot.discussion.spec import ANONYMOUS, MIN_ANONYMOUS, Person
 from bot.discussion.state import State, World
 from bot.discussion.votes import backed
 from bot.discussion.windows import local_time, next_weekday, when_awake
@@ -24,7 +24,7 @@ from bot.discussion.windows import local_time, next_weekday, when_awake
 QUIET_SECONDS = 60
 """The last to answer may write a second message."""
 
-_BETWEEN_OPTIONS = re.compile(r"[,;>&\n]|\b(?:and|then)\b|\b\d[.)] ", re.IGNORECASE)
+_BETWEEN_OPTIONS = re.compile(r"[,;>&\n，、]|\b\d[.)] ")
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,7 @@ def attendance(state: State) -> Attendance:
     gathering = state.gathering
     answered = {r.message.author.id for r in state.replies.values() if r.message.update and r.message.text}
     answered |= gathering.answered if gathering else set()
-    excuses = {**dict.fromkeys(state.away, "away"), **(gathering.excuses if gathering else {})}
+    excuses = {**dict.fromkeys(state.away, "away"), **(gathering.excused if gathering else {})}
 
     def having(excuse: str | None) -> list[Person]:
         return [p for p in state.participants if p.id not in answered and excuses.get(p.id) == excuse]
@@ -56,7 +56,7 @@ def awaited(state: State, collection: Collection) -> list[Invitee]:
     if collection is state.gathering:
         absent = {person.id for person in attendance(state).absent}
         return [one for one in collection.opened.invitees if one.user in absent]
-    done = collection.answered | collection.excuses.keys()
+    done = collection.answered | collection.excused.keys()
     return [one for one in collection.opened.invitees if one.user not in done]
 
 
@@ -99,42 +99,49 @@ def invite(
     return CollectionOpened(purpose=purpose, invitees=tuple(invitees), until=until)
 
 
-def unsorted(state: State) -> list[str]:
-    """List those who only typed their opinion, and whose choice a model has yet to read from it."""
-    gathering = state.gathering
-    if gathering is None or gathering.purpose != "opinion":
-        return []
-    return [
-        user
-        for user in sorted(gathering.answered - gathering.choices.keys() - state.stances.keys())
-        if gathering.written_by(user) and not _plain_choice(state, gathering, user)
+def plain_choice(state: State, text: str, before: tuple[str, ...]) -> tuple[str, ...]:
+    """Return the options of a message that needs no model: a bare option, a list of them, or a result."""
+    if isinstance(result := read_result(text, state.options), dict):
+        text = result["decision"]
+    if option := match_option(text, state.options):
+        # After a list, one more option may be added to it or take its place.
+        return (option,) if state.spec.vote == "single" or not before else ()
+    listed = [
+        match_option(name.strip(), state.options) for name in _BETWEEN_OPTIONS.split(text) if name.strip()
     ]
+    return tuple(dict.fromkeys(filter(None, listed))) if all(listed) and state.spec.vote != "single" else ()
 
 
 def release(state: State) -> list[e.Event]:
-    """Return the closed collection's answers as messages and votes, from where they become facts."""
+    """Return the events that end the wait, with the collection's answers as messages and votes."""
     if (gathering := state.gathering) is None:
-        return []
-    people = gathering.authors
+        return [e.Collected()]
+    answers = [(person, gathering.answer(person.id)) for person in gathering.authors]
+    if state.spec.anonymous and 0 < len(answers) < MIN_ANONYMOUS:
+        return [e.Collected(withheld=True)]
     if state.spec.anonymous:
         # Neither the list of people nor the order of their answers may say who is who.
-        texts = {p.id: [part.text for part in gathering.written_by(p.id)] for p in people}
-        people.sort(key=lambda person: sha256(ascii(texts[person.id]).encode()).digest())
+        answers.sort(key=lambda one: sha256(ascii([part.text for part in one[1].parts]).encode()).digest())
     events: list[e.Event] = []
-    for person in people:
-        made = gathering.choices.get(person.id)
-        choices = made.choices if made else _plain_choice(state, gathering, person.id)
-        choices = choices or state.stances.get(person.id, ())
-        events += [as_message(state, part, choices) for part in gathering.written_by(person.id)]
-        events += [ballot(state, person, choices)] if choices else []
-    return events
+    for number, (person, answer) in enumerate(answers, 1):
+        events += [as_message(state, part, answer.choices, number) for part in answer.parts]
+        events += [ballot(state, person, answer.choices)] if answer.choices else []
+    return [*events, e.Collected()]
 
 
-def as_message(state: State, part: AnswerWritten, choices: tuple[str, ...] = ()) -> e.Message:
-    """Return a part of a private answer as the thread may have it."""
+def is_withheld(state: State) -> bool:
+    """Tell whether a debate went on without its anonymous answers, since there were too few."""
+    return bool(state.spec.anonymous and state.round and state.asks_people and not state.is_released)
+
+
+def as_message(
+    state: State, part: AnswerWritten, choices: tuple[str, ...] = (), number: int = 0
+) -> e.Message:
+    """Return a part of a private answer as the thread may have it. `number` tells anonymous ones apart."""
+    nameless = ANONYMOUS.model_copy(update={"name": f"{ANONYMOUS.name} {number}"}) if number else ANONYMOUS
     return e.Message(
         key=part.key,
-        author=ANONYMOUS if state.spec.anonymous else part.author,
+        author=nameless if state.spec.anonymous else part.author,
         text=part.text,
         update=state.collects,
         private=True,
@@ -193,20 +200,3 @@ def _for_participants(state: State, now: float, until: float) -> CollectionOpene
 
 def _invitee(user: str, zone: str | None, ask_at: float, until: float) -> Invitee:
     return Invitee(user=user, ask_at=ask_at, remind_at=when_awake((ask_at + until) / 2, until, zone))
-
-
-def _plain_choice(state: State, gathering: Collection, user: str) -> tuple[str, ...]:
-    """An answer that opens like a result ("hold, because…"), or only lists options, needs no model."""
-    parts = gathering.written_by(user)
-    # A second message may take the first back, and "No, ship it" answers something else.
-    if len(parts) != 1 or not state.spec.options:
-        return ()
-    if state.spec.vote != "single":
-        text = parts[0].text
-        names = (
-            [text] if match_option(text, state.options) else filter(str.strip, _BETWEEN_OPTIONS.split(text))
-        )
-        listed = [match_option(name.strip(), state.options) for name in names]
-        return tuple(dict.fromkeys(filter(None, listed))) if all(listed) else ()
-    found = read_result(f"RESULT: {parts[0].text}", state.options)
-    return (found["decision"],) if isinstance(found, dict) else ()

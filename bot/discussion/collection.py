@@ -6,6 +6,7 @@ collection, which no prompt, report or post in a channel reads, until `collectin
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Literal, assert_never
 
 from bot.discussion.record import Record
@@ -14,6 +15,9 @@ from bot.discussion.spec import Person
 Purpose = Literal["opinion", "update", "question", "decision", "approval"]
 """For `--ask`, a standup, the judge's one question, a named decider, and a loop's approval."""
 Excuse = Literal["pass", "away"]
+Sent = Literal["loose", "under", "meant"]
+"""A direct message on its own; one under its request; or one that its writer said is for the request."""
+Meaning = Literal["answer", "question", "other", "unclear"] | Excuse
 
 
 class Invitee(Record):
@@ -61,6 +65,22 @@ class AnswerWritten(Record):
     text: str = ""
     prompt: str = ""
     """The question above the form's field. Empty for a message."""
+    sent: Sent | None = None
+    """Set on a message, which has to be read before it counts."""
+
+
+class AnswerRead(Record):
+    """What a direct message means: by its syntax, by a model's `call`, or by its writer's click."""
+
+    type: Literal["answer_read"] = "answer_read"
+    collection: int
+    key: str
+    meaning: Meaning
+    choices: tuple[str, ...] | None = None
+    """All that its writer chooses now. None leaves their choice as it was."""
+    before: tuple[str, ...] | None = None
+    """The earlier choice that a model was told of. If that changes, the message is read again."""
+    call: int = 0
 
 
 class AnswerRemoved(Record):
@@ -99,11 +119,50 @@ class CollectionClosed(Record):
     """What became of an approval."""
 
 
-Change = PeopleAsked | AnswerWritten | AnswerRemoved | ChoiceMade | Declined | CollectionClosed
+Change = PeopleAsked | AnswerWritten | AnswerRead | AnswerRemoved | ChoiceMade | Declined | CollectionClosed
 Event = CollectionOpened | Change
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
+class Answer:
+    """What one person's form and messages come to."""
+
+    author: Person | None = None
+    parts: tuple[AnswerWritten, ...] = ()
+    """Those that count: the form's fields in order, then messages as they were sent."""
+    choices: tuple[str, ...] = ()
+    excuse: Excuse | None = None
+    unread: AnswerWritten | None = None
+    """The first message that has yet to be read."""
+    chosen_before: tuple[str, ...] = ()
+    """Their choice up to that message."""
+
+    @property
+    def is_given(self) -> bool:
+        return bool(self.parts or self.choices)
+
+    def after(self, part: AnswerWritten, read: AnswerRead | None) -> "Answer":
+        """Return the answer with one more part. Of two choices, or a choice and a pass, the later counts."""
+        answer = replace(self, author=part.author)
+        is_stale = read.before not in (None, self.choices) if read else part.sent
+        if is_stale and not self.unread:
+            answer = replace(answer, unread=part, chosen_before=self.choices)
+        if read and read.meaning in ("pass", "away"):
+            return replace(answer, parts=(), choices=(), excuse="pass" if read.meaning == "pass" else "away")
+        if not counts(part, read):
+            return answer
+        choices = read.choices if read and read.choices is not None else self.choices
+        return replace(answer, parts=(*self.parts, part), choices=choices)
+
+
+def counts(part: AnswerWritten, read: AnswerRead | None) -> bool:
+    """Tell whether words are part of an answer. A loose message that nobody could read is not."""
+    if read is None:
+        return part.sent in (None, "meant")
+    return read.meaning == "answer" or (read.meaning == "unclear" and part.sent != "loose")
+
+
+@dataclass(frozen=True)
 class Collection:
     """Who has been asked, and what each has answered so far."""
 
@@ -116,6 +175,7 @@ class Collection:
     """Whoever is asked past the time for their reminder, as after an outage, gets none."""
     parts: Mapping[str, AnswerWritten] = field(default_factory=dict)
     """By key."""
+    readings: Mapping[str, AnswerRead] = field(default_factory=dict)
     choices: Mapping[str, ChoiceMade] = field(default_factory=dict)
     excuses: Mapping[str, Excuse] = field(default_factory=dict)
     typed_at: float = 0
@@ -135,24 +195,38 @@ class Collection:
     def takes_words(self) -> bool:
         return self.purpose in ("opinion", "update", "question")
 
+    @cached_property
+    def answers(self) -> dict[str, Answer]:
+        """What each person has done so far, by id."""
+        found = {user: Answer(excuse=excuse) for user, excuse in self.excuses.items()}
+        for user, made in self.choices.items():
+            found[user] = Answer(made.author, choices=made.choices, excuse=self.excuses.get(user))
+        for part in sorted(self.parts.values(), key=lambda part: (not part.prompt, part.key)):
+            if part.text:
+                so_far = found.get(part.author.id, Answer())
+                found[part.author.id] = so_far.after(part, self.readings.get(part.key))
+        return found
+
+    def answer(self, user: str) -> Answer:
+        return self.answers.get(user, Answer())
+
+    @property
+    def excused(self) -> dict[str, Excuse]:
+        """Those who passed or are away. An answer outweighs an excuse."""
+        return {user: one.excuse for user, one in self.answers.items() if one.excuse and not one.is_given}
+
     @property
     def authors(self) -> list[Person]:
         """Those who have answered, by name."""
-        chose = (made.author for made in self.choices.values() if made.choices)
-        found = {person.id: person for person in (*chose, *(part.author for part in self.parts.values()))}
-        return sorted(found.values(), key=lambda person: person.name.casefold())
+        found = (one.author for one in self.answers.values() if one.author and one.is_given)
+        return sorted(found, key=lambda person: person.name.casefold())
 
     @property
     def answered(self) -> set[str]:
-        return {person.id for person in self.authors}
+        return {user for user, one in self.answers.items() if one.is_given}
 
     def invitee(self, user: str) -> Invitee | None:
         return next((one for one in self.opened.invitees if one.user == user), None)
-
-    def written_by(self, user: str) -> list[AnswerWritten]:
-        """Return a person's words: the form's fields in order, then messages as they were sent."""
-        own = (part for part in self.parts.values() if part.author.id == user and part.text)
-        return sorted(own, key=lambda part: (not part.prompt, part.key))
 
 
 def changed(collection: Collection, event: Change, at: float) -> Collection:
@@ -173,8 +247,11 @@ def changed(collection: Collection, event: Change, at: float) -> Collection:
             return replace(
                 collection,
                 parts={**collection.parts, event.key: event},
+                readings={key: one for key, one in collection.readings.items() if key != event.key},
                 typed_at=collection.typed_at if event.prompt else at,
             )
+        case AnswerRead():
+            return replace(collection, readings={**collection.readings, event.key: event})
         case AnswerRemoved():
             return replace(collection, parts={k: v for k, v in collection.parts.items() if k != event.key})
         case ChoiceMade():

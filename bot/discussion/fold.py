@@ -5,9 +5,9 @@ from typing import assert_never
 
 from bot.discussion import blocker, collection
 from bot.discussion import events as e
+from bot.discussion.fold_messages import fold_readings, number_facts, record_message, recount
 from bot.discussion.outcome import ActionItem, HistoryEntry, VerdictRecord
 from bot.discussion.persona import Persona
-from bot.discussion.replies import is_no_fact
 from bot.discussion.results import match_option
 from bot.discussion.sources import EXCERPTS, Content, Source, SourceRef
 from bot.discussion.spec import APPROVE, DENY, END, SKIP, USUAL_OPTIONS, Person
@@ -17,7 +17,6 @@ from bot.discussion.talk import (
     Call,
     ModelOutage,
     Reading,
-    Reply,
     SharedQuote,
     SkippedTurn,
     SpeakerPlan,
@@ -46,7 +45,7 @@ def begin(run_id: str, event: e.Queued, at: float) -> State:
     )
     # A follow-up's context, like its channel's, is on the sheet already.
     if not state.origin.card:
-        _number_facts(state, "context", event.passages)
+        number_facts(state, "context", event.passages)
     return state
 
 
@@ -61,8 +60,8 @@ def fold(state: State, event: e.Event, at: float) -> None:
             state.background, state.precedents = event.text, event.precedents
             state.participants, state.away = event.roll, set(event.away)
             if not state.origin.card:
-                _number_facts(state, "background", event.passages)
-                _number_facts(state, "precedents", len(event.precedents))
+                number_facts(state, "background", event.passages)
+                number_facts(state, "precedents", len(event.precedents))
         case e.Started():
             state.started = True
         case e.RoundStarted():
@@ -87,7 +86,7 @@ def fold(state: State, event: e.Event, at: float) -> None:
             del state.calls[event.call]
             state.summary = event.text
         case e.Message():
-            _record_message(state, event, at)
+            record_message(state, event, at)
         case e.MessageDeleted():
             gone, state.sheet_changed = state.replies.pop(event.key, None), state.seq
             state.retracted = state.seq
@@ -108,10 +107,8 @@ def fold(state: State, event: e.Event, at: float) -> None:
             state.away = state.away | {event.user} if event.away else state.away - {event.user}
         case e.Collected():
             # In a standup, Close now ends only the wait.
-            state.collected, state.window, state.is_released = state.seq, None, True
+            state.collected, state.window, state.is_released = state.seq, None, not event.withheld
             state.decide_now &= not state.collects
-        case e.StanceRead():
-            state.stances[state.calls.pop(event.call).user] = event.choices
         case e.DecideNow():
             state.decide_now = True
             state.history.append(HistoryEntry("decide_now", at, event.by))
@@ -119,11 +116,11 @@ def fold(state: State, event: e.Event, at: float) -> None:
             state.stop = event
             state.history.append(HistoryEntry("stopped", at, event.by))
         case e.TriageStarted():
-            state.calls[state.seq] = Call(
-                state.seq, "triage", state.spec.judge, input_count=state.input_count
-            )
+            state.calls[state.seq] = Call(state.seq, "triage", state.spec.judge, answers=event.keys)
+        case e.RepliesRead():
+            fold_readings(state, event, at)
         case e.Triaged():
-            state.triaged_inputs = state.calls.pop(event.call).input_count
+            del state.calls[event.call]
             state.substantial, state.only_asked = event.substantial, event.only_asks
             if event.substantial and not event.only_asks:
                 state.last_news = state.seq
@@ -257,7 +254,11 @@ def _sign_off(state: State, event: e.SignOff, at: float) -> None:
             state.history.append(HistoryEntry(action, at, event.by, state.review_date))
         case e.Amended():
             late = {name: getattr(event, name) for name in ("key", "author", "text", "private", "prompt")}
-            _record_message(state, e.Message(**late, passages=int(event.is_fact), update=True), at)
+            record_message(state, e.Message(**late, passages=int(event.is_fact), update=True), at)
+        case e.Recounted():
+            recount(state, event)
+        case e.StanceRead():
+            del state.calls[event.call]
         case e.AnswerReadStarted():
             state.calls[state.seq] = Call(state.seq, event.kind, state.spec.judge, user=event.user)
         case blocker.UpdateRead():
@@ -279,6 +280,9 @@ def _fold_collection(state: State, event: collection.Event, at: float) -> None:
     known = state.collections[event.collection]
     if isinstance(event, collection.AnswerWritten | collection.AnswerRemoved) and event.key in known.parts:
         state.retracted = state.seq
+    if isinstance(event, collection.AnswerRead):
+        call = state.calls.pop(event.call, None)
+        state.reading_failed_at = at if call and event.meaning == "unclear" else state.reading_failed_at
     state.collections[known.id] = collection.changed(known, event, at)
 
 
@@ -347,45 +351,14 @@ def _complete_turn(state: State, event: e.TurnCompleted) -> None:
             state.options.append(ballot)
 
 
-def _number_facts(state: State, key: str, passages: int) -> None:
-    """An edit keeps its text's numbers, and takes more only if the text has grown."""
-    numbers = state.fact_numbers.get(key, ())
-    if state.next_fact and (more := passages - len(numbers)) > 0:
-        state.fact_numbers[key] = (*numbers, *range(state.next_fact, state.next_fact + more))
-        state.next_fact += more
-
-
 def _read_source(state: State, event: e.SourceRead) -> None:
     del state.calls[event.call]
-    _number_facts(state, f"source:{event.call}", event.passages)
+    number_facts(state, f"source:{event.call}", event.passages)
     state.sheet_changed = state.seq if event.passages else state.sheet_changed
     if source := state.sources.get(event.call):
         excerpts = EXCERPTS.validate_json(event.text or "[]")
         content = Content(status=event.status, why=event.why, excerpts=excerpts)
         state.sources[event.call] = replace(source, content=content, read_at=state.seq)
-
-
-def _record_message(state: State, event: e.Message, at: float) -> None:
-    earlier = state.replies.get(event.key)
-    state.replies[event.key] = (
-        replace(earlier, message=event) if earlier else Reply(state.seq, at, state.round, event)
-    )
-    _number_facts(state, event.key, event.passages)
-    if earlier:
-        state.retracted = state.seq
-    if earlier or not is_no_fact(event, state.spec.topic):
-        state.sheet_changed = state.seq
-    if not event.wants_answer:
-        state.unanswered.pop(event.key, None)
-        return
-    state.input_count += 1
-    state.summoned |= event.summons and event.to is None
-    state.addressed |= event.to is not None
-    if event.summons and event.to is None:
-        state.last_news = state.seq
-    # Mending a typo asks for no second answer.
-    if not (earlier and earlier.message.wants_answer):
-        state.unanswered[event.key] = None
 
 
 def _ruling(verdict: Verdict, at: float, by: Person | None) -> VerdictRecord:

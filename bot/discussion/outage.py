@@ -9,7 +9,10 @@ RETRY_SECONDS = 10
 
 def waits_for_model(state: State, call: Call, now: float) -> bool:
     """Tell whether a call that met an outage is made again later, and not given up."""
-    if call.kind == "blockers" or (state.outage and now >= state.outage.since + OUTAGE_SECONDS):
+    if state.outage and now >= state.outage.since + OUTAGE_SECONDS:
+        return False
+    # Whoever wrote an answer gets buttons instead, and a digest waits for no model.
+    if call.kind in ("blockers", "stance") or (call.kind == "triage" and state.spec.standup):
         return False
     # In a terminal, a model that has never answered is most likely set up wrongly, and nothing is lost yet.
     if not (state.origin.channel or state.origin.served or state.turns):

@@ -89,8 +89,6 @@ class State:
     is_released: bool = False
     """Their private answers have been handed on. A run that ends before that keeps them sealed."""
     collections: dict[int, Collection] = field(default_factory=dict)
-    stances: dict[str, tuple[str, ...]] = field(default_factory=dict)
-    """What each typed answer chooses, as a model read it."""
 
     # A standup's blockers, which `updates.py` reads.
     update_readings: dict[str, UpdateRead] = field(default_factory=dict)
@@ -145,7 +143,6 @@ class State:
     only_asked: bool = False
     last_news: int = 0
     """The last event that calls a verdict into doubt: a new fact or objection, a summons, a moved ballot."""
-    triaged_inputs: int = 0
 
     # Waiting for people.
     floor: Literal["unopened", "open", "closed"] = "unopened"
@@ -344,7 +341,11 @@ class State:
     @property
     def thinking(self) -> list[Call]:
         """The calls that a persona is at work on."""
-        return [call for call in self.calls.values() if call.kind not in ("source", "blockers")]
+        return [
+            call
+            for call in self.calls.values()
+            if call.kind not in ("source", "blockers", "triage", "stance")
+        ]
 
     @property
     def awaits_source(self) -> bool:

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
-from bot.discussion import collecting, updates
+from bot.discussion import collecting, unread, updates
 from bot.discussion import events as e
 from bot.discussion.kinds import kind_of
 from bot.discussion.patterns import whats_next
 from bot.discussion.patterns.cue import Cue, PersonPicks, PersonSpeaks, Pick
-from bot.discussion.replies import extra_turns, needs_triage, scheduled_turns
+from bot.discussion.replies import extra_turns, scheduled_turns
 from bot.discussion.spec import REPLIED
 from bot.discussion.state import WAITING_PHASES, State, World
 from bot.discussion.talk import Call
@@ -20,23 +20,14 @@ SUMMONS_GAP = 2
 BURST_LIMIT = 60
 MAX_LAST_WORDS = 3
 
-_COSTLY = (
-    e.Started
-    | e.TurnStarted
-    | e.TurnResumed
-    | e.PickStarted
-    | e.ReadingStarted
-    | e.JudgeStarted
-    | e.TriageStarted
-    | e.AnswerReadStarted
-)
+_COSTLY = e.Started | e.TurnStarted | e.TurnResumed | e.PickStarted | e.ReadingStarted | e.JudgeStarted
 
 
 def next_events(state: State, world: World) -> list[e.Event]:
     """Return the events that are due. Append them and ask again, until there are none."""
     if state.stop and not state.end:
         return [] if _is_using_tool(state) else [cancellation(state)]
-    if due := collecting.due_events(state, world) or updates.reading_events(state, world):
+    if due := collecting.due_events(state, world) or _reading_events(state, world):
         return due
     if state.end:
         review = [e.ReviewAsked()] if state.review_due and state.review_due <= world.now else []
@@ -73,7 +64,7 @@ def wake_time(state: State) -> float | None:
     times = (
         state.review_due,
         *collecting.deadlines(state),
-        state.ended_at if updates.unread(state) else None,
+        state.ended_at if updates.unread(state) or unread.answers(state) else None,
     )
     return min(filter(None, (*times, *state.due_steps.values())), default=None)
 
@@ -98,6 +89,17 @@ def _is_using_tool(state: State) -> bool:
     return any(call.kind == "tool" for call in state.calls.values())
 
 
+def _reading_events(state: State, world: World) -> list[e.Event]:
+    """After a verdict, replies are read together once their burst is over."""
+    is_capped = bool(world.day_cap or run_cap(state))
+    is_time = state.started or (state.origin.overheard and world.now >= _burst_end(state))
+    return (
+        unread.answer_events(state, world, is_capped=is_capped)
+        or (unread.reply_events(state, world, is_capped=is_capped) if is_time else [])
+        or updates.reading_events(state, world)
+    )
+
+
 def _start(state: State, world: World) -> list[e.Event]:
     if state.origin.channel and state.place is None:
         return []
@@ -115,8 +117,6 @@ def _listen(state: State, world: World) -> list[e.Event]:
         return [e.Started()]
     if failed := next(iter(state.skips), None):
         return [e.Ended(type="failed", error=f"{failed.call.speaker.name} could not answer. {failed.detail}")]
-    if needs_triage(state) and not state.last_news:
-        return [e.TriageStarted()]
     is_called = any(state.replies[key].message.calls for key in state.unanswered)
     answers = extra_turns(state, ()) if (is_called or not state.closed) else []
     return [*answers] or [e.Ended(type="no-op")]
@@ -126,8 +126,9 @@ def _burst_end(state: State) -> float:
     if state.history:
         return state.created_at
     last = next(reversed(state.replies.values())).at if state.replies else state.created_at
+    is_called = any(reply.message.calls for reply in state.replies.values())
     return min(
-        last + (SUMMONS_GAP if state.summoned or state.addressed else BURST_GAP),
+        last + (SUMMONS_GAP if is_called else BURST_GAP),
         state.created_at + BURST_LIMIT,
     )
 
@@ -209,11 +210,7 @@ def _talk_events(state: State) -> list[e.Event]:
             return [e.Asked(kind="pick", choices=tuple(persona.id for persona in wanted.eligible))]
         case PersonSpeaks():
             return [e.Asked(kind="handoff", speaker=wanted.asker.id)]
-    answers = extra_turns(state, ())
-    # On the open floor there is time to tell agreement from what needs an answer.
-    if answers and state.floor == "open" and needs_triage(state):
-        return [e.TriageStarted()]
-    return [*answers] or _last_word(state)
+    return [*extra_turns(state, ())] or _last_word(state)
 
 
 def _turns(state: State, cue: Cue) -> list[e.Event]:

@@ -18,6 +18,7 @@ class Call:
     round: int = 0
     extra: bool = False
     answers: tuple[str, ...] = ()
+    """The keys of the replies that it answers or reads."""
     input_count: int = 0
     """`State.input_count` when it began."""
     use: int = 0
@@ -142,6 +143,8 @@ class Reply:
     at: float
     round: int
     message: Message
+    was_put_to_panel: bool = False
+    """An edit then asks for no second answer."""
 
     @property
     def sent(self) -> float:

@@ -39,8 +39,7 @@ def abandon(call: Call) -> e.Event:
         case "reading":
             return e.ReadingCompleted(call=call.id)
         case "triage":
-            # Replies that could not be sorted get one answer, rather than none.
-            return e.Triaged(call=call.id, substantial=True, only_asks=True)
+            return e.RepliesRead(call=call.id, meanings=dict.fromkeys(call.answers, "unclear"))
         case "source":
             return e.SourceRead(
                 call=call.id, status="unread", why="Reading it did not finish. Share it again."
@@ -67,6 +66,8 @@ def _await_answer(state: State, ask: Ask, now: float, caught_up: bool) -> list[e
                 and not (author.outsider and state.place)
                 and in_time
             ):
+                if reply.message.meaning == "unread":
+                    return []
                 return [
                     e.Answered(ask=ask.id, by=author, answer=REPLIED if reply.message.wants_answer else SKIP)
                 ]

@@ -21,7 +21,7 @@ from bot.agents.turn_tools import argument_problem
 from bot.clock import Clock
 from bot.debates.followups import unless_unchanged
 from bot.discussion import events as e
-from bot.discussion import updates
+from bot.discussion import unread, updates
 from bot.discussion.blocker import UpdateRead
 from bot.discussion.events import ToolFinished
 from bot.discussion.harvest import judged
@@ -93,7 +93,7 @@ class Attempt:
         if call.kind == "source" and call.id not in state.sources:
             # Its message was deleted meanwhile.
             return tx.append(state, abandon(call))
-        if state.retracted > self.seq and call.kind in ("turn", "reading", "stance"):
+        if state.retracted > self.seq and call.kind in ("turn", "reading", "stance", "triage"):
             # It may repeat words that are gone. A call that stays open is made again.
             return tx.append(state, *([abandon(call)] if run_cap(state) or call.kind == "reading" else []))
         for event in unless_unchanged(tx, state, self._events(state, outcome)):
@@ -118,6 +118,8 @@ class Attempt:
                 return judged(state, call, str(outcome))
             case "tool":
                 return [_tool_timed_out(state, call)]
+            case "stance":
+                return [unread.unclear(state, call.user, call.id)]
             case "blockers":
                 version = updates.version(state, call.user)
                 return [UpdateRead(call=call.id, user=call.user, version=version, failed=True)]

@@ -11,7 +11,7 @@ from typing import Any, Protocol
 
 from bot.clock import Clock
 from bot.config.config import Config
-from bot.debates import blockers, followups
+from bot.debates import blockers, followups, readings
 from bot.debates.caps import day_cap
 from bot.discussion import events as e
 from bot.discussion.kinds import kind_of
@@ -189,6 +189,9 @@ class Driver:
         world = World(tx.now, caught_up, day_cap(tx, self._host.config.limits))
         while new := next_events(state, world):
             tx.append(state, *new)
+        if readings.after_step(tx, before, state, self._host.config.limits):
+            while new := next_events(state, world):
+                tx.append(state, *new)
         followups.after_step(tx, before, state, self._host.config.limits)
         if state.update_readings != before.update_readings:
             blockers.pass_on(tx, state)
@@ -261,6 +264,7 @@ class Driver:
                 attempt.record(tx, state)
             if mine and not state.end and (end or not row.served):
                 tx.append(state, end or e.Ended(type="cancelled", error="It was interrupted."))
+            readings.after_step(tx, before, state, self._host.config.limits)
             followups.after_step(tx, before, state, self._host.config.limits)
 
         with suppress(StorageError):

@@ -27,3 +27,5 @@ class InboxItem(Record):
     text: str = ""
     ts: str = ""
     """The message that it came in, if any. For a draft, the thread's."""
+    is_question: bool = False
+    """It has been read already, and is one."""

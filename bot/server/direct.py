@@ -1,15 +1,16 @@
 """Takes in direct messages, as they happen or after a gap, and finds what each is an answer to."""
 
 import asyncio
-import re
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 
 from bot.debates import answers
 from bot.debates.answers import Request
 from bot.debates.messages import message_key
-from bot.discussion.replies import is_courtesy, is_greeting, only_asks
+from bot.discussion.collection import AnswerWritten, Collection, Sent, counts
 from bot.discussion.results import MARKER
+from bot.discussion.state import State
 from bot.engine.runtime import Runtime
 from bot.errors import Refusal
 from bot.eventlog.inbox import InboxItem, Where
@@ -22,14 +23,11 @@ from bot.slack.errors import OPERATOR_CAN_FIX, Refused
 from bot.slack.incoming import Incoming, version_of
 from bot.slack.posts import request_ref
 from bot.slack.render.log_answers import log_answer, welcome, with_offers
+from bot.slack.render.receipts import or_an_answer, which_request
 from bot.slack.render.requests import subject
 from bot.slack.workspace import Workspace
-from bot.text.sentences import is_question
 from storage import messages, posts
 from storage.runs import RunRow
-
-MOST_CHOICES = 10
-_NOT_YET = re.compile(r"ok(?:ay)?|thanks|thank you|will do|on it|later|(?:one|1) sec|:\+1:|👍", re.IGNORECASE)
 
 
 class DirectMessages:
@@ -49,19 +47,35 @@ class DirectMessages:
             await self._log.write(partial(self._record, said))
 
     async def answer(self, item: InboxItem) -> Reply:
-        """Answer a message that is for no collection."""
-        intent = await self._desk.intent(item.text) if item.text else "greeting"
+        """Answer a message that no open request took. It may yet be for one, if its writer says so."""
+        intent = (
+            "question"
+            if item.is_question
+            else await self._desk.intent(item.text)
+            if item.text
+            else "greeting"
+        )
         if intent in ("greeting", "thanks"):
             return welcome() if intent == "greeting" else None
+        user, thread_ts = item.where.user, item.where.thread_ts or item.ts
+        requests = await self._log.read(
+            lambda snapshot: answers.requests_to(snapshot, user, item.ts, thread_ts) if item.ts else []
+        )
+        requests = [one for one in requests if one.collection.takes_words]
+        if requests and intent != "question":
+            return which_request(_pairs(requests), item.ts)
         found = await self._desk.look_up(item)
-        is_answered = intent == "question" or found["decisions"]
-        return with_offers(log_answer(found) if is_answered else None, item.text)
+        draft = with_offers(
+            log_answer(found) if intent == "question" or found["decisions"] else None, item.text
+        )
+        usable = [one for one in requests if one.collection.is_open or one.takes_late_updates]
+        return replace(draft, blocks=[*draft.blocks, *or_an_answer(_pairs(usable), item.ts)])
 
     async def deleted(self, channel: str, ts: str, thread_ts: str) -> None:
         def work(tx: Transaction) -> None:
             messages.put(tx.db, self._team, channel, ts, thread_ts, ts, deleted=True)
             if request := answers.holding(tx, key := message_key(channel, ts)):
-                answers.remove(tx, request, key)
+                answers.remove(tx, request, key, tell=True)
 
         await self._log.write(work)
 
@@ -85,17 +99,27 @@ class DirectMessages:
         said = await self._workspace.reader.read(channel, message)
 
         def work(tx: Transaction) -> None:
-            if known := answers.holding(tx, message_key(channel, ts)):
-                raise Refusal(
-                    f"That is your answer to {subject(known.state)} already. Delete it to take it back."
-                )
-            self._answer(tx, said, Request.of(tx, run_id, collection))
+            if holder := answers.holding(tx, key := message_key(channel, ts)):
+                if counts(holder.collection.parts[key], holder.collection.readings.get(key)):
+                    raise Refusal(
+                        f"That is your answer to {subject(holder.state)} already. Delete it to take it back."
+                    )
+                answers.remove(tx, holder, key)
+            if run_id:
+                self._answer(tx, said, Request.of(tx, run_id, collection), "meant")
+            else:
+                _pass_on(tx, said, may_be_answer=False)
 
-        await self._log.write(work if run_id else partial(_pass_on, said))
+        await self._log.write(work)
 
     async def catch_up(self, run: RunRow) -> None:
         """Read what those whom a thread's runs have asked wrote, edited or deleted unseen."""
         conversations = await self._log.read(partial(_conversations, run))
+        state = await self._log.state(run.id)
+        for one in state.open_collections:
+            if one.purpose == "decision" and not one.asked:
+                channel = await self._workspace.channels.direct(one.opened.invitees[0].user)
+                conversations.setdefault(channel, (f"{state.created_at:.6f}", []))
         await asyncio.gather(*(self._read(channel, *rest) for channel, rest in conversations.items()))
 
     async def _read(self, channel: str, since: str, held: Sequence[str]) -> None:
@@ -124,84 +148,57 @@ class DirectMessages:
         known = messages.get(tx.db, self._team, said.channel, said.ts)
         if known and (known.deleted or float(known.version) >= float(said.version)):
             return
-        requests = [] if known else _candidates(tx, said)
         messages.put(tx.db, self._team, said.channel, said.ts, said.thread_ts, said.version, deleted=False)
-        is_under = said.ts != said.thread_ts
         if known:
             if holder := answers.holding(tx, key):
-                answers.edit(tx, holder, key, said.text)
-        elif not requests:
-            _pass_on(said, tx)
-        elif len(requests) > 1 or (not is_under and _is_doubtful(said, requests[0])):
-            _ask_which(tx, said, requests)
+                answers.edit(tx, holder, key, said.text, self._runtime.config.limits)
+            return
+        requests, is_under = answers.requests_to(tx, user, said.ts, said.thread_ts), said.ts != said.thread_ts
+        deciding = [
+            one for one in requests if one.collection.purpose == "decision" and MARKER.match(said.typed)
+        ]
+        awaited = [one for one in requests if one.collection.is_open and one.collection.takes_words]
+        if not (deciding or awaited or (is_under and requests)):
+            _pass_on(tx, said)
+        elif len(meant := deciding or requests) > 1:
+            offered = [one for one in meant if one.collection.purpose != "approval"]
+            tx.notify_user(user, None, which_request(_pairs(offered), said.ts))
         else:
             try:
-                self._answer(tx, said, requests[0])
+                self._answer(tx, said, meant[0], "under" if is_under else "loose")
             except Refusal as refusal:
-                tx.notify_user(
-                    user, said.channel, str(refusal), thread_ts=said.thread_ts if is_under else None
-                )
+                _tell(tx, said, str(refusal))
 
-    def _answer(self, tx: Transaction, said: Incoming, request: Request) -> None:
+    def _answer(self, tx: Transaction, said: Incoming, request: Request, sent: Sent) -> None:
         """Each step refuses before it appends anything."""
-        by, limits, about = said.author, self._runtime.config.limits, subject(request.state)
-        # After two answers, "skip" is for the third question.
-        has_begun = by.id in request.collection.answered and not request.is_in_digest(by.id)
-        is_part_of_update = request.collection.purpose == "update" and has_begun
+        by, limits, key = said.author, self._runtime.config.limits, message_key(said.channel, said.ts)
         if request.collection.purpose == "approval":
             raise Refusal("Words approve nothing. Press one of the buttons above.")
         if request.collection.purpose == "decision":
             answers.decide(tx, request, by, said.typed, float(said.version), limits)
-            told = f"Your decision on {about} is recorded."
-        elif (excuse := answers.excuse_in(said.typed)) and not is_part_of_update:
-            answers.decline(tx, request, by.id, excuse)
-            told = f"I will not wait for you on {about}."
-        elif said.is_wordless:
+            return _tell(tx, said, f"Your decision on {subject(request.state)} is recorded.")
+        if said.is_wordless:
             raise Refusal("A private answer is only words, so that was not read. Write what it shows.")
-        else:
-            answers.write(tx, request, message_key(said.channel, said.ts), by, said.text, limits)
-            told = f"That is in your answer to {about}. Edit or delete your message to change it."
-            told += " Its files and links are not opened." * bool(said.sources)
-        tx.notify_user(
-            by.id, said.channel, told, thread_ts=None if said.ts == said.thread_ts else said.thread_ts
-        )
+        part = AnswerWritten(collection=request.collection.id, key=key, author=by, text=said.text, sent=sent)
+        answers.write(tx, request, part, limits)
+        if said.sources:
+            _tell(tx, said, "The files and links of a private answer are not opened.")
 
 
-def _pass_on(said: Incoming, tx: Transaction) -> None:
+def _tell(tx: Transaction, said: Incoming, text: str) -> None:
+    thread_ts = None if said.ts == said.thread_ts else said.thread_ts
+    tx.notify_user(said.author.id, said.channel, text, thread_ts=thread_ts)
+
+
+def _pass_on(tx: Transaction, said: Incoming, *, may_be_answer: bool = True) -> None:
     thread_ts = None if said.ts == said.thread_ts else said.thread_ts
     where = Where(user=said.author.id, channel=said.channel, thread_ts=thread_ts, is_public=True)
-    item = InboxItem(kind="direct", where=where, text=said.typed.strip(), ts=said.ts)
+    item = InboxItem(kind="direct", where=where, text=said.typed.strip(), ts=said.ts * may_be_answer)
     tx.add_to_inbox(item, message_key(said.channel, said.ts))
 
 
-def _candidates(snapshot: Snapshot, said: Incoming) -> list[Request]:
-    """Outside a request's own thread, a greeting is no answer, and only a result is a decision."""
-    user, requests = said.author.id, answers.requests_to(snapshot, said.author.id, said.ts, said.thread_ts)
-    if said.ts != said.thread_ts:
-        return [one for one in requests if not (one.is_in_digest(user) and is_courtesy(said.typed))]
-    if MARKER.match(said.typed) and (deciding := [r for r in requests if r.collection.purpose == "decision"]):
-        return deciding
-    is_thanks = is_courtesy(said.typed) and any(user in one.collection.answered for one in requests)
-    is_hello = is_greeting(said.typed) and not said.sources
-    asks_the_log = only_asks(said.typed) and not any(one.collection.is_open for one in requests)
-    return [] if is_hello or is_thanks or asks_the_log else [r for r in requests if r.collection.takes_words]
-
-
-def _is_doubtful(said: Incoming, request: Request) -> bool:
-    """Tell whether a message may be meant for something else than the one request that could take it."""
-    is_long_closed = not (request.collection.is_open or request.has_just_closed(float(said.ts)))
-    is_settled = is_long_closed or request.is_settled_for(said.author.id)
-    return is_settled or is_question(said.typed) or bool(_NOT_YET.fullmatch(said.typed.strip(" .!")))
-
-
-def _ask_which(tx: Transaction, said: Incoming, requests: Sequence[Request]) -> None:
-    buttons = [
-        (subject(one.state), f"answer_to:{n}", f"{one.state.id}|{one.collection.id}|{said.ts}")
-        for n, one in enumerate(requests[:MOST_CHOICES])
-    ]
-    buttons.append(("Something else", "answer_to:none", f"|0|{said.ts}"))
-    text = "What is that message for? I do nothing with it until you say."
-    tx.notify_user(said.author.id, None, text, buttons=buttons)
+def _pairs(requests: Sequence[Request]) -> list[tuple[State, Collection]]:
+    return [(one.state, one.collection) for one in requests]
 
 
 def _conversations(run: RunRow, snapshot: Snapshot) -> dict[str, tuple[str, list[str]]]:
@@ -215,5 +212,9 @@ def _conversations(run: RunRow, snapshot: Snapshot) -> dict[str, tuple[str, list
             collection.is_open or (is_recent and collection.takes_words)
         ):
             held = found.setdefault(post.channel, (post.ts, []))[1]
-            held += [part.key.partition("/")[2] for part in collection.written_by(user) if not part.prompt]
+            held += [
+                part.key.partition("/")[2]
+                for part in collection.parts.values()
+                if part.author.id == user and not part.prompt
+            ]
     return found

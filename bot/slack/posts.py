@@ -142,6 +142,12 @@ def _for_collection(state: State, event: collection.Event) -> list[Post]:
             return [CARD] if state.asks_people and state.collecting else []
         case collection.AnswerRemoved() | collection.Declined():
             user = event.user
+        case collection.AnswerRead():
+            if (part := state.collections[event.collection].parts.get(event.key)) is None:
+                return []
+            user = part.author.id
+        case collection.AnswerWritten(sent="loose" | "under"):
+            return []
         case _:
             user = event.author.id
     asking = state.collections[event.collection]
@@ -200,6 +206,8 @@ def _in_a_debate(state: State, event: e.Event) -> list[Post]:
                 )
             ]
         case e.Excused():
+            return [CARD]
+        case e.RepliesRead() if state.collecting:
             return [CARD]
         case e.Collected() if state.collects:
             return [CARD]

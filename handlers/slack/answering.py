@@ -6,7 +6,7 @@ from typing import cast
 
 from slack_bolt.async_app import AsyncApp
 
-from bot.debates import answers, blockers
+from bot.debates import answers, blockers, readings
 from bot.debates.answers import Request
 from bot.discussion.collection import Excuse
 from bot.discussion.results import match_option
@@ -33,6 +33,8 @@ def register(app: AsyncApp, server: Server) -> None:
     app.view("answer")(on_submit(server, _submitted))
     app.action(re.compile("^decline:(?:pass|away)$"))(on_click(server, _declined))
     app.action(re.compile("^answer_to:"))(on_click(server, _assigned))
+    app.action(re.compile(r"^choose:\d+$"))(on_click(server, _chose))
+    app.action("is_update")(on_click(server, _is_update))
     app.action("show_updates")(on_click(server, _show_updates))
     app.action("blockers")(on_click(server, _ask_for_blockers))
     app.view("blockers")(on_submit(server, _clear))
@@ -81,6 +83,26 @@ async def _assigned(server: Server, click: Click) -> None:
         # The answer is recorded, whether or not the question can be taken away.
         with suppress(SlackError):
             await server.workspace.api.call("chat.delete", channel=click.channel, ts=click.message_ts)
+
+
+async def _chose(server: Server, click: Click) -> None:
+    (collection, _, key), option = click.ref.partition("|"), int(click.action.partition(":")[2])
+
+    def act(tx: Transaction) -> None:
+        request = Request.of(tx, click.run, int(collection))
+        answers.choose(tx, request, click.user, key, option, server.runtime.config.limits)
+
+    await server.runtime.log.write(act)
+
+
+async def _is_update(server: Server, click: Click) -> None:
+    def act(tx: Transaction) -> None:
+        readings.count_as_update(tx, click.run, click.ref, click.user)
+        tx.notify_user(
+            click.user, click.channel, "That is your update now.", thread_ts=tx.load(click.run).thread_ts
+        )
+
+    await server.runtime.log.write(act)
 
 
 async def _show_updates(server: Server, click: Click) -> None:

@@ -4,12 +4,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bot.discussion.kinds import kind_of
-from bot.discussion.replies import addressee, is_courtesy, is_objection
+from bot.discussion.replies import addressee
 from bot.discussion.result_schema import ResultSchema
 from bot.discussion.results import NearMiss, read_result
 from bot.text.masking import MASK, mask
 from tests.properties.parsers import OPTIONS, PERSONAS, SKEPTIC, asked
-from tests.properties.texts import any_of, cases, gaps, made_of, phrases, seeded
+from tests.properties.texts import any_of, cases, gaps, phrases, seeded
 
 markers = st.builds(
     lambda case, word, form: form.format(case(word)),
@@ -76,18 +76,8 @@ def test_no_secret_survives_at_any_depth_of_a_payload(secret, wrappers):
 
 
 @seeded
-@given(any_of("{}, {}", "hey {}: {}", "*{}*: {}", "@{} {}", "{1}, {0}?", "{1}, {0}؟"), cases, phrases)
+@given(any_of("{}, {}", "{}: {}", "*{}*: {}", "@{} {}", "{1}, {0}?", "{1}, {0}؟"), cases, phrases)
 def test_a_panelist_is_addressed_by_its_whole_name_only(form, case, words):
     panel = list(PERSONAS.values())
     assert addressee(form.format(case("skeptic"), words), panel, []) == SKEPTIC
     assert addressee(form.format(case("skeptical"), words), panel, []) is None
-
-
-@seeded
-@given(
-    made_of("thanks ", "+1 ", ":tada: ", "OK! ", "🙏", "谢谢 "), any_of("?", "？", "؟", "but "), st.booleans()
-)
-def test_thanks_are_a_courtesy_until_they_ask_or_object(thanks, more, comes_first):
-    assert is_courtesy(thanks)
-    assert not is_courtesy(more + thanks if comes_first else thanks + more)
-    assert is_objection(thanks + more) == (more != "but ")

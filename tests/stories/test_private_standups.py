@@ -25,6 +25,9 @@ async def go_to(office, at):
     await office.idle()
 
 
+DAILY = "daily · #general · Mon 7 Jan"
+
+
 async def add(office, flags):
     return await office.command(
         f"/moot standup add daily --when weekdays 9:30 --question Ship today? {flags}"
@@ -160,6 +163,7 @@ async def test_a_late_update_and_an_edit_amend_the_blockers_and_start_no_debate(
     await thread.verdict()
     turns = len(office.prompts("skeptic"))
     late = await office.write(KIM, "Sorry. Staging is down.")
+    await office.press(KIM, "What is that message for?", DAILY)
     await thread.root_shows("• *Kim*: Staging is down. (new)")
     await office.slack.edit(office.slack.dms(KIM)[0]["channel"], late, "Sorry. I am stuck on the VPN.")
     await thread.root_shows("• *Kim*: I am stuck on the VPN. (new)")
@@ -176,7 +180,7 @@ async def test_whoever_answered_in_time_can_add_to_the_digest(office, flags):
     await office.write(SAM, "I am stuck on the VPN.")
     await office.dm(SAM, "What is that message for?")
     assert "VPN" not in thread.root
-    await office.press(SAM, "What is that message for?", "the standup daily")
+    await office.press(SAM, "What is that message for?", DAILY)
     await thread.root_shows("• *Sam*: I am stuck on the VPN. (new)")
 
     office.clock.advance(3 * HOUR)
@@ -185,7 +189,6 @@ async def test_whoever_answered_in_time_can_add_to_the_digest(office, flags):
     await thread.root_shows("• *Kim*: Staging is down. (new)")
     await office.idle()
     assert "Load tests." in thread.root and "Wrote docs." in thread.root and "queue" not in thread.root
-    assert not [one for one in office.slack.dms(KIM) if "What is that" in visible(one)]
     assert len(office.prompts("skeptic")) == turns
 
 
@@ -206,7 +209,7 @@ async def test_just_after_the_digest_the_standup_is_offered_for_what_may_add_to_
         await office.debate("Hire a DBA? --ask @Sam @Kim --wait 10m")
         await office.dm(SAM, "Hire a DBA?")
     await office.write(SAM, more)
-    await office.press(SAM, "What is that message for?", "the standup daily")
+    await office.press(SAM, "Or was that for" if more.endswith("?") else "What is that", DAILY)
     await thread.root_shows(f"• *Sam*: {more} (new)")
 
 
@@ -216,15 +219,20 @@ async def test_thanks_or_a_pass_under_the_closed_request_stay_out_of_the_digest(
     digest = thread.root
     for text in ("thanks", "👍", "pass"):
         await office.write(SAM, text, office.slack.dms(SAM)[0]["ts"])
-    await office.told(SAM, "That has closed")
     await office.idle()
+    assert sum("I did not take that" in visible(one) for one in office.slack.dms(SAM)) == 3
     assert thread.root == digest and not office.prompts("ask")
 
 
 async def test_with_no_model_the_updates_are_shown_and_nothing_is_guessed(office):
     office.script = amended(lambda name, request: error(401, "Bad key."))
     await add(office, "--participants @Sam --dm --digest-only")
-    thread = await day(office, 0, {SAM: "I am blocked by the VPN."})
+    await go_to(office, MONDAY + 9.5 * HOUR)
+    await office.write(SAM, "I am blocked by the VPN.")
+    await office.press(SAM, "No model could read it", "It is my update")
+    await office.idle()
+    office.clock.advance(MINUTE)
+    thread = await office.new_thread()
     assert "• *Sam*: I am blocked by the VPN." in thread.root and "*Blockers*" not in thread.root
     assert "No model answered" in thread.root
 
@@ -280,7 +288,7 @@ async def test_a_week_in_three_zones_asks_each_once_a_day_on_time_and_loses_no_a
             await go_to(office, due)
             here = [user for user in people if people[user] == zone]
             for user in here:
-                [ts] = [float(m["ts"]) for m in office.slack.dms(user) if "bot_id" in m][number - 14 :]
+                [ts] = [float(m["ts"]) for m in office.slack.dms(user) if "metadata" in m][number - 14 :]
                 assert due <= ts < due + 2 * MINUTE
             for user in here[3:]:
                 await office.write(user, f"Work of {user} on the {number}th.")

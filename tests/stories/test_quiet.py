@@ -91,7 +91,7 @@ async def test_an_answer_that_changes_the_ballot_brings_a_new_verdict(office, st
 
 async def test_a_question_to_nobody_gets_one_post(office):
     thread = await recommended(office, TOPIC)
-    office.script = amended(lambda who, request: {"kind": "question"} if who == "triage" else None)
+    office.script = amended(lambda who, request: {"M1": "question"} if who == "triage" else None)
     assert len(await answers_to(office, thread, "How long would it take?")) == 1
     assert len(await office.runs()) == 1
 

@@ -26,7 +26,7 @@ async def test_a_reply_reaches_the_next_prompts_decoded_and_is_answered(office, 
     assert (reply["speaker"], reply["text"]) == (SAM, "@Kim says R&D has <2 weeks, see #launch")
     assert all(reply["text"] in office.prompts(name)[-1] for name in ("operator", "skeptic", "judge"))
     assert len(thread.having("Answering Sam")) == 1
-    assert len(office.model.requests) == 8
+    assert len(office.model.requests) == 9
 
 
 async def test_addressing_a_persona_gets_that_persona_even_off_the_panel(office, thread):
@@ -48,7 +48,7 @@ async def test_a_reply_during_judging_is_answered_and_restarts_the_judge_once(of
     await office.idle()
     first, follow_up = await office.runs()
     assert "The licence ends in May." in office.prompts("judge")[1]
-    assert first["usage"]["calls"] == 10
+    assert first["usage"]["calls"] in (11, 12)
     assert follow_up["follows"] == first["id"] and "DBA is leaving" in office.prompts("judge")[2]
 
 

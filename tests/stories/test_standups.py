@@ -99,7 +99,7 @@ async def test_a_second_message_within_a_minute_is_in_the_digest_and_blockers_le
         office.clock.advance(40)
     await office.restart()
     await office.idle()
-    assert not office.model.requests
+    assert {speaker(request) for request in office.model.requests} == {"triage"}
     office.clock.advance(20)
     digest = "*Blockers*\n• *Sam*: I'm blocked on staging. (new)\n*Updates*\n• *Sam*: Load tests. / I'm"
     assert digest in await thread.verdict()
@@ -132,7 +132,7 @@ async def test_digest_only_posts_the_updates_and_holds_no_debate(office):
     office.clock.advance(MINUTE)
     await office.idle()
     assert len(thread.having("")) == 1 and "Ship today?" not in thread.root
-    assert {speaker(request) for request in office.model.requests} == {"blockers"}
+    assert {speaker(request) for request in office.model.requests} == {"triage", "blockers"}
     [run] = await office.runs()
     assert (run["status"], run["verdict"]) == ("completed", None)
 
@@ -193,7 +193,7 @@ async def test_with_no_participants_it_waits_out_the_window_and_reminds_nobody(o
         await thread.say(user, "Tests.")
     office.clock.advance(29 * MINUTE)
     await office.idle()
-    assert not office.model.requests
+    assert {speaker(request) for request in office.model.requests} == {"triage"}
     office.clock.advance(MINUTE)
     await thread.verdict()
     assert not office.slack.dms(SAM)
@@ -207,7 +207,7 @@ async def test_late_updates_edits_and_deletions_amend_the_digest_without_a_post(
     await office.idle()
     posts = len(thread.messages)
     late = await thread.say(SAM, "Sorry! Stuck on the VPN.")
-    assert "*Sam*: Stuck on the VPN." in await thread.shows("*Sam* (late)")
+    assert "*Sam* (late)" in await thread.shows("*Sam*: Stuck on the VPN.")
     await office.slack.edit(GENERAL, first, "Billing and tax.")
     await thread.shows("Billing and tax.")
     await office.slack.delete(GENERAL, late)
@@ -398,7 +398,7 @@ async def test_a_wave_is_no_update_and_close_now_twice_closes_once(office):
     await asyncio.gather(*(office.slack.click(user, GENERAL, root, "Close now") for user in (SAM, KIM)))
     office.release()
     said = await thread.verdict()
-    assert "Updates" not in said and "8 calls" in await thread.window(SAM, "Show facts")
+    assert "Updates" not in said and "9 calls" in await thread.window(SAM, "Show facts")
 
 
 async def test_an_objection_to_the_result_is_not_a_late_update(office):

@@ -64,6 +64,46 @@ def _intent(text, task):
     return "thanks" if _THANKS.fullmatch(text) else "question" if _ASKS.search(text) else "other"
 
 
+def _sorted(request, substantial):
+    """Without `substantial`, every reply is chatter."""
+
+    def kind(text):
+        if re.search("disagree|:-1:", text):
+            return "objection"
+        if _THANKS.fullmatch(text):
+            return "thanks"
+        if substantial and text.endswith("?") and not re.search(r"[.\d]|, so", text):
+            return "question"
+        return "update" if '"update":' in request.user else "fact" if substantial else "chatter"
+
+    return {name: kind(text) for name, text in replies(request).items()}
+
+
+def replies(request):
+    """The texts of the replies that are to be read, by id."""
+    return dict(re.findall(r'<reply id="(M\d+)"[^>]*>(.*?)</reply>', request.user, re.DOTALL))
+
+
+def written(request):
+    """The direct message that is to be read."""
+    return re.search("<reply>(.*)</reply>", request.user, re.DOTALL)[1]
+
+
+def _stance(request):
+    text = written(request)
+    kinds = {
+        "other": _THANKS.fullmatch(text) or text in ("hi", "will do"),
+        "question": re.fullmatch(r"[^,.]*\?", text),
+    }
+    kinds |= {
+        "pass": re.fullmatch(r"(?i)(pass|skip)\W*", text),
+        "away": re.search("(?i)on vacation|out sick|^ooo", text),
+    }
+    named = re.search(r"I choose (\w+)|^(\w+),? because", text)
+    choices = {"choices": [named[1] or named[2]] if named else []} if '"choices"' in request.user else {}
+    return {"kind": next((kind for kind, fits in kinds.items() if fits), "answer"), **choices}
+
+
 def scripted(ballots=None, decision="yes", substantial=True, delay=0):
     """`ballots` maps persona ids to ballots. Calls are numbered as they arrive, from 1."""
     numbers = count(1)
@@ -72,7 +112,7 @@ def scripted(ballots=None, decision="yes", substantial=True, delay=0):
         number, kind = next(numbers), _kind(request)
         await asyncio.sleep(delay)
         if kind == "triage":
-            return {"kind": "new fact" if substantial else "agreement"}
+            return _sorted(request, substantial)
         if kind == "verdict":
             facts = offered(request, "rests_on")
             cited = {"rests_on": facts[:3]} if facts else {}
@@ -88,12 +128,11 @@ def scripted(ballots=None, decision="yes", substantial=True, delay=0):
         if kind == "ask":
             return {"about": "it", "best": "E1", "also": []}
         if kind in ("intent", "subject"):
-            return {"kind": _intent(re.search("<reply>(.*)</reply>", request.user, re.DOTALL)[1], kind)}
+            return {"kind": _intent(written(request), kind)}
         if kind == "draft":
             return {"outcome": "open"}
         if kind == "stance":
-            named = re.search(r"<reply>.*I choose (\w+)", request.user, re.DOTALL)
-            return {"choice": named[1] if named else "undecided"}
+            return _stance(request)
         if kind == "agreement":
             given = offered(request, "given_in")[:2]
             return {

@@ -17,10 +17,13 @@ from bot.discussion.events.inputs import (
     FactsChanged,
     Message,
     MessageDeleted,
+    Recounted,
+    RepliesRead,
     SourceAdded,
     SourceRead,
     StanceRead,
 )
+from bot.discussion.events.inputs import Meaning as Meaning
 from bot.discussion.events.inputs import quotable as quotable
 from bot.discussion.events.inputs import source_read as source_read
 from bot.discussion.events.judging import (
@@ -123,6 +126,8 @@ SignOff = (
     | ReviewAsked
     | Reaffirmed
     | Amended
+    | Recounted
+    | StanceRead
     | AnswerReadStarted
     | collection.Event
     | blocker.Event
@@ -149,7 +154,7 @@ Event = (
     | SourceRead
     | Excused
     | Collected
-    | StanceRead
+    | RepliesRead
     | DecideNow
     | StopRequested
     | TriageStarted

@@ -11,6 +11,9 @@ from bot.discussion.sources import EXCERPTS, Content, ReadStatus
 from bot.discussion.spec import Person
 from bot.text.passages import WIDTH, Span, passages
 
+Meaning = Literal["fact", "objection", "question", "update", "thanks", "chatter", "command", "unclear"]
+"""What a message in a thread is. A `command` is known by its syntax. `unclear` could not be read."""
+
 
 def quotable(text: str, *, is_message: bool) -> Sequence[Span]:
     """Return the passages of a text that become facts. A message of ordinary length is one."""
@@ -43,6 +46,8 @@ class Message(Quoted):
     summons: bool = False
     """It mentions the bot."""
     wants_answer: bool = False
+    meaning: Meaning | Literal["unread"] | None = None
+    """While it is unread, `wants_answer` and `update` say only what it may be. With None it is not read."""
     proposal: str | None = None
     """The decision in a result from someone who may not decide."""
     update: bool = False
@@ -67,6 +72,16 @@ class Message(Quoted):
     @property
     def calls(self) -> bool:
         return self.summons or self.to is not None
+
+
+class RepliesRead(Record):
+    """A model's `call` said what each of these messages is, by key."""
+
+    type: Literal["replies_read"] = "replies_read"
+    meanings: dict[str, Meaning]
+    addressees: dict[str, str] = {}  # noqa: RUF012
+    """The ids of the panelists that some of them speak to."""
+    call: int = 0
 
 
 class MessageDeleted(Record):
@@ -123,10 +138,12 @@ class Collected(Record):
     """The run has stopped waiting for updates or answers, and has those that came."""
 
     type: Literal["collected"] = "collected"
+    withheld: bool = False
+    """There were too few to stay anonymous, so they stay sealed."""
 
 
 class AnswerReadStarted(Record):
-    """A model was asked what one person's answer chooses, or what in their update is a blocker."""
+    """A model was asked what one person's direct message means, or what in their update is a blocker."""
 
     type: Literal["answer_read_started"] = "answer_read_started"
     kind: Literal["stance", "blockers"]
@@ -134,11 +151,21 @@ class AnswerReadStarted(Record):
 
 
 class StanceRead(Record):
-    """The model said which options a typed answer backs, if any."""
+    """The reading of a direct message was called off. In format 0002, this held its outcome."""
 
     type: Literal["stance_read"] = "stance_read"
     call: int
     choices: tuple[str, ...] = ()
+
+
+class Recounted(Record):
+    """A private answer that is out was edited or deleted, and now backs other options."""
+
+    type: Literal["recounted"] = "recounted"
+    keys: tuple[str, ...]
+    backs: tuple[str, ...]
+    voter: str | None
+    """Whose vote goes, unless they have voted in the thread since. Nothing shows it."""
 
 
 class Amended(Record):

@@ -8,13 +8,14 @@ from bot.discussion.verdict import Verdict
 
 
 class TriageStarted(Record):
-    """The judge was asked whether replies after a verdict earn an answer."""
+    """The judge was asked what these replies are."""
 
     type: Literal["triage_started"] = "triage_started"
+    keys: tuple[str, ...] = ()
 
 
 class Triaged(Record):
-    """The judge said whether the replies bring anything new."""
+    """In formats 0001 and 0002, the judge said whether all the replies together bring anything new."""
 
     type: Literal["triaged"] = "triaged"
     call: int

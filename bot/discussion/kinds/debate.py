@@ -4,9 +4,10 @@ from dataclasses import dataclass
 from typing import Any, ClassVar
 
 from bot.discussion import events as e
-from bot.discussion.collecting import QUIET_SECONDS, attendance, release, unsorted
+from bot.discussion import unread
+from bot.discussion.collecting import QUIET_SECONDS, attendance, release
 from bot.discussion.collection import CollectionClosed
-from bot.discussion.replies import extra_turns, needs_triage
+from bot.discussion.replies import extra_turns
 from bot.discussion.results import (
     NearMiss,
     check_decision,
@@ -48,21 +49,23 @@ class DebateKind:
         if not state.collecting:
             return None
         if gathering and not gathering.is_open:
-            return self.after_collecting()
+            return [] if self._is_reading else self.after_collecting()
         if state.window is None:
             return self.window_without_slack(world)
         closes = min(filter(None, (state.window[1], self.early_close())))
         if not (world.caught_up and (state.decide_now or world.now >= closes)):
             return []
-        return [CollectionClosed(collection=gathering.id)] if gathering else self.after_collecting()
+        if gathering:
+            return [CollectionClosed(collection=gathering.id)]
+        return [] if self._is_reading else self.after_collecting()
+
+    @property
+    def _is_reading(self) -> bool:
+        return bool(unread.replies(self.state) or unread.answers(self.state))
 
     def after_collecting(self) -> list[e.Event]:
-        """Hand on the answers, once it is known what each chooses."""
-        state = self.state
-        if waiting := unsorted(state):
-            busy = {call.user for call in state.calls.values()}
-            return [e.AnswerReadStarted(kind="stance", user=user) for user in waiting if user not in busy]
-        return [*release(state), e.Collected()]
+        """Hand on the answers."""
+        return release(self.state)
 
     def after_talk(self, world: World) -> list[e.Event]:
         """Open the floor if the run waits for people, and otherwise start the judge."""
@@ -78,7 +81,7 @@ class DebateKind:
         """While the decider is awaited, answer talk that brings something new, and revise the advice."""
         state = self.state
         if owed := extra_turns(state, ()):
-            return [e.TriageStarted()] if needs_triage(state) else [*owed]
+            return [*owed]
         # An answer that brought no news and moved no ballot leaves the advice as it is.
         is_outdated = state.last_news > state.advised
         may_revise = len(state.verdicts) + state.judge_restarts <= MAX_ADVICE
@@ -93,7 +96,10 @@ class DebateKind:
         if not state.decide_now and (reading := self.first_reading()):
             return [*closing, *reading]
         cut: list[e.Event] = [e.Answered(ask=ask.id) for ask in state.open_asks]
-        cut += [abandon(call) for call in (*state.calls.values(), *state.paused.values())]
+        # The reading of a changed answer goes on, and restarts the judge if it moves a vote.
+        cut += [
+            abandon(call) for call in (*state.calls.values(), *state.paused.values()) if call.kind != "stance"
+        ]
         return [*cut, *closing, e.JudgeStarted()]
 
     def first_reading(self) -> list[e.Event]:
@@ -129,7 +135,7 @@ class DebateKind:
     def early_close(self) -> float | None:
         """Return when the window closes ahead of its time, now that nobody is waited for."""
         state, gathering = self.state, self.state.gathering
-        if not (state.collecting and gathering) or attendance(state).absent:
+        if not (state.collecting and gathering) or attendance(state).absent or self._is_reading:
             return None
         written = (reply.at for reply in state.replies.values() if reply.message.update)
         return max([gathering.typed_at, *written]) + QUIET_SECONDS
@@ -160,8 +166,8 @@ class DebateKind:
         """Tell whether this kind of post goes to Slack at all."""
         return True
 
-    def classify_message(self, message: e.Message, typed: str) -> e.Message | e.Amended:
-        """Return the event for a message that is no result. `typed` is its text without its files."""
+    def classify_message(self, message: e.Message) -> e.Message:
+        """Return a message that is no result, marked with what it may be in this kind of run."""
         return message
 
     def read_result(self, text: str, *, from_bot: bool) -> Payload | NearMiss | None:

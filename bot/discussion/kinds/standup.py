@@ -3,7 +3,7 @@
 from bot.discussion import events as e
 from bot.discussion.collecting import attendance
 from bot.discussion.kinds.debate import DebateKind
-from bot.discussion.replies import is_courtesy, is_objection, is_wordless
+from bot.discussion.replies import is_wordless
 from bot.discussion.state import World
 from bot.discussion.updates import replies_by_author, unread
 from bot.discussion.windows import local_time
@@ -36,19 +36,17 @@ class StandupKind(DebateKind):
         wall, present = standup.local_time, attendance(state).absent
         return max([start, *(local_time(wall, person.zone) for person in present if wall)]) + standup.collect
 
-    def classify_message(self, message: e.Message, typed: str) -> e.Message | e.Amended:
+    def classify_message(self, message: e.Message) -> e.Message:
         state, author = self.state, message.author
-        if not state.collects or author.kind != "person":
+        if not state.collects or author.kind != "person" or is_wordless(message.text):
             return message
+        may_be_update = {"update": True, "meaning": "unread"}
         # Under a digest of private updates, what its people write is talk.
-        is_second = state.collects_in_private and author.id in replies_by_author(state)
-        if not (state.end or is_second):
-            # From someone who is expected, "all good" is an update. From anyone, a wave is not.
-            counts = not (is_wordless if author.id in state.participant_ids else is_courtesy)(message.text)
-            return message.model_copy(update={"update": counts, "wants_answer": message.calls})
+        has_update = author.id in replies_by_author(state)
+        if not (state.end or (state.collects_in_private and has_update)):
+            return message.model_copy(update={**may_be_update, "wants_answer": message.calls})
         # Once a standup is over, what its people add is talk about the verdict.
-        expected = not state.participants or author.id in state.participant_ids
-        is_talk = message.calls or is_courtesy(message.text) or (state.verdicts and is_objection(typed))
-        if expected and author.id not in replies_by_author(state) and not is_talk:
-            return e.Amended(key=message.key, author=author, text=message.text)
-        return message
+        is_expected = not state.participants or author.id in state.participant_ids
+        return message.model_copy(
+            update=may_be_update if is_expected and not (has_update or message.calls) else {}
+        )

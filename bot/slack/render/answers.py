@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from itertools import groupby
 
-from bot.discussion.collecting import attendance
+from bot.discussion.collecting import attendance, is_withheld
 from bot.discussion.collection import Collection
 from bot.discussion.facts import Fact, cited
+from bot.discussion.spec import MIN_ANONYMOUS
 from bot.discussion.state import State
 from bot.discussion.verdict import Verdict
 from bot.slack.render import inputs, words
@@ -15,9 +16,8 @@ from bot.slack.render.forms import option_fields
 from bot.slack.render.inputs import field, modal
 from bot.slack.render.requests import OPINION_PROMPTS, audience
 
-ROOM = 5000
-"""Characters for all answers together. *Show facts* has them in full."""
-MOST_SHOWN = 40
+MAX_ANSWER = 2500
+"""Characters. *Show facts* has the rest of a longer one."""
 OWN_CHOICE = "own_choice"
 
 
@@ -30,7 +30,8 @@ def progress(run: State) -> str:
     if gathering and not (gathering.is_open and present.absent):
         return f":envelope: {count} The panel starts in a moment."
     asleep = sum(person.id not in gathering.asked for person in present.absent) if gathering else 0
-    later = f" {asleep} will be asked in their morning." if asleep else ""
+    # Time zones would say who has not answered, and so who has.
+    later = f" {asleep} will be asked in their morning." if asleep and not run.spec.anonymous else ""
     return f":envelope: Asking in private{words.until(run)}. {count}{later}"
 
 
@@ -44,8 +45,11 @@ def prompts_of(state: State, collection: Collection) -> Sequence[str]:
 
 def answer_form(state: State, collection: Collection, user: str) -> Block:
     """Draw the form, with all that the person has answered so far. What they typed is in the first field."""
-    parts, made = collection.written_by(user), collection.choices.get(user)
-    chosen, blocks = made.choices if made else (), [context(audience(state, collection))]
+    answer = collection.answer(user)
+    unread = (part for key, part in collection.parts.items() if key not in collection.readings)
+    parts = [*answer.parts, *(one for one in unread if one.author.id == user and one not in answer.parts)]
+    chosen = answer.choices
+    blocks = [context(audience(state, collection))]
     if collection.purpose == "opinion" and state.spec.options:
         blocks += option_fields(state, chosen, OPINION_PROMPTS[0], optional=True)
     elif collection.purpose == "opinion":
@@ -65,20 +69,19 @@ def answers(state: State, ref: str) -> Draft | None:
     """Draw the answers for the thread: all of them once they are out, or that to the judge's question."""
     if ref:
         collection = state.collections[int(ref)]
-        if not (parts := collection.written_by(collection.opened.invitees[0].user)):
+        if not (parts := collection.answer(collection.opened.invitees[0].user).parts):
             return None
         name, said = words.name(parts[0].author.name), words.inline(" / ".join(p.text for p in parts), 1500)
         question = words.prose(state.verdicts[0].verdict.question, 300)
         return Draft(f"{name} answered the judge", [section(f"The judge asked {name}: {question}\n>{said}")])
     private = [reply.message for reply in state.replies.values() if reply.message.private]
-    grouped = [[*same] for _, same in groupby(private, lambda one: (one.author.id, one.backed))]
-    room, rows = min(max(ROOM // max(len(grouped), 1), 100), 600), []
-    for same in grouped[:MOST_SHOWN]:
+    grouped = [[*same] for _, same in groupby(private, lambda one: (one.author, one.backed))]
+    rows = []
+    for same in grouped:
         chosen = " and ".join(f"*{words.option(option)}*" for option in same[0].backed)
         chose = chosen and f" chose {chosen}"
-        said = words.inline(" / ".join(one.text for one in same), room)
+        said = words.inline(" / ".join(one.text for one in same), MAX_ANSWER)
         rows.append(f"• *{words.name(same[0].author.name)}*{chose}: {said}")
-    rows += [f"+{len(grouped) - MOST_SHOWN} more"] * (len(grouped) > MOST_SHOWN)
     return (
         Draft("What people answered", sections("\n".join(["*What people answered*", *rows])))
         if rows
@@ -88,6 +91,10 @@ def answers(state: State, ref: str) -> Draft | None:
 
 def people_view(asker: State, verdict: Verdict, facts: Sequence[Fact]) -> list[Block]:
     """Draw where those whom `asker` asked agree and split, the minority's reason, and who did not answer."""
+    if is_withheld(asker):
+        return small_print(
+            f"Fewer than {MIN_ANONYMOUS} answered, too few to stay anonymous. No answer was shown or used."
+        )
     if not (asker.asks_people and asker.is_released and verdict.source == "judge"):
         return []
     rows = [

@@ -154,9 +154,5 @@ def _outcome(run: State, debate: Thread) -> list[Block]:
 
 
 def _thinkers(run: State) -> list[Persona]:
-    """List who has a call under way. Triage is left out, since it often leads to nothing."""
-    if run.outage:
-        return []
-    return list(
-        {c.speaker.id: c.speaker for c in run.thinking if c.kind not in ("triage", "stance")}.values()
-    )
+    """List who has a call under way."""
+    return [] if run.outage else list({call.speaker.id: call.speaker for call in run.thinking}.values())

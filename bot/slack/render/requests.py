@@ -1,8 +1,13 @@
 """Draws a collection's direct messages. Each is edited as it is answered, and once it is settled."""
 
+from collections.abc import Sequence
+from datetime import datetime
+from zoneinfo import ZoneInfo
+
 from bot.discussion import updates
-from bot.discussion.collecting import attendance, awaited
+from bot.discussion.collecting import attendance, awaited, is_withheld
 from bot.discussion.collection import Collection
+from bot.discussion.spec import MIN_ANONYMOUS
 from bot.discussion.state import State
 from bot.discussion.thread import Thread
 from bot.slack.markup import clip, escape, line
@@ -22,9 +27,30 @@ _EXCUSED = {"pass": "You passed.", "away": "You are down as away."}
 
 
 def subject(state: State) -> str:
-    """Name what a request is about, as plain text."""
-    standup = state.spec.standup
-    return f"the standup {standup.name}" if standup else f"“{clip(' '.join(state.spec.topic.split()), 60)}”"
+    """Name what a request is about, as plain text. Two standups may have one name, and each runs daily."""
+    if standup := state.spec.standup:
+        return f"the standup {standup.name} in {_channel(state)} on {_day(state)}"
+    return f"“{clip(' '.join(state.spec.topic.split()), 60)}”"
+
+
+def label(state: State) -> str:
+    """Name a request in the 75 characters of a button, with where an answer would be shown."""
+    where = f"{clip(_channel(state), 45)} · {_day(state)}"
+    name = state.spec.standup.name if state.spec.standup else " ".join(state.spec.topic.split())
+    return f"{clip(name, 70 - len(where))} · {where}"
+
+
+def chosen(state: State, choices: Sequence[str]) -> str:
+    return (" › " if state.spec.vote == "ranked" else ", ").join(map(words.option, choices))
+
+
+def _channel(state: State) -> str:
+    return f"#{state.place.name}" if state.place and state.place.name else "a direct message"
+
+
+def _day(state: State) -> str:
+    day = datetime.fromtimestamp(state.created_at, ZoneInfo(state.zone or "UTC"))
+    return f"{day:%a} {day.day} {day:%b}"
 
 
 def request(state: State, ref: str, thread: Thread) -> Draft:
@@ -82,7 +108,10 @@ def audience(state: State, collection: Collection) -> str:
         return f"Your words are shown, with your name, to {readers}."
     sealed = "Nobody sees your answer until all have answered or the wait ends."
     if state.spec.anonymous:
-        return f"{sealed} It is then shown, without your name, to {readers}. {CANNOT_HIDE}"
+        return (
+            f"{sealed} If at least {MIN_ANONYMOUS} answer, it is then shown, without your name, "
+            f"to {readers}. {CANNOT_HIDE}"
+        )
     return f"{sealed} It is then shown, with your name, to {readers}."
 
 
@@ -126,10 +155,9 @@ def _asked(
 
 def _status(state: State, collection: Collection, user: str) -> str:
     if user in (attendance(state).answered if collection is state.gathering else collection.answered):
-        made = collection.choices.get(user)
-        chosen = f": {', '.join(map(words.option, made.choices))}" if made and made.choices else ""
-        return f"I have your {'update' if state.spec.standup else 'answer'}{chosen}."
-    return _EXCUSED[collection.excuses.get(user, "away")]
+        choices = chosen(state, collection.answer(user).choices)
+        return f"I have your {'update' if state.spec.standup else 'answer'}{choices and f': {choices}'}."
+    return _EXCUSED[collection.excused.get(user, "away")]
 
 
 def _closed(state: State, collection: Collection, user: str) -> Draft:
@@ -139,7 +167,9 @@ def _closed(state: State, collection: Collection, user: str) -> Draft:
         outcome = (
             "has your update" if has_answered else "has closed. A late update still goes into its digest"
         )
-    elif collection.purpose != "question" and state.end and not state.is_released:
+    elif collection.purpose == "opinion" and is_withheld(state) and has_answered:
+        outcome = "got too few answers to keep them anonymous, so yours was shown to nobody"
+    elif collection.purpose != "question" and state.end and not is_withheld(state) and not state.is_released:
         outcome = "ended early" + ", and your answer was shown to nobody" * has_answered
     else:
         outcome = "has your answer" if has_answered else "no longer waits for your answer"

@@ -58,8 +58,8 @@ class Debate:
         return await ask_judge(self.models, self.state, self.add(e.JudgeStarted()), self.history, self.meter)
 
     async def triage(self):
-        call = self.add(e.TriageStarted())
-        return await triage(self.models, self.state, call, self.history, self.meter)
+        call = self.add(e.TriageStarted(keys=tuple(self.state.replies)))
+        return [*(await triage(self.models, self.state, call, self.history, self.meter)).meanings.values()]
 
 
 @pytest.fixture

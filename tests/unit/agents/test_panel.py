@@ -12,7 +12,7 @@ async def test_a_scripted_panel_takes_a_topic_to_a_verdict(debate, server):
     verdict = await run.verdict()
     run.reply("Ana", "We have no DBA.")
 
-    assert (await run.triage()).substantial
+    assert await run.triage() == ["fact"]
     assert [(turn.text, turn.ballot) for turn in turns] == [
         ("Strategist speaks, call 1.", "yes"),
         ("Operator speaks, call 2.", "yes"),
@@ -32,7 +32,8 @@ async def test_a_server_that_takes_no_schema_finds_the_fields_in_the_text(debate
 
     assert (turn.ballot, turn.asks) == ("yes", True)
     assert (await run.verdict()).decision == "yes"
-    assert (await run.triage()).substantial
+    run.reply("Ana", "We have no DBA.")
+    assert set(await run.triage()) == {"fact"}
 
 
 @pytest.mark.parametrize("topic", ["Should we move?", "Which database?"])
