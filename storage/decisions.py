@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from typing import Any
 
-from sqlalchemy import Connection, Row, select, text
+from sqlalchemy import Connection, Row, delete, select, text
 
 from storage import terms
 from storage.tables import decisions, runs, slots
@@ -31,6 +31,10 @@ def put(db: Connection, row: dict[str, Any]) -> None:
     split = {"split_heading": terms.split(heading), "split_rest": terms.split(rest)}
     facts = row.get("facts") or None
     db.execute(_PUT, {**row, **split, "facts": facts and (terms.split(facts) or facts)})
+
+
+def remove(db: Connection, run_ids: Collection[str]) -> None:
+    db.execute(delete(decisions).where(_c.run_id.in_(run_ids)))
 
 
 def numbered(db: Connection, numbers: Sequence[int]) -> list[DecisionRow]:

@@ -74,7 +74,7 @@ def withdraw_channel(tx: Transaction, channel: str) -> None:
                 if source.content is None:
                     _read_again(tx, tx.load(run_id), source, targets)
                 withdraw_source(tx, run_id, source.id, TURNED_PRIVATE)
-        _forget_decisions(tx, tx.load(run_id), targets)
+        forget_decisions(tx, tx.load(run_id), targets)
 
 
 def check_linked_files(tx: Transaction, file_ids: Collection[str] | None = None) -> None:
@@ -83,7 +83,9 @@ def check_linked_files(tx: Transaction, file_ids: Collection[str] | None = None)
         tx.mark_unread(run_id)
 
 
-def _forget_decisions(tx: Transaction, state: State, run_ids: Collection[str]) -> None:
+def forget_decisions(tx: Transaction, state: State, run_ids: Collection[str]) -> None:
+    """Take these decisions out of a run that recalled them or searched for them."""
+
     def forgotten(row: EventRow, data: dict[str, Any]) -> dict[str, Any]:
         # One that is withdrawn keeps its place, so that no fact is renumbered.
         for known in data.get("precedents", ()):

@@ -73,7 +73,7 @@ def store(tx: Transaction, records: Mapping[Path, Adr], config: Config, report: 
         )
         earlier = [adr.id, *(preferences.get(tx.db, "imported", name) for name in names)]
         known = next(
-            (one for one in earlier if one and one not in ids.values() and runs.get(tx.db, one)), None
+            (one for one in earlier if one and one not in ids.values() and _is_on_log(tx, one)), None
         )
         ids[file] = (_update(tx, tx.load(known), adr, report) if known else _add(tx, adr, config, report)).id
         for name in names:
@@ -93,6 +93,10 @@ def store(tx: Transaction, records: Mapping[Path, Adr], config: Config, report: 
     for state in (tx.load(ids[file]) for file, adr in records.items() if adr.standing == "superseded"):
         if state.is_imported and not state.verdicts[-1].superseded:
             tx.append(state, e.Superseded(by_run="", decision=""))
+
+
+def _is_on_log(tx: Transaction, run_id: str) -> bool:
+    return bool((row := runs.get(tx.db, run_id)) and row.decision)
 
 
 def _files(folder: Path) -> Iterator[Path]:

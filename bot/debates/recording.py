@@ -55,6 +55,8 @@ class NewDecision:
     quotations: Sequence[Quotation] = ()
     supersedes: str = ""
     """The id of the decision that it replaces."""
+    version: str = ""
+    """Of the `@Moot record:` message that gave it, if one did."""
 
 
 def split_typed(text: str) -> tuple[str, str, str]:
@@ -110,6 +112,9 @@ def record(tx: Transaction, new: NewDecision, where: Request, config: Config, te
         | {"decider": None, "wait": 0, "anonymous": False}
     )
     state = starts.create(tx, replace(where, served=True), spec, config, None)
+    if new.version and where.channel and where.thread_ts and where.since:
+        # So that its edit or deletion is noticed after a gap too.
+        messages.put(tx.db, team, where.channel, where.since, where.thread_ts, new.version, deleted=False)
     verdict = verdict.model_copy(update=_quote(tx, state, new.quotations, team))
     tx.append(state, e.Recorded(verdict=verdict, by=new.by, supersedes=old.id if old else None))
     if where.channel is None:

@@ -18,6 +18,8 @@ _ACTS = {
     "did_not_hold": "said that it did not hold",
     "step_done": "marked a next step done: {detail}",
     "supersedes": "had it replace decision {detail}",
+    "restored": "removed what had replaced it, so it stands again",
+    "removed": "removed the decision from the log",
     "decide_now": "asked for a verdict at once",
     "extended": "extended the wait",
     "reopened": "reopened the debate",

@@ -8,7 +8,7 @@ from bot.debates.recording import NewDecision
 from bot.debates.starts import Request
 from bot.decisions.records import DecisionJson
 from bot.engine.runtime import Runtime
-from bot.errors import BadField, Missing
+from bot.errors import BadField, Missing, Refusal
 from bot.eventlog.snapshot import Snapshot
 from storage import decisions
 
@@ -28,6 +28,8 @@ async def record(
     state = await runtime.log.write(lambda tx: recording.record(tx, new, where, runtime.config))
     async with aclosing(runtime.follow(state.id)) as states:
         state = [now async for now in states][-1]
+    if state.removed:
+        raise Refusal("That request was recorded before, and has been removed since. Give it a new key.")
     if state.end and state.end.error:
         why = (
             ""

@@ -7,6 +7,7 @@ from functools import partial
 from sqlalchemy import Connection
 
 from bot.debates.messages import give_up, message_key, record_deletion, record_message
+from bot.debates.record_messages import follow_deletion
 from bot.discussion import events as e
 from bot.discussion.results import MARKER
 from bot.engine.runtime import Runtime
@@ -79,10 +80,14 @@ class Intake:
         await self._log.write(lambda tx: record_message(tx, self._team, said, self._runtime.config))
 
     async def deleted(self, channel: str, ts: str, thread_ts: str) -> None:
+        def work(tx: Transaction) -> None:
+            follow_deletion(tx, self._team, channel, ts)
+            record_deletion(tx, self._team, channel, ts, thread_ts)
+
         if (key := message_key(channel, ts)) in await self._log.db.read(inbox.waiting):
             await self._log.db.write(partial(inbox.remove, item_id=key))
         if await self._log.db.read(lambda db: runs.thread_at(db, channel, thread_ts)):
-            await self._log.write(lambda tx: record_deletion(tx, self._team, channel, ts, thread_ts))
+            await self._log.write(work)
         elif channel.startswith("D"):
             await self.direct.deleted(channel, ts, thread_ts)
 

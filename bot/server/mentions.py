@@ -8,6 +8,7 @@ from sqlalchemy import Connection
 
 from bot.agents.intent import points_at_thread
 from bot.debates.messages import message_key
+from bot.debates.record_messages import follow_edit, record_made_by
 from bot.debates.recording import NewDecision, split_typed
 from bot.debates.starts import Request
 from bot.discussion.request import FLAGS
@@ -67,6 +68,8 @@ class Mentions:
 
     async def run_command(self, channel: str, message: Json, after: float = 0) -> bool:
         """Act on `@Moot debate …` or `@Moot record …`. One from before `after` is only history."""
+        if await self._follow_edit(channel, message):
+            return True
         rest = self._reader.after_mention(message.get("text") or "")
         if not rest or message.get("bot_id") or float(message["ts"]) < after:
             return False
@@ -91,7 +94,7 @@ class Mentions:
                 elif verb.re is _DEBATE:
                     await self._debates.start(words, _request(where, ts))
                 elif verb["colon"] and words.strip():
-                    await self._record(words, _request(where, ts))
+                    await self._record(words, _request(where, ts), version_of(message))
                 else:
                     text = await self._reader.plain(words)
                     item = InboxItem(kind="draft", where=where, text=text, ts=thread_of(message))
@@ -121,14 +124,29 @@ class Mentions:
         )
         await self._debates.start(item.text, _request(item.where, item.ts), on_thread=bool(is_pointer))
 
-    async def _record(self, text: str, request: Request) -> None:
+    async def _follow_edit(self, channel: str, message: Json) -> bool:
+        """Deal with the edit of a message that made a record. Return whether it is one."""
+        ts, version = message["ts"], version_of(message)
+        if version == ts or not await self._log.read(partial(record_made_by, channel=channel, ts=ts)):
+            return False
+        await self._log.write(lambda tx: follow_edit(tx, self._team, channel, ts, version))
+        return True
+
+    async def _record(self, text: str, request: Request, version: str) -> None:
         assert request.starter
         text, flags = split_flags(await self._reader.plain(text), ("supersedes",))
         topic, decision, why = split_typed(text)
         by = await self._workspace.people.checked(request.starter)
-        topic = topic or await self._reader.named(await self._debates.subject(request))
-        new = NewDecision(decision, by, topic, why, supersedes=flags.get("supersedes", ""))
+        if not topic and ("supersedes" in flags or not await self._is_decided(request)):
+            topic = await self._reader.named(await self._debates.subject(request))
+        new = NewDecision(decision, by, topic, why, supersedes=flags.get("supersedes", ""), version=version)
         await self._desk.record(new, replace(request, by=by))
+
+    async def _is_decided(self, request: Request) -> bool:
+        """Once a thread's question is decided, a further record is taken to be on another."""
+        where = str(request.channel), str(request.thread_ts)
+        thread = await self._log.read(lambda snapshot: snapshot.thread_at(*where))
+        return bool(thread and thread.decided)
 
     async def _queue(self, message: Json, item: InboxItem) -> None:
         """An edit asks for no second answer."""

@@ -1,4 +1,4 @@
-"""`moot decisions`: record, ask, search, import and export."""
+"""`moot decisions`: record, ask, search, remove, import and export."""
 
 import sys
 from collections.abc import AsyncIterator, Callable, Iterator
@@ -71,6 +71,34 @@ async def ask(
     async with shell.service() as service:
         found = await service.ask_decisions(" ".join(words))
     shell.print_json(found) if as_json else print(shell.printable(found["answer"]))
+
+
+@app.command()
+@shell.command
+async def remove(
+    given: Annotated[str, typer.Argument(metavar="ID", help="As `moot decisions search` shows it.")],
+    yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask first.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Take a decision off the log for good. One that it had replaced stands again."""
+    from bot.debates.recording import SHORTEST_ID
+    from bot.errors import Refusal
+    from bot.text.sentences import clip, one_line
+
+    if len(given) < SHORTEST_ID:
+        raise Refusal(f"Give at least {SHORTEST_ID} characters of the decision's id.")
+    async with shell.service() as service:
+        run = (await service.get_debate(given)).json
+        if run["verdict"] and not yes:
+            about = f"“{run['verdict']['decision']}”, on “{clip(one_line(run['topic']), 100)}”"
+            if not sys.stdin.isatty():
+                raise Refusal(f"This would remove {about}, for good. Add `--yes` to go ahead.")
+            if not typer.confirm(shell.printable(f"Remove {about}, for good?"), err=True):
+                raise Refusal("Nothing was removed.")
+        done = await service.remove_decision(run["id"])
+    if as_json:
+        return shell.print_json(done)
+    print(f"Removed {', '.join(done['removed'])}.", *(f"{one} stands again." for one in done["restored"]))
 
 
 @app.command("import")

@@ -85,6 +85,9 @@ class Service(Protocol):
     async def record_decision(self, fields: Json) -> Json:
         """Put a decision on record. `fields` are those of `POST /api/decisions`."""
 
+    async def remove_decision(self, run_id: str) -> Json:
+        """Take a decision off the log."""
+
     async def ask_decisions(self, question: str) -> Json:
         """Answer a question from the log."""
 

@@ -10,7 +10,7 @@ from typing import Any, cast
 
 from bot.config.file import load_config
 from bot.config.settings import Settings
-from bot.debates import actions, importing, listing, team_settings
+from bot.debates import actions, importing, listing, removal, team_settings
 from bot.debates.listing import Search, decisions_page
 from bot.debates.recording import NewDecision, operator
 from bot.debates.starts import Request
@@ -90,6 +90,9 @@ class LocalService:
         given = {name: fields.get(name) or "" for name in ("topic", "why", "supersedes")}
         new = NewDecision(fields["decision"], operator(fields.get("by")), **cast(dict[str, Any], given))
         return await recorder.record(self._runtime, new, fields.get("channel"))
+
+    async def remove_decision(self, run_id: str) -> Json:
+        return await self._log.write(lambda tx: removal.remove(tx, run_id, None))
 
     async def ask_decisions(self, question: str) -> Json:
         return await log_questions.ask(self._runtime, question)

@@ -113,6 +113,9 @@ class RemoteService:
     async def record_decision(self, fields: Json) -> Json:
         return await self._call("POST", DECISIONS, body=fields)
 
+    async def remove_decision(self, run_id: str) -> Json:
+        return await self._call("DELETE", f"{DECISIONS}/{run_id}")
+
     async def ask_decisions(self, question: str) -> Json:
         return await self._call("POST", f"{DECISIONS}/ask", body={"question": question})
 

@@ -6,10 +6,10 @@ from datetime import date
 
 from slack_bolt.async_app import AsyncApp
 
-from bot.debates import actions, followups, own_words
+from bot.debates import actions, followups, own_words, removal
 from bot.discussion.outcome import ActionItem
 from bot.discussion.windows import review_time
-from bot.errors import BadField
+from bot.errors import BadField, Refusal
 from bot.eventlog.snapshot import Snapshot
 from bot.eventlog.transaction import Transaction
 from bot.server.server import Server
@@ -28,6 +28,7 @@ _ACTIONS = re.compile(
 def register(app: AsyncApp, server: Server) -> None:
     """Add the listeners for a debate's buttons and their forms."""
     app.action(_ACTIONS)(on_click(server, _pressed))
+    app.action("remove")(on_click(server, _remove))
     app.action("show_facts")(on_click(server, _show_facts))
     app.action("show_debate")(on_click(server, _show_debate))
     app.action("ask_vote")(on_click(server, _ask_for_vote))
@@ -71,9 +72,23 @@ async def _pressed(server: Server, click: Click) -> None:
     await server.runtime.log.write(act)
 
 
+async def _remove(server: Server, click: Click) -> None:
+    by = await server.workspace.people.checked(click.user)
+
+    def act(tx: Transaction) -> None:
+        told = "That decision is off the log."
+        if removal.remove(tx, click.run, by)["restored"]:
+            told += " What it had replaced stands again."
+        tx.notify_user(by.id, click.channel, told, thread_ts=click.thread_ts)
+
+    await server.runtime.log.write(act)
+
+
 async def _show_facts(server: Server, click: Click) -> None:
     def window(snapshot: Snapshot) -> Block:
         state = snapshot.load(click.run)
+        if state.removed:
+            raise Refusal(followups.REMOVED)
         return details(state, state.verdicts[int(click.ref)], snapshot.facts(state))
 
     await open_form(server, click.trigger, await server.runtime.log.read(window))

@@ -14,6 +14,7 @@ from bot.server.server import Server
 from bot.slack.api import Json
 from bot.slack.incoming import thread_of
 from bot.slack.render.log_answers import record_form
+from bot.slack.render.record_notices import on_record
 from bot.text.flags import split_flags
 from handlers.slack.answers import Answer, on_click, on_submit, open_form, report_error
 from handlers.slack.payloads import Click, Command, Submission
@@ -95,9 +96,7 @@ async def _submitted(server: Server, form: Submission) -> None:
     )
     state = await desk.record(new, where)
     if not channel:
-        await server.runtime.log.write(
-            lambda tx: tx.notify_user(by.id, None, f"On record: {state.spec.topic}")
-        )
+        await server.runtime.log.write(lambda tx: tx.notify_user(by.id, None, on_record(state)))
 
 
 async def _supersede(server: Server, click: Click) -> None:

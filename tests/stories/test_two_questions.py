@@ -84,3 +84,9 @@ async def test_a_record_under_a_debate_leaves_its_decision(office):
     await record_another(thread)
     assert await standings(office) == [("yes", "decided"), ("Tuesday", "decided")]
     assert not any("Superseded" in visible(message) for message in thread.messages)
+
+
+async def test_a_second_record_does_not_take_the_question_of_the_first(office, thread):
+    await thread.say(ALEX, "@Moot record: We launch on Tuesday")
+    await thread.shows("Decided by Alex: We launch on Tuesday")
+    assert [one["topic"] for one in await whole_log(office)] == ["Which queue?", "We launch on Tuesday"]

@@ -51,6 +51,9 @@ def render(
             return review(state, ref)
         case "request":
             return request(state, ref, thread)
+        case "answers" if ref and state.removed:
+            # They answer a question that was part of the verdict.
+            return None
         case "answers":
             return answers(state, ref)
         case "assignment":

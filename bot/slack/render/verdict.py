@@ -31,6 +31,7 @@ from bot.slack.render.blocks import (
 )
 from bot.slack.render.details import quotation
 from bot.slack.render.digest import digest
+from bot.slack.render.record_notices import remove_button
 from bot.slack.render.verdict_body import verdict_body
 from bot.slack.render.votes import panel_votes, people_votes, vote_buttons, vote_chart
 
@@ -84,6 +85,8 @@ def verdict(state: State, ref: str, thread: Thread, facts: Sequence[Fact]) -> Dr
 def record_card(state: State, thread: Thread, facts: Sequence[Fact]) -> Draft | None:
     """Draw the one message of a decision that was put on record."""
     topic = words.bold(state.spec.topic, 300)
+    if state.removed:
+        return Draft(words.removal(state.removed), [context(words.removal(state.removed))])
     if state.failed_before_posting or not state.started:
         return None
     if (
@@ -136,7 +139,12 @@ def _superseded(state: State, index: int, thread: Thread) -> Draft:
     else:
         was = f"The judge had {'advised' if ruling.advisory else 'recommended'}"
     before = f"{was}: {words.option(ruling.verdict.decision)}"
-    return Draft(f"Superseded by {by}. {before}", [context(f"*Superseded* by {by}\n{before}")])
+    blocks = [context(f"*Superseded* by {by}\n{before}")]
+    # Within a debate, it goes with the verdict that replaced it.
+    is_history = any(run.id == state.superseded_by for run in thread.listed_on_card(state))
+    if ruling is state.current_verdict and not is_history:
+        blocks.append(actions(remove_button(state)))
+    return Draft(f"Superseded by {by}. {before}", blocks)
 
 
 def _successor(state: State, index: int, thread: Thread) -> VerdictRecord | None:
@@ -208,7 +216,9 @@ def _changes(state: State, ruling: VerdictRecord) -> list[Block]:
         rows.append(f"At its review, {words.name(answer.by.name)} said that it {held}. {reason}".strip())
     given = ruling.verdict
     # Without a judge to say so, another answer to a like question is taken for a conflict.
-    others = (one for one in state.precedents if one.decision.casefold() != given.decision.casefold())
+    others = (
+        one for one in state.precedents if one.run and one.decision.casefold() != given.decision.casefold()
+    )
     rival = given.contradicts if given.source == "judge" else next(others, None)
     if not (ruling.by and rival) or rival.run in state.supersedes or state.spec.standup or state.spec.asking:
         return small_print(*rows)
@@ -267,6 +277,7 @@ def _buttons(state: State, ruling: VerdictRecord, ref: str, *, has_facts: bool) 
     steps = [button("Next steps", "next_steps", value)] if ruling.by or state.spec.standup else []
     more = [button("Show facts" if has_facts else "Details", "show_facts", value)]
     more += [button("Show debate", "show_debate", value)] if state.quiet and state.turns else []
+    more += [] if ruling.advisory or only_judge_decides(state) else [remove_button(state)]
     if state.spec.asking:
         usable = ruling.verdict.payload is not None and not ruling.by
         deciding = [] if only_judge_decides(state) else [*[accept] * usable, *steps, override]

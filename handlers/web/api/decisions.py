@@ -5,6 +5,7 @@ from pydantic import Field
 
 from bot.debates.listing import DecisionsJson, Search, decisions_page
 from bot.debates.recording import NewDecision, operator
+from bot.debates.removal import RemovalJson, remove
 from bot.decisions.answer import AnswerJson
 from bot.decisions.records import DecisionJson
 from bot.engine import log_questions, recorder
@@ -62,6 +63,12 @@ async def record_decision(request: web.Request) -> web.Response:
     )
 
 
+async def remove_decision(request: web.Request) -> web.Response:
+    """Take a decision off the log for good. One that it had replaced stands again."""
+    given = request.match_info["id"]
+    return web.json_response(await runtime_of(request).log.write(lambda tx: remove(tx, given, None)))
+
+
 async def ask_decisions(request: web.Request) -> web.Response:
     """Answer a question from the whole log, private channels included."""
     body = await read_json(request, QuestionBody)
@@ -80,4 +87,5 @@ OPERATIONS = (
         statuses={201: "Recorded."},
     ),
     Operation("POST", f"{DECISIONS}/ask", ask_decisions, AnswerJson, body=QuestionBody),
+    Operation("DELETE", f"{DECISIONS}/{{id}}", remove_decision, RemovalJson),
 )

@@ -6,6 +6,7 @@ from functools import partial
 
 from aiohttp import web
 
+from bot.debates import removal
 from bot.debates.listing import Search, channel_names, decisions_page
 from bot.engine import log_questions, recorder
 from bot.errors import Refusal
@@ -53,6 +54,13 @@ async def record(request: web.Request) -> web.Response:
     return redirect(f"/runs/{made['id']}")
 
 
+async def remove(request: web.Request) -> web.Response:
+    """Take a decision off the log, and show the one that stands again in its place, or else the log."""
+    given = request.match_info["id"]
+    restored = (await runtime_of(request).log.write(lambda tx: removal.remove(tx, given, None)))["restored"]
+    return redirect(f"/runs/{restored[0]}" if restored else "/decisions")
+
+
 async def _form(request: web.Request, form: Mapping[str, str], errors: Mapping[str, str]) -> web.Response:
     channels, once = await runtime_of(request).log.read(channel_names), secrets.token_hex(16)
     status = 422 if errors else 200
@@ -64,4 +72,5 @@ PAGES = (
     Page("POST", "/decisions/ask", ask),
     Page("GET", "/decisions/new", show_form),
     Page("POST", "/decisions/new", record),
+    Page("POST", "/decisions/{id}/remove", remove),
 )

@@ -177,3 +177,20 @@ async def test_with_no_server_a_private_decision_is_not_replaced_by_a_public_one
     await office.stop()
     done = await moot.run("decisions", "record", "No merger", "--supersedes", old)
     assert done.code == 2 and "private channel's decision needs a running server" in done.err
+
+
+async def test_removal_asks_first(moot):
+    made = (await moot.run("decisions", "record", "SQS", "--json")).json["id"]
+    refused = await moot.run("decisions", "remove", made)
+    assert refused.code == 2 and "remove “SQS”" in refused.err and "--yes" in refused.err
+    assert (await moot.run("decisions", "remove", made[:8], "--yes")).out == f"Removed {made}.\n"
+    assert "removed already" in (await moot.run("decisions", "remove", made, "--yes")).err
+
+
+async def test_a_removed_record_comes_back_only_when_its_file_is_imported_again(moot, tmp_path):
+    (tmp_path / "0001-queue.md").write_text("# Queue\n\n## Status\n\nAccepted\n\n## Decision\n\nUse SQS.\n")
+    await moot.run("decisions", "import", "0001-queue.md")
+    [found] = (await moot.run("decisions", "search", "SQS", "--json")).json["decisions"]
+    await moot.run("decisions", "remove", found["id"], "--yes")
+    assert (await moot.run("decisions", "export", "--json")).json == {"decisions": []}
+    assert (await moot.run("decisions", "import", "0001-queue.md", "--json")).json["added"] == 1

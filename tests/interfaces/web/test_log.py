@@ -61,3 +61,31 @@ async def test_a_private_decisions_successor_stays_private_unless_a_channel_is_n
     body = {"decision": "Buy nobody", "supersedes": new["id"]}
     assert "one that you name" in (await api.call("POST", DECISIONS, 422, json=body))["error"]
     assert (await recorded(api, channel="general", **body))["public"]
+
+
+async def test_a_decision_is_removed_once_and_what_it_replaced_stands_again(office, api):
+    old, key = await recorded(api, "SQS"), {"Idempotency-Key": "k"}
+    body = {"decision": "Kafka", "supersedes": old["id"]}
+    new = await api.call("POST", DECISIONS, 201, json=body, headers=key)
+    await api.call("DELETE", f"{DECISIONS}/{new['id'][:3]}", 404)
+    assert await api.call("DELETE", f"{DECISIONS}/{new['id']}") == {
+        "removed": [new["id"]],
+        "restored": [old["id"]],
+    }
+    await api.call("DELETE", f"{DECISIONS}/{new['id']}", 404)
+    await api.call("POST", DECISIONS, 409, json=body, headers=key)
+    assert [(one["id"], one["standing"]) for one in (await api.get(DECISIONS))["decisions"]] == [
+        (old["id"], "decided")
+    ]
+    assert "Kafka" not in await api.get(f"/runs/{new['id']}")
+
+
+async def test_the_dashboard_removes_a_decision(office, api):
+    made = await recorded(api, "SQS", channel=GENERAL)
+    address = re.search(r'id="remove" method="post" action="([^"]+)"', await api.get(f"/runs/{made['id']}"))[
+        1
+    ]
+    await api.call("POST", address)
+    assert (await api.get(DECISIONS))["decisions"] == []
+    assert "removed this decision" in await api.get(f"/runs/{made['id']}")
+    await office.until(lambda: "removed this decision" in office.slack.messages(GENERAL)[0]["text"])
