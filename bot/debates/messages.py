@@ -277,7 +277,7 @@ def _talk(tx: Transaction, debate: State, said: Incoming, config: Config, is_evi
         return message
     if debate.end and not kind_of(debate).follows_up:
         return message
-    to = addressed(tx, config, debate.spec, said.bare)
+    to = addressed(tx, config, debate, said.bare)
     if not (said.summons or to) and debate.end and debate.status not in ("completed", "stalled"):
         return message
     return message.model_copy(
@@ -303,7 +303,7 @@ def record_web_message(tx: Transaction, state: State, name: str, text: str, conf
     name = mask(" ".join(name.split())) or "Someone"
     # The id is none that Slack gives out, and the name cannot pass for a colleague's.
     author = Person(id=f"web:{name.lower()}", name=f"{name} (web)", outsider=True)
-    to = addressed(tx, config, state.spec, text)
+    to = addressed(tx, config, state, text)
     key = f"web/{new_id()}"
     tx.append(state, e.Message(key=key, author=author, text=text, to=to, wants_answer=True, meaning="unread"))
     add_sources(tx, state, [link_to(url) for url in addresses(text)], key)

@@ -10,7 +10,8 @@ from bot.discussion.builtin_personas import BUILT_IN
 from bot.discussion.persona import UNPLACED, Persona
 from bot.discussion.replies import addressee
 from bot.discussion.request import FLAGS, MAX_NAME, build_spec, check_flags
-from bot.discussion.spec import Person, Place, Spec
+from bot.discussion.spec import Person, Place
+from bot.discussion.state import State
 from bot.errors import Refusal
 from bot.eventlog.snapshot import Snapshot
 from bot.text.masking import mask
@@ -57,9 +58,10 @@ def check_writable(db: Connection) -> None:
     preferences.remove(db, "persona", "")
 
 
-def addressed(snapshot: Snapshot, config: Config, spec: Spec, text: str) -> Persona | None:
+def addressed(snapshot: Snapshot, config: Config, state: State, text: str) -> Persona | None:
     """Return the persona that a reply calls on, which may be any but the judge."""
-    others = [persona for persona in personas(snapshot, config).values() if persona.id != spec.judge.id]
+    spec, known = state.spec, personas(snapshot, config, state.place.channel if state.place else None)
+    others = [persona for persona in known.values() if persona.id != spec.judge.id]
     return addressee(text, spec.panelists, others)
 
 

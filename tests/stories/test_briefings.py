@@ -2,6 +2,8 @@
 
 import json
 
+import pytest
+
 from bot.debates.starts import Request
 from handlers.playground.text import visible
 from storage import preferences
@@ -49,13 +51,14 @@ async def test_it_does_not_follow_its_channels_name_to_another_channel(office):
     assert not await is_used(office, "leads") and await is_used(office, LEADS)
 
 
-async def test_a_persona_that_is_called_on_in_another_channels_thread_goes_without_it(office):
+@pytest.mark.parametrize("channel", [GENERAL, LEADS])
+async def test_a_persona_that_is_called_on_in_a_thread_is_held_to_it_too(office, channel):
     await office.command(ADD, channel=LEADS)
-    thread = await office.debate(f"{TOPIC} --rounds 1 --wait 10m")
+    thread = await office.debate(f"{TOPIC} --rounds 1 --wait 10m", channel=channel)
     await thread.shows("The floor is open")
     await thread.say(KIM, "Legal, what do you know?")
     await office.until(lambda: "Legal" in thread.speakers)
-    assert SECRET not in office.prompts("legal")[0]
+    assert (SECRET in office.prompts("legal")[0]) == (channel == LEADS)
 
 
 async def test_one_from_a_direct_message_stays_there(office):
