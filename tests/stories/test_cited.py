@@ -231,3 +231,14 @@ async def test_what_was_linked_from_it_leaves_too(office, what):
     office.slack.make_private(NEWS)
     await thread.root_shows("It is from a private channel")
     assert await holders(office) == [] and WORD not in shown(thread)
+
+
+async def test_a_decision_that_has_left_is_not_offered_for_replacing(office):
+    await decided_for_a_reason(office)
+    here = await office.debate("In May, shut the Lisbon office? --wait 1h")
+    await here.say(ALEX, "RESULT: yes")
+    await here.shows("This may conflict with")
+    office.slack.make_private(LAUNCH)
+    await office.until(lambda: not here.having("Close the Lisbon"))
+    await office.idle()
+    assert not here.having("This may conflict with")
