@@ -1,6 +1,7 @@
 """Samples of what a debate shows: its posts, direct messages, forms and windows."""
 
 from collections.abc import Mapping
+from typing import get_args
 
 from bot.discussion import collection
 from bot.discussion import events as e
@@ -8,11 +9,13 @@ from bot.discussion.facts import fact_sheet
 from bot.discussion.persona import Persona
 from bot.discussion.sources import Content, Excerpt, link_to
 from bot.discussion.verdict import Verdict
-from bot.slack.render import forms
+from bot.slack.render import forms, receipts
 from bot.slack.render.answers import answer_form
+from bot.slack.render.blocks import Draft
 from bot.slack.render.details import details, hidden_debate
+from bot.slack.render.record_notices import on_record, still_on_record
 from bot.slack.render.turn import edited_turn, turn
-from handlers.doctor.samples.scene import ALEX, LATER, SAM, TOPIC, Sample, Scene
+from handlers.doctor.samples.scene import ALEX, LATER, SAM, TOPIC, TS, Sample, Scene
 
 JUDGED = Verdict(
     decision="ship",
@@ -87,6 +90,7 @@ def _asking() -> Scene:
         collection.ChoiceMade(collection=number, author=SAM, choices=("ship",)),
         collection.AnswerWritten(collection=number, key=_FACT.key, author=SAM, text=_FACT.text),
     )
+    _receipts(scene, scene.state.collections[number])
     scene.add("answer form", answer_form(scene.state, scene.state.collections[number], SAM.id))
     scene.play(
         collection.CollectionClosed(collection=number),
@@ -97,6 +101,17 @@ def _asking() -> Scene:
     number = scene.ask("question", ref="0")
     scene.play(collection.AnswerWritten(collection=number, key="when", author=SAM, text="On Monday."))
     return scene
+
+
+def _receipts(scene: Scene, asking: collection.Collection) -> None:
+    state, part = scene.state, asking.parts[_FACT.key]
+    for meaning in (one for kinds in get_args(collection.Meaning) for one in get_args(kinds)):
+        read = collection.AnswerRead(collection=asking.id, key=part.key, meaning=meaning)
+        scene.add("receipt", receipts.receipt(state, asking, part, read))
+    scene.add("choice of request", receipts.which_request([(state, asking)], TS))
+    scene.add("offer of requests", Draft("Or an answer?", receipts.or_an_answer([(state, asking)], TS)))
+    scene.add("no update", receipts.no_update(state, _FACT.key))
+    scene.add("held request", receipts.held(asking.opened.invitees[0]))
 
 
 def _decider() -> Scene:
@@ -132,4 +147,6 @@ def _record() -> Scene:
     scene = Scene(run="fedcba987654", is_record=True, panelists=(), topic="Who tells support?")
     scene.thread.runs.insert(0, decided().state)
     scene.play(e.Ruled(verdict=DECIDED, by=ALEX), e.Ended(type="completed"))
+    scene.add("on record", on_record(scene.state))
+    scene.add("still on record", still_on_record(scene.state, "Deleting"))
     return scene
