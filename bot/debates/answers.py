@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from bot.config.config import Limits
-from bot.debates import actions, own_words
+from bot.debates import actions
 from bot.debates.erasure import mark_erased
 from bot.debates.messages import erase_message, rewrite_message
 from bot.debates.readings import follow_reading, hand_on, recount, redraw_digest
@@ -162,9 +162,6 @@ def decide(tx: Transaction, request: Request, by: Person, typed: str, at: float,
     """Take a `RESULT:` that a decider sent by direct message, as if it were in the thread."""
     state = request.state
     actions.check_decider(state, by)
-    if words := own_words.unconfirmed(state, by, typed):
-        own_words.offer(tx, state, by, words, None, None)
-        raise Refusal(f"The options are {', '.join(f'`{option}`' for option in state.decisions)}.")
     result = kind_of(state).read_result(typed, from_bot=False)
     if not isinstance(result, dict):
         how = "To decide, press a button above, or write `RESULT: option — reason`."

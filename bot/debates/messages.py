@@ -12,6 +12,7 @@ from bot.debates.followups import redraw_proposals, start_follow_up
 from bot.debates.sources import add_from_reply, add_sources, withdraw_sources
 from bot.debates.team_settings import addressed
 from bot.discussion import events as e
+from bot.discussion.facts import edited_numbers
 from bot.discussion.harvest import ONLY_JUDGE_DECIDES, may_decide, only_judge_decides, verdict_of
 from bot.discussion.kinds import kind_of
 from bot.discussion.kinds.loop_question import headline
@@ -79,6 +80,7 @@ def record_message(
         elif said.text.strip():
             _record_talk(tx, thread, _talk(tx, debate, said, config, is_evidence), config)
     if before:
+        _mark_edited(tx, thread, key, before, said.text)
         excerpts = withdraw_sources(tx, debate.thread, key, but=said.sources)
         if excerpts or before != said.text:
             erase_copies(tx, debate.thread, key, f"{before}\n{excerpts}")
@@ -129,8 +131,16 @@ def rewrite_message(tx: Transaction, thread: Thread, key: str, before: str, text
     elif state and (state.started or state.calls) and not state.collecting:
         tx.append(state, e.FactsChanged())
     redraw_quotes(tx, thread)
+    _mark_edited(tx, thread, key, before, text)
     erase_copies(tx, thread.runs[-1].thread, key, before)
     _refresh(tx, thread)
+
+
+def _mark_edited(tx: Transaction, thread: Thread, key: str, before: str, text: str) -> None:
+    """Have each verdict that was given on a message's former words say so where it quotes them."""
+    for run in (tx.load(run.id) for run in thread.listed if run.verdicts or run.upheld):
+        if numbers := edited_numbers((*tx.history(run), run), key, before, text):
+            tx.append(run, e.FactsEdited(numbers=numbers))
 
 
 def _refresh(tx: Transaction, thread: Thread) -> None:

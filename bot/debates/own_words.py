@@ -28,9 +28,9 @@ def unconfirmed(state: State, by: Person, typed: str) -> Payload | None:
 
 
 def offer(
-    tx: Transaction, state: State, by: Person, words: Payload, channel: str | None, thread_ts: str | None
+    tx: Transaction, state: State, by: Person, words: Payload, channel: str, thread_ts: str | None
 ) -> None:
-    """Ask the writer whether `words` are their decision. With no channel, it is a direct message."""
+    """Ask the writer whether `words` are their decision."""
     seen = len(tx.thread(state.thread).about(state).decisions)
     value = f"{state.id}|{json.dumps([seen, words['decision'], words['rationale']], ensure_ascii=False)}"
     named = quoted(words["decision"])

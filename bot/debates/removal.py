@@ -52,7 +52,8 @@ def remove(tx: Transaction, given: str, by: Person | None) -> RemovalJson:
     _forget_elsewhere(tx, gone)
     for run in map(tx.load, ids):
         closing = [CollectionClosed(collection=one.id) for one in run.open_collections]
-        tx.append(run, *closing, e.Removed(by=by))
+        was_announced = any(ruling.by for ruling in run.verdicts) and not run.is_imported
+        tx.append(run, *closing, e.Removed(by=by, was_announced=was_announced))
     tx.flush()
     decisions.remove(tx.db, ids)
     tx.redraw(state, ["answers"])

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from bot.decisions import phrases
 from bot.decisions.adr import read_adr
+from bot.decisions.dates import utc_day
 from bot.decisions.export import escaped, printable, quotations
 from bot.decisions.records import DecisionJson
 from bot.errors import Refusal
@@ -91,7 +92,8 @@ def _body(record: DecisionJson, earlier: Sequence[str], later: str | None) -> st
         "Why": record["why"],
         "Detail": record["reasoning"] if record["reasoning"] != record["why"] else "",
         "What would change it": record["would_change"],
-        "Review": phrases.review(record),
+        # The file is to be the same wherever it is written.
+        "Review": phrases.review(record, utc_day),
     }.items():
         parts += [f"## {heading}", escaped(text)] if text else []
     parts += quotations("## Rests on", cited)

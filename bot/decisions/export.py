@@ -9,6 +9,7 @@ from operator import itemgetter
 from typing import TextIO
 
 from bot.decisions import phrases
+from bot.decisions.dates import local_day
 from bot.decisions.records import DecisionJson
 from bot.discussion.run_json import FactJson
 from bot.discussion.spec import NO_CONSENSUS
@@ -79,7 +80,7 @@ def markdown(record: DecisionJson) -> str:
     fields = {
         "Decision": record["decision"],
         "Status": phrases.status(record),
-        "Date": record["decided_at"][:10],
+        "Date": local_day(record["decided_at"]),
         "Review on": record["review_date"],
         "Channel": channel,
         "Options": ", ".join(record["options"]),

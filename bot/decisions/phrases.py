@@ -1,7 +1,9 @@
 """Put parts of a decision into plain words, for exports and the dashboard."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from datetime import datetime
 
+from bot.decisions.dates import DayWriter, local_day
 from bot.decisions.records import DecisionJson
 from bot.discussion.run_json import ActJson, FactJson, RunSummaryJson, VerdictJson, VoteJson
 from bot.discussion.votes import Places, in_words
@@ -73,12 +75,14 @@ def steps(record: DecisionJson) -> list[str]:
     ]
 
 
-def review(record: DecisionJson) -> str:
+def review(record: DecisionJson, day: DayWriter = local_day, shown: Callable[[str], str] = str) -> str:
     """Say what its review found, if it has had one."""
     if (found := record["review"]) is None:
         return ""
     verdict = "it held" if found["held"] else "it did not hold"
-    return f"On {found['at'][:10]}, {found['name']} said that {verdict}. {found['reason']}".strip()
+    return (
+        f"On {day(found['at'])}, {shown(found['name'])} said that {verdict}. {shown(found['reason'])}".strip()
+    )
 
 
 def rests_on(ids: Sequence[str], facts: Sequence[FactJson]) -> list[FactJson]:
@@ -88,7 +92,11 @@ def rests_on(ids: Sequence[str], facts: Sequence[FactJson]) -> list[FactJson]:
 
 
 def source(fact: FactJson) -> str:
-    """Say who or what a fact is quoted from."""
+    """Say who or what a fact is quoted from, and if so, that it has been edited."""
+    return _origin(fact) + " (edited after the verdict)" * ("edited" in fact)
+
+
+def _origin(fact: FactJson) -> str:
     kind, name = fact["source"]["kind"], fact["source"]["name"]
     if kind == "precedent":
         return f"the decision on “{clip(name, 80)}”"
@@ -108,11 +116,15 @@ def linked_quotation(fact: FactJson) -> str:
 
 
 def history(record: DecisionJson | RunSummaryJson) -> list[str]:
-    """Describe each entry of the history in a line that begins with its time."""
-    return [f"{act['at'][:16].replace('T', ' ')} UTC: {_act(record, act)}" for act in record["history"]]
+    """Describe each entry of the history in a line that begins with its time on this machine's clock."""
+    return [
+        f"{datetime.fromisoformat(act['at']).astimezone():%Y-%m-%d %H:%M %Z}: {deed(record, act)}"
+        for act in record["history"]
+    ]
 
 
-def _act(record: DecisionJson | RunSummaryJson, act: ActJson) -> str:
+def deed(record: DecisionJson | RunSummaryJson, act: ActJson) -> str:
+    """Say who did what in an entry of the history."""
     action, detail = act["action"], act["detail"] or "none"
     if action == "superseded":
         return f"Superseded by run {detail}" if act["detail"] else "Superseded"

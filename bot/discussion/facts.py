@@ -15,7 +15,9 @@ from bot.discussion.sources import Content, Source
 from bot.discussion.spec import Precedent
 from bot.discussion.state import State
 from bot.discussion.talk import SharedQuote
+from bot.discussion.thread import Thread
 from bot.text.masking import mask
+from bot.text.sentences import clip
 
 FactKind = Literal["person", "bot", "briefing", "tool", "precedent", "context", "file", "link", "message"]
 
@@ -45,6 +47,8 @@ class Fact:
     weight: float = 0
     backs: tuple[str, ...] = ()
     """The options that were chosen in the answer that it is from."""
+    is_edited: bool = False
+    """Its words are no longer those that the verdict was given on."""
 
     @property
     def id(self) -> str:
@@ -54,7 +58,7 @@ class Fact:
     def source(self) -> str:
         """Who said it, in words."""
         if self.precedent:
-            return f"the decision of {self.precedent.date}"
+            return f"the decision on “{clip(self.name, 80)}”"
         if self.kind == "briefing":
             return f"{self.name}’s briefing"
         if self.place:
@@ -87,7 +91,17 @@ def fact_sheet(state: State, history: Sequence[State] = (), before: int | None =
         first.setdefault(
             fact.number if is_said else (fact.kind, fact.text, fact.precedent, fact.arguments), fact
         )
-    return [fact for fact in first.values() if fact.text]
+    found = (fact for fact in first.values() if fact.text)
+    return [replace(fact, is_edited=True) if fact.number in state.edited_facts else fact for fact in found]
+
+
+def edited_numbers(runs: Iterable[State], key: str, before: str, after: str) -> tuple[int, ...]:
+    """Return the numbers of the facts whose words an edit of the message `key` has changed."""
+    changed: set[int] = set()
+    for numbers in (run.fact_numbers[key] for run in runs if run.fact_numbers.get(key)):
+        old, new = ({*_passages(text, numbers, "person", "")} for text in (before, after))
+        changed.update(fact.number for fact in new - old)
+    return tuple(sorted(changed))
 
 
 def thread_sources(state: State, history: Sequence[State] = ()) -> list[Source]:
@@ -99,6 +113,25 @@ def thread_sources(state: State, history: Sequence[State] = ()) -> list[Source]:
         for source in run.sources.values()
     )
     return list({source.ref.identity or source.id: source for source in found}.values())
+
+
+def with_late_ones_marked(
+    sources: Sequence[Source], debate: Thread, history: Sequence[State]
+) -> list[Source]:
+    """Mark the sources that came too late for the debate's verdict. `history` has the runs that hold them."""
+    if not ((holder := debate.current) and (ruling := holder.current_verdict)):
+        return list(sources)
+    upheld = [run for run in debate.runs if run.upheld and run.upheld.verdict.source == "judge"]
+    weighed_at = max([ruling.at, *(run.ended_at or 0 for run in upheld)])
+    # A decider may accept advice that was given before a source came.
+    last_read = holder.advised if ruling.verdict.source == "judge" and holder.advised else holder.seq
+    weighed = {
+        source.ref.identity
+        for run in history
+        for source in run.sources.values()
+        if (source.read_at <= last_read if run.id == holder.id else run.created_at <= weighed_at)
+    }
+    return [replace(source, is_late=source.ref.identity not in weighed) for source in sources]
 
 
 def cited(facts: Iterable[Fact], ids: Sequence[str]) -> list[Fact]:

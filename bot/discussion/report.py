@@ -99,7 +99,8 @@ def fact_report(fact: Fact) -> FactJson:
     source: FactSourceJson = {"kind": fact.kind, "name": fact.name, "url": fact.url}
     if fact.place:
         source["place"] = fact.place
-    return {"id": fact.id, "text": fact.text, "source": source}
+    given: FactJson = {"id": fact.id, "text": fact.text, "source": source}
+    return {**given, "edited": True} if fact.is_edited else given
 
 
 def source_report(source: Source) -> RunSourceJson:

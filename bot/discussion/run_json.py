@@ -67,6 +67,7 @@ class FactJson(TypedDict):
     id: str
     text: str
     source: FactSourceJson
+    edited: NotRequired[Annotated[bool, Field(description="Its words were edited after the verdict.")]]
 
 
 class ActionJson(TypedDict):

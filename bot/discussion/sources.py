@@ -82,6 +82,8 @@ class Source:
     content: Content | None = None
     """None while it is being read."""
     read_at: int = 0
+    is_late: bool = False
+    """It was shared after the verdict that it is shown beside."""
 
 
 def addresses(text: str) -> list[str]:

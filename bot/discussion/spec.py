@@ -227,4 +227,7 @@ class Precedent(Record):
     decision: str
     why: str
     date: str
+    """In UTC, as models are told it."""
     link: str | None = None
+    at: str | None = None
+    """The moment, from which people are shown their own day."""

@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from collections.abc import Awaitable, Callable, Collection, Sequence
+from collections.abc import Awaitable, Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
@@ -79,6 +79,7 @@ async def answer(runtime: Runtime, question: str, found: Matches) -> AnswerJson:
     cited = {one["id"]: one for one in [found.decisions[at] for at in chosen if at < count][:MOST_CITED]}
     wanted = {one["superseded_by"] for one in cited.values()}
     cited |= {one["id"]: one for one in found.successors if one["id"] in wanted}
+    cited = {run_id: one for run_id, one in cited.items() if not _is_made_again(one, cited)}
     quoted = [found.updates[at - count] for at in chosen if at >= count]
     return answer_of([*cited.values()], quoted, checked=picked is not None)
 
@@ -108,6 +109,12 @@ async def ask_alone(
     finally:
         model = runtime.models.name(judge.provider, judge.model)
         await runtime.log.write(lambda tx: tx.spend("", kind, judge.id, model, tx.now - began, meter.usage))
+
+
+def _is_made_again(record: DecisionJson, cited: Mapping[str, DecisionJson]) -> bool:
+    """A decision that was replaced by the same one has not ceased to stand."""
+    later = cited.get(record["superseded_by"] or "")
+    return bool(later and (later["topic"], later["decision"]) == (record["topic"], record["decision"]))
 
 
 def _entry(record: DecisionJson, question: str) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
-from bot.debates import answers
+from bot.debates import answers, own_words
 from bot.debates.answers import Request
 from bot.debates.messages import message_key
 from bot.discussion.collection import AnswerWritten, Collection, Sent, counts
@@ -175,6 +175,9 @@ class DirectMessages:
         if request.collection.purpose == "approval":
             raise Refusal("Words approve nothing. Press one of the buttons above.")
         if request.collection.purpose == "decision":
+            if words := own_words.unconfirmed(request.state, by, said.typed):
+                under = None if said.ts == said.thread_ts else said.thread_ts
+                return own_words.offer(tx, request.state, by, words, said.channel, under)
             answers.decide(tx, request, by, said.typed, float(said.version), limits)
             return _tell(tx, said, f"Your decision on {subject(request.state)} is recorded.")
         if said.is_wordless:

@@ -1,11 +1,12 @@
 """Tells other systems of decisions: it sends the outbox's webhooks, and keeps the list of public channels."""
 
 import logging
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from functools import partial
+from typing import Any
 
 from bot import webhook
-from bot.decisions.records import DecisionJson, records
+from bot.decisions.records import records
 from bot.discussion.report import moment
 from bot.engine.runtime import Runtime
 from bot.eventlog.snapshot import Snapshot
@@ -33,7 +34,7 @@ class Notifier:
         """Deliver one webhook, or raise to have the outbox try again. Its key is the same each time."""
         kind, at = post.ref.split(" ")
         target, now = self._runtime.config.notify, self._runtime.clock.now()
-        record = await self._runtime.log.read(partial(_record, post.run_id)) if target else None
+        record = await self._runtime.log.read(partial(_record, post.run_id, kind)) if target else None
         if target and record and await self._is_wanted(record["channel"], target.channels):
             body = {"type": f"decision.{kind}", "timestamp": moment(float(at)), "data": record}
             outcome = await webhook.deliver(target.url, body, secret=target.secret, key=post.id, now=now)
@@ -71,5 +72,7 @@ class Notifier:
         return channel in named or bool(own and own.name in named)
 
 
-def _record(run_id: str, snapshot: Snapshot) -> DecisionJson | None:
+def _record(run_id: str, kind: str, snapshot: Snapshot) -> Mapping[str, Any] | None:
+    if kind == "removed":
+        return {"id": run_id, "channel": snapshot.row(run_id).channel}
     return next(iter(records(snapshot.db, decisions.of_runs(snapshot.db, [run_id]))), None)

@@ -72,4 +72,5 @@ def _precedent(row: DecisionRow) -> Precedent:
         why=clip(row.why, MAX_TEXT),
         date=moment(row.at)[:10],
         link=row.link,
+        at=moment(row.at),
     )

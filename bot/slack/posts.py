@@ -75,8 +75,12 @@ def shown_as(state: State, post: Post) -> Post:
     return CARD if state.spec.is_record and post.what == "verdict" else post
 
 
-def news_of(state: State, event: e.Event) -> Literal["made", "replaced"] | None:
+def news_of(state: State, event: e.Event) -> Literal["made", "replaced", "removed", "restored"] | None:
     """Say what a webhook should tell of `event`. A recommendation is no news, and nor is an import."""
+    if isinstance(event, e.Removed):
+        return "removed" if event.was_announced else None
+    if isinstance(event, e.Restored):
+        return "restored" if state.verdicts[-1].by else None
     if isinstance(event, e.Superseded):
         return "replaced" if state.verdicts[-1].by and (event.link or not state.is_imported) else None
     if isinstance(event, e.Ruled | e.Accepted | e.Overridden) and event.by and not state.is_imported:
@@ -114,6 +118,8 @@ def outdated_by(state: State, event: e.Event) -> tuple[What, ...]:
         case e.Overridden() | e.Superseded() | e.Restored():
             changed: tuple[What, ...] = ("announcement", "assignment", "review")
             return (*changed, "request") if state.spec.decider else changed
+        case e.FactsEdited():
+            return ("card",) if state.spec.is_record else ("verdict", "upheld")
         case e.Removed():
             return (
                 "card",

@@ -68,8 +68,10 @@ async def ask(
     as_json: AsJson = False,
 ) -> None:
     """Answer a question from the log and from recent standups."""
+    from bot.decisions.answer import in_local_time
+
     async with shell.service() as service:
-        found = await service.ask_decisions(" ".join(words))
+        found = in_local_time(await service.ask_decisions(" ".join(words)))
     shell.print_json(found) if as_json else print(shell.printable(found["answer"]))
 
 
@@ -137,6 +139,7 @@ async def search(
     as_json: AsJson = False,
 ) -> None:
     """Find decisions, the best match first."""
+    from bot.decisions.dates import local_day
     from bot.errors import Refusal
     from handlers.cli.terminal import Terminal
 
@@ -150,7 +153,13 @@ async def search(
     if not found:
         return Terminal().line("No decision matches any of those words.")
     rows = [
-        (r["id"], r["decided_at"][:10], r["standing"], r["decision"][:20], " ".join(r["topic"].split())[:200])
+        (
+            r["id"],
+            local_day(r["decided_at"]),
+            r["standing"],
+            r["decision"][:20],
+            " ".join(r["topic"].split())[:200],
+        )
         for r in found
     ]
     Terminal().table(("ID", "Date", "Standing", "Decision", "Topic"), rows)

@@ -10,6 +10,7 @@ import anyio
 from pydantic import BaseModel, Field
 
 from bot.debates.listing import Filters, Search
+from bot.decisions.answer import in_local_time
 from bot.errors import Refusal
 from bot.sources.given import Attachment, attachment
 from bot.text.durations import DAY
@@ -124,7 +125,7 @@ async def decisions_search(service: Service, wanted: Search, notify: Notify) -> 
 
 async def decisions_ask(service: Service, asked: QuestionBody, notify: Notify) -> Json:
     """Ask the log a question, such as "Why did we choose SQS?". It cites the `decisions` it found."""
-    return await service.ask_decisions(asked.question)
+    return in_local_time(await service.ask_decisions(asked.question))
 
 
 async def decisions_record(service: Service, new: RecordBody, notify: Notify) -> Json:

@@ -1,6 +1,7 @@
 """`moot.record` and `moot.ask`: the decision log from Python."""
 
 from bot.debates.recording import NewDecision, operator
+from bot.decisions.answer import in_local_time
 from bot.engine import log_questions, recorder
 from handlers.python.results import Fields, as_run
 from handlers.python.session import session
@@ -24,4 +25,4 @@ async def record(
 async def ask(question: str) -> Fields:
     """Answer a question from the log. The result has `answer`, and the `decisions` that it cites."""
     async with session() as shared:
-        return Fields(as_run(await log_questions.ask(shared.runtime, question)))
+        return Fields(as_run(in_local_time(await log_questions.ask(shared.runtime, question))))

@@ -88,7 +88,7 @@ async def test_the_context_the_channels_context_and_a_recalled_decision_are_fact
     verdict = await thread.verdict()
     assert f"“{LICENCE}” — the context" in verdict
     assert "“We are twelve people.” — the channel’s context" in verdict
-    assert re.search(r"\|the decision of [\d-]+ on “Is Postgres affordable\?”>", verdict)
+    assert re.search(r"\|the decision on “Is Postgres affordable\?”>, <!date\^", verdict)
 
 
 async def test_openings_are_blind_and_round_2_has_the_briefing(office):

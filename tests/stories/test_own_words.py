@@ -71,7 +71,7 @@ async def test_a_deciders_direct_message_waits_too(office, is_revised):
         await office.dm(KIM, "The judge advises *No*")
     before = await deciders(office)
     await office.write(KIM, "Result: the load test passed")
-    await office.dm(KIM, "nothing is decided yet")
+    notice = await office.told(KIM, "nothing is decided yet")
     assert await deciders(office) == before
-    await office.press(KIM, "nothing is decided yet", "Confirm")
+    await office.slack.click(KIM, notice["channel"], notice["ts"], "Confirm")
     await thread.root_shows("Decided by Kim: the load test passed")

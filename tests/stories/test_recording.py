@@ -250,7 +250,7 @@ async def test_the_answer_at_a_review_is_kept_with_the_decision(office):
 
 
 async def test_a_signed_webhook_tells_of_public_decisions_until_it_arrives(office):
-    got, statuses = [], [503, 200, 200]
+    got, statuses = [], [503, 200, 200, 200]
 
     async def receive(request):
         data, sent = await request.read(), request.headers
@@ -267,8 +267,15 @@ async def test_a_signed_webhook_tells_of_public_decisions_until_it_arrives(offic
     await recorded(office, "The merger", channel=LEADS)
     thread = await recorded(office)
     await decide_in_own_words(thread, ALEX, "Kafka")
+    await office.until(lambda: len(statuses) == 1)
+    await thread.click(ALEX, "Remove")
     await office.until(lambda: not statuses)
     await runner.cleanup()
+    _, removed = got.pop()
+    assert (removed["type"], removed["data"]) == (
+        "decision.removed",
+        {"id": got[0][1]["data"]["id"], "channel": GENERAL},
+    )
     told = [(body["type"], body["data"]["decision"]) for _, body in got]
     assert told == [("decision.made", "SQS"), ("decision.made", "SQS"), ("decision.replaced", "Kafka")]
     assert got[0][0] == got[1][0] != got[2][0]

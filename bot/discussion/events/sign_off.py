@@ -105,6 +105,8 @@ class Removed(Record):
 
     type: Literal["removed"] = "removed"
     by: Person | None
+    was_announced: bool = False
+    """A webhook may have told of it."""
 
 
 class Supersedes(Record):

@@ -20,14 +20,14 @@ FACT_WIDTH = 400
 
 def quotation(fact: Fact) -> str:
     """Quote a fact on one line, with who said it and a link."""
-    source = words.inline(fact.source, 140)
+    source = link(fact.url, words.inline(fact.source, 140))
     if known := fact.precedent:
-        source += f" on “{words.inline(known.topic, 80)}”"
+        source += f", {words.decided_on(known)}"
     text = words.inline(
         fact.text.replace("\n", " / ") if fact.place else fact.text, FACT_WIDTH * (2 if fact.place else 1)
     )
     said = words.clickable(text, addresses(fact.text)) if fact.kind == "person" else text
-    return f"“{said}” — {link(fact.url, source)}"
+    return f"“{said}” — {source}" + " _(edited after the verdict)_" * fact.is_edited
 
 
 def details(state: State, ruling: VerdictRecord, facts: Sequence[Fact]) -> Block:

@@ -1,6 +1,7 @@
 """Draws answers from the log, what a direct message is offered, and a record's draft and form."""
 
 from collections.abc import Mapping
+from functools import partial
 from typing import Any
 
 from bot.decisions import answer as told
@@ -19,27 +20,19 @@ Not decided yet? I gather the facts and have a panel debate it: `/debate Should 
 
 def log_answer(found: AnswerJson) -> Draft:
     """Draw the answer to a question."""
-    blocks = [
-        section(
-            f"*{link(one['link'], words.inline(one['topic'], 200) or '?')}*\n"
-            f"{words.inline(told.outcome(one), 900)}\n{words.inline(told.standing(one), 400)}"
-        )
+    day, shown = words.readers_day, partial(words.inline, limit=700)
+    rows = [
+        f"*{link(one['link'], words.inline(one['topic'], 200) or '?')}*\n"
+        f"{told.outcome(one, day, shown)}\n{told.standing(one, day, shown)}"
         for one in found["decisions"]
     ]
-    blocks += [
-        section(
-            words.dotted(
-                words.inline(told.update_line(one), 700), link(one["link"], "Open") if one["link"] else ""
-            )
-        )
+    rows += [
+        words.dotted(told.update_line(one, day, shown), link(one["link"], "Open") if one["link"] else "")
         for one in found["updates"]
     ]
-    if not blocks:
+    if not rows:
         return Draft(told.NOTHING, [section(told.NOTHING)])
-    return Draft(
-        words.inline(found["answer"], 300),
-        [*small_print("" if found["checked"] else told.UNCHECKED), *blocks],
-    )
+    return Draft(rows[0], [*small_print("" if found["checked"] else told.UNCHECKED), *map(section, rows)])
 
 
 def with_offers(draft: Draft | None, text: str) -> Draft:

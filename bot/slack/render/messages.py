@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import assert_never
 
-from bot.discussion.facts import fact_sheet, thread_sources
+from bot.discussion.facts import fact_sheet, thread_sources, with_late_ones_marked
 from bot.discussion.state import State
 from bot.discussion.thread import Thread
 from bot.slack.posts import What
@@ -28,7 +28,9 @@ def render(
         case "card" if (shown := thread.listed_on_card(state)[-1]).spec.is_record:
             return record_card(shown, thread, fact_sheet(state, history()))
         case "card":
-            return card(state, thread, thread_sources(state, history()))
+            earlier, debate = history(), Thread(thread.listed_on_card(state))
+            sources = with_late_ones_marked(thread_sources(state, earlier), debate, [*earlier, state])
+            return card(state, thread, sources)
         case "turn":
             return turn(state, ref)
         case "floor":

@@ -204,7 +204,7 @@ def _precedent(relation: str, earlier: Precedent | None) -> str:
     if earlier is None:
         return ""
     topic = link(earlier.link, words.inline(earlier.topic, 100))
-    return f"*{relation}:* {topic} ({words.option(earlier.decision)}, {words.inline(earlier.date, 30)})"
+    return f"*{relation}:* {topic} ({words.option(earlier.decision)}, {words.decided_on(earlier)})"
 
 
 def _changes(state: State, ruling: VerdictRecord) -> list[Block]:

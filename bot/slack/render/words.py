@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from datetime import date
+from datetime import date, datetime
 
+from bot.decisions.dates import is_whole_day, utc_day
 from bot.discussion.events import Removed
 from bot.discussion.outcome import VerdictRecord
 from bot.discussion.persona import Persona
-from bot.discussion.spec import ANYONE, NO_CONSENSUS, USUAL_OPTIONS
+from bot.discussion.spec import ANYONE, NO_CONSENSUS, USUAL_OPTIONS, Precedent
 from bot.discussion.state import State
 from bot.discussion.usage import Usage
 from bot.slack.markup import clip, escape, line, mrkdwn
@@ -76,6 +77,17 @@ def count(number: int, noun: str) -> str:
 def day(iso: str) -> str:
     parsed = date.fromisoformat(iso[:10])
     return f"{parsed.day} {parsed:%B %Y}"
+
+
+def readers_day(moment: str) -> str:
+    """Format the day of a moment so that Slack shows it in each reader's own time zone."""
+    if is_whole_day(moment):
+        return moment[:10]
+    return f"<!date^{int(datetime.fromisoformat(moment).timestamp())}^{{date_short}}|{utc_day(moment)}>"
+
+
+def decided_on(earlier: Precedent) -> str:
+    return readers_day(earlier.at) if earlier.at else inline(earlier.date, 30)
 
 
 def badge(persona: Persona) -> str:

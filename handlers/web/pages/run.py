@@ -8,7 +8,7 @@ from aiohttp import web
 
 from bot.debates import listing
 from bot.debates.ledger import ledger_of
-from bot.decisions.phrases import history
+from bot.decisions.phrases import deed
 from bot.discussion.collecting import attendance
 from bot.discussion.facts import cited, thread_sources
 from bot.discussion.persona import Persona
@@ -137,8 +137,6 @@ def _gather(snapshot: Snapshot, given: str) -> dict[str, Any]:
     state = listing.find(snapshot, given)
     run, current = report(state), listing.current(snapshot, state)
     parent = state.origin.parent
-    # The record's phrases begin with their time, which the page shows in the reader's zone instead.
-    acts = zip(state.history, (line.partition(" UTC: ")[2] for line in history(run)), strict=True)
     return {
         "state": state,
         "run": run,
@@ -155,7 +153,7 @@ def _gather(snapshot: Snapshot, given: str) -> dict[str, Any]:
         "asked": asked_report(state) if state.asks_people else None,
         "picture": ballot_chart(state),
         "ledger": ledger_of(snapshot, state.id),
-        "acts": [(act.at, phrase) for act, phrase in acts],
+        "acts": [(act["at"], deed(run, act)) for act in run["history"]],
         "channels": listing.channel_names(snapshot),
     }
 

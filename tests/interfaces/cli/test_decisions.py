@@ -1,6 +1,8 @@
 import csv
 import io
 import json
+from datetime import datetime
+from zoneinfo import ZoneInfo
 
 import pytest
 
@@ -194,3 +196,12 @@ async def test_a_removed_record_comes_back_only_when_its_file_is_imported_again(
     await moot.run("decisions", "remove", found["id"], "--yes")
     assert (await moot.run("decisions", "export", "--json")).json == {"decisions": []}
     assert (await moot.run("decisions", "import", "0001-queue.md", "--json")).json["added"] == 1
+
+
+async def test_dates_are_those_of_the_readers_time_zone(office, moot):
+    [found] = (await moot.run("decisions", "search", "DBA", "--json")).json["decisions"]
+    there = datetime.fromisoformat(found["decided_at"]).astimezone(ZoneInfo("Pacific/Auckland"))
+    assert f"{there:%Y-%m-%d}" != found["decided_at"][:10]
+    for words in (("search", "DBA"), ("ask", "Who has no DBA?"), ("export",)):
+        shown = (await moot.run("decisions", *words, TZ="Pacific/Auckland", LC_TIME="C")).out
+        assert f"{there:%Y-%m-%d}" in shown and found["decided_at"][:10] not in shown
