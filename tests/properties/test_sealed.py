@@ -27,7 +27,12 @@ async def everything(office, api, caplog):  # noqa: F811
             found[path] = await api.get(path)
     found["stream"] = await stream(api, run)
     found["facts"] = await api.get("/api/decisions", facts="true")
-    found["prompts"] = [request.text for request in office.model.requests]
+    # The call that reads an answer sees that answer alone, and no name.
+    reading = [request.text for request in office.model.requests if request.schema_name == "stance"]
+    assert not [
+        one for one in reading if one.count("Secret") > 1 or re.search("|".join(PEOPLE.values()), one)
+    ]
+    found["prompts"] = [request.text for request in office.model.requests if request.text not in reading]
     found["log"] = [record.getMessage() for record in caplog.records if record.name.startswith("bot")]
     found["channel"] = [*map(visible, office.slack.slack.workspace.channel(GENERAL).messages.values())]
     await office.slack.open_home(ALEX)
@@ -92,7 +97,8 @@ async def test_no_route_shows_an_answer_early_or_an_anonymous_one_with_its_name(
     answering = list(PEOPLE)[1:]
     for number in range(10):
         await act(office, chance, chance.choice(answering), number)
-    await office.answer(answering[0], "Where?", option="Lima", why="Secret of the last.")
+    for user in answering:
+        await office.write(user, "Secret of the last. I choose Lima")
     await office.idle()
     early = await everything(office, api, caplog)
     assert not {

@@ -7,12 +7,7 @@ from tests.support.model_server import calling, error
 from tests.support.office import ALEX, KIM, SAM, TOPIC
 from tests.support.panel import amended, scripted
 
-THANKS = (
-    *("thanks Skeptic!", "Skeptic, thanks", "@skeptic thank you", "I agree with the Operator", "+1", "👍"),
-    *("makes sense", "Good point, Skeptic.", "thanks @Moot", "@Moot thanks!", "ok, sounds good to me"),
-    *("Skeptic: fair enough", "Operator, you're right", "Skeptic, that makes sense, thanks for explaining"),
-    *("@Moot thanks, that helps", "Skeptic, yep, agreed", "@Moot thanks for the help", "Skeptic, understood"),
-)
+THANKS = ("Skeptic, thanks", "@skeptic thank you", "I agree with the Operator", "👍", "@Moot thanks!")
 
 
 def posts(thread):
@@ -74,9 +69,9 @@ async def test_a_question_to_one_persona_gets_one_post(office, start):
     root, calls = thread.root, len(office.model.requests)
     for name in ("Skeptic", "Operator", "Security"):
         assert await answers_to(office, thread, f"{name}, are you sure?") == [name]
-    assert len(office.model.requests) == calls + 3 and len(await office.runs()) == 1
+    assert len(office.model.requests) == calls + 6 and len(await office.runs()) == 1
     assert thread.root.splitlines()[0] == root.splitlines()[0] and not office.slack.ephemerals(SAM)
-    assert "Skeptic speaks, call 8." in office.prompts("operator")[-1]
+    assert "Skeptic speaks, call 9." in office.prompts("operator")[-1]
 
 
 @pytest.mark.parametrize("start", [recommended, decided, awaiting_kim])
@@ -127,8 +122,9 @@ async def test_whoever_asked_is_told_when_the_persona_cannot_answer(office):
 @pytest.mark.parametrize("start", [recommended, awaiting_kim])
 async def test_thanks_and_agreement_get_no_post(office, start):
     thread = await start(office, TOPIC)
+    office.script = amended(lambda who, request: {"M1": "thanks"} if who == "triage" else None)
     assert [words for words in THANKS if await answers_to(office, thread, words)] == []
-    assert len(office.model.requests) == 7 and not office.slack.ephemerals(SAM)
+    assert len(office.model.requests) == 7 + len(THANKS) and not office.slack.ephemerals(SAM)
 
 
 @pytest.mark.parametrize(

@@ -68,6 +68,8 @@ def _add_citations(text: sa.String) -> None:
 
 
 def _cited_sources(db: sa.Connection) -> Iterator[tuple[str, str, str, str | None]]:
+    # A message that was linked from a private channel was allowed then, and stays until it is deleted.
+    public = set(db.scalars(sa.text("SELECT name FROM preferences WHERE kind = 'public'")))
     added = "SELECT e.run_id, body FROM events e JOIN texts ON key = text_key WHERE name = :name"
     for run_id, body in db.execute(sa.text(added), {"name": "discussion.source_added"}).all():
         ref = json.loads(body)
@@ -77,7 +79,7 @@ def _cited_sources(db: sa.Connection) -> Iterator[tuple[str, str, str, str | Non
         elif link := re.search(r"/(?:docs|files)/[A-Z0-9]+/(F[A-Z0-9]+)", url):
             yield link[1], "linked_file", run_id, None
         elif link := re.search(r"/archives/([A-Z0-9]+)/p(\d{10})(\d{6})", url):
-            yield f"{link[1]}/{link[2]}.{link[3]}", "message", run_id, link[1]
+            yield f"{link[1]}/{link[2]}.{link[3]}", "message", run_id, link[1] if link[1] in public else None
 
 
 def _recalled_decisions(db: sa.Connection) -> Iterator[tuple[str, str, str, str | None]]:
