@@ -174,3 +174,16 @@ async def test_the_writer_of_a_changed_command_is_told_how_to_change_the_record(
     else:
         await office.slack.click(SAM, GENERAL, notice["ts"], "Remove")
     assert [one["decision"] for one in await whole_log(office)] == ["Kafka"] * (act == "Editing")
+
+
+async def test_only_a_named_decider_removes_and_their_messages_follow(office):
+    thread = await office.debate(f"{TOPIC} --decider @Sam --wait 1h")
+    await office.dm(SAM, "needs your decision")
+    await thread.say(KIM, "RESULT: no — it costs too much")
+    await thread.click(SAM, "Confirm")
+    await office.dm(SAM, "Decided by Sam: No")
+    await remove(thread, ALEX)
+    await office.told(ALEX, f"Only <@{SAM}>")
+    await remove(thread, SAM)
+    assert await whole_log(office) == [] and not thread.having("propose")
+    assert not any("Decided" in visible(message) for message in office.slack.dms(SAM))

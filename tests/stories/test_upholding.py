@@ -76,3 +76,12 @@ async def test_deleted_words_go_from_what_the_judge_added(office):
     await thread.shows("“The licence ends in May.”")
     await office.slack.delete(GENERAL, ts)
     await office.until(lambda: not thread.having("The licence ends"))
+
+
+async def test_an_answer_does_not_call_a_decision_fallen_that_a_second_debate_made_again(office):
+    thread = await recommended(office, TOPIC)
+    await thread.say(ALEX, "@Moot debate")
+    await thread.shows("Superseded")
+    office.script = amended(lambda name, request: {"also": ["E2"]} if name == "ask" else None)
+    await office.command("/moot ask Do we move to Postgres?")
+    assert "no longer stands" not in visible(await office.told(ALEX, "Nobody has accepted it yet"))
