@@ -35,10 +35,9 @@ async def test_a_file_is_shown_as_weighed_only_once_it_has_been(office):
     thread = await decided(office, TOPIC)
     await thread.say(SAM, "", files={"news.txt": b"The vendor doubles its price in May."})
     await thread.root_shows("did not weigh it")
-    assert ": read" not in thread.root
     await thread.click(SAM, "Reopen")
     await thread.shows("unchanged")
-    await thread.root_shows(": read")
+    await office.until(lambda: ": read" in thread.root and "did not weigh" not in thread.root)
 
 
 async def test_nor_did_a_decision_weigh_what_a_later_recommendation_did(office):
@@ -48,7 +47,7 @@ async def test_nor_did_a_decision_weigh_what_a_later_recommendation_did(office):
     await thread.root_shows("A follow-up recommends")
     assert "did not weigh it" in thread.root
     await thread.click(ALEX, "Accept")
-    await thread.root_shows(": read")
+    await office.until(lambda: ": read" in thread.root and "did not weigh" not in thread.root)
 
 
 async def test_slack_dates_an_answer_for_each_reader(office):

@@ -29,7 +29,9 @@ def _row(source: Source, told: set[str]) -> str:
     if (content := source.content) is None:
         return f":hourglass_flowing_sand: {name}: reading…"
     if source.is_late and content.excerpts:
-        return f":paperclip: {name}: shared after the verdict, which did not weigh it."
+        read = _WORDS[content.status].removesuffix(".")
+        late = f":paperclip: {name}: {read} after the verdict, which did not weigh it."
+        return f"{late} {escape(content.why or '')}".strip()
     why = "As above." if content.why in told and not content.excerpts else escape(content.why or "")
     told.add(content.why or "")
     return f"{_MARKS[content.status]} {name}: {_WORDS[content.status]} {why}".strip()
