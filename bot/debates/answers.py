@@ -27,7 +27,7 @@ from bot.errors import Refusal
 from bot.eventlog.snapshot import Snapshot
 from bot.eventlog.transaction import Transaction
 from bot.slack.posts import request_ref
-from bot.slack.render.receipts import counted
+from bot.slack.render.receipts import counted, which_request
 from storage import events, posts, runs
 
 LATE_SECONDS = 12 * 3600
@@ -76,8 +76,7 @@ class Request:
             raise Refusal("That question was put to someone else.")
         may_be_late = self.takes_late_updates and (adding or not self.is_in_digest(user))
         if not (self.collection.is_open or may_be_late):
-            where = f" You can still reply in the thread: {self.state.link}" if self.state.link else ""
-            raise Refusal(f"That has closed, so this was not recorded.{where}")
+            raise Refusal(_too_late(self.state))
 
 
 def requests_to(snapshot: Snapshot, user: str, ts: str, thread_ts: str) -> list[Request]:
@@ -187,15 +186,20 @@ def edit(tx: Transaction, request: Request, key: str, text: str, limits: Limits)
         return
     is_counted = counts(part, read)
     edited = part.model_copy(update={"text": text, "sent": "meant" if is_counted else part.sent})
-    if collection.purpose == "opinion" if is_counted else collection.is_open or read is None:
+    is_unread = read is None and part.sent
+    if is_unread or (collection.purpose == "opinion" if is_counted else collection.is_open):
         _store(tx, request, edited, limits)
     else:
         tx.append(state, edited, read or AnswerRead(collection=collection.id, key=key, meaning="answer"))
+        if not is_counted:
+            offer = which_request([(state, collection)], key.partition("/")[2])
+            tx.notify_user(part.author.id, None, offer if request.takes_late_updates else _too_late(state))
     rewrite_message(tx, tx.thread(state.thread), key, part.text, text)
 
 
 def remove(tx: Transaction, request: Request, key: str, *, tell: bool = False) -> None:
     """Erase a part of an answer, wherever it has got to. States loaded before are out of date."""
+    request = _keep_pass(tx, request, key)
     state, author = request.state, request.collection.parts[key].author
     tx.append(state, AnswerRemoved(collection=request.collection.id, user=author.id, key=key))
     now = state.collections[request.collection.id]
@@ -216,15 +220,38 @@ def _store(tx: Transaction, request: Request, part: AnswerWritten, limits: Limit
     tx.append(state, part)
     if request.collection.purpose != "opinion":
         return
-    if choices := plain_choice(state, part.text, request.collection.answer(part.author.id).choices):
+    if choices := plain_choice(state, part.text, request.collection.answer_before(part)):
         tx.append(
             state, read := AnswerRead(collection=number, key=part.key, meaning="answer", choices=choices)
         )
         follow_reading(tx, state, read, limits)
 
 
+def _keep_pass(tx: Transaction, request: Request, key: str) -> Request:
+    """Once the answers are out, deleting a pass does not bring back what it had withdrawn."""
+    collection, read = request.collection, request.collection.readings.get(key)
+    is_out = collection.purpose == "opinion" and request.state.collected
+    if not (is_out and read and read.meaning in ("pass", "away")):
+        return request
+    part = collection.parts[key]
+    request = _remove_all(tx, request, [one.key for one in collection.answer_before(part).parts])
+    excuse: Excuse = "pass" if read.meaning == "pass" else "away"
+    tx.append(request.state, Declined(collection=collection.id, user=part.author.id, excuse=excuse))
+    return Request(request.state, request.state.collections[collection.id])
+
+
 def _withdraw(tx: Transaction, request: Request, user: str) -> Request:
-    for key in [key for key, part in request.collection.parts.items() if part.author.id == user]:
+    parts = request.collection.parts
+    return _remove_all(tx, request, [key for key, part in parts.items() if part.author.id == user])
+
+
+def _remove_all(tx: Transaction, request: Request, keys: Sequence[str]) -> Request:
+    for key in keys:
         remove(tx, request, key)
         request = Request.of(tx, request.state.id, request.collection.id)
     return request
+
+
+def _too_late(state: State) -> str:
+    where = f" You can still reply in the thread: {state.link}" if state.link else ""
+    return f"That has closed, so this was not recorded.{where}"

@@ -6,7 +6,7 @@ from bot.config.config import Limits
 from bot.debates.followups import start_follow_up
 from bot.debates.messages import redraw_quotes
 from bot.discussion import events as e
-from bot.discussion.collecting import as_message, attendance, ballot
+from bot.discussion.collecting import as_message, attendance, ballot, spelled
 from bot.discussion.collection import AnswerRead, AnswerWritten, counts
 from bot.discussion.spec import Person
 from bot.discussion.state import State
@@ -80,16 +80,15 @@ def recount(tx: Transaction, state: State, author: Person, gone: str = "") -> No
         return
     answer = state.gathering.answer(author.id)
     keys = tuple(key for key in (gone, *(part.key for part in answer.parts)) if key in state.replies)
-    was, backs = state.replies[keys[0]].message.backed if keys else (), backed(state, answer.choices)
+    was = spelled(state.replies[keys[0]].message.backed if keys else (), state.options)
+    backs = backed(state, choices := spelled(answer.choices, state.options))
     thread = tx.thread(state.thread)
     for run in (run for run in thread.runs if keys and run.card == state.card and run.started):
         vote = run.votes.get(author.id)
         is_from_answer = (backed(run, vote.choices) if vote else ()) == was
-        if backs != was or (is_from_answer and vote and vote.choices != answer.choices):
+        if backs != was or (is_from_answer and vote and vote.choices != choices):
             tx.append(run, e.Recounted(keys=keys, backs=backs, voter=author.id if is_from_answer else None))
-            tx.append(
-                run, *([ballot(run, author, answer.choices)] if answer.choices and is_from_answer else [])
-            )
+            tx.append(run, *([ballot(run, author, choices)] if choices and is_from_answer else []))
             redraw_quotes(tx, thread)
 
 

@@ -1,12 +1,13 @@
 """Decides when a collection opens, asks and reminds, who is still awaited, and what it hands on."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from hashlib import sha256
 
 from bot.discussion import events as e
 from bot.discussion.collection import (
+    Answer,
     AnswerWritten,
     Collection,
     CollectionClosed,
@@ -24,7 +25,8 @@ from bot.discussion.windows import local_time, next_weekday, when_awake
 QUIET_SECONDS = 60
 """The last to answer may write a second message."""
 
-_BETWEEN_OPTIONS = re.compile(r"[,;>&\n，、]|\b\d[.)] ")
+_NUMBER = re.compile(r"\b(\d+)[.)] ")
+_BETWEEN_OPTIONS = re.compile(r"[,;>&\n，、]")
 
 
 @dataclass(frozen=True)
@@ -99,17 +101,22 @@ def invite(
     return CollectionOpened(purpose=purpose, invitees=tuple(invitees), until=until)
 
 
-def plain_choice(state: State, text: str, before: tuple[str, ...]) -> tuple[str, ...]:
+def plain_choice(state: State, text: str, before: Answer) -> tuple[str, ...]:
     """Return the options of a message that needs no model: a bare option, a list of them, or a result."""
     if isinstance(result := read_result(text, state.options), dict):
         text = result["decision"]
-    if option := match_option(text, state.options):
-        # After a list, one more option may be added to it or take its place.
-        return (option,) if state.spec.vote == "single" or not before else ()
-    listed = [
-        match_option(name.strip(), state.options) for name in _BETWEEN_OPTIONS.split(text) if name.strip()
-    ]
-    return tuple(dict.fromkeys(filter(None, listed))) if all(listed) and state.spec.vote != "single" else ()
+    option = match_option(text, state.options)
+    if state.spec.vote == "single":
+        return (option,) if option else ()
+    choices = (option,) if option else _listed(text, state.options)
+    # After an earlier choice, further options may be added to it or take its place.
+    restates = len(choices) > 1 and not set(choices).isdisjoint(before.choices)
+    return choices if not before.unread and (restates or not before.choices) else ()
+
+
+def spelled(choices: Sequence[str], options: Sequence[str]) -> tuple[str, ...]:
+    """Spell choices as `options` do. Two people may each have written in the same one."""
+    return tuple(match_option(choice, options) or choice for choice in choices)
 
 
 def release(state: State) -> list[e.Event]:
@@ -123,9 +130,11 @@ def release(state: State) -> list[e.Event]:
         # Neither the list of people nor the order of their answers may say who is who.
         answers.sort(key=lambda one: sha256(ascii([part.text for part in one[1].parts]).encode()).digest())
     events: list[e.Event] = []
+    options = list(state.options)
     for number, (person, answer) in enumerate(answers, 1):
-        events += [as_message(state, part, answer.choices, number) for part in answer.parts]
-        events += [ballot(state, person, answer.choices)] if answer.choices else []
+        options += (choices := spelled(answer.choices, options))
+        events += [as_message(state, part, choices, number) for part in answer.parts]
+        events += [ballot(state, person, choices)] if choices else []
     return [*events, e.Collected()]
 
 
@@ -156,6 +165,15 @@ def ballot(state: State, voter: Person, choices: tuple[str, ...]) -> e.Voted:
     if state.spec.anonymous:
         return e.Voted(by=ANONYMOUS, voter=voter.id, option=choices[0], also=choices[1:])
     return e.Voted(by=voter, option=choices[0], also=choices[1:])
+
+
+def _listed(text: str, options: Sequence[str]) -> tuple[str, ...]:
+    """Return the options of a text that only lists them, unless its numbers put them in another order."""
+    numbers = _NUMBER.findall(text)
+    names = filter(None, map(str.strip, _BETWEEN_OPTIONS.split(_NUMBER.sub(",", text))))
+    listed = [match_option(name, options) for name in names]
+    is_in_order = numbers == [str(n) for n in range(1, len(numbers) + 1)]
+    return tuple(dict.fromkeys(filter(None, listed))) if all(listed) and is_in_order else ()
 
 
 def _requests(state: State, collection: Collection) -> Iterator[tuple[float, str, bool]]:

@@ -162,6 +162,10 @@ def counts(part: AnswerWritten, read: AnswerRead | None) -> bool:
     return read.meaning == "answer" or (read.meaning == "unclear" and part.sent != "loose")
 
 
+def _place(part: AnswerWritten) -> tuple[bool, str]:
+    return not part.prompt, part.key
+
+
 @dataclass(frozen=True)
 class Collection:
     """Who has been asked, and what each has answered so far."""
@@ -201,7 +205,7 @@ class Collection:
         found = {user: Answer(excuse=excuse) for user, excuse in self.excuses.items()}
         for user, made in self.choices.items():
             found[user] = Answer(made.author, choices=made.choices, excuse=self.excuses.get(user))
-        for part in sorted(self.parts.values(), key=lambda part: (not part.prompt, part.key)):
+        for part in sorted(self.parts.values(), key=_place):
             if part.text:
                 so_far = found.get(part.author.id, Answer())
                 found[part.author.id] = so_far.after(part, self.readings.get(part.key))
@@ -209,6 +213,11 @@ class Collection:
 
     def answer(self, user: str) -> Answer:
         return self.answers.get(user, Answer())
+
+    def answer_before(self, part: AnswerWritten) -> Answer:
+        """Return what its writer had answered up to a part."""
+        earlier = {key: one for key, one in self.parts.items() if _place(one) < _place(part)}
+        return replace(self, parts=earlier).answer(part.author.id)
 
     @property
     def excused(self) -> dict[str, Excuse]:

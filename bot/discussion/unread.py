@@ -51,13 +51,11 @@ def unclear(state: State, user: str, call: int = 0) -> e.Event:
         return e.StanceRead(call=call)
     part = collection.answer(user).unread
     assert part
-    # One that is read again was an answer the first time.
-    return AnswerRead(
-        collection=collection.id,
-        key=part.key,
-        meaning="answer" if part.key in collection.readings else "unclear",
-        call=call,
-    )
+    if (read := collection.readings.get(part.key)) is None:
+        return AnswerRead(collection=collection.id, key=part.key, meaning="unclear", call=call)
+    # It is being read again. What it chose stands if that owed nothing to the earlier choice.
+    is_own = set(read.choices or ()).isdisjoint(read.before or ())
+    return read.model_copy(update={"choices": read.choices if is_own else None, "before": None, "call": call})
 
 
 def _has_just_failed(state: State, world: World) -> bool:
