@@ -14,6 +14,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from bot.clock import Clock
 from bot.config.file import load_config
 from bot.config.settings import load_settings
 from bot.debates import answers, starts
@@ -29,6 +30,15 @@ from bot.slack.posts import NOTES
 from storage import inbox, posts
 
 HOUR = 3600
+
+
+class StoppedClock(Clock):
+    """No collection closes while a slow model reads."""
+
+    began = time.time()
+
+    def now(self) -> float:
+        return self.began
 
 
 async def count(runtime: Runtime, number: int, case: dict[str, Any]) -> dict[str, Any]:
@@ -95,7 +105,9 @@ async def main(path: Path, at_once: int) -> None:
             print(f"line {number}: {case['messages']} is {found['outcome']} {found['choices']}", flush=True)
 
     with tempfile.TemporaryDirectory() as folder:
-        async with Runtime.open(f"sqlite:///{folder}/moot.db", load_config(load_settings())) as runtime:
+        async with Runtime.open(
+            f"sqlite:///{folder}/moot.db", load_config(load_settings()), StoppedClock()
+        ) as runtime:
             await runtime.models.prepare()
             began = time.monotonic()
             await asyncio.gather(*(score(number, case) for number, case in enumerate(cases, 1)))
