@@ -330,7 +330,7 @@ async def test_a_decider_accepts_or_decides_from_the_direct_message(office):
     second = await office.debate("Hire a DBA? --decider @Sam")
     await office.dm(SAM, "Hire a DBA?")
     await office.write(SAM, "RESULT: maybe")
-    await office.dm(SAM, "is not one of the options")
+    await office.told(SAM, "is not one of the options")
     await office.write(SAM, "RESULT: no — no budget")
     await second.root_shows("Decided by Sam: No")
 
