@@ -59,8 +59,9 @@ class MissedMentions:
         return self._noted_at + NOTE_SECONDS
 
     async def _search_channel(self, channel: str, since: float, now: float) -> None:
-        oldest = f"{now - ROOT_DAYS * DAY:.6f}"
-        for root in reversed(await self._read("conversations.history", channel=channel, oldest=oldest)):
+        # Without `latest`, Slack begins with the oldest messages.
+        span = {"oldest": f"{now - ROOT_DAYS * DAY:.6f}", "latest": f"{now + DAY:.6f}"}
+        for root in reversed(await self._read("conversations.history", channel=channel, **span)):
             # A reply that was also sent to the channel is found in its thread.
             is_root = root.get("thread_ts", root["ts"]) == root["ts"]
             if is_root and float(root.get("latest_reply") or root["ts"]) > since:
@@ -80,13 +81,17 @@ class MissedMentions:
                 await self._intake.message(channel, message)
 
     async def _read(self, method: str, **where: Any) -> list[Json]:
-        """Read one page. What has gone out of reach meanwhile has nothing to find."""
+        """Read a full page's worth, since Slack may give less. What is out of reach has nothing to find."""
+        found: dict[str, Json] = {}
         try:
-            return list((await self._workspace.api.call(method, limit=PAGE, **where))["messages"])
+            async for message in self._workspace.api.pages(method, "messages", **where):
+                found[message["ts"]] = message
+                if len(found) == PAGE:
+                    break
         except Refused as refused:
             if refused.code in OPERATOR_CAN_FIX:
                 raise
-            return []
+        return [*found.values()]
 
 
 def _last_run(channel: str, thread_ts: str, db: Connection) -> runs.RunRow | None:

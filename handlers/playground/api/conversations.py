@@ -46,9 +46,11 @@ def open_(request: ApiRequest) -> Json:
 
 
 def history(request: ApiRequest) -> Json:
-    newest_first = _readable(request).top_level()[::-1]
-    page = request.page("messages", _within(request, newest_first))
-    return _messages(request, page, page["messages"])
+    """Each page has its newest message first. Given only `oldest`, the pages begin at that end."""
+    found = _within(request, _readable(request).top_level())
+    step = 1 if request.args.get("oldest") and not request.args.get("latest") else -1
+    page = request.page("messages", found[::step])
+    return _messages(request, page, page["messages"][::-step])
 
 
 def replies(request: ApiRequest) -> Json:
