@@ -97,7 +97,12 @@ class MessageReader:
         author, whole = await self.author(message), message_text(message)
         own_words = message.get("text") or (whole if message.get("bot_id") else "")
         rest = self.after_mention(own_words)
-        sources = (*_files(message), *_tables(message), *_links(own_words, author))
+        sources = (
+            *_files(message),
+            *_forwarded(message, author),
+            *_tables(message),
+            *_links(own_words, author),
+        )
         # With no words of its own, a message is known by what it brought.
         is_wordless = bool(sources) and not whole.strip()
         text = (
@@ -167,6 +172,14 @@ def _files(message: Json) -> Iterator[SourceRef]:
         if file.get("id") and file.get("mode") != "tombstone":
             name = mask(str(file.get("name") or file.get("title") or "a file"))[:MAX_NAME]
             yield SourceRef(kind="file", name=name, url=file.get("permalink"), file_id=file["id"])
+
+
+def _forwarded(message: Json, author: Person) -> Iterator[SourceRef]:
+    """List a forwarded message's files as links, which are read only if all here could read them."""
+    for attachment in message.get("attachments") or ():
+        for file in _files(attachment) if attachment.get("is_share") else ():
+            for ref in _links(f"<{file.url}>", author):
+                yield ref.model_copy(update={"name": file.name})
 
 
 def _tables(message: Json) -> Iterator[SourceRef]:
