@@ -92,9 +92,14 @@ class DirectMessages:
 
     async def assign(self, channel: str, ts: str, run_id: str, collection: int) -> None:
         """Give a message to the collection that its author picked. With no run, it is for none."""
-        where: Json = {"channel": channel, "oldest": ts, "latest": ts, "inclusive": True}
-        found = (await self._workspace.api.call("conversations.history", **where))["messages"]
-        if (message := next(filter(self._workspace.reader.is_talk, found), None)) is None:
+        try:
+            # It may be a reply under the request, and a conversation's history leaves replies out.
+            message = await self._workspace.reader.root(channel, ts)
+        except Refused as refused:
+            if refused.code != "thread_not_found":
+                raise
+            message = {}
+        if message.get("ts") != ts or not self._workspace.reader.is_talk(message):
             raise Refusal("That message has been deleted. Write it again.")
         said = await self._workspace.reader.read(channel, message)
 

@@ -226,9 +226,9 @@ async def test_an_answer_counts_though_the_question_about_it_cannot_be_deleted(o
     await office.dm(SAM, TOPIC)
     await office.write(SAM, "Is the licence up in May?")
     office.slack.fail("chat.delete", error)
-    await office.press(SAM, "What is that message for?", "answer_to:0")
-    await office.idle()
-    assert [visible(told)[:22] for told in office.slack.ephemerals(SAM)] == ["That is in your answer"]
+    await office.press(SAM, "Or was that for one of these?", "answer_to:0")
+    await office.dm(SAM, "That is in your answer")
+    assert not office.slack.ephemerals(SAM)
 
 
 @pytest.mark.parametrize(
