@@ -51,15 +51,10 @@ def send_again(db: Connection, post_id: str) -> None:
     db.execute(_AGAIN.where(_c.id == post_id))
 
 
-def mark_erasing(db: Connection, thread: str, kinds: Collection[str], writer: str) -> None:
-    """Note that the edits which a thread's posts of these kinds wait for take out someone's words."""
-    waiting = update(posts).where(_c.thread == thread, _c.what.in_(kinds), _c.lane.is_not(None))
+def mark_erasing(db: Connection, thread: str, writer: str) -> None:
+    """Note that the edits which a thread's posts wait for may take out someone's words."""
+    waiting = update(posts).where(_c.thread == thread, _c.lane.is_not(None))
     db.execute(waiting.values(note=func.coalesce(_c.note, "") + f" {writer}"))
-
-
-def erasing(db: Connection, thread: str) -> Sequence[PostRow]:
-    """Return the thread's messages that Slack has, and that are yet to lose someone's words."""
-    return db.execute(select(posts).where(_c.thread == thread, _c.note > "", _c.ts.is_not(None))).all()
 
 
 def get(db: Connection, post_id: str) -> PostRow | None:

@@ -35,7 +35,6 @@ _PROSE = _QUOTATIONS | _OF_VERDICTS | {"detail", "error", "issues", "step_text",
 _DATA = {"output", "payload", "variables"}
 """Fields whose own fields are named by a loop or a swarm."""
 _SEARCHED = {"spec", "step_text", "steps", "verdict"}
-_QUOTING_POSTS = ("answers", "digest", "turn", "verdict")
 _ORIGINALS = [f"{KIND}.{name}" for name in ("message", "amended", "answer_written", "blocker_carried")] + [
     f"{KIND}.{name}" for name in ("tool_finished", "source_added", "source_read")
 ]
@@ -106,7 +105,7 @@ def erase_words(
     # Another bot, or someone who wrote over HTTP, cannot be told.
     if told := writer if writer and writer[0] in "UW" else states[0].origin.starter:
         for other in {tx.row(run_id).thread for run_id in reached}:
-            posts.mark_erasing(tx.db, other, _QUOTING_POSTS, told)
+            posts.mark_erasing(tx.db, other, told)
     tx.posted = True
     mark_erased(tx, indexed=is_searched)
 

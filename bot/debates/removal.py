@@ -23,7 +23,7 @@ from bot.errors import Missing, Refusal
 from bot.eventlog.codec import KIND
 from bot.eventlog.transaction import Transaction
 from bot.text.copies import REMOVED
-from storage import decisions, events, preferences, runs
+from storage import decisions, events, posts, preferences, runs
 from storage.events import EventRow
 
 Json = dict[str, Any]
@@ -63,6 +63,9 @@ def remove(tx: Transaction, given: str, by: Person | None) -> RemovalJson:
         _erase_record(tx, state, on_card)
     for run in on_card:
         reload(tx, run.id)
+    if told := by.id if by else state.origin.starter:
+        tx.flush()
+        posts.mark_erasing(tx.db, state.thread, told)
     mark_erased(tx, indexed=True)
     return {"removed": was_on_log, "restored": restored}
 

@@ -95,8 +95,6 @@ class RunPosts:
             why = explain(refused, f"#{state.place.name}" if state.place.name else "that conversation")
             end = e.Ended(type="failed", error=why, channel_lost=refused.code not in THREAD_CLOSED)
             give_up(tx, tx.thread(post.thread), end)
-            for kept in posts.erasing(tx.db, post.thread):
-                _tell_writers(kept, tx)
             posts.drop_thread(tx.db, post.thread)
             tx.touch(state)
             # Posts and edits are sent side by side, and each may be refused.
@@ -124,7 +122,9 @@ class RunPosts:
 def _tell_writers(post: PostRow, tx: Transaction) -> None:
     state = tx.load(post.run_id)
     assert state.place
-    link = f"{state.place.link(post.ts)}?thread_ts={state.thread_ts}&cid={post.channel}"
+    link = state.place.model_copy(update={"channel": post.channel}).link(post.ts)
+    if not post.recipient:
+        link += f"?thread_ts={state.thread_ts}&cid={post.channel}"
     text = (
         "Words were deleted or edited, and this post of mine may still repeat them. Slack does not let me "
         f"change it, so ask an admin to delete it: {link}"

@@ -11,7 +11,8 @@ from bot.clock import Clock
 from bot.slack.api import Json
 from bot.slack.errors import ARCHIVED, OPERATOR_CAN_FIX, NotLeading, Refused, explain
 from bot.slack.incoming import RESULT_TYPE
-from bot.slack.notes import send_note
+from bot.slack.markup import message_text
+from bot.slack.notes import NO_PREVIEWS, send_note
 from bot.slack.parts import Parts
 from bot.slack.posts import NOTES
 from bot.slack.render.blocks import Draft
@@ -98,11 +99,22 @@ class PostSender:
             elif post.ts or post.recipient:
                 fix = explain(refused) if refused.code == "messages_tab_disabled" else ""
                 logger.warning("Post %s was given up. %s %s", post.id, refused, fix)
-                if post.ts and post.note and refused.code not in _ROOT_GONE:
+                if post.ts and post.note and refused.code not in _ROOT_GONE and await self._is_stale(post):
                     await self._source.not_erased(post)
                 await self._settle(post, post.revision, post.ts)
             else:
                 await self._source.undeliverable(post, refused)
+
+    async def _is_stale(self, post: PostRow) -> bool:
+        """Say whether Slack may show other words than it should. An erasure redraws more than it changes."""
+        draft = (await self._draw(post, await self._db.read(partial(Parts.of, post)))).draft
+        try:
+            shown = await self._workspace.reader.root(post.channel, post.ts)
+        except Refused:
+            return True
+        return draft is None or message_text(shown) != message_text(
+            shown | {"text": draft.text, "blocks": draft.blocks}
+        )
 
     async def _send(self, post: PostRow, parts: Parts) -> None:
         try:
@@ -185,8 +197,7 @@ class PostSender:
             thread_ts=rendered.thread_ts,
             reply_broadcast=draft.broadcast or None,
             metadata=_metadata(post, draft),
-            unfurl_links=False,
-            unfurl_media=False,
+            **NO_PREVIEWS,
             **draft.identity,
         )
         if rendered.thread_ts and "ts" in sent.get("message", {}) and not sent["message"].get("thread_ts"):
@@ -225,14 +236,14 @@ class PostSender:
             if rendered.draft is None:
                 await self._api.call("chat.delete", **where)
             else:
-                await self._write(
-                    "chat.update", rendered.draft, metadata=_metadata(post, rendered.draft), **where
-                )
+                await self._update(post, rendered.draft, where)
         except Refused as refused:
             if refused.code == "message_not_found" and post.what == "card" and rendered.thread_ts is None:
                 return await self._source.root_gone(post)
             if refused.code in _CHANNEL_LOST and not post.recipient:
-                return await self._source.undeliverable(post, refused)
+                await self._source.undeliverable(post, refused)
+                if not post.note:
+                    return None
             raise
         self._remember(post, rendered.draft)
         if post.note:
@@ -243,7 +254,7 @@ class PostSender:
         """Take erased words out of a panelist's post: by an edit, or failing that by deleting it."""
         draft, ts = edited_turn(rendered.draft), post.ts
         try:
-            await self._write("chat.update", draft, metadata=_metadata(post, draft), **where)
+            await self._update(post, draft, where)
         except Refused as refused:
             is_final = refused.code not in (*OPERATOR_CAN_FIX, *_ROOT_GONE, *_CHANNEL_LOST)
             if not (post.note and is_final and next_form(parts.form, refused.code) is None):
@@ -251,6 +262,10 @@ class PostSender:
             await self._api.call("chat.delete", **where)
             ts = None
         await self._settle(post, rendered.revision, ts)
+
+    async def _update(self, post: PostRow, draft: Draft, where: Json) -> None:
+        # By default Slack takes an edit's `text` as typed, and shows its links and mentions as markup.
+        await self._write("chat.update", draft, metadata=_metadata(post, draft), parse="none", **where)
 
     def _remember(self, post: PostRow, draft: Draft | None) -> None:
         if draft and post.what == posts.PART:

@@ -20,6 +20,8 @@ from storage.posts import PostRow
 
 logger = logging.getLogger(__name__)
 
+NO_PREVIEWS: Json = {"unfurl_links": False, "unfurl_media": False}
+
 
 @dataclass(frozen=True)
 class Address:
@@ -72,7 +74,8 @@ async def _show(workspace: Workspace, to: Address, message: Json) -> None:
         return
     if not (in_thread and to.stays) and await _in_channel(workspace, to, None, message):
         return
-    await workspace.api.call("chat.postMessage", channel=await workspace.channels.direct(to.user), **message)
+    direct = await workspace.channels.direct(to.user)
+    await workspace.api.call("chat.postMessage", channel=direct, **NO_PREVIEWS, **message)
 
 
 async def _has_replies(workspace: Workspace, to: Address) -> bool:
@@ -92,7 +95,7 @@ async def _in_channel(workspace: Workspace, to: Address, thread_ts: str | None, 
     where: Json = {"channel": to.channel, "thread_ts": thread_ts}
     try:
         if to.stays:
-            await workspace.api.call("chat.postMessage", unfurl_links=False, **where, **message)
+            await workspace.api.call("chat.postMessage", **NO_PREVIEWS, **where, **message)
         else:
             await workspace.api.call("chat.postEphemeral", user=to.user, **where, **message)
     except Refused as refused:

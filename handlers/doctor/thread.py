@@ -86,7 +86,9 @@ class TrialThread:
     async def edit(self) -> Finding:
         content: Json = {"text": EDITED, "blocks": [section(EDITED)], "metadata": self._posts[1].metadata}
         try:
-            await self._api.call("chat.update", channel=self._channel, ts=self._reply, **content)
+            await self._api.call(
+                "chat.update", channel=self._channel, ts=self._reply, parse="none", **content
+            )
         except Refused as refused:
             if refused.code not in ("cant_update_message", "edit_window_closed"):
                 raise

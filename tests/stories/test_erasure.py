@@ -246,8 +246,10 @@ async def test_the_writer_is_sent_the_link_to_one_that_slack_will_neither_edit_n
     office.slack.fail("chat.update", why, times=20)
     await office.slack.delete(GENERAL, ts)
     await office.idle()
-    [told] = office.slack.dms(SAM)
+    told = office.slack.dms(SAM)
     assert f"/archives/{GENERAL}/p{turn.replace('.', '')}" in str(told) and WORD not in str(told)
+    # An archived channel ends the debate, which leaves its card out of date too.
+    assert len(told) == 1 or why == "is_archived"
 
 
 async def test_a_long_post_loses_them_in_every_part(office):

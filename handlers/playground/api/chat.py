@@ -36,6 +36,9 @@ def update(request: ApiRequest) -> Json:
         raise ApiError("msg_too_long")
     if request.flag("reply_broadcast"):
         raise ApiError("no_dual_broadcast_content_update")
+    if request.args.get("parse") != "none":
+        # Unlike a post's, an edit's `text` is by default taken as typed, so links and mentions die.
+        body["text"] = body["text"].replace("<", "&lt;").replace(">", "&gt;")
     message = request.slack.timeline.rewrite(channel, old["ts"], body | labelled)
     return {"channel": channel.id, "ts": old["ts"], "text": message["text"], "message": message, **warnings}
 

@@ -34,7 +34,7 @@ ARGUMENTS = {
         "unfurl_links": False,
         "username": "Critic",
     },
-    "chat.update": {**CHANNEL, **MESSAGE, "ts": TS, "metadata": LABEL},
+    "chat.update": {**CHANNEL, **MESSAGE, "ts": TS, "metadata": LABEL, "parse": "none"},
     "conversations.history": {**CHANNEL, "oldest": TS, "inclusive": True, "cursor": None},
     "conversations.info": CHANNEL,
     "conversations.join": CHANNEL,
