@@ -57,10 +57,7 @@ class DirectMessages:
         )
         if intent in ("greeting", "thanks"):
             return welcome() if intent == "greeting" else None
-        user, thread_ts = item.where.user, item.where.thread_ts or item.ts
-        requests = await self._log.read(
-            lambda snapshot: answers.requests_to(snapshot, user, item.ts, thread_ts) if item.ts else []
-        )
+        requests = await self._log.read(partial(_may_be_for, item)) if item.ts else []
         requests = [one for one in requests if one.collection.takes_words]
         if requests and intent != "question":
             return which_request(_pairs(requests), item.ts)
@@ -154,16 +151,19 @@ class DirectMessages:
         if known and (known.deleted or float(known.version) >= float(said.version)):
             return
         messages.put(tx.db, self._team, said.channel, said.ts, said.thread_ts, said.version, deleted=False)
-        if known:
-            if holder := answers.holding(tx, key):
-                answers.edit(tx, holder, key, said.text, self._runtime.config.limits)
+        if known and (holder := answers.holding(tx, key)):
+            answers.edit(tx, holder, key, said.text, self._runtime.config.limits)
             return
         requests, is_under = answers.requests_to(tx, user, said.ts, said.thread_ts), said.ts != said.thread_ts
         deciding = [
             one for one in requests if one.collection.purpose == "decision" and MARKER.match(said.typed)
         ]
         awaited = [one for one in requests if one.collection.is_open and one.collection.takes_words]
-        if not (deciding or awaited or (is_under and requests)):
+        if known:
+            # A result may have been corrected, or may be one that has decided another debate already.
+            if undecided := [one for one in deciding if one.collection.is_open]:
+                tx.notify_user(user, None, which_request(_pairs(undecided), said.ts))
+        elif not (deciding or awaited or (is_under and requests)):
             _pass_on(tx, said)
         elif len(meant := deciding or requests) > 1:
             offered = [one for one in meant if one.collection.purpose != "approval"]
@@ -203,6 +203,12 @@ def _pass_on(tx: Transaction, said: Incoming, *, may_be_answer: bool = True) -> 
     where = Where(user=said.author.id, channel=said.channel, thread_ts=thread_ts, is_public=True)
     item = InboxItem(kind="direct", where=where, text=said.typed.strip(), ts=said.ts * may_be_answer)
     tx.add_to_inbox(item, message_key(said.channel, said.ts))
+
+
+def _may_be_for(item: InboxItem, snapshot: Snapshot) -> list[Request]:
+    """A reply under a message that is no request, such as a receipt, may be for any that a loose one may."""
+    find = partial(answers.requests_to, snapshot, item.where.user, item.ts)
+    return find(item.where.thread_ts or item.ts) or find(item.ts)
 
 
 def _pairs(requests: Sequence[Request]) -> list[tuple[State, Collection]]:

@@ -77,6 +77,33 @@ async def test_votes_for_an_own_option_in_two_spellings_follow_their_answers(off
     assert await votes(office) == {KIM: ["Postgres"]}
 
 
+async def test_a_reply_under_the_request_can_be_called_an_answer(office):
+    thread = await asking(office)
+    await office.write(SAM, "Is QA not out that week?", office.slack.dms(SAM)[0]["ts"])
+    await office.press(SAM, "I did not take that", "It is my answer")
+    await closed(office, thread)
+    assert "Is QA not out" in await thread.shows("What people answered")
+
+
+async def test_a_change_of_mind_under_the_receipt_is_not_lost(office):
+    thread = await asking(office)
+    await office.write(SAM, "hold")
+    await office.write(SAM, "Sorry, I choose ship.", (await office.dm(SAM, "Counted"))["ts"])
+    await office.press(SAM, "What is that message for?", "answer_to:0")
+    await closed(office, thread)
+    assert await votes(office) == {SAM: ["ship"]}
+
+
+async def test_a_decider_can_correct_a_mistyped_result(office):
+    thread = await office.debate("Ship? --options ship,hold --decider @Kim")
+    await office.dm(KIM, "needs your decision")
+    ts = await office.write(KIM, "RESULT: hodl — QA is out")
+    await office.idle()
+    await office.slack.edit(conversation(office, KIM), ts, "RESULT: hold — QA is out")
+    await office.press(KIM, "What is that message for?", "answer_to:0")
+    await thread.shows("Decided by Kim")
+
+
 async def test_a_late_update_that_is_edited_while_it_is_read_goes_into_the_digest(office):
     await standup(office)
     await office.write(KIM, "Fixed the login.")
