@@ -19,6 +19,8 @@ BURST_GAP = 8
 SUMMONS_GAP = 2
 BURST_LIMIT = 60
 MAX_LAST_WORDS = 3
+TOKENS_PER_PERSON = 1500
+"""Added to a run's cap for each person asked, so that reading a large team leaves enough for the debate."""
 
 _COSTLY = e.Started | e.TurnStarted | e.TurnResumed | e.PickStarted | e.ReadingStarted | e.JudgeStarted
 
@@ -188,7 +190,7 @@ def _no_quorum(state: State) -> e.Ended:
 def run_cap(state: State) -> str | None:
     """Say which of the run's own caps it has reached, if any."""
     spec, usage = state.spec, state.usage
-    if usage.tokens >= spec.max_tokens:
+    if usage.tokens >= spec.max_tokens + TOKENS_PER_PERSON * len(state.participants):
         return f"This run reached its cap of {spec.max_tokens:,} tokens (`limits.run_tokens` in moot.yml)."
     if usage.priced_usd >= spec.max_usd:
         return f"This run reached its cap of ${spec.max_usd:g} (`limits.run_usd` in moot.yml)."

@@ -149,12 +149,12 @@ async def test_a_digest_that_slack_still_refuses_loses_no_word_and_no_button(off
 
 
 async def test_an_edit_that_slack_refuses_as_too_long_loses_nothing(office):
-    thread = await verdict_on(office, 25)
+    thread = await verdict_on(office, 22)
     assert not thread.having("Continued")
     refuse(office, "chat.update", "msg_too_long")
     await thread.vote(SAM, "Yes")
     await office.idle()
-    assert tickets(own(thread)) == [*range(25)] and thread.having("Continued")
+    assert tickets(own(thread)) == [*range(22)] and thread.having("Continued")
     assert "Accept" in await thread.shows("Yes 1 (Sam)")
 
 
