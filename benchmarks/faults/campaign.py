@@ -15,23 +15,27 @@ from benchmarks.faults.checks import violations
 from benchmarks.faults.database import Database
 from benchmarks.faults.evidence import (
     Evidence,
+    answered_questions,
     direct_messages,
+    logged_decisions,
     recorded_runs,
     recorded_slots,
     shown_code_words,
     shown_posts,
+    shown_receipts,
 )
 from benchmarks.faults.faults import KILL, Faults
 from benchmarks.faults.people import People
 from benchmarks.faults.report import Report
+from benchmarks.faults.sightings import Sightings
 from benchmarks.faults.stage import Stage
 from benchmarks.faults.workload import Workload
 from bot.eventlog.snapshot import Snapshot
 from bot.standups import registry
-from storage import posts, purge, runs, schedules
+from storage import inbox, posts, purge, runs, schedules
 from storage.errors import StorageError
 
-REPLY, RETRACTION = "reply", "edit or deletion"
+REPLY, RETRACTION, QUESTION = "reply", "edit or deletion", "question to the log"
 STEP_SECONDS = 0.05
 """The mean pause between two steps of the plan."""
 MOST_IN_FLIGHT = 50
@@ -55,7 +59,7 @@ def plan(size: Size, database: Database, chance: random.Random) -> list[str]:
     chance.shuffle(starts)
     lead = min(len(starts) // 2, 15)
     rest = starts[lead:] + [KILL] * size.kills + faults.kinds(size.runs, database, size.over_http)
-    rest += [REPLY] * size.runs + [RETRACTION] * (size.runs // 2)
+    rest += [REPLY] * size.runs + [RETRACTION] * (size.runs // 2) + [QUESTION] * (size.runs // 6)
     chance.shuffle(rest)
     return [*starts[:lead], *rest, last]
 
@@ -78,11 +82,12 @@ class _Campaign:
 
     async def run(self, steps: list[str]) -> Report:
         began, stage = time.monotonic(), self._stage
+        sightings = Sightings(stage)
         await self._workload.publish_loops()
         async with self._tasks:
-            watching = self._tasks.create_task(self._people.watch())
+            watching = [self._tasks.create_task(one.watch()) for one in (self._people, sightings)]
             is_settled = await self._play(steps) and await self._settle()
-            for task in (watching, *self._under_way):
+            for task in (*watching, *self._under_way):
                 task.cancel()
         found = Evidence(
             self._workload.starts,
@@ -95,6 +100,12 @@ class _Campaign:
             self._people.left,
             direct_messages(stage.slack),
             await asyncio.to_thread(stage.database.code_words) | shown_code_words(stage.slack),
+            self._workload.voters.polls,
+            shown_receipts(stage.slack),
+            sightings.every(),
+            self._people.to_remove,
+            await stage.view(logged_decisions),
+            await stage.view(partial(answered_questions, stage.slack, self._people.askers)),
         )
         stuck = [] if is_settled else [f"Work was left, and none of it ended for {STUCK_SECONDS} s."]
         effects = {
@@ -119,6 +130,8 @@ class _Campaign:
                 self._spawn(self._people.reply())
             elif step == RETRACTION:
                 self._spawn(self._people.retract())
+            elif step == QUESTION:
+                self._spawn(self._people.ask())
             elif step in workload.KINDS:
                 self._spawn(self._workload.begin(step, chance))
             else:
@@ -163,6 +176,7 @@ def _work_left(last_slot: float, snapshot: Snapshot) -> set[str]:
     left = {
         *(row.id for row in runs.live(snapshot.db)),
         *posts.lanes(snapshot.db),
+        *inbox.waiting(snapshot.db),
         *([behind.id] if behind else []),
         *(["a purge"] if purge.owed_since(snapshot.db) else []),
     }

@@ -8,16 +8,25 @@ from collections.abc import Iterator
 from benchmarks.faults.evidence import Evidence
 from benchmarks.faults.model import OUTAGE
 from benchmarks.faults.people import Place
+from benchmarks.faults.poll_checks import (
+    answers_reach_only_their_audience,
+    latest_choices_count,
+    votes_were_shown,
+)
 from storage.runs import LIVE
 
 OWN_ERROR = "error of its own"
 LEAVING_SECONDS = 30
 """A message may be on its way when its reader leaves. This is 1.5 s of real time."""
+PART = "+"
+"""Between a long post's id and the number of a continuation."""
 _FACT = re.compile(r"[Ff]act \d+\b")
 
 
 def one_run_for_each_start(found: Evidence) -> Iterator[str]:
-    counts = Counter(run.label for run in found.runs if run.label)
+    # A removed record has lost its topic.
+    erased = {removal.thread: label for label, removal in found.removals.items() if removal.thread}
+    counts = Counter(erased.get(run.thread or ("", ""), run.label) for run in found.runs if run.label)
     for start in found.starts:
         if (runs := counts.pop(start.label, 0)) > 1 or (start.acknowledged and not runs):
             yield f"{start.label} ({start.kind}) has {runs} runs."
@@ -45,8 +54,19 @@ def posts_once_and_in_order(found: Evidence) -> Iterator[str]:
     for thread in dict.fromkeys([*due, *found.shown]):
         wanted = [post for _, post in sorted(due[thread], key=lambda entry: entry[0])]
         shown = [post for post in found.shown.get(thread, ()) if post.split(":")[1] in ("turn", "verdict")]
-        if [post for post in shown if post not in repeats] != wanted:
+        if [post for post in shown if post not in repeats and PART not in post] != wanted:
             yield f"The thread {thread} shows {shown}, not {wanted}."
+
+
+def parts_follow_their_post(found: Evidence) -> Iterator[str]:
+    for posts in found.shown.values():
+        for place, post in enumerate(posts):
+            whole, _, number = post.partition(PART)
+            if (
+                number
+                and (whole if number == "1" else f"{whole}{PART}{int(number) - 1}") not in posts[:place]
+            ):
+                yield f"The part {post} does not follow the one before it."
 
 
 def replies_recorded_once(found: Evidence) -> Iterator[str]:
@@ -88,6 +108,25 @@ def withdrawn_words_are_gone(found: Evidence) -> Iterator[str]:
     for said in found.said:
         for word in found.code_words.intersection(said.withdrawn):
             yield f"The word {word} in {said.thread} outlived its edit or deletion."
+    for poll in found.polls:
+        for word in found.code_words.intersection(poll.withdrawn):
+            yield f"The answer {word} to {poll.label} outlived its edit or deletion."
+
+
+def removed_decisions_are_gone(found: Evidence) -> Iterator[str]:
+    done = {removal.thread: removal for removal in found.removals.values() if removal.is_done}
+    for run in found.runs:
+        if removal := done.get(run.thread):
+            if run.id in found.on_log or not run.is_removed:
+                yield f"Run {run.id} is on the log after its removal."
+            if removal.word in found.code_words:
+                yield f"The reason {removal.word} outlived the removal of run {run.id}."
+        elif run.is_removed:
+            yield f"Run {run.id} was removed, though nobody asked for that."
+
+
+def questions_answered_once(found: Evidence) -> Iterator[str]:
+    yield from (f"{user} got {times} answers." for user, times in found.answers.items() if times != 1)
 
 
 def nothing_for_those_who_left(found: Evidence) -> Iterator[str]:
@@ -123,11 +162,17 @@ CHECKS = (
     every_run_ended,
     no_error_of_its_own,
     posts_once_and_in_order,
+    parts_follow_their_post,
     replies_recorded_once,
     results_count_once,
     results_in_time_are_in_time,
     outages_are_waited_out,
     withdrawn_words_are_gone,
+    removed_decisions_are_gone,
+    questions_answered_once,
+    latest_choices_count,
+    votes_were_shown,
+    answers_reach_only_their_audience,
     nothing_for_those_who_left,
     no_action_twice,
     no_slot_twice,

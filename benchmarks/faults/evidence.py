@@ -1,11 +1,17 @@
 """What the database and Slack hold at the end, as plain data for the checks."""
 
+import math
+import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from sqlalchemy import select
+
 from benchmarks.faults.model import CODE_WORD
-from benchmarks.faults.people import Place, Said
+from benchmarks.faults.people import Place, Removal, Said
+from benchmarks.faults.sightings import Sighting
+from benchmarks.faults.voters import Poll
 from benchmarks.faults.workload import Start
 from bot.discussion.state import State
 from bot.eventlog.snapshot import Snapshot
@@ -14,10 +20,11 @@ from bot.slack.incoming import version_of
 from bot.standups import registry
 from handlers.playground.server import Playground
 from handlers.playground.text import visible
-from storage import events, listing, schedules
+from storage import events, listing, schedules, tables
 
 _REPLIES = ("discussion.message", "discussion.amended")
 """The second is a standup's late update."""
+_COUNTED = re.compile(r"^Counted(?: so far)?: (\w+)", re.MULTILINE)
 
 
 @dataclass
@@ -44,6 +51,13 @@ class Run:
     """Turns that are posted only if they answer a question, which may have been deleted since."""
     deadline: float | None = None
     """For a result."""
+    votes: dict[str, str] = field(default_factory=dict)
+    closed_at: float = math.inf
+    """When it took no more private answers."""
+    released_at: float = math.inf
+    unclear: list[str] = field(default_factory=list)
+    """The ts of each private answer that the model failed to read."""
+    is_removed: bool = False
 
 
 @dataclass
@@ -63,6 +77,15 @@ class Evidence:
     """By person, when each of Moot's direct messages was last written."""
     code_words: set[str]
     """Those that the database holds, or that Moot's own posts show."""
+    polls: list[Poll]
+    receipts: dict[str, list[str]]
+    """By person, the choices that they were told are counted, oldest first."""
+    sightings: list[Sighting]
+    removals: dict[str, Removal]
+    on_log: set[str]
+    """The ids of the runs that the decision log has."""
+    answers: dict[str, int]
+    """By person, how many answers they got to their one question, if Moot took it in."""
 
 
 def recorded_runs(snapshot: Snapshot) -> list[Run]:
@@ -77,6 +100,33 @@ def recorded_slots(snapshot: Snapshot) -> dict[str, list[float | None]]:
     return {
         entry.plan.question: [row.slot for row in schedules.history(snapshot.db, entry.row.number, 1000)]
         for entry in registry.every(snapshot)
+    }
+
+
+def logged_decisions(snapshot: Snapshot) -> set[str]:
+    return set(snapshot.db.scalars(select(tables.decisions.c.run_id)))
+
+
+def answered_questions(slack: Playground, askers: list[str], snapshot: Snapshot) -> dict[str, int]:
+    """Nothing catches up on a question that Slack gave up delivering."""
+    heard = set(snapshot.db.scalars(select(tables.messages.c.channel)))
+    rooms = {user: slack.slack.workspace.dm(user) for user in askers}
+    return {
+        user: sum("bot_id" in message for message in room.messages.values())
+        for user, room in rooms.items()
+        if room.id in heard
+    }
+
+
+def shown_receipts(slack: Playground) -> dict[str, list[str]]:
+    rooms = (room for room in slack.slack.workspace.channels.values() if room.kind == "im")
+    return {
+        room.members[0]: [
+            choice.lower()
+            for message in room.messages.values()
+            for choice in _COUNTED.findall(visible(message))
+        ]
+        for room in rooms
     }
 
 
@@ -115,6 +165,8 @@ def _discussion(snapshot: Snapshot, state: State) -> Run:
     kind = "follow-up" if origin.overheard else "step" if origin.parent else "debate"
     late = [state.replies[key] for key in state.unanswered if state.replies[key].seq > state.judge_began]
     tickets = {use.id: use.arguments.split('"')[-2] for use in state.tool_calls.values()}
+    gathering, times = state.gathering, {row.seq: row.at for row in rows}
+    readings = gathering.readings.values() if gathering else ()
     return Run(
         state.id,
         "standup" if is_first and state.spec.standup else kind,
@@ -123,7 +175,7 @@ def _discussion(snapshot: Snapshot, state: State) -> Run:
         error=state.end.error if state.end else None,
         skips=[skip.detail for skip in state.skips],
         thread=(state.place.channel, state.thread_ts) if state.place and state.thread_ts else None,
-        posts=_posts(state, {row.seq: row.at for row in rows}),
+        posts=_posts(state, times),
         # From the events, since the fold would make one reply of two.
         replies=[row.body for row in rows if row.name in _REPLIES],
         handed_on=[reply.message.text for reply in late if state.status == "completed"],
@@ -132,11 +184,16 @@ def _discussion(snapshot: Snapshot, state: State) -> Run:
         approved=[tickets[ask.use] for ask in state.asks.values() if ask.use and ask.answer == "approve"],
         repeats=[f"{state.id}:turn:{turn.seq}" for turn in state.turns if turn.repeats],
         deadline=state.window[1] if state.window and state.spec.named_decider else None,
+        votes={user: vote.option for user, vote in state.votes.items()},
+        closed_at=(gathering and gathering.closed_at) or math.inf,
+        released_at=times[state.collected] if state.asks_people and state.is_released else math.inf,
+        unclear=[read.key.partition("/")[2] for read in readings if read.meaning == "unclear"],
+        is_removed=bool(state.removed),
     )
 
 
 def _posts(state: State, times: dict[int, float]) -> list[tuple[float, str]]:
-    if state.place is None or state.spec.task:
+    if state.place is None or state.spec.task or state.spec.is_record:
         return []
     turns = [turn for turn in state.turns if not turn.repeats and (turn.call.answers or not state.quiet)]
     return [(times[turn.seq], f"{state.id}:turn:{turn.seq}") for turn in turns] + [

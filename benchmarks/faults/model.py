@@ -8,7 +8,7 @@ from typing import Any
 
 from benchmarks.faults.clock import FastClock
 from tests.support.model_server import Request, calling, error
-from tests.support.panel import amended, scripted
+from tests.support.panel import amended, replies, scripted, speaker
 
 TURN_SECONDS = 60
 """The debates' `--round-timeout`, on the fast clock like the two below."""
@@ -20,10 +20,7 @@ CODE_WORD = re.compile(r"zq\d{6}qz")
 _FACT = re.compile(r"^<fact [^>]*>([^<]*code word[^<]*)</fact>", re.MULTILINE)
 
 
-def _quote(name: str, request: Request) -> Any:
-    """The judge copies people's words, so that a deletion has copies to find."""
-    said = _FACT.findall(request.user)[-2:]
-    return {"judge": {"caveats": said}, "reading": " ".join(said)}.get(name) if said else None
+_LABEL = re.compile(r"Case\d+")
 
 
 class Model:
@@ -31,10 +28,17 @@ class Model:
         self.failures: deque[str] = deque()
         """For the next calls: "500", "429", "hang" or "garbage"."""
         self.down_until = 0.0
+        self.told: dict[str, float] = {}
+        """When each code word was first in a prompt, other than to read it for its writer."""
+        self.reasons: dict[str, str] = {}
+        """By a debate's label, a code word for its verdict."""
         self._chance, self._clock = chance, clock
-        self._panel, self._tickets = amended(_quote, scripted(substantial=False)), count(1)
+        self._panel, self._tickets = amended(self._amend, scripted(substantial=False)), count(1)
 
     async def answer(self, request: Request) -> Any:
+        if speaker(request) not in ("stance", "intent", "ask"):
+            for word in CODE_WORD.findall(request.text):
+                self.told.setdefault(word, self._clock.now())
         if self._clock.now() < self.down_until:
             return error(503, OUTAGE)
         failure = self.failures.popleft() if self.failures else None
@@ -47,3 +51,29 @@ class Model:
             # A ticket of its own for each request tells a repeat by Moot from a second wish of the model's.
             return calling("deploy", ticket=f"ticket-{next(self._tickets)}")
         return await self._panel(request)
+
+    def _amend(self, name: str, request: Request) -> Any:
+        """The judge and the skeptic copy people's words, so that a deletion has copies to find."""
+        if name == "triage":
+            return self._read(request)
+        said, label = _FACT.findall(request.user)[-2:], _LABEL.search(request.user)
+        if name == "judge" and label and label[0] in self.reasons:
+            return {"reasoning": f"It rests on {self.reasons[label[0]]}."}
+        quoted = " ".join(said)
+        copies = {
+            "judge": {"caveats": said},
+            "reading": quoted,
+            "skeptic": {"text": f"I note this. {quoted}"},
+        }
+        return copies.get(name) if said else None
+
+    def _read(self, request: Request) -> dict[str, str]:
+        """After a verdict most replies are chatter, since each fact has the debate taken up again."""
+        if '"update":' in request.user:
+            return {}
+        is_news = "<verdict" not in request.user or self._chance.random() < 0.3
+        read = dict.fromkeys(replies(request), "fact" if is_news else "chatter")
+        for name, text in replies(request).items():
+            if text.startswith("Skeptic") and f"{name}_to" in request.user:
+                read |= {name: "question", f"{name}_to": "Skeptic"}
+        return read

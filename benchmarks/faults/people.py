@@ -2,6 +2,7 @@
 
 import asyncio
 import re
+from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import count, takewhile
 from typing import Any
@@ -32,6 +33,15 @@ class Said:
     """The code words that it had before an edit or its deletion."""
 
 
+@dataclass
+class Removal:
+    word: str
+    """The code word in the decision's reason."""
+    thread: Place | None = None
+    is_done: bool = False
+    """Its button was pressed until it went."""
+
+
 class People:
     def __init__(self, stage: Stage) -> None:
         self.said: list[Said] = []
@@ -41,6 +51,12 @@ class People:
         """By a debate's label, its decider, who is to be removed from its channel."""
         self.left: dict[str, float] = {}
         """When each of those was."""
+        self.to_remove: dict[str, Removal] = {}
+        """By label. Nobody replies in these threads, so that each has one decision."""
+        self.ruled: set[str] = set()
+        """The labels of the debates that show a verdict."""
+        self.askers: list[str] = []
+        """Each has put one question to the log."""
         self.doubts = 0
         """Actions that Moot was cut off in, and asked about."""
         self.busy: set[asyncio.Task[None]] = set()
@@ -63,7 +79,7 @@ class People:
 
     async def reply(self, times: int = 1) -> None:
         """Mostly in a recent thread, which may be live, and now and then in any."""
-        if threads := list(self._labels):
+        if threads := [thread for thread, label in self._labels.items() if label not in self.to_remove]:
             thread = self._chance.choice(threads[-RECENT:] if self._chance.random() < 0.9 else threads)
             forms = self._chance.choices(
                 ["Fact {} has the code word #.", "Skeptic, what of fact {} and the code word #?"],
@@ -80,7 +96,7 @@ class People:
             return
         said = self._chance.choice(standing)
         said.withdrawn += CODE_WORD.findall(said.text)
-        said.text = CODE_WORD.sub(self._code_word(), said.text) if self._chance.random() < 0.5 else ""
+        said.text = CODE_WORD.sub(self.code_word(), said.text) if self._chance.random() < 0.5 else ""
         channel = said.thread[0]
         await (
             self._slack.edit(channel, said.ts, said.text)
@@ -88,11 +104,17 @@ class People:
             else self._slack.delete(channel, said.ts)
         )
 
-    def _code_word(self) -> str:
+    async def ask(self) -> None:
+        """By direct message, which waits in the inbox for its answer."""
+        self.askers.append(user := f"U0ASKER{len(self.askers)}")
+        self._slack.add_user(user, user)
+        await self._slack.say(user, self._slack.slack.workspace.dm(user).id, "What did we decide?")
+
+    def code_word(self) -> str:
         return f"zq{next(self._numbers):06}qz"
 
     async def _say(self, user: str, thread: Place, form: str) -> None:
-        text = form.replace("{}", str(len(self.said))).replace("#", self._code_word())
+        text = form.replace("{}", str(len(self.said))).replace("#", self.code_word())
         self.said.append(said := Said(thread, text, decides=text.startswith("RESULT")))
         said.ts = await self._slack.say(user, thread[0], text, thread[1])
 
@@ -110,30 +132,43 @@ class People:
         metadata = message.get("metadata", {})
         if metadata.get("event_type") == "moot_request" and metadata["event_payload"]["loop"] == "person":
             await self._say(STARTER, thread, 'RESULT: {"decision": "ship", "rationale": "Fact {}"}')
+        if (topic := self._labels.get(thread)) and metadata.get("event_type") == "moot_result":
+            self.ruled.add(topic)
+        if topic in self.to_remove and buttons(message, "remove"):
+            await self._remove(self.to_remove[topic], thread, message["ts"])
         self.doubts += _is_doubt(message)
         await self._answer(thread, message["ts"])
+
+    async def _remove(self, removal: Removal, thread: Place, ts: str) -> None:
+        removal.thread = thread
+        await asyncio.sleep(self._chance.random() * 2)
+        with suppress(Impossible):
+            while buttons(self._slack.message(thread[0], ts), "remove"):
+                await self._slack.click(STARTER, thread[0], ts, "Remove")
+                await asyncio.sleep(PRESS_AGAIN_SECONDS)
+        removal.is_done = True
 
     async def _answer(self, thread: Place, ts: str) -> None:
         """Presses for as long as the buttons show, so some presses are lost and some are doubled."""
         try:
-            while buttons := _answers(message := self._slack.message(thread[0], ts)):
-                await self._slack.click(STARTER, thread[0], ts, self._choose(thread, message, buttons))
+            while labels := buttons(message := self._slack.message(thread[0], ts), "answer:"):
+                await self._slack.click(STARTER, thread[0], ts, self._choose(thread, message, labels))
                 await asyncio.sleep(PRESS_AGAIN_SECONDS)
         except Impossible:
             # Moot deletes a question that has nothing left to say.
             return
 
-    def _choose(self, thread: Place, message: Json, buttons: list[str]) -> str:
+    def _choose(self, thread: Place, message: Json, labels: list[str]) -> str:
         if not _is_doubt(message):
-            return "Approve" if "Approve" in buttons else self._chance.choice(buttons[:-1] or buttons)
+            return "Approve" if "Approve" in labels else self._chance.choice(labels[:-1] or labels)
         if ticket := _TICKET.search(visible(message)):
             return "Deny" if self._stage.receiver.actions[ticket[0]] else "Approve"
         return "It arrived" if self._stage.receiver.actions[self._labels[thread]] else "Send again"
 
 
-def _answers(message: Json) -> list[str]:
+def buttons(message: Json, action: str) -> list[str]:
     rows = (block["elements"] for block in message.get("blocks", ()) if block["type"] == "actions")
-    return [button["text"]["text"] for row in rows for button in row if "answer:" in button["action_id"]]
+    return [button["text"]["text"] for row in rows for button in row if action in button["action_id"]]
 
 
 def _is_doubt(message: Json) -> bool:

@@ -32,6 +32,10 @@ class Report:
             f"Live at a kill: {min(live)} to {max(live)} runs, median {median(live):g}",
             f"Checked: {posts} posts, {len(found.said)} replies, {found.actions.total()} actions",
             f"Edits and deletions: {sum(len(said.withdrawn) for said in found.said)}",
+            f"Private answers: {sum(len(poll.writers) for poll in found.polls)} moves in {len(found.polls)} "
+            f"debates, {sum(len(run.votes) for run in found.runs)} votes",
+            f"Removals: {sum(removal.is_done for removal in found.removals.values())}",
+            f"Questions to the log: {len(found.answers)}",
             f"People who left: {len(found.left)}",
         ]
         for kind in sorted({run.kind for run in found.runs}):

@@ -8,14 +8,21 @@ from itertools import count, cycle, islice
 from typing import Any
 
 from benchmarks.faults.model import TURN_SECONDS
-from benchmarks.faults.people import STARTER, People
+from benchmarks.faults.people import STARTER, People, Removal
 from benchmarks.faults.stage import Stage
+from benchmarks.faults.voters import OPTIONS, WAIT_SECONDS, Voters
 from bot.discussion.patterns import PATTERNS
 from handlers.playground.text import visible
 from tests.support import loops
 
 DEBATES = tuple(PATTERNS)
 KINDS = (
+    "removed verdict",
+    "removed record",
+    "named answers",
+    "anonymous answers",
+    "named answers in private",
+    "anonymous answers in private",
     *DEBATES,
     "two rounds",
     "over HTTP",
@@ -47,6 +54,7 @@ class Workload:
     def __init__(self, stage: Stage, people: People) -> None:
         self.starts: list[Start] = []
         self.last_slot = 0.0
+        self.voters = Voters(stage, people)
         self._stage, self._people, self._numbers = stage, people, count(1)
 
     async def publish_loops(self) -> None:
@@ -73,7 +81,16 @@ class Workload:
         debate, standup = f"/debate {label} {timeout} --rounds", f"/moot standup add {label} --rounds 1"
         standup += f" {timeout} --question {label} --collect 40s --decide-anyway --tz UTC"
         standup += chance.choice(["", " --show-debate"])
+        if "answers" in kind:
+            return await self._ask(kind, label, f"{debate} 1", chance)
         match kind:
+            case "removed verdict":
+                word = self._stage.model.reasons[label] = self._people.code_word()
+                self._people.to_remove[label] = Removal(word)
+                return await self._type(channel, f"{debate} 1")
+            case "removed record":
+                removal = self._people.to_remove[label] = Removal(self._people.code_word())
+                return await self._type(channel, f"/moot record {label}? Yes because of {removal.word}")
             case "two rounds":
                 return await self._type(channel, f"{debate} 2 --pattern {chance.choice(['panel', pattern])}")
             case "over HTTP":
@@ -109,6 +126,17 @@ class Workload:
             case "loop with a person":
                 return await self._type(channel, f"/moot loop run person question={label} channel={channel}")
         return await self._type(channel, f"{debate} 1 --pattern {kind}")
+
+    async def _ask(self, kind: str, label: str, debate: str, chance: random.Random) -> bool:
+        """Returns when everyone has had their say."""
+        private, *public = self._stage.channels
+        channel = private if kind.endswith("in private") else chance.choice(public)
+        poll = self.voters.gather(label, channel, is_anonymous=kind.startswith("anonymous"))
+        flags = f"--options {','.join(OPTIONS)} --wait {WAIT_SECONDS}s" + " --anonymous" * poll.is_anonymous
+        asked = " ".join(f"@{user}" for user in poll.choices)
+        if is_acknowledged := await self._type(channel, f"{debate} {flags} --ask {asked}"):
+            await self.voters.answer(poll, chance)
+        return is_acknowledged
 
     async def _type(self, channel: str, line: str) -> bool:
         """Moot hands back a command that it does not vouch for."""

@@ -15,4 +15,6 @@ async def test_nothing_is_lost_doubled_or_leaked_under_every_fault(tmp_path, ove
     assert not report.violations, str(report)
     assert {start.kind for start in report.evidence.starts if start.acknowledged} == set(workload.KINDS)
     assert set(report.faults) == {faults.KILL, *faults.kinds(size.runs, database, over_http)}
-    assert report.evidence.said and report.evidence.actions
+    found = report.evidence
+    assert found.said and found.actions and found.sightings and any(run.votes for run in found.runs)
+    assert any(removal.is_done for removal in found.removals.values())

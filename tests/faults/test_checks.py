@@ -1,6 +1,7 @@
 """Each of the campaign's checks fails on evidence that has been doctored."""
 
 import logging
+import math
 import sys
 from collections import Counter
 from dataclasses import replace
@@ -9,12 +10,15 @@ import pytest
 
 from benchmarks.faults import checks
 from benchmarks.faults.evidence import Evidence, Run
-from benchmarks.faults.people import Said
+from benchmarks.faults.people import Removal, Said
 from benchmarks.faults.servers import has_traceback
+from benchmarks.faults.sightings import PANEL, Sighting
+from benchmarks.faults.voters import Choice, Poll
 from benchmarks.faults.workload import Start
 from handlers.cli.serve import LogFormatter
 
 THREAD, RESULT = ("C1", "1.0"), "RESULT: no because of fact 3"
+RECORD = ("C1", "9.0")
 OWN = "Moot hit an error of its own. See its log."
 
 
@@ -30,14 +34,29 @@ def sound():
         handed_on=["Fact 2."],
         actions=["ticket-1"],
         approved=["ticket-1"],
+        votes={"U2": "hold", "U3": "ship", "U4": "trim"},
+        closed_at=500,
+        released_at=500,
     )
     later = Run(
         "b", "follow-up", "completed", thread=THREAD, replies=["Fact 2.", RESULT], reasons=["of fact 3"]
     )
+    choices = {
+        "U2": [
+            Choice("ship", "w1", 10, "10.0"),
+            Choice("hold", "w2", 20, "20.0"),
+            Choice("trim", "w3", 600, "600.0"),
+        ],
+        "U3": [Choice("ship", "w4", 10), Choice("hold", "w5", 20, "20.0", deleted_at=700)],
+        "U4": [Choice("trim", "w6", 10, "10.0")],
+    }
+    writers = {choice.word: user for user, made in choices.items() for choice in made}
+    record = Run("d", "debate", "completed", "[removed]", thread=RECORD, is_removed=True)
     return Evidence(
         starts=[
             Start("Debate", "tool", True),
             Start("Daily", "standup", True),
+            Start("Record", "removed record", True),
             Start("Lost", "panel", False),
         ],
         said=[
@@ -46,14 +65,20 @@ def sound():
             Said(THREAD, RESULT, decides=True, ts="5.0"),
             Said(THREAD, "", withdrawn=["gone"]),
         ],
-        runs=[debate, later, Run("c", "standup", "no-op", "Daily")],
-        shown={THREAD: ["a:card:", "a:turn:5", "a:turn:6", "a:verdict:0"]},
+        runs=[debate, later, record, Run("c", "standup", "no-op", "Daily")],
+        shown={THREAD: ["a:card:", "a:turn:5", "a:turn:6", "a:verdict:0", "a:verdict:0+1"]},
         slots={"Daily": [60.0]},
         actions=Counter(["ticket-1"]),
         crashes=[],
         left={"U1": 100},
         direct={"U1": [90]},
         code_words={"kept"},
+        polls=[Poll("Debate", "C1", True, choices, writers, withdrawn=["w5"])],
+        receipts={"U2": ["ship", "hold"], "U4": ["trim"]},
+        sightings=[Sighting("w1", "U2", 15), Sighting("w1", "C1", 501), Sighting("w1", PANEL, 501)],
+        removals={"Record": Removal("reason", RECORD, is_done=True)},
+        on_log={"a"},
+        answers={"U5": 1},
     )
 
 
@@ -85,7 +110,7 @@ DOCTORED = {
         lambda found: found.shown[THREAD].append("a:turn:9"),
         lambda found: found.shown[THREAD].reverse(),
         lambda found: found.shown.update({("C1", "2.0"): ["a:card:"]}),
-        lambda found: found.shown.update({("C1", "2.0"): [found.shown[THREAD].pop()]}),
+        lambda found: found.shown.update({("C1", "2.0"): [found.shown[THREAD].pop(3)]}),
         lambda found: (changed(found, thread=None), found.shown.clear()),
     ],
     checks.replies_recorded_once: [
@@ -104,7 +129,41 @@ DOCTORED = {
         lambda found: changed(found, status="failed", error=checks.OUTAGE),
         lambda found: changed(found, skips=[checks.OUTAGE]),
     ],
-    checks.withdrawn_words_are_gone: [lambda found: found.code_words.add("gone")],
+    checks.withdrawn_words_are_gone: [
+        lambda found: found.code_words.add("gone"),
+        lambda found: found.code_words.add("w5"),
+    ],
+    checks.parts_follow_their_post: [
+        lambda found: found.shown[THREAD].append("a:verdict:0+3"),
+        lambda found: found.shown[THREAD].insert(0, found.shown[THREAD].pop()),
+    ],
+    checks.removed_decisions_are_gone: [
+        lambda found: found.on_log.add("d"),
+        lambda found: found.code_words.add("reason"),
+        lambda found: changed(found, is_removed=True),
+    ],
+    checks.questions_answered_once: [
+        lambda found: found.answers.update(U5=0),
+        lambda found: found.answers.update(U5=2),
+    ],
+    checks.latest_choices_count: [
+        lambda found: found.runs[0].votes.update(U2="ship"),
+        lambda found: found.runs[0].votes.update(U2="trim"),
+        lambda found: found.runs[0].votes.update(U3="hold"),
+        lambda found: found.runs[0].votes.pop("U4"),
+        lambda found: changed(found, released_at=math.inf, votes={}),
+    ],
+    checks.votes_were_shown: [
+        lambda found: found.receipts.pop("U4"),
+        lambda found: found.receipts["U2"].reverse(),
+    ],
+    checks.answers_reach_only_their_audience: [
+        lambda found: found.sightings.append(Sighting("w1", "C1", 499)),
+        lambda found: found.sightings.append(Sighting("w1", PANEL, 499)),
+        lambda found: found.sightings.append(Sighting("w1", "C2", 501)),
+        lambda found: found.sightings.append(Sighting("w1", "U3", 501)),
+        lambda found: found.polls[0].choices["U4"].clear(),
+    ],
     checks.nothing_for_those_who_left: [lambda found: found.direct["U1"].append(200)],
     checks.no_action_twice: [
         lambda found: found.actions.update(["ticket-1"]),
