@@ -10,7 +10,7 @@ from unittest.mock import patch
 from bot.debates import importing
 from bot.decisions.adr import read_adr
 from moot import Agent
-from tests.samples.stage import HOOK_URL
+from tests.samples.stage import HOOK_URL, SLACK_URL
 from tests.stories.test_model_outages import WAITING, back, down
 from tests.support import loops
 from tests.support.loops import CHECK, ROUTE, SHIP, SIGN, ask, ended, hook
@@ -114,8 +114,8 @@ async def sign_off(stage, director):
 async def second_thoughts(stage, director):
     thread = await director.debate("Drop the old API?")
     await thread.verdict()
-    result = await thread.say(ALEX, "RESULT: yes because nobody uses it")
-    await stage.slack.edit(GENERAL, result, "RESULT: yes because two customers use it")
+    result = await thread.say(ALEX, "RESULT: no because one customer uses it")
+    await stage.slack.edit(GENERAL, result, "RESULT: no because two customers use it")
     await stage.idle()
     await thread.click(ALEX, "Next steps")
     await stage.slack.submit(ALEX, {"step": "Write to them.", "owner": SAM})
@@ -208,6 +208,59 @@ async def private_answers(stage, director):
     await thread.verdict()
 
 
+async def changed_answer(stage, director):
+    topic = "Drop the mobile app?"
+    thread = await director.debate(topic, "--ask @Sam @Kim --wait 10m")
+    request = await stage.dm(SAM, topic)
+    answer = await stage.write(SAM, "No, because half our users have it.", request["ts"])
+    await stage.idle()
+    await thread.click(ALEX, "Decide now")
+    await thread.verdict()
+    await thread.click(ALEX, "Accept")
+    await stage.slack.edit(request["channel"], answer, "Yes, because few still open it.")
+
+
+async def too_few_to_be_anonymous(stage, director):
+    thread = await director.debate("Cut the bonus?", "--ask @team --anonymous --wait 10m")
+    await stage.answer(KIM, "Cut the bonus?", own_choice="No", why="People count on it.")
+    await thread.click(ALEX, "Decide now")
+    await thread.shows("too few to stay anonymous")
+
+
+async def upheld_and_confirmed(stage, director):
+    thread = await director.debate("Keep the wiki?")
+    await thread.verdict()
+    await thread.say(SAM, "@Moot the licence ends in May.")
+    await thread.shows("unchanged")
+    await stage.idle()
+    await thread.say(ALEX, "RESULT: Move to Markdown — it is free")
+    notice = await stage.told(ALEX, "nothing is decided yet")
+    await stage.slack.click(ALEX, GENERAL, notice["ts"], "Confirm")
+    await thread.root_shows("Decided by Alex")
+
+
+async def citations(stage, director):
+    ts = await stage.slack.say(SAM, GENERAL, "The CDN costs 900 a month.")
+    # The playground's own address has a port in it.
+    link = f"{SLACK_URL}archives/{GENERAL}/p{ts.replace('.', '')}"
+    thread = await director.debate(f"Change the CDN? {link}", "--wait 10m")
+    await stage.idle()
+    await thread.click(ALEX, "Decide now")
+    await thread.verdict()
+
+
+async def removal(stage, director):
+    threads, flags = [], ""
+    for words in ("Fridays because it is quiet", "Mondays because all are in"):
+        before = {message["ts"] for message in stage.slack.messages(GENERAL)}
+        await stage.command(f"/moot record Which day for releases? {words} {flags}")
+        threads.append(await stage.new_thread(before=before))
+        await stage.idle()
+        flags = f"--supersedes {(await stage.runs())[-1]['id']}"
+    await threads[-1].click(ALEX, "Remove")
+    await threads[-1].root_shows("removed this decision")
+
+
 async def private_standup(stage, director):
     await stage.command(
         "/moot standup add private --when daily 9:30 --question Any news? "
@@ -215,8 +268,8 @@ async def private_standup(stage, director):
     )
     before = {message["ts"] for message in stage.slack.messages(GENERAL)}
     await stage.command("/moot standup run private")
-    await stage.dm(KIM, "The standup *private*")
-    await stage.write(KIM, "Wrote docs. I am stuck on the VPN.")
+    request = await stage.dm(KIM, "The standup *private*")
+    await stage.write(KIM, "Wrote docs. I am stuck on the VPN.", request["ts"])
     await stage.idle()
     stage.clock.advance(MINUTE)
     thread = await stage.new_thread(before=before)
@@ -311,6 +364,11 @@ SCENES = (
     standup,
     sources_and_ranking,
     private_answers,
+    changed_answer,
+    too_few_to_be_anonymous,
+    upheld_and_confirmed,
+    citations,
+    removal,
     private_standup,
     loops_that_act,
     loops_that_do_not,

@@ -15,7 +15,7 @@ from typing import get_args
 from bot.discussion import events as discussion_events
 from bot.engine.runtime import Runtime
 from bot.loops import events as loop_events
-from storage import schema
+from storage import schema, tables
 from storage.backup import back_up
 from tests.samples import finished, unfinished
 from tests.samples.director import Director
@@ -59,6 +59,11 @@ def missing_events(sample):
         return sorted(every - {name for (name,) in db.execute("SELECT name FROM events")})
 
 
+def empty_tables(sample):
+    with closing(sqlite3.connect(sample.database)) as db:
+        return [one.name for one in tables.TABLES if not db.execute(f"SELECT 1 FROM {one.name}").fetchone()]
+
+
 def main():
     with TemporaryDirectory() as work, TemporaryDirectory() as drafts:
         sample = Sample(schema.revisions()[-1], Path(drafts))
@@ -71,6 +76,7 @@ def main():
             shutil.copyfile(file, FOLDER / file.name)
             print(f"{file.name}: {file.stat().st_size // 1000} kB")
         print(f"Events that it lacks: {', '.join(missing_events(sample)) or 'none'}")
+        print(f"Tables that it leaves empty: {', '.join(empty_tables(sample)) or 'none'}")
 
 
 if __name__ == "__main__":

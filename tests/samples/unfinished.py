@@ -52,6 +52,25 @@ async def calls_in_flight(stage, director):
     await held.wait()
 
 
+async def readings(stage, director):
+    """A private answer, a reply and a question to the log, each of which a model is still reading."""
+    topic = "Close on Fridays?"
+    await director.debate(topic, "--ask @Sam --wait 30m")
+    held, request = director.hold(topic, "stance"), await stage.dm(SAM, topic)
+    await stage.write(SAM, "I choose no, since customers call then.", request["ts"])
+    await held.wait()
+
+    thread = await director.debate("Drop the newsletter?")
+    await thread.verdict()
+    held = director.hold("Drop the newsletter?", "triage")
+    await thread.say(KIM, "It has 4,000 readers.")
+    await held.wait()
+
+    held = director.hold("", "ask")
+    await stage.slack.say(KIM, GENERAL, "@Moot ask Which queue did we take?")
+    await held.wait()
+
+
 async def loops(stage, director):
     _, thread = await director.loop("Ship 2.0?", ask(False, window="1h"), SHIP)
     director.later(thread, "say", "RESULT: ship")
@@ -106,4 +125,4 @@ async def unsent_posts(stage, director):
     await held.wait()
 
 
-SCENES = (standup, waiting_for_people, calls_in_flight, loops, questions, unsent_posts)
+SCENES = (standup, waiting_for_people, calls_in_flight, readings, loops, questions, unsent_posts)
