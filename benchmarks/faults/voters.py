@@ -3,6 +3,7 @@
 import asyncio
 import math
 import random
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
 
@@ -64,16 +65,19 @@ class Voters:
         await asyncio.gather(*(self._vote(poll, user, self._stage.chance(user)) for user in speaking))
 
     async def _vote(self, poll: Poll, user: str, chance: random.Random) -> None:
-        try:
-            request = (await self._slack.until(lambda: self._slack.dms(user), PATIENCE))[0]
-        except TimeoutError:
+        await self._wait_for(lambda: self._slack.dms(user) or poll.label in self._people.ruled)
+        if not self._slack.dms(user):
             return
+        request = self._slack.dms(user)[0]
         for _ in range(chance.randint(1, 3)):
             await self._move(poll, user, request, chance)
-        with suppress(TimeoutError):
-            await self._slack.until(lambda: poll.label in self._people.ruled, PATIENCE)
+        await self._wait_for(lambda: poll.label in self._people.ruled)
         if chance.random() < 0.6:
             await self._move(poll, user, request, chance)
+
+    async def _wait_for(self, has_come: Callable[[], object]) -> None:
+        with suppress(AssertionError):
+            await self._slack.until(has_come, PATIENCE)
 
     async def _move(self, poll: Poll, user: str, request: Json, chance: random.Random) -> None:
         await asyncio.sleep(chance.random() * 1.5)
