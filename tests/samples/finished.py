@@ -233,9 +233,8 @@ async def upheld_and_confirmed(stage, director):
     await thread.say(SAM, "@Moot the licence ends in May.")
     await thread.shows("unchanged")
     await stage.idle()
-    await thread.say(ALEX, "RESULT: Move to Markdown — it is free")
-    notice = await stage.told(ALEX, "nothing is decided yet")
-    await stage.slack.click(ALEX, GENERAL, notice["ts"], "Confirm")
+    await thread.say(SAM, "RESULT: no because Markdown is free")
+    await thread.click(ALEX, "Confirm")
     await thread.root_shows("Decided by Alex")
 
 

@@ -5,6 +5,7 @@ from collections import Counter
 
 import pytest
 
+from bot.debates.paraphrases import WITHDRAWN
 from bot.engine.runtime import Runtime
 from storage import runs, schema, search
 from storage.backup import restore
@@ -43,7 +44,8 @@ def assert_posted_once(stage, runs_now):
         # A standup and a loop's checks keep their turns out of the thread.
         if run.get("thread_ts") and not run["standup"] and not run["parent"]:
             its = [message for message in own if message["metadata"]["event_payload"]["run"] == run_id]
-            turns = sorted(turn["name"] for turn in run["turns"] if turn["kind"] == "agent")
+            kept = (turn for turn in run["turns"] if turn["text"] != WITHDRAWN)
+            turns = sorted(turn["name"] for turn in kept if turn["kind"] == "agent")
             assert sorted(m["username"] for m in its if "username" in m) == turns, run["topic"]
             if run["verdict"] and run["verdict"]["standing"] != "superseded":
                 results = [m for m in its if m["metadata"]["event_type"] == "moot_result"]
