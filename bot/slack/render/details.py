@@ -3,6 +3,7 @@
 They are windows so that reading them notifies nobody.
 """
 
+import json
 from collections.abc import Sequence
 
 from bot.discussion.facts import Fact
@@ -13,7 +14,9 @@ from bot.slack.markup import mrkdwn
 from bot.slack.render import words
 from bot.slack.render.blocks import Block, context, link, plain, section, sections, small_print
 
-MOST_TURNS = 45
+MOST_BLOCKS = 100
+MOST_BYTES = 240_000
+"""Of a window's blocks, as JSON. Slack refuses a view of over 250 kB."""
 SHEET_ROOM = 40_000
 FACT_WIDTH = 400
 
@@ -54,13 +57,19 @@ def details(state: State, ruling: VerdictRecord, facts: Sequence[Fact]) -> Block
 
 def hidden_debate(run: State) -> Block:
     """Draw the turns that were kept out of the thread."""
-    turns = [turn for turn in run.turns if turn.text]
-    blocks = [context("The first turns are left out for length.")] * (len(turns) > MOST_TURNS)
-    for turn in turns[-MOST_TURNS:]:
+    blocks = []
+    for turn in (turn for turn in run.turns if turn.text):
         ballot = f"Backs *{words.option(turn.ballot)}*" if turn.ballot else ""
         about = words.dotted(words.badge(turn.call.speaker), f"Round {max(turn.call.round, 1)}", ballot)
         blocks += [context(about), section(mrkdwn(turn.text))]
-    return window("The debate", blocks or [section("There are no turns to show.")])
+    left_out: list[Block] = []
+    while not fits_window([*left_out, *blocks]):
+        left_out, blocks = [context("The first turns are left out for length.")], blocks[2:]
+    return window("The debate", [*left_out, *blocks] or [section("There are no turns to show.")])
+
+
+def fits_window(blocks: Sequence[Block]) -> bool:
+    return len(blocks) <= MOST_BLOCKS and len(json.dumps(blocks, ensure_ascii=False).encode()) <= MOST_BYTES
 
 
 def window(title: str, blocks: list[Block]) -> Block:

@@ -6,10 +6,10 @@ from bot.discussion import updates
 from bot.discussion.collecting import attendance
 from bot.discussion.state import State
 from bot.discussion.updates import OpenBlocker
-from bot.slack.markup import escape
+from bot.slack.markup import clip, escape
 from bot.slack.render import inputs, words
 from bot.slack.render.blocks import Block, actions, button, context, sections, small_print
-from bot.slack.render.details import window
+from bot.slack.render.details import fits_window, window
 from bot.slack.render.inputs import field, modal
 from bot.text.durations import DAY
 
@@ -57,14 +57,23 @@ def blocker_age(standup: State, one: OpenBlocker) -> str:
 
 def all_updates(standup: State) -> Block:
     """Draw the window that has the blockers and updates uncut, as far as a window can."""
-    given = updates.updates(standup)
-    room = WINDOW_ROOM // max(len(given), 1)
+    room = WINDOW_ROOM
+    # A character may take several bytes, or grow when it is escaped.
+    while not fits_window(blocks := _in_full(standup, room)) and room:
+        room = room * 3 // 4
+    return window("Updates", blocks or [context("There are no updates.")])
+
+
+def _in_full(standup: State, room: int) -> list[Block]:
+    """The blockers share `room` characters, and so do the updates."""
+    given, blockers = updates.updates(standup), updates.blockers(standup)[:100]
+    width = min(room // max(len(blockers), 1), 400)
     rows = [
-        f":construction: *{words.name(one.blocker.owner.name)}*: {words.inline(one.text, 400)}"
-        for one in updates.blockers(standup)[:100]
+        f":construction: *{words.name(one.blocker.owner.name)}*: {words.inline(one.text, width)}"
+        for one in blockers
     ]
-    rows += [f"*{words.name(u.person.name)}*\n{escape(u.text[:room])}\n" for u in given]
-    return window("Updates", sections("\n".join(rows))[:99] or [context("There are no updates.")])
+    rows += [f"*{words.name(u.person.name)}*\n{escape(clip(u.text, room // len(given)))}\n" for u in given]
+    return sections("\n".join(rows))
 
 
 def clear_form(standup: State, blockers: Sequence[OpenBlocker]) -> Block:

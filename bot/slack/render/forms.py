@@ -15,6 +15,9 @@ from bot.slack.render.inputs import field, modal
 from bot.text.durations import spoken
 from bot.text.flags import join_list
 
+MAX_OPTION_VALUE = 75
+MOST_STEPS = 47
+"""A form holds 100 blocks: two for each step, and six others."""
 PATTERNS = {
     "panel": "Panel: everyone speaks at once, round by round",
     "manager": "Chaired: a manager calls on whoever is needed",
@@ -31,6 +34,7 @@ _VOTES = {
 
 def debate_form(usual: Spec, personas: Mapping[str, Persona], topic: str, **about: object) -> Block:
     """Draw the form that starts a debate. `usual` is what the channel gives one with no flags."""
+    personas = {key: persona for key, persona in personas.items() if len(key) <= MAX_OPTION_VALUE}
     known = [persona.id for persona in usual.panelists if personas.get(persona.id) == persona]
     own = "\n".join(f"{p.name} = {p.lens}" for p in usual.panelists if p.id not in known)
     rounds = {str(number): words.count(number, "round") for number in range(1, MAX_ROUNDS + 1)}
@@ -153,12 +157,17 @@ def review_form(state: State) -> Block:
 
 def steps_form(state: State, ruling: VerdictRecord, ref: str) -> Block:
     """Draw the form that assigns next steps and sets a review date."""
-    blocks = [context(f"{words.headline(ruling)} — {words.inline(state.spec.topic, 200)}")]
-    for index, step in enumerate(ruling.steps):
+    shown = sorted(sorted(enumerate(ruling.steps), key=lambda one: one[1].done)[:MOST_STEPS])
+    hidden = len(ruling.steps) - len(shown)
+    more = f"No room for {words.count(hidden, 'more step')}. Those that are done are left out first."
+    blocks = [
+        context(f"{words.headline(ruling)} — {words.inline(state.spec.topic, 200)}", more * bool(hidden))
+    ]
+    for index, step in shown:
         blocks.append(field(f"owner:{index}", step.text, inputs.person(step.owner)))
         blocks.append(field(f"due:{index}", "Due", inputs.day(step.due)))
-    if steps := {str(index): step.text for index, step in enumerate(ruling.steps)}:
-        done = [str(index) for index, step in enumerate(ruling.steps) if step.done]
+    if steps := {str(index): step.text for index, step in shown}:
+        done = [str(index) for index, step in shown if step.done]
         blocks.append(field("done", "Done", inputs.choices(steps, done)))
     blocks += [
         field("step", "Another step", inputs.text()),

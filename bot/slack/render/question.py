@@ -10,6 +10,7 @@ from bot.discussion.talk import Ask, Reply, ToolCall
 from bot.discussion.thread import Thread
 from bot.slack.render import words
 from bot.slack.render.blocks import (
+    MAX_TEXT,
     Block,
     Draft,
     actions,
@@ -105,8 +106,10 @@ def _asked(state: State, ask: Ask, name: str) -> tuple[str, list[Block]]:
             again = " Moot stopped while it was running, so it may have worked already." * ask.again
             tool = words.inline(use.name, 80)
             text = f":raised_hand: {name} wants to run `{tool}`.{again} {who} can approve it."
+            given = _arguments(use)
+            shown = (plain(given[at : at + MAX_TEXT]) for at in range(0, len(given), MAX_TEXT))
             return text, [
-                {"type": "section", "text": plain(_arguments(use)) | {"emoji": False}, "expand": True}
+                {"type": "section", "text": piece | {"emoji": False}, "expand": True} for piece in shown
             ]
         case "pick":
             return ":point_right: Who speaks next?", []
