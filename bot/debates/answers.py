@@ -36,6 +36,8 @@ AFTERTHOUGHT_SECONDS = 3 * 24 * 3600
 """For so long a message may be meant for an anonymous answer, and must not be shown under a name unasked."""
 MOST_REQUESTS = 30
 MAX_PARTS = 30
+CLOCK_SKEW = 10
+"""Seconds by which Slack's clock may be behind ours."""
 
 
 @dataclass(frozen=True)
@@ -102,6 +104,11 @@ def requests_to(snapshot: Snapshot, user: str, ts: str, thread_ts: str) -> list[
 def write(tx: Transaction, request: Request, part: AnswerWritten, limits: Limits) -> None:
     """Take in a direct message. It stays sealed until it has been read: here, if its syntax is enough."""
     request.check_open(part.author.id, adding=True)
+    replaced_at = request.collection.replaced_at.get(part.author.id, 0)
+    if part.sent != "meant" and float(part.key.partition("/")[2]) < replaced_at - CLOCK_SKEW:
+        raise Refusal(
+            "A message of yours reached me late. You have answered again since, so it was not added."
+        )
     if sum(one.author.id == part.author.id for one in request.collection.parts.values()) >= MAX_PARTS:
         raise Refusal(f"An answer has up to {MAX_PARTS} messages, so this was not added. Edit one of them.")
     _store(tx, request, part, limits)

@@ -182,6 +182,8 @@ class Collection:
     readings: Mapping[str, AnswerRead] = field(default_factory=dict)
     choices: Mapping[str, ChoiceMade] = field(default_factory=dict)
     excuses: Mapping[str, Excuse] = field(default_factory=dict)
+    replaced_at: Mapping[str, float] = field(default_factory=dict)
+    """When each person last replaced their whole answer, with the form or a button."""
     typed_at: float = 0
     """When the last message came."""
     closed_at: float | None = None
@@ -264,11 +266,17 @@ def changed(collection: Collection, event: Change, at: float) -> Collection:
         case AnswerRemoved():
             return replace(collection, parts={k: v for k, v in collection.parts.items() if k != event.key})
         case ChoiceMade():
-            return replace(collection, choices={**collection.choices, event.author.id: event})
+            user = event.author.id
+            return replace(
+                collection,
+                choices={**collection.choices, user: event},
+                replaced_at={**collection.replaced_at, user: at},
+            )
         case Declined():
             return replace(
                 collection,
                 excuses={**collection.excuses, event.user: event.excuse},
+                replaced_at={**collection.replaced_at, event.user: at},
                 choices={user: made for user, made in collection.choices.items() if user != event.user},
             )
         case CollectionClosed():

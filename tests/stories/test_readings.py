@@ -91,6 +91,20 @@ async def test_the_latest_of_a_form_and_a_message_counts(office, typed):
     assert await votes(office) == {SAM: ["hold"], KIM: ["ship"]}
 
 
+async def test_a_message_that_arrives_late_does_not_beat_a_form_that_was_sent_since(office):
+    thread = await asking(office)
+    await office.stop()
+    await office.write(SAM, "hold")
+    office.clock.advance(MINUTE)
+    office.slack.gateway.failures["conversations.replies"].append("hang")
+    await office.start()
+    await office.answer(SAM, ASKED, option="ship")
+    await office.restart()
+    await office.told(SAM, "reached me late")
+    await closed(office, thread)
+    assert await votes(office) == {SAM: ["ship"]}
+
+
 async def test_the_form_shows_a_typed_choice_and_keeps_it(office):
     thread = await asking(office)
     await office.write(SAM, "I choose hold, as QA is out.")
