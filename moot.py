@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, TypeVar, overload
 if TYPE_CHECKING:
     from handlers.python.agent import Agent, Group, initiate_swarm_chat
     from handlers.python.debate import discuss
-    from handlers.python.log import ask, record
+    from handlers.python.decisions import ask, record
     from handlers.python.results import ChatResult, MootError, Run
 
 __all__ = [

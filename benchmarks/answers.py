@@ -19,8 +19,8 @@ from bot.config.file import load_config
 from bot.config.settings import load_settings
 from bot.debates import answers, starts
 from bot.discussion import unread
-from bot.discussion.collecting import invite
-from bot.discussion.collection import AnswerWritten
+from bot.discussion.asking.collecting import invite
+from bot.discussion.asking.collection import AnswerWritten
 from bot.discussion.request import build_spec
 from bot.discussion.spec import Person
 from bot.discussion.state import State

@@ -13,8 +13,7 @@ from tempfile import TemporaryDirectory
 
 from bot.config.file import load_config
 from bot.config.settings import load_settings
-from bot.debates import importing
-from bot.engine import log_questions
+from bot.decisions import importing
 from bot.engine.runtime import Runtime
 from storage import search
 
@@ -29,9 +28,7 @@ async def main(folder: Path, questions: list[list[str]], with_model: bool) -> No
             await runtime.log.write(lambda tx: importing.store(tx, records, config, report))
             for question, file in questions:
                 if with_model:
-                    found = [
-                        one["topic"] for one in (await log_questions.ask(runtime, question))["decisions"]
-                    ]
+                    found = [one["topic"] for one in (await questions.ask(runtime, question))["decisions"]]
                 else:
                     rows = await runtime.log.db.read(lambda db, asked=question: search.find(db, asked, 3))
                     found = [row.topic for row in rows]

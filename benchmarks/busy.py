@@ -17,7 +17,7 @@ from bot.config.config import Config
 from bot.debates import starts
 from bot.discussion import events as e
 from bot.discussion.spec import Origin, Person, Place
-from bot.discussion.verdict import Verdict
+from bot.discussion.verdicts.verdict import Verdict
 from bot.eventlog.transaction import Transaction
 from bot.standups import registry
 from handlers.playground.server import Playground

@@ -181,7 +181,9 @@ def _discussion(snapshot: Snapshot, state: State) -> Run:
         handed_on=[reply.message.text for reply in late if state.status == "completed"],
         reasons=[ruling.verdict.reasoning for ruling in state.verdicts if ruling.by],
         actions=[tickets[use.id] for use in state.tool_calls.values() if use.status == "done"],
-        approved=[tickets[ask.use] for ask in state.asks.values() if ask.use and ask.answer == "approve"],
+        approved=[
+            tickets[ask.use] for ask in state.questions.values() if ask.use and ask.answer == "approve"
+        ],
         repeats=[f"{state.id}:turn:{turn.seq}" for turn in state.turns if turn.repeats],
         deadline=state.window[1] if state.window and state.spec.named_decider else None,
         votes={user: vote.option for user, vote in state.votes.items()},

@@ -7,10 +7,10 @@ from bot.agents import transcript
 from bot.agents.answer import json_object, list_of, one_of, record, text_of
 from bot.agents.prompt_parts import Priority, PromptPart, compose
 from bot.agents.templates import Templates
-from bot.discussion import votes
-from bot.discussion.results import match_option
+from bot.discussion.run import Call
 from bot.discussion.state import State
-from bot.discussion.talk import Call
+from bot.discussion.verdicts import votes
+from bot.discussion.verdicts.results import match_option
 from bot.models.call import Meter, ModelError, Prompt
 from bot.models.client import Models
 from bot.text.masking import mask
@@ -39,7 +39,7 @@ async def read_agreement(models: Models, state: State, call: Call, meter: Meter)
         return Prompt(template("system"), compose(parts, room), _TOKENS, record(fields), "agreement")
 
     try:
-        answer = await models.ask(build, meter, provider=call.speaker.provider, model=call.speaker.model)
+        answer = await models.complete(build, meter, provider=call.speaker.provider, model=call.speaker.model)
     except ModelError:
         # The verdict is whole without it, and shows the votes.
         return {}

@@ -6,9 +6,10 @@ from collections.abc import Sequence
 from itertools import groupby
 from string import ascii_uppercase
 
+from bot.discussion.facts.state import Reply
 from bot.discussion.persona import Persona
 from bot.discussion.state import State
-from bot.discussion.talk import Reply, Turn
+from bot.discussion.talk.state import Turn
 
 # Not \b, which finds no edge between a name and the Chinese around it.
 _BEFORE, _AFTER = r"(?<![A-Za-z0-9])", r"(?![A-Za-z0-9])"

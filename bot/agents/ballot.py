@@ -4,10 +4,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from bot.agents.answer import Schema, one_of, text_of
-from bot.discussion.results import match_option
+from bot.discussion.run import Call
 from bot.discussion.spec import MAX_OPTION, MAX_OPTIONS, NO_CONSENSUS, USUAL_OPTIONS
 from bot.discussion.state import State
-from bot.discussion.talk import Call
+from bot.discussion.verdicts.results import match_option
 from bot.text.masking import mask
 from bot.text.sentences import one_line
 

@@ -9,10 +9,11 @@ from typing import Any
 from bot.agents.answer import Schema, json_object, listed, one_of, record
 from bot.agents.prompt_parts import Priority, PromptPart, compose
 from bot.agents.templates import Templates
-from bot.discussion import updates
-from bot.discussion.blocker import Blocker, UpdateRead, checksum
+from bot.discussion.blockers import updates
+from bot.discussion.blockers.events import Blocker, UpdateRead, checksum
+from bot.discussion.facts.state import Reply
+from bot.discussion.run import Call
 from bot.discussion.state import State
-from bot.discussion.talk import Call, Reply
 from bot.models.call import Meter, ModelError, Prompt
 from bot.models.client import Models
 from bot.text.passages import passages
@@ -89,7 +90,7 @@ async def read_update(models: Models, state: State, call: Call, meter: Meter) ->
 async def _filled(models: Models, call: Call, meter: Meter, build: Callable[[int], Prompt]) -> dict[str, Any]:
     provider, model = call.speaker.provider, call.speaker.model
     for _ in range(ATTEMPTS):
-        if found := json_object((await models.ask(build, meter, provider=provider, model=model)).text):
+        if found := json_object((await models.complete(build, meter, provider=provider, model=model)).text):
             return found
     raise ModelError(f"{models.name(provider, model)} did not say which sentences are blockers.")
 

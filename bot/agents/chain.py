@@ -7,8 +7,8 @@ from bot.agents.hooks import Hooks
 from bot.agents.turn import Outcome, take_turn
 from bot.agents.turn_tools import TurnTools
 from bot.discussion import events as e
+from bot.discussion.run import Call
 from bot.discussion.state import State
-from bot.discussion.talk import Call
 from bot.models.call import Meter, ModelError
 from bot.models.client import Models
 from bot.text.masking import mask

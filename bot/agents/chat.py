@@ -12,8 +12,9 @@ from bot.agents.templates import Templates
 from bot.agents.turn import Outcome, read_turn, unsigned
 from bot.agents.turn_tools import TurnTools
 from bot.discussion.events import Summarised, TurnCompleted
+from bot.discussion.facts.state import Reply
+from bot.discussion.run import Call
 from bot.discussion.state import State
-from bot.discussion.talk import Call, Reply
 from bot.models.call import Meter, Prompt
 from bot.models.client import Models
 from bot.text.masking import mask
@@ -51,7 +52,7 @@ async def chat_turn(
         prompt = Prompt(system, compose(parts, budget - len(system)), _TOKENS, schema, "chat")
         return tools.added_to(sharing(prompt, opening, schema))
 
-    answer = await models.ask(build, meter, provider=speaker.provider, model=speaker.model)
+    answer = await models.complete(build, meter, provider=speaker.provider, model=speaker.model)
     if requests := tools.requests(answer):
         return requests
     text, broken, found = read_turn(answer) if fields else (answer.text, answer.truncated, {})
@@ -72,7 +73,7 @@ async def summarise(
         user = compose([*_talk(state, call, history), template("summary")], room)
         return Prompt(template("system"), user, _TOKENS)
 
-    answer = await models.ask(build, meter, provider=provider, model=model)
+    answer = await models.complete(build, meter, provider=provider, model=model)
     return Summarised(call=call.id, text=_marked(mask(answer.text).strip(), answer.truncated))
 
 

@@ -7,9 +7,10 @@ from bot.agents import transcript
 from bot.agents.prompt_parts import Priority, PromptPart
 from bot.agents.sharing import relevance
 from bot.agents.templates import Templates
-from bot.discussion.facts import Fact, fact_sheet, thread_sources
+from bot.discussion.facts.sheet import Fact, fact_sheet, thread_sources
+from bot.discussion.facts.state import Reply
 from bot.discussion.state import State
-from bot.discussion.talk import Reply, Turn
+from bot.discussion.talk.state import Turn
 
 _ID = r"\bF\d{1,5}\b"
 _IDS = rf"{_ID}(?:(?:,\s?|,?\sand\s|\s&\s){_ID})*+"

@@ -13,8 +13,8 @@ from bot.agents.templates import Templates
 from bot.agents.turn import Outcome
 from bot.agents.turn_tools import TurnTools
 from bot.discussion.events import TurnCompleted
+from bot.discussion.run import Call
 from bot.discussion.state import State
-from bot.discussion.talk import Call
 from bot.models.call import Meter, Prompt
 from bot.models.client import Models
 from bot.text.masking import mask
@@ -57,7 +57,7 @@ async def check(
         room = min(budget, transcript.allowance(state)) - len(template("system"))
         return tools.added_to(Prompt(template("system"), compose(parts, room), _TOKENS, _SCHEMA, "gate"))
 
-    answer = await models.ask(build, meter, provider=speaker.provider, model=speaker.model)
+    answer = await models.complete(build, meter, provider=speaker.provider, model=speaker.model)
     if requests := tools.requests(answer):
         return requests
     evidence, issues = _read(None if answer.truncated else json_object(answer.text))

@@ -7,10 +7,12 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from bot.discussion.events import Message
+from bot.discussion.facts.state import Reply
 from bot.discussion.persona import Hook
+from bot.discussion.run import Call
 from bot.discussion.spec import Person
 from bot.discussion.state import State
-from bot.discussion.talk import Call, Reply, Turn
+from bot.discussion.talk.state import Turn
 from bot.models.call import ModelError
 from bot.tools.functions import described, invoke
 from bot.tools.registry import ToolRegistry

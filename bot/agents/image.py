@@ -34,5 +34,5 @@ async def transcribe(models: Models, reader: Persona, image: bytes, meter: Meter
         f"data:{media_type_of(image)};base64,{base64.b64encode(image).decode()}",
     )
     prompt = Prompt(template("system"), template("task", blind=_BLIND), _TOKENS, image=address)
-    answer = await models.ask(lambda _: prompt, meter, provider=reader.provider, model=reader.model)
+    answer = await models.complete(lambda _: prompt, meter, provider=reader.provider, model=reader.model)
     return None if _BLIND in answer.text else answer.text

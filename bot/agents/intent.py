@@ -38,6 +38,6 @@ async def _sort(
         user = compose(parts, min(budget, _PROMPT) - len(template("system")))
         return Prompt(template("system"), user, _TOKENS, record({"kind": one_of(kinds)}), task)
 
-    answer = await models.ask(build, meter, provider=judge.provider, model=judge.model)
+    answer = await models.complete(build, meter, provider=judge.provider, model=judge.model)
     given = (json_object(answer.text) or {}).get("kind")
     return next((kind for kind in kinds if kind == given), None)

@@ -18,15 +18,17 @@ from bot.agents.reading import answer_of
 from bot.agents.standup_verdict import NOBODY, StandupVerdict
 from bot.agents.templates import Templates
 from bot.discussion.builtin_personas import BUILT_IN
-from bot.discussion.facts import cited
-from bot.discussion.figures import unsourced_figures
-from bot.discussion.harvest import verdict_of
-from bot.discussion.results import NearMiss, check_payload
+from bot.discussion.facts.figures import unsourced_figures
+from bot.discussion.facts.sheet import cited
+from bot.discussion.facts.state import Reply
+from bot.discussion.run import Call
 from bot.discussion.spec import CONDITIONAL, NO_CONSENSUS
 from bot.discussion.state import State
-from bot.discussion.talk import Call, Reply, Turn
-from bot.discussion.tally import missing
-from bot.discussion.verdict import Verdict
+from bot.discussion.talk.state import Turn
+from bot.discussion.verdicts.harvest import verdict_of
+from bot.discussion.verdicts.results import NearMiss, check_payload
+from bot.discussion.verdicts.tally import missing
+from bot.discussion.verdicts.verdict import Verdict
 from bot.models.call import Answer, Meter, ModelError, Prompt
 from bot.models.client import Models
 from bot.text.masking import mask
@@ -48,7 +50,7 @@ _NONE = "none"
 _NOTHING = {"", "none", "n/a", "null", "no dissent", "no caveats", "no conditions"}
 
 
-async def ask_judge(
+async def call_judge(
     models: Models, state: State, call: Call, history: Sequence[State], meter: Meter
 ) -> Verdict:
     """Return the judge's verdict, asking again if its answer is not one."""
@@ -56,7 +58,7 @@ async def ask_judge(
     prompt = JudgePrompt(state, call, history)
     fault = ""
     for _ in range(ATTEMPTS):
-        answer = await models.ask(partial(prompt.build, fault), meter, provider=provider, model=model)
+        answer = await models.complete(partial(prompt.build, fault), meter, provider=provider, model=model)
         outcome = prompt.read(answer)
         if isinstance(outcome, Verdict):
             return outcome.model_copy(update=await read_agreement(models, state, call, meter))

@@ -9,12 +9,12 @@ from bot.agents.answer import Schema, json_object, record
 from bot.agents.prompt_parts import Priority, PromptPart, compose, inert
 from bot.agents.templates import Templates
 from bot.discussion.kinds import loop_question
-from bot.discussion.result_schema import ResultSchema
-from bot.discussion.results import NearMiss
+from bot.discussion.run import Call
 from bot.discussion.spec import NO_CONSENSUS
 from bot.discussion.state import State
-from bot.discussion.talk import Call
-from bot.discussion.verdict import Verdict
+from bot.discussion.verdicts.result_schema import ResultSchema
+from bot.discussion.verdicts.results import NearMiss
+from bot.discussion.verdicts.verdict import Verdict
 from bot.models.call import Meter, Prompt
 from bot.models.client import Models
 
@@ -43,7 +43,7 @@ async def with_loop_payload(
     provider, model, fault = call.speaker.provider, call.speaker.model, ""
     for _ in range(attempts):
         build = partial(_prompt, state, demand, verdict, fault)
-        answer = await models.ask(build, meter, provider=provider, model=model)
+        answer = await models.complete(build, meter, provider=provider, model=model)
         fuller = kind.check_result(json_object(answer.text))
         if isinstance(fuller, NearMiss):
             fault = fuller.reason

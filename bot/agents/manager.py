@@ -10,8 +10,8 @@ from bot.agents.prompt_parts import PromptPart, compose, inert, label
 from bot.agents.templates import Templates
 from bot.discussion.events import Picked
 from bot.discussion.patterns.order import eligible, turns_left
+from bot.discussion.run import Call
 from bot.discussion.state import State
-from bot.discussion.talk import Call
 from bot.models.call import Meter, ModelError, Prompt
 from bot.models.client import Models
 from bot.text.sentences import clip, one_line
@@ -62,7 +62,7 @@ async def pick(
         room = min(budget, transcript.allowance(state)) - len(template("system"))
         return Prompt(template("system"), compose(parts, room), _TOKENS, schema, "pick")
 
-    found = json_object((await models.ask(build, meter, provider=provider, model=model)).text) or {}
+    found = json_object((await models.complete(build, meter, provider=provider, model=model)).text) or {}
     if may_end and found.get("done") is True:
         return Picked(call=call.id, done=True)
     named = found.get("speakers")

@@ -5,12 +5,12 @@ from typing import Any
 
 from bot.agents.answer import Schema, listed, one_of, text_of
 from bot.agents.templates import Templates
-from bot.discussion import votes
-from bot.discussion.collecting import attendance
-from bot.discussion.facts import Fact
-from bot.discussion.results import match_option
+from bot.discussion.asking.collecting import attendance
+from bot.discussion.facts.sheet import Fact
 from bot.discussion.state import State
-from bot.discussion.verdict import Verdict
+from bot.discussion.verdicts import votes
+from bot.discussion.verdicts.results import match_option
+from bot.discussion.verdicts.verdict import Verdict
 
 WIDTH = 200
 NOBODY = "nobody"

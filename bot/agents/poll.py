@@ -28,6 +28,6 @@ async def poll(
     def build(budget: int) -> Prompt:
         return Prompt(template("system"), compose(parts, budget - len(template("system"))), _TOKENS, schema)
 
-    answer = await models.ask(build, meter, provider=voter.provider, model=voter.model)
+    answer = await models.complete(build, meter, provider=voter.provider, model=voter.model)
     said = str((json_object(answer.text) or {}).get("answer", answer.text)).strip(' \n.*`"').casefold()
     return next((option for option in options if option.casefold() == said), None)

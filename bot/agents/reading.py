@@ -8,9 +8,9 @@ from bot.agents.evidence import Evidence
 from bot.agents.prompt_parts import PromptPart, compose
 from bot.agents.templates import Templates
 from bot.discussion.events import ReadingCompleted
-from bot.discussion.results import match_option
+from bot.discussion.run import Call
 from bot.discussion.state import State
-from bot.discussion.talk import Call
+from bot.discussion.verdicts.results import match_option
 from bot.models.call import Meter, Prompt
 from bot.models.client import Models
 from bot.text.masking import mask
@@ -38,7 +38,7 @@ async def first_reading(
         room = min(budget, transcript.allowance(state)) - len(template("system"))
         return Prompt(template("system"), compose(parts, room), _TOKENS)
 
-    answer = await models.ask(build, meter, provider=call.speaker.provider, model=call.speaker.model)
+    answer = await models.complete(build, meter, provider=call.speaker.provider, model=call.speaker.model)
     text = mask(answer.text)
     if answer.truncated:
         # The ellipsis keeps a step on the way from being taken for its answer.

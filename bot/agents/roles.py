@@ -8,9 +8,9 @@ from bot.agents.answer import TEXT, Schema, listed, one_of, record
 from bot.agents.prompt_parts import Priority, PromptPart
 from bot.agents.templates import Templates
 from bot.discussion.patterns.order import eligible
+from bot.discussion.run import Call
 from bot.discussion.spec import END, PERSON
 from bot.discussion.state import State
-from bot.discussion.talk import Call
 from bot.text.masking import mask
 
 MAX_VARIABLES, MAX_NAME, MAX_VALUE = 30, 60, 500

@@ -9,10 +9,10 @@ from dataclasses import dataclass
 
 from bot.agents.prompt_parts import Priority, PromptPart
 from bot.discussion.events import Quote
-from bot.discussion.facts import briefing_text
+from bot.discussion.facts.sheet import briefing_text
+from bot.discussion.run import Call
 from bot.discussion.spec import Spec
 from bot.discussion.state import State
-from bot.discussion.talk import Call
 from bot.text.passages import passages
 from bot.text.relevance import match_scores
 from storage.terms import of_topic

@@ -6,11 +6,11 @@ from bot.agents.prompt_parts import Priority, PromptPart, compose
 from bot.agents.templates import Templates
 from bot.discussion import events as e
 from bot.discussion import unread
-from bot.discussion.collection import Answer, AnswerRead, Collection, Meaning
-from bot.discussion.results import match_option
+from bot.discussion.asking.collection import Answer, AnswerRead, Collection, Meaning
+from bot.discussion.run import Call
 from bot.discussion.spec import MAX_OPTION
 from bot.discussion.state import State
-from bot.discussion.talk import Call
+from bot.discussion.verdicts.results import match_option
 from bot.models.call import Meter, Prompt
 from bot.models.client import Models
 from bot.text.sentences import one_line
@@ -55,7 +55,7 @@ async def read_stance(models: Models, state: State, call: Call, meter: Meter) ->
         user = compose(parts, min(budget, _PROMPT) - len(template("system")))
         return Prompt(template("system"), user, _TOKENS * (1 + most), record(fields), "stance")
 
-    given = await models.ask(build, meter, provider=call.speaker.provider, model=call.speaker.model)
+    given = await models.complete(build, meter, provider=call.speaker.provider, model=call.speaker.model)
     found = json_object(given.text) or {}
     if (kind := found.get("kind")) not in kinds:
         return unread.unclear(state, call.user, call.id)

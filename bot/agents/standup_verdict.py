@@ -6,7 +6,7 @@ from typing import Any
 
 from bot.agents.answer import Schema, list_of, one_of, record, text_of
 from bot.discussion.state import State
-from bot.discussion.verdict import Verdict
+from bot.discussion.verdicts.verdict import Verdict
 from bot.text.sentences import all_sentences
 
 NOBODY = "nobody"

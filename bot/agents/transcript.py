@@ -4,11 +4,12 @@ from collections.abc import Callable, Container, Sequence
 from dataclasses import replace
 
 from bot.agents.prompt_parts import Priority, PromptPart
-from bot.discussion import votes
-from bot.discussion.outcome import VerdictRecord
+from bot.discussion.facts.state import Reply
 from bot.discussion.state import State
-from bot.discussion.talk import Reply, Turn
+from bot.discussion.talk.state import Turn
 from bot.discussion.thread import Thread
+from bot.discussion.verdicts import votes
+from bot.discussion.verdicts.state import Ruling
 
 _CHARACTERS_PER_TOKEN = 3
 _SPARE_CALLS = 4
@@ -113,7 +114,7 @@ def _source(entry: Turn | Reply) -> tuple[str, str]:
     return ("turn", entry.call.speaker.id) if isinstance(entry, Turn) else ("reply", entry.message.key)
 
 
-def _verdict(ruling: VerdictRecord) -> PromptPart:
+def _verdict(ruling: Ruling) -> PromptPart:
     verdict = ruling.verdict
     status = f"decided by {ruling.by.name}" if ruling.by else "recommended"
     text = " ".join(filter(None, [verdict.recommendation, verdict.reasoning, *verdict.conditions]))

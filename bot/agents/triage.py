@@ -8,9 +8,10 @@ from bot.agents.answer import json_object, listed, one_of, record
 from bot.agents.prompt_parts import Priority, PromptPart, compose
 from bot.agents.templates import Templates
 from bot.discussion.events import Meaning, RepliesRead
-from bot.discussion.replies import MAX_THANKS
+from bot.discussion.facts.state import Reply
+from bot.discussion.run import Call
 from bot.discussion.state import State
-from bot.discussion.talk import Call, Reply
+from bot.discussion.talk.replies import MAX_THANKS
 from bot.models.call import Meter, Prompt
 from bot.models.client import Models
 
@@ -50,7 +51,7 @@ async def triage(
         return Prompt(template("system"), user, _TOKENS * (1 + len(fields)), record(fields), "triage")
 
     for _ in range(ATTEMPTS):
-        answer = await models.ask(build, meter, provider=call.speaker.provider, model=call.speaker.model)
+        answer = await models.complete(build, meter, provider=call.speaker.provider, model=call.speaker.model)
         found = json_object(answer.text) or {}
         if all(found.get(name) in kinds for name in replies):
             break

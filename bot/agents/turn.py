@@ -23,12 +23,14 @@ from bot.agents.sharing import MOST_POINTED, PrivateSources
 from bot.agents.templates import Templates
 from bot.agents.turn_tools import TurnTools
 from bot.discussion.events import ToolRequested, TurnCompleted
+from bot.discussion.facts.state import Reply
 from bot.discussion.persona import Persona
-from bot.discussion.repeats import may_be_left_out, may_restate
-from bot.discussion.results import MARKER
+from bot.discussion.run import Call
 from bot.discussion.spec import USUAL_OPTIONS
 from bot.discussion.state import State
-from bot.discussion.talk import Call, Reply, Turn
+from bot.discussion.talk.repeats import may_be_left_out, may_restate
+from bot.discussion.talk.state import Turn
+from bot.discussion.verdicts.results import MARKER
 from bot.models.call import Answer, Meter, ModelError, Prompt
 from bot.models.client import Models
 from bot.text.masking import mask
@@ -67,7 +69,7 @@ async def take_turn(
     tools = tools or TurnTools.of({}, state, call)
     prompt = TurnPrompt(state, call, history, tools)
     for _ in range(ATTEMPTS):
-        answer = await models.ask(prompt.build, meter, provider=provider, model=model)
+        answer = await models.complete(prompt.build, meter, provider=provider, model=model)
         if outcome := tools.requests(answer) or prompt.read(answer):
             return outcome
         if prompt.role.may_pass and read_turn(answer)[2].get("text") == "":

@@ -8,8 +8,9 @@ from dataclasses import dataclass, replace
 from bot.agents.prompt_parts import Priority, PromptPart
 from bot.agents.templates import Templates
 from bot.discussion.events import ToolRequested
+from bot.discussion.run import Call
 from bot.discussion.state import State
-from bot.discussion.talk import Call, ToolCall
+from bot.discussion.talk.state import ToolCall
 from bot.models.call import Answer, Prompt, ToolSpec
 from bot.text.masking import MASK, mask
 from bot.tools.tool import MAX_ARGUMENTS, MAX_SHOWN_ARGUMENTS, MAX_USES, PYTHON, Tool

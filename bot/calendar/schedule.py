@@ -13,14 +13,14 @@ from cronsim import CronSim
 
 from bot.calendar.days import check_holidays, find_zone, holidays_in
 from bot.calendar.when import When, parse_when, spoken_when
-from bot.discussion.record import Record
+from bot.discussion.stored import Stored
 
 # As far as cronsim looks. A Monday 29 February can be 40 years away.
 _HORIZON_YEARS = 50
 _FIRST_ZONE = ZoneInfo("Etc/GMT-14")
 
 
-class Schedule(Record):
+class Schedule(Stored):
     """Recurring wall times in a zone, less holidays and skipped days."""
 
     # Words are stored as cron too: its meaning is settled, whatever a later parser makes of them.

@@ -8,8 +8,12 @@ from typing import Any
 from bot.config.config import Limits
 from bot.debates.followups import REMOVED, carry_votes, follow_up_on, standing_with, supersede
 from bot.discussion import events as e
-from bot.discussion.collecting import ballot
-from bot.discussion.harvest import (
+from bot.discussion.asking.collecting import ballot
+from bot.discussion.kinds import kind_of
+from bot.discussion.spec import ANYONE, Person
+from bot.discussion.state import State
+from bot.discussion.thread import Thread
+from bot.discussion.verdicts.harvest import (
     ONLY_JUDGE_DECIDES,
     may_decide,
     may_stop,
@@ -17,12 +21,8 @@ from bot.discussion.harvest import (
     proposed,
     verdict_of,
 )
-from bot.discussion.kinds import kind_of
-from bot.discussion.outcome import ActionItem, VerdictRecord
-from bot.discussion.results import NearMiss
-from bot.discussion.spec import ANYONE, Person
-from bot.discussion.state import State
-from bot.discussion.thread import Thread
+from bot.discussion.verdicts.results import NearMiss
+from bot.discussion.verdicts.state import ActionItem, Ruling
 from bot.discussion.windows import review_time, zone
 from bot.errors import BadField, Refusal
 from bot.eventlog.transaction import Transaction
@@ -49,7 +49,7 @@ def check_decider(state: State, by: Person, *, or_starter: bool = False) -> None
     )
 
 
-def current_ruling(state: State, ref: str) -> VerdictRecord:
+def current_ruling(state: State, ref: str) -> Ruling:
     """Return the verdict that a button was under, unless it has been replaced since."""
     if state.removed:
         raise Refusal(REMOVED)
@@ -254,14 +254,14 @@ def _assigned(by: Person, index: int, step: ActionItem) -> e.Assigned:
 def answer(tx: Transaction, run_id: str, ref: str, by: Person, index: int) -> None:
     """Record a button under a question. Only those who may decide approve a tool."""
     state = tx.load(run_id)
-    ask = state.asks[int(ref)]
+    ask = state.questions[int(ref)]
     if ask.kind != "approval" or not state.spec.approvers:
         check_decider(state, by, or_starter=ask.kind != "approval")
     elif by.id not in state.spec.approvers:
         raise Refusal(
             f"Only {' or '.join(f'<@{user}>' for user in state.spec.approvers)} can approve a tool."
         )
-    if ask in state.open_asks and not (ask.until and tx.now > ask.until):
+    if ask in state.open_questions and not (ask.until and tx.now > ask.until):
         tx.append(state, e.Answered(ask=ask.id, by=by, answer=ask.choices[index]))
     elif ask.by is None:
         raise Refusal("The time for that is over.")

@@ -8,8 +8,8 @@ from bot.debates import actions
 from bot.debates.erasure import mark_erased
 from bot.debates.messages import erase_message, rewrite_message
 from bot.debates.readings import follow_reading, hand_on, recount, redraw_digest
-from bot.discussion.collecting import plain_choice
-from bot.discussion.collection import (
+from bot.discussion.asking.collecting import plain_choice
+from bot.discussion.asking.collection import (
     AnswerRead,
     AnswerRemoved,
     AnswerWritten,
@@ -20,9 +20,9 @@ from bot.discussion.collection import (
     counts,
 )
 from bot.discussion.kinds import kind_of
-from bot.discussion.results import NearMiss
 from bot.discussion.spec import Person
 from bot.discussion.state import State
+from bot.discussion.verdicts.results import NearMiss
 from bot.errors import Refusal
 from bot.eventlog.snapshot import Snapshot
 from bot.eventlog.transaction import Transaction

@@ -2,11 +2,11 @@
 
 from collections.abc import Collection
 
-from bot.discussion import updates
-from bot.discussion.blocker import BlockerCarried, BlockerCleared
+from bot.discussion.blockers import updates
+from bot.discussion.blockers.events import BlockerCarried, BlockerCleared
+from bot.discussion.blockers.updates import OpenBlocker
 from bot.discussion.spec import Person
 from bot.discussion.state import State
-from bot.discussion.updates import OpenBlocker
 from bot.errors import Refusal
 from bot.eventlog.transaction import Transaction
 from storage import schedules

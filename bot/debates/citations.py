@@ -6,8 +6,8 @@ from typing import Any
 from bot.debates.erasure import erase_search_results, erase_words, follow_sheet, rewrite_events
 from bot.debates.sources import erase_sources
 from bot.discussion import events as e
-from bot.discussion.facts import LONG_TEXT
-from bot.discussion.sources import EXCERPTS, Excerpt, Source, linked_message
+from bot.discussion.facts.sheet import LONG_TEXT
+from bot.discussion.facts.sources import EXCERPTS, Excerpt, Source, linked_message
 from bot.discussion.spec import Precedent
 from bot.discussion.state import State
 from bot.eventlog.codec import text_key

@@ -8,7 +8,7 @@ from bot.discussion.kinds import kind_of
 from bot.discussion.spec import Origin, Person
 from bot.discussion.state import State
 from bot.discussion.thread import Thread
-from bot.discussion.verdict import Verdict
+from bot.discussion.verdicts.verdict import Verdict
 from bot.errors import Refusal
 from bot.eventlog.transaction import Transaction
 from bot.slack.posts import Post

@@ -1,30 +1,23 @@
-"""Find runs and decisions for the operator, who may see them all. `visible_runs` serves people in Slack."""
+"""Find runs for the operator, who may see them all. `visible_runs` serves people in Slack."""
 
+import json
 import re
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import Sequence
 from datetime import UTC, date, datetime, time, tzinfo
-from functools import partial
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, cast
 
 from pydantic import BaseModel, ConfigDict, Field
-from typing_extensions import TypedDict
 
-from bot.decisions.records import DecisionJson, read_summary, records
-from bot.discussion.report import fact_report
-from bot.discussion.run_json import Status
+from bot.discussion.run_json import RunSummaryJson, Status
 from bot.discussion.state import State
+from bot.discussion.verdicts.votes import by_count
 from bot.errors import Missing
 from bot.eventlog.codec import KIND
-from bot.eventlog.log import EventLog
 from bot.eventlog.snapshot import Snapshot
-from storage import decisions, listing, posts, preferences, runs, search
-from storage.decisions import DecisionRow
+from storage import listing, posts, preferences, runs
 from storage.runs import LIVE, RunRow
-from storage.search.index import WINDOW
 
 MAX_WORDS = 10
-EXPORT_PAGE = 100
-"""The runs of a page are in memory together, with their context."""
 
 _Name = Annotated[str, Field(max_length=200)]
 
@@ -42,24 +35,6 @@ class Filters(BaseModel):
     channel: _Name = Field("", description="A Slack channel's id or name.")
     limit: int = Field(20, ge=1, le=1000)
     cursor: str = Field("", pattern=r"^[0-9]{0,18}$", description="The `next` of the page before.")
-
-
-# A search of the decision log.
-class Search(BaseModel):
-    model_config = ConfigDict(extra="forbid", defer_build=True)
-
-    query: str = Field("", max_length=500, description="Words to look for. Without any, the newest.")
-    channel: str = Field("", max_length=200, description="A Slack channel's id or name.")
-    facts: bool = Field(False, description="Add each decision's fact sheet, which `rests_on` refers to.")
-    limit: int = Field(20, ge=1, le=1000)
-    cursor: str = Field("", pattern=r"^[0-9]{0,18}$", description="The `next` of the page before.")
-
-
-class DecisionsJson(TypedDict):
-    """A page of the decision log."""
-
-    decisions: list[DecisionJson]
-    next: str | None
 
 
 def page(snapshot: Snapshot, filters: Filters, zone: tzinfo = UTC) -> dict[str, Any]:
@@ -82,49 +57,6 @@ def as_page(rows: Sequence[RunRow], limit: int) -> dict[str, Any]:
     """Turn rows into a page of runs. A row beyond `limit` tells that there is a next page."""
     following = str(rows[limit - 1].number) if len(rows) > limit else None
     return {"runs": [read_summary(row.summary) for row in rows[:limit]], "next": following}
-
-
-def decisions_page(snapshot: Snapshot, wanted: Search) -> DecisionsJson:
-    """Return a page of the decisions that match, or with no query of the newest."""
-    limit, cursor = wanted.limit, int(wanted.cursor) if wanted.cursor else None
-    channels = spellings(snapshot, wanted.channel.strip())
-    if wanted.query.strip():
-        # Matches are in order of rank, so here a cursor counts those already shown.
-        skipped = min(cursor or 0, WINDOW)
-        most = min(skipped + limit + 1, WINDOW)
-        rows = search.find(snapshot.db, wanted.query, most, channels or None)[skipped:]
-        following = str(skipped + limit) if len(rows) > limit else None
-    else:
-        rows = decisions.numbered(
-            snapshot.db, listing.newest_decisions(snapshot.db, limit + 1, cursor, channels)
-        )
-        following = str(rows[limit - 1].number) if len(rows) > limit else None
-    return {"decisions": as_records(snapshot, rows[:limit], facts=wanted.facts), "next": following}
-
-
-async def every_decision(log: EventLog) -> AsyncIterator[DecisionJson]:
-    """Yield every decision with its facts, oldest first."""
-    last = 0
-    while found := await log.read(partial(_decisions_after, last)):
-        for record in found.values():
-            yield record
-        last = max(found)
-
-
-def _decisions_after(number: int, snapshot: Snapshot) -> dict[int, DecisionJson]:
-    rows = decisions.after(snapshot.db, number, EXPORT_PAGE)
-    return dict(zip((row.number for row in rows), as_records(snapshot, rows, facts=True), strict=True))
-
-
-def as_records(snapshot: Snapshot, rows: Sequence[DecisionRow], *, facts: bool) -> list[DecisionJson]:
-    """Return rows of the log as JSON. `facts` is slower, since their words are looked up in each run."""
-    found = records(snapshot.db, rows)
-    for record in found if facts else ():
-        state = snapshot.load(record["id"])
-        record["facts"] = [fact_report(fact) for fact in snapshot.facts(state)]
-        if document := state.verdicts[-1].verdict.document:
-            record["document"] = document
-    return found
 
 
 def find(snapshot: Snapshot, given: str) -> State:
@@ -190,3 +122,22 @@ def spellings(snapshot: Snapshot, channel: str) -> list[str]:
         f"#{bare}",
         *(key for key, name in channel_names(snapshot).items() if name == bare),
     ]
+
+
+def read_summary(stored: str) -> RunSummaryJson:
+    """Parse a run's stored summary, and fill in the fields that an earlier version did not write."""
+    run: RunSummaryJson = json.loads(stored)
+    # A loop's run has neither.
+    for verdict in filter(None, (run.get("verdict"), run.get("advice"))):
+        blank = {
+            "would_change": "",
+            "agreed": "",
+            "split": "",
+            "status": "",
+            "rests_on": [],
+            "supersedes": [],
+        }
+        for name, value in {**blank, **dict.fromkeys(("minority", "review", "superseded_by"))}.items():
+            cast(dict[str, object], verdict).setdefault(name, value)
+        verdict.setdefault("vote_result", by_count(vote["option"] for vote in run["votes"]))
+    return run

@@ -12,16 +12,16 @@ from bot.debates.followups import redraw_proposals, start_follow_up
 from bot.debates.sources import add_from_reply, add_sources, withdraw_sources
 from bot.debates.team_settings import addressed
 from bot.discussion import events as e
-from bot.discussion.facts import edited_numbers
-from bot.discussion.harvest import ONLY_JUDGE_DECIDES, may_decide, only_judge_decides, verdict_of
+from bot.discussion.facts.sheet import edited_numbers
+from bot.discussion.facts.sources import addresses, link_to
 from bot.discussion.kinds import kind_of
 from bot.discussion.kinds.loop_question import headline
-from bot.discussion.replies import MAX_THANKS
-from bot.discussion.results import NearMiss
-from bot.discussion.sources import addresses, link_to
 from bot.discussion.spec import Person
 from bot.discussion.state import State
+from bot.discussion.talk.replies import MAX_THANKS
 from bot.discussion.thread import Thread
+from bot.discussion.verdicts.harvest import ONLY_JUDGE_DECIDES, may_decide, only_judge_decides, verdict_of
+from bot.discussion.verdicts.results import NearMiss
 from bot.errors import BadField, Refusal
 from bot.eventlog.codec import text_key
 from bot.eventlog.snapshot import Snapshot
@@ -46,7 +46,7 @@ def message_key(channel: str, ts: str) -> str:
     return f"{channel}/{ts}"
 
 
-def record_message(
+def store_message(
     tx: Transaction, team: str, said: Incoming, config: Config, *, in_order: bool = False
 ) -> None:
     """Record a new or edited thread message as a result, a standup update or talk.
@@ -78,7 +78,7 @@ def record_message(
         if isinstance(result, dict):
             _harvest(tx, thread, said, result, config)
         elif said.text.strip():
-            _record_talk(tx, thread, _talk(tx, debate, said, config, is_evidence), config)
+            _store_talk(tx, thread, _talk(tx, debate, said, config, is_evidence), config)
     if before:
         _mark_edited(tx, thread, key, before, said.text)
         excerpts = withdraw_sources(tx, debate.thread, key, but=said.sources)
@@ -90,7 +90,7 @@ def record_message(
         add_from_reply(tx, debate, key, said.sources, config.limits)
 
 
-def record_deletion(tx: Transaction, team: str, channel: str, ts: str, thread_ts: str) -> None:
+def store_deletion(tx: Transaction, team: str, channel: str, ts: str, thread_ts: str) -> None:
     """Remove a deleted message from the record and from all later prompts."""
     thread, key = tx.thread_at(channel, thread_ts), message_key(channel, ts)
     if thread is None:
@@ -265,7 +265,7 @@ def _harvest(
     decide(tx, tx.thread(state.thread), said.author, payload, float(said.version), config.limits)
 
 
-def _record_talk(tx: Transaction, thread: Thread, message: e.Message, config: Config) -> None:
+def _store_talk(tx: Transaction, thread: Thread, message: e.Message, config: Config) -> None:
     assert thread.latest
     event = kind_of(tx.load(thread.latest.card)).classify_message(message)
     tx.append(thread.live or start_follow_up(tx, thread, config.limits), event)
@@ -300,7 +300,7 @@ def _talk(tx: Transaction, debate: State, said: Incoming, config: Config, is_evi
     )
 
 
-def record_web_message(tx: Transaction, state: State, name: str, text: str, config: Config) -> State:
+def store_web_message(tx: Transaction, state: State, name: str, text: str, config: Config) -> State:
     """Record talk that came over HTTP. Nobody vouches for its author, so it is never read as a result."""
     if not (text := mask(text.strip())):
         raise BadField("text", "The message is empty. Say something to the panel.")

@@ -8,11 +8,11 @@ import json
 
 from bot.config.config import Limits
 from bot.debates import actions
-from bot.discussion.harvest import may_decide
 from bot.discussion.kinds import kind_of
 from bot.discussion.kinds.debate import Payload
 from bot.discussion.spec import Person
 from bot.discussion.state import State
+from bot.discussion.verdicts.harvest import may_decide
 from bot.errors import Refusal
 from bot.eventlog.transaction import Transaction
 from bot.text.json_text import quoted

@@ -6,11 +6,11 @@ from bot.config.config import Limits
 from bot.debates.followups import start_follow_up
 from bot.debates.messages import redraw_quotes
 from bot.discussion import events as e
-from bot.discussion.collecting import as_message, attendance, ballot, spelled
-from bot.discussion.collection import AnswerRead, AnswerWritten, counts
+from bot.discussion.asking.collecting import as_message, attendance, ballot, spelled
+from bot.discussion.asking.collection import AnswerRead, AnswerWritten, counts
 from bot.discussion.spec import Person
 from bot.discussion.state import State
-from bot.discussion.votes import backed
+from bot.discussion.verdicts.votes import backed
 from bot.errors import Refusal
 from bot.eventlog.inbox import InboxItem, Where
 from bot.eventlog.transaction import Transaction

@@ -5,8 +5,15 @@ from collections.abc import Sequence
 from bot.config.config import Limits
 from bot.debates.followups import start_follow_up
 from bot.discussion import events as e
+from bot.discussion.facts.sources import (
+    MAX_IN_MESSAGE,
+    MAX_IN_THREAD,
+    Content,
+    Source,
+    SourceRef,
+    linked_message,
+)
 from bot.discussion.kinds import kind_of
-from bot.discussion.sources import MAX_IN_MESSAGE, MAX_IN_THREAD, Content, Source, SourceRef, linked_message
 from bot.discussion.state import State
 from bot.eventlog.codec import text_key
 from bot.eventlog.transaction import Transaction

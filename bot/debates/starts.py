@@ -8,14 +8,14 @@ from bot.debates import team_settings
 from bot.debates.caps import day_cap
 from bot.debates.sources import add_files, add_sources
 from bot.discussion import events as e
-from bot.discussion.harvest import may_decide
+from bot.discussion.facts.sources import PERMALINK, SLACK_FILE, SourceRef, addresses, link_to
 from bot.discussion.kinds import KINDS
 from bot.discussion.request import build_spec
 from bot.discussion.rules import check_applies
-from bot.discussion.sources import PERMALINK, SLACK_FILE, SourceRef, addresses, link_to
 from bot.discussion.spec import Origin, Person, Spec
 from bot.discussion.state import State
 from bot.discussion.thread import Thread, takes_up
+from bot.discussion.verdicts.harvest import may_decide
 from bot.errors import BadField, Refusal
 from bot.eventlog.snapshot import Snapshot
 from bot.eventlog.transaction import Transaction

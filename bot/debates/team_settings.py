@@ -8,10 +8,10 @@ from sqlalchemy import Connection
 from bot.config.config import ChannelConfig, Config
 from bot.discussion.builtin_personas import BUILT_IN
 from bot.discussion.persona import UNPLACED, Persona
-from bot.discussion.replies import addressee
 from bot.discussion.request import FLAGS, MAX_NAME, build_spec, check_flags
 from bot.discussion.spec import Person, Place
 from bot.discussion.state import State
+from bot.discussion.talk.replies import addressee
 from bot.errors import Refusal
 from bot.eventlog.snapshot import Snapshot
 from bot.text.masking import mask

@@ -6,9 +6,9 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
+from bot.calendar.dates import utc_day
 from bot.decisions import phrases
 from bot.decisions.adr import read_adr
-from bot.decisions.dates import utc_day
 from bot.decisions.export import escaped, printable, quotations
 from bot.decisions.records import DecisionJson
 from bot.errors import Refusal

@@ -6,8 +6,8 @@ from typing import Annotated, Any
 from pydantic import Field
 from typing_extensions import TypedDict
 
+from bot.calendar.dates import DayWriter, local_day, utc_day
 from bot.decisions import phrases
-from bot.decisions.dates import DayWriter, local_day, utc_day
 from bot.decisions.records import DecisionJson
 from bot.discussion.run_json import Moment
 from bot.text.sentences import clip, one_line

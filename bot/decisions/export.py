@@ -8,8 +8,8 @@ from functools import partial
 from operator import itemgetter
 from typing import TextIO
 
+from bot.calendar.dates import local_day
 from bot.decisions import phrases
-from bot.decisions.dates import local_day
 from bot.decisions.records import DecisionJson
 from bot.discussion.run_json import FactJson
 from bot.discussion.spec import NO_CONSENSUS

@@ -3,10 +3,10 @@
 from collections.abc import Callable, Sequence
 from datetime import datetime
 
-from bot.decisions.dates import DayWriter, local_day
+from bot.calendar.dates import DayWriter, local_day
 from bot.decisions.records import DecisionJson
 from bot.discussion.run_json import ActJson, FactJson, RunSummaryJson, VerdictJson, VoteJson
-from bot.discussion.votes import Places, in_words
+from bot.discussion.verdicts.votes import Places, in_words
 from bot.text.sentences import clip
 
 _ACTS = {

@@ -7,9 +7,9 @@ from typing import Annotated, NotRequired, cast
 from pydantic import Field
 from sqlalchemy import Connection
 
+from bot.debates.listing import read_summary
 from bot.discussion.report import moment
 from bot.discussion.run_json import ActJson, FactJson, Moment, RunSummaryJson, VerdictJson, VoteJson
-from bot.discussion.votes import by_count
 from storage import decisions, preferences
 from storage.decisions import WORKSPACE, DecisionRow
 
@@ -67,25 +67,6 @@ def _convened_in(db: Connection, parent: str | None) -> str | None:
             return str(run["channel"])
         parent = run.get("parent")
     return None
-
-
-def read_summary(stored: str) -> RunSummaryJson:
-    """Parse a run's stored summary, and fill in the fields that an earlier version did not write."""
-    run: RunSummaryJson = json.loads(stored)
-    # A loop's run has neither.
-    for verdict in filter(None, (run.get("verdict"), run.get("advice"))):
-        blank = {
-            "would_change": "",
-            "agreed": "",
-            "split": "",
-            "status": "",
-            "rests_on": [],
-            "supersedes": [],
-        }
-        for name, value in {**blank, **dict.fromkeys(("minority", "review", "superseded_by"))}.items():
-            cast(dict[str, object], verdict).setdefault(name, value)
-        verdict.setdefault("vote_result", by_count(vote["option"] for vote in run["votes"]))
-    return run
 
 
 def _record(

@@ -1,7 +1,7 @@
 """Decides whether a run waits for a model that is down, and for how long."""
 
+from bot.discussion.run import Call
 from bot.discussion.state import State
-from bot.discussion.talk import Call
 
 OUTAGE_SECONDS = 15 * 60
 RETRY_SECONDS = 10

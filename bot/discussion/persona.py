@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Literal
 
-from bot.discussion.record import Record
+from bot.discussion.stored import Stored
 
 Hook = Literal[
     "update_agent_state",
@@ -16,7 +16,7 @@ UNPLACED = ""
 """The channel of a briefing whose author is yet to say where it may be used."""
 
 
-class Persona(Record):
+class Persona(Stored):
     """A name and a lens, and optionally a model, a briefing and tools of its own."""
 
     id: str

@@ -6,11 +6,13 @@ from typing import cast
 
 from pydantic import JsonValue
 
-from bot.discussion import updates, votes
-from bot.discussion.collecting import attendance
+from bot.discussion.asking.collecting import attendance
+from bot.discussion.blockers import updates
 from bot.discussion.events import Reaffirmed, Voted
-from bot.discussion.facts import Fact, fact_sheet, thread_sources
-from bot.discussion.outcome import ActionItem, HistoryEntry, VerdictRecord
+from bot.discussion.facts.sheet import Fact, fact_sheet, thread_sources
+from bot.discussion.facts.sources import Source
+from bot.discussion.facts.state import Reply
+from bot.discussion.run import HistoryEntry
 from bot.discussion.run_json import (
     ActionJson,
     ActJson,
@@ -29,11 +31,12 @@ from bot.discussion.run_json import (
     VerdictJson,
     VoteJson,
 )
-from bot.discussion.sources import Source
 from bot.discussion.state import State
-from bot.discussion.talk import Reply, Turn
+from bot.discussion.talk.state import Turn
 from bot.discussion.usage import Usage
-from bot.discussion.verdict import Verdict
+from bot.discussion.verdicts import votes
+from bot.discussion.verdicts.state import ActionItem, Ruling
+from bot.discussion.verdicts.verdict import Verdict
 
 
 def report(state: State) -> RunSummaryJson:
@@ -126,7 +129,7 @@ def moment(at: float) -> str:
     return datetime.fromtimestamp(at, UTC).isoformat(timespec="milliseconds")
 
 
-def standing(ruling: VerdictRecord) -> Standing:
+def standing(ruling: Ruling) -> Standing:
     """Say whether a verdict is the judge's recommendation, a person's decision, or superseded."""
     return "superseded" if ruling.superseded else "decided" if ruling.by else "recommended"
 
@@ -182,7 +185,7 @@ def _turn(state: State, entry: Turn | Reply) -> TurnJson:
     return turn
 
 
-def _verdict(state: State, ruling: VerdictRecord) -> VerdictJson:
+def _verdict(state: State, ruling: Ruling) -> VerdictJson:
     verdict = ruling.verdict
     return {
         **_in_brief(verdict),

@@ -8,8 +8,8 @@ from typing import Annotated, Literal, NotRequired
 from pydantic import Field, JsonValue
 from typing_extensions import TypedDict  # Before Python 3.12, pydantic cannot read `typing`'s.
 
-from bot.discussion.facts import FactKind
-from bot.discussion.sources import ReadStatus, SourceKind
+from bot.discussion.facts.sheet import FactKind
+from bot.discussion.facts.sources import ReadStatus, SourceKind
 
 Status = Literal[
     "queued", "running", "waiting", "completed", "no-op", "stalled", "exhausted", "failed", "cancelled"

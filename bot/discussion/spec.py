@@ -5,8 +5,8 @@ from typing import Final, Literal
 from pydantic import JsonValue
 
 from bot.discussion.persona import Persona, models_of
-from bot.discussion.record import Record
-from bot.discussion.result_schema import ResultSchema
+from bot.discussion.stored import Stored
+from bot.discussion.verdicts.result_schema import ResultSchema
 
 ANYONE = "anyone"
 CONDITIONAL = "conditional"
@@ -32,7 +32,7 @@ VoteMethod = Literal["single", "multiple", "ranked"]
 AfterWork = Literal["next", "terminate", "stay", "person", "manager"]
 
 
-class Rules(Record):
+class Rules(Stored):
     """The settings that tune a pattern. None leaves the choice to the pattern."""
 
     max_turns: int | None = None
@@ -53,7 +53,7 @@ class Rules(Record):
     """A chat ends with the judge's summary of it."""
 
 
-class Recap(Record):
+class Recap(Stored):
     """The decision of the standup before this one."""
 
     decision: str
@@ -64,7 +64,7 @@ class Recap(Record):
     """Those still open, each with its owner's name."""
 
 
-class Standup(Record):
+class Standup(Stored):
     """The settings of a run that collects people's updates first."""
 
     name: str
@@ -83,7 +83,7 @@ class Standup(Record):
     last: Recap | None = None
 
 
-class LoopQuestion(Record):
+class LoopQuestion(Stored):
     """The settings of a run that answers a loop's question."""
 
     demand: ResultSchema
@@ -93,7 +93,7 @@ class LoopQuestion(Record):
     """With `alone`, no result counts but the judge's."""
 
 
-class Spec(Record):
+class Spec(Stored):
     """A discussion with every default filled in, so that a later change of settings leaves it alone."""
 
     topic: str
@@ -153,7 +153,7 @@ class Spec(Record):
         return None if decider and decider.startswith("B") else decider
 
 
-class Person(Record):
+class Person(Stored):
     """Whoever sent a message or pressed a button, as Slack identified them."""
 
     id: str
@@ -176,7 +176,7 @@ class Person(Record):
 ANONYMOUS = Person(id="anonymous", name="Someone")
 
 
-class Origin(Record):
+class Origin(Stored):
     """The starter, channel and thread of a run, and the runs that it follows or is part of."""
 
     starter: str | None = None
@@ -204,7 +204,7 @@ class Origin(Record):
     """Overheard talk can earn only an offer to reopen: the decision is made, or follow-ups are used up."""
 
 
-class Place(Record):
+class Place(Stored):
     """A channel that the bot can post to and hear."""
 
     team: str
@@ -219,7 +219,7 @@ class Place(Record):
         return f"{self.url.rstrip('/')}/archives/{self.channel}/p{ts.replace('.', '')}"
 
 
-class Precedent(Record):
+class Precedent(Stored):
     """An earlier decision that a person made or accepted."""
 
     run: str

@@ -2,17 +2,19 @@
 
 from collections.abc import Sequence
 
-from bot.discussion import collecting, unread, updates
 from bot.discussion import events as e
+from bot.discussion import unread
+from bot.discussion.asking import collecting
+from bot.discussion.blockers import updates
 from bot.discussion.kinds import kind_of
 from bot.discussion.patterns import whats_next
 from bot.discussion.patterns.cue import Cue, PersonPicks, PersonSpeaks, Pick
-from bot.discussion.replies import extra_turns, scheduled_turns
+from bot.discussion.run import Call
 from bot.discussion.spec import REPLIED
 from bot.discussion.state import WAITING_PHASES, State, World
-from bot.discussion.talk import Call
-from bot.discussion.tally import misses
-from bot.discussion.waits import wait_events
+from bot.discussion.talk.replies import extra_turns, scheduled_turns
+from bot.discussion.talk.waits import wait_events
+from bot.discussion.verdicts.tally import misses
 
 BURST_GAP = 8
 """Seconds of quiet that end a burst of replies after a verdict."""
@@ -49,7 +51,7 @@ def next_events(state: State, world: World) -> list[e.Event]:
 
 def next_deadline(state: State, now: float) -> float | None:
     """Return when `next_events` may say more without a new event. A time that has passed waits for one."""
-    deadlines = [*collecting.deadlines(state), *(ask.until for ask in state.open_asks if ask.until)]
+    deadlines = [*collecting.deadlines(state), *(ask.until for ask in state.open_questions if ask.until)]
     if state.origin.overheard and not (state.started or state.calls):
         deadlines.append(_burst_end(state))
     if state.window and state.phase in WAITING_PHASES:
@@ -166,7 +168,9 @@ def _debate(state: State, world: World) -> list[e.Event]:
 
 def _answers_during_pick(state: State) -> list[e.Event]:
     """A reply that names a persona does not wait for someone to pick the next speaker."""
-    awaits_pick = not (state.calls or state.paused) and all(ask.kind == "pick" for ask in state.open_asks)
+    awaits_pick = not (state.calls or state.paused) and all(
+        ask.kind == "pick" for ask in state.open_questions
+    )
     is_called = any(state.replies[key].message.calls for key in state.unanswered)
     return [*extra_turns(state, ())] if awaits_pick and is_called else []
 
@@ -209,9 +213,9 @@ def _talk_events(state: State) -> list[e.Event]:
         case Pick():
             return [e.PickStarted()]
         case PersonPicks():
-            return [e.Asked(kind="pick", choices=tuple(persona.id for persona in wanted.eligible))]
+            return [e.QuestionPut(kind="pick", choices=tuple(persona.id for persona in wanted.eligible))]
         case PersonSpeaks():
-            return [e.Asked(kind="handoff", speaker=wanted.asker.id)]
+            return [e.QuestionPut(kind="handoff", speaker=wanted.asker.id)]
     return [*extra_turns(state, ())] or _last_word(state)
 
 
@@ -239,7 +243,7 @@ def _second_voice(state: State) -> Cue | None:
 def _last_word(state: State) -> list[e.Event]:
     """A persona may want people asked before the talk ends. It asks again after each answer, a few times."""
     asker = next((persona for persona in state.usable_panelists if persona.human_input == "terminate"), None)
-    asked = [ask for ask in state.asks.values() if ask.kind == "last_word"]
+    asked = [ask for ask in state.questions.values() if ask.kind == "last_word"]
     if asker is None or len(asked) >= MAX_LAST_WORDS or (asked and asked[-1].answer != REPLIED):
         return []
-    return [e.Asked(kind="last_word", speaker=asker.id)] if state.floor == "unopened" else []
+    return [e.QuestionPut(kind="last_word", speaker=asker.id)] if state.floor == "unopened" else []

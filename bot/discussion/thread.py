@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from bot.discussion.outcome import HistoryEntry
+from bot.discussion.run import HistoryEntry
 from bot.discussion.spec import Spec
 from bot.discussion.state import State
 

@@ -1,9 +1,9 @@
 """Decides when a model reads what people wrote. Each message is read once, and its meaning is stored."""
 
 from bot.discussion import events as e
-from bot.discussion.collection import AnswerRead, Collection
+from bot.discussion.asking.collection import AnswerRead, Collection
+from bot.discussion.blockers.updates import GIVE_UP_SECONDS
 from bot.discussion.state import State, World
-from bot.discussion.updates import GIVE_UP_SECONDS
 
 BATCH = 10
 """Replies that one call reads."""

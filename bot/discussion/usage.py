@@ -1,9 +1,9 @@
 """Tokens and cost."""
 
-from bot.discussion.record import Record
+from bot.discussion.stored import Stored
 
 
-class Usage(Record):
+class Usage(Stored):
     """The tokens and cost of one or more model calls."""
 
     calls: int = 0

@@ -10,7 +10,7 @@ from bot.agents.blockers import read_update
 from bot.agents.chain import reply_chain
 from bot.agents.chat import summarise
 from bot.agents.hooks import HookError
-from bot.agents.judge import ask_judge
+from bot.agents.judge import call_judge
 from bot.agents.loop_payload import with_loop_payload
 from bot.agents.manager import pick
 from bot.agents.reading import first_reading
@@ -21,18 +21,19 @@ from bot.agents.turn_tools import argument_problem
 from bot.clock import Clock
 from bot.debates.followups import unless_unchanged
 from bot.discussion import events as e
-from bot.discussion import unread, updates
-from bot.discussion.blocker import UpdateRead
+from bot.discussion import unread
+from bot.discussion.blockers import updates
+from bot.discussion.blockers.events import UpdateRead
 from bot.discussion.events import ToolFinished
-from bot.discussion.harvest import judged
 from bot.discussion.outage import retry_time, waits_for_model
 from bot.discussion.patterns.review import review_verdict
-from bot.discussion.repeats import is_repeat
+from bot.discussion.run import Call
 from bot.discussion.state import State
 from bot.discussion.steps import run_cap
-from bot.discussion.talk import Call
-from bot.discussion.verdict import Verdict
-from bot.discussion.waits import abandon
+from bot.discussion.talk.repeats import is_repeat
+from bot.discussion.talk.waits import abandon
+from bot.discussion.verdicts.harvest import judged
+from bot.discussion.verdicts.verdict import Verdict
 from bot.eventlog.transaction import Transaction
 from bot.models.call import Meter, ModelError, Outage
 from bot.models.client import Models
@@ -72,7 +73,7 @@ class Attempt:
     retry_at: float = 0
     """Set once it is recorded, if the call has to wait before it is made again."""
 
-    def record(self, tx: Transaction, state: State) -> None:
+    def store(self, tx: Transaction, state: State) -> None:
         """Bill the call whatever became of it, and append its outcome if the run still waits for it."""
         tx.bill(state, self.call, self.model, tx.now - self.began, self.meter.usage)
         call, outcome = self.call, self.outcome
@@ -217,11 +218,11 @@ async def _ask(
         case "judge" if state.spec.rules.chat:
             return await summarise(*given)
         case "judge" if state.spec.kind == "loop_question":
-            return await with_loop_payload(models, state, call, await ask_judge(*given), attempt.meter)
+            return await with_loop_payload(models, state, call, await call_judge(*given), attempt.meter)
         case "judge" if state.spec.pattern == "review":
             return review_verdict(state)
         case "judge":
-            return await ask_judge(*given)
+            return await call_judge(*given)
 
 
 CONVENE_SECONDS = 3600

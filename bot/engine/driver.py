@@ -18,7 +18,7 @@ from bot.discussion.kinds import kind_of
 from bot.discussion.spec import Place
 from bot.discussion.state import State, World
 from bot.discussion.steps import next_deadline, next_events, wake_time
-from bot.discussion.waits import abandon
+from bot.discussion.talk.waits import abandon
 from bot.engine.calls import Attempt, run_call
 from bot.eventlog.log import EventLog
 from bot.eventlog.transaction import Transaction
@@ -164,7 +164,7 @@ class Driver:
         elif epoch != self._epoch:
             for attempt in done:
                 attempt.outcome = None
-                attempt.record(tx, state)
+                attempt.store(tx, state)
             return None
         before = state.copy()
         if self._epoch is None:
@@ -176,7 +176,7 @@ class Driver:
             # An erasure has taken away what it was to be woken for.
             tx.touch(state)
         for attempt in done:
-            attempt.record(tx, state)
+            attempt.store(tx, state)
         if state.stop and not state.end:
             tx.append(state, *(abandon(c) for c in state.calls.values() if c.id not in self._attempts))
         hears_slack = bool(self._host.slack and self._host.slack.hears and self._host.leads)
@@ -261,7 +261,7 @@ class Driver:
             before, mine = state.copy(), self._epoch in (None, row.epoch)
             for attempt, _ in self._attempts.values():
                 attempt.outcome = attempt.outcome if mine and not end else None
-                attempt.record(tx, state)
+                attempt.store(tx, state)
             if mine and not state.end and (end or not row.served):
                 tx.append(state, end or e.Ended(type="cancelled", error="It was interrupted."))
             readings.after_step(tx, before, state, self._host.config.limits)

@@ -13,8 +13,8 @@ from typing import Any
 from bot.discussion import events as e
 from bot.discussion.fold import begin, fold
 from bot.discussion.report import moment, report
+from bot.discussion.run import Call
 from bot.discussion.state import State
-from bot.discussion.talk import Call
 from bot.engine.runtime import Runtime
 from bot.eventlog.codec import event_of
 from bot.retry import retry_unavailable

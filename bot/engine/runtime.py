@@ -17,7 +17,7 @@ from bot.debates import starts
 from bot.debates.scopes import check_tools
 from bot.debates.starts import Request
 from bot.discussion import events as e
-from bot.discussion.sources import MAX_NAME, SourceRef
+from bot.discussion.facts.sources import MAX_NAME, SourceRef
 from bot.discussion.spec import Spec
 from bot.discussion.state import State
 from bot.discussion.steps import cancellation
@@ -259,7 +259,7 @@ class Runtime:
             return self._news.set()
         for state in tx.touched.values():
             if driven := self._drivers.get(state.id):
-                if state.asks and not (state.origin.channel or state.origin.served):
+                if state.questions and not (state.origin.channel or state.origin.served):
                     self.terminal_input.notice(state)
                 if driven[0].last_transaction is not tx:
                     driven[0].wake()

@@ -11,7 +11,7 @@ from select import select
 from bot.discussion import events as e
 from bot.discussion.spec import APPROVE, DENY, END, SKIP, Person
 from bot.discussion.state import State
-from bot.discussion.talk import Ask
+from bot.discussion.talk.state import Question
 from bot.eventlog.log import EventLog
 from bot.eventlog.transaction import Transaction
 from bot.text.masking import mask
@@ -70,13 +70,13 @@ class TerminalInput:
         self._one_at_a_time = asyncio.Lock()
 
     def notice(self, state: State) -> None:
-        wanted = {(state.id, ask.id): ask for ask in state.open_asks}
+        wanted = {(state.id, ask.id): ask for ask in state.open_questions}
         for key in [key for key in self._tasks if key[0] == state.id and key not in wanted]:
             self._tasks.pop(key).cancel()
         for key in wanted.keys() - self._tasks.keys():
             self._tasks[key] = asyncio.create_task(self._attend(state, wanted[key]))
 
-    async def _attend(self, state: State, ask: Ask) -> None:
+    async def _attend(self, state: State, ask: Question) -> None:
         async with self._one_at_a_time:
             events = None
             while events is None:
@@ -84,7 +84,7 @@ class TerminalInput:
         await self._log.write(partial(_store, state.id, ask.id, events))
 
 
-def _question(state: State, ask: Ask) -> str:
+def _question(state: State, ask: Question) -> str:
     name = ask.speaker.name if ask.speaker else ""
     if ask.kind == "approval":
         use = state.tool_calls[ask.use]
@@ -102,7 +102,7 @@ def _question(state: State, ask: Ask) -> str:
     return f"{said}{name} waits for you. {how}; `exit` ends the talk:"
 
 
-def _understood(state: State, ask: Ask, typed: str | None) -> list[e.Event] | None:
+def _understood(state: State, ask: Question, typed: str | None) -> list[e.Event] | None:
     """None asks again."""
     if typed is None:
         return [e.Answered(ask=ask.id)]
@@ -123,5 +123,5 @@ def _understood(state: State, ask: Ask, typed: str | None) -> list[e.Event] | No
 
 def _store(run_id: str, ask: int, events: list[e.Event], tx: Transaction) -> None:
     state = tx.load(run_id)
-    if any(open_ask.id == ask for open_ask in state.open_asks):
+    if any(open_ask.id == ask for open_ask in state.open_questions):
         tx.append(state, *events)

@@ -7,9 +7,9 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-from bot.discussion.record import Record
 from bot.discussion.request import check_options, check_topic
 from bot.discussion.spec import MAX_OPTION, MAX_OPTIONS
+from bot.discussion.stored import Stored
 from bot.errors import Refusal
 from bot.text.files import read_text
 from bot.text.flags import split_list
@@ -22,7 +22,7 @@ _ASIDE = re.compile(r"^[ \t]*+(?:#|//|```).*+", re.MULTILINE)
 _SPACE = re.compile(r"[\s,]*+")
 
 
-class Case(Record):
+class Case(Stored):
     """One labelled question, with the facts that settle it."""
 
     text: str

@@ -13,12 +13,12 @@ from typing import Any
 from bot.agents.poll import poll
 from bot.config.config import Limits
 from bot.debates import answers, starts
-from bot.discussion.collecting import invite
+from bot.discussion.asking.collecting import invite
 from bot.discussion.persona import Persona
-from bot.discussion.record import Record
 from bot.discussion.report import full_report
 from bot.discussion.spec import Person, Spec
 from bot.discussion.state import State
+from bot.discussion.stored import Stored
 from bot.discussion.usage import Usage
 from bot.engine.runtime import Runtime
 from bot.evaluation.questions import Case
@@ -28,14 +28,14 @@ from bot.models.provider import DEFAULT
 from bot.slack.render.requests import OPINION_PROMPTS
 
 
-class Arm(Record):
+class Arm(Stored):
     """The answer that one way of asking gave, and what it used."""
 
     answer: str | None
     usage: Usage
 
 
-class Trial(Record):
+class Trial(Stored):
     """The outcome of one question under each way of asking."""
 
     key: str

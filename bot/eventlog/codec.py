@@ -8,13 +8,13 @@ from typing import Any
 from pydantic import TypeAdapter
 
 from bot.discussion import events as e
-from bot.discussion.blocker import BlockerCarried
-from bot.discussion.collection import AnswerWritten
-from bot.discussion.facts import Fact
-from bot.discussion.outcome import VerdictRecord
+from bot.discussion.asking.collection import AnswerWritten
+from bot.discussion.blockers.events import BlockerCarried
+from bot.discussion.facts.sheet import Fact
 from bot.discussion.report import report, standing
 from bot.discussion.state import State
 from bot.discussion.steps import wake_time
+from bot.discussion.verdicts.state import Ruling
 from storage.decisions import WORKSPACE
 from storage.errors import StorageError
 
@@ -86,7 +86,7 @@ def summary_row(state: State) -> dict[str, Any]:
     }
 
 
-def decision_row(state: State, ruling: VerdictRecord, facts: Sequence[Fact]) -> dict[str, Any]:
+def decision_row(state: State, ruling: Ruling, facts: Sequence[Fact]) -> dict[str, Any]:
     """Return a verdict's row in the searchable table of decisions."""
     verdict, place = ruling.verdict, state.place
     why = verdict.recommendation or verdict.reasoning

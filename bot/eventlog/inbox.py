@@ -2,14 +2,14 @@
 
 from typing import Literal
 
-from bot.discussion.record import Record
+from bot.discussion.stored import Stored
 
 InboxKind = Literal["question", "draft", "direct", "mention", "debate"]
 """A question to the log; a draft of a record; and a direct message, a mention or the words after `@Moot
 debate` that are yet to be read."""
 
 
-class Where(Record):
+class Where(Stored):
     """Whom to answer, and where. With no channel, it is a direct message."""
 
     user: str
@@ -19,7 +19,7 @@ class Where(Record):
     is_public: bool = False
 
 
-class InboxItem(Record):
+class InboxItem(Stored):
     """One thing that was asked for. It needs a model, which takes longer than Slack waits."""
 
     kind: InboxKind

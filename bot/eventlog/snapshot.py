@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from sqlalchemy import Connection
 
 from bot.discussion import events as e
-from bot.discussion.facts import Fact, fact_sheet
+from bot.discussion.facts.sheet import Fact, fact_sheet
 from bot.discussion.fold import begin, fold
 from bot.discussion.state import State
 from bot.discussion.thread import Thread

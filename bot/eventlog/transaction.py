@@ -8,10 +8,10 @@ from typing import Any
 from sqlalchemy import Connection
 
 from bot.discussion import events as e
-from bot.discussion.blocker import BlockerCarried
+from bot.discussion.blockers.events import BlockerCarried
 from bot.discussion.fold import begin, fold
+from bot.discussion.run import Call
 from bot.discussion.state import State
-from bot.discussion.talk import Call
 from bot.discussion.usage import Usage
 from bot.eventlog.codec import KIND, decision_row, event_row, summary_row
 from bot.eventlog.inbox import InboxItem
@@ -80,7 +80,7 @@ class Transaction(Snapshot):
         summary = self._written[state.id] = summary_row(state)
         runs.add(self.db, {**fixed, **summary, "epoch": 0, "behind": 0, "erased": False})
         self.states[state.id] = state
-        self._record(state, queued)
+        self._store(state, queued)
         if queued.origin.starter and not queued.origin.overheard:
             self.awaited.add(state.id)
         return state
@@ -89,7 +89,7 @@ class Transaction(Snapshot):
         """Fold the events into `state`, store them, and queue the posts that they call for."""
         for event in new:
             fold(state, event, self.now)
-            self._record(state, event)
+            self._store(state, event)
             self.queue_post(state, *called_for(state, event))
             self.redraw(state, outdated_by(state, event))
             if news := news_of(state, event):
@@ -232,7 +232,7 @@ class Transaction(Snapshot):
             "not_before": self.now,
         }
 
-    def _record(self, state: State, event: e.Event) -> None:
+    def _store(self, state: State, event: e.Event) -> None:
         row = event_row(state.id, state.seq, event, self.now)
         self._events.append(row)
         # A carried blocker's words stay with the standup that they were written for.

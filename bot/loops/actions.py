@@ -1,8 +1,8 @@
 """Records what people do to a loop's run. Each check is in the transaction, so a double click acts once."""
 
-from bot.discussion.harvest import has_authority
 from bot.discussion.spec import Person
 from bot.discussion.state import State
+from bot.discussion.verdicts.harvest import has_authority
 from bot.errors import Refusal
 from bot.eventlog.transaction import Transaction
 from bot.loops import events as e

@@ -2,8 +2,8 @@
 
 from collections.abc import Callable
 
-from bot.discussion.collecting import invite
-from bot.discussion.collection import CollectionClosed
+from bot.discussion.asking.collecting import invite
+from bot.discussion.asking.collection import CollectionClosed
 from bot.discussion.spec import ANYONE
 from bot.eventlog.transaction import Transaction
 from bot.loops.posts import ACTION, approvers

@@ -4,8 +4,8 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
-from bot.discussion.record import Record
 from bot.discussion.spec import Person
+from bot.discussion.stored import Stored
 from bot.loops.definition.loop import Final, Loop, Value
 
 VERSION = 1
@@ -14,7 +14,7 @@ Matter = Literal["gate", "budget", "webhook"]
 Answer = Literal["approve", "reject", "revise", "arrived"]
 
 
-class Queued(Record):
+class Queued(Stored):
     """The run was requested. This is always its first event."""
 
     type: Literal["queued"] = "queued"
@@ -29,13 +29,13 @@ class Queued(Record):
     depth: int = 0
 
 
-class Started(Record):
+class Started(Stored):
     """The run left the queue."""
 
     type: Literal["started"] = "started"
 
 
-class Located(Record):
+class Located(Stored):
     """A question's channel was found, and the root of its thread if it names a message."""
 
     type: Literal["located"] = "located"
@@ -45,7 +45,7 @@ class Located(Record):
     thread_ts: str | None = None
 
 
-class Delegated(Record):
+class Delegated(Stored):
     """A child run was started to do this step."""
 
     type: Literal["delegated"] = "delegated"
@@ -53,7 +53,7 @@ class Delegated(Record):
     run: str
 
 
-class Passed(Record):
+class Passed(Stored):
     """One criterion of a gate was met."""
 
     type: Literal["passed"] = "passed"
@@ -64,7 +64,7 @@ class Passed(Record):
     """A judge's evidence."""
 
 
-class Objected(Record):
+class Objected(Stored):
     """One criterion of a gate raised blocking issues."""
 
     type: Literal["objected"] = "objected"
@@ -74,7 +74,7 @@ class Objected(Record):
     by: Person | None = None
 
 
-class Revised(Record):
+class Revised(Stored):
     """The gate `node` has the question `ask` asked again."""
 
     type: Literal["revised"] = "revised"
@@ -82,7 +82,7 @@ class Revised(Record):
     ask: str
 
 
-class Corrected(Record):
+class Corrected(Stored):
     """A person overrode a question's result before it was acted on."""
 
     type: Literal["corrected"] = "corrected"
@@ -91,7 +91,7 @@ class Corrected(Record):
     by: Person | None
 
 
-class Asked(Record):
+class Asked(Stored):
     """People were asked to approve a gate, more budget, or another try of a webhook."""
 
     type: Literal["asked"] = "asked"
@@ -104,14 +104,14 @@ class Asked(Record):
     window: float
 
 
-class Opened(Record):
+class Opened(Stored):
     """The question to people is in the thread, so its time runs."""
 
     type: Literal["opened"] = "opened"
     until: float
 
 
-class Answered(Record):
+class Answered(Stored):
     """A person pressed one of the approval's buttons."""
 
     type: Literal["answered"] = "answered"
@@ -119,21 +119,21 @@ class Answered(Record):
     answer: Answer
 
 
-class Granted(Record):
+class Granted(Stored):
     """The budget starts again from here."""
 
     type: Literal["granted"] = "granted"
     tokens: int
 
 
-class Sending(Record):
+class Sending(Stored):
     """Stored before a webhook's request leaves, so that a crash leaves a trace."""
 
     type: Literal["sending"] = "sending"
     node: str
 
 
-class Postponed(Record):
+class Postponed(Stored):
     """A webhook failed, and is tried again at `until`."""
 
     type: Literal["postponed"] = "postponed"
@@ -142,7 +142,7 @@ class Postponed(Record):
     until: float
 
 
-class Finished(Record):
+class Finished(Stored):
     """A node produced its output."""
 
     type: Literal["finished"] = "finished"
@@ -154,7 +154,7 @@ class Finished(Record):
     """What an agent said, which joins its output."""
 
 
-class Ended(Record):
+class Ended(Stored):
     """The run reached a final state."""
 
     type: Final

@@ -59,7 +59,7 @@ class Models:
                 model.remember(error)
                 raise
 
-    async def ask(
+    async def complete(
         self,
         build: Callable[[int], Prompt],
         meter: Meter,

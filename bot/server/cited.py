@@ -6,7 +6,7 @@ from functools import partial
 from bot.debates import citations as following
 from bot.debates.erasure import follow_topic
 from bot.debates.messages import message_key
-from bot.discussion.sources import Source, linked_message
+from bot.discussion.facts.sources import Source, linked_message
 from bot.discussion.state import State
 from bot.engine.runtime import Runtime
 from bot.eventlog.snapshot import Snapshot

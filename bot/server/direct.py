@@ -8,22 +8,22 @@ from functools import partial
 from bot.debates import answers, own_words
 from bot.debates.answers import Request
 from bot.debates.messages import message_key
-from bot.discussion.collection import AnswerWritten, Collection, Sent, counts
-from bot.discussion.results import MARKER
+from bot.decisions.desk import DecisionDesk, in_slack
+from bot.discussion.asking.collection import AnswerWritten, Collection, Sent, counts
 from bot.discussion.state import State
+from bot.discussion.verdicts.results import MARKER
 from bot.engine.runtime import Runtime
 from bot.errors import Refusal
 from bot.eventlog.inbox import InboxItem, Where
 from bot.eventlog.snapshot import Snapshot
 from bot.eventlog.transaction import Transaction
 from bot.server.inbox import Reply
-from bot.server.log_desk import LogDesk
 from bot.slack.api import Json
 from bot.slack.errors import OPERATOR_CAN_FIX, Refused
 from bot.slack.incoming import Incoming, version_of
 from bot.slack.posts import request_ref
-from bot.slack.render.log_answers import log_answer, welcome, with_offers
 from bot.slack.render.receipts import or_an_answer, which_request
+from bot.slack.render.records import welcome, with_offers
 from bot.slack.render.requests import subject
 from bot.slack.workspace import Workspace
 from storage import messages, posts
@@ -33,7 +33,7 @@ from storage.runs import RunRow
 class DirectMessages:
     """Hands each message to the collection that it answers, asks which that is, or passes it on."""
 
-    def __init__(self, runtime: Runtime, workspace: Workspace, desk: LogDesk) -> None:
+    def __init__(self, runtime: Runtime, workspace: Workspace, desk: DecisionDesk) -> None:
         self._runtime, self._log, self._workspace = runtime, runtime.log, workspace
         self._desk = desk
 
@@ -44,7 +44,7 @@ class DirectMessages:
     async def take(self, said: Incoming) -> None:
         """Take in a new or edited message."""
         if said.author.kind == "person":
-            await self._log.write(partial(self._record, said))
+            await self._log.write(partial(self._store, said))
 
     async def answer(self, item: InboxItem) -> Reply:
         """Answer a message that no open request took. It may yet be for one, if its writer says so."""
@@ -63,7 +63,7 @@ class DirectMessages:
             return which_request(_pairs(requests), item.ts)
         found = await self._desk.look_up(item)
         draft = with_offers(
-            log_answer(found) if intent == "question" or found["decisions"] else None, item.text
+            in_slack(found) if intent == "question" or found["decisions"] else None, item.text
         )
         usable = [one for one in requests if one.collection.is_open or one.takes_late_updates]
         return replace(draft, blocks=[*draft.blocks, *or_an_answer(_pairs(usable), item.ts)])
@@ -145,7 +145,7 @@ class DirectMessages:
             if not (known and known.version == version_of(talk[ts])):
                 await self.take(await reader.read(channel, talk[ts]))
 
-    def _record(self, said: Incoming, tx: Transaction) -> None:
+    def _store(self, said: Incoming, tx: Transaction) -> None:
         key, user = message_key(said.channel, said.ts), said.author.id
         known = messages.get(tx.db, self._team, said.channel, said.ts)
         if known and (known.deleted or float(known.version) >= float(said.version)):

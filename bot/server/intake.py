@@ -6,16 +6,16 @@ from functools import partial
 
 from sqlalchemy import Connection
 
-from bot.debates.messages import give_up, message_key, record_deletion, record_message
-from bot.debates.record_messages import follow_deletion
+from bot.debates.messages import give_up, message_key, store_deletion, store_message
+from bot.decisions.desk import DecisionDesk
+from bot.decisions.record_messages import follow_deletion
 from bot.discussion import events as e
-from bot.discussion.results import MARKER
+from bot.discussion.verdicts.results import MARKER
 from bot.engine.runtime import Runtime
 from bot.eventlog.transaction import Transaction
 from bot.server.debate_desk import LOOKUP_SECONDS, DebateDesk
 from bot.server.direct import DirectMessages
 from bot.server.inbox import Inbox
-from bot.server.log_desk import LogDesk
 from bot.server.mentions import Mentions
 from bot.slack.api import Json
 from bot.slack.errors import OPERATOR_CAN_FIX, Refused, SlackError, explain
@@ -37,7 +37,7 @@ class Intake:
     def __init__(self, runtime: Runtime, workspace: Workspace) -> None:
         self._runtime, self._log, self._workspace = runtime, runtime.log, workspace
         self._reader = workspace.reader
-        self.desk = LogDesk(runtime, workspace)
+        self.desk = DecisionDesk(runtime, workspace)
         self.debates = DebateDesk(runtime, workspace)
         self.mentions = Mentions(runtime, workspace, self.debates, self.desk)
         self.direct = DirectMessages(runtime, workspace, self.desk)
@@ -77,12 +77,12 @@ class Intake:
                 said = await self._reader.read(channel, message)
         except (TimeoutError, SlackError):
             return await self._log.write(lambda tx: tx.mark_unread(last))
-        await self._log.write(lambda tx: record_message(tx, self._team, said, self._runtime.config))
+        await self._log.write(lambda tx: store_message(tx, self._team, said, self._runtime.config))
 
     async def deleted(self, channel: str, ts: str, thread_ts: str) -> None:
         def work(tx: Transaction) -> None:
             follow_deletion(tx, self._team, channel, ts)
-            record_deletion(tx, self._team, channel, ts, thread_ts)
+            store_deletion(tx, self._team, channel, ts, thread_ts)
 
         if (key := message_key(channel, ts)) in await self._log.db.read(inbox.waiting):
             await self._log.db.write(partial(inbox.remove, item_id=key))
@@ -113,15 +113,15 @@ class Intake:
             for ts in known.keys() - {message["ts"] for message in found}:
                 await self.deleted(channel, ts, thread_ts)
             talk = filter(self._reader.is_talk, found)
-            await self._record_missed(run, [one for one in talk if known.get(one["ts"]) != version_of(one)])
+            await self._store_missed(run, [one for one in talk if known.get(one["ts"]) != version_of(one)])
 
-    async def _record_missed(self, run: RunRow, missed: list[Json]) -> None:
+    async def _store_missed(self, run: RunRow, missed: list[Json]) -> None:
         """Record messages in order, many to a transaction. A mention is acted on in its place among them."""
         batch: list[Incoming] = []
 
         def record(heard: list[Incoming], tx: Transaction) -> None:
             for said in heard:
-                record_message(tx, self._team, said, self._runtime.config, in_order=True)
+                store_message(tx, self._team, said, self._runtime.config, in_order=True)
 
         await self._workspace.people.strangers({one["user"] for one in missed if one.get("user")})
         for message in missed:

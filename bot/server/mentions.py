@@ -8,18 +8,18 @@ from sqlalchemy import Connection
 
 from bot.agents.intent import points_at_thread
 from bot.debates.messages import message_key
-from bot.debates.record_messages import follow_edit, record_made_by
-from bot.debates.recording import NewDecision, split_typed
 from bot.debates.starts import Request
+from bot.decisions import questions
+from bot.decisions.desk import DecisionDesk
+from bot.decisions.record_messages import follow_edit, record_made_by
+from bot.decisions.recording import NewDecision, split_typed
 from bot.discussion.request import FLAGS
-from bot.engine import log_questions
 from bot.engine.runtime import Runtime
 from bot.errors import Refusal
 from bot.eventlog.inbox import InboxItem, Where
 from bot.eventlog.transaction import Transaction
 from bot.server.debate_desk import THIS, DebateDesk
 from bot.server.inbox import Reply
-from bot.server.log_desk import LogDesk
 from bot.slack.api import Json
 from bot.slack.incoming import thread_of, version_of
 from bot.slack.markup import decode, mentioned
@@ -52,7 +52,9 @@ _COMMAND = re.compile(r"(?:help|stop|cancel)[\s.!?]*", re.IGNORECASE)
 class Mentions:
     """Each mention counts once, though Slack sends it as two events and a gap may bring it again."""
 
-    def __init__(self, runtime: Runtime, workspace: Workspace, debates: DebateDesk, desk: LogDesk) -> None:
+    def __init__(
+        self, runtime: Runtime, workspace: Workspace, debates: DebateDesk, desk: DecisionDesk
+    ) -> None:
         self._runtime, self._log, self._workspace = runtime, runtime.log, workspace
         self._reader, self._debates, self._desk = workspace.reader, debates, desk
 
@@ -107,7 +109,7 @@ class Mentions:
         """Take a mention that is no command, in a place where no panel would answer it."""
         text = mask((await self._reader.read(channel, message)).bare.strip())
         verb = _ASK.match(text)
-        if not (text := text[verb.end() if verb else 0 :][: log_questions.MAX_QUESTION]):
+        if not (text := text[verb.end() if verb else 0 :][: questions.MAX_QUESTION]):
             return await self._tell_once(channel, message, HINT)
         where = Where(user=message["user"], channel=channel, thread_ts=thread_of(message), is_public=True)
         await self._queue(message, InboxItem(kind="question" if verb else "mention", where=where, text=text))
@@ -119,7 +121,7 @@ class Mentions:
 
     async def start_debate(self, item: InboxItem) -> None:
         """Start a debate on the words after `@Moot debate`, or on the thread if they only point at it."""
-        is_pointer = await log_questions.ask_alone(
+        is_pointer = await questions.call_alone(
             self._runtime, "intent", partial(points_at_thread, _topic(item.text))
         )
         await self._debates.start(item.text, _request(item.where, item.ts), on_thread=bool(is_pointer))

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
-from bot.debates.messages import give_up, message_key, record_deletion
+from bot.debates.messages import give_up, message_key, store_deletion
 from bot.discussion import events as e
 from bot.discussion.kinds import kind_of
 from bot.discussion.state import State
@@ -80,7 +80,7 @@ class RunPosts:
         def work(tx: Transaction) -> None:
             state = tx.load(post.run_id)
             if state.place and state.thread_ts:
-                record_deletion(tx, state.place.team, state.place.channel, state.thread_ts, state.thread_ts)
+                store_deletion(tx, state.place.team, state.place.channel, state.thread_ts, state.thread_ts)
             posts.change(tx.db, post.id, lane=None)
             tx.touch(state)
 

@@ -8,6 +8,7 @@ from typing import TypeVar
 
 from bot.clock import Clock
 from bot.debates import team_settings
+from bot.decisions.recall import recall
 from bot.discussion import events as e
 from bot.discussion.request import check_crowd
 from bot.discussion.spec import MAX_PEOPLE, MIN_ANONYMOUS, Person, Place, Spec
@@ -17,7 +18,6 @@ from bot.engine.runtime import Runtime
 from bot.errors import Refusal
 from bot.eventlog.snapshot import Snapshot
 from bot.retry import backoff, retry_unavailable
-from bot.server.recall import recall
 from bot.slack.errors import AppMisconfigured, Refused, Unclear, explain
 from bot.slack.pacing import Priority, priority
 from bot.slack.workspace import Workspace

@@ -12,6 +12,7 @@ from contextlib import suppress
 from functools import partial
 from typing import Any
 
+from bot.decisions.recall import other_channels
 from bot.discussion.steps import wake_time
 from bot.engine.driver import SlackLink
 from bot.engine.runtime import Runtime
@@ -26,7 +27,6 @@ from bot.server.missed_mentions import MissedMentions
 from bot.server.notify import Notifier
 from bot.server.post_source import RunPosts
 from bot.server.prepare import prepare_run
-from bot.server.recall import other_channels
 from bot.server.retention import Retention
 from bot.slack.api import TIMEOUT
 from bot.slack.errors import SlackError

@@ -8,9 +8,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from bot.discussion.results import MARKER
-from bot.discussion.sources import MAX_NAME, SourceRef, link_to
+from bot.discussion.facts.sources import MAX_NAME, SourceRef, link_to
 from bot.discussion.spec import Person
+from bot.discussion.verdicts.results import MARKER
 from bot.slack.api import Json, SlackApi
 from bot.slack.channels import Channels
 from bot.slack.markup import decode, given_links, mentioned, message_text, pasted_tables

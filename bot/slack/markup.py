@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from bot.discussion.results import MARKER
+from bot.discussion.verdicts.results import MARKER
 
 _TOKEN = re.compile(r"<([^<>]++)>")
 _USER = re.compile(r"<@([A-Z0-9_]++)(?:\|[^<>]*+)?+>")

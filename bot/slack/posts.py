@@ -3,14 +3,14 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from bot.discussion import blocker, collection
 from bot.discussion import events as e
+from bot.discussion.asking import collection
+from bot.discussion.blockers.updates import replies_by_author
 from bot.discussion.kinds import kind_of
-from bot.discussion.replies import is_asked
 from bot.discussion.spec import PERSON
 from bot.discussion.state import State
-from bot.discussion.talk import Turn
-from bot.discussion.updates import replies_by_author
+from bot.discussion.talk.replies import is_asked
+from bot.discussion.talk.state import Turn
 from storage.posts import DIRECT
 
 What = Literal[
@@ -131,7 +131,7 @@ def outdated_by(state: State, event: e.Event) -> tuple[What, ...]:
                 "review",
                 "request",
             )
-        case blocker.UpdateRead() | blocker.BlockerCarried() | blocker.BlockerCleared() if state.collected:
+        case e.UpdateRead() | e.BlockerCarried() | e.BlockerCleared() if state.collected:
             return ("digest", "verdict")
         case e.Assigned():
             return ("assignment",)
@@ -179,10 +179,10 @@ def _while_listening(state: State, event: e.Event) -> list[Post]:
     match event:
         case e.TurnCompleted():
             return [Post("turn", str(state.seq))]
-        case e.Asked():
+        case e.QuestionPut():
             return [Post("question", str(state.seq))]
-        case e.AskOpened() | e.Answered() | e.ToolFinished() | e.Ended():
-            return [Post("question", str(ask)) for ask in state.asks]
+        case e.QuestionOpened() | e.Answered() | e.ToolFinished() | e.Ended():
+            return [Post("question", str(ask)) for ask in state.questions]
     return []
 
 
@@ -222,20 +222,20 @@ def _in_a_debate(state: State, event: e.Event) -> list[Post]:
         case e.Collected():
             is_shown = state.gathering and state.gathering.answered and not state.quiet
             return [CARD, *([Post("answers")] if is_shown else [])]
-        case blocker.UpdateRead() | blocker.BlockerCarried() | blocker.BlockerCleared():
+        case e.UpdateRead() | e.BlockerCarried() | e.BlockerCleared():
             return [CARD] if state.collected and (state.collects_in_private or not state.verdicts) else []
         case e.TurnCompleted():
             return [Post("turn", str(state.seq)), CARD] if _is_posted(state, state.turns[-1]) else [CARD]
         case e.TurnStarted() | e.TurnSkipped() | e.JudgeStarted() | e.DecideNow() | e.StopRequested():
             return [CARD]
-        case e.Asked():
+        case e.QuestionPut():
             return [Post("question", str(state.seq)), CARD]
-        case e.AskOpened() | e.Answered():
+        case e.QuestionOpened() | e.Answered():
             return [Post("question", str(event.ask)), CARD]
         case e.ToolFinished():
             approvals = (
                 ask
-                for ask in state.asks.values()
+                for ask in state.questions.values()
                 if ask.use and state.tool_calls[ask.use].call in state.paused
             )
             return [Post("question", str(ask.id)) for ask in approvals]
@@ -270,7 +270,7 @@ def _in_a_debate(state: State, event: e.Event) -> list[Post]:
         case e.Ended():
             ending = [] if event.type == "completed" else [Post("ending")]
             ending += [
-                Post("question", str(ask.id)) for ask in state.asks.values() if ask.use or not ask.closed
+                Post("question", str(ask.id)) for ask in state.questions.values() if ask.use or not ask.closed
             ]
             return [
                 *([FLOOR] if state.floor == "open" else []),

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from bot.discussion.sources import MAX_IN_MESSAGE, Content, SourceRef
+from bot.discussion.facts.sources import MAX_IN_MESSAGE, Content, SourceRef
 from bot.discussion.usage import Usage
 from bot.errors import BadField, Refusal
 from bot.sources.document import MAX_BYTES, Download

@@ -12,8 +12,8 @@ from typing import Any
 
 from bot.agents.image import media_type_of, transcribe
 from bot.config.config import Links
+from bot.discussion.facts.sources import Content, Source
 from bot.discussion.persona import Persona
-from bot.discussion.sources import Content, Source
 from bot.discussion.spec import Place
 from bot.models.call import Meter, ModelError
 from bot.models.client import Models

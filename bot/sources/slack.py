@@ -5,7 +5,7 @@ from urllib.parse import parse_qs, urljoin, urlsplit
 import aiohttp
 
 from bot.clock import Clock
-from bot.discussion.sources import PERMALINK, SLACK_FILE, SourceRef
+from bot.discussion.facts.sources import PERMALINK, SLACK_FILE, SourceRef
 from bot.discussion.spec import Place
 from bot.slack.api import Json
 from bot.slack.errors import Refused, Unclear

@@ -10,9 +10,9 @@ from zoneinfo import ZoneInfo
 
 from bot.calendar.days import find_zone, parse_dates, spoken_dates
 from bot.calendar.schedule import Schedule, make_schedule
-from bot.discussion.record import Record
 from bot.discussion.request import FLAGS, check_topic, duration_flag, member_ids
 from bot.discussion.rules import yes_or_no
+from bot.discussion.stored import Stored
 from bot.errors import BadField, Refusal, refusal_as
 from bot.text.durations import DAY
 from bot.text.flags import split_list, unquote
@@ -28,7 +28,7 @@ MAX_PROMPTS, MAX_PROMPT = 10, 200
 MAX_COLLECT = 7 * DAY
 
 
-class StandupPlan(Record):
+class StandupPlan(Stored):
     """The question, prompts and participants of a standup, as stored."""
 
     question: str = "What matters most today?"

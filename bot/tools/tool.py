@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from bot.discussion.state import State
-from bot.discussion.talk import ToolCall
+from bot.discussion.talk.state import ToolCall
 from bot.discussion.usage import Usage
 
 SEARCH, CONVENE, LOOP, PYTHON = "decisions.search", "discussion.run", "loop.run", "python"

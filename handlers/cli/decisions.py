@@ -48,7 +48,7 @@ async def record(
     as_json: AsJson = False,
 ) -> None:
     """Put a decision on record, with no debate."""
-    from bot.debates.recording import split_typed
+    from bot.decisions.recording import split_typed
 
     asked, decision, reason = ("", " ".join(words), "") if why else split_typed(" ".join(words))
     fields = {"decision": decision, "topic": topic or asked, "why": why or reason}
@@ -83,7 +83,7 @@ async def remove(
     as_json: AsJson = False,
 ) -> None:
     """Take a decision off the log for good. One that it had replaced stands again."""
-    from bot.debates.recording import SHORTEST_ID
+    from bot.decisions.recording import SHORTEST_ID
     from bot.errors import Refusal
     from bot.text.sentences import clip, one_line
 
@@ -139,7 +139,7 @@ async def search(
     as_json: AsJson = False,
 ) -> None:
     """Find decisions, the best match first."""
-    from bot.decisions.dates import local_day
+    from bot.calendar.dates import local_day
     from bot.errors import Refusal
     from handlers.cli.terminal import Terminal
 

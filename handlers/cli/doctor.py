@@ -107,7 +107,7 @@ async def check_models(config: Config) -> AsyncIterator[Check]:
             p.name for p in config.personas.values() if p.tools and models_of([p]) == [(provider, model)]
         ]
         try:
-            answer = await models.ask(lambda _: _TOOL_PROMPT, Meter(), provider=provider, model=model)
+            answer = await models.complete(lambda _: _TOOL_PROMPT, Meter(), provider=provider, model=model)
         except ModelError as error:
             if users:
                 raise
@@ -126,7 +126,7 @@ async def check_models(config: Config) -> AsyncIterator[Check]:
         began = time.monotonic()
         try:
             async with asyncio.timeout(MODEL_SECONDS):
-                await models.ask(lambda _: _PROMPT, Meter(), provider=provider, model=model)
+                await models.complete(lambda _: _PROMPT, Meter(), provider=provider, model=model)
                 took = time.monotonic() - began
                 used = await tools(provider, model)
         except TimeoutError:

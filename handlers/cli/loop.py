@@ -185,7 +185,7 @@ def _personas() -> "Personas":
 
 
 def _exit_code(ended: "Json", expect: str | None) -> int:
-    from bot.discussion.results import match_option
+    from bot.discussion.verdicts.results import match_option
 
     decision = ended["decision"]
     if ended["status"] != "done":

@@ -10,11 +10,11 @@ from rich.table import Table
 from rich.text import Text
 
 from bot.decisions import phrases
-from bot.discussion.results import match_option
 from bot.discussion.spec import NO_CONSENSUS
-from bot.discussion.talk import Turn
-from bot.discussion.tally import misses
+from bot.discussion.talk.state import Turn
 from bot.discussion.usage import Usage
+from bot.discussion.verdicts.results import match_option
+from bot.discussion.verdicts.tally import misses
 from bot.models.call import Progress
 from bot.slack.render.words import cost
 from handlers.cli.shell import NO_RESULT, UNEXPECTED, print_error, printable
@@ -44,7 +44,7 @@ class Terminal:
             def show(debate: Debate) -> None:
                 nonlocal shown, skips, opened
                 run, state = debate.json, debate.state
-                is_shown = not quiet or bool(state and state.open_asks)
+                is_shown = not quiet or bool(state and state.open_questions)
                 if is_shown and not opened and (state.started if state else run["status"] != "queued"):
                     opened = True
                     self._heading(debate)
@@ -59,7 +59,7 @@ class Terminal:
                 if status:
                     status.update(Text(printable(_activity(debate)), "dim"))
                     # The spinner would draw over a question.
-                    status.stop() if run["ended_at"] or (state and state.open_asks) else status.start()
+                    status.stop() if run["ended_at"] or (state and state.open_questions) else status.start()
                 if run["ended_at"] and run["verdict"]:
                     self.verdict(debate, other_facts=0 if quiet else OTHER_FACTS)
 

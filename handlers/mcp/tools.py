@@ -9,8 +9,9 @@ from typing import Any
 import anyio
 from pydantic import BaseModel, Field
 
-from bot.debates.listing import Filters, Search
+from bot.debates.listing import Filters
 from bot.decisions.answer import in_local_time
+from bot.decisions.finding import Search
 from bot.errors import Refusal
 from bot.sources.given import Attachment, attachment
 from bot.text.durations import DAY

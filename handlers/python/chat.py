@@ -14,7 +14,7 @@ from bot.discussion.request import build_spec
 from bot.discussion.rules import APPLIES_TO, check_applies
 from bot.discussion.spec import MAX_PANELISTS, MIN_PANELISTS, Person, Spec
 from bot.discussion.state import State
-from bot.discussion.talk import Turn
+from bot.discussion.talk.state import Turn
 from bot.engine.terminal_input import on_standard_input
 from bot.errors import Refusal
 from bot.eventlog.transaction import Transaction

@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Protocol
 
 from bot.config.settings import load_settings
-from bot.discussion.results import match_option
 from bot.discussion.spec import NO_CONSENSUS, USUAL_OPTIONS
 from bot.discussion.state import State
+from bot.discussion.verdicts.results import match_option
 from bot.errors import Refusal
 from bot.models.call import Progress
 from bot.sources.given import Attachment

@@ -10,15 +10,15 @@ from typing import Any, cast
 
 from bot.config.file import load_config
 from bot.config.settings import Settings
-from bot.debates import actions, importing, listing, removal, team_settings
-from bot.debates.listing import Search, decisions_page
-from bot.debates.recording import NewDecision, operator
+from bot.debates import actions, listing, team_settings
 from bot.debates.starts import Request
+from bot.decisions import finding, importing, questions, recorder, removal
+from bot.decisions.finding import Search, decisions_page
+from bot.decisions.recording import NewDecision, operator
 from bot.decisions.records import DecisionJson
 from bot.discussion.report import full_report
 from bot.discussion.request import slack_id
 from bot.discussion.state import State
-from bot.engine import log_questions, recorder
 from bot.engine.runtime import Runtime
 from bot.errors import Refusal
 from bot.eventlog.transaction import Transaction
@@ -95,7 +95,7 @@ class LocalService:
         return await self._log.write(lambda tx: removal.remove(tx, run_id, None))
 
     async def ask_decisions(self, question: str) -> Json:
-        return await log_questions.ask(self._runtime, question)
+        return await questions.ask(self._runtime, question)
 
     async def import_decisions(self, path: Path) -> Json:
         report = importing.ImportReport()
@@ -104,7 +104,7 @@ class LocalService:
         return asdict(report)
 
     def all_decisions(self) -> AsyncIterator[DecisionJson]:
-        return listing.every_decision(self._log)
+        return finding.every_decision(self._log)
 
     async def list_standups(self, channel: str | None) -> Json:
         return await self._log.write(

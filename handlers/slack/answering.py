@@ -8,10 +8,10 @@ from slack_bolt.async_app import AsyncApp
 
 from bot.debates import answers, blockers, readings
 from bot.debates.answers import Request
-from bot.discussion.collection import Excuse
-from bot.discussion.results import match_option
+from bot.discussion.asking.collection import Excuse
 from bot.discussion.spec import MAX_OPTION
 from bot.discussion.state import State
+from bot.discussion.verdicts.results import match_option
 from bot.errors import BadField
 from bot.eventlog.snapshot import Snapshot
 from bot.eventlog.transaction import Transaction

@@ -6,8 +6,9 @@ from datetime import date
 
 from slack_bolt.async_app import AsyncApp
 
-from bot.debates import actions, followups, own_words, removal
-from bot.discussion.outcome import ActionItem
+from bot.debates import actions, followups, own_words
+from bot.decisions import removal
+from bot.discussion.verdicts.state import ActionItem
 from bot.discussion.windows import review_time
 from bot.errors import BadField, Refusal
 from bot.eventlog.snapshot import Snapshot

@@ -4,17 +4,17 @@ import json
 
 from slack_bolt.async_app import AsyncAck, AsyncApp
 
-from bot.debates import recording
-from bot.debates.recording import NewDecision, Quotation, split_typed
 from bot.debates.starts import Request
+from bot.decisions import recording
+from bot.decisions.desk import by_author
+from bot.decisions.recording import NewDecision, Quotation, split_typed
 from bot.errors import BadField
 from bot.eventlog.inbox import InboxItem, Where
-from bot.server.log_desk import by_author
 from bot.server.server import Server
 from bot.slack.api import Json
 from bot.slack.incoming import thread_of
-from bot.slack.render.log_answers import record_form
 from bot.slack.render.record_notices import on_record
+from bot.slack.render.records import record_form
 from bot.text.flags import split_flags
 from handlers.slack.answers import Answer, on_click, on_submit, open_form, report_error
 from handlers.slack.payloads import Click, Command, Submission

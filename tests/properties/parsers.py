@@ -9,14 +9,16 @@ from typing import NamedTuple
 
 from bot.agents import answer, prompt_parts, turn
 from bot.calendar import days, when
-from bot.debates.recording import split_typed
-from bot.discussion import figures, replies, results, sources
+from bot.decisions.recording import split_typed
+from bot.discussion.facts import figures, sources
 from bot.discussion.kinds import kind_of
 from bot.discussion.persona import Persona
 from bot.discussion.request import FLAGS, MAX_LIST, build_spec
-from bot.discussion.result_schema import ResultSchema, check_rule
 from bot.discussion.spec import LoopQuestion, Spec
 from bot.discussion.state import State
+from bot.discussion.talk import replies
+from bot.discussion.verdicts import results
+from bot.discussion.verdicts.result_schema import ResultSchema, check_rule
 from bot.errors import Refusal
 from bot.loops.definition import conditions, templates
 from bot.models import reasoning, response

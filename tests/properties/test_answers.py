@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from bot.agents.answer import json_object, string_field
 from bot.agents.turn import read_turn, unsigned
-from bot.discussion.results import MARKER
+from bot.discussion.verdicts.results import MARKER
 from bot.models.call import Answer
 from bot.models.reasoning import starts_mid_thought, without_reasoning
 from bot.text.sentences import all_sentences, clip, sentences, whole, without_repeats

@@ -1,7 +1,7 @@
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from bot.discussion.figures import unsourced_figures
+from bot.discussion.facts.figures import unsourced_figures
 from bot.text.passages import WIDTH, passages
 from tests.properties.texts import ODD, any_of, made_of, seeded
 

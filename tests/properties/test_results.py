@@ -4,9 +4,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bot.discussion.kinds import kind_of
-from bot.discussion.replies import addressee
-from bot.discussion.result_schema import ResultSchema
-from bot.discussion.results import NearMiss, read_result
+from bot.discussion.talk.replies import addressee
+from bot.discussion.verdicts.result_schema import ResultSchema
+from bot.discussion.verdicts.results import NearMiss, read_result
 from bot.text.masking import MASK, mask
 from tests.properties.parsers import OPTIONS, PERSONAS, SKEPTIC, asked
 from tests.properties.texts import any_of, cases, gaps, phrases, seeded

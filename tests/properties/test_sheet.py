@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from bot.discussion.facts import cited
+from bot.discussion.facts.sheet import cited
 from moot import tool
 from tests.stories.conftest import office, transport  # noqa: F401
 from tests.stories.test_tools import equip

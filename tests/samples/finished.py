@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 from unittest.mock import patch
 
-from bot.debates import importing
+from bot.decisions import importing
 from bot.decisions.adr import read_adr
 from moot import Agent
 from tests.samples.stage import HOOK_URL, SLACK_URL

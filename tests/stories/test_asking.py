@@ -1,7 +1,6 @@
 import pytest
 
-from bot.debates import listing
-from bot.decisions import export
+from bot.decisions import export, finding
 from handlers.playground.text import visible
 from tests.support.model_server import error
 from tests.support.office import ALEX, GENERAL, KIM, LEADS, SAM
@@ -50,7 +49,7 @@ async def test_answers_are_sealed_until_all_are_in_and_then_become_facts(office)
     assert "best reason:* “ship, because the customer is waiting” — Kim, who chose ship" in said
     assert len(office.prompts("stance")) == 2
     await office.dm(SAM, "has your answer")
-    [record] = [one async for one in listing.every_decision(office.runtime.log)]
+    [record] = [one async for one in finding.every_decision(office.runtime.log)]
     exported = export.markdown(record)
     assert "### They split\n\n- They split over the risk." in exported
     assert "“ship, because the customer" in exported.partition("best reason\n\n")[2].splitlines()[0]

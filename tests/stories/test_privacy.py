@@ -1,7 +1,7 @@
 import pytest
 
 from bot.debates.starts import Request
-from bot.server import recall
+from bot.decisions import recall
 from storage.tables import decisions
 from tests.support.log import decided, home, told_to_the_panel
 from tests.support.office import ALEX, GENERAL, KIM, LAUNCH, LEADS, SAM, TOPIC

@@ -4,7 +4,7 @@ import pytest
 from aiohttp import web
 
 from bot.config.config import Notify
-from bot.debates import listing
+from bot.decisions import finding
 from bot.webhook import signature
 from handlers.playground.text import visible
 from tests.support.log import decide_in_own_words
@@ -26,7 +26,7 @@ async def recorded(office, text=SQS, user=ALEX, channel=GENERAL):
 
 
 async def log(office):
-    return [record async for record in listing.every_decision(office.runtime.log)]
+    return [record async for record in finding.every_decision(office.runtime.log)]
 
 
 async def talk(office):

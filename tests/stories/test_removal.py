@@ -5,7 +5,7 @@ import json
 import pytest
 from sqlalchemy import select
 
-from bot.debates import removal
+from bot.decisions import removal
 from handlers.playground.text import visible
 from storage import tables
 from tests.support.log import decided, home, recommended, told_to_the_panel, whole_log

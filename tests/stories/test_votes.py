@@ -2,8 +2,7 @@
 
 import pytest
 
-from bot.debates import listing
-from bot.decisions import export
+from bot.decisions import export, finding
 from handlers.playground.text import nodes, visible
 from tests.support.office import ALEX, GENERAL, KIM, SAM
 
@@ -23,7 +22,7 @@ async def rank(thread, user, *options):
 
 
 async def recorded(office):
-    [record] = [one async for one in listing.every_decision(office.runtime.log)]
+    [record] = [one async for one in finding.every_decision(office.runtime.log)]
     return record
 
 

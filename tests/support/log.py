@@ -1,6 +1,6 @@
 """Filling the decision log through Slack, and reading it back."""
 
-from bot.debates import listing
+from bot.decisions import finding
 from handlers.playground.text import visible
 from tests.support.office import ALEX, GENERAL
 
@@ -20,7 +20,7 @@ async def decided(office, topic, user=ALEX, channel=GENERAL):
 
 
 async def whole_log(office):
-    return [record async for record in listing.every_decision(office.runtime.log)]
+    return [record async for record in finding.every_decision(office.runtime.log)]
 
 
 async def home(office, user):

@@ -5,10 +5,12 @@ from typing import Any, ClassVar
 
 from bot.discussion import events as e
 from bot.discussion import unread
-from bot.discussion.collecting import QUIET_SECONDS, attendance, release
-from bot.discussion.collection import CollectionClosed
-from bot.discussion.replies import extra_turns
-from bot.discussion.results import (
+from bot.discussion.asking.collecting import QUIET_SECONDS, attendance, release
+from bot.discussion.asking.collection import CollectionClosed
+from bot.discussion.state import State, World
+from bot.discussion.talk.replies import extra_turns
+from bot.discussion.talk.waits import abandon, answer_deadline
+from bot.discussion.verdicts.results import (
     NearMiss,
     check_decision,
     check_payload,
@@ -16,9 +18,7 @@ from bot.discussion.results import (
     read_override,
     read_result,
 )
-from bot.discussion.state import State, World
-from bot.discussion.verdict import Verdict
-from bot.discussion.waits import abandon, answer_deadline
+from bot.discussion.verdicts.verdict import Verdict
 from bot.discussion.windows import next_weekday
 from bot.text.durations import spoken
 
@@ -95,7 +95,7 @@ class DebateKind:
         closing: list[e.Event] = [e.FloorClosed()] if state.floor == "open" else []
         if not state.decide_now and (reading := self.first_reading()):
             return [*closing, *reading]
-        cut: list[e.Event] = [e.Answered(ask=ask.id) for ask in state.open_asks]
+        cut: list[e.Event] = [e.Answered(ask=ask.id) for ask in state.open_questions]
         # The reading of a changed answer goes on, and restarts the judge if it moves a vote.
         cut += [
             abandon(call) for call in (*state.calls.values(), *state.paused.values()) if call.kind != "stance"
@@ -156,8 +156,8 @@ class DebateKind:
         state = self.state
         if self.invites(post) and state.window is None:
             return [e.WindowStarted(until=self.window_end(now), ts=ts)]
-        if post == "question" and not (ask := state.asks[int(ref)]).until and not ask.closed:
-            return [e.AskOpened(ask=ask.id, until=answer_deadline(state, now))]
+        if post == "question" and not (ask := state.questions[int(ref)]).until and not ask.closed:
+            return [e.QuestionOpened(ask=ask.id, until=answer_deadline(state, now))]
         return []
 
     # What people write.

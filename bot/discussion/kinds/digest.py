@@ -4,7 +4,7 @@ from bot.discussion import events as e
 from bot.discussion.kinds.debate import Payload
 from bot.discussion.kinds.standup import StandupKind
 from bot.discussion.state import World
-from bot.discussion.waits import wait_events
+from bot.discussion.talk.waits import wait_events
 
 
 class DigestKind(StandupKind):

@@ -5,12 +5,12 @@ from typing import Any
 
 from bot.discussion import events as e
 from bot.discussion.kinds.debate import DebateKind, Payload
-from bot.discussion.replies import extra_turns
-from bot.discussion.result_schema import ResultSchema, unmet
-from bot.discussion.results import MARKER, NearMiss, any_decision, carrier, match_option, read_result
 from bot.discussion.spec import MAX_OPTION, LoopQuestion
 from bot.discussion.state import World
-from bot.discussion.verdict import Verdict
+from bot.discussion.talk.replies import extra_turns
+from bot.discussion.verdicts.result_schema import ResultSchema, unmet
+from bot.discussion.verdicts.results import MARKER, NearMiss, any_decision, carrier, match_option, read_result
+from bot.discussion.verdicts.verdict import Verdict
 from bot.text.json_text import JSON_START, check_values, load_json
 from bot.text.masking import mask
 

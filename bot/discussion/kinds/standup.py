@@ -1,11 +1,11 @@
 """A standup: it collects people's updates, then debates them."""
 
 from bot.discussion import events as e
-from bot.discussion.collecting import attendance
+from bot.discussion.asking.collecting import attendance
+from bot.discussion.blockers.updates import replies_by_author, unread
 from bot.discussion.kinds.debate import DebateKind
-from bot.discussion.replies import is_wordless
 from bot.discussion.state import World
-from bot.discussion.updates import replies_by_author, unread
+from bot.discussion.talk.replies import is_wordless
 from bot.discussion.windows import local_time
 
 

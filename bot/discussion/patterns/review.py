@@ -5,9 +5,9 @@ from functools import partial
 from bot.discussion.patterns.cue import Cue, Next
 from bot.discussion.spec import CONDITIONAL, NO_CONSENSUS
 from bot.discussion.state import State
-from bot.discussion.talk import Turn
-from bot.discussion.tally import missing
-from bot.discussion.verdict import Verdict
+from bot.discussion.talk.state import Turn
+from bot.discussion.verdicts.tally import missing
+from bot.discussion.verdicts.verdict import Verdict
 
 APPROVED = "approved"
 """The decision, where the approved proposal named no option."""
@@ -20,7 +20,7 @@ def review(state: State) -> Next:
     proposer, *specialists, critic = state.spec.panelists
     for number in range(max(state.round, 1), state.spec.rounds + 1):
         for stage in ([proposer], specialists, [critic]):
-            if due := [p for p in stage if p in state.usable_panelists and (number, p.id) not in state.asked]:
+            if due := [p for p in stage if p in state.usable_panelists and (number, p.id) not in state.cued]:
                 return Cue(number, due)
     return None
 

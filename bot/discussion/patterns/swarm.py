@@ -18,7 +18,9 @@ def swarm(state: State) -> Next:
         return alone(state, target)
     again = named(allowed, state.spoken[-1]) or fairest(state, allowed)
     if speaker and (handoff == PERSON or (rule == "person" and handoff != END)):
-        asked = [ask for ask in state.asks.values() if ask.kind == "handoff" and ask.id > state.last_spoken]
+        asked = [
+            ask for ask in state.questions.values() if ask.kind == "handoff" and ask.id > state.last_spoken
+        ]
         if not asked:
             return PersonSpeaks(speaker)
         if asked[-1].answer:

@@ -10,8 +10,8 @@ from typing import Annotated, Any, Literal, get_args
 from pydantic import Field
 
 from bot.calendar.schedule import Schedule
-from bot.discussion.record import Record
-from bot.discussion.result_schema import ResultSchema
+from bot.discussion.stored import Stored
+from bot.discussion.verdicts.result_schema import ResultSchema
 from bot.text.durations import DAY
 
 API_VERSION = "agh.loop/v1"
@@ -23,7 +23,7 @@ Value = bool | int | float | str
 InputType = Literal["string", "integer", "number", "boolean", "agent"]
 
 
-class InputSpec(Record):
+class InputSpec(Stored):
     """The declaration of one input."""
 
     type: InputType = "string"
@@ -32,7 +32,7 @@ class InputSpec(Record):
     description: str = ""
 
 
-class InputNode(Record):
+class InputNode(Stored):
     """A node whose output is an input's value."""
 
     kind: Literal["input"] = "input"
@@ -40,7 +40,7 @@ class InputNode(Record):
     input_ref: str
 
 
-class AskNode(Record):
+class AskNode(Stored):
     """A node that puts a question to a channel. Its output is the harvested payload."""
 
     kind: Literal["agh__network_send"] = "agh__network_send"
@@ -61,7 +61,7 @@ class AskNode(Record):
     demand: ResultSchema = Field(default_factory=ResultSchema)
 
 
-class JudgeCriterion(Record):
+class JudgeCriterion(Stored):
     """A gate's check by a persona, against a rubric."""
 
     type: Literal["agent-judge"] = "agent-judge"
@@ -72,7 +72,7 @@ class JudgeCriterion(Record):
     """Template."""
 
 
-class HumanCriterion(Record):
+class HumanCriterion(Stored):
     """A gate's approval by a person."""
 
     type: Literal["human"] = "human"
@@ -87,7 +87,7 @@ class HumanCriterion(Record):
 Criterion = Annotated[JudgeCriterion | HumanCriterion, Field(discriminator="type")]
 
 
-class Gate(Record):
+class Gate(Stored):
     """A node that ends the run unless it passes. Output: `{"approved_by": [ids], "revisions": count}`."""
 
     kind: Literal["gate"] = "gate"
@@ -97,7 +97,7 @@ class Gate(Record):
     max_revisions: int = 1
 
 
-class Branch(Record):
+class Branch(Stored):
     """A node that evaluates a condition. Output: `{"result": bool}`."""
 
     kind: Literal["branch"] = "branch"
@@ -105,7 +105,7 @@ class Branch(Record):
     condition: str
 
 
-class RunAgent(Record):
+class RunAgent(Stored):
     """A node that gives a persona a task. Output: `{"text": what it said, "tools": [those called]}`."""
 
     kind: Literal["run-agent"] = "run-agent"
@@ -116,7 +116,7 @@ class RunAgent(Record):
     """Template."""
 
 
-class Webhook(Record):
+class Webhook(Stored):
     """A node that sends a signed request. Output: `{"status": the HTTP status}`."""
 
     kind: Literal["webhook"] = "webhook"
@@ -132,7 +132,7 @@ class Webhook(Record):
 Node = Annotated[InputNode | AskNode | Gate | Branch | RunAgent | Webhook, Field(discriminator="kind")]
 
 
-class Edge(Record):
+class Edge(Stored):
     """A dependency: `target` runs after `source`."""
 
     source: str
@@ -141,7 +141,7 @@ class Edge(Record):
     """The side of a branch. None exactly when the source is no branch."""
 
 
-class Budget(Record):
+class Budget(Stored):
     """The tokens and time that a run may use. Zero is no limit."""
 
     tokens: int = 0
@@ -149,7 +149,7 @@ class Budget(Record):
     on_exceeded: Literal["halt", "escalate"] = "halt"
 
 
-class Contract(Record):
+class Contract(Stored):
     """A loop's goal and limits."""
 
     goal: str = ""
@@ -164,13 +164,13 @@ class Contract(Record):
     terminal_states: tuple[str, ...] = FINAL_STATES
 
 
-class DirectStart(Record):
+class DirectStart(Stored):
     """A way in which the loop may be started on request."""
 
     kind: Literal["manual", "cli", "http", "uds", "native_tool"]
 
 
-class ScheduledStart(Record):
+class ScheduledStart(Stored):
     """A schedule on which the loop starts, with fixed inputs."""
 
     kind: Literal["schedule"] = "schedule"
@@ -194,7 +194,7 @@ class ScheduledStart(Record):
 Start = Annotated[DirectStart | ScheduledStart, Field(discriminator="kind")]
 
 
-class Catalog(Record):
+class Catalog(Stored):
     """The text that helps people find a loop."""
 
     use_when: str = ""
@@ -202,7 +202,7 @@ class Catalog(Record):
     category: str = ""
 
 
-class Loop(Record):
+class Loop(Stored):
     """A whole definition, checked."""
 
     name: str

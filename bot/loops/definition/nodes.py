@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 
 from bot.config.settings import is_web_address
 from bot.discussion.request import MAX_WAIT
-from bot.discussion.result_schema import ResultSchema, check_rule
+from bot.discussion.verdicts.result_schema import ResultSchema, check_rule
 from bot.errors import Refusal
 from bot.loops.definition import loop as d
 from bot.loops.definition.conditions import check_condition

@@ -8,7 +8,7 @@ from urllib.parse import unquote
 from jsonschema import Draft202012Validator, FormatChecker
 from jsonschema.exceptions import best_match
 
-from bot.discussion.result_schema import ResultSchema
+from bot.discussion.verdicts.result_schema import ResultSchema
 from bot.loops.definition.loop import AskNode, Branch, Gate, InputNode, InputSpec, Node, RunAgent, Webhook
 from bot.text.typos import suggestion
 from bot.text.yaml import MAX_DEPTH

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from itertools import groupby
 
-from bot.discussion.collecting import attendance, is_withheld
-from bot.discussion.collection import Collection
-from bot.discussion.facts import Fact, cited
+from bot.discussion.asking.collecting import attendance, is_withheld
+from bot.discussion.asking.collection import Collection
+from bot.discussion.facts.sheet import Fact, cited
 from bot.discussion.spec import MIN_ANONYMOUS
 from bot.discussion.state import State
-from bot.discussion.verdict import Verdict
+from bot.discussion.verdicts.verdict import Verdict
 from bot.slack.render import inputs, words
 from bot.slack.render.blocks import MAX_TEXT, Block, Draft, context, section, sections, small_print
 from bot.slack.render.details import quotation

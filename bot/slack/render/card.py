@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 
-from bot.discussion.harvest import only_judge_decides
+from bot.discussion.blockers.updates import is_digest_ready
+from bot.discussion.facts.sources import Source
 from bot.discussion.outage import OUTAGE_SECONDS
 from bot.discussion.persona import Persona
-from bot.discussion.sources import Source
 from bot.discussion.state import State
 from bot.discussion.thread import Thread
-from bot.discussion.updates import is_digest_ready
+from bot.discussion.verdicts.harvest import only_judge_decides
 from bot.slack.markup import escape, line
 from bot.slack.render import answers, loop_question, standup, words
 from bot.slack.render.blocks import (
@@ -108,7 +108,7 @@ def _progress(run: State) -> str:
         )
     if run.collecting:
         return standup.collecting(run) if run.collects else answers.progress(run)
-    if run.open_asks:
+    if run.open_questions:
         return ":raised_hand: Waiting for an answer in the thread"
     if run.judging:
         return f":scales: {words.name(run.spec.judge.name)} is weighing the arguments…"

@@ -6,10 +6,10 @@ They are windows so that reading them notifies nobody.
 import json
 from collections.abc import Sequence
 
-from bot.discussion.facts import Fact
-from bot.discussion.outcome import VerdictRecord
-from bot.discussion.sources import addresses
+from bot.discussion.facts.sheet import Fact
+from bot.discussion.facts.sources import addresses
 from bot.discussion.state import State
+from bot.discussion.verdicts.state import Ruling
 from bot.slack.markup import mrkdwn
 from bot.slack.render import words
 from bot.slack.render.blocks import Block, context, link, plain, section, sections, small_print
@@ -33,7 +33,7 @@ def quotation(fact: Fact) -> str:
     return f"“{said}” — {source}" + " _(edited after the verdict)_" * fact.is_edited
 
 
-def details(state: State, ruling: VerdictRecord, facts: Sequence[Fact]) -> Block:
+def details(state: State, ruling: Ruling, facts: Sequence[Fact]) -> Block:
     """Draw the whole fact sheet, what the panel argued, and what the run cost."""
     rows, room = [], SHEET_ROOM
     # Where not all fit, what the verdict rests on and what people wrote come before a long text's passages.

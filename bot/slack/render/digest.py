@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from bot.discussion import updates
-from bot.discussion.collecting import attendance
+from bot.discussion.asking.collecting import attendance
+from bot.discussion.blockers import updates
+from bot.discussion.blockers.updates import OpenBlocker
 from bot.discussion.state import State
-from bot.discussion.updates import OpenBlocker
 from bot.slack.markup import clip, escape
 from bot.slack.render import inputs, words
 from bot.slack.render.blocks import Block, actions, button, context, sections, small_print

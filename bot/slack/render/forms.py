@@ -3,12 +3,12 @@
 from collections.abc import Mapping, Sequence
 from itertools import zip_longest
 
-from bot.discussion.outcome import VerdictRecord
 from bot.discussion.persona import Persona
 from bot.discussion.spec import MAX_ROUNDS, Spec
 from bot.discussion.state import State
 from bot.discussion.thread import Thread
-from bot.discussion.votes import votable
+from bot.discussion.verdicts.state import Ruling
+from bot.discussion.verdicts.votes import votable
 from bot.slack.render import inputs, words
 from bot.slack.render.blocks import Block, context, section
 from bot.slack.render.inputs import field, modal
@@ -155,7 +155,7 @@ def review_form(state: State) -> Block:
     )
 
 
-def steps_form(state: State, ruling: VerdictRecord, ref: str) -> Block:
+def steps_form(state: State, ruling: Ruling, ref: str) -> Block:
     """Draw the form that assigns next steps and sets a review date."""
     shown = sorted(sorted(enumerate(ruling.steps), key=lambda one: one[1].done)[:MOST_STEPS])
     hidden = len(ruling.steps) - len(shown)

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from bot.discussion.outcome import ActionItem
 from bot.discussion.state import State
+from bot.discussion.verdicts.state import ActionItem
 from bot.slack.render import entries, words
 from bot.slack.render.blocks import Block, context, plain, section, when
 from storage.decisions import DecisionRow

@@ -3,9 +3,9 @@
 import json
 
 from bot.discussion.kinds.loop_question import takes_text
-from bot.discussion.outcome import VerdictRecord
 from bot.discussion.spec import NO_CONSENSUS, LoopQuestion
 from bot.discussion.state import State
+from bot.discussion.verdicts.state import Ruling
 from bot.slack.render import words
 
 _USUAL = {"decision", "rationale"}
@@ -18,7 +18,7 @@ def invitation(state: State, asking: LoopQuestion) -> str:
     return f"Open{until}. {words.sentence(words.deciders(state))} can decide with {_how(asking)}."
 
 
-def no_result(state: State, asking: LoopQuestion, ruling: VerdictRecord) -> str:
+def no_result(state: State, asking: LoopQuestion, ruling: Ruling) -> str:
     """Explain why the loop cannot use the judge's verdict."""
     split = ruling.verdict.decision == NO_CONSENSUS
     why = "The panel is split" if split else "This is not in the form that the loop needs"

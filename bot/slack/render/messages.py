@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import assert_never
 
-from bot.discussion.facts import fact_sheet, thread_sources, with_late_ones_marked
+from bot.discussion.facts.sheet import fact_sheet, thread_sources, with_late_ones_marked
 from bot.discussion.state import State
 from bot.discussion.thread import Thread
 from bot.slack.posts import What

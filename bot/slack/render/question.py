@@ -2,12 +2,14 @@
 
 import json
 
-from bot.discussion import harvest
-from bot.discussion.outcome import HistoryEntry, VerdictRecord
+from bot.discussion.facts.state import Reply
+from bot.discussion.run import HistoryEntry
 from bot.discussion.spec import APPROVE, DENY, END, REPLIED, SKIP
 from bot.discussion.state import State
-from bot.discussion.talk import Ask, Reply, ToolCall
+from bot.discussion.talk.state import Question, ToolCall
 from bot.discussion.thread import Thread
+from bot.discussion.verdicts import harvest
+from bot.discussion.verdicts.state import Ruling
 from bot.slack.render import words
 from bot.slack.render.blocks import (
     MAX_TEXT,
@@ -29,7 +31,7 @@ _OUTCOMES = {"done": "It ran.", "failed": "It failed.", "running": "It is runnin
 
 def question(state: State, ref: str) -> Draft | None:
     """Draw a question to people in the middle of the talk, or its outcome once it is closed."""
-    ask = state.asks[int(ref)]
+    ask = state.questions[int(ref)]
     name = words.name(ask.speaker.name) if ask.speaker else ""
     if ask.closed or state.end:
         text = _ask_outcome(state, ask, name)
@@ -98,7 +100,7 @@ def review(state: State, ref: str) -> Draft | None:
     return Draft(f"Does this still hold? {decision} — {topic}", blocks)
 
 
-def _asked(state: State, ask: Ask, name: str) -> tuple[str, list[Block]]:
+def _asked(state: State, ask: Question, name: str) -> tuple[str, list[Block]]:
     who = " or ".join(map(mention, state.spec.approvers)) or words.sentence(words.deciders(state))
     match ask.kind:
         case "approval":
@@ -121,7 +123,7 @@ def _asked(state: State, ask: Ask, name: str) -> tuple[str, list[Block]]:
             return f":writing_hand: The talk is about to end. Reply here if you have more for {name}.", []
 
 
-def _ask_outcome(state: State, ask: Ask, name: str) -> str:
+def _ask_outcome(state: State, ask: Question, name: str) -> str:
     """A question that was answered in words, or with the next turn, has nothing left to say."""
     by = words.name(ask.by.name) if ask.by else ""
     if ask.kind == "approval":
@@ -153,7 +155,7 @@ def _decision_since(reply: Reply, thread: Thread) -> HistoryEntry | None:
     return min(later, key=lambda act: act.at, default=None)
 
 
-def _whom_to_ask(state: State, ruling: VerdictRecord) -> str | None:
+def _whom_to_ask(state: State, ruling: Ruling) -> str | None:
     if ruling.by and not ruling.by.through_app:
         return ruling.by.id
     return state.spec.named_decider or state.origin.starter

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from bot.discussion.collection import AnswerRead, AnswerWritten, Collection, Invitee, counts
+from bot.discussion.asking.collection import AnswerRead, AnswerWritten, Collection, Invitee, counts
 from bot.discussion.state import State
 from bot.slack.markup import escape
 from bot.slack.render.blocks import Block, Draft, actions, button, mention, section, small_print, when

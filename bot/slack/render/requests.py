@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
-from bot.discussion import updates
-from bot.discussion.collecting import attendance, awaited, is_withheld
-from bot.discussion.collection import Collection
+from bot.discussion.asking.collecting import attendance, awaited, is_withheld
+from bot.discussion.asking.collection import Collection
+from bot.discussion.blockers import updates
 from bot.discussion.spec import MIN_ANONYMOUS
 from bot.discussion.state import State
 from bot.discussion.thread import Thread

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from bot.discussion.sources import Source
+from bot.discussion.facts.sources import Source
 from bot.slack.markup import escape
 from bot.slack.render import words
 from bot.slack.render.blocks import Block, link, small_print

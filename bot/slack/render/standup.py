@@ -1,10 +1,10 @@
 """Draws what a standup adds to a debate's messages."""
 
-from bot.discussion.collecting import attendance
+from bot.discussion.asking.collecting import attendance
+from bot.discussion.blockers.updates import blockers, updates
 from bot.discussion.spec import Recap, Standup
 from bot.discussion.state import State
 from bot.discussion.thread import Thread
-from bot.discussion.updates import blockers, updates
 from bot.slack.render import words
 from bot.slack.render.blocks import Block, Draft, context, link, section, small_print
 from bot.slack.render.digest import digest

@@ -2,10 +2,10 @@
 
 import json
 
-from bot.discussion.facts import fact_sheet
+from bot.discussion.facts.sheet import fact_sheet
 from bot.discussion.spec import END, PERSON
 from bot.discussion.state import State
-from bot.discussion.talk import ToolCall, Turn
+from bot.discussion.talk.state import ToolCall, Turn
 from bot.slack.markup import fallback, mrkdwn
 from bot.slack.render import words
 from bot.slack.render.blocks import Draft, section, small_print

@@ -4,16 +4,16 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import takewhile
 
-from bot.discussion.facts import Fact, cited
-from bot.discussion.harvest import only_judge_decides
-from bot.discussion.outcome import VerdictRecord
+from bot.discussion.facts.sheet import Fact, cited
 from bot.discussion.spec import NO_CONSENSUS, Precedent
 from bot.discussion.state import State
-from bot.discussion.talk import SkippedTurn
-from bot.discussion.tally import misses
+from bot.discussion.talk.state import SkippedTurn
 from bot.discussion.thread import Thread
-from bot.discussion.verdict import Verdict
-from bot.discussion.votes import dissenters
+from bot.discussion.verdicts.harvest import only_judge_decides
+from bot.discussion.verdicts.state import Ruling
+from bot.discussion.verdicts.tally import misses
+from bot.discussion.verdicts.verdict import Verdict
+from bot.discussion.verdicts.votes import dissenters
 from bot.slack.markup import line
 from bot.slack.render import loop_question, words
 from bot.slack.render.answers import people_view
@@ -38,7 +38,7 @@ from bot.slack.render.votes import panel_votes, people_votes, vote_buttons, vote
 _WHY = {"timeout": "timed out", "error": "model error", "unusable": "model error", "passed": "no reply"}
 
 
-def verdict_at(state: State, ref: str) -> VerdictRecord | None:
+def verdict_at(state: State, ref: str) -> Ruling | None:
     return state.verdicts[int(ref)] if ref.isdecimal() and int(ref) < len(state.verdicts) else None
 
 
@@ -108,7 +108,7 @@ def upheld(state: State, facts: Sequence[Fact]) -> Draft | None:
         return None
     given = state.upheld.verdict
     # The next steps are still those of the verdict.
-    body = verdict_body(VerdictRecord(given, state.created_at), facts if state.next_fact else None)
+    body = verdict_body(Ruling(given, state.created_at), facts if state.next_fact else None)
     text = f"Weighed again, and unchanged: {words.option(given.decision)}"
     heading = section(f":scales: *{text}*\n{body.lead}".strip())
     return Draft(text, [*small_print(*_missing(state, given)), heading, *body.blocks])
@@ -147,7 +147,7 @@ def _superseded(state: State, index: int, thread: Thread) -> Draft:
     return Draft(f"Superseded by {by}. {before}", blocks)
 
 
-def _successor(state: State, index: int, thread: Thread) -> VerdictRecord | None:
+def _successor(state: State, index: int, thread: Thread) -> Ruling | None:
     if index + 1 < len(state.verdicts):
         return state.verdicts[index + 1]
     for act in state.history:
@@ -207,7 +207,7 @@ def _precedent(relation: str, earlier: Precedent | None) -> str:
     return f"*{relation}:* {topic} ({words.option(earlier.decision)}, {words.decided_on(earlier)})"
 
 
-def _changes(state: State, ruling: VerdictRecord) -> list[Block]:
+def _changes(state: State, ruling: Ruling) -> list[Block]:
     """Show what a decision replaced and how its review went. Offer to replace what it goes against."""
     rows = [f"*Replaces* {link(address, 'an earlier decision')}." for address in state.supersedes.values()]
     if state.review:
@@ -229,7 +229,7 @@ def _changes(state: State, ruling: VerdictRecord) -> list[Block]:
     ]
 
 
-def _beside(state: State, ruling: VerdictRecord, thread: Thread) -> list[Block]:
+def _beside(state: State, ruling: Ruling, thread: Thread) -> list[Block]:
     """Offer to replace the last decision that the thread made on another question."""
     own = {run.id for run in thread.about(state).runs}
     earlier = takewhile(lambda run: run.id != state.id, thread.runs)
@@ -243,7 +243,7 @@ def _beside(state: State, ruling: VerdictRecord, thread: Thread) -> list[Block]:
     ]
 
 
-def _what_now(state: State, ruling: VerdictRecord, thread: Thread) -> list[Block]:
+def _what_now(state: State, ruling: Ruling, thread: Thread) -> list[Block]:
     if state.spec.asking and ruling.verdict.payload is None:
         return [section(loop_question.no_result(state, state.spec.asking, ruling))]
     rows = [_advice(state)] if ruling.advisory else []
@@ -270,7 +270,7 @@ def _advice(state: State) -> str:
     return " ".join(filter(None, (f"The judge only advises. {decider} decides.", wait and f"{wait}.", how)))
 
 
-def _buttons(state: State, ruling: VerdictRecord, ref: str, *, has_facts: bool) -> list[Block]:
+def _buttons(state: State, ruling: Ruling, ref: str, *, has_facts: bool) -> list[Block]:
     value = f"{state.id}|{ref}"
     accept, reopen = button("Accept", "accept", value, "primary"), button("Reopen", "reopen", value)
     override = button("Decide otherwise" if ruling.advisory else "Override", "override", value)
@@ -293,7 +293,7 @@ def _buttons(state: State, ruling: VerdictRecord, ref: str, *, has_facts: bool) 
     return [actions(accept, override, reopen, *steps, button("Vote…", "ask_vote", value), *more)]
 
 
-def _asked_by(state: State, ruling: VerdictRecord) -> str:
+def _asked_by(state: State, ruling: Ruling) -> str:
     """Tells the starter that there is a verdict, unless it is their own."""
     starter = state.origin.starter
     if starter is None and state.spec.is_record:

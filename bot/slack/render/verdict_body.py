@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from bot.discussion.facts import Fact, cited
-from bot.discussion.outcome import ActionItem, VerdictRecord
+from bot.discussion.facts.sheet import Fact, cited
 from bot.discussion.spec import NO_CONSENSUS
-from bot.discussion.verdict import Verdict
+from bot.discussion.verdicts.state import ActionItem, Ruling
+from bot.discussion.verdicts.verdict import Verdict
 from bot.slack.markup import mrkdwn
 from bot.slack.render.blocks import Block, mention, section, sections
 from bot.slack.render.details import quotation
@@ -30,7 +30,7 @@ class VerdictBody:
     shortened: bool
 
 
-def verdict_body(ruling: VerdictRecord, facts: Sequence[Fact] | None) -> VerdictBody:
+def verdict_body(ruling: Ruling, facts: Sequence[Fact] | None) -> VerdictBody:
     """Draw a verdict's prose and lists within `ROOM` characters."""
     verdict = ruling.verdict
     paragraphs = [verdict.recommendation, verdict.reasoning, verdict.would_change]
@@ -85,7 +85,7 @@ def _first(texts: tuple[str, ...], most: int) -> tuple[list[ActionItem], int]:
     return [ActionItem(text) for text in texts[:most]], len(texts[most:])
 
 
-def _steps(ruling: VerdictRecord) -> tuple[list[ActionItem], int]:
+def _steps(ruling: Ruling) -> tuple[list[ActionItem], int]:
     """A step that someone owns is shown wherever it comes in the list."""
     steps = [step for step in ruling.steps if step.text]
     shown = [step for index, step in enumerate(steps) if index < 4 or step.owner][:MAX_STEPS]

@@ -2,9 +2,9 @@
 
 from collections.abc import Mapping
 
-from bot.discussion import votes
 from bot.discussion.state import State
-from bot.discussion.tally import tally
+from bot.discussion.verdicts import votes
+from bot.discussion.verdicts.tally import tally
 from bot.slack.render import words
 from bot.slack.render.blocks import Block, Draft, actions, bar_chart, button, section, small_print, when
 from bot.slack.render.words import dotted, listing, name, option, option_name

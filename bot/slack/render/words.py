@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterable, Sequence
 from datetime import date, datetime
 
-from bot.decisions.dates import is_whole_day, utc_day
+from bot.calendar.dates import is_whole_day, utc_day
 from bot.discussion.events import Removed
-from bot.discussion.outcome import VerdictRecord
 from bot.discussion.persona import Persona
 from bot.discussion.spec import ANYONE, NO_CONSENSUS, USUAL_OPTIONS, Precedent
 from bot.discussion.state import State
 from bot.discussion.usage import Usage
+from bot.discussion.verdicts.state import Ruling
 from bot.slack.markup import clip, escape, line, mrkdwn
 from bot.slack.render.blocks import Draft, context, link, mention, when
 
@@ -101,18 +101,18 @@ def identity(persona: Persona) -> dict[str, str]:
     return {"username": clip(" ".join(persona.name.split()), 80), key: persona.icon}
 
 
-def standing(ruling: VerdictRecord) -> str:
+def standing(ruling: Ruling) -> str:
     """Say whether a verdict was advice, recommended or decided, even if it has been replaced since."""
     if ruling.by:
         return f"Decided by {name(ruling.by.name)}"
     return "Advice" if ruling.advisory else "Recommended"
 
 
-def headline(ruling: VerdictRecord) -> str:
+def headline(ruling: Ruling) -> str:
     return f"{standing(ruling)}: {option(ruling.verdict.decision)}"
 
 
-def title(ruling: VerdictRecord) -> str:
+def title(ruling: Ruling) -> str:
     return f"{':white_check_mark:' if ruling.by else ':scales:'} *{headline(ruling)}*"
 
 

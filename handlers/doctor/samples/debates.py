@@ -3,12 +3,12 @@
 from collections.abc import Mapping
 from typing import get_args
 
-from bot.discussion import collection
 from bot.discussion import events as e
-from bot.discussion.facts import fact_sheet
+from bot.discussion.asking import collection
+from bot.discussion.facts.sheet import fact_sheet
+from bot.discussion.facts.sources import Content, Excerpt, link_to
 from bot.discussion.persona import Persona
-from bot.discussion.sources import Content, Excerpt, link_to
-from bot.discussion.verdict import Verdict
+from bot.discussion.verdicts.verdict import Verdict
 from bot.slack.render import forms, receipts
 from bot.slack.render.answers import answer_form
 from bot.slack.render.blocks import Draft
@@ -126,8 +126,8 @@ def _tool() -> Scene:
     speaker = scene.state.spec.panelists[0].id
     call = scene.play(e.RoundStarted(round=1), e.TurnStarted(speaker=speaker))
     use = scene.play(e.ToolRequested(call=call, name="deploy", read_only=False, text='{"version": "2.1"}'))
-    ask = scene.play(e.Asked(kind="approval", call=call, use=use))
-    scene.play(e.AskOpened(ask=ask, until=LATER), e.Answered(ask=ask, by=ALEX, answer="deny"))
+    ask = scene.play(e.QuestionPut(kind="approval", call=call, use=use))
+    scene.play(e.QuestionOpened(ask=ask, until=LATER), e.Answered(ask=ask, by=ALEX, answer="deny"))
     return scene
 
 

@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 
 from bot.discussion.persona import Persona
-from bot.discussion.result_schema import ResultSchema
 from bot.discussion.spec import LoopQuestion
+from bot.discussion.verdicts.result_schema import ResultSchema
 from bot.loops import events as e
 from bot.loops.definition.file import parse_loop
 from bot.loops.form import catalog, start_form

@@ -5,12 +5,13 @@ from types import SimpleNamespace
 from typing import Any
 
 from bot.decisions.answer import answer_of
+from bot.decisions.desk import in_slack
 from bot.discussion.persona import Persona
 from bot.discussion.report import moment, report
 from bot.discussion.usage import Usage
-from bot.discussion.verdict import ThreadDraft
+from bot.discussion.verdicts.verdict import ThreadDraft
 from bot.eventlog.codec import decision_row
-from bot.slack.render import briefing, home, log, log_answers, notices
+from bot.slack.render import briefing, home, lists, notices, records
 from bot.slack.render.blocks import Block, Draft
 from handlers.doctor.samples.debates import decided
 from handlers.doctor.samples.scene import NOW, PLACE, TOPIC, TS, Sample, Scene, sample
@@ -28,7 +29,7 @@ def samples(personas: Mapping[str, Persona]) -> list[Sample]:
     stored = decision_row(ended, ended.verdicts[-1], [])
     row: Any = SimpleNamespace(**stored)
     record: Any = {**stored, **(report(ended)["verdict"] or {}), "decided_at": moment(NOW)}
-    answer = log_answers.log_answer(answer_of([record], [], checked=False))
+    answer = in_slack(answer_of([record], [], checked=False))
     steps = [(ended, step) for step in ended.verdicts[-1].steps]
     drawn: dict[str, Draft | Block] = {
         "note": notices.note("That `run` has ended.", [("Reopen", "reopen", f"{ended.id}|")]),
@@ -37,14 +38,16 @@ def samples(personas: Mapping[str, Persona]) -> list[Sample]:
         "list of personas": notices.persona_list(personas, {}),
         "where a briefing is used": briefing.briefing_notice("Added Legal.", _BRIEFED, "1"),
         "briefing form": briefing.channel_form(_BRIEFED, "1"),
-        "search results": log.matches("Friday", [row]),
-        "list of debates": log.debates([running], [ended]),
-        "choice of debate": log.choice([running]),
-        "usage": log.spending(log.day_so_far(900, 0.1, 5000, 25), 30, {PLACE.channel: (1, Usage(calls=7))}),
-        "answer from the log": log_answers.with_offers(answer, TOPIC),
-        "welcome": log_answers.welcome(),
-        "draft of a record": log_answers.draft_notice(_DRAFT, _PASSAGES, TS, has_model=True),
-        "record form": log_answers.record_form(_DRAFT.model_dump(), _PASSAGES),
+        "search results": lists.matches("Friday", [row]),
+        "list of debates": lists.debates([running], [ended]),
+        "choice of debate": lists.choice([running]),
+        "usage": lists.spending(
+            lists.day_so_far(900, 0.1, 5000, 25), 30, {PLACE.channel: (1, Usage(calls=7))}
+        ),
+        "answer from the log": records.with_offers(answer, TOPIC),
+        "welcome": records.welcome(),
+        "draft of a record": records.draft_notice(_DRAFT, _PASSAGES, TS, has_model=True),
+        "record form": records.record_form(_DRAFT.model_dump(), _PASSAGES),
         "Home": home.home_view(home.Home([running], [ended], steps, [running], [row])),
         "empty Home": home.home_view(home.Home([], [], [], [], [])),
         "unavailable Home": home.unavailable_view(),

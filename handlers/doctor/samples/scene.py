@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Any
 
-from bot.discussion import collection
 from bot.discussion import events as e
+from bot.discussion.asking import collection
 from bot.discussion.builtin_personas import BUILT_IN
 from bot.discussion.fold import begin, fold
 from bot.discussion.request import build_spec

@@ -1,7 +1,7 @@
 """Samples of what a standup shows."""
 
-from bot.discussion import blocker, updates
 from bot.discussion import events as e
+from bot.discussion.blockers import events, updates
 from bot.discussion.spec import Recap, Standup
 from bot.slack.render.digest import all_updates, clear_form
 from bot.standups.form import standup_form
@@ -26,13 +26,13 @@ def samples() -> list[Sample]:
     answered, silent = Scene(standup=_STANDUP), Scene(standup=_STANDUP)
     answered.ask("update")
     text = _UPDATE.text
-    found = blocker.Blocker(
-        key=_UPDATE.key, start=0, end=len(text), checksum=blocker.checksum(text), owner=SAM, since=NOW
+    found = events.Blocker(
+        key=_UPDATE.key, start=0, end=len(text), checksum=events.checksum(text), owner=SAM, since=NOW
     )
     answered.play(
         _UPDATE,
         e.Collected(),
-        blocker.UpdateRead(user=SAM.id, version=0, found=(found,)),
+        events.UpdateRead(user=SAM.id, version=0, found=(found,)),
         e.Ended(type="completed"),
     )
     answered.add("updates window", all_updates(answered.state))

@@ -12,7 +12,7 @@ from bot.slack.render.blocks import Draft, context, section
 from bot.text.typos import nearest
 from handlers.slack import loop, record, standup
 from handlers.slack.answers import Answer, on_command
-from handlers.slack.moot import briefing, channel, log, persona
+from handlers.slack.moot import briefing, channel, lists, persona
 from handlers.slack.payloads import Command
 from handlers.slack.words import first_word
 
@@ -26,14 +26,16 @@ class Subcommand(NamedTuple):
 
 
 SUBCOMMANDS = {
-    "ask": Subcommand(log.ask, "`/moot ask Why did we choose SQS?` answers from your decisions and standups"),
+    "ask": Subcommand(
+        lists.ask, "`/moot ask Why did we choose SQS?` answers from your decisions and standups"
+    ),
     "record": Subcommand(
         record.record, "`/moot record SQS because nobody wants to run Kafka` keeps a decision"
     ),
-    "search": Subcommand(log.search, "`/moot search WORDS` finds earlier decisions"),
-    "list": Subcommand(log.list_debates, "`/moot list` shows running and recent debates"),
-    "cancel": Subcommand(log.cancel, "`/moot cancel [ID]` stops a debate"),
-    "usage": Subcommand(log.usage, "`/moot usage` shows tokens and cost"),
+    "search": Subcommand(lists.search, "`/moot search WORDS` finds earlier decisions"),
+    "list": Subcommand(lists.list_debates, "`/moot list` shows running and recent debates"),
+    "cancel": Subcommand(lists.cancel, "`/moot cancel [ID]` stops a debate"),
+    "usage": Subcommand(lists.usage, "`/moot usage` shows tokens and cost"),
     "standup": Subcommand(standup.standup, "`/moot standup add | list | help` schedules standups"),
     "loop": Subcommand(loop.loop, "`/moot loop list | run NAME | cancel ID` runs published workflows"),
     "away": Subcommand(standup.away, "`/moot away [until DAY | back]` excuses you from standups"),

@@ -3,12 +3,12 @@
 from aiohttp import web
 from pydantic import Field
 
-from bot.debates.listing import DecisionsJson, Search, decisions_page
-from bot.debates.recording import NewDecision, operator
-from bot.debates.removal import RemovalJson, remove
+from bot.decisions import questions, recorder
 from bot.decisions.answer import AnswerJson
+from bot.decisions.finding import DecisionsJson, Search, decisions_page
+from bot.decisions.recording import NewDecision, operator
 from bot.decisions.records import DecisionJson
-from bot.engine import log_questions, recorder
+from bot.decisions.removal import RemovalJson, remove
 from handlers.web.api.discussions import KEY, key_parts
 from handlers.web.api.operation import Operation
 from handlers.web.api.start import StrictModel
@@ -72,7 +72,7 @@ async def remove_decision(request: web.Request) -> web.Response:
 async def ask_decisions(request: web.Request) -> web.Response:
     """Answer a question from the whole log, private channels included."""
     body = await read_json(request, QuestionBody)
-    return web.json_response(await log_questions.ask(runtime_of(request), body.question))
+    return web.json_response(await questions.ask(runtime_of(request), body.question))
 
 
 OPERATIONS = (

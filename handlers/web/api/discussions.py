@@ -14,7 +14,7 @@ from typing_extensions import TypedDict
 
 from bot.config.config import ScopedToken
 from bot.debates import actions, listing, starts
-from bot.debates.messages import MAX_TEXT, record_web_message
+from bot.debates.messages import MAX_TEXT, store_web_message
 from bot.discussion.report import full_report
 from bot.discussion.request import MAX_NAME
 from bot.discussion.run_json import RunJson, RunSummaryJson
@@ -141,7 +141,7 @@ async def say(request: web.Request, message: MessageBody) -> State:
     """Record a message in the run whose id is in the path."""
     runtime, run_id = runtime_of(request), (await named_run(request)).id
     return await runtime.log.write(
-        lambda tx: record_web_message(tx, tx.load(run_id), message.name, message.text, runtime.config)
+        lambda tx: store_web_message(tx, tx.load(run_id), message.name, message.text, runtime.config)
     )
 
 

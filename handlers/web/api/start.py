@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 from pydantic import BaseModel, ConfigDict, Field, create_model
 
 from bot.debates.starts import Request
+from bot.discussion.facts.sources import MAX_IN_MESSAGE
 from bot.discussion.patterns import PATTERNS
 from bot.discussion.request import FLAGS, new_persona
-from bot.discussion.sources import MAX_IN_MESSAGE
 from bot.discussion.spec import MAX_OPTIONS, MAX_PANELISTS, MAX_PEOPLE, MAX_ROUNDS, MAX_TOPIC, MIN_PANELISTS
 from bot.errors import BadField, Refusal
 from bot.sources.document import MAX_BYTES, Download

@@ -6,9 +6,9 @@ from functools import partial
 
 from aiohttp import web
 
-from bot.debates import removal
-from bot.debates.listing import Search, channel_names, decisions_page
-from bot.engine import log_questions, recorder
+from bot.debates.listing import channel_names
+from bot.decisions import questions, recorder, removal
+from bot.decisions.finding import Search, decisions_page
 from bot.errors import Refusal
 from handlers.web.api.decisions import RecordBody
 from handlers.web.api.discussions import key_parts
@@ -28,7 +28,7 @@ async def show(request: web.Request) -> web.Response:
 async def ask(request: web.Request) -> web.Response:
     """Answer a question from the log."""
     question = (await read_form(request)).get("question", "")
-    answer = await log_questions.ask(runtime_of(request), question)
+    answer = await questions.ask(runtime_of(request), question)
     return await render(request, "answer", question=question, **answer)
 
 

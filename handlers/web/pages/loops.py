@@ -9,9 +9,9 @@ from aiohttp import web
 
 from bot.debates import listing
 from bot.debates.ledger import ledger_of
-from bot.discussion.outcome import VerdictRecord
 from bot.discussion.report import report as discussion_report
 from bot.discussion.state import State
+from bot.discussion.verdicts.state import Ruling
 from bot.eventlog.snapshot import Snapshot
 from bot.loops import actions, registry, store
 from bot.loops.definition.loop import Loop
@@ -137,7 +137,7 @@ def _gather(snapshot: Snapshot, given: str) -> dict[str, Any]:
     }
 
 
-def _rulings(snapshot: Snapshot, state: State) -> list[VerdictRecord]:
+def _rulings(snapshot: Snapshot, state: State) -> list[Ruling]:
     """Return a question's verdicts, and those of a later debate that stands in its thread."""
     current = state if state.spec.task else listing.current(snapshot, state)
     return [*state.verdicts, *(current.verdicts if current.id != state.id else ())]

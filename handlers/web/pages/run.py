@@ -9,13 +9,13 @@ from aiohttp import web
 from bot.debates import listing
 from bot.debates.ledger import ledger_of
 from bot.decisions.phrases import deed
-from bot.discussion.collecting import attendance
-from bot.discussion.facts import cited, thread_sources
+from bot.discussion.asking.collecting import attendance
+from bot.discussion.blockers.updates import blockers
+from bot.discussion.facts.sheet import cited, thread_sources
 from bot.discussion.persona import Persona
 from bot.discussion.report import asked_report, report, source_report
 from bot.discussion.state import State
-from bot.discussion.updates import blockers
-from bot.discussion.verdict import Verdict
+from bot.discussion.verdicts.verdict import Verdict
 from bot.errors import Refusal
 from bot.eventlog.snapshot import Snapshot
 from bot.slack.render.words import option_name

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 from bot.discussion.persona import Persona
 from bot.discussion.state import State
-from bot.discussion.talk import Turn
-from bot.discussion.tally import misses
+from bot.discussion.talk.state import Turn
+from bot.discussion.verdicts.tally import misses
 from handlers.web.pages.filters import HUES, face
 
 
@@ -69,7 +69,7 @@ def progress(state: State) -> str:
     if state.collecting:
         return "Collecting updates in Slack" if state.collects else "Asking people in private"
     if state.waiting:
-        if state.open_asks:
+        if state.open_questions:
             return "Waiting for a person's answer"
         return "Waiting for the decider in Slack" if state.advice else "Waiting for people in Slack"
     if state.judging:

@@ -5,8 +5,7 @@ import json
 import pytest
 from playwright.async_api import expect
 
-from bot.debates import listing
-from bot.decisions import export
+from bot.decisions import export, finding
 from storage import runs
 from tests.support.office import ALEX, KIM, SAM
 from tests.support.panel import amended, scripted
@@ -35,7 +34,7 @@ async def follow_up(office):
 
 async def exported(office, form):
     file = io.StringIO()
-    await export.write(listing.every_decision(office.runtime.log), form, file)
+    await export.write(finding.every_decision(office.runtime.log), form, file)
     return file.getvalue()
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from bot.agents.judge import ask_judge
+from bot.agents.judge import call_judge
 from bot.agents.triage import triage
 from bot.agents.turn import take_turn
 from bot.discussion import events as e
@@ -55,7 +55,7 @@ class Debate:
         return await self.finish(self.start(speaker, **how))
 
     async def verdict(self):
-        return await ask_judge(self.models, self.state, self.add(e.JudgeStarted()), self.history, self.meter)
+        return await call_judge(self.models, self.state, self.add(e.JudgeStarted()), self.history, self.meter)
 
     async def triage(self):
         call = self.add(e.TriageStarted(keys=tuple(self.state.replies)))

@@ -1,7 +1,7 @@
 import pytest
 
 from bot.agents.sharing import MOST_SHARED
-from bot.discussion.facts import fact_sheet
+from bot.discussion.facts.sheet import fact_sheet
 from tests.unit.agents.conftest import PANEL
 
 FILLER = [f"Room {n} on the east side was painted green in spring." for n in range(30)]

@@ -2,8 +2,8 @@ from datetime import UTC, datetime
 
 import pytest
 
-from bot.debates.recording import split_typed
 from bot.decisions.adr import read_adr
+from bot.decisions.recording import split_typed
 from bot.errors import Refusal
 
 BODY = "\n## Context\n\nWe need a queue.\n\n## Decision\n\nWe take SQS. It is hosted.\n"

@@ -8,14 +8,14 @@ from pydantic import TypeAdapter
 from bot.discussion import events as e
 from bot.discussion.builtin_personas import BUILT_IN
 from bot.discussion.fold import begin, fold
-from bot.discussion.harvest import judged
 from bot.discussion.patterns import FUNCTION, PATTERNS
-from bot.discussion.replies import MAX_CALLED_TURNS
 from bot.discussion.request import build_spec
 from bot.discussion.spec import END, PERSON, Person
 from bot.discussion.state import World
 from bot.discussion.steps import next_deadline, next_events
-from bot.discussion.verdict import Verdict
+from bot.discussion.talk.replies import MAX_CALLED_TURNS
+from bot.discussion.verdicts.harvest import judged
+from bot.discussion.verdicts.verdict import Verdict
 
 NAMES = [name for name in BUILT_IN if name != "judge"]
 SAM = Person(id="U0SAM", name="Sam")
@@ -64,8 +64,8 @@ def outcome(chance, state, call):
 def interruption(chance, state):
     if chance.random() < 0.1:
         return [e.DecideNow(by=SAM)]
-    if state.open_asks and chance.random() < 0.7:
-        ask = chance.choice(state.open_asks)
+    if state.open_questions and chance.random() < 0.7:
+        ask = chance.choice(state.open_questions)
         return [e.Answered(ask=ask.id, by=SAM, answer=chance.choice(ask.choices))]
     to = chance.choice([None, *state.spec.panelists])
     return [e.Message(key=f"m{state.seq}", author=SAM, text="Why?", to=to, wants_answer=True)]

@@ -1,6 +1,6 @@
 import pytest
 
-from bot.discussion.result_schema import ResultSchema, check_rule, unmet
+from bot.discussion.verdicts.result_schema import ResultSchema, check_rule, unmet
 from bot.errors import Refusal
 from tests.support.loop_files import OUTSIDE_BOT, parsed
 

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from bot.discussion.results import NearMiss, check_payload, match_option, read_result
+from bot.discussion.verdicts.results import NearMiss, check_payload, match_option, read_result
 
 OPTIONS = ["yes", "no", "no_consensus", "ship", "ship later", "hold", "go", "go-live", "v1", "v1.5"]
 OPTIONS += ["C", "C++", "延期", "Café", "да"]

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bot.discussion.votes import by_count, in_words, schulze
+from bot.discussion.verdicts.votes import by_count, in_words, schulze
 
 
 def cast(**times):

@@ -58,7 +58,7 @@ async def test_an_unknown_provider(models, meter):
     assert "no provider named acme" in models.problem("acme")
     assert not models.is_built_in("acme")
     with pytest.raises(ModelError) as raised:
-        await models.ask(lambda budget: Prompt("a", "b", 1), meter, provider="acme")
+        await models.complete(lambda budget: Prompt("a", "b", 1), meter, provider="acme")
     assert raised.value.permanent
 
 

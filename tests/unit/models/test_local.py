@@ -115,7 +115,7 @@ async def test_a_real_model_answers_to_a_schema(connect, meter, capfd):
     vote = Prompt("Answer in JSON, with a ballot and a text.", "Should we use Postgres?", 100, schema)
     fact = Prompt("Answer briefly.", "What is the capital of France?", 12)
     first, *others = await asyncio.gather(
-        *(models.ask(lambda budget, prompt=prompt: prompt, meter) for prompt in (vote, fact, fact, fact))
+        *(models.complete(lambda budget, prompt=prompt: prompt, meter) for prompt in (vote, fact, fact, fact))
     )
     jsonschema.validate(json.loads(first.text), schema)
     assert list(json.loads(first.text)) == ["ballot", "text"]
@@ -128,7 +128,7 @@ async def test_a_real_model_answers_to_a_schema(connect, meter, capfd):
         assert keyless.status == 401
 
     local._process.kill()
-    assert "Paris" in (await models.ask(lambda budget: fact, meter)).text
+    assert "Paris" in (await models.complete(lambda budget: fact, meter)).text
 
 
 PARENT = """

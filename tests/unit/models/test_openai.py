@@ -26,7 +26,7 @@ DATED = "/openai/deployments/{}?api-version=2024-10-21"
 def asker(connect, meter):
     def asker(**settings):
         models = connect(**{"api_key": "key", "model": None, **settings})
-        return lambda prompt=PLAIN, model=None: models.ask(lambda budget: prompt, meter, model=model)
+        return lambda prompt=PLAIN, model=None: models.complete(lambda budget: prompt, meter, model=model)
 
     return asker
 

@@ -21,7 +21,7 @@ async def test_tools_go_without_reasoning_where_they_must(server, models, meter,
         calling("sum") if r.body.get("reasoning_effort") == "none" else error(400, NO_REASONING)
     )
     for _ in range(2):
-        assert (await models.ask(lambda _: WITH_TOOL, meter, model=model)).requests == (("sum", "{}"),)
+        assert (await models.complete(lambda _: WITH_TOOL, meter, model=model)).requests == (("sum", "{}"),)
     assert len(server.requests) == calls
 
 
@@ -32,7 +32,7 @@ async def test_a_model_that_cannot_stop_reasoning_answers_without_its_tools(serv
         return error(400, NO_REASONING) if "tools" in request.body else "Four."
 
     server.script = script
-    answer = await models.ask(lambda _: WITH_TOOL, meter)
+    answer = await models.complete(lambda _: WITH_TOOL, meter)
     assert (answer.text, answer.toolless) == ("Four.", True)
 
 
@@ -90,7 +90,7 @@ def test_of_a_draft_and_a_turn_in_no_known_wrapper_the_last_counts():
 @pytest.mark.parametrize("status", [400, 422, 500])
 async def test_a_long_prompt_that_is_refused_in_unknown_words_is_tried_shorter(server, models, meter, status):
     server.script = lambda r: error(status, "Eingabe zu groß") if len(r.text) > 9000 else "Yes."
-    answer = await models.ask(lambda budget: Prompt("", ("word " * 8000)[:budget], 200), meter)
+    answer = await models.complete(lambda budget: Prompt("", ("word " * 8000)[:budget], 200), meter)
     assert answer.text == "Yes." and 4500 < len(server.requests[-1].text) <= 9000
 
 
@@ -98,7 +98,7 @@ async def test_a_refusal_that_no_shortening_mends_is_reported_as_it_came(server,
     server.script = lambda _: error(400, "Region closed")
     for build in (lambda budget: Prompt("", "x" * min(budget, 9000), 9), lambda _: Prompt("", "x" * 9000, 9)):
         with pytest.raises(ModelError, match="Region closed"):
-            await models.ask(build, meter)
+            await models.complete(build, meter)
     assert len(server.requests) == 4
 
 

@@ -113,9 +113,9 @@ def filling(word):
 )
 async def test_a_prompt_that_is_refused_as_too_long_is_rebuilt_shorter(server, models, meter, message):
     server.script = lambda r: error(400, message) if len(r.text) / 4 + r.cap > 4096 else "Yes."
-    await models.ask(filling("word "), meter)
+    await models.complete(filling("word "), meter)
     server.requests.clear()
-    await models.ask(filling("word "), meter)
+    await models.complete(filling("word "), meter)
     assert [8000 < len(request.text) < 16000 for request in server.requests] == [True]
 
 
@@ -125,13 +125,13 @@ async def test_a_prompt_that_is_silently_cut_is_rebuilt_shorter(server, models, 
         return completion("Cut." if tokens > 2048 else "Whole.", usage=(min(tokens, 2048), 2))
 
     server.script = script
-    assert (await models.ask(filling("word "), meter)).text == "Whole."
+    assert (await models.complete(filling("word "), meter)).text == "Whole."
     assert meter.usage.calls == 2
 
 
 async def test_padding_is_not_taken_for_a_cut(server, models, meter):
     server.script = in_turn(completion("Yes.", usage=(3000, 2)))
-    await models.ask(lambda budget: Prompt("", ("a" + " " * 30) * 1500, 200), meter)
+    await models.complete(lambda budget: Prompt("", ("a" + " " * 30) * 1500, 200), meter)
 
 
 async def test_a_prompt_that_cannot_shrink_fails_with_the_fix(server, ask):

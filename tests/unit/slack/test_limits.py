@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from bot.discussion import blocker
 from bot.discussion import events as e
+from bot.discussion.blockers import events
 from bot.discussion.builtin_personas import BUILT_IN
 from bot.discussion.request import MAX_NAME, new_persona
 from bot.discussion.spec import Person
@@ -41,12 +41,12 @@ def test_the_updates_of_a_large_standup_open_with_everyone_in_them(letter):
     scene = Scene()
     for number in range(100):
         person, text = Person(id=f"U{number}", name=f"Person {number}"), f"Update{number}:{letter * 700}"
-        found = blocker.Blocker(
-            key=person.id, start=0, end=400, checksum=blocker.checksum(text), owner=person, since=NOW
+        found = events.Blocker(
+            key=person.id, start=0, end=400, checksum=events.checksum(text), owner=person, since=NOW
         )
         scene.play(
             e.Message(key=person.id, author=person, text=text, update=True),
-            blocker.UpdateRead(user=person.id, version=0, found=(found,)),
+            events.UpdateRead(user=person.id, version=0, found=(found,)),
         )
     text = shown(all_updates(scene.state))
     assert all(text.count(f"Update{number}:") == 2 for number in range(100))
@@ -69,7 +69,7 @@ def test_an_approver_sees_all_arguments_though_they_grow_when_written_out():
     scene = Scene()
     call = scene.play(e.RoundStarted(round=1), e.TurnStarted(speaker=scene.state.spec.panelists[0].id))
     use = scene.play(e.ToolRequested(call=call, name="deploy", read_only=False, text=arguments))
-    ask = scene.play(e.Asked(kind="approval", call=call, use=use))
+    ask = scene.play(e.QuestionPut(kind="approval", call=call, use=use))
     blocks = checked_blocks(question(scene.state, str(ask)).blocks, "message")
     written = "".join(block["text"]["text"] for block in blocks if block.get("expand"))
     assert json.loads(written) == json.loads(arguments)

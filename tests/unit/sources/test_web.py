@@ -9,7 +9,7 @@ import pytest
 from yarl import URL
 
 from bot.config.config import Links
-from bot.discussion.sources import addresses
+from bot.discussion.facts.sources import addresses
 from bot.sources import github, web
 from bot.sources.document import Unreadable
 from bot.sources.web import fetch, is_allowed, is_public

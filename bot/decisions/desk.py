@@ -1,0 +1,141 @@
+"""Deals with what people bring to the decision log in Slack: questions, drafts and decisions to record."""
+
+import asyncio
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import partial
+
+from bot.agents.intent import Intent, read_intent
+from bot.debates import listing
+from bot.debates.starts import Request
+from bot.debates.visible_runs import VisibleRuns, read_visible
+from bot.decisions import answer as told
+from bot.decisions import questions, recording
+from bot.decisions.answer import AnswerJson
+from bot.decisions.prompting import draft_decision
+from bot.decisions.questions import Matches
+from bot.decisions.recall import other_channels
+from bot.decisions.recording import NewDecision
+from bot.discussion.events import quotable
+from bot.discussion.state import State
+from bot.discussion.verdicts.verdict import ThreadDraft
+from bot.engine.runtime import Runtime
+from bot.errors import Refusal
+from bot.eventlog.inbox import InboxItem, Where
+from bot.slack.incoming import Incoming
+from bot.slack.render import records, words
+from bot.slack.render.blocks import Draft
+from bot.slack.render.records import draft_notice
+from bot.slack.workspace import Workspace
+from bot.text.sentences import is_question
+from storage.decisions import WORKSPACE
+
+MOST_PASSAGES = 100
+"""As many as a menu holds. Of a longer thread, its start and its end are read."""
+
+
+@dataclass(frozen=True)
+class Passage:
+    """A quotable part of a message in a thread."""
+
+    said: Incoming
+    index: int
+    text: str
+
+
+class DecisionDesk:
+    """The Slack side of asking the log and of recording in it."""
+
+    def __init__(self, runtime: Runtime, workspace: Workspace) -> None:
+        self._runtime, self._log, self._workspace = runtime, runtime.log, workspace
+
+    async def intent(self, text: str) -> Intent | None:
+        """Return what a message to the bot is, or None with no model. A lone question needs none."""
+        if is_question(text):
+            return "question"
+        return await questions.call_alone(self._runtime, "intent", partial(read_intent, text))
+
+    async def answer(self, item: InboxItem) -> Draft:
+        """Answer a question, from what all who will read the answer may see."""
+        return in_slack(await self.look_up(item))
+
+    async def look_up(self, item: InboxItem) -> AnswerJson:
+        question = item.text[: questions.MAX_QUESTION]
+        return await questions.answer(self._runtime, question, await self._matches(question, item.where))
+
+    async def draft(self, item: InboxItem) -> Draft:
+        """Draft a record of what a thread decided, for one person to correct. They may have said what."""
+        assert item.where.channel
+        await self._workspace.channels.enter(item.where.channel)
+        shown = by_author(await self.passages(item.where.channel, item.ts))
+        if not (shown or item.text):
+            raise Refusal("Nobody has said anything here yet. Write `@Moot record: ANSWER because REASON`.")
+        draft = await questions.call_alone(
+            self._runtime,
+            "draft",
+            lambda models, judge, meter: draft_decision(models, judge, shown, meter, item.text),
+        )
+        return draft_notice(draft or ThreadDraft(), shown, item.ts, has_model=draft is not None)
+
+    async def passages(self, channel: str, thread_ts: str) -> dict[str, Passage]:
+        """Return what people said in a thread. An id holds its message's version, so an edit voids it."""
+        reader = self._workspace.reader
+        found = [one for one in await reader.thread(channel, thread_ts) if reader.is_talk(one)]
+        found = [one for one in found if reader.after_mention(one.get("text") or "") is None]
+        found[1 : max(len(found) - MOST_PASSAGES, 1)] = []
+        await self._workspace.people.strangers({one["user"] for one in found if one.get("user")})
+        passages = [
+            Passage(said, index, said.text[start:end])
+            for said in await asyncio.gather(*(reader.read(channel, one) for one in found))
+            for index, (start, end) in enumerate(quotable(said.text, is_message=True))
+            if said.text.strip() and not said.is_wordless
+        ]
+        passages[1 : max(len(passages) - MOST_PASSAGES + 1, 1)] = []
+        return {f"{one.said.version}/{one.index}": one for one in passages}
+
+    async def record(self, new: NewDecision, where: Request) -> State:
+        """Store a decision that someone gave in Slack."""
+        if new.by.outsider or (new.by.guest and where.channel is None):
+            raise Refusal("Only members of this workspace can record a decision.")
+        if len(new.supersedes) >= recording.SHORTEST_ID:
+            place = await self._log.read(lambda snapshot: listing.find(snapshot, new.supersedes).place)
+            if place and not await self._workspace.may_read(new.by.id, place.channel):
+                raise Refusal("No decision that you can see has that id.")
+        config, team = self._runtime.config, self._workspace.api.me.team
+        return await self._log.write(lambda tx: recording.record(tx, new, where, config, team))
+
+    async def _matches(self, question: str, where: Where) -> Matches:
+        if where.is_public and where.channel and not where.channel.startswith("D"):
+            place = await self._workspace.channels.enter(where.channel)
+            channels = [place.channel, *await other_channels(self._workspace, place)]
+            return await self._log.read(partial(questions.matches, question=question, channels=channels))
+
+        def query(visible: VisibleRuns) -> Matches:
+            found = questions.matches(visible.snapshot, question, visible.channels)
+            visible.drawn_on.update(
+                one["channel"] or WORKSPACE for one in (*found.decisions, *found.successors)
+            )
+            visible.drawn_on.update(one["channel"] for one in found.updates)
+            return found
+
+        return await read_visible(self._log, self._workspace, where.user, query)
+
+
+def by_author(passages: Mapping[str, Passage]) -> dict[str, tuple[str, str]]:
+    """Return each passage's author and text."""
+    return {one: (passage.said.author.name, passage.text) for one, passage in passages.items()}
+
+
+def in_slack(found: AnswerJson) -> Draft:
+    """Word an answer for Slack, with its dates in the reader's zone."""
+    day, shown = words.readers_day, partial(words.inline, limit=700)
+    entries = [
+        (
+            one["topic"] or "?",
+            f"{told.outcome(one, day, shown)}\n{told.standing(one, day, shown)}",
+            one["link"],
+        )
+        for one in found["decisions"]
+    ]
+    entries += [("", told.update_line(one, day, shown), one["link"]) for one in found["updates"]]
+    return records.answer(entries, told.UNCHECKED * (not found["checked"]) if entries else told.NOTHING)

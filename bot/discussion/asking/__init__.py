@@ -1,0 +1,1 @@
+"""Asking people in private: collections, and the answers that they hand on."""

@@ -1,0 +1,53 @@
+"""Who is away, the reading of answers, and the end of the wait. A collection has events of its own."""
+
+from typing import Literal
+
+from bot.discussion.asking import collection
+from bot.discussion.stored import Stored
+
+
+class Excused(Stored):
+    """A participant is away from a standup, or back."""
+
+    type: Literal["excused"] = "excused"
+    user: str
+    away: bool
+
+
+class Collected(Stored):
+    """The run has stopped waiting for updates or answers, and has those that came."""
+
+    type: Literal["collected"] = "collected"
+    withheld: bool = False
+    """There were too few to stay anonymous, so they stay sealed."""
+
+
+class AnswerReadStarted(Stored):
+    """A model was asked what one person's direct message means, or what in their update is a blocker."""
+
+    type: Literal["answer_read_started"] = "answer_read_started"
+    kind: Literal["stance", "blockers"]
+    user: str
+
+
+class StanceRead(Stored):
+    """The reading of a direct message was called off. In format 0002, this held its outcome."""
+
+    type: Literal["stance_read"] = "stance_read"
+    call: int
+    choices: tuple[str, ...] = ()
+
+
+class Recounted(Stored):
+    """A private answer that is out was edited or deleted, and now backs other options."""
+
+    type: Literal["recounted"] = "recounted"
+    keys: tuple[str, ...]
+    backs: tuple[str, ...]
+    voter: str | None
+    """Whose vote goes, unless they have voted in the thread since. Nothing shows it."""
+
+
+Late = AnswerReadStarted | StanceRead | Recounted | collection.Event
+"""These may follow a run's end."""
+AskingEvent = Excused | Collected | Late

@@ -1,0 +1,1 @@
+"""A standup's updates and blockers."""

@@ -1,0 +1,159 @@
+"""A standup's updates and blockers. Both only ever quote their author."""
+
+import re
+from dataclasses import dataclass
+
+from bot.discussion import events as e
+from bot.discussion.blockers.events import Blocker, UpdateRead, checksum
+from bot.discussion.blockers.old_blockers import old_blockers
+from bot.discussion.facts.state import Reply
+from bot.discussion.spec import Person
+from bot.discussion.state import State, World
+
+AT_ONCE = 4
+GIVE_UP_SECONDS = 60
+"""For so long after a reading has failed no other is tried, so that a digest never waits for a model."""
+
+
+@dataclass(frozen=True)
+class Update:
+    """All that one person wrote."""
+
+    person: Person
+    text: str
+    late: bool
+
+
+@dataclass(frozen=True)
+class OpenBlocker:
+    """A blocker with its words."""
+
+    blocker: Blocker
+    text: str
+
+    @property
+    def wording(self) -> tuple[str, ...]:
+        """Its owner and words, whatever their case and punctuation."""
+        return self.blocker.owner.id, *(re.findall(r"\w+", self.text.casefold()) or [self.text])
+
+    @property
+    def mark(self) -> str:
+        """Unlike its id, this stays the same when the rest of its message is edited."""
+        return f"{self.blocker.key}:{checksum(repr(self.wording))}"
+
+    def is_open_in(self, standup: State) -> bool:
+        return bool(self.text) and standup.cleared.isdisjoint((self.blocker.id, self.mark))
+
+
+def updates(standup: State) -> list[Update]:
+    """Return each person's update, in the order that they came."""
+    return [
+        Update(
+            replies[0].message.author,
+            "\n".join(_written(standup, reply.message) for reply in replies),
+            replies[0].seq > standup.collected > 0,
+        )
+        for replies in replies_by_author(standup).values()
+    ]
+
+
+def replies_by_author(standup: State) -> dict[str, list[Reply]]:
+    """Group the messages that are part of an update."""
+    grouped: dict[str, list[Reply]] = {}
+    for reply in standup.replies.values():
+        if reply.message.update and reply.message.text:
+            grouped.setdefault(reply.message.author.id, []).append(reply)
+    return grouped
+
+
+def carried(standup: State, user: str | None = None) -> list[OpenBlocker]:
+    """Return the blockers that came from earlier standups, less those that were cleared by hand."""
+    found = (OpenBlocker(one.blocker, one.blocker.words_in(one.text)) for one in standup.carried.values())
+    return [one for one in found if one.is_open_in(standup) and user in (None, one.blocker.owner.id)]
+
+
+def blockers(standup: State) -> list[OpenBlocker]:
+    """Return the blockers that are open after this standup's updates, the oldest first, each once."""
+    found = mentions(standup)
+    ids = {one.blocker.id for one in found}
+    first: dict[tuple[str, ...], OpenBlocker] = {}
+    for one in (one for one in found if one.blocker.repeats not in ids):
+        first.setdefault(one.wording, one)
+    return list(first.values())
+
+
+def mentions(standup: State) -> list[OpenBlocker]:
+    """Return every sentence that tells of an open blocker, the oldest first."""
+    authors = replies_by_author(standup)
+    readings = [reading for user, reading in standup.update_readings.items() if user in authors]
+    settled = {blocker for reading in readings for blocker in reading.settled}
+    texts = {key: reply.message.text for key, reply in standup.replies.items()}
+    fresh = [
+        OpenBlocker(one, one.words_in(texts.get(one.key, "")))
+        for reading in readings
+        for one in reading.found
+    ]
+    found = [one for one in carried(standup) if one.blocker.id not in settled]
+    found += [one for one in (*fresh, *_by_rule(standup)) if one.is_open_in(standup)]
+    return sorted(found, key=lambda one: one.blocker.since)
+
+
+def version(standup: State, user: str) -> int:
+    """Return a number that changes with all that a reading of this person's update depends on."""
+    texts = [reply.message.text for reply in replies_by_author(standup).get(user, ())]
+    known = [key for key, one in standup.carried.items() if one.blocker.owner.id == user]
+    return checksum(repr((texts, known)))
+
+
+def unread(standup: State) -> list[str]:
+    """List those whose update, as it now stands, has not been read for blockers."""
+    tracks = standup.collects and standup.spec.standup and standup.spec.standup.tracks_blockers
+    if not (tracks and standup.collected) or standup.status == "cancelled":
+        return []
+    versions = {user: reading.version for user, reading in standup.update_readings.items()}
+    return [user for user in replies_by_author(standup) if versions.get(user) != version(standup, user)]
+
+
+def reading_events(standup: State, world: World) -> list[e.Event]:
+    """Start reading updates for blockers. Where no model can be asked, nothing is guessed."""
+    busy = {call.user for call in standup.calls.values() if call.kind == "blockers"}
+    waiting = [user for user in unread(standup) if user not in busy]
+    if world.day_cap or world.now < standup.reading_failed_at + GIVE_UP_SECONDS:
+        return [UpdateRead(user=user, version=version(standup, user), failed=True) for user in waiting]
+    return [e.AnswerReadStarted(kind="blockers", user=user) for user in waiting[: AT_ONCE - len(busy)]]
+
+
+def is_digest_ready(standup: State) -> bool:
+    """Tell whether a standup by direct message has got as far as its one message in the channel."""
+    is_read = standup.collected and not unread(standup)
+    return bool(standup.thread_ts or standup.round or (is_read and standup.status != "cancelled"))
+
+
+def _written(standup: State, message: e.Message) -> str:
+    """An update that is only a file, such as a snippet, is that file's words."""
+    read = (s.content for s in standup.sources.values() if message.is_wordless and s.message == message.key)
+    return "\n".join(one.text for content in read if content for one in content.excerpts) or message.text
+
+
+def _by_rule(standup: State) -> list[OpenBlocker]:
+    if standup.spec.standup is None or standup.spec.standup.tracks_blockers:
+        return []
+    replies = [reply for replies in replies_by_author(standup).values() for reply in replies]
+    quoted = (quote.strip() for ruling in standup.verdicts[:1] for quote in ruling.verdict.blockers)
+    quotes = [quote for quote in quoted if quote and sum(quote in r.message.text for r in replies) == 1]
+    return [
+        OpenBlocker(
+            Blocker(
+                key=said.key,
+                start=(start := said.text.find(words)),
+                end=start + len(words),
+                checksum=checksum(said.text),
+                owner=said.author,
+                since=reply.at,
+            ),
+            words,
+        )
+        for reply in replies
+        for said in [reply.message]
+        for words in old_blockers(said.text, standup.spec.standup.prompts, quotes)
+    ]

@@ -1,0 +1,1 @@
+"""The fact sheet, and the messages and sources that fill it."""

@@ -1,0 +1,39 @@
+"""Finds the turns that say nothing new. They are stored, and their ballots count, but they are not posted."""
+
+import re
+from collections.abc import Sequence
+
+from bot.discussion.events import TurnCompleted
+from bot.discussion.run import Call
+from bot.discussion.state import State
+from bot.text.sentences import all_sentences, one_line
+
+_FIGURE = re.compile(r"\d++(?:[.,]\d++)*+")
+
+
+def is_repeat(state: State, history: Sequence[State], turn: TurnCompleted) -> bool:
+    """Tell whether a turn's speaker found that it adds nothing, or the thread has each of its sentences."""
+    if state.spec.rules.chat:
+        return False
+    # A turn that takes another side, approves or hands off is news, whatever its words.
+    stand = (turn.ballot, turn.approves, turn.handoff)
+    earlier = (one for run in (*history, state) for one in run.turns)
+    said = (_sentences(one.text) for one in earlier if (one.ballot, one.approves, one.handoff) == stand)
+    return turn.repeats or _sentences(turn.text) <= set[str]().union(*said)
+
+
+def may_restate(state: State, call: Call) -> bool:
+    """Tell whether this speaker is to be asked if its turn adds anything."""
+    return state.spec.pattern == "panel" and call.speaker.id in state.ballots and not call.answers
+
+
+def may_be_left_out(state: State, call: Call, turn: TurnCompleted) -> bool:
+    """Check a speaker's word that it adds nothing. A new side, question, fact or figure is always posted."""
+    side = " ".join(one.text for one in state.turns if one.ballot == turn.ballot)
+    has_new_figure = set(_FIGURE.findall(turn.text)) - set(_FIGURE.findall(side))
+    keeps_its_side = state.ballots.get(call.speaker.id) == turn.ballot
+    return keeps_its_side and not (turn.asks or turn.quotes or has_new_figure)
+
+
+def _sentences(text: str) -> set[str]:
+    return {one_line(sentence).casefold() for sentence in all_sentences(text)}

@@ -1,0 +1,1 @@
+"""Results, votes and verdicts, and what becomes of them."""

@@ -1,0 +1,105 @@
+"""Draws answers from the log, what a direct message is offered, and a record's draft and form."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from bot.discussion.verdicts.verdict import ThreadDraft
+from bot.slack.render import inputs, words
+from bot.slack.render.blocks import Block, Draft, actions, button, context, link, section, small_print
+from bot.slack.render.inputs import field, modal
+
+MAX_OFFERED = 1500
+"""Characters of a message that a button can carry."""
+_HELP = """Ask me about your team’s decisions: _Why did we choose SQS?_
+Tell me what you decided, and I keep it. In a thread, write `@Moot record`.
+Not decided yet? I gather the facts and have a panel debate it: `/debate Should we…?`"""
+
+
+def answer(entries: Sequence[tuple[str, str, str | None]], remark: str) -> Draft:
+    """Draw the answer to a question. An entry is a topic if it has one, its text in markup, and its link."""
+    rows = [
+        f"*{link(url, words.inline(topic, 200))}*\n{text}"
+        if topic
+        else words.dotted(text, link(url, "Open") if url else "")
+        for topic, text, url in entries
+    ]
+    return (
+        Draft(rows[0], [*small_print(remark), *map(section, rows)])
+        if rows
+        else Draft(remark, [section(remark)])
+    )
+
+
+def with_offers(draft: Draft | None, text: str) -> Draft:
+    """Offer to debate or record what someone wrote, under the log's answer if there is one."""
+    asked = "Shall I have that debated, or put it on record?"
+    value = f"|{text[:MAX_OFFERED]}"
+    buttons = actions(
+        button("Debate it", "offer_debate", value), button("Record a decision", "offer_record", value)
+    )
+    return Draft(draft.text, [*draft.blocks, buttons]) if draft else Draft(asked, [section(asked), buttons])
+
+
+def welcome() -> Draft:
+    """Draw the three lines of help that a greeting gets."""
+    buttons = actions(
+        button("Start a debate", "offer_debate", "|"), button("Record a decision", "offer_record", "|")
+    )
+    return Draft("What I can do", [section(_HELP), buttons, context("`/moot help` lists the rest.")])
+
+
+def draft_notice(
+    draft: ThreadDraft, passages: Mapping[str, tuple[str, str]], thread_ts: str, *, has_model: bool
+) -> Draft:
+    """Draw the private draft of a record. Its button carries it to the form."""
+    if draft.decision:
+        text = "Here is a draft. Nothing is on record until you confirm it."
+        rows = [text, words.bold(draft.topic, 200), f"*Decision:* {words.inline(draft.decision, 200)}"]
+        for heading, ids in (("Reasons", draft.reasons), ("Disagreed", draft.against)):
+            quoted = [
+                f"• “{words.inline(passages[one][1], 250)}” — {words.name(passages[one][0])}" for one in ids
+            ]
+            rows += [f"*{heading}*", *quoted] if quoted else []
+        rows += (
+            ["*Next steps*", *(f"• {words.inline(step, 150)}" for step in draft.steps)] if draft.steps else []
+        )
+    else:
+        text = (
+            "This thread has decided nothing that I can find."
+            if has_model
+            else "No model answered, so I have no draft."
+        )
+        rows = [f"{text} If you have a decision, fill it in."]
+    value = f"{thread_ts}|{draft.model_dump_json()}"
+    label = "Review and record" if draft.decision else "Fill it in"
+    return Draft(
+        text,
+        [section("\n".join(filter(None, rows))), actions(button(label, "review_draft", value, "primary"))],
+    )
+
+
+def record_form(given: Mapping[str, Any], passages: Mapping[str, tuple[str, str]], **about: object) -> Block:
+    """Draw the form that records a decision. In a thread, `passages` are what its people said."""
+    labels = {one: f"{by}: {' '.join(text.split())}" for one, (by, text) in passages.items()}
+    blocks = [
+        field("topic", "Question", inputs.text(given.get("topic", ""), "Which queue should we use?")),
+        field("decision", "Decision", inputs.text(given.get("decision", ""), "SQS"), optional=False),
+        field("why", "Why", inputs.text(given.get("why", ""), lines=True)),
+    ]
+    if labels:
+        blocks += [
+            field("reasons", "Reasons to quote", inputs.choices(labels, given.get("reasons", ()))),
+            field("against", "Disagreement to quote", inputs.choices(labels, given.get("against", ()))),
+        ]
+    blocks.append(
+        field(
+            "steps",
+            "Next steps",
+            inputs.text("\n".join(given.get("steps", ())), lines=True),
+            hint="One a line.",
+        )
+    )
+    if not about.get("channel"):
+        hint = "It is posted there. With none, everyone in the workspace can find it."
+        blocks.append(field("channel", "Channel", inputs.channel(), hint=hint))
+    return modal("record", "Record a decision", "Record", blocks, **about)
