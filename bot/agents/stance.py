@@ -38,18 +38,17 @@ async def read_stance(models: Models, state: State, call: Call, meter: Meter) ->
     kinds = [kind for kind in _MEANINGS if kind != "retraction" or before]
     most = 1 if state.spec.vote == "single" else len(state.options)
     fields = {"kind": one_of(kinds)}
-    parts: list[str | PromptPart] = [
-        _request(state, collection),
-        PromptPart("reply", part.text, Priority.REPLY),
-        "\n".join([template(collection.purpose), *(template(f"kind_{kind}") for kind in kinds)]),
-    ]
+    # What every call shares comes first, where a server can reuse it.
+    rules = [template(collection.purpose), *(template(f"kind_{kind}") for kind in kinds)]
+    about: list[str | PromptPart] = [_request(state, collection)]
     if has_choice:
         is_fixed = bool(state.spec.options)
         fields["choices"] = list_of(one_of(state.options) if is_fixed else text_of(MAX_OPTION), most)
-        names = template("listed" if is_fixed else "open", options=listed(state.options))
-        parts.append(template(state.spec.vote, names=names))
-        parts += [template("before", choices=listed(before))] * bool(before)
-    parts.append(template("fields", fields=listed([*fields])))
+        rules.append(template(state.spec.vote))
+        about.append(template("listed" if is_fixed else "open", options=listed(state.options)))
+        about += [template("before", choices=listed(before))] * bool(before)
+    reply = PromptPart("reply", part.text, Priority.REPLY)
+    parts = ["\n".join(rules), *about, reply, template("fields", fields=listed([*fields]))]
 
     def build(budget: int) -> Prompt:
         user = compose(parts, min(budget, _PROMPT) - len(template("system")))

@@ -53,6 +53,12 @@ class Request:
         return cls(state, state.collections[collection])
 
     @property
+    def series(self) -> tuple[str | None, str]:
+        """The debate that it belongs to, or the standup whatever the day."""
+        standup = self.state.spec.standup
+        return self.state.origin.channel, standup.name if standup else self.state.id
+
+    @property
     def takes_late_updates(self) -> bool:
         return self.collection.purpose == "update" and self.state.status != "cancelled"
 
@@ -95,9 +101,9 @@ def requests_to(snapshot: Snapshot, user: str, ts: str, thread_ts: str) -> list[
     for state in map(snapshot.load, runs.awaiting(snapshot.db, user) if ts == thread_ts else ()):
         deciding = (one for one in state.open_collections if one.purpose == "decision")
         found |= {(state.id, one.id): Request(state, one) for one in deciding}
-    # The judge's question follows a debate's own collection, and has the same readers.
-    still_asking = {one.state.id for one in found.values() if one.collection.is_open}
-    meant = (one for one in found.values() if one.collection.is_open or one.state.id not in still_asking)
+    # What is open has the same readers as a debate's own answers, or as the same standup's last day.
+    still_asking = {one.series for one in found.values() if one.collection.is_open}
+    meant = (one for one in found.values() if one.collection.is_open or one.series not in still_asking)
     return [one for one in meant if one.may_be_meant(user, float(ts))]
 
 

@@ -13,7 +13,9 @@ AT_ONCE = 4
 def replies(state: State) -> list[e.Message]:
     """List the thread's messages that have yet to be read. Until a debate begins, only some need to be."""
     found = (reply.message for reply in state.replies.values() if reply.message.meaning == "unread")
-    return [] if state.end else [one for one in found if state.started or one.wants_answer or one.update]
+    has_panel = bool(state.spec.panelists)
+    is_needed = (one for one in found if one.update or (has_panel and (state.started or one.wants_answer)))
+    return [] if state.end else [*is_needed]
 
 
 def answers(state: State) -> dict[str, Collection]:

@@ -110,7 +110,7 @@ async def test_thanks_and_talk_between_people_get_nothing(office, thread):
     office.script = scripted(substantial=False)
     await thread.say(SAM, "Thanks! :tada:")
     await office.idle()
-    assert len(office.model.requests) == 7
+    assert len(office.model.requests) == 8
     await thread.say(SAM, "@Kim lunch at noon?")
     await office.idle()
     assert len(await office.runs()) == 1 and len(thread.speakers) == 6

@@ -122,6 +122,7 @@ async def test_a_post_whose_links_an_admin_has_blocked_goes_without_them(office,
     office.script = amended(lambda name, request: {"rests_on": ["F1"]} if name == "judge" else None)
     await thread.say(SAM, "The licence ends in May.")
     await office.until(lambda: "ends in May" in office.prompts("judge")[-1])
+    await thread.shows("Answering Sam")
     office.slack.fail("chat.postMessage", f"slack_connect_{kind}_sharing_blocked")
     office.release()
     verdict = await thread.verdict()

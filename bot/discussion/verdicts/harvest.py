@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from bot.discussion import events as e
+from bot.discussion import unread
 from bot.discussion.kinds import kind_of
 from bot.discussion.kinds.debate import Payload
 from bot.discussion.kinds.loop_question import headline
@@ -82,7 +83,9 @@ def judged(state: State, call: Call, outcome: Verdict | e.Summarised | str) -> l
     """Return the events for the judge's verdict, or for why there is none, given the run as it is by now."""
     if call.id not in state.calls:
         return []
-    if state.stop or is_stale(state, call) or (state.advice and isinstance(outcome, str)):
+    # A reply that is still being read may be news.
+    is_early = not state.judge_restarts and any(one.wants_answer for one in unread.replies(state))
+    if state.stop or is_early or is_stale(state, call) or (state.advice and isinstance(outcome, str)):
         return [e.JudgeDismissed(call=call.id)]
     if isinstance(outcome, str):
         return [e.Ended(type="failed", error=f"The judge could not rule. {outcome}")]

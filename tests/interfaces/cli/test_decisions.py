@@ -6,7 +6,6 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from bot.debates import listing
 from bot.decisions import export, finding
 from storage import preferences
 from tests.stories.test_tools import calling, equip
@@ -72,7 +71,7 @@ def test_no_cell_becomes_a_formula(text, cell, monkeypatch):
 
 
 async def test_a_log_of_several_pages_is_one_document(office, monkeypatch):
-    monkeypatch.setattr(listing, "EXPORT_PAGE", 1)
+    monkeypatch.setattr(finding, "EXPORT_PAGE", 1)
     file = io.StringIO()
     assert await export.write(finding.every_decision(office.runtime.log), "json", file) == 2
     assert [record["topic"] for record in json.loads(file.getvalue())["decisions"]] == [TOPIC, FORMULA]

@@ -48,6 +48,6 @@ def models(connect):
 def ask(models, meter):
     async def ask(client=models, *, schema=None, model=None):
         prompt = Prompt("Be brief.", "Ship it?", 200, schema, "turn")
-        return await client.ask(lambda budget: prompt, meter, model=model)
+        return await client.complete(lambda budget: prompt, meter, model=model)
 
     return ask

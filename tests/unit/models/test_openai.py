@@ -210,7 +210,7 @@ async def test_what_no_retry_would_mend_fails_at_once(server, openai, reply, sai
 
 async def test_a_prompt_that_is_too_long_is_rebuilt_shorter(server, openai, connect, meter):
     server.script = in_turn(failed("context_length_exceeded"), "Yes.")
-    await connect(api_key="key").ask(lambda budget: Prompt("", "x" * budget, 200), meter)
+    await connect(api_key="key").complete(lambda budget: Prompt("", "x" * budget, 200), meter)
     first, second = server.requests
     assert second.is_responses and len(second.user) < len(first.user)
 

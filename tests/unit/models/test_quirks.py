@@ -142,5 +142,5 @@ async def test_a_prompt_that_cannot_shrink_fails_with_the_fix(server, ask):
 
 
 async def test_the_budget_allows_for_the_script_and_the_answer(server, connect, meter):
-    await connect(context_tokens=4096).ask(filling("数据库"), meter)
+    await connect(context_tokens=4096).complete(filling("数据库"), meter)
     assert 3000 < len(server.requests[0].text) < 4400
