@@ -60,7 +60,7 @@ class Request:
 
     @property
     def takes_late_updates(self) -> bool:
-        return self.collection.purpose == "update" and self.state.status != "cancelled"
+        return self.collection.traits.takes_late and self.state.status != "cancelled"
 
     def is_in_digest(self, user: str) -> bool:
         """Tell whether a person's update came in time. They may still add to it, but not replace it."""
@@ -99,7 +99,7 @@ def requests_to(snapshot: Snapshot, user: str, ts: str, thread_ts: str) -> list[
             found[key] = Request.of(snapshot, *key)
     # A decider who has seen the thread need not wait until their morning brings the request.
     for state in map(snapshot.load, runs.awaiting(snapshot.db, user) if ts == thread_ts else ()):
-        deciding = (one for one in state.open_collections if one.purpose == "decision")
+        deciding = (one for one in state.open_collections if one.traits.takes == "result")
         found |= {(state.id, one.id): Request(state, one) for one in deciding}
     # What is open has the same readers as a debate's own answers, or as the same standup's last day.
     still_asking = {one.series for one in found.values() if one.collection.is_open}
@@ -200,7 +200,7 @@ def edit(tx: Transaction, request: Request, key: str, text: str, limits: Limits)
     is_counted = counts(part, read)
     edited = part.model_copy(update={"text": text, "sent": "meant" if is_counted else part.sent})
     is_unread = read is None and part.sent
-    if is_unread or (collection.purpose == "opinion" if is_counted else collection.is_open):
+    if is_unread or (collection.traits.has_choice if is_counted else collection.is_open):
         _store(tx, request, edited, limits)
     else:
         tx.append(state, edited, read or AnswerRead(collection=collection.id, key=key, meaning="answer"))
@@ -231,7 +231,7 @@ def remove(tx: Transaction, request: Request, key: str, *, tell: bool = False) -
 def _store(tx: Transaction, request: Request, part: AnswerWritten, limits: Limits) -> None:
     state, number = request.state, request.collection.id
     tx.append(state, part)
-    if request.collection.purpose != "opinion":
+    if not request.collection.traits.has_choice:
         return
     if choices := plain_choice(state, part.text, request.collection.answer_before(part)):
         tx.append(
@@ -243,7 +243,7 @@ def _store(tx: Transaction, request: Request, part: AnswerWritten, limits: Limit
 def _keep_pass(tx: Transaction, request: Request, key: str) -> Request:
     """Once the answers are out, deleting a pass does not bring back what it had withdrawn."""
     collection, read = request.collection, request.collection.readings.get(key)
-    is_out = collection.purpose == "opinion" and request.state.collected
+    is_out = collection.traits.is_sealed and request.state.collected
     if not (is_out and read and read.meaning in ("pass", "away")):
         return request
     part = collection.parts[key]

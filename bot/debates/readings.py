@@ -38,7 +38,7 @@ def follow_reading(tx: Transaction, state: State, read: AnswerRead, limits: Limi
     """Hand on a direct message that is wanted at once, and show its writer what it was taken for."""
     collection = state.collections[read.collection]
     part = collection.parts[read.key]
-    if collection.purpose == "opinion":
+    if collection.traits.is_sealed:
         recount(tx, state, part.author)
     else:
         is_new = counts(part, read) and part.key not in state.replies
@@ -58,7 +58,7 @@ def hand_on(
 ) -> None:
     """Pass words to the thread if they wait for no others: a late update, or the answer to a question."""
     thread = tx.thread(state.thread)
-    if state.collections[number].purpose == "question":
+    if state.collections[number].traits.follows_verdict:
         heard = [
             as_message(state, part).model_copy(update={"wants_answer": True, "meaning": "fact"})
             for part in parts
@@ -132,6 +132,6 @@ def _amend(tx: Transaction, state: State, said: e.Message) -> None:
 
 def _tell_of_held_request(tx: Transaction, state: State, number: int) -> None:
     collection, starter = state.collections[number], state.origin.starter
-    if collection.purpose == "decision" and not collection.asked and starter and state.place:
+    if collection.traits.takes == "result" and not collection.asked and starter and state.place:
         notice = receipts.held(collection.opened.invitees[0])
         tx.notify_user(starter, state.place.channel, notice, thread_ts=state.thread_ts)

@@ -84,7 +84,7 @@ def _apply(state: State, event: e.RunEvent, at: float) -> None:
             pass
         case e.Extended():
             state.window = (state.window[0] if state.window else at, event.until)
-            for one in (c for c in state.open_collections if c.purpose == "decision"):
+            for one in (c for c in state.open_collections if c.traits.takes == "result"):
                 state.collections[one.id] = replace(one, until=event.until)
             state.history.append(HistoryEntry("extended", at, event.by))
         case e.FloorClosed():
@@ -96,5 +96,5 @@ def _apply(state: State, event: e.RunEvent, at: float) -> None:
         case e.Ended():
             state.end, state.ended_at = event, at
             state.calls, state.paused, state.collected = {}, {}, state.collected or state.seq
-            for one in (c for c in state.open_collections if c.purpose != "question"):
+            for one in (c for c in state.open_collections if not c.traits.follows_verdict):
                 asking.apply(state, collection.CollectionClosed(collection=one.id), at)

@@ -119,7 +119,7 @@ class DirectMessages:
         conversations = await self._log.read(partial(_conversations, run))
         state = await self._log.state(run.id)
         for one in state.open_collections:
-            if one.purpose == "decision" and not one.asked:
+            if one.traits.takes == "result" and not one.asked:
                 channel = await self._workspace.channels.direct(one.opened.invitees[0].user)
                 conversations.setdefault(channel, (f"{state.created_at:.6f}", []))
         await asyncio.gather(*(self._read(channel, *rest) for channel, rest in conversations.items()))
@@ -155,9 +155,8 @@ class DirectMessages:
             answers.edit(tx, holder, key, said.text, self._runtime.config.limits)
             return
         requests, is_under = answers.requests_to(tx, user, said.ts, said.thread_ts), said.ts != said.thread_ts
-        deciding = [
-            one for one in requests if one.collection.purpose == "decision" and MARKER.match(said.typed)
-        ]
+        is_result = MARKER.match(said.typed)
+        deciding = [one for one in requests if is_result and one.collection.traits.takes == "result"]
         awaited = [one for one in requests if one.collection.is_open and one.collection.takes_words]
         if known:
             # A result may have been corrected, or may be one that has decided another debate already.
@@ -166,7 +165,7 @@ class DirectMessages:
         elif not (deciding or awaited or (is_under and requests)):
             _pass_on(tx, said)
         elif len(meant := deciding or requests) > 1:
-            offered = [one for one in meant if one.collection.purpose != "approval"]
+            offered = [one for one in meant if one.collection.traits.takes != "click"]
             tx.notify_user(user, None, which_request(_pairs(offered), said.ts))
         else:
             try:
@@ -177,9 +176,9 @@ class DirectMessages:
     def _answer(self, tx: Transaction, said: Incoming, request: Request, sent: Sent) -> None:
         """Each step refuses before it appends anything."""
         by, limits, key = said.author, self._runtime.config.limits, message_key(said.channel, said.ts)
-        if request.collection.purpose == "approval":
+        if request.collection.traits.takes == "click":
             raise Refusal("Words approve nothing. Press one of the buttons above.")
-        if request.collection.purpose == "decision":
+        if request.collection.traits.takes == "result":
             if words := own_words.unconfirmed(request.state, by, said.typed):
                 under = None if said.ts == said.thread_ts else said.thread_ts
                 return own_words.offer(tx, request.state, by, words, said.channel, under)
@@ -222,9 +221,8 @@ def _conversations(run: RunRow, snapshot: Snapshot) -> dict[str, tuple[str, list
         number, user, _ = request_ref(post.ref)
         collection = snapshot.load(post.run_id).collections[number]
         is_recent = snapshot.now < (collection.closed_at or snapshot.now) + answers.LATE_SECONDS
-        if collection.purpose != "approval" and (
-            collection.is_open or (is_recent and collection.takes_words)
-        ):
+        takes = collection.traits.takes
+        if (takes == "words" and is_recent) or (takes == "result" and collection.is_open):
             held = found.setdefault(post.channel, (post.ts, []))[1]
             held += [
                 part.key.partition("/")[2]

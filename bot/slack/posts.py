@@ -157,7 +157,7 @@ def _for_collection(state: State, event: collection.Event) -> list[Post]:
         case _:
             user = event.author.id
     asking = state.collections[event.collection]
-    shown = [Post("answers", str(asking.id))] if asking.purpose == "question" else []
+    shown = [Post("answers", str(asking.id))] if asking.traits.follows_verdict else []
     shown += [CARD] if state.collecting and not state.collects_in_private else []
     return [*shown, *_sent_to(asking, user)]
 

@@ -68,7 +68,7 @@ def due_events(state: State, world: World) -> list[e.Event]:
         return [opening]
     for collection in state.open_collections:
         if world.now >= collection.until:
-            if collection.purpose in ("question", "approval") and world.caught_up:
+            if collection.traits.closes_itself and world.caught_up:
                 return [CollectionClosed(collection=collection.id)]
             continue
         due = [(user, again) for at, user, again in _requests(state, collection) if at <= world.now]
@@ -83,7 +83,7 @@ def deadlines(state: State) -> Iterator[float]:
     """Yield the times at which `due_events` has something to do."""
     for collection in state.open_collections:
         yield from (at for at, _, _ in _requests(state, collection))
-        if collection.purpose in ("question", "approval"):
+        if collection.traits.closes_itself:
             yield collection.until
 
 

@@ -20,6 +20,32 @@ Sent = Literal["loose", "under", "meant"]
 Meaning = Literal["answer", "question", "other", "unclear"] | Excuse
 
 
+@dataclass(frozen=True)
+class Traits:
+    """What differs between the kinds of collection."""
+
+    takes: Literal["words", "result", "click"]
+    noun: str = "answer"
+    asks_participants: bool = False
+    has_choice: bool = False
+    is_sealed: bool = False
+    """Nobody sees an answer until the wait ends."""
+    takes_late: bool = False
+    follows_verdict: bool = False
+    """It puts the verdict's question, outlasts the run, and hands the answer to the thread at once."""
+    closes_itself: bool = False
+    """It closes at its own deadline, and not when the run moves on."""
+
+
+TRAITS: dict[Purpose, Traits] = {
+    "opinion": Traits("words", asks_participants=True, has_choice=True, is_sealed=True),
+    "update": Traits("words", noun="update", asks_participants=True, takes_late=True),
+    "question": Traits("words", follows_verdict=True, closes_itself=True),
+    "decision": Traits("result"),
+    "approval": Traits("click", closes_itself=True),
+}
+
+
 class Invitee(Stored):
     """One of those who are asked, and when."""
 
@@ -194,12 +220,16 @@ class Collection:
         return self.opened.purpose
 
     @property
+    def traits(self) -> Traits:
+        return TRAITS[self.purpose]
+
+    @property
     def is_open(self) -> bool:
         return self.closed_at is None
 
     @property
     def takes_words(self) -> bool:
-        return self.purpose in ("opinion", "update", "question")
+        return self.traits.takes == "words"
 
     @cached_property
     def answers(self) -> dict[str, Answer]:

@@ -40,7 +40,7 @@ class AskingState(Run):
     @property
     def gathering(self) -> Collection | None:
         """The collection of the participants' updates or opinions."""
-        return next((c for c in self.collections.values() if c.purpose in ("opinion", "update")), None)
+        return next((c for c in self.collections.values() if c.traits.asks_participants), None)
 
     @property
     def open_collections(self) -> list[Collection]:

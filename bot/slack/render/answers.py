@@ -37,7 +37,7 @@ def progress(run: State) -> str:
 
 def prompts_of(state: State, collection: Collection) -> Sequence[str]:
     """Return the questions of the form's text fields."""
-    if collection.purpose == "question":
+    if collection.traits.follows_verdict:
         return [state.verdicts[0].verdict.question or "Your answer"]
     standup = state.spec.standup
     return list(dict.fromkeys(standup.prompts or ["Your update"])) if standup else OPINION_PROMPTS[1:]
@@ -50,9 +50,9 @@ def answer_form(state: State, collection: Collection, user: str) -> Block:
     parts = [*answer.parts, *(one for one in unread if one.author.id == user and one not in answer.parts)]
     chosen = answer.choices
     blocks = [context(audience(state, collection))]
-    if collection.purpose == "opinion" and state.spec.options:
+    if collection.traits.has_choice and state.spec.options:
         blocks += option_fields(state, chosen, OPINION_PROMPTS[0], optional=True)
-    elif collection.purpose == "opinion":
+    elif collection.traits.has_choice:
         blocks.append(
             field(OWN_CHOICE, OPINION_PROMPTS[0], inputs.text("".join(chosen[:1]), "Yes, no, or a name"))
         )

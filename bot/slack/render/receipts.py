@@ -15,7 +15,7 @@ _EXCUSED = {"pass": "I took that as a pass on {}.", "away": "I have you down as 
 def receipt(state: State, collection: Collection, part: AnswerWritten, read: AnswerRead) -> Draft:
     """Draw what became of a direct message that has been read."""
     about, ts = escape(subject(state)), part.key.partition("/")[2]
-    noun, value = "update" if collection.purpose == "update" else "answer", f"{state.id}|{collection.id}"
+    noun, value = collection.traits.noun, f"{state.id}|{collection.id}"
     if not counts(part, read):
         text = f"I did not take that for your {noun} to {about}, so it is shown to nobody."
         if read.meaning == "unclear":
@@ -24,7 +24,7 @@ def receipt(state: State, collection: Collection, part: AnswerWritten, read: Ans
         if read.meaning in _EXCUSED:
             text, buttons = _EXCUSED[read.meaning].format(about), [button("Change", "answer_form", value)]
         return Draft(text, [section(text), actions(*buttons)])
-    if collection.purpose != "opinion":
+    if not collection.traits.has_choice:
         text = f"That is in your {noun} to {about}. Edit or delete your message to change it."
         return Draft(text, [section(text)])
     if read.meaning != "unclear":

@@ -57,10 +57,10 @@ def request(state: State, ref: str, thread: Thread) -> Draft:
     """Draw what one person is asked, or its reminder."""
     number, user, again = request_ref(ref)
     collection = state.collections[number]
-    match collection.purpose:
-        case "decision":
+    match collection.traits.takes:
+        case "result":
             return _decision(state, collection, thread, again)
-        case "approval":
+        case "click":
             return _approval(state, collection, again)
     if not collection.is_open:
         return _closed(state, collection, user)
@@ -104,7 +104,7 @@ def audience(state: State, collection: Collection) -> str:
     readers = f"everyone who can read <#{state.place.channel}>, the model and whoever runs Moot"
     if state.place.shared:
         readers = f"{readers}, and that channel is shared with another organisation"
-    if collection.purpose != "opinion":
+    if not collection.traits.is_sealed:
         return f"Your words are shown, with your name, to {readers}."
     sealed = "Nobody sees your answer until all have answered or the wait ends."
     if state.spec.anonymous:
@@ -133,7 +133,7 @@ def _asked(
             *([section("\n".join(["Still blocked by this?", *old[:10]]))] * bool(old)),
         ]
         return f"{lead}The standup {name} waits for your update", blocks
-    if collection.purpose == "question":
+    if collection.traits.follows_verdict:
         question = words.prose(state.verdicts[0].verdict.question, 300)
         opening = (
             f"{lead}The judge has one question for you on *{topic}*. Your answer may change its verdict."
@@ -162,14 +162,14 @@ def _status(state: State, collection: Collection, user: str) -> str:
 
 def _closed(state: State, collection: Collection, user: str) -> Draft:
     about, has_answered = words.sentence(escape(subject(state))), user in collection.answered
-    if collection.purpose == "update" and state.status != "cancelled":
+    if collection.traits.takes_late and state.status != "cancelled":
         has_answered = user in attendance(state).answered
         outcome = (
             "has your update" if has_answered else "has closed. A late update still goes into its digest"
         )
-    elif collection.purpose == "opinion" and is_withheld(state) and has_answered:
+    elif collection.traits.is_sealed and is_withheld(state) and has_answered:
         outcome = "got too few answers to keep them anonymous, so yours was shown to nobody"
-    elif collection.purpose != "question" and state.end and not is_withheld(state) and not state.is_released:
+    elif state.end and not (collection.traits.follows_verdict or is_withheld(state) or state.is_released):
         outcome = "ended early" + ", and your answer was shown to nobody" * has_answered
     else:
         outcome = "has your answer" if has_answered else "no longer waits for your answer"
