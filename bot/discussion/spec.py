@@ -1,12 +1,13 @@
 """The stored description of a run: its question, panel and settings, and where it came from."""
 
-from typing import Final, Literal
+from typing import Any, Final, Literal
 
-from pydantic import JsonValue
+from pydantic import Field, JsonValue
 
 from bot.discussion.persona import Persona, models_of
 from bot.discussion.stored import Stored
 from bot.discussion.verdicts.result_schema import ResultSchema
+from bot.flags import FLAGS
 
 ANYONE = "anyone"
 CONDITIONAL = "conditional"
@@ -16,9 +17,9 @@ USUAL_OPTIONS = ("yes", "no", CONDITIONAL)
 MAX_TOPIC = 4000
 MIN_PANELISTS, MAX_PANELISTS = 2, 8
 MAX_ROUNDS = 10
+MAX_TURNS = 100
 MAX_OPTIONS = 20
 MAX_OPTION = 60
-MAX_TURNS = 100
 MAX_PEOPLE = 100
 MIN_ANONYMOUS = 3
 
@@ -124,6 +125,13 @@ class Spec(Stored):
     """A loop has the one panelist do what the topic says, or apply it as a gate's rubric."""
     is_record: bool = False
     """People have decided already, and no panel speaks."""
+    switches: tuple[str, ...] = Field((), exclude_if=lambda names: not names)
+    """The names of the switches that are on, of those that have no field above."""
+
+    def flag(self, name: str) -> Any:
+        """Return the value of a flag in `bot.flags`."""
+        flag = FLAGS[name]
+        return getattr(self.rules if flag.patterns else self, flag.field, name in self.switches)
 
     @property
     def kind(self) -> str:
