@@ -61,10 +61,10 @@ class RemoteService:
                 one if isinstance(one, str) else {"name": one.name, "base64": b64encode(one.data).decode()}
                 for one in new.attach
             ]
-        return _debate(await self._call("POST", RUNS, body=body))
+        return Debate(await self._call("POST", RUNS, body=body))
 
     async def get_debate(self, run_id: str, *, current: bool = False) -> Debate:
-        return _debate(await self._call("GET", _debate_path(run_id), {"current": current or None}))
+        return Debate(await self._call("GET", _debate_path(run_id), {"current": current or None}))
 
     async def list_debates(self, query: Json) -> Json:
         return await self._call("GET", RUNS, query)
@@ -86,7 +86,7 @@ class RemoteService:
                     async for chunk in response.content.iter_any():
                         ids = [line[4:] for line in chunk.split(b"\n")[:-1] if line.startswith(b"id: ")]
                         last, failures = next(filter(bytes.isdigit, reversed(ids)), last), 0
-                        yield _debate(run := await self._call("GET", path, attempts=FOLLOW_ATTEMPTS))
+                        yield Debate(run := await self._call("GET", path, attempts=FOLLOW_ATTEMPTS))
                         if run["ended_at"]:
                             return
             except (aiohttp.ClientError, TimeoutError) as error:
@@ -95,17 +95,17 @@ class RemoteService:
             else:
                 # A stream that ends before its run was cut by a proxy, or the run ended while it was down.
                 await asyncio.sleep(0.2)
-                yield _debate(run := await self._call("GET", path, attempts=FOLLOW_ATTEMPTS))
+                yield Debate(run := await self._call("GET", path, attempts=FOLLOW_ATTEMPTS))
 
     async def cancel_debate(self, run_id: str, *, wait: bool = False) -> Debate:
         query = {"block": STOP_SECONDS if wait else None}
-        return _debate(await self._call("POST", f"{_debate_path(run_id)}/cancel", query))
+        return Debate(await self._call("POST", f"{_debate_path(run_id)}/cancel", query))
 
     async def leave_debate(self, debate: Debate) -> Debate:
         if debate.json["channel"]:
             return debate
         path = f"{_debate_path(debate.json['id'])}/cancel"
-        return _debate(await self._call("POST", path, {"block": 1}, attempts=1))
+        return Debate(await self._call("POST", path, {"block": 1}, attempts=1))
 
     async def search_decisions(self, query: Json) -> Json:
         return await self._call("GET", DECISIONS, query)
@@ -233,14 +233,6 @@ def _fields(flags: Mapping[str, str]) -> dict[str, Any]:
     body |= {switch: body[switch] == "True" for switch in switches if switch in body}
     body |= {"channel": body.pop("move_to")} if "move_to" in body else {}
     return body
-
-
-def _debate(run: Json) -> Debate:
-    """A server of an earlier version has no facts."""
-    verdicts = {
-        name: run[name] and {"rests_on": [], "would_change": ""} | run[name] for name in ("verdict", "advice")
-    }
-    return Debate({**run, **verdicts, "facts": run.get("facts", [])})
 
 
 def _debate_path(run_id: str) -> str:

@@ -134,9 +134,7 @@ async def _override(server: Server, form: Submission) -> None:
 
     def act(tx: Transaction) -> None:
         state = tx.load(run)
-        # A form that an earlier release opened does not say what it saw.
-        if "seen" in form.about:
-            actions.check_still_current(tx.thread(state.thread).about(state), by, form.about["seen"])
+        actions.check_still_current(tx.thread(state.thread).about(state), by, form.about["seen"])
         if bool(form.text("decision")) == bool(decision := form.text("other")):
             raise BadField("other", "Pick an option or write a decision, one of the two.")
         decision = decision or state.decisions[int(form.text("decision"))]
@@ -212,8 +210,7 @@ async def _plan(server: Server, form: Submission) -> None:
     review = date.fromisoformat(form.text("review")) if form.text("review") else None
 
     def act(tx: Transaction) -> None:
-        seen = form.about.get("seen", len(state.history))
-        actions.check_plan_current(tx.load(run), by, [*steps.values()], review, seen)
+        actions.check_plan_current(tx.load(run), by, [*steps.values()], review, form.about["seen"])
         actions.plan(tx, run, ref, by, [*steps.values()], review)
 
     await server.runtime.log.write(act)
