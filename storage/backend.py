@@ -6,9 +6,8 @@ from typing import Any, Protocol
 
 from sqlalchemy import Connection, Engine
 
-from storage.errors import StorageError, Unavailable, how_to_install
+from storage.errors import Unavailable
 
-POSTGRESQL = ("postgresql://", "postgres://")
 SERVER = "server"
 """The lock of the one server that drives served runs and posts to Slack."""
 BUSY_SECONDS = 5
@@ -87,21 +86,6 @@ class Backend(Protocol):
     def is_held(self, connection: Connection, lock: str) -> bool: ...
 
     def close(self) -> None: ...
-
-
-def backend_for(url: str) -> Backend:
-    """Return the backend that `url` names. It connects to nothing yet."""
-    if not url.startswith(POSTGRESQL):
-        from storage.sqlite import Sqlite
-
-        return Sqlite(url)
-    try:
-        from storage.postgres import Postgres
-    except ImportError:
-        raise StorageError(
-            f"PostgreSQL needs a package that is not installed (psycopg). {how_to_install('postgres')}"
-        ) from None
-    return Postgres(url)
 
 
 def unavailable(backend: Backend, error: Exception) -> Unavailable:

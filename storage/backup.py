@@ -10,8 +10,8 @@ from tempfile import TemporaryDirectory
 from sqlalchemy import Connection, MetaData, Table, delete, func, inspect, select, text, tuple_
 
 from storage import loops, preferences, schema, tables
-from storage.backend import SERVER, Backend, InDoubt, backend_for, unavailable
-from storage.database import snapshot
+from storage.backend import SERVER, Backend, InDoubt, unavailable
+from storage.database import backend_for, snapshot
 from storage.errors import StorageError
 from storage.sqlite import Sqlite
 from storage.tables import TABLES, runs

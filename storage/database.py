@@ -13,17 +13,32 @@ from typing import Any, TypeVar
 
 from sqlalchemy import Connection
 
-from storage.backend import FROZEN_SECONDS, Backend, InDoubt, backend_for, driver_of, unavailable
-from storage.errors import StorageError
+from storage.backend import FROZEN_SECONDS, Backend, InDoubt, driver_of, unavailable
+from storage.errors import StorageError, how_to_install
+from storage.sqlite import Sqlite
 
 T = TypeVar("T")
 
+POSTGRESQL = ("postgresql://", "postgres://")
 WATCH_SECONDS = 0.1
 RECONNECT_SECONDS = 0.5
 BEAT_SECONDS = 1
 CLOSE_SECONDS = 15
 """A database that never answers must not keep the process from ending."""
 BATCH = 64
+
+
+def backend_for(url: str) -> Backend:
+    """Return the backend that `url` names. It connects to nothing yet."""
+    if not url.startswith(POSTGRESQL):
+        return Sqlite(url)
+    try:
+        from storage.postgres import Postgres
+    except ImportError:
+        raise StorageError(
+            f"PostgreSQL needs a package that is not installed (psycopg). {how_to_install('postgres')}"
+        ) from None
+    return Postgres(url)
 
 
 @dataclass(slots=True)

@@ -17,7 +17,6 @@ from bot.eventlog.snapshot import Snapshot
 from bot.text.masking import mask
 from bot.text.typos import nearest
 from storage import database, preferences, schema
-from storage.backend import backend_for
 
 
 def personas(
@@ -35,7 +34,7 @@ def as_defined(snapshot: Snapshot, config: Config) -> dict[str, Persona]:
 
 def peek_personas(database_url: str, config: Config) -> Mapping[str, Persona]:
     """Return the personas without creating or migrating the database."""
-    with closing(backend_for(database_url)) as backend:
+    with closing(database.backend_for(database_url)) as backend:
         if backend.exists():
             with database.snapshot(backend) as db:
                 if schema.revision_of(db, backend.name):

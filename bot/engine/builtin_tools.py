@@ -4,13 +4,14 @@ import asyncio
 import json
 from contextlib import aclosing
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from bot.debates import actions, starts
 from bot.debates.starts import Request
 from bot.discussion.report import moment, report
 from bot.discussion.spec import MAX_PANELISTS, Place
 from bot.discussion.state import State
+from bot.engine.host import Host
 from bot.errors import Refusal
 from bot.eventlog.snapshot import Snapshot
 from bot.eventlog.transaction import Transaction
@@ -18,16 +19,13 @@ from bot.text.flags import join_list
 from bot.tools.tool import CONVENE, SEARCH, Tool, ToolContext, ToolError
 from storage import citations, search
 
-if TYPE_CHECKING:
-    from bot.engine.runtime import Runtime
-
 FOUND = 5
 
 _TEXT = {"type": "string"}
 _LIST = {"type": "array", "items": _TEXT}
 
 
-def built_in_tools(runtime: "Runtime") -> list[Tool]:
+def built_in_tools(runtime: Host) -> list[Tool]:
     return [
         Tool(
             SEARCH,
@@ -57,7 +55,7 @@ def built_in_tools(runtime: "Runtime") -> list[Tool]:
     ]
 
 
-async def _search(runtime: "Runtime", arguments: dict[str, Any], context: ToolContext) -> str:
+async def _search(runtime: Host, arguments: dict[str, Any], context: ToolContext) -> str:
     place = await runtime.log.read(partial(_audience, context.state))
     others = await runtime.slack.other_channels(place) if place and runtime.slack else []
     channels = None if place is None else {place.channel, *others}
@@ -78,7 +76,7 @@ def _audience(state: State, snapshot: Snapshot) -> Place | None:
     return state.place
 
 
-async def _convene(runtime: "Runtime", arguments: dict[str, Any], context: ToolContext) -> str:
+async def _convene(runtime: Host, arguments: dict[str, Any], context: ToolContext) -> str:
     parent = context.state
     try:
         lists = {
@@ -119,7 +117,7 @@ async def _convene(runtime: "Runtime", arguments: dict[str, Any], context: ToolC
     return json.dumps({name: verdict[name] for name in shown}, ensure_ascii=False)
 
 
-async def _stop_with(runtime: "Runtime", parent: str, child: str) -> None:
+async def _stop_with(runtime: Host, parent: str, child: str) -> None:
     async with aclosing(runtime.follow(parent)) as states:
         async for state in states:
             if state.stop or state.decide_now or state.end:
@@ -127,7 +125,7 @@ async def _stop_with(runtime: "Runtime", parent: str, child: str) -> None:
                 return
 
 
-def _create(runtime: "Runtime", request: Request, tx: Transaction, *, owner: str | None) -> State:
+def _create(runtime: Host, request: Request, tx: Transaction, *, owner: str | None) -> State:
     assert request.parent
     parent, spec = tx.load(request.parent), starts.resolve(tx, request, runtime.config)
     # Every panelist may convene at once, and the parent needs a share for itself.

@@ -2,75 +2,25 @@
 
 import asyncio
 import logging
-import time
-from collections.abc import Awaitable, Callable
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import partial
-from typing import Any, Protocol
+from typing import Any
 
-from bot.clock import Clock
-from bot.config.config import Config
 from bot.debates import blockers, followups, readings
 from bot.debates.caps import day_cap
 from bot.discussion import events as e
 from bot.discussion.kinds import kind_of
-from bot.discussion.spec import Place
 from bot.discussion.state import State, World
 from bot.discussion.steps import next_deadline, next_events, wake_time
 from bot.discussion.talk.waits import abandon
 from bot.engine.calls import Attempt, run_call
-from bot.eventlog.log import EventLog
+from bot.engine.host import Host
 from bot.eventlog.transaction import Transaction
-from bot.models.client import Models
-from bot.sources.reader import SourceReader
-from bot.tools.registry import ToolRegistry
 from storage import runs
 from storage.errors import StorageError, Unavailable
 
 logger = logging.getLogger(__name__)
-
-PAUSE_SECONDS = 2
-"""A process that has not run for so long may have events waiting that are older than a deadline."""
-
-
-@dataclass
-class SlackLink:
-    """What a server gives the engine, which otherwise knows nothing of Slack."""
-
-    other_channels: Callable[[Place], Awaitable[list[str]]]
-    """Finds the other channels whose decisions may be told in a place."""
-    connected: bool = False
-    """Slack's events are reaching this process."""
-    prepare: Callable[[State], Awaitable[e.Located | e.Ended]] | None = None
-    """Checks a run's channel before its first word. Set while this server leads."""
-    awake_at: float = field(default_factory=time.time)
-    """When the process was last seen running, in real time."""
-
-    @property
-    def was_paused(self) -> bool:
-        return time.time() - self.awake_at > PAUSE_SECONDS
-
-    @property
-    def hears(self) -> bool:
-        """No event that Slack has sent is known to be missing. After a pause this is false at once."""
-        return not self.was_paused and self.connected
-
-
-class Host(Protocol):
-    """The process that a driver works in."""
-
-    id: str
-    log: EventLog
-    config: Config
-    models: Models
-    tools: ToolRegistry
-    sources: SourceReader
-    clock: Clock
-    slack: SlackLink | None
-
-    @property
-    def leads(self) -> bool: ...
 
 
 @dataclass(frozen=True)

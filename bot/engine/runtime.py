@@ -6,7 +6,6 @@ from collections.abc import AsyncGenerator, AsyncIterator
 from contextlib import aclosing, asynccontextmanager, suppress
 from dataclasses import replace
 from functools import partial
-from typing import Protocol
 
 import platformdirs
 
@@ -22,7 +21,8 @@ from bot.discussion.spec import Spec
 from bot.discussion.state import State
 from bot.discussion.steps import cancellation
 from bot.engine.builtin_tools import built_in_tools
-from bot.engine.driver import Driver, SlackLink
+from bot.engine.driver import Driver
+from bot.engine.host import Create, SlackLink
 from bot.engine.terminal_input import TerminalInput, has_terminal
 from bot.errors import BadField, Refusal
 from bot.eventlog.log import EventLog
@@ -43,12 +43,6 @@ from storage.locks import Locks
 
 OWNER_CHECK_SECONDS = 2
 STOP_SECONDS = 5
-
-
-class Create(Protocol):
-    """Stores a run for its owner."""
-
-    def __call__(self, tx: Transaction, *, owner: str | None) -> State: ...
 
 
 class Runtime:

@@ -5,7 +5,7 @@ import logging
 import time
 from functools import partial
 
-from bot.engine.driver import SlackLink
+from bot.engine.host import SlackLink
 from bot.engine.runtime import Runtime
 from bot.eventlog.transaction import Transaction
 from bot.text.durations import DAY

@@ -14,7 +14,7 @@ from typing import Any
 
 from bot.decisions.recall import other_channels
 from bot.discussion.steps import wake_time
-from bot.engine.driver import SlackLink
+from bot.engine.host import SlackLink
 from bot.engine.runtime import Runtime
 from bot.eventlog.codec import KIND
 from bot.eventlog.transaction import Transaction

@@ -1,19 +1,17 @@
 """Agents, and chats between them, under AG2's names."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, get_args
 
 from bot.discussion.persona import Hook, HumanInput, Persona
 from bot.discussion.request import MAX_NAME
 from bot.tools.functions import Function, function_tool
-from handlers.python.chat import Summary, chat
+from handlers.python.chat import Ends, Summary, chat
 from handlers.python.results import ChatResult, MootError
 from handlers.python.session import Session, public_errors
 
 HELPFUL = "You are a helpful assistant."
-
-Ends = Callable[[dict[str, str]], bool]
 
 
 class Agent:

@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import Callable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 
 from bot.agents.hooks import Speaker
 from bot.debates import starts
@@ -25,18 +25,28 @@ from handlers.python.arguments import add_python_rules, as_flags
 from handlers.python.results import ChatResult, MootError, as_run
 from handlers.python.session import Session, session
 
-if TYPE_CHECKING:
-    from handlers.python.agent import Agent
-
+Ends = Callable[[dict[str, str]], bool]
 Summary = str | Callable[[list[dict[str, str]]], Any] | None
 
 _REFLECT = "reflection_with_llm"
 _GROUP_PATTERNS = ("manager", "round_robin", "random", "manual", "swarm", "pair")
 
 
+class Member(Protocol):
+    """What a chat needs of an `Agent`."""
+
+    name: str
+    system_message: str | None
+    _llm_config: Any
+    _hooks: list[tuple[str, Function]]
+    _ends: Ends | None
+
+    def _persona(self, session: Session, *, also_ends: Ends | None = None) -> Persona: ...
+
+
 async def chat(
-    sender: "Agent",
-    agents: Sequence["Agent"],
+    sender: Member,
+    agents: Sequence[Member],
     pattern: str | Function,
     rules: Mapping[str, Any],
     message: str | None,
@@ -90,7 +100,7 @@ def _takes_one(function: Callable[..., Any]) -> bool:
 
 
 async def _opening(
-    sender: "Agent", to: "Agent", message: str | None, carryover: str | Sequence[str] | None
+    sender: Member, to: Member, message: str | None, carryover: str | Sequence[str] | None
 ) -> str:
     if message is None:
         message = await on_standard_input(f"{sender.name}'s message:")
@@ -109,8 +119,8 @@ async def _opening(
 
 def _spec(
     shared: Session,
-    sender: "Agent",
-    agents: Sequence["Agent"],
+    sender: Member,
+    agents: Sequence[Member],
     pattern: str | Function,
     rules: Mapping[str, Any],
     opening: str,

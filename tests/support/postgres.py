@@ -12,7 +12,7 @@ from pathlib import Path
 
 import psycopg
 
-from storage.backend import backend_for
+from storage.database import backend_for
 
 
 @cache

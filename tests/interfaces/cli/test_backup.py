@@ -5,7 +5,7 @@ import pytest
 from sqlalchemy import select
 
 from storage import search
-from storage.backend import backend_for
+from storage.database import backend_for
 from storage.backup import back_up, restore
 from storage.database import snapshot
 from storage.errors import StorageError

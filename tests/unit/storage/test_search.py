@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 from sqlalchemy import text
 
 from storage import decisions, search
-from storage.backend import backend_for
+from storage.database import backend_for
 from storage.search import fts5
 from storage.search.index import PER_TERM, WINDOW
 from tests.support.databases import database_url
