@@ -76,17 +76,6 @@ class DirectMessages:
 
         await self._log.write(work)
 
-    async def postpone(self, user: str, ts: str, thread_ts: str) -> bool:
-        """Have a message read again from Slack, if it may be an answer. Return whether it may."""
-
-        def work(tx: Transaction) -> bool:
-            requests = answers.requests_to(tx, user, ts, thread_ts)
-            for request in requests:
-                tx.mark_unread(request.state.id)
-            return bool(requests)
-
-        return await self._log.write(work)
-
     async def assign(self, channel: str, ts: str, run_id: str, collection: int) -> None:
         """Give a message to the collection that its author picked. With no run, it is for none."""
         try:

@@ -4,14 +4,11 @@ import re
 from dataclasses import replace
 from functools import partial
 
-from sqlalchemy import Connection
-
 from bot.agents.intent import points_at_thread
 from bot.debates.messages import message_key
 from bot.debates.starts import Request
 from bot.decisions import questions
 from bot.decisions.desk import DecisionDesk
-from bot.decisions.record_messages import follow_edit, record_made_by
 from bot.decisions.recording import NewDecision, split_typed
 from bot.discussion.request import FLAGS
 from bot.engine.runtime import Runtime
@@ -22,14 +19,14 @@ from bot.server.debate_desk import THIS, DebateDesk
 from bot.server.inbox import Reply
 from bot.slack.api import Json
 from bot.slack.incoming import thread_of, version_of
-from bot.slack.markup import decode, mentioned
+from bot.slack.markup import decode
 from bot.slack.pacing import Priority, priority
 from bot.slack.workspace import Workspace
 from bot.text.flags import split_flags
 from bot.text.keyboard import COLONS, COMMAS
 from bot.text.masking import mask
 from bot.text.sentences import is_question
-from storage import messages, runs
+from storage import messages
 
 HINT = (
     "Write `@Moot debate` to have this thread debated, `@Moot record` to keep what it decided, "
@@ -46,7 +43,11 @@ _RECORD = re.compile(
     rf"/?record\b(?P<colon>(?:\s++this)?+(?:\s++decision)?+\s*+[{COLONS}])?\s*", re.IGNORECASE
 )
 _ASK = re.compile(rf"/?ask\b[\s{COLONS}{COMMAS}]*", re.IGNORECASE)
-_COMMAND = re.compile(r"(?:help|stop|cancel)[\s.!?]*", re.IGNORECASE)
+MISPLACED_COMMAND = re.compile(r"(?:help|stop|cancel)[\s.!?]*", re.IGNORECASE)
+
+
+def command_verb(words: str) -> re.Match[str] | None:
+    return _DEBATE.match(words) or _RECORD.match(words)
 
 
 class Mentions:
@@ -62,32 +63,12 @@ class Mentions:
     def _team(self) -> str:
         return self._workspace.api.me.team
 
-    def is_mention(self, message: Json) -> bool:
-        """Tell whether a person's message mentions the bot."""
-        return not message.get("bot_id") and self._workspace.api.me.user in mentioned(
-            message.get("text") or ""
-        )
-
-    async def run_command(self, channel: str, message: Json, after: float = 0) -> bool:
-        """Act on `@Moot debate …` or `@Moot record …`. One from before `after` is only history."""
-        if await self._follow_edit(channel, message):
-            return True
-        rest = self._reader.after_mention(message.get("text") or "")
-        if not rest or message.get("bot_id") or float(message["ts"]) < after:
-            return False
-        if _COMMAND.fullmatch(rest):
-            await self._tell_once(channel, message, COMMAND_HINT)
-            return True
-        if not (verb := _DEBATE.match(rest) or _RECORD.match(rest)):
-            return False
-        ts, key, words = message["ts"], message_key(channel, message["ts"]), rest[verb.end() :]
-
-        def is_done(db: Connection) -> bool:
-            row = messages.get(db, self._team, channel, ts)
-            return bool(runs.by_request(db, key) or (row and row.version == version_of(message)))
-
-        if await self._log.db.read(is_done):
-            return False
+    async def run_command(self, channel: str, message: Json) -> None:
+        """Act on `@Moot debate …` or `@Moot record …`, and say where another command belongs."""
+        rest = self._reader.after_mention(message["text"]) or ""
+        if not (verb := command_verb(rest)):
+            return await self._tell_once(channel, message, COMMAND_HINT)
+        ts, words = message["ts"], rest[verb.end() :]
         where = Where(user=message["user"], channel=channel, thread_ts=message.get("thread_ts"))
         try:
             with priority(Priority.PERSON):
@@ -103,7 +84,6 @@ class Mentions:
                     await self._queue(message, item)
         except Refusal as refusal:
             await self._tell_once(channel, message, str(refusal))
-        return True
 
     async def take(self, channel: str, message: Json) -> None:
         """Take a mention that is no command, in a place where no panel would answer it."""
@@ -125,14 +105,6 @@ class Mentions:
             self._runtime, "intent", partial(points_at_thread, _topic(item.text))
         )
         await self._debates.start(item.text, _request(item.where, item.ts), on_thread=bool(is_pointer))
-
-    async def _follow_edit(self, channel: str, message: Json) -> bool:
-        """Deal with the edit of a message that made a record. Return whether it is one."""
-        ts, version = message["ts"], version_of(message)
-        if version == ts or not await self._log.read(partial(record_made_by, channel=channel, ts=ts)):
-            return False
-        await self._log.write(lambda tx: follow_edit(tx, self._team, channel, ts, version))
-        return True
 
     async def _record(self, text: str, request: Request, version: str) -> None:
         assert request.starter

@@ -77,7 +77,7 @@ class MissedMentions:
         for message in (
             await self._read("conversations.replies", **where) if "latest_reply" in root else [root]
         ):
-            if float(message["ts"]) > since and self._intake.mentions.is_mention(message):
+            if float(message["ts"]) > since and self._workspace.reader.is_mention(message):
                 await self._intake.message(channel, message)
 
     async def _read(self, method: str, **where: Any) -> list[Json]:

@@ -77,6 +77,10 @@ class MessageReader:
             and bool(message.get("user") or message.get("bot_id"))
         )
 
+    def is_mention(self, message: Json) -> bool:
+        """Say whether a person's message mentions the bot."""
+        return not message.get("bot_id") and self._api.me.user in mentioned(message.get("text") or "")
+
     def after_mention(self, text: str) -> str | None:
         """Return what follows, if the text opens with a mention of the bot."""
         text = without_invisible(text)

@@ -16,7 +16,7 @@ def register(app: AsyncApp, server: Server) -> None:
     @app.event("app_mention")
     async def app_mention(event: Json) -> None:
         """It is the only event when the mention has brought the bot into the channel."""
-        if server.intake.mentions.is_mention(event):
+        if server.workspace.reader.is_mention(event):
             await server.intake.message(event["channel"], event)
 
     @app.event("message")
