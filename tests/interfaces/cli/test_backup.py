@@ -5,9 +5,8 @@ import pytest
 from sqlalchemy import select
 
 from storage import search
-from storage.database import backend_for
 from storage.backup import back_up, restore
-from storage.database import snapshot
+from storage.database import backend_for, snapshot
 from storage.errors import StorageError
 from storage.tables import TABLES
 from tests.support.office import SAM, Office

@@ -5,8 +5,7 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from sqlalchemy import inspect
 
-from storage.database import backend_for
-from storage.database import Database
+from storage.database import Database, backend_for
 from storage.errors import StorageError
 from storage.tables import TABLES, metadata
 from tests.support.databases import database_url
