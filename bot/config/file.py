@@ -14,9 +14,9 @@ from bot.config.settings import Settings, expand_home, is_web_address
 from bot.config.tokens import read_tokens
 from bot.discussion.builtin_personas import BUILT_IN
 from bot.discussion.persona import Persona
-from bot.discussion.request import FLAGS, check_flags
-from bot.discussion.rules import yes_or_no
+from bot.discussion.request import read_flag
 from bot.errors import Refusal, refusal_as
+from bot.flags import FLAGS
 from bot.models.provider import DEFAULT, Provider
 from bot.text.files import read_text
 from bot.text.flags import join_list
@@ -209,15 +209,16 @@ def _briefing_parts(fields: Mapping[str, Node], folder: Path) -> Iterator[tuple[
 def _defaults(fields: Mapping[str, Node], personas: Mapping[str, Persona]) -> dict[str, str]:
     flags = {}
     for name, node in fields.items():
-        is_list = isinstance(node.value, list) and name in ("panelists", "options", "ask")
+        kind = FLAGS[name].kind
+        is_list = isinstance(node.value, list) and kind in ("panel", "options", "people")
         values = [item.text() for item in node.items()] if is_list else [node.text()]
-        if name == "decider" and values[0].lower() != "anyone":
+        if kind == "person" and values[0].lower() != "anyone":
             values = [f"<@{_user_id(values[0], node)}>"]
         with refusal_as(node.refusal):
             flags[name] = join_list(values) if is_list else values[0]
-            check_flags({name: flags[name]}, personas)
-            if name in ("quiet", "anonymous"):
-                flags[name] = "yes" if yes_or_no(name, flags[name]) else "no"
+            value = read_flag(name, flags[name], personas)
+            if kind == "switch":
+                flags[name] = "yes" if value else "no"
     return flags
 
 

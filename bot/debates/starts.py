@@ -19,6 +19,7 @@ from bot.discussion.verdicts.harvest import may_decide
 from bot.errors import BadField, Refusal
 from bot.eventlog.snapshot import Snapshot
 from bot.eventlog.transaction import Transaction
+from bot.flags import FLAGS
 from bot.sources.given import Attachment, ReadFile
 from bot.text.masking import mask
 from storage import runs
@@ -69,7 +70,7 @@ def resolve(snapshot: Snapshot, request: Request, config: Config) -> Spec:
     flags = team_settings.defaults(snapshot, config, request.channel, request.channel_name)
     flags = {flag: value for flag, value in flags.items() if flag not in request.cleared}
     if request.channel is None:
-        for flag in ("wait", "decider", "ask", "anonymous"):
+        for flag in (name for name in FLAGS if FLAGS[name].needs_channel):
             if request.flags.get(flag, "no") != "no":
                 raise BadField(
                     flag, f"`--{flag}` needs people to ask. Name a Slack channel with `--channel`."

@@ -8,12 +8,13 @@ from sqlalchemy import Connection
 from bot.config.config import ChannelConfig, Config
 from bot.discussion.builtin_personas import BUILT_IN
 from bot.discussion.persona import UNPLACED, Persona
-from bot.discussion.request import FLAGS, MAX_NAME, build_spec, check_flags
+from bot.discussion.request import MAX_NAME, build_spec, read_flag
 from bot.discussion.spec import Person, Place
 from bot.discussion.state import State
 from bot.discussion.talk.replies import addressee
 from bot.errors import Refusal
 from bot.eventlog.snapshot import Snapshot
+from bot.flags import FLAGS
 from bot.text.masking import mask
 from bot.text.typos import nearest
 from storage import database, preferences, schema
@@ -80,7 +81,7 @@ def usable(flags: Mapping[str, str], known: Mapping[str, Persona]) -> dict[str, 
     kept = {}
     for flag, value in flags.items():
         with suppress(Refusal):
-            check_flags({flag: value}, known)
+            read_flag(flag, value, known)
             kept[flag] = value
     return kept
 

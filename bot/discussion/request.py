@@ -2,46 +2,21 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, get_args
+from functools import partial
+from typing import Any, assert_never
 
 from bot.discussion.patterns import PATTERNS
 from bot.discussion.persona import Persona
-from bot.discussion.rules import APPLIES_TO, read_rule, rules_for, whole_number, yes_or_no
-from bot.discussion.spec import (
-    ANYONE,
-    MAX_OPTION,
-    MAX_OPTIONS,
-    MAX_PANELISTS,
-    MAX_PEOPLE,
-    MAX_ROUNDS,
-    MAX_TOPIC,
-    MIN_ANONYMOUS,
-    MIN_PANELISTS,
-    Spec,
-    VoteMethod,
-)
-from bot.errors import BadField, Refusal
-from bot.text.durations import DAY, parse_duration, spoken
+from bot.discussion.rules import read_transitions, rules_for
+from bot.discussion.spec import ANYONE, MAX_OPTION, MAX_OPTIONS, MAX_PEOPLE, MAX_TOPIC, MIN_ANONYMOUS, Spec
+from bot.errors import BadField, Refusal, refusal_as
+from bot.flags import FLAGS, MAX_PANELISTS, MIN_PANELISTS, Flag
+from bot.text.durations import parse_duration, spoken
 from bot.text.flags import split_list, unquote
 from bot.text.keyboard import COMMAS, without_invisible
 from bot.text.masking import mask
 from bot.text.typos import nearest
 
-FLAGS = (
-    "panelists",
-    "judge",
-    "rounds",
-    "pattern",
-    "options",
-    "round-timeout",
-    "wait",
-    "decider",
-    "quiet",
-    "vote",
-    "ask",
-    "anonymous",
-    *APPLIES_TO,
-)
 DEFAULT_PANEL = "strategist,operator,skeptic"
 REVIEW_PANEL = "proposer,critic"
 MANAGER = {"id": "manager", "name": "Manager"}
@@ -49,8 +24,6 @@ MANAGER = {"id": "manager", "name": "Manager"}
 MAX_NAME = 40
 MAX_LENS = 1000
 MAX_LIST = 20_000
-MAX_ROUND_TIMEOUT = 3600
-MAX_WAIT = 30 * DAY
 
 _SLACK_ID = re.compile(r"<@([UWB][A-Z0-9]+)(?:\|[^>]*)?>|@?([UWB][A-Z0-9]{2,})")
 _MEMBER = re.compile(r"<(?:@|!subteam\^)([UWS][A-Z0-9]+)(?:\|[^>]*)?>|@?([UWS][A-Z0-9]{2,})")
@@ -59,14 +32,17 @@ _BETWEEN_MEMBERS = re.compile(rf"(?:<[^<>]*>|[^\s{COMMAS};&<])+")
 
 def build_spec(topic: str, flags: Mapping[str, str], personas: Mapping[str, Persona]) -> Spec:
     """Return the spec for a topic and its flags, or raise a `BadField` that names the fix."""
-    pattern = _fields({"pattern": flags.get("pattern", "panel")}, personas)["pattern"]
+    pattern = read_flag("pattern", flags.get("pattern", "panel"), personas)
     usual = {"panelists": REVIEW_PANEL if pattern == "review" else DEFAULT_PANEL, "judge": "judge"}
-    fields = _fields({**usual, **flags}, personas)
+    values = {name: read_flag(name, value, personas) for name, value in {**usual, **flags}.items()}
+    used = [FLAGS[name] for name in values if FLAGS[name].applies_to(pattern)]
+    fields = {flag.field: values[flag.name] for flag in used}
     if pattern == "manager" and "judge" not in flags:
         fields["judge"] = fields["judge"].model_copy(update=MANAGER)
-    tuning = {flag: fields.pop(flag.replace("-", "_")) for flag in APPLIES_TO if flag in flags}
     fields["panelists"] = seated(pattern, fields["panelists"])
-    spec = Spec(topic=check_topic(topic), rules=rules_for(pattern, tuning, fields["panelists"]), **fields)
+    on = [flag for flag in used if flag.kind == "switch" and values[flag.name]]
+    fields["switches"] = sorted(flag.name for flag in on if flag.field not in Spec.model_fields)
+    spec = Spec(topic=check_topic(topic), rules=rules_for(fields, fields["panelists"]), **fields)
     if spec.judge.hooks or spec.judge.replies:
         raise BadField(
             "judge",
@@ -103,11 +79,6 @@ def seated(pattern: str, panel: Sequence[Persona]) -> tuple[Persona, ...]:
     rest = sorted(panel, key=lambda persona: {"proposer": 0, "critic": 2}.get(persona.id, 1))
     critic = rest.pop(-1 if rest[-1].id == "critic" else 1)
     return (*rest, critic)
-
-
-def check_flags(flags: Mapping[str, str], personas: Mapping[str, Persona]) -> None:
-    """Refuse flags that are wrong whatever the topic, such as a channel's defaults."""
-    _fields(flags, personas)
 
 
 def check_topic(topic: str) -> str:
@@ -174,43 +145,54 @@ def member_ids(flag: str, value: str) -> tuple[str, ...]:
     return tuple(ids)
 
 
-def _fields(flags: Mapping[str, str], personas: Mapping[str, Persona]) -> dict[str, Any]:
-    fields = {}
-    for flag, value in flags.items():
-        try:
-            fields[flag.replace("-", "_")] = _field(flag, without_invisible(value), personas)
-        except Refusal as refusal:
-            raise BadField(flag, str(refusal)) from None
-    return fields
+def read_flag(name: str, value: str, personas: Mapping[str, Persona]) -> Any:
+    """Return what a flag's text stands for, or refuse what is wrong whatever the topic."""
+    with refusal_as(partial(BadField, name)):
+        if name not in FLAGS:
+            raise Refusal(f"There is no setting called `{name[:MAX_NAME]}`.{nearest(name, FLAGS)}")
+        return _read(FLAGS[name], without_invisible(value), personas)
 
 
-def _field(flag: str, value: str, personas: Mapping[str, Persona]) -> object:
-    match flag:
-        case "panelists":
-            return _panel(value, personas)
-        case "judge":
-            return find_persona(unquote(value), personas)
-        case "rounds":
-            return whole_number(flag, unquote(value).strip(), 1, MAX_ROUNDS)
+def _read(flag: Flag, value: str, personas: Mapping[str, Persona]) -> object:
+    match flag.kind:
+        case "switch":
+            return yes_or_no(flag.name, value or "yes")
+        case "yes_or_no":
+            return yes_or_no(flag.name, value)
+        case "number":
+            return _whole_number(flag.name, unquote(value), *flag.limits)
+        case "time":
+            return duration_flag(flag.name, value, *flag.limits)
+        case "choice":
+            return _choice(flag, unquote(value))
         case "pattern":
             return _pattern(unquote(value))
+        case "persona":
+            return find_persona(unquote(value), personas)
+        case "person":
+            return _decider(unquote(value))
+        case "panel":
+            return _panel(value, personas)
         case "options":
             return check_options(split_list(_list(value)))
-        case "round-timeout":
-            return duration_flag(flag, value, MAX_ROUND_TIMEOUT, zero=False)
-        case "wait":
-            return duration_flag(flag, value, MAX_WAIT, zero=True)
-        case "decider":
-            return _decider(unquote(value))
-        case "ask":
-            return member_ids(flag, value)
-        case "quiet" | "anonymous":
-            return yes_or_no(flag, value or "yes")
-        case "vote":
-            return _vote_method(unquote(value))
-        case _ if flag in APPLIES_TO:
-            return read_rule(flag, value)
-    raise Refusal(f"There is no setting called `{flag[:MAX_NAME]}`.{nearest(flag, FLAGS)}")
+        case "people":
+            return member_ids(flag.name, value)
+        case "transitions":
+            return read_transitions(unquote(value).lower())
+    assert_never(flag.kind)
+
+
+def yes_or_no(flag: str, value: str) -> bool:
+    word = unquote(value).lower()
+    if word not in ("yes", "true", "on", "no", "false", "off"):
+        raise Refusal(f"`--{flag}` takes `yes` or `no`, not `{word[:MAX_NAME]}`.")
+    return word in ("yes", "true", "on")
+
+
+def _whole_number(flag: str, value: str, least: float, most: float) -> int:
+    if not (value.isdecimal() and len(value) < 12 and least <= int(value) <= most):
+        raise Refusal(f"`--{flag}` takes a whole number from {least} to {most}, not `{value[:MAX_NAME]}`.")
+    return int(value)
 
 
 def _list(value: str) -> str:
@@ -258,14 +240,14 @@ def _pattern(value: str) -> str:
     return name
 
 
-def _vote_method(value: str) -> str:
-    name, methods = value.strip().lower(), get_args(VoteMethod)
-    if name not in methods:
+def _choice(flag: Flag, value: str) -> str:
+    if (word := value.lower()) not in flag.menu:
+        *most, last = (f"`{choice}`" for choice in flag.menu)
         raise Refusal(
-            f"`--vote` takes `single`, `multiple` or `ranked`, not `{value[:MAX_NAME]}`."
-            + nearest(name, methods)
+            f"`--{flag.name}` takes {', '.join(most)} or {last}, not `{value[:MAX_NAME]}`."
+            + nearest(word, flag.menu)
         )
-    return name
+    return word
 
 
 def check_options(items: Iterable[str]) -> tuple[str, ...]:
@@ -285,12 +267,12 @@ def check_options(items: Iterable[str]) -> tuple[str, ...]:
     return tuple(distinct.values())
 
 
-def duration_flag(flag: str, value: str, most: float, *, zero: bool) -> float:
+def duration_flag(flag: str, value: str, least: float, most: float) -> float:
     try:
         seconds = parse_duration(unquote(value))
     except Refusal as refusal:
         raise Refusal(f"`--{flag}`: {refusal}") from None
-    if seconds > most or (seconds <= 0 and not zero):
+    if not least <= seconds <= most:
         raise Refusal(f"`--{flag}` takes a time above zero and up to {spoken(most)}, such as `10m`.")
     return seconds
 

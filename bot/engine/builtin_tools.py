@@ -9,12 +9,13 @@ from typing import Any
 from bot.debates import actions, starts
 from bot.debates.starts import Request
 from bot.discussion.report import moment, report
-from bot.discussion.spec import MAX_PANELISTS, Place
+from bot.discussion.spec import Place
 from bot.discussion.state import State
 from bot.engine.host import Host
 from bot.errors import Refusal
 from bot.eventlog.snapshot import Snapshot
 from bot.eventlog.transaction import Transaction
+from bot.flags import MAX_PANELISTS
 from bot.text.flags import join_list
 from bot.tools.tool import CONVENE, SEARCH, Tool, ToolContext, ToolError
 from storage import citations, search

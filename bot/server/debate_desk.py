@@ -6,11 +6,11 @@ import re
 from dataclasses import replace
 
 from bot.debates.starts import Request
-from bot.discussion.request import FLAGS
 from bot.discussion.spec import MAX_TOPIC
 from bot.discussion.state import State
 from bot.engine.runtime import Runtime
 from bot.errors import Refusal
+from bot.flags import FLAGS
 from bot.slack.api import Json
 from bot.slack.errors import SlackError
 from bot.slack.markup import decode, given_links, message_text

@@ -10,11 +10,11 @@ from bot.debates.starts import Request
 from bot.decisions import questions
 from bot.decisions.desk import DecisionDesk
 from bot.decisions.recording import NewDecision, split_typed
-from bot.discussion.request import FLAGS
 from bot.engine.runtime import Runtime
 from bot.errors import Refusal
 from bot.eventlog.inbox import InboxItem, Where
 from bot.eventlog.transaction import Transaction
+from bot.flags import FLAGS
 from bot.server.debate_desk import THIS, DebateDesk
 from bot.server.inbox import Reply
 from bot.slack.api import Json

@@ -10,10 +10,10 @@ from zoneinfo import ZoneInfo
 
 from bot.calendar.days import find_zone, parse_dates, spoken_dates
 from bot.calendar.schedule import Schedule, make_schedule
-from bot.discussion.request import FLAGS, check_topic, duration_flag, member_ids
-from bot.discussion.rules import yes_or_no
+from bot.discussion.request import check_topic, duration_flag, member_ids, yes_or_no
 from bot.discussion.stored import Stored
 from bot.errors import BadField, Refusal, refusal_as
+from bot.flags import FLAGS, NOT_IN_STANDUPS
 from bot.text.durations import DAY
 from bot.text.flags import split_list, unquote
 from bot.text.masking import mask
@@ -63,8 +63,8 @@ def revised_plan(plan: StandupPlan, given: Mapping[str, str]) -> StandupPlan:
         "question": lambda value: check_topic(unquote(value)),
         "prompts": _prompts,
         "participants": lambda value: () if _is_none(value) else member_ids("participants", value),
-        "collect": lambda value: duration_flag("collect", value, MAX_COLLECT, zero=True),
-        **dict.fromkeys(SWITCHES, _switch),
+        "collect": lambda value: duration_flag("collect", value, 0, MAX_COLLECT),
+        **{name: partial(_switch, name) for name in SWITCHES},
     }
     changes = {}
     for flag in readers.keys() & given.keys():
@@ -72,12 +72,9 @@ def revised_plan(plan: StandupPlan, given: Mapping[str, str]) -> StandupPlan:
             changes[flag.replace("-", "_")] = readers[flag](given[flag])
     flags = plan.flags | {flag: mask(given[flag]) for flag in FLAGS if flag in given}
     plan = plan.model_copy(update=changes | {"flags": {k: v for k, v in flags.items() if not _is_none(v)}})
-    if "ask" in plan.flags:
-        raise BadField("ask", "A standup asks its `--participants`. To ask them in private, add `--dm`.")
-    if yes_or_no("anonymous", plan.flags.get("anonymous", "no")):
-        raise BadField(
-            "anonymous", "A standup's updates carry their authors' names. Leave `--anonymous` out."
-        )
+    for name in NOT_IN_STANDUPS:
+        if name in plan.flags and (FLAGS[name].kind != "switch" or yes_or_no(name, plan.flags[name])):
+            raise BadField(name, FLAGS[name].not_in_standups)
     if (plan.dm or plan.local) and not (plan.participants and plan.collect):
         raise BadField(
             "collect" if plan.participants else "participants",
@@ -121,7 +118,7 @@ def revised_schedule(schedule: Schedule | None, given: Mapping[str, str], now: f
             check_not_past([] if set(skipped) <= set(schedule.skip) else skipped, today)
             schedule = schedule.with_skip(skipped)
     if "local" in given:
-        schedule = schedule.model_copy(update={"local": _switch(given["local"])})
+        schedule = schedule.model_copy(update={"local": _switch("local", given["local"])})
     return schedule.with_zone(zone)
 
 
@@ -145,11 +142,8 @@ def _is_none(value: str) -> bool:
     return unquote(value).lower() in ("", NONE)
 
 
-def _switch(value: str) -> bool:
-    word = unquote(value).lower()
-    if word not in ("", "yes", "on", "true", "no", "off", "false"):
-        raise Refusal(f"A switch stands alone, or takes `yes` or `no`, not `{value[:MAX_NAME]}`.")
-    return word not in ("no", "off", "false")
+def _switch(name: str, value: str) -> bool:
+    return yes_or_no(name, unquote(value) or "yes")
 
 
 def _prompts(value: str) -> tuple[str, ...]:

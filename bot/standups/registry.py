@@ -18,6 +18,7 @@ from bot.engine.scheduler import reschedule
 from bot.errors import BadField, Refusal
 from bot.eventlog.snapshot import Snapshot
 from bot.eventlog.transaction import Transaction
+from bot.flags import NOT_IN_STANDUPS
 from bot.standups.plan import (
     StandupPlan,
     check_name,
@@ -192,7 +193,7 @@ def check_owner(entry: StoredStandup, by: Person) -> None:
 
 def request(entry: StoredStandup) -> Request:
     # A standup that asks for its debate to be shown gets it, in a quiet channel too.
-    cleared = ("ask", "anonymous", *["quiet"] * entry.plan.show_debate)
+    cleared = (*NOT_IN_STANDUPS, *["quiet"] * entry.plan.show_debate)
     return Request(entry.plan.question, entry.plan.flags, channel=entry.row.channel, cleared=cleared)
 
 
@@ -206,7 +207,7 @@ def _owner(given: str) -> str:
 
 def _checked(snapshot: Snapshot, config: Config, plan: StandupPlan, channel: str) -> StandupPlan:
     starts.resolve(
-        snapshot, Request(plan.question, plan.flags, channel=channel, cleared=("ask", "anonymous")), config
+        snapshot, Request(plan.question, plan.flags, channel=channel, cleared=NOT_IN_STANDUPS), config
     )
     return plan
 

@@ -2,18 +2,20 @@
 
 import re
 from collections.abc import Collection, Iterable
+from typing import get_args
 
 from bot.errors import Refusal
+from bot.flags import FLAGS, ListKind
 from bot.text.durations import leading_duration
 from bot.text.keyboard import COLONS, COMMAS, without_invisible
 from bot.text.typos import intended
 
 # The shape of a value decides where it ends. Any other flag may hold a list.
-_DURATIONS = frozenset({"wait", "round-timeout"})
-_SINGLE = _DURATIONS | {"rounds", "judge", "pattern", "decider", "vote"}
-_SINGLE |= {"max-turns", "lookahead", "repeat", "seed", "after-work"}
+_DURATIONS = {flag.name for flag in FLAGS.values() if flag.kind == "time"}
+_SINGLE = {flag.name for flag in FLAGS.values() if flag.kind not in get_args(ListKind)}
+_PEOPLE = {flag.name for flag in FLAGS.values() if flag.kind == "people"}
 # These stand alone for yes. A word after one is its value only after `=`, or where no topic goes on.
-_YES_OR_NO = frozenset({"quiet", "anonymous"})
+_YES_OR_NO = {flag.name for flag in FLAGS.values() if flag.kind == "switch"}
 _OWN_YES_OR_NO = re.compile(
     rf"[^\S\n]*+[=＝]\s*+(\S++)|(?:[{COLONS}]\s*+|\s++)(yes|no|true|false|on|off)(?=\s*+\Z|\s++[-–—−])", re.I
 )
@@ -232,7 +234,7 @@ def _reads_as_prose(found: re.Match[str], name: str, *, exact: bool) -> bool:
         return False
     if not following:
         return not exact
-    if name == "ask":
+    if name in _PEOPLE:
         return not following.startswith(("<", "@"))
     if name in _DURATIONS or (name == "rounds" and not exact):
         return not any(char.isdigit() for char in following) and not _FLAG.match(following)
@@ -246,7 +248,7 @@ def _value(text: str, position: int, name: str, names: Collection[str], quotes: 
 
     before = _BEFORE_VALUE.match(text, position)
     start = end = before.end() if before else position
-    if name == "ask" and (people := _MENTIONS.match(text, start)):
+    if name in _PEOPLE and (people := _MENTIONS.match(text, start)):
         return people[1], people.end()
     if name in _DURATIONS:
         end = leading_duration(text, start)[1]

@@ -12,9 +12,10 @@ from tempfile import TemporaryDirectory
 from bot.config.config import Config
 from bot.config.file import load_config
 from bot.config.settings import Settings, load_settings
-from bot.discussion.request import FLAGS, build_spec
+from bot.discussion.request import build_spec
 from bot.errors import Refusal
 from bot.eventlog.transaction import Transaction
+from bot.flags import FLAGS
 from bot.models.provider import DEFAULT
 from bot.server.server import Server
 from bot.text.flags import split_flags

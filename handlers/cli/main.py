@@ -10,6 +10,7 @@ from typing import Annotated
 
 import typer
 
+from bot.flags import NOT_IN_EVAL
 from handlers.cli import backup, decisions, discussion, flags, loop, shell, standup
 from handlers.cli.shell import AsJson, group
 
@@ -109,7 +110,7 @@ def mcp() -> None:
 
 
 @app.command("eval")
-@flags.with_debate_flags(but=("options", "wait", "decider", "quiet", "vote", "ask", "anonymous"))
+@flags.with_debate_flags(but=NOT_IN_EVAL)
 def evaluate(
     file: Annotated[Path, typer.Option(help="Labelled questions: JSON Lines, or StrategyQA's file.")],
     limit: Annotated[int | None, typer.Option(min=1, metavar="N", help="Draw so many at random.")] = None,
@@ -124,7 +125,7 @@ def evaluate(
         Path, typer.Option(metavar="FILE", help="Where answers are kept. What it holds is not asked again.")
     ] = Path("moot-eval.jsonl"),
     as_json: AsJson = False,
-    **debate: str | None,
+    **debate: str | bool | None,
 ) -> None:
     """Compare one call, a vote and the debate on labelled questions."""
     from handlers.cli.evaluate import run_evaluation

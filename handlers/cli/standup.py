@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from bot.flags import NOT_IN_STANDUPS
 from handlers.cli import flags, shell
 from handlers.cli.shell import AsJson
 
@@ -36,7 +37,7 @@ Local = Annotated[
 
 
 @app.command()
-@flags.with_debate_flags(but=("ask", "anonymous"))
+@flags.with_debate_flags(but=NOT_IN_STANDUPS)
 @shell.command
 async def add(
     name: Annotated[str, typer.Option(help="What the other commands call it.")],
@@ -73,7 +74,7 @@ async def list_standups(channel: Which = None, as_json: AsJson = False) -> None:
 
 
 @app.command()
-@flags.with_debate_flags(but=("ask", "anonymous"))
+@flags.with_debate_flags(but=NOT_IN_STANDUPS)
 @shell.command
 async def edit(
     standup: Name,

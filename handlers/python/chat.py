@@ -11,13 +11,14 @@ from bot.discussion import events as e
 from bot.discussion.persona import Persona
 from bot.discussion.report import full_report
 from bot.discussion.request import build_spec
-from bot.discussion.rules import APPLIES_TO, check_applies
-from bot.discussion.spec import MAX_PANELISTS, MIN_PANELISTS, Person, Spec
+from bot.discussion.rules import check_applies
+from bot.discussion.spec import Person, Spec
 from bot.discussion.state import State
 from bot.discussion.talk.state import Turn
 from bot.engine.terminal_input import on_standard_input
 from bot.errors import Refusal
 from bot.eventlog.transaction import Transaction
+from bot.flags import MAX_PANELISTS, MIN_PANELISTS, TUNING
 from bot.text.masking import mask
 from bot.text.sentences import clip
 from bot.tools.functions import Function, invoke
@@ -142,10 +143,8 @@ def _spec(
     chair = (sender if sender._llm_config is not False else agents[0])._persona(shared)
     judge = Persona(id="the chair", name="Manager", lens="", provider=chair.provider)
     flags = as_flags(pattern, rules)
-    if unknown := flags.keys() - {*APPLIES_TO, "pattern", "round-timeout"}:
-        raise Refusal(
-            f"A group takes no `{min(unknown)}`. It takes: {', '.join(APPLIES_TO).replace('-', '_')}."
-        )
+    if unknown := flags.keys() - {*TUNING, "pattern", "round-timeout"}:
+        raise Refusal(f"A group takes no `{min(unknown)}`. It takes: {', '.join(TUNING).replace('-', '_')}.")
     flags |= as_flags(None, {"panelists": list(personas), "judge": judge.id})
     spec = build_spec(clip(opening.strip(), 1000), flags, {**personas, judge.id: judge})
     check_applies(flags, spec.pattern)

@@ -9,6 +9,7 @@ from bot.debates.starts import Request
 from bot.discussion.request import DEFAULT_PANEL, REVIEW_PANEL, new_persona
 from bot.errors import BadField, Refusal
 from bot.eventlog.snapshot import Snapshot
+from bot.flags import IN_SLACK_FORM
 from bot.server.debate_desk import as_topic
 from bot.server.server import Server
 from bot.slack.api import Json
@@ -30,7 +31,7 @@ from handlers.slack.answers import (
 from handlers.slack.payloads import Click, Command, Submission
 
 _HELP = ("help", "--help", "—help", "-h", "?")
-_FLAGS = ("judge", "pattern", "options", "rounds", "wait", "decider", "quiet", "vote", "anonymous")
+_WHERE = ("channel", "channel_name", "thread_ts", "since", "reply_url")
 
 
 def register(app: AsyncApp, server: Server) -> None:
@@ -71,8 +72,7 @@ async def _offered(server: Server, click: Click) -> None:
 async def _open_debate_form(server: Server, request: Request, trigger: str, topic: str = "") -> None:
     """Open the form for a request that is yet to be filled in."""
     config, request = server.runtime.config, await server.intake.debates.named(request)
-    where = ("channel", "channel_name", "thread_ts", "since", "reply_url")
-    about = {name: getattr(request, name) for name in where}
+    about = {name: getattr(request, name) for name in _WHERE}
 
     def form(snapshot: Snapshot) -> Block:
         return debate_form(
@@ -86,24 +86,23 @@ async def _open_debate_form(server: Server, request: Request, trigger: str, topi
 
 
 async def _submitted(server: Server, form: Submission) -> None:
-    flags = {name: form.text(name) for name in _FLAGS if form.text(name)}
+    flags, cleared = {}, []
+    for flag in IN_SLACK_FORM:
+        unshown = form.about.get("unshown", {}).get(flag.name, [])
+        if flag.kind == "people":
+            value = ",".join([*form.values.get(flag.name, ()), *unshown])
+        else:
+            value = form.text(flag.name) or "".join(unshown)
+        if value:
+            flags[flag.name] = value
+        elif flag.kind in ("options", "time", "person", "people"):
+            cleared.append(flag.name)
     flags["panelists"] = join_list([*form.values["panelists"], *_guests(form.text("guests"))])
     if flags["panelists"] == DEFAULT_PANEL and flags.get("pattern") == "review":
         flags["panelists"] = REVIEW_PANEL
-    where = dict(form.about)
-    groups = where.pop("groups", [])
-    if asked := form.values.get("ask") or groups:
-        flags["ask"] = ",".join(asked)
-    request = Request(
-        form.text("topic"),
-        flags,
-        form.text("context"),
-        starter=form.user,
-        key=form.view,
-        cleared=tuple(name for name in ("options", "wait", "decider", "ask") if name not in flags),
-        **where,
-    )
-    await server.intake.debates.open(request)
+    where = {name: form.about[name] for name in _WHERE}
+    request = Request(form.text("topic"), flags, form.text("context"), form.user, key=form.view, **where)
+    await server.intake.debates.open(replace(request, cleared=tuple(cleared)))
 
 
 def _guests(text: str) -> list[str]:

@@ -6,11 +6,11 @@ from functools import partial
 from slack_bolt.async_app import AsyncApp
 
 from bot.calendar.days import spoken_dates
-from bot.discussion.request import FLAGS
 from bot.discussion.spec import Person
 from bot.errors import Refusal
 from bot.eventlog.snapshot import Snapshot
 from bot.eventlog.transaction import Transaction
+from bot.flags import FLAGS
 from bot.server.prepare import store_channel_name
 from bot.server.server import Server
 from bot.standups import firing, registry

@@ -13,13 +13,14 @@ from bot.decisions.recording import split_typed
 from bot.discussion.facts import figures, sources
 from bot.discussion.kinds import kind_of
 from bot.discussion.persona import Persona
-from bot.discussion.request import FLAGS, MAX_LIST, build_spec
+from bot.discussion.request import MAX_LIST, build_spec
 from bot.discussion.spec import LoopQuestion, Spec
 from bot.discussion.state import State
 from bot.discussion.talk import replies
 from bot.discussion.verdicts import results
 from bot.discussion.verdicts.result_schema import ResultSchema, check_rule
 from bot.errors import Refusal
+from bot.flags import FLAGS
 from bot.loops.definition import conditions, templates
 from bot.models import reasoning, response
 from bot.models.call import Answer

@@ -2,8 +2,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bot.discussion.request import FLAGS, MAX_LIST, build_spec
+from bot.discussion.request import MAX_LIST, build_spec
 from bot.errors import Refusal
+from bot.flags import FLAGS
 from bot.text.durations import parse_duration
 from bot.text.flags import split_flags, split_settings, unquote
 from tests.properties.parsers import PERSONAS

@@ -1,3 +1,5 @@
+import pytest
+
 from handlers.playground.text import visible
 from tests.support.office import ALEX, GENERAL, KIM, SAM, TOPIC, Thread
 
@@ -31,6 +33,29 @@ async def test_a_form_left_as_it_is_gives_the_default_debate(office):
     await office.slack.submit(ALEX, {"topic": TOPIC})
     thread = await office.new_thread()
     assert "7 calls" in await thread.window(ALEX, "Details") and len(thread.speakers) == 6
+
+
+@pytest.mark.parametrize("picked", [{}, {"ask": [KIM]}])
+async def test_a_form_keeps_the_group_that_the_channel_asks(office, picked):
+    await office.command("/moot defaults --ask @Sam @team")
+    await office.command("/debate")
+    await office.slack.submit(ALEX, {"topic": TOPIC, **picked})
+    await office.idle()
+    [run] = await office.runs()
+    assert set(run["asked"]["people"]) == {ALEX, SAM, KIM}
+
+
+@pytest.mark.parametrize(
+    ("usual", "picked", "decider"),
+    [("anyone", {}, "anyone"), ("B0DEPLOY", {}, "B0DEPLOY"), ("anyone", {"decider": SAM}, SAM)],
+)
+async def test_a_form_keeps_a_decider_that_it_cannot_show_unless_one_is_picked(
+    office, usual, picked, decider
+):
+    await office.command(f"/moot defaults --decider {usual}")
+    await office.command("/debate")
+    await office.slack.submit(ALEX, {"topic": TOPIC, **picked})
+    assert [run["decider"] for run in await office.runs()] == [decider]
 
 
 async def test_a_mistake_is_shown_at_its_field_and_the_form_stays_open(office):

@@ -5,9 +5,9 @@ from collections.abc import Callable
 from urllib.parse import urlsplit
 
 from bot.config.settings import is_web_address
-from bot.discussion.request import MAX_WAIT
 from bot.discussion.verdicts.result_schema import ResultSchema, check_rule
 from bot.errors import Refusal
+from bot.flags import MAX_WAIT
 from bot.loops.definition import loop as d
 from bot.loops.definition.conditions import check_condition
 from bot.loops.definition.people import approver_id, check_panel, persona_id, responder_id

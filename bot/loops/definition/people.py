@@ -4,8 +4,9 @@ from collections.abc import Collection, Mapping, Sequence
 
 from bot.discussion.persona import Persona
 from bot.discussion.request import DEFAULT_PANEL, slack_id
-from bot.discussion.spec import ANYONE, MAX_PANELISTS, MIN_PANELISTS
+from bot.discussion.spec import ANYONE
 from bot.errors import Refusal
+from bot.flags import MAX_PANELISTS, MIN_PANELISTS
 from bot.loops.definition.loop import JUDGE
 from bot.text.typos import suggestion
 

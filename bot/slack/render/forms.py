@@ -4,11 +4,12 @@ from collections.abc import Mapping, Sequence
 from itertools import zip_longest
 
 from bot.discussion.persona import Persona
-from bot.discussion.spec import MAX_ROUNDS, Spec
+from bot.discussion.spec import Spec
 from bot.discussion.state import State
 from bot.discussion.thread import Thread
 from bot.discussion.verdicts.state import Ruling
 from bot.discussion.verdicts.votes import votable
+from bot.flags import IN_SLACK_FORM, Flag
 from bot.slack.render import inputs, words
 from bot.slack.render.blocks import Block, context, section
 from bot.slack.render.inputs import field, modal
@@ -18,18 +19,6 @@ from bot.text.flags import join_list
 MAX_OPTION_VALUE = 75
 MOST_STEPS = 47
 """A form holds 100 blocks: two for each step, and six others."""
-PATTERNS = {
-    "panel": "Panel: everyone speaks at once, round by round",
-    "manager": "Chaired: a manager calls on whoever is needed",
-    "review": "Review: one proposes, one checks, until it is approved",
-}
-_QUIET = {"no": "Post them in the thread", "yes": "Keep them behind a button"}
-_NAMED = {"no": "Show people’s names", "yes": "Are anonymous"}
-_VOTES = {
-    "single": "For one option",
-    "multiple": "For any that they like",
-    "ranked": "By ranking the options",
-}
 
 
 def debate_form(usual: Spec, personas: Mapping[str, Persona], topic: str, **about: object) -> Block:
@@ -37,7 +26,6 @@ def debate_form(usual: Spec, personas: Mapping[str, Persona], topic: str, **abou
     personas = {key: persona for key, persona in personas.items() if len(key) <= MAX_OPTION_VALUE}
     known = [persona.id for persona in usual.panelists if personas.get(persona.id) == persona]
     own = "\n".join(f"{p.name} = {p.lens}" for p in usual.panelists if p.id not in known)
-    rounds = {str(number): words.count(number, "round") for number in range(1, MAX_ROUNDS + 1)}
     blocks = [
         field(
             "topic",
@@ -53,53 +41,37 @@ def debate_form(usual: Spec, personas: Mapping[str, Persona], topic: str, **abou
             inputs.text(own, "Legal = cares about GDPR", lines=True),
             hint="One a line: a name, then =, then what they look at.",
         ),
-        field(
-            "judge",
-            "Judge",
-            inputs.text(example="CFO = weighs cost above all"),
-            hint="A persona, or a one-off.",
-        ),
-        field(
-            "pattern",
-            "How they talk",
-            inputs.choice({usual.pattern: usual.pattern} | PATTERNS, usual.pattern),
-        ),
-        field(
-            "options",
-            "Options",
-            inputs.text(join_list(usual.options), "ship, hold"),
-            hint="Left empty, they are yes, no and conditional, or what the panel comes up with.",
-        ),
-        field("rounds", "Rounds", inputs.choice(rounds, str(usual.rounds))),
-        field(
-            "quiet",
-            "The panel's turns",
-            inputs.choice(_QUIET, "yes" if usual.quiet else "no"),
-        ),
-        field(
-            "ask",
-            "Ask in private first",
-            inputs.people([user for user in usual.ask if not user.startswith("S")]),
-            hint="Nobody sees an answer until all are in.",
-        ),
-        field("anonymous", "Answers and votes", inputs.choice(_NAMED, "yes" if usual.anonymous else "no")),
-        field(
-            "wait",
-            "Wait for people",
-            inputs.text(spoken(usual.wait) if usual.wait else "", "10 minutes"),
-            hint="For replies and votes, or for those who are asked.",
-        ),
-        field("vote", "People vote", inputs.choice(_VOTES, usual.vote)),
-        field(
-            "decider",
-            "Decider",
-            inputs.person(usual.deciding_user),
-            hint="Only this person decides, and the judge only advises.",
-        ),
+        *(_flag_field(flag, usual) for flag in IN_SLACK_FORM if flag.kind != "panel"),
     ]
-    # The menu of people cannot show a group.
-    groups = [member for member in usual.ask if member.startswith("S")]
-    return modal("debate", "Start a debate", "Start", blocks, groups=groups, **about)
+    # The menus of people cannot show a group, a bot or `anyone`.
+    unshown = {
+        "ask": [member for member in usual.ask if member.startswith("S")],
+        "decider": [usual.decider] if usual.decider != usual.deciding_user else [],
+    }
+    return modal("debate", "Start a debate", "Start", blocks, unshown=unshown, **about)
+
+
+def _flag_field(flag: Flag, usual: Spec) -> Block:
+    value = usual.flag(flag.name)
+    match flag.kind:
+        case "switch":
+            element = inputs.choice(flag.choices, "yes" if value else "no")
+        case "persona":
+            element = inputs.text(example="CFO = weighs cost above all")
+        case "person":
+            element = inputs.person(usual.deciding_user)
+        case "people":
+            element = inputs.people([user for user in value if not user.startswith("S")])
+        case "options":
+            element = inputs.text(join_list(value), flag.example)
+        case "time":
+            element = inputs.text(spoken(value) if value else "", flag.example)
+        case _ if flag.menu:
+            others = {} if str(value) in flag.menu else {str(value): str(value)}
+            element = inputs.choice({**others, **flag.menu}, str(value))
+        case _:
+            element = inputs.text(example=flag.example)
+    return field(flag.name, flag.title, element, hint=flag.hint)
 
 
 def vote_form(state: State, user: str) -> Block:

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from bot.discussion.builtin_personas import BUILT_IN
 from bot.discussion.patterns import PATTERNS
 from bot.discussion.persona import UNPLACED, Persona
+from bot.flags import FLAGS
 from bot.slack.markup import clip, escape, fallback
 from bot.slack.posts import NoteButton
 from bot.slack.render import words
@@ -20,19 +21,6 @@ _BOT_MENTION = re.compile(r"<@(B[A-Z0-9_]+)>")
 _START = """*Start a debate*
 `/debate Should we move to Postgres this quarter?`
 Bare `/debate` opens a form. In a thread, write `@Moot debate`, or pick *Debate this* on a message."""
-
-_FLAGS = f"""*Flags*
-`--options ship,hold` what there is to choose from
-`--panelists finance,security` or a one-off: `'legal=cares about GDPR'`
-`--judge NAME` who rules
-`--rounds 3` from 1 to 10
-`--pattern NAME` {", ".join(PATTERNS)}
-`--wait 10m` keeps the floor open for replies and votes
-`--ask @sam @team` asks them in private first; `--anonymous` hides who said what
-`--vote ranked` lets people rank the options, and `multiple` back several
-`--decider @person` only they decide; the judge advises
-`--quiet` posts only the verdict
-`--round-timeout 180s` how long a panelist has"""
 
 _THREAD = f"""*In the thread*
 Reply, and the panel answers. Ask one panelist by name: `Skeptic, why?`
@@ -57,10 +45,10 @@ def note(text: str, buttons: Sequence[NoteButton] = ()) -> Draft:
 def debate_help(personas: Iterable[str]) -> Draft:
     """Draw `/debate help`."""
     names = ", ".join(words.name(name) for name in sorted(personas))
-    blocks = [section(_START), section(_FLAGS), section(_THREAD)]
-    return Draft(
-        "How to use /debate", [*blocks, context(f"Personas: {names}\nFor the rest, see `/moot help`.")]
-    )
+    flags = [f"`{f'--{f.name} {f.example}'.strip()}` {f.help}" for f in FLAGS.values() if not f.patterns]
+    blocks = [section(_START), *sections("\n".join(["*Flags*", *flags])), section(_THREAD)]
+    more = f"Personas: {names}\nPatterns: {', '.join(PATTERNS)}\nFor the rest, see `/moot help`."
+    return Draft("How to use /debate", [*blocks, context(more)])
 
 
 def persona_list(personas: Mapping[str, Persona], authors: Mapping[str, str]) -> Draft:

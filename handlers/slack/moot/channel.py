@@ -4,10 +4,11 @@ import re
 from collections.abc import Callable
 
 from bot.debates import team_settings
-from bot.discussion.request import FLAGS, slack_id
+from bot.discussion.request import slack_id
 from bot.discussion.spec import Person, Place
 from bot.errors import Refusal
 from bot.eventlog.snapshot import Snapshot
+from bot.flags import FLAGS
 from bot.server.prepare import check_decider, store_channel_name
 from bot.server.server import Server
 from bot.slack.markup import clip
@@ -116,7 +117,7 @@ def _flag_names(text: str) -> tuple[str, ...]:
             raise Refusal(
                 f"There is no flag `{name[:40]}`.{nearest(name, FLAGS)} They are {', '.join(FLAGS)}."
             )
-    return FLAGS if "all" in names else tuple(names)
+    return tuple(FLAGS if "all" in names else names)
 
 
 def _defaults(server: Server, snapshot: Snapshot, channel: str, name: str) -> str:

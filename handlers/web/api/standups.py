@@ -9,12 +9,13 @@ from pydantic import Field
 from typing_extensions import TypedDict
 
 from bot.discussion.report import full_report
-from bot.discussion.request import FLAGS, slack_id
+from bot.discussion.request import slack_id
 from bot.discussion.run_json import Moment, RunJson
 from bot.discussion.spec import MAX_PEOPLE
 from bot.errors import BadField, Refusal
 from bot.eventlog.snapshot import Snapshot
 from bot.eventlog.transaction import Transaction
+from bot.flags import FLAGS
 from bot.standups import firing, registry
 from bot.standups.plan import MAX_PROMPTS, OWN_FLAGS, SWITCHES
 from bot.standups.registry import StoredStandup

@@ -9,9 +9,10 @@ from pydantic import BaseModel, ConfigDict, Field, create_model
 from bot.debates.starts import Request
 from bot.discussion.facts.sources import MAX_IN_MESSAGE
 from bot.discussion.patterns import PATTERNS
-from bot.discussion.request import FLAGS, new_persona
-from bot.discussion.spec import MAX_OPTIONS, MAX_PANELISTS, MAX_PEOPLE, MAX_ROUNDS, MAX_TOPIC, MIN_PANELISTS
+from bot.discussion.request import new_persona
+from bot.discussion.spec import MAX_OPTIONS, MAX_PEOPLE, MAX_TOPIC
 from bot.errors import BadField, Refusal
+from bot.flags import FLAGS, MAX_PANELISTS, Flag, Kind
 from bot.sources.document import MAX_BYTES, Download
 from bot.sources.given import Attachment, is_address
 from bot.text.flags import join_list
@@ -58,28 +59,18 @@ class File(StrictModel):
 _Words = Annotated[list[str], Field(max_length=MAX_OPTIONS), Field(fail_fast=True)]
 _Panel = Annotated[list[str | OneOff], Field(max_length=MAX_PANELISTS), Field(fail_fast=True)]
 _People = Annotated[list[str], Field(max_length=MAX_PEOPLE), Field(fail_fast=True)]
-_TIME = "Seconds, or a time such as `10m`."
 
-# Every flag of `/debate` is a field, and takes its text as typed there. These have a JSON form as well.
-_TYPED: dict[str, tuple[Any, str]] = {
-    "panelists": (_Panel | str, f"{MIN_PANELISTS} to {MAX_PANELISTS} persona ids, or one-off personas."),
-    "judge": (str | OneOff, "The persona that rules."),
-    "rounds": (int | str, f"1 to {MAX_ROUNDS}."),
-    "pattern": (str, f"Who speaks when: {', '.join(PATTERNS)}."),
-    "options": (_Words | str, "What there is to choose from. By default yes, no and conditional."),
-    "round-timeout": (float | str, f"For each turn. {_TIME}"),
-    "wait": (float | str, f"How long the thread stays open for people; needs `channel`. {_TIME}"),
-    "decider": (str, "The id of the Slack member who decides, or `anyone`; needs `channel`."),
-    "quiet": (bool | str, "In Slack, post only the verdict. The run still has its turns."),
-    "vote": (str, "How people vote in Slack: `single`, `multiple` or `ranked`."),
-    "ask": (_People | str, "Ids of Slack members or user groups to ask in private first; needs `channel`."),
-    "anonymous": (bool | str, "Tie no name to an answer or a vote; needs `channel`."),
-    "max-turns": (int | str, "Ends the talk after so many turns."),
-    "lookahead": (int | str, "How many speakers the manager picks at once."),
-    "transitions": (_Words | str, "Who may follow whom, such as `proposer:critic`."),
-    "repeat": (bool | str, "Whether one may speak twice running: `yes` or `no`."),
-    "seed": (int | str, "Makes a random order repeatable."),
-    "after-work": (str, "What follows a swarm's turn that hands off to nobody."),
+# Every flag of `/debate` is a field, and takes its text as typed there. These kinds have a JSON form as well.
+_TYPES: dict[Kind, Any] = {
+    "switch": bool | str,
+    "yes_or_no": bool | str,
+    "number": int | str,
+    "time": float | str,
+    "persona": str | OneOff,
+    "panel": _Panel | str,
+    "options": _Words | str,
+    "people": _People | str,
+    "transitions": _Words | str,
 }
 
 
@@ -101,15 +92,17 @@ def _typed(value: object) -> str:
     return str(value)
 
 
-def _field(flag: str) -> Any:
-    kind, about = _TYPED.get(flag, (str | bool | float | _Words, f"As `--{flag}` of `/debate`."))
-    return kind | None, Field(None, description=about)
+def _field(flag: Flag) -> Any:
+    about = flag.api.format(patterns=", ".join(PATTERNS)) or flag.help
+    return _TYPES.get(flag.kind, str) | None, Field(None, description=about)
 
 
 if TYPE_CHECKING:
     _Flags = StrictModel
 else:
-    _Flags = create_model("Flags", __base__=StrictModel, **{field_of(flag): _field(flag) for flag in FLAGS})
+    _Flags = create_model(
+        "Flags", __base__=StrictModel, **{flag.field: _field(flag) for flag in FLAGS.values()}
+    )
 
 
 class Flagged(_Flags):

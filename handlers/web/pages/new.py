@@ -10,32 +10,16 @@ from multidict import MultiDict
 
 from bot.debates import listing, starts, team_settings
 from bot.discussion.patterns import PATTERNS
-from bot.discussion.request import FLAGS
 from bot.errors import Refusal
 from bot.eventlog.snapshot import Snapshot
+from bot.flags import FLAGS
 from handlers.web.api.discussions import start_once
-from handlers.web.api.start import Start, field_of
+from handlers.web.api.start import Start
 from handlers.web.inputs import read_form
 from handlers.web.pages.page import Page, field_error, redirect, render
 from handlers.web.pages.people import with_ids
 from handlers.web.site import SERVER, runtime_of
 from handlers.web.validation import checked
-
-# The template lays these out itself. Any other flag gets a plain box.
-_LAID_OUT = (
-    "panelists",
-    "judge",
-    "pattern",
-    "rounds",
-    "options",
-    "round-timeout",
-    "wait",
-    "decider",
-    "quiet",
-    "vote",
-    "ask",
-    "anonymous",
-)
 
 
 async def show(request: web.Request) -> web.Response:
@@ -53,7 +37,8 @@ async def submit(request: web.Request) -> web.Response:
     key = sha256(repr(list(form.items())).encode()).hexdigest()
     try:
         people = request.app[SERVER].workspace.people
-        given |= {name: with_ids(people, name, given[name]) for name in ("decider", "ask") if name in given}
+        named = [f.field for f in FLAGS.values() if f.kind in ("person", "people") and f.field in given]
+        given |= {name: with_ids(people, name, given[name]) for name in named}
         state, _ = await start_once(runtime_of(request), checked(Start, given), key)
     except Refusal as refusal:
         return await _form(request, form, field_error(refusal, Start.model_fields))
@@ -82,9 +67,7 @@ async def _form(
         panel=form.getall("panelists", []),
         one_offs=[*_one_offs(form), ("", "")],
         patterns=list(PATTERNS),
-        others={
-            field_of(f): Start.model_fields[field_of(f)].description for f in FLAGS if f not in _LAID_OUT
-        },
+        flags=FLAGS.values(),
         once=secrets.token_hex(16),
     )
 

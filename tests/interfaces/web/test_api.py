@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 from io import BytesIO
 
 from bot.discussion.patterns import PATTERNS
-from bot.discussion.request import FLAGS
+from bot.flags import FLAGS
 from storage import runs
 from tests.support.office import ALEX, LAUNCH, SAM
 from tests.support.panel import scripted
