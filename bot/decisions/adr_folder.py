@@ -11,6 +11,7 @@ from bot.decisions import phrases
 from bot.decisions.adr import read_adr
 from bot.decisions.export import escaped, printable, quotations
 from bot.decisions.records import DecisionJson
+from bot.discussion.verdicts.verdict import lists, paragraphs
 from bot.errors import Refusal
 from bot.text.files import read_text
 from bot.text.masking import mask
@@ -81,22 +82,19 @@ def _body(record: DecisionJson, earlier: Sequence[str], later: str | None) -> st
     links = [f"Supersedes [{name}]({name})" for name in earlier]
     links += [f"Superseded by [{later}]({later})"] if later else []
     links += [f"Thread: <{record['link']}>"] if record["link"] else []
-    lists = {
-        "Conditions": record["conditions"],
-        "Caveats": record["caveats"],
-        "Dissent": phrases.dissent(record),
-        "Next steps": phrases.steps(record),
-    }
+    # Every file has the same headings, whatever was decided.
+    listed = lists({**record, "decision": None})
+    listed |= {"Dissent": phrases.dissent(record), "Next steps": phrases.steps(record)}
     parts = [f"# {escaped(record['topic'])}", "## Decision", escaped(record["decision"])]
     for heading, text in {
         "Why": record["why"],
         "Detail": record["reasoning"] if record["reasoning"] != record["why"] else "",
-        "What would change it": record["would_change"],
+        **paragraphs(record),
         # The file is to be the same wherever it is written.
         "Review": phrases.review(record, utc_day),
     }.items():
         parts += [f"## {heading}", escaped(text)] if text else []
     parts += quotations("## Rests on", cited)
-    for heading, items in lists.items():
+    for heading, items in listed.items():
         parts += [f"## {heading}", "\n".join(f"- {escaped(item)}" for item in items)] if items else []
     return "\n\n".join([*parts, *(["## Links", "\n".join(f"- {row}" for row in links)] if links else [])])

@@ -12,7 +12,7 @@ from bot.calendar.dates import local_day
 from bot.decisions import phrases
 from bot.decisions.records import DecisionJson
 from bot.discussion.run_json import FactJson
-from bot.discussion.spec import NO_CONSENSUS
+from bot.discussion.verdicts.verdict import SECTIONS, lists, paragraphs, section_texts
 
 # The file may well be printed in a terminal.
 printable = partial(re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]").sub, "")
@@ -55,6 +55,8 @@ COLUMNS: dict[str, Callable[[DecisionJson], str | list[str] | None]] = {
     "would_change": itemgetter("would_change"),
     "facts": lambda record: [*map(phrases.linked_quotation, record["facts"])],
     "vote_result": lambda record: phrases.vote_result(record["votes"], record["vote_result"]),
+    # A column that is named above keeps its place.
+    **{name: partial(section_texts, name) for name in SECTIONS},
 }
 
 # Where the list separator is a semicolon, a spreadsheet starts a cell there too, quotes or not.
@@ -95,9 +97,8 @@ def markdown(record: DecisionJson) -> str:
         "Follows": record["follows"],
         "Run": record["id"],
     }
-    lists = {
-        "What would settle it" if record["decision"] == NO_CONSENSUS else "Conditions": record["conditions"],
-        "Caveats": record["caveats"],
+    listed = {
+        **lists(record),
         "People's votes": phrases.votes(record["votes"]),
         **phrases.people_view(record, record["facts"]),
         "Dissent": phrases.dissent(record),
@@ -112,9 +113,9 @@ def markdown(record: DecisionJson) -> str:
     ]:
         parts += ["### Why", *prose]
     parts += quotations("### Rests on", cited := _cited(record))
-    if record["would_change"]:
-        parts += ["### What would change it", escaped(record["would_change"])]
-    for heading, items in lists.items():
+    for heading, text in paragraphs(record).items():
+        parts += [f"### {heading}", escaped(text)] if text else []
+    for heading, items in listed.items():
         if items:
             parts += [f"### {heading}", "\n".join(f"- {escaped(item)}" for item in items)]
     parts += quotations(

@@ -187,22 +187,10 @@ def _turn(state: State, entry: Turn | Reply) -> TurnJson:
 
 def _verdict(state: State, ruling: Ruling) -> VerdictJson:
     verdict = ruling.verdict
-    return {
-        **_in_brief(verdict),
-        "summary": verdict.summary,
-        "rests_on": list(verdict.rests_on),
-        "would_change": verdict.would_change,
-        "conditions": list(verdict.conditions),
-        "caveats": list(verdict.caveats),
-        "dissent": list(verdict.dissent),
+    fields = verdict.model_dump(mode="json") | {
         "people_dissent": [_vote(state, vote) for vote in votes.dissenters(state, verdict.decision)],
-        "agreed": verdict.agreed,
-        "split": verdict.split,
-        "minority": verdict.minority,
         "vote_result": votes.result(state),
-        "tally": verdict.tally,
         "against_tally": verdict.against_tally,
-        "missing": list(verdict.missing),
         "actions": [*map(_action, ruling.steps)],
         "accepted_by": ruling.by.id if ruling.by and ruling.accepted else None,
         "standing": standing(ruling),
@@ -212,8 +200,8 @@ def _verdict(state: State, ruling: Ruling) -> VerdictJson:
         "review": _review(*state.review) if state.review else None,
         "supersedes": [*state.supersedes],
         "superseded_by": state.superseded_by,
-        "status": verdict.status,
     }
+    return cast(VerdictJson, {name: fields[name] for name in VerdictJson.__annotations__})
 
 
 def _action(step: ActionItem) -> ActionJson:

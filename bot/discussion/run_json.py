@@ -3,13 +3,14 @@
 This is public: fields may be added, never renamed or removed. `TurnJson` is published as `Turn`, and so on.
 """
 
-from typing import Annotated, Literal, NotRequired
+from typing import Annotated, Any, Literal, NotRequired
 
 from pydantic import Field, JsonValue
 from typing_extensions import TypedDict  # Before Python 3.12, pydantic cannot read `typing`'s.
 
 from bot.discussion.facts.sheet import FactKind
 from bot.discussion.facts.sources import ReadStatus, SourceKind
+from bot.discussion.verdicts.verdict import SECTIONS, Verdict
 
 Status = Literal[
     "queued", "running", "waiting", "completed", "no-op", "stalled", "exhausted", "failed", "cancelled"
@@ -141,6 +142,15 @@ class ActJson(TypedDict):
     replaced: Annotated[VerdictInBriefJson | None, Field(description="The verdict that this one replaced.")]
 
 
+def _with_sections(written: Any) -> Any:
+    """Add the sections of `Verdict` that are not written out below, where they keep their released order."""
+    added = {name: Verdict.model_fields[name].annotation for name in SECTIONS}
+    whole = TypedDict("VerdictJson", written.__annotations__ | added)  # type: ignore[misc]
+    whole.__doc__ = written.__doc__
+    return whole
+
+
+@_with_sections
 class VerdictJson(VerdictInBriefJson):
     """A verdict, with what people have since done about it."""
 

@@ -15,6 +15,7 @@ from bot.discussion.report import report, standing
 from bot.discussion.state import State
 from bot.discussion.steps import wake_time
 from bot.discussion.verdicts.state import Ruling
+from bot.discussion.verdicts.verdict import SECTIONS, section_texts
 from storage.decisions import WORKSPACE
 from storage.errors import StorageError
 
@@ -90,8 +91,9 @@ def decision_row(state: State, ruling: Ruling, facts: Sequence[Fact]) -> dict[st
     """Return a verdict's row in the searchable table of decisions."""
     verdict, place = ruling.verdict, state.place
     why = verdict.recommendation or verdict.reasoning
-    lists = (*verdict.conditions, *verdict.caveats, *verdict.dissent, *(step.text for step in ruling.steps))
-    rest = (verdict.summary, verdict.reasoning, *lists)
+    fields = verdict.model_dump()
+    found = (text for name in SECTIONS if SECTIONS[name].is_searched for text in section_texts(name, fields))
+    rest = (verdict.summary, verdict.reasoning, *found, *verdict.dissent, *(s.text for s in ruling.steps))
     owners = " ".join(sorted({step.owner for step in ruling.steps if step.owner and not step.done}))
     return {
         "run_id": state.id,

@@ -15,6 +15,7 @@ from bot.discussion.talk.state import Turn
 from bot.discussion.usage import Usage
 from bot.discussion.verdicts.results import match_option
 from bot.discussion.verdicts.tally import misses
+from bot.discussion.verdicts.verdict import lists, paragraphs
 from bot.models.call import Progress
 from bot.slack.render.words import cost
 from handlers.cli.shell import NO_RESULT, UNEXPECTED, print_error, printable
@@ -89,21 +90,19 @@ class Terminal:
         self.line((f"{_standing(run)}: {given['decision']}", "bold green"))
         for text in filter(None, (given["recommendation"], given["summary"], given["reasoning"])):
             self.line(f"{text}\n")
-        conditions = "What would settle it" if given["decision"] == NO_CONSENSUS else "Conditions"
         cited = phrases.rests_on(given["rests_on"], run["facts"])
-        lists = {
+        listed = {
             "Rests on": [*map(phrases.linked_quotation, cited)],
-            "What would change it": [given["would_change"]] if given["would_change"] else [],
+            **{heading: [text] for heading, text in paragraphs(given).items() if text},
             **phrases.people_view(given, run["facts"]),
-            conditions: given["conditions"],
-            "Caveats": given["caveats"],
+            **lists(given),
             "Dissent": given["dissent"],
             "Next steps": [a["text"] + (f" ({a['owner']})" if a["owner"] else "") for a in given["actions"]],
             "Votes": phrases.votes(run["votes"]),
             "Their result": phrases.vote_result(run["votes"], given.get("vote_result", [])),
             "Did not answer": [f"{skip.call.speaker.name}. {skip.detail}" for skip in missed],
         }
-        for heading, items in {**lists, "Sources": _sources(run)}.items():
+        for heading, items in {**listed, "Sources": _sources(run)}.items():
             self._list(heading, items)
         others = [fact for fact in run["facts"] if fact not in cited]
         shown = [*map(phrases.linked_quotation, others[:other_facts])]

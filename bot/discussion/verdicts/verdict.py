@@ -1,54 +1,98 @@
 """A harvested result."""
 
-from typing import Any, Literal
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Annotated, Any, Literal
 
-from bot.discussion.spec import Precedent
-from bot.discussion.stored import Stored
+from bot.discussion.spec import NO_CONSENSUS, Precedent
+from bot.discussion.stored import Holds, Kept, Original, Prose, Reason, Stored
+
+
+@dataclass(frozen=True)
+class Section:
+    """Puts a field of the verdict in its JSON, search, the exports, the terminal and the dashboard.
+
+    The field is a text, or a tuple of texts or of objects that have a `text`.
+    """
+
+    heading: str
+    without_consensus: str = ""
+    """Its heading then, if that is another."""
+    is_searched: bool = True
 
 
 class Verdict(Stored):
     """A decision and its reasons, as the judge, a person or another bot gave it."""
 
-    decision: str
+    decision: Kept
     source: Literal["judge", "person", "bot"]
-    decided_by: str
+    decided_by: Kept
     """The judge's persona id, or a Slack id."""
-    recommendation: str = ""
-    summary: str = ""
-    reasoning: str = ""
-    rests_on: tuple[str, ...] = ()
+    recommendation: Prose = ""
+    summary: Prose = ""
+    reasoning: Reason = ""
+    rests_on: tuple[Kept, ...] = ()
     """The ids of the facts that settle it."""
-    would_change: str = ""
-    conditions: tuple[str, ...] = ()
-    """For `conditional`, its conditions; for `no_consensus`, what would settle it."""
-    caveats: tuple[str, ...] = ()
-    dissent: tuple[str, ...] = ()
-    actions: tuple[str, ...] = ()
-    owners: tuple[str | None, ...] = ()
+    would_change: Annotated[Prose, Section("What would change it", is_searched=False)] = ""
+    conditions: Annotated[tuple[Prose, ...], Section("Conditions", "What would settle it")] = ()
+    caveats: Annotated[tuple[Prose, ...], Section("Caveats")] = ()
+    dissent: tuple[Prose, ...] = ()
+    actions: tuple[Prose, ...] = ()
+    owners: tuple[Kept | None, ...] = ()
     """In a standup, a Slack id for each action."""
-    blockers: tuple[str, ...] = ()
+    blockers: tuple[Reason, ...] = ()
     """In a standup of format 0001, what the judge quoted from the updates."""
-    agreed: str = ""
-    split: str = ""
+    agreed: Prose = ""
+    split: Prose = ""
     """What those who were asked agree on, and what they split over."""
-    minority: str | None = None
+    minority: Kept | None = None
     """The id of the fact that is their minority's best reason."""
-    question: str = ""
-    question_for: str | None = None
-    status: str = ""
-    document: str = ""
+    question: Prose = ""
+    question_for: Kept | None = None
+    status: Kept = ""
+    document: Original = ""
     """For an imported record, its status as written, and its whole text."""
     tally: dict[str, int] = {}  # noqa: RUF012
-    missing: tuple[str, ...] = ()
+    missing: tuple[Kept, ...] = ()
     relies_on: Precedent | None = None
     contradicts: Precedent | None = None
-    payload: dict[str, Any] | None = None
+    payload: Annotated[dict[str, Any], Holds.DATA] | None = None
     """For a loop's question, the result as the loop reads it. Without one, the judge's view is no result."""
 
     @property
     def against_tally(self) -> bool:
         """Some other option had more ballots than the one decided on."""
         return self.tally.get(self.decision, 0) < max(self.tally.values(), default=0)
+
+
+SECTIONS = {
+    name: mark
+    for name, field in Verdict.model_fields.items()
+    for mark in field.metadata
+    if isinstance(mark, Section)
+}
+
+
+def section_texts(name: str, verdict: Mapping[str, Any]) -> list[str]:
+    """Return the texts in one section of a verdict's JSON."""
+    items = [verdict[name]] if isinstance(verdict[name], str) else verdict[name]
+    return [item if isinstance(item, str) else item["text"] for item in items if item]
+
+
+def paragraphs(verdict: Mapping[str, Any]) -> dict[str, str]:
+    """Return the sections of a verdict's JSON that are one text each, by heading."""
+    return {_heading(name, verdict): verdict[name] for name in SECTIONS if isinstance(verdict[name], str)}
+
+
+def lists(verdict: Mapping[str, Any]) -> dict[str, list[str]]:
+    """Return its other sections, by heading."""
+    names = (name for name in SECTIONS if not isinstance(verdict[name], str))
+    return {_heading(name, verdict): section_texts(name, verdict) for name in names}
+
+
+def _heading(name: str, verdict: Mapping[str, Any]) -> str:
+    section = SECTIONS[name]
+    return (verdict["decision"] == NO_CONSENSUS and section.without_consensus) or section.heading
 
 
 class ThreadDraft(Stored):

@@ -15,7 +15,7 @@ from bot.discussion.facts.sheet import cited, thread_sources
 from bot.discussion.persona import Persona
 from bot.discussion.report import asked_report, report, source_report
 from bot.discussion.state import State
-from bot.discussion.verdicts.verdict import Verdict
+from bot.discussion.verdicts.verdict import Verdict, lists, paragraphs
 from bot.errors import Refusal
 from bot.eventlog.snapshot import Snapshot
 from bot.slack.render.words import option_name
@@ -143,6 +143,8 @@ def _gather(snapshot: Snapshot, given: str) -> dict[str, Any]:
         "current": current.id if current.id != state.id else None,
         "parent": run_page(parent, listing.kind_of(snapshot, parent)) if parent else None,
         "judged": _overruled(state),
+        "paragraphs": paragraphs,
+        "lists": lists,
         "decided_in": seconds_to_decision(run),
         "lines": transcript.lines(state),
         **_sheet(snapshot, state),
