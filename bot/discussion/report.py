@@ -201,7 +201,8 @@ def _verdict(state: State, ruling: Ruling) -> VerdictJson:
         "supersedes": [*state.supersedes],
         "superseded_by": state.superseded_by,
     }
-    return cast(VerdictJson, {name: fields[name] for name in VerdictJson.__annotations__})
+    names = (*_in_brief(verdict), *VerdictJson.__annotations__)
+    return cast(VerdictJson, {name: fields[name] for name in names})
 
 
 def _action(step: ActionItem) -> ActionJson:
