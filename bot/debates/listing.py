@@ -7,10 +7,11 @@ from datetime import UTC, date, datetime, time, tzinfo
 from typing import Annotated, Any, Literal, cast
 
 from pydantic import BaseModel, ConfigDict, Field
+from pydantic_core import to_jsonable_python
 
-from bot.discussion.run_json import RunSummaryJson, Status
+from bot.discussion.run_json import RunSummaryJson, Status, VerdictJson
 from bot.discussion.state import State
-from bot.discussion.verdicts.votes import by_count
+from bot.discussion.verdicts.verdict import Verdict
 from bot.errors import Missing
 from bot.eventlog.codec import KIND
 from bot.eventlog.snapshot import Snapshot
@@ -125,19 +126,11 @@ def spellings(snapshot: Snapshot, channel: str) -> list[str]:
 
 
 def read_summary(stored: str) -> RunSummaryJson:
-    """Parse a run's stored summary, and fill in the fields that an earlier version did not write."""
-    run: RunSummaryJson = json.loads(stored)
+    """Parse a run's stored summary. A field that `Verdict` has gained since takes its default."""
+    run = json.loads(stored)
     # A loop's run has neither.
     for verdict in filter(None, (run.get("verdict"), run.get("advice"))):
-        blank = {
-            "would_change": "",
-            "agreed": "",
-            "split": "",
-            "status": "",
-            "rests_on": [],
-            "supersedes": [],
-        }
-        for name, value in {**blank, **dict.fromkeys(("minority", "review", "superseded_by"))}.items():
-            cast(dict[str, object], verdict).setdefault(name, value)
-        verdict.setdefault("vote_result", by_count(vote["option"] for vote in run["votes"]))
-    return run
+        for name in (name for name in VerdictJson.__annotations__ if name not in verdict):
+            default = Verdict.model_fields[name].get_default(call_default_factory=True)
+            verdict[name] = to_jsonable_python(default)
+    return cast(RunSummaryJson, run)

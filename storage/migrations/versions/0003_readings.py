@@ -5,6 +5,7 @@ Adds the inbox, and the list of what runs cite.
 
 import json
 import re
+from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
@@ -38,6 +39,7 @@ _SENTENCE_END = re.compile(r"[.!?…]\s|[。！？].")
 def upgrade() -> None:
     _mark_messages()
     _mark_unread()
+    _complete_summaries()
     text = sa.String() if op.get_bind().dialect.name == "sqlite" else sa.String(collation="C")
     op.create_table(
         "inbox",
@@ -127,6 +129,24 @@ def _mark_unread() -> None:
     for row in _live("answer_written", f"{is_opinion} AND {is_sealed}"):
         if not json.loads(row.data).get("prompt"):
             _change(row, sent="meant")
+
+
+def _complete_summaries() -> None:
+    """Add what earlier versions did not say of a verdict. Until then, each vote was for one option."""
+    db, changed = op.get_bind(), []
+    query = sa.text("SELECT id, summary FROM runs WHERE kind = 'discussion'")
+    for run_id, stored in db.execute(query.execution_options(yield_per=500)):
+        run = json.loads(stored)
+        counts = Counter(vote["option"] for vote in run["votes"])
+        levels = sorted({*counts.values()}, reverse=True)
+        places = [sorted(option for option in counts if counts[option] == level) for level in levels]
+        added = {"supersedes": [], "review": None, "superseded_by": None, "vote_result": places}
+        for name in ("verdict", "advice"):
+            if run.get(name) and added.keys() - run[name].keys():
+                run[name] = added | run[name]
+                changed.append({"id": run_id, "summary": json.dumps(run, ensure_ascii=False)})
+    if changed:
+        db.execute(sa.text("UPDATE runs SET summary = :summary WHERE id = :id"), changed)
 
 
 def _live(name: str, condition: str) -> list[sa.Row[Any]]:
