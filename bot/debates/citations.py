@@ -3,7 +3,8 @@
 from collections.abc import Collection, Sequence
 from typing import Any
 
-from bot.debates.erasure import erase_search_results, erase_words, follow_sheet, rewrite_events
+from bot.debates.erasure import erase_search_results, erase_words, follow_sheet
+from bot.debates.rewriting import rewrite_events
 from bot.debates.sources import erase_sources
 from bot.discussion import events as e
 from bot.discussion.facts.sheet import LONG_TEXT

@@ -6,17 +6,28 @@ These are the only changes ever made to stored events. None touches a field that
 
 import json
 from collections.abc import Callable, Iterator
-from typing import Any
+from functools import partial
+from types import UnionType
+from typing import Annotated, Any
 
 from bot.debates.blockers import pass_on
 from bot.debates.paraphrases import remove_paraphrases, takes_back
-from bot.debates.rewriting import recalling as recalling
-from bot.debates.rewriting import reload as reload
-from bot.debates.rewriting import rewrite_events as rewrite_events
+from bot.debates.rewriting import (
+    Json,
+    class_of,
+    is_original,
+    recalling,
+    reload,
+    reworded,
+    reworded_event,
+    rewrite_events,
+)
 from bot.debates.topics import change_topics
 from bot.discussion import events as e
+from bot.discussion.loop_outcomes import Ended
 from bot.discussion.spec import APPROVE
 from bot.discussion.state import State
+from bot.discussion.stored import Holds
 from bot.eventlog.codec import KIND, text_key
 from bot.eventlog.transaction import Transaction
 from bot.slack.posts import CARD, NOTES, Post
@@ -24,21 +35,6 @@ from bot.text.copies import Copies
 from bot.tools.tool import SEARCH
 from storage import events, posts, purge, runs
 from storage.events import EventRow
-
-Json = dict[str, Any]
-
-_QUOTATIONS = {"blockers", "rationale", "reason", "reasoning", "why"}
-"""Fields that may be a piece of a message, too short to be told for a copy otherwise."""
-_OF_VERDICTS = {"actions", "caveats", "conditions", "dissent", "recommendation", "summary", "would_change"}
-_OF_VERDICTS |= {"agreed", "question", "split"}
-_PROSE = _QUOTATIONS | _OF_VERDICTS | {"detail", "error", "issues", "step_text", "steps"}
-_DATA = {"output", "payload", "variables"}
-"""Fields whose own fields are named by a loop or a swarm."""
-_SEARCHED = {"spec", "step_text", "steps", "verdict"}
-_ORIGINALS = [f"{KIND}.{name}" for name in ("message", "amended", "answer_written", "blocker_carried")] + [
-    f"{KIND}.{name}" for name in ("tool_finished", "source_added", "source_read")
-]
-"""Events whose texts are sources in their own right."""
 
 
 def erase_copies(tx: Transaction, thread: str, key: str, text: str) -> None:
@@ -55,8 +51,8 @@ def erase_copies(tx: Transaction, thread: str, key: str, text: str) -> None:
     if key.startswith(f"{tx.row(thread).channel}/"):
         follow_topic(tx, thread, key.partition("/")[2], text.strip(), now.strip(), writer)
     # A proposal's reason becomes that of whoever confirms it.
-    only_of = None if any(data.get("proposal") for data in first) else writer
-    erase_words(tx, thread, text, writer=writer, since=min(row.at for row in said), only_of=only_of)
+    only_of = None if any(data.get("proposal") is not None for data in first) else writer
+    erase_words(tx, thread, text, writer=writer, since=min(row.at for row in said), only_of=only_of, key=key)
 
 
 def follow_topic(tx: Transaction, thread: str, ts: str, before: str, after: str, writer: str | None) -> None:
@@ -76,30 +72,32 @@ def erase_words(
     since: float,
     only_of: str | None = None,
     is_searched: bool = False,
+    key: str | None = None,
 ) -> None:
     """Remove what a thread, and the runs that drew on it, have copied from `text` since then. Call it last.
 
     Words that the thread still has from elsewhere stay, and so do its topic and its decision. With `only_of`,
     so do other people's verdicts. `is_searched` says that the caller has changed a topic or a verdict.
+    `key` is the message's own, whose events may repeat a piece of it.
     """
     tx.flush()
     logs = {row.id: events.after(tx.db, row.id, 0) for row in runs.in_thread(tx.db, thread)}
     states = [tx.load(run_id) for run_id in logs]
-    others = [row.body or "" for log in logs.values() for row in log if row.name in _ORIGINALS]
+    others = [row.body or "" for log in logs.values() for row in log if is_original(row)]
     copies = Copies(text, [*others, *(source for state in states for source in _sources(state, since))])
     reached = {*logs, *(child.id for state in states for child in runs.children(tx.db, state.id))}
     for parent in {state.origin.parent for state in states if state.origin.parent}:
         reached |= {parent, *(child.id for child in runs.children(tx.db, parent))}
-    changed = {name for run_id in reached for name in _erase_in(tx, run_id, copies, only_of, since)}
-    if is_searched := is_searched or not changed.isdisjoint(_SEARCHED):
+    changed = [row for run_id in reached for row in _erase_in(tx, run_id, copies, only_of, since, key)]
+    if is_searched := is_searched or _has(changed, e.Queued | e.VerdictEvent):
         for run_id in recalling(tx, states, since) - reached:
             if erase_search_results(tx, run_id, lambda result: copies.remove_from(result) != result):
                 follow_sheet(tx, reload(tx, run_id).thread)
-            _erase_in(tx, run_id, copies, only_of, since)
+            _erase_in(tx, run_id, copies, only_of, since, key)
             reached.add(run_id)
     for note in posts.unsent_notes(tx.db, NOTES):
         fields = json.loads(note.note)
-        if (cleaned := _without(copies, "", fields, "prose")) != fields:
+        if (cleaned := reworded(Annotated[Any, Holds.PROSE], fields, partial(_without, copies))) != fields:
             posts.change(tx.db, note.id, note=json.dumps(cleaned))
     tx.flush()
     # Another bot, or someone who wrote over HTTP, cannot be told.
@@ -138,9 +136,10 @@ def erase_transcript(tx: Transaction, run_id: str) -> None:
     """Erase an ended discussion's texts, its copy of briefings, and what a loop gave it or took from it."""
 
     def erased(row: EventRow, data: Json) -> Json:
+        # A verdict's reason stays, but no piece of a message does.
+        gone = {Holds.BRIEFING, Holds.DATA} | ({Holds.REASON} if is_original(row) else set())
+        data = reworded_event(row, data, lambda holds, text: "" if holds in gone else text)
         spec, verdict = data.get("spec", {}), data.get("verdict", {})
-        for persona in filter(None, (*spec.get("panelists", ()), spec.get("judge"), data.get("to"))):
-            persona["briefing"] = ""
         if spec.get("task"):
             spec["topic"] = ""
         if verdict.get("payload"):
@@ -175,15 +174,20 @@ def _sources(state: State, since: float) -> Iterator[str]:
     yield from (state.background, *(persona.briefing for persona in state.spec.panelists))
 
 
-def _erase_in(tx: Transaction, run_id: str, copies: Copies, only_of: str | None, since: float) -> set[str]:
-    """Erase the copies in one run, and return the names of the fields that held any."""
+def _erase_in(
+    tx: Transaction, run_id: str, copies: Copies, only_of: str | None, since: float, key: str | None
+) -> list[EventRow]:
+    """Erase the copies in one run, and return the events whose fields held any."""
     state = tx.load(run_id) if tx.row(run_id).kind == KIND else None
     # A tool must run with the arguments that were approved.
     approved = {use.id for use in state.tool_calls.values() if use.status == APPROVE} if state else ()
     quoting: set[int] = set()
 
+    def without(holds: Holds, text: str) -> str:
+        return text if state and text in state.options else _without(copies, holds, text)
+
     def erased(row: EventRow, data: Json) -> Json:
-        if row.at < since or row.name in _ORIGINALS or row.seq in approved:
+        if row.at < since or (is_original(row) and row.text_key != key) or row.seq in approved:
             return data
         if row.body and (body := copies.remove_from(row.body)) != row.body:
             events.rewrite_text(tx.db, row.text_key, body)
@@ -193,14 +197,12 @@ def _erase_in(tx: Transaction, run_id: str, copies: Copies, only_of: str | None,
             return data
         if spec.get("loop"):
             spec["topic"] = copies.remove_from(spec["topic"])
-        # At the top, `why` is one of a few fixed words.
-        return {
-            name: value if name == "why" else _without(copies, name, value) for name, value in data.items()
-        }
+        return reworded_event(row, data, without)
 
     changed = rewrite_events(tx, run_id, erased)
     if changed and state is None:
-        summary = _without(copies, "", json.loads(runs.summary(tx.db, run_id)))
+        # A loop's summary repeats how it ended.
+        summary = reworded(Ended, json.loads(runs.summary(tx.db, run_id)), without)
         runs.change(tx.db, run_id, summary=json.dumps(summary, ensure_ascii=False))
     elif state and (changed or quoting):
         fresh = reload(tx, run_id)
@@ -212,7 +214,7 @@ def _erase_in(tx: Transaction, run_id: str, copies: Copies, only_of: str | None,
             tx.redraw(fresh, ["card", "floor"])
         for turn in turns:
             posts.send_again(tx.db, Post("turn", str(turn.seq)).id(fresh))
-        if not changed.isdisjoint({"step_text", "steps", "verdict"}):
+        if _has(changed, e.VerdictEvent):
             tx.redraw(fresh, ["answers", "assignment", "request"])
         if (fresh.verdicts, fresh.spec) != (state.verdicts, state.spec) and not fresh.spec.task:
             latest = tx.thread(fresh.thread).latest or fresh
@@ -221,16 +223,14 @@ def _erase_in(tx: Transaction, run_id: str, copies: Copies, only_of: str | None,
     return changed
 
 
-def _without(copies: Copies, name: str, value: Any, within: str = "") -> Any:
-    """Return a JSON value, found under `name`, with the copies removed from its prose."""
-    within = within or ("data" if name in _DATA else "prose" if name in _PROSE else "")
-    if isinstance(value, dict):
-        return {key: _without(copies, key, item, within) for key, item in value.items()}
-    if isinstance(value, list):
-        return [_without(copies, name, item, within) for item in value]
-    if not (within and isinstance(value, str)):
-        return value
-    if within == "data" and name != "rationale":
-        # A loop may branch on a decision or on a single word.
-        return value if name == "decision" or " " not in value else copies.remove_from(value)
-    return "" if name in _QUOTATIONS and copies.is_part(value) else copies.remove_from(value)
+def _has(rows: list[EventRow], kinds: type | UnionType) -> bool:
+    return any(issubclass(class_of(row), kinds) for row in rows)
+
+
+def _without(copies: Copies, holds: Holds, text: str) -> str:
+    """Return a field's text with the copies removed, if it is of a kind that may have any."""
+    if holds is Holds.REASON and copies.is_part(text):
+        return ""
+    # A loop may branch on a single word.
+    is_prose = holds in (Holds.PROSE, Holds.REASON) or (holds is Holds.DATA and " " in text)
+    return copies.remove_from(text) if is_prose else text

@@ -5,10 +5,18 @@ No search finds a paraphrase, so all of it goes. Ballots and the decision stay.
 
 import re
 from collections import Counter
-from typing import Any
 
-from bot.debates.rewriting import reload, rewrite_events
+from bot.debates.rewriting import (
+    Json,
+    field_types,
+    reload,
+    reworded,
+    reworded_event,
+    rewrite_events,
+)
 from bot.discussion.state import State
+from bot.discussion.stored import Holds
+from bot.discussion.verdicts.verdict import Verdict
 from bot.eventlog.codec import text_key
 from bot.eventlog.transaction import Transaction
 from bot.slack.posts import Post
@@ -17,8 +25,6 @@ from storage import events, posts, runs
 from storage.events import EventRow
 
 WITHDRAWN = "Removed, since it drew on a private answer that was taken back."
-_LINES = ("summary", "reasoning", "would_change", "agreed", "split")
-_LISTS = ("conditions", "caveats", "dissent")
 _WORD = re.compile(r"\w+")
 
 
@@ -34,16 +40,15 @@ def remove_paraphrases(tx: Transaction, thread: str, since: float) -> str:
     gone: list[str] = []
     steps: set[str] = set()
 
-    def erased(row: EventRow, data: dict[str, Any]) -> dict[str, Any]:
+    def erased(row: EventRow, data: Json) -> Json:
         verdict = data.get("verdict", {})
         if row.at >= since and verdict.get("source") == "judge":
             gone.extend(_empty(verdict, steps))
         # Whoever has taken up a step keeps it, without the judge's wording.
-        if data.get("step_text") in steps:
-            data["step_text"] = REMOVED
-        for step in data.get("steps", ()):
-            step[0] = REMOVED if step[0] in steps else step[0]
-        return data
+        return reworded_event(row, data, without_step)
+
+    def without_step(holds: Holds, text: str) -> str:
+        return REMOVED if holds is Holds.PROSE and text in steps else text
 
     for run_id in [row.id for row in runs.in_thread(tx.db, thread)]:
         gone += _erase_turns(tx, tx.load(run_id), since)
@@ -65,13 +70,21 @@ def _erase_turns(tx: Transaction, state: State, since: float) -> list[str]:
     return [turn.text for turn in turns]
 
 
-def _empty(verdict: dict[str, Any], steps: set[str]) -> list[str]:
+def _empty(verdict: Json, steps: set[str]) -> list[str]:
     """Take the prose out of a stored verdict, and return it. Its steps are added to `steps`."""
-    actions, question = verdict.get("actions", []), verdict.get("question", "")
-    gone = [verdict.get(name, "") for name in ("recommendation", *_LINES)]
-    gone += [question, *actions, *(text for name in _LISTS for text in verdict.get(name, ()))]
+    actions, question, gone = verdict.get("actions", []), verdict.get("question", ""), list[str]()
+
+    def take(holds: Holds, text: str) -> str:
+        if holds not in (Holds.PROSE, Holds.REASON):
+            return text
+        gone.append(text)
+        return ""
+
+    # An earlier decision's words are not the judge's.
+    for name in [name for name in verdict if name not in ("relies_on", "contradicts")]:
+        if (left := reworded(field_types(Verdict).get(name), verdict[name], take)) != verdict[name]:
+            verdict[name] = [] if isinstance(left, list) else left
     steps.update(filter(None, actions))
-    verdict.update(dict.fromkeys(_LINES, ""), **{name: [] for name in _LISTS})
     # Later events name a step by its place.
     verdict.update(recommendation=WITHDRAWN, actions=[""] * len(actions), question=question and REMOVED)
     return gone

@@ -5,7 +5,7 @@ The talk of a debate is not its decision, and stays. A record is nothing else, s
 
 from collections.abc import Collection, Sequence
 from functools import partial
-from typing import Annotated, Any
+from typing import Annotated
 
 from pydantic import Field
 from typing_extensions import TypedDict
@@ -13,20 +13,20 @@ from typing_extensions import TypedDict
 from bot.debates import listing
 from bot.debates.actions import check_decider
 from bot.debates.citations import forget_decisions
-from bot.debates.erasure import follow_sheet, mark_erased, recalling, reload, rewrite_events
+from bot.debates.erasure import follow_sheet, mark_erased
+from bot.debates.rewriting import Json, class_of, recalling, reload, reworded_event, rewrite_events
 from bot.decisions.recording import SHORTEST_ID
 from bot.discussion import events as e
 from bot.discussion.asking.collection import CollectionClosed
 from bot.discussion.spec import Person
 from bot.discussion.state import State
+from bot.discussion.stored import Holds
 from bot.errors import Missing, Refusal
 from bot.eventlog.codec import KIND
 from bot.eventlog.transaction import Transaction
 from bot.text.copies import REMOVED
 from storage import decisions, events, posts, preferences, runs
 from storage.events import EventRow
-
-Json = dict[str, Any]
 
 
 class RemovalJson(TypedDict):
@@ -139,17 +139,14 @@ def _without_recap(tx: Transaction, made: Collection[tuple[str, str]], row: Even
 
 def _without_verdict(row: EventRow, data: Json) -> Json:
     """Later events name a next step by its place, so each keeps one."""
+    if not issubclass(class_of(row), e.VerdictEvent):
+        return data
+    data = reworded_event(row, data, lambda holds, text: text if holds is Holds.KEPT else "")
     for holder in (data, data.get("recorded", {})):
-        if verdict := holder.get("verdict"):
-            kept = {name: verdict[name] for name in ("source", "decided_by")}
-            holder["verdict"] = {
-                **kept,
-                "decision": REMOVED,
-                "actions": [""] * len(verdict.get("actions", ())),
-            }
-    for step in data.get("steps", ()):
-        step[0] = ""
-    return data | {name: "" for name in ("decision", "reason", "step_text", "topic") if name in data}
+        if old := holder.get("verdict"):
+            author = {"source": old["source"], "decided_by": old["decided_by"]}
+            holder["verdict"] = {**author, "decision": REMOVED, "actions": old.get("actions", [])}
+    return data
 
 
 def _erase_record(tx: Transaction, state: State, on_card: Sequence[State]) -> None:

@@ -4,7 +4,7 @@ from typing import Literal
 
 from bot.discussion.facts.events import Quoted
 from bot.discussion.spec import Origin, Person, Place, Precedent, Spec
-from bot.discussion.stored import Stored
+from bot.discussion.stored import Kept, Prose, Reason, Stored
 
 Final = Literal["completed", "no-op", "stalled", "exhausted", "failed", "cancelled"]
 
@@ -15,11 +15,11 @@ class Queued(Quoted):
     type: Literal["queued"] = "queued"
     spec: Spec
     origin: Origin = Origin()
-    text: str = ""
+    text: Prose = ""
     """Background for the panel."""
-    options: tuple[str, ...] = ()
+    options: tuple[Kept, ...] = ()
     """In a follow-up, the options that the earlier panel found."""
-    ballots: dict[str, str] = {}  # noqa: RUF012
+    ballots: dict[str, Kept] = {}  # noqa: RUF012
     """In a follow-up, what each panelist last backed."""
     first_fact: int = 0
     """The number of its first fact. With 0, as in a chat, it has no fact sheet."""
@@ -31,13 +31,13 @@ class Located(Quoted):
     type: Literal["located"] = "located"
     place: Place
     precedents: tuple[Precedent, ...] = ()
-    zone: str | None = None
+    zone: Kept | None = None
     """The decider's time zone."""
-    text: str = ""
+    text: Prose = ""
     """The channel's background."""
     roll: tuple[Person, ...] = ()
     """Who is expected at a standup, or is asked."""
-    away: tuple[str, ...] = ()
+    away: tuple[Kept, ...] = ()
 
 
 class Started(Stored):
@@ -57,7 +57,7 @@ class WindowStarted(Stored):
 
     type: Literal["window_started"] = "window_started"
     until: float
-    ts: str | None = None
+    ts: Kept | None = None
     """The invitation's."""
 
 
@@ -93,14 +93,14 @@ class StopRequested(Stored):
 
     type: Literal["stop_requested"] = "stop_requested"
     by: Person | None = None
-    reason: str = ""
+    reason: Reason = ""
 
 
 class OutageBegan(Stored):
     """A model stopped answering. The calls that are open are made again until it is back."""
 
     type: Literal["outage_began"] = "outage_began"
-    detail: str
+    detail: Prose
 
 
 class OutageEnded(Stored):
@@ -119,7 +119,7 @@ class Ended(Stored):
     """The run ended. Its `type` is the final status."""
 
     type: Final
-    error: str | None = None
+    error: Prose | None = None
     channel_lost: bool = False
     """The channel is archived, or the bot cannot get into it."""
 

@@ -1,9 +1,9 @@
 """A persona: a panelist or a judge."""
 
 from collections.abc import Iterable
-from typing import Literal
+from typing import Annotated, Literal
 
-from bot.discussion.stored import Stored
+from bot.discussion.stored import Holds, Kept, Stored
 
 Hook = Literal[
     "update_agent_state",
@@ -19,26 +19,26 @@ UNPLACED = ""
 class Persona(Stored):
     """A name and a lens, and optionally a model, a briefing and tools of its own."""
 
-    id: str
+    id: Kept
     """Lower case; what `--panelists` takes and a run's JSON shows."""
-    name: str
-    lens: str
+    name: Kept
+    lens: Kept
     """What it looks at in a question. Never a fixed side."""
-    icon: str = ":speech_balloon:"
+    icon: Kept = ":speech_balloon:"
     """An emoji name in colons, or an https URL."""
-    model: str | None = None
-    provider: str | None = None
-    briefing: str = ""
+    model: Kept | None = None
+    provider: Kept | None = None
+    briefing: Annotated[str, Holds.BRIEFING] = ""
     """What only this persona is told."""
-    briefing_channel: str | None = None
+    briefing_channel: Kept | None = None
     """The one channel in which it is told that, by id, or UNPLACED. With None it is told anywhere."""
-    tools: tuple[str, ...] = ()
+    tools: tuple[Kept, ...] = ()
     """Names of functions, MCP servers and built-in tools."""
     code: bool = False
     """It may run Python in the sandbox."""
-    hooks: tuple[tuple[Hook, str], ...] = ()
+    hooks: tuple[tuple[Hook, Kept], ...] = ()
     """Each with a function's name."""
-    replies: tuple[str, ...] = ()
+    replies: tuple[Kept, ...] = ()
     """Names of functions that may answer in the model's place."""
     human_input: HumanInput = "never"
 

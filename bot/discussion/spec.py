@@ -1,11 +1,11 @@
 """The stored description of a run: its question, panel and settings, and where it came from."""
 
-from typing import Any, Final, Literal
+from typing import Annotated, Any, Final, Literal
 
 from pydantic import Field, JsonValue
 
 from bot.discussion.persona import Persona, models_of
-from bot.discussion.stored import Stored
+from bot.discussion.stored import Holds, Kept, Original, Prose, Reason, Stored
 from bot.discussion.verdicts.result_schema import ResultSchema
 from bot.flags import FLAGS
 
@@ -38,15 +38,15 @@ class Rules(Stored):
 
     max_turns: int | None = None
     lookahead: int | None = None
-    transitions: dict[str, tuple[str, ...]] = {}  # noqa: RUF012
+    transitions: dict[str, tuple[Kept, ...]] = {}  # noqa: RUF012
     """Who may follow whom. Anyone may follow a speaker that is not listed."""
     repeat: bool | None = None
     seed: int | None = None
     after_work: AfterWork = "next"
     """What follows a swarm's turn that hands off to nobody."""
-    variables: dict[str, JsonValue] = {}  # noqa: RUF012
+    variables: Annotated[dict[str, JsonValue], Holds.DATA] = {}  # noqa: RUF012
     """A swarm's shared context at the start."""
-    function: str | None = None
+    function: Kept | None = None
     """The name of the function that picks speakers."""
     chat: bool = False
     """Plain talk: no ballots, no limit of 80 words, no verdict."""
@@ -57,27 +57,27 @@ class Rules(Stored):
 class Recap(Stored):
     """The decision of the standup before this one."""
 
-    decision: str
-    why: str
-    by: str | None
-    link: str | None
-    steps: tuple[tuple[str, str | None], ...]
+    decision: Kept
+    why: Reason
+    by: Kept | None
+    link: Kept | None
+    steps: tuple[tuple[Prose, Kept | None], ...]
     """Those still open, each with its owner's name."""
 
 
 class Standup(Stored):
     """The settings of a run that collects people's updates first."""
 
-    name: str
-    prompts: tuple[str, ...]
-    participants: tuple[str, ...]
+    name: Kept
+    prompts: tuple[Kept, ...]
+    participants: tuple[Kept, ...]
     """Ids of people and of user groups."""
     collect: float
     show_debate: bool
     decide_anyway: bool
     digest_only: bool = False
     dm: bool = False
-    local_time: str | None = None
+    local_time: Kept | None = None
     """The date and time, in no zone, at which each participant is asked in their own."""
     tracks_blockers: bool = False
     """False in format 0001, whose updates are not read again."""
@@ -97,35 +97,35 @@ class LoopQuestion(Stored):
 class Spec(Stored):
     """A discussion with every default filled in, so that a later change of settings leaves it alone."""
 
-    topic: str
+    topic: Original
     panelists: tuple[Persona, ...]
     judge: Persona
-    pattern: str = "panel"
+    pattern: Kept = "panel"
     rounds: int = 2
-    options: tuple[str, ...] = ()
+    options: tuple[Kept, ...] = ()
     round_timeout: float = 180
     wait: float = 0
-    decider: str | None = None
+    decider: Kept | None = None
     """A Slack user or bot id, or ANYONE."""
     quiet: bool = False
     vote: VoteMethod = "single"
-    ask: tuple[str, ...] = ()
+    ask: tuple[Kept, ...] = ()
     """Ids of the people and user groups who are asked in private first."""
     anonymous: bool = False
     max_tokens: int = 200_000
     max_usd: float = 2.0
-    approvers: tuple[str, ...] = ()
+    approvers: tuple[Kept, ...] = ()
     """Who may approve a tool, in place of those who may decide."""
     rules: Rules = Rules()
     standup: Standup | None = None
-    loop: str | None = None
+    loop: Kept | None = None
     """The name of the loop that it is a step of."""
     asking: LoopQuestion | None = None
     task: Literal["act", "check"] | None = None
     """A loop has the one panelist do what the topic says, or apply it as a gate's rubric."""
     is_record: bool = False
     """People have decided already, and no panel speaks."""
-    switches: tuple[str, ...] = Field((), exclude_if=lambda names: not names)
+    switches: tuple[Kept, ...] = Field((), exclude_if=lambda names: not names)
     """The names of the switches that are on, of those that have no field above."""
 
     def flag(self, name: str) -> Any:
@@ -164,15 +164,15 @@ class Spec(Stored):
 class Person(Stored):
     """Whoever sent a message or pressed a button, as Slack identified them."""
 
-    id: str
-    name: str
+    id: Kept
+    name: Kept
     kind: Literal["person", "bot"] = "person"
-    bot_id: str | None = None
+    bot_id: Kept | None = None
     admin: bool = False
     guest: bool = False
     outsider: bool = False
     """From another organisation."""
-    zone: str | None = None
+    zone: Kept | None = None
     deactivated: bool = False
 
     @property
@@ -187,24 +187,24 @@ ANONYMOUS = Person(id="anonymous", name="Someone")
 class Origin(Stored):
     """The starter, channel and thread of a run, and the runs that it follows or is part of."""
 
-    starter: str | None = None
-    token: str | None = None
+    starter: Kept | None = None
+    token: Kept | None = None
     """The name of the scoped token that started it."""
-    channel: str | None = None
+    channel: Kept | None = None
     """As it was given: an id or a name."""
     served: bool = False
     """It belongs to whichever server is running, as every run with a channel does."""
-    thread_ts: str | None = None
+    thread_ts: Kept | None = None
     """Set when the thread was there before the run."""
-    since: str | None = None
+    since: Kept | None = None
     """In such a thread, the ts up to which messages are only evidence."""
-    follows: str | None = None
-    parent: str | None = None
+    follows: Kept | None = None
+    parent: Kept | None = None
     depth: int = 0
     """How many runs it is inside."""
-    thread: str | None = None
+    thread: Kept | None = None
     """The first run in this thread, when that is another."""
-    card: str | None = None
+    card: Kept | None = None
     """In a follow-up, the run whose card it carries on."""
     overheard: bool = False
     """Begun by talk after a verdict, and unlisted unless that talk earns another round."""
@@ -215,12 +215,12 @@ class Origin(Stored):
 class Place(Stored):
     """A channel that the bot can post to and hear."""
 
-    team: str
-    channel: str
-    name: str = ""
+    team: Kept
+    channel: Kept
+    name: Kept = ""
     shared: bool = False
     public: bool = False
-    url: str = ""
+    url: Kept = ""
     """The workspace's address, for links."""
 
     def link(self, ts: str) -> str:
@@ -230,12 +230,12 @@ class Place(Stored):
 class Precedent(Stored):
     """An earlier decision that a person made or accepted."""
 
-    run: str
-    topic: str
-    decision: str
-    why: str
-    date: str
+    run: Kept
+    topic: Original
+    decision: Kept
+    why: Reason
+    date: Kept
     """In UTC, as models are told it."""
-    link: str | None = None
-    at: str | None = None
+    link: Kept | None = None
+    at: Kept | None = None
     """The moment, from which people are shown their own day."""

@@ -1,12 +1,18 @@
 """The events of a loop's run. As in a discussion, `text` is stored apart so that it can be erased."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 from pydantic import Field
 
+from bot.discussion.loop_outcomes import Corrected as Corrected
+from bot.discussion.loop_outcomes import Ended as Ended
+from bot.discussion.loop_outcomes import Finished as Finished
+from bot.discussion.loop_outcomes import Objected as Objected
+from bot.discussion.loop_outcomes import Outcome
+from bot.discussion.loop_outcomes import Postponed as Postponed
 from bot.discussion.spec import Person
-from bot.discussion.stored import Stored
-from bot.loops.definition.loop import Final, Loop, Value
+from bot.discussion.stored import Holds, Kept, Prose, Stored
+from bot.loops.definition.loop import Loop, Value
 
 VERSION = 1
 
@@ -18,13 +24,13 @@ class Queued(Stored):
     """The run was requested. This is always its first event."""
 
     type: Literal["queued"] = "queued"
-    loop: Loop
+    loop: Annotated[Loop, Holds.KEPT]
     """Bound to its inputs."""
     version: int
-    inputs: dict[str, Value]
-    start: str
-    starter: str | None = None
-    channel: str | None = None
+    inputs: Annotated[dict[str, Value], Holds.BRIEFING]
+    start: Kept
+    starter: Kept | None = None
+    channel: Kept | None = None
     """Where its starter typed the command."""
     depth: int = 0
 
@@ -39,68 +45,49 @@ class Located(Stored):
     """A question's channel was found, and the root of its thread if it names a message."""
 
     type: Literal["located"] = "located"
-    node: str
-    channel: str
-    name: str
-    thread_ts: str | None = None
+    node: Kept
+    channel: Kept
+    name: Kept
+    thread_ts: Kept | None = None
 
 
 class Delegated(Stored):
     """A child run was started to do this step."""
 
     type: Literal["delegated"] = "delegated"
-    node: str
-    run: str
+    node: Kept
+    run: Kept
 
 
 class Passed(Stored):
     """One criterion of a gate was met."""
 
     type: Literal["passed"] = "passed"
-    node: str
-    criterion: str
+    node: Kept
+    criterion: Kept
     by: Person | None = None
-    text: str = ""
+    text: Prose = ""
     """A judge's evidence."""
-
-
-class Objected(Stored):
-    """One criterion of a gate raised blocking issues."""
-
-    type: Literal["objected"] = "objected"
-    node: str
-    criterion: str
-    issues: dict[str, str]
-    by: Person | None = None
 
 
 class Revised(Stored):
     """The gate `node` has the question `ask` asked again."""
 
     type: Literal["revised"] = "revised"
-    node: str
-    ask: str
-
-
-class Corrected(Stored):
-    """A person overrode a question's result before it was acted on."""
-
-    type: Literal["corrected"] = "corrected"
-    node: str
-    output: dict[str, Any]
-    by: Person | None
+    node: Kept
+    ask: Kept
 
 
 class Asked(Stored):
     """People were asked to approve a gate, more budget, or another try of a webhook."""
 
     type: Literal["asked"] = "asked"
-    node: str
+    node: Kept
     matter: Matter
-    criterion: str = ""
-    text: str = ""
+    criterion: Kept = ""
+    text: Prose = ""
     choices: tuple[Answer, ...]
-    approvers: tuple[str, ...] = ()
+    approvers: tuple[Kept, ...] = ()
     window: float
 
 
@@ -130,53 +117,9 @@ class Sending(Stored):
     """Stored before a webhook's request leaves, so that a crash leaves a trace."""
 
     type: Literal["sending"] = "sending"
-    node: str
+    node: Kept
 
 
-class Postponed(Stored):
-    """A webhook failed, and is tried again at `until`."""
-
-    type: Literal["postponed"] = "postponed"
-    node: str
-    reason: str
-    until: float
-
-
-class Finished(Stored):
-    """A node produced its output."""
-
-    type: Literal["finished"] = "finished"
-    node: str
-    output: Any = None
-    by: Person | None = None
-    """Who gave the result, unless it was the judge."""
-    text: str = ""
-    """What an agent said, which joins its output."""
-
-
-class Ended(Stored):
-    """The run reached a final state."""
-
-    type: Final
-    error: str | None = None
-
-
-Event = (
-    Queued
-    | Started
-    | Located
-    | Delegated
-    | Passed
-    | Objected
-    | Revised
-    | Corrected
-    | Asked
-    | Opened
-    | Answered
-    | Granted
-    | Sending
-    | Postponed
-    | Finished
-    | Ended
-)
+Approval = Asked | Opened | Answered | Granted
+Event = Queued | Started | Located | Delegated | Passed | Revised | Sending | Approval | Outcome
 TaggedEvent = Annotated[Event, Field(discriminator="type")]

@@ -7,8 +7,8 @@ from typing import Any
 
 from pydantic import TypeAdapter
 
-from bot.debates.erasure import rewrite_events
 from bot.debates.listing import as_page, whole_id
+from bot.debates.rewriting import rewrite_events
 from bot.discussion.events import StopRequested
 from bot.discussion.kinds.loop_question import headline
 from bot.discussion.usage import Usage

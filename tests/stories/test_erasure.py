@@ -1,12 +1,13 @@
 """Words that were deleted, edited away or kept too long are in no file."""
 
 import re
+from functools import partial
 
 import pytest
 from sqlalchemy import select
 
 from handlers.playground.text import visible
-from storage import purge
+from storage import purge, runs
 from storage.tables import TABLES
 from tests.stories.test_tools import equip
 from tests.support import loops
@@ -39,6 +40,15 @@ async def holders(office, word=WORD):
     tables = await db.read(lambda db: [t.name for t in TABLES if word in str(db.execute(select(t)).all())])
     files = office.folder.glob("moot.db*")
     return tables + [file.name for file in files if file.is_file() and word.encode() in file.read_bytes()]
+
+
+async def month_later(office):
+    await office.idle()
+    await office.stop()
+    office.clock.advance(31 * DAY)
+    await office.restart(retention_days=30)
+    unerased = partial(runs.unerased, ended_before=office.clock.now())
+    await eventually(lambda: office.runtime.log.db.read(unerased), is_true=False)
 
 
 def shown(thread):
@@ -125,6 +135,32 @@ async def test_a_loop_forgets_a_deleted_reason(office):
     assert await holders(office) == []
     await thread.click(ALEX, "Approve")
     assert (await loops.ended(office, run_id))["decision"] == "ship"
+
+
+@pytest.mark.parametrize("how", ["delete", "edit", "retention"])
+@pytest.mark.parametrize("words", [SECRET, WORD])
+async def test_a_proposal_in_its_writers_own_words_goes_with_them(office, how, words):
+    run_id, thread = await loops.begin(office, loops.ask(panel=False, produces=None, content_rule="any"))
+    ts = await thread.say(SAM, f"RESULT: {words}")
+    await thread.shows("proposes")
+    if how == "delete":
+        await office.slack.delete(GENERAL, ts)
+    elif how == "edit":
+        await office.slack.edit(GENERAL, ts, "RESULT: hold")
+    else:
+        await thread.say(ALEX, "RESULT: ship")
+        await loops.ended(office, run_id)
+        await month_later(office)
+    assert await holders(office) == []
+
+
+async def test_retention_covers_what_a_swarms_turns_shared(office):
+    turn = {"text": "Noted.", "variables": [{"name": "site", "value": WORD}]}
+    office.script = amended(lambda name, request: turn if name == "skeptic" else None)
+    await (await office.debate(f"{TOPIC} --pattern swarm")).verdict()
+    assert "events" in await holders(office)
+    await month_later(office)
+    assert await holders(office) == []
 
 
 async def test_an_error_that_echoes_a_reply_goes_too(office):

@@ -10,7 +10,7 @@ from functools import cached_property
 from typing import Literal, assert_never
 
 from bot.discussion.spec import Person
-from bot.discussion.stored import Stored
+from bot.discussion.stored import Kept, Original, Prose, Stored
 
 Purpose = Literal["opinion", "update", "question", "decision", "approval"]
 """For `--ask`, a standup, the judge's one question, a named decider, and a loop's approval."""
@@ -49,7 +49,7 @@ TRAITS: dict[Purpose, Traits] = {
 class Invitee(Stored):
     """One of those who are asked, and when."""
 
-    user: str
+    user: Kept
     ask_at: float | None
     """None where the thread has asked already, so that only the reminder is sent."""
     remind_at: float
@@ -64,11 +64,11 @@ class CollectionOpened(Stored):
     purpose: Purpose
     invitees: tuple[Invitee, ...]
     until: float
-    text: str = ""
+    text: Prose = ""
     """What is to be approved."""
-    buttons: dict[str, str] = {}  # noqa: RUF012
+    buttons: dict[str, Kept] = {}  # noqa: RUF012
     """The approval's labels, by action."""
-    ref: str = ""
+    ref: Kept = ""
     """The value of those buttons, or the number of the verdict that has the question."""
 
 
@@ -77,7 +77,7 @@ class PeopleAsked(Stored):
 
     type: Literal["people_asked"] = "people_asked"
     collection: int
-    users: tuple[str, ...]
+    users: tuple[Kept, ...]
     again: bool = False
 
 
@@ -86,10 +86,10 @@ class AnswerWritten(Stored):
 
     type: Literal["answer_written"] = "answer_written"
     collection: int
-    key: str
+    key: Kept
     author: Person
-    text: str = ""
-    prompt: str = ""
+    text: Original = ""
+    prompt: Kept = ""
     """The question above the form's field. Empty for a message."""
     sent: Sent | None = None
     """Set on a message, which has to be read before it counts."""
@@ -100,11 +100,11 @@ class AnswerRead(Stored):
 
     type: Literal["answer_read"] = "answer_read"
     collection: int
-    key: str
+    key: Kept
     meaning: Meaning
-    choices: tuple[str, ...] | None = None
+    choices: tuple[Kept, ...] | None = None
     """All that its writer chooses now. None leaves their choice as it was."""
-    before: tuple[str, ...] | None = None
+    before: tuple[Kept, ...] | None = None
     """The earlier choice that a model was told of. If that changes, the message is read again."""
     call: int = 0
 
@@ -114,8 +114,8 @@ class AnswerRemoved(Stored):
 
     type: Literal["answer_removed"] = "answer_removed"
     collection: int
-    user: str
-    key: str
+    user: Kept
+    key: Kept
 
 
 class ChoiceMade(Stored):
@@ -124,7 +124,7 @@ class ChoiceMade(Stored):
     type: Literal["choice_made"] = "choice_made"
     collection: int
     author: Person
-    choices: tuple[str, ...]
+    choices: tuple[Kept, ...]
 
 
 class Declined(Stored):
@@ -132,7 +132,7 @@ class Declined(Stored):
 
     type: Literal["declined"] = "declined"
     collection: int
-    user: str
+    user: Kept
     excuse: Excuse
 
 
@@ -141,7 +141,7 @@ class CollectionClosed(Stored):
 
     type: Literal["collection_closed"] = "collection_closed"
     collection: int
-    text: str = ""
+    text: Prose = ""
     """What became of an approval."""
 
 

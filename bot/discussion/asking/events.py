@@ -3,14 +3,14 @@
 from typing import Literal
 
 from bot.discussion.asking import collection
-from bot.discussion.stored import Stored
+from bot.discussion.stored import Kept, Stored
 
 
 class Excused(Stored):
     """A participant is away from a standup, or back."""
 
     type: Literal["excused"] = "excused"
-    user: str
+    user: Kept
     away: bool
 
 
@@ -27,7 +27,7 @@ class AnswerReadStarted(Stored):
 
     type: Literal["answer_read_started"] = "answer_read_started"
     kind: Literal["stance", "blockers"]
-    user: str
+    user: Kept
 
 
 class StanceRead(Stored):
@@ -35,16 +35,16 @@ class StanceRead(Stored):
 
     type: Literal["stance_read"] = "stance_read"
     call: int
-    choices: tuple[str, ...] = ()
+    choices: tuple[Kept, ...] = ()
 
 
 class Recounted(Stored):
     """A private answer that is out was edited or deleted, and now backs other options."""
 
     type: Literal["recounted"] = "recounted"
-    keys: tuple[str, ...]
-    backs: tuple[str, ...]
-    voter: str | None
+    keys: tuple[Kept, ...]
+    backs: tuple[Kept, ...]
+    voter: Kept | None
     """Whose vote goes, unless they have voted in the thread since. Nothing shows it."""
 
 

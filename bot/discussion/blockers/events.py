@@ -4,7 +4,7 @@ from typing import Literal
 from zlib import crc32
 
 from bot.discussion.spec import Person
-from bot.discussion.stored import Stored
+from bot.discussion.stored import Kept, Original, Stored
 
 
 def checksum(text: str) -> int:
@@ -14,14 +14,14 @@ def checksum(text: str) -> int:
 class Blocker(Stored):
     """Where a blocker's words are. They are never copied, so they go when their message does."""
 
-    key: str
+    key: Kept
     start: int
     end: int
     checksum: int
     """Of the message as it was read. After an edit, `start` and `end` mean nothing."""
     owner: Person
     since: float
-    repeats: str = ""
+    repeats: Kept = ""
     """The id of an earlier blocker that it says again, often in words that mean little without that one."""
 
     @property
@@ -37,11 +37,11 @@ class UpdateRead(Stored):
 
     type: Literal["update_read"] = "update_read"
     call: int = 0
-    user: str
+    user: Kept
     version: int
     """Tells whether the update, or the list of their open blockers, has changed since."""
     found: tuple[Blocker, ...] = ()
-    settled: tuple[str, ...] = ()
+    settled: tuple[Kept, ...] = ()
     """The ids of carried blockers that it clears."""
     failed: bool = False
 
@@ -51,8 +51,8 @@ class BlockerCarried(Stored):
 
     type: Literal["blocker_carried"] = "blocker_carried"
     blocker: Blocker
-    key: str
-    text: str = ""
+    key: Kept
+    text: Original = ""
     """Its whole message, which an earlier run stores."""
 
 
@@ -60,7 +60,7 @@ class BlockerCleared(Stored):
     """Someone cleared a blocker, here or in an earlier standup."""
 
     type: Literal["blocker_cleared"] = "blocker_cleared"
-    blocker: str
+    blocker: Kept
     """Its id, or its `OpenBlocker.mark`."""
 
 

@@ -8,7 +8,7 @@ from pydantic import model_validator
 from bot.discussion.facts.sources import EXCERPTS, Content, ReadStatus
 from bot.discussion.persona import Persona
 from bot.discussion.spec import Person
-from bot.discussion.stored import Stored
+from bot.discussion.stored import Kept, Original, Prose, Reason, Stored
 from bot.text.passages import WIDTH, Span, passages
 
 Meaning = Literal["fact", "objection", "question", "update", "thanks", "chatter", "command", "unclear"]
@@ -23,7 +23,7 @@ def quotable(text: str, *, is_message: bool) -> Sequence[Span]:
 class Quoted(Stored):
     """An event whose text goes on the fact sheet."""
 
-    text: str = ""
+    text: Prose = ""
     passages: int = 0
     """How many numbers the text takes there. It is stored, so that erasing a text renumbers nothing."""
 
@@ -39,16 +39,16 @@ class Message(Quoted):
     """A person or another bot spoke. The same key again is an edit."""
 
     type: Literal["message"] = "message"
-    key: str
+    key: Kept
     author: Person
-    text: str = ""
+    text: Original = ""
     to: Persona | None = None
     summons: bool = False
     """It mentions the bot."""
     wants_answer: bool = False
     meaning: Meaning | Literal["unread"] | None = None
     """While it is unread, `wants_answer` and `update` say only what it may be. With None it is not read."""
-    proposal: str | None = None
+    proposal: Reason | None = None
     """The decision in a result from someone who may not decide."""
     update: bool = False
     """It is part of its author's answer to a standup."""
@@ -58,11 +58,11 @@ class Message(Quoted):
     """Someone picked it for a record, so it is a fact however short it is."""
     private: bool = False
     """It came through a collection, and is not in the thread."""
-    prompt: str = ""
+    prompt: Kept = ""
     """The standup's question that it answers."""
-    backs: str | None = None
+    backs: Kept | None = None
     """The option that its author chose."""
-    also_backs: tuple[str, ...] = ()
+    also_backs: tuple[Kept, ...] = ()
     """The others that they chose, where all count alike."""
 
     @property
@@ -79,7 +79,7 @@ class RepliesRead(Stored):
 
     type: Literal["replies_read"] = "replies_read"
     meanings: dict[str, Meaning]
-    addressees: dict[str, str] = {}  # noqa: RUF012
+    addressees: dict[str, Kept] = {}  # noqa: RUF012
     """The ids of the panelists that some of them speak to."""
     call: int = 0
 
@@ -88,7 +88,7 @@ class MessageDeleted(Stored):
     """A reply was deleted in Slack."""
 
     type: Literal["message_deleted"] = "message_deleted"
-    key: str
+    key: Kept
 
 
 class FactsChanged(Stored):
@@ -101,9 +101,9 @@ class SourceAdded(Stored):
     """Someone pointed to a source. It opens a call, which later events name by this event's number."""
 
     type: Literal["source_added"] = "source_added"
-    message: str | None = None
+    message: Kept | None = None
     """The key of the reply that did."""
-    text: str = ""
+    text: Original = ""
     """A `SourceRef`, as JSON."""
 
 
@@ -113,9 +113,9 @@ class SourceRead(Stored):
     type: Literal["source_read"] = "source_read"
     call: int
     status: ReadStatus
-    why: str | None = None
+    why: Kept | None = None
     passages: int = 0
-    text: str = ""
+    text: Original = ""
     """Its excerpts, as JSON."""
 
 
@@ -130,20 +130,20 @@ class Amended(Stored):
     """An update that came after its standup had ended."""
 
     type: Literal["amended"] = "amended"
-    key: str
+    key: Kept
     author: Person
-    text: str = ""
+    text: Original = ""
     is_fact: bool = False
     """False once a later run in the thread has taken over the numbering of facts."""
     private: bool = False
-    prompt: str = ""
+    prompt: Kept = ""
 
 
 class TriageStarted(Stored):
     """The judge was asked what these replies are."""
 
     type: Literal["triage_started"] = "triage_started"
-    keys: tuple[str, ...] = ()
+    keys: tuple[Kept, ...] = ()
 
 
 class Triaged(Stored):

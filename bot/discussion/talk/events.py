@@ -1,11 +1,11 @@
 """The panel's rounds and turns, and who speaks next."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
 from pydantic import JsonValue
 
 from bot.discussion.spec import Person
-from bot.discussion.stored import Stored
+from bot.discussion.stored import Holds, Kept, Original, Prose, Stored
 
 
 class Quote(Stored):
@@ -27,10 +27,10 @@ class TurnStarted(Stored):
     """Opens a call, which later events name by this event's sequence number."""
 
     type: Literal["turn_started"] = "turn_started"
-    speaker: str
+    speaker: Kept
     extra: bool = False
     """Outside the pattern, to answer people."""
-    answers: tuple[str, ...] = ()
+    answers: tuple[Kept, ...] = ()
 
 
 class TurnCompleted(Stored):
@@ -38,19 +38,19 @@ class TurnCompleted(Stored):
 
     type: Literal["turn_completed"] = "turn_completed"
     call: int
-    text: str = ""
-    ballot: str | None = None
+    text: Prose = ""
+    ballot: Kept | None = None
     asks: bool = False
     """The text's last paragraph is a question for the team."""
     approves: bool | None = None
     """The critic's answer in a review."""
-    handoff: str | None = None
-    variables: dict[str, JsonValue] = {}  # noqa: RUF012
+    handoff: Kept | None = None
+    variables: Annotated[dict[str, JsonValue], Holds.DATA] = {}  # noqa: RUF012
     """Those that it set."""
     toolless: bool = False
     """The speaker has tools, but its model cannot call functions."""
     quotes: tuple[Quote, ...] = ()
-    model: str | None = None
+    model: Kept | None = None
     repeats: bool = False
     """It says what an earlier turn said, so it is not posted. Its ballot counts."""
 
@@ -63,7 +63,7 @@ class TurnSkipped(Stored):
     why: Literal["timeout", "error", "unusable", "hook", "cut", "passed", "stood_in"]
     """`unusable` is an error that asking again cannot mend. The last three are nobody's fault: the talk
     moved on, the speaker had nothing to say, or a person spoke in its place."""
-    detail: str = ""
+    detail: Prose = ""
 
 
 class PickStarted(Stored):
@@ -80,7 +80,7 @@ class Picked(Stored):
 
     type: Literal["picked"] = "picked"
     call: int
-    speakers: tuple[str, ...] = ()
+    speakers: tuple[Kept, ...] = ()
     done: bool = False
 
 
@@ -89,7 +89,7 @@ class Summarised(Stored):
 
     type: Literal["summarised"] = "summarised"
     call: int
-    text: str = ""
+    text: Prose = ""
 
 
 class ToolRequested(Stored):
@@ -100,9 +100,9 @@ class ToolRequested(Stored):
 
     type: Literal["tool_requested"] = "tool_requested"
     call: int
-    name: str
+    name: Kept
     read_only: bool
-    text: str = ""
+    text: Prose = ""
     """The arguments, as JSON."""
 
 
@@ -119,8 +119,8 @@ class ToolFinished(Stored):
     type: Literal["tool_finished"] = "tool_finished"
     call: int
     outcome: Literal["done", "failed"]
-    text: str = ""
-    child: str | None = None
+    text: Original = ""
+    child: Kept | None = None
     """The run that it started."""
 
 
@@ -146,8 +146,8 @@ class QuestionPut(Stored):
 
     type: Literal["asked"] = "asked"
     kind: QuestionKind
-    speaker: str | None = None
-    choices: tuple[str, ...] = ()
+    speaker: Kept | None = None
+    choices: tuple[Kept, ...] = ()
     call: int = 0
     """The turn that waits for it."""
     use: int = 0
@@ -167,7 +167,7 @@ class Answered(Stored):
     type: Literal["answered"] = "answered"
     ask: int
     by: Person | None = None
-    answer: str | None = None
+    answer: Kept | None = None
 
 
 Pause = (

@@ -3,7 +3,7 @@
 from typing import Literal
 
 from bot.discussion.spec import Person
-from bot.discussion.stored import Stored
+from bot.discussion.stored import Kept, Original, Prose, Reason, Stored
 from bot.discussion.verdicts.verdict import Verdict
 
 
@@ -18,7 +18,7 @@ class ReadingCompleted(Stored):
 
     type: Literal["reading_completed"] = "reading_completed"
     call: int
-    text: str = ""
+    text: Prose = ""
 
 
 class JudgeStarted(Stored):
@@ -56,7 +56,7 @@ class Upheld(Stored):
     """A follow-up came to the decision that the run `run` has already, whose verdict stays as it is."""
 
     type: Literal["upheld"] = "upheld"
-    run: str
+    run: Kept
     verdict: Verdict
 
 
@@ -68,7 +68,7 @@ class Recorded(Stored):
     by: Person | None
     """Nobody, for an imported record that is only proposed."""
     at: float | None = None
-    supersedes: str | None = None
+    supersedes: Kept | None = None
 
 
 class Reopened(Stored):
@@ -83,10 +83,10 @@ class Voted(Stored):
 
     type: Literal["voted"] = "voted"
     by: Person
-    option: str
-    also: tuple[str, ...] = ()
+    option: Kept
+    also: tuple[Kept, ...] = ()
     """Their further choices; in a ranking, from second to last."""
-    voter: str | None = None
+    voter: Kept | None = None
     """Where `by` is anonymous, whose earlier vote this replaces. Nothing shows it."""
 
     @property
@@ -110,7 +110,7 @@ class Confirmed(Stored):
 
     type: Literal["confirmed"] = "confirmed"
     by: Person
-    key: str
+    key: Kept
 
 
 class FactsEdited(Stored):
@@ -140,9 +140,9 @@ class PlanKept(Stored):
     """The verdict took over the next steps and the review date of the like one that it replaced."""
 
     type: Literal["plan_kept"] = "plan_kept"
-    steps: tuple[tuple[str, str | None, bool, str | None, float | None], ...]
+    steps: tuple[tuple[Prose, Kept | None, bool, Kept | None, float | None], ...]
     """The fields of each `ActionItem`."""
-    date: str | None = None
+    date: Kept | None = None
     due: float | None = None
 
 
@@ -150,9 +150,9 @@ class Superseded(Stored):
     """A later run replaced this one's verdict. An imported record may not say which."""
 
     type: Literal["superseded"] = "superseded"
-    by_run: str
-    decision: str
-    link: str | None = None
+    by_run: Kept
+    decision: Prose
+    link: Kept | None = None
     """To that run's thread, if it is another."""
 
 
@@ -177,15 +177,15 @@ class Supersedes(Stored):
 
     type: Literal["supersedes"] = "supersedes"
     by: Person | None
-    run: str
-    link: str | None
+    run: Kept
+    link: Kept | None
 
 
 class Reimported(Stored):
     """The file of an imported decision has changed."""
 
     type: Literal["reimported"] = "reimported"
-    topic: str
+    topic: Original
     recorded: Recorded
     is_superseded: bool
 
@@ -196,10 +196,10 @@ class Assigned(Stored):
     type: Literal["assigned"] = "assigned"
     by: Person
     step: int
-    owner: str | None
-    step_text: str
+    owner: Kept | None
+    step_text: Prose
     done: bool = False
-    due: str | None = None
+    due: Kept | None = None
     remind_at: float | None = None
 
 
@@ -215,7 +215,7 @@ class ReviewSet(Stored):
 
     type: Literal["review_set"] = "review_set"
     by: Person
-    date: str | None
+    date: Kept | None
     due: float | None
 
 
@@ -231,7 +231,7 @@ class Reaffirmed(Stored):
     type: Literal["reaffirmed"] = "reaffirmed"
     by: Person
     held: bool = True
-    reason: str = ""
+    reason: Reason = ""
 
 
 Judging = (

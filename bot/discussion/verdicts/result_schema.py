@@ -1,9 +1,9 @@
 """Checks a result against the rule and JSON Schema that a loop sets for it."""
 
 import json
-from typing import Any
+from typing import Annotated, Any
 
-from bot.discussion.stored import Stored
+from bot.discussion.stored import Holds, Kept, Stored
 from bot.errors import Refusal
 from bot.text.masking import mask
 
@@ -13,9 +13,9 @@ _RULES = "`any`, `json`, `non_empty`, `contains:TEXT` or `json_path:a.b`"
 class ResultSchema(Stored):
     """The shape that a loop demands of a result."""
 
-    rule: str = "any"
+    rule: Kept = "any"
     """As `check_rule` returns it."""
-    produces: dict[str, Any] | None = None
+    produces: Annotated[dict[str, Any], Holds.KEPT] | None = None
     """A JSON Schema, draft 2020-12."""
 
     @property

@@ -10,13 +10,13 @@ from typing import Annotated, Any, Literal, get_args
 from pydantic import Field
 
 from bot.calendar.schedule import Schedule
+from bot.discussion.loop_outcomes import Final
 from bot.discussion.stored import Stored
 from bot.discussion.verdicts.result_schema import ResultSchema
 from bot.text.durations import DAY
 
 API_VERSION = "agh.loop/v1"
 JUDGE = "judge"
-Final = Literal["done", "no-op", "blocked", "failed", "exhausted", "stalled", "cancelled"]
 FINAL_STATES: tuple[str, ...] = get_args(Final)
 
 Value = bool | int | float | str
