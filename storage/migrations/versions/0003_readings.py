@@ -12,6 +12,8 @@ from typing import Any
 import sqlalchemy as sa
 from alembic import op
 
+from storage.migrations.old_blockers import store_old_blockers
+
 revision = "0003"
 down_revision = "0002"
 
@@ -39,6 +41,7 @@ _SENTENCE_END = re.compile(r"[.!?…]\s|[。！？].")
 def upgrade() -> None:
     _mark_messages()
     _mark_unread()
+    store_old_blockers(op.get_bind())
     _complete_summaries()
     text = sa.String() if op.get_bind().dialect.name == "sqlite" else sa.String(collation="C")
     op.create_table(

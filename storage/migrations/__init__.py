@@ -1,0 +1,1 @@
+"""Alembic's scripts, and the longer steps of some."""
