@@ -3,22 +3,32 @@
 It sees only their answers. A judge that has read the panel reports the panel's view, or its own, as theirs.
 """
 
+from typing import Annotated
+
 from bot.agents import transcript
-from bot.agents.answer import json_object, list_of, one_of, record, text_of
-from bot.agents.prompt_parts import Priority, PromptPart, compose
+from bot.agents.output import Choice, Form, Many, Output
+from bot.agents.prompt_parts import Priority, PromptPart
+from bot.agents.task import Task
 from bot.agents.templates import Templates
 from bot.discussion.run import Call
 from bot.discussion.state import State
 from bot.discussion.verdicts import votes
 from bot.discussion.verdicts.results import match_option
-from bot.models.call import Meter, ModelError, Prompt
+from bot.models.call import Meter, ModelError
 from bot.models.client import Models
+from bot.text.limit import Limit, Sentences
 from bot.text.masking import mask
 from bot.text.sentences import one_line, whole
 
 WIDTH = 200
 
 _TOKENS = 200
+
+
+class Agreement(Output):
+    agreed: Annotated[str, Sentences(WIDTH)] = ""
+    given_in: Annotated[Many[Choice], Limit(items=2)] = ()
+    split: Annotated[str, Sentences(WIDTH)] = ""
 
 
 async def read_agreement(models: Models, state: State, call: Call, meter: Meter) -> dict[str, str]:
@@ -28,32 +38,23 @@ async def read_agreement(models: Models, state: State, call: Call, meter: Meter)
         return {}
     template = Templates("answers")
     ids = [str(answer.about["id"]) for answer in answers]
-    fields = {"agreed": text_of(WIDTH + 1), "given_in": list_of(one_of(ids), 2)}
-    if votes.is_split(state):
-        fields["split"] = text_of(WIDTH + 1)
+    form = Form("agreement", Agreement, {"given_in": ids, "split": votes.is_split(state)})
     quoted = [transcript.topic_part(state), *answers]
-    parts: list[str | PromptPart] = [*quoted, template("agreement"), *map(template, fields)]
-
-    def build(budget: int) -> Prompt:
-        room = min(budget, transcript.allowance(state)) - len(template("system"))
-        return Prompt(template("system"), compose(parts, room), _TOKENS, record(fields), "agreement")
-
+    lines = map(template, ("agreement", *form.schema["properties"]))
+    task = Task(template("system"), [*quoted, *lines], _TOKENS, transcript.allowance(state))
     try:
-        answer = await models.complete(build, meter, provider=call.speaker.provider, model=call.speaker.model)
+        found = await task.fill(models, call.speaker, meter, form) or Agreement()
     except ModelError:
         # The verdict is whole without it, and shows the votes.
         return {}
-    found = json_object(answer.text) or {}
-    pointed = found.get("given_in")
     # A weak model passes one person's reason off as everyone's, but can then point only to that one.
-    if not isinstance(pointed, list) or sum(one in pointed for one in ids) < 2:
-        found.pop("agreed", None)
+    texts = {"agreed": found.agreed if len(set(found.given_in)) > 1 else "", "split": found.split}
     # An id means nothing to a reader, unless it is also the name of something that people wrote of.
     unknown = [one for one in ids if not any(one in part.text for part in quoted)]
     return {
         name: whole(one_line(mask(text)), WIDTH)
-        for name in fields
-        if isinstance(text := found.get(name), str) and not any(one in text for one in unknown)
+        for name, text in texts.items()
+        if not any(one in text for one in unknown)
     }
 
 

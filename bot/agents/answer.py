@@ -1,4 +1,4 @@
-"""Builds the JSON Schema that a model is asked to fill, and finds the JSON in its answer."""
+"""Finds the JSON in a model's answer, and lists the values that it may give."""
 
 import json
 import re
@@ -7,35 +7,9 @@ from typing import Any
 
 from bot.agents.prompt_parts import inert
 
-Schema = dict[str, Any]
-
-TEXT: Schema = {"type": "string"}
-TEXTS: Schema = {"type": "array", "items": TEXT}
-
 # An escaped backslash is matched first, since the `u` after one begins no escape.
 _QUOTED = json.JSONEncoder(ensure_ascii=False).encode
 _CUT_ESCAPE = re.compile(r"(\\\\)|\\u[0-9a-fA-F]{0,3}\Z")
-
-
-def record(fields: dict[str, Schema]) -> Schema:
-    """Return an object's schema.
-
-    Strict mode wants every field required and no others allowed. Models fill them in this order.
-    """
-    return {"type": "object", "properties": fields, "required": list(fields), "additionalProperties": False}
-
-
-def text_of(width: int) -> Schema:
-    """Return a string's schema. Only the built-in model is sent lengths, and is held to them."""
-    return {"type": "string", "maxLength": width}
-
-
-def list_of(item: Schema, most: int) -> Schema:
-    return {"type": "array", "items": item, "maxItems": most}
-
-
-def one_of(values: Sequence[str]) -> Schema:
-    return {"type": "string", "enum": list(values)}
 
 
 def listed(values: Sequence[str]) -> str:

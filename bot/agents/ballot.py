@@ -1,9 +1,8 @@
 """Lists the options that a speaker may back, and reads its ballot."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 
-from bot.agents.answer import Schema, one_of, text_of
+from bot.agents.output import Offers
 from bot.discussion.run import Call
 from bot.discussion.spec import MAX_OPTION, MAX_OPTIONS, NO_CONSENSUS, USUAL_OPTIONS
 from bot.discussion.state import State
@@ -12,7 +11,7 @@ from bot.text.masking import mask
 from bot.text.sentences import one_line
 
 _WRAPPING = "*_`\"'“”‘’ "
-_NAMED, _NOTHING = "one option", "nothing"
+NAMED, _NOTHING = "one option", "nothing"
 
 
 @dataclass(frozen=True)
@@ -24,11 +23,11 @@ class BallotOptions:
     """The speaker may name an option of its own."""
 
     @property
-    def fields(self) -> dict[str, Schema]:
+    def offers(self) -> Offers:
         """Only the model can tell whether the topic asks for a yes, and whether its words name an option."""
         if not self.write_in:
-            return {"ballot": one_of(self.options)}
-        return {"backs": one_of([_NAMED, *USUAL_OPTIONS, _NOTHING]), "ballot": text_of(MAX_OPTION)}
+            return {"ballot": self.options}
+        return {"backs": [NAMED, *USUAL_OPTIONS, _NOTHING], "ballot": True}
 
 
 def ballot_options(state: State, call: Call) -> BallotOptions | None:
@@ -45,17 +44,16 @@ def ballot_options(state: State, call: Call) -> BallotOptions | None:
     return BallotOptions(known, write_in=len(state.options) + len(state.calls) <= MAX_OPTIONS)
 
 
-def read_ballot(fields: Mapping[str, object], state: State, given: BallotOptions | None) -> str | None:
+def read_ballot(value: str | None, backs: str, state: State, given: BallotOptions | None) -> str | None:
     """Return the option that an answer backs, or None."""
-    value, backs = fields.get("ballot"), fields.get("backs", _NAMED)
-    if given is None or not isinstance(value, str):
+    if given is None or value is None:
         return None
     if known := match_option(value, state.options):
         return known
     if not given.write_in:
         return None
-    if backs != _NAMED:
-        return match_option(str(backs), USUAL_OPTIONS)
+    if backs != NAMED:
+        return match_option(backs, USUAL_OPTIONS)
     option = one_line(value).lstrip(_WRAPPING).rstrip(f"{_WRAPPING}.!。")
     fits = len(option) <= MAX_OPTION and option.isprintable() and mask(option) == option
     is_name = any(map(str.isalnum, option)) and not match_option(option, [NO_CONSENSUS])

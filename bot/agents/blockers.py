@@ -1,20 +1,21 @@
 """Asks a model which sentences of a standup update are blockers, and what became of earlier ones."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
-from typing import Any
 
-from bot.agents.answer import Schema, json_object, listed, one_of, record
-from bot.agents.prompt_parts import Priority, PromptPart, compose
+from bot.agents.answer import listed
+from bot.agents.output import Offers, labels
+from bot.agents.prompt_parts import Priority, PromptPart
+from bot.agents.task import Task
 from bot.agents.templates import Templates
 from bot.discussion.blockers import updates
 from bot.discussion.blockers.events import Blocker, UpdateRead, checksum
 from bot.discussion.facts.state import Reply
 from bot.discussion.run import Call
 from bot.discussion.state import State
-from bot.models.call import Meter, ModelError, Prompt
+from bot.models.call import Meter, ModelError
 from bot.models.client import Models
 from bot.text.passages import passages
 
@@ -54,45 +55,36 @@ async def read_update(models: Models, state: State, call: Call, meter: Meter) ->
     if not said:
         return read
 
-    async def ask(parts: Sequence[str | PromptPart], schema: Schema, name: str) -> dict[str, Any]:
-        system, tokens = template("system"), 40 + 12 * len(said)
-        return await _filled(
-            models,
-            call,
-            meter,
-            lambda budget: Prompt(system, compose(parts, budget - len(system)), tokens, schema, name),
-        )
+    async def label(name: str, parts: Sequence[str | PromptPart], offers: Offers) -> dict[str, str]:
+        task = Task(template("system"), parts, 40 + 12 * len(said))
+        if found := await task.fill(models, call.speaker, meter, labels(name, offers), ATTEMPTS):
+            return dict(found)
+        model = models.name(call.speaker.provider, call.speaker.model)
+        raise ModelError(f"{model} did not say which sentences are blockers.")
 
     asked = template("prompts", prompts=listed(prompts)) if prompts else ""
-    kinds = await ask(
-        [template("blockers"), asked, *shown], record(dict.fromkeys(said, one_of(_KINDS))), "blockers"
-    )
-    blocked = [name for name in said if kinds.get(name) == "blocked"]
+    kinds = await label("blockers", [template("blockers"), asked, *shown], dict.fromkeys(said, _KINDS))
+    blocked = [name for name in said if kinds[name] == "blocked"]
     settled: list[str] = []
     repeated: dict[str, Blocker] = {}
     for old in updates.carried(state, call.user)[:MAX_EARLIER]:
-        fields = {"state": one_of(_STATES), "sentence": one_of([*said, "none"])}
-        fields |= dict.fromkeys(blocked, one_of(["another", "same"]))
+        offers = {
+            "state": _STATES,
+            "sentence": (*said, "none"),
+            **dict.fromkeys(blocked, ("another", "same")),
+        }
         earlier = PromptPart("background", old.text, Priority.VITAL, {"kind": "blocker"})
         each = template("same", ids=listed(blocked)) if blocked else ""
-        answer = await ask([*shown, earlier, template("earlier"), each], record(fields), "earlier_blocker")
-        if answer.get("state") == "cleared":
+        answer = await label("earlier_blocker", [*shown, earlier, template("earlier"), each], offers)
+        if answer["state"] == "cleared":
             settled.append(old.blocker.id)
             continue
-        pointed = answer.get("sentence") if answer.get("state") == "still" else None
+        pointed = answer["sentence"] if answer["state"] == "still" else None
         repeated = {
-            name: old.blocker for name in blocked if name == pointed or answer.get(name) == "same"
+            name: old.blocker for name in blocked if name == pointed or answer[name] == "same"
         } | repeated
     found = tuple(_blocker(said[name], repeated.get(name)) for name in blocked)
     return read.model_copy(update={"found": found, "settled": tuple(settled)})
-
-
-async def _filled(models: Models, call: Call, meter: Meter, build: Callable[[int], Prompt]) -> dict[str, Any]:
-    provider, model = call.speaker.provider, call.speaker.model
-    for _ in range(ATTEMPTS):
-        if found := json_object((await models.complete(build, meter, provider=provider, model=model)).text):
-            return found
-    raise ModelError(f"{models.name(provider, model)} did not say which sentences are blockers.")
 
 
 def _sentences(replies: Sequence[Reply], prompts: Sequence[str]) -> Iterator[Sentence]:

@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from itertools import takewhile
 
 from bot.agents import transcript
-from bot.agents.answer import TEXT, record
 from bot.agents.gate import check
-from bot.agents.prompt_parts import Priority, PromptPart, compose, label, sharing
-from bot.agents.roles import role, variable_parts
+from bot.agents.output import Form, Output
+from bot.agents.prompt_parts import Priority, PromptPart, label, sharing
+from bot.agents.roles import RoleOutput, role, variable_parts
+from bot.agents.task import Task
 from bot.agents.templates import Templates
 from bot.agents.turn import Outcome, read_turn, unsigned
 from bot.agents.turn_tools import TurnTools
@@ -25,6 +26,14 @@ MAX_TEXT = 20_000
 _TOKENS = 4000
 
 
+class _Message(Output):
+    text: str = ""
+
+
+class ChatOutput(RoleOutput, _Message):
+    """The answer of a speaker that has a role. Any other answers in plain text."""
+
+
 async def chat_turn(
     models: Models, state: State, call: Call, history: Sequence[State], meter: Meter, tools: TurnTools
 ) -> Outcome:
@@ -33,10 +42,10 @@ async def chat_turn(
         return await check(models, state, call, history, meter, tools)
     speaker = call.speaker
     template, part = Templates("chat"), role(state, call)
-    fields = {"text": TEXT, **part.fields} if part.fields else None
-    form = [template("form"), *part.lines(Templates("turn"))] if fields else []
+    form, is_json = Form("chat", ChatOutput, part.offers), any(part.offers.values())
+    lines = [template("form"), *part.lines(Templates("turn"))] if is_json else []
     briefing = [PromptPart("briefing", speaker.briefing, Priority.VITAL)] if speaker.briefing else []
-    talk, schema = _talk(state, call, history), record(fields) if fields else None
+    talk = _talk(state, call, history)
     # A loop's task is one turn, so it shares nothing.
     opening = [] if state.spec.task else list(takewhile(lambda part: part.tag != "turn", talk))
     parts = [
@@ -44,36 +53,31 @@ async def chat_turn(
         *briefing,
         *tools.parts(),
         template("act" if state.spec.task else "task", name=label(speaker.name)),
-        *form,
+        *lines,
     ]
-    system = f"{speaker.lens}\n\n{template('system')}".strip()
+    task = Task(f"{speaker.lens}\n\n{template('system')}".strip(), parts, _TOKENS)
 
     def build(budget: int) -> Prompt:
-        prompt = Prompt(system, compose(parts, budget - len(system)), _TOKENS, schema, "chat")
-        return tools.added_to(sharing(prompt, opening, schema))
+        prompt = task.prompt(budget, form if is_json else None)
+        return tools.added_to(sharing(prompt, opening, prompt.schema))
 
     answer = await models.complete(build, meter, provider=speaker.provider, model=speaker.model)
     if requests := tools.requests(answer):
         return requests
-    text, broken, found = read_turn(answer) if fields else (answer.text, answer.truncated, {})
+    text, broken, found = read_turn(answer) if is_json else (answer.text, answer.truncated, {})
     if not (text := _marked(unsigned(mask(text), speaker, keep_marker=not state.place), broken)):
         return None
-    return TurnCompleted(call=call.id, text=text, toolless=answer.toolless, **part.read(found, state))
+    fields = part.read(form.check(found), state)
+    return TurnCompleted(call=call.id, text=text, toolless=answer.toolless, **fields)
 
 
 async def summarise(
     models: Models, state: State, call: Call, history: Sequence[State], meter: Meter
 ) -> Summarised:
     """Ask the judge what a chat came to."""
-    provider, model = call.speaker.provider, call.speaker.model
-    template = Templates("chat")
-
-    def build(budget: int) -> Prompt:
-        room = min(budget, transcript.allowance(state)) - len(template("system"))
-        user = compose([*_talk(state, call, history), template("summary")], room)
-        return Prompt(template("system"), user, _TOKENS)
-
-    answer = await models.complete(build, meter, provider=provider, model=model)
+    template, talk = Templates("chat"), _talk(state, call, history)
+    task = Task(template("system"), [*talk, template("summary")], _TOKENS, transcript.allowance(state))
+    answer = await task.send(models, call.speaker, meter)
     return Summarised(call=call.id, text=_marked(mask(answer.text).strip(), answer.truncated))
 
 

@@ -10,9 +10,11 @@ from typing import Any
 from bot.agents import transcript
 from bot.agents.agreement import read_agreement
 from bot.agents.aliases import Aliases
-from bot.agents.answer import Schema, json_object, list_of, listed, one_of, record, text_of
+from bot.agents.answer import json_object, listed
 from bot.agents.evidence import Evidence
-from bot.agents.people_verdict import PeopleVerdict
+from bot.agents.judge_output import JUDGEMENT, LIMITS, MOST_CITED, JudgeOutput, StandupOutput, Step
+from bot.agents.output import Form, Offers
+from bot.agents.people_verdict import NO_PEOPLE, PeopleVerdict
 from bot.agents.prompt_parts import Priority, PromptPart, compose, inert
 from bot.agents.reading import answer_of
 from bot.agents.standup_verdict import NOBODY, StandupVerdict
@@ -36,11 +38,8 @@ from bot.text.sentences import one_line, whole, without_repeats
 
 ATTEMPTS = 3
 
-WIDTHS = {"reasoning": 500, "recommendation": 240, "would_change": 240, "summary": 240}
-COUNTS = {"caveats": 2, "dissent": 3, "actions": 3, "conditions": 3}
-ITEM_WIDTH = 200
-MOST_CITED = 3
-"""With WIDTHS and COUNTS, what keeps a verdict to a screen whatever the model writes."""
+WIDTHS = {name: limit.width for name, limit in LIMITS.items()}
+COUNTS = {name: limit.items for name, limit in LIMITS.items() if limit.items}
 
 _TOKENS = 1200
 _MOST_LISTED = 250
@@ -81,6 +80,7 @@ class JudgePrompt:
         self.aliases, self.evidence = Aliases(state, history), Evidence(state, history)
         self.standup = StandupVerdict(state, history) if state.spec.standup else None
         self.people = PeopleVerdict(state, self.evidence.facts) if state.asks_people else None
+        self.output = StandupOutput if self.standup else JudgeOutput
         self.precedents = {fact.id: fact.precedent for fact in self.evidence.facts if fact.precedent}
         self._addressed = {
             r.message.text: r.message.to for run in (*history, state) for r in run.replies.values()
@@ -114,11 +114,11 @@ class JudgePrompt:
         parts.append(template("persona", lens=inert(self.call.speaker.lens)))
         if briefing := self.call.speaker.briefing:
             parts += [template("briefing"), PromptPart("briefing", briefing, Priority.VITAL)]
-        parts += [*self._form(template), template("again", fault=fault) if fault else ""]
+        parts += [*self._form_lines(template), template("again", fault=fault) if fault else ""]
         user = compose(parts, min(budget, transcript.allowance(state)) - len(system))
         given = sum(len(part.text) for part in (*facts, *talk) if part.tag != "turn")
         self._shown, self._share_read = _SHOWN.findall(user), len(user) / max(given, 1)
-        return Prompt(system, user, _TOKENS, self._schema(), "verdict")
+        return Prompt(system, user, _TOKENS, self._form().schema, "verdict")
 
     def read(self, answer: Answer) -> Verdict | str:
         """Return the verdict, or why this is none."""
@@ -129,36 +129,31 @@ class JudgePrompt:
         payload = check_payload(found, self.state.decisions)
         if isinstance(payload, NearMiss):
             return template("bad_decision", decisions=listed(self.state.decisions))
-        if self.first_answer and not self._may_decide(payload):
+        # Fields that were not asked for are read too: conditions where none can be, for one, become caveats.
+        output = self.output.model_validate(payload)
+        if self.first_answer and not self._may_decide(output):
             self.decisions = [self.first_answer]
             return template("uncited", answer=listed(self.decisions))
-        owners = self.standup.take_owners(payload) if self.standup else []
-        steps = payload.get("actions") or []
-        for name, width in WIDTHS.items():
-            text = payload.get(name)
-            payload[name] = self._tidy(text, width) if isinstance(text, str) and _says_something(text) else ""
-            if not payload[name] and name in ("reasoning", "recommendation"):
-                return template("no_text", field=name)
-        for name, count in COUNTS.items():
-            items = payload.get(name) or []
-            if not isinstance(items, list) or not all(isinstance(item, str) for item in items):
-                return template("no_list", field=name)
-            payload[name] = [self._tidy(item, ITEM_WIDTH) for item in filter(_says_something, items)][:count]
-        payload["dissent"] = [item for item in payload["dissent"] if not self._is_only_names(item)]
-        if payload["decision"] not in (CONDITIONAL, NO_CONSENSUS):
-            payload["caveats"] = [*payload["caveats"], *payload["conditions"]][: COUNTS["caveats"]]
-            payload["conditions"] = []
-        elif not (payload["conditions"] or (payload["decision"] == NO_CONSENSUS and payload["would_change"])):
-            return template("no_conditions", decision=payload["decision"])
-        verdict = self._verdict(payload)
+        prose = {name: self._prose(name, getattr(output, name)) for name in WIDTHS}
+        if empty := [name for name in ("reasoning", "recommendation") if not prose[name]]:
+            return template("no_text", field=empty[0])
+        if wrong := [name for name in COUNTS if output.wrong.get(name)]:
+            return template("no_list", field=wrong[0])
+        prose["dissent"] = [item for item in prose["dissent"] if not self._is_only_names(item)]
+        if output.decision not in (CONDITIONAL, NO_CONSENSUS):
+            prose["caveats"] = [*prose["caveats"], *prose["conditions"]][: COUNTS["caveats"]]
+            prose["conditions"] = []
+        elif not (prose["conditions"] or (output.decision == NO_CONSENSUS and prose["would_change"])):
+            return template("no_conditions", decision=output.decision)
+        verdict = self._verdict(output, prose)
         if self.people:
-            return self.people.finish(verdict, found, self._tidy)
-        if self.standup is None:
-            return verdict
-        by_step = {self._tidy(step, ITEM_WIDTH): owner for step, owner in zip(steps, owners, strict=False)}
-        return self.standup.finish(verdict, by_step, found)
+            return self.people.finish(verdict, output, self._tidy)
+        if self.standup and isinstance(output, StandupOutput):
+            return self.standup.finish(verdict, output, partial(self._tidy, width=WIDTHS["actions"]))
+        return verdict
 
-    def _form(self, template: Templates) -> list[str]:
+    def _form_lines(self, template: Templates) -> list[str]:
+        offers = self._form().offers
         return [
             template("follow_up") if any(run.verdicts for run in self.history) else "",
             template("form"),
@@ -166,62 +161,58 @@ class JudgePrompt:
             template("rests_on") if self.evidence.facts else "",
             template("overturned_by", answer=listed([self.first_answer])) if self.first_answer else "",
             template("decision", decisions=listed(self.decisions)),
-            template("rest"),
-            template("conditions") if CONDITIONAL in self.state.options else "",
+            *(JUDGEMENT(name) if offers.get(name, True) else "" for name in JUDGEMENT),
             template("contradicts", ids=listed([*self.precedents, _NONE])) if self.precedents else "",
             template("standup", owners=listed([*self.standup.owners, NOBODY])) if self.standup else "",
             *(self.people.lines(template) if self.people else ()),
         ]
 
-    def _schema(self) -> Schema:
-        # A little over each width, so that a text which runs into its limit is cut back to a sentence.
-        texts = {name: text_of(width + 1) for name, width in WIDTHS.items()}
-        fields, item = {"reasoning": texts.pop("reasoning")}, text_of(ITEM_WIDTH + 1)
-        if self._shown:
-            fields["rests_on"] = list_of(self._one_fact(), MOST_CITED)
-        if self.first_answer:
-            fields["overturned_by"] = self._one_fact(_NONE)
-        fields |= {"decision": one_of(self.decisions), **texts}
-        fields |= {name: list_of(item, count) for name, count in COUNTS.items()}
-        if CONDITIONAL not in self.state.options:
-            del fields["conditions"]
-        if self.precedents:
-            fields["contradicts"] = one_of([_NONE, *self.precedents])
-        if self.people:
-            fields |= self.people.fields()
-        return record(fields | (self.standup.fields(item, COUNTS["actions"]) if self.standup else {}))
+    def _form(self) -> Form[JudgeOutput]:
+        is_listed = len(self._shown) <= _MOST_LISTED
+        offers: Offers = {
+            "rests_on": self._shown if is_listed else True,
+            "overturned_by": bool(self.first_answer) and ([_NONE, *self._shown] if is_listed else True),
+            "decision": self.decisions,
+            "conditions": CONDITIONAL in self.state.options,
+            "contradicts": bool(self.precedents) and [_NONE, *self.precedents],
+            "owner": [*self.standup.owners, NOBODY] if self.standup else False,
+            **(self.people.offers if self.people else NO_PEOPLE),
+        }
+        return Form("verdict", self.output, offers)
 
-    def _one_fact(self, *others: str) -> Schema:
-        return one_of([*others, *self._shown]) if len(self._shown) <= _MOST_LISTED else text_of(8)
-
-    def _may_decide(self, payload: dict[str, Any]) -> bool:
+    def _may_decide(self, output: JudgeOutput) -> bool:
         """Only a cited fact overturns the first reading. Opinion may add conditions, or leave it open."""
-        is_kept = payload["decision"] in (self.first_answer, CONDITIONAL, NO_CONSENSUS)
-        return is_kept or _fact_id(payload.get("overturned_by")) in self._shown
+        is_kept = output.decision in (self.first_answer, CONDITIONAL, NO_CONSENSUS)
+        return is_kept or output.overturned_by in self._shown
 
-    def _verdict(self, payload: dict[str, Any]) -> Verdict:
-        pointed = payload.get("rests_on")
-        pointed = [payload.get("overturned_by"), *(pointed if isinstance(pointed, list) else ())]
-        ids = map(_fact_id, pointed)
-        against = str(payload.get("contradicts"))
-        rests_on = tuple(one for one in dict.fromkeys(ids) if one in self._shown)[:MOST_CITED]
+    def _prose(self, name: str, given: str | Sequence[str | Step]) -> Any:
+        """Return a text, or a list of them, fit to be posted."""
+        if isinstance(given, str):
+            return self._tidy(given, WIDTHS[name]) if _says_something(given) else ""
+        texts = (item.text if isinstance(item, Step) else item for item in given)
+        return [self._tidy(text, WIDTHS[name]) for text in texts if _says_something(text)][: COUNTS[name]]
+
+    def _verdict(self, output: JudgeOutput, prose: dict[str, Any]) -> Verdict:
+        ids, against = dict.fromkeys((output.overturned_by, *output.rests_on)), output.contradicts
+        rests_on = tuple(one for one in ids if one in self._shown)[:MOST_CITED]
         relied = (fact.precedent for fact in cited(self.evidence.facts, rests_on) if fact.id != against)
-        verdict = verdict_of(self.state, {key: payload[key] for key in ("decision", *WIDTHS, *COUNTS)}, None)
-        return verdict.model_copy(
+        lists = {name: tuple(dict.fromkeys(filter(None, prose[name]))) for name in COUNTS}
+        return verdict_of(self.state, {"decision": output.decision}, None).model_copy(
             update={
+                **prose,
+                **lists,
                 "rests_on": rests_on,
-                "would_change": payload["would_change"],
-                "caveats": (*self._warnings(payload), *verdict.caveats),
-                "dissent": verdict.dissent or self._dissent(verdict.decision),
+                "caveats": (*self._warnings(prose), *lists["caveats"]),
+                "dissent": lists["dissent"] or self._dissent(output.decision),
                 "relies_on": next(filter(None, relied), None),
                 "contradicts": self.precedents.get(against),
             }
         )
 
-    def _warnings(self, payload: dict[str, Any]) -> list[str]:
+    def _warnings(self, prose: dict[str, Any]) -> list[str]:
         """Caveats that code adds: that not all was read, and that a figure has no source."""
         template, state = Templates("verdict"), self.state
-        prose = [*(payload[name] for name in WIDTHS), *(item for name in COUNTS for item in payload[name])]
+        texts = [text for name, given in prose.items() for text in (given if name in COUNTS else [given])]
         sources = [state.spec.topic, *state.options, *(part.text for part in self.evidence.fact_parts())]
         sources += [f"{known.date} {known.decision}" for known in state.precedents]
         for run in (*self.history, state):
@@ -229,7 +220,7 @@ class JudgePrompt:
             sources += [
                 reply.message.text for key, reply in run.replies.items() if key not in run.fact_numbers
             ]
-        figures = ", ".join(unsourced_figures(prose, sources)[:8])
+        figures = ", ".join(unsourced_figures(texts, sources)[:8])
         percent = max(int(100 * self._share_read), 1)
         warnings = [template("unread", percent=percent)] if percent < 100 else []
         return [*warnings, template("own_figures", figures=figures)] if figures else warnings
@@ -248,9 +239,9 @@ class JudgePrompt:
         return replace(part, text=self.aliases.hide(part.text, self._addressed.get(part.text)))
 
     def _tidy(self, text: str, width: int) -> str:
-        # Masked before it is cut, since half a secret no longer looks like one.
+        # Masked before it is cut, since half a secret no longer looks like one. Tidying may join one up.
         text = one_line(mask(self.evidence.without_ids(self.aliases.restore(text))))
-        return whole(without_repeats(text), width)
+        return mask(whole(without_repeats(text), width))
 
     def _is_only_names(self, text: str) -> bool:
         """Code knows who dissents. The judge's line is worth showing only for the reason."""
@@ -267,10 +258,6 @@ class JudgePrompt:
             for ballot, names in backers.items()
             if ballot != decision
         )
-
-
-def _fact_id(given: object) -> str:
-    return f"F{str(given).strip().lstrip('Ff')}"
 
 
 def _says_something(text: str) -> bool:

@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 from bot.agents import transcript
-from bot.agents.answer import Schema, json_object, record
+from bot.agents.answer import json_object
 from bot.agents.prompt_parts import Priority, PromptPart, compose, inert
 from bot.agents.templates import Templates
 from bot.discussion.kinds import loop_question
@@ -17,6 +17,7 @@ from bot.discussion.verdicts.results import NearMiss
 from bot.discussion.verdicts.verdict import Verdict
 from bot.models.call import Meter, Prompt
 from bot.models.client import Models
+from bot.models.schemas import Schema, object_of
 
 ATTEMPTS = 2
 
@@ -86,4 +87,4 @@ def _strict(schema: Any) -> Schema | None:
         return (items := _strict(schema.get("items"))) and {"type": "array", "items": items}
     fields = {name: _strict(field) for name, field in schema.get("properties", {}).items()}
     kept = {name: field for name, field in fields.items() if field}
-    return record(kept) if kept and len(kept) == len(fields) else None
+    return object_of(kept) if kept and len(kept) == len(fields) else None

@@ -2,22 +2,31 @@
 
 from collections.abc import Sequence
 
+from pydantic import StrictBool
+
 from bot.agents import transcript
-from bot.agents.answer import json_object, list_of, listed, one_of, record
+from bot.agents.answer import listed
 from bot.agents.evidence import Evidence
 from bot.agents.hooks import messages_of, run_function
-from bot.agents.prompt_parts import PromptPart, compose, inert, label
+from bot.agents.output import Form, Loose, Many, Output
+from bot.agents.prompt_parts import PromptPart, inert, label
+from bot.agents.task import Task
 from bot.agents.templates import Templates
 from bot.discussion.events import Picked
 from bot.discussion.patterns.order import eligible, turns_left
 from bot.discussion.run import Call
 from bot.discussion.state import State
-from bot.models.call import Meter, ModelError, Prompt
+from bot.models.call import Meter, ModelError
 from bot.models.client import Models
 from bot.text.sentences import clip, one_line
 from bot.tools.registry import ToolRegistry
 
 _TOKENS = 150
+
+
+class Pick(Output):
+    speakers: Many[Loose] = ()
+    done: StrictBool = False
 
 
 async def pick(
@@ -26,47 +35,30 @@ async def pick(
     """Return the next speakers, or that the talk is done."""
     if state.spec.rules.function:
         return await _by_function(registry, state.spec.rules.function, state, call, history)
-    provider, model = call.speaker.provider, call.speaker.model
-    most = min(state.spec.rules.lookahead or len(state.spec.panelists), turns_left(state))
+    template, evidence, rules = Templates("pick"), Evidence(state, history), state.spec.rules
+    most = min(rules.lookahead or len(state.spec.panelists), turns_left(state))
     may_end = len(state.have_spoken) >= max(state.quorum, 1)
-    fields = {"speakers": list_of(one_of([persona.id for persona in state.usable_panelists]), most)}
-    schema = record(fields | ({"done": {"type": "boolean"}} if may_end else {}))
-
-    def build(budget: int) -> Prompt:
-        template = Templates("pick")
-        evidence = Evidence(state, history)
-        rules = state.spec.rules
-        parts: list[str | PromptPart] = [
-            transcript.topic_part(state),
-            *evidence.fact_parts(),
-            *evidence.talk_parts(state.talk(), transcript.as_part),
-            *(
-                template(
-                    "member",
-                    id=listed([p.id]),
-                    name=label(p.name),
-                    lens=inert(clip(one_line(p.lens), 400)),
-                )
-                for p in state.usable_panelists
-            ),
-            *(
-                template("transition", speaker=listed([key]), targets=listed(to))
-                for key, to in rules.transitions.items()
-            ),
-            template("no_repeat") if rules.repeat is False else "",
-            template(
-                "form", most=most, first=listed([p.id for p in eligible(state)]), left=turns_left(state)
-            ),
-            template("done") if may_end else "",
-        ]
-        room = min(budget, transcript.allowance(state)) - len(template("system"))
-        return Prompt(template("system"), compose(parts, room), _TOKENS, schema, "pick")
-
-    found = json_object((await models.complete(build, meter, provider=provider, model=model)).text) or {}
-    if may_end and found.get("done") is True:
-        return Picked(call=call.id, done=True)
-    named = found.get("speakers")
-    return Picked(call=call.id, speakers=_allowed(state, named if isinstance(named, list) else [])[:most])
+    parts: list[str | PromptPart] = [
+        transcript.topic_part(state),
+        *evidence.fact_parts(),
+        *evidence.talk_parts(state.talk(), transcript.as_part),
+        *(
+            template("member", id=listed([p.id]), name=label(p.name), lens=inert(clip(one_line(p.lens), 400)))
+            for p in state.usable_panelists
+        ),
+        *(
+            template("transition", speaker=listed([key]), targets=listed(to))
+            for key, to in rules.transitions.items()
+        ),
+        template("no_repeat") if rules.repeat is False else "",
+        template("form", most=most, first=listed([p.id for p in eligible(state)]), left=turns_left(state)),
+        template("done") if may_end else "",
+    ]
+    form = Form("pick", Pick, {"speakers": [p.id for p in state.usable_panelists], "done": may_end}, most)
+    task = Task(template("system"), parts, _TOKENS, transcript.allowance(state))
+    found = await task.fill(models, call.speaker, meter, form) or Pick()
+    speakers = () if found.done else _allowed(state, found.speakers)[:most]
+    return Picked(call=call.id, speakers=speakers, done=found.done)
 
 
 async def _by_function(

@@ -1,9 +1,10 @@
 """Adds to a verdict the best reason of the minority among those asked, and one question for one of them."""
 
-from collections.abc import Callable, Mapping, Sequence
-from typing import Any
+from collections.abc import Callable, Sequence
 
-from bot.agents.answer import Schema, listed, one_of, text_of
+from bot.agents.answer import listed
+from bot.agents.judge_output import QUESTION_WIDTH, JudgeOutput
+from bot.agents.output import Offers
 from bot.agents.templates import Templates
 from bot.discussion.asking.collecting import attendance
 from bot.discussion.facts.sheet import Fact
@@ -12,8 +13,8 @@ from bot.discussion.verdicts import votes
 from bot.discussion.verdicts.results import match_option
 from bot.discussion.verdicts.verdict import Verdict
 
-WIDTH = 200
 NOBODY = "nobody"
+NO_PEOPLE: Offers = {"minority": False, "question_for": False, "question": False}
 
 
 class PeopleVerdict:
@@ -38,26 +39,24 @@ class PeopleVerdict:
         names = [person.name for person in people]
         self._people = {person.name: person.id for person in people if names.count(person.name) == 1}
 
-    def fields(self) -> dict[str, Schema]:
-        wanted = {
-            "minority": self._reasons and one_of([*self._reasons]),
-            "question_for": self._people and one_of([NOBODY, *self._people]),
-            "question": self._people and text_of(WIDTH + 1),
-        }
-        return {name: schema for name, schema in wanted.items() if isinstance(schema, dict) and schema}
+    @property
+    def offers(self) -> Offers:
+        may_ask = bool(self._people)
+        people = may_ask and [NOBODY, *self._people]
+        return {"minority": [*self._reasons], "question_for": people, "question": may_ask}
 
     def lines(self, template: Templates) -> list[str]:
         values = {"ids": listed([*self._reasons]), "people": listed([*self._people]), "nobody": NOBODY}
-        return [template(name, **values) for name in self.fields()]
+        return [template(name, **values) for name, offer in self.offers.items() if offer]
 
-    def finish(self, verdict: Verdict, found: Mapping[str, Any], tidy: Callable[[str, int], str]) -> Verdict:
+    def finish(self, verdict: Verdict, found: JudgeOutput, tidy: Callable[[str, int], str]) -> Verdict:
         """Where the judge points at none of the minority's reasons, their first one is shown."""
         # In a tie, the minority are those whom the verdict goes against.
         reasons = [
             one for one, backs in self._reasons.items() if not self._is_tied or verdict.decision not in backs
         ]
-        minority = found["minority"] if found.get("minority") in reasons else next(iter(reasons), None)
-        text = tidy(found["question"], WIDTH) if isinstance(found.get("question"), str) else ""
-        asked = self._people.get(str(found.get("question_for"))) if text else None
+        minority = found.minority if found.minority in reasons else next(iter(reasons), None)
+        text = tidy(found.question, QUESTION_WIDTH)
+        asked = self._people.get(found.question_for) if text else None
         question = {"question_for": asked, "question": text if asked else ""}
         return verdict.model_copy(update={**question, "minority": minority})

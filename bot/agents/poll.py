@@ -1,15 +1,24 @@
 """One call that answers a question alone, with no panel."""
 
 from collections.abc import Sequence
+from typing import Annotated
 
-from bot.agents.answer import json_object, listed, one_of, record, text_of
-from bot.agents.prompt_parts import Priority, PromptPart, compose
+from bot.agents.answer import listed
+from bot.agents.output import Form, Loose, Output
+from bot.agents.prompt_parts import Priority, PromptPart
+from bot.agents.task import Task
 from bot.agents.templates import Templates
 from bot.discussion.persona import Persona
-from bot.models.call import Meter, Prompt
+from bot.models.call import Meter
 from bot.models.client import Models
+from bot.text.limit import Limit
 
-_TOKENS, _WIDTH = 600, 1500
+_TOKENS = 600
+
+
+class PollOutput(Output):
+    reasoning: Annotated[str, Limit(1500)] = ""
+    answer: Loose
 
 
 async def poll(
@@ -23,11 +32,7 @@ async def poll(
     if voter.briefing:
         parts += [template("briefing"), PromptPart("briefing", voter.briefing, Priority.VITAL)]
     parts.append(template("form", options=listed(options)))
-    schema = record({"reasoning": text_of(_WIDTH), "answer": one_of(options)})
-
-    def build(budget: int) -> Prompt:
-        return Prompt(template("system"), compose(parts, budget - len(template("system"))), _TOKENS, schema)
-
-    answer = await models.complete(build, meter, provider=voter.provider, model=voter.model)
-    said = str((json_object(answer.text) or {}).get("answer", answer.text)).strip(' \n.*`"').casefold()
+    form = Form("answer", PollOutput, {"answer": options})
+    text = (await Task(template("system"), parts, _TOKENS).send(models, voter, meter, form)).text
+    said = (found.answer if (found := form.read(text)) else text).strip(' \n.*`"').casefold()
     return next((option for option in options if option.casefold() == said), None)

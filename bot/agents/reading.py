@@ -5,13 +5,14 @@ from collections.abc import Sequence
 from bot.agents import transcript
 from bot.agents.answer import json_object, listed
 from bot.agents.evidence import Evidence
-from bot.agents.prompt_parts import PromptPart, compose
+from bot.agents.prompt_parts import PromptPart
+from bot.agents.task import Task
 from bot.agents.templates import Templates
 from bot.discussion.events import ReadingCompleted
 from bot.discussion.run import Call
 from bot.discussion.state import State
 from bot.discussion.verdicts.results import match_option
-from bot.models.call import Meter, Prompt
+from bot.models.call import Meter
 from bot.models.client import Models
 from bot.text.masking import mask
 from bot.text.sentences import clip
@@ -33,12 +34,8 @@ async def first_reading(
         template("options", options=listed(state.spec.options)) if state.spec.options else template("any")
     )
     parts: list[str | PromptPart] = [*facts, transcript.topic_part(state), template("task", options=options)]
-
-    def build(budget: int) -> Prompt:
-        room = min(budget, transcript.allowance(state)) - len(template("system"))
-        return Prompt(template("system"), compose(parts, room), _TOKENS)
-
-    answer = await models.complete(build, meter, provider=call.speaker.provider, model=call.speaker.model)
+    task = Task(template("system"), parts, _TOKENS, transcript.allowance(state))
+    answer = await task.send(models, call.speaker, meter)
     text = mask(answer.text)
     if answer.truncated:
         # The ellipsis keeps a step on the way from being taken for its answer.

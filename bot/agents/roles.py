@@ -2,9 +2,12 @@
 
 import json
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Annotated, Any
 
-from bot.agents.answer import TEXT, Schema, listed, one_of, record
+from pydantic import BeforeValidator, StrictBool
+
+from bot.agents.answer import listed
+from bot.agents.output import Loose, Many, Offers, Output
 from bot.agents.prompt_parts import Priority, PromptPart
 from bot.agents.templates import Templates
 from bot.discussion.patterns.order import eligible
@@ -16,7 +19,19 @@ from bot.text.masking import mask
 MAX_VARIABLES, MAX_NAME, MAX_VALUE = 30, 60, 500
 
 _NOBODY = "nobody"
-_VARIABLES: Schema = {"type": "array", "items": record({"name": TEXT, "value": TEXT})}
+
+
+class Variable(Output):
+    name: Annotated[str, BeforeValidator(lambda given: str(given or ""))]
+    value: Any = None
+
+
+class RoleOutput(Output):
+    """The fields that end a turn's answer. Only JSON's own `true` approves."""
+
+    approved: StrictBool = False
+    handoff: Loose = ""
+    variables: Many[Variable] = ()
 
 
 @dataclass(frozen=True)
@@ -25,27 +40,31 @@ class Role:
 
     task: str | None = None
     """The key of the wording that takes the place of the usual task."""
-    fields: dict[str, Schema] = field(default_factory=dict)
+    approves: bool = False
     may_pass: bool = False
     handoffs: dict[str, str] = field(default_factory=dict)
     """By the word that the model is to use."""
 
+    @property
+    def offers(self) -> Offers:
+        hands_off = bool(self.handoffs)
+        words = hands_off and [*self.handoffs, _NOBODY]
+        return {"approved": self.approves, "handoff": words, "variables": hands_off}
+
     def lines(self, template: Templates) -> list[str]:
         words = listed([*self.handoffs, _NOBODY])
         return [
-            *(template(name, handoffs=words) for name in self.fields),
+            *(template(name, handoffs=words) for name, offer in self.offers.items() if offer),
             template("may_pass") if self.may_pass else "",
         ]
 
-    def read(self, fields: dict[str, Any], state: State) -> dict[str, Any]:
-        """Fields of the turn. Only JSON's own `true` approves."""
-        found: dict[str, Any] = {}
-        if "approved" in self.fields:
-            found["approves"] = fields.get("approved") is True
+    def read(self, output: RoleOutput, state: State) -> dict[str, Any]:
+        """Return the fields of the turn."""
+        found: dict[str, Any] = {"approves": output.approved} if self.approves else {}
         if self.handoffs:
             by_word = {word.lower(): target for word, target in self.handoffs.items()}
-            found["handoff"] = by_word.get(str(fields.get("handoff")).strip().lower())
-            found["variables"] = _variables(fields.get("variables"), state)
+            found["handoff"] = by_word.get(output.handoff.strip().lower())
+            found["variables"] = _variables(output.variables, state)
         return found
 
 
@@ -54,7 +73,7 @@ def role(state: State, call: Call) -> Role:
     has_spoken = any(turn.call.speaker.id == me for turn in state.turns)
     if spec.pattern == "review" and me == spec.panelists[-1].id:
         # Answering a person, the critic may withdraw its approval.
-        return Role(None if call.extra else "check", {"approved": {"type": "boolean"}})
+        return Role(None if call.extra else "check", approves=True)
     match None if call.extra else spec.pattern:
         case "pair":
             return Role(may_pass=has_spoken)
@@ -65,8 +84,7 @@ def role(state: State, call: Call) -> Role:
         case "swarm":
             handoffs = {p.id: p.id for p in eligible(state) if p.id != me} | {"a person": PERSON}
             handoffs |= {"the end": END} if len(state.have_spoken | {me}) >= state.quorum else {}
-            fields = {"handoff": one_of([*handoffs, _NOBODY]), "variables": _VARIABLES}
-            return Role(fields=fields, handoffs=handoffs)
+            return Role(handoffs=handoffs)
     return Role()
 
 
@@ -79,12 +97,12 @@ def variable_parts(state: State) -> list[PromptPart]:
     )
 
 
-def _variables(given: object, state: State) -> dict[str, Any]:
+def _variables(given: tuple[Variable, ...], state: State) -> dict[str, Any]:
     found: dict[str, Any] = {}
-    for item in given if isinstance(given, list) else ():
-        if isinstance(item, dict) and (name := mask(str(item.get("name") or ""))[:MAX_NAME].strip()):
+    for item in given:
+        if name := mask(item.name)[:MAX_NAME].strip():
             has_room = name in state.variables or len(state.variables.keys() | found) < MAX_VARIABLES
-            found |= {name: _value(item.get("value"), state.variables.get(name, ""))} if has_room else {}
+            found |= {name: _value(item.value, state.variables.get(name, ""))} if has_room else {}
     return found
 
 

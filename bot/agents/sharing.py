@@ -85,9 +85,9 @@ class PrivateSources:
             if not passage.is_shared and (passage.id or not use)
         ]
 
-    def quotes(self, pointed: object = None) -> tuple[Quote, ...]:
-        """Return what the turn shares. `pointed` is the model's list of ids, and may be anything."""
-        ids = {str(given).strip().upper() for given in pointed} if isinstance(pointed, list) else set()
+    def quotes(self, pointed: Sequence[str]) -> tuple[Quote, ...]:
+        """Return what the turn shares, given the ids that the model pointed at."""
+        ids = {given.strip().upper() for given in pointed}
         ids |= {f"P{given}" for given in ids}
         return tuple(
             p.quote for source in self._sources.values() for p in _chosen(source, ids, self._answers)

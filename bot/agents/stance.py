@@ -1,8 +1,12 @@
 """Asks a model what a direct message means for the request that it may answer, so that code can count it."""
 
+from typing import Annotated
+
 from bot.agents import transcript
-from bot.agents.answer import json_object, list_of, listed, one_of, record, text_of
-from bot.agents.prompt_parts import Priority, PromptPart, compose
+from bot.agents.answer import listed
+from bot.agents.output import Choice, Form, Many, Output
+from bot.agents.prompt_parts import Priority, PromptPart
+from bot.agents.task import Task
 from bot.agents.templates import Templates
 from bot.discussion import events as e
 from bot.discussion import unread
@@ -11,8 +15,9 @@ from bot.discussion.run import Call
 from bot.discussion.spec import MAX_OPTION
 from bot.discussion.state import State
 from bot.discussion.verdicts.results import match_option
-from bot.models.call import Meter, Prompt
+from bot.models.call import Meter
 from bot.models.client import Models
+from bot.text.limit import Limit
 from bot.text.sentences import one_line
 
 _TOKENS = 40
@@ -28,6 +33,11 @@ _MEANINGS: dict[str, Meaning] = {
 }
 
 
+class Stance(Output):
+    kind: Choice
+    choices: Annotated[Many[str], Limit(MAX_OPTION)] = ()
+
+
 async def read_stance(models: Models, state: State, call: Call, meter: Meter) -> e.Event:
     """Read a person's next unread message: what it is and, for an opinion, all that they choose now."""
     if (collection := unread.answers(state).get(call.user)) is None:
@@ -37,30 +47,23 @@ async def read_stance(models: Models, state: State, call: Call, meter: Meter) ->
     assert part
     kinds = [kind for kind in _MEANINGS if kind != "retraction" or before]
     most = 1 if state.spec.vote == "single" else len(state.options)
-    fields = {"kind": one_of(kinds)}
+    options = state.options if state.spec.options else True
+    form = Form("stance", Stance, {"kind": kinds, "choices": has_choice and options}, most)
     # What every call shares comes first, where a server can reuse it.
     rules = [template(collection.purpose), *(template(f"kind_{kind}") for kind in kinds)]
     about: list[str | PromptPart] = [_request(state, collection)]
     if has_choice:
-        is_fixed = bool(state.spec.options)
-        fields["choices"] = list_of(one_of(state.options) if is_fixed else text_of(MAX_OPTION), most)
         rules.append(template(state.spec.vote))
-        about.append(template("listed" if is_fixed else "open", options=listed(state.options)))
+        about.append(template("listed" if state.spec.options else "open", options=listed(state.options)))
         about += [template("before", choices=listed(before))] * bool(before)
     reply = PromptPart("reply", part.text, Priority.REPLY)
-    parts = ["\n".join(rules), *about, reply, template("fields", fields=listed([*fields]))]
-
-    def build(budget: int) -> Prompt:
-        user = compose(parts, min(budget, _PROMPT) - len(template("system")))
-        return Prompt(template("system"), user, _TOKENS * (1 + most), record(fields), "stance")
-
-    given = await models.complete(build, meter, provider=call.speaker.provider, model=call.speaker.model)
-    found = json_object(given.text) or {}
-    if (kind := found.get("kind")) not in kinds:
+    parts = ["\n".join(rules), *about, reply, template("fields", fields=listed([*form.schema["properties"]]))]
+    task = Task(template("system"), parts, _TOKENS * (1 + most), _PROMPT)
+    if (found := await task.fill(models, call.speaker, meter, form)) is None:
         return unread.unclear(state, call.user, call.id)
-    meaning = _meaning(state, collection, answer, _MEANINGS[kind])
-    choices = _choices(state, found.get("choices"), part.text, before)[:most]
-    takes_back = kind in ("retraction", "pass", "away") and not choices
+    meaning = _meaning(state, collection, answer, _MEANINGS[found.kind])
+    choices = _choices(state, found.choices, part.text, before)[:most]
+    takes_back = found.kind in ("retraction", "pass", "away") and not choices
     is_counted = has_choice and meaning == "answer"
     return AnswerRead(
         collection=collection.id,
@@ -92,10 +95,10 @@ def _meaning(state: State, collection: Collection, answer: Answer, read: Meaning
     return "answer" if answer.unread in answer.parts else read
 
 
-def _choices(state: State, given: object, text: str, before: tuple[str, ...]) -> tuple[str, ...]:
+def _choices(state: State, given: tuple[str, ...], text: str, before: tuple[str, ...]) -> tuple[str, ...]:
     """An option that the debate lacks must be in the writer's own words."""
     found = []
-    for name in (one_line(one) for one in (given if isinstance(given, list) else ()) if isinstance(one, str)):
+    for name in map(one_line, given):
         is_own = not state.spec.options and len(name) <= MAX_OPTION and name.casefold() in text.casefold()
         found.append(match_option(name, [*state.options, *before]) or (name if is_own else ""))
     return tuple(dict.fromkeys(filter(None, found)))

@@ -1,17 +1,14 @@
 """Adds owners to a standup's verdict, and keeps accounts of people out of it."""
 
 import re
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Callable, Sequence
 
-from bot.agents.answer import Schema, list_of, one_of, record, text_of
+from bot.agents.judge_output import Name, StandupOutput
 from bot.discussion.state import State
 from bot.discussion.verdicts.verdict import Verdict
 from bot.text.sentences import all_sentences
 
 NOBODY = "nobody"
-
-MOST_NAMES = 6
 
 
 class StandupVerdict:
@@ -29,22 +26,10 @@ class StandupVerdict:
         self._spellings = {one for name in names for one in (name, *name.split()[:1], name.capitalize())}
         self._panelists = {persona.name for run in runs for persona in run.spec.panelists}
 
-    def fields(self, text: Schema, most: int) -> dict[str, Schema]:
-        step = record({"text": text, "owner": one_of([*self.owners, NOBODY])})
-        name = record({"name": text_of(60), "is": one_of(["a person", "something else"])})
-        return {"actions": list_of(step, most), "names": list_of(name, MOST_NAMES)}
-
-    def take_owners(self, payload: dict[str, Any]) -> list[str | None]:
-        """Leaves the actions as plain texts, like any verdict's."""
-        if not isinstance(actions := payload.get("actions"), list):
-            return []
-        steps = [step if isinstance(step, dict) else {"text": step} for step in actions]
-        payload["actions"] = [step.get("text") for step in steps]
-        return [self.owners.get(str(step.get("owner"))) for step in steps]
-
-    def finish(self, verdict: Verdict, owners: dict[str, str | None], found: Mapping[str, Any]) -> Verdict:
+    def finish(self, verdict: Verdict, found: StandupOutput, tidy: Callable[[str], str]) -> Verdict:
         """The digest says who said what, so the judge's accounts of people are dropped, true or not."""
-        people = "|".join(map(re.escape, self._people(found.get("names")))) or "(?!)"
+        owners = {tidy(step.text): self.owners.get(step.owner) for step in found.actions}
+        people = "|".join(map(re.escape, self._people(found.names))) or "(?!)"
         named = re.compile(rf"(?<![A-Za-z])(?:{people})(?![a-z])|@(?i:{people})")
 
         def impersonal(text: str) -> str:
@@ -60,15 +45,8 @@ class StandupVerdict:
             }
         )
 
-    def _people(self, names: object) -> set[str]:
+    def _people(self, names: Sequence[Name]) -> set[str]:
         """Those whom the judge calls people, and the team's names unless it means another thing, like May."""
-        given = [one for one in names if isinstance(one, dict)] if isinstance(names, list) else []
-        people, others = (
-            {
-                one["name"].strip()
-                for one in given
-                if one.get("is") == kind and isinstance(one.get("name"), str)
-            }
-            for kind in ("a person", "something else")
-        )
+        people = {one.name.strip() for one in names if one.kind == "a person"}
+        others = {one.name.strip() for one in names if one.kind != "a person"}
         return ((people - self._panelists) | (self._spellings - others)) - {""}

@@ -1,6 +1,7 @@
 """Loads the prompts' words from `prompts/`."""
 
 import tomllib
+from collections.abc import Iterator
 from functools import cache
 from importlib.resources import files
 
@@ -10,6 +11,9 @@ class Templates:
 
     def __init__(self, name: str) -> None:
         self._table = _load(name)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._table)
 
     def __call__(self, key: str, **values: object) -> str:
         return self._table[key].strip().format(**values)

@@ -4,15 +4,17 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from bot.agents import transcript
-from bot.agents.answer import json_object, listed, one_of, record
-from bot.agents.prompt_parts import Priority, PromptPart, compose
+from bot.agents.answer import listed
+from bot.agents.output import Output, labels
+from bot.agents.prompt_parts import Priority, PromptPart
+from bot.agents.task import Task
 from bot.agents.templates import Templates
 from bot.discussion.events import Meaning, RepliesRead
 from bot.discussion.facts.state import Reply
 from bot.discussion.run import Call
 from bot.discussion.state import State
 from bot.discussion.talk.replies import MAX_THANKS
-from bot.models.call import Meter, Prompt
+from bot.models.call import Meter
 from bot.models.client import Models
 
 ATTEMPTS = 2
@@ -35,33 +37,29 @@ async def triage(
         return RepliesRead(call=call.id, meanings={})
     template, may_be_update = Templates("triage"), any(one.message.update for one in replies.values())
     kinds = [kind for kind in _KINDS if kind != "update" or may_be_update]
-    fields, lines = (
-        dict.fromkeys(replies, one_of(kinds)),
-        [template("task"), *map(template, kinds), template("answer", ids=listed([*replies]))],
-    )
+    offers: dict[str, Sequence[str]] = dict.fromkeys(replies, kinds)
+    lines = [template("task"), *map(template, kinds), template("answer", ids=listed([*replies]))]
     for name, reply in replies.items():
         if named := _named(state, reply):
-            fields[f"{name}_to"] = one_of([_NOBODY, *named])
+            offers[f"{name}_to"] = [_NOBODY, *named]
             lines.append(template("to", field=f"{name}_to", id=name, nobody=_NOBODY))
     topic = transcript.standup_part(state) if may_be_update else transcript.topic_part(state)
     parts: list[str | PromptPart] = [topic, *_quoted(state, history, replies), "\n".join(lines)]
+    task = Task(template("system"), parts, _TOKENS * (1 + len(offers)), _PROMPT)
 
-    def build(budget: int) -> Prompt:
-        user = compose(parts, min(budget, _PROMPT) - len(template("system")))
-        return Prompt(template("system"), user, _TOKENS * (1 + len(fields)), record(fields), "triage")
+    def is_whole(output: Output) -> bool:
+        return all(getattr(output, name) in kinds for name in replies)
 
-    for _ in range(ATTEMPTS):
-        answer = await models.complete(build, meter, provider=call.speaker.provider, model=call.speaker.model)
-        found = json_object(answer.text) or {}
-        if all(found.get(name) in kinds for name in replies):
-            break
+    found = dict(
+        await task.fill(models, call.speaker, meter, labels("triage", offers), ATTEMPTS, is_whole) or {}
+    )
     return RepliesRead(
         call=call.id,
         meanings={one.message.key: _meaning(one, found.get(name)) for name, one in replies.items()},
         addressees={
             one.message.key: persona
             for name, one in replies.items()
-            if (persona := _named(state, one).get(str(found.get(f"{name}_to"))))
+            if (persona := _named(state, one).get(found.get(f"{name}_to", "")))
         },
     )
 

@@ -3,36 +3,31 @@
 import re
 from collections.abc import Sequence
 from itertools import takewhile
+from typing import Annotated, Literal
 
 from bot.agents import transcript
-from bot.agents.answer import (
-    Schema,
-    json_object,
-    list_of,
-    listed,
-    one_of,
-    record,
-    string_field,
-    text_of,
-)
-from bot.agents.ballot import BallotOptions, ballot_options, read_ballot
+from bot.agents.answer import json_object, listed, string_field
+from bot.agents.ballot import NAMED, BallotOptions, ballot_options, read_ballot
 from bot.agents.evidence import Evidence
-from bot.agents.prompt_parts import Priority, PromptPart, compose, inert, label, sharing
-from bot.agents.roles import role, variable_parts
+from bot.agents.output import Form, Loose, Many, Offers, Output
+from bot.agents.prompt_parts import Priority, PromptPart, inert, label, sharing
+from bot.agents.roles import RoleOutput, role, variable_parts
 from bot.agents.sharing import MOST_POINTED, PrivateSources
+from bot.agents.task import Task
 from bot.agents.templates import Templates
 from bot.agents.turn_tools import TurnTools
 from bot.discussion.events import ToolRequested, TurnCompleted
 from bot.discussion.facts.state import Reply
 from bot.discussion.persona import Persona
 from bot.discussion.run import Call
-from bot.discussion.spec import USUAL_OPTIONS
+from bot.discussion.spec import MAX_OPTION, USUAL_OPTIONS
 from bot.discussion.state import State
 from bot.discussion.talk.repeats import may_be_left_out, may_restate
 from bot.discussion.talk.state import Turn
 from bot.discussion.verdicts.results import MARKER
 from bot.models.call import Answer, Meter, ModelError, Prompt
 from bot.models.client import Models
+from bot.text.limit import Limit, Sentences
 from bot.text.masking import mask
 from bot.text.sentences import is_question, one_line, sentences, whole, without_repeats
 
@@ -43,7 +38,6 @@ QUESTION_WIDTH = 300
 MOST_NAMED = 8
 
 _TOKENS = 500
-_NOTHING = "nothing"
 _TURN = re.compile(r'\{\s*+"')
 _JSON = re.compile(
     r'\A[\s`]*+(?:json\s*+)?+(?:\{|\[\s*+[{"])|\A\s*+```json|\{\s*+"(?:text|ballot)"\s*+:', re.I
@@ -54,6 +48,19 @@ _FENCED = re.compile(r"\A```\w*\n((?:(?!```).)*)(?:```)?\Z", re.DOTALL)
 
 Outcome = TurnCompleted | list[ToolRequested] | None
 """None when the speaker has no reply."""
+
+
+class _Speech(Output):
+    share: Annotated[Many[Loose], Limit(items=2 * MOST_POINTED)] = ()
+    text: Annotated[str, Sentences(WIDTH)] = ""
+    backs: Loose = NAMED
+    ballot: Annotated[str | None, Limit(MAX_OPTION)] = None
+    adds: Literal["something", "nothing"] = "something"
+    question: Annotated[str, Limit(QUESTION_WIDTH)] = ""
+
+
+class TurnOutput(RoleOutput, _Speech):
+    """A panelist's answer. The fields of the last base come first."""
 
 
 async def take_turn(
@@ -91,6 +98,7 @@ class TurnPrompt:
         self.may_repeat = may_restate(state, call)
         awaited = bool(state.spec.wait or state.spec.named_decider)
         self.may_ask = awaited and not call.extra and call.round >= state.spec.rounds
+        self.form = self._form(self.ballots, self.may_repeat)
 
     def build(self, budget: int) -> Prompt:
         """Return a prompt of at most `budget` characters. What a round's calls share comes first."""
@@ -105,15 +113,14 @@ class TurnPrompt:
             *self._persona(template),
             *self.tools.parts(self.private.parts),
             *self._task(template),
-            *self._form(template),
+            *self._form_lines(template),
         ]
-        user = compose(parts, min(budget, transcript.allowance(state)) - len(system))
-        prompt = Prompt(system, user, _TOKENS, self._schema(self.ballots, self.may_repeat), "turn")
+        prompt = Task(system, parts, _TOKENS, transcript.allowance(state)).prompt(budget, self.form)
         # This has the fields of every round. Those that a round does not ask for are not read.
         ballots = (
             BallotOptions([], write_in=True) if self.ballots and not state.spec.options else self.ballots
         )
-        any_round = self._schema(ballots, state.spec.pattern == "panel")
+        any_round = self._form(ballots, state.spec.pattern == "panel").schema
         return self.tools.added_to(sharing(prompt, [topic, *self._from_the_start(facts)], any_round))
 
     def read(self, answer: Answer) -> TurnCompleted | None:
@@ -124,8 +131,8 @@ class TurnPrompt:
         text = _without_marker(whole(text, WIDTH, broken=broken))
         if not any(char.isalnum() for char in text):
             return None
-        question = fields.get("question") if self.may_ask else None
-        question = whole(one_line(mask(question)), QUESTION_WIDTH) if isinstance(question, str) else ""
+        output = self.form.check(fields)
+        question = whole(one_line(mask(output.question)), QUESTION_WIDTH)
         asks = question.endswith(("?", "？", "؟", ";")) and question not in self.state.spec.topic
         if asks:
             # A closing question is the same one in other words, and the team is asked once.
@@ -135,13 +142,13 @@ class TurnPrompt:
         turn = TurnCompleted(
             call=self.call.id,
             text=text,
-            ballot=read_ballot(fields, self.state, self.ballots),
+            ballot=read_ballot(output.ballot, output.backs, self.state, self.ballots),
             asks=asks,
             toolless=answer.toolless,
-            quotes=self.private.quotes(fields.get("share")),
-            **self.role.read(fields, self.state),
+            quotes=self.private.quotes(output.share),
+            **self.role.read(output, self.state),
         )
-        restates = self.may_repeat and fields.get("adds") == _NOTHING
+        restates = output.adds == "nothing"
         return turn.model_copy(update={"repeats": restates and may_be_left_out(self.state, self.call, turn)})
 
     def _from_the_start(self, facts: list[PromptPart]) -> list[PromptPart]:
@@ -180,7 +187,7 @@ class TurnPrompt:
             parts.append(template("last_ballot", ballot=listed([last])))
         return parts
 
-    def _form(self, template: Templates) -> list[str]:
+    def _form_lines(self, template: Templates) -> list[str]:
         lines = [template("form"), template("share") if self.private.ids else "", template("text")]
         if self.ballots and self.ballots.write_in:
             found = [option for option in self.ballots.options if option not in USUAL_OPTIONS]
@@ -190,17 +197,10 @@ class TurnPrompt:
         lines.append(template("adds") if self.may_repeat else "")
         return [*lines, *self.role.lines(template), template("question") if self.may_ask else ""]
 
-    def _schema(self, ballots: BallotOptions | None, may_repeat: bool) -> Schema:
-        ids = self.private.ids
-        fields = {"share": list_of(one_of(ids), 2 * MOST_POINTED)} if ids else {}
-        # A little over the width, so that a text which runs into the limit is cut back to a sentence.
-        fields["text"] = text_of(WIDTH + 1)
-        fields |= ballots.fields if ballots else {}
-        if may_repeat:
-            fields["adds"] = one_of(["something", _NOTHING])
-        if self.may_ask:
-            fields["question"] = text_of(QUESTION_WIDTH)
-        return record(fields | self.role.fields)
+    def _form(self, ballots: BallotOptions | None, may_repeat: bool) -> Form[TurnOutput]:
+        offers: Offers = {"share": self.private.ids, "adds": may_repeat, "question": self.may_ask}
+        ballot: Offers = {"backs": False, "ballot": False, **(ballots.offers if ballots else {})}
+        return Form("turn", TurnOutput, {**offers, **ballot, **self.role.offers})
 
 
 def _names(replies: Sequence[Reply]) -> str:

@@ -1,21 +1,40 @@
 """Asks a model which entries of the log answer a question, and what a thread decided."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Annotated, Literal
 
-from bot.agents.answer import Schema, json_object, list_of, one_of, record, text_of
-from bot.agents.prompt_parts import Priority, PromptPart, compose
+from bot.agents.output import Choice, Form, Many, Output, OutputT
+from bot.agents.prompt_parts import Priority, PromptPart
+from bot.agents.task import Task
 from bot.agents.templates import Templates
 from bot.discussion.persona import Persona
 from bot.discussion.verdicts.verdict import ThreadDraft
-from bot.models.call import Meter, ModelError, Prompt
+from bot.models.call import Meter, ModelError
 from bot.models.client import Models
+from bot.text.limit import Limit
 from bot.text.masking import mask
 from bot.text.sentences import clip, is_question, one_line
 
 ATTEMPTS = 2
 MOST_CITED = 3
 _PROMPT = 40_000
+_TOPIC, _DECISION, _STEP = 200, 150, 120
+"""Widths."""
+
+
+class Entries(Output):
+    about: Annotated[str, Limit(80)] = ""
+    best: Choice = "none"
+    also: Annotated[Many[Choice], Limit(items=2 * MOST_CITED)] = ()
+
+
+class Draft(Output):
+    question: Annotated[str, Limit(_TOPIC)] = ""
+    outcome: Literal["decided", "open"] = "open"
+    decision: Annotated[str, Limit(_DECISION)] = ""
+    reasons: Annotated[Many[str], Limit(items=MOST_CITED)] = ()
+    against: Annotated[Many[str], Limit(items=MOST_CITED)] = ()
+    steps: Annotated[Many[str], Limit(_STEP, items=MOST_CITED)] = ()
 
 
 async def pick_entries(
@@ -28,14 +47,9 @@ async def pick_entries(
         for one, text in zip(ids, entries, strict=True)
     ]
     parts.append(PromptPart("topic", question, Priority.VITAL, {"kind": "question"}))
-    fields = {
-        "about": text_of(80),
-        "best": one_of(["none", *ids]),
-        "also": list_of(one_of(ids), 2 * MOST_CITED),
-    }
-    found = await _ask(models, judge, "ask", parts, fields, meter)
-    also = found["also"] if isinstance(found.get("also"), list) and found.get("best") in ids else []
-    return [*dict.fromkeys(ids.index(one) for one in (found.get("best"), *also) if one in ids)]
+    form = Form("ask", Entries, {"best": ["none", *ids], "also": ids})
+    found = await _fill(models, judge, meter, form, parts)
+    return [] if found.best == "none" else [*dict.fromkeys(map(ids.index, (found.best, *found.also)))]
 
 
 async def draft_decision(
@@ -51,50 +65,33 @@ async def draft_decision(
         for n in ids
     ]
     parts += [PromptPart("reply", asked, Priority.REPLY, {"kind": "request to record"})] * bool(asked)
-    pointers = list_of(one_of([*ids] or ["none"]), MOST_CITED)
-    fields = {"question": text_of(200), "outcome": one_of(["decided", "open"]), "decision": text_of(150)}
-    fields |= {"reasons": pointers, "against": pointers, "steps": list_of(text_of(120), MOST_CITED)}
-    found = await _ask(models, judge, "draft", parts, fields, meter)
-
-    def text(given: object, width: int) -> str:
-        return clip(one_line(mask(given)), width) if isinstance(given, str) else ""
-
-    def items(name: str) -> list[str]:
-        given = found[name] if isinstance(found.get(name), list) else []
-        return [*dict.fromkeys(one for one in given if isinstance(one, str) and one.strip())]
-
-    pointed = [ids[one] for one in items("reasons") if one in ids]
+    form = Form("draft", Draft, dict.fromkeys(("reasons", "against"), [*ids] or ["none"]))
+    found = await _fill(models, judge, meter, form, parts)
+    pointed = [ids[one] for one in dict.fromkeys(found.reasons) if one in ids]
     reasons = tuple(one for one in pointed if not is_question(passages[one][1]))[:MOST_CITED]
+    against = [ids[one] for one in dict.fromkeys(found.against) if one in ids and ids[one] not in reasons]
     names = {*ids, *(author for author, _ in passages.values())}
+    steps = [step for step in dict.fromkeys(found.steps) if step.strip() and step not in names]
     return ThreadDraft(
-        topic=text(found.get("question"), 200),
-        decision=text(found.get("decision"), 150) if found.get("outcome") == "decided" else "",
+        topic=_tidy(found.question, _TOPIC),
+        decision=_tidy(found.decision, _DECISION) if found.outcome == "decided" else "",
         reasons=reasons,
-        against=tuple(ids[one] for one in items("against") if one in ids and ids[one] not in reasons)[
-            :MOST_CITED
-        ],
-        steps=tuple(text(step, 120) for step in items("steps") if step not in names)[:MOST_CITED],
+        against=tuple(against[:MOST_CITED]),
+        steps=tuple(_tidy(step, _STEP) for step in steps[:MOST_CITED]),
     )
 
 
-async def _ask(
-    models: Models,
-    judge: Persona,
-    task: str,
-    parts: Sequence[PromptPart],
-    fields: dict[str, Schema],
-    meter: Meter,
-) -> dict[str, Any]:
+def _tidy(text: str, width: int) -> str:
+    return clip(one_line(mask(text)), width)
+
+
+async def _fill(
+    models: Models, judge: Persona, meter: Meter, form: Form[OutputT], parts: Sequence[PromptPart]
+) -> OutputT:
     template = Templates("decisions")
-
-    def build(budget: int) -> Prompt:
-        user = compose([*parts, template(task)], min(budget, _PROMPT) - len(template("system")))
-        return Prompt(template("system"), user, 500, record(fields), task)
-
-    for _ in range(ATTEMPTS):
-        answer = await models.complete(build, meter, provider=judge.provider, model=judge.model)
-        if found := json_object(answer.text):
-            return found
+    task = Task(template("system"), [*parts, template(form.name)], 500, _PROMPT)
+    if found := await task.fill(models, judge, meter, form, ATTEMPTS):
+        return found
     raise ModelError(
         f"{models.name(judge.provider, judge.model)} did not answer in the form that was asked for."
     )

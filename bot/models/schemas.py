@@ -12,6 +12,11 @@ _MOST_VALUES, _MOST_IN_ONE = 1000, 250
 _MOST_PROPERTIES, _MOST_CHARACTERS, _DEEPEST = 5000, 120_000, 10
 
 
+def object_of(fields: dict[str, Schema]) -> Schema:
+    """Return an object's schema as strict mode wants it: every field required, and no others allowed."""
+    return {"type": "object", "properties": fields, "required": list(fields), "additionalProperties": False}
+
+
 def for_strict_mode(schema: Schema) -> Schema | None:
     """Return the schema without lengths, and without any list of values that would be refused.
 

@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal
 
 from bot.discussion.spec import NO_CONSENSUS, Precedent
 from bot.discussion.stored import Holds, Kept, Original, Prose, Reason, Stored
+from bot.text.limit import Sentences
 
 
 @dataclass(frozen=True)
@@ -22,22 +23,27 @@ class Section:
 
 
 class Verdict(Stored):
-    """A decision and its reasons, as the judge, a person or another bot gave it."""
+    """A decision and its reasons, as the judge, a person or another bot gave it.
+
+    The judge writes the fields that are marked `Sentences`, and is held to those limits.
+    """
 
     decision: Kept
     source: Literal["judge", "person", "bot"]
     decided_by: Kept
     """The judge's persona id, or a Slack id."""
-    recommendation: Prose = ""
-    summary: Prose = ""
-    reasoning: Reason = ""
+    recommendation: Annotated[Prose, Sentences(240)] = ""
+    summary: Annotated[Prose, Sentences(240)] = ""
+    reasoning: Annotated[Reason, Sentences(500)] = ""
     rests_on: tuple[Kept, ...] = ()
     """The ids of the facts that settle it."""
-    would_change: Annotated[Prose, Section("What would change it", is_searched=False)] = ""
-    conditions: Annotated[tuple[Prose, ...], Section("Conditions", "What would settle it")] = ()
-    caveats: Annotated[tuple[Prose, ...], Section("Caveats")] = ()
-    dissent: tuple[Prose, ...] = ()
-    actions: tuple[Prose, ...] = ()
+    would_change: Annotated[Prose, Section("What would change it", is_searched=False), Sentences(240)] = ""
+    conditions: Annotated[
+        tuple[Prose, ...], Section("Conditions", "What would settle it"), Sentences(200, items=3)
+    ] = ()
+    caveats: Annotated[tuple[Prose, ...], Section("Caveats"), Sentences(200, items=2)] = ()
+    dissent: Annotated[tuple[Prose, ...], Sentences(200, items=3)] = ()
+    actions: Annotated[tuple[Prose, ...], Sentences(200, items=3)] = ()
     owners: tuple[Kept | None, ...] = ()
     """In a standup, a Slack id for each action."""
     blockers: tuple[Reason, ...] = ()

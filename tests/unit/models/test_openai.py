@@ -7,14 +7,15 @@ from dataclasses import replace
 import pytest
 from aiohttp import web
 
-from bot.agents.answer import TEXT, record
 from bot.models import provider
 from bot.models.call import ModelError, Prompt, SharedStart, ToolSpec
 from bot.models.provider import DEFAULT_MODEL, Provider
+from bot.models.schemas import object_of
 from tests.support.model_server import calling, completion, error, in_turn
 from tests.support.responses_api import function_call, message, reasoning, refusal, response, usage
+from tests.support.schemas import TEXT
 
-SCHEMA = record({"text": TEXT})
+SCHEMA = object_of({"text": TEXT})
 SUM = ToolSpec("sum", "Adds.", {"type": "object", "properties": {"to": {"type": "integer"}}})
 PLAIN = Prompt("Be brief.", "Ship it?", 200)
 WITH_TOOL = Prompt("Be brief.", "Sum it.\n", 200, SCHEMA, "turn", (SUM,), turn="run:4")

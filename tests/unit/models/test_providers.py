@@ -5,12 +5,13 @@ import json
 import pytest
 from aiohttp import web
 
-from bot.agents.answer import TEXT, record
 from bot.agents.turn import read_turn
 from bot.models.call import Answer, ModelError, Prompt, ToolSpec
+from bot.models.schemas import object_of
 from tests.support.model_server import calling, completion, error, in_turn
+from tests.support.schemas import TEXT
 
-SCHEMA = record({"ballot": TEXT})
+SCHEMA = object_of({"ballot": TEXT})
 WITH_TOOL = Prompt("", "Sum it.", 200, tools=(ToolSpec("sum", "Adds.", {"type": "object"}),))
 NO_REASONING = "Function tools with reasoning_effort are not supported. Set reasoning_effort to 'none'."
 

@@ -2,11 +2,12 @@ import asyncio
 
 import pytest
 
-from bot.agents.answer import TEXT, record
 from bot.models.call import ModelError, Prompt
+from bot.models.schemas import object_of
 from tests.support.model_server import completion, error, in_turn
+from tests.support.schemas import TEXT
 
-SCHEMA = record({"text": TEXT, "ballot": TEXT})
+SCHEMA = object_of({"text": TEXT, "ballot": TEXT})
 NO_MAX_TOKENS = "Unsupported parameter: 'max_tokens' is not supported. Use 'max_completion_tokens' instead."
 
 
