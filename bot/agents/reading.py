@@ -1,18 +1,20 @@
 """Asks the judge for a first reading: what the facts alone show, before any opinion can sway it."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 
 from bot.agents import transcript
 from bot.agents.answer import json_object, listed
 from bot.agents.evidence import Evidence
-from bot.agents.prompt_parts import PromptPart
+from bot.agents.output import labels
+from bot.agents.prompt_parts import Priority, PromptPart
 from bot.agents.task import Task
 from bot.agents.templates import Templates
 from bot.discussion.events import ReadingCompleted
 from bot.discussion.run import Call
 from bot.discussion.state import State
 from bot.discussion.verdicts.results import match_option
-from bot.models.call import Meter
+from bot.models.call import Meter, ModelError
 from bot.models.client import Models
 from bot.text.masking import mask
 from bot.text.sentences import clip
@@ -21,6 +23,8 @@ WIDTH = 4000
 
 _TOKENS = 700
 _ANSWER_WIDTH = 300
+_CONCLUSION_TOKENS = 60
+_UNSETTLED = "unsettled"
 
 
 async def first_reading(
@@ -41,7 +45,26 @@ async def first_reading(
         # The ellipsis keeps a step on the way from being taken for its answer.
         return ReadingCompleted(call=call.id, text=clip(f"{text} …", WIDTH))
     working, ending = _parted(text)
+    ending = ending or await _conclusion(models, state, call, working, meter)
     return ReadingCompleted(call=call.id, text=clip(working, WIDTH - len(ending)) + ending)
+
+
+async def _conclusion(models: Models, state: State, call: Call, working: str, meter: Meter) -> str:
+    """Have a reading's answer named, where the model left out the line that does."""
+    template, answers = Templates("reading"), [*state.options, _UNSETTLED]
+    asked = template("conclusion", options=listed(state.options), unsettled=_UNSETTLED)
+    parts: list[str | PromptPart] = [
+        transcript.topic_part(state),
+        PromptPart("reading", working, Priority.REPLY),
+        asked,
+    ]
+    form = labels("conclusion", {"answer": answers})
+    with suppress(ModelError):
+        if found := await Task(template("sorter"), parts, _CONCLUSION_TOKENS).fill(
+            models, call.speaker, meter, form
+        ):
+            return "\n" + found.model_dump_json()
+    return ""
 
 
 def answer_of(reading: str, options: Sequence[str]) -> str | None:

@@ -141,7 +141,9 @@ def scripted(ballots=None, decision="yes", substantial=True, delay=0):
                 "split": "They split over the risk.",
             }
         if kind == "reading":
-            return "The facts point one way."
+            return 'The facts point one way.\n{"answer": null}'
+        if kind == "conclusion":
+            return {"answer": "unsettled"}
         if kind == "summary":
             return "They agreed."
         name = _name(request)

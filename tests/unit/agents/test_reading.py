@@ -66,6 +66,16 @@ async def test_peoples_votes_leave_the_judge_free(debate, server):
     assert (await run.verdict()).decision == "yes"
 
 
+@pytest.mark.parametrize(
+    ("named", "answer"), [({"answer": "no"}, "no"), ({"answer": "unsettled"}, None), ("Hm.", None)]
+)
+async def test_a_reading_without_its_last_line_has_its_answer_named(debate, server, named, answer):
+    server.script = in_turn("The tests failed, so no, because the riskier answer is yes.", named)
+    run = debate(context="The tests failed.")
+    reading = await first_reading(run.models, run.state, run.add(e.ReadingStarted()), [], run.meter)
+    assert answer_of(reading.text, ["yes", "no"]) == answer and "riskier" in server.requests[1].user
+
+
 async def test_a_reading_that_is_cut_off_has_no_answer(debate, server):
     server.script = lambda request: completion('First condition: {"answer": "no"}', finish="length")
     run = debate(context="The tests failed.")
