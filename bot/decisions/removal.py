@@ -48,6 +48,7 @@ def remove(tx: Transaction, given: str, by: Person | None) -> RemovalJson:
         tx.append(on_card[-1], e.Ended(type="no-op"))
     gone = _with_its_history(state, on_card)
     ids, was_on_log = [run.id for run in gone], [run.id for run in gone if run.current_verdict]
+    own_words = {ruling.verdict.decision for run in gone for ruling in run.verdicts} - {*on_card[0].options}
     restored = _release_replaced(tx, gone, by)
     _forget_elsewhere(tx, gone)
     for run in map(tx.load, ids):
@@ -62,6 +63,7 @@ def remove(tx: Transaction, given: str, by: Person | None) -> RemovalJson:
     if state.spec.is_record and not any(run.listed for run in on_card if run.id != state.id):
         _erase_record(tx, state, on_card)
     for run in on_card:
+        rewrite_events(tx, run.id, partial(_without_options, own_words))
         reload(tx, run.id)
     if told := by.id if by else state.origin.starter:
         tx.flush()
@@ -147,6 +149,15 @@ def _without_verdict(row: EventRow, data: Json) -> Json:
             author = {"source": old["source"], "decided_by": old["decided_by"]}
             holder["verdict"] = {**author, "decision": REMOVED, "actions": old.get("actions", [])}
     return data
+
+
+def _without_options(gone: Collection[str], row: EventRow, data: Json) -> Json:
+    """A decision in someone's own words is an option in the follow-ups after it."""
+    return (
+        data | {"options": [REMOVED if one in gone else one for one in data["options"]]}
+        if "options" in data
+        else data
+    )
 
 
 def _erase_record(tx: Transaction, state: State, on_card: Sequence[State]) -> None:

@@ -187,3 +187,15 @@ async def test_only_a_named_decider_removes_and_their_messages_follow(office):
     await remove(thread, SAM)
     assert await whole_log(office) == [] and not thread.having("propose")
     assert not any("Decided" in visible(message) for message in office.slack.dms(SAM))
+
+
+async def test_a_decision_in_own_words_leaves_the_options_of_later_talk(office):
+    thread = await recommended(office, TOPIC)
+    await thread.window(ALEX, "Override")
+    await office.slack.submit(ALEX, {"other": "Zebramq for a year"})
+    await thread.say(SAM, "Thanks")
+    await office.idle()
+    stored = select(tables.events.c.data).where(tables.events.c.name == "discussion.queued")
+    assert "Zebramq" in str(await office.runtime.log.db.read(lambda db: db.scalars(stored).all()))
+    await remove(thread)
+    assert "Zebramq" not in str(await office.runtime.log.db.read(lambda db: db.scalars(stored).all()))
