@@ -192,7 +192,7 @@ async def test_only_a_named_decider_removes_and_their_messages_follow(office):
 async def test_a_decision_in_own_words_leaves_the_options_of_later_talk(office):
     thread = await recommended(office, TOPIC)
     await thread.window(ALEX, "Override")
-    await office.slack.submit(ALEX, {"other": "Zebramq for a year"})
+    await office.slack.submit(ALEX, {"other": "Zebramq for a year", "reason": "We know it."})
     await thread.say(SAM, "Thanks")
     await office.idle()
     stored = select(tables.events.c.data).where(tables.events.c.name == "discussion.queued")
