@@ -100,7 +100,11 @@ def mentions(standup: State) -> list[OpenBlocker]:
 
 def version(standup: State, user: str) -> int:
     """Return a number that changes with all that a reading of this person's update depends on."""
-    texts = [reply.message.text for reply in replies_by_author(standup).get(user, ())]
+    return _version(standup, user, replies_by_author(standup).get(user, []))
+
+
+def _version(standup: State, user: str, replies: list[Reply]) -> int:
+    texts = [reply.message.text for reply in replies]
     known = [key for key, one in standup.carried.items() if one.blocker.owner.id == user]
     return checksum(repr((texts, known)))
 
@@ -111,7 +115,8 @@ def unread(standup: State) -> list[str]:
     if not (tracks and standup.collected) or standup.status == "cancelled":
         return []
     versions = {user: reading.version for user, reading in standup.update_readings.items()}
-    return [user for user in replies_by_author(standup) if versions.get(user) != version(standup, user)]
+    written = replies_by_author(standup).items()
+    return [user for user, replies in written if versions.get(user) != _version(standup, user, replies)]
 
 
 def reading_events(standup: State, world: World) -> list[e.Event]:
