@@ -1,4 +1,3 @@
-import asyncio
 import re
 
 import pytest
@@ -10,6 +9,7 @@ from tests.support.log import decided, recommended
 from tests.support.model_server import calling, error
 from tests.support.office import ALEX, GENERAL, KIM, SAM, TOPIC
 from tests.support.panel import amended, offered, speaker
+from tests.support.shell import eventually
 
 DAY = 86_400
 LICENCE, DBA, QUOTE = "The licence ends in May.", "We have no DBA.", "The quote is $9,000 a year."
@@ -213,9 +213,11 @@ async def test_retention_leaves_no_fact(office):
     await office.stop()
     office.clock.advance(31 * DAY)
     await office.restart(retention_days=30)
-    async with asyncio.timeout(20):
-        while LICENCE in str(await office.runs()):  # noqa: ASYNC110
-            await asyncio.sleep(0.02)
+
+    async def is_erased():
+        return LICENCE not in str(await office.runs())
+
+    await eventually(is_erased)
     sheet = await thread.window(SAM, "Show facts")
     assert "“" not in sheet and (await office.runs())[0]["facts"] == []
 

@@ -1,10 +1,9 @@
-import asyncio
-
 import pytest
 
 from bot.config.config import Limits
 from tests.support.log import recommended
 from tests.support.office import ALEX, GENERAL, LAUNCH, LEADS, SAM, TOPIC
+from tests.support.shell import eventually
 
 DAY = 86_400
 
@@ -67,7 +66,5 @@ async def test_a_transcript_is_erased_after_its_days_and_the_decision_stays(offi
     await office.idle()
     assert "Our DBA is leaving." in await said()
     office.clock.advance(2 * DAY)
-    async with asyncio.timeout(20):
-        while await said():  # noqa: ASYNC110
-            await asyncio.sleep(0.02)
+    await eventually(said, is_true=False)
     assert "the quote was too high" in await office.command("/moot search quote")

@@ -89,7 +89,7 @@ async def test_what_a_server_that_ended_was_handed_is_read_from_the_thread(offic
 
 
 @on_postgresql
-async def test_a_lost_connection_costs_no_call_and_no_message(office):
+async def test_a_lost_connection_costs_no_call_and_no_message(office, monkeypatch):
     wire = Wire(cluster().socket)
     office.database_url = await wire.start(office.database_url)
     await office.restart()
@@ -99,7 +99,10 @@ async def test_a_lost_connection_costs_no_call_and_no_message(office):
     office.clock.short = 0
     wire.cut()
     await office.until(lambda: not office.runtime.slack.prepare)
-    await thread.say(SAM, "The licence ends in May.")
+    with monkeypatch.context() as patch:
+        # What cannot be stored is never acknowledged.
+        patch.setattr(office.slack.slack.delivery, "ack_seconds", 0.2)
+        await thread.say(SAM, "The licence ends in May.")
     assert "can't reach my database" in await office.command("/debate Lunch?", ALEX)
     office.release()
     wire.is_down, office.clock.short = False, 15
@@ -199,7 +202,7 @@ async def test_one_idempotency_key_starts_one_run_on_two_servers(office):
 @on_postgresql
 async def test_a_post_that_is_on_its_way_when_the_connection_drops_is_not_doubled(office, monkeypatch):
     client, sent, lands = office.process.server.workspace.api.client, asyncio.Event(), asyncio.Event()
-    call = client.api_call
+    call, waiting = client.api_call, []
 
     async def late(method, **args):
         await lands.wait()
@@ -209,13 +212,17 @@ async def test_a_post_that_is_on_its_way_when_the_connection_drops_is_not_double
         if sent.is_set() or "username" not in args.get("json", ()):
             return await call(method, **args)
         sent.set()
-        return await asyncio.shield(late(method, **args))
+        waiting.append(asyncio.shield(late(method, **args)))
+        return await waiting[0]
 
     monkeypatch.setattr(client, "api_call", slow)
     thread = await office.debate(f"{TOPIC} --rounds 1")
     await sent.wait()
     cluster().drop_connections(office.database_url)
     await office.until(lambda: not office.runtime.slack.prepare)
-    await asyncio.sleep(0.5)
+    await office.until(lambda: office.process.server.outbox._closing)
+    # The database is back, but the server may not lead again while it waits for Slack's answer.
+    await office.runtime.log.write(lambda tx: None)
+    assert not waiting[0].done() and not office.runtime.slack.prepare
     lands.set()
     await check_whole(office, thread)

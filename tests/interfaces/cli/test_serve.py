@@ -1,15 +1,19 @@
 import asyncio
 import signal
+import sys
 from dataclasses import replace
 
 import aiohttp
 import pytest
 
 from handlers.playground.text import visible
+from storage import posts
+from storage.database import Database
+from tests.support import paused
 from tests.support.model_server import error
 from tests.support.office import ALEX, GENERAL, SAM, Office
 from tests.support.panel import scripted, speaker
-from tests.support.shell import finished
+from tests.support.shell import eventually, finished
 
 
 def hold_the_skeptic(model):
@@ -91,14 +95,15 @@ async def test_when_one_of_two_servers_is_killed_the_other_finishes_its_debate(m
 
 async def test_a_result_that_came_in_time_while_the_process_was_paused_counts(moot, slack):
     moot.use_slack(slack)
+    usual, moot.command = moot.command, (sys.executable, "-m", paused.__name__)
     server = await moot.start("serve")
+    moot.command = usual
     await slack.connected()
-    await slack.command(ALEX, GENERAL, "/debate Ship? --rounds 1 --quiet --decider @Sam --wait 4s")
+    await slack.command(ALEX, GENERAL, "/debate Ship? --rounds 1 --quiet --decider @Sam --wait 1m")
     await slack.until(lambda: slack.dms(SAM))
     server.send_signal(signal.SIGSTOP)
-    await asyncio.gather(
-        slack.say(SAM, GENERAL, "RESULT: no", slack.messages(GENERAL)[0]["ts"]), asyncio.sleep(5)
-    )
+    slack.slack.delivery.ack_seconds = 0.1
+    await slack.say(SAM, GENERAL, "RESULT: no", slack.messages(GENERAL)[0]["ts"])
     server.send_signal(signal.SIGCONT)
     await slack.until(lambda: "Decided by Sam" in visible(slack.messages(GENERAL)[0]))
     assert [run["status"] for run in (await moot.run("discussion", "list", "--json")).json["runs"]] == [
@@ -118,9 +123,11 @@ async def test_a_leader_that_is_frozen_is_replaced_and_posts_nothing_when_it_tha
         assert second.returncode is None
     [root] = await slack.until(lambda: slack.messages(GENERAL))
     await slack.until(lambda: len(slack.thread(GENERAL, root["ts"])) == 3)
-    # Frozen in the middle of a write, it would hold the whole database.
-    await asyncio.sleep(2)
-    first.send_signal(signal.SIGSTOP)
+    db = await Database.open(moot.env["MOOT_DATABASE_URL"])
+    await eventually(lambda: db.read(posts.lanes), is_true=False)
+    # Frozen in the middle of a write, it would hold the whole database. So it is frozen during another's.
+    await db.write(lambda _: first.send_signal(signal.SIGSTOP))
+    await db.close()
     back.set()
     await verdict_posted(slack, root)
     first.send_signal(signal.SIGCONT)

@@ -45,7 +45,7 @@ async def test_an_agent_gets_a_verdict_with_no_server(moot, model):
             refused = await client.call_tool("discussion_run", {"topic": "Ship?", **arguments})
             assert refused.is_error and words in refused.content[0].text
 
-        model.script, calls = scripted(delay=0.5), len(model.requests)
+        model.script, calls = scripted(delay=600), len(model.requests)
         call = asyncio.create_task(client.call_tool("discussion_run", {"topic": "Never mind?", "rounds": 10}))
         await until(lambda: len(model.requests) > calls)
         call.cancel()

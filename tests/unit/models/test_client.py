@@ -96,14 +96,17 @@ async def test_a_call_cancelled_in_flight_counts_and_a_queued_one_does_not(serve
 
     server.script = hang
     models = connect(max_concurrent=1)
-    calls = asyncio.gather(ask(models), ask(models))
+    calls = [asyncio.create_task(ask(models)) for _ in range(2)]
     await arrived.wait()
-    calls.cancel()
-    with pytest.raises(asyncio.CancelledError):
-        await calls
-    await asyncio.sleep(0.05)
-    assert len(server.requests) == 1
+    for call in calls:
+        call.cancel()
+    await asyncio.wait(calls)
+    assert all(call.cancelled() for call in calls)
     assert meter.usage == Usage(calls=1, input_tokens=5, unpriced=True, estimated=True)
+    # Whatever was still queued would go before this.
+    server.script = lambda request: "Yes."
+    await ask(models)
+    assert len(server.requests) == 2
 
 
 async def test_calls_do_not_queue_for_a_connection(server, ask):

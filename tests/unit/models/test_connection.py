@@ -70,11 +70,7 @@ async def test_a_proxy_of_an_unknown_kind_is_refused_with_the_fix(server, monkey
 async def test_a_server_that_falls_silent_is_given_up(server, monkeypatch):
     monkeypatch.setattr("bot.models.connection._TIMEOUT", httpx2.Timeout(10, read=0.05))
 
-    async def late(request):
-        await asyncio.sleep(1)
-        return "Late."
-
-    server.script = late
+    server.script = lambda request: asyncio.Event().wait()
     failure = (await ask(server.url)).failure
     assert failure.message == "timed out" and failure.billed
 

@@ -1,6 +1,7 @@
 import asyncio
 from contextlib import AsyncExitStack
 from functools import partial
+from unittest.mock import patch
 
 import pytest
 
@@ -11,7 +12,7 @@ from storage.errors import StorageError, Unavailable
 from storage.locks import Locks
 from tests.support.databases import database_url
 from tests.support.postgres import Cluster, cluster
-from tests.support.shell import eventually
+from tests.support.shell import eventually, until
 from tests.support.wire import Wire
 
 
@@ -34,6 +35,13 @@ def add_one(db):
 count = partial(preferences.get, kind="thread", name="count")
 
 
+async def has_looked(db):
+    """Until it has looked for news from start to end, and told its watchers of any."""
+    with patch.object(db.backend, "has_news", wraps=db.backend.has_news) as look:
+        await until(lambda: look.call_count >= 2)
+    await db.write(count)
+
+
 @pytest.mark.databases
 async def test_writers_in_two_processes_take_turns_and_a_failed_job_fails_alone(connect):
     def fail(db):
@@ -49,13 +57,12 @@ async def test_writers_in_two_processes_take_turns_and_a_failed_job_fails_alone(
 @pytest.mark.databases
 async def test_a_commit_wakes_the_other_process_and_one_that_wrote_nothing_does_not(connect):
     one, other = await connect(), await connect()
-    await other.write(count)
-    await asyncio.sleep(0.3)
+    await has_looked(other)
     woken = asyncio.Event()
     other.watch(woken.set)
     await one.write(count)
     await other.write(add_one)
-    await asyncio.sleep(0.3)
+    await has_looked(other)
     assert not woken.is_set()
     await one.write(add_one)
     await woken.wait()
