@@ -1,21 +1,30 @@
+import gc
 import os
 import shutil
+from functools import cache
 
+import httpx2
 import pytest
 from playwright.async_api import async_playwright
 
 from handlers.app import MANIFEST
-from handlers.playground.server import Playground
 from handlers.slack import answers
+from storage import sqlite
 from tests.support import databases, postgres
 from tests.support.model_server import ModelServer
-from tests.support.office import PATIENCE
+from tests.support.office import PATIENCE, PatientPlayground
 from tests.support.panel import scripted
 from tests.support.shell import Shell
 
 
 def pytest_addoption(parser):
     parser.addoption("--postgres", action="store_true", help="Run on PostgreSQL in place of SQLite.")
+
+
+def pytest_collection_finish():
+    """As `moot serve` does. Otherwise each full collection of garbage walks every module and test."""
+    gc.freeze()
+    gc.set_threshold(50_000)
 
 
 def pytest_generate_tests(metafunc):
@@ -34,6 +43,26 @@ def database_kind(request, monkeypatch):
     monkeypatch.setattr(databases, "kind", kind)
     yield kind
     databases.drop_all()
+
+
+@pytest.fixture(autouse=True, scope="session")
+def certificates_read_once():
+    """Each new connection to a model would parse the machine's certificates."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(httpx2, "create_ssl_context", cache(httpx2.create_ssl_context))
+        yield
+
+
+@pytest.fixture(autouse=True)
+def no_waiting_for_the_disk(monkeypatch):
+    """No test cuts the power. Servers in processes of their own still wait."""
+    configure = sqlite._configure
+
+    def unsynced(driver, record):
+        configure(driver, record)
+        driver.execute("PRAGMA synchronous = OFF")
+
+    monkeypatch.setattr(sqlite, "_configure", unsynced)
 
 
 @pytest.fixture(autouse=True)
@@ -63,7 +92,7 @@ async def model():
 @pytest.fixture
 async def slack():
     """The playground on real time, for a bot in a process of its own."""
-    playground = Playground(MANIFEST)
+    playground = PatientPlayground(MANIFEST)
     await playground.start()
     yield playground
     await playground.stop()

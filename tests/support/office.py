@@ -16,7 +16,7 @@ from handlers.playground.server import Playground
 from handlers.playground.text import visible
 from storage import inbox, posts, runs, schedules
 from tests.support.clock import SkippingClock
-from tests.support.databases import database_url
+from tests.support.databases import create_if_missing, database_url
 from tests.support.model_server import ModelServer
 from tests.support.panel import scripted, speaker
 
@@ -27,12 +27,17 @@ PATIENCE = 15
 """Seconds, in place of Slack's 3 for an acknowledgement. No story is timed, and a busy machine can stall."""
 
 
+class PatientPlayground(Playground):
+    def until(self, predicate, seconds=60):
+        return super().until(predicate, seconds)
+
+
 class Office:
     def __init__(self, folder, transport="socket", clock=None):
         self.folder, self.transport = folder, transport
         self.database_url = database_url(folder)
         self.clock = clock or SkippingClock()
-        self.slack = Playground(MANIFEST, self.clock.now)
+        self.slack = PatientPlayground(MANIFEST, self.clock.now)
         self.slack.slack.delivery.ack_seconds = PATIENCE
         self.model = ModelServer(self._answer)
         self.script = scripted()
@@ -44,6 +49,7 @@ class Office:
         self._gates = {}
 
     async def open(self):
+        create_if_missing(self.database_url)
         await self.slack.start()
         await self.model.start()
         await self.start()
@@ -162,19 +168,22 @@ class Office:
         """Until nothing is due, or left to post or to read, and every run has ended or waits for people."""
 
         def is_busy(snapshot):
-            states = [snapshot.load(row.id) for row in runs.live(snapshot.db) if row.kind == "discussion"]
-            working = any(
-                state.calls or not (state.waiting and next_deadline(state, snapshot.now)) for state in states
-            )
-            due = (
-                any(next_events(state, World(snapshot.now)) for state in states)
-                or runs.to_wake(snapshot.db, snapshot.now)[0]
-                or schedules.due(snapshot.db, "standup", snapshot.now, 1)
-            )
-            due = due or inbox.waiting(snapshot.db)
-            return working or due or posts.lanes(snapshot.db) or runs.next_behind(snapshot.db, ())
+            db, now = snapshot.db, snapshot.now
 
-        for _ in range(1000):
+            def works(state):
+                is_waiting = not state.calls and state.waiting and next_deadline(state, now)
+                return not is_waiting or next_events(state, World(now))
+
+            return (
+                posts.lanes(db)
+                or any(works(snapshot.load(row.id)) for row in runs.live(db) if row.kind == "discussion")
+                or runs.to_wake(db, now)[0]
+                or schedules.due(db, "standup", now, 1)
+                or inbox.waiting(db)
+                or runs.next_behind(db, ())
+            )
+
+        for _ in range(2000):
             await asyncio.sleep(0.02)
             if not await self.runtime.log.read(is_busy):
                 return

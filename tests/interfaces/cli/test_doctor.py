@@ -1,6 +1,5 @@
 """`moot doctor --channel`: a sound install passes, and each line fails when its behaviour is spoiled."""
 
-import asyncio
 import signal
 from dataclasses import replace
 
@@ -18,6 +17,7 @@ from handlers.playground.api.methods import METHODS
 from handlers.playground.errors import ApiError
 from handlers.playground.server import Playground
 from handlers.slack.manifest import OPTIONAL_SCOPES
+from tests.support.clock import SkippingClock
 from tests.support.model_server import error
 from tests.support.office import ALEX, GENERAL, LAUNCH, LEADS, Office
 from tests.support.shell import finished
@@ -29,8 +29,12 @@ IN_THE_CHANNEL = [
 
 
 @pytest.fixture
-def doctor(tmp_path):
+def doctor(tmp_path, monkeypatch):
+    """It skips the waits between calls. The tests of the real command keep them, and Slack's limits."""
+    monkeypatch.setattr(slack_checks, "Clock", SkippingClock)
+
     async def run(slack, channel="general", config=None, **changed):
+        slack.gateway.rate_limits = False
         report = Report(lambda check: None)
         settings = replace(connected_to(slack, Settings(), tmp_path), **changed)
         await check_install(settings, config or Config(), report, channel)
@@ -242,7 +246,6 @@ async def test_slack_that_limits_its_validator_does_not_hold_doctor_up(slack, do
 
     monkeypatch.setattr(slack_checks, "ALL_ENDS", 3)
     spoil("blocks.validate", only_one_form)
-    slack.gateway.rate_limits = False
     checks = await doctor(slack, "nowhere")
     assert "in time" in failed(checks)["Home tab"] and checks["forms"].status != "ok"
 
@@ -298,7 +301,7 @@ async def test_it_leaves_at_once_when_slack_counts_another_connection(slack, doc
     )
     address = f"{slack.url}/socket?ticket={await sockets.ticket()}"
     async with aiohttp.ClientSession() as http, http.ws_connect(address):
-        await asyncio.wait_for(slack.connected(), 20)
+        await slack.connected()
         checks = await doctor(slack)
     assert "Another program" in checks["socket"].detail and open_while_posting[-1] == 1
 
