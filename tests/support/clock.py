@@ -1,19 +1,20 @@
 """A clock that tests move."""
 
 import asyncio
-import time
+from datetime import datetime
 
 from bot.clock import Clock
 
 SHORT = 15
+START = datetime.fromisoformat("2026-01-15T15:00Z").timestamp()
+"""A Thursday, at an hour when everyone in the playground is awake."""
 
 
 class SkippingClock(Clock):
     """Short sleeps (pacing, back-off) skip ahead by themselves; longer ones wait for `advance`."""
 
-    def __init__(self, start=None):
-        # The next 15:00 UTC, when everyone in the playground is awake, so that no test depends on the hour.
-        self._now = time.time() + (15 * 3600 - time.time()) % 86_400 if start is None else start
+    def __init__(self, start=START):
+        self._now = start
         self._moved = asyncio.Event()
         self.slept = []
         self.short = SHORT
