@@ -4,7 +4,7 @@ import math
 from collections.abc import Collection, Sequence
 from typing import Any
 
-from sqlalchemy import Connection, Row, Select, bindparam, func, insert, or_, select, update
+from sqlalchemy import Connection, Row, bindparam, func, insert, or_, select, update
 
 from storage.tables import posts, runs
 
@@ -27,6 +27,15 @@ _LIVE = (
     select(_c.id, _c.kind, _c.served, _c.owner, _c.seq, _c.epoch, _c.behind)
     .where(_is_live)
     .order_by(_c.number + 0)
+)
+_acted_on = runs.alias()
+_AWAITED = select(_acted_on.c.thread).where(_acted_on.c.awaited_at > bindparam("since"))
+_first = (_c.thread.in_(_AWAITED), _c.status.in_(("queued", "running")), _is_live)
+_NEXT_BEHIND = (
+    select(*_LEAN)
+    .where(_c.behind > 0, _is_in_slack, _c.team.is_not(None), _c.id.not_in(bindparam("but", expanding=True)))
+    .order_by(*(column.desc() for column in (*_first, _c.behind, _c.number)))
+    .limit(1)
 )
 
 
@@ -123,20 +132,12 @@ def next_behind(db: Connection, but: Collection[str], awaited_since: float = mat
 
     Among equals it is the one that has waited through most gaps.
     """
-    query = select(*_LEAN).where(_c.behind > 0, _is_in_slack, _c.team.is_not(None))
-    first = (_c.thread.in_(_awaited(awaited_since)), _c.status.in_(("queued", "running")), _is_live)
-    order = [column.desc() for column in (*first, _c.behind, _c.number)]
-    return db.execute(query.where(_c.id.not_in(but)).order_by(*order).limit(1)).first()
+    return db.execute(_NEXT_BEHIND, {"but": list(but), "since": awaited_since}).first()
 
 
 def awaited(db: Connection, since: float) -> set[str]:
     """Return the threads in which a person has acted since then."""
-    return set(db.scalars(_awaited(since)))
-
-
-def _awaited(since: float) -> Select[str]:
-    acted_on = runs.alias()
-    return select(acted_on.c.thread).where(acted_on.c.awaited_at > since)
+    return set(db.scalars(_AWAITED, {"since": since}))
 
 
 def caught_up(db: Connection, run_id: str, behind: int) -> None:
