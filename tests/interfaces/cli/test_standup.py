@@ -1,5 +1,7 @@
 import asyncio
+import time
 
+from tests.support.clock import SkippingClock
 from tests.support.office import GENERAL, Office
 from tests.support.site import remotely
 
@@ -50,7 +52,8 @@ async def test_a_running_server_takes_up_what_the_command_line_starts(moot):
 
 
 async def test_standups_and_decisions_work_against_a_remote_server(moot):
-    office = await Office(moot.folder).open()
+    # The command with no server lists the next runs by the real clock.
+    office = await Office(moot.folder, clock=SkippingClock(time.time())).open()
     try:
         remote = remotely(office)
         added = (await moot.run(*ADD, *BERLIN, "--collect", "0", "--show-debate", "--json", **remote)).json
