@@ -76,8 +76,6 @@ class Standup(Stored):
     dm: bool = False
     local_time: Kept | None = None
     """The date and time, in no zone, at which each participant is asked in their own."""
-    tracks_blockers: bool = False
-    """False in format 0001, whose updates are not read again."""
     last: Recap | None = None
 
 

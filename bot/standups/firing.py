@@ -77,7 +77,6 @@ def _open(tx: Transaction, config: Config, entry: StoredStandup, slot: float | N
         last=_recap(tx, entry),
         dm=plan.dm or plan.local,
         local_time=wall.replace(tzinfo=None).isoformat() if wall else None,
-        tracks_blockers=True,
         **plan.model_dump(exclude={"question", "flags", "dm", "local"}),
     )
     spec = starts.resolve(tx, request, config).model_copy(update={"standup": standup})

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 from bot.discussion import events as e
 from bot.discussion.blockers.events import Blocker, UpdateRead, checksum
-from bot.discussion.blockers.old_blockers import old_blockers
 from bot.discussion.facts.state import Reply
 from bot.discussion.spec import Person
 from bot.discussion.state import State, World
@@ -94,7 +93,7 @@ def mentions(standup: State) -> list[OpenBlocker]:
         for one in reading.found
     ]
     found = [one for one in carried(standup) if one.blocker.id not in settled]
-    found += [one for one in (*fresh, *_by_rule(standup)) if one.is_open_in(standup)]
+    found += [one for one in fresh if one.is_open_in(standup)]
     return sorted(found, key=lambda one: one.blocker.since)
 
 
@@ -111,8 +110,7 @@ def _version(standup: State, user: str, replies: list[Reply]) -> int:
 
 def unread(standup: State) -> list[str]:
     """List those whose update, as it now stands, has not been read for blockers."""
-    tracks = standup.collects and standup.spec.standup and standup.spec.standup.tracks_blockers
-    if not (tracks and standup.collected) or standup.status == "cancelled":
+    if not (standup.collects and standup.collected) or standup.status == "cancelled":
         return []
     versions = {user: reading.version for user, reading in standup.update_readings.items()}
     written = replies_by_author(standup).items()
@@ -138,27 +136,3 @@ def _written(standup: State, message: e.Message) -> str:
     """An update that is only a file, such as a snippet, is that file's words."""
     read = (s.content for s in standup.sources.values() if message.is_wordless and s.message == message.key)
     return "\n".join(one.text for content in read if content for one in content.excerpts) or message.text
-
-
-def _by_rule(standup: State) -> list[OpenBlocker]:
-    if standup.spec.standup is None or standup.spec.standup.tracks_blockers:
-        return []
-    replies = [reply for replies in replies_by_author(standup).values() for reply in replies]
-    quoted = (quote.strip() for ruling in standup.verdicts[:1] for quote in ruling.verdict.blockers)
-    quotes = [quote for quote in quoted if quote and sum(quote in r.message.text for r in replies) == 1]
-    return [
-        OpenBlocker(
-            Blocker(
-                key=said.key,
-                start=(start := said.text.find(words)),
-                end=start + len(words),
-                checksum=checksum(said.text),
-                owner=said.author,
-                since=reply.at,
-            ),
-            words,
-        )
-        for reply in replies
-        for said in [reply.message]
-        for words in old_blockers(said.text, standup.spec.standup.prompts, quotes)
-    ]

@@ -46,8 +46,6 @@ class Verdict(Stored):
     actions: Annotated[tuple[Prose, ...], Sentences(200, items=3)] = ()
     owners: tuple[Kept | None, ...] = ()
     """In a standup, a Slack id for each action."""
-    blockers: tuple[Reason, ...] = ()
-    """In a standup of format 0001, what the judge quoted from the updates."""
     agreed: Prose = ""
     split: Prose = ""
     """What those who were asked agree on, and what they split over."""

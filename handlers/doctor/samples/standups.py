@@ -16,7 +16,6 @@ _STANDUP = Standup(
     show_debate=False,
     decide_anyway=False,
     digest_only=True,
-    tracks_blockers=True,
     last=Recap(decision="ship", why="It passed.", by="Alex", link=None, steps=(("Announce it", "Sam"),)),
 )
 
