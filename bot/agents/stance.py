@@ -43,7 +43,7 @@ async def read_stance(models: Models, state: State, call: Call, meter: Meter) ->
     if (collection := unread.answers(state).get(call.user)) is None:
         return e.StanceRead(call=call.id)
     template, answer = Templates("answers"), collection.answer(call.user)
-    part, before, has_choice = answer.unread, answer.chosen_before, collection.purpose == "opinion"
+    part, before, has_choice = answer.unread, answer.chosen_before, collection.traits.has_choice
     assert part
     kinds = [kind for kind in _MEANINGS if kind != "retraction" or before]
     most = 1 if state.spec.vote == "single" else len(state.options)
@@ -76,7 +76,7 @@ async def read_stance(models: Models, state: State, call: Call, meter: Meter) ->
 
 
 def _request(state: State, collection: Collection) -> PromptPart:
-    if collection.purpose == "question":
+    if collection.traits.follows_verdict:
         return PromptPart("topic", state.verdicts[0].verdict.question, Priority.VITAL)
     return transcript.standup_part(state) if state.spec.standup else transcript.topic_part(state)
 
@@ -84,7 +84,7 @@ def _request(state: State, collection: Collection) -> PromptPart:
 def _meaning(state: State, collection: Collection, answer: Answer, read: Meaning) -> Meaning:
     """What is known outweighs what a model makes of it."""
     assert answer.unread
-    if read in ("pass", "away") and collection.purpose == "opinion":
+    if read in ("pass", "away") and collection.traits.has_choice:
         # Words that are out stay out. Only the choice goes.
         return "answer" if state.is_released else read
     if read in ("pass", "away"):
