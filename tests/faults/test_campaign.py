@@ -8,7 +8,7 @@ from benchmarks.faults.database import Sqlite
 
 
 @pytest.mark.skipif(not hasattr(resource, "prlimit"), reason="filling the database takes Linux")
-@pytest.mark.parametrize("over_http", [False, True])
+@pytest.mark.parametrize("over_http", [False, pytest.param(True, marks=pytest.mark.slow)])
 async def test_nothing_is_lost_doubled_or_leaked_under_every_fault(tmp_path, over_http):
     database, size = Sqlite(tmp_path), Size(runs=len(workload.KINDS), kills=3, over_http=over_http)
     report = await campaign(tmp_path, database, seed=1, size=size)

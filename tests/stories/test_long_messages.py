@@ -86,6 +86,7 @@ async def test_a_digest_goes_on_in_its_thread_and_keeps_its_buttons(office):
     assert update(59) in await thread.window(ALEX, "Show updates")
 
 
+@pytest.mark.slow
 async def test_a_verdict_with_the_updates_of_250_people_is_whole_and_in_one_place(office):
     thread = await verdict_on(office, 250)
     [verdict] = thread.having("Recommended:")
@@ -100,6 +101,7 @@ async def test_a_verdict_with_the_updates_of_250_people_is_whole_and_in_one_plac
     assert tickets(own(thread)) == [*range(250)]
 
 
+@pytest.mark.slow
 async def test_a_digest_follows_deletions_into_every_part_and_shrinks_and_grows(office):
     written = await standup(office, 60)
     thread = await digest(office)
@@ -122,6 +124,7 @@ async def test_a_digest_follows_deletions_into_every_part_and_shrinks_and_grows(
 
 
 @pytest.mark.parametrize(("how", "part"), [("drop_after", 0), ("drop_before", 1), ("drop_after", 1)])
+@pytest.mark.slow
 async def test_each_part_is_posted_once_across_a_crash(office, how, part):
     await standup(office, 60)
     office.slack.gateway.failures["chat.postMessage"].extend([None] * part + [how])
@@ -138,6 +141,7 @@ async def test_each_part_is_posted_once_across_a_crash(office, how, part):
     ("error", "times", "part"),
     [("msg_blocks_too_long", 1, 1), ("msg_blocks_too_long", 2, 0), ("invalid_blocks", 1, 1)],
 )
+@pytest.mark.slow
 async def test_a_digest_that_slack_still_refuses_loses_no_word_and_no_button(office, error, times, part):
     await standup(office, 60)
     office.slack.gateway.failures["chat.postMessage"].extend([None] * part)

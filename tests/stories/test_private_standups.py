@@ -271,6 +271,7 @@ async def test_private_standups_need_participants_and_take_no_ask(office):
     await office.told(ALEX, "in their own zone")
 
 
+@pytest.mark.slow
 async def test_a_week_in_three_zones_asks_each_once_a_day_on_time_and_loses_no_answer(office):
     """With Slack's limits on, and a restart each day during which a third of one zone answers."""
     zones = ("Asia/Tokyo", "Europe/Berlin", "America/Los_Angeles")

@@ -112,6 +112,8 @@ async def test_a_standup_is_paused_for_its_channel_but_not_for_one_thread(office
     office.hold("judge")
     office.release("strategist", "operator", "skeptic")
     await refused(office, error)
+    if paused:
+        await office.dm(ALEX, "is paused")
     await office.idle()
     assert (await office.command("/moot standup list")).lower().count("paused") == paused
 

@@ -134,6 +134,7 @@ async def test_a_server_that_is_cut_off_gives_way_and_comes_back_as_the_second(o
 
 
 @on_postgresql
+@pytest.mark.slow
 async def test_a_postgresql_that_falls_silent_is_given_up_on_and_the_health_check_says_so(
     office, monkeypatch
 ):

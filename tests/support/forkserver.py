@@ -23,7 +23,10 @@ _SLOW = (
     "bot.models.connection",
     "handlers.cli.main",
     "handlers.cli.demo",
+    "handlers.service.local",
     "handlers.service.remote",
+    "openai.resources.chat",
+    "openai.resources.responses",
     "sqlalchemy.dialects.sqlite",
     "storage.postgres",
 )
@@ -116,11 +119,19 @@ def _await_order():
     return json.loads(order)
 
 
+def _build_validators():
+    """Pydantic puts these off until they are used, which is in every process."""
+    import_module("bot.eventlog.codec")._adapter()
+    for model in import_module("bot.discussion.stored").Stored.__subclasses__():
+        model.model_rebuild()
+
+
 if __name__ == "__main__":
     gc.disable()
     for module in _SLOW:
         import_module(module)
     import_module("bot.models.prices").load()
+    _build_validators()
     gc.freeze()
     gc.enable()
     sys.argv[1:], folder, env = _await_order()

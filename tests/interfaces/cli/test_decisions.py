@@ -197,6 +197,7 @@ async def test_a_removed_record_comes_back_only_when_its_file_is_imported_again(
     assert (await moot.run("decisions", "import", "0001-queue.md", "--json")).json["added"] == 1
 
 
+@pytest.mark.slow
 async def test_dates_are_those_of_the_readers_time_zone(office, moot):
     [found] = (await moot.run("decisions", "search", "DBA", "--json")).json["decisions"]
     there = datetime.fromisoformat(found["decided_at"]).astimezone(ZoneInfo("Pacific/Auckland"))

@@ -112,6 +112,7 @@ async def test_a_result_that_came_in_time_while_the_process_was_paused_counts(mo
 
 
 @pytest.mark.databases
+@pytest.mark.slow
 async def test_a_leader_that_is_frozen_is_replaced_and_posts_nothing_when_it_thaws(moot, slack, model):
     back = hold_the_skeptic(model)
     moot.use_slack(slack)

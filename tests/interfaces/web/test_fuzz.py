@@ -3,11 +3,14 @@ import json
 import sys
 from pathlib import Path
 
+import pytest
+
 from bot.config.config import Limits
 
 CHECKS = "not_a_server_error,status_code_conformance,content_type_conformance,response_schema_conformance"
 
 
+@pytest.mark.slow
 async def test_schemathesis_finds_no_500_and_no_answer_that_the_document_lacks(office, api, tmp_path):
     await office.restart(limits=Limits(day_tokens=100_000))
     run = await api.start(rounds=1)

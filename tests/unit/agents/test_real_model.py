@@ -13,6 +13,7 @@ from tests.unit.models.test_local import SMALL, needs_extra
 @needs_extra
 @pytest.mark.usefixtures("one_core")
 @pytest.mark.timeout(900)
+@pytest.mark.slow
 async def test_a_real_model_takes_a_topic_to_a_verdict(tmp_path):
     """A model this small talks nonsense, so only what the schema and the code ensure is asserted."""
     config = Config(providers={DEFAULT: Provider(model=SMALL, temperature=0)})

@@ -36,6 +36,7 @@ def expected(zone, at, weekdays):
 
 
 @pytest.mark.parametrize("seed", [1])
+@pytest.mark.slow
 async def test_every_slot_fires_once_or_is_recorded_as_missed(tmp_path, seed):
     chance, clock, url = random.Random(seed), SkippingClock(START), database_url(tmp_path)
     fire, outages = partial(firing.fire, CONFIG), []
