@@ -163,6 +163,7 @@ def _discussion(snapshot: Snapshot, state: State) -> Run:
     rows, origin = events.after(snapshot.db, state.id, 0), state.origin
     is_first = not (origin.follows or origin.parent)
     kind = "follow-up" if origin.overheard else "step" if origin.parent else "debate"
+    passed_back = {key for key, reply in state.replies.items() if reply.message.update and state.origin.card}
     late = [state.replies[key] for key in state.unanswered if state.replies[key].seq > state.judge_began]
     tickets = {use.id: use.arguments.split('"')[-2] for use in state.tool_calls.values()}
     gathering, times = state.gathering, {row.seq: row.at for row in rows}
@@ -177,7 +178,8 @@ def _discussion(snapshot: Snapshot, state: State) -> Run:
         thread=(state.place.channel, state.thread_ts) if state.place and state.thread_ts else None,
         posts=_posts(state, times),
         # From the events, since the fold would make one reply of two.
-        replies=[row.body for row in rows if row.name in _REPLIES],
+        # A late update is read in a follow-up, and then belongs to its standup.
+        replies=[row.body for row in rows if row.name in _REPLIES and row.text_key not in passed_back],
         handed_on=[reply.message.text for reply in late if state.status == "completed"],
         reasons=[ruling.verdict.reasoning for ruling in state.verdicts if ruling.by],
         actions=[tickets[use.id] for use in state.tool_calls.values() if use.status == "done"],

@@ -12,7 +12,7 @@ from bot.slack.api import Json
 from bot.slack.errors import ARCHIVED, OPERATOR_CAN_FIX, NotLeading, Refused, explain
 from bot.slack.incoming import RESULT_TYPE
 from bot.slack.markup import message_text
-from bot.slack.notes import NO_PREVIEWS, send_note
+from bot.slack.notes import CLOCK_SKEW, LANDING_SECONDS, NO_PREVIEWS, send_note
 from bot.slack.parts import Parts
 from bot.slack.posts import NOTES
 from bot.slack.render.blocks import Draft
@@ -26,9 +26,7 @@ from storage.posts import PostRow
 logger = logging.getLogger(__name__)
 
 POST_TYPE, REQUEST_TYPE = "moot_post", "moot_request"
-CLOCK_SKEW = 600
-LANDING_SECONDS = 6
-"""A post that got no answer may still be on its way for so long, and so not be found."""
+
 _CHANNEL_LOST = (*ARCHIVED, "channel_not_found", "not_in_channel")
 _ROOT_GONE = ("message_not_found", "thread_not_found")
 
@@ -88,7 +86,7 @@ class PostSender:
         """Deliver a post, or report to its source that it cannot be delivered."""
         try:
             if post.lane == NOTES:
-                await send_note(self._db, self._workspace, post)
+                await send_note(self._db, self._workspace, post, self._clock.now())
             else:
                 await self._send(post, await self._db.read(partial(Parts.of, post)))
         except Refused as refused:

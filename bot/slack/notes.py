@@ -3,7 +3,7 @@
 import json
 import logging
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from sqlalchemy import Connection
@@ -20,6 +20,9 @@ from storage.posts import PostRow
 
 logger = logging.getLogger(__name__)
 
+CLOCK_SKEW = 600
+LANDING_SECONDS = 6
+"""A post that got no answer may still be on its way for so long, and so not be found."""
 NO_PREVIEWS: Json = {"unfurl_links": False, "unfurl_media": False}
 
 
@@ -34,16 +37,25 @@ class Address:
     stays: bool = False
 
 
-async def send_note(db: Database, workspace: Workspace, post: PostRow) -> None:
+async def send_note(db: Database, workspace: Workspace, post: PostRow, now: float) -> None:
     """Take a queued notice one step: split it, or show its next part.
 
-    Slack keeps no trace of a private message, so after a crash one part may be shown twice.
+    A message that stays is looked for after an unclear attempt. Slack keeps no trace of an ephemeral one, so
+    that may be shown twice.
     """
     fields = json.loads(post.note)
     draft, form = _draft(fields), Form(fields.get("form", Form.USUAL))
     if "form" not in fields and len(in_order(draft)) > 1:
         return await db.write(partial(_advance, post, partial(_split, form)))
     to = Address(post.recipient, post.channel, fields["thread_ts"], fields["url"], fields.get("stays", False))
+    if draft.blocks and (to.stays or to.channel in (None, to.user)):
+        mark = f"{post.id}:{form}:{len(fields.get('rest', ()))}"
+        draft = replace(draft, blocks=[draft.blocks[0] | {"block_id": mark}, *draft.blocks[1:]])
+        if post.attempted_at and await _has_landed(workspace, to, mark, post.attempted_at):
+            return await db.write(partial(_advance, post, lambda fields: []))
+        if post.attempted_at and now < (landed := post.attempted_at + LANDING_SECONDS):
+            return await db.write(partial(posts.change, post_id=post.id, not_before=landed))
+        await db.write(partial(posts.change, post_id=post.id, attempted_at=now))
     try:
         await show(workspace, to, draft)
     except Refused as refused:
@@ -76,6 +88,20 @@ async def _show(workspace: Workspace, to: Address, message: Json) -> None:
         return
     direct = await workspace.channels.direct(to.user)
     await workspace.api.call("chat.postMessage", channel=direct, **NO_PREVIEWS, **message)
+
+
+async def _has_landed(workspace: Workspace, to: Address, mark: str, attempted_at: float) -> bool:
+    """Tell whether Slack has the message whose first block has this id."""
+    channel = to.channel if to.stays else await workspace.channels.direct(to.user)
+    where: Json = {"channel": channel, "oldest": f"{attempted_at - CLOCK_SKEW:.6f}"}
+    where |= {"ts": to.thread_ts} if to.stays and to.thread_ts else {}
+    pages = workspace.api.pages(
+        "conversations.replies" if "ts" in where else "conversations.history", "messages", **where
+    )
+    try:
+        return mark in [block.get("block_id") async for one in pages for block in one.get("blocks", ())[:1]]
+    except Refused:
+        return False
 
 
 async def _has_replies(workspace: Workspace, to: Address) -> bool:
@@ -121,6 +147,6 @@ def _advance(post: PostRow, in_its_place: Callable[[Json], list[Json]], db: Conn
         return
     fields = json.loads(row.note)
     if parts := [*in_its_place(fields), *fields.get("rest", ())]:
-        posts.change(db, post.id, note=json.dumps(fields | parts[0] | {"rest": parts[1:]}))
+        posts.change(db, post.id, note=json.dumps(fields | parts[0] | {"rest": parts[1:]}), attempted_at=None)
     else:
         posts.settle(db, post.id, post.revision, None)

@@ -35,6 +35,16 @@ async def test_a_mention_that_comes_as_two_events_is_answered_once(office, text)
     assert len(own(office)) == 1
 
 
+@pytest.mark.parametrize("failure", ["drop_after", "drop_before"])
+@pytest.mark.parametrize("channel", [GENERAL, "D0SAM"])
+async def test_an_answer_whose_connection_drops_is_posted_once(office, failure, channel):
+    office.slack.slack.workspace.dm(SAM)
+    office.slack.fail("chat.postMessage", failure)
+    await office.slack.say(SAM, channel, "@Moot why did we choose SQS?")
+    await office.idle()
+    assert len(own(office, channel)) == 1
+
+
 async def test_an_app_without_the_mention_event_still_takes_mentions(office):
     slack = office.slack.slack
     events = tuple(one for one in slack.manifest.events if one != "app_mention")
