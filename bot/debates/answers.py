@@ -90,15 +90,19 @@ class Request:
 def requests_to(snapshot: Snapshot, user: str, ts: str, thread_ts: str) -> list[Request]:
     """List what a direct message may be for: the request that it is under, or those open or lately closed."""
     found: dict[tuple[str, int], Request] = {}
-    for post in posts.requests_to(snapshot.db, user, MOST_REQUESTS):
+    sent = posts.requests_to(snapshot.db, user, MOST_REQUESTS)
+    if ts != thread_ts:
+        # Slack may show a request whose ts is not yet known, since the answer to posting it was lost.
+        unconfirmed = [one for one in sent if not one.ts and float(thread_ts) > one.attempted_at - CLOCK_SKEW]
+        above = [one for one in sent if one.ts == thread_ts] or unconfirmed
+        return [Request.of(snapshot, post.run_id, request_ref(post.ref)[0]) for post in above]
+    for post in sent:
         key, row = (post.run_id, request_ref(post.ref)[0]), snapshot.row(post.run_id)
-        if post.ts == thread_ts:
-            return [Request.of(snapshot, *key)]
         is_recent = not row.ended_at or row.wake_at or float(ts) < row.ended_at + AFTERTHOUGHT_SECONDS
-        if ts == thread_ts and is_recent and float(post.ts or 0) < float(ts):
+        if is_recent and float(post.ts or 0) < float(ts):
             found[key] = Request.of(snapshot, *key)
     # A decider who has seen the thread need not wait until their morning brings the request.
-    for state in map(snapshot.load, runs.awaiting(snapshot.db, user) if ts == thread_ts else ()):
+    for state in map(snapshot.load, runs.awaiting(snapshot.db, user)):
         deciding = (one for one in state.open_collections if one.traits.takes == "result")
         found |= {(state.id, one.id): Request(state, one) for one in deciding}
     # What is open has the same readers as a debate's own answers, or as the same standup's last day.

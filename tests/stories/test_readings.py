@@ -105,6 +105,18 @@ async def test_a_message_that_arrives_late_does_not_beat_a_form_that_was_sent_si
     assert await votes(office) == {SAM: ["ship"]}
 
 
+async def test_a_reply_under_a_request_counts_before_moot_knows_that_it_was_posted(office):
+    office.slack.add_user(SAM, "Sam", tz="Asia/Tokyo")
+    thread = await asking(office, "--ask @Sam")
+    office.slack.fail("chat.postMessage", "drop_after")
+    office.slack.fail("conversations.history", "hang")
+    office.clock.advance(8 * HOUR)
+    await office.write(SAM, "hold", (await office.dm(SAM, ASKED))["ts"])
+    await office.restart()
+    await closed(office, thread)
+    assert await votes(office) == {SAM: ["hold"]}
+
+
 async def test_the_form_shows_a_typed_choice_and_keeps_it(office):
     thread = await asking(office)
     await office.write(SAM, "I choose hold, as QA is out.")
