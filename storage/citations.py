@@ -43,6 +43,11 @@ def channels(db: Connection, team: str, thread: str | None = None) -> Sequence[s
     return db.scalars(query.where(runs.c.thread == thread) if thread else query).all()
 
 
+def channels_cited_by(db: Connection, run_id: str) -> Sequence[str]:
+    query = select(_c.channel).where(_c.run_id == run_id, _c.channel.is_not(None))
+    return db.scalars(query.distinct().order_by(_c.channel)).all()
+
+
 def take_from(db: Connection, channel: str) -> dict[str, set[str]]:
     """Forget what runs outside a channel cite from it, and return the targets by run."""
     rows = _FOREIGN.with_only_columns(_c.run_id, _c.target).where(_c.channel == channel)

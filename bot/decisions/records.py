@@ -10,7 +10,7 @@ from sqlalchemy import Connection
 from bot.debates.listing import read_summary
 from bot.discussion.report import moment
 from bot.discussion.run_json import ActJson, FactJson, Moment, RunSummaryJson, VerdictJson, VoteJson
-from storage import decisions, preferences
+from storage import citations, decisions, preferences
 from storage.decisions import WORKSPACE, DecisionRow
 
 
@@ -28,9 +28,7 @@ class DecisionJson(VerdictJson):
     public: Annotated[bool, Field(description="Every member may see it, as far as Moot last knew.")]
     private_channel: Annotated[
         str | None,
-        Field(
-            description="Its channel, or that of the debate that convened its panel, if that is not public."
-        ),
+        Field(description="Its channel if that is not public, or with none, a private one that it draws on."),
     ]
     link: str | None
     options: list[str]
@@ -54,7 +52,9 @@ def records(db: Connection, rows: Sequence[DecisionRow]) -> list[DecisionJson]:
     for row in rows:
         run = read_summary(summaries[row.run_id])
         channel = row.channel or _convened_in(db, run["parent"])
-        private = None if channel in public else channel
+        # A debate with no channel may search every channel's decisions, and quote them.
+        drawn_on = [channel] if channel else citations.channels_cited_by(db, row.run_id)
+        private = next((one for one in drawn_on if one not in public), None)
         found.append(_record(row, run, names.get(row.channel), row.channel in public, private))
     return found
 

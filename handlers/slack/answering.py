@@ -12,7 +12,7 @@ from bot.discussion.asking.collection import Excuse
 from bot.discussion.spec import MAX_OPTION
 from bot.discussion.state import State
 from bot.discussion.verdicts.results import match_option
-from bot.errors import BadField
+from bot.errors import BadField, Refusal
 from bot.eventlog.snapshot import Snapshot
 from bot.eventlog.transaction import Transaction
 from bot.server.server import Server
@@ -54,6 +54,11 @@ async def _submitted(server: Server, form: Submission) -> None:
 
     def act(tx: Transaction) -> None:
         request = Request.of(tx, form.about["run"], form.about["collection"])
+        if (last := request.collection.last_message(by.id)) > form.about.get("last", last):
+            raise Refusal(
+                "You have written to me since you opened this, and sending it would replace that. "
+                "Copy what you typed here, close it, and press Change answer."
+            )
         prompts = prompts_of(request.state, request.collection)
         fields = {prompt: mask(form.text(f"text:{index}")) for index, prompt in enumerate(prompts)}
         answers.submit(tx, request, by, fields, _choices(request.state, form), server.runtime.config.limits)

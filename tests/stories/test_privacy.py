@@ -1,7 +1,8 @@
 import pytest
 
 from bot.debates.starts import Request
-from bot.decisions import recall
+from bot.decisions import finding, recall
+from storage import citations, search
 from storage.tables import decisions
 from tests.support.log import decided, home, told_to_the_panel
 from tests.support.office import ALEX, GENERAL, KIM, LAUNCH, LEADS, SAM, TOPIC
@@ -122,3 +123,16 @@ async def test_a_channel_that_is_switched_off_is_not_recalled(office):
     await decided(office, SECRET, channel=LAUNCH)
     await office.restart(allowed_channels=("general",))
     assert SECRET not in await told_to_the_panel(office, LIKE_IT)
+
+
+@pytest.mark.parametrize(("channel", "private"), [(LEADS, LEADS), (GENERAL, None)])
+async def test_a_debate_with_no_channel_is_as_private_as_the_decisions_that_it_found(
+    office, channel, private
+):
+    await decided(office, "Which queue?", channel=channel)
+    found = await office.runtime.log.db.read(lambda db: search.find(db, "queue", 1))
+    state = await office.runtime.start(Request("Which broker?", served=True))
+    await office.runtime.log.db.write(lambda db: citations.add_decisions(db, state.id, found))
+    await office.idle()
+    [_, broker] = [one async for one in finding.every_decision(office.runtime.log)]
+    assert (broker["topic"], broker["private_channel"]) == ("Which broker?", private)

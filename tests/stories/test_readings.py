@@ -117,6 +117,16 @@ async def test_a_reply_under_a_request_counts_before_moot_knows_that_it_was_post
     assert await votes(office) == {SAM: ["hold"]}
 
 
+async def test_a_form_does_not_replace_a_message_that_it_never_showed(office):
+    thread = await asking(office)
+    await office.press(SAM, ASKED, "answer_form")
+    await office.write(SAM, "The audit is on Monday.")
+    ack = await office.slack.submit(SAM, {"option": "ship"})
+    assert "since you opened this" in str(ack.body["errors"])
+    await closed(office, thread)
+    assert [fact["text"] for fact in (await office.runs())[0]["facts"]] == ["The audit is on Monday."]
+
+
 async def test_the_form_shows_a_typed_choice_and_keeps_it(office):
     thread = await asking(office)
     await office.write(SAM, "I choose hold, as QA is out.")

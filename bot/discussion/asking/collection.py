@@ -251,6 +251,12 @@ class Collection:
         earlier = {key: one for key, one in self.parts.items() if _place(one) < _place(part)}
         return replace(self, parts=earlier).answer(part.author.id)
 
+    def last_message(self, user: str) -> str:
+        """Return the key of a person's latest direct message, if there is one."""
+        return max(
+            (key for key, one in self.parts.items() if one.author.id == user and not one.prompt), default=""
+        )
+
     @property
     def excused(self) -> dict[str, Excuse]:
         """Those who passed or are away. An answer outweighs an excuse."""

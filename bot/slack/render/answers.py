@@ -62,7 +62,15 @@ def answer_form(state: State, collection: Collection, user: str) -> Block:
         blocks.append(field(f"text:{index}", prompt, inputs.text(text, lines=True), hint=hint))
     heading = f"Standup: {state.spec.standup.name}" if state.spec.standup else state.spec.topic
     blocks.insert(0, section(words.bold(heading, 300) or " "))
-    return modal("answer", "Your answer", "Send", blocks, run=state.id, collection=collection.id)
+    return modal(
+        "answer",
+        "Your answer",
+        "Send",
+        blocks,
+        run=state.id,
+        collection=collection.id,
+        last=collection.last_message(user),
+    )
 
 
 def answers(state: State, ref: str) -> Draft | None:
