@@ -96,6 +96,10 @@ class Models:
         known = (provider or DEFAULT) in self._providers
         return known and isinstance(self._model(provider, model).endpoint, LocalEndpoint)
 
+    def context_tokens(self, provider: str | None = None, model: str | None = None) -> int:
+        """Return the size of a model's context, as far as it is known."""
+        return self._model(provider, model).context_tokens
+
     async def close(self) -> None:
         for endpoint in (*self._local.values(), *self._endpoints.values()):
             await endpoint.close()

@@ -59,6 +59,10 @@ class Model:
         self._broken: tuple[str, float] | None = None
         self._down_until = 0.0
 
+    @property
+    def context_tokens(self) -> int:
+        return self._window.tokens
+
     def problem(self) -> str | None:
         if self._broken and self._clock.now() < self._broken[1]:
             return self._broken[0]

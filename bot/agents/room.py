@@ -1,0 +1,32 @@
+"""Says how much a model is given to read and asked to write. It all follows from the model's context."""
+
+from dataclasses import dataclass
+
+from bot.discussion.persona import Persona
+from bot.models.client import Models
+
+SMALL_CONTEXT = 16_000
+"""Tokens. A model with less is asked for less, since its answer has to fit beside the facts."""
+
+
+@dataclass(frozen=True)
+class Room:
+    """The limits for one size of model."""
+
+    turn_words: int
+    """What a panelist is asked to stay within."""
+    reading_tokens: int
+    """For the judge's first reading."""
+    lookups: int
+    """That a panelist may ask for in one step."""
+    lookup_steps: int
+    passages: int
+    """That may be pointed at in one piece of a source."""
+
+
+SMALL = Room(turn_words=50, reading_tokens=700, lookups=1, lookup_steps=1, passages=6)
+LARGE = Room(turn_words=150, reading_tokens=2500, lookups=4, lookup_steps=2, passages=40)
+
+
+def room_for(models: Models, persona: Persona) -> Room:
+    return SMALL if models.context_tokens(persona.provider, persona.model) < SMALL_CONTEXT else LARGE
