@@ -24,6 +24,8 @@ _LEAN = select(
     *(column for column in _c if column.name not in ("body", "split_heading", "split_rest", "facts"))
 )
 _stands = _c.standing != "superseded"
+_is_imported = (_c.channel == WORKSPACE) & _c.facts.is_not(None)
+"""A record with no channel has no thread to quote, so only a file gives it facts."""
 
 
 def put(db: Connection, row: dict[str, Any]) -> None:
@@ -58,12 +60,18 @@ def summaries(db: Connection, run_ids: Collection[str]) -> dict[str, str]:
 
 
 def recent(db: Connection, channels: Collection[str], limit: int) -> list[DecisionRow]:
-    """Return the channels' standing decisions, newest first. A standup's counts once a person has made it."""
+    """Return the channels' standing decisions, newest first. A standup's counts once a person has made it.
+
+    Imported records come last, by their own dates, so that an import pushes nothing else off the list.
+    """
     is_routine = (_c.standing == "recommended") & select(slots.c.run_id).where(
         slots.c.run_id == _c.thread
     ).exists()
-    query = select(_c.number).where(_c.channel.in_(channels), _stands, ~is_routine).order_by(_c.number.desc())
-    return numbered(db, db.scalars(query.limit(limit)).all())
+    query = select(_c.number).where(_c.channel.in_(channels), _stands, ~is_routine)
+    found = [*db.scalars(query.where(~_is_imported).order_by(_c.number.desc()).limit(limit))]
+    if room := limit - len(found):
+        found += db.scalars(query.where(_is_imported).order_by(_c.at.desc(), _c.number.desc()).limit(room))
+    return numbered(db, found)
 
 
 def with_steps_of(db: Connection, owner: str, channels: Collection[str], limit: int) -> list[DecisionRow]:

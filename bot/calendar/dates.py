@@ -5,6 +5,12 @@ from datetime import datetime
 
 DayWriter = Callable[[str], str]
 """Takes a moment as the API gives it."""
+UNDATED = 12 * 3600.0
+"""The time of an imported record that gives none: noon on 1 January 1970, so that it sorts as the oldest."""
+
+
+def is_undated(moment: str) -> bool:
+    return datetime.fromisoformat(moment).timestamp() == UNDATED
 
 
 def is_whole_day(moment: str) -> bool:
@@ -12,11 +18,18 @@ def is_whole_day(moment: str) -> bool:
     return moment.endswith("T12:00:00.000+00:00")
 
 
+def whole_day(moment: str) -> str:
+    """Return the day in UTC. For a date with no time, that is the day everywhere."""
+    return "an unknown date" if is_undated(moment) else moment[:10]
+
+
 def local_day(moment: str) -> str:
     """Return the day in this machine's time zone, for a reader who is at it."""
-    return moment[:10] if is_whole_day(moment) else f"{datetime.fromisoformat(moment).astimezone():%Y-%m-%d}"
+    if is_whole_day(moment):
+        return whole_day(moment)
+    return f"{datetime.fromisoformat(moment).astimezone():%Y-%m-%d}"
 
 
 def utc_day(moment: str) -> str:
     """Return the day for a reader whose time zone is not known."""
-    return moment[:10] + " (UTC)" * (not is_whole_day(moment))
+    return whole_day(moment) + " (UTC)" * (not is_whole_day(moment))

@@ -5,6 +5,7 @@ import logging
 from collections.abc import Collection
 from functools import partial
 
+from bot.calendar.dates import whole_day
 from bot.discussion.report import moment
 from bot.discussion.spec import Place, Precedent
 from bot.discussion.state import State
@@ -70,7 +71,7 @@ def _precedent(row: DecisionRow) -> Precedent:
         topic=clip(row.topic, MAX_TEXT),
         decision=row.decision,
         why=clip(row.why, MAX_TEXT),
-        date=moment(row.at)[:10],
+        date=whole_day(moment(row.at)),
         link=row.link,
         at=moment(row.at),
     )

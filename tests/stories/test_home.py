@@ -1,4 +1,5 @@
 from bot.config.config import Limits
+from handlers.service.local import LocalService
 from tests.support.log import decided, home, recommended
 from tests.support.office import ALEX, KIM, SAM, TOPIC
 
@@ -57,3 +58,16 @@ async def test_a_busy_home_says_that_there_is_more(office):
     shown = await home(office, SAM)
     assert "Question 10?" in shown and "Question 0?" not in shown and "Older ones are not shown" in shown
     assert "Older ones are not shown" in await office.command("/moot list")
+
+
+async def test_imported_records_push_no_decision_off_home(office, tmp_path):
+    await office.command("/moot record Tabs")
+    await office.idle()
+    (folder := tmp_path / "adr").mkdir()
+    for number in range(10):
+        record = f"# Rule {number}\n\nDate: {2050 - number}-03-04\n\n## Decision\n\nWe do it."
+        (folder / f"{number}.md").write_text(record)
+    await LocalService(office.runtime).import_decisions(folder)
+    shown = await home(office, ALEX)
+    assert shown.index("Tabs") < shown.index("Rule 0") < shown.index("2050-03-04") < shown.index("Rule 6")
+    assert "Rule 7" not in shown

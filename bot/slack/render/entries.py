@@ -1,5 +1,7 @@
 """Draws debates and decisions as entries of a list."""
 
+from bot.calendar.dates import is_whole_day, whole_day
+from bot.discussion.report import moment
 from bot.discussion.state import State
 from bot.slack.render import words
 from bot.slack.render.blocks import Block, link, section, when
@@ -14,7 +16,8 @@ def decision(row: DecisionRow) -> Block:
     }[row.standing]
     why = words.inline(row.why, 200)
     outcome = f"{icon} {label}: *{words.option(row.decision)}*" + (f" — {why}" if why else "")
-    return _entry(row.topic, row.link, outcome, channel_name(row.channel), when(row.at), f"`{row.run_id}`")
+    day = whole_day(moment(row.at)) if is_whole_day(moment(row.at)) else when(row.at)
+    return _entry(row.topic, row.link, outcome, channel_name(row.channel), day, f"`{row.run_id}`")
 
 
 def debate(state: State, detail: str = "", *, with_id: bool = False) -> Block:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from datetime import date, datetime
 
-from bot.calendar.dates import is_whole_day, utc_day
+from bot.calendar.dates import is_whole_day, utc_day, whole_day
 from bot.discussion.events import Removed
 from bot.discussion.persona import Persona
 from bot.discussion.spec import ANYONE, NO_CONSENSUS, USUAL_OPTIONS, Precedent
@@ -82,7 +82,7 @@ def day(iso: str) -> str:
 def readers_day(moment: str) -> str:
     """Format the day of a moment so that Slack shows it in each reader's own time zone."""
     if is_whole_day(moment):
-        return moment[:10]
+        return whole_day(moment)
     return f"<!date^{int(datetime.fromisoformat(moment).timestamp())}^{{date_short}}|{utc_day(moment)}>"
 
 

@@ -7,6 +7,7 @@ from typing import Any
 from emoji import emojize
 from markupsafe import Markup
 
+from bot.calendar.dates import UNDATED
 from bot.discussion.persona import Persona
 from bot.slack.render.words import count, option_name
 from bot.text.durations import DAY
@@ -20,6 +21,8 @@ def when(at: float | str) -> Markup:
     """Format a time, which the page's script puts in the reader's time zone."""
     moment = datetime.fromisoformat(at) if isinstance(at, str) else datetime.fromtimestamp(at, UTC)
     moment = moment.astimezone(UTC)
+    if moment.timestamp() == UNDATED:
+        return Markup("<span>Date unknown</span>")
     return Markup('<time datetime="{}">{}</time>').format(moment.isoformat(), f"{moment:%d %b %Y, %H:%M} UTC")
 
 
