@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from sqlalchemy import Connection, Row, select, text
+from sqlalchemy import Connection, Row, delete, select, text
 
 from storage.tables import messages
 
@@ -31,3 +31,8 @@ def versions(db: Connection, channel: str, thread_ts: str) -> dict[str, str]:
     """Map each ts to its version, for the thread's messages that still exist."""
     query = select(_c.ts, _c.version).where(_c.channel == channel, _c.thread_ts == thread_ts, ~_c.deleted)
     return {row.ts: row.version for row in db.execute(query)}
+
+
+def forget(db: Connection, channel: str, ts: str) -> None:
+    """Have a message count as new when it is next read."""
+    db.execute(delete(messages).where(_c.channel == channel, _c.ts == ts))

@@ -22,7 +22,7 @@ from bot.eventlog.transaction import Transaction
 from bot.flags import FLAGS
 from bot.sources.given import Attachment, ReadFile
 from bot.text.masking import mask
-from storage import runs
+from storage import events, messages, runs
 
 MAX_CONTEXT = 1_000_000
 
@@ -56,6 +56,8 @@ class Request:
     token: str | None = None
     links: tuple[str, ...] | None = None
     """The topic's, as Slack marked them. With None they are looked for in its text."""
+    tables: tuple[SourceRef, ...] = ()
+    """Cells that were pasted into a slash command."""
 
 
 def default_spec(snapshot: Snapshot, request: Request, config: Config) -> Spec:
@@ -110,10 +112,22 @@ def create(tx: Transaction, request: Request, spec: Spec, config: Config, owner:
     queued = e.Queued(spec=spec, origin=origin, text=mask(request.context))
     state = tx.create(queued, owner=owner, request_key=request.key, reply_url=request.reply_url)
     if request.thread_ts and not spec.is_record:
+        _forget_mentions(tx, state)
         tx.mark_unread(state.id)
     add_files(tx, state, request.files)
-    add_sources(tx, state, _links(request, spec))
+    add_sources(tx, state, [*request.tables, *_links(request, spec)])
     return state
+
+
+def _forget_mentions(tx: Transaction, state: State) -> None:
+    """Have the thread's earlier mentions of Moot read as evidence. They were answered, and not stored."""
+    channel, held = str(state.origin.channel), {key for run in tx.history(state) for key in run.replies}
+    for ts in messages.versions(tx.db, channel, str(state.origin.thread_ts)):
+        key = f"{channel}/{ts}"
+        is_stored = key in held or events.holder(tx.db, key)
+        has_other_run = runs.by_request(tx.db, key) not in (None, state.id)
+        if float(ts) <= float(state.origin.since or 0) and not (is_stored or has_other_run):
+            messages.forget(tx.db, channel, ts)
 
 
 def _links(request: Request, spec: Spec) -> list[SourceRef]:

@@ -29,3 +29,5 @@ class InboxItem(Stored):
     """The message that it came in, if any. For a draft, the thread's."""
     is_question: bool = False
     """It has been read already, and is one."""
+    files_in: str = ""
+    """If it came with files or cells, the ts of its thread. A debate that starts there reads them."""

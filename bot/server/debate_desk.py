@@ -1,11 +1,14 @@
 """Starts the debates that people ask for in Slack."""
 
 import asyncio
+import csv
+import io
 import logging
 import re
 from dataclasses import replace
 
 from bot.debates.starts import Request
+from bot.discussion.facts.sources import pasted_table
 from bot.discussion.spec import MAX_TOPIC
 from bot.discussion.state import State
 from bot.engine.runtime import Runtime
@@ -17,6 +20,7 @@ from bot.slack.markup import decode, given_links, message_text
 from bot.slack.workspace import Workspace
 from bot.text.durations import bare_seconds_notice
 from bot.text.flags import split_flags
+from bot.text.masking import mask
 
 logger = logging.getLogger(__name__)
 
@@ -24,6 +28,8 @@ LOOKUP_SECONDS = 2
 """Slack wants an answer within 3."""
 THIS = re.compile(r"(?:this)?[\s.!?]*", re.IGNORECASE)
 """In place of a topic, it means the thread."""
+_CELLS = re.compile(r"^(?:[^\t\n]*+\t[^\n]*+(?:\n|\Z)){2,}+", re.MULTILINE)
+"""Cells that are pasted into a slash command come as lines with tabs."""
 
 
 class DebateDesk:
@@ -36,6 +42,9 @@ class DebateDesk:
     async def start(self, text: str, request: Request, *, on_thread: bool = False) -> State:
         """Start what was typed in Slack: a topic and flags, still in Slack's markup."""
         topic, flags = split_flags(decode(text, {}, keep_mentions=True), FLAGS)
+        if not request.thread_ts and (question := _CELLS.sub("", topic).strip()):
+            rows = (csv.reader(io.StringIO(mask(cells)), "excel-tab") for cells in _CELLS.findall(topic))
+            topic, request = question, replace(request, tables=tuple(map(pasted_table, rows)))
         if request.thread_ts and (on_thread or THIS.fullmatch(topic)):
             topic = request.topic or await self.subject(request)
         # In a thread, the message that holds the links is recorded too, and they go when it does.

@@ -55,16 +55,15 @@ class DirectMessages:
             if item.text
             else "greeting"
         )
-        if intent in ("greeting", "thanks"):
+        if intent in ("greeting", "thanks") and not item.files_in:
             return welcome() if intent == "greeting" else None
         requests = await self._log.read(partial(_may_be_for, item)) if item.ts else []
         requests = [one for one in requests if one.collection.takes_words]
         if requests and intent != "question":
             return which_request(_pairs(requests), item.ts)
-        found = await self._desk.look_up(item)
-        draft = with_offers(
-            in_slack(found) if intent == "question" or found["decisions"] else None, item.text
-        )
+        found = await self._desk.look_up(item) if item.text else None
+        is_shown = found and (found["decisions"] or (intent == "question" and not item.files_in))
+        draft = with_offers(in_slack(found) if found and is_shown else None, item.text, item.files_in)
         usable = [one for one in requests if one.collection.is_open or one.takes_late_updates]
         return replace(draft, blocks=[*draft.blocks, *or_an_answer(_pairs(usable), item.ts)])
 
@@ -189,7 +188,8 @@ def _tell(tx: Transaction, said: Incoming, text: str) -> None:
 def _pass_on(tx: Transaction, said: Incoming, *, may_be_answer: bool = True) -> None:
     thread_ts = None if said.ts == said.thread_ts else said.thread_ts
     where = Where(user=said.author.id, channel=said.channel, thread_ts=thread_ts, is_public=True)
-    item = InboxItem(kind="direct", where=where, text=said.typed.strip(), ts=said.ts * may_be_answer)
+    ts, files_in = said.ts * may_be_answer, said.thread_ts * said.has_files
+    item = InboxItem(kind="direct", where=where, text=said.typed.strip(), ts=ts, files_in=files_in)
     tx.add_to_inbox(item, message_key(said.channel, said.ts))
 
 

@@ -8,11 +8,11 @@ from bot.agents.intent import points_at_thread
 from bot.debates.messages import message_key
 from bot.debates.starts import Request
 from bot.decisions import questions
-from bot.decisions.desk import DecisionDesk
+from bot.decisions.desk import DecisionDesk, in_slack
 from bot.decisions.recording import NewDecision, split_typed
 from bot.engine.runtime import Runtime
 from bot.errors import Refusal
-from bot.eventlog.inbox import InboxItem, Where
+from bot.eventlog.inbox import InboxItem, InboxKind, Where
 from bot.eventlog.transaction import Transaction
 from bot.flags import FLAGS
 from bot.server.debate_desk import THIS, DebateDesk
@@ -21,6 +21,7 @@ from bot.slack.api import Json
 from bot.slack.incoming import thread_of, version_of
 from bot.slack.markup import decode
 from bot.slack.pacing import Priority, priority
+from bot.slack.render.records import with_offers
 from bot.slack.workspace import Workspace
 from bot.text.flags import split_flags
 from bot.text.keyboard import COLONS, COMMAS
@@ -87,15 +88,25 @@ class Mentions:
 
     async def take(self, channel: str, message: Json) -> None:
         """Take a mention that is no command, in a place where no panel would answer it."""
-        text = mask((await self._reader.read(channel, message)).bare.strip())
-        verb = _ASK.match(text)
-        if not (text := text[verb.end() if verb else 0 :][: questions.MAX_QUESTION]):
+        said = await self._reader.read(channel, message)
+        verb = _ASK.match(text := mask(said.bare.strip()))
+        text, files_in = (
+            text[verb.end() if verb else 0 :][: questions.MAX_QUESTION],
+            said.thread_ts * said.has_files,
+        )
+        if not (text or files_in):
             return await self._tell_once(channel, message, HINT)
         where = Where(user=message["user"], channel=channel, thread_ts=thread_of(message), is_public=True)
-        await self._queue(message, InboxItem(kind="question" if verb else "mention", where=where, text=text))
+        kind: InboxKind = "question" if verb and text else "mention"
+        await self._queue(message, InboxItem(kind=kind, where=where, text=text, files_in=files_in))
 
     async def answer(self, item: InboxItem) -> Reply:
         """Answer a question from the log, thanks with nothing, and anything else with a hint."""
+        if item.files_in:
+            found = await self._desk.look_up(item) if item.text else None
+            return with_offers(
+                in_slack(found) if found and found["decisions"] else None, item.text, item.files_in
+            )
         intent = await self._desk.intent(item.text)
         return await self._desk.answer(item) if intent == "question" else None if intent == "thanks" else HINT
 

@@ -132,7 +132,9 @@ class SlackApi:
     def get(self, url: str, *, with_token: bool) -> AbstractAsyncContextManager[aiohttp.ClientResponse]:
         """Request a file from one of Slack's hosts, following no redirect."""
         headers = {"Authorization": f"Bearer {self.client.token}"} if with_token else {}
-        return self._session.get(url, headers=headers, allow_redirects=False, proxy=self.client.proxy)
+        return self._session.get(
+            url, headers=headers, allow_redirects=False, proxy=self.client.proxy, max_field_size=2**18
+        )
 
     async def close(self) -> None:
         await self._session.close()

@@ -1,14 +1,12 @@
 """Turns a Slack message into what Moot keeps: decoded, with its secrets masked and its sources listed."""
 
 import asyncio
-import csv
-import io
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from bot.discussion.facts.sources import MAX_NAME, SourceRef, link_to
+from bot.discussion.facts.sources import MAX_NAME, SourceRef, link_to, pasted_table
 from bot.discussion.spec import Person
 from bot.discussion.verdicts.results import MARKER
 from bot.slack.api import Json, SlackApi
@@ -49,6 +47,11 @@ class Incoming:
     is_wordless: bool = False
     payload: Any = None
     """A result that another bot sent as metadata."""
+
+    @property
+    def has_files(self) -> bool:
+        """Whether it came with files or pasted cells."""
+        return any(ref.kind == "file" for ref in self.sources)
 
 
 def version_of(message: Json) -> str:
@@ -103,7 +106,7 @@ class MessageReader:
         rest = self.after_mention(own_words)
         sources = (
             *_files(message),
-            *_forwarded(message, author),
+            *(() if author.through_app else _forwarded(message)),
             *_tables(message),
             *_links(own_words, author),
         )
@@ -178,20 +181,17 @@ def _files(message: Json) -> Iterator[SourceRef]:
             yield SourceRef(kind="file", name=name, url=file.get("permalink"), file_id=file["id"])
 
 
-def _forwarded(message: Json, author: Person) -> Iterator[SourceRef]:
-    """List a forwarded message's files as links, which are read only if all here could read them."""
+def _forwarded(message: Json) -> Iterator[SourceRef]:
+    """List a forwarded message's files by address, so that each is read only if all here could read it."""
     for attachment in message.get("attachments") or ():
         for file in _files(attachment) if attachment.get("is_share") else ():
-            for ref in _links(f"<{file.url}>", author):
-                yield ref.model_copy(update={"name": file.name})
+            url = file.url or f"https://app.slack.com/files/USLACKBOT/{file.file_id}"
+            yield SourceRef(kind="file", name=file.name, url=url)
 
 
 def _tables(message: Json) -> Iterator[SourceRef]:
     for rows in pasted_tables(message):
-        table = io.StringIO("sep=,\n")
-        table.seek(0, io.SEEK_END)
-        csv.writer(table).writerows([mask(decode(cell, {})) for cell in row] for row in rows)
-        yield SourceRef(kind="file", name="Pasted table", table=table.getvalue())
+        yield pasted_table([mask(decode(cell, {})) for cell in row] for row in rows)
 
 
 def _links(text: str, author: Person) -> list[SourceRef]:

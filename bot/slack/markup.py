@@ -73,7 +73,8 @@ def given_links(text: str) -> list[str]:
 
 def pasted_tables(message: Mapping[str, Any]) -> list[list[list[str]]]:
     """Return the tables in a message, as rows of still-encoded cells."""
-    holders = [message, *(one for one in _children(message, "attachments") if not one.get("from_url"))]
+    own = [one for one in _children(message, "attachments") if one.get("is_share") or not one.get("from_url")]
+    holders = [message, *own, *(original for one in own for original in _originals(one))]
     blocks = [block for holder in holders for block in (holder, *_children(holder, "blocks"))]
     tables = (block.get("rows") for block in blocks if block.get("type") in ("table", "data_table"))
     return [
@@ -247,8 +248,12 @@ def _attachment(attachment: Mapping[str, Any]) -> str:
     return "\n".join(filter(None, rows))
 
 
+def _originals(attachment: Mapping[str, Any]) -> list[Mapping[str, Any]]:
+    return [m for entry in _children(attachment, "message_blocks") for m in _children(entry, "message")]
+
+
 def _forwarded(attachment: Mapping[str, Any]) -> str:
-    originals = [m for entry in _children(attachment, "message_blocks") for m in _children(entry, "message")]
+    originals = _originals(attachment)
     text = _attachment(attachment) or _blocks([b for m in originals for b in _children(m, "blocks")])
     author = _entities(_string(attachment, "author_name") or _string(attachment, "author_subname"))
     label = f"Forwarded message from {author}:" if author else "Forwarded message:"

@@ -88,7 +88,7 @@ class SourceReader:
         ref, links = source.ref, self._links
         if ref.table:
             return Download(ref.table.encode(), "table.csv")
-        if not (ref.file_id or links.open):
+        if not (ref.kind == "file" or links.open):
             raise Unreadable("Links are switched off here (`links.open` in moot.yml). Attach a copy.")
         if self.slack and self.slack.has(ref):
             return await self.slack.read(ref, place)

@@ -18,6 +18,8 @@ from bot.config.config import Links
 from bot.sources.document import MAX_BYTES, SIGN_IN, TOO_LARGE, Download, Unreadable
 
 MAX_REDIRECTS = 5
+MAX_HEADER = 2**18
+"""Bytes in a header, as browsers allow. A site's content policy often passes aiohttp's 8 kB."""
 _REDIRECTS = (301, 302, 303, 307, 308)
 _HEADERS = {"User-Agent": "Moot (a Slack bot that reads the links its users give it)"}
 _NAT64, _COMPATIBLE = ipaddress.ip_network("64:ff9b::/96"), ipaddress.ip_network("::/96")
@@ -58,7 +60,10 @@ async def fetch(address: str, links: Links, headers: Mapping[str, str] | None = 
     """Return what is at an address, or raise Unreadable. A token goes only to its own host."""
     try:
         async with aiohttp.ClientSession(
-            headers={**_HEADERS, **(headers or {})}, cookie_jar=aiohttp.DummyCookieJar()
+            headers={**_HEADERS, **(headers or {})},
+            cookie_jar=aiohttp.DummyCookieJar(),
+            max_line_size=MAX_HEADER,
+            max_field_size=MAX_HEADER,
         ) as http:
             first = url = URL(address)
             for _ in range(MAX_REDIRECTS + 1):

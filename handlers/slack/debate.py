@@ -64,9 +64,11 @@ async def _command(server: Server, command: Command) -> Answer:
 
 
 async def _offered(server: Server, click: Click) -> None:
-    await _open_debate_form(
-        server, Request("", starter=click.user, channel=click.channel), click.trigger, click.ref
-    )
+    request = Request("", starter=click.user, channel=click.channel)
+    if click.run:
+        # It names the thread whose files the debate is to read.
+        request = replace(request, thread_ts=click.run, since=f"{server.runtime.clock.now():.6f}")
+    await _open_debate_form(server, request, click.trigger, click.ref)
 
 
 async def _open_debate_form(server: Server, request: Request, trigger: str, topic: str = "") -> None:

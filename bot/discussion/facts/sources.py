@@ -1,6 +1,9 @@
 """What people point a debate to: files, links and Slack messages, and what was read of each."""
 
+import csv
+import io
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
@@ -111,6 +114,13 @@ def link_to(url: str, *, trusted: bool = True) -> SourceRef:
     name = f"{host.removeprefix('www.')}{path}".rstrip("/")
     short = name if len(name) <= MAX_NAME else f"{name[: MAX_NAME // 2]}…{name[1 - MAX_NAME // 2 :]}"
     return SourceRef(kind="link", name=short, url=url, trusted=trusted)
+
+
+def pasted_table(rows: Iterable[Iterable[str]]) -> SourceRef:
+    """Describe cells that were pasted, and have been masked."""
+    table = io.StringIO()
+    csv.writer(table).writerows(rows)
+    return SourceRef(kind="file", name="Pasted table", table=f"sep=,\n{table.getvalue()}")
 
 
 def linked_message(url: str | None) -> str | None:

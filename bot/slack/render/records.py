@@ -30,10 +30,12 @@ def answer(entries: Sequence[tuple[str, str, str | None]], remark: str) -> Draft
     )
 
 
-def with_offers(draft: Draft | None, text: str) -> Draft:
+def with_offers(draft: Draft | None, text: str, files_in: str = "") -> Draft:
     """Offer to debate or record what someone wrote, under the log's answer if there is one."""
-    asked = "Shall I have that debated, or put it on record?"
-    value = f"|{text[:MAX_OFFERED]}"
+    asked = "Shall I have that debated, or put it on record?" + " A debate reads what you shared." * bool(
+        files_in
+    )
+    value = f"{files_in}|{text[:MAX_OFFERED]}"
     buttons = actions(
         button("Debate it", "offer_debate", value), button("Record a decision", "offer_record", value)
     )

@@ -137,6 +137,11 @@ async def test_what_cannot_be_had_is_explained(site, page, why):
         await fetch(f"{site.url}/page", Links(allow=(site.url,)))
 
 
+async def test_a_page_with_long_headers_is_read(site):
+    site.pages["/"] = answering(text="Here.", headers={"Content-Security-Policy": "a.test " * 9000})
+    assert (await fetch(site.url, Links(allow=(site.url,)))).data == b"Here."
+
+
 async def test_a_pull_request_is_read_with_its_checks_reviews_and_files(site, monkeypatch):
     monkeypatch.setattr(github, "API", site.url)
     dana, checks = (
