@@ -81,6 +81,8 @@ class Form(Generic[OutputT]):
     """By field, the values to choose from. With none, or False, the field is neither asked for nor read."""
     items: int | None = None
     """The limit on a list that declares none."""
+    limits: Mapping[str, Limit] = field(default_factory=dict)
+    """By field, in place of the limit that it declares."""
 
     @property
     def schema(self) -> Schema:
@@ -103,7 +105,7 @@ class Form(Generic[OutputT]):
         """Pydantic's own schemas have titles, references and optional fields, which strict servers refuse."""
         if get_origin(kind) is Annotated:
             return self._schema(get_args(kind)[0], name, [*notes, *get_args(kind)[1:]])
-        limit = next((note for note in notes if isinstance(note, Limit)), Limit())
+        limit = self.limits.get(name) or next((note for note in notes if isinstance(note, Limit)), Limit())
         if get_origin(kind) is tuple:
             array = {"type": "array", "items": self._schema(get_args(kind)[0], name, [limit])}
             most = limit.items or self.items

@@ -17,15 +17,35 @@ class Room:
     """What a panelist is asked to stay within."""
     reading_tokens: int
     """For the judge's first reading."""
+    sums: int
+    """That the first reading may ask code for."""
     lookups: int
     """That a panelist may ask for in one step."""
     lookup_steps: int
     passages: int
     """That may be pointed at in one piece of a source."""
+    source_tokens: int | None
+    """That are read of the sources in one go. With None, the run's cap alone decides."""
 
 
-SMALL = Room(turn_words=50, reading_tokens=700, lookups=1, lookup_steps=1, passages=6)
-LARGE = Room(turn_words=150, reading_tokens=2500, lookups=4, lookup_steps=2, passages=40)
+SMALL = Room(
+    turn_words=50,
+    reading_tokens=700,
+    sums=0,
+    lookups=1,
+    lookup_steps=1,
+    passages=6,
+    source_tokens=4000,
+)
+LARGE = Room(
+    turn_words=150,
+    reading_tokens=3000,
+    sums=30,
+    lookups=8,
+    lookup_steps=2,
+    passages=60,
+    source_tokens=None,
+)
 
 
 def room_for(models: Models, persona: Persona) -> Room:
