@@ -1,7 +1,7 @@
 import gc
 import os
 import shutil
-from functools import cache
+from functools import cache, partial
 
 import httpx2
 import pytest
@@ -50,6 +50,15 @@ def certificates_read_once():
     """Each new connection to a model would parse the machine's certificates."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(httpx2, "create_ssl_context", cache(httpx2.create_ssl_context))
+        yield
+
+
+@pytest.fixture(autouse=True, scope="session")
+def statements_compiled_once():
+    """Each test has an engine of its own, which would compile every statement that the test needs."""
+    shared = {"compiled_cache": databases.Statements(1000)}
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(sqlite, "create_engine", partial(sqlite.create_engine, execution_options=shared))
         yield
 
 

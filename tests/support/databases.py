@@ -5,12 +5,24 @@ from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from sqlalchemy.util import LRUCache
+
 from storage.database import backend_for
 from tests.support.postgres import cluster
 
 kind = "sqlite"
 """Set for each test: see `conftest.py`."""
 _urls = {}
+
+
+class Statements(LRUCache):
+    """Compiled statements, for all engines to share. SQLAlchemy files each under its own engine's dialect."""
+
+    def get(self, key):
+        return super().get((key[0].name, *key[1:]))
+
+    def __setitem__(self, key, compiled):
+        super().__setitem__((key[0].name, *key[1:]), compiled)
 
 
 def database_url(folder):
