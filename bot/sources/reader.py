@@ -121,7 +121,7 @@ class SourceReader:
     async def _parse(self, found: Download | Document, purpose: Purpose) -> Content:
         order: dict[str, Any] = {"terms": purpose.terms}
         if isinstance(found, Download):
-            order |= {"name": found.name, "media_type": found.media_type}
+            order |= {"name": found.name, "media_type": found.media_type, "url": found.url}
         else:
             order |= {"parts": found.parts, "lacks": found.lacks}
         given = json.dumps(order).encode() + b"\n" + (found.data if isinstance(found, Download) else b"")

@@ -39,14 +39,16 @@ def main() -> None:
     except Exception:
         answer = {"status": "unread", "why": BROKEN}
     # Half of a surrogate pair, which a PDF can hold, is no text that could be stored.
-    sys.stdout.buffer.write(json.dumps(answer, ensure_ascii=False).encode(errors="replace"))
+    sys.stdout.buffer.write(json.dumps(answer, ensure_ascii=False, default=dict).encode(errors="replace"))
 
 
 def _read(order: dict[str, Any]) -> dict[str, Any]:
     if "parts" in order:
-        document = Document([piece for part in order["parts"] for piece in prose(*part)], order["lacks"])
+        document = Document([piece for part in order["parts"] for piece in prose(*part[:3])], order["lacks"])
     else:
-        document = parse(Download(sys.stdin.buffer.read(), order["name"], order["media_type"]))
+        document = parse(
+            Download(sys.stdin.buffer.read(), order["name"], order["media_type"], order.get("url", ""))
+        )
     if not document.parts:
         raise Unreadable("It is empty.")
     if sum(len(part.text) for part in document.parts) > 2 * MAX_BYTES:

@@ -49,6 +49,17 @@ class SourceRef(Stored):
         return self.file_id or (linked[1] if linked else "")
 
 
+class Rows(Stored):
+    """The values of the table rows that a passage quotes."""
+
+    table: str
+    """A name that no other table of its source has."""
+    headers: tuple[str, ...]
+    """One for each column. No two are alike, and none is blank."""
+    values: tuple[tuple[float | str | None, ...], ...]
+    """For each row and column: a number where it is clearly one, a date as ISO text, or else the text."""
+
+
 class Excerpt(Stored):
     """A passage of a source, in its own words."""
 
@@ -60,6 +71,7 @@ class Excerpt(Stored):
     """How much it seems to matter. Where a prompt is short of room, the lightest go first."""
     version: str = ""
     """For a linked message, the ts of the last edit that it has followed."""
+    rows: Rows | None = None
 
 
 class Content(Stored):

@@ -5,7 +5,10 @@ import re
 import zipfile
 
 from bot.errors import Refusal
-from bot.sources.document import MAX_BYTES, SIGN_IN, Document, Download, Unreadable
+from bot.sources.document import MAX_BYTES, SIGN_IN, Document, Download, Layout, Unreadable
+from bot.sources.formats.delimited import read_csv
+from bot.sources.formats.passages import cut
+from bot.sources.formats.text import read_text
 from bot.text.files import decode_text
 
 _OFFICE_2003 = b"\xd0\xcf\x11\xe0"
@@ -18,7 +21,12 @@ BROKEN = "It is damaged, or is not what its name says. Save it again, and attach
 
 
 def parse(file: Download) -> Document:
-    """Return a file's text. Each library is imported only when its format comes, since that takes a while."""
+    """Return a file's passages."""
+    return cut(read_file(file))
+
+
+def read_file(file: Download) -> Layout:
+    """Read a file. Each library is imported only when its format comes, since that takes a while."""
     data, suffix = file.data, file.name.lower().rpartition(".")[2]
     if data[:1024].lstrip().startswith(b"%PDF-") or (suffix == "pdf" and b"%PDF-" in data[:1024]):
         from bot.sources.formats.pdf import read_pdf
@@ -36,22 +44,19 @@ def parse(file: Download) -> Document:
     if is_page:
         from bot.sources.formats.page import read_page
 
-        return read_page(data)
+        return read_page(data, file.url)
     try:
         text = decode_text(data)
     except Refusal:
         raise Unreadable(
             "Moot cannot read this kind of file. Attach it as PDF, Word, Excel or text."
         ) from None
-    from bot.sources.formats import table
-    from bot.sources.formats import text as plain
-
     if suffix in ("csv", "tsv") or file.media_type == "text/csv":
-        return table.read_csv(text)
-    return plain.read_text(text)
+        return read_csv(text)
+    return read_text(text, is_markdown=suffix in ("md", "markdown") or file.media_type == "text/markdown")
 
 
-def _office(data: bytes) -> Document:
+def _office(data: bytes) -> Layout:
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         # No member can be unpacked past the size that it states.
         names, size = archive.namelist(), sum(member.file_size for member in archive.infolist())

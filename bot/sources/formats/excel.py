@@ -6,25 +6,23 @@ from typing import Any
 
 import openpyxl
 
-from bot.sources.document import Document
-from bot.sources.formats.table import table
-from bot.text.masking import mask
+from bot.sources.document import Layout, Table, rows_of
 
 
-def read_excel(data: bytes) -> Document:
+def read_excel(data: bytes) -> Layout:
     """Read each cell's value. A formula that was saved without its result is shown as the formula."""
     values, formulas = (
         openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=computed)
         for computed in (True, False)
     )
-    document = Document()
+    document = Layout()
     for sheet, twin in zip(values.worksheets, formulas.worksheets, strict=True):
         for one in (sheet, twin):
             # Some programs state a wrong size.
             one.reset_dimensions()
         pairs = zip(sheet.iter_rows(), twin.iter_rows(), strict=True)
         rows = ([_shown(b if a.value is None else a) for a, b in zip(*pair, strict=True)] for pair in pairs)
-        document.parts += table(rows, f"sheet “{mask(sheet.title)}”")
+        document.blocks.append(Table(rows_of(rows), f"sheet “{sheet.title}”", sheet.title))
     return document
 
 

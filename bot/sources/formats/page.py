@@ -5,9 +5,7 @@ from itertools import groupby
 
 import trafilatura
 
-from bot.sources.document import SIGN_IN, Document, Unreadable
-from bot.sources.formats.table import table
-from bot.sources.formats.text import prose
+from bot.sources.document import SIGN_IN, Layout, Paragraph, Table, Unreadable, rows_of
 
 SHORT = 600
 """A page with less main text than this may be only a form or a notice."""
@@ -20,18 +18,18 @@ _NEEDS_SCRIPTS = re.compile(
 )
 
 
-def read_page(data: bytes) -> Document:
+def read_page(data: bytes, url: str = "") -> Layout:
     """Leave out menus, footers and comments. Nothing that the page refers to is fetched."""
     text = trafilatura.extract(data, include_comments=False, include_tables=True, favor_recall=True) or ""
     if len(text) < SHORT and (_PASSWORD.search(data) or _ASKS_TO_SIGN_IN.search(data)):
         raise Unreadable(SIGN_IN)
     if not text or (len(text) < SHORT and _NEEDS_SCRIPTS.search(text)):
         raise Unreadable("The page has no text without a browser. Attach it as a PDF, or paste what matters.")
-    document = Document()
+    document = Layout()
     for is_table, lines in groupby(text.split("\n"), key=lambda line: line.startswith("|")):
         if is_table:
             rows = (line.strip().strip("|").split("|") for line in lines if line.strip("|-: "))
-            document.parts += table(rows, "table")
+            document.blocks.append(Table(rows_of(rows)))
         else:
-            document.parts += (part for line in lines for part in prose(line))
+            document.blocks += map(Paragraph, lines)
     return document

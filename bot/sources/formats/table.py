@@ -1,79 +1,184 @@
-"""Turns rows of cells into passages that carry their headers, and reads CSV."""
+"""Quotes the rows of a table from any format: each cell under its headers and beside its row's label."""
 
-import csv
-import io
-import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
+from collections.abc import Callable, Iterator, Sequence
+from itertools import groupby
 
-from bot.sources.document import MAX_BYTES, WIDTH, Document, Part
+from bot.discussion.facts.sources import Rows
+from bot.sources.document import WIDTH, Cell, Part, Row, Table
+from bot.sources.formats.grid import columns_of, tables_in
+from bot.sources.formats.headers import AMOUNTS, column_names, distinct, divide, is_marked
+from bot.sources.formats.marks import visible
+from bot.sources.formats.values import Value, column_parsers, kind_of
 from bot.text.masking import mask
 from bot.text.passages import pack
 
 FEW_ROWS = 40
 """Up to so many, each row is a fact of its own."""
-_SEPARATOR_LINE = re.compile(r'"?sep=(.)"?\n', re.IGNORECASE)
+WIDEST = 4 * WIDTH
+"""A row that is longer with its headers is quoted a few columns at a time."""
 
 
-def read_csv(text: str) -> Document:
-    """Read values that are parted by commas, semicolons, tabs or bars."""
-    csv.field_size_limit(MAX_BYTES)
-    named = _SEPARATOR_LINE.match(text)
-    text = text[named.end() :] if named else text
+class Names:
+    """Hands out names, each once."""
 
-    def rows(separator: str) -> Iterator[list[str]]:
-        return csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=separator != " ")
+    def __init__(self) -> None:
+        self._taken = Counter[str]()
 
-    def evenness(separator: str) -> tuple[int, int]:
-        widths = Counter(len(row) for row in islice(rows(separator), 50) if len(row) > 1)
-        return max(((times, width) for width, times in widths.items()), default=(0, 0))
+    def unique(self, wanted: str) -> str:
+        name = wanted
+        while name.casefold() in self._taken:
+            self._taken[wanted.casefold()] += 1
+            name = f"{wanted} ({self._taken[wanted.casefold()]})"
+        self._taken[name.casefold()] = 1
+        return name
 
-    return Document([*table(rows(named[1] if named else max("\t;,|", key=evenness)))])
+
+def under(*headings: str) -> str:
+    """Say where something is by its headings."""
+    short = [text if len(text) <= 60 else f"{text[:59]}…" for text in headings if text]
+    return f"under “{' › '.join(short)}”" if short else ""
 
 
-def table(rows: Iterable[Sequence[str]], sheet: str = "") -> Iterator[Part]:
-    """Yield rows under their header: the first row that is as wide as most are."""
-    filled = [(number, cells) for number, row in enumerate(rows, 1) if (cells := _cells(row))]
-    usual = max(
-        Counter(len(cells) for _, cells in filled).items(), key=lambda seen: seen[::-1], default=(0, 0)
-    )[0]
-    top = next(
-        (
-            n
-            for n, (_, cells) in enumerate(filled[:10])
-            if len(cells) >= usual and sum(map(bool, cells)) >= min(usual, 2)
-        ),
-        0,
+def joined(*places: str) -> str:
+    return ", ".join(filter(None, places))
+
+
+def table_parts(table: Table, names: Names) -> Iterator[Part]:
+    """Yield the passages of each table in a grid. `names` are those of the source's tables."""
+    name, last_headers = "", None
+    for rows in tables_in(map(_tidy, table.rows)):
+        titles, head, body = divide(rows)
+        columns = columns_of((*head, *body))
+        if _is_prose(head, body):
+            titles, body = rows, []
+        for row in titles:
+            yield from _line_of(row, table.place)
+        if not body:
+            continue
+        headers = column_names(head, columns)
+        # A header that is only repeated, as on each printed page, starts no new table.
+        if titles or not head or (headers, columns) != last_headers:
+            name, last_headers = names.unique(table.name), (headers, columns)
+        title = next((distinct(row)[0].text for row in reversed(titles) if len(distinct(row)) == 1), "")
+        yield from _Body(table, name, headers, columns, body).parts(title)
+
+
+def _tidy(row: Row) -> Row:
+    for cell in row.cells.values():
+        text = " ".join(visible(cell.text).split())
+        cell.text = text if cell.value is not None or text.isdigit() else mask(text)
+    return Row(
+        row.number, {at: cell for at, cell in sorted(row.cells.items()) if cell.text}, row.follows_blank
     )
-    lines = [(number, mask(" | ".join(cells))) for number, cells in filled]
-    for number, title in lines[:top]:
-        yield from (Part(piece, _place(sheet, number, number)) for piece in pack(title.lstrip(" |"), WIDTH))
-    if not lines:
-        return
-    header, body = lines[top][1][: 4 * WIDTH], lines[top + 1 :]
-    if not body or header != lines[top][1]:
-        yield from (
-            Part(piece, _place(sheet, lines[top][0], lines[top][0])) for piece in pack(lines[top][1], WIDTH)
-        )
-    start = 0
-    while start < len(body):
-        end, size = start + 1, len(header) + len(body[start][1])
-        while len(body) > FEW_ROWS and end < len(body) and (size := size + len(body[end][1]) + 1) <= WIDTH:
-            end += 1
-        text, place = (
-            "\n".join(line for _, line in body[start:end]),
-            _place(sheet, body[start][0], body[end - 1][0]),
-        )
-        yield from (Part(f"{header}\n{piece}", place) for piece in pack(text, 4 * WIDTH))
-        start = end
 
 
-def _cells(row: Sequence[str]) -> list[str]:
-    cells = [" ".join(cell.split()) for cell in row]
-    return cells[: max((index + 1 for index, cell in enumerate(cells) if cell), default=0)]
+def _is_prose(head: Sequence[Row], body: Sequence[Row]) -> bool:
+    """Whether it is one column of notes, and no list under a header."""
+    if any(len(distinct(row)) > 1 for row in (*head, *body)):
+        return False
+    texts = [distinct(row)[0].text for row in (*head, *body)]
+    is_list = all(kind_of(distinct(row)[0]) for row in body) or len(body) > FEW_ROWS
+    return len(texts) < 2 or max(map(len, texts)) > 80 or not (is_list or (head and is_marked(head[0])))
 
 
-def _place(sheet: str, first: int, last: int) -> str:
-    rows = f"row {first}" if first == last else f"rows {first}–{last}"
-    return f"{sheet}, {rows}" if sheet else rows
+def _line_of(row: Row, place: str) -> Iterator[Part]:
+    text = _line([cell.text for cell in distinct(row)])
+    return (Part(piece, joined(place, f"row {row.number}")) for piece in pack(text, WIDTH))
+
+
+def _line(texts: Sequence[str]) -> str:
+    end = max((index + 1 for index, text in enumerate(texts) if text), default=0)
+    return " | ".join(text.replace(" | ", " \\| ") for text in texts[:end])
+
+
+class _Body:
+    """The rows under one header."""
+
+    def __init__(
+        self, table: Table, name: str, headers: list[str], columns: list[int], rows: Sequence[Row]
+    ) -> None:
+        self._place, self._name, self._columns, self._rows = table.place, name, columns, rows
+        self._headers, names = headers, Names()
+        self._keys = tuple(names.unique(text or f"column {n}") for n, text in enumerate(headers, 1))
+        untyped: dict[int, list[str]] = {column: [] for column in columns}
+        for row in rows:
+            for column, cell in row.cells.items():
+                if cell.value is None:
+                    untyped[column].append(cell.text)
+        self._parsers = column_parsers(list(untyped.values()), table.may_use_decimal_comma)
+        self._quoted: set[Cell] = set()
+
+    def parts(self, title: str) -> Iterator[Part]:
+        section = ""
+        for is_note, group in groupby(self._rows, self._is_note):
+            rows = list(group)
+            if is_note:
+                section = distinct(rows[-1])[0].text
+                yield from (part for row in rows for part in _line_of(row, self._place))
+            else:
+                yield from self._passages(rows, joined(self._place, under(title, section)))
+
+    def _is_note(self, row: Row) -> bool:
+        """Whether it is a subheading or a remark across the table, and no row of it."""
+        cell = row.cells.get(self._columns[0])
+        if not cell or len(self._columns) == 1 or any(other is not cell for other in row.cells.values()):
+            return False
+        return len(row.cells) > 1 or row.follows_blank or is_marked(row)
+
+    def _passages(self, rows: Sequence[Row], place: str) -> Iterator[Part]:
+        header = _line(self._headers)
+        cells = [self._cells(row) for row in rows]
+        lines = [_line(texts) for texts, _ in cells]
+        # Rows with no header explain each other.
+        joins = len(self._rows) > FEW_ROWS or not header
+        start = 0
+        while start < len(rows):
+            end, size = start + 1, len(header) + len(lines[start])
+            while joins and end < len(rows) and (size := size + len(lines[end]) + 1) <= WIDTH:
+                end += 1
+            first, last = rows[start].number, rows[end - 1].number
+            where = joined(place, f"row {first}" if first == last else f"rows {first}–{last}")
+            values = tuple(values for _, values in cells[start:end])
+            kept = Rows(table=self._name, headers=self._keys, values=values)
+            if len(header) + len(lines[start]) <= WIDEST:
+                yield Part("\n".join(filter(None, [header, *lines[start:end]])), where, rows=kept)
+            else:
+                # Only one piece carries the values, so that no sum counts the row twice.
+                for index, text in enumerate(self._pieces(cells[start][0])):
+                    yield Part(text, where, rows=None if index else kept)
+            start = end
+
+    def _cells(self, row: Row) -> tuple[list[str], tuple[Value, ...]]:
+        """Return the text and the value in each column."""
+        label = row.cells.get(self._columns[0])
+        pairs = [
+            self._cell(row.cells.get(column), label if index else None, index, parse)
+            for index, (column, parse) in enumerate(zip(self._columns, self._parsers, strict=True))
+        ]
+        return [text for text, _ in pairs], tuple(value for _, value in pairs)
+
+    def _cell(
+        self, cell: Cell | None, label: Cell | None, index: int, parse: Callable[[str], Value]
+    ) -> tuple[str, Value]:
+        if cell is None or cell is label:
+            return "", None
+        if index and cell in self._quoted and kind_of(cell) in AMOUNTS:
+            # It is one amount for all that it spans, and is not to be added up again.
+            return (f"{cell.text} (merged)",) * 2
+        self._quoted.add(cell)
+        return cell.text, parse(cell.text) if cell.value is None else cell.value
+
+    def _pieces(self, texts: Sequence[str]) -> Iterator[str]:
+        """Quote a long row in pieces, each with its own headers and the row's label."""
+        pairs = [(header[:WIDTH], text) for header, text in zip(self._headers, texts, strict=True)]
+        label = [pairs.pop(0)] if len(pairs) > 1 and len(texts[0]) <= WIDTH else []
+        groups, size = [[*label]], 0
+        for header, piece in ((header, piece) for header, text in pairs for piece in pack(text, 2 * WIDTH)):
+            if size and size + len(header) + len(piece) > 2 * WIDTH:
+                groups.append([*label])
+                size = 0
+            groups[-1].append((header, piece))
+            size += len(header) + len(piece) + 6
+        for group in groups:
+            yield "\n".join(filter(None, map(_line, zip(*group, strict=True))))

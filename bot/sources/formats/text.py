@@ -3,29 +3,44 @@
 import re
 from collections.abc import Iterator
 
-from bot.sources.document import WIDTH, Document, Part
+from bot.sources.document import WIDTH, Block, Heading, Layout, Paragraph, Part
+from bot.sources.formats.marks import visible
 from bot.text.masking import mask
 from bot.text.passages import pack
 
 _COLOURS = re.compile(r"\x1b\[[0-9;?]{0,40}+[A-Za-z]")
+_TABLE_RULE = re.compile(r"^[ |:]*+-[- :]*+\|[-|: ]*+$", re.MULTILINE)
 
 
-def read_text(text: str) -> Document:
-    """Join neighbouring lines into passages. A blank line ends one."""
-    parts: list[Part] = []
+def read_text(text: str, *, is_markdown: bool = False) -> Layout:
+    """Join neighbouring lines into paragraphs. A Markdown table is a table in any text."""
+    text, layout = mask(_COLOURS.sub("", text)), Layout()
+    lines, done = text.split("\n"), 0
+    if is_markdown or _TABLE_RULE.search(text):
+        from bot.sources.formats.markdown import headings_and_tables
+
+        for start, end, block in headings_and_tables(text, layout.left_out):
+            if is_markdown or not isinstance(block, Heading):
+                layout.blocks += [*_paragraphs(lines[done:start], done + 1), block]
+                done = end
+    layout.blocks += _paragraphs(lines[done:], done + 1)
+    return layout
+
+
+def _paragraphs(lines: list[str], start: int) -> Iterator[Block]:
+    """A blank line ends a paragraph, and so does the width of a passage."""
     held: list[str] = []
     first = size = 0
-    for number, line in enumerate([*mask(_COLOURS.sub("", text)).split("\n"), ""], 1):
+    for number, line in enumerate([*lines, ""], start):
         if held and (not line.strip() or size + len(line) > WIDTH):
             place = f"line {first}" if len(held) == 1 else f"lines {first}–{number - 1}"
-            parts += (Part(piece, place) for piece in pack("\n".join(held), WIDTH))
+            yield Paragraph("\n".join(held), place, keeps_lines=True)
             held = []
         if line.strip():
             first, size = (first, size + len(line) + 1) if held else (number, len(line) + 1)
             held.append(line.rstrip())
-    return Document(parts)
 
 
 def prose(text: str, place: str = "", url: str | None = None) -> Iterator[Part]:
     """Part running text between its sentences."""
-    return (Part(piece, place, url) for piece in pack(" ".join(mask(text).split()), WIDTH))
+    return (Part(piece, place, url) for piece in pack(" ".join(mask(visible(text)).split()), WIDTH))

@@ -5,10 +5,7 @@ from typing import Any
 
 import docx
 
-from bot.sources.document import Document
-from bot.sources.formats.table import table
-from bot.sources.formats.text import prose
-from bot.text.masking import mask
+from bot.sources.document import Heading, Layout, Paragraph, Table, rows_of
 
 _OUTERMOST = ".//*[self::w:p or self::w:tbl][not(ancestor::w:tbl or ancestor::w:p)]"
 # A text box is stored twice, the second time for older programs.
@@ -18,19 +15,18 @@ _WORDS = (
 )
 
 
-def read_word(data: bytes) -> Document:
+def read_word(data: bytes) -> Layout:
     """Cite each passage by the heading that it is under."""
-    file, document, place = docx.Document(io.BytesIO(data)), Document(), ""
+    file, document = docx.Document(io.BytesIO(data)), Layout()
     styles = {style.style_id: (style.name or "").lower() for style in file.styles}
     for element in file.element.body.xpath(_OUTERMOST):
         if element.tag.endswith("}tbl"):
             rows = ([_text(cell) for cell in row.tc_lst] for row in element.tr_lst)
-            document.parts += table(rows, f"{place}, table".lstrip(", "))
+            document.blocks.append(Table(rows_of(rows)))
         elif styles.get(element.style, "").startswith(("heading", "title")):
-            document.parts += prose(heading := _text(element))
-            place = f"under “{' '.join(mask(heading).split())[:60]}”"
+            document.blocks.append(Heading(_text(element)))
         else:
-            document.parts += prose(_text(element), place)
+            document.blocks.append(Paragraph(_text(element)))
     return document
 
 

@@ -43,7 +43,7 @@ def test_every_sheet_is_read_with_its_name_and_headers(write):
     assert read("quote.xlsx", write(sheets)) == [
         ("sheet “Plans”, row 2", "Plan | Price\nTeam | 9000"),
         ("sheet “Dates”, row 1", "Renewals"),
-        ("sheet “Dates”, row 4", "Who | When\nAcme | 2027-05-01"),
+        ("sheet “Dates”, under “Renewals”, row 4", "Who | When\nAcme | 2027-05-01"),
     ]
 
 
@@ -61,7 +61,7 @@ def test_word_is_read_with_its_headings_and_tables(program):
     assert read("terms.docx", data) == [
         ("", "Terms"),
         ("under “Terms”", "The contract renews on 1 May."),
-        ("under “Terms”, table, row 2", "Plan | Price\nTeam | 9000"),
+        ("under “Terms”, table 1, row 2", "Plan | Price\nTeam | 9000"),
     ]
 
 

@@ -1,0 +1,46 @@
+"""Writes in plain text what a document shows by its type: raised and lowered text, and links."""
+
+import re
+
+STRUCK, HIDDEN_TEXT, PICTURES = "struck-out text", "hidden text", "pictures"
+"""What readers leave out."""
+
+_PLAIN = "0123456789+-−–=()"
+_RAISED = str.maketrans(_PLAIN, "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻⁼⁽⁾")
+_LOWERED = str.maketrans(_PLAIN, "₀₁₂₃₄₅₆₇₈₉₊₋₋₋₌₍₎")
+_FIGURES = re.compile(r"[\d+\-−–=(), ]++", re.ASCII)
+# The "th" of 4th, a dagger or "[1]" cannot be taken for part of a figure.
+_APART = re.compile(r"[^\W\d_]{2,}+|\W*+|\[.*\]", re.DOTALL)
+_UNSEEN = re.compile("[\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff]")
+
+
+def raised(text: str) -> str:
+    """Write 2 as ², so that it does not join the figure before it."""
+    if _FIGURES.fullmatch(text):
+        return text.translate(_RAISED)
+    return text if _APART.fullmatch(text.strip()) else _marked("^", text)
+
+
+def lowered(text: str) -> str:
+    """Write 2 as ₂."""
+    return text.translate(_LOWERED) if _FIGURES.fullmatch(text) else _marked("_", text)
+
+
+def _marked(sign: str, text: str) -> str:
+    bare = text.strip()
+    return text.replace(bare, sign + (bare if len(bare) == 1 else f"({bare})")) if bare else text
+
+
+def linked(label: str, address: str) -> str:
+    """Write a link as `label (address)`. Only a web address is kept."""
+    bare, address = label.strip(), address.strip().replace(" ", "%20")
+    if not bare or not address.lower().startswith(("http://", "https://")):
+        return label
+    if bare.rstrip("/") == address.rstrip("/"):
+        return label
+    return f"{label.rstrip()} ({address}){label[len(label.rstrip()) :]}"
+
+
+def visible(text: str) -> str:
+    """Drop soft hyphens and other characters that are not drawn, and write a hyphen as the usual one."""
+    return text if text.isascii() else _UNSEEN.sub("", text).replace("\u2011", "-").replace("\u2010", "-")

@@ -1,0 +1,50 @@
+"""Cuts a file's headings, paragraphs and tables into passages, each with its place and its secrets masked."""
+
+from collections import Counter
+
+from bot.sources.document import WIDTH, Document, Heading, Layout, Paragraph, Part
+from bot.sources.formats.marks import visible
+from bot.sources.formats.table import Names, joined, table_parts, under
+from bot.sources.formats.text import prose
+from bot.text.masking import mask
+from bot.text.passages import pack
+
+
+def cut(layout: Layout) -> Document:
+    """Cite each passage by its own place and the heading that it is under."""
+    parts: list[Part] = []
+    headings: dict[int, str] = {}
+    times = Counter(_title(block) for block in layout.blocks if isinstance(block, Heading))
+    names, tables, heading = Names(), 0, ""
+    for block in layout.blocks:
+        place = mask(block.place)
+        if isinstance(block, Heading):
+            parts += prose(block.text, place)
+            headings = {level: text for level, text in headings.items() if level < block.level}
+            if title := _title(block):
+                headings[block.level] = title
+            # A "Price" that stands under each vendor is told apart by the heading above it.
+            heading = under(*list(headings.values())[-2 if title and times[title] > 1 else -1 :])
+        elif isinstance(block, Paragraph):
+            parts += (_lines if block.keeps_lines else prose)(block.text, joined(place, heading), block.url)
+        else:
+            tables += not block.name
+            number = "" if block.name else f"table {tables}"
+            named = block._replace(place=joined(place, heading, number), name=mask(block.name) or number)
+            parts += table_parts(named, names)
+    return Document(parts, " ".join(filter(None, (layout.lacks, _left_out(sorted(layout.left_out))))))
+
+
+def _title(heading: Heading) -> str:
+    return " ".join(mask(visible(heading.text)).partition(" (http")[0].split())
+
+
+def _lines(text: str, place: str, url: str | None) -> list[Part]:
+    return [
+        Part(piece, place, url) for piece in pack(mask(visible(text)).strip("\n"), WIDTH) if piece.strip()
+    ]
+
+
+def _left_out(kinds: list[str]) -> str:
+    listed = " and ".join(filter(None, (", ".join(kinds[:-1]), *kinds[-1:])))
+    return f"Moot left out its {listed}." if kinds else ""
