@@ -170,6 +170,16 @@ _ROWS = (
         not_in_standups="A standup's updates carry their authors' names. Leave `--anonymous` out.",
     ),
     Flag(
+        "search",
+        "switch",
+        "Also look in this channel's last 30 days.",
+        api="Also look in the channel's last 30 days; needs `channel`, and is not for a scoped token.",
+        label="Search this channel",
+        hint="Messages of the last 30 days that bear on the question go to the model.",
+        needs_channel=True,
+        not_in_standups="A standup weighs its participants' updates. Leave `--search` out.",
+    ),
+    Flag(
         "max-turns",
         "number",
         "A cap on turns, in place of rounds; for pair, on exchanges.",

@@ -26,6 +26,10 @@ def add(db: Connection, run_id: str, kind: Kind, target: str, channel: str | Non
     db.execute(_ADD, {"kind": kind, "target": target, "run_id": run_id, "channel": channel})
 
 
+def remove(db: Connection, run_id: str, target: str) -> None:
+    db.execute(delete(citations).where(_c.run_id == run_id, _c.kind == "message", _c.target == target))
+
+
 def add_decisions(db: Connection, run_id: str, rows: Sequence[DecisionRow]) -> None:
     for row in rows:
         add(db, run_id, "decision", row.run_id, None if row.channel == WORKSPACE else row.channel)

@@ -50,7 +50,7 @@ class Evidence:
         unread = [
             PromptPart("background", f"{source.ref.name} was not read.", Priority.PRECEDENT)
             for source in self._sources
-            if source.content and not source.content.excerpts
+            if source.content and source.content.status == "unread"
         ]
         return [*unnumbered, *(_as_part(fact, ranks.get(fact.number, 0)) for fact in self.facts), *unread]
 

@@ -5,10 +5,11 @@ from typing import Any
 
 from bot.debates.erasure import erase_search_results, erase_words, follow_sheet
 from bot.debates.rewriting import rewrite_events
-from bot.debates.sources import erase_sources
+from bot.debates.searches import any_message
+from bot.debates.sources import erase_sources, withdraw_sources
 from bot.discussion import events as e
 from bot.discussion.facts.sheet import LONG_TEXT
-from bot.discussion.facts.sources import EXCERPTS, Excerpt, Source, linked_message
+from bot.discussion.facts.sources import EXCERPTS, Excerpt, Source, addresses, link_to, linked_message
 from bot.discussion.spec import Precedent
 from bot.discussion.state import State
 from bot.eventlog.codec import text_key
@@ -28,19 +29,26 @@ _WITHDRAWN = Precedent(run="", topic="", decision="", why="", date="")
 def follow_message(
     tx: Transaction, key: str, root: str, text: str = "", version: str = "", writer: str | None = None
 ) -> None:
-    """Give a message its new text, or none, in each debate that linked it or its thread's `root`."""
-    for run_id in citations.runs_citing(tx.db, ["message"], {key, root}):
+    """Give a message its new text, or none, in each debate that found it, or linked it or its `root`."""
+    for run_id in citations.runs_citing(tx.db, ["message"], {key, root, any_message(key)}):
         state, gone = tx.load(run_id), list[str]()
+        is_elsewhere = root != f"{state.origin.channel}/{state.thread_ts}"
+        # A bot may edit its message every second, and the search has to end.
+        spoils_search = is_elsewhere and bool(writer or not text)
         for source in [one for one in state.sources.values() if one.ref.kind == "message"]:
             if source.content is None:
-                _read_again(tx, state, source, {key, root})
+                if spoils_search if source.ref.search else linked_message(source.ref.url) in (key, root):
+                    _read_again(tx, state, source)
                 continue
             before = source.content.excerpts
             if (after := _reworded(before, key, text, version)) != before:
                 gone += [old.text for old, new in zip(before, after, strict=True) if old != new]
                 _store(tx, state, source, after, DELETED)
+        if gone and is_elsewhere:
+            # A page that was opened from it goes with its link.
+            gone.append(withdraw_sources(tx, state.thread, key, but=[*map(link_to, addresses(text))]))
         if gone:
-            _erase(tx, state, [" ".join(gone)], writer)
+            _erase(tx, state, [" ".join(gone).strip()], writer)
 
 
 def withdraw_file(tx: Transaction, file_id: str, writer: str | None = None) -> None:
@@ -73,7 +81,7 @@ def withdraw_channel(tx: Transaction, channel: str) -> None:
         for source in [*tx.load(run_id).sources.values()]:
             if source.ref.kind == "message" and linked_message(source.ref.url) in targets:
                 if source.content is None:
-                    _read_again(tx, tx.load(run_id), source, targets)
+                    _read_again(tx, tx.load(run_id), source)
                 withdraw_source(tx, run_id, source.id, TURNED_PRIVATE)
         forget_decisions(tx, tx.load(run_id), targets)
 
@@ -135,9 +143,9 @@ def _store(tx: Transaction, state: State, source: Source, excerpts: Sequence[Exc
     rewrite_events(tx, state.id, lambda row, data: data | unread if row.seq == source.read_at else data)
 
 
-def _read_again(tx: Transaction, state: State, source: Source, keys: Collection[str]) -> None:
+def _read_again(tx: Transaction, state: State, source: Source) -> None:
     """A reading that is under way may have fetched the old words already."""
-    if linked_message(source.ref.url) in keys and not state.end:
+    if not state.end:
         erase_sources(tx, state.id, [source])
         tx.append(tx.load(state.id), e.SourceAdded(message=source.message, text=source.ref.model_dump_json()))
 

@@ -4,7 +4,9 @@ from collections.abc import Sequence
 
 from bot.config.config import Limits
 from bot.debates.followups import start_follow_up
+from bot.debates.searches import any_message
 from bot.discussion import events as e
+from bot.discussion.facts.search import MAX_SEARCHES, can_search, may_search
 from bot.discussion.facts.sources import (
     MAX_IN_MESSAGE,
     MAX_IN_THREAD,
@@ -26,9 +28,12 @@ def add_sources(tx: Transaction, state: State, refs: Sequence[SourceRef], messag
     """Have a live run read those sources that it lacks. A later run of a thread reads a link afresh."""
     if not (refs and state.next_fact and state.spec.panelists):
         return
+    _add_searches(tx, state, [ref for ref in refs if ref.search])
+    refs = [ref for ref in refs if not ref.search]
     have = {s.ref.identity for s in state.sources.values() if not s.content or s.content.excerpts}
     new = list({ref.identity: ref for ref in refs if ref.identity not in have}.values())
     known = [source for run in (*tx.history(state), state) for source in run.sources.values()]
+    known = [source for source in known if not source.ref.search]
     room = min(
         MAX_IN_MESSAGE - sum(bool(message) and s.message == message for s in known),
         MAX_IN_THREAD - len(known),
@@ -42,6 +47,17 @@ def add_sources(tx: Transaction, state: State, refs: Sequence[SourceRef], messag
             rest = f"It and {len(new) - room - 1} more are" if len(new) > room + 1 else "It is"
             why = f"{rest} past the limit of {limit}. Give only those that matter."
             tx.append(state, e.source_read(state.seq, Content(status="unread", why=why)))
+
+
+def _add_searches(tx: Transaction, state: State, refs: Sequence[SourceRef]) -> None:
+    """Add those that are allowed and new. They have a limit of their own."""
+    for ref in refs:
+        made = [source.ref.search for source in state.sources.values() if source.ref.search]
+        is_allowed = (can_search if ref.is_clicked else may_search)(state, tx.history(state))
+        if is_allowed and ref.search not in made and len(made) < MAX_SEARCHES:
+            tx.append(state, e.SourceAdded(text=ref.model_dump_json()))
+            channel = str(state.origin.channel)
+            citations.add(tx.db, state.id, "message", any_message(channel), channel)
 
 
 def add_from_reply(

@@ -8,9 +8,10 @@ from bot.debates import team_settings
 from bot.debates.caps import day_cap
 from bot.debates.sources import add_files, add_sources
 from bot.discussion import events as e
+from bot.discussion.facts.search import OPENING_SEARCH
 from bot.discussion.facts.sources import PERMALINK, SLACK_FILE, SourceRef, addresses, link_to
 from bot.discussion.kinds import KINDS
-from bot.discussion.request import build_spec
+from bot.discussion.request import build_spec, read_flag
 from bot.discussion.rules import check_applies
 from bot.discussion.spec import Origin, Person, Spec
 from bot.discussion.state import State
@@ -71,6 +72,10 @@ def resolve(snapshot: Snapshot, request: Request, config: Config) -> Spec:
     """Return the request's spec, with its channel's defaults filled in, or refuse it."""
     flags = team_settings.defaults(snapshot, config, request.channel, request.channel_name)
     flags = {flag: value for flag, value in flags.items() if flag not in request.cleared}
+    if why := _why_no_search(request):
+        if read_flag("search", request.flags.get("search", "no"), {}):
+            raise BadField("search", why)
+        flags.pop("search", None)
     if request.channel is None:
         for flag in (name for name in FLAGS if FLAGS[name].needs_channel):
             if request.flags.get(flag, "no") != "no":
@@ -90,6 +95,16 @@ def resolve(snapshot: Snapshot, request: Request, config: Config) -> Spec:
             "approvers": config.approvers,
         }
     )
+
+
+def _why_no_search(request: Request) -> str | None:
+    if request.token:
+        return "A scoped token cannot have a channel searched. Attach what matters."
+    if request.channel is None:
+        return "`--search` looks in the debate's own channel. Name a Slack channel with `--channel`."
+    if request.channel.startswith("D"):
+        return "`--search` looks in a channel, and this is a direct message. Start the debate in the channel."
+    return None
 
 
 def create(tx: Transaction, request: Request, spec: Spec, config: Config, owner: str | None) -> State:
@@ -116,6 +131,7 @@ def create(tx: Transaction, request: Request, spec: Spec, config: Config, owner:
         tx.mark_unread(state.id)
     add_files(tx, state, request.files)
     add_sources(tx, state, [*request.tables, *_links(request, spec)])
+    add_sources(tx, state, [OPENING_SEARCH] * spec.flag("search"))
     return state
 
 

@@ -110,7 +110,12 @@ def source_report(source: Source) -> RunSourceJson:
     """Return a source as JSON. One that is still being read is unread so far."""
     ref, content = source.ref, source.content
     status, why = (content.status, content.why) if content else ("unread", "It is being read.")
-    return {"name": ref.name, "kind": ref.kind, "url": ref.url, "status": status, "why": why}
+    name = (
+        f"The channel, searched for {ref.search if ref.is_opening else f'“{ref.search}”'}"
+        if ref.search
+        else ref.name
+    )
+    return {"name": name, "kind": ref.kind, "url": ref.url, "status": status, "why": why}
 
 
 def usage_report(usage: Usage) -> UsageJson:

@@ -203,7 +203,7 @@ async def _ask(
         case "tool":
             return [await _run_tool(registry, state, call, attempt.meter)]
         case "source" if source := state.sources.get(call.id):
-            purpose = Purpose(terms_of(state, history), call.speaker, attempt.meter)
+            purpose = Purpose(terms_of(state, history), call.speaker, attempt.meter, state.thread_ts)
             return [e.source_read(call.id, await sources.read(source, state.place, purpose))]
         case "source":
             return [abandon(call)]

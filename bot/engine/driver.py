@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from bot.debates import blockers, followups, readings
+from bot.debates import blockers, followups, readings, searches
 from bot.debates.caps import day_cap
 from bot.discussion import events as e
 from bot.discussion.kinds import kind_of
@@ -143,6 +143,7 @@ class Driver:
             while new := next_events(state, world):
                 tx.append(state, *new)
         followups.after_step(tx, before, state, self._host.config.limits)
+        searches.after_step(tx, before, state)
         if state.update_readings != before.update_readings:
             blockers.pass_on(tx, state)
         running = self._attempts.keys() - {attempt.call.id for attempt in done}
@@ -216,6 +217,7 @@ class Driver:
                 tx.append(state, end or e.Ended(type="cancelled", error="It was interrupted."))
             readings.after_step(tx, before, state, self._host.config.limits)
             followups.after_step(tx, before, state, self._host.config.limits)
+            searches.after_step(tx, before, state)
 
         with suppress(StorageError):
             await self._host.log.write(store)

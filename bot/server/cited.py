@@ -1,12 +1,13 @@
 """Keeps what debates took from elsewhere in Slack true to it: as events come, and by asking after a gap."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping, Sequence
 from functools import partial
 
 from bot.debates import citations as following
 from bot.debates.erasure import follow_topic
 from bot.debates.messages import message_key
-from bot.discussion.facts.sources import Source, linked_message
+from bot.debates.searches import any_message
+from bot.discussion.facts.sources import Excerpt, Source, linked_message
 from bot.discussion.state import State
 from bot.engine.runtime import Runtime
 from bot.eventlog.snapshot import Snapshot
@@ -61,12 +62,16 @@ class Cited:
     async def catch_up(self, run: RunRow) -> None:
         """Ask Slack about all that a run's thread has taken from it."""
         await self._check_channels(run.thread)
-        for state, source in await self._log.read(partial(_sources_read, run.thread)):
+        read = await self._log.read(partial(_sources_read, run.thread))
+        checks = [partial(self._check_file, state, one) for state, one in read if one.ref.slack_file]
+        threads: dict[str, list[Excerpt]] = {}
+        for _, source in read:
+            for one in source.content.excerpts if source.content and source.ref.kind == "message" else ():
+                threads.setdefault(linked_message(source.ref.url) or _found_in(one), []).append(one)
+        checks += [partial(self._check_messages, *one) for one in threads.items() if one[0]]
+        for check in checks:
             try:
-                if source.ref.slack_file:
-                    await self._check_file(state, source)
-                elif key := linked_message(source.ref.url):
-                    await self._check_messages(key, source)
+                await check()
             except Refused as refused:
                 # Where the bot is no longer let in, nothing says that anything was deleted.
                 if refused.code in OPERATOR_CAN_FIX - {"missing_scope"}:
@@ -74,7 +79,8 @@ class Cited:
 
     async def _follow_links(self, channel: str, message: Json, *, is_deleted: bool) -> None:
         key, root = message_key(channel, message["ts"]), message_key(channel, thread_of(message))
-        if await self._log.db.read(lambda db: citations.runs_citing(db, ["message"], {key, root})):
+        targets = {key, root, any_message(key)}
+        if await self._log.db.read(lambda db: citations.runs_citing(db, ["message"], targets)):
             text, version = ("", "") if is_deleted else (await self._text(message), version_of(message))
             writer = None if message.get("bot_id") else message.get("user")
             await self._log.write(lambda tx: following.follow_message(tx, key, root, text, version, writer))
@@ -125,23 +131,40 @@ class Cited:
                 why = following.TURNED_PRIVATE
                 await self._log.write(lambda tx: following.withdraw_source(tx, state.id, source.id, why))
 
-    async def _check_messages(self, link: str, source: Source) -> None:
-        channel, _, ts = link.partition("/")
+    async def _check_messages(self, thread: str, excerpts: Sequence[Excerpt]) -> None:
+        """`thread` is a message's key or, for a channel's top level, has no ts."""
+        channel, _, ts = thread.partition("/")
+        # Of two quotations of a message, the older one says whether an edit is owed.
+        oldest_last = sorted(excerpts, key=lambda one: one.version, reverse=True)
+        quoted = {key.partition("/")[2]: one for one in oldest_last if (key := linked_message(one.url))}
         try:
-            found = {one["ts"]: one for one in await self._workspace.reader.thread(channel, ts)}
+            found = await (self._thread(channel, ts) if ts else self._top_level(channel, quoted))
         except Refused as refused:
             if refused.code not in _GONE:
                 raise
             found = {}
-        quoted = {linked_message(one.url): one for one in source.content.excerpts} if source.content else {}
-        for key, excerpt in quoted.items():
-            if key is None:
-                continue
-            message = found.get(own := key.partition("/")[2])
+        for own, excerpt in quoted.items():
+            message = found.get(own)
             if message is None or message.get("subtype") == "tombstone":
                 await self._follow_links(channel, {"ts": own, "thread_ts": ts}, is_deleted=True)
             elif "edited" in message and version_of(message) != excerpt.version:
                 await self._follow_links(channel, message | {"thread_ts": ts}, is_deleted=False)
+
+    async def _thread(self, channel: str, ts: str) -> Mapping[str, Json]:
+        return {one["ts"]: one for one in await self._workspace.reader.thread(channel, ts)}
+
+    async def _top_level(self, channel: str, wanted: Collection[str]) -> Mapping[str, Json]:
+        span = {"oldest": min(wanted, key=float), "latest": max(wanted, key=float), "inclusive": True}
+        pages = self._workspace.api.pages("conversations.history", "messages", channel=channel, **span)
+        return {one["ts"]: one async for one in pages}
+
+
+def _found_in(excerpt: Excerpt) -> str:
+    """Return the key of the thread in which a search found a reply. One call checks all other messages."""
+    if (key := linked_message(excerpt.url)) is None:
+        return ""
+    root = str(excerpt.url).rpartition("thread_ts=")[2]
+    return any_message(key) + root * (not key.endswith(root))
 
 
 def _sources_read(thread: str, snapshot: Snapshot) -> list[tuple[State, Source]]:

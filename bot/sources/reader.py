@@ -38,6 +38,8 @@ class Purpose:
     judge: Persona
     """Its model is the one that looks at images."""
     meter: Meter
+    thread_ts: str | None = None
+    """The debate's own thread, which a search of its channel leaves out."""
 
 
 class SourceReader:
@@ -51,6 +53,8 @@ class SourceReader:
 
     async def read(self, source: Source, place: Place | None, purpose: Purpose) -> Content:
         """Read a source for the readers of `place`. Of a link that cannot be read, its preview may do."""
+        if source.ref.search and self.slack and place:
+            return await self.slack.search(place, purpose.thread_ts).find(source.ref, purpose.terms)
         content = await self._within_limits(self._fetch(source, place), purpose)
         url, is_in_slack = source.ref.url, place and (source.message or "").startswith(f"{place.channel}/")
         if content.excerpts or not (source.ref.kind == "link" and self._links.open and is_in_slack):

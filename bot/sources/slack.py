@@ -12,6 +12,7 @@ from bot.slack.errors import Refused, Unclear
 from bot.slack.incoming import RESULT_TYPE
 from bot.slack.markup import decode, message_text, preview_text
 from bot.slack.workspace import Workspace
+from bot.sources.channel import ChannelSearch
 from bot.sources.document import MAX_BYTES, SIGN_IN, TOO_LARGE, Document, Download, Part, Unreadable
 from bot.sources.web import MAX_REDIRECTS, read_body
 
@@ -61,6 +62,10 @@ class SlackSources:
             raise Unreadable(f"It is gone, or Moot may not see it ({refused.code}). Attach a copy.") from None
         except (Unclear, aiohttp.ClientError):
             raise Unreadable("Slack did not hand it over. Share it again.") from None
+
+    def search(self, place: Place, thread_ts: str | None) -> ChannelSearch:
+        """Return a search of the channel at `place`. All who read a thread there can read what it finds."""
+        return ChannelSearch(self._workspace, place, thread_ts, self._clock.now())
 
     async def preview(self, url: str, message: str) -> Document | None:
         """Return what Slack or another app shows under a link in the message with this key, if anything."""

@@ -132,3 +132,5 @@ def _read_source(state: State, event: e.SourceRead) -> None:
         excerpts = EXCERPTS.validate_json(event.text or "[]")
         content = Content(status=event.status, why=event.why, excerpts=excerpts)
         state.sources[event.call] = replace(source, content=content, read_at=state.seq)
+        if source.ref.is_clicked and event.passages:
+            state.last_news = state.seq

@@ -88,9 +88,9 @@ def fact_sheet(state: State, history: Sequence[State] = (), before: int | None =
     first: dict[object, Fact] = {}
     for fact in sorted(facts, key=lambda fact: fact.number):
         is_said = fact.kind in ("person", "bot", "file", "link", "message") or fact.is_passage
-        first.setdefault(
-            fact.number if is_said else (fact.kind, fact.text, fact.precedent, fact.arguments), fact
-        )
+        # Two searches may find one message.
+        said = (fact.url, fact.text) if fact.kind == "message" else fact.number
+        first.setdefault(said if is_said else (fact.kind, fact.text, fact.precedent, fact.arguments), fact)
     found = (fact for fact in first.values() if fact.text)
     return [replace(fact, is_edited=True) if fact.number in state.edited_facts else fact for fact in found]
 

@@ -36,11 +36,17 @@ class SourceRef(Stored):
     """Cells that were pasted, as CSV."""
     trusted: bool = True
     """Its giver is a full member, for whom private addresses and tokens may be used."""
+    search: str = ""
+    """The words that the debate's channel is searched for."""
+    is_opening: bool = False
+    """It is the search for the question itself, which also takes the channel's latest messages."""
+    is_clicked: bool = False
+    """A person pressed a button for it, so what it brings may revise the verdict."""
 
     @property
     def identity(self) -> str:
         """What two mentions of one source share. Files that are handed in may share a name, so have none."""
-        return self.file_id or self.table or self.url or ""
+        return self.file_id or self.table or self.url or self.search
 
     @property
     def slack_file(self) -> str:

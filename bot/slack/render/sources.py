@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from bot.discussion.facts.search import DAYS
 from bot.discussion.facts.sources import Source
 from bot.slack.markup import escape
 from bot.slack.render import words
@@ -14,14 +15,29 @@ _WORDS = {"read": "read", "partly": "partly read.", "unread": "not read."}
 
 def source_list(sources: Sequence[Source]) -> list[Block]:
     """List the sources. Where there are many, those that were not read come first."""
-    shown = list(sources)
+    searches = [source for source in sources if source.ref.search]
+    shown = sources = [source for source in sources if not source.ref.search]
     if len(shown) > MOST_ROWS:
         shown = sorted(shown, key=lambda source: bool(source.content and source.content.excerpts))[:MOST_ROWS]
     told: set[str] = set()
     rows = [_row(source, told) for source in shown]
     rows += [f"+{len(sources) - len(shown)} more"] * (len(sources) > len(shown))
+    rows += [_searched(searches)] if searches else []
     # A block holds 3,000 characters, and a row up to 900.
     return [block for start in range(0, len(rows), 3) for block in small_print(*rows[start : start + 3])]
+
+
+def _searched(searches: Sequence[Source]) -> str:
+    """Say in one line what the channel was searched for, and what came of it."""
+    terms = [s.ref.search if s.ref.is_opening else f"“{words.inline(s.ref.search, 60)}”" for s in searches]
+    what = f"this channel’s last {DAYS} days for {words.listing(terms, 5)}"
+    done = [source.content for source in searches if source.content]
+    if len(done) < len(searches):
+        return f":hourglass_flowing_sand: Searching {what}…"
+    found = len({one.url for content in done for one in content.excerpts if one.text})
+    outcome = f"{words.count(found, 'message')} quoted" if found else "nothing found"
+    why = next((content.why for content in reversed(done) if content.why), "")
+    return f":mag: Searched {what}: {outcome}. {escape(why)}".strip()
 
 
 def _row(source: Source, told: set[str]) -> str:
