@@ -8,7 +8,7 @@ from functools import partial
 from operator import itemgetter
 from typing import TextIO
 
-from bot.calendar.dates import local_day
+from bot.calendar.dates import is_undated, local_day
 from bot.decisions import phrases
 from bot.decisions.records import DecisionJson
 from bot.discussion.run_json import FactJson
@@ -45,6 +45,7 @@ def _cited(record: DecisionJson) -> list[FactJson]:
 _PLAIN = ("id", "decided_at", "topic", "decision", "standing", "by_name", "why", "summary", "reasoning")
 COLUMNS: dict[str, Callable[[DecisionJson], str | list[str] | None]] = {
     **{name: itemgetter(name) for name in (*_PLAIN, "conditions", "caveats")},
+    "decided_at": lambda record: "" if is_undated(record["decided_at"]) else record["decided_at"],
     "tally": phrases.tally,
     "votes": lambda record: phrases.votes(record["votes"]),
     "dissent": phrases.dissent,

@@ -106,7 +106,9 @@ async def remove(
 @app.command("import")
 @shell.command
 async def import_records(
-    path: Annotated[Path, typer.Argument(metavar="PATH", help="A folder of Nygard-style or MADR records.")],
+    path: Annotated[
+        Path, typer.Argument(metavar="PATH", help="A folder of Nygard-style or MADR records, or RFCs.")
+    ],
     as_json: AsJson = False,
 ) -> None:
     """Add decision records, for every member to find. Importing again updates them."""
@@ -197,7 +199,7 @@ async def export(
     chosen = form or _SUFFIXES.get(output.suffix.lower() if output else "")
     chosen = chosen or (Format.json if as_json else Format.markdown)
     is_wanted = _filter(chosen, everything)
-    left_out = 0
+    left_out, edited = 0, list[str]()
 
     async def wanted(records: "AsyncIterator[DecisionJson]") -> "AsyncIterator[DecisionJson]":
         nonlocal left_out
@@ -209,7 +211,9 @@ async def export(
 
     async with shell.service() as service:
         if chosen == Format.adr:
-            written = _write_records([record async for record in wanted(service.all_decisions())], output)
+            found = [record async for record in wanted(service.all_decisions())]
+            edited = _write_records(found, output)
+            written = len(found) - len(edited)
         else:
             with _opened(output, service.database_path) as file:
                 # Excel needs the mark to know UTF-8 by. A program that reads from a pipe does not expect it.
@@ -220,8 +224,12 @@ async def export(
         if chosen == Format.adr:
             which = "that no person decided, or that are not public"
         print(f"Left out {left_out} {which}. `--all` adds them.", file=sys.stderr)
+    for name in edited:
+        kept = f"Kept {name}, which may have been edited by hand. Delete it to have it written afresh."
+        print(shell.printable(kept), file=sys.stderr)
     if output and as_json:
-        shell.print_json({"exported": written, "left_out": left_out, "format": chosen, "output": str(output)})
+        done = {"exported": written, "left_out": left_out, "format": chosen, "output": str(output)}
+        shell.print_json(done | ({"kept": edited} if edited else {}))
     elif output:
         print(shell.printable(f"Wrote {count(written, 'decision')} to {output}."))
 
@@ -235,19 +243,18 @@ def _filter(form: Format, everything: bool) -> "Callable[[DecisionJson], bool]":
     return is_fit_to_commit if form == Format.adr else lambda record: not record["private_channel"]
 
 
-def _write_records(records: "list[DecisionJson]", folder: Path | None) -> int:
+def _write_records(records: "list[DecisionJson]", folder: Path | None) -> list[str]:
     from bot.decisions.adr_folder import write_folder
     from bot.errors import Refusal
 
     if folder is None:
         raise Refusal("`--format adr` writes a file for each decision. Add `--output FOLDER`.")
     try:
-        write_folder(records, folder.expanduser())
+        return write_folder(records, folder.expanduser())
     except OSError as error:
         raise Refusal(
             f"{folder} cannot be written: {error.strerror}. Give `--output` a folder that can."
         ) from None
-    return len(records)
 
 
 @contextmanager

@@ -100,7 +100,7 @@ class LocalService:
     async def import_decisions(self, path: Path) -> Json:
         report = importing.ImportReport()
         records = await asyncio.to_thread(importing.read_folder, path, report)
-        await self._log.write(lambda tx: importing.store(tx, records, self._config, report))
+        await importing.store(self._log, records, self._config, report)
         return asdict(report)
 
     def all_decisions(self) -> AsyncIterator[DecisionJson]:

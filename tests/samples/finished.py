@@ -3,7 +3,6 @@
 import os
 from contextlib import chdir
 from datetime import UTC, datetime
-from functools import partial
 from pathlib import Path
 from unittest.mock import patch
 
@@ -293,9 +292,7 @@ async def records(stage, director):
     for status in ("Proposed", "Accepted"):
         text = f"# 1. Use UTC\n\n## Status\n\n{status}\n\n## Decision\n\nWe store times in UTC.\n"
         found, report = {Path("/decisions/0001-use-utc.md"): read_adr(text)}, importing.ImportReport()
-        await stage.runtime.log.write(
-            partial(importing.store, records=found, config=stage.config, report=report)
-        )
+        await importing.store(stage.runtime.log, found, stage.config, report)
 
 
 async def outage(stage, director):

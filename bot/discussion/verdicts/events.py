@@ -188,6 +188,8 @@ class Reimported(Stored):
     topic: Original
     recorded: Recorded
     is_superseded: bool
+    unlinked: tuple[Kept, ...] = ()
+    """The decisions that it no longer replaces."""
 
 
 class Assigned(Stored):

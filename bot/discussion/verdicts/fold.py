@@ -115,6 +115,7 @@ def _reimport(state: State, event: e.Reimported) -> None:
     ruling = _ruling(recorded.verdict, recorded.at or state.verdicts[-1].at, recorded.by)
     state.verdicts[-1] = replace(ruling, superseded=event.is_superseded)
     state.superseded_by = state.superseded_by if event.is_superseded else None
+    state.supersedes = {run: link for run, link in state.supersedes.items() if run not in event.unlinked}
 
 
 def _remove(state: State, event: e.Removed, at: float) -> None:
