@@ -15,6 +15,7 @@ IN_DOUBT = "loops in doubt"
 LoopRow = Row[*tuple[Any, ...]]
 
 _c = loops.c
+_LIVE = select(runs.c.id).where(runs.c.status.in_(LIVE), runs.c.kind + "" == KIND).order_by(runs.c.number)
 
 
 def add(db: Connection, name: str, version: int, definition: str, at: float) -> None:
@@ -34,8 +35,7 @@ def every(db: Connection) -> Sequence[LoopRow]:
 
 def live(db: Connection, name: str | None = None) -> Sequence[str]:
     """List the loop runs that have not ended, oldest first. A loop run's topic is its loop's name."""
-    query = select(runs.c.id).where(runs.c.status.in_(LIVE), runs.c.kind + "" == KIND)
-    return db.scalars((query.where(runs.c.topic == name) if name else query).order_by(runs.c.number)).all()
+    return db.scalars(_LIVE.where(runs.c.topic == name) if name else _LIVE).all()
 
 
 def page(db: Connection, name: str, limit: int, before: int | None) -> Sequence[RunRow]:

@@ -30,6 +30,7 @@ _FIRSTS = select(_FIRST).where(_c.lane == bindparam("lane")).group_by(_c.thread,
 _HEADS = select(posts).where(_c.number.in_(_FIRSTS)).order_by(_c.number)
 _LANES = select(_c.lane).where(_c.lane.is_not(None)).distinct()
 _GET = select(posts).where(_c.id == bindparam("post"))
+_PARTS = select(posts).where(_c.thread == bindparam("thread"), _c.what == PART)
 _UPDATE = update(posts).where(_c.id == bindparam("post"))
 _AGAIN = update(posts).values(
     revision=_c.revision + 1,
@@ -76,8 +77,7 @@ def heads(db: Connection, lane: str) -> Sequence[PostRow]:
 
 def parts(db: Connection, post: PostRow) -> Sequence[PostRow]:
     """Return the posts that continue this one, or once did."""
-    is_part = _c.id.startswith(f"{post.id}+", autoescape=True)
-    return db.execute(select(posts).where(_c.thread == post.thread, _c.what == PART, is_part)).all()
+    return [row for row in db.execute(_PARTS, {"thread": post.thread}) if row.id.startswith(f"{post.id}+")]
 
 
 def queue_parts(db: Connection, post: PostRow, lane: str, count: int, ref: str) -> None:

@@ -37,6 +37,18 @@ _NEXT_BEHIND = (
     .order_by(*(column.desc() for column in (*_first, _c.behind, _c.number)))
     .limit(1)
 )
+_TO_WAKE = select(_c.id).where(_c.wake_at <= bindparam("now"))
+_NEXT_WAKE = select(func.min(_c.wake_at)).where(_c.wake_at > bindparam("now"))
+_later = runs.alias()
+_is_last = (
+    ~select(_later.c.id)
+    .where(_later.c.thread == _c.thread, _later.c.number > _c.number, _later.c.team.is_not(None))
+    .exists()
+)
+_has_stalled = (_c.status == "stalled") & (_c.ended_at >= bindparam("stalled_since"))
+"""It was told that a late result still counts."""
+_is_recent = ((_c.ended_at >= bindparam("ended_since")) | _has_stalled) & _is_last
+_MARK_GAP = update(runs).where(_is_in_slack, or_(_is_live, _is_recent)).values(behind=_c.behind + 1)
 
 
 def get(db: Connection, run_id: str) -> RunRow | None:
@@ -100,22 +112,12 @@ def awaiting(db: Connection, decider: str) -> Sequence[str]:
 
 def to_wake(db: Connection, now: float) -> tuple[Sequence[str], float | None]:
     """Return the ended runs that are due to be driven, and when the next one is."""
-    due = db.scalars(select(_c.id).where(_c.wake_at <= now)).all()
-    return due, db.scalar(select(func.min(_c.wake_at)).where(_c.wake_at > now))
+    return db.scalars(_TO_WAKE, {"now": now}).all(), db.scalar(_NEXT_WAKE, {"now": now})
 
 
 def mark_gap(db: Connection, ended_since: float, stalled_since: float) -> None:
     """Mark as unread every thread that is live, or whose last run ended lately."""
-    later = runs.alias()
-    is_last = (
-        ~select(later.c.id)
-        .where(later.c.thread == _c.thread, later.c.number > _c.number, later.c.team.is_not(None))
-        .exists()
-    )
-    # A stalled run was told that a late result still counts.
-    stalled = (_c.status == "stalled") & (_c.ended_at >= stalled_since)
-    recent = ((_c.ended_at >= ended_since) | stalled) & is_last
-    db.execute(update(runs).where(_is_in_slack, or_(_is_live, recent)).values(behind=_c.behind + 1))
+    db.execute(_MARK_GAP, {"ended_since": ended_since, "stalled_since": stalled_since})
 
 
 def mark_behind(db: Connection, run_id: str) -> None:
