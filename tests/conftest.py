@@ -19,6 +19,17 @@ from tests.support.shell import Shell
 
 def pytest_addoption(parser):
     parser.addoption("--postgres", action="store_true", help="Run on PostgreSQL in place of SQLite.")
+    parser.addoption(
+        "--patience",
+        type=float,
+        default=PatientPlayground.seconds,
+        metavar="SECONDS",
+        help="How long a story waits for what it expects. With less, one that is wrong fails sooner.",
+    )
+
+
+def pytest_configure(config):
+    PatientPlayground.seconds = config.getoption("patience")
 
 
 def pytest_collection_finish():
@@ -117,7 +128,7 @@ async def moot(tmp_path, model):
 
 @pytest.fixture
 async def page():
-    chromium = shutil.which("chromium")
+    chromium = shutil.which("chromium-headless-shell") or shutil.which("chromium")
     if chromium is None:
         pytest.skip("chromium is not installed")
     async with async_playwright() as playwright:

@@ -28,8 +28,11 @@ PATIENCE = 15
 
 
 class PatientPlayground(Playground):
-    def until(self, predicate, seconds=60):
-        return super().until(predicate, seconds)
+    seconds = 60
+    """Set by `--patience`."""
+
+    def until(self, predicate, seconds=None):
+        return super().until(predicate, seconds or self.seconds)
 
 
 class Office:
@@ -183,7 +186,7 @@ class Office:
                 or runs.next_behind(db, ())
             )
 
-        for _ in range(2000):
+        for _ in range(int(self.slack.seconds / 0.02)):
             await asyncio.sleep(0.02)
             if not await self.runtime.log.read(is_busy):
                 return
