@@ -21,7 +21,7 @@ _THINGS = ("late deliveries", "spare parts", "price changes", "damaged goods", "
 
 
 def long_source(number: int) -> str:
-    """Return about 6,000 tokens of made-up clauses, no two alike."""
+    """Return about 5,000 tokens of made-up clauses, no two alike."""
     chance = random.Random(number)
 
     def sentence() -> str:
