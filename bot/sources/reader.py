@@ -17,8 +17,8 @@ from bot.discussion.persona import Persona
 from bot.discussion.spec import Place
 from bot.models.call import Meter, ModelError
 from bot.models.client import Models
-from bot.sources import github
 from bot.sources.document import SECONDS, Document, Download, Part, Unreadable
+from bot.sources.github import read_github
 from bot.sources.slack import SlackSources
 from bot.sources.web import fetch
 from bot.text.masking import MASK
@@ -103,12 +103,7 @@ class SourceReader:
         if not ref.trusted or (place and place.shared):
             # What the team's tokens and network reach is not for guests and other organisations.
             links = replace(links, allow=(), credentials={})
-        if found := github.ADDRESS.fullmatch(ref.url):
-            try:
-                return await github.read_github(found[1], found[2], found[3], links)
-            except (KeyError, TypeError, ValueError):
-                raise Unreadable("GitHub's answer was not understood. Paste what matters.") from None
-        return await fetch(ref.url, links)
+        return await read_github(ref.url, links) or await fetch(ref.url, links)
 
     async def _look_at(self, image: Download, purpose: Purpose) -> Document:
         try:

@@ -9,6 +9,7 @@ import ipaddress
 import re
 import socket
 from collections.abc import Mapping
+from datetime import UTC, datetime
 from urllib.request import getproxies, proxy_bypass
 
 import aiohttp
@@ -29,6 +30,27 @@ _SIGN_IN = re.compile(
 )
 _PRIVATE = "It is not a public address. Whoever runs Moot can list it under `links.allow` in moot.yml."
 _NO_ADDRESS = "That is no address that Moot can open. Check the link."
+
+
+class NotGiven(Unreadable):
+    """A server answered with an error."""
+
+    def __init__(self, status: int, why: str) -> None:
+        super().__init__(why)
+        self.status = status
+
+
+class RateLimited(NotGiven):
+    """A server takes no more requests for now. `when` says when it will, as far as its headers tell."""
+
+    def __init__(self, status: int, headers: Mapping[str, str]) -> None:
+        wait, reset = headers.get("Retry-After", ""), headers.get("X-RateLimit-Reset", "")
+        self.when = "in a few minutes"
+        if re.fullmatch("[0-9]{1,6}", wait):
+            self.when = f"in {max(-(-int(wait) // 60), 1)} min"
+        elif re.fullmatch("[0-9]{10}", reset) and headers.get("X-RateLimit-Remaining") == "0":
+            self.when = f"after {datetime.fromtimestamp(int(reset) + 59, UTC):%H:%M} UTC"
+        super().__init__(status, f"Its server’s rate limit is used up. Share it again {self.when}.")
 
 
 def is_public(address: str) -> bool:
@@ -54,6 +76,12 @@ def is_allowed(url: URL, prefixes: tuple[str, ...]) -> bool:
         return same and f"{url.path}/".startswith(f"{prefix.path.rstrip('/')}/")
 
     return ".." not in url.path and any(is_under(URL(prefix)) for prefix in prefixes)
+
+
+def token_for(url: URL, links: Links) -> str | None:
+    """Return the token of an address's own host and port."""
+    usual = links.credentials.get(url.raw_host or "") if url.is_default_port() else None
+    return links.credentials.get(f"{url.raw_host}:{url.port}") or usual
 
 
 async def fetch(address: str, links: Links, headers: Mapping[str, str] | None = None) -> Download:
@@ -103,10 +131,7 @@ async def _get(http: aiohttp.ClientSession, url: URL, links: Links) -> aiohttp.C
     is_loopback = host == "localhost" or re.fullmatch(r"127(?:\.\d+){3}|::1", host)
     proxy = None if is_loopback or proxy_bypass(host) else getproxies().get(url.scheme)
     headers = {"Host": url.host_port_subcomponent or host}
-    token = links.credentials.get(f"{host}:{url.port}") or (
-        url.is_default_port() and links.credentials.get(host)
-    )
-    if token and (url.scheme == "https" or allowed):
+    if (token := token_for(url, links)) and (url.scheme == "https" or allowed):
         headers["Authorization"] = f"Bearer {token}"
     *others, last = (
         [url] if allowed else [url.with_host(ip) for ip in await _public_addresses(host, url.port)]
@@ -142,14 +167,24 @@ async def _public_addresses(host: str, port: int | None) -> list[str]:
 
 
 async def _download(response: aiohttp.ClientResponse, url: URL) -> Download:
+    if response.status == 429 or (response.status == 403 and await _names_rate_limit(response)):
+        raise RateLimited(response.status, response.headers)
     if response.status in (401, 403):
-        raise Unreadable(
+        raise NotGiven(
+            response.status,
             f"Its server did not let Moot in (HTTP {response.status}). Attach a copy, or have a token for "
-            "that host set under `links.credentials` in moot.yml."
+            "that host set under `links.credentials` in moot.yml.",
         )
     if response.status != 200:
         gone = response.status in (404, 410)
         what = "It is not there, or is private" if gone else "Its server failed"
-        raise Unreadable(f"{what} (HTTP {response.status}). Check the link, or attach a copy.")
+        raise NotGiven(response.status, f"{what} (HTTP {response.status}). Check the link, or attach a copy.")
     given = response.content_disposition
     return Download(await read_body(response), (given and given.filename) or url.name, response.content_type)
+
+
+async def _names_rate_limit(response: aiohttp.ClientResponse) -> bool:
+    """GitHub may answer 403 for a limit, and names its secondary one only in the body."""
+    if response.headers.get("X-RateLimit-Remaining") == "0" or "Retry-After" in response.headers:
+        return True
+    return response.content_type == "application/json" and b"rate limit" in await read_body(response)

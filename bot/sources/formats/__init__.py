@@ -7,6 +7,7 @@ import zipfile
 from bot.errors import Refusal
 from bot.sources.document import MAX_BYTES, SIGN_IN, Document, Download, Layout, Unreadable
 from bot.sources.formats.delimited import read_csv
+from bot.sources.formats.github import MEDIA_TYPE, read_item
 from bot.sources.formats.passages import cut
 from bot.sources.formats.text import read_text
 from bot.text.files import decode_text
@@ -28,6 +29,8 @@ def parse(file: Download) -> Document:
 def read_file(file: Download) -> Layout:
     """Read a file. Each library is imported only when its format comes, since that takes a while."""
     data, suffix = file.data, file.name.lower().rpartition(".")[2]
+    if file.media_type == MEDIA_TYPE:
+        return read_item(data)
     if data[:1024].lstrip().startswith(b"%PDF-") or (suffix == "pdf" and b"%PDF-" in data[:1024]):
         from bot.sources.formats.pdf import read_pdf
 

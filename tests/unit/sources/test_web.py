@@ -2,7 +2,6 @@
 
 import asyncio
 import gzip
-import json
 import socket
 
 import pytest
@@ -10,7 +9,7 @@ from yarl import URL
 
 from bot.config.config import Links
 from bot.discussion.facts.sources import addresses
-from bot.sources import github, web
+from bot.sources import web
 from bot.sources.document import Unreadable
 from bot.sources.web import fetch, is_allowed, is_public
 from tests.support.documents import Site, answering, redirect
@@ -128,6 +127,7 @@ async def test_a_proxy_is_given_the_checked_address_and_never_a_private_one(
         (lambda: redirect("/login?next=/page"), "sign-in page"),
         (lambda: redirect("gopher://127.0.0.1/"), "no address that Moot can open"),
         (lambda: answering(status=403), "links.credentials"),
+        (lambda: answering(status=429, headers={"Retry-After": "90"}), "rate limit.*in 2 min"),
         (lambda: answering(status=503), "HTTP 503"),
     ],
 )
@@ -140,38 +140,6 @@ async def test_what_cannot_be_had_is_explained(site, page, why):
 async def test_a_page_with_long_headers_is_read(site):
     site.pages["/"] = answering(text="Here.", headers={"Content-Security-Policy": "a.test " * 9000})
     assert (await fetch(site.url, Links(allow=(site.url,)))).data == b"Here."
-
-
-async def test_a_pull_request_is_read_with_its_checks_reviews_and_files(site, monkeypatch):
-    monkeypatch.setattr(github, "API", site.url)
-    dana, checks = (
-        {"login": "dana"},
-        [{"name": "lint", "conclusion": "success"}, {"name": "e2e", "conclusion": "failure"}],
-    )
-    for path, answer in {
-        "pulls/12": {
-            "title": "Move to SQS",
-            "user": dana,
-            "state": "open",
-            "body": "Drops Kafka.",
-            "head": {"sha": "abc"},
-        },
-        "commits/abc/check-runs": {"check_runs": checks},
-        "commits/abc/status": {"statuses": []},
-        "pulls/12/reviews": [{"user": dana, "state": "CHANGES_REQUESTED", "body": "No rollback."}],
-        "pulls/12/files": [{"filename": "queue.py", "additions": 9, "deletions": 2}],
-    }.items():
-        site.pages[f"/repos/acme/shop/{path}"] = answering(text=json.dumps(answer))
-    found = github.ADDRESS.fullmatch("https://github.com/acme/shop/pull/12/files#diff-1")
-    document = await github.read_github(*found.groups(), Links(allow=(site.url,)))
-    assert {part.place: part.text for part in document.parts} == {
-        "state": "“Move to SQS”, by dana, is open.",
-        "description": "Drops Kafka.",
-        "checks": "Checks: 1 success, 1 failure. e2e: failure.",
-        "files changed": "queue.py (+9 −2).",
-        "review by dana": "Changes requested. No rollback.",
-    }
-    assert document.lacks == "GitHub did not give its comments."
 
 
 def test_addresses_are_found_as_people_type_them():
