@@ -5,6 +5,7 @@ one on which to tell the new process's id and, later, its exit code.
 """
 
 import asyncio
+import atexit
 import gc
 import json
 import os
@@ -19,6 +20,7 @@ from pathlib import Path
 
 _SLOW = (
     "alembic.command",
+    "alembic.config",
     "bot.config.file",
     "bot.models.connection",
     "handlers.cli.main",
@@ -126,12 +128,32 @@ def _build_validators():
         model.model_rebuild()
 
 
+def _build_commands():
+    """Typer builds every command each time that one is run."""
+    typer = import_module("typer.main")
+    typer.get_command = cache(typer.get_command)
+    typer.get_command(import_module("handlers.cli.main").app)
+
+
+def _leave(codes):
+    """Skips Python's freeing of each module, which in a fork takes longer than most commands do."""
+    if codes:
+        gc.collect()
+        with suppress(OSError):  # Python then tries again, and reports it in its usual way.
+            sys.stdout.flush()
+            sys.stderr.flush()
+            os._exit(codes[0])
+
+
 if __name__ == "__main__":
+    # The first to be registered runs last, after threads have been joined.
+    atexit.register(_leave, codes := [])
     gc.disable()
     for module in _SLOW:
         import_module(module)
     import_module("bot.models.prices").load()
     _build_validators()
+    _build_commands()
     gc.freeze()
     gc.enable()
     sys.argv[1:], folder, env = _await_order()
@@ -140,4 +162,9 @@ if __name__ == "__main__":
     sys.stderr = os.fdopen(2, "w", buffering=1, closefd=False)
     os.chdir(folder)
     os.environ.update(env)
-    import_module("handlers.cli.main").main()
+    try:
+        import_module("handlers.cli.main").main()
+    except SystemExit as end:
+        if isinstance(end.code, int):
+            codes.append(end.code)
+        raise
