@@ -150,4 +150,8 @@ async def _work(server: Server, bolt: AsyncApp, served: web.AppRunner, app_token
             else:
                 server.connection.connected()
     except* Refusal as refusals:
-        raise refusals.exceptions[0] from None
+        refusal = refusals.exceptions[0]
+    else:
+        return
+    # Before Python 3.11.4, what is raised inside `except*` is put in a group again.
+    raise refusal

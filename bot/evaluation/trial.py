@@ -123,9 +123,12 @@ class Bench:
             async with asyncio.TaskGroup() as tasks:
                 calls = [tasks.create_task(poll(self.runtime.models, v, *asked, meter)) for v in voters]
         except* ModelError as errors:
-            raise errors.exceptions[0] from None
-        votes = tuple(call.result() for call in calls)
-        return votes, Arm(answer=plurality(votes), usage=meter.usage)
+            error = errors.exceptions[0]
+        else:
+            votes = tuple(call.result() for call in calls)
+            return votes, Arm(answer=plurality(votes), usage=meter.usage)
+        # Before Python 3.11.4, what is raised inside `except*` is put in a group again.
+        raise error
 
 
 def plurality(votes: Iterable[str | None]) -> str | None:

@@ -37,13 +37,17 @@ async def validated(api: SlackApi, samples: Sequence[Sample], until: float) -> F
                     raise
                 faults.append(f"{sample.name} ({'; '.join(refused.reasons[:2]) or refused.code})")
 
+    failure = None
     try:
         with suppress(TimeoutError):
             async with asyncio.timeout_at(until), asyncio.TaskGroup() as workers:
                 for _ in range(AT_ONCE):
                     workers.create_task(work())
     except* SlackError as errors:
-        raise errors.exceptions[0] from None
+        failure = errors.exceptions[0]
+    if failure:
+        # Before Python 3.11.4, what is raised inside `except*` is put in a group again.
+        raise failure
     if faults:
         named = ", ".join([*dict.fromkeys(faults)][:MOST_NAMED])
         raise Refusal(f"Slack refuses {len(faults)} of {len(samples)}: {named}. Upgrade Moot. {REPORT_IT}")
