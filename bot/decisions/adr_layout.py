@@ -7,6 +7,7 @@ import html
 import posixpath
 import re
 import tomllib
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal
@@ -103,7 +104,7 @@ def read_layout(text: str) -> Layout:
     """Read Markdown, with any front matter."""
     front, body = _front_matter(text)
     # People leave out the space after a heading's marks.
-    tokens = _MARKDOWN.parse(re.sub(r"(?m)^(#{2,6})(?=[^\s#])", r"\1 ", body))
+    tokens = _MARKDOWN.parse(re.sub(r"(?m)^(#{2,6})(?=[^\s#])", r"\1 ", _normal(body)))
     reader = _Reader(tokens, is_titled="title" in front)
     named = ((_label(key), value) for key, value in front.items())
     given = [Section(name, -1, [Block(value)]) for name, value in named if name in _FIELDS]
@@ -224,6 +225,11 @@ class _Reader:
                 self.sections.append(Section(name, _LINE_LEVEL, entries))
 
 
+def _normal(text: str) -> str:
+    """A word processor leaves spaces that do not break, and some systems store accents apart."""
+    return unicodedata.normalize("NFC", text).replace("\u00a0", " ")
+
+
 def _label(text: str) -> str:
     """Return the name of a label, whatever numbers or emoji go with it."""
     key = re.sub(r"[\s_-]+", " ", re.sub(r"\A[\W\d]+|\(s\)|\W+\Z", "", text)) if len(text) < 50 else ""
@@ -233,11 +239,12 @@ def _label(text: str) -> str:
 def _front_matter(text: str) -> tuple[dict[str, str], str]:
     if not (found := _FRONT.match(text)):
         return {}, text
+    written = _normal(found[2])
     try:
-        given = YAML(typ="base", pure=True).load(found[2]) if found[1] == "---" else tomllib.loads(found[2])
+        given = YAML(typ="base", pure=True).load(written) if found[1] == "---" else tomllib.loads(written)
     except (YAMLError, tomllib.TOMLDecodeError, RecursionError):
         # A title with a colon in it is no YAML, and is common.
-        pairs = (row.split(": ", 1) for row in found[2].splitlines() if ": " in row)
+        pairs = (row.split(": ", 1) for row in written.splitlines() if ": " in row)
         given = {key: value.strip(" \"'") for key, value in pairs}
     fields = {}
     for key, value in given.items() if isinstance(given, dict) else ():

@@ -132,7 +132,7 @@ def _stage(clause: str, *, is_first: bool) -> Stage | None:
 
 def _targets(line: str, start: int) -> list[str]:
     """Return the records that are named from `start` on, unless only a part of them is meant."""
-    found, end = [], start
+    found, end = list[str](), start
     while target := _TARGET.match(line, end):
         if found and re.match(r"[.;]\s", target[0]):
             break

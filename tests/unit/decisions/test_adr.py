@@ -30,6 +30,7 @@ BODY = "\n## Context\n\nWe need a queue.\n\n## Decision\n\nWe take SQS. It is ho
         f"# Pick a queue\n\nCreated: 2020-01-01\nDate: YYYY-MM-DD\nStatus: Accepted (2021-03-04)\n{BODY}",
         f"# Pick a queue\n\n<table><tr><th>Date</th>\n<td>2021-03-04</td></tr></table>\n{BODY}",
         f"# Pick a queue\n{BODY}\n---\n\n**Date**: 2021-03-04\n**Status**: Accepted",
+        f"#\xa0Pick\xa0a queue\n\nDate:\xa04\xa0March\xa02021\n{BODY}",
         f"# ADR-7\n\n##Title\nPick a queue\n\n##Date\n2021-03-04\n{BODY}",
         "# Pick a queue\n\n2021-03-04\n\n## Why\n\nJobs get lost.\n\n## What\n\nWe take SQS. It is hosted.",
         "- Feature Name: Pick a queue\n- Status: completed\n- Start Date: 2021-03-04\n\n"
