@@ -55,6 +55,7 @@ class Run:
     closed_at: float = math.inf
     """When it took no more private answers."""
     released_at: float = math.inf
+    is_taken_back: bool = False
     unclear: list[str] = field(default_factory=list)
     """The ts of each private answer that the model failed to read."""
     is_removed: bool = False
@@ -167,6 +168,7 @@ def _discussion(snapshot: Snapshot, state: State) -> Run:
     late = [state.replies[key] for key in state.unanswered if state.replies[key].seq > state.judge_began]
     tickets = {use.id: use.arguments.split('"')[-2] for use in state.tool_calls.values()}
     gathering, times = state.gathering, {row.seq: row.at for row in rows}
+    was_released = state.is_released or state.is_taken_back
     readings = gathering.readings.values() if gathering else ()
     return Run(
         state.id,
@@ -190,7 +192,8 @@ def _discussion(snapshot: Snapshot, state: State) -> Run:
         deadline=state.window[1] if state.window and state.spec.named_decider else None,
         votes={user: vote.option for user, vote in state.votes.items()},
         closed_at=(gathering and gathering.closed_at) or math.inf,
-        released_at=times[state.collected] if state.asks_people and state.is_released else math.inf,
+        released_at=times[state.collected] if state.asks_people and was_released else math.inf,
+        is_taken_back=state.is_taken_back,
         unclear=[read.key.partition("/")[2] for read in readings if read.meaning == "unclear"],
         is_removed=bool(state.removed),
     )

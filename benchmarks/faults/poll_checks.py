@@ -19,6 +19,11 @@ def latest_choices_count(found: Evidence) -> Iterator[str]:
             if run.status == "completed" and _answering(poll, run, -ON_ITS_WAY) >= _fewest(poll):
                 yield f"{poll.label} left out answers that came in time."
             continue
+        if run.is_taken_back:
+            staying = [made for made in poll.choices.values() if None not in _may_count(made, run)]
+            if run.votes or len(staying) >= FEWEST_ANONYMOUS:
+                yield f"{poll.label} took its answers back, with the votes {run.votes}: {poll.choices}."
+            continue
         for user, made in poll.choices.items():
             if (vote := run.votes.get(user)) not in (right := _may_count(made, run)):
                 yield f"{poll.label} counts {vote} for {user}, not one of {right}: {made}, {run.closed_at}."

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from bot.config.config import Limits
 from bot.debates import actions
+from bot.debates.anonymity import take_back_if_too_few
 from bot.debates.erasure import mark_erased
 from bot.debates.messages import erase_message, rewrite_message
 from bot.debates.readings import follow_reading, hand_on, recount, redraw_digest
@@ -217,6 +218,8 @@ def edit(tx: Transaction, request: Request, key: str, text: str, limits: Limits)
 def remove(tx: Transaction, request: Request, key: str, *, tell: bool = False) -> None:
     """Erase a part of an answer, wherever it has got to. States loaded before are out of date."""
     request = _keep_pass(tx, request, key)
+    if key not in request.collection.parts:
+        return  # It went with the other anonymous answers.
     state, author = request.state, request.collection.parts[key].author
     tx.append(state, AnswerRemoved(collection=request.collection.id, user=author.id, key=key))
     now = state.collections[request.collection.id]
@@ -230,6 +233,7 @@ def remove(tx: Transaction, request: Request, key: str, *, tell: bool = False) -
     tx.flush()
     erase_message(tx, tx.thread(state.thread), key)
     mark_erased(tx, indexed=False)
+    take_back_if_too_few(tx, state.id)
 
 
 def _store(tx: Transaction, request: Request, part: AnswerWritten, limits: Limits) -> None:

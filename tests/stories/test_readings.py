@@ -336,6 +336,21 @@ async def test_fewer_than_three_anonymous_answers_are_neither_shown_nor_used(off
     assert "zebra" not in everything and "yak" not in everything
 
 
+async def test_anonymous_answers_all_go_when_fewer_than_three_are_left(office):
+    thread = await asking(office, "--ask @team --anonymous --rounds 1")
+    await office.write(ALEX, "hold because of the zebra")
+    await office.write(KIM, "hold because of the yak")
+    ts = await office.write(SAM, "ship because of the gnu")
+    await closed(office, thread)
+    assert "zebra" in await thread.shows("What people answered")
+    await office.slack.delete(conversation(office, SAM), ts)
+    await thread.shows("All were taken away")
+    await office.dm(KIM, "So yours was taken out of the thread too")
+    assert await votes(office) == {} and (await office.runs())[0]["asked"]["sealed"]
+    everything = str([thread.messages, await office.runs()])
+    assert [word for word in ("zebra", "yak", "gnu", "What people answered") if word in everything] == []
+
+
 async def test_anonymous_answers_are_shown_apart_and_whole(office):
     thread = await asking(office, "--ask @team --anonymous")
     texts = [f"hold because of {word}. {'That matters. ' * 60}The end of {word}." for word in "abc"]

@@ -48,6 +48,12 @@ class Recounted(Stored):
     """Whose vote goes, unless they have voted in the thread since. Nothing shows it."""
 
 
-Late = AnswerReadStarted | StanceRead | Recounted | collection.Event
+class AnswersTakenBack(Stored):
+    """Too few of the anonymous answers that were out are left, so none is shown any longer."""
+
+    type: Literal["answers_taken_back"] = "answers_taken_back"
+
+
+Late = AnswerReadStarted | StanceRead | Recounted | AnswersTakenBack | collection.Event
 """These may follow a run's end."""
 AskingEvent = Excused | Collected | Late

@@ -19,6 +19,8 @@ def apply(state: State, event: e.AskingEvent, at: float) -> None:
             state.decide_now &= not state.collects
         case e.Recounted():
             _recount(state, event)
+        case e.AnswersTakenBack():
+            state.is_released, state.is_taken_back = False, True
         case e.StanceRead():
             del state.calls[event.call]
         case e.AnswerReadStarted():

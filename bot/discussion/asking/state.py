@@ -17,6 +17,8 @@ class AskingState(Run):
     """The sequence number at which the run stopped waiting for them."""
     is_released: bool = False
     """Their private answers have been handed on. A run that ends before that keeps them sealed."""
+    is_taken_back: bool = False
+    """They were anonymous, and were sealed again when too few were left."""
     collections: dict[int, Collection] = field(default_factory=dict)
 
     @property

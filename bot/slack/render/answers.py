@@ -99,6 +99,10 @@ def answers(state: State, ref: str) -> Draft | None:
 
 def people_view(asker: State, verdict: Verdict, facts: Sequence[Fact]) -> list[Block]:
     """Draw where those whom `asker` asked agree and split, the minority's reason, and who did not answer."""
+    if asker.is_taken_back:
+        return small_print(
+            f"Fewer than {MIN_ANONYMOUS} answers are left, too few to stay anonymous. All were taken away."
+        )
     if is_withheld(asker):
         return small_print(
             f"Fewer than {MIN_ANONYMOUS} answered, too few to stay anonymous. No answer was shown or used."

@@ -160,6 +160,14 @@ def _status(state: State, collection: Collection, user: str) -> str:
     return _EXCUSED[collection.excused.get(user, "away")]
 
 
+def taken_back(state: State) -> str:
+    """Tell someone why their anonymous answer has left the thread."""
+    return (
+        f"Fewer than {MIN_ANONYMOUS} answers to {subject(state)} are left, too few to stay anonymous. "
+        "So yours was taken out of the thread too."
+    )
+
+
 def _closed(state: State, collection: Collection, user: str) -> Draft:
     about, has_answered = words.sentence(escape(subject(state))), user in collection.answered
     if collection.traits.takes_late and state.status != "cancelled":
@@ -167,6 +175,8 @@ def _closed(state: State, collection: Collection, user: str) -> Draft:
         outcome = (
             "has your update" if has_answered else "has closed. A late update still goes into its digest"
         )
+    elif collection.traits.is_sealed and state.is_taken_back:
+        outcome = "has too few answers left to keep them anonymous, so none is shown"
     elif collection.traits.is_sealed and is_withheld(state) and has_answered:
         outcome = "got too few answers to keep them anonymous, so yours was shown to nobody"
     elif state.end and not (collection.traits.follows_verdict or is_withheld(state) or state.is_released):

@@ -1,0 +1,34 @@
+"""Keeps anonymous answers in the thread only while there are enough of them to hide among."""
+
+from bot.debates.erasure import mark_erased
+from bot.debates.messages import erase_message, redraw_quotes
+from bot.discussion import events as e
+from bot.discussion.asking.collecting import spelled
+from bot.discussion.asking.collection import AnswerRemoved
+from bot.discussion.spec import MIN_ANONYMOUS
+from bot.eventlog.transaction import Transaction
+from bot.slack.render.requests import taken_back
+
+
+def take_back_if_too_few(tx: Transaction, run_id: str) -> None:
+    """Take away the answers that are left, and their votes. States loaded before are out of date."""
+    state = tx.load(run_id)
+    if not (state.spec.anonymous and state.is_released and (gathering := state.gathering)):
+        return
+    shown = [part for part in gathering.parts.values() if part.key in state.replies]
+    if len(gathering.answered) >= MIN_ANONYMOUS or not (gathering.answered or shown):
+        return
+    choices = {user: spelled(gathering.answer(user).choices, state.options) for user in gathering.answered}
+    for run in (run for run in tx.thread(state.thread).runs if run.card == state.card):
+        # A vote that was cast in the thread since is no part of an answer.
+        voters = [user for user, vote in run.votes.items() if vote.choices == choices.get(user)]
+        tx.append(run, *(e.Recounted(keys=(), backs=(), voter=user) for user in voters))
+    gone = (AnswerRemoved(collection=gathering.id, user=part.author.id, key=part.key) for part in shown)
+    tx.append(state, *gone, e.AnswersTakenBack())
+    for part in shown:
+        tx.flush()
+        erase_message(tx, tx.thread(state.thread), part.key)
+    redraw_quotes(tx, tx.thread(state.thread))
+    mark_erased(tx, indexed=True)
+    for user in sorted(choices):
+        tx.notify_user(user, None, taken_back(state))
