@@ -24,6 +24,7 @@ from bot.debates.rewriting import (
 )
 from bot.debates.topics import change_topics
 from bot.discussion import events as e
+from bot.discussion.kinds.loop_question import ASKED_AGAIN
 from bot.discussion.loop_outcomes import Ended
 from bot.discussion.spec import APPROVE
 from bot.discussion.state import State
@@ -141,14 +142,17 @@ def follow_sheet(tx: Transaction, thread: str) -> None:
 
 def erase_transcript(tx: Transaction, run_id: str) -> None:
     """Erase an ended discussion's texts, its copy of briefings, and what a loop gave it or took from it."""
+    is_task = tx.load(run_id).spec.task
 
     def erased(row: EventRow, data: Json) -> Json:
         # A verdict's reason stays, but no piece of a message does.
         gone = {Holds.BRIEFING, Holds.DATA} | ({Holds.REASON} if is_original(row) else set())
         data = reworded_event(row, data, lambda holds, text: "" if holds in gone else text)
         spec, verdict = data.get("spec", {}), data.get("verdict", {})
-        if spec.get("task"):
-            spec["topic"] = ""
+        if spec:
+            spec["topic"] = "" if is_task else spec["topic"].partition(ASKED_AGAIN)[0]
+        if is_task and "variables" in data:
+            data["variables"] = {}  # A gate names each objection in words of its own.
         if verdict.get("payload"):
             verdict["payload"] = {"decision": verdict["decision"]}
         return data

@@ -10,6 +10,7 @@ from bot.debates import starts, team_settings
 from bot.debates.messages import is_root_deleted
 from bot.debates.starts import Request
 from bot.discussion.events import Located
+from bot.discussion.kinds.loop_question import ASKED_AGAIN
 from bot.discussion.request import find_persona
 from bot.discussion.spec import MAX_TOPIC, LoopQuestion, Rules, Spec
 from bot.discussion.state import State
@@ -183,7 +184,7 @@ def _objections(run: LoopState, node: AskNode) -> str:
     if not (run.revisions and run.revisions[-1].ask == node.id):
         return ""
     issues = "\n".join(f"• {note}" for note in run.objections[-1].issues.values())
-    return f"\nAsked again, because of these blocking issues:\n{issues}"
+    return ASKED_AGAIN + issues
 
 
 def _brief(run: LoopState, move: StartTask) -> str:

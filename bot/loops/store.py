@@ -1,6 +1,7 @@
 """Writes loop runs to the event log, and reads them back."""
 
 import json
+import re
 from collections.abc import AsyncGenerator
 from functools import cache
 from typing import Any
@@ -25,6 +26,9 @@ from bot.loops.state import LoopState, fold
 from storage import events, loops, runs
 from storage.events import EventRow
 from storage.loops import KIND
+
+_QUOTING_ERROR = re.compile(r"\A((?:The gate|In the node) `[^`]*`[^.:]*)[.:].*", re.DOTALL)
+"""These errors of `steps.py` go on to quote a gate's objections, or the value that a node could not use."""
 
 
 def create(tx: Transaction, queued: e.Queued, *, key: str | None, parent: str | None) -> LoopState:
@@ -76,10 +80,13 @@ def erase(tx: Transaction, run_id: str) -> None:
             data["output"] = {"decision": headline(data["output"])}
         elif isinstance(node, InputNode):
             data["output"] = None
+        if data.get("error"):
+            data["error"] = _QUOTING_ERROR.sub(r"\1.", data["error"])
         return data | {name: {} for name in ("inputs", "issues") if name in data}
 
     events.erase_texts_of(tx.db, run_id)
     rewrite_events(tx, run_id, erased)
+    runs.change(tx.db, run_id, **_summary_row(load(tx, run_id)))
 
 
 def find(snapshot: Snapshot, given: str) -> LoopState:

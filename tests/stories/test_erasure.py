@@ -9,6 +9,7 @@ from sqlalchemy import select
 from handlers.playground.text import visible
 from storage import purge, runs
 from storage.tables import TABLES
+from tests.stories.test_loops import objecting
 from tests.stories.test_tools import equip
 from tests.support import loops
 from tests.support.log import told_to_the_panel
@@ -245,6 +246,20 @@ async def test_retention_covers_briefings_and_a_loops_payloads(office):
     assert await holders(office) == []
 
 
+@pytest.mark.databases("sqlite")
+async def test_retention_covers_the_objections_that_ended_a_loop(office):
+    office.script = objecting(WORD, WORD)
+    run_id, _ = await loops.begin(office)
+    assert WORD in (await loops.ended(office, run_id))["error"]
+    await office.idle()
+    await office.stop()
+    office.clock.advance(31 * DAY)
+    await office.restart(retention_days=30)
+    run = await loops.reaches(office, run_id, lambda run: not run["inputs"])
+    assert run["error"] == "The gate `check` met the same issues again."
+    assert await holders(office) == []
+
+
 async def quoted_by_the_panel(office):
     """Sam's reply, and the turns that answered it."""
     office.script = amended(quoting)
@@ -334,4 +349,6 @@ async def test_a_private_answer_takes_with_it_all_that_drew_on_it_but_the_decisi
     is_kept = how == "mend"
     assert bool(await holders(office, "uitting")) == ("uitting" in shown(thread)) == is_kept
     assert bool(thread.having("a private answer that was taken back")) != is_kept
-    assert "Decided by Alex: ship" in thread.root and thread.having("The customer is waiting.")
+    assert "Decided by Alex: ship" in thread.root
+    are_too_few = (how, flags) == ("delete", "--anonymous")
+    assert bool(thread.having("The customer is waiting.")) != are_too_few

@@ -14,6 +14,9 @@ from bot.discussion.verdicts.verdict import Verdict
 from bot.text.json_text import JSON_START, check_values, load_json
 from bot.text.masking import mask
 
+ASKED_AGAIN = "\nAsked again, because of these blocking issues:\n"
+"""In a topic, this comes between the question and a gate's objections."""
+
 
 class LoopQuestionKind(DebateKind):
     """A debate whose result a loop acts on."""
