@@ -1,6 +1,5 @@
 """Asks a model which sentences of a standup update are blockers, and what became of earlier ones."""
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
@@ -25,7 +24,6 @@ ATTEMPTS = 2
 
 _KINDS = ("done", "plan", "blocked", "not blocked", "other")
 _STATES = ("cleared", "still", "unknown")
-_LINE = re.compile(r"^[^\S\n]*+((?:[•◦*-]|\d{1,2}[.)])[^\S\n]++)?+(\S[^\n]*+)", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -90,7 +88,7 @@ async def read_update(models: Models, state: State, call: Call, meter: Meter) ->
 def _sentences(replies: Sequence[Reply], prompts: Sequence[str]) -> Iterator[Sentence]:
     for reply in (one for one in replies if not one.message.is_wordless):
         heading = reply.message.prompt
-        for line in _LINE.finditer(reply.message.text):
+        for line in updates.LINE.finditer(reply.message.text):
             if line[2].rstrip("*_ ").endswith((":", "：")):
                 heading = line[2].strip("*_:： ")
                 continue

@@ -1,12 +1,14 @@
 """Carries open blockers from one standup to the next, and clears them."""
 
 from collections.abc import Collection
+from functools import partial
 
 from bot.discussion.blockers import updates
 from bot.discussion.blockers.events import BlockerCarried, BlockerCleared
 from bot.discussion.blockers.updates import OpenBlocker
 from bot.discussion.spec import Person
 from bot.discussion.state import State
+from bot.discussion.thread import Thread
 from bot.errors import Refusal
 from bot.eventlog.transaction import Transaction
 from storage import schedules
@@ -28,6 +30,18 @@ def pass_on(tx: Transaction, state: State) -> None:
         tx.append(later, *(BlockerCarried(blocker=one, key=one.key, text=texts[one.key]) for one in new))
         tx.append(later, *(BlockerCleared(blocker=one) for one in sorted(gone)))
         state = later
+
+
+def keep_cleared(tx: Transaction, thread: Thread, key: str, before: str, after: str) -> None:
+    """Have a cleared blocker stay so when an edit rewords it. Only now are both wordings at hand."""
+    for standup in (run for run in thread.listed if run.collects and key in run.replies):
+        mark = partial(updates.mark_of, key, standup.replies[key].message.author.id)
+        marks = {mark(old): mark(new) for old, new in updates.reworded(before, after).items()}
+        run_id: str | None = standup.id
+        while marks and run_id:
+            run = tx.load(run_id)
+            tx.append(run, *(BlockerCleared(blocker=new) for old, new in marks.items() if old in run.cleared))
+            run_id = schedules.run_after(tx.db, run_id)
 
 
 def clearable(state: State, by: Person) -> list[OpenBlocker]:

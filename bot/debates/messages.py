@@ -6,7 +6,7 @@ from typing import Any
 from bot.config.config import Config
 from bot.debates import own_words
 from bot.debates.actions import decide
-from bot.debates.blockers import pass_on
+from bot.debates.blockers import keep_cleared, pass_on
 from bot.debates.erasure import erase_copies, mark_erased
 from bot.debates.followups import redraw_proposals, start_follow_up
 from bot.debates.sources import add_from_reply, add_sources, withdraw_sources
@@ -80,6 +80,7 @@ def store_message(
         elif said.text.strip():
             _store_talk(tx, thread, _talk(tx, debate, said, config, is_evidence), config)
     if before:
+        keep_cleared(tx, thread, key, before, said.text)
         _mark_edited(tx, thread, key, before, said.text)
         excerpts = withdraw_sources(tx, debate.thread, key, but=said.sources)
         if excerpts or before != said.text:
@@ -131,6 +132,7 @@ def rewrite_message(tx: Transaction, thread: Thread, key: str, before: str, text
     elif state and (state.started or state.calls) and not state.collecting:
         tx.append(state, e.FactsChanged())
     redraw_quotes(tx, thread)
+    keep_cleared(tx, thread, key, before, text)
     _mark_edited(tx, thread, key, before, text)
     erase_copies(tx, thread.runs[-1].thread, key, before)
     _refresh(tx, thread)

@@ -3,6 +3,7 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
+from bot.discussion.blockers.updates import reworded
 from bot.standups import registry
 from handlers.playground.text import visible
 from tests.support.model_server import error
@@ -103,18 +104,31 @@ async def clear_the_blocker(office, thread):
 
 
 @pytest.mark.parametrize("days", [1, 2])
-async def test_a_cleared_blocker_stays_cleared_when_its_update_is_edited(office, days):
+async def test_a_cleared_blocker_stays_cleared_when_its_update_is_reworded(office, days):
     await add(office, "--participants @Sam --dm --digest-only")
     thread = await day(office, 0, {SAM: "Wrote dcos. I am stuck on the VPN"})
     if days == 2:
         thread = await day(office, 1, {SAM: "Load tests."})
     await clear_the_blocker(office, thread)
-    edited = "Wrote the docs. I am stuck on the VPN. Staging is down."
+    edited = "Wrote the docs. Staging is down. No VPN access, so I am blocked."
     await office.slack.edit(*written(office, "Wrote"), edited)
     await thread.root_shows("Staging is down. (")
     assert await open_blockers(office) == ["Staging is down."]
     await day(office, 2, {SAM: "Reviews."})
     assert await open_blockers(office) == ["Staging is down."]
+
+
+@pytest.mark.parametrize(
+    ("after", "new"),
+    [
+        ("Docs. I am stuck on teh VPN.", "I am stuck on teh VPN."),
+        ("Docs.\n- Waiting for VPN access", "Waiting for VPN access"),
+        ("Docs. The build is broken.", None),
+        ("Docs. I am stuck on the VPN. I am stuck on the DNS.", None),
+    ],
+)
+def test_only_a_like_sentence_in_its_place_is_a_rewording(after, new):
+    assert reworded("Docs. I am stuck on the VPN.", after).get("I am stuck on the VPN.") == new
 
 
 async def test_so_does_one_that_a_later_update_cleared(office):

@@ -2,16 +2,21 @@
 
 import re
 from dataclasses import dataclass
+from difflib import SequenceMatcher
 
 from bot.discussion import events as e
 from bot.discussion.blockers.events import Blocker, UpdateRead, checksum
 from bot.discussion.facts.state import Reply
 from bot.discussion.spec import Person
 from bot.discussion.state import State, World
+from bot.text.passages import passages
 
 AT_ONCE = 4
+_MOST_EDITED = 20
 GIVE_UP_SECONDS = 60
 """For so long after a reading has failed no other is tried, so that a digest never waits for a model."""
+LINE = re.compile(r"^[^\S\n]*+((?:[•◦*-]|\d{1,2}[.)])[^\S\n]++)?+(\S[^\n]*+)", re.MULTILINE)
+"""A line of an update: its bullet or number, and its words."""
 
 
 @dataclass(frozen=True)
@@ -33,15 +38,46 @@ class OpenBlocker:
     @property
     def wording(self) -> tuple[str, ...]:
         """Its owner and words, whatever their case and punctuation."""
-        return self.blocker.owner.id, *(re.findall(r"\w+", self.text.casefold()) or [self.text])
+        return _wording(self.blocker.owner.id, self.text)
 
     @property
     def mark(self) -> str:
         """Unlike its id, this stays the same when the rest of its message is edited."""
-        return f"{self.blocker.key}:{checksum(repr(self.wording))}"
+        return mark_of(self.blocker.key, self.blocker.owner.id, self.text)
 
     def is_open_in(self, standup: State) -> bool:
         return bool(self.text) and standup.cleared.isdisjoint((self.blocker.id, self.mark))
+
+
+def mark_of(key: str, owner: str, sentence: str) -> str:
+    """Return what a sentence of the message `key` is known by once it is cleared."""
+    return f"{key}:{checksum(repr(_wording(owner, sentence)))}"
+
+
+def reworded(before: str, after: str) -> dict[str, str]:
+    """Map each sentence that an edit took away to the new one that is most like it, if one is."""
+    old, new = (
+        [line[2][a:b] for line in LINE.finditer(text) for a, b in passages(line[2], by_sentence=True)]
+        for text in (before, after)
+    )
+    gone, came = [one for one in old if one not in new], [one for one in new if one not in old]
+    pairs = [(_likeness(a, b), a, b) for a in gone[:_MOST_EDITED] for b in came[:_MOST_EDITED]]
+    found: dict[str, str] = {}
+    for likeness, a, b in sorted(pairs, reverse=True):
+        if likeness and a not in found and b not in found.values():
+            found[a] = b
+    return found
+
+
+def _likeness(before: str, after: str) -> float:
+    """Return 0 for sentences that share neither most of their letters, nor a long word or an acronym."""
+    ratio = SequenceMatcher(None, before.casefold(), after.casefold()).ratio()
+    shared = {*re.findall(r"\w{2,}", before)} & {*re.findall(r"\w{2,}", after)}
+    return ratio if ratio >= 0.6 or any(len(word) > 4 or word.isupper() for word in shared) else 0
+
+
+def _wording(owner: str, sentence: str) -> tuple[str, ...]:
+    return owner, *(re.findall(r"\w+", sentence.casefold()) or [sentence])
 
 
 def updates(standup: State) -> list[Update]:
