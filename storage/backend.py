@@ -1,6 +1,7 @@
 """The interface that hides the differences between SQLite and PostgreSQL."""
 
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -103,3 +104,21 @@ def cause_of(error: Exception) -> str:
 def driver_of(connection: Connection) -> Any:
     """Return the driver's own connection, for transaction control and locks."""
     return connection.connection.driver_connection
+
+
+@contextmanager
+def lent(connection: Connection) -> Iterator[Connection]:
+    """Use a connection, and then hand it back to the pool, unless it was lost meanwhile.
+
+    Transactions are run on the driver, so SQLAlchemy may not have seen the loss, and would try to reset it.
+    """
+    with connection:
+        try:
+            yield connection
+        except BaseException:
+            if not connection.invalidated:
+                try:
+                    driver_of(connection).rollback()
+                except Exception:
+                    connection.invalidate()
+            raise

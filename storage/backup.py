@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 from sqlalchemy import Connection, MetaData, Table, delete, func, inspect, select, text, tuple_
 
 from storage import loops, preferences, schema, tables
-from storage.backend import SERVER, Backend, InDoubt, unavailable
+from storage.backend import SERVER, Backend, InDoubt, lent, unavailable
 from storage.database import backend_for, snapshot
 from storage.errors import StorageError
 from storage.sqlite import Sqlite
@@ -117,7 +117,7 @@ def _copy(old: Connection, new: Connection) -> int:
 @contextmanager
 def _writing(backend: Backend) -> Iterator[Connection]:
     try:
-        with backend.engine.connect() as connection:
+        with lent(backend.engine.connect()) as connection:
             backend.begin(connection)
             yield connection
             backend.commit(connection)

@@ -13,7 +13,7 @@ from typing import Any, TypeVar
 
 from sqlalchemy import Connection
 
-from storage.backend import FROZEN_SECONDS, Backend, InDoubt, driver_of, unavailable
+from storage.backend import FROZEN_SECONDS, Backend, InDoubt, driver_of, lent, unavailable
 from storage.errors import StorageError, how_to_install
 from storage.sqlite import Sqlite
 
@@ -222,7 +222,7 @@ class Database:
 def snapshot(backend: Backend) -> Iterator[Connection]:
     """Open a connection that reads the database as it is at one moment."""
     try:
-        with _reading(backend) as connection:
+        with lent(_reading(backend)) as connection:
             yield connection
             # A rollback would have psycopg forget its prepared statements.
             driver_of(connection).commit()
@@ -232,16 +232,17 @@ def snapshot(backend: Backend) -> Iterator[Connection]:
         raise
 
 
-def _reading(backend: Backend) -> Connection:
+def _reading(backend: Backend, *, is_retry: bool = False) -> Connection:
     """If one connection was lost while it lay in the pool, so were the rest."""
     connection = backend.engine.connect()
     try:
         backend.begin_reading(connection)
     except Exception:
         _discard(connection)
+        if is_retry:
+            raise
         backend.engine.dispose()
-        connection = backend.engine.connect()
-        backend.begin_reading(connection)
+        return _reading(backend, is_retry=True)
     return connection
 
 

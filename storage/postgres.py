@@ -20,7 +20,16 @@ from sqlalchemy import Connection, create_engine
 from sqlalchemy.exc import DBAPIError
 
 from storage import schema
-from storage.backend import BUSY_SECONDS, FROZEN_SECONDS, SERVER, InDoubt, cause_of, driver_of, unavailable
+from storage.backend import (
+    BUSY_SECONDS,
+    FROZEN_SECONDS,
+    SERVER,
+    InDoubt,
+    cause_of,
+    driver_of,
+    lent,
+    unavailable,
+)
 from storage.errors import StorageError
 
 T = TypeVar("T")
@@ -139,7 +148,7 @@ class Postgres:
 
     def prepare(self, revision: str = "head") -> None:
         try:
-            with self.engine.connect() as connection:
+            with lent(self.engine.connect()) as connection:
                 if not schema.is_current(connection, self.name):
                     driver_of(connection).is_patient = True
                     driver_of(connection).execute(f"BEGIN; {self._lock_for_writing()}")

@@ -6,7 +6,7 @@ from unittest.mock import patch
 import pytest
 
 from storage import events, preferences
-from storage.backend import SERVER
+from storage.backend import SERVER, driver_of
 from storage.database import Database
 from storage.errors import StorageError, Unavailable
 from storage.locks import Locks
@@ -90,6 +90,25 @@ async def test_a_commit_that_is_cut_off_is_reported_as_what_it_was(connect, tmp_
         way
     ]
     wire.stop()
+
+
+@pytest.mark.databases("postgresql")
+@pytest.mark.parametrize("when", ["beginning", "committing"])
+async def test_a_read_that_is_cut_off_is_unavailable_and_logs_nothing(connect, caplog, when):
+    def cut(connection):
+        pid = driver_of(connection).info.backend_pid
+        cluster().sql(f"SELECT pg_terminate_backend({pid}, 5000)")
+
+    def cut_and_begin(connection):
+        cut(connection)
+        begin(connection)
+
+    db = await connect()
+    begin = db.backend.begin_reading
+    with patch.object(db.backend, "begin_reading", cut_and_begin if when == "beginning" else begin):
+        assert isinstance((await asyncio.gather(db.read(cut), return_exceptions=True))[0], Unavailable)
+    assert await db.read(count) is None
+    assert db.backend.engine.pool.checkedout() <= 1 and not caplog.records
 
 
 @pytest.mark.databases("postgresql")
