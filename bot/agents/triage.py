@@ -37,7 +37,7 @@ async def triage(
         return RepliesRead(call=call.id, meanings={})
     template, may_be_update = Templates("triage"), any(one.message.update for one in replies.values())
     kinds = [kind for kind in _KINDS if kind != "update" or may_be_update]
-    offers: dict[str, Sequence[str]] = dict.fromkeys(replies, kinds)
+    offers: dict[str, Sequence[str]] = {name: _kinds_of(one) for name, one in replies.items()}
     lines = [template("task"), *map(template, kinds), template("answer", ids=listed([*replies]))]
     for name, reply in replies.items():
         if named := _named(state, reply):
@@ -48,7 +48,7 @@ async def triage(
     task = Task(template("system"), parts, _TOKENS * (1 + len(offers)), _PROMPT)
 
     def is_whole(output: Output) -> bool:
-        return all(getattr(output, name) in kinds for name in replies)
+        return all(getattr(output, name) in offers[name] for name in replies)
 
     found = dict(
         await task.fill(models, call.speaker, meter, labels("triage", offers), ATTEMPTS, is_whole) or {}
@@ -93,6 +93,10 @@ def _named(state: State, reply: Reply) -> dict[str, str]:
     return {one.name: one.id for one in state.spec.panelists if one.name.casefold() in text}
 
 
+def _kinds_of(reply: Reply) -> list[Meaning]:
+    return [kind for kind in _KINDS if kind != "update" or reply.message.update]
+
+
 def _meaning(reply: Reply, given: object) -> Meaning:
-    meaning: Meaning = next((kind for kind in _KINDS if kind == given), "unclear")
+    meaning: Meaning = next((kind for kind in _kinds_of(reply) if kind == given), "unclear")
     return "chatter" if meaning == "thanks" and len(reply.message.text) > MAX_THANKS else meaning

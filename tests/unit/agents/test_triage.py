@@ -1,6 +1,7 @@
 import pytest
 
 from bot.discussion import events as e
+from bot.discussion.spec import Standup
 from tests.support.model_server import in_turn
 
 
@@ -48,3 +49,14 @@ async def test_replies_are_weighed_against_the_verdict_and_the_last_few_messages
     assert '<verdict decision="yes" status="recommended">Go with yes.' in prompt
     assert '<reply id="M1" by="Ana">We have no DBA.</reply>' in prompt
     assert "It is cheap." not in prompt and "Do we have a DBA?" in prompt
+
+
+async def test_only_a_reply_that_may_be_an_update_is_taken_for_one(objected, server):
+    server.script = lambda request: {"M1": "update", "M2": "update"}
+    run = objected()
+    assert await run.triage() == ["unclear"]
+    run.state.spec = run.state.spec.model_copy(
+        update={"standup": Standup.model_construct(name="daily", prompts=())}
+    )
+    run.reply("Bo", "Shipped the invoices.", update=True)
+    assert await run.triage() == ["unclear", "update"]
