@@ -99,10 +99,15 @@ async def _submitted(server: Server, form: Submission) -> None:
             flags[flag.name] = value
         elif flag.kind in ("options", "time", "person", "people"):
             cleared.append(flag.name)
-    flags["panelists"] = join_list([*form.values["panelists"], *_guests(form.text("guests"))])
+    where = {name: form.about[name] for name in _WHERE}
+    guests = _guests(form.text("guests"))
+    if unlisted := form.about.get("unshown", {}).get("guests"):
+        place, config = Request("", **where), server.runtime.config
+        usual = await server.runtime.log.read(lambda snapshot: starts.default_spec(snapshot, place, config))
+        guests += [f"{guest.name}={guest.lens}" for guest in usual.panelists if guest.id in unlisted]
+    flags["panelists"] = join_list([*form.values["panelists"], *guests])
     if flags["panelists"] == DEFAULT_PANEL and flags.get("pattern") == "review":
         flags["panelists"] = REVIEW_PANEL
-    where = {name: form.about[name] for name in _WHERE}
     request = Request(form.text("topic"), flags, form.text("context"), form.user, key=form.view, **where)
     await server.intake.debates.open(replace(request, cleared=tuple(cleared)))
 

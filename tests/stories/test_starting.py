@@ -58,6 +58,16 @@ async def test_a_form_keeps_a_decider_that_it_cannot_show_unless_one_is_picked(
     assert [run["decider"] for run in await office.runs()] == [decider]
 
 
+async def test_a_form_keeps_the_one_off_panelists_that_it_has_no_room_for(office):
+    lenses = {name: f"{name} matter. " + "x" * 950 for name in ("Ann", "Bob", "Cy", "Di")}
+    await office.command(f'/moot defaults --panelists "{",".join(map("=".join, lenses.items()))}"')
+    await office.command("/debate")
+    assert "Also seated, with no room here: Di." in visible(office.slack.modal(ALEX))
+    await office.slack.submit(ALEX, {"topic": TOPIC})
+    state = await office.runtime.log.state((await office.runs())[0]["id"])
+    assert {one.name: one.lens for one in state.spec.panelists} == lenses
+
+
 async def test_a_mistake_is_shown_at_its_field_and_the_form_stays_open(office):
     await office.command("/debate")
     for name, value in {

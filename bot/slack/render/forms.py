@@ -11,10 +11,11 @@ from bot.discussion.verdicts.state import Ruling
 from bot.discussion.verdicts.votes import votable
 from bot.flags import IN_SLACK_FORM, Flag
 from bot.slack.render import inputs, words
-from bot.slack.render.blocks import Block, context, section
+from bot.slack.render.blocks import MAX_TEXT, Block, context, section
 from bot.slack.render.inputs import field, modal
 from bot.text.durations import spoken
 from bot.text.flags import join_list
+from bot.text.sentences import one_line
 
 MAX_OPTION_VALUE = 75
 MOST_STEPS = 47
@@ -25,7 +26,11 @@ def debate_form(usual: Spec, personas: Mapping[str, Persona], topic: str, **abou
     """Draw the form that starts a debate. `usual` is what the channel gives one with no flags."""
     personas = {key: persona for key, persona in personas.items() if len(key) <= MAX_OPTION_VALUE}
     known = [persona.id for persona in usual.panelists if personas.get(persona.id) == persona]
-    own = "\n".join(f"{p.name} = {p.lens}" for p in usual.panelists if p.id not in known)
+    own, unlisted = "", list[Persona]()
+    for guest in (persona for persona in usual.panelists if persona.id not in known):
+        longer = f"{own}\n{guest.name} = {one_line(guest.lens)}".lstrip()
+        own, unlisted = (longer, unlisted) if len(longer) < MAX_TEXT else (own, [*unlisted, guest])
+    also = unlisted and f" Also seated, with no room here: {', '.join(guest.name for guest in unlisted)}."
     blocks = [
         field(
             "topic",
@@ -39,12 +44,13 @@ def debate_form(usual: Spec, personas: Mapping[str, Persona], topic: str, **abou
             "guests",
             "One-off panelists",
             inputs.text(own, "Legal = cares about GDPR", lines=True),
-            hint="One a line: a name, then =, then what they look at.",
+            hint=f"One a line: a name, then =, then what they look at.{also or ''}",
         ),
         *(_flag_field(flag, usual) for flag in IN_SLACK_FORM if flag.kind != "panel"),
     ]
     # The menus of people cannot show a group, a bot or `anyone`.
     unshown = {
+        "guests": [guest.id for guest in unlisted],
         "ask": [member for member in usual.ask if member.startswith("S")],
         "decider": [usual.decider] if usual.decider != usual.deciding_user else [],
     }

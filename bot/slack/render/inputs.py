@@ -23,6 +23,8 @@ def modal(callback: str, title: str, submit: str, blocks: list[Block], **about: 
 
 
 def field(name: str, label: str, element: Block, *, hint: str = "", optional: bool = True) -> Block:
+    if len(element.get("initial_value", "")) >= MAX_TEXT:
+        hint = f"This field is full: any text past {MAX_TEXT:,} characters was left out. {hint}".strip()
     block = {"type": "input", "block_id": name, "label": plain(label, 300), "optional": optional}
     return block | {"element": element | {"action_id": name}} | ({"hint": plain(hint, 300)} if hint else {})
 
