@@ -4,6 +4,8 @@ from tests.support.log import decided, recommended, told_to_the_panel
 from tests.support.office import ALEX, KIM, LAUNCH, SAM, TOPIC
 from tests.support.panel import scripted, speaker, verdict
 
+pytestmark = pytest.mark.databases
+
 
 @pytest.mark.parametrize("line", ["/moot", "/moot HELP", "/moot —help", "/moot ?"])
 async def test_help_lists_the_subcommands(office, line):

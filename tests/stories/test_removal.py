@@ -12,6 +12,8 @@ from tests.support.log import decided, home, recommended, told_to_the_panel, who
 from tests.support.office import ALEX, GENERAL, KIM, SAM, TOPIC, Thread
 from tests.support.panel import scripted
 
+pytestmark = pytest.mark.databases
+
 DAY = 86_400
 SQS = "Which queue do we take? Zebramq because nobody here wants to run Kafka at night"
 

@@ -2,6 +2,8 @@ import pytest
 
 from tests.support.office import ALEX, GENERAL, SAM, TOPIC, Thread
 
+pytestmark = pytest.mark.databases
+
 
 @pytest.mark.parametrize("transport", ["socket", "http"])
 async def test_a_restart_reads_what_it_missed_and_repeats_only_calls_in_flight(office):
