@@ -94,8 +94,10 @@ def read_adr(text: str, file: PurePath | None = None, day_first: bool | None = N
 
     later = adr_status.links(_link_lines(layout, later=True, is_ours=bool(ours)), later=True)
     earlier = adr_status.links(_link_lines(layout, later=False, is_ours=bool(ours)), later=False)
-    unstated: Stage = "accepted" if decision and stated.name not in ("proposal", "summary") else "proposed"
-    stage = status.stage if status else unstated
+    # Some forms have no status, but one that is left blank is no approval.
+    is_blank = not earlier and any(one.name == "status" for one in layout.sections)
+    is_made = decision and stated.name not in ("proposal", "summary") and not is_blank
+    stage: Stage = status.stage if status else "accepted" if is_made else "proposed"
     decision = ours.get("decision") or _outcome(decision, is_rejected=stage == "rejected")
     notes = [
         "No decision was found in it. State one under a heading called Decision." * (NO_DECISION in decision),
@@ -171,7 +173,8 @@ def _dates(
 ) -> Iterator[Dated | None]:
     """Yield what may be the decision's date, the likeliest first. The day that it was replaced is not."""
     changes = layout.part("changelog").lines
-    settled = [one.text for one in history if one.stage in ("accepted", "rejected")]
+    ruled = [one for one in history if one.stage in ("accepted", "rejected")]
+    settled = [text for one in ruled for text in (one.own_text, one.text)]
     settled += [line for line in layout.part("status").lines if DATE.fullmatch(line.strip("(). "))]
     settled += [
         line for line in changes if any(one.stage == "accepted" for one in adr_status.entries([line]))

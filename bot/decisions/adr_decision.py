@@ -21,8 +21,11 @@ _DECIDES = re.compile(
     re.IGNORECASE,
 )
 """Nygard's form has the decision say "We will …"."""
-_LEAD_IN = re.compile(
-    r"\Athis section\b|\b(?:considered|evaluated|discussed|compared|weighed|explored|looked at)\b", re.I
+_WEIGHS = re.compile(
+    r"\Athis section\b|\b(?:consider|evaluat|discuss|compar|weigh|explor)(?:ed|ion|ation)", re.I
+)
+_ONLY_WEIGHS = re.compile(
+    r"\Athis section\b|(?:\b(?:options|alternatives|approaches|considered)\.|:)\Z", re.I
 )
 _POINTS_ON = re.compile(r"[:：]\Z|\b(?:the following(?: \w++)?|as follows)\.\Z", re.IGNORECASE)
 _ONLY_POINTS_ON = re.compile(
@@ -63,19 +66,10 @@ def _statement(blocks: Sequence[Block]) -> str:
     ]
     if not said:
         return _listed([block.text for block in blocks])
-    index, sentence = said[0]
-    if blocks[index].kind == "item":
-        return _following(blocks[index:])
+    if blocks[said[0][0]].kind == "item":
+        return _following(blocks[said[0][0] :])
     prose = [one for one in said if blocks[one[0]].kind == "paragraph"]
-    deciding = next((n for n, (_, text) in enumerate(prose) if _DECIDES.search(text)), None)
-    if deciding is None and _LEAD_IN.search(sentence) and sentence.endswith(":") and prose[1:]:
-        index, sentence = prose[1]
-    elif deciding and any(_LEAD_IN.search(text) for _, text in prose[:1]):
-        index, sentence = prose[deciding]
-    elif deciding and not _POINTS_ON.search(sentence):
-        # Either sentence may be the decision, so both are kept where there is room.
-        both = " ".join(text for _, text in prose[: deciding + 1])
-        index, sentence = (prose[deciding][0], both) if len(both) <= MAX_DECISION else said[0]
+    index, sentence = _past_lead_in(prose)
     if _POINTS_ON.search(sentence) and (rest := _following(blocks[index + 1 :])):
         if _ONLY_POINTS_ON.search(sentence):
             return rest
@@ -84,6 +78,21 @@ def _statement(blocks: Sequence[Block]) -> str:
         index and blocks[index - 1].kind == "heading" and not re.search(r"(?i)\bwe\b", sentence)
     )
     return f"{blocks[index - 1].text}: {sentence}" if is_under_heading else sentence
+
+
+def _past_lead_in(prose: Sequence[tuple[int, str]]) -> tuple[int, str]:
+    """Pick among sentences, each given with its block. Where either of two may be it, both are kept."""
+    first = prose[0][1]
+    deciding = next((n for n, (_, text) in enumerate(prose) if _DECIDES.search(text)), None)
+    weighs = _WEIGHS.search(first)
+    if deciding is None and weighs and prose[1:]:
+        deciding = 1
+    if not deciding or (_POINTS_ON.search(first) and not weighs):
+        return prose[0]
+    if weighs and _ONLY_WEIGHS.search(first):
+        return prose[deciding]
+    both = " ".join(text for _, text in prose[: deciding + 1])
+    return (prose[deciding][0], both) if len(both) <= MAX_DECISION else prose[deciding if weighs else 0]
 
 
 def _following(blocks: Sequence[Block]) -> str:

@@ -31,7 +31,7 @@ _SUBJECT = r"(?:this|the) (?:adr|decision|record|rfc|proposal|document)"
 _BEFORE = rf"[\W_]*+(?:{_SUBJECT} (?:is|was|has been) )?(?:(?:now|later|then|fully) )?"
 _STAGE = "|".join(f"(?P<{stage}>{words})" for stage, words in _WORDS.items())
 _OPENING = re.compile(rf"{_BEFORE}(?P<part>part(?:ial)?ly )?(?:{_STAGE})\b(?P<rest>.*)", re.I)
-_ONLY_A_STATUS = re.compile(r"\W*+\Z|\s++(?:by|durch|von|par|por)\b(?!\W*+\Z)", re.I)
+_BY_SOMEONE = re.compile(r" (?:by|von|par|por)(?:\W++\w++){1,3}\W*+", re.I)
 _IN_PART = re.compile(r"\b(?:in part|part(?:ial)?ly|partial)\b", re.I)
 _CLAUSES = re.compile(r"\s*+(?:→|-+>|=>)\s*+|[,;.]\s++|\s\(|\s[-–—]\s")
 _DATED = re.compile(rf"(?:\b(?:on|in|as of|since|am|le|el|em) )?\(?(?:{DATE.pattern})\)?", re.I)
@@ -62,6 +62,13 @@ class Entry:
 
     stage: Stage
     text: str
+    """Its whole line."""
+
+    @property
+    def own_text(self) -> str:
+        """The line from this status on, since it may tell of an earlier one first."""
+        found = re.search(_WORDS.get(self.stage, ""), self.text, re.IGNORECASE)
+        return self.text[found.start() if found else 0 :]
 
 
 def entries(lines: Sequence[str]) -> list[Entry]:
@@ -127,7 +134,12 @@ def _stage(clause: str, *, is_first: bool) -> Stage | None:
     stage = next(stage for stage in _WORDS if found[stage])
     if stage == "superseded" and (found["part"] or _IN_PART.search(found["rest"])):
         return "accepted" if is_first else None
-    return stage if is_first or _ONLY_A_STATUS.match(found["rest"]) else None
+    if is_first or not re.search(r"\w", found["rest"]):
+        return stage
+    # Any other words make it a remark, such as "Deprecated calls go in May".
+    if stage == "superseded":
+        return stage if re.match(r"(?i)super\w++ by ", found[stage] + found["rest"]) else None
+    return stage if _BY_SOMEONE.fullmatch(found["rest"]) else None
 
 
 def _targets(line: str, start: int) -> list[str]:
