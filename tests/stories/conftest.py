@@ -1,8 +1,25 @@
+import asyncio
 import logging
+import sys
+from pathlib import Path
 
 import pytest
 
+from tests.support.forkserver import WORKER, Forked
 from tests.support.office import Office
+
+
+@pytest.fixture(autouse=True)
+def forked_workers(monkeypatch):
+    """A worker takes longer to start than most stories to run. Other tests start it as Moot does."""
+    start = asyncio.create_subprocess_exec
+
+    def fork_or_start(*command, **how):
+        if command[-1] == WORKER and sys.platform == "linux":
+            return Forked.start(WORKER, [], Path.cwd(), how["env"])
+        return start(*command, **how)
+
+    monkeypatch.setattr(asyncio, "create_subprocess_exec", fork_or_start)
 
 
 @pytest.fixture

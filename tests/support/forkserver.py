@@ -1,4 +1,4 @@
-"""Real `moot` processes, forked from one that has done the importing, which takes seconds.
+"""Real processes of `moot` and of the sources' worker, forked from one that has done the importing.
 
 Run as a module, this is that process. It is sent an order with four pipes: the three standard streams, and
 one on which to tell the new process's id and, later, its exit code.
@@ -18,12 +18,12 @@ from functools import cache
 from importlib import import_module
 from pathlib import Path
 
+COMMAND, WORKER = "handlers.cli.main", "bot.sources.worker"
 _SLOW = (
     "alembic.command",
     "alembic.config",
     "bot.config.file",
     "bot.models.connection",
-    "handlers.cli.main",
     "handlers.cli.demo",
     "handlers.service.local",
     "handlers.service.remote",
@@ -40,10 +40,10 @@ class Forked:
     returncode = None
 
     @classmethod
-    async def start(cls, words, folder, env):
+    async def start(cls, module, words, folder, env):
         (given, feed), *outputs = [os.pipe() for _ in range(4)]
         theirs = [given, *(write for _, write in outputs)]
-        socket.send_fds(_nursery(), [json.dumps([words, str(folder), env]).encode()], theirs)
+        socket.send_fds(_nursery(module), [json.dumps([words, str(folder), env]).encode()], theirs)
         for descriptor in theirs:
             os.close(descriptor)
         process = cls()
@@ -65,7 +65,13 @@ class Forked:
         await asyncio.shield(self._ending)
         return self.returncode
 
-    async def communicate(self):
+    async def communicate(self, given=None):
+        if given is not None:
+            with self.stdin:
+                pipe = os.fdopen(os.dup(self.stdin.fileno()), "wb", buffering=0)
+            feed, _ = await asyncio.get_running_loop().connect_write_pipe(asyncio.Protocol, pipe)
+            feed.write(given)
+            feed.write_eof()
         out, err, _ = await asyncio.gather(self.stdout.read(), self.stderr.read(), self.wait())
         return out, err
 
@@ -82,11 +88,11 @@ async def _reader(descriptor):
 
 
 @cache
-def _nursery():
+def _nursery(module):
     ours, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
-    root, env = Path(__file__).parents[2], {"PATH": os.environ["PATH"]}
+    root, env = Path(__file__).parents[2], {"PATH": os.environ["PATH"], "OPENBLAS_NUM_THREADS": "1"}
     with theirs:
-        command = [sys.executable, "-P", "-m", __name__]
+        command = [sys.executable, "-P", "-m", __name__, module]
         subprocess.Popen(
             command, stdin=theirs, stdout=subprocess.DEVNULL, env=env | {"PYTHONPATH": str(root)}
         )
@@ -132,7 +138,20 @@ def _build_commands():
     """Typer builds every command each time that one is run."""
     typer = import_module("typer.main")
     typer.get_command = cache(typer.get_command)
-    typer.get_command(import_module("handlers.cli.main").app)
+    typer.get_command(import_module(COMMAND).app)
+
+
+def _prepare_command():
+    for module in _SLOW:
+        import_module(module)
+    import_module("bot.models.prices").load()
+    _build_validators()
+    _build_commands()
+
+
+def _prepare_worker():
+    import_module("bot.sources.formats.page")
+    import_module("chardet")
 
 
 def _leave(codes):
@@ -149,11 +168,8 @@ if __name__ == "__main__":
     # The first to be registered runs last, after threads have been joined.
     atexit.register(_leave, codes := [])
     gc.disable()
-    for module in _SLOW:
-        import_module(module)
-    import_module("bot.models.prices").load()
-    _build_validators()
-    _build_commands()
+    program = import_module(sys.argv[1])
+    {COMMAND: _prepare_command, WORKER: _prepare_worker}[program.__name__]()
     gc.freeze()
     gc.enable()
     sys.argv[1:], folder, env = _await_order()
@@ -163,7 +179,7 @@ if __name__ == "__main__":
     os.chdir(folder)
     os.environ.update(env)
     try:
-        import_module("handlers.cli.main").main()
+        sys.exit(program.main() or 0)
     except SystemExit as end:
         if isinstance(end.code, int):
             codes.append(end.code)

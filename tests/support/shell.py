@@ -8,10 +8,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from tests.support.databases import database_url
-from tests.support.forkserver import Forked
+from tests.support.forkserver import COMMAND, Forked
 
 ROOT = Path(__file__).parents[2]
-MOOT = (sys.executable, "-m", "handlers.cli.main")
+MOOT = (sys.executable, "-m", COMMAND)
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,7 @@ class Shell:
         # Python reads these as it starts.
         is_usual = self.command == MOOT and not any(name.startswith(("LC_", "PYTHON")) for name in variables)
         if self._forks and is_usual:
-            process = await Forked.start(list(map(str, words)), self.folder, env)
+            process = await Forked.start(COMMAND, list(map(str, words)), self.folder, env)
         else:
             process = await asyncio.create_subprocess_exec(
                 *self.command, *words, cwd=self.folder, env=env, stdin=pipe, stdout=pipe, stderr=pipe
