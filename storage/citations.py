@@ -6,7 +6,7 @@ from typing import Literal
 from sqlalchemy import Connection, delete, select, text
 
 from storage.decisions import WORKSPACE, DecisionRow
-from storage.tables import citations, runs
+from storage.tables import citations, decisions, runs
 
 Kind = Literal["message", "file", "linked_file", "decision"]
 
@@ -60,3 +60,8 @@ def take_from(db: Connection, channel: str) -> dict[str, set[str]]:
         found.setdefault(run_id, set()).add(target)
     db.execute(delete(citations).where(_c.channel == channel, _c.run_id.in_(found)))
     return found
+
+
+def has_any_to_cite(db: Connection) -> bool:
+    """Tell whether people have made any decision yet."""
+    return db.scalar(select(decisions.c.number).where(decisions.c.standing == "decided").limit(1)) is not None

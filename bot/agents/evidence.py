@@ -52,7 +52,16 @@ class Evidence:
             for source in self._sources
             if source.content and source.content.status == "unread"
         ]
-        return [*unnumbered, *(_as_part(fact, ranks.get(fact.number, 0)) for fact in self.facts), *unread]
+        quoted = {fact.name for fact in self.facts}
+        idle = [
+            PromptPart(
+                "background", f"No passage of {source.ref.name} bears on the topic.", Priority.PRECEDENT
+            )
+            for source in self._sources
+            if source.is_long and source.content and source.content.excerpts and source.ref.name not in quoted
+        ]
+        facts = (_as_part(fact, ranks.get(fact.number, 0)) for fact in self.facts)
+        return [*unnumbered, *facts, *unread, *idle]
 
     def talk_parts(
         self, said: Sequence[Turn | Reply], show: Callable[[Turn | Reply, Priority], PromptPart]
@@ -63,7 +72,7 @@ class Evidence:
 
     def without_ids(self, text: str) -> str:
         """Name the source where a model wrote a fact's id, which means nothing to people in a thread."""
-        sources = {fact.id: fact.source for fact in self.facts}
+        sources = {fact.id: fact.name if fact.formula else fact.source for fact in self.facts}
 
         def named(found: re.Match[str]) -> str:
             ids = re.findall(_ID, found["aside"] or found["ids"])
@@ -82,6 +91,9 @@ def _as_part(fact: Fact, rank: float) -> PromptPart:
     if known := fact.precedent:
         about = {"id": fact.id, "kind": "earlier decision", "date": known.date, "decision": known.decision}
         return PromptPart("fact", f"{known.topic}\n{known.why}", Priority.PRECEDENT, about)
+    if fact.formula:
+        about = {"id": fact.id, "kind": "calculated by code", "from": " ".join(fact.uses)}
+        return PromptPart("fact", f"{fact.text}\nFormula: {fact.formula}", Priority.REPLY, about)
     # A briefing's persona is not named, since the judge is not to know who is who.
     by = None if fact.kind in ("briefing", "context") else fact.source
     about = {"id": fact.id, "by": by or "", "kind": "" if fact.kind == "person" else fact.kind}

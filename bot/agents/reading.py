@@ -1,52 +1,78 @@
 """Asks the judge for a first reading: what the facts alone show, before any opinion can sway it."""
 
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 
 from bot.agents import transcript
 from bot.agents.answer import json_object, listed
 from bot.agents.evidence import Evidence
-from bot.agents.output import labels
+from bot.agents.output import Form, Loose, Many, Output, labels
 from bot.agents.prompt_parts import Priority, PromptPart
+from bot.agents.room import room_for
 from bot.agents.task import Task
 from bot.agents.templates import Templates
-from bot.discussion.events import ReadingCompleted
+from bot.agents.turn_lookups import formula_lines
+from bot.discussion.events import Event, ReadingCompleted
 from bot.discussion.run import Call
 from bot.discussion.state import State
 from bot.discussion.verdicts.results import match_option
+from bot.lookups.calculator import Calculator
+from bot.lookups.sql import BadFormula
 from bot.models.call import Meter, ModelError
 from bot.models.client import Models
 from bot.text.masking import mask
 from bot.text.sentences import clip
 
-WIDTH = 4000
-
-_TOKENS = 700
+_CHARACTERS_PER_TOKEN = 6
+"""More than any text has, so that only a server that ignores the limit is cut."""
+_FIGURE = re.compile(r"\d")
+_SUM = re.compile(r'^[-* `]*+(\{\s*+"sum"\s*+:.*\})[`,. ]*+$\n?', re.MULTILINE)
 _ANSWER_WIDTH = 300
 _CONCLUSION_TOKENS = 60
 _UNSETTLED = "unsettled"
 
 
+class _Sum(Output):
+    sum: str
+    formula: Loose
+    uses: Many[Loose] = ()
+
+
 async def first_reading(
     models: Models, state: State, call: Call, history: Sequence[State], meter: Meter
-) -> ReadingCompleted:
-    """Return the reading. It is never posted: only the judge's verdict call reads it."""
+) -> list[Event]:
+    """Return the sums that the reading asks for, and then the reading. Only the verdict's call reads it."""
     template, facts = Templates("reading"), Evidence(state, history).fact_parts()
     if not facts:
-        return ReadingCompleted(call=call.id)
+        return [ReadingCompleted(call=call.id)]
     options = (
         template("options", options=listed(state.spec.options)) if state.spec.options else template("any")
     )
     parts: list[str | PromptPart] = [*facts, transcript.topic_part(state), template("task", options=options)]
-    task = Task(template("system"), parts, _TOKENS, transcript.allowance(state))
+    room, calculator = room_for(models, call.speaker), Calculator(state, history)
+    if room.sums and (calculator.tables or _FIGURE.search(" ".join(part.text for part in facts))):
+        parts += [Templates("lookups")("sums", most=room.sums), *formula_lines(calculator.tables, room)]
+    task = Task(template("system"), parts, room.reading_tokens, transcript.allowance(state))
     answer = await task.send(models, call.speaker, meter)
-    text = mask(answer.text)
+    text, width = mask(answer.text), _CHARACTERS_PER_TOKEN * room.reading_tokens
+    sums = await _sums(calculator, call, _SUM.findall(text)[: room.sums])
+    text = _SUM.sub("", text).strip()
     if answer.truncated:
         # The ellipsis keeps a step on the way from being taken for its answer.
-        return ReadingCompleted(call=call.id, text=clip(f"{text} …", WIDTH))
+        return [*sums, ReadingCompleted(call=call.id, text=clip(f"{text} …", width))]
     working, ending = _parted(text)
     ending = ending or await _conclusion(models, state, call, working, meter)
-    return ReadingCompleted(call=call.id, text=clip(working, WIDTH - len(ending)) + ending)
+    return [*sums, ReadingCompleted(call=call.id, text=clip(working, width - len(ending)) + ending)]
+
+
+async def _sums(calculator: Calculator, call: Call, lines: Sequence[str]) -> list[Event]:
+    """A sum that cannot be worked out is no fact, so a verdict that uses its figure is marked."""
+    found: list[Event] = []
+    for wanted in filter(None, map(Form("sum", _Sum).read, lines)):
+        with suppress(BadFormula):
+            found.append(await calculator.calculate(call.id, wanted.sum, wanted.formula, wanted.uses))
+    return found
 
 
 async def _conclusion(models: Models, state: State, call: Call, working: str, meter: Meter) -> str:

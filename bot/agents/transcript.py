@@ -4,22 +4,13 @@ from collections.abc import Callable, Container, Sequence
 from dataclasses import replace
 
 from bot.agents.prompt_parts import Priority, PromptPart
+from bot.discussion.budget import allowance as allowance
 from bot.discussion.facts.state import Reply
 from bot.discussion.state import State
 from bot.discussion.talk.state import Turn
 from bot.discussion.thread import Thread
 from bot.discussion.verdicts import votes
 from bot.discussion.verdicts.state import Ruling
-
-_CHARACTERS_PER_TOKEN = 3
-_SPARE_CALLS = 4
-_LEAST_ALLOWANCE = 12_000
-
-
-def allowance(state: State) -> int:
-    """Characters for one prompt, such that a long paste does not spend the run's cap before the judge."""
-    calls = len(state.spec.panelists) * state.spec.rounds + _SPARE_CALLS
-    return max(state.spec.max_tokens * _CHARACTERS_PER_TOKEN // calls, _LEAST_ALLOWANCE)
 
 
 def topic_part(state: State) -> PromptPart:

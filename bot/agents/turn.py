@@ -12,9 +12,11 @@ from bot.agents.evidence import Evidence
 from bot.agents.output import Form, Loose, Many, Offers, Output
 from bot.agents.prompt_parts import Priority, PromptPart, inert, label, sharing
 from bot.agents.roles import RoleOutput, role, variable_parts
+from bot.agents.room import Room, room_for
 from bot.agents.sharing import MOST_POINTED, PrivateSources
 from bot.agents.task import Task
 from bot.agents.templates import Templates
+from bot.agents.turn_lookups import Lookup, TurnLookups, WantedLookups
 from bot.agents.turn_tools import TurnTools
 from bot.discussion.events import ToolRequested, TurnCompleted
 from bot.discussion.facts.state import Reply
@@ -25,19 +27,21 @@ from bot.discussion.state import State
 from bot.discussion.talk.repeats import may_be_left_out, may_restate
 from bot.discussion.talk.state import Turn
 from bot.discussion.verdicts.results import MARKER
+from bot.lookups.calculator import tables
 from bot.models.call import Answer, Meter, ModelError, Prompt
 from bot.models.client import Models
 from bot.text.limit import Limit, Sentences
 from bot.text.masking import mask
 from bot.text.sentences import is_question, one_line, sentences, whole, without_repeats
+from bot.tools.tool import Tool
 
 ATTEMPTS = 2
-WIDTH = 700
-"""Fifty words are about 300 characters; well past that, a turn is rambling."""
+CHARACTERS_PER_WORD = 14
+"""Over twice what a word has. Past that, a turn is rambling."""
 QUESTION_WIDTH = 300
 MOST_NAMED = 8
 
-_TOKENS = 500
+_TOKENS_PER_WORD = 10
 _TURN = re.compile(r'\{\s*+"')
 _JSON = re.compile(
     r'\A[\s`]*+(?:json\s*+)?+(?:\{|\[\s*+[{"])|\A\s*+```json|\{\s*+"(?:text|ballot)"\s*+:', re.I
@@ -46,13 +50,14 @@ _MARKERS = re.compile(rf"(?:{MARKER.pattern}[*_]*+)++", MARKER.flags)
 _FENCED = re.compile(r"\A```\w*\n((?:(?!```).)*)(?:```)?\Z", re.DOTALL)
 
 
-Outcome = TurnCompleted | list[ToolRequested] | None
+Outcome = TurnCompleted | list[ToolRequested] | WantedLookups | None
 """None when the speaker has no reply."""
 
 
 class _Speech(Output):
+    lookups: Many[Lookup] = ()
     share: Annotated[Many[Loose], Limit(items=2 * MOST_POINTED)] = ()
-    text: Annotated[str, Sentences(WIDTH)] = ""
+    text: str = ""
     backs: Loose = NAMED
     ballot: Annotated[str | None, Limit(MAX_OPTION)] = None
     adds: Literal["something", "nothing"] = "something"
@@ -70,14 +75,20 @@ async def take_turn(
     history: Sequence[State],
     meter: Meter,
     tools: TurnTools | None = None,
+    places: Sequence[str] = (),
 ) -> Outcome:
-    """Return a panelist's turn, or the tools that it wants first."""
+    """Return a panelist's turn, or the tools or lookups that it wants first. It may look in `places`."""
     provider, model = call.speaker.provider, call.speaker.model
     tools = tools or TurnTools.of({}, state, call)
-    prompt = TurnPrompt(state, call, history, tools)
+
+    def by_field() -> dict[str, Tool]:
+        return {} if models.calls_tools(provider, model) else tools.read_only
+
+    lookups = TurnLookups(state, call, places, tables(state, history) if places else {}, by_field)
+    prompt = TurnPrompt(state, call, history, tools, room_for(models, call.speaker), lookups)
     for _ in range(ATTEMPTS):
         answer = await models.complete(prompt.build, meter, provider=provider, model=model)
-        if outcome := tools.requests(answer) or prompt.read(answer):
+        if outcome := tools.requests(answer) or prompt.wanted(answer) or prompt.read(answer):
             return outcome
         if prompt.role.may_pass and read_turn(answer)[2].get("text") == "":
             return None
@@ -90,15 +101,27 @@ async def take_turn(
 class TurnPrompt:
     """Builds one turn's prompt, and reads its answer."""
 
-    def __init__(self, state: State, call: Call, history: Sequence[State], tools: TurnTools) -> None:
+    def __init__(
+        self,
+        state: State,
+        call: Call,
+        history: Sequence[State],
+        tools: TurnTools,
+        room: Room,
+        lookups: TurnLookups,
+    ) -> None:
         self.state, self.call, self.history, self.tools = state, call, history, tools
+        self.room, self.lookups, self.width = room, lookups, room.turn_words * CHARACTERS_PER_WORD
         self.ballots, self.role = ballot_options(state, call), role(state, call)
         self.evidence = Evidence(state, history, before=call.id)
         self.private = PrivateSources(state, call, history)
         self.may_repeat = may_restate(state, call)
         awaited = bool(state.spec.wait or state.spec.named_decider)
         self.may_ask = awaited and not call.extra and call.round >= state.spec.rounds
-        self.form = self._form(self.ballots, self.may_repeat)
+
+    @property
+    def form(self) -> Form[TurnOutput]:
+        return self._form(self.ballots, self.may_repeat)
 
     def build(self, budget: int) -> Prompt:
         """Return a prompt of at most `budget` characters. What a round's calls share comes first."""
@@ -112,10 +135,12 @@ class TurnPrompt:
             *variable_parts(state),
             *self._persona(template),
             *self.tools.parts(self.private.parts),
+            *self.lookups.parts(),
             *self._task(template),
             *self._form_lines(template),
         ]
-        prompt = Task(system, parts, _TOKENS, transcript.allowance(state)).prompt(budget, self.form)
+        tokens = self.room.turn_words * _TOKENS_PER_WORD
+        prompt = Task(system, parts, tokens, transcript.allowance(state)).prompt(budget, self.form)
         # This has the fields of every round. Those that a round does not ask for are not read.
         ballots = (
             BallotOptions([], write_in=True) if self.ballots and not state.spec.options else self.ballots
@@ -123,12 +148,22 @@ class TurnPrompt:
         any_round = self._form(ballots, state.spec.pattern == "panel").schema
         return self.tools.added_to(sharing(prompt, [topic, *self._from_the_start(facts)], any_round))
 
+    def wanted(self, answer: Answer) -> list[ToolRequested] | WantedLookups | None:
+        """Return what the answer asks to have looked up, less what this turn has looked up already."""
+        done = {(one.where, one.text) for one in self.state.lookups if one.call == self.call.id}
+        asked = self.form.check(json_object(answer.text) or {}).lookups[: self.room.lookups]
+        new = {(one.where, one.query.strip()): one for one in asked if one.query.strip()}
+        tools = self.lookups.tools()
+        if found := [one for key, one in new.items() if key not in done and one.where not in tools]:
+            return WantedLookups(found)
+        return self.tools.requests(Answer("", requests=tuple(key for key in new if key[0] in tools))) or None
+
     def read(self, answer: Answer) -> TurnCompleted | None:
         """Return the turn, or None if the answer has nothing that could be posted."""
         text, broken, fields = read_turn(answer)
         text = self.evidence.without_ids(without_repeats(unsigned(mask(text), self.call.speaker)))
         # What is cut out here may have stood in front of a marker.
-        text = _without_marker(whole(text, WIDTH, broken=broken))
+        text = _without_marker(whole(text, self.width, broken=broken))
         if not any(char.isalnum() for char in text):
             return None
         output = self.form.check(fields)
@@ -144,7 +179,7 @@ class TurnPrompt:
             text=text,
             ballot=read_ballot(output.ballot, output.backs, self.state, self.ballots),
             asks=asks,
-            toolless=answer.toolless,
+            toolless=answer.toolless and not all(tool.read_only for tool in self.tools.tools.values()),
             quotes=self.private.quotes(output.share),
             **self.role.read(output, self.state),
         )
@@ -187,8 +222,9 @@ class TurnPrompt:
             parts.append(template("last_ballot", ballot=listed([last])))
         return parts
 
-    def _form_lines(self, template: Templates) -> list[str]:
-        lines = [template("form"), template("share") if self.private.ids else "", template("text")]
+    def _form_lines(self, template: Templates) -> list[str | PromptPart]:
+        lines = [template("form"), *self.lookups.lines(self.room)]
+        lines += [template("share") if self.private.ids else "", template("text", words=self.room.turn_words)]
         if self.ballots and self.ballots.write_in:
             found = [option for option in self.ballots.options if option not in USUAL_OPTIONS]
             lines += [template("write_in"), template("found", options=listed(found)) if found else ""]
@@ -200,7 +236,10 @@ class TurnPrompt:
     def _form(self, ballots: BallotOptions | None, may_repeat: bool) -> Form[TurnOutput]:
         offers: Offers = {"share": self.private.ids, "adds": may_repeat, "question": self.may_ask}
         ballot: Offers = {"backs": False, "ballot": False, **(ballots.offers if ballots else {})}
-        return Form("turn", TurnOutput, {**offers, **ballot, **self.role.offers})
+        places = self.lookups.offered(self.room)
+        offers = {**offers, **ballot, **self.role.offers, "lookups": bool(places), "where": places}
+        limits = {"text": Sentences(self.width), "lookups": Limit(items=self.room.lookups)}
+        return Form("turn", TurnOutput, offers, limits=limits)
 
 
 def _names(replies: Sequence[Reply]) -> str:

@@ -37,6 +37,11 @@ class TurnTools:
         tools = self.tools.values() if len(self.calls) < MAX_USES else ()
         return tuple(ToolSpec(_wire(tool.name), tool.description[:1000], tool.schema) for tool in tools)
 
+    @property
+    def read_only(self) -> dict[str, Tool]:
+        """Those that need no approval, while the turn may still call any."""
+        return {name: tool for name, tool in self.tools.items() if tool.read_only and self.offers}
+
     def added_to(self, prompt: Prompt) -> Prompt:
         """Return the prompt with the tools on offer, and with the place of each result that `parts` gave."""
         results = (

@@ -24,6 +24,8 @@ from bot.debates.rewriting import (
 )
 from bot.debates.topics import change_topics
 from bot.discussion import events as e
+from bot.discussion.facts.calculations import Calculation
+from bot.discussion.facts.sheet import fact_sheet
 from bot.discussion.kinds.loop_question import ASKED_AGAIN
 from bot.discussion.loop_outcomes import Ended
 from bot.discussion.spec import APPROVE
@@ -42,6 +44,7 @@ def erase_copies(tx: Transaction, thread: str, key: str, text: str) -> None:
     """Remove what came of `text`, the former words of the thread's message `key`. Call it last of all."""
     if not (said := _events_of(tx, thread, key)):
         return
+    erase_calculations(tx, thread)
     first, now = [json.loads(row.data) for row in said], events.read_text(tx.db, key) or ""
     # An anonymous answer's first event has its writer, and is shown to nobody.
     writer = first[0]["author"]["id"]
@@ -128,6 +131,7 @@ def erase_search_results(tx: Transaction, run_id: str, is_affected: Callable[[st
 
 def follow_sheet(tx: Transaction, thread: str) -> None:
     """Bring up to date all that is derived from a thread's facts, after one was changed in place."""
+    erase_calculations(tx, thread)
     for row in runs.in_thread(tx.db, thread):
         # A first reading copies out the facts.
         for reading in tx.load(row.id).readings:
@@ -138,6 +142,22 @@ def follow_sheet(tx: Transaction, thread: str) -> None:
             pass_on(tx, state)
     tx.redraw(tx.load(thread), ["card", "digest", "verdict"])
     mark_erased(tx, indexed=True)
+
+
+def erase_calculations(tx: Transaction, thread: str) -> None:
+    """Erase the calculations that use a fact that has changed or gone, since they hold its figures."""
+    states = [tx.load(row.id) for row in runs.in_thread(tx.db, thread)]
+    if not any(event.text for state in states for event in state.calculations.values()):
+        return
+    states = [reload(tx, state.id) for state in states]
+    for index, state in enumerate(states):
+        standing = {fact.formula for fact in fact_sheet(state, states[:index])}
+        for seq, event in state.calculations.items():
+            if event.text and Calculation.of(event.text).formula not in standing:
+                events.erase_text(tx.db, text_key(state.id, seq))
+                for turn in (turn for turn in state.turns if turn.call.id == event.call):
+                    posts.send_again(tx.db, Post("turn", str(turn.seq)).id(state))
+        reload(tx, state.id)
 
 
 def erase_transcript(tx: Transaction, run_id: str) -> None:

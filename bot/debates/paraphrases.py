@@ -8,12 +8,14 @@ from collections import Counter
 
 from bot.debates.rewriting import (
     Json,
+    class_of,
     field_types,
     reload,
     reworded,
     reworded_event,
     rewrite_events,
 )
+from bot.discussion.events import LookedUp
 from bot.discussion.state import State
 from bot.discussion.stored import Holds
 from bot.discussion.verdicts.verdict import Verdict
@@ -60,8 +62,11 @@ def remove_paraphrases(tx: Transaction, thread: str, since: float) -> str:
 
 
 def _erase_turns(tx: Transaction, state: State, since: float) -> list[str]:
-    later = {row.seq for row in events.after(tx.db, state.id, 0) if row.at >= since}
+    rows = [row for row in events.after(tx.db, state.id, 0) if row.at >= since]
+    later = {row.seq for row in rows}
     turns = [turn for turn in state.turns if turn.seq in later and turn.text not in ("", WITHDRAWN)]
+    for seq in later & state.calculations.keys() | {row.seq for row in rows if class_of(row) is LookedUp}:
+        events.erase_text(tx.db, text_key(state.id, seq))
     for turn in turns:
         events.rewrite_text(tx.db, text_key(state.id, turn.seq), WITHDRAWN)
         for use in state.tool_calls_in(turn.call.id):

@@ -5,12 +5,10 @@ import logging
 from collections.abc import Collection
 from functools import partial
 
-from bot.calendar.dates import whole_day
-from bot.discussion.report import moment
 from bot.discussion.spec import Place, Precedent
 from bot.discussion.state import State
+from bot.engine.lookups import precedent
 from bot.slack.errors import SlackError
-from bot.slack.markup import clip
 from bot.slack.pacing import Priority, current_priority
 from bot.slack.workspace import Workspace
 from storage import citations, search
@@ -20,7 +18,6 @@ from storage.decisions import WORKSPACE, DecisionRow
 logger = logging.getLogger(__name__)
 
 MAX_PRECEDENTS = 3
-MAX_TEXT = 600
 LOOKUP_SECONDS = 2.0
 BULK_LOOKUP_SECONDS = 45.0
 """A scheduled run keeps nobody waiting, and may have to queue behind the others of its minute."""
@@ -42,7 +39,7 @@ async def recall(db: Database, workspace: Workspace, state: State, place: Place)
         found = await related({*own, *await other_channels(workspace, place, wanted)})
     if found:
         await db.write(partial(citations.add_decisions, run_id=state.id, rows=found))
-    return tuple(map(_precedent, found))
+    return tuple(map(precedent, found))
 
 
 async def other_channels(workspace: Workspace, place: Place, wanted: Collection[str] = ()) -> list[str]:
@@ -63,15 +60,3 @@ async def other_channels(workspace: Workspace, place: Place, wanted: Collection[
             "A debate recalls only its own channel, since Slack did not say who reads it. %r", error
         )
         return []
-
-
-def _precedent(row: DecisionRow) -> Precedent:
-    return Precedent(
-        run=row.run_id,
-        topic=clip(row.topic, MAX_TEXT),
-        decision=row.decision,
-        why=clip(row.why, MAX_TEXT),
-        date=whole_day(moment(row.at)),
-        link=row.link,
-        at=moment(row.at),
-    )

@@ -75,6 +75,8 @@ def _apply(state: State, event: e.RunEvent, at: float) -> None:
             state.history.append(HistoryEntry("stopped", at, event.by))
         case e.Closed():
             state.closed = True
+        case e.CutShort():
+            state.is_cut_short = True
         case e.FloorOpened():
             state.floor = "open"
         case e.WindowStarted():

@@ -46,6 +46,12 @@ class Started(Stored):
     type: Literal["started"] = "started"
 
 
+class CutShort(Stored):
+    """The run came near its cap, so the talk ended early."""
+
+    type: Literal["cut_short"] = "cut_short"
+
+
 class FloorOpened(Stored):
     """The panel stopped to wait for people."""
 
@@ -128,6 +134,7 @@ RunEvent = (
     Queued
     | Located
     | Started
+    | CutShort
     | FloorOpened
     | WindowStarted
     | Reminded

@@ -103,6 +103,8 @@ def fact_report(fact: Fact) -> FactJson:
     if fact.place:
         source["place"] = fact.place
     given: FactJson = {"id": fact.id, "text": fact.text, "source": source}
+    if fact.formula:
+        given["formula"], given["uses"] = fact.formula, list(fact.uses)
     return {**given, "edited": True} if fact.is_edited else given
 
 

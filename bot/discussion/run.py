@@ -18,7 +18,9 @@ class Call:
     """A call to a model or a tool, or the reading of a source, that was started and has not ended."""
 
     id: int
-    kind: Literal["turn", "reading", "judge", "triage", "pick", "tool", "source", "stance", "blockers"]
+    kind: Literal[
+        "turn", "reading", "judge", "triage", "pick", "tool", "source", "sift", "stance", "blockers"
+    ]
     speaker: Persona
     round: int = 0
     extra: bool = False
@@ -29,6 +31,8 @@ class Call:
     use: int = 0
     user: str = ""
     """Whose answer it reads."""
+    sources: tuple[int, ...] = ()
+    """Those that it sifts."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,6 +75,8 @@ class Run:
     calls: dict[int, Call] = field(default_factory=dict)
     outage: ModelOutage | None = None
     decide_now: bool = False
+    is_cut_short: bool = False
+    """The talk ended early, to leave the judge its share of the cap."""
     stop: StopRequested | None = None
     floor: Literal["unopened", "open", "closed"] = "unopened"
     window: tuple[float, float] | None = None
@@ -104,5 +110,5 @@ class Run:
         return [
             call
             for call in self.calls.values()
-            if call.kind not in ("source", "blockers", "triage", "stance")
+            if call.kind not in ("source", "sift", "blockers", "triage", "stance")
         ]

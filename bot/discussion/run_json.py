@@ -69,6 +69,8 @@ class FactJson(TypedDict):
     text: str
     source: FactSourceJson
     edited: NotRequired[Annotated[bool, Field(description="Its words were edited after the verdict.")]]
+    formula: NotRequired[Annotated[str, Field(description="A calculation's, which code worked out.")]]
+    uses: NotRequired[Annotated[list[str], Field(description="The ids of the facts that it uses.")]]
 
 
 class ActionJson(TypedDict):

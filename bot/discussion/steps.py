@@ -6,6 +6,9 @@ from bot.discussion import events as e
 from bot.discussion import unread
 from bot.discussion.asking import collecting
 from bot.discussion.blockers import updates
+from bot.discussion.budget import is_near_cap, run_cap
+from bot.discussion.facts.sheet import read_sources
+from bot.discussion.facts.sifting import sifting_events, unsifted
 from bot.discussion.kinds import kind_of
 from bot.discussion.patterns import whats_next
 from bot.discussion.patterns.cue import Cue, PersonPicks, PersonSpeaks, Pick
@@ -21,8 +24,6 @@ BURST_GAP = 8
 SUMMONS_GAP = 2
 BURST_LIMIT = 60
 MAX_LAST_WORDS = 3
-TOKENS_PER_PERSON = 1500
-"""Added to a run's cap for each person asked, so that reading a large team leaves enough for the debate."""
 
 _COSTLY = e.Started | e.TurnStarted | e.TurnResumed | e.PickStarted | e.ReadingStarted | e.JudgeStarted
 
@@ -99,6 +100,7 @@ def _reading_events(state: State, world: World) -> list[e.Event]:
     is_time = state.started or (state.origin.overheard and world.now >= _burst_end(state))
     return (
         unread.answer_events(state, world, is_capped=is_capped)
+        or (sifting_events(state, world, calls_models=kind_of(state).calls_models) if is_time else [])
         or (unread.reply_events(state, world, is_capped=is_capped) if is_time else [])
         or updates.reading_events(state, world)
     )
@@ -147,7 +149,7 @@ def _debate(state: State, world: World) -> list[e.Event]:
         return [e.JudgeDismissed(call=judge.id)] if is_stale(state, judge) else []
     if state.advice and (waited := _await_decider(state, world)):
         return waited
-    if state.awaits_source:
+    if state.awaits_source or unsifted(state):
         return wait_events(state, world.now, world.caught_up)
     voices = state.have_spoken
     if not state.advice and len(voices | {persona.id for persona in state.usable_panelists}) < state.quorum:
@@ -161,8 +163,9 @@ def _debate(state: State, world: World) -> list[e.Event]:
     if state.round == 0 and state.origin.thread_ts and not world.caught_up:
         # The thread so far is the evidence.
         return []
-    if talk := _talk_events(state):
-        return talk
+    if not state.is_cut_short and (talk := _talk_events(state)):
+        may_end = state.quorum and len(voices) >= state.quorum
+        return [e.CutShort()] if may_end and is_near_cap(state) else talk
     return kind.after_talk(world) if len(voices) >= state.quorum else [_no_quorum(state)]
 
 
@@ -189,16 +192,6 @@ def _no_quorum(state: State) -> e.Ended:
         return e.Ended(type="failed", error=f"The panel could not answer. {next(iter(causes))}")
     told = " ".join(f"{', '.join(names)}: {detail}" for detail, names in causes.items())
     return e.Ended(type="failed", error=f"The judge needs to hear two panelists. {told}")
-
-
-def run_cap(state: State) -> str | None:
-    """Say which of the run's own caps it has reached, if any."""
-    spec, usage = state.spec, state.usage
-    if usage.tokens >= spec.max_tokens + TOKENS_PER_PERSON * len(state.participants):
-        return f"This run reached its cap of {spec.max_tokens:,} tokens (`limits.run_tokens` in moot.yml)."
-    if usage.priced_usd >= spec.max_usd:
-        return f"This run reached its cap of ${spec.max_usd:g} (`limits.run_usd` in moot.yml)."
-    return None
 
 
 def _talk_events(state: State) -> list[e.Event]:
@@ -228,7 +221,8 @@ def _turns(state: State, cue: Cue) -> list[e.Event]:
         p.briefing and p.id not in state.have_spoken and not state.origin.card for p in cue.speakers
     )
     is_last = state.spec.pattern == "panel" and cue.round >= state.spec.rounds
-    reading = kind_of(state).first_reading() if is_last and not awaits_facts else []
+    may_look_up = not state.round and read_sources(state, ())
+    reading = kind_of(state).first_reading() if is_last and not (awaits_facts or may_look_up) else []
     return [*opening, *scheduled_turns(state, cue.speakers), *reading]
 
 

@@ -39,7 +39,11 @@ def reply_events(state: State, world: World, *, is_capped: bool) -> list[e.Event
     """Start reading the thread's messages. One that brought a source is read with it."""
     calls = [call for call in state.calls.values() if call.kind == "triage"]
     busy: set[str | None] = {key for call in calls for key in call.answers}
-    busy |= {source.message for source in state.sources.values() if source.id in state.calls}
+    busy |= {
+        source.message
+        for source in state.sources.values()
+        if source.id in state.calls or source.awaits_sifting
+    }
     if not (keys := tuple(one.key for one in replies(state) if one.key not in busy)):
         return []
     if is_capped or (state.collecting and _has_just_failed(state, world)):

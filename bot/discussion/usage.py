@@ -8,6 +8,8 @@ class Usage(Stored):
 
     calls: int = 0
     input_tokens: int = 0
+    input_characters: int = 0
+    """What those tokens were counted for."""
     output_tokens: int = 0
     priced_usd: float = 0.0
     """The cost of those calls whose price is known."""
@@ -28,6 +30,7 @@ class Usage(Stored):
         return Usage(
             calls=self.calls + other.calls,
             input_tokens=self.input_tokens + other.input_tokens,
+            input_characters=self.input_characters + other.input_characters,
             output_tokens=self.output_tokens + other.output_tokens,
             priced_usd=self.priced_usd + other.priced_usd,
             unpriced=self.unpriced or other.unpriced,

@@ -12,13 +12,13 @@ from bot.discussion.report import moment, report
 from bot.discussion.spec import Place
 from bot.discussion.state import State
 from bot.engine.host import Host
+from bot.engine.lookups import cite, find_decisions
 from bot.errors import Refusal
 from bot.eventlog.snapshot import Snapshot
 from bot.eventlog.transaction import Transaction
 from bot.flags import MAX_PANELISTS
 from bot.text.flags import join_list
 from bot.tools.tool import CONVENE, SEARCH, Tool, ToolContext, ToolError
-from storage import citations, search
 
 FOUND = 5
 
@@ -58,12 +58,8 @@ def built_in_tools(runtime: Host) -> list[Tool]:
 
 async def _search(runtime: Host, arguments: dict[str, Any], context: ToolContext) -> str:
     place = await runtime.log.read(partial(_audience, context.state))
-    others = await runtime.slack.other_channels(place) if place and runtime.slack else []
-    channels = None if place is None else {place.channel, *others}
-    words = str(arguments.get("words", ""))
-    rows = await runtime.log.db.read(lambda db: search.find(db, words, FOUND, channels))
-    if rows:
-        await runtime.log.db.write(partial(citations.add_decisions, run_id=context.state.id, rows=rows))
+    rows = await find_decisions(runtime, context.state, place, str(arguments.get("words", "")), FOUND)
+    await cite(runtime, context.state, rows)
     found = (
         f"{moment(r.at)[:10]}, {r.standing}: {r.topic[:300]} -> {r.decision}. {r.why[:300]}" for r in rows
     )

@@ -15,29 +15,34 @@ from bot.agents.loop_payload import with_loop_payload
 from bot.agents.manager import pick
 from bot.agents.reading import first_reading
 from bot.agents.sharing import terms_of
+from bot.agents.sift import sift
 from bot.agents.stance import read_stance
 from bot.agents.triage import triage
+from bot.agents.turn_lookups import WantedLookups
 from bot.agents.turn_tools import argument_problem
-from bot.clock import Clock
 from bot.debates.followups import unless_unchanged
+from bot.debates.sources import add_sources
 from bot.discussion import events as e
 from bot.discussion import unread
 from bot.discussion.blockers import updates
 from bot.discussion.blockers.events import UpdateRead
+from bot.discussion.budget import run_cap
 from bot.discussion.events import ToolFinished
+from bot.discussion.facts.search import channel_search
+from bot.discussion.facts.sifting import by_words
 from bot.discussion.outage import retry_time, waits_for_model
 from bot.discussion.patterns.review import review_verdict
 from bot.discussion.run import Call
 from bot.discussion.state import State
-from bot.discussion.steps import run_cap
 from bot.discussion.talk.repeats import is_repeat
 from bot.discussion.talk.waits import abandon
 from bot.discussion.verdicts.harvest import judged
 from bot.discussion.verdicts.verdict import Verdict
+from bot.engine import lookups
+from bot.engine.host import Host
 from bot.eventlog.transaction import Transaction
 from bot.models.call import Meter, ModelError, Outage
-from bot.models.client import Models
-from bot.sources.reader import Purpose, SourceReader
+from bot.sources.reader import Purpose
 from bot.text.durations import spoken
 from bot.text.masking import mask
 from bot.text.sentences import clip
@@ -101,6 +106,8 @@ class Attempt:
             # Checked as it is stored, since speakers who cannot hear each other may still say the same.
             repeats = isinstance(event, e.TurnCompleted) and is_repeat(state, tx.history(state), event)
             tx.append(state, event.model_copy(update={"repeats": True}) if repeats else event)
+            if isinstance(event, e.LookedUp) and event.where == "channel":
+                add_sources(tx, state, [channel_search(event.text)])
 
     def _may_pass(self, state: State, error: ModelError) -> bool:
         """Replies after a verdict hold up nothing, so sorting them is tried again after any passing fault."""
@@ -119,6 +126,9 @@ class Attempt:
                 return judged(state, call, str(outcome))
             case "tool":
                 return [_tool_timed_out(state, call)]
+            case "sift":
+                waiting = (state.sources[one] for one in call.sources if one in state.sources)
+                return [e.Sifted(call=call.id, sources=tuple(by_words(state, source) for source in waiting))]
             case "stance":
                 return [unread.unclear(state, call.user, call.id)]
             case "blockers":
@@ -139,20 +149,12 @@ class Attempt:
         return [abandon(call)]
 
 
-async def run_call(
-    attempt: Attempt,
-    state: State,
-    history: Sequence[State],
-    models: Models,
-    registry: ToolRegistry,
-    sources: SourceReader,
-    clock: Clock,
-) -> None:
+async def run_call(attempt: Attempt, state: State, history: Sequence[State], host: Host) -> None:
     """Make the call within its time limit, and set the attempt's outcome."""
     call, seconds = attempt.call, state.spec.round_timeout
-    if call.kind in ("reading", "judge", "tool", "source"):
+    if call.kind in ("reading", "judge", "tool", "source", "sift"):
         seconds = _tool_seconds(state, call) if call.use else max(seconds, JUDGE_SECONDS)
-    limit, timer = asyncio.timeout(None), asyncio.create_task(clock.sleep(seconds))
+    limit, timer = asyncio.timeout(None), asyncio.create_task(host.clock.sleep(seconds))
 
     def expire(_: object) -> None:
         if not is_over:
@@ -162,9 +164,7 @@ async def run_call(
     timer.add_done_callback(expire)
     try:
         async with limit:
-            attempt.outcome = await _guarded(
-                attempt, state, _ask(attempt, state, history, models, registry, sources)
-            )
+            attempt.outcome = await _guarded(attempt, state, _ask(attempt, state, history, host))
     except TimeoutError:
         attempt.outcome = TimedOut(
             f"No answer came within {spoken(seconds)}. Allow more with `--round-timeout`.", passing=True
@@ -185,30 +185,28 @@ async def _guarded(attempt: Attempt, state: State, asking: Awaitable[Answer]) ->
         return ModelError("Moot hit an error of its own. Its log has the details.")
 
 
-async def _ask(
-    attempt: Attempt,
-    state: State,
-    history: Sequence[State],
-    models: Models,
-    registry: ToolRegistry,
-    sources: SourceReader,
-) -> Answer:
-    call = attempt.call
+async def _ask(attempt: Attempt, state: State, history: Sequence[State], host: Host) -> Answer:
+    call, models, registry = attempt.call, host.models, host.tools
     given = (models, state, call, history, attempt.meter)
     match call.kind:
         case "turn":
-            return await reply_chain(registry, *given)
+            turn = await reply_chain(registry, *given, await lookups.places(host, state, call, history))
+            if isinstance(turn, WantedLookups):
+                return await lookups.look_up(host, state, call, history, turn.lookups)
+            return turn
         case "pick":
             return [await pick(registry, *given)]
         case "tool":
             return [await _run_tool(registry, state, call, attempt.meter)]
         case "source" if source := state.sources.get(call.id):
             purpose = Purpose(terms_of(state, history), call.speaker, attempt.meter, state.thread_ts)
-            return [e.source_read(call.id, await sources.read(source, state.place, purpose))]
+            return [e.source_read(call.id, await host.sources.read(source, state.place, purpose))]
         case "source":
             return [abandon(call)]
+        case "sift":
+            return [await sift(*given)]
         case "reading":
-            return [await first_reading(*given)]
+            return await first_reading(*given)
         case "stance":
             return [await read_stance(models, state, call, attempt.meter)]
         case "blockers":

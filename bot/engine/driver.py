@@ -10,6 +10,7 @@ from typing import Any
 from bot.debates import blockers, followups, readings, searches
 from bot.debates.caps import day_cap
 from bot.discussion import events as e
+from bot.discussion.facts.sifting import awaits_search
 from bot.discussion.kinds import kind_of
 from bot.discussion.state import State, World
 from bot.discussion.steps import next_deadline, next_events, wake_time
@@ -168,15 +169,15 @@ class Driver:
             # Who may hear of a source depends on the channel, so that is found first.
             if call.id in self._retry_at or (state.origin.channel and not state.place):
                 continue
+            if awaits_search(state, call):
+                continue
             # A judge that was cut off by a crash waits, like a new one, until the thread has been read.
             if call.id not in self._attempts and (step.caught_up or call.kind != "judge"):
                 model = host.models.name(call.speaker.provider, call.speaker.model)
                 attempt = Attempt(
                     call, state.tool_calls[call.use].name if call.use else model, now, state.seq
                 )
-                task = asyncio.create_task(
-                    run_call(attempt, state, step.history, host.models, host.tools, host.sources, host.clock)
-                )
+                task = asyncio.create_task(run_call(attempt, state, step.history, host))
                 task.add_done_callback(lambda _: self.wake())
                 self._attempts[call.id] = (attempt, task)
         for attempt, task in self._attempts.values():

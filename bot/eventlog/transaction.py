@@ -132,7 +132,10 @@ class Transaction(Snapshot):
     def spend(self, run_id: str, kind: str, speaker: str, model: str, seconds: float, usage: Usage) -> None:
         """Add a call to the ledger and to the day's total. One that belongs to no run has an empty id."""
         what = {"run_id": run_id, "at": self.now, "kind": kind, "speaker": speaker, "model": model}
-        spend.add(self.db, {**what, "seconds": seconds, **usage.model_dump(exclude={"estimated"})})
+        spend.add(
+            self.db,
+            {**what, "seconds": seconds, **usage.model_dump(exclude={"estimated", "input_characters"})},
+        )
 
     def queue_post(self, state: State, *wanted: Post) -> None:
         """Have the outbox create these posts, or edit them if Slack has them. A post's id makes it unique."""

@@ -100,6 +100,10 @@ class Models:
         """Return the size of a model's context, as far as it is known."""
         return self._model(provider, model).context_tokens
 
+    def calls_tools(self, provider: str | None = None, model: str | None = None) -> bool:
+        """Tell whether a model can call functions, as far as that is known."""
+        return self._model(provider, model).calls_tools
+
     async def close(self) -> None:
         for endpoint in (*self._local.values(), *self._endpoints.values()):
             await endpoint.close()

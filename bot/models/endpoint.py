@@ -97,6 +97,7 @@ class Endpoint:
         return Usage(
             calls=1,
             input_tokens=tokens.input,
+            input_characters=len(request.system) + len(request.user),
             output_tokens=tokens.output,
             priced_usd=cost or 0.0,
             unpriced=cost is None,

@@ -63,6 +63,10 @@ class Model:
     def context_tokens(self) -> int:
         return self._window.tokens
 
+    @property
+    def calls_tools(self) -> bool:
+        return Quirk.NO_TOOLS not in self._quirks
+
     def problem(self) -> str | None:
         if self._broken and self._clock.now() < self._broken[1]:
             return self._broken[0]

@@ -11,6 +11,7 @@ _SMALLEST = 1024
 _TEMPLATE_TOKENS = 48
 # English averages over four. Counting bytes, not characters, keeps this safe for other scripts.
 _BYTES_PER_TOKEN = 3.3
+_TOKEN = re.compile(r"[A-Za-z]{1,8}|\d{1,3}|[\u00c0-\u06ff]{1,3}|\S")
 _STATED = re.compile(
     r"(?:context (?:length|size|window|limit)|maximum (?:prompt|model) length)"
     r"(?: is| of)?(?: only)?[ (:]+(\d[\d,]*)|> (\d+) maximum|allowed \((\d+)\)"
@@ -20,6 +21,11 @@ _STATED = re.compile(
 def estimate(text: str) -> int:
     """Estimate a text's tokens, for when the server does not count them."""
     return -(-_size(text) // 4)
+
+
+def likely_tokens(text: str) -> int:
+    """Estimate a text's tokens with care for its kind: figures and other scripts take far more than prose."""
+    return sum(1 for _ in _TOKEN.finditer(text))
 
 
 def was_cut(prompt: Prompt, counted: int) -> bool:

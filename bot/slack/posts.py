@@ -193,7 +193,7 @@ def _in_a_debate(state: State, event: e.Event) -> list[Post]:
         return [Post("proposal", event.key)] if event.proposal else [CARD] if state.collecting else []
     if isinstance(event, e.Confirmed):
         return [Post("proposal", event.key)]
-    if isinstance(event, e.SourceAdded | e.SourceRead):
+    if isinstance(event, e.SourceAdded | e.SourceRead | e.Sifted):
         return [CARD] if state.started or state.origin.card else []
     if not state.started:
         return _while_listening(state, event)

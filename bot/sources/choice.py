@@ -1,4 +1,4 @@
-"""Chooses the passages of a long source: those that match the question or stand out, and its ends."""
+"""Weighs a source's passages by their words. That only orders what no model can read."""
 
 import math
 import re
@@ -8,10 +8,10 @@ from collections.abc import Mapping, Sequence
 from bot.sources.document import Part
 from bot.text.relevance import match_scores
 
-ROOM = 16_000
-"""Characters that are kept of one source. One that is shorter is kept whole."""
+ROOM = 2_000_000
+"""Characters that are kept of one source."""
 MOST_ALIKE = 3
-"""Of passages that differ only in their figures, unless they are a table's."""
+"""Of passages that differ only in their figures, unless they are a table's. The rest weigh least."""
 
 _WORD = re.compile(r"[^\W\d_]{2,}+")
 _ALARM = re.compile(
@@ -27,16 +27,15 @@ def choose(parts: Sequence[Part], terms: Mapping[str, int]) -> list[tuple[Part, 
     """Return the parts to keep, in their order, each with its weight."""
     texts = [part.text for part in parts]
     weights = weigh(texts, terms)
-    if sum(map(len, texts)) <= ROOM:
-        return list(zip(parts, weights, strict=True))
     kept, room, alike = [], ROOM, Counter[frozenset[str]]()
     for index in sorted(range(len(parts)), key=lambda index: -weights[index]):
+        if (room := room - len(texts[index])) < 0:
+            break
         words = frozenset([texts[index]] if _is_rows(texts[index]) else _WORD.findall(texts[index]))
-        if alike[words] < MOST_ALIKE or index == len(parts) - 1:
-            if (room := room - len(texts[index])) < 0:
-                break
-            alike[words] += 1
-            kept.append(index)
+        alike[words] += 1
+        if alike[words] > MOST_ALIKE and index < len(parts) - 1:
+            weights[index] = 0
+        kept.append(index)
     return [(parts[index], weights[index]) for index in sorted(kept)]
 
 

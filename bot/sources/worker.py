@@ -54,11 +54,13 @@ def _read(order: dict[str, Any]) -> dict[str, Any]:
     if sum(len(part.text) for part in document.parts) > 2 * MAX_BYTES:
         raise Unreadable(TOO_LARGE)
     kept, whole = choose(document.parts, order["terms"]), len(document.parts)
-    long = (
-        f"It is long, so the panel reads {len(kept)} of its {whole:,} passages. Quote any that it must see."
-    )
-    why = " ".join(filter(None, (long * (len(kept) < whole), document.lacks)))
-    excerpts = [{**part._asdict(), "weight": weight} for part, weight in kept]
+    is_cut = len(kept) < whole
+    long = f"Only {len(kept):,} of its {whole:,} passages were kept, for length. Give the part that matters."
+    why = " ".join(filter(None, (long * is_cut, document.lacks)))
+    # A total over some of a table's rows would be wrong.
+    excerpts = [
+        {**part._asdict(), "weight": weight, **({"rows": None} if is_cut else {})} for part, weight in kept
+    ]
     return {"status": "partly" if why else "read", "why": why or None, "excerpts": excerpts}
 
 

@@ -113,7 +113,10 @@ async def check_models(config: Config) -> AsyncIterator[Check]:
                 raise
             return f"a call with a tool failed, which no persona needs yet: {error}"
         if answer.toolless and users:
-            raise ModelError(f"It cannot call tools, which {users[0]} has. Give that persona another model.")
+            raise ModelError(
+                f"It cannot call tools, which {users[0]} has, so it can use only the read-only ones. "
+                "Give that persona another model."
+            )
         if answer.toolless:
             return "it cannot call tools, which no persona needs yet"
         return "it calls tools" if answer.requests else "it was offered a tool, and did not call it"

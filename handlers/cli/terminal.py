@@ -227,7 +227,7 @@ def _turns(debate: Debate) -> Iterator[tuple[int, Json, str]]:
     for entry, turn in zip(state.talk(), turns, strict=True):
         notes = ""
         if isinstance(entry, Turn):
-            notes = ", without its tools: its model cannot call functions" * entry.toolless
+            notes = ", without the tools that need approval: its model cannot call functions" * entry.toolless
             for call in state.tool_calls_in(entry.call.id):
                 notes += f"\n{call.name} {call.arguments[:100]} ({call.status})"
         yield entry.seq, turn, notes

@@ -16,7 +16,7 @@ from tests.stories.test_erasure import holders, quoting
 from tests.support import documents as files
 from tests.support.model_server import completion, error
 from tests.support.office import ALEX, GENERAL, KIM, LAUNCH, LEADS, SAM, TOPIC
-from tests.support.panel import amended, offered
+from tests.support.panel import amended, offered, scripted, speaker
 from tests.support.site import RUNS, Api
 
 FACT = "The vendor doubles its price in May."
@@ -48,6 +48,19 @@ async def quoted(office):
     return str([fact["text"] for fact in (await office.runs())[-1]["facts"]])
 
 
+def pointing_at(words):
+    """A panel whose reader of long sources points at the passages with these words."""
+    panel = scripted()
+
+    async def script(request):
+        if speaker(request) != "sift":
+            return await panel(request)
+        found = re.findall(r"\[(\d+)\] (.*?)(?=\n\[\d+\] |</background>)", request.user, re.DOTALL)
+        return {"passages": [number for number, text in found if words in text]}
+
+    return script
+
+
 def permalink(office, channel, ts, thread_ts=None):
     return f"{office.slack.url}/archives/{channel}/p{ts.replace('.', '')}" + (
         f"?thread_ts={thread_ts}" if thread_ts else ""
@@ -68,7 +81,8 @@ async def test_a_link_in_the_topic_is_read_once_before_anyone_speaks_and_is_only
 
 async def test_a_verdict_cites_the_page_and_the_sheet(office):
     office.script = amended(
-        lambda name, request: {"rests_on": offered(request, "rests_on")[-1:]} if name == "judge" else None
+        lambda name, request: {"rests_on": offered(request, "rests_on")[-1:]} if name == "judge" else None,
+        pointing_at(FACT),
     )
     thread = await floor(office)
     await thread.say(SAM, "", files={"terms.pdf": files.fpdf_file(files.contract(40, {30: FACT}))})
@@ -86,7 +100,7 @@ async def test_a_verdict_cites_the_page_and_the_sheet(office):
         "terms.pdf",
         "page 30",
     )
-    assert "terms.pdf>: partly read. It is long" in thread.root and "[Shared" not in await quoted(office)
+    assert "terms.pdf>: read" in thread.root and "[Shared" not in await quoted(office)
 
 
 async def test_a_source_that_comes_while_the_judge_is_out_is_waited_for_across_a_restart(office, site):
@@ -321,7 +335,8 @@ async def test_a_source_goes_with_the_message_that_gave_it(office, site, how):
 
 async def test_over_http_a_job_hands_in_its_report_but_names_no_file_of_the_servers(office, site):
     api, failure = Api(office), "tests/test_cart.py::test_refund FAILED"
-    log = {"name": "ci.log", "text": files.log_of(1_100_000, failure)}
+    office.script = pointing_at(failure)
+    log = {"name": "ci.log", "text": files.log_of(500_000, failure)}
     pdf = {
         "name": "terms.pdf",
         "base64": b64encode(files.reportlab_file([["No notice is needed."]])).decode(),

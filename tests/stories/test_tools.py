@@ -162,9 +162,11 @@ async def test_a_slow_tool_is_given_up(office, asked, deploys):
     assert "did not finish within 30 seconds" in office.prompts("skeptic")[1]
 
 
-async def test_a_model_without_function_calling_speaks_without_tools_and_says_so(office):
-    await equip(office, "{tools: rows}", error(400, "llama does not support tools"))
-    assert "Skeptic speaks" in await (await one_round(office)).shows("Spoke without its tools")
+async def test_a_model_without_function_calling_uses_only_its_read_only_tools_and_says_so(office):
+    asks = {"lookups": [{"where": "rows", "query": '{"table": "orders"}'}], "text": ""}
+    await equip(office, "{tools: [rows, deploy]}", error(400, "llama does not support tools"), asks)
+    said = await (await one_round(office)).shows("Spoke without the tools that need approval")
+    assert "Skeptic speaks" in said and "rows: orders" in said and "9000" in office.prompts("judge")[0]
 
 
 async def test_an_mcp_server_in_a_real_process_even_after_it_crashes(office):

@@ -5,9 +5,9 @@ from typing import Any, Literal
 
 from pydantic import model_validator
 
-from bot.discussion.facts.sources import EXCERPTS, Content, ReadStatus
+from bot.discussion.facts.sources import EXCERPTS, SHORT, Content, ReadStatus
 from bot.discussion.persona import Persona
-from bot.discussion.spec import Person
+from bot.discussion.spec import Person, Precedent
 from bot.discussion.stored import Kept, Original, Prose, Reason, Stored
 from bot.text.passages import WIDTH, Span, passages
 
@@ -117,13 +117,71 @@ class SourceRead(Stored):
     passages: int = 0
     text: Original = ""
     """Its excerpts, as JSON."""
+    is_long: bool = False
+    """Its passages are numbered, but are on the sheet only once they are picked."""
 
 
 def source_read(call: int, content: Content) -> SourceRead:
     text = EXCERPTS.dump_json(content.excerpts, exclude_defaults=True).decode() if content.excerpts else ""
     return SourceRead(
-        call=call, status=content.status, why=content.why, passages=len(content.excerpts), text=text
+        call=call,
+        status=content.status,
+        why=content.why,
+        passages=len(content.excerpts),
+        text=text,
+        is_long=sum(len(one.text.encode()) for one in content.excerpts) > SHORT,
     )
+
+
+class SiftStarted(Stored):
+    """The judge's model was given these long sources to read."""
+
+    type: Literal["sift_started"] = "sift_started"
+    sources: tuple[int, ...]
+
+
+class SiftedSource(Stored):
+    """The passages of a long source that go on the sheet, by their numbers there."""
+
+    id: int
+    picked: tuple[int, ...]
+    percent: int = 0
+    """How much of it a model read. With none, they were picked by their words."""
+    is_under_review: bool = False
+
+
+class Sifted(Stored):
+    """Long sources were read, by the `call` if there was one. Any that it leaves out is read again."""
+
+    type: Literal["sifted"] = "sifted"
+    call: int = 0
+    sources: tuple[SiftedSource, ...] = ()
+
+
+class LookedUp(Stored):
+    """A panelist looked something up, in one of the steps before its turn `call`."""
+
+    type: Literal["looked_up"] = "looked_up"
+    call: int
+    step: int
+    where: Kept
+    text: Prose = ""
+    """What it looked for."""
+    problem: Kept = ""
+    picked: tuple[int, ...] = ()
+    """The passages that it found, by their numbers on the sheet."""
+    precedents: tuple[Precedent, ...] = ()
+
+
+class Calculated(Stored):
+    """Code worked out a formula for the turn or first reading `call`. The result is a fact."""
+
+    type: Literal["calculated"] = "calculated"
+    call: int
+    uses: tuple[int, ...]
+    """The numbers of the facts that it was worked out from."""
+    text: Prose = ""
+    """A `Calculation`."""
 
 
 class Amended(Stored):
@@ -163,6 +221,10 @@ FactEvent = (
     | FactsChanged
     | SourceAdded
     | SourceRead
+    | SiftStarted
+    | Sifted
+    | LookedUp
+    | Calculated
     | Amended
     | TriageStarted
     | Triaged

@@ -21,14 +21,20 @@ _WORD = re.compile(rf"\b(?:{'|'.join(_WORDS)})\b", re.IGNORECASE | re.ASCII)
 def unsourced_figures(prose: Iterable[str], sources: Iterable[str]) -> list[str]:
     """Return the figures in digits that `prose` has and no source has, however either spells them."""
     written = [figure for text in prose for figure in _FIGURE.finditer(text)]
+    known = figures_in(sources if written else ())
+    unknown = (f[0] for f in written if not _is_known(f, known))
+    return list(dict.fromkeys(unknown))
+
+
+def figures_in(texts: Iterable[str]) -> set[Decimal]:
+    """Return every number that the texts' figures may stand for."""
     known: set[Decimal] = set()
-    for text in sources if written else ():
+    for text in texts:
         known.update(Decimal(_WORDS[word.lower()]) for word in _WORD.findall(text))
         for figure in _FIGURE.finditer(text):
             # "3,4" may be a list, "14.03.2027" a date and "4.2.1" a version.
             known.update(_values(figure), map(Decimal, re.findall(r"\d+", figure[1])))
-    unknown = (f[0] for f in written if not _is_known(f, known))
-    return list(dict.fromkeys(unknown))
+    return known
 
 
 def _values(figure: re.Match[str]) -> set[Decimal]:

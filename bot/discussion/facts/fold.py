@@ -103,6 +103,27 @@ def apply(state: State, event: e.FactEvent, at: float) -> None:
                 )
         case e.SourceRead():
             _read_source(state, event)
+        case e.SiftStarted():
+            state.calls[state.seq] = Call(
+                state.seq, "sift", state.spec.judge, state.round, sources=event.sources
+            )
+        case e.Sifted():
+            state.calls.pop(event.call, None)
+            for sifted in event.sources:
+                _take_sifted(state, sifted)
+        case e.LookedUp():
+            state.lookups.append(event)
+            state.picked.update(event.picked)
+            state.precedents += event.precedents
+            number_facts(state, "precedents", len(state.precedents) * bool(event.precedents))
+            state.sheet_changed = state.seq if event.picked or event.precedents else state.sheet_changed
+        case e.Calculated():
+            state.calculations[state.seq] = event
+            state.picked.update(event.uses)
+            number_facts(state, f"calculation:{state.seq}", 1)
+            # The reading that asked for it is not outdated by it.
+            if state.calls[event.call].kind != "reading":
+                state.sheet_changed = state.seq
         case e.TriageStarted():
             state.calls[state.seq] = Call(state.seq, "triage", state.spec.judge, answers=event.keys)
         case e.RepliesRead():
@@ -131,6 +152,34 @@ def _read_source(state: State, event: e.SourceRead) -> None:
     if source := state.sources.get(event.call):
         excerpts = EXCERPTS.validate_json(event.text or "[]")
         content = Content(status=event.status, why=event.why, excerpts=excerpts)
-        state.sources[event.call] = replace(source, content=content, read_at=state.seq)
+        state.sources[event.call] = replace(
+            source,
+            content=content,
+            read_at=state.seq,
+            is_long=event.is_long,
+            awaits_sifting=event.is_long and bool(excerpts),
+        )
         if source.ref.is_clicked and event.passages:
             state.last_news = state.seq
+
+
+def _take_sifted(state: State, sifted: e.SiftedSource) -> None:
+    state.picked.update(sifted.picked)
+    state.sheet_changed = state.seq
+    if not ((source := state.sources.get(sifted.id)) and (content := source.content)):
+        return
+    unread = ""
+    if 0 < sifted.percent < 100:
+        unread = f"It is long, so {100 - sifted.percent}% of it was not read. The panel can search that part."
+    elif not sifted.percent and len(sifted.picked) < len(content.excerpts):
+        unread = (
+            f"No model read it, so {len(sifted.picked)} of its {len(content.excerpts):,} passages were "
+            "picked by their words. The panel can search the rest."
+        )
+    if unread and content.excerpts:
+        content = content.model_copy(
+            update={"status": "partly", "why": f"{unread} {content.why or ''}".strip()}
+        )
+    state.sources[sifted.id] = replace(
+        source, content=content, awaits_sifting=False, is_under_review=sifted.is_under_review
+    )

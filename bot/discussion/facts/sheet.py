@@ -1,15 +1,16 @@
-"""The fact sheet: numbered quotations from people, sources, briefings, tools and earlier decisions.
+"""The fact sheet: numbered quotations from people, sources, briefings, tools and earlier decisions, and sums.
 
 A run stores only a fact's number and where its words are. They are looked up here, so a text that is edited
 or erased changes everywhere. Numbers run on through a thread, and are never used twice.
 """
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
 from bot.discussion.events import quotable
+from bot.discussion.facts.calculations import Calculation, checksum
 from bot.discussion.facts.sources import Content, Source
 from bot.discussion.facts.state import SharedQuote
 from bot.discussion.spec import Precedent
@@ -19,11 +20,14 @@ from bot.discussion.thread import Thread
 from bot.text.masking import mask
 from bot.text.sentences import clip
 
-FactKind = Literal["person", "bot", "briefing", "tool", "precedent", "context", "file", "link", "message"]
+FactKind = Literal[
+    "person", "bot", "briefing", "tool", "precedent", "context", "file", "link", "message", "calculation"
+]
 
 LONG_TEXT = 2000
 """Characters past which a text's passages give way to other facts where room is short."""
 
+_SEARCHED = {"sources": "the sources", "decisions": "earlier decisions", "channel": "this channel"}
 _SLACK_KEY = re.compile(r"(\w+)/(\d+\.\d+)")
 
 
@@ -49,6 +53,9 @@ class Fact:
     """The options that were chosen in the answer that it is from."""
     is_edited: bool = False
     """Its words are no longer those that the verdict was given on."""
+    formula: str = ""
+    uses: tuple[str, ...] = ()
+    """For a calculation, the ids of the facts that it was worked out from."""
 
     @property
     def id(self) -> str:
@@ -61,6 +68,8 @@ class Fact:
             return f"the decision on “{clip(self.name, 80)}”"
         if self.kind == "briefing":
             return f"{self.name}’s briefing"
+        if self.formula:
+            return f"calculated as {self.formula}"
         if self.place:
             return f"{self.name}, {self.place}"
         return f"{self.name} {self.arguments}" if self.arguments else self.name
@@ -72,18 +81,15 @@ def fact_sheet(state: State, history: Sequence[State] = (), before: int | None =
     With `before`, leave out what panelists shared after that event, so that a resumed round stays blind.
     """
     facts: list[Fact] = []
-    read = (source for run in (*history, state) for source in run.sources.values())
-    latest = {source.ref.identity: source for source in read if source.content and source.content.excerpts}
+    picked = picked_numbers(state, history)
+    for run, source in read_sources(state, history):
+        facts += _excerpts(run, source, picked)
     for run in (*history, state):
         quotes = (q for q in run.quotes if run is not state or before is None or q.seq < before)
         # Who may hear of another channel's decision is checked for each run.
         recalled = (fact for fact in _precedents(run) if fact.precedent in state.precedents)
-        facts += [
-            *_texts(run),
-            *_excerpts(run, latest),
-            *recalled,
-            *(_quoted(run, quote) for quote in quotes),
-        ]
+        facts += [*_texts(run), *recalled, *(_quoted(run, quote) for quote in quotes)]
+    facts += _calculations([*history, state], facts)
     # Two personas may have one briefing, and a second debate in a thread has the same context again.
     first: dict[object, Fact] = {}
     for fact in sorted(facts, key=lambda fact: fact.number):
@@ -93,6 +99,33 @@ def fact_sheet(state: State, history: Sequence[State] = (), before: int | None =
         first.setdefault(said if is_said else (fact.kind, fact.text, fact.precedent, fact.arguments), fact)
     found = (fact for fact in first.values() if fact.text)
     return [replace(fact, is_edited=True) if fact.number in state.edited_facts else fact for fact in found]
+
+
+def read_sources(state: State, history: Sequence[State]) -> list[tuple[State, Source]]:
+    """Return the thread's sources that have words, each with its run. Of a link, only what it now says."""
+    read = (
+        (run, source)
+        for run in (*history, state)
+        for source in run.sources.values()
+        if source.content and source.content.excerpts and not source.awaits_sifting
+    )
+    return list({source.ref.identity or (run.id, source.id): (run, source) for run, source in read}.values())
+
+
+def picked_numbers(state: State, history: Sequence[State]) -> set[int]:
+    """Return the numbers of those passages of long sources that are on the sheet."""
+    return state.picked.union(*(run.picked for run in history))
+
+
+def under_review(state: State, history: Sequence[State]) -> bool:
+    """Tell whether a source is itself what the panel is to judge."""
+    return any(source.is_under_review for _, source in read_sources(state, history))
+
+
+def searches(state: State, history: Sequence[State]) -> list[str]:
+    """Say what the panel searched, and for which words."""
+    done = (one for run in (*history, state) for one in run.lookups if one.text and one.where in _SEARCHED)
+    return list(dict.fromkeys(f"{_SEARCHED[one.where]} for “{clip(one.text, 80)}”" for one in done))
 
 
 def edited_numbers(runs: Iterable[State], key: str, before: str, after: str) -> tuple[int, ...]:
@@ -108,7 +141,9 @@ def thread_sources(state: State, history: Sequence[State] = ()) -> list[Source]:
     """Return the thread's sources in order. Of one that was given again, only the last try counts."""
     cut_off = Content(status="unread", why="The debate ended before it was read. Share it again.")
     found = (
-        replace(source, content=cut_off) if run.end and not source.content else source
+        replace(source, content=cut_off if run.end else None)
+        if source.awaits_sifting or not source.content
+        else source
         for run in (*history, state)
         for source in run.sources.values()
     )
@@ -165,16 +200,26 @@ def _passages(
         yield Fact(number, text[start:end], kind, name, url, is_passage=len(text) > LONG_TEXT)
 
 
-def _excerpts(run: State, latest: Mapping[str, Source]) -> Iterator[Fact]:
-    """Of a link that was read again, only what it now says."""
-    for source in (
-        one for one in run.sources.values() if latest.get(one.ref.identity) is one or not one.ref.identity
-    ):
-        ref, excerpts = source.ref, source.content.excerpts if source.content else ()
-        is_long = sum(len(one.text) for one in excerpts) > LONG_TEXT
-        for number, one in zip(run.fact_numbers.get(f"source:{source.id}", ()), excerpts, strict=False):
+def _excerpts(run: State, source: Source, picked: set[int]) -> Iterator[Fact]:
+    ref, excerpts = source.ref, source.content.excerpts if source.content else ()
+    is_long = source.is_long or sum(len(one.text) for one in excerpts) > LONG_TEXT
+    for number, one in zip(run.fact_numbers.get(f"source:{source.id}", ()), excerpts, strict=False):
+        if number in picked or not source.is_long:
             url = one.url or ref.url or _link(run, source.message or "")
             yield Fact(number, one.text, ref.kind, ref.name, url, is_long, place=one.place, weight=one.weight)
+
+
+def _calculations(runs: Sequence[State], facts: Sequence[Fact]) -> list[Fact]:
+    """A result stands only while the facts that it uses read as they did."""
+    texts, found = {fact.number: fact.text for fact in facts}, []
+    for run, seq, event in ((one, *pair) for one in runs for pair in one.calculations.items()):
+        done = Calculation.of(event.text)
+        if done.checksum == checksum(texts.get(number, "") for number in event.uses):
+            (number,) = run.fact_numbers[f"calculation:{seq}"]
+            text = texts[number] = done.result + f" (assuming {done.assumed})" * bool(done.assumed)
+            uses = tuple(f"F{used}" for used in event.uses)
+            found.append(Fact(number, text, "calculation", "a calculation", formula=done.formula, uses=uses))
+    return found
 
 
 def _precedents(run: State) -> Iterator[Fact]:

@@ -16,6 +16,8 @@ ReadStatus = Literal["read", "partly", "unread"]
 
 MAX_IN_MESSAGE, MAX_IN_THREAD = 10, 40
 MAX_NAME = 80
+SHORT = 4000
+"""Bytes up to which a source goes on the sheet whole. Of a longer one, only what a model points at does."""
 
 PERMALINK = re.compile(r"/archives/([A-Z0-9]+)/p(\d{10})(\d{6})/?")
 SLACK_FILE = re.compile(r"/(?:docs|files)/[A-Z0-9]+/(F[A-Z0-9]+)(?:/.*)?")
@@ -105,6 +107,10 @@ class Source:
     read_at: int = 0
     is_late: bool = False
     """It was shared after the verdict that it is shown beside."""
+    is_long: bool = False
+    awaits_sifting: bool = False
+    is_under_review: bool = False
+    """It is itself what the panel is to judge."""
 
 
 def addresses(text: str) -> list[str]:

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 
 from bot.discussion.events import (
+    Calculated,
+    LookedUp,
     Message,
     Quote,
 )
@@ -55,6 +57,11 @@ class FactState(Run):
     quotes: list[SharedQuote] = field(default_factory=list)
     sources: dict[int, Source] = field(default_factory=dict)
     """One that has been erased is not among them."""
+    picked: set[int] = field(default_factory=set)
+    """The numbers of the passages of the thread's long sources that this run put on the sheet."""
+    lookups: list[LookedUp] = field(default_factory=list)
+    calculations: dict[int, Calculated] = field(default_factory=dict)
+    """By the number of the event."""
     sheet_changed: int = 0
     """The last event that added, changed or removed a fact."""
     retracted: int = 0
@@ -75,4 +82,4 @@ class FactState(Run):
 
     @property
     def awaits_source(self) -> bool:
-        return any(call.kind == "source" for call in self.calls.values())
+        return any(call.kind in ("source", "sift") for call in self.calls.values())

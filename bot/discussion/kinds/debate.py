@@ -7,6 +7,7 @@ from bot.discussion import events as e
 from bot.discussion import unread
 from bot.discussion.asking.collecting import QUIET_SECONDS, attendance, release
 from bot.discussion.asking.collection import CollectionClosed
+from bot.discussion.budget import is_near_cap
 from bot.discussion.state import State, World
 from bot.discussion.talk.replies import extra_turns
 from bot.discussion.talk.waits import abandon, answer_deadline
@@ -109,7 +110,7 @@ class DebateKind:
         is_due = (
             has_facts and state.reading is None and len(state.readings) < MAX_READINGS + len(state.verdicts)
         )
-        return [e.ReadingStarted()] if is_due else []
+        return [e.ReadingStarted()] if is_due and not is_near_cap(state) else []
 
     def only_advises(self, verdict: Verdict) -> bool:
         """Tell whether the judge's verdict leaves the run open for a person's result."""

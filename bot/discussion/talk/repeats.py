@@ -2,12 +2,16 @@
 
 import re
 from collections.abc import Sequence
+from difflib import get_close_matches
 
 from bot.discussion.events import TurnCompleted
 from bot.discussion.run import Call
 from bot.discussion.state import State
 from bot.text.sentences import all_sentences, one_line
 
+ALIKE = 0.85
+"""After the openings, a sentence with this share of another's characters is the same one."""
+_TAKING_TURNS = ("panel", "round_robin", "random", "manager")
 _FIGURE = re.compile(r"\d++(?:[.,]\d++)*+")
 
 
@@ -18,13 +22,19 @@ def is_repeat(state: State, history: Sequence[State], turn: TurnCompleted) -> bo
     # A turn that takes another side, approves or hands off is news, whatever its words.
     stand = (turn.ballot, turn.approves, turn.handoff)
     earlier = (one for run in (*history, state) for one in run.turns)
-    said = (_sentences(one.text) for one in earlier if (one.ballot, one.approves, one.handoff) == stand)
-    return turn.repeats or _sentences(turn.text) <= set[str]().union(*said)
+    said = set[str]().union(
+        *(_sentences(t.text) for t in earlier if (t.ballot, t.approves, t.handoff) == stand)
+    )
+    new = _sentences(turn.text) - said
+    call = state.calls[turn.call]
+    if may_restate(state, call) and may_be_left_out(state, call, turn):
+        new = {sentence for sentence in new if not get_close_matches(sentence, said, 1, ALIKE)}
+    return turn.repeats or not new
 
 
 def may_restate(state: State, call: Call) -> bool:
     """Tell whether this speaker is to be asked if its turn adds anything."""
-    return state.spec.pattern == "panel" and call.speaker.id in state.ballots and not call.answers
+    return state.spec.pattern in _TAKING_TURNS and call.speaker.id in state.ballots and not call.answers
 
 
 def may_be_left_out(state: State, call: Call, turn: TurnCompleted) -> bool:

@@ -45,6 +45,8 @@ def abandon(call: Call) -> e.Event:
             return e.SourceRead(
                 call=call.id, status="unread", why="Reading it did not finish. Share it again."
             )
+        case "sift":
+            return e.Sifted(call=call.id)
         case "stance":
             return e.StanceRead(call=call.id)
         case "blockers":

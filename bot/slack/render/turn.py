@@ -2,13 +2,14 @@
 
 import json
 
+from bot.discussion.facts.calculations import Calculation
 from bot.discussion.facts.sheet import fact_sheet
 from bot.discussion.spec import END, PERSON
 from bot.discussion.state import State
 from bot.discussion.talk.state import ToolCall, Turn
 from bot.slack.markup import fallback, mrkdwn
 from bot.slack.render import words
-from bot.slack.render.blocks import Draft, section, small_print
+from bot.slack.render.blocks import Draft, sections, small_print
 from bot.text.copies import REMOVED
 
 MOST_QUOTED = 3
@@ -21,11 +22,11 @@ def turn(state: State, ref: str) -> Draft | None:
         return None
     text, footer = mrkdwn(said.text), words.dotted(_footer(said), _passing(state, said))
     # Slack folds a section of more than a few lines behind "See more" unless told not to.
-    body = [section(text) | {"expand": True}] if text else []
+    body = [block | {"expand": True} for block in sections(text)]
     blocks = [
         *small_print(_answering(state, said)),
         *body,
-        *small_print(_tools(state, said), *_shared(state, said)),
+        *small_print(_tools(state, said), *_looked_up(state, said), *_shared(state, said)),
         *small_print(footer),
     ]
     return Draft(fallback(said.text) if text else footer, blocks, words.identity(said.call.speaker))
@@ -46,9 +47,18 @@ def _answering(state: State, said: Turn) -> str:
 
 
 def _tools(state: State, said: Turn) -> str:
-    if said.toolless:
-        return "Spoke without its tools: its model cannot call functions."
-    return "\n".join(_use(use) for use in state.tool_calls_in(said.call.id))
+    without = ["Spoke without the tools that need approval: its model cannot call functions."] * said.toolless
+    return "\n".join([*map(_use, state.tool_calls_in(said.call.id)), *without])
+
+
+def _looked_up(state: State, said: Turn) -> list[str]:
+    """What the turn searched for, and the single figures that it had worked out."""
+    asked = (one for one in state.lookups if one.call == said.call.id and one.where != "calculation")
+    searched = words.inline("; ".join(f"{one.where}: {one.text}" for one in asked if one.text), 200)
+    own = [seq for seq, event in state.calculations.items() if event.call == said.call.id and event.text]
+    results = (Calculation.of(state.calculations[seq].text).result for seq in own)
+    sums = [f":abacus: {words.inline(result, 120)}" for result in results if "\n" not in result]
+    return [searched and f":mag: {searched}", *sums[:MOST_QUOTED]]
 
 
 def _shared(state: State, said: Turn) -> list[str]:

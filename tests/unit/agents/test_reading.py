@@ -1,6 +1,6 @@
 import pytest
 
-from bot.agents.reading import WIDTH, answer_of, first_reading
+from bot.agents.reading import answer_of, first_reading
 from bot.discussion import events as e
 from bot.discussion.spec import Person
 from tests.support.model_server import completion, in_turn
@@ -30,7 +30,7 @@ async def read(debate, server, *verdicts, working="The tests failed."):
     server.script = in_turn(f'{working}\n{{"answer": "no"}}', *verdicts)
     run = debate(context="The tests failed.")
     run.said("operator", "We already fixed it.", "yes")
-    run.add(await first_reading(run.models, run.state, run.add(e.ReadingStarted()), [], run.meter))
+    run.add(*await first_reading(run.models, run.state, run.add(e.ReadingStarted()), [], run.meter))
     return run
 
 
@@ -51,8 +51,8 @@ async def test_opinion_does_not_overturn_the_reading(debate, server, overturned_
 
 
 async def test_a_long_reading_keeps_its_answer(debate, server):
-    run = await read(debate, server, working="The tests failed. " * 400)
-    assert len(run.state.reading) <= WIDTH and answer_of(run.state.reading, ["yes", "no"]) == "no"
+    run = await read(debate, server, working="The tests failed. " * 1200)
+    assert len(run.state.reading) <= 18_000 and answer_of(run.state.reading, ["yes", "no"]) == "no"
 
 
 async def test_a_cited_fact_overturns_the_reading_and_is_shown(debate, server):
@@ -72,14 +72,14 @@ async def test_peoples_votes_leave_the_judge_free(debate, server):
 async def test_a_reading_without_its_last_line_has_its_answer_named(debate, server, named, answer):
     server.script = in_turn("The tests failed, so no, because the riskier answer is yes.", named)
     run = debate(context="The tests failed.")
-    reading = await first_reading(run.models, run.state, run.add(e.ReadingStarted()), [], run.meter)
+    [reading] = await first_reading(run.models, run.state, run.add(e.ReadingStarted()), [], run.meter)
     assert answer_of(reading.text, ["yes", "no"]) == answer and "riskier" in server.requests[1].user
 
 
 async def test_a_reading_that_is_cut_off_has_no_answer(debate, server):
     server.script = lambda request: completion('First condition: {"answer": "no"}', finish="length")
     run = debate(context="The tests failed.")
-    reading = await first_reading(run.models, run.state, run.add(e.ReadingStarted()), [], run.meter)
+    [reading] = await first_reading(run.models, run.state, run.add(e.ReadingStarted()), [], run.meter)
     assert reading.text and answer_of(reading.text, ["yes", "no"]) is None
 
 

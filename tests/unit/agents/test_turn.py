@@ -2,7 +2,8 @@ import re
 
 import pytest
 
-from bot.agents.turn import WIDTH
+from bot.agents.room import LARGE
+from bot.agents.turn import CHARACTERS_PER_WORD
 from bot.discussion import events as e
 from bot.discussion.builtin_personas import BUILT_IN
 from bot.models.call import ModelError
@@ -112,7 +113,7 @@ async def test_an_answer_that_is_cut_off_keeps_its_whole_sentences_and_casts_no_
 async def test_rambling_is_cut_at_a_sentence(debate, server):
     server.script = answers(" ".join(f"This is point {n}." for n in range(200)))
     turn = await debate().turn()
-    assert len(turn.text) <= WIDTH
+    assert len(turn.text) <= LARGE.turn_words * CHARACTERS_PER_WORD
     assert re.search(r"point \d+\.\Z", turn.text)
 
 

@@ -1,0 +1,133 @@
+"""Turns a model's formula into a fact: its result, the facts that it uses, and what it only assumes."""
+
+import asyncio
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from decimal import Decimal
+
+from bot.discussion import events as e
+from bot.discussion.facts.calculations import Calculation, checksum
+from bot.discussion.facts.figures import figures_in
+from bot.discussion.facts.sheet import Fact, fact_sheet, read_sources
+from bot.discussion.facts.sifting import numbered
+from bot.discussion.state import State
+from bot.lookups.sql import BadFormula, Outcome, Table, Value, evaluate
+from bot.text.masking import mask
+from bot.text.sentences import clip, one_line
+
+MAX_NAME = 160
+MAX_RESULT = 2500
+_NEUTRAL = {Decimal(0), Decimal(1), Decimal(100)}
+"""Every percentage and difference has these."""
+
+
+@dataclass
+class SourceTable:
+    """A table of a source, under the name by which a query knows it."""
+
+    name: str
+    origin: str
+    first: int
+    """The number of its first passage, which stands for it among the facts that a total uses."""
+    first_text: str
+    headers: Sequence[str]
+    rows: list[Sequence[Value]] = field(default_factory=list)
+
+
+def tables(state: State, history: Sequence[State]) -> dict[str, SourceTable]:
+    """Return the tables of the thread's sources, by name."""
+    found: dict[tuple[str, int, str], SourceTable] = {}
+    for run, source in read_sources(state, history):
+        for number, passage in numbered(run, source).items():
+            if rows := passage.rows:
+                origin = ", ".join(filter(None, (source.ref.name, rows.table)))
+                new = SourceTable(f"t{len(found) + 1}", origin, number, passage.text, rows.headers)
+                found.setdefault((run.id, source.id, rows.table), new).rows += rows.values
+    return {table.name: table for table in found.values()}
+
+
+class Calculator:
+    """Works out formulas over one view of the sheet."""
+
+    def __init__(self, state: State, history: Sequence[State]) -> None:
+        self._topic = " ".join((state.spec.topic, *state.spec.options))
+        self._facts = {fact.id: fact for fact in fact_sheet(state, history)}
+        self.tables = tables(state, history)
+
+    async def calculate(self, call: int, name: str, formula: str, cited: Sequence[str]) -> e.Calculated:
+        """Return the event for a formula, given the ids of the facts that it is said to use.
+
+        Raises BadFormula.
+        """
+        formula = one_line(mask(formula))
+        given = {key: Table(table.headers, table.rows) for key, table in self.tables.items()}
+        outcome = await asyncio.to_thread(evaluate, formula, given)
+        read = [self.tables[key] for key in sorted({key for key, _ in outcome.columns})]
+        facts = self._used(outcome.figures, cited, has_table=bool(read))
+        known = figures_in([self._topic, *(fact.text for fact in facts)])
+        assumed = [figure for figure in dict.fromkeys(outcome.figures) if not _is_among(figure, known)]
+        if not (read or facts or any(_is_from(figure, known) for figure in outcome.figures)):
+            raise BadFormula("none of its figures is in a fact")
+        if not (read or outcome.figures[1:]):
+            raise BadFormula("it works nothing out")
+        texts = {fact.number: fact.text for fact in facts} | {table.first: table.first_text for table in read}
+        result = "\n".join([_shown(clip(one_line(name), MAX_NAME), outcome), *self._gaps(outcome)])
+        if len(result) > MAX_RESULT:
+            raise BadFormula("its result is too long")
+        legend = "".join(f"; {table.name} is {one_line(table.origin)}" for table in read)
+        found = Calculation(checksum(texts.values()), ", ".join(assumed), formula + legend, mask(result))
+        return e.Calculated(call=call, uses=tuple(texts), text=found.text)
+
+    def _used(self, figures: Sequence[str], cited: Sequence[str], *, has_table: bool) -> list[Fact]:
+        """The facts that are cited and have one of the figures, and the one that alone has any other."""
+        holders = {
+            figure: [fact for fact in self._facts.values() if _is_from(figure, figures_in([fact.text]))]
+            for figure in figures
+        }
+        used: dict[int, Fact] = {}
+        for figure, facts in holders.items():
+            # A 12 or a 3 may be anywhere by chance.
+            is_telling = len(facts) == 1 and len(figure.lstrip("0.")) > 2 and not has_table
+            named = [fact for fact in facts if fact.id in cited] or facts * is_telling
+            used |= {fact.number: fact for fact in named}
+        return [used[number] for number in sorted(used)]
+
+    def _gaps(self, outcome: Outcome) -> Iterator[str]:
+        """A total passes over "TBD" in a column of costs, which its readers should know."""
+        for name, header in sorted(outcome.columns):
+            table = self.tables[name]
+            if header in table.headers:
+                cells = [row[table.headers.index(header)] for row in table.rows]
+                if 0 < (others := sum(not isinstance(cell, float) for cell in cells)) < len(cells):
+                    yield f"({others} of the {len(cells):,} cells under “{header}” hold no number.)"
+
+
+def _is_among(figure: str, known: set[Decimal]) -> bool:
+    return ("-" not in figure[1:] and Decimal(figure) in _NEUTRAL) or _is_from(figure, known)
+
+
+def _is_from(figure: str, known: set[Decimal]) -> bool:
+    """15% is written 0.15, 1.15 or 0.85. A date is known by its day, since months have many spellings."""
+    if figure.count("-") == 2:
+        return Decimal(figure[-2:]) in known
+    value = Decimal(figure)
+    if value in _NEUTRAL or abs(value.adjusted()) > 30:
+        return False
+    as_percentages = {value * 100, abs(value - 1) * 100} if value != int(value) else set()
+    return not known.isdisjoint({value, *as_percentages})
+
+
+def _shown(name: str, outcome: Outcome) -> str:
+    rows = [[_cell(value) for value in row] for row in outcome.rows]
+    if len(rows) == len(outcome.headers) == 1:
+        return f"{name}: {rows[0][0]}" if name else rows[0][0]
+    headers = [header.replace("`", "").replace("* 1.0 /", "/") for header in outcome.headers]
+    return "\n".join([*[f"{name}:"] * bool(name), *(" | ".join(row) for row in (headers, *rows))])
+
+
+def _cell(value: Value) -> str:
+    if value is None or isinstance(value, str):
+        return one_line(value or "")
+    # Enough for cents, and for four digits of a small rate.
+    places = 2 if abs(value) >= 10 or not value else 3 - min(Decimal(value).adjusted(), 0)
+    return f"{value:,.{places}f}".rstrip("0").rstrip(".")

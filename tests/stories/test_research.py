@@ -1,0 +1,169 @@
+"""Long sources are read once, panelists look things up, and code does the sums."""
+
+import json
+import re
+
+import pytest
+
+from bot.config.config import Limits
+from tests.stories.test_erasure import holders
+from tests.stories.test_sources import pointing_at
+from tests.support.model_server import completion, error
+from tests.support.office import ALEX, GENERAL, LEADS, SAM, TOPIC
+from tests.support.panel import amended, scripted, speaker
+
+EXIT = "Leaving early costs a penalty of nine months."
+AUDIT = "The auditors visit the warehouse each spring."
+FILLER = "Paragraph {} describes the routine of the office, at some length and to no purpose. " * 3
+
+
+def long_text(paragraphs=60):
+    lines = [FILLER.format(n, n, n) for n in range(paragraphs)]
+    lines[20], lines[40] = f"{EXIT} {lines[20]}", f"{AUDIT} {lines[40]}"
+    return "\n\n".join(lines).encode()
+
+
+def looking(*lookups, who="skeptic"):
+    def change(name, request):
+        if name == who and '"lookups"' in request.user and "What you looked up" not in request.user:
+            return {"lookups": list(lookups), "text": ""}
+
+    return amended(change, pointing_at(EXIT))
+
+
+async def debate_on(office, files, flags="", text=TOPIC):
+    root = await office.slack.say(ALEX, GENERAL, f"@Moot debate {text} {flags}", files=files)
+    await office.until(lambda: office.model.requests)
+    return root
+
+
+async def result(office):
+    await office.until(lambda: office.prompts("judge"))
+    await office.idle()
+    return (await office.runs())[-1]
+
+
+def texts(run, kind):
+    return [fact["text"] for fact in run["facts"] if fact["source"]["kind"] == kind]
+
+
+async def test_a_long_source_is_read_once_and_a_lookup_finds_what_was_left_across_a_restart(office):
+    office.script = looking({"where": "sources", "query": "auditor visits"})
+    office.hold("sift")
+    await debate_on(office, {"terms.txt": long_text()})
+    await office.restart()
+    office.hold("skeptic")
+    office.release("sift")
+    await office.until(lambda: office.prompts("skeptic"))
+    await office.restart()
+    office.release()
+    run = await result(office)
+
+    first, second = texts(run, "file")
+    assert EXIT in first and AUDIT in second and run["sources"][0]["status"] == "read"
+    assert all(f"Paragraph {n} " in office.prompts("sift")[-1] for n in range(60))
+    assert {speaker(one) for one in office.model.requests if "Paragraph 5 " in one.user} == {"sift"}
+    assert AUDIT not in office.prompts("skeptic")[0] and AUDIT in office.prompts("judge")[0]
+    assert [turn["speaker"] for turn in run["turns"]].count("skeptic") == 2
+
+
+async def test_a_document_under_review_goes_whole_to_the_panel(office):
+    office.script = amended(
+        lambda name, _: {"under_review": True, "passages": []} if name == "sift" else None, pointing_at(EXIT)
+    )
+    await debate_on(office, {"design.txt": long_text()})
+    await result(office)
+    for name in ("skeptic", "judge"):
+        assert all(f"Paragraph {n} " in office.prompts(name)[0] for n in range(60))
+
+
+async def test_what_is_past_the_cap_is_said_and_what_is_past_the_context_is_read_in_pieces(office):
+    office.script = pointing_at(EXIT)
+    await debate_on(office, {"terms.txt": long_text(2500)}, text="What does leaving early cost?")
+    run = await result(office)
+    assert len(office.prompts("sift")) == 3 and [EXIT in text for text in texts(run, "file")] == [True]
+    assert re.match(r"It is long, so \d\d% of it was not read", run["sources"][0]["why"]) and run["verdict"]
+
+
+async def test_with_no_model_to_read_it_passages_are_picked_by_their_words(office):
+    office.script = amended(lambda name, _: error(400, "No.") if name == "sift" else None, pointing_at(EXIT))
+    await debate_on(office, {"terms.txt": long_text(200)}, text="What does leaving early cost?")
+    run = await result(office)
+    assert EXIT in str(texts(run, "file")) and run["sources"][0]["why"].startswith("No model read it")
+
+
+async def test_a_query_totals_every_row_of_a_table_and_a_bad_one_is_explained(office):
+    rows = "".join(f"{'AB'[n % 2]},{n}\n" for n in range(1, 1001))
+    total = {
+        "where": "calculation",
+        "name": "Spent",
+        "query": "SELECT Team, sum(Cost) AS c FROM t1 GROUP BY 1",
+    }
+    office.script = looking(total, total | {"query": "SELECT sum(Price) FROM t1"})
+    await debate_on(office, {"costs.csv": f"Team,Cost\n{rows}B,TBD\n".encode()})
+    run = await result(office)
+    assert texts(run, "calculation") == [
+        "Spent:\nTeam | c\nA | 250,500\nB | 250,000\n(1 of the 1,001 cells under “Cost” hold no number.)"
+    ]
+    assert 't1("Team", "Cost")' in office.prompts("skeptic")[0]
+    assert "no such column: Price" in office.prompts("skeptic")[1]
+
+
+@pytest.mark.parametrize("edit", ["The licence is 500 a month.", None])
+async def test_the_first_readings_sum_is_a_fact_that_goes_with_what_it_uses(office, edit):
+    line = json.dumps({"sum": "A year, in euros", "formula": "4321 * 12", "uses": ["F1"]})
+    office.script = amended(
+        lambda name, _: {
+            "reading": f'It adds up.\n{line}\n{{"answer": "yes"}}',
+            "judge": {"reasoning": "That is 51,852."},
+        }.get(name)
+    )
+    thread = await office.debate(f"{TOPIC} --rounds 1 --wait 1h")
+    said = await thread.say(SAM, "The licence is 4,321 a month.")
+    await office.idle()
+    office.clock.advance(3700)
+    run = await result(office)
+    assert run["facts"][-1] == {
+        "id": "F2",
+        "text": "A year, in euros: 51,852 (assuming 12)",
+        "source": {"kind": "calculation", "name": "a calculation", "url": None},
+        "formula": "4321 * 12",
+        "uses": ["F1"],
+    }
+    assert len(office.prompts("reading")) == 1 and "found in no fact" not in await thread.verdict()
+
+    await (office.slack.edit(GENERAL, said, edit) if edit else office.slack.delete(GENERAL, said))
+    assert await holders(office, "4321 * 12") == [] and not texts((await office.runs())[0], "calculation")
+
+
+async def test_a_panelist_finds_only_decisions_that_the_thread_may_hear_of(office):
+    for channel, text in ((GENERAL, "Mail goes through Postmark"), (LEADS, "Postmark is being sued")):
+        assert await office.command(f"/moot record {text}", ALEX, channel) == ""
+    await office.idle()
+    office.script = looking({"where": "decisions", "query": "postmark"})
+    thread = await office.debate()
+    await thread.verdict()
+    assert "through Postmark" in office.prompts("judge")[0] and thread.having("decisions: postmark")
+    assert not any("sued" in request.user for request in office.model.requests)
+
+
+async def test_a_run_near_its_cap_ends_the_talk_and_still_gets_a_verdict(office):
+    script = scripted()
+
+    async def costly(request):
+        return completion(await script(request), usage=(1000, 100))
+
+    await office.restart(limits=Limits(run_tokens=4000))
+    office.script = costly
+    thread = await office.debate(f"{TOPIC} --rounds 3")
+    assert "Recommended" in await thread.verdict() and len(office.model.requests) == 4
+
+
+async def test_with_search_a_panelist_finds_a_message_in_other_words_than_the_questions(office):
+    await office.slack.say(SAM, GENERAL, "The auditors freeze all systems in May.")
+    for number in range(20):
+        await office.slack.say(SAM, GENERAL, f"Lunch is at table {number}.")
+    office.script = looking({"where": "channel", "query": "auditors freeze"})
+    await (await office.debate(f"{TOPIC} --search --rounds 1")).verdict()
+    before, after = office.prompts("skeptic")
+    assert "all systems" not in before and "all systems" in after
