@@ -9,6 +9,7 @@ from dataclasses import replace
 
 from bot.debates.starts import Request
 from bot.discussion.facts.sources import pasted_table
+from bot.discussion.request import read_flag
 from bot.discussion.spec import MAX_TOPIC
 from bot.discussion.state import State
 from bot.engine.runtime import Runtime
@@ -41,12 +42,16 @@ class DebateDesk:
 
     async def start(self, text: str, request: Request, *, on_thread: bool = False) -> State:
         """Start what was typed in Slack: a topic and flags, still in Slack's markup."""
-        topic, flags = split_flags(decode(text, {}, keep_mentions=True), FLAGS)
+        topic, flags = split_flags(
+            decode(text, {}, keep_mentions=True), FLAGS, needs_topic=not request.thread_ts
+        )
         if not request.thread_ts and (question := _CELLS.sub("", topic).strip()):
             rows = (csv.reader(io.StringIO(mask(cells)), "excel-tab") for cells in _CELLS.findall(topic))
             topic, request = question, replace(request, tables=tuple(map(pasted_table, rows)))
         if request.thread_ts and (on_thread or THIS.fullmatch(topic)):
             topic = request.topic or await self.subject(request)
+        if not topic and "options" in flags:
+            topic = f"{' / '.join(read_flag('options', flags['options'], {}))}?"
         # In a thread, the message that holds the links is recorded too, and they go when it does.
         links = () if request.thread_ts else tuple(given_links(text))
         return await self.open(replace(request, topic=topic, flags=flags, links=links))

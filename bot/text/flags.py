@@ -88,7 +88,7 @@ class _Quotes:
 
 
 def split_flags(
-    text: str, known: Collection[str], switches: Collection[str] = ()
+    text: str, known: Collection[str], switches: Collection[str] = (), *, needs_topic: bool = True
 ) -> tuple[str, dict[str, str]]:
     """Return the topic, and each flag's value as typed. Read a value with `unquote` or `split_list`."""
     names, text = {*known, *switches}, without_invisible(text)
@@ -117,7 +117,7 @@ def split_flags(
             flags[name], position = _value(text, position, name, names, quotes)
             if name in _SPACED_LISTS:
                 before = text[taken : found.start()].strip() or topic
-                rest = _rest_of_list(text, position, name, flags[name], before)
+                rest = _rest_of_list(text, position, name, flags[name], before, needs_topic)
                 flags[name], position = flags[name] + rest, position + len(rest)
         elif text.startswith("=", position):
             raise Refusal(f"`--{name}` takes no value. Write just `--{name}`.")
@@ -269,7 +269,7 @@ def _value(text: str, position: int, name: str, names: Collection[str], quotes: 
     return value, end
 
 
-def _rest_of_list(text: str, position: int, name: str, value: str, topic: str) -> str:
+def _rest_of_list(text: str, position: int, name: str, value: str, topic: str, needs_topic: bool) -> str:
     """After a topic, the words that follow `--options AWS,Google` are the list's, up to the next flag."""
     line = _REST_OF_LINE.match(text, position)
     rest = line[0] if line else ""
@@ -278,6 +278,8 @@ def _rest_of_list(text: str, position: int, name: str, value: str, topic: str) -
     # Whoever quotes one item in mid-sentence would have quoted the last one too, unless that is a name.
     is_mid_sentence = not topic.endswith(("?", "？", "؟", ".", "。")) and value[0] in _CLOSERS
     is_mid_sentence = is_mid_sentence and not "".join(split_list(value)[-1:])[:1].isupper()
+    if not (topic or is_closed) and _ends_in_a_name(value, rest, needs_topic):
+        return rest
     if is_closed or is_mid_sentence or not (topic or _MORE_OF_LIST.match(rest)):
         return ""
     if not topic or re.search("[?？؟]", rest):
@@ -286,6 +288,14 @@ def _rest_of_list(text: str, position: int, name: str, value: str, topic: str) -
             f"Put the whole topic first and `--{name}` last, or put the list in quotes."
         )
     return rest
+
+
+def _ends_in_a_name(value: str, rest: str, needs_topic: bool) -> bool:
+    """In `--options Datadog,Grafana Cloud,New Relic`, nothing could be a topic."""
+    last = "".join(split_list(value + rest)[-1:]).split()
+    is_name = len(last) == 1 or (len(last) <= 3 and not any(word.islower() for word in last))
+    goes_on = _MORE_OF_LIST.match(rest) if needs_topic or set(rest) & set(COMMAS) else rest
+    return bool(goes_on and is_name and not re.search("[?？؟]", rest))
 
 
 def _item_end(text: str, position: int, name: str, quotes: _Quotes) -> int:

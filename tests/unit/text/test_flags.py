@@ -41,6 +41,13 @@ def split(text):
         ('Where --options "AWS EC2",Google Cloud', "Where", {"options": '"AWS EC2",Google Cloud'}),
         ("どこにする--options 東京、大阪", "どこにする", {"options": "東京、大阪"}),
         ("--options a,b What should we do?", "What should we do?", {"options": "a,b"}),
+        ("--options Datadog,Grafana Cloud,New Relic", "", {"options": "Datadog,Grafana Cloud,New Relic"}),
+        (
+            "--options Grafana Cloud,Datadog --rounds 1",
+            "",
+            {"options": "Grafana Cloud,Datadog", "rounds": "1"},
+        ),
+        ("--options AWS,Azure Hosting", "Hosting", {"options": "AWS,Azure"}),
         ("Where --options AWS,Google Cloud", "Where", {"options": "AWS,Google Cloud"}),
         (
             "Where --loud --options a b,c d --rounds 1",
@@ -106,6 +113,14 @@ def test_prose_stays_whole(text):
 def test_mistakes_are_refused(text, message):
     with pytest.raises(Refusal, match=message):
         split(text)
+
+
+@pytest.mark.parametrize(
+    ("text", "topic", "options"),
+    [("--options Datadog,New Relic", "", "Datadog,New Relic"), ("--options a,b this one", "this one", "a,b")],
+)
+def test_where_no_topic_is_needed_a_list_keeps_its_last_name_whole(text, topic, options):
+    assert split_flags(text, ["options"], needs_topic=False) == (topic, {"options": options})
 
 
 @pytest.mark.parametrize(
