@@ -1,6 +1,6 @@
 """Queries on the event log and its texts."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any
 
 from sqlalchemy import Connection, Row, bindparam, delete, insert, select, text, update
@@ -41,6 +41,18 @@ def runs_holding(db: Connection, link: str, since: float) -> Sequence[str]:
     later = select(runs.c.id).where(runs.c.created_at >= since)
     found = events.c.run_id.in_(later), events.c.data.contains(link, autoescape=True)
     return db.scalars(select(events.c.run_id).where(*found).distinct()).all()
+
+
+def with_texts(db: Connection, run_ids: Collection[str], name: str) -> Sequence[EventRow]:
+    """Return the `run_id`, `data` and `body` of these runs' events of one name."""
+    query = select(events.c.run_id, events.c.data, texts.c.body).join(texts, texts.c.key == events.c.text_key)
+    return db.execute(query.where(events.c.run_id.in_(run_ids), events.c.name == name)).all()
+
+
+def runs_with(db: Connection, run_ids: Collection[str], piece: str) -> set[str]:
+    """Return those of the runs that have an event whose data holds `piece`."""
+    found = events.c.run_id.in_(run_ids), events.c.data.contains(piece, autoescape=True)
+    return set(db.scalars(select(events.c.run_id).where(*found).distinct()))
 
 
 def put_texts(db: Connection, rows: list[dict[str, str]]) -> None:

@@ -8,11 +8,18 @@ from typing import Any
 from sqlalchemy import ColumnElement, Connection, func, literal_column, or_, select, text
 
 from storage.runs import LIVE, RunRow
-from storage.tables import decisions, runs
+from storage.tables import runs
 
 _c = runs.c
 FEW = 500
 """A filter with fewer matches than this is answered from its own index. Others fill a page soon enough."""
+
+_later = runs.alias()
+_followed = select(_later.c.id).where(
+    _later.c.thread == _c.thread, _later.c.number > _c.number, _later.c.listed, _later.c.topic == _c.topic
+)
+_is_open = (_c.status.in_((*LIVE, "stalled")), ~_followed.exists())
+"""A stalled run takes a result until another debate follows it."""
 
 _WITH_WORD = text(f"SELECT rowid FROM search_topics(:word) LIMIT {FEW}")
 _DECISIONS = text(
@@ -70,14 +77,6 @@ def live_counts(db: Connection) -> dict[tuple[str, str], int]:
     query = select(_c.kind, _c.status, func.count()).where(_c.status.in_(LIVE), _c.listed)
     rows = db.execute(query.group_by(_c.status, _c.kind))
     return {(kind, status): count for kind, status, count in rows}
-
-
-def newest_decisions(db: Connection, limit: int, before: int | None, channels: Collection[str]) -> list[int]:
-    """List the newest decisions' numbers. With no `channels`, they come from anywhere."""
-    query = select(decisions.c.number).order_by(decisions.c.number.desc()).limit(limit)
-    if before is not None:
-        query = query.where(decisions.c.number < before)
-    return list(db.scalars(query.where(decisions.c.channel.in_(channels)) if channels else query))
 
 
 def _hints(db: Connection, where: RunFilter) -> list[ColumnElement[bool]]:
@@ -171,13 +170,28 @@ def ended(db: Connection, channels: Collection[str], limit: int) -> Sequence[str
 
 
 def to_decide(db: Connection, channels: Collection[str], limit: int, decider: str) -> Sequence[str]:
-    """List the runs that await `decider`. A stalled one takes a result until another debate follows it."""
-    later = runs.alias()
-    followed = select(later.c.id).where(
-        later.c.thread == _c.thread, later.c.number > _c.number, later.c.listed, later.c.topic == _c.topic
-    )
-    is_open = _c.status.in_((*LIVE, "stalled"))
-    return _ids(db, channels, limit, is_open, _c.decider == decider, ~followed.exists())
+    """List the runs that await `decider`."""
+    return _ids(db, channels, limit, *_is_open, _c.decider == decider)
+
+
+def undecided(
+    db: Connection,
+    kind: str,
+    channels: Collection[str] | None,
+    limit: int,
+    ids: Collection[str] | None = None,
+) -> Sequence[str]:
+    """List the summaries of the runs that still take a result, newest first. `ids` narrows them."""
+    where = [_c.kind + "" == kind, _c.listed, *_is_open, *([] if ids is None else [_c.id.in_(ids)])]
+    if channels is not None:
+        where += [(_c.channel + "").in_(channels), _c.thread_ts.is_not(None)]
+    return db.scalars(select(_c.summary).where(*where).order_by((_c.number + 0).desc()).limit(limit)).all()
+
+
+def people_of_open(db: Connection) -> set[str]:
+    """Return the ids of those who started, or are to decide, a run that still takes a result."""
+    rows = db.execute(select(_c.starter, _c.decider).where(_c.listed, *_is_open).distinct())
+    return {user for row in rows for user in row if user}
 
 
 def to_accept(db: Connection, channels: Collection[str], limit: int, starter: str) -> Sequence[str]:

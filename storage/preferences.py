@@ -18,6 +18,8 @@ Kind = Literal[
     "signed_out",
     "public",
     "imported",
+    "person",
+    "conversation",
 ]
 _c = preferences.c
 _GET = select(_c.data).where(_c.kind == bindparam("kind"), _c.name == bindparam("name"))
@@ -41,6 +43,10 @@ def every(db: Connection, kind: Kind) -> dict[str, Any]:
 def put(db: Connection, kind: Kind, name: str, value: Any, by: str, at: float) -> None:
     remove(db, kind, name)
     db.execute(insert(preferences).values(kind=kind, name=name, data=json.dumps(value), set_by=by, set_at=at))
+
+
+def set_before(db: Connection, kind: Kind, at: float) -> list[str]:
+    return [*db.scalars(select(_c.name).where(_c.kind == kind, _c.set_at < at))]
 
 
 def switch(db: Connection, kind: Kind, name: str, on: bool) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from typing import Any
 
-from sqlalchemy import Connection, Row, delete, func, insert, select, update
+from sqlalchemy import ColumnElement, Connection, Row, delete, func, insert, select, update
 
 from storage.tables import absences, runs, schedules, slots
 
@@ -88,14 +88,17 @@ def last_run(db: Connection, schedule: int) -> str | None:
     return db.scalars(query.order_by(slots.c.number.desc()).limit(1)).first()
 
 
-def recent_runs(
-    db: Connection, since: float, channels: Collection[str] | None, limit: int
-) -> list[tuple[int, str]]:
-    """List the schedule and id of the newest runs that schedules have posted, in these channels or in any."""
-    query = select(slots.c.schedule, runs.c.id).join(runs, runs.c.id == slots.c.run_id)
-    query = query.where(runs.c.created_at >= since, runs.c.thread_ts.is_not(None))
-    query = query if channels is None else query.where(runs.c.channel.in_(channels))
-    return [(row.schedule, row.id) for row in db.execute(query.order_by(runs.c.number.desc()).limit(limit))]
+def posted_runs(
+    db: Connection, channels: Collection[str] | None, since: float | None, until: float | None, limit: int
+) -> Sequence[SlotRow]:
+    """List the `schedule`, `id` and `channel` of the runs that schedules have posted, newest first."""
+    # As expressions, the runs' columns cannot tempt the planner into starting from that larger table.
+    where: list[ColumnElement[bool]] = [(runs.c.thread_ts + "").is_not(None)]
+    where += [] if channels is None else [(runs.c.channel + "").in_(channels)]
+    where += [] if since is None else [slots.c.at >= since]
+    where += [] if until is None else [slots.c.at <= until]
+    query = select(slots.c.schedule, runs.c.id, runs.c.channel).join(runs, runs.c.id == slots.c.run_id)
+    return db.execute(query.where(*where).order_by(slots.c.number.desc()).limit(limit)).all()
 
 
 def forget(db: Connection, number: int) -> None:

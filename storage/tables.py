@@ -195,8 +195,10 @@ class DecisionTable(_Table, table=True):
 
     __tablename__ = "decisions"
     __table_args__ = (
-        # A search may have to check every match, and this spares it the wide rows.
-        Index("decisions_in_brief", "number", "channel", "standing"),
+        # A search or a list may have to check every decision, and these two spare it the wide rows.
+        Index("decisions_in_brief", "number", "channel", "standing", "at", "by_name", "owners"),
+        Index("decisions_by_time", "at", "number", "channel", "standing", "by_name", "owners"),
+        Index("decisions_by_decider", "by_name"),
         Index("decisions_by_owner", "owners"),
     )
 
@@ -213,7 +215,7 @@ class DecisionTable(_Table, table=True):
     """The rest of the verdict's words."""
     standing: str
     by_name: str | None
-    at: float = Field(index=True)
+    at: float
     link: str | None
     owners: str | None
     """The ids of those who own a next step, with a space on either side of each."""

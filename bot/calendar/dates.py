@@ -1,7 +1,8 @@
 """Says on which day something happened, which depends on where its reader is."""
 
 from collections.abc import Callable
-from datetime import datetime
+from datetime import UTC, datetime, tzinfo
+from functools import partial
 
 DayWriter = Callable[[str], str]
 """Takes a moment as the API gives it."""
@@ -23,13 +24,18 @@ def whole_day(moment: str) -> str:
     return "an unknown date" if is_undated(moment) else moment[:10]
 
 
-def local_day(moment: str) -> str:
-    """Return the day in this machine's time zone, for a reader who is at it."""
+def local_day(moment: str, zone: tzinfo | None = None) -> str:
+    """Return the day in a time zone, which by default is this machine's, for a reader who is at it."""
     if is_whole_day(moment):
         return whole_day(moment)
-    return f"{datetime.fromisoformat(moment).astimezone():%Y-%m-%d}"
+    return f"{datetime.fromisoformat(moment).astimezone(zone):%Y-%m-%d}"
 
 
 def utc_day(moment: str) -> str:
     """Return the day for a reader whose time zone is not known."""
     return whole_day(moment) + " (UTC)" * (not is_whole_day(moment))
+
+
+def day_in(zone: tzinfo) -> DayWriter:
+    """Return the writer for a reader's zone. `datetime.UTC` stands for one that is not known."""
+    return utc_day if zone is UTC else partial(local_day, zone=zone)

@@ -19,6 +19,7 @@ from bot.slack.render.home import SHOWN, Home
 from bot.slack.workspace import Workspace
 from storage import decisions, listing, search
 from storage.decisions import WORKSPACE, DecisionRow
+from storage.scope import Scope
 
 T = TypeVar("T")
 
@@ -41,7 +42,8 @@ class VisibleRuns:
         """Gather the lists of the person's Home tab."""
         db, me, channels = self.snapshot.db, self.person.id, self.channels
         named = self._load(listing.to_decide(db, channels, _FETCHED, me))
-        owned = self._load(row.run_id for row in decisions.with_steps_of(db, me, set(channels), _FETCHED))
+        has_steps = Scope(channels, standings=["decided", "recommended"], owners=[me])
+        owned = self._load(row.run_id for row in decisions.latest(db, has_steps, _FETCHED))
         return Home(
             to_decide=[state for state in named if not (state.verdicts and state.verdicts[-1].superseded)],
             to_accept=self._load(listing.to_accept(db, channels, _FETCHED, me)),

@@ -1,37 +1,44 @@
 """Deals with what people bring to the decision log in Slack: questions, drafts and decisions to record."""
 
 import asyncio
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
 from functools import partial
+from typing import TypeVar
 
 from bot.agents.intent import Intent, read_intent
 from bot.debates import listing
 from bot.debates.starts import Request
-from bot.debates.visible_runs import VisibleRuns, read_visible
+from bot.debates.visible_runs import read_visible
 from bot.decisions import answer as told
-from bot.decisions import questions, recording
+from bot.decisions import conversations, questions, recording
 from bot.decisions.answer import AnswerJson
+from bot.decisions.entries import EntryJson, FixedView, View
+from bot.decisions.inquiry import Question
 from bot.decisions.prompting import draft_decision
-from bot.decisions.questions import Matches
 from bot.decisions.recall import other_channels
 from bot.decisions.recording import NewDecision
 from bot.discussion.events import quotable
 from bot.discussion.state import State
 from bot.discussion.verdicts.verdict import ThreadDraft
+from bot.discussion.windows import zone
 from bot.engine.runtime import Runtime
 from bot.errors import Refusal
 from bot.eventlog.inbox import InboxItem, Where
 from bot.slack.incoming import Incoming
 from bot.slack.render import records, words
-from bot.slack.render.blocks import Draft
+from bot.slack.render.blocks import Draft, link
 from bot.slack.render.records import draft_notice
 from bot.slack.workspace import Workspace
 from bot.text.sentences import is_question
-from storage.decisions import WORKSPACE
+
+T = TypeVar("T")
 
 MOST_PASSAGES = 100
 """As many as a menu holds. Of a longer thread, its start and its end are read."""
+_ELSEWHERE = (
+    "Here I use only what everyone in this channel may read. `/moot ask` also reads your other channels."
+)
 
 
 @dataclass(frozen=True)
@@ -56,12 +63,28 @@ class DecisionDesk:
         return await questions.call_alone(self._runtime, "intent", partial(read_intent, text))
 
     async def answer(self, item: InboxItem) -> Draft:
-        """Answer a question, from what all who will read the answer may see."""
-        return in_slack(await self.look_up(item))
+        """Answer a question, from what all who will read the answer may see.
+
+        What is no answer is shown only to whoever asked, with what they can do next.
+        """
+        found, is_shared = await self.look_up(item), _is_shared(item.where)
+        if found["claims"]:
+            return in_slack(found)
+        draft = records.with_offers(in_slack(found, _ELSEWHERE * is_shared), item.text)
+        return replace(draft, is_private=is_shared)
 
     async def look_up(self, item: InboxItem) -> AnswerJson:
-        question = item.text[: questions.MAX_QUESTION]
-        return await questions.answer(self._runtime, question, await self._matches(question, item.where))
+        where, asker = item.where, await self._workspace.people.named(item.where.user)
+        # A thread is one conversation, and so is all that one person asks in private in one place.
+        name = f"{where.channel}/{where.thread_ts if _is_shared(where) else where.user}"
+        question = Question(item.text[: questions.MAX_QUESTION], zone(asker.zone), asker, where.channel, name)
+        return await questions.answer(self._runtime, question, partial(self._read, where))
+
+    async def forget(self, channel: str, thread_ts: str) -> None:
+        """Forget a conversation's questions, since one of its messages was deleted."""
+        start = f"{channel}/" if channel.startswith("D") else f"{channel}/{thread_ts}"
+        if names := await self._log.read(partial(conversations.starting_with, start=start)):
+            await self._log.write(partial(conversations.forget, names=names))
 
     async def draft(self, item: InboxItem) -> Draft:
         """Draft a record of what a thread decided, for one person to correct. They may have said what."""
@@ -104,21 +127,18 @@ class DecisionDesk:
         config, team = self._runtime.config, self._workspace.api.me.team
         return await self._log.write(lambda tx: recording.record(tx, new, where, config, team))
 
-    async def _matches(self, question: str, where: Where) -> Matches:
-        if where.is_public and where.channel and not where.channel.startswith("D"):
-            place = await self._workspace.channels.enter(where.channel)
-            channels = [place.channel, *await other_channels(self._workspace, place)]
-            return await self._log.read(partial(questions.matches, question=question, channels=channels))
+    async def _read(self, where: Where, query: Callable[[View], T]) -> T:
+        """Run a query on what all who will read an answer there may see now."""
+        if not _is_shared(where):
+            return await read_visible(self._log, self._workspace, where.user, query)
+        place = await self._workspace.channels.enter(str(where.channel))
+        channels = [place.channel, *await other_channels(self._workspace, place)]
+        return await self._log.read(lambda snapshot: query(FixedView(snapshot, channels)))
 
-        def query(visible: VisibleRuns) -> Matches:
-            found = questions.matches(visible.snapshot, question, visible.channels)
-            visible.drawn_on.update(
-                one["channel"] or WORKSPACE for one in (*found.decisions, *found.successors)
-            )
-            visible.drawn_on.update(one["channel"] for one in found.updates)
-            return found
 
-        return await read_visible(self._log, self._workspace, where.user, query)
+def _is_shared(where: Where) -> bool:
+    """Say whether others than the asker will read the answer."""
+    return bool(where.is_public and where.channel and not where.channel.startswith("D"))
 
 
 def by_author(passages: Mapping[str, Passage]) -> dict[str, tuple[str, str]]:
@@ -126,16 +146,18 @@ def by_author(passages: Mapping[str, Passage]) -> dict[str, tuple[str, str]]:
     return {one: (passage.said.author.name, passage.text) for one, passage in passages.items()}
 
 
-def in_slack(found: AnswerJson) -> Draft:
-    """Word an answer for Slack, with its dates in the reader's zone."""
-    day, shown = words.readers_day, partial(words.inline, limit=700)
-    entries = [
-        (
-            one["topic"] or "?",
-            f"{told.outcome(one, day, shown)}\n{told.standing(one, day, shown)}",
-            one["link"],
+def in_slack(found: AnswerJson, advice: str = "") -> Draft:
+    """Word an answer for Slack, with its dates in each reader's zone. `advice` is mrkdwn for its end."""
+    shown = partial(words.inline, limit=700)
+
+    def cited(entry: EntryJson) -> str:
+        said = told.about(entry, words.readers_day, shown, whole=not found["checked"])
+        # An imported record, or one with no channel, has no message to link to.
+        name = f"*{link(entry['link'], shown(told.title(entry)))}*" + f" `{entry['run']}`" * (
+            not entry["link"]
         )
-        for one in found["decisions"]
-    ]
-    entries += [("", told.update_line(one, day, shown), one["link"]) for one in found["updates"]]
-    return records.answer(entries, told.UNCHECKED * (not found["checked"]) if entries else told.NOTHING)
+        return words.dotted(name, said) if found["checked"] else f"{name}\n{said}"
+
+    passages = [(shown(one.text), [*map(cited, one.entries)]) for one in told.passages(found)]
+    closing = f"{words.inline(told.closing(found), 2000)} {advice}".strip()
+    return records.answer(told.opening(found), passages, closing)

@@ -1,11 +1,12 @@
 """Put parts of a decision into plain words, for exports and the dashboard."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from datetime import datetime
 
 from bot.calendar.dates import DayWriter, local_day
 from bot.decisions.records import DecisionJson
 from bot.discussion.run_json import ActJson, FactJson, RunSummaryJson, VerdictJson, VoteJson
+from bot.discussion.verdicts import standing
 from bot.discussion.verdicts.votes import Places, in_words
 from bot.text.sentences import clip
 
@@ -30,9 +31,7 @@ _ACTS = {
 
 
 def status(record: DecisionJson) -> str:
-    if record["standing"] == "decided":
-        return f"Decided by {record['by_name']}"
-    return record["standing"].capitalize()
+    return standing.label(record)
 
 
 def votes(given: list[VoteJson]) -> list[str]:
@@ -75,14 +74,8 @@ def steps(record: DecisionJson) -> list[str]:
     ]
 
 
-def review(record: DecisionJson, day: DayWriter = local_day, shown: Callable[[str], str] = str) -> str:
-    """Say what its review found, if it has had one."""
-    if (found := record["review"]) is None:
-        return ""
-    verdict = "it held" if found["held"] else "it did not hold"
-    return (
-        f"On {day(found['at'])}, {shown(found['name'])} said that {verdict}. {shown(found['reason'])}".strip()
-    )
+def review(record: DecisionJson, day: DayWriter = local_day) -> str:
+    return standing.review(record, day)
 
 
 def rests_on(ids: Sequence[str], facts: Sequence[FactJson]) -> list[FactJson]:

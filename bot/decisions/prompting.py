@@ -1,9 +1,9 @@
-"""Asks a model which entries of the log answer a question, and what a thread decided."""
+"""Asks a model what a thread decided."""
 
 from collections.abc import Mapping, Sequence
 from typing import Annotated, Literal
 
-from bot.agents.output import Choice, Form, Many, Output, OutputT
+from bot.agents.output import Form, Many, Output, OutputT
 from bot.agents.prompt_parts import Priority, PromptPart
 from bot.agents.task import Task
 from bot.agents.templates import Templates
@@ -22,12 +22,6 @@ _TOPIC, _DECISION, _STEP = 200, 150, 120
 """Widths."""
 
 
-class Entries(Output):
-    about: Annotated[str, Limit(80)] = ""
-    best: Choice = "none"
-    also: Annotated[Many[Choice], Limit(items=2 * MOST_CITED)] = ()
-
-
 class Draft(Output):
     question: Annotated[str, Limit(_TOPIC)] = ""
     outcome: Literal["decided", "open"] = "open"
@@ -35,21 +29,6 @@ class Draft(Output):
     reasons: Annotated[Many[str], Limit(items=MOST_CITED)] = ()
     against: Annotated[Many[str], Limit(items=MOST_CITED)] = ()
     steps: Annotated[Many[str], Limit(_STEP, items=MOST_CITED)] = ()
-
-
-async def pick_entries(
-    models: Models, judge: Persona, question: str, entries: Sequence[str], meter: Meter
-) -> list[int]:
-    """Return the positions of the entries that answer the question, the best first."""
-    ids = [f"E{number}" for number in range(1, len(entries) + 1)]
-    parts = [
-        PromptPart("precedent", text, Priority.REPLY, {"id": one})
-        for one, text in zip(ids, entries, strict=True)
-    ]
-    parts.append(PromptPart("topic", question, Priority.VITAL, {"kind": "question"}))
-    form = Form("ask", Entries, {"best": ["none", *ids], "also": ids})
-    found = await _fill(models, judge, meter, form, parts)
-    return [] if found.best == "none" else [*dict.fromkeys(map(ids.index, (found.best, *found.also)))]
 
 
 async def draft_decision(

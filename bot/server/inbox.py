@@ -59,7 +59,7 @@ def _finish(item_id: str, item: InboxItem, reply: Reply, tx: Transaction) -> Non
     """An item is gone if its message was deleted, or another server has answered it."""
     if inbox.remove(tx.db, item_id) and reply:
         where = item.where
-        stays = where.is_public and isinstance(reply, Draft)
+        stays = where.is_public and isinstance(reply, Draft) and not reply.is_private
         tx.notify_user(
             where.user, where.channel, reply, thread_ts=where.thread_ts, url=where.url, stays=stays
         )

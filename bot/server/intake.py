@@ -96,6 +96,7 @@ class Intake:
             follow_deletion(tx, self._team, channel, ts)
             store_deletion(tx, self._team, channel, ts, thread_ts)
 
+        await self.desk.forget(channel, thread_ts)
         if (key := message_key(channel, ts)) in await self._log.db.read(inbox.waiting):
             await self._log.db.write(partial(inbox.remove, item_id=key))
         if await self._log.db.read(lambda db: runs.thread_at(db, channel, thread_ts)):

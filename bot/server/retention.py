@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from bot.debates.erasure import erase_transcript, mark_erased
+from bot.decisions import conversations
 from bot.engine.runtime import Runtime
 from bot.eventlog.codec import KIND
 from bot.eventlog.transaction import Transaction
@@ -29,6 +30,11 @@ class Retention:
         ended_before = self._clock.now() - self._days * DAY
         while old := await self._log.db.read(partial(runs.unerased, ended_before=ended_before)):
             await self._log.write(partial(self._erase, list(old)))
+        return self._clock.now() + LOOK_SECONDS
+
+    async def forget_questions(self) -> float:
+        if await self._log.read(conversations.has_old):
+            await self._log.write(conversations.forget_old)
         return self._clock.now() + LOOK_SECONDS
 
     async def purge(self) -> float | None:

@@ -24,6 +24,7 @@ from bot.server.cited import Cited
 from bot.server.connection import SlackConnection
 from bot.server.intake import Intake
 from bot.server.missed_mentions import MissedMentions
+from bot.server.names import Names
 from bot.server.notify import Notifier
 from bot.server.post_source import RunPosts
 from bot.server.prepare import prepare_run
@@ -69,6 +70,7 @@ class Server:
         self.cited = Cited(runtime, workspace)
         catch_up = CatchUp(runtime.log.db, self.intake, self.cited, runtime.clock)
         self.missed = MissedMentions(runtime, workspace, self.connection, self.intake)
+        names = Names(runtime, workspace)
         self._jobs: list[tuple[Job, Callable[[Transaction], bool]]] = [
             (self._adopt, lambda tx: False),
             (catch_up.awaited, lambda tx: bool(tx.awaited) or _has_unread(tx)),
@@ -77,8 +79,10 @@ class Server:
             (self.intake.inbox.work, lambda tx: tx.added_to_inbox),
             (self._wake_ended, lambda tx: tx.thread_read or any(map(wake_time, tx.touched.values()))),
             (notifier.store_public_channels, lambda tx: False),
+            (names.store, names.notice),
             (self.cited.check_channels, lambda tx: False),
             (self.retention.erase_old, lambda tx: False),
+            (self.retention.forget_questions, lambda tx: False),
             (self.retention.purge, lambda tx: tx.erased),
         ]
 

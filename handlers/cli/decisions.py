@@ -1,4 +1,4 @@
-"""`moot decisions`: record, ask, search, remove, import and export."""
+"""`moot decisions`: record, ask, list, search, remove, import and export."""
 
 import sys
 from collections.abc import AsyncIterator, Callable, Iterator
@@ -26,6 +26,22 @@ class Format(StrEnum):
     csv = "csv"
     adr = "adr"
 
+
+class Standing(StrEnum):
+    """What a decision's standing may be."""
+
+    decided = "decided"
+    recommended = "recommended"
+    superseded = "superseded"
+
+
+Since = Annotated[str, typer.Option(metavar="7d|DATE", help="Decided on this day or later.")]
+Until = Annotated[str, typer.Option(metavar="DATE", help="Decided on this day or earlier.")]
+Channel = Annotated[str, typer.Option(metavar="NAME", help="In this Slack channel.")]
+OfStanding = Annotated[Standing | None, typer.Option(case_sensitive=False, help="With this standing.")]
+Decider = Annotated[str, typer.Option(metavar="NAME|ID", help="Decided by this person.")]
+Owner = Annotated[str, typer.Option(metavar="NAME|ID", help="With an open next step for this person.")]
+Limit = Annotated[int, typer.Option(min=1, max=1000, help="How many to show.")]
 
 _SUFFIXES = {".json": Format.json, ".csv": Format.csv, ".md": Format.markdown}
 
@@ -65,13 +81,17 @@ async def record(
 @shell.command
 async def ask(
     words: Annotated[list[str], typer.Argument(metavar="QUESTION", help="Such as: Why did we choose SQS?")],
+    conversation: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Follow on from the questions asked under this name.")
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Answer a question from the log and from recent standups."""
-    from bot.decisions.answer import in_local_time
+    """Answer a question from decisions, open debates, next steps, blockers and updates."""
+    from bot.decisions.filters import machine_zone
 
+    fields = {"question": " ".join(words), "tz": machine_zone(), "conversation": conversation}
     async with shell.service() as service:
-        found = in_local_time(await service.ask_decisions(" ".join(words)))
+        found = await service.ask_decisions(fields)
     shell.print_json(found) if as_json else print(shell.printable(found["answer"]))
 
 
@@ -133,36 +153,70 @@ async def import_records(
         )
 
 
+@app.command("list")
+@shell.command
+async def list_decisions(
+    since: Since = "",
+    until: Until = "",
+    channel: Channel = "",
+    standing: OfStanding = None,
+    person: Decider = "",
+    owner: Owner = "",
+    limit: Limit = 20,
+    as_json: AsJson = False,
+) -> None:
+    """List decisions, the newest first."""
+    filters = {"since": since, "until": until, "channel": channel, "person": person, "owner": owner}
+    await _show({**filters, "standing": standing and standing.value, "limit": limit}, as_json)
+
+
 @app.command(context_settings={"ignore_unknown_options": True})
 @shell.command
 async def search(
     words: Annotated[list[str], typer.Argument(metavar="WORDS", help="What to look for.")],
-    limit: Annotated[int, typer.Option(min=1, max=1000, help="How many to show.")] = 20,
+    since: Since = "",
+    until: Until = "",
+    channel: Channel = "",
+    standing: OfStanding = None,
+    person: Decider = "",
+    owner: Owner = "",
+    limit: Limit = 20,
     as_json: AsJson = False,
 ) -> None:
     """Find decisions, the best match first."""
-    from bot.calendar.dates import local_day
     from bot.errors import Refusal
+
+    if not (query := " ".join(words)).strip():
+        raise Refusal("Say what to look for, such as `moot decisions search postgres migration`.")
+    filters = {"since": since, "until": until, "channel": channel, "person": person, "owner": owner}
+    await _show({**filters, "query": query, "standing": standing and standing.value, "limit": limit}, as_json)
+
+
+async def _show(given: dict[str, object], as_json: bool) -> None:
+    from bot.calendar.dates import local_day
+    from bot.decisions.filters import machine_zone
+    from bot.discussion.verdicts.standing import label
     from handlers.cli.terminal import Terminal
 
-    query = " ".join(words)
-    if not query.strip():
-        raise Refusal("Say what to look for, such as `moot decisions search postgres migration`.")
+    query = {name: value for name, value in {**given, "tz": machine_zone()}.items() if value}
     async with shell.service() as service:
-        found = (await service.search_decisions({"query": query, "limit": limit}))["decisions"]
+        page = await service.search_decisions(query)
+    if page["next"]:
+        print("There are more than these. Raise `--limit`, or add a filter.", file=sys.stderr)
     if as_json:
-        return shell.print_json({"decisions": found})
-    if not found:
-        return Terminal().line("No decision matches any of those words.")
+        return shell.print_json({"decisions": page["decisions"]})
+    if not page["decisions"]:
+        is_only_words = query.keys() - {"tz", "limit"} == {"query"}
+        return Terminal().line(f"No decision matches{' any of those words' * is_only_words}.")
     rows = [
         (
             r["id"],
             local_day(r["decided_at"]),
-            r["standing"],
+            label(r),
             r["decision"][:20],
             " ".join(r["topic"].split())[:200],
         )
-        for r in found
+        for r in page["decisions"]
     ]
     Terminal().table(("ID", "Date", "Standing", "Decision", "Topic"), rows)
 

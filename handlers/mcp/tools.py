@@ -10,7 +10,7 @@ import anyio
 from pydantic import BaseModel, Field
 
 from bot.debates.listing import Filters
-from bot.decisions.answer import in_local_time
+from bot.decisions.filters import machine_zone
 from bot.decisions.finding import Search
 from bot.errors import Refusal
 from bot.sources.given import Attachment, attachment
@@ -116,17 +116,23 @@ async def discussion_cancel(service: Service, named: Named, notify: Notify) -> J
 
 
 async def decisions_search(service: Service, wanted: Search, notify: Notify) -> Json:
-    """Find what the team has decided before, and why.
+    """Find or list what the team has decided before, and why. By default, `tz` is this machine's zone.
 
     A decision's `standing` is `decided` when a person made or accepted it, `recommended` when only the judge
     did, and `superseded` when it no longer holds. Set `facts` to read the quotations that it rests on.
     """
-    return await service.search_decisions(wanted.model_dump(exclude_defaults=True))
+    return await service.search_decisions(
+        {"tz": machine_zone() or ""} | wanted.model_dump(exclude_defaults=True)
+    )
 
 
 async def decisions_ask(service: Service, asked: QuestionBody, notify: Notify) -> Json:
-    """Ask the log a question, such as "Why did we choose SQS?". It cites the `decisions` it found."""
-    return in_local_time(await service.ask_decisions(asked.question))
+    """Ask the team's record a question, such as "Why did we choose SQS?" or "What is blocking billing?".
+
+    It covers decisions, open debates, next steps, blockers and standup updates. Each of the `claims` names
+    the `entries` that it rests on. Unless `checked` is true, the entries are only matches.
+    """
+    return await service.ask_decisions(asked.model_dump() | {"tz": asked.tz or machine_zone()})
 
 
 async def decisions_record(service: Service, new: RecordBody, notify: Notify) -> Json:

@@ -1,7 +1,7 @@
 """`moot.record` and `moot.ask`: the decision log from Python."""
 
 from bot.decisions import questions, recorder
-from bot.decisions.answer import in_local_time
+from bot.decisions.filters import machine_zone
 from bot.decisions.recording import NewDecision, operator
 from handlers.python.results import Fields, as_run
 from handlers.python.session import session
@@ -22,7 +22,12 @@ async def record(
         return Fields(as_run(await recorder.record(shared.runtime, new, channel)))
 
 
-async def ask(question: str) -> Fields:
-    """Answer a question from the log. The result has `answer`, and the `decisions` that it cites."""
+async def ask(question: str, *, tz: str | None = None, conversation: str | None = None) -> Fields:
+    """Answer a question from the record. The result has `answer`, its `claims`, and the `entries` they cite.
+
+    Dates are in `tz`, or else this machine's zone. Questions with one `conversation` know the earlier ones.
+    """
     async with session() as shared:
-        return Fields(as_run(in_local_time(await questions.ask(shared.runtime, question))))
+        return Fields(
+            as_run(await questions.ask(shared.runtime, question, tz or machine_zone(), conversation))
+        )

@@ -88,8 +88,8 @@ class Service(Protocol):
     async def remove_decision(self, run_id: str) -> Json:
         """Take a decision off the log."""
 
-    async def ask_decisions(self, question: str) -> Json:
-        """Answer a question from the log."""
+    async def ask_decisions(self, fields: Json) -> Json:
+        """Answer a question from the record. `fields` are those of `POST /api/decisions/ask`."""
 
     async def import_decisions(self, path: Path) -> Json:
         """Import a folder of decision records, and say what became of its files."""

@@ -94,8 +94,8 @@ class LocalService:
     async def remove_decision(self, run_id: str) -> Json:
         return await self._log.write(lambda tx: removal.remove(tx, run_id, None))
 
-    async def ask_decisions(self, question: str) -> Json:
-        return await questions.ask(self._runtime, question)
+    async def ask_decisions(self, fields: Json) -> Json:
+        return await questions.ask(self._runtime, **fields)
 
     async def import_decisions(self, path: Path) -> Json:
         report = importing.ImportReport()

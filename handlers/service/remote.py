@@ -116,8 +116,8 @@ class RemoteService:
     async def remove_decision(self, run_id: str) -> Json:
         return await self._call("DELETE", f"{DECISIONS}/{run_id}")
 
-    async def ask_decisions(self, question: str) -> Json:
-        return await self._call("POST", f"{DECISIONS}/ask", body={"question": question})
+    async def ask_decisions(self, fields: Json) -> Json:
+        return await self._call("POST", f"{DECISIONS}/ask", body=fields)
 
     async def import_decisions(self, path: Path) -> Json:
         raise Refusal("An import needs the database itself. Run it where the server is, without MOOT_URL.")

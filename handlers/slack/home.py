@@ -1,10 +1,11 @@
-"""The Home tab, drawn afresh each time that it is opened."""
+"""The Home tab, drawn afresh each time that it is opened, and its button."""
 
 import asyncio
 import logging
 
 from slack_bolt.async_app import AsyncApp
 
+from bot.debates import actions
 from bot.debates.visible_runs import VisibleRuns, read_visible
 from bot.server.server import Server
 from bot.slack.api import Json
@@ -12,21 +13,32 @@ from bot.slack.errors import UPDATE_THE_APP, Refused, SlackError
 from bot.slack.pacing import Priority, priority
 from bot.slack.render.blocks import Block
 from bot.slack.render.home import home_view, unavailable_view
-from handlers.slack.answers import ACK_SECONDS
+from handlers.slack.answers import ACK_SECONDS, on_click
+from handlers.slack.payloads import Click
 from storage.errors import StorageError
 
 logger = logging.getLogger(__name__)
 
 
 def register(app: AsyncApp, server: Server) -> None:
-    """Add the listener that draws the Home tab."""
+    """Add the listeners of the Home tab."""
     drawing: dict[str, asyncio.Task[None]] = {}
 
     @app.event("app_home_opened")
     async def opened(event: Json) -> None:
-        if event.get("tab") != "home":
-            return
-        user = event["user"]
+        if event.get("tab") == "home":
+            await draw(event["user"])
+
+    async def finish_step(server: Server, click: Click) -> None:
+        by = await server.workspace.people.checked(click.user)
+        try:
+            await server.runtime.log.write(lambda tx: actions.finish_step(tx, click.run, click.ref, by))
+        finally:
+            await draw(by.id)
+
+    app.action("home_step_done")(on_click(server, finish_step))
+
+    async def draw(user: str) -> None:
         if user not in drawing:
             drawing[user] = asyncio.create_task(_draw(server, user))
             drawing[user].add_done_callback(lambda _: drawing.pop(user))

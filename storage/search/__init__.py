@@ -7,11 +7,14 @@ from sqlalchemy import Connection
 
 from storage import decisions, terms
 from storage.decisions import DecisionRow
+from storage.scope import Scope
 from storage.search import fts5, tsvector
-from storage.search.index import Index, Phrase
+from storage.search.index import Field, Index, Phrase
 from storage.search.ranking import MIN_PREFIX, rank
 
 SHORTLIST = 20
+FEW = 3000
+"""For a scope with up to so many decisions, listing those beats checking each match against it."""
 MIN_LIKENESS = 0.4
 
 _INDEXES: dict[str, Index] = {"sqlite": fts5, "postgresql": tsvector}
@@ -20,17 +23,22 @@ _INDEXES: dict[str, Index] = {"sqlite": fts5, "postgresql": tsvector}
 def find(
     db: Connection, query: str, limit: int, channels: Collection[str] | None = None
 ) -> list[DecisionRow]:
-    """Find decisions that hold every word, then those that hold any. With no `channels`, anywhere."""
+    """Search these channels' decisions, or with None all."""
+    return find_in(db, query, limit, Scope(channels))
+
+
+def find_in(db: Connection, query: str, limit: int, scope: Scope) -> list[DecisionRow]:
+    """Find the decisions in `scope` that hold every word, then those that hold any."""
     wanted = terms.of_query(query)
-    if not wanted or (channels is not None and not channels):
+    if not (wanted and (field := _field(db, scope))):
         return []
     exact, loose = list(map(_phrase, wanted)), [phrase for term in wanted for phrase in _loosely(term)]
-    numbers = _with_every(db, exact, limit, channels)
+    numbers = _with_every(db, exact, limit, field)
     if not numbers and loose != exact:
-        numbers = _with_every(db, loose, limit, channels)
-    if len(numbers) < limit:
-        phrases = [*map(_phrase, terms.of_question(query))]
-        ranked = rank(db, _INDEXES[db.dialect.name], phrases, max(limit, SHORTLIST), channels)
+        numbers = _with_every(db, loose, limit, field)
+    phrases = [*map(_phrase, terms.of_question(query))]
+    if len(numbers) < limit and phrases:
+        ranked = rank(db, _INDEXES[db.dialect.name], phrases, max(limit, SHORTLIST), field)
         numbers = [*dict.fromkeys((*numbers, *(one.number for one in ranked)))][:limit]
     return decisions.numbered(db, numbers)
 
@@ -40,7 +48,9 @@ def related(
 ) -> list[DecisionRow]:
     """Find people's standing decisions on a like topic, best first. With no `channels`, anywhere in Slack."""
     wanted = [*map(_phrase, terms.of_topic(topic))]
-    ranked = rank(db, _INDEXES[db.dialect.name], wanted, SHORTLIST, channels, for_recall=True)
+    if not (wanted and (field := _field(db, Scope(channels, standings=["decided"], in_slack=True)))):
+        return []
+    ranked = rank(db, _INDEXES[db.dialect.name], wanted, SHORTLIST, field, for_recall=True)
     shared = {one.number: one.in_heading for one in ranked}
 
     def likeness(row: DecisionRow) -> float:
@@ -52,12 +62,15 @@ def related(
     return [row for row in rows if row.thread != but_thread and likeness(row) >= MIN_LIKENESS][:limit]
 
 
-def _with_every(
-    db: Connection, phrases: list[Phrase], limit: int, channels: Collection[str] | None
-) -> Sequence[int]:
+def _field(db: Connection, scope: Scope) -> Field | None:
+    newest = decisions.newest(db, scope, FEW + 1)
+    return Field(scope, newest, len(newest) <= FEW, decisions.newest(db, Scope(), 1)[0]) if newest else None
+
+
+def _with_every(db: Connection, phrases: list[Phrase], limit: int, field: Field) -> Sequence[int]:
     """What stands comes before what is superseded; then a match in the heading before one in the text."""
     ranks: dict[int, tuple[bool, int, float, int]] = {}
-    for tier, matches in enumerate(_INDEXES[db.dialect.name].tiers(db, phrases, limit, channels)):
+    for tier, matches in enumerate(_INDEXES[db.dialect.name].tiers(db, phrases, limit, field)):
         for number, standing, score in matches:
             ranks.setdefault(number, (standing == "superseded", tier, score, -number))
         if sum(not place[0] for place in ranks.values()) >= limit:

@@ -1,36 +1,32 @@
 """SQLite's full-text index."""
 
 import json
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import product
 
 from sqlalchemy import Connection, text
 
-from storage.search.index import PER_TERM, WINDOW, Holders, Match, Part, Phrase
+from storage.search.index import WINDOW, Field, Holders, Match, Part, Phrase, Place
 
 MAX_SCORED_TERMS = 3
 """BM25 reads every occurrence of every term. Texts that hold more terms than this are simply newest first."""
-FEW = 8000
-"""For channels with up to so many decisions, listing those beats looking up each match's channel."""
+PER_TERM = 1000
+"""A term is followed into so many of the newest decisions. One that is in more says little."""
 
-# A plus keeps SQLite from seeking once for each value in a list.
-_BRIEF = "CROSS JOIN decisions AS d INDEXED BY decisions_in_brief ON d.number = found.rowid"
-_CHANNELS = "(SELECT value FROM json_each(:channels))"
-_IN_CHANNELS = f"+d.channel IN {_CHANNELS}"
-_OF_CHANNELS = f"SELECT number FROM decisions WHERE channel IN {_CHANNELS}"
-_COUNT = text(f"SELECT count(*) FROM ({_OF_CHANNELS} LIMIT {FEW + 1})")
+_BRIEF = "CROSS JOIN decisions AS d INDEXED BY decisions_in_brief ON d.number = {}"
+_NUMBERS = "(SELECT value FROM json_each(:numbers))"
 _TABLES = {"heading": "search_headings", "text": "search_texts", "facts": "search_facts"}
 
 
-def tiers(
-    db: Connection, phrases: list[Phrase], limit: int, channels: Collection[str] | None
-) -> Iterator[Sequence[Match]]:
-    given = {"match": " ".join(map(_quoted, phrases)), "channels": json.dumps(list(channels or ()))}
-    where, order = "1", "DESC"
-    if channels is not None:
-        size = db.scalar(_COUNT, given)
-        where = f"+found.rowid IN ({_OF_CHANNELS})" if size <= FEW else _IN_CHANNELS
-        # When all fit the window the order does not matter, and FTS5 reads faster forwards.
-        order = "ASC" if size <= WINDOW else "DESC"
+def tiers(db: Connection, phrases: list[Phrase], limit: int, field: Field) -> Iterator[Sequence[Match]]:
+    where, given = field.scope.sql(db)
+    given |= {"match": " ".join(map(_quoted, phrases)), "first": 0, "last": field.newest[0]}
+    if field.is_whole:
+        # The plus keeps SQLite from seeking once for each number.
+        where = f"+found.rowid IN {_NUMBERS}"
+        given |= {"numbers": json.dumps(field.newest), "first": field.newest[-1]}
+    # When all fit the window the order does not matter, and FTS5 reads faster forwards.
+    order = "ASC" if len(field.newest) <= WINDOW else "DESC"
     scorings = {
         "search_headings": "bm25(search_headings)",
         "search_texts": "bm25(search_texts, 4, 1)" if len(phrases) <= MAX_SCORED_TERMS else "0",
@@ -39,34 +35,51 @@ def tiers(
         # Unscored, the newest win, and a few to spare make up for those that are superseded.
         window = 3 * limit if scoring == "0" and order == "DESC" else max(WINDOW, limit)
         query = text(
-            f"SELECT d.number, d.standing, {scoring} FROM {index}(:match) AS found {_BRIEF} "
-            f"WHERE {where} ORDER BY found.rowid {order} LIMIT {window}"
+            f"SELECT d.number, d.standing, {scoring} FROM {index}(:match) AS found "
+            f"{_BRIEF.format('found.rowid')} WHERE found.rowid BETWEEN :first AND :last AND {where} "
+            f"ORDER BY found.rowid {order} LIMIT {window}"
         )
         yield db.execute(query, given).all()
 
 
-def newest(
-    db: Connection, part: Part, phrase: Phrase, channels: Collection[str] | None, decided: bool
-) -> Holders:
-    where = ["d.standing = 'decided' AND d.channel IS NOT NULL"] * decided + [_IN_CHANNELS] * (
-        channels is not None
-    )
-    query = text(
-        "SELECT count(*), min(found.rowid), json_group_array(found.rowid) "
-        f"FILTER (WHERE {' AND '.join(where) or 1}) "
-        f"FROM (SELECT rowid FROM {_TABLES[part]}(:match) ORDER BY rowid DESC LIMIT {PER_TERM}) AS found "
-        + (_BRIEF if where else "")
-    )
-    given = {"match": _quoted(phrase), "channels": json.dumps(list(channels or ()))}
-    count, oldest, listed = db.execute(query, given).one()
-    return Holders(count, oldest, json.loads(listed))
+def holders(
+    db: Connection, phrases: Sequence[Phrase], parts: Sequence[Part], field: Field
+) -> Mapping[Place, Holders]:
+    last, found = field.newest[0], dict[Place, list[int]]()
+    for phrase, part in product(phrases, parts):
+        newest = f"SELECT rowid FROM {_TABLES[part]}(:match) WHERE rowid <= :last ORDER BY rowid DESC"
+        query = text(f"SELECT json_group_array(rowid) FROM ({newest} LIMIT {PER_TERM})")
+        found[phrase, part] = json.loads(db.scalar(query, {"match": _quoted(phrase), "last": last}))
+    wanted = _in_field(db, set[int]().union(*found.values()), field)
+
+    def of(numbers: list[int]) -> Holders:
+        """Past the cap, a word is taken to be as common in the older decisions as in the newer."""
+        oldest = min(numbers) if len(numbers) == PER_TERM else 1
+        return Holders(len(numbers) / (last - oldest + 1), [*wanted.intersection(numbers)], oldest)
+
+    return {place: of(numbers) for place, numbers in found.items()}
 
 
-def among(db: Connection, part: Part, phrase: Phrase, numbers: list[int]) -> Sequence[int]:
-    query = (
-        f"SELECT rowid FROM {_TABLES[part]}(:match) WHERE rowid IN (SELECT value FROM json_each(:numbers))"
-    )
-    return db.scalars(text(query), {"match": _quoted(phrase), "numbers": json.dumps(numbers)}).all()
+def among(db: Connection, wanted: Mapping[Place, list[int]]) -> Mapping[Place, Sequence[int]]:
+    return {
+        (phrase, part): db.scalars(
+            text(f"SELECT rowid FROM {_TABLES[part]}(:match) WHERE rowid IN {_NUMBERS}"),
+            {"match": _quoted(phrase), "numbers": json.dumps(numbers)},
+        ).all()
+        for (phrase, part), numbers in wanted.items()
+    }
+
+
+def _in_field(db: Connection, numbers: set[int], field: Field) -> set[int]:
+    found = numbers.intersection(field.newest)
+    if not field.is_whole:
+        where, given = field.scope.sql(db)
+        older = json.dumps(sorted(number for number in numbers if number < field.newest[-1]))
+        query = (
+            f"SELECT json_group_array(value) FROM json_each(:older) {_BRIEF.format('value')} WHERE {where}"
+        )
+        found.update(json.loads(db.scalar(text(query), {**given, "older": older})))
+    return found
 
 
 def _quoted(phrase: Phrase) -> str:

@@ -1,14 +1,14 @@
 """The interface to a database's full-text index."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Literal, NamedTuple, Protocol
 
 from sqlalchemy import Connection
 
+from storage.scope import Scope
+
 WINDOW = 1000
 """Only so many of the newest matches are ranked: scoring is what makes a common word slow."""
-PER_TERM = 2000
-"""A term is followed into so many of the newest decisions. One that is in more says little."""
 
 Part = Literal["heading", "text", "facts"]
 """The topic and decision; those and the verdict's other words; the fact sheet or an imported file."""
@@ -21,30 +21,44 @@ class Phrase(NamedTuple):
     is_prefix: bool = False
 
 
-class Holders(NamedTuple):
-    """The newest decisions that hold a phrase: how many, the oldest, and those of them that are wanted."""
+class Field(NamedTuple):
+    """The decisions that a search is among."""
 
-    size: int
-    oldest: int
-    numbers: list[int]
+    scope: Scope
+    newest: list[int]
+    """The numbers of the newest, of which there is at least one."""
+    is_whole: bool
+    """`newest` has them all."""
+    total: int
+    """About how many the whole log holds."""
+
+
+class Holders(NamedTuple):
+    """The decisions of a field that hold a phrase. A common one is followed only into the newest."""
+
+    share: float
+    """About what part of the log holds it."""
+    numbers: Sequence[int]
+    unchecked_below: int = 0
 
 
 Match = tuple[int, str, float]
 """A decision's number, its standing, and a score for which lower is better."""
+Place = tuple[Phrase, Part]
 
 
 class Index(Protocol):
     """The full-text queries that each kind of database provides."""
 
     def tiers(
-        self, db: Connection, phrases: list[Phrase], limit: int, channels: Collection[str] | None
+        self, db: Connection, phrases: list[Phrase], limit: int, field: Field
     ) -> Iterator[Sequence[Match]]:
         """Yield the decisions with every phrase in their heading, and then, if asked, in their text."""
 
-    def newest(
-        self, db: Connection, part: Part, phrase: Phrase, channels: Collection[str] | None, decided: bool
-    ) -> Holders:
-        """Find a phrase in one part. With `decided`, only people's decisions in Slack are wanted."""
+    def holders(
+        self, db: Connection, phrases: Sequence[Phrase], parts: Sequence[Part], field: Field
+    ) -> Mapping[Place, Holders]:
+        """Find each phrase in each part."""
 
-    def among(self, db: Connection, part: Part, phrase: Phrase, numbers: list[int]) -> Sequence[int]:
-        """Keep the decisions that hold the phrase in that part."""
+    def among(self, db: Connection, wanted: Mapping[Place, list[int]]) -> Mapping[Place, Sequence[int]]:
+        """For each phrase and part, keep those of its decisions that hold it there."""

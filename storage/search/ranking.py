@@ -5,12 +5,12 @@ The index says which decisions hold each word. The best of those are then read, 
 
 import math
 from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from sqlalchemy import Connection, func, select
 
-from storage.search.index import PER_TERM, Holders, Index, Part, Phrase
+from storage.search.index import Field, Holders, Index, Part, Phrase
 from storage.tables import decisions
 
 PARTS: tuple[Part, ...] = ("heading", "text", "facts")
@@ -42,50 +42,57 @@ def rank(
     index: Index,
     phrases: Sequence[Phrase],
     limit: int,
-    channels: Collection[str] | None,
+    field: Field,
     *,
     for_recall: bool = False,
 ) -> list[Ranked]:
-    """Return the best `limit`. Recall wants only people's decisions, with a word in the heading."""
-    total = db.scalar(select(func.max(decisions.c.number))) or 0
-    terms = [_look_up(db, index, phrase, total, channels, for_recall) for phrase in phrases]
+    """Return the best `limit`. Recall looks only at headings, and only for whole words."""
+    parts = PARTS[:1] if for_recall else PARTS
+    terms = _look_up(db, index, phrases, parts, field)
+    if not for_recall and (starts := [*filter(_may_be_a_start, terms)]):
+        loose = [term.phrase._replace(is_prefix=True) for term in starts]
+        terms = [term for term in terms if not _may_be_a_start(term)] + _look_up(
+            db, index, loose, parts, field
+        )
     rough: dict[int, float] = {}
     for term in terms:
         for numbers in (term.anywhere, term.in_heading):
             rough.update({number: rough.get(number, 0) + term.rarity for number in numbers})
-    wanted = set[int]().union(*(term.in_heading for term in terms)) if for_recall else rough
-    best = sorted(wanted, key=lambda number: (rough[number], number), reverse=True)[: max(limit, READ)]
+    best = sorted(rough, key=lambda number: (rough[number], number), reverse=True)[: max(limit, READ)]
+    # A common word was followed only into the newest decisions, of which a narrow scope may have none.
+    read = [*dict.fromkeys((*best, *field.newest[:READ]))][:READ]
+    unchecked = {
+        (term.phrase, part): older
+        for term in terms
+        for part, found in term.found.items()
+        if (older := [number for number in read if number < found.unchecked_below])
+    }
+    held = index.among(db, unchecked) if unchecked else {}
     for term in terms:
-        # A common word was followed only into the newest decisions.
-        for part, found in term.found.items():
-            if found.size == PER_TERM and (older := [n for n in best[:READ] if n < found.oldest]):
-                term.anywhere.update(held := index.among(db, part, term.phrase, older))
-                term.in_heading.update(held if part == "heading" else ())
-    scores = _bm25(db, terms, best[:READ])
+        term.anywhere.update(*(held.get((term.phrase, part), ()) for part in parts))
+        term.in_heading.update(held.get((term.phrase, "heading"), ()))
+    scores = _bm25(db, terms, [n for n in read if any(n in term.anywhere for term in terms)])
     best[:READ] = sorted(scores, key=lambda number: (scores[number], number), reverse=True)
     in_heading = Counter(number for term in terms for number in term.in_heading.intersection(best))
     return [Ranked(number, in_heading[number]) for number in best[:limit]]
 
 
 def _look_up(
-    db: Connection,
-    index: Index,
-    phrase: Phrase,
-    total: int,
-    channels: Collection[str] | None,
-    for_recall: bool,
-) -> _Term:
-    found = {part: index.newest(db, part, phrase, channels, for_recall) for part in PARTS}
-    is_unknown = not any(one.size for one in found.values())
-    if is_unknown and not (for_recall or phrase.is_prefix) and len(phrase.words) >= MIN_PREFIX:
-        return _look_up(db, index, phrase._replace(is_prefix=True), total, channels, for_recall)
-    # Past the cap, a word is taken to be as common in the older decisions as in the newer.
-    spread = max(
-        one.size * (total / (total - one.oldest + 1) if one.size == PER_TERM else 1) for one in found.values()
-    )
-    rarity = math.log(1 + (max(total - spread, 0) + 0.5) / (spread + 0.5))
-    anywhere = {number for one in found.values() for number in one.numbers}
-    return _Term(phrase, rarity, found, set(found["heading"].numbers), anywhere)
+    db: Connection, index: Index, phrases: Sequence[Phrase], parts: Sequence[Part], field: Field
+) -> list[_Term]:
+    holders, terms = index.holders(db, phrases, parts, field), []
+    for phrase in phrases:
+        found = {part: holders[phrase, part] for part in parts}
+        spread = field.total * max(one.share for one in found.values())
+        rarity = math.log(1 + (max(field.total - spread, 0) + 0.5) / (spread + 0.5))
+        anywhere = {number for one in found.values() for number in one.numbers}
+        terms.append(_Term(phrase, rarity, found, set(found["heading"].numbers), anywhere))
+    return terms
+
+
+def _may_be_a_start(term: _Term) -> bool:
+    is_known = any(one.share for one in term.found.values())
+    return not is_known and len(term.phrase.words) >= MIN_PREFIX
 
 
 def _bm25(db: Connection, terms: Sequence[_Term], numbers: Sequence[int]) -> dict[int, float]:

@@ -15,7 +15,7 @@ from bot.standups import registry
 from bot.standups.report import standup_report
 from handlers.playground.workspace import Conversation
 from storage import decisions, tables
-from storage.listing import newest_decisions
+from storage.scope import Scope
 
 FOLDER = Path(__file__).parent
 ALL = 1000
@@ -53,7 +53,7 @@ def shown(view):
         },
         "discussions": listing.page(view, listing.Filters(limit=ALL))["runs"],
         "loops": store.page(view, limit=ALL)["runs"],
-        "decisions": records(view.db, decisions.numbered(view.db, newest_decisions(view.db, ALL, None, ()))),
+        "decisions": records(view.db, decisions.numbered(view.db, decisions.newest(view.db, Scope(), ALL))),
         "standups": [standup_report(view, entry) for entry in registry.every(view)],
     }
 

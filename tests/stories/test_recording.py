@@ -146,7 +146,7 @@ async def test_a_conflict_is_offered_and_the_two_then_link_to_each_other(office)
     assert (first["standing"], first["superseded_by"]) == ("superseded", second["id"])
     await office.command("/moot ask Why did we choose SQS?")
     told = visible(await office.told(ALEX, "It no longer stands"))
-    assert "Sam decided on" in told and "we need replay" in told
+    assert "Sam decided on" in told and ": Kafka. It still stands." in told
 
 
 async def test_a_private_decision_that_replaces_a_public_one_does_not_show_in_its_thread(office):
@@ -180,17 +180,13 @@ async def test_an_answer_uses_only_what_all_its_readers_may_see(office, user, ho
         await office.write(user, question)
         await office.dm(user, wanted)
     else:
-        await Thread(office, GENERAL, await office.slack.say(user, GENERAL, f"@Moot {question}")).shows(
-            wanted
-        )
-    assert bool(office.prompts("ask")) == may_see
+        await office.slack.say(user, GENERAL, f"@Moot {question}")
+        await office.told(user, wanted)
+    assert ("Kafka" in "".join(office.prompts("ask"))) == may_see
 
 
-async def test_the_model_only_picks_and_without_one_the_matches_are_listed(office):
+async def test_without_a_model_the_matches_are_listed(office):
     await recorded(office)
-    office.script = amended(lambda name, request: {"best": "E7", "about": "Kafka was banned."})
-    await office.command("/moot ask Which Kafka version do we run?")
-    await office.told(ALEX, "Nothing is on record")
     office.script = amended(lambda name, request: error(401, "Bad key."))
     await office.command("/moot ask Who dislikes Kafka?", SAM)
     told = visible(await office.told(SAM, "No model could check"))
@@ -215,7 +211,7 @@ async def test_a_first_message_gets_help_or_an_offer(office):
     await office.write(SAM, "Tabs because the formatter says so")
     await office.press(SAM, "Shall I have that debated", "Record a decision")
     await office.slack.submit(SAM)
-    await office.dm(SAM, "On record: Tabs")
+    assert "Every full member" in visible(await office.dm(SAM, "On record: Tabs"))
     assert "The whole workspace" in await office.command("/moot search formatter", KIM)
     office.slack.add_user("U0GUEST", "Guest", guest=True)
     office.slack.invite(GENERAL, "U0GUEST")

@@ -82,6 +82,5 @@ async def test_an_answer_does_not_call_a_decision_fallen_that_a_second_debate_ma
     thread = await recommended(office, TOPIC)
     await thread.say(ALEX, "@Moot debate")
     await thread.shows("Superseded")
-    office.script = amended(lambda name, request: {"also": ["E2"]} if name == "ask" else None)
     await office.command("/moot ask Do we move to Postgres?")
     assert "no longer stands" not in visible(await office.told(ALEX, "Nobody has accepted it yet"))

@@ -56,6 +56,18 @@ def _fate(request):
     return {"state": "unknown", "sentence": "none"}
 
 
+def entries(request):
+    """The entries of the record that a question's prompt shows, by id."""
+    return dict(re.findall(r'<precedent id="(R\d+)"[^>]*>(.*?)</precedent>', request.user, re.DOTALL))
+
+
+def _looked_up(request):
+    """It cites the first entry in that entry's own words, and with none, looks once more."""
+    for name, text in entries(request).items():
+        return {"outcome": "answer", "claims": [{"text": text, "entries": [name]}], "extent": "single"}
+    return {"outcome": _allowed(request, "outcome", "nothing"), "lookups": [{"words": "otherwise"}]}
+
+
 def _intent(text, task):
     if task == "subject":
         return "pointer" if re.match("(that|this|it)\\b", text) else "subject"
@@ -126,7 +138,7 @@ def scripted(ballots=None, decision="yes", substantial=True, delay=0):
         if kind == "earlier_blocker":
             return _fate(request)
         if kind == "ask":
-            return {"about": "it", "best": "E1", "also": []}
+            return _looked_up(request)
         if kind in ("intent", "subject"):
             return {"kind": _intent(written(request), kind)}
         if kind == "draft":

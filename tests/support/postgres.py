@@ -23,8 +23,10 @@ def programs():
 
 
 class Cluster:
-    def __init__(self, durable=False):
-        self.folder = Path(tempfile.mkdtemp(prefix="moot-pg-"))
+    def __init__(self, durable=False, keep=None):
+        """The folder `keep` outlives it, and may hold the data of an earlier one."""
+        self.folder, self._is_kept = Path(keep or tempfile.mkdtemp(prefix="moot-pg-")).resolve(), bool(keep)
+        self.folder.mkdir(parents=True, exist_ok=True)
         self._names, self._template = itertools.count(), None
         self._options = f"-k {self.folder} -c listen_addresses= -c fsync={'on' if durable else 'off'}"
         # PostgreSQL refuses to run as root.
@@ -32,7 +34,8 @@ class Cluster:
         if self._user:
             shutil.chown(self.folder, self._user)
         locale = ("--encoding=UTF8", "--locale=C.UTF-8")
-        self._run("initdb", "--no-sync", "--auth=trust", "--username=moot", *locale)
+        if not (self.folder / "data").exists():
+            self._run("initdb", "--no-sync", "--auth=trust", "--username=moot", *locale)
         self.start()
         atexit.register(self.close)
 
@@ -74,6 +77,8 @@ class Cluster:
         self._run("pg_ctl", "stop", "--wait", "--mode", "immediate")
 
     def close(self):
+        if self._is_kept:
+            return self._run("pg_ctl", "stop", "--wait")
         if (self.folder / "data" / "postmaster.pid").exists():
             self.crash()
         shutil.rmtree(self.folder, ignore_errors=True)

@@ -3,17 +3,21 @@
 from bot.calendar.dates import is_whole_day, whole_day
 from bot.discussion.report import moment
 from bot.discussion.state import State
+from bot.discussion.verdicts import standing
 from bot.slack.render import words
 from bot.slack.render.blocks import Block, link, section, when
 from storage.decisions import WORKSPACE, DecisionRow
 
+_ICONS = {
+    "decided": ":white_check_mark:",
+    "recommended": ":scales:",
+    "superseded": ":leftwards_arrow_with_hook:",
+}
+
 
 def decision(row: DecisionRow) -> Block:
-    icon, label = {
-        "decided": (":white_check_mark:", f"Decided by {words.name(row.by_name or '')}"),
-        "recommended": (":scales:", "Recommended"),
-        "superseded": (":leftwards_arrow_with_hook:", "Superseded"),
-    }[row.standing]
+    icon = _ICONS[row.standing]
+    label = standing.label({"standing": row.standing, "by_name": row.by_name}, words.name)
     why = words.inline(row.why, 200)
     outcome = f"{icon} {label}: *{words.option(row.decision)}*" + (f" — {why}" if why else "")
     day = whole_day(moment(row.at)) if is_whole_day(moment(row.at)) else when(row.at)

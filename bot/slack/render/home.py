@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from bot.discussion.state import State
 from bot.discussion.verdicts.state import ActionItem
 from bot.slack.render import entries, words
-from bot.slack.render.blocks import Block, context, plain, section, when
+from bot.slack.render.blocks import Block, button, context, plain, section, when
 from storage.decisions import DecisionRow
 
 SHOWN = 8
@@ -41,7 +41,7 @@ def home_view(home: Home) -> Block:
     waiting = [
         *_some([entries.debate(state, _to_decide(state)) for state in home.to_decide]),
         *_some([entries.debate(state, _to_accept(state)) for state in home.to_accept]),
-        *_some([entries.debate(state, _step(step)) for state, step in home.steps]),
+        *_some([_step(*one) for one in sorted(home.steps, key=lambda one: (not one[1].due, one[1].due))]),
     ]
     running = _some([entries.debate(state) for state in home.running])
     recent = _some([entries.decision(row) for row in home.recent])
@@ -74,8 +74,11 @@ def _to_accept(state: State) -> str:
     return f"{entries.progress(state)}. Accept or override it in the thread."
 
 
-def _step(step: ActionItem) -> str:
-    return f":pushpin: Your next step: {words.inline(step.text, 300)}"
+def _step(state: State, step: ActionItem) -> Block:
+    due = f"\nDue on {words.day(step.due)}." if step.due else ""
+    ref = f"{state.id}|{len(state.verdicts) - 1}.{state.verdicts[-1].steps.index(step)}"
+    entry = entries.debate(state, f":pushpin: Your next step: {words.inline(step.text, 300)}{due}")
+    return entry | {"accessory": button("Done", "home_step_done", ref)}
 
 
 def _some(items: list[Block]) -> list[Block]:

@@ -2,7 +2,7 @@
 
 from bot.discussion.state import State
 from bot.slack.render import words
-from bot.slack.render.blocks import Block, Draft, actions, button, confirmation, section
+from bot.slack.render.blocks import Block, Draft, actions, button, confirmation, context, section
 
 _SURE = confirmation(
     "Remove this decision?",
@@ -20,7 +20,8 @@ def remove_button(state: State) -> Block:
 def on_record(state: State) -> Draft:
     """Draw the receipt for a record that has no channel, and so no other message."""
     text = f"On record: {words.inline(state.spec.topic, 300)}"
-    return Draft(text, [section(text), actions(remove_button(state))])
+    who = "Every full member of the workspace can find it. To keep one to a channel, record it there."
+    return Draft(text, [section(text), context(who), actions(remove_button(state))])
 
 
 def still_on_record(state: State, act: str) -> Draft:

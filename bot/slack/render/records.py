@@ -5,7 +5,17 @@ from typing import Any
 
 from bot.discussion.verdicts.verdict import ThreadDraft
 from bot.slack.render import inputs, words
-from bot.slack.render.blocks import Block, Draft, actions, button, context, link, section, small_print
+from bot.slack.render.blocks import (
+    MAX_TEXT,
+    Block,
+    Draft,
+    actions,
+    button,
+    context,
+    pieces,
+    section,
+    small_print,
+)
 from bot.slack.render.inputs import field, modal
 
 MAX_OFFERED = 1500
@@ -15,19 +25,13 @@ Tell me what you decided, and I keep it. In a thread, write `@Moot record`.
 Not decided yet? I gather the facts and have a panel debate it: `/debate Should we…?`"""
 
 
-def answer(entries: Sequence[tuple[str, str, str | None]], remark: str) -> Draft:
-    """Draw the answer to a question. An entry is a topic if it has one, its text in markup, and its link."""
-    rows = [
-        f"*{link(url, words.inline(topic, 200))}*\n{text}"
-        if topic
-        else words.dotted(text, link(url, "Open") if url else "")
-        for topic, text, url in entries
-    ]
-    return (
-        Draft(rows[0], [*small_print(remark), *map(section, rows)])
-        if rows
-        else Draft(remark, [section(remark)])
-    )
+def answer(opening: str, passages: Sequence[tuple[str, Sequence[str]]], closing: str) -> Draft:
+    """Draw the answer to a question, from mrkdwn. A passage is a claim and its entries, or only a match."""
+    blocks = [section(opening)] if opening else []
+    for claim, entries in passages:
+        cited = [*map(context, pieces("\n".join(entries), MAX_TEXT))]
+        blocks += [section(claim), *cited] if claim else [*map(section, entries)]
+    return Draft(opening or passages[0][0], [*blocks, *small_print(closing)])
 
 
 def with_offers(draft: Draft | None, text: str, files_in: str = "") -> Draft:

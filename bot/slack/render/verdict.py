@@ -294,10 +294,12 @@ def _buttons(state: State, ruling: Ruling, ref: str, *, has_facts: bool) -> list
 
 
 def _asked_by(state: State, ruling: Ruling) -> str:
-    """Tells the starter that there is a verdict, unless it is their own."""
+    """Tells the starter that there is a verdict, unless it is their own, or who can find a record."""
     starter = state.origin.starter
     if starter is None and state.spec.is_record:
         return "Recorded from outside Slack"
+    if state.spec.is_record and state.place and state.place.channel.startswith("D"):
+        return "Only you can find it. To share a decision, record it in a channel"
     if starter is None or state.spec.is_record or starter == ruling.verdict.decided_by:
         return ""
     return f"Asked by {mention(starter)}"

@@ -4,10 +4,11 @@ from collections.abc import Mapping
 from types import SimpleNamespace
 from typing import Any
 
-from bot.decisions.answer import answer_of
+from bot.decisions.answer import ClaimJson, answer_of
 from bot.decisions.desk import in_slack
+from bot.decisions.entries import Entry
 from bot.discussion.persona import Persona
-from bot.discussion.report import moment, report
+from bot.discussion.report import moment
 from bot.discussion.usage import Usage
 from bot.discussion.verdicts.verdict import ThreadDraft
 from bot.eventlog.codec import decision_row
@@ -28,8 +29,20 @@ def samples(personas: Mapping[str, Persona]) -> list[Sample]:
     # What the database would give back for that run.
     stored = decision_row(ended, ended.verdicts[-1], [])
     row: Any = SimpleNamespace(**stored)
-    record: Any = {**stored, **(report(ended)["verdict"] or {}), "decided_at": moment(NOW)}
-    answer = in_slack(answer_of([record], [], checked=False))
+    entry = Entry(
+        ended.id,
+        "decision",
+        ended.id,
+        TOPIC,
+        "ship",
+        moment(NOW),
+        PLACE.channel,
+        ended.link,
+        standing="decided",
+    ).json()
+    claim: ClaimJson = {"text": "We ship on Friday.", "entries": [ended.id]}
+    answer = in_slack(answer_of([claim], [entry], [], [], checked=True, partial=True))
+    matches = in_slack(answer_of([], [entry], [], [], checked=False))
     steps = [(ended, step) for step in ended.verdicts[-1].steps]
     drawn: dict[str, Draft | Block] = {
         "note": notices.note("That `run` has ended.", [("Reopen", "reopen", f"{ended.id}|")]),
@@ -44,7 +57,8 @@ def samples(personas: Mapping[str, Persona]) -> list[Sample]:
         "usage": lists.spending(
             lists.day_so_far(900, 0.1, 5000, 25), 30, {PLACE.channel: (1, Usage(calls=7))}
         ),
-        "answer from the log": records.with_offers(answer, TOPIC),
+        "answer from the log": answer,
+        "matches from the log": records.with_offers(matches, TOPIC),
         "welcome": records.welcome(),
         "draft of a record": records.draft_notice(_DRAFT, _PASSAGES, TS, has_model=True),
         "record form": records.record_form(_DRAFT.model_dump(), _PASSAGES),

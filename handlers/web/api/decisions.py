@@ -41,9 +41,15 @@ class RecordBody(StrictModel):
 
 
 class QuestionBody(StrictModel):
-    """A question to the log."""
+    """A question to the record."""
 
     question: str = Field(description="Such as: Why did we choose SQS?")
+    tz: str | None = Field(
+        None, max_length=100, description="The asker's time zone, such as `Asia/Tokyo`, for dates."
+    )
+    conversation: str | None = Field(
+        None, description="Any name. A question knows the last ones that were asked under it within a day."
+    )
 
 
 async def list_decisions(request: web.Request) -> web.Response:
@@ -70,9 +76,11 @@ async def remove_decision(request: web.Request) -> web.Response:
 
 
 async def ask_decisions(request: web.Request) -> web.Response:
-    """Answer a question from the whole log, private channels included."""
+    """Answer a question from the whole record, private channels included."""
     body = await read_json(request, QuestionBody)
-    return web.json_response(await questions.ask(runtime_of(request), body.question))
+    return web.json_response(
+        await questions.ask(runtime_of(request), body.question, body.tz, body.conversation)
+    )
 
 
 OPERATIONS = (

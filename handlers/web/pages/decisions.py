@@ -3,33 +3,69 @@
 import secrets
 from collections.abc import Mapping
 from functools import partial
+from typing import get_args
 
 from aiohttp import web
 
+from bot.calendar.dates import day_in
 from bot.debates.listing import channel_names
-from bot.decisions import questions, recorder, removal
-from bot.decisions.finding import Search, decisions_page
-from bot.errors import Refusal
+from bot.decisions import answer, questions, recorder, removal
+from bot.decisions.filters import zone_named
+from bot.decisions.finding import DecisionsJson, Search, decisions_page
+from bot.discussion.run_json import Standing
+from bot.errors import BadField, Refusal
 from handlers.web.api.decisions import RecordBody
 from handlers.web.api.discussions import key_parts
 from handlers.web.inputs import read_form, read_query
+from handlers.web.pages.channels import check_channel
 from handlers.web.pages.page import Page, field_error, paging, redirect, render
 from handlers.web.site import runtime_of
 from handlers.web.validation import checked
 
+_FILTERS = ("standing", "channel", "person", "owner", "since", "until")
+
 
 async def show(request: web.Request) -> web.Response:
-    """List or search the decisions."""
-    wanted = read_query(request, Search, but=("back",))
-    found = await runtime_of(request).log.read(lambda snapshot: decisions_page(snapshot, wanted))
-    return await render(request, "decisions", **found, wanted=wanted, pages=paging(request, found["next"]))
+    """List, filter or search the decisions. A filter that cannot be read keeps the form, with its error."""
+    runtime, errors, found = runtime_of(request), {}, DecisionsJson(decisions=[], next=None)
+    try:
+        found = await runtime.log.read(
+            partial(decisions_page, wanted=read_query(request, Search, but=("back",)))
+        )
+    except BadField as refusal:
+        errors = field_error(refusal, _FILTERS)
+    return await render(
+        request,
+        "decisions",
+        422 if errors else 200,
+        **found,
+        form=request.query,
+        errors=errors,
+        narrowed=any(map(request.query.get, ("query", *_FILTERS))),
+        channels=await runtime.log.read(channel_names),
+        standings=[("", "Any"), *((name, name.capitalize()) for name in get_args(Standing))],
+        pages=paging(request, found["next"]),
+    )
 
 
 async def ask(request: web.Request) -> web.Response:
-    """Answer a question from the log."""
-    question = (await read_form(request)).get("question", "")
-    answer = await questions.ask(runtime_of(request), question)
-    return await render(request, "answer", question=question, **answer)
+    """Answer a question from the record. The answer's own form asks a follow-up."""
+    form = await read_form(request)
+    question, conversation = form.get("question", ""), form.get("conversation") or secrets.token_hex(8)
+    found = await questions.ask(runtime_of(request), question, form.get("tz"), conversation)
+    day = day_in(zone_named(form.get("tz")))
+    return await render(
+        request,
+        "answer",
+        question=question,
+        conversation=conversation,
+        opening=answer.opening(found),
+        passages=answer.passages(found),
+        closing=answer.closing(found),
+        title_of=answer.title,
+        about=partial(answer.about, day=day, whole=not found["checked"]),
+        is_answered=bool(found["claims"]),
+    )
 
 
 async def show_form(request: web.Request) -> web.Response:
@@ -47,6 +83,7 @@ async def record(request: web.Request) -> web.Response:
     given = {name: form[name] for name in RecordBody.model_fields if form.get(name, "").strip()}
     try:
         body = checked(RecordBody, {"decision": ""} | given)
+        await check_channel(request, body.channel)
         key = key_parts("record", form.get("once") or secrets.token_hex(16), body.model_dump_json())[1]
         made = await recorder.record(runtime_of(request), body.new(), body.channel, key)
     except Refusal as refusal:

@@ -9,6 +9,7 @@ from markupsafe import Markup
 
 from bot.calendar.dates import UNDATED
 from bot.discussion.persona import Persona
+from bot.discussion.verdicts import standing
 from bot.slack.render.words import count, option_name
 from bot.text.durations import DAY
 
@@ -74,6 +75,7 @@ FILTERS: dict[str, Callable[..., Any]] = {
     "run_page": run_page,
     "message": message,
     "option": option_name,
+    "standing": standing.label,
     "counted": count,
     "number": "{:,}".format,
     "words": lambda name: name.replace("_", " ").capitalize(),

@@ -16,6 +16,7 @@ from bot.flags import FLAGS
 from handlers.web.api.discussions import start_once
 from handlers.web.api.start import Start
 from handlers.web.inputs import read_form
+from handlers.web.pages.channels import check_channel
 from handlers.web.pages.page import Page, field_error, redirect, render
 from handlers.web.pages.people import with_ids
 from handlers.web.site import SERVER, runtime_of
@@ -39,7 +40,9 @@ async def submit(request: web.Request) -> web.Response:
         people = request.app[SERVER].workspace.people
         named = [f.field for f in FLAGS.values() if f.kind in ("person", "people") and f.field in given]
         given |= {name: with_ids(people, name, given[name]) for name in named}
-        state, _ = await start_once(runtime_of(request), checked(Start, given), key)
+        start = checked(Start, given)
+        await check_channel(request, start.channel)
+        state, _ = await start_once(runtime_of(request), start, key)
     except Refusal as refusal:
         return await _form(request, form, field_error(refusal, Start.model_fields))
     return redirect(f"/runs/{state.id}")

@@ -62,7 +62,6 @@ document.querySelector("[data-repeat]")?.addEventListener("click", ({ target }) 
   target.before(row);
   row.querySelector("input").focus();
 });
-const zone = document.getElementById("tz");
-if (zone && !zone.value) zone.value = Intl.DateTimeFormat().resolvedOptions().timeZone;
+for (const zone of document.getElementsByName("tz")) zone.value ||= Intl.DateTimeFormat().resolvedOptions().timeZone;
 localize(main);
 listen();

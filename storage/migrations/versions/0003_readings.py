@@ -51,11 +51,28 @@ def upgrade() -> None:
         sa.Column("data", text, nullable=False),
     )
     _add_citations(text)
+    _index_filters()
     # Format 0002 erased words from a turn, and left them in its post.
     op.execute(
         "UPDATE posts SET lane = 'edit', revision = revision + 1 WHERE what = 'turn' AND ts IS NOT NULL "
         "AND (SELECT body FROM texts WHERE key = posts.run_id || ':' || posts.ref) LIKE '%[removed]%'"
     )
+
+
+def _index_filters() -> None:
+    op.drop_index("decisions_in_brief")
+    op.drop_index("ix_decisions_at")
+    op.create_index(
+        "decisions_in_brief", "decisions", ["number", "channel", "standing", "at", "by_name", "owners"]
+    )
+    op.create_index(
+        "decisions_by_time", "decisions", ["at", "number", "channel", "standing", "by_name", "owners"]
+    )
+    op.create_index("decisions_by_decider", "decisions", ["by_name"])
+    if op.get_bind().dialect.name == "postgresql":
+        # Each word that is looked up reads all of an index's pending entries, which may be 4 MB by default.
+        for index in ("search_heading", "search_text", "search_facts"):
+            op.execute(f"ALTER INDEX {index} SET (gin_pending_list_limit = 128)")
 
 
 def _add_citations(text: sa.String) -> None:

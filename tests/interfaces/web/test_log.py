@@ -1,4 +1,5 @@
 import re
+from datetime import date, timedelta
 
 import pytest
 
@@ -89,3 +90,39 @@ async def test_the_dashboard_removes_a_decision(office, api):
     assert (await api.get(DECISIONS))["decisions"] == []
     assert "removed this decision" in await api.get(f"/runs/{made['id']}")
     await office.until(lambda: "removed this decision" in office.slack.messages(GENERAL)[0]["text"])
+
+
+async def test_the_api_and_the_dashboard_take_the_same_filters(office, api):
+    office.clock.advance(-office.clock.now() % 86_400 + 23 * 3600)
+    old = await recorded(api, "SQS", by="Kim Lee")
+    office.clock.advance(10 * 86_400)
+    new = await recorded(api, "Kafka", channel="general", supersedes=old["id"])
+    day = old["decided_at"][:10]
+    for filters, wanted in (
+        ({"since": "7d"}, [new]),
+        ({"until": day}, [old]),
+        ({"until": day, "tz": "Asia/Tokyo"}, []),
+        ({"standing": "superseded"}, [old]),
+        ({"person": "kim", "query": "sqs"}, [old]),
+        ({"channel": "#general", "standing": "decided"}, [new]),
+        ({"owner": "Sam"}, []),
+    ):
+        ids = [one["id"] for one in wanted]
+        assert [one["id"] for one in (await api.get(DECISIONS, **filters))["decisions"]] == ids
+        assert re.findall(r'topic cover" href="/runs/(\w+)', await api.get("/decisions", **filters)) == ids
+    for field, value in (("since", "soon"), ("standing", "fine"), ("tz", "Mars")):
+        assert (await api.call("GET", DECISIONS, 422, params={field: value}))["field"] == field
+    assert 'value="soon"' in await api.call("GET", "/decisions", 422, params={"since": "soon"})
+    for path in ("/decisions", f"/runs/{old['id']}"):
+        assert f'href="/runs/{new["id"]}">a later decision' in await api.get(path)
+    answer = await api.call("POST", f"{DECISIONS}/ask", json={"question": "Why SQS?", "tz": "Asia/Tokyo"})
+    assert f"Kim Lee decided on {date.fromisoformat(day) + timedelta(1)}: SQS" in answer["answer"]
+    page = await api.call("POST", "/decisions/ask", data={"question": "Why SQS?"})
+    assert f"Kim Lee decided on {day} (UTC)" in page and "Ask a follow-up" in page
+
+
+@pytest.mark.parametrize(("path", "field"), [("/decisions/new", "decision"), ("/new", "topic")])
+async def test_a_mistyped_channel_keeps_the_form_and_makes_no_run(office, api, path, field):
+    page = await api.call("POST", path, 422, data={field: "Buy Acme", "channel": "#genral"})
+    assert "Buy Acme" in page and "Did you mean <code>general</code>" in page
+    assert await office.runs() == []

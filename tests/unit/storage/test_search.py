@@ -5,8 +5,8 @@ from sqlalchemy import text
 
 from storage import decisions, search
 from storage.database import backend_for
-from storage.search import fts5
-from storage.search.index import PER_TERM, WINDOW
+from storage.search.fts5 import PER_TERM
+from storage.search.index import WINDOW
 from tests.support.databases import database_url
 
 pytestmark = pytest.mark.databases
@@ -83,9 +83,9 @@ def test_headings_outrank_texts_and_what_is_superseded_comes_last(db):
     ]
 
 
-@pytest.mark.parametrize("few", [0, fts5.FEW])
+@pytest.mark.parametrize("few", [WINDOW + 1, search.FEW])
 def test_newer_matches_elsewhere_crowd_out_no_channel(db, monkeypatch, few):
-    monkeypatch.setattr(fts5, "FEW", few)
+    monkeypatch.setattr(search, "FEW", few)
     put(db, "Kafka?", channel="C2")
     for number in range(WINDOW + 1):
         put(db, f"Kafka {number}?")
