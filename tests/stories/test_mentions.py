@@ -32,17 +32,18 @@ async def test_a_mention_that_brings_moot_into_a_channel_is_acted_on(office):
 async def test_a_mention_that_comes_as_two_events_is_answered_once(office, text):
     await office.slack.say(ALEX, GENERAL, text)
     await office.idle()
-    assert len(own(office)) == 1
+    assert len([*own(office), *office.slack.ephemerals(ALEX)]) == 1
 
 
 @pytest.mark.parametrize("failure", ["drop_after", "drop_before"])
 @pytest.mark.parametrize("channel", [GENERAL, "D0SAM"])
 async def test_an_answer_whose_connection_drops_is_posted_once(office, failure, channel):
     office.slack.slack.workspace.dm(SAM)
+    await recorded(office)
     office.slack.fail("chat.postMessage", failure)
     await office.slack.say(SAM, channel, "@Moot why did we choose SQS?")
     await office.idle()
-    assert len(own(office, channel)) == 1
+    assert sum("It still stands" in one for one in own(office, channel)) == 1
 
 
 async def test_an_app_without_the_mention_event_still_takes_mentions(office):
@@ -81,7 +82,7 @@ async def test_mentions_written_while_moot_was_down_are_found_once(office):
         ("Which queue do we take?", "SQS"),
         ("Which day?", "Tuesday"),
     }
-    assert len(own(office)) == 3
+    assert (len(own(office)), len(office.slack.ephemerals(KIM))) == (2, 1)
 
 
 async def test_a_short_gap_reads_no_quiet_thread(office):

@@ -191,8 +191,8 @@ async def test_a_decision_is_recorded_and_asked_about(office, site):
     await go(site, "Decisions")
     await site.get_by_label("Ask the log").fill("Which queue did we choose?")
     await site.keyboard.press("Enter")
-    await expect(site.get_by_role("heading", name="Ask the log")).to_be_visible()
-    await expect(site.get_by_role("list", name="Decisions")).to_contain_text("SQS")
+    await expect(site.get_by_role("heading", name="Which queue did we choose?")).to_be_visible()
+    await expect(site.get_by_role("list", name="Answer")).to_contain_text("SQS")
 
 
 async def test_days_are_the_viewers_and_pages_lead_back(office, api):
