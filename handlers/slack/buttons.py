@@ -6,7 +6,7 @@ from datetime import date
 
 from slack_bolt.async_app import AsyncApp
 
-from bot.debates import actions, followups, own_words
+from bot.debates import actions, followups, offers, own_words
 from bot.decisions import removal
 from bot.discussion.verdicts.state import ActionItem
 from bot.discussion.windows import review_time
@@ -22,7 +22,7 @@ from handlers.slack.answers import on_click, on_submit, open_form
 from handlers.slack.payloads import Click, Submission
 
 _ACTIONS = re.compile(
-    r"^(?:decide_now|stop|accept|reopen|extend|confirm(?:_words)?|reaffirm|step_done|(?:vote|answer):\d+)$"
+    r"^(?:decide_now|stop|accept|reopen|extend|confirm(?:_words)?|reaffirm|step_done|(?:vote|answer|open_page):\d+)$"
 )
 
 
@@ -65,6 +65,8 @@ async def _pressed(server: Server, click: Click) -> None:
                 actions.reaffirm(tx, click.run, by)
             case ["step_done"]:
                 actions.finish_step(tx, click.run, click.ref, by)
+            case ["open_page", _]:
+                offers.open_page(tx, click.run, click.ref, by, limits)
             case ["answer", index]:
                 actions.answer(tx, click.run, click.ref, by, int(index))
             case ["vote", index]:

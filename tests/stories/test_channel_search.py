@@ -125,10 +125,14 @@ async def test_a_scoped_token_gets_no_search_by_flag_by_default_or_by_a_panelist
     await office.slack.say(SAM, GENERAL, MATCH)
     assert "Saved" in await office.command("/moot defaults --search")
     api, body = Api(office), {"topic": "Launch invoicing?", "channel": "general", "wait": "1h"}
+    body["attach"] = [
+        {"name": "ci.log", "text": f"See {office.slack.url}/archives/{GENERAL}/p1700000000000001"}
+    ]
     headers = {"Authorization": f"Bearer {token.secret}"}
     async with api.http:
         refused = await api.call("POST", RUNS, 422, json=body | {"search": True}, headers=headers)
         await api.call("POST", RUNS, 201, json=body, headers=headers)
-    await office.new_thread()
+    thread = await office.new_thread()
     await search_for(office, "invoices")
     assert refused["field"] == "search" and await holders(office) == []
+    assert "ci.log" in thread.root and "Linked to" not in thread.root

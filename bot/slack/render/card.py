@@ -1,8 +1,9 @@
 """Draws a debate's card, which shows its progress in the channel."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from bot.discussion.blockers.updates import is_digest_ready
+from bot.discussion.facts.pages import LinkedPage
 from bot.discussion.facts.sources import Source
 from bot.discussion.outage import OUTAGE_SECONDS
 from bot.discussion.persona import Persona
@@ -26,7 +27,7 @@ from bot.slack.render.blocks import (
     when,
 )
 from bot.slack.render.ending import why_ended
-from bot.slack.render.sources import source_list
+from bot.slack.render.sources import page_offers, source_list
 
 MAX_BOLD = 300
 
@@ -35,7 +36,9 @@ _STOP = confirmation(
 )
 
 
-def card(state: State, thread: Thread, sources: Sequence[Source]) -> Draft | None:
+def card(
+    state: State, thread: Thread, sources: Sequence[Source], pages: Mapping[str, LinkedPage]
+) -> Draft | None:
     """Draw a debate's one message in the channel, which is edited as the debate moves."""
     debate = Thread(thread.listed_on_card(state))
     run = debate.runs[-1]
@@ -50,6 +53,7 @@ def card(state: State, thread: Thread, sources: Sequence[Source]) -> Draft | Non
         else [*_topic(run.spec.topic, [source.ref.url for source in sources]), *_participants(run)]
     )
     blocks += source_list(sources)
+    blocks += page_offers(run.id, pages) if debate.current or not (run.end or run.stop) else []
     blocks += _outcome(run, debate) if run.end else _live(run, debate)
     ruling = debate.current.current_verdict if debate.current else None
     outcome = f" — {words.headline(ruling)}" if ruling else ""

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import assert_never
 
+from bot.discussion.facts.pages import linked_pages
 from bot.discussion.facts.sheet import fact_sheet, thread_sources, with_late_ones_marked
 from bot.discussion.state import State
 from bot.discussion.thread import Thread
@@ -30,7 +31,7 @@ def render(
         case "card":
             earlier, debate = history(), Thread(thread.listed_on_card(state))
             sources = with_late_ones_marked(thread_sources(state, earlier), debate, [*earlier, state])
-            return card(state, thread, sources)
+            return card(state, thread, sources, linked_pages(state, earlier))
         case "turn":
             return turn(state, ref)
         case "floor":

@@ -1,14 +1,15 @@
 """Draws the list of a debate's sources, which says of each whether it was read."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
+from bot.discussion.facts.pages import LinkedPage
 from bot.discussion.facts.search import DAYS
 from bot.discussion.facts.sources import Source
 from bot.slack.markup import escape
 from bot.slack.render import words
-from bot.slack.render.blocks import Block, link, small_print
+from bot.slack.render.blocks import Block, actions, button, link, small_print
 
-MOST_ROWS = 15
+MOST_ROWS, MOST_OFFERED = 15, 4
 _MARKS = {"read": ":white_check_mark:", "partly": ":large_yellow_circle:", "unread": ":warning:"}
 _WORDS = {"read": "read", "partly": "partly read.", "unread": "not read."}
 
@@ -25,6 +26,20 @@ def source_list(sources: Sequence[Source]) -> list[Block]:
     rows += [_searched(searches)] if searches else []
     # A block holds 3,000 characters, and a row up to 900.
     return [block for start in range(0, len(rows), 3) for block in small_print(*rows[start : start + 3])]
+
+
+def page_offers(run_id: str, pages: Mapping[str, LinkedPage]) -> list[Block]:
+    """Offer a few pages that the facts link to. Each is a link too, so that a person can look first."""
+    shown = [(name, page.ref) for name, page in pages.items()][:MOST_OFFERED]
+    names = words.dotted(*(link(ref.url, words.inline(ref.name, 80)) for _, ref in shown))
+    more = f" and {len(pages) - len(shown)} more" * (len(pages) > len(shown))
+    buttons = [
+        button(f"Read {ref.name[:68]}", f"open_page:{number}", f"{run_id}|{name}")
+        for number, (name, ref) in enumerate(shown)
+    ]
+    return (
+        [*small_print(f":link: Linked to, and not read: {names}{more}"), actions(*buttons)] if shown else []
+    )
 
 
 def _searched(searches: Sequence[Source]) -> str:

@@ -55,7 +55,11 @@ def _talk_and_vote() -> Scene:
     scene = Scene(vote="ranked", wait=600)
     state, source = scene.state, link_to("https://example.com/load-test")
     call = scene.play(_FACT, e.SourceAdded(text=source.model_dump_json()))
-    scene.play(e.source_read(call, Content(status="read", excerpts=(Excerpt(text="No errors."),))))
+    scene.play(
+        e.source_read(
+            call, Content(status="read", excerpts=(Excerpt(text="No errors: https://example.com/log"),))
+        )
+    )
     call = scene.play(e.RoundStarted(round=1), e.TurnStarted(speaker=state.spec.panelists[0].id))
     scene.play(
         e.TurnCompleted(call=call, text="The test **passed**, so ship.", ballot="ship"),
