@@ -163,7 +163,8 @@ class TurnPrompt:
         text, broken, fields = read_turn(answer)
         text = self.evidence.without_ids(without_repeats(unsigned(mask(text), self.call.speaker)))
         # What is cut out here may have stood in front of a marker.
-        text = _without_marker(whole(text, self.width, broken=broken))
+        kept = _without_marker(whole(text, self.width, broken=broken))
+        text = f"{kept} …" if len(text) > self.width and not kept.endswith("…") else kept
         if not any(char.isalnum() for char in text):
             return None
         output = self.form.check(fields)

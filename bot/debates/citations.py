@@ -6,7 +6,7 @@ from typing import Any
 from bot.debates.erasure import erase_search_results, erase_words, follow_sheet
 from bot.debates.rewriting import rewrite_events
 from bot.debates.searches import any_message
-from bot.debates.sources import erase_sources, withdraw_sources
+from bot.debates.sources import erase_sources, quoted_words, withdraw_sources
 from bot.discussion import events as e
 from bot.discussion.facts.sheet import LONG_TEXT
 from bot.discussion.facts.sources import EXCERPTS, Excerpt, Source, addresses, link_to, linked_message
@@ -72,7 +72,7 @@ def withdraw_source(tx: Transaction, run_id: str, source_id: int, why: str) -> N
     source = state.sources.get(source_id)
     if source and source.content and source.content.excerpts:
         _store(tx, state, source, (), why)
-        _erase(tx, state, [" ".join(one.text for one in source.content.excerpts)], None)
+        _erase(tx, state, [quoted_words(tx, state, source)], None)
 
 
 def withdraw_channel(tx: Transaction, channel: str) -> None:

@@ -7,6 +7,7 @@ from bot.debates.followups import start_follow_up
 from bot.debates.searches import any_message
 from bot.discussion import events as e
 from bot.discussion.facts.search import MAX_SEARCHES, can_search, may_search
+from bot.discussion.facts.sifting import quoted
 from bot.discussion.facts.sources import (
     MAX_IN_MESSAGE,
     MAX_IN_THREAD,
@@ -98,7 +99,13 @@ def erase_sources(tx: Transaction, run_id: str, sources: Sequence[Source]) -> st
     state = tx.reload(run_id)
     tx.append(state, *([] if state.end else [e.FactsChanged()]))
     tx.queue_post(tx.load(runs.last_in(tx.db, state.thread)), CARD)
-    return "\n".join(one.text for source in sources if source.content for one in source.content.excerpts)
+    return "\n".join(quoted_words(tx, state, source) for source in sources)
+
+
+def quoted_words(tx: Transaction, state: State, source: Source) -> str:
+    """Return what the thread had of a source on its sheet. Nobody can have copied the rest."""
+    picked = {number for row in runs.in_thread(tx.db, state.thread) for number in tx.load(row.id).picked}
+    return "\n".join(one.text for one in quoted(state, source, picked))
 
 
 def _note_citation(tx: Transaction, state: State, ref: SourceRef) -> None:

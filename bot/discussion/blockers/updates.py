@@ -10,9 +10,11 @@ from bot.discussion.facts.state import Reply
 from bot.discussion.spec import Person
 from bot.discussion.state import State, World
 from bot.text.passages import passages
+from bot.text.sentences import clip
 
 AT_ONCE = 4
 _MOST_EDITED = 20
+MAX_FROM_FILES = 16_000
 GIVE_UP_SECONDS = 60
 """For so long after a reading has failed no other is tried, so that a digest never waits for a model."""
 LINE = re.compile(r"^[^\S\n]*+((?:[•◦*-]|\d{1,2}[.)])[^\S\n]++)?+(\S[^\n]*+)", re.MULTILINE)
@@ -171,4 +173,5 @@ def is_digest_ready(standup: State) -> bool:
 def _written(standup: State, message: e.Message) -> str:
     """An update that is only a file, such as a snippet, is that file's words."""
     read = (s.content for s in standup.sources.values() if message.is_wordless and s.message == message.key)
-    return "\n".join(one.text for content in read if content for one in content.excerpts) or message.text
+    words = "\n".join(one.text for content in read if content for one in content.excerpts)
+    return clip(words, MAX_FROM_FILES) or message.text

@@ -1,6 +1,6 @@
 """Decides when a model reads the long sources, and what stands in for that where none can."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 
 from bot.discussion import events as e
 from bot.discussion.budget import is_near_cap
@@ -35,6 +35,11 @@ def numbered(state: State, source: Source) -> dict[int, Excerpt]:
     """Return a source's passages by the numbers that they have, or would have, on the sheet."""
     excerpts = source.content.excerpts if source.content else ()
     return dict(zip(state.fact_numbers.get(f"source:{source.id}", ()), excerpts, strict=False))
+
+
+def quoted(state: State, source: Source, picked: Container[int]) -> list[Excerpt]:
+    """Return those of a source's passages that are on the sheet, given the numbers that were picked."""
+    return [one for number, one in numbered(state, source).items() if number in picked or not source.is_long]
 
 
 def by_words(state: State, source: Source) -> e.SiftedSource:

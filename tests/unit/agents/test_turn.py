@@ -113,8 +113,8 @@ async def test_an_answer_that_is_cut_off_keeps_its_whole_sentences_and_casts_no_
 async def test_rambling_is_cut_at_a_sentence(debate, server):
     server.script = answers(" ".join(f"This is point {n}." for n in range(200)))
     turn = await debate().turn()
-    assert len(turn.text) <= LARGE.turn_words * CHARACTERS_PER_WORD
-    assert re.search(r"point \d+\.\Z", turn.text)
+    assert len(turn.text) <= LARGE.turn_words * CHARACTERS_PER_WORD + 2
+    assert re.search(r"point \d+\. …\Z", turn.text)
 
 
 async def test_nothing_to_post_is_asked_for_once_more(debate, server):
