@@ -83,7 +83,7 @@ def run(work: Coroutine[Any, Any, int | None], *, stopped: int = NO_RESULT) -> N
 
 def service() -> AbstractAsyncContextManager["Service"]:
     """Open the service, which is imported only now."""
-    from handlers.service import open_service
+    from handlers.service.opening import open_service
 
     return open_service()
 

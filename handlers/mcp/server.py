@@ -16,7 +16,8 @@ from mcp.server.stdio import stdio_server
 from bot.errors import Refusal, with_field_names
 from bot.models.call import ModelError
 from handlers.mcp import tools
-from handlers.service import Service, open_service
+from handlers.service import Service
+from handlers.service.opening import open_service
 from handlers.web.validation import checked
 from storage.errors import StorageError
 

@@ -1,12 +1,10 @@
 """The operations that the CLI and MCP share, on this machine's database or on the server in MOOT_URL."""
 
 from collections.abc import AsyncGenerator, AsyncIterator, Mapping, Sequence
-from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Protocol
 
-from bot.config.settings import load_settings
 from bot.discussion.spec import NO_CONSENSUS, USUAL_OPTIONS
 from bot.discussion.state import State
 from bot.discussion.verdicts.results import match_option
@@ -123,22 +121,6 @@ class Service(Protocol):
         """Yield the run as it is, then as it changes, to its end."""
 
     async def cancel_loop_run(self, run_id: str) -> Json: ...
-
-
-@asynccontextmanager
-async def open_service() -> AsyncIterator[Service]:
-    """Open the server in MOOT_URL if that is set, or else the database. Only the one in use is imported."""
-    settings = load_settings()
-    if settings.url:
-        from handlers.service.remote import open_remote
-
-        async with open_remote(settings.url, settings.api_token) as remote:
-            yield remote
-    else:
-        from handlers.service.local import open_local
-
-        async with open_local(settings) as local:
-            yield local
 
 
 def check_expectation(expect: str | None, options: Sequence[str]) -> None:
