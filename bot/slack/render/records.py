@@ -43,7 +43,9 @@ def with_offers(draft: Draft | None, text: str, files_in: str = "") -> Draft:
     buttons = actions(
         button("Debate it", "offer_debate", value), button("Record a decision", "offer_record", value)
     )
-    return Draft(draft.text, [*draft.blocks, buttons]) if draft else Draft(asked, [section(asked), buttons])
+    cut = f"The form gets only the first {MAX_OFFERED:,} characters of your message. Paste the rest into it."
+    offers = [buttons, *small_print(cut * (len(text) > MAX_OFFERED))]
+    return Draft(draft.text, [*draft.blocks, *offers]) if draft else Draft(asked, [section(asked), *offers])
 
 
 def welcome() -> Draft:
