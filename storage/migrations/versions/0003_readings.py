@@ -52,6 +52,9 @@ def upgrade() -> None:
     )
     _add_citations(text)
     _index_filters()
+    # Retention left a gate's objections in its loop and the loop's runs, and so goes over those again.
+    loops = "SELECT id FROM runs WHERE kind = 'loop'"
+    op.execute(f"UPDATE runs SET erased = false WHERE erased AND (id IN ({loops}) OR parent IN ({loops}))")
     # Format 0002 erased words from a turn, and left them in its post.
     op.execute(
         "UPDATE posts SET lane = 'edit', revision = revision + 1 WHERE what = 'turn' AND ts IS NOT NULL "
