@@ -127,7 +127,7 @@ async def main(records: Mapping[Path, Adr], cases: list[Case], results: Path, at
         file.seek(0)
         done = {one["question"]: one for one in map(json.loads, file)}
         async with Runtime.open(f"sqlite:///{scratch}/moot.db", config, QuartersEnd()) as runtime:
-            await runtime.log.write(lambda tx: importing.store(tx, records, config, importing.ImportReport()))
+            await importing.store(runtime.log, records, config, importing.ImportReport())
             names = {adr.title: f"{path.parent.name}/{path.name[:4]}" for path, adr in records.items()}
             names |= await runtime.log.write(write_quarter)
 

@@ -99,8 +99,9 @@ def _originals(records: Sequence[DecisionJson], files: Mapping[str, Adr]) -> dic
                 pairs.append((old.text != new.text, not old.has_heading_of(new), record["id"], name))
     found = dict[str, str]()
     for *_, run_id, name in sorted(pairs):
-        if run_id not in found and versions.pop(name, None):
+        if run_id not in found and name in versions:
             found[run_id] = name
+            del versions[name]
     return found
 
 
