@@ -36,15 +36,15 @@ def parser() -> ArgumentParser:
     marked.add_argument("--first-reading", action="store_true", help="stop when a panelist is first asked")
     for one in (rules, marked):
         one.add_argument("--data", type=Path, required=True, help="holds sharc/, qmsum/ and contractnli/")
-    add("cost", parents=[which], help="time and tokens, on a mock").add_argument(
-        "--repeats", type=int, default=3
-    )
+    mocked = add("cost", parents=[which], help="time and tokens, on a mock")
+    mocked.add_argument("--repeats", type=int, default=3)
+    mocked.add_argument("--every", type=int, default=10, help="the mock picks one passage in so many")
     return top
 
 
 async def main(args: Namespace) -> None:
     if args.command == "cost":
-        return await cost.run(args.checkout.resolve(), args.repeats)
+        return await cost.run(args.checkout.resolve(), args.repeats, args.every)
     if args.command == "score":
         return blind.score(args.out / f"jobs-{args.half}", args.reader)
     if not (os.getenv("OPENAI_BASE_URL") and os.getenv("MOOT_MODEL")):

@@ -1,7 +1,10 @@
 """The time to a verdict and the input tokens, on a mock whose calls take a second each."""
 
+import asyncio
 import random
+import re
 import time
+from collections.abc import Callable
 from datetime import datetime
 from pathlib import Path
 from statistics import median
@@ -10,7 +13,7 @@ from tempfile import TemporaryDirectory
 from benchmarks.work.overlap import quoted, words
 from benchmarks.work.proxy import Model
 from benchmarks.work.runner import Runner, token_ratio
-from tests.support.model_server import ModelServer
+from tests.support.model_server import ModelServer, Request
 from tests.support.panel import scripted
 
 LATENCY, SOURCES, PARAGRAPHS = 1, 5, 80
@@ -32,10 +35,23 @@ def long_source(number: int) -> str:
     return "\n\n".join(" ".join(sentence() for _ in range(4)) for _ in range(PARAGRAPHS))
 
 
-async def run(checkout: Path, repeats: int) -> None:
+def mock(every: int, seconds: float = LATENCY) -> Callable:
+    """Return a model that picks one passage in `every` of a source, and looks nothing up."""
+    usual = scripted()
+
+    async def script(request: Request) -> object:
+        await asyncio.sleep(seconds)
+        if request.schema_name == "sift":
+            return {"under_review": False, "passages": re.findall(r"\[(\d+)\] ", request.user)[::every]}
+        return await usual(request)
+
+    return script
+
+
+async def run(checkout: Path, repeats: int, every: int) -> None:
     """Print the median of `repeats` debates with no source, and of as many with five. They run one by one."""
     sources = {f"terms-{number}.txt": long_source(number) for number in range(1, SOURCES + 1)}
-    server = await ModelServer(scripted(delay=LATENCY)).start()
+    server = await ModelServer(mock(every)).start()
     try:
         for title, material in (("Nothing to look up", {}), ("Five long sources", sources)):
             done = [await _timed(Model(server.url, "mock", 60), checkout, material) for _ in range(repeats)]
@@ -57,6 +73,10 @@ async def _timed(model: Model, checkout: Path, material: dict[str, str]) -> dict
         done = await Runner(model, Path(out), checkout=checkout).debate("timed", _TOPIC, material)
     if not done.run["verdict"]:
         raise SystemExit(f"A debate ended {done.run['status']}, with no verdict. {done.run['error']}")
+    if not all(call.is_answered for call in done.calls):
+        raise SystemExit(
+            "The mock could not answer a call, so the figures would be wrong. Teach `mock` that call."
+        )
     start, end = (datetime.fromisoformat(done.run[key]) for key in ("created_at", "ended_at"))
     return {
         "seconds": (end - start).total_seconds(),

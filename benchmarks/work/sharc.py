@@ -94,6 +94,14 @@ async def run(runner: Runner, cases: Sequence[Case], ways: Sequence[str]) -> Non
         for label in LABELS:
             counts = ", ".join(f"{said or 'nothing'} {pairs[label, said]}" for said in (*LABELS, None))
             print(f"  where {label} is right, it said: {counts}")
+        if way == "moot":
+            hedged = [label for label, result in done if _is_flat_with_unknowns(result["run"])]
+            print(f"  a yes or no with unknowns in its brief: {len(hedged)}, {hedged.count(OPEN)} open")
+
+
+def _is_flat_with_unknowns(run: dict) -> bool:
+    """These are scored as flat, since the JSON does not say whether an unknown would change the decision."""
+    return said_by_moot(run) in ("yes", "no") and bool((run.get("brief") or {}).get("unknowns"))
 
 
 def _label(item: dict) -> str:
