@@ -20,6 +20,7 @@ from bot.debates.starts import Request
 from bot.engine.runtime import Runtime
 from bot.models.provider import DEFAULT, Provider
 from tests.support import documents as files
+from tests.support.office_files import TABLES, pptx, shape, slide_line
 
 DELAY, REPEATS = 2, 3
 """Seconds that each source's server takes, and how often each debate is timed."""
@@ -38,6 +39,13 @@ USUAL: dict[str, Callable[[int], bytes]] = {
     ).encode(),
     "300 kB.log": lambda times: files.log_of(300_000 * times, "test_refund FAILED").encode(),
 }
+LARGE: dict[str, Callable[[int], bytes]] = {
+    "10,000 rows.xlsx": lambda times: USUAL["1,000 rows.xlsx"](10 * times),
+    "10,000 rows.csv": lambda times: TABLES["csv"]([list(map(str, row)) for row in _rows(10_000 * times)]),
+    "1,000 rows.ods": lambda times: TABLES["ods"]([list(map(str, row)) for row in _rows(1000 * times)]),
+    "50 slides.pptx": lambda times: pptx(*[shape("".join(map(slide_line, files.CLAUSES)))] * 50 * times),
+}
+"""These are only parsed, and join no debate."""
 
 
 def parse_cost(name: str, data: bytes) -> tuple[float, float]:
@@ -88,7 +96,7 @@ async def added_time(model_url: str) -> tuple[float, float]:
 
 def main() -> None:
     met = []
-    for name, make in USUAL.items():
+    for name, make in (USUAL | LARGE).items():
         (seconds, memory), (later, more) = (parse_cost(name, make(times)) for times in (1, 10))
         met.append(later <= 10 * seconds and more <= 10 * memory)
         print(

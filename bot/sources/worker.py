@@ -50,7 +50,7 @@ def _read(order: dict[str, Any]) -> dict[str, Any]:
             Download(sys.stdin.buffer.read(), order["name"], order["media_type"], order.get("url", ""))
         )
     if not document.parts:
-        raise Unreadable("It is empty.")
+        raise Unreadable(f"It is empty. {document.lacks}".strip())
     if sum(len(part.text) for part in document.parts) > 2 * MAX_BYTES:
         raise Unreadable(TOO_LARGE)
     kept, whole = choose(document.parts, order["terms"]), len(document.parts)

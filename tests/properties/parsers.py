@@ -26,6 +26,8 @@ from bot.models import reasoning, response
 from bot.models.call import Answer
 from bot.slack import markup
 from bot.slack.render import words
+from bot.sources import formats
+from bot.sources.document import Download, Unreadable
 from bot.text import durations, flags, masking, passages, sentences
 from handlers.playground import markup as client
 from handlers.playground.workspace import FakeWorkspace
@@ -96,6 +98,31 @@ def asked(demand: ResultSchema) -> State:
 
 def _tokens(characters: str, *longer: str) -> tuple[str, ...]:
     return (*characters, *longer)
+
+
+_PAGE = _tokens(
+    "a1 {}",
+    "<table>",
+    "<tr>",
+    "<td rowspan=2>",
+    "<th colspan=3>",
+    "<ol>",
+    "<li>",
+    "<sup>",
+    "<a href=/>",
+    "<math>",
+    "<style>",
+    "/*",
+    "display:none",
+)
+
+
+def _file(name: str) -> Callable[[str], object]:
+    def read(text: str) -> None:
+        with suppress(Unreadable):
+            formats.parse(Download(text.encode(errors="replace"), name))
+
+    return read
 
 
 def _flag(name: str) -> Callable[[str], object]:
@@ -200,6 +227,9 @@ PARSERS = (
     Parser("markup.decode", lambda text: markup.decode(text, {}), MESSAGE, _SLACK),
     Parser("markup.given_links", markup.given_links, MESSAGE, _SLACK),
     Parser("sources.addresses", sources.addresses, MESSAGE, _tokens(" ().`a", "https://", "```")),
+    Parser("formats: CSV", _file("a.csv"), BODY, _tokens(',;"\n 1.a$%(', "a,b\n", "1,2\n", "2026")),
+    Parser("formats: Markdown", _file("a.md"), MESSAGE, _tokens("|-\n#a1 ", "|a|b|\n|-|-|\n", "~~")),
+    Parser("formats: page", _file("a.html"), MESSAGE, _PAGE, heads=("<html>",)),
     Parser("markup.mentioned", markup.mentioned, MESSAGE, _SLACK),
     Parser(
         "markup.message_text",

@@ -1,11 +1,9 @@
 """Tells a file's format by its bytes, and hands it to that format's reader. This runs in the worker."""
 
-import io
 import re
-import zipfile
 
 from bot.errors import Refusal
-from bot.sources.document import MAX_BYTES, SIGN_IN, Document, Download, Layout, Unreadable
+from bot.sources.document import SIGN_IN, Document, Download, Layout, Unreadable
 from bot.sources.formats.delimited import read_csv
 from bot.sources.formats.github import MEDIA_TYPE, read_item
 from bot.sources.formats.passages import cut
@@ -17,7 +15,10 @@ _OFFICE_2003 = b"\xd0\xcf\x11\xe0"
 _HTML = re.compile(
     rb"(?:\xef\xbb\xbf)?\s*+(?:<\?xml[^>]*+>\s*+|<!--.*?-->\s*+)*+<(?:!doctype html|html)", re.I | re.S
 )
-_BINARY = ("pdf", "docx", "xlsx", "xlsm")
+_TAG = re.compile(rb"<(?:html|head|body|meta|table|div|p|h[1-6]|[ou]l|a|span)[\s>]", re.IGNORECASE)
+_FLAT_OPENDOCUMENT = re.compile(rb"\W{0,3}<\?xml[^>]*+>\s*+<office:document\s")
+_XML_2003 = re.compile(rb"\?>\s*+<\?mso-application ")
+_BINARY = ("pdf", "docx", "xlsx", "xlsm", "pptx", "odt", "ods", "odp")
 BROKEN = "It is damaged, or is not what its name says. Save it again, and attach that."
 
 
@@ -36,12 +37,24 @@ def read_file(file: Download) -> Layout:
 
         return read_pdf(data)
     if data.startswith(b"PK\x03\x04"):
-        return _office(data)
+        from bot.sources.formats.office import read_office
+
+        return read_office(data)
     if data.startswith(_OFFICE_2003):
-        raise Unreadable(
-            "It has a password, or an old Office format. Save it as .docx or .xlsx, without one."
-        )
-    is_page = file.media_type in ("text/html", "application/xhtml+xml") or _HTML.match(data[:2000])
+        from bot.sources.formats.old_excel import read_old_excel
+
+        return read_old_excel(data)
+    if _FLAT_OPENDOCUMENT.match(data[:2000]):
+        from bot.sources.formats.opendocument import read_opendocument
+
+        return read_opendocument(data)
+    if _XML_2003.search(data[:200]):
+        raise Unreadable("It is in an old Office format. Save it as .docx or .xlsx, and attach that.")
+    # What a site exports as .xls is often a bare table.
+    has_tags = suffix in ("html", "htm", "xls") and _TAG.search(data[:2000].replace(b"\0", b""))
+    is_page = (
+        file.media_type in ("text/html", "application/xhtml+xml") or has_tags or _HTML.match(data[:2000])
+    )
     if suffix in _BINARY and not (is_page and file.media_type == "text/html"):
         raise Unreadable(SIGN_IN if is_page else BROKEN)
     if is_page:
@@ -54,23 +67,6 @@ def read_file(file: Download) -> Layout:
         raise Unreadable(
             "Moot cannot read this kind of file. Attach it as PDF, Word, Excel or text."
         ) from None
-    if suffix in ("csv", "tsv") or file.media_type == "text/csv":
+    if suffix in ("csv", "tsv", "xls") or file.media_type == "text/csv":
         return read_csv(text)
     return read_text(text, is_markdown=suffix in ("md", "markdown") or file.media_type == "text/markdown")
-
-
-def _office(data: bytes) -> Layout:
-    with zipfile.ZipFile(io.BytesIO(data)) as archive:
-        # No member can be unpacked past the size that it states.
-        names, size = archive.namelist(), sum(member.file_size for member in archive.infolist())
-    if size > MAX_BYTES:
-        raise Unreadable("It is over 20 MB once unpacked, which is the limit. Give the part that matters.")
-    if any(name.startswith("word/") for name in names):
-        from bot.sources.formats.word import read_word
-
-        return read_word(data)
-    if "xl/workbook.xml" in names:
-        from bot.sources.formats.excel import read_excel
-
-        return read_excel(data)
-    raise Unreadable("Moot cannot read this kind of file. Attach what it holds as PDF, Word, Excel or text.")

@@ -1,26 +1,28 @@
 """Finds the tables in a grid of cells, which may hold several: below each other, or side by side."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import pairwise, takewhile
+from itertools import islice, pairwise, takewhile
 
 from bot.sources.document import Row
-from bot.sources.formats.headers import SAMPLE, contrast, distinct, divide, has_amounts, is_header, is_marked
+from bot.sources.formats.headers import (
+    AMOUNTS,
+    SAMPLE,
+    contrast,
+    distinct,
+    divide,
+    has_amounts,
+    is_header,
+    is_marked,
+)
 from bot.sources.formats.values import kind_of
 
 
 def tables_in(rows: Iterable[Row]) -> Iterator[Sequence[Row]]:
     """Yield the rows of each table, with its titles."""
-    for stack in _stacked(_filled(rows)):
-        spans = _side_by_side(stack)
-        if len(spans) == 1:
-            yield stack
-            continue
-        for span in spans:
-            within = (
-                row._replace(cells={at: cell for at, cell in row.cells.items() if at in span})
-                for row in stack
-            )
-            yield from _stacked(_filled(within))
+    for side in _side_by_side(_filled(rows)):
+        for stack in _stacked(side):
+            sides = _side_by_side(stack)
+            yield from (table for one in sides for table in _stacked(one)) if len(sides) > 1 else [stack]
 
 
 def columns_of(rows: Iterable[Row]) -> list[int]:
@@ -28,8 +30,12 @@ def columns_of(rows: Iterable[Row]) -> list[int]:
 
 
 def _filled(rows: Iterable[Row]) -> list[Row]:
-    filled, follows_blank = [], False
+    """Drop the blank rows, and those that only start the merged cells of the next."""
+    filled: list[Row] = []
+    follows_blank = False
     for row in rows:
+        if filled and all(row.cells.get(at) is cell for at, cell in filled[-1].cells.items()):
+            follows_blank = filled.pop().follows_blank
         if row.cells:
             filled.append(row._replace(follows_blank=True) if follows_blank else row)
         follows_blank = not row.cells
@@ -59,7 +65,13 @@ def _may_start(row: Row, head: Sequence[Row]) -> bool:
     column, cell = next(iter(row.cells.items()))
     is_named_again = bool(head) and column in head[0].cells and head[0].cells[column].text == cell.text
     is_alone = len(row.cells) == 1 or row.cells[max(row.cells)] is cell
-    return row.follows_blank or is_named_again or is_alone or is_marked(row)
+    return row.follows_blank or is_named_again or is_alone or is_marked(row) or _is_beyond(row, head)
+
+
+def _is_beyond(row: Row, others: Sequence[Row]) -> bool:
+    """Whether it starts to the right of where the others end."""
+    start = next(iter(row.cells))
+    return bool(others) and all(start > next(reversed(other.cells)) for other in others)
 
 
 def _starts_table(rows: Sequence[Row], head: Sequence[Row], above: Sequence[Row]) -> bool:
@@ -70,12 +82,21 @@ def _starts_table(rows: Sequence[Row], head: Sequence[Row], above: Sequence[Row]
         return False
     row, below, is_apart = rows[titles], rows[titles + 1 :], any(r.follows_blank for r in rows[: titles + 1])
     band = [row, *takewhile(lambda one: not one.follows_blank, below)]
-    is_same_shape = columns_of(band) == columns_of((*head, *above))
+    is_same_shape, full = (
+        columns_of(band) == columns_of((*head, *above)),
+        [one for one in band if len(distinct(one)) > 1],
+    )
+    if len(full) > 1 and len(row.cells) > 1 and _is_beyond(row, (*head, *above)):
+        return True
+    new = _starts(row).difference(*map(_starts, (*head, *above)))
+    has_new_column = any(all(at in one.cells for one in full) for at in new)
+    if is_apart and titles and above and len(full) > 1 and has_new_column:
+        return True
     if has_amounts(row):
         has_own_header = is_marked(row) and len(band) > 1 and not is_marked(band[1]) and bool(titles)
         is_unlike = not is_same_shape and len(band) + titles > 1 and not contrast(row, above)[1]
         return is_apart and bool(above) and (has_own_header or is_unlike)
-    if not is_header(row, below) or (not above and not is_apart):
+    if not is_header(row, band[1:] or below) or (not above and not is_apart):
         return False
     unlike, like = contrast(row, above)
     is_over_figures = contrast(row, band[1:] or below)[0] > 0
@@ -89,11 +110,23 @@ def _starts_table(rows: Sequence[Row], head: Sequence[Row], above: Sequence[Row]
         is_declared = all(cell.is_header for cell in row.cells.values())
         is_announced = is_set_off or (bool(titles) and unlike > 1)
         return is_named_again or (is_set_off and is_declared) or (is_announced and is_over_figures)
-    if is_named_again or is_set_off or is_over_figures:
+    if is_named_again or is_set_off:
         return like <= unlike
+    if is_over_figures:
+        # Under "Cost", "on request" is an answer.
+        is_answer = bool(head) and _is_lower([row]) and not _is_lower(head) and is_same_shape and not titles
+        return like <= unlike and not is_answer
     if len(band) < 2 or not above or like:
         return False
     return bool(unlike) or _is_new_list(band, head, above, is_announced=bool(titles) or not is_same_shape)
+
+
+def _is_lower(rows: Sequence[Row]) -> bool:
+    return any(cell.text.islower() for row in rows for cell in row.cells.values())
+
+
+def _starts(row: Row) -> set[int]:
+    return {at for at, cell in row.cells.items() if row.cells.get(at - 1) is not cell}
 
 
 def _is_new_list(band: Sequence[Row], head: Sequence[Row], above: Sequence[Row], is_announced: bool) -> bool:
@@ -107,17 +140,28 @@ def _is_new_list(band: Sequence[Row], head: Sequence[Row], above: Sequence[Row],
     return is_announced or any(distinct(row)[0].text in labels for row in band[1:])
 
 
-def _side_by_side(rows: Sequence[Row]) -> list[range]:
+def _side_by_side(rows: Sequence[Row]) -> list[Sequence[Row]]:
     """Part at each empty column that has a table to its right, with labels or rows of its own."""
-    wide = [row for row in rows if len(row.cells) == 1 or len(distinct(row)) > 1] or rows
+    wide = [row for row in rows if len(row.cells) == 1 or len(distinct(row)) > 1]
     columns = columns_of(wide)
     starts, used = [0], set(columns)
     for left, right in pairwise(columns):
         if right - left == 1 or right + 1 not in used or left - 1 not in used:
             continue
-        labels = [row.cells[right] for row in wide[: 3 * SAMPLE] if right in row.cells]
-        has_labels = not any(kind_of(cell) in ("number", "percent") for cell in labels)
-        has_rows = any(right in row.cells and min(row.cells) >= right for row in wide[2:])
-        if len(labels) > 1 and (has_labels or has_rows):
+        own = list(islice((row for row in wide if right in row.cells), 3 * SAMPLE))
+        has_labels = not any(kind_of(row.cells[right]) in AMOUNTS for row in own)
+        has_rows = any(min(row.cells) >= right for row in own[2:])
+        # Its header is beside another table's figures.
+        starts_lower = kind_of(own[0].cells[right]) not in AMOUNTS and has_amounts(
+            _within(own[0], range(right))
+        )
+        if len(own) > 1 and (has_labels or has_rows or starts_lower):
             starts.append(right)
-    return [range(start, end) for start, end in pairwise([*starts, columns_of(rows)[-1] + 1])]
+    if len(starts) == 1:
+        return [rows]
+    spans = [range(start, end) for start, end in pairwise([*starts, columns_of(rows)[-1] + 1])]
+    return [_filled(_within(row, span) for row in rows) for span in spans]
+
+
+def _within(row: Row, span: range) -> Row:
+    return row._replace(cells={at: cell for at, cell in row.cells.items() if at in span})

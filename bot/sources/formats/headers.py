@@ -6,7 +6,7 @@ Rows come here without their blank cells, and none is empty.
 import re
 from collections import Counter
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from bot.sources.document import Cell, Row
 from bot.sources.formats.values import CURRENCY, kind_of
@@ -19,7 +19,7 @@ _UNIT = re.compile(
     rf"[(\[].{{1,24}}[)\]]|(?:[kKmM] ?)?(?:{CURRENCY}|%)(?: ?(?:[kKmM]|bn|'?000s?))?(?: ?/ ?\w{{1,8}})?"
     r"|(?:[kMGT]i?[Bb]|[mµn]?s|min|h|[kmc]?m[²³]?|[km]?g|k?Wh?|°[CF])(?:/\w{1,5})?"
 )
-_NO_VALUE = re.compile(r"\W++|n/?a|tb[acd]|null|nan", re.IGNORECASE)
+_NO_VALUE = re.compile(r"[^\w$€£¥₹%]++|n/?a|tb[acd]|null|nan|#[A-Z/0]++[!?]?", re.IGNORECASE)
 
 
 def distinct(row: Row) -> list[Cell]:
@@ -54,12 +54,22 @@ def divide(rows: Sequence[Row]) -> tuple[Sequence[Row], Sequence[Row], Sequence[
     top = 0
     while top < min(len(rows) - 1, _MOST_TITLES) and _is_title(rows[top], rows[top + 1 : top + 1 + SAMPLE]):
         top += 1
-    end = top + is_header(rows[top], rows[top + 1 : top + 1 + SAMPLE])
+    below = _below(rows, top)
+    # Where the file calls only the title a header, the next row needs more than words to be one.
+    is_declared = top and all(cell.is_header for cell in rows[top - 1].cells.values())
+    is_body = is_declared and not (is_marked(rows[top]) or contrast(rows[top], below)[0])
+    end = top + (not is_body and is_header(rows[top], below))
     while top < end < min(len(rows) - 1, top + _MOST_HEADERS) and _carries_on(
-        rows[end - 1], rows[end], rows[end + 1 : end + 1 + SAMPLE]
+        rows[end - 1], rows[end], _below(rows, end)
     ):
         end += 1
     return rows[:top], rows[top:end], rows[end:]
+
+
+def _below(rows: Sequence[Row], index: int) -> Sequence[Row]:
+    """The rows under one, up to a gap after which another table may start."""
+    below = rows[index + 1 : index + 1 + SAMPLE]
+    return [*below[:1], *takewhile(lambda row: not row.follows_blank, below[1:])]
 
 
 def _is_title(row: Row, below: Sequence[Row]) -> bool:
@@ -72,15 +82,18 @@ def _is_title(row: Row, below: Sequence[Row]) -> bool:
         return is_apart and any(len(distinct(other)) > 1 for other in below)
     if len(cells) < len(row.cells) or min(row.cells) > first:
         return False
-    is_labelled, is_unbroken = cells[0].text.endswith(":"), max(row.cells) - min(row.cells) < len(cells)
+    is_labelled = cells[0].text.endswith(":")
     for index, other in enumerate(below[:-1]):
         is_wider = len(other.cells) > len(cells)
         if is_wider or (is_labelled and len(other.cells) > 1 and not distinct(other)[0].text.endswith(":")):
             unlike, like = contrast(other, below[index + 1 :])
-            stands_out = unlike > like or (is_marked(other) and not is_marked(below[index + 1]))
-            starts = first in other.cells or (is_labelled or other.follows_blank)
-            is_clear = (stands_out and is_unbroken) or (is_labelled and (is_wider or stands_out))
-            return starts and is_clear and not has_amounts(other)
+            stands_out = unlike or (is_marked(other) and not is_marked(below[index + 1]))
+            if like or has_amounts(other):
+                return False
+            if is_labelled:
+                return bool(stands_out) or (is_wider and first in other.cells)
+            is_pair = list(row.cells) == [first, first + 1] and not contrast(row, below[:index])[0]
+            return bool(stands_out) and is_pair and first in other.cells and not is_marked(row)
     return False
 
 
@@ -130,7 +143,7 @@ def _reaches_down(upper: Row, row: Row) -> bool:
 def _carries_on(upper: Row, row: Row, below: Sequence[Row]) -> bool:
     """Whether a row under a header is a header too: the parts of a group, or units."""
     cells, first = distinct(row), min(min(other.cells) for other in (upper, *below))
-    if len(cells) == 1 and first in row.cells:
+    if row.follows_blank or (len(cells) == 1 and first in row.cells):
         return False
     if all(cell.is_header for cell in cells) and not all(map(is_marked, below)):
         return True
@@ -165,6 +178,8 @@ def column_names(head: Sequence[Row], columns: Sequence[int]) -> list[str]:
     for column in columns:
         name = ""
         for text in dict.fromkeys(level[column].text for level in levels if column in level):
+            if name and not text.strip("-–—"):
+                continue
             if name and _UNIT.fullmatch(text):
                 name += f" {text}" if text[0] in "([" else f" ({text})"
             else:

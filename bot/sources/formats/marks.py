@@ -1,8 +1,9 @@
-"""Writes in plain text what a document shows by its type: raised and lowered text, and links."""
+"""Writes in plain text what a document shows by its type: raised and lowered text, signs and links."""
 
 import re
 
 STRUCK, HIDDEN_TEXT, PICTURES = "struck-out text", "hidden text", "pictures"
+COMMENTS, OBJECTS = "comments", "embedded files"
 """What readers leave out."""
 
 _PLAIN = "0123456789+-−–=()"
@@ -12,6 +13,18 @@ _FIGURES = re.compile(r"[\d+\-−–=(), ]++", re.ASCII)
 # The "th" of 4th, a dagger or "[1]" cannot be taken for part of a figure.
 _APART = re.compile(r"[^\W\d_]{2,}+|\W*+|\[.*\]", re.DOTALL)
 _UNSEEN = re.compile("[\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff]")
+_SYMBOL = (
+    "abcdefghijklmnopqrstuvwxyzDFGLPQSWXY-£³±´¸¹»¥®¬Ö·Þå",
+    "αβχδεφγηιϕκλμνοπθρστυϖωξψζΔΦΓΛΠΘΣΩΞΨ−≤≥±×÷≠≈∞→←√•⇒∑",
+)
+_SIGN_FONTS = {
+    "symbol": {sign: sign for sign in "0123456789 !#%&()+,./:;<=>?[]_{|}°"}
+    | dict(zip(*_SYMBOL, strict=True)),
+    "wingdings": dict(zip(" üûþýx¨oqJKLàßáâèlnt§«", " ✓✗☑☒☒☐☐☐☺😐☹→←↑↓→●■◆▪★", strict=True)),
+    "wingdings 2": dict(zip(" POQRST£", " ✓✗☒☑☒☒☐", strict=True)),
+    "webdings": dict(zip(" ar", " ✓✗", strict=True)),
+}
+"""Fonts that draw signs in the places of letters."""
 
 
 def raised(text: str) -> str:
@@ -29,6 +42,18 @@ def lowered(text: str) -> str:
 def _marked(sign: str, text: str) -> str:
     bare = text.strip()
     return text.replace(bare, sign + (bare if len(bare) == 1 else f"({bare})")) if bare else text
+
+
+def symbols(text: str, font: str) -> str:
+    """Write what a font such as Wingdings draws, in which "ü" is a tick."""
+    if (signs := _SIGN_FONTS.get(font.lower())) is None:
+        return text
+    codes = (ord(sign) - 0xF000 if "\uf000" <= sign <= "\uf0ff" else ord(sign) for sign in text)
+    return "".join(chr(code) if code > 0xFF else signs.get(chr(code), "[symbol]") for code in codes)
+
+
+def ticked(is_ticked: bool) -> str:
+    return "☒" if is_ticked else "☐"
 
 
 def linked(label: str, address: str) -> str:

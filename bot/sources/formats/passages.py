@@ -2,12 +2,14 @@
 
 from collections import Counter
 
-from bot.sources.document import WIDTH, Document, Heading, Layout, Paragraph, Part
+from bot.sources.document import WIDTH, Block, Document, Heading, Layout, Paragraph, Part
 from bot.sources.formats.marks import visible
 from bot.sources.formats.table import Names, joined, table_parts, under
 from bot.sources.formats.text import prose
 from bot.text.masking import mask
 from bot.text.passages import pack
+
+_SHORT = 60
 
 
 def cut(layout: Layout) -> Document:
@@ -17,7 +19,7 @@ def cut(layout: Layout) -> Document:
     times = Counter(_title(block) for block in layout.blocks if isinstance(block, Heading))
     names, tables, heading = Names(), 0, ""
     for block in layout.blocks:
-        place = mask(block.place)
+        place = mask(visible(block.place))
         if isinstance(block, Heading):
             parts += prose(block.text, place)
             headings = {level: text for level, text in headings.items() if level < block.level}
@@ -33,6 +35,22 @@ def cut(layout: Layout) -> Document:
             named = block._replace(place=joined(place, heading, number), name=mask(block.name) or number)
             parts += table_parts(named, names)
     return Document(parts, " ".join(filter(None, (layout.lacks, _left_out(sorted(layout.left_out))))))
+
+
+def join_short_lines(blocks: list[Block]) -> list[Block]:
+    """Join a short line that is no sentence, such as a price on a card or an item of a list, to the next."""
+    found: list[Block] = []
+    is_open = False
+    for block in blocks:
+        match found[-1:], block:
+            case [Paragraph(text=before)], Paragraph(text=text) if (
+                is_open and len(before) + len(text) < WIDTH
+            ):
+                found[-1] = Paragraph(f"{before}\n{text}", keeps_lines=True)
+            case _:
+                found.append(block)
+        is_open = isinstance(block, Paragraph) and len(block.text) <= _SHORT and not block.text.endswith(".")
+    return found
 
 
 def _title(heading: Heading) -> str:

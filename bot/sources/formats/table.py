@@ -1,15 +1,17 @@
 """Quotes the rows of a table from any format: each cell under its headers and beside its row's label."""
 
+import re
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
-from itertools import groupby
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from itertools import groupby, pairwise
 
 from bot.discussion.facts.sources import Rows
 from bot.sources.document import WIDTH, Cell, Part, Row, Table
 from bot.sources.formats.grid import columns_of, tables_in
 from bot.sources.formats.headers import AMOUNTS, column_names, distinct, divide, is_marked
 from bot.sources.formats.marks import visible
-from bot.sources.formats.values import Value, column_parsers, kind_of
+from bot.sources.formats.values import PLAIN, Value, column_parsers, kind_of
 from bot.text.masking import mask
 from bot.text.passages import pack
 
@@ -17,6 +19,7 @@ FEW_ROWS = 40
 """Up to so many, each row is a fact of its own."""
 WIDEST = 4 * WIDTH
 """A row that is longer with its headers is quoted a few columns at a time."""
+_BETWEEN_FIGURES = re.compile(r"(?<=\d)\n(?=\d)")
 
 
 class Names:
@@ -49,7 +52,7 @@ def table_parts(table: Table, names: Names) -> Iterator[Part]:
     name, last_headers = "", None
     for rows in tables_in(map(_tidy, table.rows)):
         titles, head, body = divide(rows)
-        columns = columns_of((*head, *body))
+        columns = _own_columns((*head, *body))
         if _is_prose(head, body):
             titles, body = rows, []
         for row in titles:
@@ -66,11 +69,28 @@ def table_parts(table: Table, names: Names) -> Iterator[Part]:
 
 def _tidy(row: Row) -> Row:
     for cell in row.cells.values():
-        text = " ".join(visible(cell.text).split())
-        cell.text = text if cell.value is not None or text.isdigit() else mask(text)
+        if cell.value is None and not PLAIN.fullmatch(cell.text):
+            cell.text = _shown(cell.text)
     return Row(
         row.number, {at: cell for at, cell in sorted(row.cells.items()) if cell.text}, row.follows_blank
     )
+
+
+@lru_cache(maxsize=4096)
+def _shown(text: str) -> str:
+    # Figures on two lines are two figures.
+    lines = [line.strip() for line in mask(visible(text)).split("\n")]
+    return " ".join(_BETWEEN_FIGURES.sub("; ", "\n".join(filter(None, lines))).split())
+
+
+def _own_columns(rows: Sequence[Row]) -> list[int]:
+    """List the columns, but for those that only make the cells to their left wider."""
+    columns = columns_of(rows)
+    return columns[:1] + [
+        at
+        for left, at in pairwise(columns)
+        if any(row.cells[at] is not row.cells.get(left) for row in rows if at in row.cells)
+    ]
 
 
 def _is_prose(head: Sequence[Row], body: Sequence[Row]) -> bool:
@@ -104,7 +124,7 @@ class _Body:
         untyped: dict[int, list[str]] = {column: [] for column in columns}
         for row in rows:
             for column, cell in row.cells.items():
-                if cell.value is None:
+                if cell.value is None and column in untyped:
                     untyped[column].append(cell.text)
         self._parsers = column_parsers(list(untyped.values()), table.may_use_decimal_comma)
         self._quoted: set[Cell] = set()
@@ -151,23 +171,25 @@ class _Body:
 
     def _cells(self, row: Row) -> tuple[list[str], tuple[Value, ...]]:
         """Return the text and the value in each column."""
-        label = row.cells.get(self._columns[0])
-        pairs = [
-            self._cell(row.cells.get(column), label if index else None, index, parse)
-            for index, (column, parse) in enumerate(zip(self._columns, self._parsers, strict=True))
-        ]
-        return [text for text, _ in pairs], tuple(value for _, value in pairs)
-
-    def _cell(
-        self, cell: Cell | None, label: Cell | None, index: int, parse: Callable[[str], Value]
-    ) -> tuple[str, Value]:
-        if cell is None or cell is label:
-            return "", None
-        if index and cell in self._quoted and kind_of(cell) in AMOUNTS:
-            # It is one amount for all that it spans, and is not to be added up again.
-            return (f"{cell.text} (merged)",) * 2
-        self._quoted.add(cell)
-        return cell.text, parse(cell.text) if cell.value is None else cell.value
+        texts: list[str] = []
+        values: list[Value] = []
+        label, left = row.cells.get(self._columns[0]), None
+        for index, cell in enumerate(map(row.cells.get, self._columns)):
+            value: Value
+            if cell is None or (
+                cell is left and (cell is label or self._headers[index] == self._headers[index - 1])
+            ):
+                text, value = "", None
+            elif index and cell in self._quoted and kind_of(cell) in AMOUNTS:
+                # It is one amount for all that it spans, and is not to be added up again.
+                text = value = f"{cell.text} (merged)"
+            else:
+                self._quoted.add(cell)
+                text, value = cell.text, self._parsers[index](cell.text) if cell.value is None else cell.value
+            texts.append(text)
+            values.append(value)
+            left = cell
+        return texts, tuple(values)
 
     def _pieces(self, texts: Sequence[str]) -> Iterator[str]:
         """Quote a long row in pieces, each with its own headers and the row's label."""

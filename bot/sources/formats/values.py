@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from datetime import date, datetime
+from functools import lru_cache
 
 from bot.sources.document import Cell
 
@@ -17,6 +18,8 @@ _NUMBER = re.compile(
     rf" ?(?P<after>{CURRENCY}|%)?(?P<close>\))?",
     re.ASCII,
 )
+PLAIN = re.compile(r"-?(?:0|[1-9]\d{0,14})(?:\.(?:\d\d?|\d{4,17}))?", re.ASCII)
+"""A number that can be read in only one way, as most are."""
 _WRITTEN = {
     ".": re.compile(r"(?:0|[1-9]\d*|[1-9]\d{0,2}(?:[,'’ ]\d{3})+|[1-9]\d?(?:,\d\d)+,\d{3})?(?:\.\d+)?"),
     ",": re.compile(r"(?:0|[1-9]\d*|[1-9]\d{0,2}(?:[.'’ ]\d{3})+)?(?:,\d+)?"),
@@ -53,7 +56,7 @@ def kind_of(cell: Cell) -> str:
 
 def column_parsers(columns: Sequence[Sequence[str]], may_use_comma: bool) -> list[Callable[[str], Value]]:
     """Make a parser for each column's texts. What 1.200 or 01/02/2026 is, the other cells may settle."""
-    marks = [{mark for text in column if (mark := _decimal_mark(text))} for column in columns]
+    marks = [{mark for text in set(column) if (mark := _decimal_mark(text))} for column in columns]
     everywhere = set().union(*marks)
     return [
         _parser(own or everywhere, _day_places(column), may_use_comma)
@@ -62,7 +65,10 @@ def column_parsers(columns: Sequence[Sequence[str]], may_use_comma: bool) -> lis
 
 
 def _parser(marks: set[str], day_places: set[int], may_use_comma: bool) -> Callable[[str], Value]:
+    @lru_cache(maxsize=1024)
     def parse(text: str) -> Value:
+        if PLAIN.fullmatch(text):
+            return float(text)
         if len(text) > _LONGEST:
             return text
         number = _number(text, marks, may_use_comma)
@@ -81,6 +87,8 @@ def _readings(digits: str) -> dict[str, str]:
 
 
 def _decimal_mark(text: str) -> str:
+    if PLAIN.fullmatch(text):
+        return "." * ("." in text)
     found = ("." in text or "," in text) and _NUMBER.fullmatch(text)
     readings = _readings(found["digits"]) if found else {}
     return next(iter(readings)) if len(readings) == 1 else ""
@@ -91,7 +99,7 @@ def _number(text: str, marks: set[str], may_use_comma: bool) -> float | None:
     if not found or bool(found["open"] or found["inner"] == "(") != bool(found["close"]):
         return None
     digits, unit = found["digits"], found["before"] or found["after"] or ""
-    readings = {".": digits} if digits.isdigit() and digits[0] != "0" else _readings(digits)
+    readings = _readings(digits)
     if len(set(readings.values())) > 1:
         # Nobody writes a price to three places, so €1.200 is not taken for 1.2.
         is_doubtful = marks or may_use_comma or ("." in digits and unit not in ("", "%", "$"))
