@@ -1,71 +1,89 @@
-"""Asks the judge for its verdict, and checks the answer."""
+"""Asks the judge for its verdict and its brief, in one call, and checks the answer."""
 
 import re
 from collections import defaultdict
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
+from datetime import UTC, datetime
 from functools import partial
 from typing import Any
 
-from bot.agents import transcript
+from bot.agents import judge_plan, transcript
 from bot.agents.agreement import read_agreement
 from bot.agents.aliases import Aliases
 from bot.agents.answer import json_object, listed
 from bot.agents.evidence import Evidence
-from bot.agents.judge_output import JUDGEMENT, LIMITS, MOST_CITED, JudgeOutput, StandupOutput, Step
-from bot.agents.output import Form, Offers
-from bot.agents.people_verdict import NO_PEOPLE, PeopleVerdict
+from bot.agents.judge_brief import brief_of, claims, unreadable, words_in
+from bot.agents.judge_form import JudgeForm
+from bot.agents.judge_output import LIMITS, MOST_CITED, JudgeOutput, StandupOutput, Step
+from bot.agents.judge_plan import PLAN
+from bot.agents.judge_text import JudgeText
 from bot.agents.prompt_parts import Priority, PromptPart, compose, inert
-from bot.agents.reading import answer_of
-from bot.agents.standup_verdict import NOBODY, StandupVerdict
+from bot.agents.room import Room, room_for
 from bot.agents.templates import Templates
-from bot.discussion.builtin_personas import BUILT_IN
-from bot.discussion.facts.figures import unsourced_figures
-from bot.discussion.facts.sheet import cited
+from bot.discussion.facts.figures import unsourced_amounts, unsourced_figures
+from bot.discussion.facts.sheet import cited, fact_sheet
 from bot.discussion.facts.state import Reply
+from bot.discussion.patterns.review import review_verdict, with_judges_work
 from bot.discussion.run import Call
 from bot.discussion.spec import CONDITIONAL, NO_CONSENSUS
 from bot.discussion.state import State
 from bot.discussion.talk.state import Turn
-from bot.discussion.verdicts.harvest import verdict_of
-from bot.discussion.verdicts.results import NearMiss, check_payload
+from bot.discussion.verdicts.brief import Brief, Chapter, Claim, Premise
+from bot.discussion.verdicts.harvest import MAX_ITEMS, verdict_of
+from bot.discussion.verdicts.results import MAX_DECISION, NearMiss, check_payload, match_option
 from bot.discussion.verdicts.tally import missing
 from bot.discussion.verdicts.verdict import Verdict
 from bot.models.call import Answer, Meter, ModelError, Prompt
 from bot.models.client import Models
-from bot.text.masking import mask
-from bot.text.sentences import one_line, whole, without_repeats
 
 ATTEMPTS = 3
 
-WIDTHS = {name: limit.width for name, limit in LIMITS.items()}
-COUNTS = {name: limit.items for name, limit in LIMITS.items() if limit.items}
-
-_TOKENS = 1200
-_MOST_LISTED = 250
-"""Ids in a schema. Some servers refuse a longer list, so past it any text is taken and checked here."""
+_LISTS = [name for name, limit in LIMITS.items() if limit.items]
 _SHOWN = re.compile(r'^<fact id="(F\d+)"', re.MULTILINE)
-_NONE = "none"
-_NOTHING = {"", "none", "n/a", "null", "no dissent", "no caveats", "no conditions"}
+_MOST_FIGURES = 8
+_SHORTEST, _SHORTEST_REASON = 5, 10
+"""Bytes of letters. A shorter item is a model's way of leaving a list empty."""
 
 
 async def call_judge(
-    models: Models, state: State, call: Call, history: Sequence[State], meter: Meter
+    models: Models,
+    state: State,
+    call: Call,
+    history: Sequence[State],
+    meter: Meter,
+    settled: str | None = None,
 ) -> Verdict:
-    """Return the judge's verdict, asking again if its answer is not one."""
+    """Return the judge's verdict, asking again if its answer is not one. `settled` leaves it no choice."""
     provider, model = call.speaker.provider, call.speaker.model
-    prompt = JudgePrompt(state, call, history)
+    prompt = JudgePrompt(state, call, history, room_for(models, call.speaker), settled)
     fault = ""
-    for _ in range(ATTEMPTS):
+    for attempt in range(1, ATTEMPTS + 1):
         answer = await models.complete(partial(prompt.build, fault), meter, provider=provider, model=model)
         outcome = prompt.read(answer)
         if isinstance(outcome, Verdict):
             return outcome.model_copy(update=await read_agreement(models, state, call, meter))
         fault = outcome
+        # The brief must not cost the verdict.
+        prompt.form.asks_brief &= not answer.truncated and attempt < ATTEMPTS - 1
     raise ModelError(
         f"{models.name(provider, model)} gave no valid verdict in {ATTEMPTS} attempts: {fault}. "
         "Try again, or give the judge another model."
     )
+
+
+async def judge_review(
+    models: Models, state: State, call: Call, history: Sequence[State], meter: Meter
+) -> Verdict:
+    """Return a review's verdict. The critic has settled it, so the judge is called only for facts."""
+    settled = review_verdict(state)
+    if fact_sheet(state, history) and not state.judge_was_slow:
+        with suppress(ModelError):
+            return with_judges_work(
+                settled, await call_judge(models, state, call, history, meter, settled.decision)
+            )
+    return settled
 
 
 class JudgePrompt:
@@ -75,21 +93,15 @@ class JudgePrompt:
     and its own first reading of them.
     """
 
-    def __init__(self, state: State, call: Call, history: Sequence[State]) -> None:
+    def __init__(
+        self, state: State, call: Call, history: Sequence[State], room: Room, settled: str | None = None
+    ) -> None:
         self.state, self.call, self.history = state, call, history
         self.aliases, self.evidence = Aliases(state, history), Evidence(state, history)
-        self.standup = StandupVerdict(state, history) if state.spec.standup else None
-        self.people = PeopleVerdict(state, self.evidence.facts) if state.asks_people else None
-        self.output = StandupOutput if self.standup else JudgeOutput
-        self.precedents = {fact.id: fact.precedent for fact in self.evidence.facts if fact.precedent}
+        self.form = JudgeForm(state, call, history, self.evidence.facts, room, settled)
         self._addressed = {
             r.message.text: r.message.to for run in (*history, state) for r in run.replies.values()
         }
-        # People's votes, and what only this judge was told to weigh, are not in the reading and have no id.
-        knows_more = state.votes or call.speaker.briefing or call.speaker.lens != BUILT_IN["judge"].lens
-        self.first_answer = None if knows_more else answer_of(state.reading or "", state.options)
-        self.decisions = state.decisions
-        """Narrowed to `first_answer` once the judge has left that with no fact to show."""
         self._shown: list[str] = []
         """The ids of the facts that fitted into the last prompt."""
         self._share_read = 1.0
@@ -114,116 +126,138 @@ class JudgePrompt:
         parts.append(template("persona", lens=inert(self.call.speaker.lens)))
         if briefing := self.call.speaker.briefing:
             parts += [template("briefing"), PromptPart("briefing", briefing, Priority.VITAL)]
-        parts += [*self._form_lines(template), template("again", fault=fault) if fault else ""]
+        parts += [*self.form.lines(), template("again", fault=fault) if fault else ""]
         user = compose(parts, min(budget, transcript.allowance(state)) - len(system))
         given = sum(len(part.text) for part in (*facts, *talk) if part.tag != "turn")
         self._shown, self._share_read = _SHOWN.findall(user), len(user) / max(given, 1)
-        return Prompt(system, user, _TOKENS, self._form().schema, "verdict")
+        return Prompt(system, user, self.form.tokens, self.form.schema(self._shown), "verdict")
 
     def read(self, answer: Answer) -> Verdict | str:
         """Return the verdict, or why this is none."""
-        template = Templates("verdict")
+        template, form = Templates("verdict"), self.form
         found = json_object(answer.text)
         if found is None:
             return template("cut_off" if answer.truncated else "not_json")
-        payload = check_payload(found, self.state.decisions)
+        payload = check_payload(found, form.possible)
         if isinstance(payload, NearMiss):
-            return template("bad_decision", decisions=listed(self.state.decisions))
+            return template("bad_decision", decisions=listed(form.possible))
         # Fields that were not asked for are read too: conditions where none can be, for one, become caveats.
-        output = self.output.model_validate(payload)
-        if self.first_answer and not self._may_decide(output):
-            self.decisions = [self.first_answer]
-            return template("uncited", answer=listed(self.decisions))
-        prose = {name: self._prose(name, getattr(output, name)) for name in WIDTHS}
+        output = form.output.model_validate(payload)
+        if form.first_answer and not form.may_decide(output, self._shown):
+            form.decisions = [form.first_answer]
+            return template("uncited", answer=listed(form.decisions))
+        text = JudgeText(self.aliases, self.evidence, set(self._shown), is_limited=not form.is_full)
+        prose = {name: self._prose(name, getattr(output, name), text) for name in LIMITS}
         if empty := [name for name in ("reasoning", "recommendation") if not prose[name]]:
             return template("no_text", field=empty[0])
-        if wrong := [name for name in COUNTS if output.wrong.get(name)]:
+        if wrong := [name for name in _LISTS if output.wrong.get(name)]:
             return template("no_list", field=wrong[0])
-        prose["dissent"] = [item for item in prose["dissent"] if not self._is_only_names(item)]
-        if output.decision not in (CONDITIONAL, NO_CONSENSUS):
-            prose["caveats"] = [*prose["caveats"], *prose["conditions"]][: COUNTS["caveats"]]
-            prose["conditions"] = []
-        elif not (prose["conditions"] or (output.decision == NO_CONSENSUS and prose["would_change"])):
-            return template("no_conditions", decision=output.decision)
-        verdict = self._verdict(output, prose)
-        if self.people:
-            return self.people.finish(verdict, output, self._tidy)
-        if self.standup and isinstance(output, StandupOutput):
-            return self.standup.finish(verdict, output, partial(self._tidy, width=WIDTHS["actions"]))
-        return verdict
+        decision = text.line(output.headline).rstrip(".") if output.decision == PLAN else output.decision
+        if not 0 < len(decision) <= MAX_DECISION:
+            return template("no_headline")
+        if decision not in (CONDITIONAL, NO_CONSENSUS):
+            prose["caveats"], prose["conditions"] = (*prose["caveats"], *prose["conditions"]), ()
+        elif not (
+            prose["conditions"] or form.settled or (decision == NO_CONSENSUS and prose["would_change"])
+        ):
+            return template("no_conditions", decision=decision)
+        verdict = self._verdict(match_option(decision, self.state.decisions) or decision, output, prose, text)
+        if form.standup and isinstance(output, StandupOutput):
+            return form.standup.finish(verdict, output, partial(text.line, width=LIMITS["actions"].width))
+        unknowns, deciding = form.questions.unknowns(output, text)
+        brief = brief_of(output, text, verdict.rests_on, unknowns)
+        verdict = form.questions.finish(form.people.finish(verdict, output.minority), deciding)
+        return self._with_brief(verdict, brief, prose, unreadable(payload, output))
 
-    def _form_lines(self, template: Templates) -> list[str]:
-        offers = self._form().offers
-        return [
-            template("follow_up") if any(run.verdicts for run in self.history) else "",
-            template("form"),
-            template("reasoning"),
-            template("rests_on") if self.evidence.facts else "",
-            template("overturned_by", answer=listed([self.first_answer])) if self.first_answer else "",
-            template("decision", decisions=listed(self.decisions)),
-            *(JUDGEMENT(name) if offers.get(name, True) else "" for name in JUDGEMENT),
-            template("contradicts", ids=listed([*self.precedents, _NONE])) if self.precedents else "",
-            template("standup", owners=listed([*self.standup.owners, NOBODY])) if self.standup else "",
-            *(self.people.lines(template) if self.people else ()),
-        ]
-
-    def _form(self) -> Form[JudgeOutput]:
-        is_listed = len(self._shown) <= _MOST_LISTED
-        offers: Offers = {
-            "rests_on": self._shown if is_listed else True,
-            "overturned_by": bool(self.first_answer) and ([_NONE, *self._shown] if is_listed else True),
-            "decision": self.decisions,
-            "conditions": CONDITIONAL in self.state.options,
-            "contradicts": bool(self.precedents) and [_NONE, *self.precedents],
-            "owner": [*self.standup.owners, NOBODY] if self.standup else False,
-            **(self.people.offers if self.people else NO_PEOPLE),
-        }
-        return Form("verdict", self.output, offers)
-
-    def _may_decide(self, output: JudgeOutput) -> bool:
-        """Only a cited fact overturns the first reading. Opinion may add conditions, or leave it open."""
-        is_kept = output.decision in (self.first_answer, CONDITIONAL, NO_CONSENSUS)
-        return is_kept or output.overturned_by in self._shown
-
-    def _prose(self, name: str, given: str | Sequence[str | Step]) -> Any:
-        """Return a text, or a list of them, fit to be posted."""
+    def _prose(self, name: str, given: str | Sequence[str | Step], text: JudgeText) -> Any:
+        """Return a text, or a tuple of them. Nothing is cut here: Slack shows what fits, and says so."""
+        width = LIMITS[name].width
         if isinstance(given, str):
-            return self._tidy(given, WIDTHS[name]) if _says_something(given) else ""
-        texts = (item.text if isinstance(item, Step) else item for item in given)
-        return [self._tidy(text, WIDTHS[name]) for text in texts if _says_something(text)][: COUNTS[name]]
+            line = text.line(given, width)
+            return line if name != "would_change" or _letters(line) >= _SHORTEST else ""
+        written = (item.text if isinstance(item, Step) else item for item in given)
+        # Only a dissent may begin with a panelist's bare letter.
+        lines = (text.line(self.aliases.restore(one) if name == "dissent" else one, width) for one in written)
+        kept = [*dict.fromkeys(one for one in lines if self._says_something(name, one))]
+        # A form has room for only so many next steps.
+        return tuple(filter(None, [*kept[: MAX_ITEMS - 1], " ".join(kept[MAX_ITEMS - 1 :])]))
 
-    def _verdict(self, output: JudgeOutput, prose: dict[str, Any]) -> Verdict:
-        ids, against = dict.fromkeys((output.overturned_by, *output.rests_on)), output.contradicts
-        rests_on = tuple(one for one in ids if one in self._shown)[:MOST_CITED]
+    def _says_something(self, name: str, item: str) -> bool:
+        """Code knows who dissents. The judge's line is worth showing only for the reason."""
+        if name != "dissent":
+            return _letters(item) >= _SHORTEST
+        for who in (*self.state.spec.panelists, *self.state.people.values()):
+            item = item.replace(who.name, "")
+        return _letters(item) >= _SHORTEST_REASON
+
+    def _verdict(self, decision: str, output: JudgeOutput, prose: dict[str, Any], text: JudgeText) -> Verdict:
+        state, against = self.state, output.contradicts
+        rests_on = text.facts((output.overturned_by, *output.rests_on))[:MOST_CITED]
         relied = (fact.precedent for fact in cited(self.evidence.facts, rests_on) if fact.id != against)
-        lists = {name: tuple(dict.fromkeys(filter(None, prose[name]))) for name in COUNTS}
-        return verdict_of(self.state, {"decision": output.decision}, None).model_copy(
+        verdict = verdict_of(state, {"decision": decision}, None)
+        if self.form.may_plan:
+            merged = judge_plan.same_as(state, output.same_plan, output.decision, decision)
+            verdict = judge_plan.with_plan(state, verdict, merged)
+        premises = () if self.form.standup else claims(output.premises, text)
+        return verdict.model_copy(
             update={
                 **prose,
-                **lists,
                 "rests_on": rests_on,
-                "caveats": (*self._warnings(prose), *lists["caveats"]),
-                "dissent": lists["dissent"] or self._dissent(output.decision),
+                "caveats": (*self._warnings(prose), *prose["caveats"]),
+                "dissent": prose["dissent"] or self._dissent(verdict),
+                "premises": tuple(Premise(text=one.text, facts=one.facts) for one in premises),
                 "relies_on": next(filter(None, relied), None),
-                "contradicts": self.precedents.get(against),
+                "contradicts": self.form.precedents.get(against),
             }
+        )
+
+    def _with_brief(
+        self, verdict: Verdict, brief: Brief, prose: dict[str, Any], lost: Sequence[str]
+    ) -> Verdict:
+        """The brief's risks are the verdict's caveats, and the other way round."""
+        template, sections, dissent = Templates("brief"), brief.sections, verdict.dissent
+        if verdict.is_unseen and dissent:
+            argued = "\n".join(f"- {one}" for one in dissent)
+            sections, dissent = (*sections, Chapter(heading=template("argued"), text=argued)), ()
+        risks = [one.text for one in brief.risks]
+        others = [Claim(text=one) for one in prose["caveats"] if one not in risks]
+        written = [*_texts(prose), *words_in(brief), *(one.text for one in verdict.premises)]
+        figures = unsourced_amounts(written, self._sources())
+        notes = [
+            self._unread(),
+            "" if self.form.asks_brief else template("broke_off"),
+            template("unreadable", fields=", ".join(lost)) if lost else "",
+            template("own_figures", figures="; ".join(figures)) if figures else "",
+        ]
+        whole = {"sections": sections, "risks": (*brief.risks, *others), "notes": tuple(filter(None, notes))}
+        caveats = tuple(dict.fromkeys((*verdict.caveats, *risks)))
+        return verdict.model_copy(
+            update={"brief": brief.model_copy(update=whole), "caveats": caveats, "dissent": dissent}
         )
 
     def _warnings(self, prose: dict[str, Any]) -> list[str]:
         """Caveats that code adds: that not all was read, and that a figure has no source."""
-        template, state = Templates("verdict"), self.state
-        texts = [text for name, given in prose.items() for text in (given if name in COUNTS else [given])]
-        sources = [state.spec.topic, *state.options, *(part.text for part in self.evidence.fact_parts())]
+        figures = ", ".join(unsourced_figures(_texts(prose), self._sources())[:_MOST_FIGURES])
+        own = Templates("verdict")("own_figures", figures=figures) if figures else ""
+        return [*filter(None, (self._unread(), own))]
+
+    def _unread(self) -> str:
+        percent = max(int(100 * self._share_read), 1)
+        return Templates("verdict")("unread", percent=percent) if percent < 100 else ""
+
+    def _sources(self) -> list[str]:
+        """Return every text that a figure may have come from."""
+        state, year = self.state, datetime.fromtimestamp(self.state.created_at, UTC).year
+        sources = [state.spec.topic, *state.options, f"{year} {year + 1}"]
+        sources += [part.text for part in self.evidence.fact_parts()]
+        sources += [fact.source for fact in self.evidence.facts]
         sources += [f"{known.date} {known.decision}" for known in state.precedents]
         for run in (*self.history, state):
             sources += [use.result for use in run.tool_calls.values()]
             sources += [
                 reply.message.text for key, reply in run.replies.items() if key not in run.fact_numbers
             ]
-        figures = ", ".join(unsourced_figures(texts, sources)[:8])
-        percent = max(int(100 * self._share_read), 1)
-        warnings = [template("unread", percent=percent)] if percent < 100 else []
-        return [*warnings, template("own_figures", figures=figures)] if figures else warnings
+        return sources
 
     def _show(self, entry: Turn | Reply, priority: Priority) -> PromptPart:
         part = transcript.as_part(entry, priority)
@@ -238,27 +272,22 @@ class JudgePrompt:
             return part
         return replace(part, text=self.aliases.hide(part.text, self._addressed.get(part.text)))
 
-    def _tidy(self, text: str, width: int) -> str:
-        # Masked before it is cut, since half a secret no longer looks like one. Tidying may join one up.
-        text = one_line(mask(self.evidence.without_ids(self.aliases.restore(text))))
-        return mask(whole(without_repeats(text), width))
-
-    def _is_only_names(self, text: str) -> bool:
-        """Code knows who dissents. The judge's line is worth showing only for the reason."""
-        names = {one.name for one in self.state.spec.panelists} | {p.name for p in self.state.people.values()}
-        return set(re.split(r", and |, | and ", text.rstrip("."))) <= names
-
-    def _dissent(self, decision: str) -> tuple[str, ...]:
+    def _dissent(self, verdict: Verdict) -> tuple[str, ...]:
         """What the ballots show, for a judge that passed over it."""
         template, backers = Templates("verdict"), defaultdict(list)
-        for persona in self.state.spec.panelists:
-            backers[self.state.ballots.get(persona.id, decision)].append(persona.name)
+        for persona in () if verdict.is_unseen else self.state.spec.panelists:
+            ballot = self.state.ballots.get(persona.id, verdict.decision)
+            backers[verdict.same_as.get(ballot, ballot)].append(persona.name)
         return tuple(
             template("shared_dissent" if names[1:] else "dissent", name=", ".join(names), ballot=ballot)
             for ballot, names in backers.items()
-            if ballot != decision
+            if ballot != verdict.decision
         )
 
 
-def _says_something(text: str) -> bool:
-    return text.strip(" .-").lower() not in _NOTHING
+def _texts(prose: dict[str, Any]) -> list[str]:
+    return [text for name, given in prose.items() for text in (given if name in _LISTS else [given])]
+
+
+def _letters(text: str) -> int:
+    return len("".join(filter(str.isalnum, text)).encode())

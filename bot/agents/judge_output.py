@@ -1,4 +1,4 @@
-"""The judge's answer. Its prose is declared on `Verdict`, and asked for in `prompts/judgement.toml`."""
+"""The judge's answer. Its verdict's prose is declared on `Verdict`, and asked for in `judgement.toml`."""
 
 from typing import Annotated, Any, Literal
 
@@ -6,49 +6,91 @@ from pydantic import BeforeValidator, Field, create_model
 
 from bot.agents.output import Loose, Many, Output, or_bare
 from bot.agents.templates import Templates
+from bot.discussion.spec import MAX_OPTION
+from bot.discussion.verdicts.brief import CellStatus, Weight
 from bot.discussion.verdicts.verdict import Verdict
 from bot.text.limit import Limit, Sentences
 
 MOST_CITED = 3
 QUESTION_WIDTH = 200
 
-FactId = Annotated[str, BeforeValidator(lambda given: f"F{str(given).strip().lstrip('Ff')}")]
-
-
-def _from_verdict(*names: str) -> Any:
-    """Return an output with these fields of `Verdict`."""
-    fields: Any = {
-        name: (Verdict.model_fields[name].annotation, Verdict.model_fields[name]) for name in names
-    }
-    return create_model("Written", __base__=Output, **fields)
-
+FactId = Annotated[str, BeforeValidator(lambda given: f"F{str(given).strip(' []').lstrip('Ff')}")]
 
 JUDGEMENT = Templates("judgement")
-_Reasoning, _Judgement = _from_verdict("reasoning"), _from_verdict(*JUDGEMENT)
-
-
-class _Decision(Output):
-    rests_on: Annotated[tuple[FactId, ...], Limit(8, items=MOST_CITED)] = ()
-    overturned_by: Annotated[FactId, Limit(8)] = ""
-    decision: str
-
-
-class JudgeOutput(_Judgement, _Decision, _Reasoning):  # type: ignore[misc, valid-type]
-    """The fields of the last base come first, and these last."""
-
-    contradicts: str = ""
-    minority: str = ""
-    question_for: Loose = ""
-    question: Annotated[str, Sentences(QUESTION_WIDTH)] = ""
-
-
 LIMITS = {
     name: mark
     for name in ("reasoning", *JUDGEMENT)
     for mark in Verdict.model_fields[name].metadata
     if isinstance(mark, Limit)
 }
-"""They keep a verdict to a screen, whatever the model writes."""
+"""Like every limit here, they bind only the built-in model, which a grammar holds to the schema."""
+
+_fields: Any = {name: (Verdict.model_fields[name].annotation, Verdict.model_fields[name]) for name in LIMITS}
+_Judgement: Any = create_model("Judgement", __base__=Output, **_fields)
+_Text = Annotated[str, BeforeValidator(lambda given: "" if given is None else str(given))]
+_Facts = Annotated[Many[FactId], Limit(8, items=1)]
+
+
+class ClaimOutput(Output):
+    text: Annotated[str, Sentences(100)]
+    facts: _Facts = ()
+
+
+_Claims = Annotated[Many[Annotated[ClaimOutput, or_bare("text")]], Limit(items=1)]
+
+
+class CellOutput(Output):
+    option: Annotated[Loose, Limit(MAX_OPTION)]
+    finding: Annotated[_Text, Sentences(50)] = ""
+    facts: _Facts = ()
+    status: CellStatus = "unknown"
+
+
+class RowOutput(Output):
+    criterion: Annotated[str, Sentences(40)]
+    cells: Annotated[Many[CellOutput], Limit(items=2)]
+
+
+class FindingOutput(Output):
+    title: str = ""
+    weight: Weight = "major"
+    text: str
+    fix: str = ""
+    facts: _Facts = ()
+
+
+class SectionOutput(Output):
+    heading: str = ""
+    text: str
+
+
+class UnknownOutput(Output):
+    question: Annotated[str, Sentences(QUESTION_WIDTH)]
+    matters: Annotated[str, Sentences(QUESTION_WIDTH)] = ""
+    who: Annotated[str, Limit(60)] = ""
+    decides: bool = False
+
+
+class JudgeOutput(_Judgement):  # type: ignore[misc]
+    """Every field that a judge may be asked for. `JudgePrompt` says which, and in what order."""
+
+    rests_on: Annotated[tuple[FactId, ...], Limit(8, items=MOST_CITED)] = ()
+    overturned_by: Annotated[FactId, Limit(8)] = ""
+    decision: str
+    contradicts: str = ""
+    minority: str = ""
+    question_for: Loose = ""
+    question: Annotated[str, Sentences(QUESTION_WIDTH)] = ""
+    unknowns: Annotated[Many[Annotated[UnknownOutput, or_bare("question")]], Limit(items=1)] = ()
+    premises: _Claims = ()
+    headline: Annotated[str, Sentences(100)] = ""
+    same_plan: Many[Many[str]] = ()
+    comparison: Annotated[Many[RowOutput], Limit(items=2)] = ()
+    findings: Many[Annotated[FindingOutput, or_bare("text")]] = ()
+    authors_questions: _Claims = ()
+    sections: Many[Annotated[SectionOutput, or_bare("text")]] = ()
+    proposal: str = ""
+    risks: _Claims = ()
 
 
 class Step(Output):

@@ -26,6 +26,10 @@ class Room:
     """That may be pointed at in one piece of a source."""
     source_tokens: int | None
     """That are read of the sources in one go. With None, the run's cap alone decides."""
+    verdict_tokens: int
+    """For the judge's verdict and brief together."""
+    whole_brief: bool
+    """Otherwise the brief is one small table and a premise, about 200 tokens in all."""
 
 
 SMALL = Room(
@@ -36,6 +40,8 @@ SMALL = Room(
     lookup_steps=1,
     passages=6,
     source_tokens=4000,
+    verdict_tokens=1200,
+    whole_brief=False,
 )
 LARGE = Room(
     turn_words=150,
@@ -45,6 +51,8 @@ LARGE = Room(
     lookup_steps=2,
     passages=60,
     source_tokens=None,
+    verdict_tokens=7000,
+    whole_brief=True,
 )
 
 

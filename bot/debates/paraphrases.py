@@ -92,4 +92,5 @@ def _empty(verdict: Json, steps: set[str]) -> list[str]:
     steps.update(filter(None, actions))
     # Later events name a step by its place.
     verdict.update(recommendation=WITHDRAWN, actions=[""] * len(actions), question=question and REMOVED)
+    verdict.pop("brief", None)
     return gone

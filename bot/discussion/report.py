@@ -17,6 +17,7 @@ from bot.discussion.run_json import (
     ActionJson,
     ActJson,
     AskedJson,
+    BriefJson,
     FactJson,
     FactSourceJson,
     ReviewJson,
@@ -35,6 +36,7 @@ from bot.discussion.state import State
 from bot.discussion.talk.state import Turn
 from bot.discussion.usage import Usage
 from bot.discussion.verdicts import votes
+from bot.discussion.verdicts.memo import brief_markdown, briefed
 from bot.discussion.verdicts.state import ActionItem, Ruling
 from bot.discussion.verdicts.verdict import Verdict
 
@@ -80,6 +82,7 @@ def full_report(state: State, history: Sequence[State] = ()) -> RunJson:
         {"text": one.text, "person": one.blocker.owner.id, "since": moment(one.blocker.since)}
         for one in updates.blockers(state)
     ]
+    run["brief"] = brief_report(state, history)
     if state.asks_people:
         run["asked"] = asked_report(state)
     if state.variables:
@@ -87,6 +90,14 @@ def full_report(state: State, history: Sequence[State] = ()) -> RunJson:
     if state.collects:
         run["digest"] = _digest(state)
     return run
+
+
+def brief_report(state: State, history: Sequence[State]) -> BriefJson | None:
+    """Return the run's brief as JSON, if it has one."""
+    if not ((verdict := briefed(state)) and verdict.brief):
+        return None
+    fields = verdict.brief.model_dump(mode="json", include=set(BriefJson.__annotations__))
+    return cast(BriefJson, {**fields, "text": brief_markdown(state, history)})
 
 
 def asked_report(state: State) -> AskedJson:

@@ -10,6 +10,7 @@ from typing_extensions import TypedDict  # Before Python 3.12, pydantic cannot r
 
 from bot.discussion.facts.sheet import FactKind
 from bot.discussion.facts.sources import ReadStatus, SourceKind
+from bot.discussion.verdicts.brief import Cell, Chapter, Claim, Finding, Unknown
 from bot.discussion.verdicts.verdict import SECTIONS, Verdict
 
 Status = Literal[
@@ -186,6 +187,20 @@ class VerdictJson(VerdictInBriefJson):
     status: Annotated[str, Field(description="An imported record's status, as its file has it.")]
 
 
+class BriefJson(TypedDict):
+    """The work behind a verdict. Its Markdown points at facts like this: `[F2, F4]`."""
+
+    headline: str
+    comparison: list[Cell]
+    findings: list[Finding]
+    authors_questions: list[Claim]
+    sections: list[Chapter]
+    proposal: str
+    risks: list[Claim]
+    unknowns: list[Unknown]
+    text: Annotated[str, Field(description="All of it as Markdown, with the verdict and the quotations.")]
+
+
 class UsageJson(TypedDict):
     """The model calls of a run, in total."""
 
@@ -234,6 +249,7 @@ class RunJson(RunSummaryJson):
     facts: list[FactJson]
     sources: list[RunSourceJson]
     blockers: list[BlockerJson]
+    brief: Annotated[BriefJson | None, Field(description="Null until the judge has ruled, and in a standup.")]
     asked: NotRequired[AskedJson]
     variables: NotRequired[Annotated[dict[str, JsonValue], Field(description="A swarm's shared context.")]]
     digest: NotRequired[

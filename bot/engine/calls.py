@@ -10,7 +10,7 @@ from bot.agents.blockers import read_update
 from bot.agents.chain import reply_chain
 from bot.agents.chat import summarise
 from bot.agents.hooks import HookError
-from bot.agents.judge import call_judge
+from bot.agents.judge import call_judge, judge_review
 from bot.agents.loop_payload import with_loop_payload
 from bot.agents.manager import pick
 from bot.agents.reading import first_reading
@@ -31,7 +31,6 @@ from bot.discussion.events import ToolFinished
 from bot.discussion.facts.search import channel_search
 from bot.discussion.facts.sifting import by_words
 from bot.discussion.outage import retry_time, waits_for_model
-from bot.discussion.patterns.review import review_verdict
 from bot.discussion.run import Call
 from bot.discussion.state import State
 from bot.discussion.talk.repeats import is_repeat
@@ -218,7 +217,7 @@ async def _ask(attempt: Attempt, state: State, history: Sequence[State], host: H
         case "judge" if state.spec.kind == "loop_question":
             return await with_loop_payload(models, state, call, await call_judge(*given), attempt.meter)
         case "judge" if state.spec.pattern == "review":
-            return review_verdict(state)
+            return await judge_review(*given)
         case "judge":
             return await call_judge(*given)
 

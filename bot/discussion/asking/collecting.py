@@ -194,7 +194,8 @@ def _opening(state: State, now: float) -> CollectionOpened | None:
         if state.advice and state.place and decider and "decision" not in purposes:
             return invite("decision", {decider: state.zone}, now, state.window[1], state.origin.starter)
     ruling = state.verdicts[0] if state.verdicts and "question" not in purposes else None
-    if ruling and state.place and (person := state.people.get(ruling.verdict.question_for or "")):
+    asked = ruling.verdict.question_for if ruling and not ruling.verdict.question_waits else None
+    if state.place and (person := state.people.get(asked or "")):
         return invite("question", {person.id: person.zone}, now, next_weekday(now, person.zone))
     return None
 

@@ -3,12 +3,14 @@
 import re
 from collections.abc import Iterable
 from decimal import Decimal
+from unicodedata import category
 
 _FIGURE = re.compile(
     r"(?<![A-Za-z\d])(\d{1,3}(?:[ ’']\d{3}){1,6}+(?!\d)|\d++(?:[.,]\d++)*+)"
     r"(?:(k|m|bn)\b|\s?(thousand|million|billion)\b|\s?%)?",
     re.IGNORECASE,
 )
+_MOST_COUNTED = 12
 _SCALES = {"k": 3, "thousand": 3, "m": 6, "million": 6, "bn": 9, "billion": 9}
 _NUMBERS = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen
 sixteen seventeen eighteen nineteen twenty"""
@@ -24,6 +26,32 @@ def unsourced_figures(prose: Iterable[str], sources: Iterable[str]) -> list[str]
     known = figures_in(sources if written else ())
     unknown = (f[0] for f in written if not _is_known(f, known))
     return list(dict.fromkeys(unknown))
+
+
+def unsourced_amounts(prose: Iterable[str], sources: Iterable[str]) -> list[str]:
+    """Like `unsourced_figures`, for a long text. It passes over small counts and rounded figures."""
+    known = figures_in(sources)
+    written = {f[0]: f for text in prose for f in _FIGURE.finditer(text) if not _is_small_count(f)}
+    return [text for text, f in written.items() if not (_is_known(f, known) or _is_rounded(f, known))]
+
+
+def _is_small_count(figure: re.Match[str]) -> bool:
+    is_money = any(
+        category(char) == "Sc" for char in figure.string[max(figure.start() - 1, 0) : figure.start()]
+    )
+    return figure[0].isdecimal() and len(figure[0]) < 3 and int(figure[0]) <= _MOST_COUNTED and not is_money
+
+
+def _is_rounded(figure: re.Match[str], known: set[Decimal]) -> bool:
+    """48k may be 47,880, and 38% may be 0.381. One digit alone, as in 50,000, is near too much to tell."""
+    values = _values(figure)
+    values |= {value.scaleb(-2) for value in values if figure[0].endswith("%")}
+    for value in map(Decimal.normalize, values):
+        _, digits, last = value.as_tuple()
+        half = Decimal(5).scaleb(int(last) - (1 if digits[1:] else 2))
+        if any(abs(one - value) <= half for one in known):
+            return True
+    return False
 
 
 def figures_in(texts: Iterable[str]) -> set[Decimal]:

@@ -51,6 +51,14 @@ def review_verdict(state: State) -> Verdict:
     )
 
 
+def with_judges_work(settled: Verdict, judged: Verdict) -> Verdict:
+    """Keep the result that the critic settled, and add the judge's facts, next steps and brief to it."""
+    own = {name: getattr(settled, name) for name in ("decided_by", "recommendation", "summary", "tally")}
+    conditions = (settled.decision == CONDITIONAL and judged.conditions) or settled.conditions
+    reasoning = settled.reasoning or judged.reasoning
+    return judged.model_copy(update={**own, "conditions": conditions, "reasoning": reasoning})
+
+
 def _latest(state: State) -> tuple[Turn | None, Turn | None]:
     """The last proposal, and the critic's last word since. Only that turn's typed field approves."""
     proposer, *_, critic = (persona.id for persona in state.spec.panelists)

@@ -58,6 +58,10 @@ class VerdictState(Run):
     recorded: Recorded | None = None
     judge_restarts: int = 0
     judge_began: int = 0
+    judge_was_slow: bool = False
+    """It ran out of time once, and is now asked for its verdict alone."""
+    same_as: dict[str, str] = field(default_factory=dict)
+    """For each label that turned out to be another name for an option, that option."""
     advised: int = 0
     """When the judge began the advice that stands."""
     verdicts: list[Ruling] = field(default_factory=list)

@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal
 
 from bot.discussion.spec import NO_CONSENSUS, Precedent
 from bot.discussion.stored import Holds, Kept, Original, Prose, Reason, Stored
+from bot.discussion.verdicts.brief import Brief, Premise
 from bot.text.limit import Sentences
 
 
@@ -25,7 +26,7 @@ class Section:
 class Verdict(Stored):
     """A decision and its reasons, as the judge, a person or another bot gave it.
 
-    The judge writes the fields that are marked `Sentences`, and is held to those limits.
+    The judge writes the fields that are marked `Sentences`. The built-in model is held to those limits.
     """
 
     decision: Kept
@@ -51,8 +52,19 @@ class Verdict(Stored):
     """What those who were asked agree on, and what they split over."""
     minority: Kept | None = None
     """The id of the fact that is their minority's best reason."""
-    question: Prose = ""
+    premises: Annotated[tuple[Premise, ...], Section("Holds as long as")] = ()
+    question: Annotated[Prose, Section("Open question", is_searched=False)] = ""
+    """The one unknown that could change the decision."""
+    question_who: Prose = ""
     question_for: Kept | None = None
+    """Who would know: their name or role, and their Slack id."""
+    question_waits: bool = False
+    """They are asked only after a click."""
+    brief: Brief | None = None
+    is_plan: bool = False
+    """The decision was not among the options until the judge named it."""
+    same_as: dict[str, Kept] = {}  # noqa: RUF012
+    """For each label that the judge found to be another name for an option, that option."""
     status: Kept = ""
     document: Original = ""
     """For an imported record, its status as written, and its whole text."""
@@ -64,9 +76,14 @@ class Verdict(Stored):
     """For a loop's question, the result as the loop reads it. Without one, the judge's view is no result."""
 
     @property
+    def is_unseen(self) -> bool:
+        """Nobody had the chance to back it, by this name or another."""
+        return self.is_plan and self.decision not in self.same_as.values()
+
+    @property
     def against_tally(self) -> bool:
         """Some other option had more ballots than the one decided on."""
-        return self.tally.get(self.decision, 0) < max(self.tally.values(), default=0)
+        return not self.is_unseen and self.tally.get(self.decision, 0) < max(self.tally.values(), default=0)
 
 
 SECTIONS = {

@@ -124,6 +124,6 @@ def people_view(asker: State, verdict: Verdict, facts: Sequence[Fact]) -> list[B
     ]
     if asker.spec.anonymous:
         silent = [f"{len(present.answered)} of {len(asker.participants)} answered, anonymously."]
-    person = asker.people.get(verdict.question_for or "")
+    person = None if verdict.question_waits else asker.people.get(verdict.question_for or "")
     asked = f"I asked {words.name(person.name)}: {words.prose(verdict.question, 240)}" if person else ""
     return [*sections("\n".join(filter(None, rows))), *small_print(words.dotted(*silent), asked)]

@@ -3,7 +3,7 @@ import re
 
 import pytest
 
-from bot.agents.judge import ATTEMPTS, COUNTS, WIDTHS
+from bot.agents.judge import ATTEMPTS
 from bot.discussion import events as e
 from bot.discussion.spec import Place, Precedent
 from bot.models.call import ModelError
@@ -151,13 +151,12 @@ async def test_a_verdict_that_is_cut_off_is_never_mended(debate, server):
     assert run.meter.usage.calls == 2 * ATTEMPTS  # Each is asked again with a higher cap.
 
 
-async def test_a_verdict_fits_a_screen(debate, server):
+async def test_nothing_that_the_judge_wrote_is_cut(debate, server):
     points = [f"This is point {n}." for n in range(99)]
-    server.script = lambda request: verdict(summary=" ".join(points), actions=points)
-    ruled = await argued(debate()).verdict()
-    assert len(ruled.summary) <= WIDTHS["summary"]
-    assert ruled.summary.endswith(".")
-    assert len(ruled.actions) == COUNTS["actions"]
+    server.script = lambda request: verdict(summary=" ".join(points), actions=points, caveats=points[:4])
+    ruled = await argued(debate(context=" ".join(points))).verdict()
+    assert ruled.summary == " ".join(ruled.actions) == " ".join(points) and len(ruled.actions) == 10
+    assert ruled.caveats == tuple(points[:4])
 
 
 MYSQL = Precedent(run="old", topic="Stay on MySQL?", decision="yes", why="No DBA.", date="2026-03-01")

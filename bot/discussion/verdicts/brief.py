@@ -1,0 +1,79 @@
+"""The work behind a verdict, as it is stored. `memo.py` lays it out."""
+
+import re
+from typing import Literal
+
+from bot.discussion.stored import Kept, Prose, Stored
+
+CITATION = re.compile(r" ?\[(F\d+(?:, F\d+)*)\]")
+"""How the brief's Markdown points at facts."""
+
+CellStatus = Literal["met", "unmet", "unknown"]
+Weight = Literal["blocking", "major", "minor"]
+
+
+class Claim(Stored):
+    """A statement, and the ids of the facts that it rests on."""
+
+    text: Prose
+    facts: tuple[Kept, ...] = ()
+
+
+class Premise(Claim):
+    """Something that has to stay true for a decision to hold."""
+
+    doubted_by: Kept | None = None
+
+
+class Cell(Stored):
+    """How one option does by one criterion. One that cites no fact is unknown."""
+
+    option: Prose
+    criterion: Prose
+    finding: Prose
+    facts: tuple[Kept, ...] = ()
+    status: CellStatus = "unknown"
+
+
+class Finding(Stored):
+    """A fault in what is under review. Its place there is that of its facts."""
+
+    title: Prose
+    weight: Weight
+    text: Prose
+    fix: Prose = ""
+    facts: tuple[Kept, ...] = ()
+
+
+class Unknown(Stored):
+    """What the facts do not settle, and who could settle it."""
+
+    question: Prose
+    matters: Prose = ""
+    who: Prose = ""
+    ask: Kept | None = None
+    """Their Slack id, if it is known."""
+
+
+class Chapter(Stored):
+    """A part of the work that the judge gave a heading of its own."""
+
+    heading: Prose
+    text: Prose
+
+
+class Brief(Stored):
+    """What the judge wrote besides its verdict. The texts are Markdown, with citations."""
+
+    headline: Prose = ""
+    answer: Prose = ""
+    comparison: tuple[Cell, ...] = ()
+    findings: tuple[Finding, ...] = ()
+    authors_questions: tuple[Claim, ...] = ()
+    """Those that the author of what is under review left open, each with the judge's view."""
+    sections: tuple[Chapter, ...] = ()
+    proposal: Prose = ""
+    risks: tuple[Claim, ...] = ()
+    unknowns: tuple[Unknown, ...] = ()
+    notes: tuple[Prose, ...] = ()
+    """Warnings that code added, such as of figures that no fact gives."""

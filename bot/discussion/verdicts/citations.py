@@ -1,0 +1,94 @@
+"""Numbers the facts that a brief cites, and lists them at its end."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from bot.discussion.facts.sheet import Fact
+from bot.discussion.verdicts.brief import CITATION
+from bot.text.markdown import Line, Span, Text
+from bot.text.sentences import all_sentences
+
+QUOTE_WIDTH = 260
+"""Of a longer fact, the sentences that bear on the claim are quoted."""
+MOST_UNCITED = 6
+
+_CLAIM_WIDTH = 250
+_WORD = re.compile(r"[\u2e80-\ud7ff]|\w+(?:[.,]\d+)*")
+
+
+class Citations:
+    """Quotations count from 1 and calculations from C1, in the order in which a reader meets them."""
+
+    def __init__(self, facts: Iterable[Fact]) -> None:
+        self.facts = {fact.id: fact for fact in facts}
+        self._quoted: dict[str, str] = {}
+        """By id, the words that each was cited for."""
+        self._calculated: dict[str, str] = {}
+
+    def resolve(self, text: str, ids: Sequence[str] = ()) -> str:
+        """Put numbers in place of a text's ids, and cite `ids` at its end unless it has them."""
+        inline = {one for found in CITATION.findall(text) for one in found.split(", ")}
+
+        def numbered(found: re.Match[str]) -> str:
+            return self.mark(found[1].split(", "), text[max(found.start() - _CLAIM_WIDTH, 0) : found.start()])
+
+        return CITATION.sub(numbered, text) + self.mark([one for one in ids if one not in inline], text)
+
+    def mark(self, ids: Sequence[str], claim: str) -> str:
+        """Return the citation that follows `claim`, with a space before it."""
+        labels = sorted({self._label(one, claim) for one in ids}, key=lambda label: (len(label), label))
+        return f" [{', '.join(labels)}]" if labels else ""
+
+    def calculations(self) -> list[Text]:
+        """List those cited and those that they use, or else the first few. Call it before `quotations`."""
+        every = [fact.id for fact in self.facts.values() if fact.formula]
+        self.mark([] if self._calculated else every[:MOST_UNCITED], "")
+        items: list[Text] = []
+        while len(items) < len(self._calculated):
+            fact = self.facts[[*self._calculated][len(items)]]
+            inputs = self.mark(fact.uses, f"{fact.text} {fact.formula}")
+            head = Span(f"C{len(items) + 1}", bold=True), Span(f" {fact.text}. Working: ")
+            items.append(Text("item", (*head, Span(fact.formula, code=True), Span(inputs)), 1))
+        return items
+
+    def quotations(self) -> list[Text]:
+        """List what was cited, with its source and place. An address is linked once."""
+        linked: set[str | None] = set()
+        items = []
+        for number, (fact_id, claims) in enumerate(self._quoted.items(), 1):
+            fact = self.facts[fact_id]
+            source = Span(fact.source, url=None if fact.url in linked else fact.url)
+            edited = " (edited after the verdict)" * fact.is_edited
+            line: Line = (source, Span(f": “{excerpt(fact.text, claims)}”{edited}"))
+            items.append(Text("item", line, 1, number))
+            linked.add(fact.url)
+        return items
+
+    def _label(self, fact_id: str, claim: str) -> str:
+        if fact_id not in self.facts:
+            return "since deleted"
+        prefix, known = ("C", self._calculated) if self.facts[fact_id].formula else ("", self._quoted)
+        known[fact_id] = f"{known.get(fact_id, '')} {claim}"
+        return f"{prefix}{[*known].index(fact_id) + 1}"
+
+
+def excerpt(text: str, claims: str) -> str:
+    """Return a text on one line. If it is long, the sentences that share most with `claims` are kept."""
+    lines = [line.strip() for line in text.splitlines() if line.strip()]
+    if len(text) <= QUOTE_WIDTH:
+        return " / ".join(lines)
+    pieces = [one.strip() for line in lines for one in all_sentences(line)]
+    wanted = set(_WORD.findall(claims.casefold()))
+
+    def shared(index: int) -> int:
+        words = wanted.intersection(_WORD.findall(pieces[index].casefold()))
+        return sum(10 if word[0].isdigit() else len(word.encode()) for word in words)
+
+    best, *others = sorted(range(len(pieces)), key=shared, reverse=True)
+    kept, room = {best}, QUOTE_WIDTH - len(pieces[best])
+    for index in others:
+        # A second claim may rest on another sentence, which is then worth the room.
+        if len(pieces[index]) <= room or shared(index) > 0.7 * shared(best):
+            kept, room = kept | {index}, room - len(pieces[index])
+    shown = (piece if index in kept else "…" for index, piece in enumerate(pieces))
+    return re.sub("…(?: …)+", "…", " ".join(shown))

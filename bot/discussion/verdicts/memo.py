@@ -1,0 +1,201 @@
+"""Lays a verdict and its brief out as one document, from which every surface shows it."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import get_args
+
+from bot.discussion.facts.sheet import fact_sheet, searches, thread_sources
+from bot.discussion.spec import NO_CONSENSUS
+from bot.discussion.state import State
+from bot.discussion.verdicts.brief import Brief, Cell, Claim, Finding, Unknown, Weight
+from bot.discussion.verdicts.citations import Citations
+from bot.discussion.verdicts.verdict import Verdict
+from bot.text.markdown import Line, Part, Span, Table, Text, parse, parse_line, write
+from bot.text.sentences import clip
+
+_MARKS = {"met": "✓", "unmet": "✗", "unknown": "?"}
+_LEGEND = {"met": "met", "unmet": "not met", "unknown": "no source settles it"}
+_TOPIC_WIDTH = 300
+_MOST_PLACES = 3
+
+
+def briefed(state: State) -> Verdict | None:
+    """Return the run's last verdict that has a brief. A person may have decided otherwise since."""
+    given = [
+        *(ruling.verdict for ruling in state.verdicts),
+        *([state.upheld.verdict] if state.upheld else []),
+    ]
+    return next((verdict for verdict in reversed(given) if verdict.brief), None)
+
+
+def brief_markdown(state: State, history: Sequence[State] = ()) -> str:
+    """Return the run's brief as Markdown, with the verdict at its top, or nothing if it has no brief."""
+    verdict = briefed(state)
+    return write(_Memo(state, history, verdict, verdict.brief).parts()) if verdict and verdict.brief else ""
+
+
+class _Memo:
+    """One brief, with the facts as they read now."""
+
+    def __init__(self, state: State, history: Sequence[State], verdict: Verdict, brief: Brief) -> None:
+        self._state, self._history, self._verdict, self._brief = state, history, verdict, brief
+        self._citations = Citations(fact_sheet(state, history))
+        holder = next((run for run in history if state.upheld and run.id == state.upheld.run), state)
+        self._ruling = holder.verdicts[-1] if holder.verdicts else None
+
+    def parts(self) -> list[Part]:
+        """The order of these lines is the order of reading, in which citations are numbered."""
+        verdict, brief = self._verdict, self._brief
+        settling = "What would settle it" if verdict.decision == NO_CONSENSUS else "Conditions"
+        return [
+            *self._top(),
+            *_section(settling, self._items(verdict.conditions)),
+            *_section("How it compares", self._comparison()),
+            *_section("Findings", self._findings()),
+            *_section("The author’s open questions", self._claims(brief.authors_questions)),
+            *(part for one in brief.sections for part in _section(one.heading, self._prose(one.text))),
+            *_section("A better proposal", self._prose(brief.proposal)),
+            *_section("Risks", self._claims(brief.risks)),
+            *_section("Still unknown", [*map(self._unknown, brief.unknowns)]),
+            *_section("Dissent", self._items(verdict.dissent)),
+            *_section("What people said", self._people()),
+            *_section("What would change this", self._premises()),
+            *_section("Next steps", self._steps()),
+            *_section("Calculations", self._citations.calculations()),
+            *_section("Sources", [*self._citations.quotations(), *self._method()]),
+        ]
+
+    def _top(self) -> list[Part]:
+        brief, decision = self._brief, _named(self._verdict.decision)
+        topic = Span(clip(self._state.spec.topic, _TOPIC_WIDTH), italic=True)
+        # A plan's name is its headline.
+        named = f": {decision}" * (brief.headline not in ("", self._verdict.decision))
+        return [
+            Text("heading", parse_line(brief.headline) or (Span(decision),), 1),
+            Text("paragraph", (topic, Span(" · "), Span(self._standing(named), bold=True))),
+            *self._prose(brief.answer),
+        ]
+
+    def _standing(self, named: str) -> str:
+        ruling = self._ruling
+        if ruling and ruling.superseded:
+            return "Superseded by a later decision"
+        if ruling and ruling.by and ruling.verdict.decision != self._verdict.decision:
+            return f"{ruling.by.name} decided otherwise: {_named(ruling.verdict.decision)}"
+        return f"Decided by {ruling.by.name}{named}" if ruling and ruling.by else f"Recommended{named}"
+
+    def _comparison(self) -> list[Part]:
+        cells = self._brief.comparison
+        options = [*dict.fromkeys(cell.option for cell in cells)]
+        statuses: set[str] = set()
+
+        def shown(criterion: str, option: str) -> Line:
+            found = [cell for cell in cells if (cell.criterion, cell.option) == (criterion, option)]
+            found = found or [Cell(option=option, criterion=criterion, finding="")]
+            statuses.update(cell.status for cell in found)
+            texts = (
+                self._citations.resolve(
+                    f"{_MARKS[one.status]} {one.finding or _LEGEND[one.status]}", one.facts
+                )
+                for one in found
+            )
+            return parse_line(" ".join(texts))
+
+        rows = [
+            (self._line(criterion), *(shown(criterion, option) for option in options))
+            for criterion in dict.fromkeys(cell.criterion for cell in cells)
+        ]
+        head = ((Span("Criterion"),), *(self._line(_named(option)) for option in options))
+        legend = " · ".join(f"{mark} {_LEGEND[name]}" for name, mark in _MARKS.items() if name in statuses)
+        return [Table((head, *rows)), Text("paragraph", (Span(legend, italic=True),))] if rows else []
+
+    def _findings(self) -> list[Part]:
+        parts: list[Part] = []
+        ordered = sorted(self._brief.findings, key=lambda one: get_args(Weight).index(one.weight))
+        for number, one in enumerate(ordered, 1):
+            where = " · ".join(filter(None, (one.weight.capitalize(), self._place(one))))
+            parts += [
+                Text("heading", (Span(f"{number}. "), *self._line(one.title)), 3),
+                Text("paragraph", (Span(where, italic=True),)),
+                *self._prose(one.text, one.facts),
+                *self._prose(one.fix and f"**Fix:** {one.fix}"),
+            ]
+        return parts
+
+    def _place(self, finding: Finding) -> str:
+        known = self._citations.facts
+        facts = [known[one] for one in finding.facts if one in known and known[one].place]
+        is_one_source = len({fact.name for fact in known.values() if fact.place}) == 1
+        places = dict.fromkeys(fact.place if is_one_source else fact.source for fact in facts)
+        return "; ".join([*places][:_MOST_PLACES])
+
+    def _unknown(self, one: Unknown) -> Text:
+        question = (replace(span, bold=True) for span in self._line(one.question))
+        who = f" Ask: {one.who.rstrip('.')}." * bool(one.who)
+        return Text("item", (*question, Span(" "), *self._line(one.matters + who)), 1)
+
+    def _people(self) -> list[Part]:
+        verdict = self._verdict
+        minority = self._citations.facts.get(verdict.minority or "")
+        return self._items(
+            [
+                verdict.agreed and f"**They agree:** {verdict.agreed}",
+                verdict.split and f"**They split:** {verdict.split}",
+                f"**The minority’s best reason** is quoted below [{minority.id}]." if minority else "",
+            ]
+        )
+
+    def _premises(self) -> list[Part]:
+        premises, change = self._verdict.premises, self._verdict.would_change
+        lead = f"{change} The decision holds as long as:".strip() if premises else change
+        return [*self._prose(lead), *self._claims(premises)]
+
+    def _steps(self) -> list[Part]:
+        ruling = self._ruling
+        is_kept = ruling and ruling.steps and ruling.verdict is self._verdict
+        texts = (
+            [s.text + " (done)" * s.done for s in ruling.steps]
+            if ruling and is_kept
+            else self._verdict.actions
+        )
+        return [Text("item", self._line(text), 1, n) for n, text in enumerate(filter(None, texts), 1)]
+
+    def _method(self) -> list[Part]:
+        """Say what was read and searched, and what a reader should check."""
+        read: dict[str, list[str]] = {"Read": [], "Read in part": [], "Not read": []}
+        for source in thread_sources(self._state, self._history):
+            status, why = (source.content.status, source.content.why) if source.content else ("unread", None)
+            heading = {"read": "Read", "partly": "Read in part", "unread": "Not read"}[status]
+            read[heading].append(source.ref.name + (f" ({why.rstrip('.')})" if why else ""))
+        done = {**read, "Searched": searches(self._state, self._history)}
+        lines = [f"{heading}: {'; '.join(names)}." for heading, names in done.items() if names]
+        if not self._citations.facts:
+            lines.append("No facts were given, so this is opinion.")
+        return [Text("paragraph", (Span(" ".join([*lines, *self._brief.notes]), italic=True),))]
+
+    def _line(self, text: str, ids: Sequence[str] = ()) -> Line:
+        return parse_line(self._citations.resolve(text, ids))
+
+    def _prose(self, text: str, ids: Sequence[str] = ()) -> list[Part]:
+        """A model's own headings rank below the brief's."""
+        return [
+            replace(part, level=3) if isinstance(part, Text) and part.kind == "heading" else part
+            for part in parse(self._citations.resolve(text, ids))
+        ]
+
+    def _items(self, texts: Iterable[str]) -> list[Part]:
+        return [Text("item", self._line(text), 1) for text in texts if text]
+
+    def _claims(self, claims: Iterable[Claim]) -> list[Part]:
+        return [Text("item", self._line(claim.text, claim.facts), 1) for claim in claims]
+
+
+def _section(heading: str, parts: Sequence[Part]) -> list[Part]:
+    kept = [part for part in parts if isinstance(part, Table) or any(span.text for span in part.spans)]
+    return [Text("heading", parse_line(heading), 2), *kept] if kept and heading else kept
+
+
+def _named(option: str) -> str:
+    return {"yes": "Yes", "no": "No", "conditional": "Conditional", NO_CONSENSUS: "Undecided"}.get(
+        option, option
+    )

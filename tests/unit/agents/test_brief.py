@@ -1,0 +1,259 @@
+import json
+
+import pytest
+
+from bot.agents.judge import judge_review
+from bot.agents.judge_plan import PLAN
+from bot.discussion import events as e
+from bot.discussion.builtin_personas import BUILT_IN
+from bot.discussion.facts.figures import unsourced_amounts
+from bot.discussion.report import full_report
+from bot.discussion.spec import Person
+from bot.discussion.verdicts.citations import excerpt
+from tests.support.model_server import completion, in_turn
+from tests.support.panel import verdict
+
+WORK = {
+    "headline": "Sign with Acme.",
+    "recommendation": "Sign Acme's quote this week.",
+    "reasoning": "Only Acme is within the budget [F2][F1, F9].",
+    "comparison": [
+        {
+            "criterion": "Price",
+            "cells": [
+                {"option": "Acme", "finding": "$47,880", "facts": ["F2"], "status": "met"},
+                {"option": "Bolt", "finding": "$61,000 [F3]", "status": "unmet"},
+            ],
+        },
+        {
+            "criterion": "Support",
+            "cells": [{"option": "acme", "finding": "Said to be good", "status": "met"}],
+        },
+    ],
+    "sections": [
+        {"heading": "Margin", "text": "About $48k [F2] leaves:\n\n- 2 options\n- $2,120 [a](https://a.b)"}
+    ],
+    "risks": [{"text": "The price may rise.", "facts": ["F2"]}],
+    "unknowns": [
+        {"question": "Is there an SLA?", "matters": "Without one, wait.", "who": "Legal", "decides": True}
+    ],
+    "premises": [{"text": "The budget stays $50,000.", "facts": ["F1"]}],
+}
+MEMO = """\
+# Sign with Acme
+
+*Which vendor?* · **Recommended: Acme**
+
+Sign Acme's quote this week.
+
+Only Acme is within the budget [1, 2].
+
+## How it compares
+
+| Criterion | Acme | Bolt |
+| --- | --- | --- |
+| Price | ✓ $47,880 [1] | ✗ $61,000 [3] |
+| Support | ? Said to be good | ? no source settles it |
+
+*✓ met · ✗ not met · ? no source settles it*
+
+## Margin
+
+About $48k [1] leaves:
+
+- 2 options
+- $2,120 [a]\\(https://a.b)
+
+## Risks
+
+- The price may rise. [1]
+- The estimate is rough.
+
+## Still unknown
+
+- **Is there an SLA?** Without one, wait. Ask: Legal.
+
+## What would change this
+
+A failed trial. The decision holds as long as:
+
+- The budget stays $50,000. [2]
+
+## Next steps
+
+1. Write the plan.
+
+## Sources
+
+1. Ana: “Acme quoted $47,880.”
+2. the context: “The budget is $50,000.”
+3. Sam: “Bolt quoted $61,000.”
+
+*Figures that are the judge's own, which no source gives and code has not checked: 2,120.*
+"""
+
+
+def vendors(debate, **settings):
+    run = debate("Which vendor?", context="The budget is $50,000.", options=("Acme", "Bolt"), **settings)
+    run.reply("Ana", "Acme quoted $47,880.")
+    run.reply("Sam", "Bolt quoted $61,000.")
+    return run
+
+
+async def ruled(run):
+    run.add(e.Ruled(verdict=await run.verdict()))
+    return full_report(run.state)
+
+
+async def test_one_call_gives_the_verdict_and_a_memo_with_its_table_and_quotations(debate, server):
+    server.script = lambda request: verdict("Acme", **WORK)
+    run = await ruled(vendors(debate))
+
+    assert run["brief"]["text"] == MEMO and len(server.requests) == 1
+    assert run["brief"]["comparison"][1] == {
+        "option": "Bolt",
+        "criterion": "Price",
+        "finding": "$61,000",
+        "facts": ["F3"],
+        "status": "unmet",
+    }
+    given = run["verdict"]
+    assert (given["reasoning"], given["question"]) == ("Only Acme is within the budget.", "Is there an SLA?")
+    assert given["caveats"] == ["The estimate is rough.", "The price may rise."]
+    assert given["premises"] == [{"text": "The budget stays $50,000.", "facts": ["F1"], "doubted_by": None}]
+    fields = [*server.requests[0].schema["properties"]]
+    assert fields.index("comparison") < fields.index("unknowns") < fields.index("decision")
+
+
+async def test_a_brief_follows_deleted_words_and_a_persons_decision(debate, server):
+    server.script = lambda request: verdict("Acme", **WORK)
+    run, kim = vendors(debate), Person(id="U0KIM", name="Kim")
+    await ruled(run)
+    own = run.state.verdicts[0].verdict.model_copy(update={"decision": "Bolt", "brief": None})
+    run.add(e.MessageDeleted(key=[*run.state.replies][1]), e.Overridden(by=kim, verdict=own))
+
+    text = full_report(run.state)["brief"]["text"]
+    assert "Kim decided otherwise: Bolt" in text and "[since deleted]" in text and "Bolt quoted" not in text
+
+
+@pytest.mark.parametrize("finish", ["length", "stop"])
+async def test_a_brief_that_breaks_does_not_cost_the_verdict(debate, server, finish):
+    def script(request):
+        broken = completion(json.dumps(verdict("Acme", **WORK))[:-90], finish=finish)
+        return broken if "sections" in request.schema["properties"] else verdict("Acme")
+
+    server.script = script
+    run = await ruled(vendors(debate))
+    assert run["verdict"]["decision"] == "Acme" and "brief broke off" in run["brief"]["text"]
+
+
+async def test_a_part_that_cannot_be_read_is_named(debate, server):
+    server.script = lambda request: verdict("Acme", comparison="Acme wins.", risks=[7, "It may be late."])
+    text = (await ruled(vendors(debate)))["brief"]["text"]
+    assert "could not be read: comparison, risks." in text and "It may be late." in text
+
+
+async def test_a_small_model_writes_a_small_table_after_its_verdict(debate, server):
+    server.script = lambda request: verdict(
+        "Acme", comparison=WORK["comparison"], summary=("It is so. " * 30)[:241]
+    )
+    run = await ruled(vendors(debate, context_tokens=4096))
+
+    fields = server.requests[0].schema["properties"]
+    cells = fields["comparison"]["items"]["properties"]["cells"]
+    assert [*fields][-2:] == ["premises", "comparison"] and not {"sections", "unknowns"} & {*fields}
+    assert cells["items"]["properties"]["facts"]["items"]["enum"] == ["F1", "F2", "F3"]
+    assert run["brief"]["text"].startswith("# Acme\n") and "| Price | ✓ $47,880" in run["brief"]["text"]
+    assert run["verdict"]["summary"] == "It is so."
+
+
+def reviewed(debate):
+    run = debate(
+        context="Retries never stop.", pattern="review", panelists=(BUILT_IN["proposer"], BUILT_IN["critic"])
+    )
+    run.said("proposer", "Cap the retries.", "yes")
+    run.add(e.TurnCompleted(call=run.start("critic").id, text="That holds.", approves=True))
+    return run, judge_review(run.models, run.state, run.add(e.JudgeStarted()), [], run.meter)
+
+
+async def test_a_review_keeps_the_approved_proposal_and_gains_facts_and_findings_by_weight(debate, server):
+    findings = [
+        {"title": "A typo", "weight": "minor", "text": "It is small."},
+        {
+            "title": "Endless retries",
+            "weight": "blocking",
+            "text": "They never stop [F1].",
+            "fix": "Cap them.",
+        },
+    ]
+    own = [{"text": "**Which queue?** Either will do."}]
+    server.script = lambda request: verdict(rests_on=["F1"], findings=findings, authors_questions=own)
+    run, judging = reviewed(debate)
+    run.add(e.Ruled(verdict=await judging))
+
+    report = full_report(run.state)
+    given, text = report["verdict"], report["brief"]["text"]
+    assert (given["recommendation"], given["decided_by"], given["rests_on"]) == (
+        "Cap the retries.",
+        "critic",
+        ["F1"],
+    )
+    assert (
+        "### 1. Endless retries\n\n*Blocking*\n\nThey never stop [1].\n\n**Fix:** Cap them.\n\n### 2. A typo"
+        in text
+    )
+    assert "## The author’s open questions\n\n- **Which queue?** Either will do." in text
+    assert server.requests[0].schema["properties"]["decision"]["enum"] == ["yes"]
+
+
+async def test_a_review_stands_though_its_judge_fails(debate, server):
+    server.script = lambda request: "No."
+    assert (await reviewed(debate)[1]).recommendation == "Cap the retries."
+
+
+def cuts(debate):
+    run = debate("What do we cut?")
+    for speaker, ballot in {"strategist": "SSO", "operator": "drop SSO", "skeptic": "audit log"}.items():
+        run.said(speaker, "Cut it.", ballot)
+    return run
+
+
+async def test_labels_for_one_plan_are_counted_together_under_the_judges_headline(debate, server):
+    same = [["SSO", "Drop SSO", PLAN, "yes", "other"]]
+    server.script = lambda request: verdict(PLAN, headline="Cut SSO from March.", same_plan=same)
+    given = await cuts(debate).verdict()
+    assert given.tally == {"Cut SSO from March": 2, "audit log": 1} and given.decision == "Cut SSO from March"
+    assert given.dissent == ("Skeptic's last ballot was “audit log”.",)
+
+
+async def test_nobody_dissents_from_a_plan_that_they_never_saw(debate, server):
+    joined = verdict(PLAN, headline="Cut half of each", dissent=["Skeptic wanted the log cut whole."])
+    server.script = in_turn(verdict(PLAN), joined)
+    run = await ruled(cuts(debate))
+    assert (run["verdict"]["dissent"], run["verdict"]["against_tally"]) == ([], False)
+    assert "before this plan\n\n- Skeptic wanted" in run["brief"]["text"]
+
+
+@pytest.mark.parametrize("settings", [{"options": ("a", "b")}, {"context_tokens": 4096}])
+async def test_no_plan_is_offered_beside_given_options_or_to_a_small_model(debate, server, settings):
+    await debate(**settings).verdict()
+    assert PLAN not in server.requests[0].schema["properties"]["decision"]["enum"]
+
+
+@pytest.mark.parametrize(
+    ("written", "flagged"),
+    [
+        ("3 of the 4 vendors, by 2027-03-14", []),
+        ("about $48k, or 48,000, which is 38%", []),
+        ("$5 a seat, 7% more, in 45 days", ["5", "7%", "45"]),
+        ("nearly 50,000", ["50,000"]),
+    ],
+)
+def test_a_briefs_figures_are_checked_but_for_counts_dates_and_rounding(written, flagged):
+    assert unsourced_amounts([written], ["47,880 by 14 March 2027", "a share of 0.381"]) == flagged
+
+
+def test_of_a_long_fact_the_sentence_that_bears_on_the_claim_is_quoted():
+    filler = "This part of the contract is about something else entirely, and goes on for quite a while. " * 3
+    quoted = excerpt(f"{filler}Overage costs $0.40 a unit. {filler}", "Overage is $0.40")
+    assert "Overage costs $0.40 a unit." in quoted and "…" in quoted and len(quoted) < 280
