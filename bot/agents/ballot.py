@@ -36,7 +36,7 @@ def ballot_options(state: State, call: Call) -> BallotOptions | None:
     if checks or not state.on_panel(call.speaker):
         return None
     if state.spec.options or call.round > 1:
-        return BallotOptions(list(state.options), write_in=False)
+        return BallotOptions([one for one in state.options if one not in state.same_as], write_in=False)
     # After a restart the options may hold what others wrote in, which a blind round must not show.
     unseen = {turn.ballot for turn in state.turns if turn.seq > call.id}
     known = [option for index, option in enumerate(state.options) if index < 3 or option not in unseen]

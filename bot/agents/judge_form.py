@@ -25,6 +25,11 @@ _MOST_LISTED = 250
 _NONE = "none"
 
 
+def asks_brief(state: State) -> bool:
+    """Tell whether the run's judge is to write a brief. One that ran out of time is asked again without."""
+    return state.spec.kind in ("debate", "loop_question") and not state.judge_was_slow
+
+
 class JudgeForm:
     """The form of one judge's answer. Evidence comes before the decision, and the rest of the work after."""
 
@@ -44,7 +49,7 @@ class JudgeForm:
         self.people, self.questions = PeopleVerdict(state, facts), OpenQuestions(state, history)
         self.output = StandupOutput if self.standup else JudgeOutput
         self.precedents = {fact.id: fact.precedent for fact in facts if fact.precedent}
-        self.asks_brief = not (self.standup or state.judge_was_slow)
+        self.asks_brief = asks_brief(state)
         self._has_room = room.whole_brief and not self.standup
         self.may_plan = self._has_room and state.spec.kind == "debate" and not (state.spec.options or settled)
         # People's votes, and what only this judge was told to weigh, are not in the reading and have no id.

@@ -173,6 +173,8 @@ def erase_transcript(tx: Transaction, run_id: str) -> None:
             spec["topic"] = "" if is_task else spec["topic"].partition(ASKED_AGAIN)[0]
         if is_task and "variables" in data:
             data["variables"] = {}  # A gate names each objection in words of its own.
+        # A brief retells the sources.
+        verdict.pop("brief", None)
         if verdict.get("payload"):
             verdict["payload"] = {"decision": verdict["decision"]}
         return data

@@ -29,7 +29,8 @@ def start_follow_up(tx: Transaction, thread: Thread, limits: Limits, last: State
     wait = last.spec.wait if last.spec.named_decider else 0
     rules = last.spec.rules.model_copy(update={"max_turns": None, "variables": last.variables})
     spec = last.spec.model_copy(update={"rounds": 1, "wait": wait, "rules": rules}) if revising else last.spec
-    spec, options = spec.model_copy(update={"is_record": False}), list(last.options)
+    spec = spec.model_copy(update={"is_record": False})
+    options = [option for option in last.options if option not in last.same_as]
     if (ruling := last.current_verdict) and ruling.verdict.decision not in last.decisions and not spec.asking:
         options.append(ruling.verdict.decision)
     unasked = sum(
@@ -47,7 +48,8 @@ def start_follow_up(tx: Transaction, thread: Thread, limits: Limits, last: State
         overheard=True,
         closed=is_settled or last.status != "completed" or unasked >= limits.follow_ups,
     )
-    ballots = last.earlier_ballots | last.ballots
+    # Backing a plan that was not there before is no change of mind.
+    ballots = {} if ruling and ruling.verdict.is_unseen else last.earlier_ballots | last.ballots
     state = tx.create(
         e.Queued(spec=spec, origin=origin, text=last.context, options=tuple(options), ballots=ballots)
     )

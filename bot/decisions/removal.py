@@ -48,7 +48,9 @@ def remove(tx: Transaction, given: str, by: Person | None) -> RemovalJson:
         tx.append(on_card[-1], e.Ended(type="no-op"))
     gone = _with_its_history(state, on_card)
     ids, was_on_log = [run.id for run in gone], [run.id for run in gone if run.current_verdict]
-    own_words = {ruling.verdict.decision for run in gone for ruling in run.verdicts} - {*on_card[0].options}
+    own_words = {ruling.verdict.decision for run in gone for ruling in run.verdicts} - (
+        {*on_card[0].options} - on_card[0].plans
+    )
     restored = _release_replaced(tx, gone, by)
     _forget_elsewhere(tx, gone)
     for run in map(tx.load, ids):

@@ -11,6 +11,7 @@ from bot.agents.chain import reply_chain
 from bot.agents.chat import summarise
 from bot.agents.hooks import HookError
 from bot.agents.judge import call_judge, judge_review
+from bot.agents.judge_form import asks_brief
 from bot.agents.loop_payload import with_loop_payload
 from bot.agents.manager import pick
 from bot.agents.reading import first_reading
@@ -121,6 +122,8 @@ class Attempt:
         if not isinstance(outcome, ModelError):
             return judged(state, call, outcome)
         match call.kind:
+            case "judge" if isinstance(outcome, TimedOut) and asks_brief(state):
+                return [e.JudgeDismissed(call=call.id, was_slow=True)]
             case "judge":
                 return judged(state, call, str(outcome))
             case "tool":

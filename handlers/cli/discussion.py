@@ -119,6 +119,39 @@ async def verdict(run_id: RunId, expect: Expect = None, as_json: AsJson = False)
 
 @app.command()
 @shell.command
+async def brief(
+    run_id: RunId,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", metavar="FILE", help="Write a `.md` or `.docx` file.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Show the work behind a verdict. Where the output is no terminal, it is Markdown."""
+    from bot.debates.briefs import FORMATS, brief_file
+    from bot.errors import Refusal
+    from handlers.cli.terminal import Terminal
+
+    form = output.suffix.lower().lstrip(".") if output else "md"
+    if form not in FORMATS:
+        raise Refusal("`--output` takes a file whose name ends in `.md` or `.docx`.")
+    async with shell.service() as service:
+        found = await service.get_brief(run_id)
+    if output:
+        try:
+            output.expanduser().write_bytes(brief_file(shell.printable(found["text"]), form))
+        except OSError as error:
+            why = f"{output} cannot be written: {error.strerror}. Give `--output` a file that can."
+            raise Refusal(why) from None
+    if as_json:
+        shell.print_json(found)
+    elif output:
+        print(shell.printable(f"Wrote the brief to {output}."))
+    else:
+        Terminal().markdown(found["text"])
+
+
+@app.command()
+@shell.command
 async def cancel(run_id: RunId, as_json: AsJson = False) -> None:
     """Stop a run. Model calls are cut off; a tool that is running finishes first."""
     async with shell.service() as service:

@@ -109,12 +109,24 @@ class Terminal:
         self._list("Other facts" if cited else "Facts", shown)
         if len(others) > other_facts:
             self.line((f"For every fact: moot discussion describe {run['id']}", "dim"))
+        if run.get("brief"):
+            self.line((f"For the work behind it: moot discussion brief {run['id']}", "dim"))
         if given["tally"]:
             count = ", ".join(f"{option} {ballots}" for option, ballots in given["tally"].items())
             against = " The verdict goes against it." if given["against_tally"] else ""
             self.line((f"The panel's count: {count}.{against}", "dim"))
         usage = Usage.model_validate(run["usage"] | {"priced_usd": run["usage"]["cost_usd"] or 0})
         self.line((f"Run {run['id']}. {cost(usage)}", "dim"))
+
+    def markdown(self, text: str) -> None:
+        """Print a document: laid out on a terminal, and elsewhere as it is."""
+        from rich.markdown import Markdown
+
+        console = self._console
+        if console.is_terminal:
+            console.print(Markdown(printable(text), hyperlinks=False), width=min(console.width, WIDTH))
+        else:
+            console.file.write(printable(text))
 
     def runs(self, page: Json) -> None:
         """Print a page of runs as a table."""

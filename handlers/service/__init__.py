@@ -65,6 +65,9 @@ class Service(Protocol):
     async def get_debate(self, run_id: str, *, current: bool = False) -> Debate:
         """Return a run, or with `current` the run whose verdict now stands in its thread."""
 
+    async def get_brief(self, run_id: str) -> Json:
+        """Return the newest brief of a run's debate."""
+
     async def list_debates(self, query: Json) -> Json:
         """Return a page of runs. `query` holds fields of `listing.Filters`."""
 

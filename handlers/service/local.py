@@ -11,6 +11,7 @@ from typing import Any, cast
 from bot.config.file import load_config
 from bot.config.settings import Settings
 from bot.debates import actions, listing, team_settings
+from bot.debates.briefs import newest_brief
 from bot.debates.starts import Request
 from bot.decisions import finding, importing, questions, recorder, removal
 from bot.decisions.finding import Search, decisions_page
@@ -62,6 +63,9 @@ class LocalService:
         if current:
             state = await self._log.read(lambda snapshot: listing.current(snapshot, state))
         return await self._debate(state)
+
+    async def get_brief(self, run_id: str) -> Json:
+        return await self._log.read(lambda snapshot: newest_brief(snapshot, listing.find(snapshot, run_id)))
 
     async def list_debates(self, query: Json) -> Json:
         return await self._log.read(lambda snapshot: listing.page(snapshot, listing.Filters(**query)))

@@ -66,6 +66,9 @@ class RemoteService:
     async def get_debate(self, run_id: str, *, current: bool = False) -> Debate:
         return Debate(await self._call("GET", _debate_path(run_id), {"current": current or None}))
 
+    async def get_brief(self, run_id: str) -> Json:
+        return await self._call("GET", f"{_debate_path(run_id)}/brief")
+
     async def list_debates(self, query: Json) -> Json:
         return await self._call("GET", RUNS, query)
 

@@ -32,6 +32,8 @@ class JudgeDismissed(Stored):
 
     type: Literal["judge_dismissed"] = "judge_dismissed"
     call: int
+    was_slow: bool = False
+    """It ran out of time with its brief."""
 
 
 class Advised(Stored):

@@ -14,6 +14,8 @@ from bot.discussion.verdicts.verdict import Verdict
 
 def apply(state: State, event: e.VerdictEvent, at: float) -> None:
     """Apply one of this feature's events."""
+    if isinstance(event, e.Advised | e.Ruled | e.Upheld):
+        _follow_plans(state, event.verdict)
     match event:
         case e.ReadingStarted():
             state.calls[state.seq] = Call(state.seq, "reading", state.spec.judge, state.round)
@@ -27,6 +29,7 @@ def apply(state: State, event: e.VerdictEvent, at: float) -> None:
         case e.JudgeDismissed():
             del state.calls[event.call]
             state.judge_restarts += 1
+            state.judge_was_slow |= event.was_slow
         case e.Advised():
             state.calls = {key: call for key, call in state.calls.items() if call.kind != "judge"}
             _retire(state)
@@ -128,13 +131,32 @@ def _remove(state: State, event: e.Removed, at: float) -> None:
     state.recorded = state.upheld = state.review = state.superseded_by = state.successor_link = None
 
 
+def _follow_plans(state: State, verdict: Verdict) -> None:
+    """Make the judge's own plan an option, and count each plan under one name."""
+    if verdict.is_plan and verdict.decision not in state.options:
+        state.options.append(verdict.decision)
+        state.plans.add(verdict.decision)
+        state.early_votes = set(state.votes) if verdict.is_unseen else set()
+    if renamed := verdict.same_as:
+        state.same_as = {label: renamed.get(name, name) for label, name in state.same_as.items()} | renamed
+        for ballots in (state.ballots, state.earlier_ballots):
+            ballots.update({who: renamed.get(ballot, ballot) for who, ballot in ballots.items()})
+        state.votes = {key: _under_one_name(state, vote) for key, vote in state.votes.items()}
+
+
+def _under_one_name(state: State, vote: e.Voted) -> e.Voted:
+    first, *others = dict.fromkeys(state.same_as.get(choice, choice) for choice in vote.choices)
+    return vote.model_copy(update={"option": first, "also": tuple(others)}) if state.same_as else vote
+
+
 def _vote(state: State, event: e.Voted) -> None:
     if event.option not in state.options:
         # Someone who was asked named an option of their own, which another may have spelled differently.
         option = match_option(event.option, state.options) or event.option
         state.options += [option] * (option not in state.options)
         event = event.model_copy(update={"option": option})
-    state.votes[event.key] = event
+    state.votes[event.key] = _under_one_name(state, event)
+    state.early_votes.discard(event.key)
     state.input_count += state.started
     if event.voter:
         # The order in which they came would tell whose they are.

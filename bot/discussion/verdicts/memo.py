@@ -7,6 +7,7 @@ from typing import get_args
 from bot.discussion.facts.sheet import fact_sheet, searches, thread_sources
 from bot.discussion.spec import NO_CONSENSUS
 from bot.discussion.state import State
+from bot.discussion.thread import Thread
 from bot.discussion.verdicts.brief import Brief, Cell, Claim, Finding, Unknown, Weight
 from bot.discussion.verdicts.citations import Citations
 from bot.discussion.verdicts.verdict import Verdict
@@ -26,6 +27,11 @@ def briefed(state: State) -> Verdict | None:
         *([state.upheld.verdict] if state.upheld else []),
     ]
     return next((verdict for verdict in reversed(given) if verdict.brief), None)
+
+
+def newest_briefed(thread: Thread, state: State) -> State | None:
+    """Return the last run with a brief among those of the debate that `state` is part of."""
+    return next(filter(briefed, reversed(thread.listed_on_card(state))), None)
 
 
 def brief_markdown(state: State, history: Sequence[State] = ()) -> str:

@@ -62,6 +62,10 @@ class VerdictState(Run):
     """It ran out of time once, and is now asked for its verdict alone."""
     same_as: dict[str, str] = field(default_factory=dict)
     """For each label that turned out to be another name for an option, that option."""
+    plans: set[str] = field(default_factory=set)
+    """The options that the judge added."""
+    early_votes: set[str] = field(default_factory=set)
+    """The keys of the votes that were cast before anyone could see its last plan."""
     advised: int = 0
     """When the judge began the advice that stands."""
     verdicts: list[Ruling] = field(default_factory=list)

@@ -19,9 +19,9 @@ def votable(state: State) -> list[str]:
         return state.options
     chosen = {*state.ballots.values(), *(ruling.verdict.decision for ruling in state.verdicts)}
     chosen |= {vote.option for vote in state.votes.values()}
-    if len(state.options) > 3 and not chosen & {"yes", "no"}:
-        return [option for option in state.options if option not in ("yes", "no")]
-    return state.options
+    is_choice = len(state.options) > 3 and not chosen & {"yes", "no"}
+    hidden = {*state.same_as, *(("yes", "no") if is_choice else ())}
+    return [option for option in state.options if option not in hidden]
 
 
 def voters(state: State) -> dict[str, list[Person]]:
@@ -34,8 +34,13 @@ def voters(state: State) -> dict[str, list[Person]]:
 
 
 def dissenters(state: State, decision: str) -> list[Voted]:
-    """List the votes that do not back `decision`."""
-    return [vote for vote in state.votes.values() if decision not in backed(state, vote.choices)]
+    """List the votes that do not back `decision`, of those who could have."""
+    early = state.early_votes if decision in state.plans else ()
+    return [
+        vote
+        for key, vote in state.votes.items()
+        if key not in early and decision not in backed(state, vote.choices)
+    ]
 
 
 def is_split(state: State) -> bool:

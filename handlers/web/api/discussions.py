@@ -14,10 +14,11 @@ from typing_extensions import TypedDict
 
 from bot.config.config import ScopedToken
 from bot.debates import actions, listing, starts
+from bot.debates.briefs import newest_brief
 from bot.debates.messages import MAX_TEXT, store_web_message
 from bot.discussion.report import full_report
 from bot.discussion.request import MAX_NAME
-from bot.discussion.run_json import RunJson, RunSummaryJson
+from bot.discussion.run_json import BriefJson, RunJson, RunSummaryJson
 from bot.discussion.state import State
 from bot.engine.feed import FeedItem, feed
 from bot.engine.runtime import Runtime
@@ -88,6 +89,14 @@ async def get_run(request: web.Request) -> web.Response:
         # A follow-up carries on the token's own card. Another debate in the thread is someone else's.
         state = current if SCOPE not in request or current.card == state.card else state
     return web.json_response(await _report(request, state))
+
+
+async def get_brief(request: web.Request) -> web.Response:
+    """Get the work behind a debate's verdict. After a follow-up, it is the newest."""
+    state = await named_run(request)
+    return web.json_response(
+        await runtime_of(request).log.read(lambda snapshot: newest_brief(snapshot, state))
+    )
 
 
 async def cancel_run(request: web.Request) -> web.Response:
@@ -222,7 +231,7 @@ async def _frames(items: AsyncGenerator[FeedItem | None, None]) -> AsyncGenerato
                 yield f"id: {item.seq}\nevent: {item.name}\ndata: {json.dumps(item.data)}\n\n"
 
 
-FOR_SCOPED_TOKENS = (start_run, get_run, cancel_run, stream_events)
+FOR_SCOPED_TOKENS = (start_run, get_run, get_brief, cancel_run, stream_events)
 OPERATIONS = (
     Operation("GET", RUNS, list_runs, RunsJson, listing.Filters),
     Operation(
@@ -236,6 +245,7 @@ OPERATIONS = (
         statuses={201: "Started.", 200: "The run that this key started before."},
     ),
     Operation("GET", RUNS + "/{id}", get_run, RunJson, RunQuery),
+    Operation("GET", RUNS + "/{id}/brief", get_brief, BriefJson),
     Operation("POST", RUNS + "/{id}/cancel", cancel_run, RunJson, BlockQuery),
     Operation(
         "POST", RUNS + "/{id}/messages", post_message, RunJson, body=MessageBody, statuses={201: "Stored."}
