@@ -142,7 +142,7 @@ class Entries:
                 standing=row.standing,
                 review=run["verdict"]["review"],
                 superseded_by=run["verdict"]["superseded_by"],
-                detail="\n".join(wording[row.number]).strip(),
+                detail=_detail(row, *wording[row.number]),
             )
             for row, run in self._with_runs(rows)
             if run["verdict"]
@@ -247,6 +247,11 @@ class Entries:
     def _name(self, user: str | None, run: RunSummaryJson) -> str | None:
         acted = (act["name"] for act in run["history"] if act["by"] == user)
         return (self._names.get(user) or next(acted, user)) if user else None
+
+
+def _detail(row: DecisionRow, body: str, facts: str) -> str:
+    """A record with no channel has facts only if imported. They are then its file, which says it all."""
+    return facts if facts and row.channel == WORKSPACE else f"{body}\n{facts}".strip()
 
 
 def _is_open_debate(run: RunSummaryJson) -> bool:

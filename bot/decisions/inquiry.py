@@ -118,7 +118,12 @@ class Inquiry:
         for left in reversed(range(1 if is_weak else MOST_CALLS)):
             if self._known.is_void:
                 return
-            task, form = next_step(self._sheet(), ["look"] if is_weak else self._outcomes(is_last=not left))
+            outcomes = ["look"] if is_weak else self._outcomes(is_last=not left)
+            task, form = next_step(self._sheet(), outcomes)
+            if outcomes == ["nothing"]:
+                # No lookup found anything, so there is nothing to read.
+                self._last = form.check({"outcome": "nothing"}) if self._has_tried else None
+                return
             step = await task.fill(models, judge, meter, form)
             if step and (step.outcome == "nothing" or (step.outcome == "answer" and self._claims(step))):
                 self._last = step
@@ -129,10 +134,13 @@ class Inquiry:
         """Return the model's answer, or else the matches."""
         return await self._read(self._answer)
 
+    @property
+    def _has_tried(self) -> bool:
+        return any(one.lookup != self._own for one in self._known.results)
+
     def _outcomes(self, *, is_last: bool) -> list[str]:
         """Nothing is said to be on record until other words than the question's have been tried."""
-        has_tried = any(one.lookup != self._own for one in self._known.results)
-        offers = {"look": not is_last, "answer": self._known.entries, "nothing": has_tried or is_last}
+        offers = {"look": not is_last, "answer": self._known.entries, "nothing": self._has_tried or is_last}
         return [name for name, is_offered in offers.items() if is_offered]
 
     async def _look(self, lookups: Sequence[_Lookup]) -> None:

@@ -12,11 +12,14 @@ from sqlalchemy import Connection, func, select
 
 from storage.search.index import Field, Holders, Index, Part, Phrase
 from storage.tables import decisions
+from storage.terms import MAX_TERMS
 
 PARTS: tuple[Part, ...] = ("heading", "text", "facts")
 MIN_PREFIX = 4
 READ, READ_FACTS = 40, 20_000
 """So many decisions are read, and of each one's facts so many characters."""
+MOST_CHECKED = MAX_TERMS
+"""Words that are looked for again in those, the rarest first. A word counts once for each part."""
 K1, B = 1.2, 0.75
 
 
@@ -61,13 +64,13 @@ def rank(
     best = sorted(rough, key=lambda number: (rough[number], number), reverse=True)[: max(limit, READ)]
     # A common word was followed only into the newest decisions, of which a narrow scope may have none.
     read = [*dict.fromkeys((*best, *field.newest[:READ]))][:READ]
+    places = {(term.phrase, part): found for term in terms for part, found in term.found.items()}
     unchecked = {
-        (term.phrase, part): older
-        for term in terms
-        for part, found in term.found.items()
-        if (older := [number for number in read if number < found.unchecked_below])
+        place: older
+        for place in sorted(places, key=lambda place: places[place].share)
+        if (older := [number for number in read if number < places[place].unchecked_below])
     }
-    held = index.among(db, unchecked) if unchecked else {}
+    held = index.among(db, dict([*unchecked.items()][:MOST_CHECKED])) if unchecked else {}
     for term in terms:
         term.anywhere.update(*(held.get((term.phrase, part), ()) for part in parts))
         term.in_heading.update(held.get((term.phrase, "heading"), ()))

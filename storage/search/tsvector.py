@@ -25,22 +25,23 @@ def tiers(db: Connection, phrases: list[Phrase], limit: int, field: Field) -> It
     wanted = " && ".join(f"search_query(:words{n}, {phrase.is_prefix})" for n, phrase in enumerate(phrases))
     where, given = field.scope.sql(db)
     given |= {f"words{n}": phrase.words for n, phrase in enumerate(phrases)}
-    given |= {"sample": field.newest[:SAMPLE], "last": field.newest[0]}
+    given |= {"sample": field.newest[:SAMPLE]}
     for column in ("search_heading", "search_text"):
         holds, rows = f"{column} @@ ({wanted})", f"SELECT number, standing, {column} FROM decisions AS d"
         # The 1 divides by the logarithm of the length, so that a match in a short text counts for more.
-        score, window = f"-ts_rank({column}, {wanted}, 1)", max(WINDOW, limit)
+        score, order, window = f"-ts_rank({column}, {wanted}, 1)", "number", max(WINDOW, limit)
         # `OFFSET 0` keeps the planner, which takes a test of the words to be cheap, from merging the steps.
         found = f"({rows} WHERE number = ANY(:sample) OFFSET 0) AS d WHERE {holds}"
         if len(field.newest) > SAMPLE:
             share = db.scalar(text(f"SELECT count(*) FROM {found}"), given) / SAMPLE
             found = f"({rows} WHERE {holds} AND {where} OFFSET 0) AS d"
             if share * field.total > MOST_FOLLOWED:
-                in_order = f"{rows} WHERE number <= :last AND {where} ORDER BY number DESC OFFSET 0"
-                found = f"({in_order}) AS d WHERE {holds}"
+                numbers = f"SELECT number AS n FROM decisions AS d WHERE {where} ORDER BY n DESC OFFSET 0"
+                each = f"LATERAL ({rows} WHERE number = n OFFSET 0) AS d"
+                found, order = f"({numbers}) AS numbers, {each} WHERE {holds}", "n"
                 # Unscored, the newest win, and a few to spare make up for those that are superseded.
                 score, window = "0", 3 * limit
-        newest = f"SELECT * FROM {found} ORDER BY number DESC LIMIT {window}"
+        newest = f"SELECT * FROM {found} ORDER BY {order} DESC LIMIT {window}"
         yield db.execute(text(f"SELECT number, standing, {score} FROM ({newest}) AS newest"), given).all()
 
 

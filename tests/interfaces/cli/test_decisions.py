@@ -205,3 +205,11 @@ async def test_dates_are_those_of_the_readers_time_zone(office, moot):
     for words in (("search", "DBA"), ("ask", "Who has no DBA?"), ("export",)):
         shown = (await moot.run("decisions", *words, TZ="Pacific/Auckland", LC_TIME="C")).out
         assert f"{there:%Y-%m-%d}" in shown and found["decided_at"][:10] not in shown
+
+
+async def test_the_list_takes_filters(moot):
+    await moot.run("decisions", "record", "Which queue? SQS", "--by", "Kim")
+    listed = await moot.run("decisions", "list", "--since", "7d", "--standing", "decided", "--person", "kim")
+    assert "Decided by Kim" in listed.out and "Which queue?" in listed.out
+    assert "No decision matches." in (await moot.run("decisions", "list", "--owner", "Sam")).out
+    assert "`soon` is not a day" in (await moot.run("decisions", "list", "--until", "soon")).err

@@ -117,6 +117,10 @@ async def test_other_words_are_tried_and_code_says_who_when_and_what_replaced_it
     assert (answer["checked"], answer["entries"], answer["decisions"]) == (True, [], [])
     assert answer["answer"].startswith("Nothing is on record") and "record for “CDN”." in answer["answer"]
 
+    script(model, look({"words": "CDN"}), look({"words": "Cloudflare"}))
+    answer = await ask(runtime, "Akamai?")
+    assert answer["answer"].startswith("Nothing is on record") and answer["usage"]["calls"] == 2
+
 
 async def test_a_list_says_when_it_is_partial(runtime, model, monkeypatch):
     owed = look({"kind": "step", "owner": "me"})

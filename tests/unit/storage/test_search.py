@@ -5,6 +5,8 @@ from sqlalchemy import text
 
 from storage import decisions, search
 from storage.database import backend_for
+from storage.scope import Scope
+from storage.search import fts5, tsvector
 from storage.search.fts5 import PER_TERM
 from storage.search.index import WINDOW
 from tests.support.databases import database_url
@@ -90,6 +92,26 @@ def test_newer_matches_elsewhere_crowd_out_no_channel(db, monkeypatch, few):
     for number in range(WINDOW + 1):
         put(db, f"Kafka {number}?")
     assert found(db, "kafka", ["C2"]) == ["Kafka?"] and found(db, "kafka", []) == []
+
+
+def test_a_filter_reaches_old_decisions_though_their_words_are_common(db, monkeypatch):
+    for module, name in (
+        (fts5, "PER_TERM"),
+        (tsvector, "SAMPLE"),
+        (tsvector, "MOST_FOLLOWED"),
+        (search, "FEW"),
+    ):
+        monkeypatch.setattr(module, name, 5)
+    put(db, "Kafka for audits?", by_name="Kim")
+    for number in range(1, 30):
+        put(db, f"Kafka {number}?", at=number, body="Rabbit" * (number == 3))
+
+    def within(query, **scope):
+        return [row.topic for row in search.find_in(db, query, 2, Scope(**scope))]
+
+    assert within("kafka xylophone", deciders=["Kim"]) == ["Kafka for audits?"]
+    assert within("kafka", since=2, until=20) == ["Kafka 20?", "Kafka 19?"]
+    assert within("rabbit xylophone", until=20) == ["Kafka 3?"] and within("rabbit", since=4) == []
 
 
 def test_the_index_follows_changes(db):
