@@ -68,10 +68,14 @@ def draw_sides(jobs: Sequence[Job]) -> dict[str, str]:
 
 
 def anonymous(brief: str, run_id: str) -> str:
-    """Return a brief without the lines that name its run, and without Moot's name."""
-    lines = [line for line in brief.splitlines() if run_id[:8] not in line]
-    text = re.sub(r"\bMoot\b", "the assistant", "\n".join(lines))
-    return text.strip().removesuffix("\n---").strip()
+    """Return a brief without its run, Moot's name, its echo of the request or its list of what was read.
+
+    Warnings in the footer stay, since they are part of the answer.
+    """
+    text = "\n".join(line for line in brief.splitlines() if run_id[:8] not in line)
+    text = re.sub(r"^\*.+\* · (?=\*\*Recommended)", "", text, count=1, flags=re.MULTILINE)
+    text = re.sub(r"^\*Read: .+?\.(?: |(?=\*$))", "*", text, flags=re.MULTILINE)
+    return re.sub(r"\bMoot\b", "the assistant", text).strip().removesuffix("\n**").strip()
 
 
 def write_folder(folder: Path, job: Job, a: str, b: str) -> None:
