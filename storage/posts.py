@@ -113,6 +113,12 @@ def requests_in(db: Connection, thread: str) -> Sequence[PostRow]:
     return db.execute(query.order_by(_c.number)).all()
 
 
+def waiting_edits(db: Connection, run_id: str, thread: str, what: str) -> dict[str, int]:
+    """Map the ids of a run's posts of this kind that wait to be edited to their revisions."""
+    waiting = _c.thread == thread, _c.run_id == run_id, _c.what == what, _c.lane > "", _c.ts.is_not(None)
+    return {row.id: row.revision for row in db.execute(select(_c.id, _c.revision).where(*waiting))}
+
+
 def change(db: Connection, post_id: str, **values: Any) -> None:
     db.execute(_UPDATE, {"post": post_id, **values})
 

@@ -61,7 +61,14 @@ class Evidence:
             if source.is_long and source.content and source.content.excerpts and source.ref.name not in quoted
         ]
         facts = (_as_part(fact, ranks.get(fact.number, 0)) for fact in self.facts)
-        return [*unnumbered, *facts, *unread, *idle]
+        return [*self._standup_parts(), *unnumbered, *facts, *unread, *idle]
+
+    def _standup_parts(self) -> list[PromptPart]:
+        """Say what people's updates answer. That is no fact, so nothing can rest on it."""
+        if not ((standup := self._state.spec.standup) and standup.collect):
+            return []
+        said = Templates("debate")("standup", prompts=" ".join(standup.prompts)).strip()
+        return [PromptPart("background", said, Priority.BACKGROUND)]
 
     def talk_parts(
         self, said: Sequence[Turn | Reply], show: Callable[[Turn | Reply, Priority], PromptPart]

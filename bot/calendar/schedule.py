@@ -5,7 +5,7 @@ from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from datetime import date, datetime, time
-from itertools import islice
+from itertools import groupby, islice
 from typing import Self
 from zoneinfo import ZoneInfo
 
@@ -54,6 +54,15 @@ class Schedule(Stored):
         """Return the next `count` slots in the schedule's zone, one at `epoch` included."""
         slots = islice(self._slots(math.ceil(epoch) - 1), max(0, count))
         return [datetime.fromtimestamp(slot, ZoneInfo(self.zone)) for slot in slots]
+
+    def idle_skips(self) -> list[date]:
+        """Return the skipped days that change nothing: those in a row of which none has a slot anyway."""
+        usual, zone, idle = self.with_skip(()), ZoneInfo(self.zone), list[date]()
+        for _, row in groupby(enumerate(self.skip), lambda one: one[1].toordinal() - one[0]):
+            days = [day for _, day in row]
+            slot = usual.next_after(_instant(datetime.combine(days[0], time.min), zone) - 1)
+            idle += days if slot is None or _wall(int(slot), zone).date() > days[-1] else []
+        return idle
 
     def describe(self) -> str:
         """Put the rule in words, without skipped days: only the caller knows which are past."""

@@ -29,11 +29,13 @@ class RunPosts:
         self._log = log
         self.renderers: dict[str, Callable[[Snapshot, State, str], Draft | None]] = {}
         """By kind of post, for posts that a layer above draws, such as a loop's steps."""
+        self._folded: dict[str, tuple[State, dict[str, int]]] = {}
+        """By ended run: its state, and the revisions of the requests that are yet to be drawn from it."""
 
     async def render(self, post: PostRow) -> Rendered:
         def work(snapshot: Snapshot) -> Rendered:
             now = posts.get(snapshot.db, post.id) or post
-            state = snapshot.load(now.run_id)
+            state = self._load(snapshot, now)
             if renderer := self.renderers.get(post.what):
                 draft = renderer(snapshot, state, post.ref)
             else:
@@ -51,6 +53,23 @@ class RunPosts:
             )
 
         return await self._log.read(work)
+
+    def _load(self, snapshot: Snapshot, post: PostRow) -> State:
+        """Load a post's run. The requests of one that has ended, which are edited one by one, share a fold.
+
+        Whatever changes a post raises its revision, so a state serves the revisions that were read with it.
+        """
+        row = snapshot.row(post.run_id)
+        if not (row.ended_at and post.ts and post.what == "request"):
+            return snapshot.load(row.id)
+        state, revisions = self._folded.pop(row.id, (None, {}))
+        if not (state and state.seq == row.seq and revisions.get(post.id) == post.revision):
+            state = snapshot.load(row.id)
+            revisions = posts.waiting_edits(snapshot.db, row.id, post.thread, post.what)
+        revisions.pop(post.id, None)
+        if revisions:
+            self._folded[row.id] = state, revisions
+        return snapshot.states.setdefault(row.id, state)
 
     async def delivered(self, post: PostRow, revision: int, ts: str, *, late: bool) -> None:
         def work(tx: Transaction) -> None:

@@ -113,13 +113,10 @@ def _recap(snapshot: Snapshot, entry: StoredStandup) -> Recap | None:
 
 
 def _background(standup: Standup) -> str:
-    lines = []
-    if standup.collect:
-        lines.append(f"This is a standup. The replies are people's updates. {' '.join(standup.prompts)}")
-    if last := standup.last:
-        lines.append(f"The last standup's decision: {last.decision}. {last.why}")
-        lines += [f"Still open: {text}" + (f" ({owner})" if owner else "") for text, owner in last.steps]
-    return "\n".join(lines)
+    if (last := standup.last) is None:
+        return ""
+    steps = (f"Still open: {text}" + (f" ({owner})" if owner else "") for text, owner in last.steps)
+    return "\n".join([f"The last standup's decision: {last.decision}. {last.why}", *steps])
 
 
 def _record_outcomes(tx: Transaction) -> None:

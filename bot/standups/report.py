@@ -1,7 +1,7 @@
 """Describes a standup as JSON, which is public, and in words."""
 
 from collections.abc import Mapping
-from datetime import datetime
+from datetime import date, datetime
 from typing import Any
 from zoneinfo import ZoneInfo
 
@@ -28,6 +28,7 @@ def standup_report(snapshot: Snapshot, entry: StoredStandup) -> dict[str, Any]:
         "tz": schedule.zone,
         "holidays": schedule.holidays,
         "skip": [day.isoformat() for day in schedule.skip if day >= today],
+        "idle_skips": [day.isoformat() for day in schedule.idle_skips() if day >= today],
         **plan.model_dump(mode="json"),
         "paused": row.paused is not None,
         "paused_because": row.paused,
@@ -70,8 +71,12 @@ def in_words(standup: Mapping[str, Any]) -> list[str]:
         lines.append("Each is asked in private, and the channel gets one digest.")
     if standup["owner"]:
         lines.append(f"Owner: <@{standup['owner']}>")
-    if standup["skip"]:
-        lines.append(f"Skips: {spoken_dates(datetime.fromisoformat(day).date() for day in standup['skip'])}")
+    idle = standup.get("idle_skips", ())
+    if skipped := [day for day in standup["skip"] if day not in idle]:
+        lines.append(f"Skips: {spoken_dates(map(date.fromisoformat, skipped))}")
+    if idle:
+        days = spoken_dates(map(date.fromisoformat, idle))
+        lines.append(f"Nothing runs on {days} anyway, so there is nothing to skip.")
     if code := standup["holidays"]:
         lines.append(f"Skips the public holidays of {code}.{_regional_hint(code)}")
     if standup["paused"]:

@@ -4,8 +4,10 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from bot.discussion.blockers.updates import reworded
+from bot.eventlog import snapshot
 from bot.standups import registry
 from handlers.playground.text import visible
+from storage import posts, runs
 from tests.support.model_server import error
 from tests.support.office import ALEX, GENERAL, KIM, LEADS, SAM
 from tests.support.panel import amended
@@ -61,11 +63,43 @@ async def test_each_is_asked_in_private_and_the_channel_gets_one_digest(office):
     office.clock.advance(MINUTE)
     thread = await office.new_thread()
     assert "*Blockers*\n• *Sam*: I am stuck on the VPN. (new)\n• *Kim*: Staging is down (new)" in thread.root
-    assert "• *Kim*: Release notes. / Staging is down" in thread.root and "*Away:* Alex" in thread.root
+    kim = "_What have you done since last time?_ Release notes. / _Is anything blocking you?_ Staging is down"
+    assert f"• *Kim*: {kim}" in thread.root and "*Away:* Alex" in thread.root
+    assert "Standup: daily — Ship today?" in await office.command("/moot list")
     assert "Updates" not in await thread.verdict() and len(office.slack.messages(GENERAL)) == 1
     assert "Kim, on “Is anything blocking you?”" in office.prompts("skeptic")[0]
+    assert "<background>This is a standup" in office.prompts("skeptic")[0]
     [run] = await office.runs()
+    assert {fact["source"]["kind"] for fact in run["facts"]} == {"person"}
     assert [(one["person"], one["text"]) for one in run["blockers"]][1] == (KIM, "Staging is down")
+
+
+async def test_a_crowd_shares_one_key_to_the_questions_and_one_fold_for_its_requests(office, monkeypatch):
+    people = [f"U0P{number:02}" for number in range(16)]
+    for user in people:
+        office.slack.add_user(user, user)
+        office.slack.invite(GENERAL, user)
+    await add(office, f"--participants {' '.join(people)} --dm --digest-only --prompts Done?|Stuck?")
+    await go_to(office, MONDAY + 9.5 * HOUR)
+    for user in people:
+        await office.answer(user, ASKED, why="Docs. " * 99, knows="No")
+    await office.idle()
+    folds, begin = [], snapshot.begin
+    monkeypatch.setattr(snapshot, "begin", lambda *given: folds.append(1) or begin(*given))
+    await go_to(office, office.clock.now() + 2 * MINUTE)
+    digest = visible(office.slack.messages(GENERAL)[0])
+    assert "*Updates*\n(1) _Done?_ (2) _Stuck?_\n• *U0P00*: (1) Docs." in digest
+    assert digest.count("… / (2) No") == len(people)
+    assert all("has your update" in visible(office.slack.dms(user)[0]) for user in people)
+    folds.clear()
+    await office.runtime.log.db.write(
+        lambda db: posts.redraw(
+            db, runs.thread_at(db, GENERAL, office.slack.messages(GENERAL)[0]["ts"]), ["request"]
+        )
+    )
+    office.process.server.outbox.wake()
+    await office.idle()
+    assert len(folds) == 1
 
 
 async def test_blockers_carry_over_with_their_age_until_they_are_cleared(office):

@@ -351,6 +351,8 @@ async def test_a_skip_can_be_taken_back_and_a_day_that_is_over_cannot_be_skipped
     assert ": Mon 7 Jan" in await office.command("/moot standup unskip", SAM)
     for typed in ("skip 2030-01-04", "edit --skip 2030-01-04"):
         assert "is in the past" in await office.command(f"/moot standup {typed}")
+    said = await office.command("/moot standup edit --skip 2030-01-12, 2030-01-18..2030-01-20")
+    assert "Skips: 2030-01-18 to 2030-01-20\nNothing runs on 2030-01-12 anyway" in said
 
 
 async def test_a_standup_that_is_removed_reminds_nobody(office):

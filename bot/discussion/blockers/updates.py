@@ -26,8 +26,18 @@ class Update:
     """All that one person wrote."""
 
     person: Person
-    text: str
+    parts: tuple[tuple[str, str], ...]
+    """Each message, or each field of the form. A field comes with its question."""
     late: bool
+
+    @property
+    def text(self) -> str:
+        return "\n".join(text for _, text in self.parts)
+
+    @property
+    def with_questions(self) -> str:
+        """A form's answer, such as “No”, means little without its question."""
+        return "\n".join(f"{prompt} {text}".lstrip() for prompt, text in self.parts)
 
 
 @dataclass(frozen=True)
@@ -87,7 +97,7 @@ def updates(standup: State) -> list[Update]:
     return [
         Update(
             replies[0].message.author,
-            "\n".join(_written(standup, reply.message) for reply in replies),
+            tuple((_prompt(standup, r.message), _written(standup, r.message)) for r in replies),
             replies[0].seq > standup.collected > 0,
         )
         for replies in replies_by_author(standup).values()
@@ -168,6 +178,11 @@ def is_digest_ready(standup: State) -> bool:
     """Tell whether a standup by direct message has got as far as its one message in the channel."""
     is_read = standup.collected and not unread(standup)
     return bool(standup.thread_ts or standup.round or (is_read and standup.status != "cancelled"))
+
+
+def _prompt(standup: State, message: e.Message) -> str:
+    """The form of a standup that asks nothing has one field, whose label is no question."""
+    return message.prompt if standup.spec.standup and message.prompt in standup.spec.standup.prompts else ""
 
 
 def _written(standup: State, message: e.Message) -> str:

@@ -1,10 +1,10 @@
 """Draws a standup's digest: blockers first, then each person's update, then who gave none."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from bot.discussion.asking.collecting import attendance
 from bot.discussion.blockers import updates
-from bot.discussion.blockers.updates import OpenBlocker
+from bot.discussion.blockers.updates import OpenBlocker, Update
 from bot.discussion.state import State
 from bot.slack.markup import clip, escape
 from bot.slack.render import inputs, words
@@ -15,17 +15,17 @@ from bot.text.durations import DAY
 
 ROOM = 6000
 """Characters for all updates together, though each gets at least 100."""
+MAX_UPDATE = 400
 WINDOW_ROOM = 60_000
 
 
 def digest(standup: State) -> list[Block]:
     """Draw the digest of the run that collected the updates."""
     given, blockers, present = updates.updates(standup), updates.blockers(standup), attendance(standup)
-    room = min(max(ROOM // max(len(given), 1), 100), 400)
-    said = [
-        f"• *{words.name(u.person.name)}*{' (late)' * u.late}: {words.inline(_one_line(u.text), room)}"
-        for u in given
-    ]
+    room = min(max(ROOM // max(len(given), 1), 100), MAX_UPDATE)
+    labels, legend = _labels(standup, given, is_crowded=room < MAX_UPDATE)
+    said = [f"• *{words.name(u.person.name)}*{' (late)' * u.late}: {_said(u, labels, room)}" for u in given]
+    said = [*legend, *said]
     stuck = [
         f"• *{words.name(b.blocker.owner.name)}*: {words.inline(b.text, 200)} ({blocker_age(standup, b)})"
         for b in blockers
@@ -39,10 +39,32 @@ def digest(standup: State) -> list[Block]:
     )
     has_failed = any(reading.failed for reading in standup.update_readings.values())
     blocks += small_print(words.dotted(*names), "No model answered, so blockers may be missing." * has_failed)
-    is_cut = any(len(escape(_one_line(u.text))) > room for u in given)
+    is_cut = any(_said(u, labels, room) != _said(u, labels, WINDOW_ROOM) for u in given)
     buttons = [button("Show updates", "show_updates", f"{standup.id}|")] * is_cut
     buttons += [button("Clear a blocker", "blockers", f"{standup.id}|")] * bool(blockers)
     return [*blocks, actions(*buttons)] if buttons else blocks
+
+
+def _labels(standup: State, given: Sequence[Update], *, is_crowded: bool) -> tuple[dict[str, str], list[str]]:
+    """Return what stands before a form's answer, by its question. In a crowd that is a number, with a key."""
+    prompts = standup.spec.standup.prompts if standup.spec.standup else ()
+    if not (is_crowded and any(prompt for one in given for prompt, _ in one.parts)):
+        return {prompt: f"_{words.inline(prompt, 60)}_" for prompt in prompts}, []
+    numbers = {prompt: f"({number})" for number, prompt in enumerate(prompts, 1)}
+    return numbers, [" ".join(f"{numbers[prompt]} _{words.inline(prompt, 60)}_" for prompt in numbers)]
+
+
+def _said(update: Update, labels: Mapping[str, str], room: int) -> str:
+    """Fit an update into a line. A form's answers share the room, so that the last is not lost."""
+    answers = [(labels[prompt], _one_line(text)) for prompt, text in update.parts if prompt]
+    if typed := _one_line("\n".join(text for prompt, text in update.parts if not prompt)):
+        answers.append(("", typed))
+    widths: dict[int, int] = {}
+    for index in sorted(range(len(answers)), key=lambda index: len(answers[index][1])):
+        share = (room - sum(widths.values())) // (len(answers) - len(widths))
+        widths[index] = min(max(share, 20), len(escape(answers[index][1])))
+    shown = (f"{label} {words.inline(text, widths[n])}".lstrip() for n, (label, text) in enumerate(answers))
+    return " / ".join(shown)
 
 
 def blocker_age(standup: State, one: OpenBlocker) -> str:
@@ -72,7 +94,10 @@ def _in_full(standup: State, room: int) -> list[Block]:
         f":construction: *{words.name(one.blocker.owner.name)}*: {words.inline(one.text, width)}"
         for one in blockers
     ]
-    rows += [f"*{words.name(u.person.name)}*\n{escape(clip(u.text, room // len(given)))}\n" for u in given]
+    rows += [
+        f"*{words.name(u.person.name)}*\n{escape(clip(u.with_questions, room // len(given)))}\n"
+        for u in given
+    ]
     return sections("\n".join(rows))
 
 

@@ -29,7 +29,14 @@ def debate(state: State, detail: str = "", *, with_id: bool = False) -> Block:
     place = state.place
     where = channel_name(place.channel if place else state.origin.channel)
     about = (where, when(state.created_at), f"`{state.id}`" if with_id else "")
-    return _entry(state.spec.topic, state.link, detail or progress(state), *about)
+    return _entry(title(state), state.link, detail or progress(state), *about)
+
+
+def title(state: State) -> str:
+    """Name a run in plain text. A standup goes by its name, since many share a question or have none."""
+    if (standup := state.spec.standup) is None:
+        return state.spec.topic
+    return f"Standup: {standup.name}" + f" — {state.spec.topic}" * (not standup.digest_only)
 
 
 def progress(state: State) -> str:
@@ -49,6 +56,8 @@ def progress(state: State) -> str:
     until = words.until(state)
     if state.advice:
         return f"Waiting for {words.deciders(state)}{until}"
+    if state.collecting:
+        return f"Collecting {'updates' if state.collects else 'answers'}{until}"
     if state.waiting:
         return f"Open for replies and votes{until}"
     if state.judging:

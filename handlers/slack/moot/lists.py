@@ -12,7 +12,7 @@ from bot.errors import Refusal
 from bot.eventlog.inbox import InboxItem, Where
 from bot.server.server import Server
 from bot.slack.markup import clip
-from bot.slack.render import lists
+from bot.slack.render import entries, lists
 from bot.text.durations import DAY
 from bot.text.flags import unquote
 from bot.text.masking import mask
@@ -70,7 +70,7 @@ async def cancel(server: Server, command: Command, rest: str) -> Answer:
         stoppable = [state for state in running if may_stop(state, by)]
         return lists.choice(stoppable) if stoppable else "You have no debate running."
     state = await server.runtime.log.write(lambda tx: actions.stop(tx, meant[0].id, by))
-    topic = clip(" ".join(state.spec.topic.split()), 150)
+    topic = clip(" ".join(entries.title(state).split()), 150)
     return f"That debate has ended already: {topic}" if state.end else f"Stopping: {topic}"
 
 

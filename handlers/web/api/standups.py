@@ -106,6 +106,7 @@ class StandupJson(TypedDict):
     tz: str
     holidays: str | None
     skip: list[date]
+    idle_skips: Annotated[list[date], Field(description="Those on which it would not have run anyway.")]
     question: str
     prompts: list[str]
     participants: list[str]
