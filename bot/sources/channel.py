@@ -63,7 +63,7 @@ class ChannelSearch:
 
     async def _top_level(self) -> list[Json]:
         """Return the newest messages first. Without `latest`, Slack would begin with the oldest."""
-        span = {"oldest": f"{self._now - DAYS * DAY:.6f}", "latest": f"{self._now + DAY:.6f}"}
+        span: Json = {"oldest": f"{self._now - DAYS * DAY:.6f}", "latest": f"{self._now + DAY:.6f}"}
         found: list[Json] = []
         cursor = None
         for _ in range(MOST_PAGES):
@@ -89,7 +89,7 @@ class ChannelSearch:
         async def read(ts: str) -> None:
             nonlocal left
             with suppress(SlackError):
-                where = {"channel": self._place.channel, "ts": ts, "limit": PAGE}
+                where: Json = {"channel": self._place.channel, "ts": ts, "limit": PAGE}
                 page = await self._workspace.api.call("conversations.replies", **where)
                 found.extend(page["messages"])
                 left -= not page.get("has_more")
