@@ -18,6 +18,13 @@ _HTML = re.compile(
 _TAG = re.compile(rb"<(?:html|head|body|meta|table|div|p|h[1-6]|[ou]l|a|span)[\s>]", re.IGNORECASE)
 _FLAT_OPENDOCUMENT = re.compile(rb"\W{0,3}<\?xml[^>]*+>\s*+<office:document\s")
 _XML_2003 = re.compile(rb"\?>\s*+<\?mso-application ")
+_RTF = re.compile(rb"(?:\xef\xbb\xbf)?\s*+\{\\rtf")
+_OUTLOOK = "__substg1.0_".encode("utf-16-le")
+"""How the names of the parts of a .msg file begin."""
+_HEADERS = re.compile(
+    rb"(?:\xef\xbb\xbf)?\s*+(?:From [^\n]*+\n)?((?:[!-9;-~]++:[^\n]*+\n(?:[ \t][^\n]*+\n)*+)++)"
+)
+_ONLY_IN_MAIL = re.compile(rb"^(?:MIME-Version|Content-Transfer-Encoding|Message-ID|Received):", re.I | re.M)
 _BINARY = ("pdf", "docx", "xlsx", "xlsm", "pptx", "odt", "ods", "odp")
 BROKEN = "It is damaged, or is not what its name says. Save it again, and attach that."
 
@@ -40,6 +47,16 @@ def read_file(file: Download) -> Layout:
         from bot.sources.formats.office import read_office
 
         return read_office(data)
+    if _RTF.match(data[:100]):
+        from bot.sources.formats.rtf import read_rtf
+
+        return read_rtf(data)
+    if data.startswith(_OFFICE_2003) and _OUTLOOK in data:
+        raise Unreadable("It is in Outlook’s own format. Save it as .eml, or print it to a PDF.")
+    if _is_mail(file, suffix):
+        from bot.sources.formats.mail import read_mail
+
+        return read_mail(data, read_file)
     if data.startswith(_OFFICE_2003):
         from bot.sources.formats.old_excel import read_old_excel
 
@@ -70,3 +87,10 @@ def read_file(file: Download) -> Layout:
     if suffix in ("csv", "tsv", "xls") or file.media_type == "text/csv":
         return read_csv(text)
     return read_text(text, is_markdown=suffix in ("md", "markdown") or file.media_type == "text/markdown")
+
+
+def _is_mail(file: Download, suffix: str) -> bool:
+    """Notes may begin with "From:" too, so other names need a header that only a mail program writes."""
+    headers = _HEADERS.match(file.data[:200_000])
+    is_named = suffix in ("eml", "mbox", "mht", "mhtml") or file.media_type == "message/rfc822"
+    return bool(headers and (is_named or _ONLY_IN_MAIL.search(headers[1])))
