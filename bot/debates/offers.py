@@ -1,14 +1,19 @@
 """The buttons that have a debate read more: a page that a source links to, or its channel."""
 
 from bot.config.config import Limits
+from bot.debates.actions import check_decider, current_ruling
 from bot.debates.followups import follow_up_on
 from bot.debates.sources import add_sources
+from bot.discussion import events as e
 from bot.discussion.facts.pages import linked_pages, page_id
+from bot.discussion.facts.search import OPENING_SEARCH, can_search, channel_search
 from bot.discussion.facts.sheet import thread_sources
 from bot.discussion.spec import Person
 from bot.errors import Refusal
 from bot.eventlog.transaction import Transaction
 from storage import runs
+
+MOST_QUESTIONS = 3
 
 
 def open_page(tx: Transaction, run_id: str, wanted: str, by: Person, limits: Limits) -> None:
@@ -26,3 +31,24 @@ def open_page(tx: Transaction, run_id: str, wanted: str, by: Person, limits: Lim
         text = "I am reading it, but the panel has finished here. Reopen the debate to have it weighed."
         buttons = [("Reopen", "reopen", f"{state.id}|")]
         tx.notify_user(by.id, state.origin.channel, text, thread_ts=state.thread_ts, buttons=buttons)
+
+
+def search_channel(tx: Transaction, run_id: str, ref: str, by: Person, limits: Limits) -> None:
+    """Look in the channel for what a verdict says is missing. The panel may then search it too."""
+    given = tx.load(run_id)
+    check_decider(given, by, or_starter=True)
+    brief = current_ruling(given, ref).verdict.brief
+    if not can_search(given, tx.history(given)):
+        raise Refusal("This debate cannot search its channel. Link the messages that matter.")
+    state = follow_up_on(tx, given, limits)
+    if any(source.ref.search for source in state.sources.values()):
+        return
+    missing = [channel_search(one.question) for one in (brief.unknowns if brief else ())[:MOST_QUESTIONS]]
+    add_sources(
+        tx, state, [one.model_copy(update={"is_clicked": True}) for one in (OPENING_SEARCH, *missing)]
+    )
+    if state.closed and not state.started:
+        tx.append(state, e.Reopened(by=by))
+    tx.redraw(given, ["verdict"])
+    text = "I am searching this channel. The thread’s first message will say what I find."
+    tx.notify_user(by.id, state.origin.channel, text, thread_ts=state.thread_ts)

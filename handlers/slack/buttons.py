@@ -22,7 +22,8 @@ from handlers.slack.answers import on_click, on_submit, open_form
 from handlers.slack.payloads import Click, Submission
 
 _ACTIONS = re.compile(
-    r"^(?:decide_now|stop|accept|reopen|extend|confirm(?:_words)?|reaffirm|step_done|(?:vote|answer|open_page):\d+)$"
+    r"^(?:decide_now|stop|accept|reopen|extend|confirm(?:_words)?|reaffirm|step_done|search_channel"
+    r"|(?:vote|answer|open_page):\d+)$"
 )
 
 
@@ -65,6 +66,8 @@ async def _pressed(server: Server, click: Click) -> None:
                 actions.reaffirm(tx, click.run, by)
             case ["step_done"]:
                 actions.finish_step(tx, click.run, click.ref, by)
+            case ["search_channel"]:
+                offers.search_channel(tx, click.run, click.ref, by, limits)
             case ["open_page", _]:
                 offers.open_page(tx, click.run, click.ref, by, limits)
             case ["answer", index]:

@@ -119,8 +119,32 @@ async def test_searches_take_no_room_from_people_and_say_what_they_left_out(offi
     assert await holders(office) == [] and "zanzibar" not in thread.root
 
 
-async def test_a_scoped_token_gets_no_search_by_flag_by_default_or_by_a_panelist(office):
+def lacks_a_fact(name, request):
+    is_lacking = name == "judge" and BLOCKER not in request.user
+    unknown = {"question": "Has Legal signed?", "matters": "It must.", "who": "Legal", "decides": True}
+    return {"unknowns": [unknown]} if is_lacking else {"decision": "no"} if name == "judge" else None
+
+
+@pytest.mark.parametrize("flags", ["", "--decider @Alex"])
+async def test_a_verdict_that_lacks_a_fact_offers_a_search_which_revises_it(office, flags):
+    office.script = amended(lacks_a_fact)
+    await office.slack.say(KIM, GENERAL, BLOCKER)
+    chatter(office, 12)
+    thread = await office.debate(f"{TOPIC} {flags}")
+    await thread.click(SAM, "Search this channel")
+    await office.told(SAM, "can do that")
+    assert await holders(office) == []
+    await thread.click(ALEX, "Search this channel")
+    await office.until(lambda: BLOCKER in office.prompts("judge")[-1])
+    await office.idle()
+    assert thread.having(": No")
+    assert "“Has Legal signed?”: 13 messages quoted" in thread.root
+    assert "search_channel" not in str(thread.messages)
+
+
+async def test_a_scoped_token_gets_no_search_by_flag_default_panelist_or_button(office):
     token = ScopedToken("ci", "s" * 20, ("general",))
+    office.script = amended(lacks_a_fact)
     await office.restart(tokens=(token,))
     await office.slack.say(SAM, GENERAL, MATCH)
     assert "Saved" in await office.command("/moot defaults --search")
@@ -136,3 +160,6 @@ async def test_a_scoped_token_gets_no_search_by_flag_by_default_or_by_a_panelist
     await search_for(office, "invoices")
     assert refused["field"] == "search" and await holders(office) == []
     assert "ci.log" in thread.root and "Linked to" not in thread.root
+    await thread.click(ALEX, "Decide now")
+    await thread.verdict()
+    assert "search_channel" not in str(thread.messages)

@@ -27,7 +27,7 @@ FactKind = Literal[
 LONG_TEXT = 2000
 """Characters past which a text's passages give way to other facts where room is short."""
 
-_SEARCHED = {"sources": "the sources", "decisions": "earlier decisions", "channel": "this channel"}
+_SEARCHED = {"sources": "the sources", "decisions": "earlier decisions"}
 _SLACK_KEY = re.compile(r"(\w+)/(\d+\.\d+)")
 
 
@@ -123,9 +123,15 @@ def under_review(state: State, history: Sequence[State]) -> bool:
 
 
 def searches(state: State, history: Sequence[State]) -> list[str]:
-    """Say what the panel searched, and for which words."""
-    done = (one for run in (*history, state) for one in run.lookups if one.text and one.where in _SEARCHED)
-    return list(dict.fromkeys(f"{_SEARCHED[one.where]} for “{clip(one.text, 80)}”" for one in done))
+    """Say what was searched, and for which words."""
+    runs = (*history, state)
+    done = (one for run in runs for one in run.lookups if one.text and one.where in _SEARCHED)
+    told = [f"{_SEARCHED[one.where]} for “{clip(one.text, 80)}”" for one in done]
+    refs = (source.ref for run in runs for source in run.sources.values() if source.ref.search)
+    told += [
+        f"this channel for {ref.search if ref.is_opening else f'“{clip(ref.search, 80)}”'}" for ref in refs
+    ]
+    return list(dict.fromkeys(told))
 
 
 def edited_numbers(runs: Iterable[State], key: str, before: str, after: str) -> tuple[int, ...]:

@@ -172,7 +172,9 @@ class _Memo:
         for source in thread_sources(self._state, self._history):
             status, why = (source.content.status, source.content.why) if source.content else ("unread", None)
             heading = {"read": "Read", "partly": "Read in part", "unread": "Not read"}[status]
-            read[heading].append(source.ref.name + (f" ({why.rstrip('.')})" if why else ""))
+            named = source.ref.name + (f" ({why.rstrip('.')})" if why else "")
+            # A search is listed by its words, and here only for what it left out.
+            read[heading] += [named] * (not source.ref.search or (bool(why) and named not in read[heading]))
         done = {**read, "Searched": searches(self._state, self._history)}
         lines = [f"{heading}: {'; '.join(names)}." for heading, names in done.items() if names]
         if not self._citations.facts:

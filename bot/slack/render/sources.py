@@ -3,13 +3,21 @@
 from collections.abc import Mapping, Sequence
 
 from bot.discussion.facts.pages import LinkedPage
-from bot.discussion.facts.search import DAYS
+from bot.discussion.facts.search import DAYS, can_search, may_search
 from bot.discussion.facts.sources import Source
+from bot.discussion.state import State
+from bot.discussion.thread import Thread
+from bot.discussion.verdicts.state import Ruling
 from bot.slack.markup import escape
 from bot.slack.render import words
-from bot.slack.render.blocks import Block, actions, button, link, small_print
+from bot.slack.render.blocks import Block, actions, button, confirmation, link, small_print
 
 MOST_ROWS, MOST_OFFERED = 15, 4
+_SEARCH = confirmation(
+    "Search this channel?",
+    f"Messages of the last {DAYS} days that bear on the question go to the model, and the panel weighs them.",
+    "Search",
+)
 _MARKS = {"read": ":white_check_mark:", "partly": ":large_yellow_circle:", "unread": ":warning:"}
 _WORDS = {"read": "read", "partly": "partly read.", "unread": "not read."}
 
@@ -40,6 +48,15 @@ def page_offers(run_id: str, pages: Mapping[str, LinkedPage]) -> list[Block]:
     return (
         [*small_print(f":link: Linked to, and not read: {names}{more}"), actions(*buttons)] if shown else []
     )
+
+
+def search_offer(state: State, ruling: Ruling, ref: str, thread: Thread) -> list[Block]:
+    """Offer to search the channel for a fact that the judge lacks, unless it has been searched."""
+    brief, runs = ruling.verdict.brief, thread.runs
+    is_open = state.spec.kind == "debate" and not (ruling.by or state.removed)
+    if not (is_open and brief and brief.unknowns and can_search(state, runs)) or may_search(state, runs):
+        return []
+    return [actions(button("Search this channel", "search_channel", f"{state.id}|{ref}", confirm=_SEARCH))]
 
 
 def _searched(searches: Sequence[Source]) -> str:

@@ -32,6 +32,7 @@ from bot.slack.render.blocks import (
 from bot.slack.render.details import quotation
 from bot.slack.render.digest import digest
 from bot.slack.render.record_notices import remove_button
+from bot.slack.render.sources import search_offer
 from bot.slack.render.verdict_body import verdict_body
 from bot.slack.render.votes import panel_votes, people_votes, vote_buttons, vote_chart
 
@@ -62,6 +63,7 @@ def verdict(state: State, ref: str, thread: Thread, facts: Sequence[Fact]) -> Dr
         *(digest(first) if state.spec.standup and not first.collects_in_private else []),
         *body.blocks,
         *people_view(first, given, facts),
+        *search_offer(state, ruling, ref, thread),
         {"type": "divider"},
         *small_print(panel_votes(state, given.tally), _against_count(given)),
         *vote_chart(state),

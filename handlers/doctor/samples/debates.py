@@ -8,6 +8,7 @@ from bot.discussion.asking import collection
 from bot.discussion.facts.sheet import fact_sheet
 from bot.discussion.facts.sources import Content, Excerpt, link_to
 from bot.discussion.persona import Persona
+from bot.discussion.verdicts.brief import Brief, Unknown
 from bot.discussion.verdicts.verdict import Verdict
 from bot.slack.render import forms, receipts
 from bot.slack.render.answers import answer_form
@@ -31,6 +32,7 @@ JUDGED = Verdict(
     agreed="It is ready.",
     question="When was the rollback tried?",
     question_for=SAM.id,
+    brief=Brief(unknowns=(Unknown(question="When was the rollback tried?"),)),
     tally={"ship": 1},
 )
 DECIDED = Verdict(decision="wait", source="person", decided_by=ALEX.id, reasoning="Support is away.")
