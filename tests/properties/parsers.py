@@ -227,7 +227,7 @@ PARSERS = (
     Parser("markup.decode", lambda text: markup.decode(text, {}), MESSAGE, _SLACK),
     Parser("markup.given_links", markup.given_links, MESSAGE, _SLACK),
     Parser("sources.addresses", sources.addresses, MESSAGE, _tokens(" ().`a", "https://", "```")),
-    Parser("formats: CSV", _file("a.csv"), BODY, _tokens(',;"\n 1.a$%(', "a,b\n", "1,2\n", "2026")),
+    Parser("formats: CSV", _file("a.csv"), MESSAGE, _tokens(',;"\n 1.a$%(', "a,b\n", "1,2\n", "2026")),
     Parser("formats: Markdown", _file("a.md"), MESSAGE, _tokens("|-\n#a1 ", "|a|b|\n|-|-|\n", "~~")),
     Parser("formats: page", _file("a.html"), MESSAGE, _PAGE, heads=("<html>",)),
     Parser("markup.mentioned", markup.mentioned, MESSAGE, _SLACK),

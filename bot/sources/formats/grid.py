@@ -52,7 +52,7 @@ def _stacked(rows: Sequence[Row]) -> Iterator[Sequence[Row]]:
             index
             for index in range(start + 1, len(rows))
             if (index > body or (rows[index].follows_blank and index > start + len(titles)))
-            and _may_start(rows[index], head)
+            and _may_start(rows[index - 1 : index + 2], head)
             and _starts_table(rows[index : index + SAMPLE], head, rows[max(body, index - SAMPLE) : index])
         )
         end = next(ends, len(rows))
@@ -60,12 +60,15 @@ def _stacked(rows: Sequence[Row]) -> Iterator[Sequence[Row]]:
         start = end
 
 
-def _may_start(row: Row, head: Sequence[Row]) -> bool:
-    """A quick test that nearly all rows of a long table fail."""
+def _may_start(around: Sequence[Row], head: Sequence[Row]) -> bool:
+    """A quick test that nearly all rows of a long table fail. The row is the second of those `around`."""
+    row = around[1]
+    # Some programs put a blank line after every row.
+    is_apart = row.follows_blank and not all(one.follows_blank for one in around)
     column, cell = next(iter(row.cells.items()))
     is_named_again = bool(head) and column in head[0].cells and head[0].cells[column].text == cell.text
     is_alone = len(row.cells) == 1 or row.cells[max(row.cells)] is cell
-    return row.follows_blank or is_named_again or is_alone or is_marked(row) or _is_beyond(row, head)
+    return is_apart or is_named_again or is_alone or is_marked(row) or _is_beyond(row, head)
 
 
 def _is_beyond(row: Row, others: Sequence[Row]) -> bool:
@@ -90,7 +93,7 @@ def _starts_table(rows: Sequence[Row], head: Sequence[Row], above: Sequence[Row]
         return True
     new = _starts(row).difference(*map(_starts, (*head, *above)))
     has_new_column = any(all(at in one.cells for one in full) for at in new)
-    if is_apart and titles and above and len(full) > 1 and has_new_column:
+    if is_apart and above and len(full) > 1 and has_new_column:
         return True
     if has_amounts(row):
         has_own_header = is_marked(row) and len(band) > 1 and not is_marked(band[1]) and bool(titles)
@@ -136,8 +139,11 @@ def _is_new_list(band: Sequence[Row], head: Sequence[Row], above: Sequence[Row],
     seen = {(at, cell.text) for row in (*above, *band[1:]) for at, cell in row.cells.items()}
     if any((at, cell.text) in seen for at, cell in band[0].cells.items()) or (head and is_marked(head[-1])):
         return False
-    labels = {distinct(row)[0].text for row in above}
-    return is_announced or any(distinct(row)[0].text in labels for row in band[1:])
+    if is_announced or any(distinct(row)[0].text in {distinct(one)[0].text for one in above} for row in band):
+        return True
+    words = {(at, cell.text) for row in above for at, cell in row.cells.items()}
+    is_unrelated = words.isdisjoint((at, cell.text) for row in band for at, cell in row.cells.items())
+    return is_unrelated and len(band) > 2 and len(above) < SAMPLE
 
 
 def _side_by_side(rows: Sequence[Row]) -> list[Sequence[Row]]:

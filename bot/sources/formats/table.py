@@ -63,7 +63,9 @@ def table_parts(table: Table, names: Names) -> Iterator[Part]:
         # A header that is only repeated, as on each printed page, starts no new table.
         if titles or not head or (headers, columns) != last_headers:
             name, last_headers = names.unique(table.name), (headers, columns)
-        title = next((distinct(row)[0].text for row in reversed(titles) if len(distinct(row)) == 1), "")
+        lines = [distinct(row)[0].text for row in titles if len(distinct(row)) == 1]
+        # A sentence is more often a remark on the table above.
+        title = next((line for line in reversed(lines) if not line.endswith(".")), "")
         yield from _Body(table, name, headers, columns, body).parts(title)
 
 
@@ -130,7 +132,8 @@ class _Body:
         self._quoted: set[Cell] = set()
 
     def parts(self, title: str) -> Iterator[Part]:
-        section = ""
+        # With no header between them, a title is only the first of the subheadings.
+        title, section = (title, "") if any(self._headers) else ("", title)
         for is_note, group in groupby(self._rows, self._is_note):
             rows = list(group)
             if is_note:

@@ -125,6 +125,14 @@ PLAIN = {
         "Vendor|Town\nNorthdb|Oslo\n\nRisks\nRisk|Owner\nLock-in|Ana",
         ["Vendor | Town\nNorthdb | Oslo", "Risks", "Risk | Owner\nLock-in | Ana"],
     ),
+    "two of words with no title": (
+        "Vendor|Town\nNorthdb|Oslo\n\nRisk|Owner\nLock-in|Ana\nOutage|Bo",
+        ["Vendor | Town\nNorthdb | Oslo", "Risk | Owner\nLock-in | Ana", "Risk | Owner\nOutage | Bo"],
+    ),
+    "a second with no header": (
+        "Vendor|Cost\nNorthdb|480\n\nEU|317|late\nUS|12|early",
+        ["Vendor | Cost\nNorthdb | 480", "EU | 317 | late\nUS | 12 | early"],
+    ),
     "two side by side": (
         "Vendor|Cost||Region|Minutes\nNorthdb|480||Europe|317",
         ["Vendor | Cost\nNorthdb | 480", "Region | Minutes\nEurope | 317"],
