@@ -16,6 +16,7 @@ from bot.config.config import Config
 from bot.config.settings import Settings
 from bot.engine.runtime import Runtime
 from bot.errors import Refusal, Unreachable
+from bot.intents import door
 from bot.loops import runner
 from bot.models.call import Progress
 from bot.models.local.source import source_of
@@ -84,6 +85,7 @@ async def running(
         stack.push_async_callback(server.intake.inbox.close)
         briefings.register(server)
         firing.register(server)
+        door.register(server)
         await runner.register(server, settings.variables)
         over_http = not settings.slack_app_token
         bolt = build_app(server, settings.slack_signing_secret if over_http else None)

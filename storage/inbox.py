@@ -1,6 +1,6 @@
 """Queries on what people have asked for and are still waiting to get."""
 
-from sqlalchemy import Connection, delete, select, text
+from sqlalchemy import Connection, delete, select, text, update
 
 from storage.tables import inbox
 
@@ -15,6 +15,11 @@ def add(db: Connection, item_id: str, at: float, data: str) -> None:
 def waiting(db: Connection) -> dict[str, str]:
     """Map each item's id to its data, the oldest first."""
     return {row.id: row.data for row in db.execute(select(inbox).order_by(_c.at))}
+
+
+def change(db: Connection, item_id: str, data: str) -> bool:
+    """Replace an item's data. Return whether it was there."""
+    return bool(db.execute(update(inbox).where(_c.id == item_id).values(data=data)).rowcount)
 
 
 def remove(db: Connection, item_id: str) -> bool:

@@ -18,6 +18,7 @@ Kind = Literal[
     "signed_out",
     "public",
     "imported",
+    "offer",
     "person",
     "conversation",
 ]

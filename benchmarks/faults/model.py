@@ -36,7 +36,7 @@ class Model:
         self._panel, self._tickets = amended(self._amend, scripted(substantial=False)), count(1)
 
     async def answer(self, request: Request) -> Any:
-        if speaker(request) not in ("stance", "intent", "ask"):
+        if speaker(request) not in ("stance", "intent", "intent_debate", "ask"):
             for word in CODE_WORD.findall(request.text):
                 self.told.setdefault(word, self._clock.now())
         if self._clock.now() < self.down_until:

@@ -28,6 +28,7 @@ _MEANINGS: dict[str, Meaning] = {
     "retraction": "answer",
     "pass": "pass",
     "away": "away",
+    "request": "request",
     "question": "question",
     "other": "other",
 }

@@ -25,7 +25,18 @@ _TOKENS = 20
 """For each field."""
 _PROMPT = 12_000
 _NOBODY = "nobody"
-_KINDS: tuple[Meaning, ...] = ("update", "fact", "objection", "question", "thanks", "chatter")
+_KINDS: tuple[Meaning, ...] = (
+    "update",
+    "request",
+    "fact",
+    "objection",
+    "summary",
+    "table",
+    "log",
+    "question",
+    "thanks",
+    "chatter",
+)
 
 
 async def triage(
@@ -36,7 +47,7 @@ async def triage(
     if not replies:
         return RepliesRead(call=call.id, meanings={})
     template, may_be_update = Templates("triage"), any(one.message.update for one in replies.values())
-    kinds = [kind for kind in _KINDS if kind != "update" or may_be_update]
+    kinds = [kind for kind in _KINDS if any(kind in _kinds_of(one) for one in replies.values())]
     offers: dict[str, Sequence[str]] = {name: _kinds_of(one) for name, one in replies.items()}
     lines = [template("task"), *map(template, kinds), template("answer", ids=listed([*replies]))]
     for name, reply in replies.items():
@@ -94,7 +105,12 @@ def _named(state: State, reply: Reply) -> dict[str, str]:
 
 
 def _kinds_of(reply: Reply) -> list[Meaning]:
-    return [kind for kind in _KINDS if kind != "update" or reply.message.update]
+    """Moot is asked for things only in Slack, and only in words that are for no persona."""
+    said = reply.message
+    may_ask = said.wants_answer and not (said.to or said.private or said.author.id.startswith("web:"))
+    fits = {"update": said.update, "request": may_ask and said.summons}
+    fits |= dict.fromkeys(("summary", "table", "log"), may_ask)
+    return [kind for kind in _KINDS if fits.get(kind, True)]
 
 
 def _meaning(reply: Reply, given: object) -> Meaning:

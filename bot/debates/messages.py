@@ -214,10 +214,10 @@ def _apply_edit(tx: Transaction, thread: Thread, said: Incoming, result: Result,
 
 
 def _was_no_fact(snapshot: Snapshot, key: str) -> bool:
-    """Thanks may be edited into something that matters."""
+    """Thanks, or a request to Moot, may be edited into something that matters."""
     run_id = events.holder(snapshot.db, key)
     reply = snapshot.load(run_id).replies.get(key) if run_id else None
-    return bool(reply and reply.message.meaning == "thanks")
+    return bool(reply and (reply.message.meaning == "thanks" or reply.message.is_for_moot))
 
 
 def _follows_confirmed(

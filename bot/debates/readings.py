@@ -12,9 +12,19 @@ from bot.discussion.spec import Person
 from bot.discussion.state import State
 from bot.discussion.verdicts.votes import backed
 from bot.errors import Refusal
-from bot.eventlog.inbox import InboxItem, Where
+from bot.eventlog.inbox import UNREAD, InboxItem, Where
 from bot.eventlog.transaction import Transaction
 from bot.slack.render import receipts
+
+_INTENTS = {
+    "summary": "summary",
+    "table": "table",
+    "log": "question",
+    "question": "question",
+    "unclear": UNREAD,
+    "request": "",
+}
+"""What is known of a reply's intent, by its meaning. A `request` is read further."""
 
 
 def after_step(tx: Transaction, before: State, state: State, limits: Limits) -> bool:
@@ -28,9 +38,12 @@ def after_step(tx: Transaction, before: State, state: State, limits: Limits) -> 
             for key, read in collection.readings.items():
                 if known.readings.get(key) != read and key in collection.parts:
                     follow_reading(tx, state, read, limits)
-    for key, reply in before.replies.items() if state.spec.standup else ():
-        if reply.message.meaning == "unread" and reply.message.update and key in state.replies:
-            _follow_update(tx, state, state.replies[key].message)
+    for key, reply in before.replies.items():
+        said = (
+            state.replies[key].message if reply.message.meaning == "unread" and key in state.replies else None
+        )
+        if said and said.meaning != "unread" and not _pass_to_moot(tx, state, said) and reply.message.update:
+            _follow_update(tx, state, said)
     return state.seq != seq
 
 
@@ -44,11 +57,10 @@ def follow_reading(tx: Transaction, state: State, read: AnswerRead, limits: Limi
         is_new = counts(part, read) and part.key not in state.replies
         hand_on(tx, state, collection.id, [part] * is_new, limits)
     channel, _, ts = part.key.partition("/")
-    if read.meaning == "question" and part.sent == "loose":
+    if read.meaning in ("question", "request") and part.sent == "loose":
         where = Where(user=part.author.id, channel=channel, is_public=True)
-        tx.add_to_inbox(
-            InboxItem(kind="direct", where=where, text=part.text, ts=ts, is_question=True), part.key
-        )
+        intent = "question" * (read.meaning == "question")
+        tx.add_to_inbox(InboxItem(kind="direct", where=where, ts=ts, intent=intent), part.key)
     else:
         tx.notify_user(part.author.id, None, receipts.receipt(state, collection, part, read))
 
@@ -105,9 +117,22 @@ def redraw_digest(tx: Transaction, state: State) -> None:
         redraw_quotes(tx, tx.thread(state.thread))
 
 
+def _pass_to_moot(tx: Transaction, state: State, said: e.Message) -> bool:
+    """Put a reply in the inbox if it is for Moot, or mentions Moot and gets nothing from a panel."""
+    is_unanswered = said.summons and not (said.update or (said.wants_answer and state.spec.panelists))
+    if not (
+        state.place and (said.is_for_moot or (is_unanswered and said.meaning in ("question", "unclear")))
+    ):
+        return False
+    where = Where(user=said.author.id, channel=state.place.channel, thread_ts=state.thread_ts, is_public=True)
+    item = InboxItem(
+        kind="mention", where=where, ts=said.key.partition("/")[2], intent=_INTENTS[str(said.meaning)]
+    )
+    tx.add_to_inbox(item, said.key)
+    return True
+
+
 def _follow_update(tx: Transaction, state: State, said: e.Message) -> None:
-    if said.meaning == "unread":
-        return None
     standup, user = tx.load(state.card), said.author.id
     if said.update and standup is not state:
         return _amend(tx, state, said)

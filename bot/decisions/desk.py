@@ -2,11 +2,10 @@
 
 import asyncio
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from typing import TypeVar
 
-from bot.agents.intent import Intent, read_intent
 from bot.debates import listing
 from bot.debates.starts import Request
 from bot.debates.visible_runs import read_visible
@@ -30,7 +29,6 @@ from bot.slack.render import records, words
 from bot.slack.render.blocks import Draft, link
 from bot.slack.render.records import draft_notice
 from bot.slack.workspace import Workspace
-from bot.text.sentences import is_question
 
 T = TypeVar("T")
 
@@ -56,22 +54,11 @@ class DecisionDesk:
     def __init__(self, runtime: Runtime, workspace: Workspace) -> None:
         self._runtime, self._log, self._workspace = runtime, runtime.log, workspace
 
-    async def intent(self, text: str) -> Intent | None:
-        """Return what a message to the bot is, or None with no model. A lone question needs none."""
-        if is_question(text):
-            return "question"
-        return await questions.call_alone(self._runtime, "intent", partial(read_intent, text))
-
-    async def answer(self, item: InboxItem) -> Draft:
-        """Answer a question, from what all who will read the answer may see.
-
-        What is no answer is shown only to whoever asked, with what they can do next.
-        """
-        found, is_shared = await self.look_up(item), _is_shared(item.where)
-        if found["claims"]:
-            return in_slack(found)
-        draft = records.with_offers(in_slack(found, _ELSEWHERE * is_shared), item.text)
-        return replace(draft, is_private=is_shared)
+    async def answer(self, item: InboxItem) -> tuple[Draft, bool]:
+        """Answer a question, from what all who will read the answer may see. Say too whether it is one."""
+        found = await self.look_up(item)
+        is_found = bool(found["claims"])
+        return in_slack(found, _ELSEWHERE * (_is_shared(item.where) and not is_found)), is_found
 
     async def look_up(self, item: InboxItem) -> AnswerJson:
         where, asker = item.where, await self._workspace.people.named(item.where.user)

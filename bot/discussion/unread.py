@@ -14,7 +14,11 @@ def replies(state: State) -> list[e.Message]:
     """List the thread's messages that have yet to be read. Until a debate begins, only some need to be."""
     found = (reply.message for reply in state.replies.values() if reply.message.meaning == "unread")
     has_panel = bool(state.spec.panelists)
-    is_needed = (one for one in found if one.update or (has_panel and (state.started or one.wants_answer)))
+    is_needed = (
+        one
+        for one in found
+        if one.update or one.summons or (has_panel and (state.started or one.wants_answer))
+    )
     return [] if state.end else [*is_needed]
 
 

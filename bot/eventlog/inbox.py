@@ -5,8 +5,10 @@ from typing import Literal
 from bot.discussion.stored import Stored
 
 InboxKind = Literal["question", "draft", "direct", "mention", "debate"]
-"""A question to the log; a draft of a record; and a direct message, a mention or the words after `@Moot
-debate` that are yet to be read."""
+"""A question from `/moot ask` or a button; a draft of a record; and a direct message, a mention or the words
+after `@Moot debate`."""
+UNREAD = "unread"
+"""The intent of a message that no model could read."""
 
 
 class Where(Stored):
@@ -27,7 +29,7 @@ class InboxItem(Stored):
     text: str = ""
     ts: str = ""
     """The message that it came in, if any. For a draft, the thread's."""
-    is_question: bool = False
-    """It has been read already, and is one."""
-    files_in: str = ""
-    """If it came with files or cells, the ts of its thread. A debate that starts there reads them."""
+    intent: str = ""
+    """The kind of request that it is, once that has been read."""
+    may_be_answer: bool = True
+    """For a direct message: its writer has not said that it is for no collection."""

@@ -2,28 +2,26 @@
 
 import asyncio
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import partial
 
 from bot.debates import answers, own_words
 from bot.debates.answers import Request
 from bot.debates.messages import message_key
-from bot.decisions.desk import DecisionDesk, in_slack
 from bot.discussion.asking.collection import AnswerWritten, Collection, Sent, counts
 from bot.discussion.state import State
 from bot.discussion.verdicts.results import MARKER
 from bot.engine.runtime import Runtime
 from bot.errors import Refusal
+from bot.eventlog import offers
 from bot.eventlog.inbox import InboxItem, Where
 from bot.eventlog.snapshot import Snapshot
 from bot.eventlog.transaction import Transaction
-from bot.server.inbox import Reply
 from bot.slack.api import Json
 from bot.slack.errors import OPERATOR_CAN_FIX, Refused
 from bot.slack.incoming import Incoming, version_of
 from bot.slack.posts import request_ref
+from bot.slack.render.blocks import Block, Draft
 from bot.slack.render.receipts import or_an_answer, which_request
-from bot.slack.render.records import welcome, with_offers
 from bot.slack.render.requests import subject
 from bot.slack.workspace import Workspace
 from storage import messages, posts
@@ -33,9 +31,8 @@ from storage.runs import RunRow
 class DirectMessages:
     """Hands each message to the collection that it answers, asks which that is, or passes it on."""
 
-    def __init__(self, runtime: Runtime, workspace: Workspace, desk: DecisionDesk) -> None:
+    def __init__(self, runtime: Runtime, workspace: Workspace) -> None:
         self._runtime, self._log, self._workspace = runtime, runtime.log, workspace
-        self._desk = desk
 
     @property
     def _team(self) -> str:
@@ -46,26 +43,17 @@ class DirectMessages:
         if said.author.kind == "person":
             await self._log.write(partial(self._store, said))
 
-    async def answer(self, item: InboxItem) -> Reply:
-        """Answer a message that no open request took. It may yet be for one, if its writer says so."""
-        intent = (
-            "question"
-            if item.is_question
-            else await self._desk.intent(item.text)
-            if item.text
-            else "greeting"
-        )
-        if intent in ("greeting", "thanks") and not item.files_in:
-            return welcome() if intent == "greeting" else None
-        requests = await self._log.read(partial(_may_be_for, item)) if item.ts else []
-        requests = [one for one in requests if one.collection.takes_words]
-        if requests and intent != "question":
-            return which_request(_pairs(requests), item.ts)
-        found = await self._desk.look_up(item) if item.text else None
-        is_shown = found and (found["decisions"] or (intent == "question" and not item.files_in))
-        draft = with_offers(in_slack(found) if found and is_shown else None, item.text, item.files_in)
+    async def other_meanings(self, item: InboxItem) -> tuple[Draft | None, list[Block]]:
+        """A message that no open request took may yet be for one, if its writer says so.
+
+        Return the question which that is, and the buttons that offer them under another answer.
+        """
+        may_be = item.kind == "direct" and item.may_be_answer
+        requests = await self._log.read(partial(_may_be_for, item)) if may_be else []
+        if not (requests := [one for one in requests if one.collection.takes_words]):
+            return None, []
         usable = [one for one in requests if one.collection.is_open or one.takes_late_updates]
-        return replace(draft, blocks=[*draft.blocks, *or_an_answer(_pairs(usable), item.ts)])
+        return which_request(_pairs(requests), item.ts), or_an_answer(_pairs(usable), item.ts)
 
     async def deleted(self, channel: str, ts: str, thread_ts: str) -> None:
         def work(tx: Transaction) -> None:
@@ -150,6 +138,8 @@ class DirectMessages:
             # A result may have been corrected, or may be one that has decided another debate already.
             if undecided := [one for one in deciding if one.collection.is_open]:
                 tx.notify_user(user, None, which_request(_pairs(undecided), said.ts))
+            elif offers.remove(tx, key):
+                _pass_on(tx, said)
         elif not (deciding or awaited or (is_under and requests)):
             _pass_on(tx, said)
         elif len(meant := deciding or requests) > 1:
@@ -188,8 +178,7 @@ def _tell(tx: Transaction, said: Incoming, text: str) -> None:
 def _pass_on(tx: Transaction, said: Incoming, *, may_be_answer: bool = True) -> None:
     thread_ts = None if said.ts == said.thread_ts else said.thread_ts
     where = Where(user=said.author.id, channel=said.channel, thread_ts=thread_ts, is_public=True)
-    ts, files_in = said.ts * may_be_answer, said.thread_ts * said.has_files
-    item = InboxItem(kind="direct", where=where, text=said.typed.strip(), ts=ts, files_in=files_in)
+    item = InboxItem(kind="direct", where=where, ts=said.ts, may_be_answer=may_be_answer)
     tx.add_to_inbox(item, message_key(said.channel, said.ts))
 
 

@@ -9,6 +9,8 @@ from bot.decisions.desk import DecisionDesk
 from bot.decisions.record_messages import follow_deletion, follow_edit
 from bot.discussion import events as e
 from bot.engine.runtime import Runtime
+from bot.eventlog import offers
+from bot.eventlog.snapshot import Snapshot
 from bot.eventlog.transaction import Transaction
 from bot.server.debate_desk import LOOKUP_SECONDS, DebateDesk
 from bot.server.direct import DirectMessages
@@ -35,17 +37,8 @@ class Intake:
         self.desk = DecisionDesk(runtime, workspace)
         self.debates = DebateDesk(runtime, workspace)
         self.mentions = Mentions(runtime, workspace, self.debates, self.desk)
-        self.direct = DirectMessages(runtime, workspace, self.desk)
-        self.inbox = Inbox(
-            runtime,
-            {
-                "question": self.desk.answer,
-                "draft": self.desk.draft,
-                "direct": self.direct.answer,
-                "mention": self.mentions.answer,
-                "debate": self.mentions.start_debate,
-            },
-        )
+        self.direct = DirectMessages(runtime, workspace)
+        self.inbox = Inbox(runtime, {"draft": self.desk.draft})
 
     @property
     def _team(self) -> str:
@@ -97,8 +90,13 @@ class Intake:
             store_deletion(tx, self._team, channel, ts, thread_ts)
 
         await self.desk.forget(channel, thread_ts)
-        if (key := message_key(channel, ts)) in await self._log.db.read(inbox.waiting):
-            await self._log.db.write(partial(inbox.remove, item_id=key))
+
+        def is_awaited(snapshot: Snapshot) -> bool:
+            return key in inbox.waiting(snapshot.db) or offers.is_open(snapshot, key)
+
+        key = message_key(channel, ts)
+        if await self._log.read(is_awaited):
+            await self._log.write(lambda tx: (inbox.remove(tx.db, key), offers.remove(tx, key)))
         if await self._log.db.read(lambda db: runs.thread_at(db, channel, thread_ts)):
             await self._log.write(work)
         elif channel.startswith("D"):

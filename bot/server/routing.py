@@ -6,9 +6,10 @@ from typing import Literal
 
 from bot.debates.messages import message_key
 from bot.decisions.record_messages import record_made_by
+from bot.discussion.kinds import kind_of
 from bot.discussion.verdicts.results import MARKER
 from bot.eventlog.snapshot import Snapshot
-from bot.server.mentions import MISPLACED_COMMAND, command_verb
+from bot.server.mentions import LONE_VERB, command_verb
 from bot.slack.api import Json
 from bot.slack.incoming import thread_of, version_of
 from bot.slack.posts import channel_lane
@@ -37,7 +38,7 @@ def route(workspace: Workspace, channel: str, message: Json, snapshot: Snapshot,
     if words and float(ts) >= after and _is_new_command(snapshot, words, message_key(channel, ts)):
         return Route("command")
     if thread := runs.thread_at(db, channel, thread_of(message)):
-        if words and reader.is_mention(message) and _is_for_the_log(snapshot, thread, words, float(ts)):
+        if reader.is_mention(message) and _has_no_panel(snapshot, thread, words or "", float(ts)):
             return Route("mention")
         return Route("thread", [runs.last_in(db, thread)])
     if message.get("thread_ts") and (opening := posts.roots_in_flight(db, channel_lane(channel))):
@@ -49,14 +50,14 @@ def route(workspace: Workspace, channel: str, message: Json, snapshot: Snapshot,
 
 def _is_new_command(snapshot: Snapshot, words: str, key: str) -> bool:
     """A command that has started its run is from then on a message of that thread."""
-    return bool(
-        MISPLACED_COMMAND.fullmatch(words) or (command_verb(words) and not runs.by_request(snapshot.db, key))
-    )
+    return bool(LONE_VERB.fullmatch(words) or (command_verb(words) and not runs.by_request(snapshot.db, key)))
 
 
-def _is_for_the_log(snapshot: Snapshot, thread: str, words: str, at: float) -> bool:
-    """Tell whether words for the bot come under a record or a digest, which no panel answers."""
+def _has_no_panel(snapshot: Snapshot, thread: str, words: str, at: float) -> bool:
+    """Tell whether words for the bot come under a record, a digest or the like, which no panel answers."""
     last = snapshot.thread(thread).latest
-    if MARKER.match(words) or not (last and (last.spec.is_record or last.ended_with_digest)):
+    if MARKER.match(words) or not (
+        last and (last.spec.is_record or (last.end and not kind_of(last).follows_up))
+    ):
         return False
     return at > max(last.ended_at or last.created_at, float(last.since or 0))

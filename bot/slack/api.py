@@ -122,8 +122,14 @@ class SlackApi:
 
     async def respond(self, url: str, message: Json) -> bool:
         """Answers a command or a click in private, which works even where the bot is not a member."""
+        return await self._post(url, {**message, "response_type": "ephemeral", "replace_original": False})
+
+    async def remove_clicked(self, url: str) -> bool:
+        """Takes away the message whose button was pressed. Nothing else can remove an ephemeral one."""
+        return await self._post(url, {"delete_original": True})
+
+    async def _post(self, url: str, body: Json) -> bool:
         try:
-            body = {**message, "response_type": "ephemeral", "replace_original": False}
             async with self._session.post(url, json=body, proxy=self.client.proxy) as response:
                 return response.status == 200
         except (aiohttp.ClientError, TimeoutError):

@@ -3,6 +3,7 @@
 import asyncio
 import logging
 from collections.abc import Collection
+from dataclasses import dataclass
 
 from bot.clock import Clock
 from bot.config.config import Config
@@ -25,6 +26,14 @@ FEW = 15
 """So many strangers are looked up one by one. For more, the workspace's list is waited for."""
 
 
+@dataclass(frozen=True)
+class Group:
+    """A user group: its handle and its name, and who is in it."""
+
+    names: list[str]
+    members: list[str]
+
+
 class People:
     """Looks up people and user groups. Nothing here is stored."""
 
@@ -33,6 +42,7 @@ class People:
         self._people = Lookups(clock, self._fetch, keep=2 * REFILL_SECONDS)
         self._lists = Lookups(clock, self._fill, keep=REFILL_SECONDS)
         self._groups = Lookups(clock, self._fetch_groups, keep=GROUPS_SECONDS)
+        self._names: dict[str, list[str]] = {}
 
     async def named(self, user: str) -> Person:
         """Return a person as the directory has them, which is good for a name or a time zone."""
@@ -56,6 +66,18 @@ class People:
         """Return the ids of those in the directory who have this name."""
         return [one.id for one in self._people.all_known() if one.name.casefold() == name.casefold()]
 
+    def names(self, user: str) -> list[str]:
+        """Return all that a person in the directory goes by: display name, real name and handle."""
+        return self._names.get(user, [])
+
+    async def colleagues(self) -> list[Person]:
+        """Return everyone in this workspace."""
+        await self._lists.get("")
+        return [person for person in self._people.all_known() if not person.outsider]
+
+    async def groups(self) -> dict[str, Group]:
+        return await self._groups.get("")
+
     async def several(self, users: Collection[str]) -> list[Person]:
         """Return many people, in order, without a call for each."""
         await self.strangers(users)
@@ -69,7 +91,8 @@ class People:
 
     async def in_group(self, group: str) -> list[str] | None:
         """Return a user group's members, or None if there is no such group."""
-        return (await self._groups.get("")).get(group)
+        found = (await self.groups()).get(group)
+        return found.members if found else None
 
     def changed(self, user: Json) -> None:
         """Take in a person as an event describes them."""
@@ -104,7 +127,7 @@ class People:
                 raise
             return Person(id=user, name=user, outsider=True)
 
-    async def _fetch_groups(self, _: str) -> dict[str, list[str]]:
+    async def _fetch_groups(self, _: str) -> dict[str, Group]:
         try:
             found = await self._api.call("usergroups.list", include_users=True)
         except Refused as refused:
@@ -112,7 +135,10 @@ class People:
             if refused.code in OPERATOR_CAN_FIX:
                 raise
             return {}
-        return {group["id"]: list(group.get("users", ())) for group in found["usergroups"]}
+        return {
+            one["id"]: Group([one.get("handle") or "", one.get("name") or ""], list(one.get("users", ())))
+            for one in found["usergroups"]
+        }
 
     def _person(self, user: Json) -> Person:
         me, profile = self._api.me, user.get("profile", {})
@@ -121,6 +147,7 @@ class People:
         outsider = bool(user.get("is_stranger") or other_team)
         is_admin = bool(user.get("is_admin") or user.get("is_owner"))
         names = profile.get("display_name"), profile.get("real_name"), user.get("real_name"), user.get("name")
+        self._names[user["id"]] = [name for name in names if name]
         return Person(
             id=user["id"],
             name=next((name for name in names if name), user["id"]),

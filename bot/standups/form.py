@@ -1,16 +1,19 @@
 """Draws the form that sets a standup up, or changes one."""
 
+from collections.abc import Mapping
 from contextlib import suppress
 
 from bot.calendar.days import spoken_dates
 from bot.calendar.when import When, parse_when, spoken_when
+from bot.discussion.request import member_ids
 from bot.errors import Refusal
 from bot.slack.render import inputs
 from bot.slack.render.blocks import Block
 from bot.slack.render.inputs import field, modal
-from bot.standups.plan import StandupPlan
+from bot.standups.plan import NONE, StandupPlan
 from bot.standups.registry import StoredStandup
 from bot.text.durations import spoken
+from bot.text.flags import unquote
 
 
 def shown_when(entry: StoredStandup) -> str:
@@ -22,46 +25,72 @@ def shown_when(entry: StoredStandup) -> str:
     return entry.schedule.cron
 
 
-def standup_form(entry: StoredStandup | None, zone: str, **about: object) -> Block:
-    """Draw the form, filled in from `entry` if there is one."""
+def standup_form(entry: StoredStandup | None, zone: str, given: Mapping[str, str], **about: object) -> Block:
+    """Draw the form, filled in from the flags that are `given`, and else from `entry` if there is one."""
     plan, schedule = (entry.plan, entry.schedule) if entry else (StandupPlan(), None)
+    members = plan.participants
+    with suppress(Refusal):
+        members = (
+            ()
+            if given.get("participants") == NONE
+            else member_ids("participants", given.get("participants", "")) or members
+        )
+    groups = [member for member in members if member.startswith("S")]
+
+    def text(flag: str, usual: str, example: str = "") -> Block:
+        return inputs.text(unquote(given.get(flag, "")) or usual, example)
+
+    def switch(flag: str, labels: Mapping[str, str]) -> Block:
+        return inputs.choice(
+            labels, given.get(flag) or ("yes" if getattr(plan, flag.replace("-", "_")) else "no")
+        )
+
     debate = {"no": "Behind a Show debate button", "yes": "In the thread"}
     after = {"no": "The panel debates the question", "yes": "Only post the digest"}
     where = {"no": "In a thread", "yes": "By direct message"}
     whose = {"no": "In the standup’s time zone", "yes": "In each one’s own zone, by direct message"}
     silence = {"no": "Skip it quietly", "yes": "Decide anyway"}
     blocks = [
-        field("name", "Name", inputs.text(entry.name if entry else "daily"), optional=False),
+        field("name", "Name", text("name", entry.name if entry else "daily"), optional=False),
         field(
             "when",
             "When",
-            inputs.text(shown_when(entry) if entry else "weekdays 9:30"),
+            text("when", shown_when(entry) if entry else "weekdays 9:30"),
             hint="Such as “Mon, Wed & Fri at 10am” or “every other Tuesday 2 pm”.",
             optional=False,
         ),
-        field("tz", "Time zone", inputs.text(schedule.zone if schedule else zone), optional=False),
-        field("digest-only", "After the updates", inputs.choice(after, "yes" if plan.digest_only else "no")),
-        field("question", "Question to decide", inputs.text(plan.question), optional=False),
-        field("options", "Options", inputs.text(plan.flags.get("options", ""), "ship, hold")),
+        field("tz", "Time zone", text("tz", schedule.zone if schedule else zone), optional=False),
+        field("digest-only", "After the updates", switch("digest-only", after)),
+        field("question", "Question to decide", text("question", plan.question), optional=False),
+        field("options", "Options", text("options", plan.flags.get("options", ""), "ship, hold")),
         field(
             "prompts", "Ask everyone", inputs.text("\n".join(plan.prompts), lines=True), hint="One a line."
         ),
-        field("collect", "Collect updates for", inputs.text(spoken(plan.collect)), optional=False),
+        field("collect", "Collect updates for", text("collect", spoken(plan.collect)), optional=False),
         field(
             "participants",
             "Participants",
-            inputs.people([user for user in plan.participants if not user.startswith("S")]),
-            hint="They get one reminder, and it closes early once all have answered.",
+            inputs.people([user for user in members if user not in groups]),
+            hint="They get one reminder, and it closes early once all have answered."
+            + " The groups that were named take part too." * bool(groups),
         ),
-        field("dm", "Ask them", inputs.choice(where, "yes" if plan.dm else "no")),
-        field("local", "At that time", inputs.choice(whose, "yes" if plan.local else "no")),
-        field("holidays", "Public holidays", inputs.text((schedule and schedule.holidays) or "", "DE-BE")),
-        field("skip", "Days to skip", inputs.text(spoken_dates(schedule.skip) if schedule else "", "24 Dec")),
-        field("show-debate", "The panel's turns", inputs.choice(debate, "yes" if plan.show_debate else "no")),
+        field("dm", "Ask them", switch("dm", where)),
+        field("local", "At that time", switch("local", whose)),
+        field(
+            "holidays", "Public holidays", text("holidays", (schedule and schedule.holidays) or "", "DE-BE")
+        ),
+        field(
+            "skip", "Days to skip", text("skip", spoken_dates(schedule.skip) if schedule else "", "24 Dec")
+        ),
+        field("show-debate", "The panel's turns", switch("show-debate", debate)),
         field(
             "decide-anyway",
             "If nobody replies",
-            inputs.choice(silence, "yes" if plan.decide_anyway else "no"),
+            switch("decide-anyway", silence),
         ),
     ]
-    return modal("standup", "Edit the standup" if entry else "Set up a standup", "Save", blocks, **about)
+    if not about.get("channel"):
+        blocks.insert(1, field("channel", "Channel", inputs.channel(), optional=False))
+    return modal(
+        "standup", "Edit the standup" if entry else "Set up a standup", "Save", blocks, groups=groups, **about
+    )

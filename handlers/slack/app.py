@@ -19,12 +19,26 @@ from handlers.slack import (
     loop,
     messages,
     moot,
+    offers,
     record,
     standup,
 )
 from storage.errors import Unavailable
 
-_LISTENERS = (debate, moot, home, messages, buttons, answering, record, standup, loop, directory, cited)
+_LISTENERS = (
+    debate,
+    moot,
+    home,
+    messages,
+    buttons,
+    answering,
+    offers,
+    record,
+    standup,
+    loop,
+    directory,
+    cited,
+)
 
 
 def build_app(server: Server, signing_secret: str | None) -> AsyncApp:

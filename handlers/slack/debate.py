@@ -19,6 +19,7 @@ from bot.slack.render.blocks import Block
 from bot.slack.render.forms import debate_form
 from bot.slack.render.notices import debate_help
 from bot.text.flags import join_list
+from handlers.slack import offers
 from handlers.slack.answers import (
     EXPECTED_ERRORS,
     Answer,
@@ -31,7 +32,6 @@ from handlers.slack.answers import (
 from handlers.slack.payloads import Click, Command, Submission
 
 _HELP = ("help", "--help", "—help", "-h", "?")
-_WHERE = ("channel", "channel_name", "thread_ts", "since", "reply_url")
 
 
 def register(app: AsyncApp, server: Server) -> None:
@@ -65,16 +65,13 @@ async def _command(server: Server, command: Command) -> Answer:
 
 async def _offered(server: Server, click: Click) -> None:
     request = Request("", starter=click.user, channel=click.channel)
-    if click.run:
-        # It names the thread whose files the debate is to read.
-        request = replace(request, thread_ts=click.run, since=f"{server.runtime.clock.now():.6f}")
     await _open_debate_form(server, request, click.trigger, click.ref)
 
 
 async def _open_debate_form(server: Server, request: Request, trigger: str, topic: str = "") -> None:
     """Open the form for a request that is yet to be filled in."""
     config, request = server.runtime.config, await server.intake.debates.named(request)
-    about = {name: getattr(request, name) for name in _WHERE}
+    about = {name: getattr(request, name) for name in offers.WHERE}
 
     def form(snapshot: Snapshot) -> Block:
         return debate_form(
@@ -99,7 +96,8 @@ async def _submitted(server: Server, form: Submission) -> None:
             flags[flag.name] = value
         elif flag.kind in ("options", "time", "person", "people"):
             cleared.append(flag.name)
-    where = {name: form.about[name] for name in _WHERE}
+    where = {name: form.about[name] for name in offers.WHERE}
+    where["channel"], key = await offers.channel_of(server, form), await offers.take_up(server, form)
     guests = _guests(form.text("guests"))
     if unlisted := form.about.get("unshown", {}).get("guests"):
         place, config = Request("", **where), server.runtime.config
@@ -108,8 +106,9 @@ async def _submitted(server: Server, form: Submission) -> None:
     flags["panelists"] = join_list([*form.values["panelists"], *guests])
     if flags["panelists"] == DEFAULT_PANEL and flags.get("pattern") == "review":
         flags["panelists"] = REVIEW_PANEL
-    request = Request(form.text("topic"), flags, form.text("context"), form.user, key=form.view, **where)
+    request = Request(form.text("topic"), flags, form.text("context"), form.user, key=key, **where)
     await server.intake.debates.open(replace(request, cleared=tuple(cleared)))
+    await offers.withdraw(server, form)
 
 
 def _guests(text: str) -> list[str]:

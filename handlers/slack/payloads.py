@@ -48,6 +48,7 @@ class Click:
     ref: str
     trigger: str
     message_ts: str | None
+    reply_url: str | None = None
 
     @classmethod
     def of(cls, body: Json) -> "Click":
@@ -62,6 +63,7 @@ class Click:
             ref=ref,
             trigger=body.get("trigger_id", ""),
             message_ts=(body.get("message") or {}).get("ts"),
+            reply_url=body.get("response_url"),
         )
 
 

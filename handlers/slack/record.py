@@ -16,6 +16,7 @@ from bot.slack.incoming import thread_of
 from bot.slack.render.record_notices import on_record
 from bot.slack.render.records import record_form
 from bot.text.flags import split_flags
+from handlers.slack import offers
 from handlers.slack.answers import Answer, on_click, on_submit, open_form, report_error
 from handlers.slack.payloads import Click, Command, Submission
 from storage.errors import StorageError
@@ -76,9 +77,8 @@ async def _offered(server: Server, click: Click) -> None:
 
 async def _submitted(server: Server, form: Submission) -> None:
     workspace, desk, thread_ts = server.workspace, server.intake.desk, form.about.get("thread_ts")
-    by, channel = await workspace.people.checked(form.user), form.about.get("channel") or form.text("channel")
-    if form.text("channel") and by.id not in await workspace.channels.members(channel):
-        raise BadField("channel", "Pick a channel that you and I are both in.")
+    by, channel = await workspace.people.checked(form.user), await offers.channel_of(server, form)
+    key = await offers.take_up(server, form)
     passages, quotations = await desk.passages(channel, thread_ts) if thread_ts else {}, []
     for name in ("reasons", "against"):
         for chosen in form.values.get(name, ()):
@@ -92,9 +92,10 @@ async def _submitted(server: Server, form: Submission) -> None:
     )
     since = f"{server.runtime.clock.now():.6f}" if thread_ts else None
     where = Request(
-        "", starter=by.id, by=by, channel=channel or None, thread_ts=thread_ts, since=since, key=form.view
+        "", starter=by.id, by=by, channel=channel or None, thread_ts=thread_ts, since=since, key=key
     )
     state = await desk.record(new, where)
+    await offers.withdraw(server, form)
     if not channel:
         await server.runtime.log.write(lambda tx: tx.notify_user(by.id, None, on_record(state)))
 

@@ -206,7 +206,7 @@ async def test_standup_updates_can_be_asked_about(office):
 
 async def test_a_first_message_gets_help_or_an_offer(office):
     await office.write(SAM, "hello")
-    await office.press(SAM, "Ask me about", "Start a debate")
+    await office.press(SAM, "in your own words", "Start a debate")
     await office.slack.close_modal(SAM)
     await office.write(SAM, "Tabs because the formatter says so")
     await office.press(SAM, "Shall I have that debated", "Record a decision")

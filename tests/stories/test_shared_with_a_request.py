@@ -31,9 +31,10 @@ async def test_a_file_that_is_sent_to_moot_can_be_debated(office, channel, text)
     office.slack.slack.workspace.dm(SAM)
     await office.slack.say(SAM, channel, text, files=TERMS)
     await office.idle()
-    room = office.slack.slack.workspace.channel(channel)
-    [offer] = [ts for ts, message in room.messages.items() if "offer_debate" in str(message)]
-    await office.slack.click(SAM, channel, offer, "offer_debate")
+    [offer] = [
+        one for one in (*office.slack.ephemerals(SAM), *office.slack.dms(SAM)) if "Debate it" in str(one)
+    ]
+    await office.slack.click(SAM, channel, offer["ts"], "Debate it")
     await office.slack.submit(SAM, {"topic": "Should we sign?"})
     assert FACT in await first_prompt(office)
 

@@ -126,7 +126,7 @@ async def test_a_thread_has_one_live_debate(office):
 
 async def test_a_mention_that_asks_for_nothing_gets_a_hint(office):
     await office.slack.say(SAM, GENERAL, "@Moot hello")
-    await office.told(SAM, "@Moot debate")
+    await office.told(SAM, "in your own words")
 
 
 async def test_a_bare_number_is_seconds_and_the_starter_is_told_so(office):

@@ -68,12 +68,16 @@ def _looked_up(request):
     return {"outcome": _allowed(request, "outcome", "nothing"), "lookups": [{"words": "otherwise"}]}
 
 
-def _intent(text, task):
-    if task == "subject":
-        return "pointer" if re.match("(that|this|it)\\b", text) else "subject"
+def _intent(text):
     if re.match(r"(hi|hello|hey|help)\b", text, re.IGNORECASE):
-        return "greeting"
-    return "thanks" if _THANKS.fullmatch(text) else "question" if _ASKS.search(text) else "other"
+        return "help"
+    is_question = _ASKS.search(text) or text.startswith("ask ")
+    return "thanks" if _THANKS.fullmatch(text) else "question" if is_question else "remark"
+
+
+def requested(request):
+    """The message to Moot that is to be read, without a mention at its start."""
+    return re.findall("<reply[^>]*>(.*?)</reply>", request.user, re.DOTALL)[-1].removeprefix("@Moot ")
 
 
 def _sorted(request, substantial):
@@ -139,8 +143,12 @@ def scripted(ballots=None, decision="yes", substantial=True, delay=0):
             return _fate(request)
         if kind == "ask":
             return _looked_up(request)
-        if kind in ("intent", "subject"):
-            return {"kind": _intent(written(request), kind)}
+        if kind == "intent":
+            return {"kind": _intent(requested(request))}
+        if kind == "intent_debate":
+            return {"topic": "" if re.match(r"debate (that|this|it)\b", text := requested(request)) else text}
+        if kind.startswith("intent_") or kind == "thread_summary":
+            return {"points": []}
         if kind == "draft":
             return {"outcome": "open"}
         if kind == "stance":

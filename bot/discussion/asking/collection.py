@@ -17,7 +17,7 @@ Purpose = Literal["opinion", "update", "question", "decision", "approval"]
 Excuse = Literal["pass", "away"]
 Sent = Literal["loose", "under", "meant"]
 """A direct message on its own; one under its request; or one that its writer said is for the request."""
-Meaning = Literal["answer", "question", "other", "unclear"] | Excuse
+Meaning = Literal["answer", "question", "request", "other", "unclear"] | Excuse
 
 
 @dataclass(frozen=True)

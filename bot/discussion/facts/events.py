@@ -1,7 +1,7 @@
 """What people and sources bring to a run."""
 
 from collections.abc import Sequence
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 from pydantic import model_validator
 
@@ -11,7 +11,11 @@ from bot.discussion.spec import Person, Precedent
 from bot.discussion.stored import Kept, Original, Prose, Reason, Stored
 from bot.text.passages import WIDTH, Span, passages
 
-Meaning = Literal["fact", "objection", "question", "update", "thanks", "chatter", "command", "unclear"]
+ForMoot = Literal["summary", "table", "log", "request"]
+"""What a message asks of Moot itself. It is no fact, and the panel does not answer it."""
+Meaning = Literal[
+    "fact", "objection", "question", "update", "thanks", "chatter", "command", "unclear", ForMoot
+]
 """What a message in a thread is. A `command` is known by its syntax. `unclear` could not be read."""
 
 
@@ -72,6 +76,10 @@ class Message(Quoted):
     @property
     def calls(self) -> bool:
         return self.summons or self.to is not None
+
+    @property
+    def is_for_moot(self) -> bool:
+        return self.meaning in get_args(ForMoot)
 
 
 class RepliesRead(Stored):

@@ -52,6 +52,10 @@ def _take_readings(state: State, event: e.RepliesRead, at: float) -> None:
         said = said.model_copy(
             update={"meaning": meaning, "to": to, "update": is_update, "wants_answer": wants_answer}
         )
+        # After a verdict, a mention that nobody could read may be no more than a request for a summary.
+        is_guess = meaning == "unclear" and said.summons and to is None and state.origin.overheard
+        if said.is_for_moot or (is_guess and not state.started):
+            said = said.model_copy(update={"wants_answer": False})
         state.replies[key] = replace(reply, message=said)
         if not is_no_fact(said, state.spec.topic):
             state.sheet_changed = state.seq

@@ -21,12 +21,12 @@ _ASKS = re.compile("[?？؟]")
 
 
 def is_no_fact(message: Message, topic: str) -> bool:
-    """Tell whether a message is left off the fact sheet: thanks, or only a command, a file or the topic.
+    """Tell whether a message is left off the fact sheet: thanks, a request to Moot, a file or the topic.
 
     A thread often opens with the very question that is debated, and no answer can rest on that.
     """
     is_topic = message.text == topic and message.meaning in ("question", "chatter")
-    return is_topic or message.is_wordless or message.meaning in ("thanks", "command")
+    return is_topic or message.is_wordless or message.is_for_moot or message.meaning in ("thanks", "command")
 
 
 def is_wordless(text: str) -> bool:

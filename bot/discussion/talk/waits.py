@@ -65,7 +65,7 @@ def _await_answer(state: State, ask: Question, now: float, caught_up: bool) -> l
             in_time = ask.until is None or not state.place or reply.sent <= ask.until
             if (
                 reply.seq > ask.id
-                and not author.through_app
+                and not (author.through_app or reply.message.is_for_moot)
                 and not (author.outsider and state.place)
                 and in_time
             ):

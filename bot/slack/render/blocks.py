@@ -35,8 +35,6 @@ class Draft:
     """Set on a verdict that stands, since other programs take such a message for a result."""
     request: dict[str, str] | None = None
     """Set on a loop's question, for the programs that may answer it."""
-    is_private: bool = False
-    """As a reply in a channel, it is only for whoever asked."""
     only_as_edit: bool = False
     """It says that something is settled, which is not worth a message of its own."""
 

@@ -22,7 +22,9 @@ MOST_STEPS = 47
 """A form holds 100 blocks: two for each step, and six others."""
 
 
-def debate_form(usual: Spec, personas: Mapping[str, Persona], topic: str, **about: object) -> Block:
+def debate_form(
+    usual: Spec, personas: Mapping[str, Persona], topic: str, background: str = "", **about: object
+) -> Block:
     """Draw the form that starts a debate. `usual` is what the channel gives one with no flags."""
     personas = {key: persona for key, persona in personas.items() if len(key) <= MAX_OPTION_VALUE}
     known = [persona.id for persona in usual.panelists if personas.get(persona.id) == persona]
@@ -38,7 +40,12 @@ def debate_form(usual: Spec, personas: Mapping[str, Persona], topic: str, **abou
             inputs.text(topic, "Should we move to Postgres this quarter?", lines=True),
             optional=False,
         ),
-        field("context", "Background", inputs.text(lines=True), hint="Facts that the panel cannot know."),
+        field(
+            "context",
+            "Background",
+            inputs.text(background, lines=True),
+            hint="Facts that the panel cannot know.",
+        ),
         field("panelists", "Panel", inputs.choices({key: p.name for key, p in personas.items()}, known)),
         field(
             "guests",
@@ -48,6 +55,8 @@ def debate_form(usual: Spec, personas: Mapping[str, Persona], topic: str, **abou
         ),
         *(_flag_field(flag, usual) for flag in IN_SLACK_FORM if flag.kind != "panel"),
     ]
+    if not about.get("channel"):
+        blocks.insert(1, field("channel", "Channel", inputs.channel(), optional=False))
     # The menus of people cannot show a group, a bot or `anyone`.
     unshown = {
         "guests": [guest.id for guest in unlisted],

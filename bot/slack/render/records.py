@@ -18,12 +18,6 @@ from bot.slack.render.blocks import (
 )
 from bot.slack.render.inputs import field, modal
 
-MAX_OFFERED = 1500
-"""Characters of a message that a button can carry."""
-_HELP = """Ask me about your team’s decisions: _Why did we choose SQS?_
-Tell me what you decided, and I keep it. In a thread, write `@Moot record`.
-Not decided yet? I gather the facts and have a panel debate it: `/debate Should we…?`"""
-
 
 def answer(opening: str, passages: Sequence[tuple[str, Sequence[str]]], closing: str) -> Draft:
     """Draw the answer to a question, from mrkdwn. A passage is a claim and its entries, or only a match."""
@@ -32,28 +26,6 @@ def answer(opening: str, passages: Sequence[tuple[str, Sequence[str]]], closing:
         cited = [*map(context, pieces("\n".join(entries), MAX_TEXT))]
         blocks += [section(claim), *cited] if claim else [*map(section, entries)]
     return Draft(opening or passages[0][0], [*blocks, *small_print(closing)])
-
-
-def with_offers(draft: Draft | None, text: str, files_in: str = "") -> Draft:
-    """Offer to debate or record what someone wrote, under the log's answer if there is one."""
-    asked = "Shall I have that debated, or put it on record?" + " A debate reads what you shared." * bool(
-        files_in
-    )
-    value = f"{files_in}|{text[:MAX_OFFERED]}"
-    buttons = actions(
-        button("Debate it", "offer_debate", value), button("Record a decision", "offer_record", value)
-    )
-    cut = f"The form gets only the first {MAX_OFFERED:,} characters of your message. Paste the rest into it."
-    offers = [buttons, *small_print(cut * (len(text) > MAX_OFFERED))]
-    return Draft(draft.text, [*draft.blocks, *offers]) if draft else Draft(asked, [section(asked), *offers])
-
-
-def welcome() -> Draft:
-    """Draw the three lines of help that a greeting gets."""
-    buttons = actions(
-        button("Start a debate", "offer_debate", "|"), button("Record a decision", "offer_record", "|")
-    )
-    return Draft("What I can do", [section(_HELP), buttons, context("`/moot help` lists the rest.")])
 
 
 def draft_notice(

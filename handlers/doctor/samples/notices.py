@@ -12,7 +12,7 @@ from bot.discussion.report import moment
 from bot.discussion.usage import Usage
 from bot.discussion.verdicts.verdict import ThreadDraft
 from bot.eventlog.codec import decision_row
-from bot.slack.render import briefing, home, lists, notices, records
+from bot.slack.render import briefing, home, lists, notices, offers, records
 from bot.slack.render.blocks import Block, Draft
 from handlers.doctor.samples.debates import decided
 from handlers.doctor.samples.scene import NOW, PLACE, TOPIC, TS, Sample, Scene, sample
@@ -58,8 +58,16 @@ def samples(personas: Mapping[str, Persona]) -> list[Sample]:
             lists.day_so_far(900, 0.1, 5000, 25), 30, {PLACE.channel: (1, Usage(calls=7))}
         ),
         "answer from the log": answer,
-        "matches from the log": records.with_offers(matches, TOPIC),
-        "welcome": records.welcome(),
+        "matches from the log": offers.ways_on(
+            matches, ("debate", "record", "standup", "search"), "|", ended
+        ),
+        "welcome": offers.welcome(),
+        "offer": offers.preview(
+            "Shall I start this debate?", {"Question": TOPIC}, (), "|", "Start", "debate"
+        ),
+        "offer with a problem": offers.preview("Shall I?", {}, ["I found nobody."], "|", "Start", "debate"),
+        "offer to stop": offers.stoppable([running]),
+        "summary": offers.summary(ended, [("The load test passed.", ended.link)], "A model wrote this."),
         "draft of a record": records.draft_notice(_DRAFT, _PASSAGES, TS, has_model=True),
         "record form": records.record_form(_DRAFT.model_dump(), _PASSAGES),
         "Home": home.home_view(home.Home([running], [ended], steps, [running], [row])),

@@ -36,6 +36,6 @@ def samples() -> list[Sample]:
     )
     answered.add("updates window", all_updates(answered.state))
     answered.add("blocker form", clear_form(answered.state, updates.blockers(answered.state)))
-    answered.add("standup form", standup_form(None, "UTC"))
+    answered.add("standup form", standup_form(None, "UTC", {}))
     silent.play(e.Ended(type="no-op"))
     return [*answered.samples, *silent.samples]

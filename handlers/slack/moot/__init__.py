@@ -9,6 +9,7 @@ from bot.errors import Refusal
 from bot.server.server import Server
 from bot.slack.markup import decode
 from bot.slack.render.blocks import Draft, context, section
+from bot.slack.render.offers import EXAMPLES
 from bot.text.typos import nearest
 from handlers.slack import loop, record, standup
 from handlers.slack.answers import Answer, on_command
@@ -79,9 +80,10 @@ async def _command(server: Server, command: Command) -> Answer:
 
 def moot_help() -> Draft:
     """Draw `/moot help`."""
-    daily = ("ask", "record", "standup")
-    first = ["*Start here*", "`/debate Should we ship on Friday?` has it debated. `/debate help` says more"]
-    first += [SUBCOMMANDS[name].help for name in daily]
-    rest = ["*The rest*", *(one.help for name, one in SUBCOMMANDS.items() if name not in daily)]
+    commands = [
+        "*Commands*",
+        "`/debate Should we ship on Friday?` has it debated. `/debate help` lists its flags",
+    ]
+    commands += [one.help for one in SUBCOMMANDS.values()]
     home = "Moot's Home tab shows what waits for you. Only you see these answers."
-    return Draft("How to use /moot", [section("\n".join(first)), section("\n".join(rest)), context(home)])
+    return Draft("How to use Moot", [section(EXAMPLES), section("\n".join(commands)), context(home)])

@@ -1,0 +1,203 @@
+"""Turns a plain request for a debate or a review into the topic and flags of `/debate`."""
+
+from dataclasses import replace
+from datetime import datetime, time
+
+from bot.agents.intent import DebateDetails
+from bot.agents.templates import Templates
+from bot.debates import starts
+from bot.debates.starts import Request
+from bot.discussion.spec import Person, Spec
+from bot.errors import BadField, Refusal, with_field_names
+from bot.eventlog import offers
+from bot.eventlog.offers import Offer
+from bot.eventlog.snapshot import Snapshot
+from bot.flags import FLAGS
+from bot.intents.asked import NO_MODEL, Asked
+from bot.intents.names import find_people
+from bot.server.inbox import Private, Reply
+from bot.server.mentions import MAX_POINTER
+from bot.server.server import Server
+from bot.slack.render import words
+from bot.slack.render.blocks import when
+from bot.slack.render.notices import note
+from bot.slack.render.offers import people, preview
+from bot.text.durations import spoken
+from bot.text.flags import join_list, split_flags
+from bot.text.masking import mask
+from bot.text.sentences import one_line
+
+END_OF_DAY = time(17)
+"""What "by Friday" means."""
+PASTED = 300
+"""A request of so many characters may itself hold the document to review."""
+_SHOWN = ("options", "ask", "decider", "wait", "anonymous")
+
+
+async def debate(asked: Asked) -> Reply:
+    return await _understand(asked, "debate")
+
+
+async def review(asked: Asked) -> Reply:
+    if asked.is_sure and not (asked.said.sources or asked.is_in_thread or len(asked.said.text) > PASTED):
+        raise Refusal("I see nothing to review. Ask again with the file or the link, or in its thread.")
+    return await _understand(asked, "review", Templates("intent")("reviewing"))
+
+
+async def command(asked: Asked) -> Reply:
+    """Answer `@Moot debate WORDS`. They are the topic as typed, unless they name people or a deadline."""
+    topic, flags = split_flags(asked.typed, FLAGS, needs_topic=False)
+    may_point = asked.is_in_thread and len(topic) <= MAX_POINTER
+    details = await asked.details(DebateDetails, *[Templates("intent")("pointing")] * may_point)
+    if details and not flags and (details.people or details.decider or details.until):
+        return await _propose(asked, "debate", details, "" if may_point else topic, flags)
+    is_pointer = bool(may_point and details and not details.topic.strip())
+    await asked.server.intake.debates.start(asked.offer.text, _in_its_thread(asked), on_thread=is_pointer)
+    return None
+
+
+async def start(server: Server, offer: Offer, by: Person) -> None:
+    """Start the debate that was shown."""
+    now = server.runtime.clock.now()
+    if "until" in offer.fields and float(offer.fields["until"]) <= now:
+        raise Refusal("Its deadline has passed. Press Edit to set another.")
+    await server.intake.debates.open(request_of(offer, now))
+    told = "The debate is starting in that channel." if offer.to != offer.channel else None
+    await server.runtime.log.write(lambda tx: offers.close(tx, offer, told))
+
+
+def request_of(offer: Offer, now: float = 0) -> Request:
+    """Return what an offer asks for. In its own channel it joins its message's thread, and reads that."""
+    flags, left = dict(offer.flags), float(offer.fields.get("until", 0)) - now
+    if "until" in offer.fields and left > 0:
+        flags["wait"] = f"{max(round(left / 60), 1)}m"
+    request = Request(
+        offer.fields.get("topic", ""), flags, starter=offer.user, channel=offer.to, key=offer.key
+    )
+    if offer.to != offer.channel or not offer.ts:
+        return replace(request, context=offer.fields.get("background", ""))
+    return replace(request, thread_ts=offer.thread_ts, since=f"{max(now, float(offer.ts)):.6f}", links=())
+
+
+def usable(snapshot: Snapshot, server: Server, request: Request) -> tuple[Spec, dict[str, str]]:
+    """Return a request's spec without the flags that it is refused for, and by flag, why."""
+    try:
+        # Any channel will do for one that is yet to be picked.
+        placed = replace(request, topic=request.topic or "?", channel=request.channel or "")
+        return starts.resolve(snapshot, placed, server.runtime.config), {}
+    except BadField as bad:
+        if bad.field not in request.flags:
+            raise
+        flags = {name: value for name, value in request.flags.items() if name != bad.field}
+        spec, problems = usable(snapshot, server, replace(request, flags=flags))
+        return spec, {bad.field: with_field_names(str(bad)), **problems}
+
+
+def _in_its_thread(asked: Asked) -> Request:
+    return request_of(asked.propose("debate", asked.offer.channel, {}))
+
+
+async def _understand(asked: Asked, action: str, *notes: str) -> Reply:
+    topic, flags = split_flags(asked.typed, FLAGS, needs_topic=False)
+    if details := await asked.details(DebateDetails, *notes):
+        return await _propose(asked, action, details, "" if asked.is_in_thread else topic, flags)
+    if not flags:
+        return asked.miss(note(NO_MODEL))
+    return await _propose(replace(asked, is_sure=False), action, DebateDetails(), topic, flags)
+
+
+async def _propose(
+    asked: Asked, action: str, details: DebateDetails, topic: str, typed: dict[str, str]
+) -> Reply:
+    """Start a debate that concerns only its asker's own message, and show any other first."""
+    server, here, now = asked.server, asked.offer.channel, asked.server.runtime.clock.now()
+    to = await asked.place(details.channel)
+    flags, problems = await _flags(asked, details, typed, to)
+    if to is None and not (details.people or problems or flags.keys() & {"ask", "decider"}):
+        to = here if await server.workspace.channels.is_allowed(here) else None
+    if to == here and asked.thread and asked.thread.busy:
+        raise Refusal("A debate is running in this thread. Reply to join it, or ask me outside the thread.")
+    topic = mask(one_line(details.topic)) or await server.workspace.reader.named(topic)
+    fields = {"topic": topic or await server.intake.debates.subject(_in_its_thread(asked))}
+    fields |= {"background": asked.written.text} if to != here else {}
+    if details.until.strip() and "wait" not in typed:
+        if (until := _deadline(details.until, asked.written.at)) > now:
+            fields["until"] = str(until)
+        else:
+            problems.append(f"“{details.until}” is no time to come. Say when, or set the wait under Edit.")
+    offer = asked.propose(action, to, flags, **fields)
+    request = await server.intake.debates.named(request_of(offer, now)) if to else request_of(offer, now)
+    spec, refused = await server.runtime.log.read(lambda snapshot: usable(snapshot, server, request))
+    problems += ["I can't tell what the question is. Tell me, or press Edit."] * (not fields["topic"])
+    problems += [*refused.values(), *await _out_of_reach(server, spec, to)]
+    is_own = to == here and not (asked.is_in_thread or spec.ask or spec.named_decider or spec.wait)
+    if is_own and asked.is_sure and not problems:
+        await server.intake.debates.open(request)
+        return None
+    heading = "Shall I have this reviewed?" if action == "review" else "Shall I start this debate?"
+    return Private(
+        preview(heading, _rows(asked, offer, spec), problems, offer.value, "Start", "debate"), offer
+    )
+
+
+async def _flags(
+    asked: Asked, details: DebateDetails, typed: dict[str, str], to: str | None
+) -> tuple[dict[str, str], list[str]]:
+    """Return the flags that the details amount to, and what was not clear. Those that were typed win."""
+    ask, unasked = await find_people(asked, () if "ask" in typed else details.people, to)
+    decider, unclear = await find_people(asked, () if "decider" in typed else [details.decider], to)
+    options = [*{one.casefold(): one for one in map(one_line, details.options) if one}.values()]
+    flags = {
+        "options": join_list(options) if len(options) > 1 else "",
+        "ask": ",".join(ask),
+        "decider": ",".join(decider),
+        "anonymous": "yes" * details.anonymous,
+        "search": "yes" * details.search,
+    }
+    return {name: value for name, value in flags.items() if value} | typed, [*unasked, *unclear]
+
+
+def _deadline(given: str, written_at: datetime) -> float:
+    """Return the moment that a model named in the writer's zone, or 0 if it named none."""
+    try:
+        found = datetime.fromisoformat(given.strip()).replace(tzinfo=written_at.tzinfo)
+    except ValueError:
+        return 0
+    if ":" not in given:
+        found = datetime.combine(found, END_OF_DAY, found.tzinfo)
+        found = found if found > written_at else found.replace(hour=23, minute=59)
+    return found.timestamp()
+
+
+async def _out_of_reach(server: Server, spec: Spec, channel: str | None) -> list[str]:
+    """Say now what would otherwise fail the debate as it starts."""
+    if channel is None:
+        return ["It needs a channel that its people can read. Name one, or pick it under Edit."]
+    workspace, named = server.workspace, [one for one in spec.ask if not one.startswith("S")]
+    members = await workspace.channels.members(channel) if spec.ask or spec.deciding_user else set()
+    absent = [one for one in named if one not in members and not await workspace.may_read(one, channel)]
+    absent += [spec.deciding_user] if spec.deciding_user and spec.deciding_user not in members else []
+    problems = [f"<@{one}> is not in the channel. Invite them, or leave them out." for one in absent]
+    for group in (one for one in spec.ask if one.startswith("S")):
+        if not members.intersection(await workspace.people.in_group(group) or ()):
+            problems.append(f"Nobody of <!subteam^{group}> is in the channel, so none would be asked.")
+    return problems
+
+
+def _rows(asked: Asked, offer: Offer, spec: Spec) -> dict[str, str]:
+    until, where = offer.fields.get("until"), f"<#{offer.to}>" if offer.to else ""
+    more = " ".join(f"--{name} {value}" for name, value in offer.flags.items() if name not in _SHOWN)
+    is_here = offer.to == offer.channel
+    return {
+        "Question": words.inline(offer.fields["topic"], 500),
+        "Options": words.listing([words.inline(option, 60) for option in spec.options], 20),
+        "Asked in private first": people(spec.ask),
+        "Answers and votes": "anonymous" * spec.anonymous,
+        "Decided by": people([spec.deciding_user] if spec.deciding_user else []),
+        "Open until": when(float(until)) if until and spec.wait else "",
+        "Open for": spoken(spec.wait) if spec.wait and not until else "",
+        "Flags": words.inline(more, 300),
+        "Where": "in this message’s thread" if is_here else where,
+        "Background, which all there can read": words.inline(offer.fields.get("background", ""), 1000),
+        "Files": "they stay here, so share them in its thread" * (asked.said.has_files and not is_here),
+    }

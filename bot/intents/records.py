@@ -1,0 +1,103 @@
+"""Turns "note that we went with X" into a record, or in a debate's thread into its decision."""
+
+import json
+
+from bot.agents.answer import listed
+from bot.agents.intent import RecordDetails
+from bot.agents.prompt_parts import inert
+from bot.agents.templates import Templates
+from bot.debates import own_words
+from bot.debates.actions import check_decider
+from bot.debates.starts import Request
+from bot.decisions.recording import NewDecision
+from bot.discussion.kinds import kind_of
+from bot.discussion.spec import Person
+from bot.discussion.state import State
+from bot.discussion.verdicts.results import match_option
+from bot.errors import Refusal
+from bot.eventlog import offers
+from bot.eventlog.offers import Offer
+from bot.eventlog.transaction import Transaction
+from bot.intents.asked import NO_MODEL, Asked
+from bot.server.inbox import Private, Reply
+from bot.server.server import Server
+from bot.slack.render import words
+from bot.slack.render.notices import note
+from bot.slack.render.offers import preview
+from bot.slack.render.record_notices import on_record
+from bot.text.masking import mask
+from bot.text.sentences import one_line
+
+
+async def record(asked: Asked) -> Reply:
+    """Show the record that a message asks for. If it only points at its thread, draft one from that."""
+    last = asked.thread.latest if asked.thread else None
+    debate = last if last and kind_of(last).follows_up else None
+    if asked.by.outsider and not debate:
+        raise Refusal("Only members of this workspace can record a decision.")
+    notes = [Templates("intent")("deciding", options=inert(listed(debate.decisions)))] if debate else []
+    if (details := await asked.details(RecordDetails, *notes)) is None:
+        return asked.miss(note(NO_MODEL))
+    topic, decision, why = (
+        mask(one_line(text)) for text in (details.question, details.decision, details.why)
+    )
+    if not decision and asked.is_in_thread:
+        thread = asked.item.model_copy(update={"ts": asked.said.thread_ts, "text": asked.said.typed})
+        return Private(await asked.server.intake.desk.draft(thread))
+    if not decision:
+        raise Refusal("I can't tell what was decided. Tell me, or fill it in.")
+    if debate and (option := match_option(decision, debate.decisions)):
+        return _decide(asked, debate, option, why)
+    to = await asked.place(details.channel)
+    offer = asked.propose("record", to, {}, topic=topic, decision=decision, why=why)
+    where = "in this message’s thread" if to == offer.channel else f"<#{to}>"
+    rows = _rows(topic, decision, why) | (
+        {"Posted": where} if to else {"Who can find it": "every full member of the workspace"}
+    )
+    problems = ["A guest’s record needs a channel. Name one, or pick it under Edit."] * (
+        asked.by.guest and not to
+    )
+    return Private(
+        preview("Shall I put this on record?", rows, problems, offer.value, "Record", "record"), offer
+    )
+
+
+async def start(server: Server, offer: Offer, by: Person) -> None:
+    """Store the decision that was shown."""
+    fields, log = offer.fields, server.runtime.log
+
+    def decide(tx: Transaction) -> None:
+        ref = json.dumps([int(fields["seen"]), fields["decision"], fields["why"]])
+        own_words.confirm(tx, fields["run"], ref, by, server.runtime.config.limits)
+        offers.close(tx, offer)
+
+    if "run" in fields:
+        return await log.write(decide)
+    thread_ts, since = (offer.thread_ts, offer.ts) if offer.to == offer.channel else (None, None)
+    where = Request(
+        "", starter=by.id, by=by, channel=offer.to, thread_ts=thread_ts, since=since, key=offer.key
+    )
+    new = NewDecision(fields["decision"], by, fields["topic"], fields["why"])
+    state = await server.intake.desk.record(new, where)
+    await log.write(lambda tx: offers.close(tx, offer, None if thread_ts else on_record(state)))
+
+
+def _decide(asked: Asked, debate: State, option: str, why: str) -> Private:
+    assert asked.thread
+    check_decider(debate, asked.by)
+    seen = str(len(asked.thread.about(debate).decisions))
+    offer = asked.propose(
+        "record", asked.offer.channel, {}, run=debate.id, seen=seen, decision=option, why=why
+    )
+    rows = _rows(debate.spec.topic, option, why)
+    return Private(
+        preview("Shall I make this the debate’s decision?", rows, (), offer.value, "Decide"), offer
+    )
+
+
+def _rows(topic: str, decision: str, why: str) -> dict[str, str]:
+    return {
+        "Question": words.inline(topic, 300),
+        "Decision": words.option(decision),
+        "Why": words.inline(why, 600),
+    }
