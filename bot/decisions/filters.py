@@ -83,7 +83,7 @@ class Filter:
         """Narrow the channels that may be read. None is all of them."""
         if not (named := spellings(snapshot, self.channel.strip())):
             return readable
-        return [one for one in named if readable is None or one in readable]
+        return [one for one in named if one.isprintable() and (readable is None or one in readable)]
 
     def scope(self, snapshot: Snapshot, readable: Collection[str] | None) -> Scope:
         """Return the conditions on decisions, but for the words. An open one is only recommended."""

@@ -63,7 +63,7 @@ def rank(
             rough.update({number: rough.get(number, 0) + term.rarity for number in numbers})
     best = sorted(rough, key=lambda number: (rough[number], number), reverse=True)[: max(limit, READ)]
     # A common word was followed only into the newest decisions, of which a narrow scope may have none.
-    read = [*dict.fromkeys((*best, *field.newest[:READ]))][:READ]
+    read = [*dict.fromkeys((*best, *field.newest[: READ // 2]))][:READ]
     places = {(term.phrase, part): found for term in terms for part, found in term.found.items()}
     unchecked = {
         place: older

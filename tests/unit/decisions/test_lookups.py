@@ -34,6 +34,7 @@ LOOKUPS = [
     ("decision", Filter(owner="Nobody"), ""),
     ("decision", Filter(person="me"), ""),
     ("decision", Filter(channel="nowhere"), ""),
+    ("debate", Filter(channel="\ud800"), ""),
     ("debate", Filter(), "four-days dark-mode monorepo usage-pricing"),
     ("debate", Filter(owner="Maria", since=date(2026, 12, 10)), "four-days"),
     ("debate", Filter("repository", person="Kim"), "monorepo"),
