@@ -13,7 +13,7 @@ from typing import cast
 from bot.errors import Refusal
 from bot.sources.document import Download, Heading, Layout, Paragraph, Unreadable
 from bot.sources.formats.marks import PICTURES
-from bot.sources.formats.page import read_page
+from bot.sources.formats.page import read_html
 from bot.sources.formats.table import joined
 from bot.sources.formats.text import read_text
 from bot.text.files import decode_text
@@ -134,7 +134,7 @@ def _body(part: EmailMessage) -> Layout:
     if text.lstrip().startswith("-----BEGIN PGP MESSAGE-----"):
         raise Unreadable(_ENCRYPTED)
     if part.get_content_subtype() == "html":
-        return read_page(text.encode())
+        return read_html(text)
     if str(part.get_param("format", "")).lower() == "flowed":
         # A line that ends in a space was only wrapped for the journey.
         gap = "" if str(part.get_param("delsp", "")).lower() == "yes" else " "

@@ -66,6 +66,14 @@ def read_page(data: bytes, url: str = "") -> Layout:
     return Layout(blocks, left_out=reader.left_out)
 
 
+def read_html(text: str) -> Layout:
+    """Read all of a text in HTML, such as an e-mail's, which has no menus and asks nobody to sign in."""
+    page = LexborHTMLParser(text)
+    reader = _Reader(Styles(page), "")
+    blocks = reader.blocks(page.body, _Look()) if page.body else []
+    return Layout(join_short_lines(blocks), left_out=reader.left_out)
+
+
 def _decoded(data: bytes) -> str:
     """A page that was saved again often still names its old encoding, so UTF-8 is tried first."""
     named = _CHARSET.search(data[:4096])

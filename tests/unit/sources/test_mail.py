@@ -64,6 +64,11 @@ def test_the_html_is_preferred_since_only_it_says_what_is_struck_out():
     assert lacks == "Moot left out its struck-out text."
 
 
+def test_all_of_an_html_body_is_read_though_it_looks_like_a_sign_in_page():
+    body = f'<h1>Sign in to pay</h1><a href="https://a.test/pay">Pay</a><footer>{PRICE}</footer>'
+    assert PRICE in read(mail(body, subtype="html"))[0][-1][1]
+
+
 def test_attachments_are_read_by_their_formats_and_one_that_is_not_is_told_of_without_its_name():
     message = mail("See these.")
     message.add_attachment(files.reportlab_file([["It renews."]]), "application", "pdf", filename="terms.pdf")
