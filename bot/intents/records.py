@@ -1,13 +1,16 @@
 """Turns "note that we went with X" into a record, or in a debate's thread into its decision."""
 
 import json
+from functools import partial
 
 from bot.agents.answer import listed
 from bot.agents.intent import RecordDetails
-from bot.agents.prompt_parts import inert
+from bot.agents.prompt_parts import PromptPart
 from bot.agents.templates import Templates
+from bot.agents.transcript import topic_part
 from bot.debates import own_words
 from bot.debates.actions import check_decider
+from bot.debates.answers import requests_to
 from bot.debates.starts import Request
 from bot.decisions.recording import NewDecision
 from bot.discussion.kinds import kind_of
@@ -17,6 +20,7 @@ from bot.discussion.verdicts.results import match_option
 from bot.errors import Refusal
 from bot.eventlog import offers
 from bot.eventlog.offers import Offer
+from bot.eventlog.snapshot import Snapshot
 from bot.eventlog.transaction import Transaction
 from bot.intents.asked import NO_MODEL, Asked
 from bot.server.inbox import Private, Reply
@@ -31,11 +35,13 @@ from bot.text.sentences import one_line
 
 async def record(asked: Asked) -> Reply:
     """Show the record that a message asks for. If it only points at its thread, draft one from that."""
-    last = asked.thread.latest if asked.thread else None
-    debate = last if last and kind_of(last).follows_up else None
+    log = asked.server.runtime.log
+    debate = await log.read(partial(_to_decide, asked))
     if asked.by.outsider and not debate:
         raise Refusal("Only members of this workspace can record a decision.")
-    notes = [Templates("intent")("deciding", options=inert(listed(debate.decisions)))] if debate else []
+    notes: list[str | PromptPart] = []
+    if debate:
+        notes = [topic_part(debate), Templates("intent")("deciding", options=listed(debate.decisions))]
     if (details := await asked.details(RecordDetails, *notes)) is None:
         return asked.miss(note(NO_MODEL))
     topic, decision, why = (
@@ -47,7 +53,7 @@ async def record(asked: Asked) -> Reply:
     if not decision:
         raise Refusal("I can't tell what was decided. Tell me, or fill it in.")
     if debate and (option := match_option(decision, debate.decisions)):
-        return _decide(asked, debate, option, why)
+        return await log.read(partial(_decide, asked, debate, option, why))
     to = await asked.place(details.channel)
     offer = asked.propose("record", to, {}, topic=topic, decision=decision, why=why)
     where = "in this message’s thread" if to == offer.channel else f"<#{to}>"
@@ -69,7 +75,7 @@ async def start(server: Server, offer: Offer, by: Person) -> None:
     def decide(tx: Transaction) -> None:
         ref = json.dumps([int(fields["seen"]), fields["decision"], fields["why"]])
         own_words.confirm(tx, fields["run"], ref, by, server.runtime.config.limits)
-        offers.close(tx, offer)
+        offers.close(tx, offer, "Your decision is recorded." if offer.channel.startswith("D") else None)
 
     if "run" in fields:
         return await log.write(decide)
@@ -82,10 +88,22 @@ async def start(server: Server, offer: Offer, by: Person) -> None:
     await log.write(lambda tx: offers.close(tx, offer, None if thread_ts else on_record(state)))
 
 
-def _decide(asked: Asked, debate: State, option: str, why: str) -> Private:
-    assert asked.thread
+def _to_decide(asked: Asked, snapshot: Snapshot) -> State | None:
+    """Return the thread's debate or, for a direct message, the one that waits for its writer's decision."""
+    if last := asked.thread and asked.thread.latest:
+        return last if kind_of(last).follows_up else None
+    requests = (
+        requests_to(snapshot, asked.by.id, asked.said.ts, asked.said.thread_ts) if asked.is_direct else []
+    )
+    waiting = [
+        one.state for one in requests if one.collection.is_open and one.collection.traits.takes == "result"
+    ]
+    return waiting[0] if len(waiting) == 1 and kind_of(waiting[0]).follows_up else None
+
+
+def _decide(asked: Asked, debate: State, option: str, why: str, snapshot: Snapshot) -> Private:
     check_decider(debate, asked.by)
-    seen = str(len(asked.thread.about(debate).decisions))
+    seen = str(len(snapshot.thread(debate.thread).about(debate).decisions))
     offer = asked.propose(
         "record", asked.offer.channel, {}, run=debate.id, seen=seen, decision=option, why=why
     )

@@ -198,6 +198,16 @@ async def test_in_a_debates_thread_words_decide_it_only_for_who_may_decide(offic
     assert len(await log(office)) == 1
 
 
+async def test_a_decider_can_decide_by_direct_message_in_plain_words(office):
+    thread = await office.debate("Which? --options Postgres,MySQL --rounds 1 --decider @Kim")
+    await office.dm(KIM, "Which?")
+    reads(office, "record", decision="MySQL")
+    await office.write(KIM, "let us go with MySQL")
+    await office.press(KIM, "the debate’s decision", "Decide")
+    await thread.root_shows("Decided by Kim: MySQL")
+    assert len(await log(office)) == 1
+
+
 async def test_a_request_while_one_is_being_asked_is_no_answer_and_starts_nothing_unasked(office):
     await office.debate(f"{TOPIC} --ask @Sam")
     await office.dm(SAM, TOPIC)
