@@ -34,6 +34,7 @@ oauth_config:
     bot:
       - app_mentions:read
       - canvases:read
+      - files:write
       - channels:history
       - channels:join
       - channels:read

@@ -186,8 +186,9 @@ class JudgePrompt:
         """Code knows who dissents. The judge's line is worth showing only for the reason."""
         if name != "dissent":
             return _letters(item) >= _SHORTEST
-        for who in (*self.state.spec.panelists, *self.state.people.values()):
-            item = item.replace(who.name, "")
+        names = [one.name for one in self.state.spec.panelists] + [p.name for p in self.state.people.values()]
+        for known in names:
+            item = item.replace(known, "")
         return _letters(item) >= _SHORTEST_REASON
 
     def _verdict(self, decision: str, output: JudgeOutput, prose: dict[str, Any], text: JudgeText) -> Verdict:

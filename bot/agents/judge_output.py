@@ -71,7 +71,7 @@ class UnknownOutput(Output):
     decides: bool = False
 
 
-class JudgeOutput(_Judgement):  # type: ignore[misc]
+class JudgeOutput(_Judgement):
     """Every field that a judge may be asked for. `JudgePrompt` says which, and in what order."""
 
     rests_on: Annotated[tuple[FactId, ...], Limit(8, items=MOST_CITED)] = ()

@@ -78,7 +78,7 @@ async def read_stance(models: Models, state: State, call: Call, meter: Meter) ->
 
 def _request(state: State, collection: Collection) -> PromptPart:
     if collection.traits.follows_verdict:
-        return PromptPart("topic", state.verdicts[0].verdict.question, Priority.VITAL)
+        return PromptPart("topic", state.question_in(collection), Priority.VITAL)
     return transcript.standup_part(state) if state.spec.standup else transcript.topic_part(state)
 
 

@@ -4,6 +4,7 @@ import csv
 import json
 import re
 from collections.abc import AsyncIterator, Callable
+from dataclasses import replace
 from functools import partial
 from operator import itemgetter
 from typing import TextIO
@@ -13,6 +14,8 @@ from bot.decisions import phrases
 from bot.decisions.records import DecisionJson
 from bot.discussion.run_json import FactJson
 from bot.discussion.verdicts.verdict import SECTIONS, lists, paragraphs, section_texts
+from bot.text.markdown import Text, parse
+from bot.text.markdown import write as write_markdown
 
 # The file may well be printed in a terminal.
 printable = partial(re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]").sub, "")
@@ -58,6 +61,7 @@ COLUMNS: dict[str, Callable[[DecisionJson], str | list[str] | None]] = {
     "vote_result": lambda record: phrases.vote_result(record["votes"], record["vote_result"]),
     # A column that is named above keeps its place.
     **{name: partial(section_texts, name) for name in SECTIONS},
+    "brief": lambda record: record["brief"]["text"] if "brief" in record else "",
 }
 
 # Where the list separator is a semicolon, a spreadsheet starts a cell there too, quotes or not.
@@ -122,7 +126,16 @@ def markdown(record: DecisionJson) -> str:
     parts += quotations(
         "### Other facts" if cited else "### Facts", [f for f in record["facts"] if f not in cited]
     )
+    parts += ["### Brief", _under_a_heading(record["brief"]["text"])] if "brief" in record else []
     return "\n\n".join(parts) + "\n"
+
+
+def _under_a_heading(brief: str) -> str:
+    lower = (
+        replace(part, level=part.level + 3) if isinstance(part, Text) and part.kind == "heading" else part
+        for part in parse(brief, links=True)
+    )
+    return write_markdown([*lower]).rstrip()
 
 
 def quotations(heading: str, facts: list[FactJson]) -> list[str]:

@@ -8,7 +8,7 @@ from typing_extensions import TypedDict
 
 from bot.decisions.filters import Filter, parse_day, zone_named
 from bot.decisions.records import DecisionJson, records
-from bot.discussion.report import fact_report
+from bot.discussion.report import brief_report, fact_report
 from bot.discussion.run_json import Standing
 from bot.errors import BadField
 from bot.eventlog.log import EventLog
@@ -89,6 +89,8 @@ def as_records(snapshot: Snapshot, rows: Sequence[DecisionRow], *, facts: bool) 
     for record in found if facts else ():
         state = snapshot.load(record["id"])
         record["facts"] = [fact_report(fact) for fact in snapshot.facts(state)]
+        if brief := brief_report(state, snapshot.history(state)):
+            record["brief"] = brief
         if document := state.verdicts[-1].verdict.document:
             record["document"] = document
     return found

@@ -9,7 +9,15 @@ from sqlalchemy import Connection
 
 from bot.debates.listing import read_summary
 from bot.discussion.report import moment
-from bot.discussion.run_json import ActJson, FactJson, Moment, RunSummaryJson, VerdictJson, VoteJson
+from bot.discussion.run_json import (
+    ActJson,
+    BriefJson,
+    FactJson,
+    Moment,
+    RunSummaryJson,
+    VerdictJson,
+    VoteJson,
+)
 from storage import citations, decisions, preferences
 from storage.decisions import WORKSPACE, DecisionRow
 
@@ -41,6 +49,7 @@ class DecisionJson(VerdictJson):
     facts: NotRequired[
         Annotated[list[FactJson], Field(description="Its run's fact sheet, in exports and when asked for.")]
     ]
+    brief: NotRequired[Annotated[BriefJson, Field(description="With `facts`, the work behind a verdict.")]]
     document: NotRequired[Annotated[str, Field(description="With `facts`, an imported record's whole text.")]]
 
 

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from bot.discussion.asking.collection import Collection
 from bot.discussion.asking.state import AskingState
 from bot.discussion.blockers.state import BlockerState
 from bot.discussion.facts.state import FactState, Reply
@@ -93,6 +94,24 @@ class State(TalkState, FactState, AskingState, BlockerState, VerdictState):
     def reading(self) -> str | None:
         """The judge's reading of the facts as they are now, if it has made one."""
         return next((one.text for one in self.readings if one.began > self.sheet_changed), None)
+
+    @property
+    def may_pass_on_question(self) -> bool:
+        """Someone may be asked the verdict's question. Not if anonymous: it could tell who said what."""
+        is_open = self.verdicts and not (self.verdicts[-1].by or self.verdicts[-1].superseded)
+        return bool(is_open and self.spec.kind == "debate" and not self.spec.anonymous)
+
+    def question_in(self, collection: Collection) -> str:
+        """Return the verdict's question that a collection puts."""
+        return self.verdicts[int(collection.opened.ref or 0)].verdict.question
+
+    def asked_of(self, verdict: int) -> str | None:
+        """Return who has answered that verdict's question, or is being asked it."""
+        for one in self.collections.values():
+            is_its_own = one.traits.follows_verdict and int(one.opened.ref or 0) == verdict
+            if is_its_own and (one.answered or (one.is_open and not one.excused)):
+                return one.opened.invitees[0].user
+        return None
 
     def talk(self) -> list[Turn | Reply]:
         said: list[Turn | Reply] = [*self.turns, *self.replies.values()]

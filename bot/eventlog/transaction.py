@@ -16,7 +16,7 @@ from bot.discussion.usage import Usage
 from bot.eventlog.codec import KIND, decision_row, event_row, summary_row
 from bot.eventlog.inbox import InboxItem
 from bot.eventlog.snapshot import Snapshot
-from bot.slack.posts import NOTES, NoteButton, Post, What, called_for, news_of, outdated_by, shown_as
+from bot.slack.posts import BRIEFS, NOTES, NoteButton, Post, What, called_for, news_of, outdated_by, shown_as
 from bot.slack.render.blocks import Draft
 from bot.slack.render.notices import note
 from storage import decisions, events, inbox, posts, runs, spend
@@ -109,6 +109,8 @@ class Transaction(Snapshot):
         self._rows.pop(run_id, None)
         state = self.states[run_id] = self._fold(self.row(run_id), None)
         self.touch(state)
+        # A brief may quote anything in its thread.
+        self.redraw(state, BRIEFS)
         return state
 
     def mark_unread(self, run_id: str, *, awaited: bool = False) -> None:

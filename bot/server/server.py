@@ -19,6 +19,7 @@ from bot.engine.runtime import Runtime
 from bot.eventlog.codec import KIND
 from bot.eventlog.transaction import Transaction
 from bot.retry import retry_unavailable
+from bot.server.brief_files import BriefFiles
 from bot.server.catch_up import CatchUp
 from bot.server.cited import Cited
 from bot.server.connection import SlackConnection
@@ -61,7 +62,9 @@ class Server:
         self._log, self._clock = runtime.log, runtime.clock
         self.post_source = RunPosts(runtime.log)
         notifier = Notifier(runtime, workspace)
-        self.outbox = Outbox(runtime.log.db, workspace, self.post_source, notifier.send, runtime.clock)
+        files = BriefFiles(runtime.log, workspace.api, runtime.clock)
+        others = {"webhook": notifier.send, "brief_file": files.send}
+        self.outbox = Outbox(runtime.log.db, workspace, self.post_source, others, runtime.clock)
         self._link = runtime.slack = SlackLink(partial(other_channels, workspace))
         runtime.sources.slack = SlackSources(workspace, runtime.clock)
         self.connection = SlackConnection(runtime, self._link)

@@ -135,6 +135,14 @@ class SlackApi:
         except (aiohttp.ClientError, TimeoutError):
             return False
 
+    async def upload(self, url: str, content: bytes) -> None:
+        """Send a file's bytes to the address that `files.getUploadURLExternal` gave."""
+        try:
+            async with self._session.post(url, data=content, proxy=self.client.proxy, raise_for_status=True):
+                pass
+        except (aiohttp.ClientError, TimeoutError) as error:
+            raise Unclear(f"Slack did not take a file: {type(error).__name__}") from error
+
     def get(self, url: str, *, with_token: bool) -> AbstractAsyncContextManager[aiohttp.ClientResponse]:
         """Request a file from one of Slack's hosts, following no redirect."""
         headers = {"Authorization": f"Bearer {self.client.token}"} if with_token else {}

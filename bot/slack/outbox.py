@@ -3,7 +3,7 @@
 import asyncio
 import itertools
 import logging
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Mapping
 from contextlib import suppress
 from functools import partial
 
@@ -36,10 +36,11 @@ class Outbox:
         db: Database,
         workspace: Workspace,
         source: PostSource,
-        send_webhook: Callable[[posts.PostRow], Awaitable[None]],
+        others: Mapping[str, Callable[[posts.PostRow], Awaitable[None]]],
         clock: Clock,
     ) -> None:
-        self._db, self._clock, self._send_webhook = db, clock, send_webhook
+        """`others` has the senders of the kinds of post that are no message, such as a webhook."""
+        self._db, self._clock, self._others = db, clock, others
         self._sender = PostSender(db, workspace, source, clock)
         self._woken = asyncio.Event()
         self._workers: dict[str, tuple[asyncio.Task[None], asyncio.Event]] = {}
@@ -104,7 +105,7 @@ class Outbox:
 
     async def _attempt(self, post: posts.PostRow) -> None:
         try:
-            await (self._send_webhook if post.lane == posts.WEBHOOKS else self._sender.send)(post)
+            await self._others.get(post.what, self._sender.send)(post)
             self._failures.pop(post.id, None)
         except Unavailable:
             raise

@@ -19,6 +19,8 @@ What = Literal[
     "floor",
     "verdict",
     "upheld",
+    "brief",
+    "brief_file",
     "announcement",
     "proposal",
     "reopening",
@@ -33,11 +35,15 @@ What = Literal[
     "note",
 ]
 
+BRIEFS: tuple[What, ...] = ("brief", "brief_file")
 ROOT_DELAY = 0.75
 """Long enough for a bad model key to be refused, so that it leaves no thread behind."""
 NOTES = "note"
 NoteButton = tuple[str, str, str]
 """A label, an action and its value."""
+_SHOWN_IN_A_BRIEF = (
+    e.Advised | e.Ruled | e.Upheld | e.Accepted | e.Overridden | e.Superseded | e.Restored | e.Assigned
+)
 
 
 @dataclass(frozen=True)
@@ -100,8 +106,23 @@ def request_ref(ref: str) -> tuple[int, str, bool]:
 
 
 def outdated_by(state: State, event: e.Event) -> tuple[What, ...]:
-    """Return the kinds of post, anywhere in the thread, that ask for something `event` may have settled."""
+    """Return the kinds of post, anywhere in the thread, that `event` may have made out of date."""
+    if isinstance(event, e.MessageDeleted | e.FactsChanged | e.FactsEdited | e.Removed):
+        return (*_settled_by(state, event), *BRIEFS)
+    if isinstance(event, _SHOWN_IN_A_BRIEF) and (state.verdicts or state.upheld):
+        return (*_settled_by(state, event), "brief")
+    return _settled_by(state, event)
+
+
+def _settled_by(state: State, event: e.Event) -> tuple[What, ...]:
     match event:
+        case e.Upheld() if event.verdict.source == "judge":
+            # Its question takes the place of the verdict's.
+            return ("verdict",)
+        case collection.CollectionOpened() | collection.Declined() | collection.CollectionClosed() if (
+            state.verdicts and state.verdicts[-1].verdict.question
+        ):
+            return ("verdict", "request")
         case e.Started() if state.origin.thread:
             return ("ending",)
         case collection.CollectionClosed() | e.Extended():

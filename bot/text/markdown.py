@@ -12,7 +12,8 @@ from markdown_it.token import Token
 
 _ADDRESS = re.compile(r"https?://[^\s<>|\\]+")
 _MARKS = re.compile(
-    r"[\\`*]|(?<=\])\(|<(?=[A-Za-z/!?]|[^\s<>]*+>)|(?<=\S)~|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])"
+    r"[\\`*]|(?<=\])\(|<(?=[A-Za-z/!?]|[^\s<>]*+>)|(?<=[^\s=-])>|(?<=\S)~"
+    r"|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])"
 )
 _OPENS_A_BLOCK = re.compile(r"\A(?:[#>=+-]|\[(?=.*\]:))")
 _NUMBERED = re.compile(r"\A(\d+)([.)])(?=\s|\Z)")

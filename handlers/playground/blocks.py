@@ -35,10 +35,11 @@ _BLOCK_KEYS = {
     "markdown": {"text"},
     "rich_text": {"elements"},
     "data_visualization": {"title", "chart"},
+    "table": {"rows", "column_settings"},
     "image": {"image_url", "alt_text", "title"},
     "input": {"label", "element", "hint", "optional", "dispatch_action"},
 }
-_IN_MESSAGES = {"markdown", "data_visualization"}
+_IN_MESSAGES = {"markdown", "data_visualization", "table"}
 _FORMATS = {"initial_date": r"\d{4}-\d\d-\d\d", "initial_time": r"([01]\d|2[0-3]):[0-5]\d"}
 _OWN_BLOCK = re.compile(r"^(?:#{1,6} .*|-{3,}|(?:\|.*\n?)+)$", re.MULTILINE)
 
@@ -49,6 +50,8 @@ def checked_blocks(blocks: Any, surface: Surface) -> list[Json]:
     for index, block in enumerate(_items(blocks, "/blocks", 0, most)):
         _block(block, f"/blocks/{index}", surface)
     _unique([block.get("block_id") for block in blocks], "block_id", "/blocks")
+    if sum(block["type"] == "table" for block in blocks) > 1:
+        _fault("only_one_table_allowed", "/blocks")
     markdown = [block["text"] for block in blocks if block["type"] == "markdown"]
     if sum(map(len, markdown)) > 12_000:
         _fault("markdown blocks must total at most 12000 characters", "/blocks")
@@ -114,6 +117,8 @@ def _block(block: Any, at: str, surface: Surface) -> None:
             _string(block.get("text"), f"{at}/text", 12_000)
         case "rich_text":
             _rich_text(block, at)
+        case "table":
+            _table(block, at)
         case "image":
             _element(block, at, {"image"})
         case "data_visualization":
@@ -123,6 +128,17 @@ def _block(block: Any, at: str, surface: Surface) -> None:
             _text(block.get("label"), f"{at}/label", 2000, plain=True)
             _labels(block, at, hint=2000)
             _element(block.get("element"), f"{at}/element", (_CHOOSERS | _FIELDS) - {"overflow"})
+
+
+def _table(block: Json, at: str) -> None:
+    for index, row in enumerate(_items(block.get("rows"), f"{at}/rows", 1, 100)):
+        for cell in _items(row, here := f"{at}/rows/{index}", 1, 20):
+            if _typed(cell, here, {"raw_text", "rich_text"}) == "raw_text":
+                _string(cell.get("text"), f"{here}/text", 10_000)
+    for setting in _items(block.get("column_settings", []), f"{at}/column_settings", 0, 20):
+        _only(_object(setting, at), f"{at}/column_settings", {"align", "is_wrapped"})
+    if sum(len(node.get("text", "")) for node in nodes(block)) > 10_000:
+        _fault("a table must hold at most 10000 characters", at)
 
 
 def _bar_chart(chart: Any, at: str) -> None:

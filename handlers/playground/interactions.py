@@ -1,15 +1,13 @@
 """Simulate what people and other bots do: messages, files, commands, clicks, forms and visits to Home."""
 
 import asyncio
-import mimetypes
 import uuid
-from pathlib import PurePosixPath
 from typing import Any
-from urllib.parse import quote
 
 from handlers.playground import forms, markup
 from handlers.playground.delivery import Ack
 from handlers.playground.errors import ApiError, Impossible
+from handlers.playground.files import share
 from handlers.playground.slack import Slack
 from handlers.playground.timeline import mentions_bot, without
 from handlers.playground.workspace import (
@@ -18,7 +16,6 @@ from handlers.playground.workspace import (
     TEAM_ID,
     VERIFICATION_TOKEN,
     Conversation,
-    File,
     Json,
 )
 
@@ -52,7 +49,7 @@ class Interactions:
             fields |= {"user_team": team, "source_team": team}
         if files:
             fields["subtype"] = "file_share"
-            shared = [self._share(user, room, *one) for one in files.items()]
+            shared = [share(self.slack, user, room, *one) for one in files.items()]
             stubs = [{"id": file["id"], "file_access": "check_file_info"} for file in shared]
             fields["files"] = stubs if room.shared else shared
         if attachments:
@@ -290,32 +287,6 @@ class Interactions:
             return {"text": text}
         encoded = markup.encode(text, self.slack.workspace)
         return {"text": encoded, "blocks": [markup.rich_text(encoded, self.slack.workspace.new_id("b"))]}
-
-    def _share(self, user: str, room: Conversation, name: str, content: bytes) -> Json:
-        file_id, suffix = self.slack.workspace.new_id("F"), PurePosixPath(name).suffix.lower()
-        # Slack serves whatever is text as text/plain, which also keeps a browser from running it.
-        binary = b"\0" in content or suffix in (".png", ".jpg", ".jpeg", ".gif", ".pdf", ".zip", ".canvas")
-        mimetype = mimetypes.types_map.get(suffix, "application/octet-stream") if binary else "text/plain"
-        url = f"{self.slack.url}/files/{file_id}/{quote(name, safe='')}"
-        info = {
-            "id": file_id,
-            "name": name,
-            "title": name,
-            "user": user,
-            "size": len(content),
-            "mode": "hosted" if binary else "snippet",
-            "mimetype": mimetype,
-            "filetype": {"": "text", ".txt": "text", ".md": "markdown", ".canvas": "quip"}.get(
-                suffix, suffix[1:]
-            ),
-            "permalink": f"{self.slack.url}/files/{user}/{file_id}/{quote(name, safe='')}",
-            "url_private": url,
-            "url_private_download": url,
-        }
-        if not binary:
-            info["preview"] = "\n".join(content[:400].decode(errors="ignore").splitlines()[:5])
-        self.slack.workspace.files[file_id] = File(info, content, room.id)
-        return info
 
     def _invite(self, room: Conversation, text: str) -> Ack:
         name = text.strip().removeprefix("@").lower()

@@ -5,11 +5,13 @@ import contextlib
 import textwrap
 import time
 from collections.abc import Callable, Iterable
+from functools import partial
 from typing import TypeVar
 
 from aiohttp import web
 from aiohttp.typedefs import Handler
 
+from handlers.playground.api import files
 from handlers.playground.api.directory import described
 from handlers.playground.api.gateway import Gateway, LoggedCall
 from handlers.playground.interactions import Interactions
@@ -43,6 +45,7 @@ class Playground(Interactions):
         app = web.Application(middlewares=[_local_only], client_max_size=8 * 2**20)
         app.router.add_route("*", "/api/{method}", self.gateway.serve)
         app.router.add_get("/files/{id}/{name}", self.gateway.download)
+        app.router.add_post("/upload/{id}", partial(files.receive, self.slack))
         app.router.add_get("/socket", self.slack.delivery.sockets.serve)
         app.router.add_post("/respond/{key}", self.slack.responses.serve)
         app.add_routes(PageRoutes(self).routes())

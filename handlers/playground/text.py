@@ -44,6 +44,8 @@ def _lines(node: Any) -> Iterator[str]:
     elif isinstance(node, dict):
         if node.get("type") in ("rich_text_section", "rich_text_quote", "rich_text_preformatted"):
             yield "".join(_inline(element) for element in node["elements"])
+        elif node.get("type") == "table":
+            yield from (" | ".join(_lines(row)) for row in node["rows"])
         elif node.get("type") in ("checkboxes", "radio_buttons"):
             yield from _lines(node["options"])
         else:

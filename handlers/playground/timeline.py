@@ -99,7 +99,7 @@ class Timeline:
             return self.replace(channel, tombstone, by_person=by_person)
         del channel.messages[ts]
         for file in message.get("files", []):
-            del self._workspace.files[file["id"]]
+            self._workspace.files.pop(file["id"], None)
         change = {"subtype": "message_deleted", "deleted_ts": ts, "previous_message": message}
         sent = self._emit(channel, self._hidden(change), by_person=by_person)
         if root := channel.messages.get(message.get("thread_ts", "")):

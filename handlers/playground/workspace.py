@@ -105,6 +105,8 @@ class FakeWorkspace:
         self.channels: dict[str, Conversation] = {}
         self.groups: dict[str, UserGroup] = {}
         self.files: dict[str, File] = {}
+        self.uploads: dict[str, tuple[str, bytes | None]] = {}
+        """The name and bytes of each file that the app has yet to share."""
         self.next_change = asyncio.Event()
         self._last_micros = 0
         self._serial = itertools.count(1)

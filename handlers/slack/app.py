@@ -11,6 +11,7 @@ from slack_bolt.authorization import AuthorizeResult
 from bot.server.server import Server
 from handlers.slack import (
     answering,
+    brief,
     buttons,
     cited,
     debate,
@@ -31,6 +32,7 @@ _LISTENERS = (
     home,
     messages,
     buttons,
+    brief,
     answering,
     offers,
     record,

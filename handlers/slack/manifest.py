@@ -13,6 +13,7 @@ from bot.slack.errors import UPDATE_THE_APP
 OPTIONAL_SCOPES = {
     "app_mentions:read": "a mention that invites Moot into a channel is missed",
     "canvases:read": "canvases are not read",
+    "files:write": "a brief is shown, but cannot be had as a file",
 }
 """Those that an app from an earlier manifest lacks, each with what it costs."""
 SCOPES = (

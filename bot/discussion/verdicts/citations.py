@@ -47,7 +47,8 @@ class Citations:
         while len(items) < len(self._calculated):
             fact = self.facts[[*self._calculated][len(items)]]
             inputs = self.mark(fact.uses, f"{fact.text} {fact.formula}")
-            head = Span(f"C{len(items) + 1}", bold=True), Span(f" {fact.text}. Working: ")
+            result = " / ".join(fact.text.splitlines())
+            head = Span(f"C{len(items) + 1}", bold=True), Span(f" {result}. Working: ")
             items.append(Text("item", (*head, Span(fact.formula, code=True), Span(inputs)), 1))
         return items
 

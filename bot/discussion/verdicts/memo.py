@@ -14,6 +14,8 @@ from bot.discussion.verdicts.verdict import Verdict
 from bot.text.markdown import Line, Part, Span, Table, Text, parse, parse_line, write
 from bot.text.sentences import clip
 
+SOURCES = "Sources"
+
 _MARKS = {"met": "✓", "unmet": "✗", "unknown": "?"}
 _LEGEND = {"met": "met", "unmet": "not met", "unknown": "no source settles it"}
 _TOPIC_WIDTH = 300
@@ -68,7 +70,7 @@ class _Memo:
             *_section("What would change this", self._premises()),
             *_section("Next steps", self._steps()),
             *_section("Calculations", self._citations.calculations()),
-            *_section("Sources", [*self._citations.quotations(), *self._method()]),
+            *_section(SOURCES, [*self._citations.quotations(), *self._method()]),
         ]
 
     def _top(self) -> list[Part]:

@@ -38,7 +38,7 @@ def progress(run: State) -> str:
 def prompts_of(state: State, collection: Collection) -> Sequence[str]:
     """Return the questions of the form's text fields."""
     if collection.traits.follows_verdict:
-        return [state.verdicts[0].verdict.question or "Your answer"]
+        return [state.question_in(collection) or "Your answer"]
     standup = state.spec.standup
     return list(dict.fromkeys(standup.prompts or ["Your update"])) if standup else OPINION_PROMPTS[1:]
 
@@ -80,7 +80,7 @@ def answers(state: State, ref: str) -> Draft | None:
         if not (parts := collection.answer(collection.opened.invitees[0].user).parts):
             return None
         name, said = words.name(parts[0].author.name), words.inline(" / ".join(p.text for p in parts), 1500)
-        question = words.prose(state.verdicts[0].verdict.question, 300)
+        question = words.prose(state.question_in(collection), 300)
         return Draft(f"{name} answered the judge", [section(f"The judge asked {name}: {question}\n>{said}")])
     private = [reply.message for reply in state.replies.values() if reply.message.private]
     grouped = [[*same] for _, same in groupby(private, lambda one: (one.author, one.backed))]
@@ -124,6 +124,4 @@ def people_view(asker: State, verdict: Verdict, facts: Sequence[Fact]) -> list[B
     ]
     if asker.spec.anonymous:
         silent = [f"{len(present.answered)} of {len(asker.participants)} answered, anonymously."]
-    person = None if verdict.question_waits else asker.people.get(verdict.question_for or "")
-    asked = f"I asked {words.name(person.name)}: {words.prose(verdict.question, 240)}" if person else ""
-    return [*sections("\n".join(filter(None, rows))), *small_print(words.dotted(*silent), asked)]
+    return [*sections("\n".join(filter(None, rows))), *small_print(words.dotted(*silent))]

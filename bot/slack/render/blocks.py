@@ -12,7 +12,7 @@ Block = dict[str, Any]
 
 MAX_TEXT = 3000
 MAX_LABEL = 75
-CHART = "data_visualization"
+CHART, TABLE = "data_visualization", "table"
 MAX_BARS, MAX_BAR_LABEL = 20, 20
 
 _USER_ID = re.compile(r"[UW][A-Z0-9_]+")
@@ -37,6 +37,8 @@ class Draft:
     """Set on a loop's question, for the programs that may answer it."""
     only_as_edit: bool = False
     """It says that something is settled, which is not worth a message of its own."""
+    is_read_in_order: bool = False
+    """If it is split, its end goes with its last part."""
 
 
 def section(mrkdwn: str) -> Block:

@@ -11,6 +11,7 @@ from bot.slack.posts import What
 from bot.slack.render.answers import answers
 from bot.slack.render.assignment import assignment
 from bot.slack.render.blocks import Draft
+from bot.slack.render.brief import brief
 from bot.slack.render.card import card
 from bot.slack.render.ending import ending, reopening
 from bot.slack.render.question import proposal, question, review
@@ -39,7 +40,9 @@ def render(
         case "verdict":
             return verdict(state, ref, thread, fact_sheet(state, history()))
         case "upheld":
-            return upheld(state, fact_sheet(state, history()))
+            return upheld(state, thread, fact_sheet(state, history()))
+        case "brief":
+            return brief(state, thread, history())
         case "announcement":
             return announcement(state, ref)
         case "proposal":
@@ -63,7 +66,7 @@ def render(
             return assignment(state, ref, thread)
         case "question":
             return question(state, ref)
-        case "note" | "step":
+        case "note" | "step" | "brief_file":
             raise ValueError(f"A {what} is not drawn from a discussion.")
         case _:
             assert_never(what)

@@ -9,7 +9,7 @@ from typing import TypeVar
 
 from bot.slack.errors import LINKS_BLOCKED, MALFORMED, TOO_LONG
 from bot.slack.markup import escape
-from bot.slack.render.blocks import CHART, Block, Draft, context, pieces
+from bot.slack.render.blocks import CHART, TABLE, Block, Draft, context, pieces
 
 T = TypeVar("T")
 
@@ -50,7 +50,7 @@ def in_order(draft: Draft, form: Form = Form.USUAL) -> list[Draft]:
 
 def with_continuations(draft: Draft, form: Form, *, is_root: bool) -> list[Draft]:
     """Split a post. It keeps its start, and its foot with its state and buttons. Its middle moves."""
-    if form is Form.PLAIN or _fits(draft.blocks, ROOM[form]):
+    if form is Form.PLAIN or draft.is_read_in_order or _fits(draft.blocks, ROOM[form]):
         return in_order(draft, form)
     room, blocks = ROOM[form] - LABEL_ROOM, _cut(draft.blocks, ROOM[form])
     # A foot must not begin in the middle of a list.
@@ -87,6 +87,9 @@ def without_cause(draft: Draft, error: str) -> Draft:
 
 
 def _fits(blocks: Sequence[Block], room: int, share: float = 1) -> bool:
+    """Slack takes one table in a message, and shows it last."""
+    if any(block["type"] == TABLE for block in blocks[:-1]):
+        return False
     return len(blocks) <= MOST_BLOCKS * share and size(blocks) <= room * share
 
 
@@ -127,6 +130,11 @@ def _texts(block: Block) -> list[Block]:
     return list(block["elements"]) if block["type"] == "context" else []
 
 
+def _rows(block: Block) -> list[dict[str, str]]:
+    rows = (" | ".join(cell["text"] for cell in row) for row in block.get("rows", ()))
+    return [{"type": "plain_text", "text": row} for row in rows]
+
+
 def _with_texts(block: Block, change: Callable[[str], str]) -> Block:
     texts = [one | {"text": change(one["text"])} if one["type"] == "mrkdwn" else one for one in _texts(block)]
     if not texts:
@@ -140,7 +148,7 @@ def _unlinked(mrkdwn: str) -> str:
 
 def _plain(draft: Draft) -> list[Draft]:
     def lines() -> Iterator[str]:
-        for text in (text for block in draft.blocks for text in _texts(block)):
+        for text in (text for block in draft.blocks for text in _texts(block) or _rows(block)):
             # A character takes up to four bytes.
             mrkdwn = text["text"] if text["type"] == "mrkdwn" else escape(text["text"])
             yield from pieces(mrkdwn, PLAIN_BYTES // 4)

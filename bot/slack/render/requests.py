@@ -134,7 +134,7 @@ def _asked(
         ]
         return f"{lead}The standup {name} waits for your update", blocks
     if collection.traits.follows_verdict:
-        question = words.prose(state.verdicts[0].verdict.question, 300)
+        question = words.prose(state.question_in(collection), 300)
         opening = (
             f"{lead}The judge has one question for you on *{topic}*. Your answer may change its verdict."
         )

@@ -29,8 +29,10 @@ from bot.slack.render.blocks import (
     small_print,
     when,
 )
+from bot.slack.render.brief import brief_button
 from bot.slack.render.details import quotation
 from bot.slack.render.digest import digest
+from bot.slack.render.open_question import open_question
 from bot.slack.render.record_notices import remove_button
 from bot.slack.render.sources import search_offer
 from bot.slack.render.verdict_body import verdict_body
@@ -55,13 +57,16 @@ def verdict(state: State, ref: str, thread: Thread, facts: Sequence[Fact]) -> Dr
     footer = words.dotted(
         _asked_by(state, ruling),
         f"Review on {words.day(state.review_date)}" if state.review_date else "",
-        f"In full: `moot discussion verdict {state.id}`" if body.shortened else "",
+        _in_full(state, given) if body.shortened else "",
     )
+    weighed_again = (run.upheld for run in thread.runs if run.upheld and run.upheld.run == state.id)
+    is_asking = not any(one.verdict.source == "judge" for one in weighed_again)
     blocks = [
         *small_print(*_missing(state, given)),
         section(f"{words.title(ruling)}\n{body.lead}".strip()),
         *(digest(first) if state.spec.standup and not first.collects_in_private else []),
         *body.blocks,
+        *(open_question(state, given, ref) if is_asking else []),
         *people_view(first, given, facts),
         *search_offer(state, ruling, ref, thread),
         {"type": "divider"},
@@ -72,7 +77,7 @@ def verdict(state: State, ref: str, thread: Thread, facts: Sequence[Fact]) -> Dr
         *_changes(state, ruling),
         *_beside(state, ruling, thread),
         *_what_now(state, ruling, thread),
-        *_buttons(state, ruling, ref, has_facts=bool(facts)),
+        *_buttons(state, ruling, ref, thread, has_facts=bool(facts)),
         *small_print(footer),
     ]
     gist = line(given.recommendation or given.reasoning, 300)
@@ -104,8 +109,8 @@ def record_card(state: State, thread: Thread, facts: Sequence[Fact]) -> Draft | 
     )
 
 
-def upheld(state: State, facts: Sequence[Fact]) -> Draft | None:
-    """Say why a follow-up changed nothing. It has no buttons, since the verdict above keeps its own."""
+def upheld(state: State, thread: Thread, facts: Sequence[Fact]) -> Draft | None:
+    """Say why a follow-up changed nothing. The verdict above keeps the buttons that act on it."""
     if state.upheld is None:
         return None
     given = state.upheld.verdict
@@ -113,7 +118,14 @@ def upheld(state: State, facts: Sequence[Fact]) -> Draft | None:
     body = verdict_body(Ruling(given, state.created_at), facts if state.next_fact else None)
     text = f"Weighed again, and unchanged: {words.option(given.decision)}"
     heading = section(f":scales: *{text}*\n{body.lead}".strip())
-    return Draft(text, [*small_print(*_missing(state, given)), heading, *body.blocks])
+    blocks = [
+        *small_print(*_missing(state, given)),
+        heading,
+        *body.blocks,
+        *open_question(state, given, None),
+    ]
+    blocks += [actions(*brief_button(state, thread))] if given.brief else []
+    return Draft(text, [*blocks, *small_print(_in_full(state, given) if body.shortened else "")])
 
 
 def announcement(state: State, ref: str) -> Draft | None:
@@ -127,6 +139,10 @@ def announcement(state: State, ref: str) -> Draft | None:
         was = f"{words.name(ruling.by.name)} had decided: {words.option(ruling.verdict.decision)} — {topic}"
         return Draft(f"Superseded. {was}", [context(f"*Superseded.* {was}")])
     return Draft(text, [section(f"{words.title(ruling)} — {topic}")], broadcast=True)
+
+
+def _in_full(state: State, given: Verdict) -> str:
+    return "The brief has this in full" if given.brief else f"In full: `moot discussion verdict {state.id}`"
 
 
 def _superseded(state: State, index: int, thread: Thread) -> Draft:
@@ -185,6 +201,8 @@ def _absence(skips: list[SkippedTurn], heard: bool) -> str:
 
 
 def _against_count(given: Verdict) -> str:
+    if given.is_unseen:
+        return "The judge named this plan after the ballots were cast."
     most = max(given.tally.values(), default=0)
     leaders = [words.option(key) for key, ballots in given.tally.items() if ballots == most]
     # Finding no consensus in a tie agrees with the count.
@@ -272,12 +290,15 @@ def _advice(state: State) -> str:
     return " ".join(filter(None, (f"The judge only advises. {decider} decides.", wait and f"{wait}.", how)))
 
 
-def _buttons(state: State, ruling: Ruling, ref: str, *, has_facts: bool) -> list[Block]:
+def _buttons(state: State, ruling: Ruling, ref: str, thread: Thread, *, has_facts: bool) -> list[Block]:
     value = f"{state.id}|{ref}"
     accept, reopen = button("Accept", "accept", value, "primary"), button("Reopen", "reopen", value)
     override = button("Decide otherwise" if ruling.advisory else "Override", "override", value)
     steps = [button("Next steps", "next_steps", value)] if ruling.by or state.spec.standup else []
-    more = [button("Show facts" if has_facts else "Details", "show_facts", value)]
+    more = [
+        *brief_button(state, thread),
+        button("Show facts" if has_facts else "Details", "show_facts", value),
+    ]
     more += [button("Show debate", "show_debate", value)] if state.quiet and state.turns else []
     more += [] if ruling.advisory or only_judge_decides(state) else [remove_button(state)]
     if state.spec.asking:

@@ -38,6 +38,7 @@ def verdict_body(ruling: Ruling, facts: Sequence[Fact] | None) -> VerdictBody:
     lists = {
         settling: _first(verdict.conditions, 5),
         "Caveats": _first(verdict.caveats, 3),
+        "Holds as long as": _first(tuple(premise.text for premise in verdict.premises), 3),
         "Dissent": _first(verdict.dissent, 3),
         "Next steps": _steps(ruling),
     }

@@ -8,12 +8,15 @@ from bot.discussion.asking import collection
 from bot.discussion.facts.sheet import fact_sheet
 from bot.discussion.facts.sources import Content, Excerpt, link_to
 from bot.discussion.persona import Persona
-from bot.discussion.verdicts.brief import Brief, Unknown
+from bot.discussion.verdicts.brief import Brief, Cell, Premise, Unknown
 from bot.discussion.verdicts.verdict import Verdict
 from bot.slack.render import forms, receipts
 from bot.slack.render.answers import answer_form
 from bot.slack.render.blocks import Draft
+from bot.slack.render.brief import brief
 from bot.slack.render.details import details, hidden_debate
+from bot.slack.render.open_question import whom_form
+from bot.slack.render.parts import in_order
 from bot.slack.render.record_notices import on_record, still_on_record
 from bot.slack.render.turn import edited_turn, turn
 from handlers.doctor.samples.scene import ALEX, LATER, SAM, TOPIC, TS, Sample, Scene
@@ -32,8 +35,13 @@ JUDGED = Verdict(
     agreed="It is ready.",
     question="When was the rollback tried?",
     question_for=SAM.id,
-    brief=Brief(unknowns=(Unknown(question="When was the rollback tried?"),)),
     tally={"ship": 1},
+    premises=(Premise(text="Orders stay under 300 a minute.", facts=("F2",)),),
+    brief=Brief(
+        answer="Ship it: the **load test** passed [F2].",
+        comparison=(Cell(option="ship", criterion="Load", finding="Passed", facts=("F2",), status="met"),),
+        unknowns=(Unknown(question="When was the rollback tried?"),),
+    ),
 )
 DECIDED = Verdict(decision="wait", source="person", decided_by=ALEX.id, reasoning="Support is away.")
 _FACT = e.Message(key="fact", author=SAM, text="The load test passed at 300 orders a minute.")
@@ -84,6 +92,10 @@ def _talk_and_vote() -> Scene:
     scene.add("review form", forms.review_form(state))
     scene.add("next steps form", forms.steps_form(state, state.verdicts[-1], "0"))
     scene.add("facts window", details(state, state.verdicts[-1], fact_sheet(state)))
+    scene.add("form of whom to ask", whom_form(state, "0", SAM.id))
+    shown = brief(state, scene.thread, [])
+    for part in in_order(shown) if shown else ():
+        scene.add("brief", part)
     scene.add("debate window", hidden_debate(state))
     scene.play(e.Reaffirmed(by=ALEX), e.Overridden(by=ALEX, verdict=DECIDED))
     return scene

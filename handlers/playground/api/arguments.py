@@ -31,6 +31,12 @@ ARGUMENTS = {
     "conversations.members": ("channel", _PAGE),
     "conversations.open": ("", "users channel return_im prevent_creation"),
     "conversations.replies": ("channel ts", _RANGE),
+    "files.completeUploadExternal": (
+        "files",
+        f"channel_id thread_ts channels initial_comment blocks {_PERSONA}",
+    ),
+    "files.delete": ("file", ""),
+    "files.getUploadURLExternal": ("filename length", "snippet_type alt_txt"),
     "files.info": ("file", _PAGE),
     "reactions.add": ("channel name timestamp", ""),
     "usergroups.list": ("", "include_count include_disabled include_users"),

@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from typing import Literal
 
-from handlers.playground.api import chat, conversations, directory, surfaces
+from handlers.playground.api import chat, conversations, directory, files, surfaces
 from handlers.playground.api.request import ApiRequest
 from handlers.playground.workspace import Json
 
@@ -82,6 +82,9 @@ METHODS = {
     "conversations.members": Method(conversations.members, TIER_4),
     "conversations.open": Method(conversations.open_, TIER_3),
     "conversations.replies": Method(conversations.replies, TIER_3),
+    "files.completeUploadExternal": Method(files.complete, TIER_4, "files:write"),
+    "files.delete": Method(files.delete, TIER_3, "files:write"),
+    "files.getUploadURLExternal": Method(files.upload_url, TIER_4, "files:write"),
     "files.info": Method(directory.file_info, TIER_4, "files:read"),
     "reactions.add": Method(chat.add_reaction, TIER_3, "reactions:write"),
     "usergroups.list": Method(directory.group_list, TIER_2, "usergroups:read"),

@@ -19,7 +19,17 @@ function barChart({ title, chart: { series, axis_config } }) {
   return h("figure.chart", {}, h("figcaption", {}, title), rows);
 }
 
+function table({ rows }) {
+  const cell = (tag) => (one) => h(tag, {}, one.type === "raw_text" ? one.text : richText(one));
+  return h(
+    "table",
+    {},
+    rows.map((row, index) => h("tr", {}, row.map(cell(index ? "td" : "th")))),
+  );
+}
+
 const BLOCKS = {
+  table,
   data_visualization: barChart,
   header: (block) => h("h3", {}, plain(block.text.text)),
   divider: () => h("hr"),

@@ -98,12 +98,13 @@ function attachment(one) {
   return h("blockquote", {}, title && h("b", {}, title), content(one, { use() {} }));
 }
 
-function file({ name = "A shared file", size = 0, preview }) {
+function file({ name = "A shared file", size = 0, preview, mode, permalink }) {
+  if (mode === "tombstone") return h("div.file", {}, "This file was deleted.");
   const title = h(
     "div",
     {},
     icon("file"),
-    h("b", {}, name),
+    h("b", {}, permalink ? h("a", { href: permalink }, name) : name),
     h("small", {}, `${size.toLocaleString()} bytes`),
   );
   return h("div.file", {}, title, preview && h("pre", {}, preview));

@@ -1,5 +1,6 @@
 """A run's page, with its chart of how ballots moved."""
 
+import asyncio
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
@@ -7,6 +8,7 @@ from typing import Any
 from aiohttp import web
 
 from bot.debates import listing
+from bot.debates.briefs import brief_file, newest_brief
 from bot.debates.ledger import ledger_of
 from bot.decisions.phrases import deed
 from bot.discussion.asking.collecting import attendance
@@ -15,11 +17,13 @@ from bot.discussion.facts.sheet import cited, thread_sources
 from bot.discussion.persona import Persona
 from bot.discussion.report import asked_report, report, source_report
 from bot.discussion.state import State
+from bot.discussion.verdicts.memo import brief_markdown
 from bot.discussion.verdicts.verdict import Verdict, lists, paragraphs
 from bot.errors import Refusal
 from bot.eventlog.snapshot import Snapshot
 from bot.slack.render.words import option_name
-from handlers.web.api.discussions import MessageBody, say, stop_named_run
+from bot.text.markdown import parse
+from handlers.web.api.discussions import MessageBody, named_run, say, stop_named_run
 from handlers.web.inputs import read_form
 from handlers.web.pages import transcript
 from handlers.web.pages.filters import face, run_page
@@ -117,6 +121,15 @@ async def show(request: web.Request, status: int = 200, draft: str = "", error: 
     return await render(request, "run", status, **found, draft=draft, error=error)
 
 
+async def download_brief(request: web.Request) -> web.Response:
+    """Send the debate's brief as a file."""
+    state, form = await named_run(request), request.match_info["form"]
+    brief = await runtime_of(request).log.read(lambda snapshot: newest_brief(snapshot, state))
+    headers = {"Content-Disposition": f'attachment; filename="brief-{state.id}.{form}"'}
+    content = await asyncio.to_thread(brief_file, brief["text"], form)
+    return web.Response(body=content, headers=headers, content_type="application/octet-stream")
+
+
 async def cancel(request: web.Request) -> web.Response:
     """Stop a run, and return to the page that asked."""
     state = await stop_named_run(request)
@@ -142,6 +155,7 @@ def _gather(snapshot: Snapshot, given: str) -> dict[str, Any]:
         "run": run,
         "current": current.id if current.id != state.id else None,
         "parent": run_page(parent, listing.kind_of(snapshot, parent)) if parent else None,
+        "brief": parse(brief_markdown(state, snapshot.history(state)), links=True),
         "judged": _overruled(state),
         "paragraphs": paragraphs,
         "lists": lists,
@@ -182,6 +196,7 @@ def _sheet(snapshot: Snapshot, state: State) -> dict[str, Any]:
 
 PAGES = (
     Page("GET", "/runs/{id}", show),
+    Page("GET", "/runs/{id}/brief.{form:md|docx}", download_brief),
     Page("POST", "/runs/{id}/cancel", cancel),
     Page("POST", "/runs/{id}/messages", post_message),
 )

@@ -16,6 +16,7 @@ async def test_a_debate_is_shown_live_and_can_be_looked_up(moot):
     [row] = listed["runs"]
     assert listed["next"] is None and "turns" not in row
     described = (await moot.run("discussion", "describe", row["id"][:6], "--json")).json
+    assert described.pop("brief")["text"].startswith("# ship\n")
     assert described == row | {"turns": described["turns"], "facts": [], "sources": [], "blockers": []}
     assert len(described["turns"]) == 6
     verdict = await moot.run("discussion", "verdict", row["id"], "--json", "--expect", "HOLD")

@@ -50,4 +50,5 @@ def test_every_function_that_draws_for_slack_draws_something_for_the_samples():
 
 
 def test_every_kind_of_post_has_a_sample():
-    assert set(get_args(What)) - {sample.name for sample in samples(BUILT_IN)} == set()
+    # A file has no layout.
+    assert set(get_args(What)) - {sample.name for sample in samples(BUILT_IN)} == {"brief_file"}

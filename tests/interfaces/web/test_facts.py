@@ -3,6 +3,7 @@ import io
 import json
 
 import pytest
+from docx import Document
 from playwright.async_api import expect
 
 from bot.decisions import export, finding
@@ -54,13 +55,21 @@ async def test_a_follow_up_has_its_threads_facts_wherever_it_is_read(office, api
     moot.env |= remotely(office)
     assert (await moot.run("decisions", "export", "--json")).json["decisions"][-1]["facts"] == run["facts"]
 
+    assert await api.get(f"{RUNS}/{run['follows']}/brief") == run["brief"]
+    assert (await moot.run("discussion", "brief", run["follows"])).out == run["brief"]["text"]
+    assert (await moot.run("discussion", "brief", follow_up, "--output", "brief.docx")).code == 0
+    assert SAID in "".join(one.text for one in Document(moot.folder / "brief.docx").paragraphs)
+    assert await api.get(f"/runs/{follow_up}/brief.md") == run["brief"]["text"]
+
 
 async def test_exports_quote_a_message_until_it_is_deleted(office, follow_up):
     [*_, row] = csv.DictReader(io.StringIO(await exported(office, "csv")))
-    assert list(row)[-5:] == ["link", "rests_on", "would_change", "facts", "vote_result"]
+    assert ",".join(row).endswith("link,rests_on,would_change,facts,vote_result,premises,question,brief")
+    assert f"Sam](<{office.slack.url}" in row["brief"]
     assert f"F1 “{SAID}” — Sam http" in row["rests_on"] and row["would_change"] == "A failed trial."
     markdown = await exported(office, "markdown")
     assert "### Rests on\n\n- F1 “The licence costs 900 a month \\<b\\>\\[not\\](bold)" in markdown
+    assert "### Brief\n\n#### No\n" in markdown and "<b>" not in markdown
 
     await office.slack.delete(office.thread.channel, office.said)
     for _ in range(100):
@@ -79,6 +88,7 @@ async def test_the_run_page_links_each_cited_fact_to_its_row(office, page, follo
     await expect(page.locator(":target")).to_contain_text(SAID)
     assert "/archives/" in await page.locator(":target").get_by_role("link", name="Sam").get_attribute("href")
     await expect(page.get_by_role("region", name="Verdict")).to_contain_text("A failed trial.")
+    await expect(page.get_by_role("region", name="Brief")).to_contain_text(SAID)
 
 
 async def test_a_long_sheet_is_cut_on_the_page_and_whole_in_the_api(api, monkeypatch):
