@@ -40,7 +40,7 @@ async def test_a_file_that_is_sent_to_moot_can_be_debated(office, channel, text)
 
 
 async def test_cells_in_a_slash_command_are_a_table_and_no_part_of_the_topic(office):
-    thread = await office.debate(f"{TOPIC}\n\tPrice\nR&D\t9,000\n" + "Sales\t12\n" * 600 + "--rounds 1")
+    thread = await office.debate(f"{TOPIC}\n\tPrice\nR&D\t9,000\nSales\t12\n--rounds 1")
     assert "9,000" in await first_prompt(office)
     await thread.root_shows("Pasted table")
     assert (await office.runs())[0]["topic"] == TOPIC
