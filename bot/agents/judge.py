@@ -243,8 +243,9 @@ class JudgePrompt:
         return [*filter(None, (self._unread(), own))]
 
     def _unread(self) -> str:
-        percent = max(int(100 * self._share_read), 1)
-        return Templates("verdict")("unread", percent=percent) if percent < 100 else ""
+        template, percent = Templates("verdict"), max(int(100 * self._share_read), 1)
+        unread = [template("unread", percent=percent)] * (percent < 100)
+        return " ".join([*unread, *[template("cut_short")] * self.state.is_cut_short])
 
     def _sources(self) -> list[str]:
         """Return every text that a figure may have come from."""
@@ -268,8 +269,8 @@ class JudgePrompt:
 
     def _anonymous(self, part: PromptPart) -> PromptPart:
         """Only what was said in the thread: elsewhere "Security" and "Finance" are departments."""
-        is_talk = part.tag in ("turn", "verdict", "reply") or part.about.get("by")
-        if not is_talk:
+        is_said = part.about.get("by") and part.about.get("kind") in ("", "bot")
+        if not (is_said or part.tag in ("turn", "verdict", "reply")):
             return part
         return replace(part, text=self.aliases.hide(part.text, self._addressed.get(part.text)))
 

@@ -10,6 +10,7 @@ from bot.agents.prompt_parts import Priority, PromptPart
 from bot.agents.task import Task
 from bot.agents.templates import Templates
 from bot.discussion.events import Meaning, RepliesRead
+from bot.discussion.facts.sifting import quoted
 from bot.discussion.facts.state import Reply
 from bot.discussion.run import Call
 from bot.discussion.state import State
@@ -91,8 +92,8 @@ def _quoted(state: State, history: Sequence[State], replies: dict[str, Reply]) -
         *(
             PromptPart("fact", one.text, Priority.PASSAGE, {"by": source.ref.name}, one.weight)
             for source in state.sources.values()
-            if source.content and source.message in keys
-            for one in source.content.excerpts
+            if source.message in keys
+            for one in quoted(state, source, state.picked)
         ),
     ]
 

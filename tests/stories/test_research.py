@@ -156,7 +156,7 @@ async def test_a_run_near_its_cap_ends_the_talk_and_still_gets_a_verdict(office)
     await office.restart(limits=Limits(run_tokens=4000))
     office.script = costly
     thread = await office.debate(f"{TOPIC} --rounds 3")
-    assert "Recommended" in await thread.verdict() and len(office.model.requests) == 4
+    assert "The talk ended early" in await thread.verdict() and len(office.model.requests) == 4
 
 
 async def test_with_search_a_panelist_finds_a_message_in_other_words_than_the_questions(office):
