@@ -67,7 +67,7 @@ ACTIONS: dict[str, Action] = {
     "other": Action(replies.other),
     "remark": Action(replies.remark),
     "summary": Action(replies.summary, fits=lambda asked: asked.is_in_thread),
-    "table": Action(replies.summary, fits=_is_under_debate),
+    "table": Action(replies.table, fits=_is_under_debate),
     "amend": Action(_amend, fits=lambda asked: asked.waiting),
     UNREAD: Action(replies.unread, fits=lambda asked: False),
 }

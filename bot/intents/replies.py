@@ -1,10 +1,11 @@
-"""The requests that only get an answer: a question, a thread's summary, help, and what Moot cannot do."""
+"""The requests that only get an answer: a question, a summary, a table, help, and what Moot cannot do."""
 
 import asyncio
 from functools import partial
 
 from bot.agents.intent import summarise
 from bot.debates.actions import check_decider
+from bot.debates.briefs import NO_BRIEF, show_brief
 from bot.debates.visible_runs import read_visible
 from bot.decisions import questions
 from bot.discussion.spec import Place
@@ -12,13 +13,14 @@ from bot.errors import Refusal
 from bot.eventlog import offers
 from bot.eventlog.inbox import InboxItem
 from bot.eventlog.offers import Offer
-from bot.eventlog.transaction import new_id
+from bot.eventlog.transaction import Transaction, new_id
 from bot.intents.asked import NO_MODEL, Asked
 from bot.server.inbox import Private, Reply
 from bot.server.server import Server
 from bot.slack.markup import escape
 from bot.slack.render import offers as render
 from bot.slack.render.notices import note
+from storage import inbox
 
 MOST_SUMMED_UP = 200
 """Of a longer thread, its first message and its last ones are read."""
@@ -68,6 +70,20 @@ async def summary(asked: Asked) -> Reply:
     linked = [(text, ts and f"{place.link(ts)}?thread_ts={asked.said.thread_ts}") for text, ts in points]
     left_out = f" It skipped {len(found) - len(shown)} early replies." * (len(found) > len(shown))
     return Private(render.summary(state, linked, f"A model wrote these points, for you alone.{left_out}"))
+
+
+async def table(asked: Asked) -> Reply:
+    """Post the debate's brief, which has its options side by side."""
+    debate = asked.thread.latest if asked.thread else None
+
+    def show(tx: Transaction) -> bool:
+        # With its item gone in the same commit, a restart does not show it again.
+        is_shown = bool(debate and show_brief(tx, tx.load(debate.id), asked.by.id))
+        return is_shown and inbox.remove(tx.db, asked.offer.key)
+
+    if not await asked.server.runtime.log.write(show):
+        raise Refusal(f"I have no table of this. {NO_BRIEF}")
+    return None
 
 
 async def stop(asked: Asked) -> Reply:

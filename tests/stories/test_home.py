@@ -9,7 +9,7 @@ def waiting(shown):
 
 
 async def test_an_empty_home_says_how_to_start(office):
-    assert "/debate Should we" in await home(office, ALEX)
+    assert "@Moot should we" in await home(office, ALEX)
 
 
 async def test_the_messages_tab_draws_nothing(office):

@@ -10,6 +10,7 @@ from bot.intents.names import matching
 from bot.standups import registry
 from handlers.playground.text import visible
 from handlers.playground.workspace import UserGroup
+from tests.stories.test_brief import WORK, ruled
 from tests.stories.test_recording import log, recorded, talk
 from tests.support.log import decided
 from tests.support.model_server import error
@@ -184,6 +185,23 @@ async def test_under_a_decision_a_summary_or_a_question_gets_that_and_no_round(o
     assert "Reopen the debate" in str(await office.told(KIM, "No model could read that"))
     await office.idle()
     assert (thread.speakers, [(one["id"], one["standing"]) for one in await log(office)]) == before
+
+
+async def test_a_table_is_the_brief_and_before_a_verdict_there_is_none(office):
+    thread, _ = await ruled(office, [WORK], "--rounds 1")
+    await office.idle()
+    speakers = thread.speakers
+    reads(office, "other", "table")
+    await thread.say(KIM, "give me that as a table")
+    await thread.shows("Criterion | Postgres")
+    await thread.say(SAM, "@Moot side by side, please")
+    await office.told(SAM, "in this thread already")
+    office.hold("judge")
+    running = await office.debate("Another? --rounds 1")
+    await office.until(lambda: len(running.speakers) == 3)
+    await running.say(KIM, "@Moot as a table")
+    await office.told(KIM, "I have no table of this")
+    assert thread.speakers == speakers and len(thread.having("Criterion | Postgres")) == 1
 
 
 async def test_in_a_debates_thread_words_decide_it_only_for_who_may_decide(office):

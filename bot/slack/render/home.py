@@ -15,8 +15,8 @@ SHOWN = 8
 _WELCOME = """Moot helps your team decide. A panel debates your question in a thread, you join in, \
 and the decision is kept here.
 
-*To start,* type this in a channel:
-`/debate Should we move to Postgres this quarter?`"""
+*To start,* write this in a channel that Moot is in, or type `/debate`:
+`@Moot should we move to Postgres this quarter?`"""
 _HINTS = words.dotted(
     "`/debate` starts a debate",
     "`/moot ask QUESTION` asks the log",

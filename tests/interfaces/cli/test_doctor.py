@@ -289,7 +289,7 @@ async def test_beside_a_server_it_opens_no_socket_and_sets_nothing_off(tmp_path,
         await office.idle()
         assert not await office.runs() and not office.model.requests
         assert [call.method for call in office.slack.calls].count("chat.postMessage") == 3
-        assert "Start here" in await office.command("/moot help")
+        assert "in your own words" in await office.command("/moot help")
     finally:
         await office.close()
 
