@@ -205,7 +205,7 @@ class JudgePrompt:
                 **prose,
                 "rests_on": rests_on,
                 "caveats": (*self._warnings(prose), *prose["caveats"]),
-                "dissent": prose["dissent"] or self._dissent(verdict),
+                "dissent": () if verdict.is_unseen else prose["dissent"] or self._dissent(verdict),
                 "premises": tuple(Premise(text=one.text, facts=one.facts) for one in premises),
                 "relies_on": next(filter(None, relied), None),
                 "contradicts": self.form.precedents.get(against),
@@ -216,7 +216,7 @@ class JudgePrompt:
         self, verdict: Verdict, brief: Brief, prose: dict[str, Any], lost: Sequence[str]
     ) -> Verdict:
         """The brief's risks are the verdict's caveats, and the other way round."""
-        template, sections, dissent = Templates("brief"), brief.sections, verdict.dissent
+        template, sections, dissent = Templates("brief"), brief.sections, prose["dissent"]
         if verdict.is_unseen and dissent:
             argued = "\n".join(f"- {one}" for one in dissent)
             sections, dissent = (*sections, Chapter(heading=template("argued"), text=argued)), ()
@@ -230,11 +230,10 @@ class JudgePrompt:
             template("unreadable", fields=", ".join(lost)) if lost else "",
             template("own_figures", figures="; ".join(figures)) if figures else "",
         ]
-        whole = {"sections": sections, "risks": (*brief.risks, *others), "notes": tuple(filter(None, notes))}
+        whole = {"sections": sections, "risks": (*brief.risks, *others), "dissent": dissent}
+        brief = brief.model_copy(update={**whole, "notes": tuple(filter(None, notes))})
         caveats = tuple(dict.fromkeys((*verdict.caveats, *risks)))
-        return verdict.model_copy(
-            update={"brief": brief.model_copy(update=whole), "caveats": caveats, "dissent": dissent}
-        )
+        return verdict.model_copy(update={"brief": brief, "caveats": caveats})
 
     def _warnings(self, prose: dict[str, Any]) -> list[str]:
         """Caveats that code adds: that not all was read, and that a figure has no source."""
@@ -277,7 +276,7 @@ class JudgePrompt:
     def _dissent(self, verdict: Verdict) -> tuple[str, ...]:
         """What the ballots show, for a judge that passed over it."""
         template, backers = Templates("verdict"), defaultdict(list)
-        for persona in () if verdict.is_unseen else self.state.spec.panelists:
+        for persona in self.state.spec.panelists:
             ballot = self.state.ballots.get(persona.id, verdict.decision)
             backers[verdict.same_as.get(ballot, ballot)].append(persona.name)
         return tuple(

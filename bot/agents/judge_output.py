@@ -28,6 +28,7 @@ LIMITS = {
 _fields: Any = {name: (Verdict.model_fields[name].annotation, Verdict.model_fields[name]) for name in LIMITS}
 _Judgement: Any = create_model("Judgement", __base__=Output, **_fields)
 _Text = Annotated[str, BeforeValidator(lambda given: "" if given is None else str(given))]
+_LOWER = BeforeValidator(lambda given: str(given).lower())
 _Facts = Annotated[Many[FactId], Limit(8, items=1)]
 
 
@@ -43,7 +44,7 @@ class CellOutput(Output):
     option: Annotated[Loose, Limit(MAX_OPTION)]
     finding: Annotated[_Text, Sentences(50)] = ""
     facts: _Facts = ()
-    status: CellStatus = "unknown"
+    status: Annotated[CellStatus, _LOWER] = "unknown"
 
 
 class RowOutput(Output):
@@ -53,7 +54,7 @@ class RowOutput(Output):
 
 class FindingOutput(Output):
     title: str = ""
-    weight: Weight = "major"
+    weight: Annotated[Weight, _LOWER] = "major"
     text: str
     fix: str = ""
     facts: _Facts = ()

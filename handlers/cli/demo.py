@@ -12,6 +12,7 @@ from tempfile import TemporaryDirectory
 from bot.config.config import Config
 from bot.config.file import load_config
 from bot.config.settings import Settings, load_settings
+from bot.debates.briefs import show_brief
 from bot.discussion.request import build_spec
 from bot.errors import Refusal
 from bot.eventlog.transaction import Transaction
@@ -77,6 +78,9 @@ async def run_demo(topic: str | None, port: int, once: bool) -> int:
             with terminal.live() as show:
                 async for state in states:
                     show(debate := as_debate(state))
+            if brief := debate.json["brief"]:
+                terminal.markdown(brief["text"])
+                await runtime.log.write(partial(_show_brief, debate.json["id"]))
             code = exit_code(debate.json, None)
             if once or (state.failed_before_posting and not playground.messages(CHANNEL)):
                 await _wait_for_posts(app.server)
@@ -108,6 +112,10 @@ def _settings() -> tuple[Settings, Config]:
         # On a busy or old machine, the built-in model takes longer than the usual limit.
         defaults = {"round-timeout": "10m", **defaults}
     return settings, replace(config, allowed_channels=(), channels={}, defaults=defaults)
+
+
+def _show_brief(run_id: str, tx: Transaction) -> None:
+    show_brief(tx, tx.load(run_id), ASKER)
 
 
 def _show_dashboard(app: App) -> None:

@@ -95,7 +95,7 @@ async def test_anyone_else_is_asked_only_after_a_click_and_only_if_they_can_read
     await office.idle()
     assert "Kim may know" in await thread.verdict() and not office.slack.dms(KIM)
 
-    await thread.window(ALEX, "Ask someone…")
+    await thread.window(ALEX, "Ask Kim…")
     assert (
         "Sam cannot read this thread"
         in (await office.slack.submit(ALEX, {"whom": SAM})).body["errors"]["whom"]

@@ -75,5 +75,7 @@ class Brief(Stored):
     proposal: Prose = ""
     risks: tuple[Claim, ...] = ()
     unknowns: tuple[Unknown, ...] = ()
+    dissent: tuple[Prose, ...] = ()
+    """As the judge put it. Where it gave none, the verdict has the ballots."""
     notes: tuple[Prose, ...] = ()
     """Warnings that code added, such as of figures that no fact gives."""

@@ -65,7 +65,7 @@ class _Memo:
             *_section("A better proposal", self._prose(brief.proposal)),
             *_section("Risks", self._claims(brief.risks)),
             *_section("Still unknown", [*map(self._unknown, brief.unknowns)]),
-            *_section("Dissent", self._items(verdict.dissent)),
+            *_section("Dissent", self._items(brief.dissent)),
             *_section("What people said", self._people()),
             *_section("What would change this", self._premises()),
             *_section("Next steps", self._steps()),
@@ -115,7 +115,7 @@ class _Memo:
         ]
         head = ((Span("Criterion"),), *(self._line(_named(option)) for option in options))
         legend = " · ".join(f"{mark} {_LEGEND[name]}" for name, mark in _MARKS.items() if name in statuses)
-        return [Table((head, *rows)), Text("paragraph", (Span(legend, italic=True),))] if rows else []
+        return [Text("paragraph", (Span(legend, italic=True),)), Table((head, *rows))] if rows else []
 
     def _findings(self) -> list[Part]:
         parts: list[Part] = []
@@ -179,9 +179,19 @@ class _Memo:
             read[heading] += [named] * (not source.ref.search or (bool(why) and named not in read[heading]))
         done = {**read, "Searched": searches(self._state, self._history)}
         lines = [f"{heading}: {'; '.join(names)}." for heading, names in done.items() if names]
+        if self._brief.dissent or self._verdict.dissent:
+            lines.append(self._panel())
         if not self._citations.facts:
             lines.append("No facts were given, so this is opinion.")
         return [Text("paragraph", (Span(" ".join([*lines, *self._brief.notes]), italic=True),))]
+
+    def _panel(self) -> str:
+        """Whoever is forwarded the brief does not know the names in its dissent."""
+        names = ", ".join(persona.name for persona in self._state.spec.panelists)
+        count = ", ".join(f"{_named(option)} {ballots}" for option, ballots in self._verdict.tally.items())
+        return (
+            f"A panel of AI personas argued this ({names})" + f", and last voted: {count}" * bool(count) + "."
+        )
 
     def _line(self, text: str, ids: Sequence[str] = ()) -> Line:
         return parse_line(self._citations.resolve(text, ids))

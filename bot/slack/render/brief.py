@@ -54,7 +54,8 @@ def _blocks(parts: Sequence[Part]) -> Iterator[Block]:
         groups[-1].append(part)
     for group in groups:
         texts = [part for part in group if isinstance(part, Text)]
-        text = "".join(("\n" if one.kind == "item" else "\n\n") + _text(one) for one in texts).strip()
+        gaps = ("\n" if one.kind == "item" or at == 1 else "\n\n" for at, one in enumerate(texts))
+        text = "".join(gap + _text(one) for gap, one in zip(gaps, texts, strict=True)).strip()
         if group is groups[-1] and texts and plain(texts[0].spans) == SOURCES:
             yield from map(context, pieces(text, MAX_TEXT))
         else:

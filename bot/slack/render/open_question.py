@@ -6,7 +6,7 @@ from bot.slack.render import inputs, words
 from bot.slack.render.blocks import Block, actions, button, mention, section
 from bot.slack.render.inputs import field, modal
 
-WIDTH = 500
+WIDTH, NAME_WIDTH = 500, 24
 
 
 def open_question(state: State, given: Verdict, ref: str | None) -> list[Block]:
@@ -16,12 +16,13 @@ def open_question(state: State, given: Verdict, ref: str | None) -> list[Block]:
     if asked := None if ref is None else state.asked_of(int(ref)):
         who = words.name(state.people[asked].name) if asked in state.people else mention(asked)
         return [section(f":grey_question: *This could change it.* I asked {who}: {question}")]
-    hint = f" {words.sentence(words.inline(given.question_who, 80))} may know." * bool(given.question_who)
-    text = section(f":grey_question: *This could change it:* {question}\nReply here if you know.{hint}")
+    hint = f"{words.sentence(words.inline(given.question_who, 80))} may know. " * bool(given.question_who)
+    text = section(f":grey_question: *This could change it:* {question}\n{hint}Anyone can answer here.")
     if ref is None or not state.may_pass_on_question:
         return [text]
     is_known = given.question_for and given.question_who
-    label = f"Ask {given.question_who}" if is_known else "Ask someone…"
+    whom = given.question_who if is_known or 0 < len(given.question_who) <= NAME_WIDTH else "someone"
+    label = f"Ask {whom}" + "…" * (not is_known)
     return [text, actions(button(label, "ask_known" if is_known else "ask_someone", f"{state.id}|{ref}"))]
 
 

@@ -14,6 +14,8 @@ from bot.slack.render.words import day, prose
 
 ROOM = 1500
 """Characters for all of a verdict's prose together, the facts that it quotes aside."""
+EXTRA_ROOM = 500
+"""Where the rest is in a brief, lists are shortened first, and what is left has this much more."""
 PARAGRAPH = 3
 """A paragraph may be this many times as long as a list's item."""
 LONGEST_ITEM = 240
@@ -42,8 +44,10 @@ def verdict_body(ruling: Ruling, facts: Sequence[Fact] | None) -> VerdictBody:
         "Dissent": _first(verdict.dissent, 3),
         "Next steps": _steps(ruling),
     }
+    if verdict.brief:
+        _leave_to_the_brief(lists, ROOM - sum(map(len, paragraphs)), settling)
     items = [item.text for shown, _ in lists.values() for item in shown]
-    limit = _item_limit(paragraphs, items)
+    limit = _item_limit(paragraphs, items, ROOM + EXTRA_ROOM * bool(verdict.brief))
     lead, reasoning, would_change = (prose(text, limit * PARAGRAPH) for text in paragraphs)
     shortened = any(len(text) > limit * PARAGRAPH for text in paragraphs)
     if verdict.source != "judge" and not (lead or verdict.summary or items or verdict.rests_on):
@@ -63,6 +67,16 @@ def verdict_body(ruling: Ruling, facts: Sequence[Fact] | None) -> VerdictBody:
             )
         shortened |= bool(hidden) or any(len(item.text) > limit for item in shown)
     return VerdictBody(lead, blocks, shortened)
+
+
+def _leave_to_the_brief(lists: dict[str, tuple[list[ActionItem], int]], room: int, settling: str) -> None:
+    """A few whole items read better than many cut ones. Each list keeps its first, and every owned step."""
+    while sum(len(item.text) for shown, _ in lists.values() for item in shown) > room:
+        spare = [name for name, (shown, _) in lists.items() if shown[1:] and not shown[-1].owner]
+        if not (spare := [name for name in spare if name != settling]):
+            return
+        name = max(spare, key=lambda name: len(lists[name][0]))
+        lists[name] = lists[name][0][:-1], lists[name][1] + 1
 
 
 def _rests_on(verdict: Verdict, facts: Sequence[Fact]) -> str:
@@ -93,7 +107,7 @@ def _steps(ruling: Ruling) -> tuple[list[ActionItem], int]:
     return shown, len(steps) - len(shown)
 
 
-def _item_limit(paragraphs: list[str], items: list[str]) -> int:
+def _item_limit(paragraphs: list[str], items: list[str], room: int) -> int:
     """The longest that an item may be, so that short texts stay whole and long ones share the rest."""
 
     def total(limit: int) -> int:
@@ -101,4 +115,4 @@ def _item_limit(paragraphs: list[str], items: list[str]) -> int:
             min(len(i), limit) for i in items
         )
 
-    return next(limit for limit in range(LONGEST_ITEM, 0, -10) if total(limit) <= ROOM)
+    return next(limit for limit in range(LONGEST_ITEM, 0, -10) if total(limit) <= room)

@@ -4,6 +4,7 @@ import pytest
 
 from bot.agents.judge import judge_review
 from bot.agents.judge_plan import PLAN
+from bot.agents.reading import first_reading
 from bot.discussion import events as e
 from bot.discussion.builtin_personas import BUILT_IN
 from bot.discussion.facts.figures import unsourced_amounts
@@ -50,12 +51,12 @@ Only Acme is within the budget [1, 2].
 
 ## How it compares
 
+*✓ met · ✗ not met · ? no source settles it*
+
 | Criterion | Acme | Bolt |
 | --- | --- | --- |
 | Price | ✓ $47,880 [1] | ✗ $61,000 [3] |
 | Support | ? Said to be good | ? no source settles it |
-
-*✓ met · ✗ not met · ? no source settles it*
 
 ## Margin
 
@@ -89,7 +90,7 @@ A failed trial. The decision holds as long as:
 2. the context: “The budget is $50,000.”
 3. Sam: “Bolt quoted $61,000.”
 
-*Figures that are the judge's own, which no source gives and code has not checked: 2,120.*
+*Worked out or proposed here, and found in no source or calculation: 2,120.*
 """
 
 
@@ -145,6 +146,18 @@ async def test_a_brief_that_breaks_does_not_cost_the_verdict(debate, server, fin
     server.script = script
     run = await ruled(vendors(debate))
     assert run["verdict"]["decision"] == "Acme" and "brief broke off" in run["brief"]["text"]
+
+
+async def test_a_cited_calculation_shows_its_working_and_its_figure_is_not_marked(debate, server):
+    wanted = {"sum": "Bolt's extra cost", "formula": "61000 - 47880", "uses": ["F2", "F3"]}
+    reading = f'{json.dumps(wanted)}\n{{"answer": null}}'
+    server.script = in_turn(reading, verdict("Acme", reasoning="Acme saves $13,120 [F4]."))
+    run = vendors(debate)
+    run.add(*await first_reading(run.models, run.state, run.add(e.ReadingStarted()), [], run.meter))
+
+    text = (await ruled(run))["brief"]["text"]
+    assert "saves $13,120 [C1]." in text and "13,120. Working: `61000 - 47880` [1, 2]" in text
+    assert "2. Sam: “Bolt quoted" in text and "found in no" not in text
 
 
 async def test_a_part_that_cannot_be_read_is_named(debate, server):

@@ -9,14 +9,18 @@ from bot.discussion.blockers import events
 from bot.discussion.builtin_personas import BUILT_IN
 from bot.discussion.request import MAX_NAME, new_persona
 from bot.discussion.spec import Person
+from bot.discussion.verdicts.brief import Brief
+from bot.slack.render.brief import brief
 from bot.slack.render.details import hidden_debate
 from bot.slack.render.digest import all_updates
 from bot.slack.render.forms import debate_form, steps_form
+from bot.slack.render.parts import Form, in_order
 from bot.slack.render.question import question
 from bot.tools.tool import MAX_SHOWN_ARGUMENTS
-from handlers.doctor.samples.debates import decided
+from handlers.doctor.samples.debates import JUDGED, decided
 from handlers.doctor.samples.scene import ALEX, NOW, Scene
 from handlers.playground.blocks import checked_blocks, checked_view
+from handlers.playground.content import content
 from handlers.playground.text import visible
 
 
@@ -80,3 +84,23 @@ def test_a_persona_whose_id_is_too_long_for_a_menu_does_not_keep_the_debate_form
     assert "Skeptic" in json.dumps(
         checked_view(debate_form(Scene().state.spec, {**BUILT_IN, long.id: long}, ""), "modal")
     )
+
+
+@pytest.mark.parametrize(("columns", "form"), [(3, Form.USUAL), (25, Form.USUAL), (3, Form.PLAIN)])
+def test_a_brief_with_a_huge_table_reaches_slack_whole(columns, form):
+    rows = [f"| Row{row}x " + "| a long cell " * (columns - 1) + "|" for row in range(150)]
+    table = "\n".join([rows[0], "|-" * columns + "|", *rows[1:]])
+    scene = Scene()
+    scene.play(e.Ruled(verdict=JUDGED.model_copy(update={"brief": Brief(answer=f"{table}\n\n{table}")})))
+    parts = in_order(brief(scene.state, scene.thread, []), form)
+    text = "".join(visible(content({"text": part.text, "blocks": part.blocks})) for part in parts)
+    assert all(text.count(f"Row{row}x") == 2 for row in range(1, 150)) and "Word file" in text
+
+
+def test_a_wordy_verdict_shows_whole_items_and_leaves_the_rest_to_its_brief():
+    items = tuple(f"Point {n} {'goes on and on ' * 13}to its end." for n in range(4))
+    scene = Scene()
+    wordy = {"reasoning": "It is so. " * 50, "caveats": items, "dissent": items, "actions": items}
+    scene.play(e.Ruled(verdict=JUDGED.model_copy(update=wordy)))
+    text = visible(next(one.payload for one in scene.samples if one.name == "verdict"))
+    assert text.count("Point") == text.count("to its end.") == 4 and "The brief has this in full" in text
