@@ -45,7 +45,8 @@ def act(
     if verb == "skip":
         entry, days = _with_days(tx, name, channel)
         entry, skipped = registry.skip(tx, entry, days or given["days"])
-        return f"Skipping {spoken_dates(skipped)}.\n{_described(tx, entry)}"
+        is_idle = {*skipped} <= {*entry.schedule.idle_skips()}
+        return f"Skipping {spoken_dates(skipped)}.\n" * (not is_idle) + _described(tx, entry)
     if verb == "unskip":
         entry, days = _with_days(tx, name, channel)
         entry, back = registry.unskip(tx, entry, days or given["days"])

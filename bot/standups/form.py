@@ -1,12 +1,16 @@
 """Draws the form that sets a standup up, or changes one."""
 
+import asyncio
 from collections.abc import Mapping
 from contextlib import suppress
 
 from bot.calendar.days import spoken_dates
 from bot.calendar.when import When, parse_when, spoken_when
 from bot.discussion.request import member_ids
+from bot.discussion.spec import Person
 from bot.errors import Refusal
+from bot.slack.errors import SlackError
+from bot.slack.people import People
 from bot.slack.render import inputs
 from bot.slack.render.blocks import Block
 from bot.slack.render.inputs import field, modal
@@ -14,6 +18,8 @@ from bot.standups.plan import NONE, StandupPlan
 from bot.standups.registry import StoredStandup
 from bot.text.durations import spoken
 from bot.text.flags import unquote
+
+GROUP_SECONDS = 1.5
 
 
 def shown_when(entry: StoredStandup) -> str:
@@ -25,7 +31,23 @@ def shown_when(entry: StoredStandup) -> str:
     return entry.schedule.cron
 
 
-def standup_form(entry: StoredStandup | None, zone: str, given: Mapping[str, str], **about: object) -> Block:
+async def group_handles(people: People, by: Person) -> dict[str, str]:
+    """Return the user groups that a person may know of, by id. A form cannot wait long for them."""
+    with suppress(SlackError, TimeoutError):
+        async with asyncio.timeout(GROUP_SECONDS):
+            groups = {} if by.guest else await people.groups()
+        return {one: f"@{group.names[0] or group.names[1]}" for one, group in groups.items()}
+    return {}
+
+
+def standup_form(
+    entry: StoredStandup | None,
+    zone: str,
+    given: Mapping[str, str],
+    handles: Mapping[str, str],
+    /,
+    **about: object,
+) -> Block:
     """Draw the form, filled in from the flags that are `given`, and else from `entry` if there is one."""
     plan, schedule = (entry.plan, entry.schedule) if entry else (StandupPlan(), None)
     members = plan.participants
@@ -36,6 +58,8 @@ def standup_form(entry: StoredStandup | None, zone: str, given: Mapping[str, str
             else member_ids("participants", given.get("participants", "")) or members
         )
     groups = [member for member in members if member.startswith("S")]
+    labels = {**{one: f"The group {one}" for one in groups}, **handles}
+    labels = dict(sorted(labels.items(), key=lambda pair: pair[1]))
 
     def text(flag: str, usual: str, example: str = "") -> Block:
         return inputs.text(unquote(given.get(flag, "")) or usual, example)
@@ -71,9 +95,9 @@ def standup_form(entry: StoredStandup | None, zone: str, given: Mapping[str, str
             "participants",
             "Participants",
             inputs.people([user for user in members if user not in groups]),
-            hint="They get one reminder, and it closes early once all have answered."
-            + " The groups that were named take part too." * bool(groups),
+            hint="They get one reminder, and it closes early once all have answered.",
         ),
+        *([field("groups", "And these user groups", inputs.choices(labels, groups))] if labels else []),
         field("dm", "Ask them", switch("dm", where)),
         field("local", "At that time", switch("local", whose)),
         field(
@@ -91,6 +115,4 @@ def standup_form(entry: StoredStandup | None, zone: str, given: Mapping[str, str
     ]
     if not about.get("channel"):
         blocks.insert(1, field("channel", "Channel", inputs.channel(), optional=False))
-    return modal(
-        "standup", "Edit the standup" if entry else "Set up a standup", "Save", blocks, groups=groups, **about
-    )
+    return modal("standup", "Edit the standup" if entry else "Set up a standup", "Save", blocks, **about)

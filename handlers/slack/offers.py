@@ -19,7 +19,7 @@ from bot.slack.render.blocks import Block
 from bot.slack.render.forms import debate_form
 from bot.slack.render.records import record_form
 from bot.standups import commands, registry
-from bot.standups.form import standup_form
+from bot.standups.form import group_handles, standup_form
 from handlers.slack.answers import on_click, open_form
 from handlers.slack.payloads import Click, Submission
 
@@ -109,11 +109,14 @@ async def _record_form(server: Server, offer: Offer) -> Block:
 async def _standup_form(server: Server, offer: Offer) -> Block:
     by, name = await server.workspace.people.checked(offer.user), offer.fields.get("name")
     commands.check_member("add", by)
+    handles = await group_handles(server.workspace.people, by)
 
     def form(snapshot: Snapshot) -> Block:
         channel = offer.to or _here(offer)
         entry = registry.find(snapshot, name, channel) if name else None
-        return standup_form(entry, by.zone or "UTC", offer.flags, offer=offer.key, channel=channel, name=name)
+        return standup_form(
+            entry, by.zone or "UTC", offer.flags, handles, offer=offer.key, channel=channel, name=name
+        )
 
     return await server.runtime.log.read(form)
 

@@ -9,7 +9,7 @@ from bot.eventlog.transaction import Transaction
 from bot.flags import FLAGS
 from bot.server.server import Server
 from bot.standups import commands, registry
-from bot.standups.form import shown_when, standup_form
+from bot.standups.form import group_handles, shown_when, standup_form
 from bot.standups.plan import OWN_FLAGS, SWITCHES
 from bot.text.flags import split_settings
 from bot.text.typos import nearest
@@ -56,7 +56,10 @@ async def standup(server: Server, command: Command, rest: str) -> Answer:
         if verb == "edit":
             entry = await log.read(lambda snapshot: registry.find(snapshot, name, channel))
             registry.check_owner(entry, by)
-        form = standup_form(entry, by.zone or "UTC", {}, channel=channel, name=entry.name if entry else None)
+        handles = await group_handles(server.workspace.people, by)
+        form = standup_form(
+            entry, by.zone or "UTC", {}, handles, channel=channel, name=entry.name if entry else None
+        )
         await open_form(server, command.trigger, form)
         return None
     if "question" in given:
@@ -83,8 +86,8 @@ async def _submitted(server: Server, form: Submission) -> None:
     def save(tx: Transaction) -> None:
         given = {field: ",".join(values) for field, values in form.values.items()}
         given["prompts"] = given["prompts"] and f"{given['prompts'].replace(';', ',')}\n"
-        # The form cannot show groups, or every rule in words that read back.
-        given["participants"] = ",".join([*form.values["participants"], *form.about.get("groups", ())])
+        given["participants"] = ",".join(filter(None, (given["participants"], given.pop("groups", ""))))
+        # The form cannot show every rule in words that read back.
         if name and given["when"] == shown_when(registry.find(tx, name, channel)):
             del given["when"]
         tx.notify_user(

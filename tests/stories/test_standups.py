@@ -71,6 +71,16 @@ async def test_the_form_adds_and_edits(office):
     assert "1. What is new, if anything?\n" in thread.root and "Waiting for Sam and Kim" in thread.root
 
 
+async def test_the_form_shows_a_user_group_and_can_take_it_out(office):
+    await office.command(f"/moot standup add {DAILY} --participants @team @Sam")
+    for fields, is_kept in (({}, True), ({"groups": []}, False)):
+        await office.command("/moot standup edit")
+        [menu] = [one["element"] for one in office.slack.modal(ALEX)["blocks"] if one["block_id"] == "groups"]
+        assert [one["text"]["text"] for one in menu["initial_options"]] == ["@team"]
+        await office.slack.submit(ALEX, fields)
+        assert ("<!subteam" in await office.command("/moot standup list")) == is_kept
+
+
 async def test_it_closes_early_and_posts_only_the_result(office):
     thread = await standup(office)
     await thread.say(ALEX, "Merged the billing fix. No blockers.")
@@ -351,6 +361,8 @@ async def test_a_skip_can_be_taken_back_and_a_day_that_is_over_cannot_be_skipped
     assert ": Mon 7 Jan" in await office.command("/moot standup unskip", SAM)
     for typed in ("skip 2030-01-04", "edit --skip 2030-01-04"):
         assert "is in the past" in await office.command(f"/moot standup {typed}")
+    said = await office.command("/moot standup skip 2030-01-12")
+    assert "Nothing runs on 2030-01-12 anyway" in said and "Skipping" not in said
     said = await office.command("/moot standup edit --skip 2030-01-12, 2030-01-18..2030-01-20")
     assert "Skips: 2030-01-18 to 2030-01-20\nNothing runs on 2030-01-12 anyway" in said
 
