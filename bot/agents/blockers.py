@@ -1,6 +1,8 @@
-"""Asks a model which sentences of a standup update are blockers, and what became of earlier ones."""
+"""Asks a model which sentences of a standup update are blockers, on whom, and what became of earlier ones."""
 
+import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 
@@ -20,6 +22,7 @@ from bot.text.passages import passages
 
 MAX_SENTENCES = 40
 MAX_EARLIER = 10
+MAX_NAME = 80
 ATTEMPTS = 2
 
 _KINDS = ("done", "plan", "blocked", "not blocked", "other")
@@ -81,7 +84,13 @@ async def read_update(models: Models, state: State, call: Call, meter: Meter) ->
         repeated = {
             name: old.blocker for name in blocked if name == pointed or answer[name] == "same"
         } | repeated
-    found = tuple(_blocker(said[name], repeated.get(name)) for name in blocked)
+    people: dict[str, str] = {}
+    if new := [name for name in blocked if name not in repeated]:
+        # The blockers are worth having without it.
+        with suppress(ModelError):
+            whom = template("waits_on", ids=listed(new))
+            people = await label("waits_on", [*shown, whom], dict.fromkeys(new, True))
+    found = tuple(_blocker(said[name], repeated.get(name), people.get(name, "")) for name in blocked)
     return read.model_copy(update={"found": found, "settled": tuple(settled)})
 
 
@@ -98,8 +107,9 @@ def _sentences(replies: Sequence[Reply], prompts: Sequence[str]) -> Iterator[Sen
                 yield Sentence(reply, line.start(2) + start, line.start(2) + end, under)
 
 
-def _blocker(sentence: Sentence, earlier: Blocker | None) -> Blocker:
-    said = sentence.reply.message
+def _blocker(sentence: Sentence, earlier: Blocker | None, person: str) -> Blocker:
+    said, name = sentence.reply.message, person.strip(" @")[:MAX_NAME]
+    named = re.search(f"@?{re.escape(name)}", said.text, re.IGNORECASE) if name else None
     return Blocker(
         key=said.key,
         start=sentence.start,
@@ -108,4 +118,5 @@ def _blocker(sentence: Sentence, earlier: Blocker | None) -> Blocker:
         owner=said.author,
         since=earlier.since if earlier else sentence.reply.sent,
         repeats=earlier.id if earlier else "",
+        waits_on=named.span() if named else None,
     )

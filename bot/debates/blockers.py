@@ -4,14 +4,15 @@ from collections.abc import Collection
 from functools import partial
 
 from bot.discussion.blockers import updates
-from bot.discussion.blockers.events import BlockerCarried, BlockerCleared
+from bot.discussion.blockers.events import BlockerCarried, BlockerCleared, BlockerReworded
 from bot.discussion.blockers.updates import OpenBlocker
 from bot.discussion.spec import Person
 from bot.discussion.state import State
 from bot.discussion.thread import Thread
 from bot.errors import Refusal
+from bot.eventlog.snapshot import Snapshot
 from bot.eventlog.transaction import Transaction
-from storage import schedules
+from storage import events, posts, schedules
 
 
 def pass_on(tx: Transaction, state: State) -> None:
@@ -37,6 +38,9 @@ def keep_cleared(tx: Transaction, thread: Thread, key: str, before: str, after: 
     for standup in (run for run in thread.listed if run.collects and key in run.replies):
         mark = partial(updates.mark_of, key, standup.replies[key].message.author.id)
         marks = {mark(old): mark(new) for old, new in updates.reworded(before, after).items()}
+        readings = tx.load(standup.id).update_readings.values()
+        if any(one.key == key for reading in readings for one in reading.found):
+            tx.append(tx.load(standup.id), *(BlockerReworded(before=a, after=b) for a, b in marks.items()))
         run_id: str | None = standup.id
         while marks and run_id:
             run = tx.load(run_id)
@@ -52,10 +56,28 @@ def clearable(state: State, by: Person) -> list[OpenBlocker]:
 
 
 def clear(tx: Transaction, run_id: str, by: Person, ids: Collection[str]) -> None:
-    """Clear those of the blockers that are still open, along with the sentences that say them again."""
+    """Clear those of a person's blockers that are still open."""
     state = tx.load(run_id)
-    chosen = {one.blocker.id: one.wording for one in clearable(state, by) if one.blocker.id in ids}
+    strike_out(tx, state, [one for one in clearable(state, by) if one.blocker.id in ids])
+
+
+def strike_out(tx: Transaction, state: State, cleared: Collection[OpenBlocker]) -> None:
+    """Clear blockers from this standup on, along with the sentences that say them again."""
+    chosen = {one.blocker.id: one.wording for one in cleared}
     for one in updates.mentions(state):
         if one.wording in chosen.values() or one.blocker.repeats in chosen:
             tx.append(state, BlockerCleared(blocker=one.mark))
     pass_on(tx, state)
+    redraw_nudges(tx, [one.blocker.key for one in cleared])
+
+
+def written_in(snapshot: Snapshot, key: str) -> str | None:
+    """Return the standup that has a message, unless that has been erased."""
+    holder = events.holder(snapshot.db, key)
+    return str(snapshot.row(holder).thread) if holder else None
+
+
+def redraw_nudges(tx: Transaction, keys: Collection[str]) -> None:
+    """Redraw the nudges of the standups in which these messages were written."""
+    for run_id in filter(None, {written_in(tx, key) for key in keys}):
+        tx.posted |= posts.redraw(tx.db, run_id, ["nudge"])

@@ -166,7 +166,7 @@ def redraw_quotes(tx: Transaction, thread: Thread) -> None:
     """Redraw what quotes messages, and so must follow their edits and deletion."""
     if standup := next((run for run in reversed(thread.listed) if run.spec.standup), None):
         tx.queue_post(standup, CARD)
-        tx.redraw(standup, ["digest"])
+        tx.redraw(standup, ["digest", "nudge"])
     for run in thread.listed:
         tx.redraw(run, ["answers"] * run.asks_people)
         tx.redraw(run, ["upheld"] * bool(run.upheld))

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from bot.debates import blockers, followups, readings, searches
+from bot.debates import blockers, followups, nudges, readings, searches
 from bot.debates.caps import day_cap
 from bot.discussion import events as e
 from bot.discussion.facts.sifting import awaits_search
@@ -147,6 +147,7 @@ class Driver:
         searches.after_step(tx, before, state)
         if state.update_readings != before.update_readings:
             blockers.pass_on(tx, state)
+            nudges.after_reading(tx, before, state)
         running = self._attempts.keys() - {attempt.call.id for attempt in done}
         fresh = bool(state.calls.keys() - running)
         deadline = None if state.end else next_deadline(state, tx.now)

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
+from bot.debates import nudges
 from bot.debates.messages import give_up, message_key, store_deletion
 from bot.discussion import events as e
 from bot.discussion.kinds import kind_of
@@ -27,8 +28,8 @@ class RunPosts:
 
     def __init__(self, log: EventLog) -> None:
         self._log = log
-        self.renderers: dict[str, Callable[[Snapshot, State, str], Draft | None]] = {}
-        """By kind of post, for posts that a layer above draws, such as a loop's steps."""
+        self.renderers: dict[str, Callable[[Snapshot, State, str], Draft | None]] = {"nudge": nudges.draw}
+        """By kind of post, for those that need more than their thread. A layer above adds a loop's steps."""
         self._folded: dict[str, tuple[State, dict[str, int]]] = {}
         """By ended run: its state, and the revisions of the requests that are yet to be drawn from it."""
 

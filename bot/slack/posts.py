@@ -30,6 +30,7 @@ What = Literal[
     "request",
     "answers",
     "assignment",
+    "nudge",
     "question",
     "step",
     "note",
@@ -103,6 +104,16 @@ def request_ref(ref: str) -> tuple[int, str, bool]:
     """Read back what `request` was given."""
     number, user, *again = ref.split(".")
     return int(number), user, bool(again)
+
+
+def nudge(role: Literal["offer", "ask", "done"], user: str, blocker: str) -> Post:
+    """Return a direct message about a blocker: the offer to nudge, the nudge, or the news that it is done."""
+    return Post("nudge", f"{role}|{user}|{blocker}", recipient=user)
+
+
+def nudge_ref(ref: str) -> list[str]:
+    """Read back what `nudge` was given."""
+    return ref.split("|", 2)
 
 
 def outdated_by(state: State, event: e.Event) -> tuple[What, ...]:
@@ -232,6 +243,10 @@ def _in_a_debate(state: State, event: e.Event) -> list[Post]:
                     "assignment", f"{verdict.ref}.{event.step}.{step.owner}.{step.due}", recipient=step.owner
                 )
             ]
+        case e.Nudged():
+            return [nudge("ask", event.to.id, event.blocker), nudge("offer", event.by.id, event.blocker)]
+        case e.NudgeDone():
+            return [nudge("done", state.nudges[event.blocker, event.by.id].by.id, event.blocker)]
         case e.Excused():
             return [CARD]
         case e.RepliesRead() if state.collecting:

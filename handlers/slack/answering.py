@@ -22,6 +22,7 @@ from bot.slack.render.blocks import Block
 from bot.slack.render.digest import all_updates, clear_form
 from bot.text.masking import mask
 from bot.text.sentences import one_line
+from handlers.slack import nudging
 from handlers.slack.answers import on_click, on_submit, open_form
 from handlers.slack.buttons import chosen_options
 from handlers.slack.payloads import Click, Submission
@@ -38,6 +39,7 @@ def register(app: AsyncApp, server: Server) -> None:
     app.action("show_updates")(on_click(server, _show_updates))
     app.action("blockers")(on_click(server, _ask_for_blockers))
     app.view("blockers")(on_submit(server, _clear))
+    nudging.register(app, server)
 
 
 async def _open(server: Server, click: Click) -> None:

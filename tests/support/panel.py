@@ -139,6 +139,10 @@ def scripted(ballots=None, decision="yes", substantial=True, delay=0):
             return {"speakers": request.schema["properties"]["speakers"]["items"]["enum"], "done": False}
         if kind == "blockers":
             return {name: "blocked" if _BLOCKED.search(text) else "done" for name, text in sentences(request)}
+        if kind == "waits_on":
+            return {
+                name: "".join(re.findall(r"until (@?\w+)", text)[:1]) for name, text in sentences(request)
+            }
         if kind == "earlier_blocker":
             return _fate(request)
         if kind == "ask":

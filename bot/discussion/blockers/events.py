@@ -23,6 +23,8 @@ class Blocker(Stored):
     since: float
     repeats: Kept = ""
     """The id of an earlier blocker that it says again, often in words that mean little without that one."""
+    waits_on: tuple[int, int] | None = None
+    """Where its message names the person whom it waits on."""
 
     @property
     def id(self) -> str:
@@ -64,4 +66,30 @@ class BlockerCleared(Stored):
     """Its id, or its `OpenBlocker.mark`."""
 
 
-BlockerEvent = UpdateRead | BlockerCarried | BlockerCleared
+class BlockerReworded(Stored):
+    """An edit put a like sentence in a blocker's place. Both are given by `OpenBlocker.mark`."""
+
+    type: Literal["blocker_reworded"] = "blocker_reworded"
+    before: Kept
+    after: Kept
+
+
+class Nudged(Stored):
+    """A blocker's owner had it sent to someone who may be able to clear it."""
+
+    type: Literal["nudged"] = "nudged"
+    blocker: Kept
+    """Its first `OpenBlocker.mark`."""
+    by: Person
+    to: Person
+
+
+class NudgeDone(Stored):
+    """Someone who was nudged said that the blocker is out of the way."""
+
+    type: Literal["nudge_done"] = "nudge_done"
+    blocker: Kept
+    by: Person
+
+
+BlockerEvent = UpdateRead | BlockerCarried | BlockerCleared | BlockerReworded | Nudged | NudgeDone

@@ -17,5 +17,11 @@ def apply(state: State, event: e.BlockerEvent, at: float) -> None:
             state.carried[event.blocker.id] = event
         case e.BlockerCleared():
             state.cleared.add(event.blocker)
+        case e.BlockerReworded():
+            state.first_marks[event.after] = state.first_marks.get(event.before, event.before)
+        case e.Nudged():
+            state.nudges[event.blocker, event.to.id] = event
+        case e.NudgeDone():
+            state.nudges_done[event.blocker] = event.by
         case _:
             assert_never(event)

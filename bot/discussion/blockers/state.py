@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass, field
 
-from bot.discussion.blockers.events import BlockerCarried, UpdateRead
+from bot.discussion.blockers.events import BlockerCarried, Nudged, UpdateRead
 from bot.discussion.run import Run
+from bot.discussion.spec import Person
 
 
 @dataclass
@@ -13,3 +14,8 @@ class BlockerState(Run):
     update_readings: dict[str, UpdateRead] = field(default_factory=dict)
     carried: dict[str, BlockerCarried] = field(default_factory=dict)
     cleared: set[str] = field(default_factory=set)
+    first_marks: dict[str, str] = field(default_factory=dict)
+    """By the mark of a sentence that was reworded, the one that it had at first."""
+    nudges: dict[tuple[str, str], Nudged] = field(default_factory=dict)
+    """By blocker and recipient."""
+    nudges_done: dict[str, Person] = field(default_factory=dict)

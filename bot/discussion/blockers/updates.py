@@ -46,6 +46,13 @@ class OpenBlocker:
 
     blocker: Blocker
     text: str
+    waits_on: str = ""
+    """A person's name, as it was written."""
+
+    @classmethod
+    def of(cls, blocker: Blocker, message: str) -> "OpenBlocker":
+        text = blocker.words_in(message)
+        return cls(blocker, text, message[slice(*blocker.waits_on)] if text and blocker.waits_on else "")
 
     @property
     def wording(self) -> tuple[str, ...]:
@@ -115,7 +122,7 @@ def replies_by_author(standup: State) -> dict[str, list[Reply]]:
 
 def carried(standup: State, user: str | None = None) -> list[OpenBlocker]:
     """Return the blockers that came from earlier standups, less those that were cleared by hand."""
-    found = (OpenBlocker(one.blocker, one.blocker.words_in(one.text)) for one in standup.carried.values())
+    found = (OpenBlocker.of(one.blocker, one.text) for one in standup.carried.values())
     return [one for one in found if one.is_open_in(standup) and user in (None, one.blocker.owner.id)]
 
 
@@ -134,15 +141,19 @@ def mentions(standup: State) -> list[OpenBlocker]:
     authors = replies_by_author(standup)
     readings = [reading for user, reading in standup.update_readings.items() if user in authors]
     settled = {blocker for reading in readings for blocker in reading.settled}
-    texts = {key: reply.message.text for key, reply in standup.replies.items()}
-    fresh = [
-        OpenBlocker(one, one.words_in(texts.get(one.key, "")))
-        for reading in readings
-        for one in reading.found
-    ]
     found = [one for one in carried(standup) if one.blocker.id not in settled]
-    found += [one for one in fresh if one.is_open_in(standup)]
+    found += [one for one in written(standup) if one.is_open_in(standup)]
     return sorted(found, key=lambda one: one.blocker.since)
+
+
+def written(standup: State) -> list[OpenBlocker]:
+    """Return the blockers that were found in this standup's own updates, cleared or not."""
+    found = (one for reading in standup.update_readings.values() for one in reading.found)
+    return [
+        OpenBlocker.of(one, reply.message.text)
+        for one in found
+        if (reply := standup.replies.get(one.key)) and reply.message.update
+    ]
 
 
 def version(standup: State, user: str) -> int:
@@ -161,8 +172,8 @@ def unread(standup: State) -> list[str]:
     if not (standup.collects and standup.collected) or standup.status == "cancelled":
         return []
     versions = {user: reading.version for user, reading in standup.update_readings.items()}
-    written = replies_by_author(standup).items()
-    return [user for user, replies in written if versions.get(user) != _version(standup, user, replies)]
+    authors = replies_by_author(standup).items()
+    return [user for user, replies in authors if versions.get(user) != _version(standup, user, replies)]
 
 
 def reading_events(standup: State, world: World) -> list[e.Event]:

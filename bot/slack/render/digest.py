@@ -42,6 +42,7 @@ def digest(standup: State) -> list[Block]:
     is_cut = any(_said(u, labels, room) != _said(u, labels, WINDOW_ROOM) for u in given)
     buttons = [button("Show updates", "show_updates", f"{standup.id}|")] * is_cut
     buttons += [button("Clear a blocker", "blockers", f"{standup.id}|")] * bool(blockers)
+    buttons += [button("Nudge…", "ask_nudge", f"{standup.id}|")] * bool(blockers)
     return [*blocks, actions(*buttons)] if buttons else blocks
 
 

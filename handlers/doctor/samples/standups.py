@@ -4,8 +4,9 @@ from bot.discussion import events as e
 from bot.discussion.blockers import events, updates
 from bot.discussion.spec import Recap, Standup
 from bot.slack.render.digest import all_updates, clear_form
+from bot.slack.render.nudges import nudge, nudge_form
 from bot.standups.form import standup_form
-from handlers.doctor.samples.scene import NOW, SAM, Sample, Scene
+from handlers.doctor.samples.scene import ALEX, NOW, SAM, Sample, Scene
 
 _UPDATE = e.Message(key="update", author=SAM, text="I am waiting for the API key.", update=True)
 _STANDUP = Standup(
@@ -36,6 +37,11 @@ def samples() -> list[Sample]:
     )
     answered.add("updates window", all_updates(answered.state))
     answered.add("blocker form", clear_form(answered.state, updates.blockers(answered.state)))
-    answered.add("standup form", standup_form(None, "UTC", {}))
+    answered.add("standup form", standup_form(None, "UTC", {}, {"S00000001": "@team"}))
+    [stuck] = updates.blockers(answered.state)
+    answered.add("nudge form", nudge_form(answered.state, [stuck], ALEX.id))
+    for role in ("offer", "ask"):
+        ref = f"{role}|{SAM.id}|{stuck.mark}"
+        answered.add("nudge", nudge(answered.state, ref, stuck, is_open=True))
     silent.play(e.Ended(type="no-op"))
     return [*answered.samples, *silent.samples]
