@@ -215,10 +215,9 @@ def agrees(name: str, wanted: Any, found: Any) -> bool:
     return bool((sorted(wanted) if isinstance(wanted, list) else wanted) == found)
 
 
-async def attempt(trial: Trial, case: Case) -> Case:
-    """Send one request, and return what came of it."""
+async def attempt(trial: Trial, case: Case, channel: str, thread_ts: str | None) -> Case:
+    """Send one request into the scene that has been set, and return what came of it."""
     TRIALS[id(trial.process.server)] = trial
-    channel, thread_ts = await trial.scene(case["place"])
     await trial.settle()
     before, sent, trial.is_live = await trial.shared(), len(trial.model.requests), True
     files = {case["file"]: DOCUMENT} if "file" in case else None
@@ -271,8 +270,10 @@ async def main(cases: list[Case], results: Path, at_once: int) -> None:
             with TemporaryDirectory() as folder:
                 async with setting_up:
                     trial = await Trial(folder, models).open()
+                    where = await trial.scene(case["place"])
+                    await trial.settle()
                 try:
-                    done[case["text"]] = {"text": case["text"], **await attempt(trial, case)}
+                    done[case["text"]] = {"text": case["text"], **await attempt(trial, case, *where)}
                 finally:
                     await trial.close()
         with results.open("a", encoding="utf-8") as file:

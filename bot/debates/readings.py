@@ -60,7 +60,8 @@ def follow_reading(tx: Transaction, state: State, read: AnswerRead, limits: Limi
     if read.meaning in ("question", "request") and part.sent == "loose":
         where = Where(user=part.author.id, channel=channel, is_public=True)
         intent = "question" * (read.meaning == "question")
-        tx.add_to_inbox(InboxItem(kind="direct", where=where, ts=ts, intent=intent), part.key)
+        item = InboxItem(kind="direct", where=where, ts=ts, intent=intent, is_read_twice=not intent)
+        tx.add_to_inbox(item, part.key)
     else:
         tx.notify_user(part.author.id, None, receipts.receipt(state, collection, part, read))
 
@@ -125,9 +126,8 @@ def _pass_to_moot(tx: Transaction, state: State, said: e.Message) -> bool:
     ):
         return False
     where = Where(user=said.author.id, channel=state.place.channel, thread_ts=state.thread_ts, is_public=True)
-    item = InboxItem(
-        kind="mention", where=where, ts=said.key.partition("/")[2], intent=_INTENTS[str(said.meaning)]
-    )
+    ts, intent = said.key.partition("/")[2], _INTENTS[str(said.meaning)]
+    item = InboxItem(kind="mention", where=where, ts=ts, intent=intent, is_read_twice=not intent)
     tx.add_to_inbox(item, said.key)
     return True
 

@@ -64,7 +64,8 @@ class DecisionDesk:
         where, asker = item.where, await self._workspace.people.named(item.where.user)
         # A thread is one conversation, and so is all that one person asks in private in one place.
         name = f"{where.channel}/{where.thread_ts if _is_shared(where) else where.user}"
-        question = Question(item.text[: questions.MAX_QUESTION], zone(asker.zone), asker, where.channel, name)
+        text, spent = item.text[: questions.MAX_QUESTION], int(item.is_read_twice)
+        question = Question(text, zone(asker.zone), asker, where.channel, name, spent)
         return await questions.answer(self._runtime, question, partial(self._read, where))
 
     async def forget(self, channel: str, thread_ts: str) -> None:

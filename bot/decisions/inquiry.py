@@ -70,6 +70,8 @@ class Question:
     channel: str | None = None
     conversation: str | None = None
     """Questions with the same one follow on from each other."""
+    calls_spent: int = 0
+    """Of `MOST_CALLS`, those that went on finding that it is a question."""
 
 
 @dataclass(frozen=True)
@@ -115,7 +117,7 @@ class Inquiry:
         self._meter = meter
         is_weak = models.is_built_in(judge.provider, judge.model) or room_for(models, judge) is SMALL
         await self._look([] if is_weak else [self._own])
-        for left in reversed(range(1 if is_weak else MOST_CALLS)):
+        for left in reversed(range(1 if is_weak else MOST_CALLS - self._question.calls_spent)):
             if self._known.is_void:
                 return
             outcomes = ["look"] if is_weak else self._outcomes(is_last=not left)

@@ -31,5 +31,7 @@ class InboxItem(Stored):
     """The message that it came in, if any. For a draft, the thread's."""
     intent: str = ""
     """The kind of request that it is, once that has been read."""
+    is_read_twice: bool = False
+    """A thread or a collection had it read first, and found only that it is for Moot."""
     may_be_answer: bool = True
     """For a direct message: its writer has not said that it is for no collection."""

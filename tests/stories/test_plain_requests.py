@@ -187,6 +187,18 @@ async def test_under_a_decision_a_summary_or_a_question_gets_that_and_no_round(o
     assert (thread.speakers, [(one["id"], one["standing"]) for one in await log(office)]) == before
 
 
+async def test_a_question_that_was_read_twice_still_takes_four_calls_in_all(office):
+    thread = await decided(office, TOPIC)
+    await office.idle()
+    before = len(office.model.requests)
+    reads(office, "question", "request")
+    looks = iter({"outcome": "look", "lookups": [{"words": word}]} for word in ("alpha", "beta", "gamma"))
+    office.script = amended(lambda name, request: next(looks) if name == "ask" else None, office.script)
+    await thread.say(SAM, "@Moot dig out the Postgres thing")
+    await office.idle()
+    assert len(office.model.requests) - before == 4 and len(office.prompts("ask")) == 2
+
+
 async def test_a_table_is_the_brief_and_before_a_verdict_there_is_none(office):
     thread, _ = await ruled(office, [WORK], "--rounds 1")
     await office.idle()
