@@ -48,6 +48,7 @@ LOAD = "In the load test that we ran on Tuesday the old cluster served {} orders
         (LOAD.format(220), "no", "something", True),
         (LOAD.format(220), "no", "nothing", True),
         (LOAD.format(320).replace("served", "dropped"), "no", "something", True),
+        ("We should wait: the old cluster is too risky.", "no", "something", False),
         (f"WE HAVE NO DBA. {LOAD.format(320)}", "no", "something", False),
     ],
 )

@@ -133,6 +133,8 @@ def scripted(ballots=None, decision="yes", substantial=True, delay=0):
             facts = offered(request, "rests_on")
             cited = {"rests_on": facts[:3]} if facts else {}
             return verdict(_allowed(request, "decision", decision), **cited)
+        if kind == "sift":
+            return {"under_review": False, "passages": re.findall(r"\[(\d+)\] ", request.user)}
         if kind == "gate":
             return {"evidence": "The rationale holds.", "blocking_issues": [], "verdict": "pass"}
         if kind == "pick":

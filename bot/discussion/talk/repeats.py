@@ -2,16 +2,14 @@
 
 import re
 from collections.abc import Sequence
-from difflib import get_close_matches
 
 from bot.discussion.events import TurnCompleted
 from bot.discussion.run import Call
 from bot.discussion.state import State
 from bot.text.sentences import all_sentences, one_line
 
-ALIKE = 0.85
-"""After the openings, a sentence with this share of another's characters is the same one."""
 _TAKING_TURNS = ("panel", "round_robin", "random", "manager")
+_WORD = re.compile(r"\w+")
 _FIGURE = re.compile(r"\d++(?:[.,]\d++)*+")
 
 
@@ -28,7 +26,9 @@ def is_repeat(state: State, history: Sequence[State], turn: TurnCompleted) -> bo
     new = _sentences(turn.text) - said
     call = state.calls[turn.call]
     if may_restate(state, call) and may_be_left_out(state, call, turn):
-        new = {sentence for sentence in new if not get_close_matches(sentence, said, 1, ALIKE)}
+        # One new word may be a correction.
+        known = set(_WORD.findall(" ".join(said)))
+        new = {sentence for sentence in new if not known.issuperset(_WORD.findall(sentence))}
     return turn.repeats or not new
 
 
