@@ -10,6 +10,7 @@ from bot.agents.task import Task
 from bot.agents.templates import Templates
 from bot.discussion import events as e
 from bot.discussion import unread
+from bot.discussion.asking import consent
 from bot.discussion.asking.collection import Answer, AnswerRead, Collection, Meaning
 from bot.discussion.run import Call
 from bot.discussion.spec import MAX_OPTION
@@ -47,23 +48,25 @@ async def read_stance(models: Models, state: State, call: Call, meter: Meter) ->
     part, before, has_choice = answer.unread, answer.chosen_before, collection.traits.has_choice
     assert part
     kinds = [kind for kind in _MEANINGS if kind != "retraction" or before]
-    most = 1 if state.spec.vote == "single" else len(state.options)
-    options = state.options if state.spec.options else True
+    most = 1 if state.method_in(collection) == "single" else len(state.options)
+    options = state.options_in(collection) if state.spec.options or collection.traits.options else True
     form = Form("stance", Stance, {"kind": kinds, "choices": has_choice and options}, most)
     # What every call shares comes first, where a server can reuse it.
     rules = [template(collection.purpose), *(template(f"kind_{kind}") for kind in kinds)]
     about: list[str | PromptPart] = [_request(state, collection)]
-    if has_choice:
+    if collection.purpose == "consent":
+        rules.append(template("consenting"))
+    elif has_choice:
         rules.append(template(state.spec.vote))
         about.append(template("listed" if state.spec.options else "open", options=listed(state.options)))
-        about += [template("before", choices=listed(before))] * bool(before)
+    about += [template("before", choices=listed(before))] * bool(before)
     reply = PromptPart("reply", part.text, Priority.REPLY)
     parts = ["\n".join(rules), *about, reply, template("fields", fields=listed([*form.schema["properties"]]))]
     task = Task(template("system"), parts, _TOKENS * (1 + most), _PROMPT)
     if (found := await task.fill(models, call.speaker, meter, form)) is None:
         return unread.unclear(state, call.user, call.id)
     meaning = _meaning(state, collection, answer, _MEANINGS[found.kind])
-    choices = _choices(state, found.choices, part.text, before)[:most]
+    choices = _choices(state, collection, found.choices, part.text, before)[:most]
     takes_back = found.kind in ("retraction", "pass", "away") and not choices
     is_counted = has_choice and meaning == "answer"
     return AnswerRead(
@@ -79,6 +82,9 @@ async def read_stance(models: Models, state: State, call: Call, meter: Meter) ->
 def _request(state: State, collection: Collection) -> PromptPart:
     if collection.traits.follows_verdict:
         return PromptPart("topic", state.question_in(collection), Priority.VITAL)
+    if collection.purpose == "consent" and (asked := consent.proposal(state, collection)):
+        lines = state.spec.topic, f"The proposal: {asked.decision}. {asked.recommendation}", *asked.conditions
+        return PromptPart("topic", "\n".join(lines), Priority.VITAL)
     return transcript.standup_part(state) if state.spec.standup else transcript.topic_part(state)
 
 
@@ -87,7 +93,7 @@ def _meaning(state: State, collection: Collection, answer: Answer, read: Meaning
     assert answer.unread
     if read in ("pass", "away") and collection.traits.has_choice:
         # Words that are out stay out. Only the choice goes.
-        return "answer" if state.is_released else read
+        return "answer" if state.is_out(collection) else read
     if read in ("pass", "away"):
         if all(one is answer.unread for one in answer.parts):
             return read
@@ -96,8 +102,12 @@ def _meaning(state: State, collection: Collection, answer: Answer, read: Meaning
     return "answer" if answer.unread in answer.parts else read
 
 
-def _choices(state: State, given: tuple[str, ...], text: str, before: tuple[str, ...]) -> tuple[str, ...]:
+def _choices(
+    state: State, collection: Collection, given: tuple[str, ...], text: str, before: tuple[str, ...]
+) -> tuple[str, ...]:
     """An option that the debate lacks must be in the writer's own words."""
+    if own := collection.traits.options:
+        return tuple(filter(None, (match_option(name, own) for name in given)))
     found = []
     for name in map(one_line, given):
         is_own = not state.spec.options and len(name) <= MAX_OPTION and name.casefold() in text.casefold()

@@ -133,7 +133,10 @@ def choose(tx: Transaction, request: Request, user: str, key: str, option: int, 
     if key not in state.replies:
         request.check_open(user)
     read = AnswerRead(
-        collection=request.collection.id, key=key, meaning="answer", choices=(state.options[option],)
+        collection=request.collection.id,
+        key=key,
+        meaning="answer",
+        choices=(state.options_in(request.collection)[option],),
     )
     tx.append(state, read)
     follow_reading(tx, state, read, limits)
@@ -227,13 +230,13 @@ def remove(tx: Transaction, request: Request, key: str, *, tell: bool = False) -
         now.answer(author.id).choices != request.collection.answer(author.id).choices
         and not now.answer(author.id).unread
     ):
-        recount(tx, state, author, gone=key)
+        recount(tx, state, now, author, gone=key)
         if tell:
             tx.notify_user(author.id, None, counted(state, now, author.id))
     tx.flush()
     erase_message(tx, tx.thread(state.thread), key)
     mark_erased(tx, indexed=False)
-    take_back_if_too_few(tx, state.id)
+    take_back_if_too_few(tx, state.id, request.collection.id)
 
 
 def _store(tx: Transaction, request: Request, part: AnswerWritten, limits: Limits) -> None:
@@ -241,7 +244,7 @@ def _store(tx: Transaction, request: Request, part: AnswerWritten, limits: Limit
     tx.append(state, part)
     if not request.collection.traits.has_choice:
         return
-    if choices := plain_choice(state, part.text, request.collection.answer_before(part)):
+    if choices := plain_choice(state, request.collection, part.text, request.collection.answer_before(part)):
         tx.append(
             state, read := AnswerRead(collection=number, key=part.key, meaning="answer", choices=choices)
         )
@@ -251,8 +254,8 @@ def _store(tx: Transaction, request: Request, part: AnswerWritten, limits: Limit
 def _keep_pass(tx: Transaction, request: Request, key: str) -> Request:
     """Once the answers are out, deleting a pass does not bring back what it had withdrawn."""
     collection, read = request.collection, request.collection.readings.get(key)
-    is_out = collection.traits.is_sealed and request.state.collected
-    if not (is_out and read and read.meaning in ("pass", "away")):
+    is_out = request.state.collected if collection.traits.asks_participants else not collection.is_open
+    if not (collection.traits.is_sealed and is_out and read and read.meaning in ("pass", "away")):
         return request
     part = collection.parts[key]
     request = _remove_all(tx, request, [one.key for one in collection.answer_before(part).parts])

@@ -5,7 +5,7 @@ from dataclasses import astuple
 from bot.config.config import Limits
 from bot.discussion import events as e
 from bot.discussion.kinds import kind_of
-from bot.discussion.spec import Origin, Person
+from bot.discussion.spec import ANONYMOUS, Origin, Person
 from bot.discussion.state import State
 from bot.discussion.thread import Thread
 from bot.discussion.verdicts.verdict import Verdict
@@ -221,6 +221,8 @@ def _answer_in_private(tx: Transaction, state: State) -> None:
         return
     people = [state.replies[key].message.author for key in state.unanswered]
     for user in dict.fromkeys(
-        person.id for person in (*people, *(act.by for act in state.history)) if person
+        person.id
+        for person in (*people, *(act.by for act in state.history))
+        if person and person != ANONYMOUS
     ):
         tx.notify_user(user, state.place.channel, text, thread_ts=state.thread_ts, buttons=buttons)

@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 
 from bot.config.config import Limits
+from bot.debates.consent import hand_on_objections
 from bot.debates.followups import start_follow_up
 from bot.debates.messages import redraw_quotes
 from bot.discussion import events as e
 from bot.discussion.asking.collecting import as_message, attendance, ballot, spelled
-from bot.discussion.asking.collection import AnswerRead, AnswerWritten, counts
+from bot.discussion.asking.collection import AnswerRead, AnswerWritten, Collection, counts
 from bot.discussion.spec import Person
 from bot.discussion.state import State
 from bot.discussion.verdicts.votes import backed
@@ -38,6 +39,8 @@ def after_step(tx: Transaction, before: State, state: State, limits: Limits) -> 
             for key, read in collection.readings.items():
                 if known.readings.get(key) != read and key in collection.parts:
                     follow_reading(tx, state, read, limits)
+        if known and collection.is_released and not known.is_released:
+            hand_on_objections(tx, state, collection, limits)
     for key, reply in before.replies.items():
         said = (
             state.replies[key].message if reply.message.meaning == "unread" and key in state.replies else None
@@ -52,7 +55,7 @@ def follow_reading(tx: Transaction, state: State, read: AnswerRead, limits: Limi
     collection = state.collections[read.collection]
     part = collection.parts[read.key]
     if collection.traits.is_sealed:
-        recount(tx, state, part.author)
+        recount(tx, state, collection, part.author)
     else:
         is_new = counts(part, read) and part.key not in state.replies
         hand_on(tx, state, collection.id, [part] * is_new, limits)
@@ -70,6 +73,8 @@ def hand_on(
     tx: Transaction, state: State, number: int, parts: Sequence[AnswerWritten], limits: Limits
 ) -> None:
     """Pass words to the thread if they wait for no others: a late update, or the answer to a question."""
+    if state.collections[number].traits.is_sealed:
+        return
     thread = tx.thread(state.thread)
     if state.collections[number].traits.follows_verdict:
         heard = [
@@ -87,11 +92,11 @@ def hand_on(
     redraw_digest(tx, state)
 
 
-def recount(tx: Transaction, state: State, author: Person, gone: str = "") -> None:
+def recount(tx: Transaction, state: State, collection: Collection, author: Person, gone: str = "") -> None:
     """Have a person's vote follow their answer, once that is out. `gone` is a part that was just deleted."""
-    if not (state.asks_people and state.is_released and state.gathering):
+    if not (state.asks_people and state.is_released and collection.traits.asks_participants):
         return
-    answer = state.gathering.answer(author.id)
+    answer = collection.answer(author.id)
     keys = tuple(key for key in (gone, *(part.key for part in answer.parts)) if key in state.replies)
     was = spelled(state.replies[keys[0]].message.backed if keys else (), state.options)
     backs = backed(state, choices := spelled(answer.choices, state.options))

@@ -98,5 +98,5 @@ def _apply(state: State, event: e.RunEvent, at: float) -> None:
         case e.Ended():
             state.end, state.ended_at = event, at
             state.calls, state.paused, state.collected = {}, {}, state.collected or state.seq
-            for one in (c for c in state.open_collections if not c.traits.follows_verdict):
+            for one in (c for c in state.open_collections if not c.traits.outlasts_run):
                 asking.apply(state, collection.CollectionClosed(collection=one.id), at)

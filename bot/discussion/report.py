@@ -6,7 +6,9 @@ from typing import cast
 
 from pydantic import JsonValue
 
+from bot.discussion.asking import consent
 from bot.discussion.asking.collecting import attendance
+from bot.discussion.asking.collection import Collection
 from bot.discussion.blockers import updates
 from bot.discussion.events import Reaffirmed, Voted
 from bot.discussion.facts.sheet import Fact, fact_sheet, thread_sources
@@ -18,6 +20,7 @@ from bot.discussion.run_json import (
     ActJson,
     AskedJson,
     BriefJson,
+    ConsentJson,
     FactJson,
     FactSourceJson,
     ReviewJson,
@@ -85,6 +88,8 @@ def full_report(state: State, history: Sequence[State] = ()) -> RunJson:
     run["brief"] = brief_report(state, history)
     if state.asks_people:
         run["asked"] = asked_report(state)
+    if state.check and state.verdicts:
+        run["consent"] = _consent(state, state.check)
     if state.variables:
         run["variables"] = state.variables
     if state.collects:
@@ -150,6 +155,19 @@ def moment(at: float) -> str:
 def standing(ruling: Ruling) -> Standing:
     """Say whether a verdict is the judge's recommendation, a person's decision, or superseded."""
     return "superseded" if ruling.superseded else "decided" if ruling.by else "recommended"
+
+
+def _consent(state: State, check: Collection) -> ConsentJson:
+    sides = consent.sides(state, check)
+    named = None if state.spec.anonymous else sides
+    return {
+        "sealed": sides is None,
+        "answered": len(check.answered),
+        "consents": len(sides.consent) if sides else None,
+        "objections": len(sides.objection) if sides else None,
+        "consenting": named.consent if named else None,
+        "objecting": named.objection if named else None,
+    }
 
 
 def _digest(state: State) -> dict[str, JsonValue]:

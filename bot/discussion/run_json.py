@@ -124,6 +124,17 @@ class AskedJson(TypedDict):
     no_answer: Annotated[list[str] | None, Field(description="Null while sealed, and if anonymous.")]
 
 
+class ConsentJson(TypedDict):
+    """A check with people on the run's verdict. While it is `sealed`, only `answered` is told."""
+
+    sealed: bool
+    answered: int
+    consents: int | None
+    objections: int | None
+    consenting: Annotated[list[str] | None, Field(description="Null if anonymous, like `objecting`.")]
+    objecting: list[str] | None
+
+
 class VerdictInBriefJson(TypedDict):
     """A decision, its reasons and its author."""
 
@@ -250,6 +261,7 @@ class RunJson(RunSummaryJson):
     sources: list[RunSourceJson]
     blockers: list[BlockerJson]
     brief: Annotated[BriefJson | None, Field(description="Null until the judge has ruled, and in a standup.")]
+    consent: NotRequired[ConsentJson]
     asked: NotRequired[AskedJson]
     variables: NotRequired[Annotated[dict[str, JsonValue], Field(description="A swarm's shared context.")]]
     digest: NotRequired[

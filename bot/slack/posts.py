@@ -122,6 +122,9 @@ def outdated_by(state: State, event: e.Event) -> tuple[What, ...]:
         return (*_settled_by(state, event), *BRIEFS)
     if isinstance(event, _SHOWN_IN_A_BRIEF) and (state.verdicts or state.upheld):
         return (*_settled_by(state, event), "brief")
+    if isinstance(event, collection.Event) and state.check and not isinstance(event, collection.PeopleAsked):
+        # Later verdicts in the debate show its check with people too.
+        return (*_settled_by(state, event), "verdict")
     return _settled_by(state, event)
 
 
@@ -176,6 +179,8 @@ def _for_collection(state: State, event: collection.Event) -> list[Post]:
     match event:
         case collection.PeopleAsked():
             return [request(event.collection, user, again=event.again) for user in event.users]
+        case collection.CollectionClosed(is_released=True):
+            return [Post("answers", str(event.collection))]
         case collection.CollectionOpened() | collection.CollectionClosed():
             return [CARD] if state.asks_people and state.collecting else []
         case collection.AnswerRemoved() | collection.Declined():
@@ -189,7 +194,7 @@ def _for_collection(state: State, event: collection.Event) -> list[Post]:
         case _:
             user = event.author.id
     asking = state.collections[event.collection]
-    shown = [Post("answers", str(asking.id))] if asking.traits.follows_verdict else []
+    shown = [Post("answers", str(asking.id))] if asking.traits.follows_verdict or asking.is_released else []
     shown += [CARD] if state.collecting and not state.collects_in_private else []
     return [*shown, *_sent_to(asking, user)]
 

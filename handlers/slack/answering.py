@@ -8,7 +8,8 @@ from slack_bolt.async_app import AsyncApp
 
 from bot.debates import answers, blockers, readings
 from bot.debates.answers import Request
-from bot.discussion.asking.collection import Excuse
+from bot.debates.consent import open_check
+from bot.discussion.asking.collection import CONSENT, OBJECTION, Excuse
 from bot.discussion.spec import MAX_OPTION
 from bot.discussion.state import State
 from bot.discussion.verdicts.results import match_option
@@ -17,7 +18,7 @@ from bot.eventlog.snapshot import Snapshot
 from bot.eventlog.transaction import Transaction
 from bot.server.server import Server
 from bot.slack.errors import SlackError
-from bot.slack.render.answers import OWN_CHOICE, answer_form, prompts_of
+from bot.slack.render.answers import OWN_CHOICE, STAND, answer_form, prompts_of
 from bot.slack.render.blocks import Block
 from bot.slack.render.digest import all_updates, clear_form
 from bot.text.masking import mask
@@ -35,6 +36,8 @@ def register(app: AsyncApp, server: Server) -> None:
     app.action(re.compile("^decline:(?:pass|away)$"))(on_click(server, _declined))
     app.action(re.compile("^answer_to:"))(on_click(server, _assigned))
     app.action(re.compile(r"^choose:\d+$"))(on_click(server, _chose))
+    app.action("check_consent")(on_click(server, _check_consent))
+    app.action("consent")(on_click(server, _consented))
     app.action("is_update")(on_click(server, _is_update))
     app.action("show_updates")(on_click(server, _show_updates))
     app.action("blockers")(on_click(server, _ask_for_blockers))
@@ -69,11 +72,27 @@ async def _submitted(server: Server, form: Submission) -> None:
 
 
 def _choices(state: State, form: Submission) -> list[str]:
+    if stand := form.text(STAND):
+        if stand == OBJECTION and not form.text("text:0"):
+            raise BadField("text:0", "Say what would have to change, so that the judge can weigh it.")
+        return [stand]
     if not (own := mask(one_line(form.text(OWN_CHOICE)))):
         return [state.options[index] for index in chosen_options(form)]
     if len(own) > MAX_OPTION:
         raise BadField(OWN_CHOICE, f"Name your choice in up to {MAX_OPTION} characters, and say why below.")
     return [match_option(own, state.options) or own]
+
+
+async def _check_consent(server: Server, click: Click) -> None:
+    by = await server.workspace.people.checked(click.user)
+    await server.runtime.log.write(lambda tx: open_check(tx, click.run, click.ref, by))
+
+
+async def _consented(server: Server, click: Click) -> None:
+    by, limits = await server.workspace.people.named(click.user), server.runtime.config.limits
+    await server.runtime.log.write(
+        lambda tx: answers.submit(tx, Request.of(tx, click.run, int(click.ref)), by, {}, [CONSENT], limits)
+    )
 
 
 async def _declined(server: Server, click: Click) -> None:

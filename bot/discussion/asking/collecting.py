@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from hashlib import sha256
 
 from bot.discussion import events as e
+from bot.discussion.asking import consent
 from bot.discussion.asking.collection import (
     Answer,
     AnswerWritten,
@@ -67,9 +68,13 @@ def due_events(state: State, world: World) -> list[e.Event]:
     if opening := _opening(state, world.now):
         return [opening]
     for collection in state.open_collections:
-        if world.now >= collection.until:
-            if collection.traits.closes_itself and world.caught_up:
-                return [CollectionClosed(collection=collection.id)]
+        if world.now >= _closes_at(state, collection):
+            if (
+                collection.traits.closes_itself
+                and world.caught_up
+                and (closing := _closing(state, collection))
+            ):
+                return [closing]
             continue
         due = [(user, again) for at, user, again in _requests(state, collection) if at <= world.now]
         # An answer may be waiting to be read.
@@ -84,7 +89,7 @@ def deadlines(state: State) -> Iterator[float]:
     for collection in state.open_collections:
         yield from (at for at, _, _ in _requests(state, collection))
         if collection.traits.closes_itself:
-            yield collection.until
+            yield _closes_at(state, collection)
 
 
 def invite(
@@ -101,8 +106,10 @@ def invite(
     return CollectionOpened(purpose=purpose, invitees=tuple(invitees), until=until)
 
 
-def plain_choice(state: State, text: str, before: Answer) -> tuple[str, ...]:
+def plain_choice(state: State, collection: Collection, text: str, before: Answer) -> tuple[str, ...]:
     """Return the options of a message that needs no model: a bare option, a list of them, or a result."""
+    if own := collection.traits.options:
+        return tuple(option for option in own if option == text.strip(" .!").casefold())
     if isinstance(result := read_result(text, state.options), dict):
         text = result["decision"]
     option = match_option(text, state.options)
@@ -119,16 +126,22 @@ def spelled(choices: Sequence[str], options: Sequence[str]) -> tuple[str, ...]:
     return tuple(match_option(choice, options) or choice for choice in choices)
 
 
+def in_order(state: State, collection: Collection) -> list[tuple[Person, Answer]]:
+    """List a collection's answers as the thread is to have them."""
+    answers = [(person, collection.answer(person.id)) for person in collection.authors]
+    if state.spec.anonymous:
+        # Neither the list of people nor the order of their answers may say who is who.
+        answers.sort(key=lambda one: sha256(ascii([part.text for part in one[1].parts]).encode()).digest())
+    return answers
+
+
 def release(state: State) -> list[e.Event]:
     """Return the events that end the wait, with the collection's answers as messages and votes."""
     if (gathering := state.gathering) is None:
         return [e.Collected()]
-    answers = [(person, gathering.answer(person.id)) for person in gathering.authors]
+    answers = in_order(state, gathering)
     if state.spec.anonymous and 0 < len(answers) < MIN_ANONYMOUS:
         return [e.Collected(withheld=True)]
-    if state.spec.anonymous:
-        # Neither the list of people nor the order of their answers may say who is who.
-        answers.sort(key=lambda one: sha256(ascii([part.text for part in one[1].parts]).encode()).digest())
     events: list[e.Event] = []
     options = list(state.options)
     for number, (person, answer) in enumerate(answers, 1):
@@ -174,6 +187,28 @@ def _listed(text: str, options: Sequence[str]) -> tuple[str, ...]:
     listed = [match_option(name, options) for name in names]
     is_in_order = numbers == [str(n) for n in range(1, len(numbers) + 1)]
     return tuple(dict.fromkeys(filter(None, listed))) if all(listed) and is_in_order else ()
+
+
+def _closes_at(state: State, collection: Collection) -> float:
+    """A check with people closes early once all have answered, and at once if its proposal has gone."""
+    if collection.purpose != "consent":
+        return collection.until
+    if not consent.stands(state, collection):
+        return state.created_at
+    return (
+        collection.until
+        if awaited(state, collection)
+        else min(collection.until, collection.typed_at + QUIET_SECONDS)
+    )
+
+
+def _closing(state: State, collection: Collection) -> CollectionClosed | None:
+    """A check with people hands on its answers as it closes, so they have to be read first."""
+    if collection.purpose != "consent" or not consent.stands(state, collection):
+        return CollectionClosed(collection=collection.id)
+    if any(answer.unread for answer in collection.answers.values()):
+        return None
+    return CollectionClosed(collection=collection.id, is_released=consent.has_enough(state, collection))
 
 
 def _requests(state: State, collection: Collection) -> Iterator[tuple[float, str, bool]]:

@@ -12,8 +12,9 @@ from typing import Literal, assert_never
 from bot.discussion.spec import Person
 from bot.discussion.stored import Kept, Original, Prose, Stored
 
-Purpose = Literal["opinion", "update", "question", "decision", "approval"]
-"""For `--ask`, a standup, the judge's one question, a named decider, and a loop's approval."""
+Purpose = Literal["opinion", "update", "question", "consent", "decision", "approval"]
+"""For `--ask`, a standup, the judge's question, a check with people, a decider, and a loop's approval."""
+CONSENT, OBJECTION = "consent", "objection"
 Excuse = Literal["pass", "away"]
 Sent = Literal["loose", "under", "meant"]
 """A direct message on its own; one under its request; or one that its writer said is for the request."""
@@ -28,11 +29,14 @@ class Traits:
     noun: str = "answer"
     asks_participants: bool = False
     has_choice: bool = False
+    options: tuple[str, ...] = ()
+    """One of these is chosen, in place of the debate's own."""
     is_sealed: bool = False
     """Nobody sees an answer until the wait ends."""
     takes_late: bool = False
     follows_verdict: bool = False
-    """It puts the verdict's question, outlasts the run, and hands the answer to the thread at once."""
+    """It puts the verdict's question, and hands the answer to the thread at once."""
+    outlasts_run: bool = False
     closes_itself: bool = False
     """It closes at its own deadline, and not when the run moves on."""
 
@@ -40,7 +44,15 @@ class Traits:
 TRAITS: dict[Purpose, Traits] = {
     "opinion": Traits("words", asks_participants=True, has_choice=True, is_sealed=True),
     "update": Traits("words", noun="update", asks_participants=True, takes_late=True),
-    "question": Traits("words", follows_verdict=True, closes_itself=True),
+    "question": Traits("words", follows_verdict=True, outlasts_run=True, closes_itself=True),
+    "consent": Traits(
+        "words",
+        has_choice=True,
+        options=(CONSENT, OBJECTION),
+        is_sealed=True,
+        outlasts_run=True,
+        closes_itself=True,
+    ),
     "decision": Traits("result"),
     "approval": Traits("click", closes_itself=True),
 }
@@ -69,7 +81,7 @@ class CollectionOpened(Stored):
     buttons: dict[str, Kept] = {}  # noqa: RUF012
     """The approval's labels, by action."""
     ref: Kept = ""
-    """The value of those buttons, or the number of the verdict that has the question."""
+    """The value of those buttons, or the number of the verdict that it asks about."""
 
 
 class PeopleAsked(Stored):
@@ -143,6 +155,8 @@ class CollectionClosed(Stored):
     collection: int
     text: Prose = ""
     """What became of an approval."""
+    is_released: bool = False
+    """The answers to a check with people come out. Otherwise they stay sealed for good."""
 
 
 Change = PeopleAsked | AnswerWritten | AnswerRead | AnswerRemoved | ChoiceMade | Declined | CollectionClosed
@@ -214,6 +228,7 @@ class Collection:
     """When the last message came."""
     closed_at: float | None = None
     outcome: str = ""
+    is_released: bool = False
 
     @property
     def purpose(self) -> Purpose:
@@ -316,6 +331,6 @@ def changed(collection: Collection, event: Change, at: float) -> Collection:
                 choices={user: made for user, made in collection.choices.items() if user != event.user},
             )
         case CollectionClosed():
-            return replace(collection, closed_at=at, outcome=event.text)
+            return replace(collection, closed_at=at, outcome=event.text, is_released=event.is_released)
         case _:
             assert_never(event)

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from bot.discussion.asking.collection import Collection
 from bot.discussion.run import Run
-from bot.discussion.spec import Person
+from bot.discussion.spec import Person, VoteMethod
 
 
 @dataclass
@@ -43,6 +43,21 @@ class AskingState(Run):
     def gathering(self) -> Collection | None:
         """The collection of the participants' updates or opinions."""
         return next((c for c in self.collections.values() if c.traits.asks_participants), None)
+
+    @property
+    def check(self) -> Collection | None:
+        """The last check with people."""
+        return next((c for c in reversed(self.collections.values()) if c.purpose == "consent"), None)
+
+    def options_in(self, collection: Collection) -> list[str]:
+        return [*collection.traits.options] or self.options
+
+    def method_in(self, collection: Collection) -> VoteMethod:
+        return "single" if collection.traits.options else self.spec.vote
+
+    def is_out(self, collection: Collection) -> bool:
+        """Tell whether a sealed collection's answers have been handed on."""
+        return self.is_released if collection.traits.asks_participants else collection.is_released
 
     @property
     def open_collections(self) -> list[Collection]:

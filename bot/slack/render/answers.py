@@ -3,22 +3,22 @@
 from collections.abc import Sequence
 from itertools import groupby
 
+from bot.discussion.asking import consent
 from bot.discussion.asking.collecting import attendance, is_withheld
-from bot.discussion.asking.collection import Collection
+from bot.discussion.asking.collection import CONSENT, OBJECTION, Collection
 from bot.discussion.facts.sheet import Fact, cited
 from bot.discussion.spec import MIN_ANONYMOUS
 from bot.discussion.state import State
 from bot.discussion.verdicts.verdict import Verdict
 from bot.slack.render import inputs, words
 from bot.slack.render.blocks import MAX_TEXT, Block, Draft, context, section, sections, small_print
+from bot.slack.render.consent import MAX_ANSWER, consent_answers
 from bot.slack.render.details import quotation
 from bot.slack.render.forms import option_fields
 from bot.slack.render.inputs import field, modal
 from bot.slack.render.requests import OPINION_PROMPTS, audience
 
-MAX_ANSWER = 2500
-"""Characters. *Show facts* has the rest of a longer one."""
-OWN_CHOICE = "own_choice"
+OWN_CHOICE, STAND = "own_choice", "stand"
 
 
 def progress(run: State) -> str:
@@ -39,6 +39,8 @@ def prompts_of(state: State, collection: Collection) -> Sequence[str]:
     """Return the questions of the form's text fields."""
     if collection.traits.follows_verdict:
         return [state.question_in(collection) or "Your answer"]
+    if collection.purpose == "consent":
+        return [consent.WHAT_CHANGE]
     standup = state.spec.standup
     return list(dict.fromkeys(standup.prompts or ["Your update"])) if standup else OPINION_PROMPTS[1:]
 
@@ -50,7 +52,10 @@ def answer_form(state: State, collection: Collection, user: str) -> Block:
     parts = [*answer.parts, *(one for one in unread if one.author.id == user and one not in answer.parts)]
     chosen = answer.choices
     blocks = [context(audience(state, collection))]
-    if collection.traits.has_choice and state.spec.options:
+    if collection.purpose == "consent":
+        menu = inputs.choice({CONSENT: "Yes, I can live with it", OBJECTION: "No, I object"}, OBJECTION)
+        blocks.append(field(STAND, consent.CAN_YOU, menu, optional=False))
+    elif collection.traits.has_choice and state.spec.options:
         blocks += option_fields(state, chosen, OPINION_PROMPTS[0], optional=True)
     elif collection.traits.has_choice:
         blocks.append(
@@ -77,12 +82,15 @@ def answers(state: State, ref: str) -> Draft | None:
     """Draw the answers for the thread: all of them once they are out, or that to the judge's question."""
     if ref:
         collection = state.collections[int(ref)]
+        if collection.purpose == "consent":
+            return consent_answers(state, collection)
         if not (parts := collection.answer(collection.opened.invitees[0].user).parts):
             return None
         name, said = words.name(parts[0].author.name), words.inline(" / ".join(p.text for p in parts), 1500)
         question = words.prose(state.question_in(collection), 300)
         return Draft(f"{name} answered the judge", [section(f"The judge asked {name}: {question}\n>{said}")])
-    private = [reply.message for reply in state.replies.values() if reply.message.private]
+    # What has a prompt answers a later check with people.
+    private = [r.message for r in state.replies.values() if r.message.private and not r.message.prompt]
     grouped = [[*same] for _, same in groupby(private, lambda one: (one.author, one.backed))]
     rows = []
     for same in grouped:

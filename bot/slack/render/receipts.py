@@ -30,7 +30,8 @@ def receipt(state: State, collection: Collection, part: AnswerWritten, read: Ans
     if read.meaning != "unclear":
         return counted(state, collection, part.author.id)
     text = f"That is in your answer to {about}. No model could read what it chooses, so tell me."
-    options = state.options if state.spec.vote == "single" and len(state.options) <= MOST_BUTTONS else []
+    options = state.options_in(collection) if state.method_in(collection) == "single" else []
+    options = options if len(options) <= MOST_BUTTONS else []
     buttons = [button(option, f"choose:{n}", f"{value}|{part.key}") for n, option in enumerate(options)]
     buttons += [button("Change", "answer_form", value)] * collection.is_open
     choices = collection.answer(part.author.id).choices
@@ -85,7 +86,7 @@ def held(decider: Invitee) -> Draft:
 
 def _request_buttons(requests: Sequence[tuple[State, Collection]], ts: str) -> list[Block]:
     return [
-        button(label(state), f"answer_to:{n}", f"{state.id}|{collection.id}|{ts}")
+        button(label(state, collection), f"answer_to:{n}", f"{state.id}|{collection.id}|{ts}")
         for n, (state, collection) in enumerate(requests[:MOST_BUTTONS])
     ]
 

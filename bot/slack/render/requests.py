@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
+from bot.discussion.asking import consent
 from bot.discussion.asking.collecting import attendance, awaited, is_withheld
 from bot.discussion.asking.collection import Collection
 from bot.discussion.blockers import updates
@@ -13,7 +14,17 @@ from bot.discussion.thread import Thread
 from bot.slack.markup import clip, escape, line
 from bot.slack.posts import request_ref
 from bot.slack.render import words
-from bot.slack.render.blocks import Block, Draft, actions, button, mention, section, small_print, when
+from bot.slack.render.blocks import (
+    Block,
+    Draft,
+    actions,
+    button,
+    mention,
+    section,
+    sections,
+    small_print,
+    when,
+)
 from bot.slack.render.digest import blocker_age
 
 MAX_TOPIC = 300
@@ -33,10 +44,11 @@ def subject(state: State) -> str:
     return f"“{clip(' '.join(state.spec.topic.split()), 60)}”"
 
 
-def label(state: State) -> str:
+def label(state: State, collection: Collection) -> str:
     """Name a request in the 75 characters of a button, with where an answer would be shown."""
     where = f"{clip(_channel(state), 45)} · {_day(state)}"
     name = state.spec.standup.name if state.spec.standup else " ".join(state.spec.topic.split())
+    name = f"Proposal: {name}" if collection.purpose == "consent" else name
     return f"{clip(name, 70 - len(where))} · {where}"
 
 
@@ -88,7 +100,16 @@ def request(state: State, ref: str, thread: Thread) -> Draft:
         button("I’m away", "decline:away", value),
         *[button("Clear a blocker", "blockers", value)] * bool(updates.carried(state, user)),
     ]
-    how = "Reply to this message, or press Answer." if is_awaited else f"*{_status(state, collection, user)}*"
+    if collection.purpose == "consent":
+        buttons[:1] = [
+            button("I can live with it", "consent", value),
+            button("I object…", "answer_form", value),
+        ]
+    how = (
+        f"Reply to this message, or press {'a button' if collection.traits.options else 'Answer'}."
+        if is_awaited
+        else f"*{_status(state, collection, user)}*"
+    )
     blocks = [
         *asked,
         section(how),
@@ -139,6 +160,16 @@ def _asked(
             f"{lead}The judge has one question for you on *{topic}*. Your answer may change its verdict."
         )
         return f"{lead}{question}", [section(f"{opening}\n>{question}")]
+    if collection.purpose == "consent" and (asked := consent.proposal(state, collection)):
+        gist = words.prose(asked.recommendation, 600)
+        rows = [
+            f"{lead}On *{topic}*, the judge proposes:",
+            f">*{words.option(asked.decision)}*{gist and f' — {gist}'}",
+            *(f">• {words.prose(condition, 300)}" for condition in asked.conditions),
+            f"Can you live with this, and if not, what would have to change? Say by {until}. "
+            "Silence does not count as consent.",
+        ]
+        return f"{lead}{consent.CAN_YOU} {topic}", sections("\n".join(rows))
     starter = state.origin.starter
     opening = (
         f"{mention(starter)} asks for your view" if starter and starter != user else "Your view is asked for"
@@ -175,6 +206,11 @@ def _closed(state: State, collection: Collection, user: str) -> Draft:
         outcome = (
             "has your update" if has_answered else "has closed. A late update still goes into its digest"
         )
+    elif collection.purpose == "consent" and not consent.sides(state, collection):
+        unheard = "is not shown" if collection.is_released else "was shown to nobody"
+        outcome = "no longer checks with people" + f", and your answer {unheard}" * has_answered
+    elif collection.purpose == "consent":
+        outcome = "has your answer on its proposal" if has_answered else "no longer waits for your answer"
     elif collection.traits.is_sealed and state.is_taken_back:
         outcome = "has too few answers left to keep them anonymous, so none is shown"
     elif collection.traits.is_sealed and is_withheld(state) and has_answered:

@@ -30,6 +30,7 @@ from bot.slack.render.blocks import (
     when,
 )
 from bot.slack.render.brief import brief_button
+from bot.slack.render.consent import consent_view
 from bot.slack.render.details import quotation
 from bot.slack.render.digest import digest
 from bot.slack.render.open_question import open_question
@@ -68,6 +69,7 @@ def verdict(state: State, ref: str, thread: Thread, facts: Sequence[Fact]) -> Dr
         *body.blocks,
         *(open_question(state, given, ref) if is_asking else []),
         *people_view(first, given, facts),
+        *consent_view(state, given, ref, thread),
         *search_offer(state, ruling, ref, thread),
         {"type": "divider"},
         *small_print(panel_votes(state, given.tally), _against_count(given)),

@@ -118,6 +118,14 @@ def _asking() -> Scene:
     )
     number = scene.ask("question", ref="0")
     scene.play(collection.AnswerWritten(collection=number, key="when", author=SAM, text="On Monday."))
+    scene.play(e.Voted(by=SAM, option="hold"), e.Voted(by=ALEX, option="ship"))
+    number = scene.ask("consent", ref="0")
+    scene.add("answer form", answer_form(scene.state, scene.state.collections[number], SAM.id))
+    scene.play(
+        collection.ChoiceMade(collection=number, author=SAM, choices=(collection.OBJECTION,)),
+        collection.AnswerWritten(collection=number, key="change", author=SAM, text="A rehearsal."),
+        collection.CollectionClosed(collection=number, is_released=True),
+    )
     return scene
 
 
