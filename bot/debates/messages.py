@@ -27,7 +27,7 @@ from bot.eventlog.codec import text_key
 from bot.eventlog.snapshot import Snapshot
 from bot.eventlog.transaction import Transaction, new_id
 from bot.slack.incoming import Incoming
-from bot.slack.posts import CARD, Post
+from bot.slack.posts import BRIEFS, CARD, Post
 from bot.text.masking import mask
 from storage import events, messages, posts, runs
 
@@ -167,6 +167,7 @@ def redraw_quotes(tx: Transaction, thread: Thread) -> None:
     if standup := next((run for run in reversed(thread.listed) if run.spec.standup), None):
         tx.queue_post(standup, CARD)
         tx.redraw(standup, ["digest", "nudge"])
+    tx.redraw(thread.runs[-1], BRIEFS)
     for run in thread.listed:
         tx.redraw(run, ["answers"] * run.asks_people)
         tx.redraw(run, ["upheld"] * bool(run.upheld))

@@ -5,6 +5,7 @@ import io
 from docx import Document
 
 from bot.agents.judge_plan import PLAN
+from bot.debates.erasure import erase_transcript
 from handlers.playground.text import visible
 from tests.support.office import ALEX, GENERAL, KIM, LEADS, SAM, TOPIC
 from tests.support.panel import amended
@@ -87,7 +88,11 @@ async def test_someone_who_has_joined_in_is_asked_at_once_and_their_answer_revis
     await office.dm(SAM, "Is the DPA signed?")
     await office.write(SAM, "It was signed on Monday.")
     await thread.shows("Recommended: Yes")
-    assert (await office.runs())[0]["brief"]["unknowns"][0]["ask"] == SAM
+    first = (await office.runs())[0]
+    assert first["brief"]["unknowns"][0]["ask"] == SAM
+
+    await office.runtime.log.write(lambda tx: erase_transcript(tx, first["id"]))
+    assert (await office.runs())[0]["brief"] is None
 
 
 async def test_anyone_else_is_asked_only_after_a_click_and_only_if_they_can_read_the_thread(office):
