@@ -248,7 +248,7 @@ PARSERS = (
     Parser("exhibit.inert", prompt_parts.inert, BODY, _tokens("<>/| a\u200b", "topic")),
     Parser("answer.json_object", answer.json_object, BODY, _JSON, ("", '{"a":')),
     Parser("answer.string_field", lambda t: answer.string_field(t, "text"), BODY, _JSON, ("", '"text":"')),
-    Parser("prose.whole", lambda text: sentences.whole(text, turn.WIDTH, broken=True), BODY, _PROSE),
+    Parser("prose.whole", lambda text: sentences.whole(text, 700, broken=True), BODY, _PROSE),
     Parser("prose.clip", lambda text: sentences.clip(text, len(text) // 2), BODY, _PROSE),
     Parser("prose.without_repeats", sentences.without_repeats, BODY, _PROSE),
     Parser("passages: by line", passages.passages, BODY, _PROSE),

@@ -18,6 +18,7 @@ from tests.support.site import RUNS, events, remotely
 CI = ScopedToken("ci", "s" * 20, ("leads", LAUNCH))
 AS_CI = {"headers": {"Authorization": f"Bearer {CI.secret}"}}
 ITS_OWN = {
+    ("GET", RUNS + "/{id}/brief"),
     ("POST", RUNS),
     ("GET", RUNS + "/{id}"),
     ("POST", RUNS + "/{id}/cancel"),
