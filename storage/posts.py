@@ -15,6 +15,8 @@ DIRECT = "post:direct"
 """The lane of direct messages and their edits."""
 PART = "part"
 """The kind of post that continues a long one. Its id is that post's, a plus sign and its number from 1."""
+RECAP = "recap"
+"""The kind of post that belongs to no run. Its `ref` lists the threads that it shows words of."""
 PostRow = Row[*tuple[Any, ...]]
 
 _c = posts.c
@@ -46,6 +48,17 @@ def queue(db: Connection, rows: list[dict[str, Any]]) -> None:
 def redraw(db: Connection, thread: str, kinds: Collection[str]) -> bool:
     """Ask for an edit of the thread's posts of these kinds, if it has any. Return whether it has."""
     return bool(db.execute(_AGAIN.where(_c.thread == thread, _c.what.in_(kinds))).rowcount)
+
+
+def recaps_of(channel: str) -> str:
+    """Return what a channel's recaps have in place of a thread."""
+    return f"{RECAP}:{channel}"
+
+
+def redraw_recaps(db: Connection, channel: str, thread: str) -> bool:
+    """Ask for an edit of the recaps that draw on a thread. Return whether there are any."""
+    drawing = _c.thread == recaps_of(channel), _c.what == RECAP, _c.ref.contains(thread)
+    return bool(db.execute(_AGAIN.where(*drawing)).rowcount)
 
 
 def send_again(db: Connection, post_id: str) -> None:

@@ -21,6 +21,7 @@ Kind = Literal[
     "offer",
     "person",
     "conversation",
+    "recap",
 ]
 _c = preferences.c
 _GET = select(_c.data).where(_c.kind == bindparam("kind"), _c.name == bindparam("name"))

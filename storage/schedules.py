@@ -120,6 +120,13 @@ def finished(db: Connection, kind: str) -> Sequence[SlotRow]:
     return db.execute(query.where(slots.c.outcome == "running")).all()
 
 
+def running(db: Connection, kind: str) -> Sequence[SlotRow]:
+    """Return the slots that are down as running, oldest first, with their schedules' `rule` and the rest."""
+    query = select(slots, _c.channel, _c.owner, _c.data, _c.schedule.label("rule"))
+    query = query.join(schedules, _c.number == slots.c.schedule).where(_c.kind == kind)
+    return db.execute(query.where(slots.c.outcome == "running").order_by(slots.c.number)).all()
+
+
 def settle(db: Connection, number: int, outcome: str, detail: str | None) -> None:
     db.execute(update(slots).where(slots.c.number == number).values(outcome=outcome, detail=detail))
 

@@ -95,6 +95,12 @@ class AwayDetails(Details):
     days: Short = ""
 
 
+class RecapDetails(Details):
+    NAME = "recap"
+    since: Short = ""
+    channel: Choice = NONE
+
+
 class Point(Output):
     text: Annotated[str, Limit(300)]
     message: Loose = ""

@@ -4,9 +4,9 @@ from typing import Literal
 
 from bot.discussion.stored import Stored
 
-InboxKind = Literal["question", "draft", "direct", "mention", "debate"]
+InboxKind = Literal["question", "draft", "direct", "mention", "debate", "recap"]
 """A question from `/moot ask` or a button; a draft of a record; and a direct message, a mention or the words
-after `@Moot debate`."""
+after `@Moot debate`; and `/moot recap`."""
 UNREAD = "unread"
 """The intent of a message that no model could read."""
 

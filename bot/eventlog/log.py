@@ -57,7 +57,7 @@ class EventLog:
         def transaction(db: Connection) -> tuple[Transaction, T]:
             tx = Transaction(db, self._clock.now(), self._cache)
             result = work(tx)
-            tx.flush()
+            tx.finish()
             return tx, result
 
         return (await self.db.write(transaction, lambda done: self._committed(done[0])))[1]

@@ -202,6 +202,13 @@ class Transaction(Snapshot):
         inbox.add(self.db, key or new_id(), self.now, item.model_dump_json())
         self.added_to_inbox = True
 
+    def finish(self) -> None:
+        """Write the rest. After an erasure, recaps are drawn again from whichever runs it has changed."""
+        self.flush()
+        changed = self.touched.values() if self.erased else ()
+        for channel, thread in {(state.place.channel, state.thread) for state in changed if state.place}:
+            self.posted |= posts.redraw_recaps(self.db, channel, thread)
+
     def flush(self) -> None:
         """Write what has been appended and queued so far."""
         if self._events:

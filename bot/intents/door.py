@@ -61,6 +61,7 @@ ACTIONS: dict[str, Action] = {
     "record": Action(records.record, records.start),
     "standup": Action(standups.standup, standups.start),
     "away": Action(standups.away),
+    "recap": Action(replies.recap),
     "stop": Action(replies.stop),
     "help": Action(replies.greet),
     "thanks": Action(replies.thanks),

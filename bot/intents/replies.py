@@ -1,13 +1,16 @@
 """The requests that only get an answer: a question, a summary, a table, help, and what Moot cannot do."""
 
 import asyncio
+from contextlib import suppress
+from datetime import date, datetime, time
 from functools import partial
 
-from bot.agents.intent import summarise
+from bot.agents.intent import RecapDetails, summarise
 from bot.debates.actions import check_decider
 from bot.debates.briefs import NO_BRIEF, show_brief
 from bot.debates.visible_runs import read_visible
 from bot.decisions import questions
+from bot.decisions.recap import MOST_SECONDS, USUAL_SECONDS
 from bot.discussion.spec import Place
 from bot.errors import Refusal
 from bot.eventlog import offers
@@ -84,6 +87,17 @@ async def table(asked: Asked) -> Reply:
     if not await asked.server.runtime.log.write(show):
         raise Refusal(f"I have no table of this. {NO_BRIEF}")
     return None
+
+
+async def recap(asked: Asked) -> Reply:
+    """Give the asker alone a recap, of the last week unless they name a day."""
+    details, now = await asked.details(RecapDetails) or RecapDetails(), asked.server.runtime.clock.now()
+    since = now - USUAL_SECONDS
+    with suppress(ValueError):
+        day = datetime.combine(date.fromisoformat(details.since.strip()), time.min, asked.written.at.tzinfo)
+        since = max(day.timestamp(), now - MOST_SECONDS) if day.timestamp() < now else since
+    channel = await asked.place(details.channel) or asked.offer.channel
+    return Private(await asked.server.recaps.for_person(asked.by.id, channel, since))
 
 
 async def stop(asked: Asked) -> Reply:

@@ -29,6 +29,8 @@ from bot.server.names import Names
 from bot.server.notify import Notifier
 from bot.server.post_source import RunPosts
 from bot.server.prepare import prepare_run
+from bot.server.recap_posts import RecapPosts
+from bot.server.recaps import Recaps
 from bot.server.retention import Retention
 from bot.slack.api import TIMEOUT
 from bot.slack.errors import SlackError
@@ -61,10 +63,19 @@ class Server:
         self.intake = Intake(runtime, workspace)
         self._log, self._clock = runtime.log, runtime.clock
         self.post_source = RunPosts(runtime.log)
+        recap_posts = RecapPosts(runtime.log)
         notifier = Notifier(runtime, workspace)
         files = BriefFiles(runtime.log, workspace.api, runtime.clock)
         others = {"webhook": notifier.send, "brief_file": files.send}
-        self.outbox = Outbox(runtime.log.db, workspace, self.post_source, others, runtime.clock)
+        self.outbox = Outbox(
+            runtime.log.db,
+            workspace,
+            lambda post: self.post_source if post.run_id else recap_posts,
+            others,
+            runtime.clock,
+        )
+        self.recaps = Recaps(runtime, workspace)
+        self.intake.inbox.handlers["recap"] = self.recaps.answer
         self._link = runtime.slack = SlackLink(partial(other_channels, workspace))
         runtime.sources.slack = SlackSources(workspace, runtime.clock)
         self.connection = SlackConnection(runtime, self._link)
@@ -82,6 +93,7 @@ class Server:
             (self.intake.inbox.work, lambda tx: tx.added_to_inbox),
             (self._wake_ended, lambda tx: tx.thread_read or any(map(wake_time, tx.touched.values()))),
             (notifier.store_public_channels, lambda tx: False),
+            (self.recaps.post_due, lambda tx: tx.rescheduled),
             (names.store, names.notice),
             (self.cited.check_channels, lambda tx: False),
             (self.retention.erase_old, lambda tx: False),

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
@@ -46,7 +47,7 @@ class Rendered:
 
 
 class PostSource(Protocol):
-    """The outbox's view of the runs."""
+    """The outbox's view of the runs, or of recaps."""
 
     async def render(self, post: PostRow) -> Rendered: ...
 
@@ -64,11 +65,14 @@ class PostSource(Protocol):
         """Tells those whose words the post was to lose that it still has them."""
 
 
+SourceOf = Callable[[PostRow], PostSource]
+
+
 class PostSender:
     """Creates or edits one post. After an unclear attempt it looks in Slack first, so none is doubled."""
 
-    def __init__(self, db: Database, workspace: Workspace, source: PostSource, clock: Clock) -> None:
-        self._db, self._source, self._clock = db, source, clock
+    def __init__(self, db: Database, workspace: Workspace, source_of: SourceOf, clock: Clock) -> None:
+        self._db, self._source_of, self._clock = db, source_of, clock
         self._workspace, self._api, self._direct_channel = workspace, workspace.api, workspace.channels.direct
         self.since: float | None = None
         """When this server began to post. None once it has stopped."""
@@ -93,15 +97,15 @@ class PostSender:
             if refused.code in OPERATOR_CAN_FIX:
                 raise
             if refused.code in _ROOT_GONE and not post.ts:
-                await self._source.root_gone(post)
+                await self._source_of(post).root_gone(post)
             elif post.ts or post.recipient:
                 fix = explain(refused) if refused.code == "messages_tab_disabled" else ""
                 logger.warning("Post %s was given up. %s %s", post.id, refused, fix)
                 if post.ts and post.note and refused.code not in _ROOT_GONE and await self._is_stale(post):
-                    await self._source.not_erased(post)
+                    await self._source_of(post).not_erased(post)
                 await self._settle(post, post.revision, post.ts)
             else:
-                await self._source.undeliverable(post, refused)
+                await self._source_of(post).undeliverable(post, refused)
 
     async def _is_stale(self, post: PostRow) -> bool:
         """Say whether Slack may show other words than it should. An erasure redraws more than it changes."""
@@ -136,7 +140,7 @@ class PostSender:
             if ts := await self._find(post, channel, rendered.thread_ts):
                 await self._continue(parts, rendered)
                 # Which revision Slack has is not known, so an edit follows if there were several.
-                return await self._source.delivered(post, 1, ts, late=True)
+                return await self._source_of(post).delivered(post, 1, ts, late=True)
             if now < landed:
                 return await self._db.write(partial(posts.change, post_id=post.id, not_before=landed))
         await self._api.limiter.take("chat.postMessage", channel)
@@ -157,7 +161,7 @@ class PostSender:
 
     async def _draw(self, post: PostRow, parts: Parts) -> Rendered:
         """Draw the whole that a post is the start or a continuation of, and return the post's share."""
-        whole = await self._source.render(parts.whole)
+        whole = await self._source_of(post).render(parts.whole)
         is_root = not (whole.thread_ts or post.recipient)
         drafts = with_continuations(whole.draft, parts.form, is_root=is_root) if whole.draft else []
         draft = drafts[parts.index] if parts.index < len(drafts) else None
@@ -201,10 +205,10 @@ class PostSender:
         if rendered.thread_ts and "ts" in sent.get("message", {}) and not sent["message"].get("thread_ts"):
             with suppress(Refused):
                 await self._api.call("chat.delete", channel=channel, ts=sent["ts"])
-            return await self._source.root_gone(post)
+            return await self._source_of(post).root_gone(post)
         self._remember(post, draft)
         await self._continue(parts, rendered)
-        await self._source.delivered(post, rendered.revision, sent["ts"], late=False)
+        await self._source_of(post).delivered(post, rendered.revision, sent["ts"], late=False)
 
     async def _find(self, post: PostRow, channel: str, thread_ts: str | None) -> str | None:
         method = "conversations.replies" if thread_ts else "conversations.history"
@@ -237,15 +241,15 @@ class PostSender:
                 await self._update(post, rendered.draft, where)
         except Refused as refused:
             if refused.code == "message_not_found" and post.what == "card" and rendered.thread_ts is None:
-                return await self._source.root_gone(post)
+                return await self._source_of(post).root_gone(post)
             if refused.code in _CHANNEL_LOST and not post.recipient:
-                await self._source.undeliverable(post, refused)
+                await self._source_of(post).undeliverable(post, refused)
                 if not post.note:
                     return None
             raise
         self._remember(post, rendered.draft)
         if post.note:
-            await self._source.erased(post)
+            await self._source_of(post).erased(post)
         await self._settle(post, rendered.revision, post.ts if rendered.draft else None)
 
     async def _edit_turn(self, post: PostRow, parts: Parts, rendered: Rendered, where: Json) -> None:

@@ -11,7 +11,7 @@ from sqlalchemy import Connection
 
 from bot.clock import Clock
 from bot.retry import backoff, retry_unavailable
-from bot.slack.delivery import PostSender, PostSource
+from bot.slack.delivery import PostSender, SourceOf
 from bot.slack.errors import NotLeading, SlackError
 from bot.slack.pacing import Priority, priority
 from bot.slack.posts import NOTES
@@ -35,13 +35,13 @@ class Outbox:
         self,
         db: Database,
         workspace: Workspace,
-        source: PostSource,
+        source_of: SourceOf,
         others: Mapping[str, Callable[[posts.PostRow], Awaitable[None]]],
         clock: Clock,
     ) -> None:
         """`others` has the senders of the kinds of post that are no message, such as a webhook."""
         self._db, self._clock, self._others = db, clock, others
-        self._sender = PostSender(db, workspace, source, clock)
+        self._sender = PostSender(db, workspace, source_of, clock)
         self._woken = asyncio.Event()
         self._workers: dict[str, tuple[asyncio.Task[None], asyncio.Event]] = {}
         self._failures: dict[str, int] = {}

@@ -1,4 +1,4 @@
-"""`moot decisions`: record, ask, list, search, remove, import and export."""
+"""`moot decisions`: record, ask, recap, list, search, remove, import and export."""
 
 import sys
 from collections.abc import AsyncIterator, Callable, Iterator
@@ -93,6 +93,21 @@ async def ask(
     async with shell.service() as service:
         found = await service.ask_decisions(fields)
     shell.print_json(found) if as_json else print(shell.printable(found["answer"]))
+
+
+@app.command()
+@shell.command
+async def recap(
+    period: Annotated[str, typer.Argument(help="How far back, up to 90d.")] = "7d",
+    channel: Channel = "",
+    as_json: AsJson = False,
+) -> None:
+    """Tell what was decided, what waits, what is due or blocked, and what standups reported."""
+    from bot.decisions.filters import machine_zone
+
+    async with shell.service() as service:
+        found = await service.recap_decisions({"period": period, "channel": channel, "tz": machine_zone()})
+    shell.print_json(found) if as_json else print(shell.printable(found["text"]))
 
 
 @app.command()

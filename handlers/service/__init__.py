@@ -92,6 +92,9 @@ class Service(Protocol):
     async def ask_decisions(self, fields: Json) -> Json:
         """Answer a question from the record. `fields` are those of `POST /api/decisions/ask`."""
 
+    async def recap_decisions(self, fields: Json) -> Json:
+        """Give a recap. `fields` are those of `POST /api/decisions/recap`."""
+
     async def import_decisions(self, path: Path) -> Json:
         """Import a folder of decision records, and say what became of its files."""
 

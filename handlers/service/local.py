@@ -13,7 +13,7 @@ from bot.config.settings import Settings
 from bot.debates import actions, listing, team_settings
 from bot.debates.briefs import newest_brief
 from bot.debates.starts import Request
-from bot.decisions import finding, importing, questions, recorder, removal
+from bot.decisions import finding, importing, questions, recap_words, recorder, removal
 from bot.decisions.finding import Search, decisions_page
 from bot.decisions.recording import NewDecision, operator
 from bot.decisions.records import DecisionJson
@@ -100,6 +100,9 @@ class LocalService:
 
     async def ask_decisions(self, fields: Json) -> Json:
         return await questions.ask(self._runtime, **fields)
+
+    async def recap_decisions(self, fields: Json) -> Json:
+        return await recap_words.for_operator(self._runtime, **fields)
 
     async def import_decisions(self, path: Path) -> Json:
         report = importing.ImportReport()

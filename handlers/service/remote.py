@@ -122,6 +122,9 @@ class RemoteService:
     async def ask_decisions(self, fields: Json) -> Json:
         return await self._call("POST", f"{DECISIONS}/ask", body=fields)
 
+    async def recap_decisions(self, fields: Json) -> Json:
+        return await self._call("POST", f"{DECISIONS}/recap", body=fields)
+
     async def import_decisions(self, path: Path) -> Json:
         raise Refusal("An import needs the database itself. Run it where the server is, without MOOT_URL.")
 

@@ -141,6 +141,9 @@ def scripted(ballots=None, decision="yes", substantial=True, delay=0):
             return {"speakers": request.schema["properties"]["speakers"]["items"]["enum"], "done": False}
         if kind == "blockers":
             return {name: "blocked" if _BLOCKED.search(text) else "done" for name, text in sentences(request)}
+        if kind == "recap":
+            said = re.findall(r'<reply id="(U\d+)"[^>]*>(.*?)</reply>', request.user, re.DOTALL)
+            return {"points": [{"updates": [name], "text": text} for name, text in said[:4]]}
         if kind == "waits_on":
             return {
                 name: "".join(re.findall(r"until (@?\w+)", text)[:1]) for name, text in sentences(request)

@@ -23,7 +23,7 @@ EXAMPLES = """*Mention me or write to me,* in your own words and language:
 • _Review this,_ with a file or a link
 • _Please note that we went with SQS, because nobody wants to run Kafka._
 • _Standup at 9:30 on weekdays for the design team_
-• _Why did we choose SQS?_ or _What do I owe?_
+• _Why did we choose SQS?_, _What do I owe?_ or _What did I miss?_
 • _tl;dr,_ in any thread
 Whatever would message others, set a schedule or make a decision, I show you first."""
 _WAYS_ON = {

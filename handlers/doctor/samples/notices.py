@@ -1,12 +1,15 @@
 """Samples of what only one person sees: help, lists, answers from the log, drafts and the Home tab."""
 
 from collections.abc import Mapping
+from datetime import UTC
 from types import SimpleNamespace
 from typing import Any
 
+from bot.decisions import recap_words
 from bot.decisions.answer import ClaimJson, answer_of
 from bot.decisions.desk import in_slack
 from bot.decisions.entries import Entry
+from bot.decisions.recap import RecapJson
 from bot.discussion.persona import Persona
 from bot.discussion.report import moment
 from bot.discussion.usage import Usage
@@ -43,6 +46,15 @@ def samples(personas: Mapping[str, Persona]) -> list[Sample]:
     claim: ClaimJson = {"text": "We ship on Friday.", "entries": [ended.id]}
     answer = in_slack(answer_of([claim], [entry], [], [], checked=True, partial=True))
     matches = in_slack(answer_of([], [entry], [], [], checked=False))
+    recap: RecapJson = {
+        "since": moment(NOW),
+        "until": moment(NOW),
+        "parts": {"decided": {"entries": [entry], "more": 1}},
+        "summary": [claim],
+        "updates": [entry],
+        "update_count": 1,
+        "partial": False,
+    }
     steps = [(ended, step) for step in ended.verdicts[-1].steps]
     drawn: dict[str, Draft | Block] = {
         "note": notices.note("That `run` has ended.", [("Reopen", "reopen", f"{ended.id}|")]),
@@ -61,6 +73,7 @@ def samples(personas: Mapping[str, Persona]) -> list[Sample]:
         "matches from the log": offers.ways_on(
             matches, ("debate", "record", "standup", "search"), "|", ended
         ),
+        "recap": recap_words.in_slack(recap, UTC, hint="`/moot recap off` ends these."),
         "welcome": offers.welcome(),
         "offer": offers.preview(
             "Shall I start this debate?", {"Question": TOPIC}, (), "|", "Start", "debate"

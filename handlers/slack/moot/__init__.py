@@ -13,7 +13,7 @@ from bot.slack.render.offers import EXAMPLES
 from bot.text.typos import nearest
 from handlers.slack import loop, record, standup
 from handlers.slack.answers import Answer, on_command
-from handlers.slack.moot import briefing, channel, lists, persona
+from handlers.slack.moot import briefing, channel, lists, persona, recap
 from handlers.slack.payloads import Command
 from handlers.slack.words import first_word
 
@@ -33,6 +33,7 @@ SUBCOMMANDS = {
     "record": Subcommand(
         record.record, "`/moot record SQS because nobody wants to run Kafka` keeps a decision"
     ),
+    "recap": Subcommand(recap.recap, "`/moot recap [7d | every WHEN | off]` tells what you missed here"),
     "search": Subcommand(lists.search, "`/moot search WORDS` finds earlier decisions"),
     "list": Subcommand(lists.list_debates, "`/moot list` shows running and recent debates"),
     "cancel": Subcommand(lists.cancel, "`/moot cancel [ID]` stops a debate"),

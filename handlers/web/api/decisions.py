@@ -6,6 +6,7 @@ from pydantic import Field
 from bot.decisions import questions, recorder
 from bot.decisions.answer import AnswerJson
 from bot.decisions.finding import DecisionsJson, Search, decisions_page
+from bot.decisions.recap_words import ToldRecapJson, for_operator
 from bot.decisions.recording import NewDecision, operator
 from bot.decisions.records import DecisionJson
 from bot.decisions.removal import RemovalJson, remove
@@ -52,6 +53,14 @@ class QuestionBody(StrictModel):
     )
 
 
+class RecapBody(StrictModel):
+    """What a recap is to cover."""
+
+    period: str | None = Field(None, max_length=40, description="Up to `90d`. By default, `7d`.")
+    channel: str | None = Field(None, max_length=200, description="A channel's id or name. By default, all.")
+    tz: str | None = Field(None, max_length=100, description="The reader's time zone, for dates.")
+
+
 async def list_decisions(request: web.Request) -> web.Response:
     """Search the decision log, the best match first, or list it, the newest first."""
     wanted = read_query(request, Search)
@@ -83,6 +92,12 @@ async def ask_decisions(request: web.Request) -> web.Response:
     )
 
 
+async def recap_decisions(request: web.Request) -> web.Response:
+    """Tell what was decided lately and what is open, private channels included. A model sums up updates."""
+    body = await read_json(request, RecapBody)
+    return web.json_response(await for_operator(runtime_of(request), body.period, body.channel, body.tz))
+
+
 OPERATIONS = (
     Operation("GET", DECISIONS, list_decisions, DecisionsJson, Search),
     Operation(
@@ -95,5 +110,6 @@ OPERATIONS = (
         statuses={201: "Recorded."},
     ),
     Operation("POST", f"{DECISIONS}/ask", ask_decisions, AnswerJson, body=QuestionBody),
+    Operation("POST", f"{DECISIONS}/recap", recap_decisions, ToldRecapJson, body=RecapBody),
     Operation("DELETE", f"{DECISIONS}/{{id}}", remove_decision, RemovalJson),
 )

@@ -45,6 +45,13 @@ async def test_search(office, moot):
     assert TOPIC in (await moot.run("decisions", "search", "DBA")).out
 
 
+async def test_recap(moot):
+    await moot.run("decisions", "record", "Which queue? SQS because it is managed", "--by", "Kim")
+    assert "Decided\n• Which queue? — SQS (Decided by Kim)" in (await moot.run("decisions", "recap")).out
+    elsewhere = (await moot.run("decisions", "recap", "1d", "--channel", "leads", "--json")).json
+    assert elsewhere["parts"] == {} and elsewhere["text"].startswith("Nothing to recap")
+
+
 async def test_markdown_records_say_who_did_what(office, moot):
     out = (await moot.run("decisions", "export")).out
     for words in (f"## {TOPIC}", "Decided by Kim", "we have no DBA", "- Sam voted yes"):
