@@ -18,8 +18,10 @@ from benchmarks.faults.evidence import (
     answered_questions,
     direct_messages,
     logged_decisions,
+    recorded_recaps,
     recorded_runs,
     recorded_slots,
+    sent_posts,
     shown_code_words,
     shown_posts,
     shown_receipts,
@@ -31,6 +33,7 @@ from benchmarks.faults.sightings import Sightings
 from benchmarks.faults.stage import Stage
 from benchmarks.faults.workload import Workload
 from bot.eventlog.snapshot import Snapshot
+from bot.server import recaps
 from bot.standups import registry
 from storage import inbox, posts, purge, runs, schedules
 from storage.errors import StorageError
@@ -106,6 +109,9 @@ class _Campaign:
             self._people.to_remove,
             await stage.view(logged_decisions),
             await stage.view(partial(answered_questions, stage.slack, self._people.askers)),
+            self._workload.teams.teams,
+            sent_posts(stage.slack),
+            await stage.view(recorded_recaps),
         )
         stuck = [] if is_settled else [f"Work was left, and none of it ended for {STUCK_SECONDS} s."]
         effects = {
@@ -177,6 +183,7 @@ def _work_left(last_slot: float, snapshot: Snapshot) -> set[str]:
         *(row.id for row in runs.live(snapshot.db)),
         *posts.lanes(snapshot.db),
         *inbox.waiting(snapshot.db),
+        *(f"recap {slot.number}" for slot in schedules.running(snapshot.db, recaps.KIND)),
         *([behind.id] if behind else []),
         *(["a purge"] if purge.owed_since(snapshot.db) else []),
     }

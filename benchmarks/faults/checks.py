@@ -13,6 +13,11 @@ from benchmarks.faults.poll_checks import (
     latest_choices_count,
     votes_were_shown,
 )
+from benchmarks.faults.team_checks import (
+    notices_reach_their_person_once,
+    objections_are_sealed_then_heard_once,
+    recaps_come_once,
+)
 from storage.runs import LIVE
 
 OWN_ERROR = "error of its own"
@@ -176,6 +181,9 @@ CHECKS = (
     nothing_for_those_who_left,
     no_action_twice,
     no_slot_twice,
+    notices_reach_their_person_once,
+    objections_are_sealed_then_heard_once,
+    recaps_come_once,
 )
 
 

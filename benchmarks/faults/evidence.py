@@ -11,12 +11,17 @@ from sqlalchemy import select
 from benchmarks.faults.model import CODE_WORD
 from benchmarks.faults.people import Place, Removal, Said
 from benchmarks.faults.sightings import Sighting
+from benchmarks.faults.teams import Team
 from benchmarks.faults.voters import Poll
 from benchmarks.faults.workload import Start
+from bot.discussion.asking.collection import OBJECTION
+from bot.discussion.blockers import updates
 from bot.discussion.state import State
 from bot.eventlog.snapshot import Snapshot
 from bot.loops import store
+from bot.server import recaps
 from bot.slack.incoming import version_of
+from bot.slack.posts import Post, nudge, request
 from bot.standups import registry
 from handlers.playground.server import Playground
 from handlers.playground.text import visible
@@ -59,6 +64,11 @@ class Run:
     unclear: list[str] = field(default_factory=list)
     """The ts of each private answer that the model failed to read."""
     is_removed: bool = False
+    notices: dict[str, str] = field(default_factory=dict)
+    """By post, who is owed each direct message of its nudges and of its check with people."""
+    checked_at: float = math.inf
+    """When the answers to that check came out."""
+    objections: list[str] = field(default_factory=list)
 
 
 @dataclass
@@ -87,6 +97,11 @@ class Evidence:
     """The ids of the runs that the decision log has."""
     answers: dict[str, int]
     """By person, how many answers they got to their one question, if Moot took it in."""
+    teams: list[Team] = field(default_factory=list)
+    sent: dict[str, list[str]] = field(default_factory=dict)
+    """By person, the ids of the posts that they have as direct messages."""
+    recaps: dict[str, list[str]] = field(default_factory=dict)
+    """By channel, the outcomes of its recap's slots."""
 
 
 def recorded_runs(snapshot: Snapshot) -> list[Run]:
@@ -101,6 +116,13 @@ def recorded_slots(snapshot: Snapshot) -> dict[str, list[float | None]]:
     return {
         entry.plan.question: [row.slot for row in schedules.history(snapshot.db, entry.row.number, 1000)]
         for entry in registry.every(snapshot)
+    }
+
+
+def recorded_recaps(snapshot: Snapshot) -> dict[str, list[str]]:
+    return {
+        row.channel: [slot.outcome for slot in schedules.history(snapshot.db, row.number, 1000)]
+        for row in schedules.every(snapshot.db, recaps.KIND)
     }
 
 
@@ -140,6 +162,14 @@ def shown_posts(slack: Playground) -> dict[Place, list[str]]:
     return shown
 
 
+def sent_posts(slack: Playground) -> dict[str, list[str]]:
+    sent: dict[str, list[str]] = {}
+    for (channel, _), posts in shown_posts(slack).items():
+        if (room := slack.slack.workspace.channel(channel)).kind == "im":
+            sent.setdefault(room.members[0], []).extend(posts)
+    return sent
+
+
 def direct_messages(slack: Playground) -> dict[str, list[float]]:
     rooms = (room for room in slack.slack.workspace.channels.values() if room.kind == "im")
     return {room.members[0]: [float(version_of(m)) for m in room.messages.values()] for room in rooms}
@@ -169,6 +199,8 @@ def _discussion(snapshot: Snapshot, state: State) -> Run:
     tickets = {use.id: use.arguments.split('"')[-2] for use in state.tool_calls.values()}
     gathering, times = state.gathering, {row.seq: row.at for row in rows}
     was_released = state.is_released or state.is_taken_back
+    check = state.check if state.check and state.check.is_released else None
+    objecting = [one for one in check.answers.values() if OBJECTION in one.choices] if check else []
     readings = gathering.readings.values() if gathering else ()
     return Run(
         state.id,
@@ -196,7 +228,22 @@ def _discussion(snapshot: Snapshot, state: State) -> Run:
         is_taken_back=state.is_taken_back,
         unclear=[read.key.partition("/")[2] for read in readings if read.meaning == "unclear"],
         is_removed=bool(state.removed),
+        notices={post.id(state): str(post.recipient) for post in _notices(state)},
+        checked_at=(check and check.closed_at) or math.inf,
+        objections=[part.text for answer in objecting for part in answer.parts],
     )
+
+
+def _notices(state: State) -> Iterator[Post]:
+    """A blocker that was nudged about has had its offer, though its words may be gone by now."""
+    for (name, user), nudged in state.nudges.items():
+        yield from (nudge("offer", nudged.by.id, name), nudge("ask", user, name))
+        yield from [nudge("done", nudged.by.id, name)] * (name in state.nudges_done)
+    for one in updates.blockers(state):
+        if one.waits_on and one.blocker.key in state.replies:
+            yield nudge("offer", one.blocker.owner.id, one.mark)
+    if state.check:
+        yield from (request(state.check.id, one.user) for one in state.check.opened.invitees)
 
 
 def _posts(state: State, times: dict[int, float]) -> list[tuple[float, str]]:

@@ -36,6 +36,9 @@ class Report:
             f"debates, {sum(len(run.votes) for run in found.runs)} votes",
             f"Removals: {sum(removal.is_done for removal in found.removals.values())}",
             f"Questions to the log: {len(found.answers)}",
+            f"Notices of nudges and checks: {sum(len(run.notices) for run in found.runs)}",
+            f"Objections: {sum(len(run.objections) for run in found.runs)}",
+            f"Recaps: {sum(outcomes.count('completed') for outcomes in found.recaps.values())}",
             f"People who left: {len(found.left)}",
         ]
         for kind in sorted({run.kind for run in found.runs}):

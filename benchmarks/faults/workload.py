@@ -2,6 +2,7 @@
 
 import asyncio
 import random
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from itertools import count, cycle, islice
@@ -10,6 +11,7 @@ from typing import Any
 from benchmarks.faults.model import TURN_SECONDS
 from benchmarks.faults.people import STARTER, People, Removal
 from benchmarks.faults.stage import Stage
+from benchmarks.faults.teams import Team, Teams
 from benchmarks.faults.voters import OPTIONS, WAIT_SECONDS, Voters
 from bot.discussion.patterns import PATTERNS
 from handlers.playground.text import visible
@@ -19,6 +21,8 @@ DEBATES = tuple(PATTERNS)
 KINDS = (
     "removed verdict",
     "removed record",
+    "nudge and recap",
+    "check with people",
     "named answers",
     "anonymous answers",
     "named answers in private",
@@ -35,6 +39,8 @@ KINDS = (
     "loop with a person",
 )
 RETRY_SECONDS = 0.3
+CHECK_SECONDS = 900
+"""On the fast clock. No fault lasts so long, so every request of a check has to arrive."""
 _UNATTENDED = [pattern for pattern in DEBATES if pattern != "manual"]
 
 
@@ -54,7 +60,7 @@ class Workload:
     def __init__(self, stage: Stage, people: People) -> None:
         self.starts: list[Start] = []
         self.last_slot = 0.0
-        self.voters = Voters(stage, people)
+        self.voters, self.teams = Voters(stage, people), Teams(stage, people)
         self._stage, self._people, self._numbers = stage, people, count(1)
 
     async def publish_loops(self) -> None:
@@ -66,10 +72,13 @@ class Workload:
             await self._insist("/api/loops", {"source": source}, name, self._stage.chance(name))
 
     async def begin(self, kind: str, chance: random.Random) -> None:
+        await self._keep_trying(kind, lambda label: self._try(kind, label, chance))
+
+    async def _keep_trying(self, kind: str, attempt: Callable[[str], Awaitable[bool]]) -> None:
         """Tries until a start is acknowledged, as a person would."""
         while True:
             label = f"Case{next(self._numbers):06}"
-            acknowledged = await self._try(kind, label, chance)
+            acknowledged = await attempt(label)
             self.starts.append(Start(label, kind, acknowledged))
             if acknowledged:
                 return
@@ -91,6 +100,14 @@ class Workload:
             case "removed record":
                 removal = self._people.to_remove[label] = Removal(self._people.code_word())
                 return await self._type(channel, f"/moot record {label}? Yes because of {removal.word}")
+            case "nudge and recap":
+                return await self._see_through(kind, self.teams.gather(label))
+            case "check with people":
+                team = self.teams.gather(label)
+                flags = f"--options ship,hold --wait {CHECK_SECONDS}s --ask @{' @'.join(team.users)}"
+                if is_acknowledged := await self._type(team.channel, f"{debate} 1 {flags}"):
+                    await self.teams.check(team)
+                return is_acknowledged
             case "two rounds":
                 return await self._type(channel, f"{debate} 2 --pattern {chance.choice(['panel', pattern])}")
             case "over HTTP":
@@ -126,6 +143,28 @@ class Workload:
             case "loop with a person":
                 return await self._type(channel, f"/moot loop run person question={label} channel={channel}")
         return await self._type(channel, f"{debate} 1 --pattern {kind}")
+
+    async def _see_through(self, kind: str, team: Team) -> bool:
+        """A standup with a blocker, a record, and a recap of both. Last, the blocker is deleted."""
+        label, channel = team.label, team.channel
+        flags = f"--question {label} --dm --digest-only --collect {WAIT_SECONDS}s --participants"
+        flags += f" {' '.join(team.users[:2])} --when 0 0 29 2 * --tz UTC"
+        added = await self._type(channel, f"/moot standup add {label} {flags}")
+        if not (added and await self._type(channel, f"/moot standup run {label}")):
+            return False
+        written = await self.teams.nudge(team)
+        await self._keep_trying(kind, lambda label: self._type(channel, f"/moot record {label}"))
+        team.wants_recap = await self.teams.shows(team, "Decided by")
+        while team.wants_recap:
+            slot = (self._stage.clock.now() + 80) // 60 * 60
+            line = f"/moot recap every {datetime.fromtimestamp(slot, UTC):%M %H %d %m *} --tz UTC"
+            if await self._type(channel, line) and self._stage.clock.now() < slot:
+                await self.teams.shows(team, "Recap since")
+                break
+            await asyncio.sleep(RETRY_SECONDS)
+        if written:
+            await self.teams.withdraw(team, written)
+        return True
 
     async def _ask(self, kind: str, label: str, debate: str, chance: random.Random) -> bool:
         """Returns when everyone has had their say."""

@@ -13,12 +13,13 @@ from benchmarks.faults.evidence import Evidence, Run
 from benchmarks.faults.people import Removal, Said
 from benchmarks.faults.servers import has_traceback
 from benchmarks.faults.sightings import PANEL, Sighting
+from benchmarks.faults.teams import Team
 from benchmarks.faults.voters import Choice, Poll
 from benchmarks.faults.workload import Start
 from handlers.cli.serve import LogFormatter
 
 THREAD, RESULT = ("C1", "1.0"), "RESULT: no because of fact 3"
-RECORD = ("C1", "9.0")
+RECORD, RECAP = ("C1", "9.0"), ("C1", "10.0")
 OWN = "Moot hit an error of its own. See its log."
 
 
@@ -37,6 +38,9 @@ def sound():
         votes={"U2": "hold", "U3": "ship", "U4": "trim"},
         closed_at=500,
         released_at=500,
+        notices={"a:nudge:ask": "U3", "a:request:9.U2": "U2"},
+        checked_at=600,
+        objections=["Fact 1."],
     )
     later = Run(
         "b", "follow-up", "completed", thread=THREAD, replies=["Fact 2.", RESULT], reasons=["of fact 3"]
@@ -66,7 +70,10 @@ def sound():
             Said(THREAD, "", withdrawn=["gone"]),
         ],
         runs=[debate, later, record, Run("c", "standup", "no-op", "Daily")],
-        shown={THREAD: ["a:card:", "a:turn:5", "a:turn:6", "a:verdict:0", "a:verdict:0+1"]},
+        shown={
+            THREAD: ["a:card:", "a:turn:5", "a:turn:6", "a:verdict:0", "a:verdict:0+1"],
+            RECAP: ["r:recap:"],
+        },
         slots={"Daily": [60.0]},
         actions=Counter(["ticket-1"]),
         crashes=[],
@@ -79,6 +86,9 @@ def sound():
         removals={"Record": Removal("reason", RECORD, is_done=True)},
         on_log={"a"},
         answers={"U5": 1},
+        teams=[Team("Debate", "C1", ["U2", "U3"], "objection", wants_recap=True)],
+        sent={"U2": ["a:request:9.U2"], "U3": ["a:nudge:ask"]},
+        recaps={"C1": ["completed", "missed"]},
     )
 
 
@@ -169,6 +179,23 @@ DOCTORED = {
         lambda found: found.actions.update(["ticket-1"]),
         lambda found: found.actions.clear(),
         lambda found: changed(found, approved=[]),
+    ],
+    checks.notices_reach_their_person_once: [
+        lambda found: found.sent.pop("U3"),
+        lambda found: found.sent["U3"].append("a:nudge:ask"),
+        lambda found: found.sent["U3"].append("a:request:9.U2"),
+        lambda found: found.sent["U2"].append("a:nudge:offer"),
+    ],
+    checks.objections_are_sealed_then_heard_once: [
+        lambda found: found.sightings.append(Sighting("objection", "C1", 599)),
+        lambda found: found.sightings.append(Sighting("objection", "U3", 601)),
+        lambda found: changed(found, objections=["Unheard."]),
+        lambda found: found.runs[1].replies.append("Fact 1."),
+    ],
+    checks.recaps_come_once: [
+        lambda found: found.shown.pop(RECAP),
+        lambda found: found.shown[RECAP].append("s:recap:"),
+        lambda found: (found.shown.pop(RECAP), found.recaps.clear()),
     ],
     checks.no_slot_twice: [
         lambda found: found.slots["Daily"].append(60.0),
