@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from bot.discussion.facts.sources import Rows
+from bot.discussion.facts.rows import Rows
 
 MAX_BYTES = 20_000_000
 SECONDS = 20

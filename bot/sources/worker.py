@@ -39,7 +39,7 @@ def main() -> None:
     except Exception:
         answer = {"status": "unread", "why": BROKEN}
     # Half of a surrogate pair, which a PDF can hold, is no text that could be stored.
-    sys.stdout.buffer.write(json.dumps(answer, ensure_ascii=False, default=dict).encode(errors="replace"))
+    sys.stdout.buffer.write(json.dumps(answer, ensure_ascii=False, default=vars).encode(errors="replace"))
 
 
 def _read(order: dict[str, Any]) -> dict[str, Any]:

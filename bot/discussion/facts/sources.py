@@ -9,6 +9,7 @@ from typing import Literal
 
 from pydantic import TypeAdapter
 
+from bot.discussion.facts.rows import Rows
 from bot.discussion.stored import Stored
 
 SourceKind = Literal["file", "link", "message"]
@@ -55,17 +56,6 @@ class SourceRef(Stored):
         """The id of the file in Slack that it is, or is a link to."""
         linked = SLACK_FILE.fullmatch(_path(self.url or ""))
         return self.file_id or (linked[1] if linked else "")
-
-
-class Rows(Stored):
-    """The values of the table rows that a passage quotes."""
-
-    table: str
-    """A name that no other table of its source has."""
-    headers: tuple[str, ...]
-    """One for each column. No two are alike, and none is blank."""
-    values: tuple[tuple[float | str | None, ...], ...]
-    """For each row and column: a number where it is clearly one, a date as ISO text, or else the text."""
 
 
 class Excerpt(Stored):

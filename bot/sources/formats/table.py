@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import groupby, pairwise
 
-from bot.discussion.facts.sources import Rows
+from bot.discussion.facts.rows import Rows
 from bot.sources.document import WIDTH, Cell, Part, Row, Table
 from bot.sources.formats.grid import columns_of, tables_in
 from bot.sources.formats.headers import AMOUNTS, column_names, distinct, divide, is_marked
