@@ -16,8 +16,7 @@ _HTML = re.compile(
     rb"(?:\xef\xbb\xbf)?\s*+(?:<\?xml[^>]*+>\s*+|<!--.*?-->\s*+)*+<(?:!doctype html|html)", re.I | re.S
 )
 _TAG = re.compile(rb"<(?:html|head|body|meta|table|div|p|h[1-6]|[ou]l|a|span)[\s>]", re.IGNORECASE)
-_FLAT_OPENDOCUMENT = re.compile(rb"\W{0,3}<\?xml[^>]*+>\s*+<office:document\s")
-_XML_2003 = re.compile(rb"\?>\s*+<\?mso-application ")
+_OFFICE_XML = re.compile(rb"\?>\s*+<(?:\?mso-application|office:document)\s")
 _RTF = re.compile(rb"(?:\xef\xbb\xbf)?\s*+\{\\rtf")
 _OUTLOOK = "__substg1.0_".encode("utf-16-le")
 """How the names of the parts of a .msg file begin."""
@@ -61,12 +60,8 @@ def read_file(file: Download) -> Layout:
         from bot.sources.formats.old_excel import read_old_excel
 
         return read_old_excel(data)
-    if _FLAT_OPENDOCUMENT.match(data[:2000]):
-        from bot.sources.formats.opendocument import read_opendocument
-
-        return read_opendocument(data)
-    if _XML_2003.search(data[:200]):
-        raise Unreadable("It is in an old Office format. Save it as .docx or .xlsx, and attach that.")
+    if _OFFICE_XML.search(data[:200]):
+        raise Unreadable("It is an Office file in bare XML. Save it as .docx or .xlsx, and attach that.")
     # What a site exports as .xls is often a bare table.
     has_tags = suffix in ("html", "htm", "xls") and _TAG.search(data[:2000].replace(b"\0", b""))
     is_page = (

@@ -6,7 +6,7 @@ from xml.etree.ElementTree import Element
 from bot.sources.document import Block, Cell, Heading, Paragraph, Row, Table
 from bot.sources.formats.boxes import Box, lay_out
 from bot.sources.formats.equations import office_math
-from bot.sources.formats.marks import HIDDEN_TEXT, OBJECTS, PICTURES, STRUCK, linked, lowered, raised, symbols
+from bot.sources.formats.marks import HIDDEN_TEXT, OBJECTS, PICTURES, Font, linked
 from bot.sources.formats.number_formats import number_cell
 from bot.sources.formats.numbering import numeral
 from bot.sources.formats.package import Package, is_true, target_of, value_at, whole
@@ -96,16 +96,12 @@ class Drawings:
         if run.tag == "AlternateContent":
             return "".join(self._run(one) for form in run[:1] for one in form)
         text = run.findtext("t") or ""
-        if value_at(run, "rPr", "strike", "noStrike") != "noStrike" and text.strip():
-            self._left_out.add(STRUCK)
-            return ""
-        is_private = any("\uf000" <= sign <= "\uf0ff" for sign in text)
-        text = symbols(
-            text,
-            value_at(run, "rPr/sym" if is_private and len(text.strip()) == 1 else "rPr/latin", "typeface"),
-        )
-        height = whole(value_at(run, "rPr", "baseline").rstrip("%"))
-        text = raised(text) if height > 0 else lowered(text) if height < 0 else text
+        is_sign = "\uf000" <= text.strip() <= "\uf0ff" and len(text.strip()) == 1
+        text = Font(
+            value_at(run, "rPr/sym" if is_sign else "rPr/latin", "typeface"),
+            whole(value_at(run, "rPr", "baseline").rstrip("%")),
+            is_struck=value_at(run, "rPr", "strike", "noStrike") != "noStrike",
+        ).show(text, self._left_out)
         return linked(text, target_of(self.relations, run.find("rPr/hlinkClick")))
 
     def _table(self, table: Element) -> list[Block]:

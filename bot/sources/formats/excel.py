@@ -6,7 +6,7 @@ from xml.etree.ElementTree import Element
 
 from bot.sources.document import Block, Cell, Layout
 from bot.sources.formats.drawings import Drawings
-from bot.sources.formats.marks import COMMENTS, HIDDEN_TEXT, linked
+from bot.sources.formats.marks import COMMENTS, HEIGHTS, HIDDEN_TEXT, Font, linked
 from bot.sources.formats.number_formats import BUILT_IN, number_cell, text_cell
 from bot.sources.formats.package import (
     Package,
@@ -19,7 +19,7 @@ from bot.sources.formats.package import (
     value_at,
     whole,
 )
-from bot.sources.formats.sheets import HIDDEN_SHEETS, Area, Font, Sheet
+from bot.sources.formats.sheets import HIDDEN_SHEETS, Area, Sheet
 
 _ADDRESS = re.compile(r"([A-Z]{1,3})\$?(\d{1,7})")
 _ESCAPE = re.compile(r"_x([0-9A-Fa-f]{4})_")
@@ -155,7 +155,8 @@ def _each(styles: Element, group: str, tag: str) -> list[Element]:
 
 def _font(element: Element) -> Font:
     name = value_at(element, "name") or value_at(element, "rFont")
-    return Font(is_on(element.find("b")), is_on(element.find("strike")), value_at(element, "vertAlign"), name)
+    height = HEIGHTS.get(value_at(element, "vertAlign"), 0)
+    return Font(name, height, is_on(element.find("b")), is_on(element.find("strike")))
 
 
 def _link(cell: Cell, address: str) -> None:

@@ -5,7 +5,6 @@ import email.errors
 import email.policy
 import re
 from collections.abc import Callable
-from contextlib import suppress
 from email.headerregistry import HeaderRegistry
 from email.message import EmailMessage
 from typing import cast
@@ -15,8 +14,7 @@ from bot.sources.document import Download, Heading, Layout, Paragraph, Unreadabl
 from bot.sources.formats.marks import PICTURES
 from bot.sources.formats.page import read_html
 from bot.sources.formats.table import joined
-from bot.sources.formats.text import read_text
-from bot.text.files import decode_text
+from bot.sources.formats.text import decoded, read_text
 
 LARGEST_LOGO = 30_000
 """Bytes. A smaller picture within the text is not worth a remark."""
@@ -24,8 +22,6 @@ LARGEST_LOGO = 30_000
 _SHOWN = ("From", "To", "Cc", "Date", "Subject")
 _SEALED = ("multipart/encrypted", "application/pkcs7-mime", "application/x-pkcs7-mime")
 _ENCRYPTED = "It is encrypted or sealed. Open it, and paste what matters."
-_WIDER = {"iso-8859-1": "cp1252", "gb2312": "gb18030", "ks_c_5601-1987": "cp949", "shift_jis": "cp932"}
-"""Mail programs name these encodings, and use more letters than they have."""
 _NEXT_IN_MAILBOX = re.compile(rb"(?:\A|\r?\n\r?\n)From \S++ ++\w{3} \w{3} [^\n]*+\n")
 _AS_TEXT = HeaderRegistry(use_default_map=False)
 """Decodes a header and does not parse it, since many a sender's address is malformed."""
@@ -143,14 +139,8 @@ def _body(part: EmailMessage) -> Layout:
 
 
 def _text(part: EmailMessage) -> str:
-    """Decode by the encoding that it names. One that is left out or wrong has to be guessed."""
-    data, named = _bytes(part), part.get_content_charset() or "utf-8"
-    # What is valid UTF-8 and not ASCII is never anything else.
-    for encoding in ("utf-8", _WIDER.get(named, named))[data.isascii() :]:
-        with suppress(LookupError, UnicodeDecodeError):
-            return data.decode(encoding).replace("\r\n", "\n").replace("\0", "")
     try:
-        return decode_text(data)
+        return decoded(_bytes(part), part.get_content_charset() or "utf-8")
     except Refusal:
         raise Unreadable("Its text is in an encoding that Moot cannot read. Paste what matters.") from None
 

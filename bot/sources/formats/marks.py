@@ -1,11 +1,15 @@
 """Writes in plain text what a document shows by its type: raised and lowered text, signs and links."""
 
 import re
+from typing import NamedTuple
 
 STRUCK, HIDDEN_TEXT, PICTURES = "struck-out text", "hidden text", "pictures"
 COMMENTS, OBJECTS = "comments", "embedded files"
 """What readers leave out."""
 
+HEIGHTS = {"superscript": 1, "subscript": -1}
+
+_LINK_FIELD = re.compile(r'\s*+HYPERLINK\s++"?([^"\s]++)')
 _PLAIN = "0123456789+-−–=()"
 _RAISED = str.maketrans(_PLAIN, "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻⁼⁽⁾")
 _LOWERED = str.maketrans(_PLAIN, "₀₁₂₃₄₅₆₇₈₉₊₋₋₋₌₍₎")
@@ -25,6 +29,27 @@ _SIGN_FONTS = {
     "webdings": dict(zip(" ar", " ✓✗", strict=True)),
 }
 """Fonts that draw signs in the places of letters."""
+
+
+class Font(NamedTuple):
+    """How a stretch of text is set."""
+
+    name: str = ""
+    height: int = 0
+    """Above 0 it is raised, and below 0 lowered."""
+    is_bold: bool = False
+    is_struck: bool = False
+    is_hidden: bool = False
+
+    def show(self, text: str, left_out: set[str]) -> str:
+        if (self.is_struck or self.is_hidden) and text.strip():
+            left_out.add(HIDDEN_TEXT if self.is_hidden else STRUCK)
+            return ""
+        return shifted(symbols(text, self.name), self.height)
+
+
+def shifted(text: str, height: int) -> str:
+    return raised(text) if height > 0 else lowered(text) if height < 0 else text
 
 
 def raised(text: str) -> str:
@@ -64,6 +89,11 @@ def linked(label: str, address: str) -> str:
     if bare.rstrip("/") == address.rstrip("/"):
         return label
     return f"{label.rstrip()} ({address}){label[len(label.rstrip()) :]}"
+
+
+def field_address(code: str) -> str:
+    """Return the address in the code of a Word field that is a link."""
+    return found[1] if (found := _LINK_FIELD.match(code)) else ""
 
 
 def visible(text: str) -> str:

@@ -2,29 +2,23 @@
 
 import math
 import re
-from datetime import datetime, timedelta
+from datetime import datetime
 from functools import cache
 from typing import Literal
 
 from xlfmt import format_value
+from xlrd.formatting import std_format_strings
+from xlrd.xldate import xldate_as_datetime
 
 from bot.sources.document import Cell
 from bot.text.masking import mask
 
 _LITERAL = re.compile(r'("[^"]*+"|\[[^\]]*+\]|[\\_*].)')
 _WORD = re.compile(r"(?i:general)|[eE][-+]|([A-Za-z]++)")
-_RED_WITHOUT_SIGN = re.compile(r"[^;]*+;\[(?:Red|Color ?\d++)\]", re.IGNORECASE)
-_ACCOUNTS = '_({0}* #,##0{1}_);_({0}* (#,##0{1});_({0}* "-"_);_(@_)'
-BUILT_IN = {
-    **dict(enumerate(["0", "0.00", "#,##0", "#,##0.00"], 1)),
-    **dict(enumerate(["$#,##0;($#,##0)"] * 2 + ["$#,##0.00;($#,##0.00)"] * 2, 5)),
-    **dict(enumerate(["0%", "0.00%", "0.00E+00", "# ?/?", "# ??/??", "m/d/yy", "d-mmm-yy", "d-mmm"], 9)),
-    **dict(enumerate(["mmm-yy", "h:mm AM/PM", "h:mm:ss AM/PM", "h:mm", "h:mm:ss", "m/d/yy h:mm"], 17)),
+BUILT_IN: dict[int, str] = {
+    **std_format_strings,
     **dict.fromkeys([*range(27, 32), 36, *range(50, 59)], "m/d/yy"),
     **dict.fromkeys(range(32, 36), "h:mm:ss"),
-    **dict(enumerate(["#,##0;(#,##0)"] * 2 + ["#,##0.00;(#,##0.00)"] * 2, 37)),
-    **dict(enumerate([_ACCOUNTS.format(sign, cents) for cents in ("", ".00") for sign in ("", "$")], 41)),
-    **dict(enumerate(["mm:ss", "[h]:mm:ss", "mm:ss.0", "##0.0E+0"], 45)),
 }
 """The formats that a workbook refers to only by number."""
 
@@ -46,16 +40,21 @@ def number_cell(stored: str | float, code: str, *, from_1904: bool = False) -> C
         text = _iso(number, from_1904, has_time="h" in _LITERAL.sub("", code).lower())
         return Cell(text, text)
     try:
-        text = " ".join(format_value(number, code, from_1904).split())
+        shown = format_value(number, code, from_1904)
     except (ArithmeticError, LookupError, ValueError):
         return number_cell(number, "")
+    text = " ".join(shown.split())
     if kind == "named date":
         return Cell(text, _iso(number, from_1904, has_time=False))
-    if number < 0 and _RED_WITHOUT_SIGN.match(code) and not any(sign in text for sign in "-−(▲△"):
-        text = f"-{text}"
+    text = signed(text, number) if shown.color else text
     if kind == "time":
         return Cell(text)
     return Cell(text, float(f"{number / 100:.15g}") if kind == "percent sign" else number)
+
+
+def signed(text: str, number: float) -> str:
+    """Write the minus of a number that only its colour shows to be negative."""
+    return f"-{text}" if number < 0 and not any(sign in text for sign in "-−(▲△▼↓") else text
 
 
 def text_cell(text: str, code: str) -> Cell:
@@ -84,9 +83,7 @@ def _understood(code: str) -> tuple[Kind, str]:
 
 
 def _iso(days: float, from_1904: bool, *, has_time: bool) -> str:
-    # Excel counts a 29 February in 1900, which there was not.
-    start = datetime(1904, 1, 1) if from_1904 else datetime(1899, 12, 30 + (days < 60))  # noqa: DTZ001
-    moment = start + timedelta(seconds=round(days * 86400))
+    moment: datetime = xldate_as_datetime(round(days * 86400) / 86400, from_1904)
     return (
         moment.isoformat(" ", "seconds" if moment.second else "minutes")
         if has_time

@@ -7,11 +7,11 @@ from typing import Any
 import xlrd
 
 from bot.sources.document import Cell, Layout, Unreadable
-from bot.sources.formats.marks import COMMENTS, linked
+from bot.sources.formats.marks import COMMENTS, Font, linked
 from bot.sources.formats.number_formats import BUILT_IN, number_cell, text_cell
-from bot.sources.formats.sheets import HIDDEN_SHEETS, Area, Font, Sheet
+from bot.sources.formats.sheets import HIDDEN_SHEETS, Area, Sheet
 
-_HEIGHTS = {1: "superscript", 2: "subscript"}
+_HEIGHTS = {1: 1, 2: -1}
 
 
 def read_old_excel(data: bytes) -> Layout:
@@ -30,7 +30,7 @@ def read_old_excel(data: bytes) -> Layout:
         ) from None
     layout = Layout()
     fonts = [
-        Font(one.weight >= 700, bool(one.struck_out), _HEIGHTS.get(one.escapement, ""), one.name)
+        Font(one.name, _HEIGHTS.get(one.escapement, 0), one.weight >= 700, bool(one.struck_out))
         for one in book.font_list
     ]
     for page in book.sheets():

@@ -1,4 +1,4 @@
-"""Reads OpenDocument texts, spreadsheets and presentations, zipped or flat."""
+"""Reads OpenDocument texts, spreadsheets and presentations."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -8,8 +8,8 @@ from xml.etree.ElementTree import Element
 from bot.sources.document import Block, Cell, Heading, Layout, Paragraph, Unreadable
 from bot.sources.formats.boxes import text_of
 from bot.sources.formats.opendocument_text import Text, is_bold, rows_in
-from bot.sources.formats.package import Package, parse_xml, whole
-from bot.sources.formats.passages import join_short_lines
+from bot.sources.formats.package import Package, whole
+from bot.sources.formats.passages import join_short_lines, margins
 from bot.sources.formats.sheets import HIDDEN_SHEETS, Area, Sheet
 from bot.sources.formats.slides import HIDDEN_SLIDES, slide_blocks
 from bot.text.masking import mask
@@ -19,14 +19,11 @@ _MOST_CELLS = 1_000_000
 _DATE_IN_FIGURES = re.compile(r"\d++[./-] ?\d++[./-] ?\d++\.?( \d++:\d\d.*+)?")
 
 
-def read_opendocument(file: Package | bytes) -> Layout:
-    """Read a package, or the XML of a flat file."""
-    if isinstance(file, Package):
-        if file.xml("META-INF/manifest.xml").find("*/encryption-data") is not None:
-            raise Unreadable("It has a password. Attach a copy without one.")
-        package, styles, content = file, file.xml("styles.xml"), file.xml("content.xml")
-    else:
-        package, styles, content = None, Element(""), parse_xml(file)
+def read_opendocument(package: Package) -> Layout:
+    """Read a text with its notes and margins, a workbook's visible sheets, or a deck's visible slides."""
+    if package.xml("META-INF/manifest.xml").find("*/encryption-data") is not None:
+        raise Unreadable("It has a password. Attach a copy without one.")
+    styles, content = package.xml("styles.xml"), package.xml("content.xml")
     layout = Layout()
     text = Text(package, (styles, content), layout.left_out)
     for body in content.findall("body/*"):
@@ -34,18 +31,12 @@ def read_opendocument(file: Package | bytes) -> Layout:
             layout.blocks += (block for table in body.findall("table") for block in _sheet(table, text))
         elif body.tag == "text":
             layout.blocks += [*join_short_lines(text.blocks(body)), Heading("", 0), *text.notes]
-            layout.blocks += _margins(styles if package else content)
+            edges = Text(package, [styles], set())
+            for kind in ("header", "footer"):
+                layout.blocks += margins(kind, map(edges.blocks, styles.findall(f"master-styles/*/{kind}")))
         else:
             layout.blocks += _slides(body, text)
     return layout
-
-
-def _margins(root: Element) -> Iterator[Block]:
-    text = Text(None, [root], set())
-    for kind in ("header", "footer"):
-        parts = root.findall(f"master-styles/master-page/{kind}")
-        lines = (text_of(text.blocks(part)) for part in parts)
-        yield from (Paragraph(line, f"page {kind}") for line in dict.fromkeys(lines) if not line.isdigit())
 
 
 def _slides(body: Element, text: Text) -> Iterator[Block]:

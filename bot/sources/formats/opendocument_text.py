@@ -7,13 +7,22 @@ from xml.etree.ElementTree import Element
 from bot.sources.document import Block, Heading, Paragraph
 from bot.sources.formats.boxes import Box, lay_out, text_of
 from bot.sources.formats.equations import mathml
-from bot.sources.formats.marks import COMMENTS, HIDDEN_TEXT, OBJECTS, PICTURES, STRUCK, linked, raised, ticked
+from bot.sources.formats.marks import (
+    COMMENTS,
+    HIDDEN_TEXT,
+    OBJECTS,
+    PICTURES,
+    STRUCK,
+    Font,
+    linked,
+    raised,
+    ticked,
+)
 from bot.sources.formats.numbering import BULLET, Count, numeral
 from bot.sources.formats.package import Package, is_true, value_at, whole
-from bot.sources.formats.sheets import Font
 
 _SIGNS = {"s": " ", "tab": " ", "line-break": "\n"}
-_NO_TEXT = ("title", "desc", "forms", "notes", "ruby-text", "number", "binary-data")
+_NO_TEXT = ("title", "desc", "forms", "notes", "ruby-text", "number")
 _SHAPES = ("frame", "custom-shape", "g", "rect", "ellipse")
 _NO_CONTENT = ("page-number", "date-time", "header")
 _DEEPEST = 10
@@ -24,7 +33,7 @@ Settings = dict[str, str]
 class Text:
     """The styles and counts of one file, by which its text is read."""
 
-    def __init__(self, package: Package | None, roots: Iterable[Element], left_out: set[str]) -> None:
+    def __init__(self, package: Package, roots: Iterable[Element], left_out: set[str]) -> None:
         self._package, self.left_out = package, left_out
         self._styles: dict[tuple[str, str], Element] = {}
         self._controls: dict[str, Element] = {}
@@ -123,17 +132,16 @@ class Text:
     def _shown(self, text: str | None, look: Settings) -> str:
         if not text or not text.strip():
             return " " if text else ""
-        if look.get("display") == "none":
-            self.left_out.add(HIDDEN_TEXT)
-            return ""
-        self._plain_runs += not is_bold(look)
         position = look.get("text-position", "0").split(" ")[0].rstrip("%")
-        is_low, is_level = position == "sub" or position.startswith("-"), not position.strip("0.")
-        height = "" if is_level else "subscript" if is_low else "superscript"
-        is_struck = look.get("text-line-through-style", "none") != "none"
-        return Font(False, is_struck, height, look.get("font-name", "")).show(
-            text.replace("\n", " "), self.left_out
+        height = -1 if position == "sub" or position.startswith("-") else int(bool(position.strip("0.")))
+        is_struck, is_hidden = (
+            look.get("text-line-through-style", "none") != "none",
+            look.get("display") == "none",
         )
+        font = Font(look.get("font-name", ""), height, False, is_struck, is_hidden)
+        shown = font.show(text.replace("\n", " "), self.left_out)
+        self._plain_runs += bool(shown) and not is_bold(look)
+        return shown
 
     def _list(self, element: Element, outer: tuple[str, Count, int] | None = None) -> Iterator[Block]:
         inherited = self.settings("paragraph", value_at(element, "*/*[@style-name]", "style-name"))
@@ -183,7 +191,7 @@ class Text:
     def _object(self, element: Element) -> list[Block]:
         """Read a formula, or the figures of a chart."""
         name = f"{element.get('href', '').rstrip('/')}/content.xml"
-        root = self._package.xml(name) if self._package and element.get("href") else element
+        root = self._package.xml(name) if element.get("href") else element
         if (formula := next(root.iter("math"), None)) is not None:
             return [Paragraph(mathml(formula))]
         if (chart := root.find(".//chart/chart")) is None:

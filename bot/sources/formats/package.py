@@ -44,7 +44,12 @@ class Package:
 
     def xml(self, name: str) -> Element:
         """Parse a part. One that is missing is empty."""
-        return parse_xml(self.read(name)) if name in self else Element("")
+        root = fromstring(self.read(name)) if name in self else Element("")
+        for element in root.iter():
+            element.tag = _tag(element.tag)
+            if element.attrib:
+                element.attrib = {attribute_name(key): value for key, value in element.items()}
+        return root
 
     def stream(self, name: str, *tags: str) -> Iterator[Element]:
         """Yield a long part's elements with these tags, and forget each afterwards."""
@@ -64,15 +69,6 @@ class Package:
                 target = posixpath.normpath(posixpath.join(folder, target)).lstrip("/")
             found[one.get("Id", "")] = Relation(one.get("Type", "").rpartition("/")[2], target)
         return found
-
-
-def parse_xml(data: bytes) -> Element:
-    root = fromstring(data)
-    for element in root.iter():
-        element.tag = _tag(element.tag)
-        if element.attrib:
-            element.attrib = {attribute_name(name): value for name, value in element.items()}
-    return root
 
 
 def targets(relations: dict[str, Relation], kind: str) -> list[str]:

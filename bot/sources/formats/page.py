@@ -18,7 +18,7 @@ from bot.sources.formats.package import whole
 from bot.sources.formats.page_parts import main_part
 from bot.sources.formats.page_styles import Styles
 from bot.sources.formats.passages import join_short_lines
-from bot.text.files import decode_text
+from bot.sources.formats.text import decoded
 
 SHORT = 600
 """A page with less main text than this may be only a form or a notice."""
@@ -26,7 +26,7 @@ _ASKS_TO_SIGN_IN = re.compile(r"[^<]{0,80}?\b(?:sign|log)[ -]?(?:in|on)\b", re.I
 _NEEDS_SCRIPTS = re.compile(
     r"(?:enable|requires?|turn on) javascript|javascript is (?:disabled|required)", re.I
 )
-_CHARSET = re.compile(rb"<meta[^<>]{0,200}?charset\s*+=\s*+[\"']?([\w-]++)", re.IGNORECASE)
+_CHARSET = re.compile(rb"<meta[^<>]{0,200}?charset\s*+=\s*+[\"']?(?!utf-16)([\w-]++)", re.IGNORECASE)
 _SPACE = re.compile(r"\s++")
 _BLOCKS = re.compile(
     r"p|div|section|article|main|header|footer|aside|blockquote|address|center|details|summary|dl|dt|dd|"
@@ -75,18 +75,10 @@ def read_html(text: str) -> Layout:
 
 
 def _decoded(data: bytes) -> str:
-    """A page that was saved again often still names its old encoding, so UTF-8 is tried first."""
+    # A page whose own markup can be read as ASCII is not in the UTF-16 that it may name.
     named = _CHARSET.search(data[:4096])
-    declared = (
-        named[1].decode().lower().replace("iso-8859-1", "cp1252", named[1].endswith(b"-1"))
-        if named
-        else "utf-8"
-    )
-    for encoding in ("utf-8-sig", declared):
-        with suppress(LookupError, UnicodeDecodeError):
-            return data.decode(encoding)
     try:
-        return decode_text(data)
+        return decoded(data, named[1].decode().lower() if named else "utf-8")
     except Refusal:
         return data.decode(errors="replace")
 

@@ -1,8 +1,11 @@
 """Cuts a file's headings, paragraphs and tables into passages, each with its place and its secrets masked."""
 
+import re
 from collections import Counter
+from collections.abc import Iterable
 
 from bot.sources.document import WIDTH, Block, Document, Heading, Layout, Paragraph, Part
+from bot.sources.formats.boxes import text_of
 from bot.sources.formats.marks import visible
 from bot.sources.formats.table import Names, joined, table_parts, under
 from bot.sources.formats.text import prose
@@ -10,6 +13,7 @@ from bot.text.masking import mask
 from bot.text.passages import pack
 
 _SHORT = 60
+_PAGE_NUMBER = re.compile(r"\W*+(?:\w++ )?\d++(?:\W++(?:\w++ )?\d++)?\W*+")
 
 
 def cut(layout: Layout) -> Document:
@@ -51,6 +55,12 @@ def join_short_lines(blocks: list[Block]) -> list[Block]:
                 found.append(block)
         is_open = isinstance(block, Paragraph) and len(block.text) <= _SHORT and not block.text.endswith(".")
     return found
+
+
+def margins(kind: str, versions: Iterable[list[Block]]) -> list[Block]:
+    """Give each different page header or footer once, unless it is only a page's number."""
+    texts = dict.fromkeys(" ".join(text_of(blocks).split()) for blocks in versions)
+    return [Paragraph(text, f"page {kind}") for text in texts if not _PAGE_NUMBER.fullmatch(text)]
 
 
 def _title(heading: Heading) -> str:

@@ -12,6 +12,7 @@ from bot.sources.formats.marks import (
     OBJECTS,
     PICTURES,
     STRUCK,
+    field_address,
     linked,
     symbols,
     ticked,
@@ -22,7 +23,6 @@ from bot.sources.formats.rtf_story import Story
 _TOKEN = re.compile(
     r"\\([a-zA-Z]{1,32})(-?\d{1,10})? ?|\\'([0-9a-fA-F]{2})|\\(.)|([{}])|([^\\{}\r\n]++)", re.DOTALL
 )
-_LINK = re.compile(r'\s*+HYPERLINK\s++"?([^"\s]++)')
 _HEADING = re.compile(r"heading (\d)", re.IGNORECASE)
 _SIGNS = {
     "tab": " ",
@@ -246,8 +246,8 @@ class _Reader:
             return
         instruction, numbers = text_of(closed.field.instruction.close()), closed.field.numbers
         result = numbers.get("ffdefres", 0) if numbers.get("ffres", _UNSET) == _UNSET else numbers["ffres"]
-        if (link := _LINK.match(instruction)) and not story.ends_with(link[1]):
-            self._add(linked(".", link[1])[1:])
+        if (address := field_address(instruction)) and not story.ends_with(address):
+            self._add(linked(".", address)[1:])
         elif "FORMCHECKBOX" in instruction:
             self._add(ticked(bool(result)))
         elif "FORMDROPDOWN" in instruction and 0 <= result < len(closed.field.options):

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import groupby
 
 from bot.sources.document import Block, Cell, Heading, Paragraph, Row, Table
-from bot.sources.formats.marks import lowered, raised
+from bot.sources.formats.marks import shifted
 
 SAME_EDGE = 100
 """In twentieths of a point. Edges that are nearer are those of one column."""
@@ -96,9 +96,7 @@ class Story:
             (shift, "".join(text for _, text in run))
             for shift, run in groupby(self._runs, lambda one: one[0])
         )
-        text = "".join(
-            raised(text) if shift > 0 else lowered(text) if shift else text for shift, text in runs
-        )
+        text = "".join(shifted(text, shift) for shift, text in runs)
         self._runs, self._has_plain_text = [], False
         # A character beyond the first 65,536 is written as two.
         return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace").strip()

@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from bot.sources.document import Cell, Row, Table
-from bot.sources.formats.marks import STRUCK, lowered, raised, symbols
 
 HIDDEN_SHEETS = "hidden sheets"
 
@@ -18,28 +17,6 @@ class Area(NamedTuple):
     left: int
     bottom: int
     right: int
-
-
-class Font(NamedTuple):
-    """How the text of a cell, or a stretch of it, is set."""
-
-    is_bold: bool = False
-    is_struck: bool = False
-    height: str = ""
-    name: str = ""
-
-    def show(self, text: str, left_out: set[str]) -> str:
-        if self.is_struck and text.strip():
-            left_out.add(STRUCK)
-            return ""
-        text = symbols(text, self.name)
-        return (
-            raised(text)
-            if self.height == "superscript"
-            else lowered(text)
-            if self.height == "subscript"
-            else text
-        )
 
 
 @dataclass

@@ -2,14 +2,27 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 
 from bot.sources.document import WIDTH, Block, Heading, Layout, Paragraph, Part
 from bot.sources.formats.marks import visible
+from bot.text.files import decode_text
 from bot.text.masking import mask
 from bot.text.passages import pack
 
 _COLOURS = re.compile(r"\x1b\[[0-9;?]{0,40}+[A-Za-z]")
 _TABLE_RULE = re.compile(r"^[ |:]*+-[- :]*+\|[-|: ]*+$", re.MULTILINE)
+_WIDER = {"iso-8859-1": "cp1252", "gb2312": "gb18030", "ks_c_5601-1987": "cp949", "shift_jis": "cp932"}
+"""Pages and mail programs name these encodings, and use more letters than they have."""
+
+
+def decoded(data: bytes, named: str) -> str:
+    """Decode by the encoding that is named, or else by a guess. Raises Refusal."""
+    # What is valid UTF-8 and not ASCII is never anything else, whatever its name.
+    for encoding in ("utf-8-sig", _WIDER.get(named, named))[data.isascii() :]:
+        with suppress(LookupError, UnicodeDecodeError):
+            return data.decode(encoding).replace("\r\n", "\n").replace("\0", "")
+    return decode_text(data)
 
 
 def read_text(text: str, *, is_markdown: bool = False) -> Layout:

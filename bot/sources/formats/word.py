@@ -1,6 +1,5 @@
 """Reads a Word document as it is shown, with any tracked changes accepted."""
 
-import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from xml.etree.ElementTree import Element
@@ -11,13 +10,14 @@ from bot.sources.formats.drawings import Drawings
 from bot.sources.formats.equations import office_math
 from bot.sources.formats.marks import (
     COMMENTS,
+    HEIGHTS,
     HIDDEN_TEXT,
     OBJECTS,
     PICTURES,
     STRUCK,
+    Font,
+    field_address,
     linked,
-    lowered,
-    raised,
     symbols,
     ticked,
 )
@@ -32,13 +32,11 @@ from bot.sources.formats.package import (
     value_at,
     whole,
 )
-from bot.sources.formats.passages import join_short_lines
+from bot.sources.formats.passages import join_short_lines, margins
 from bot.sources.formats.word_styles import Numbers, Styles
 
 _SIGNS = {"tab": " ", "ptab": " ", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 _WRAPPERS = ("sdt", "sdtContent", "customXml", "ins", "moveTo", "smartTag")
-_LINK_FIELD = re.compile(r'\s*+HYPERLINK\s++"?([^"\s]++)')
-_PAGE_NUMBER = re.compile(r"\W*+(?:\w++ )?\d++(?:\W++(?:\w++ )?\d++)?\W*+")
 
 
 def read_word(package: Package, name: str) -> Layout:
@@ -54,13 +52,10 @@ def read_word(package: Package, name: str) -> Layout:
         for note in package.xml(part):
             if mark := marks.get(note.get("id", "")):
                 layout.blocks.append(Paragraph(text_of(story.blocks(note)), f"{kind} {mark}"))
-    margins = {}
     for kind in ("header", "footer"):
-        for part in targets(relations, kind):
-            # A logo up there is not worth a remark.
-            text = text_of(_Story(package, part, styles, numbers, set()).blocks(package.xml(part)))
-            margins[" ".join(text.split())] = f"page {kind}"
-    layout.blocks += (Paragraph(*one) for one in margins.items() if not _PAGE_NUMBER.fullmatch(one[0]))
+        # A logo up there is not worth a remark.
+        stories = ((_Story(package, part, styles, numbers, set()), part) for part in targets(relations, kind))
+        layout.blocks += margins(kind, (story.blocks(package.xml(part)) for story, part in stories))
     return layout
 
 
@@ -146,27 +141,23 @@ class _Story:
 
     def _run(self, run: Element, line: _Line) -> str:
         look = self._styles.of_run(run.find("rPr"), line.style)
-        is_struck = is_on(look.get("strike")) or is_on(look.get("dstrike"))
-        why_gone = HIDDEN_TEXT if is_on(look.get("vanish")) else STRUCK if is_struck else ""
-        font = look["rFonts"].get("ascii", "") if "rFonts" in look else ""
-        text = "".join(self._piece(one, _Line("") if why_gone else line, font) for one in _unwrapped(run))
+        is_struck, is_hidden = (
+            is_on(look.get("strike")) or is_on(look.get("dstrike")),
+            is_on(look.get("vanish")),
+        )
+        name = look["rFonts"].get("ascii", "") if "rFonts" in look else ""
+        own = _Line("") if is_struck or is_hidden else line
+        text = "".join(self._piece(one, own, name) for one in _unwrapped(run))
         if not text.strip():
             return text
-        if why_gone:
-            self._left_out.add(why_gone)
-            return ""
-        self._plain_runs += not is_on(look.get("b"))
-        height = look["vertAlign"].get("val") if "vertAlign" in look else ""
-        is_lifted = "position" in look and whole(look["position"].get("val")) >= 4 and len(text.strip()) <= 2
+        height = HEIGHTS.get(look["vertAlign"].get("val", ""), 0) if "vertAlign" in look else 0
         if run.find("footnoteReference") is not None or run.find("endnoteReference") is not None:
-            return raised(text) if text.isdigit() else f"[{text}]"
-        return (
-            raised(text)
-            if height == "superscript" or is_lifted
-            else lowered(text)
-            if height == "subscript"
-            else text
-        )
+            text, height = text if text.isdigit() else f"[{text}]", 1
+        elif "position" in look and whole(look["position"].get("val")) >= 4 and len(text.strip()) <= 2:
+            height = 1
+        text = Font("", height, False, is_struck, is_hidden).show(text, self._left_out)
+        self._plain_runs += bool(text) and not is_on(look.get("b"))
+        return text
 
     def _piece(self, element: Element, line: _Line, font: str) -> str:
         match element.tag:
@@ -270,8 +261,7 @@ def _continues(cell: Element, tag: str) -> bool:
 
 
 def _address_in(code: str) -> str:
-    found = _LINK_FIELD.match(code)
-    return linked("-", found[1])[1:] if found else ""
+    return linked("-", field_address(code))[1:]
 
 
 def _chosen(start: Element) -> str:
