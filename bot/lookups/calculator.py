@@ -1,6 +1,7 @@
 """Turns a model's formula into a fact: its result, the facts that it uses, and what it only assumes."""
 
 import asyncio
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
@@ -93,13 +94,28 @@ class Calculator:
         return [used[number] for number in sorted(used)]
 
     def _gaps(self, outcome: Outcome) -> Iterator[str]:
-        """A total passes over "TBD" in a column of costs, which its readers should know."""
+        """A total may pass over "TBD" in a column, or take in the table's own, which readers should know."""
         for name, header in sorted(outcome.columns):
             table = self.tables[name]
             if header in table.headers:
                 cells = [row[table.headers.index(header)] for row in table.rows]
                 if 0 < (others := sum(not isinstance(cell, float) for cell in cells)) < len(cells):
                     yield f"({others} of the {len(cells):,} cells under “{header}” hold no number.)"
+                if (total := counted_twice(cells, outcome.rows)) is not None:
+                    yield f"(This adds in {_cell(total)}, last under “{header}”, which looks like a total.)"
+
+
+def counted_twice(column: Sequence[Value], results: Sequence[Sequence[Value]]) -> float | None:
+    """Return a column's last figure, if it is the total of the others and a result is the sum of them all."""
+    figures = [cell for cell in column if isinstance(cell, float) and cell]
+    if len(figures) < 3:
+        return None
+    whole, last = math.fsum(figures), figures[-1]
+    # With subtotals, each amount is there three times.
+    times = (2, 3) if len(figures) > 6 else (2,)
+    is_total = any(math.isclose(whole, one * last, rel_tol=1e-4) for one in times)
+    sums = (value for row in results for value in row if isinstance(value, int | float))
+    return last if is_total and any(math.isclose(value, whole, rel_tol=1e-4) for value in sums) else None
 
 
 def _is_among(figure: str, known: set[Decimal]) -> bool:
