@@ -68,6 +68,8 @@ class Table(NamedTuple):
     name: str = ""
     """Without one it is numbered, and cited as "table 2"."""
     may_use_decimal_comma: bool = False
+    may_go_on: bool = False
+    """It starts a page where the table before it ended one."""
 
 
 def rows_of(texts: Iterable[Iterable[str]]) -> list[Row]:

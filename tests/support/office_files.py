@@ -62,8 +62,9 @@ def pptx(*slides, hidden=(), **parts):
     """Every slide points to all `parts`, such as `notesSlide`."""
     numbers = range(1, len(slides) + 1)
     listed = "".join(f'<p:sldId id="{255 + n}" r:id="slide{n}"/>' for n in numbers)
+    size = '<p:sldSz cx="100" cy="75"/>'
     files = {
-        "ppt/presentation.xml": _root("p:presentation", f"<p:sldIdLst>{listed}</p:sldIdLst>"),
+        "ppt/presentation.xml": _root("p:presentation", f"<p:sldIdLst>{listed}</p:sldIdLst>{size}"),
         "ppt/_rels/presentation.xml.rels": _relations(**{f"slide{n}": f"/ppt/{n}.xml" for n in numbers}),
         **{f"ppt/{name}.xml": _root(f"p:{name}", inner) for name, inner in parts.items()},
     }

@@ -8,7 +8,7 @@ from bot.sources.formats.boxes import Box, lay_out
 from bot.sources.formats.equations import office_math
 from bot.sources.formats.marks import HIDDEN_TEXT, OBJECTS, PICTURES, Font, linked
 from bot.sources.formats.number_formats import number_cell
-from bot.sources.formats.numbering import numeral
+from bot.sources.formats.numbering import numeral, tick
 from bot.sources.formats.package import Package, is_true, target_of, value_at, whole
 
 _NUMERALS = {"alphaLc": "a", "alphaUc": "A", "romanLc": "i", "romanUc": "I"}
@@ -87,6 +87,9 @@ class Drawings:
             if bullet is not None and bullet.tag == "buAutoNum":
                 counts[level] = whole(bullet.get("startAt"), 1) if last is None else last + 1
                 text = f"{_label(counts[level], bullet.get('type', ''))} {text}"
+            elif bullet is not None:
+                font = next((one.get("typeface", "") for one in settings if one.tag == "buFont"), "")
+                text = f"{tick(bullet.get('char', ''), font)} {text.strip()}"
             lines.append("  " * level + text.strip())
         return "\n".join(lines)
 

@@ -1,5 +1,6 @@
 """Finds the tables in a grid of cells, which may hold several: below each other, or side by side."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice, pairwise, takewhile
 
@@ -11,10 +12,13 @@ from bot.sources.formats.headers import (
     distinct,
     divide,
     has_amounts,
+    is_among_figures,
     is_header,
     is_marked,
 )
 from bot.sources.formats.values import kind_of
+
+_DIGIT = re.compile(r"\d")
 
 
 def tables_in(rows: Iterable[Row]) -> Iterator[Sequence[Row]]:
@@ -68,7 +72,12 @@ def _may_start(around: Sequence[Row], head: Sequence[Row]) -> bool:
     column, cell = next(iter(row.cells.items()))
     is_named_again = bool(head) and column in head[0].cells and head[0].cells[column].text == cell.text
     is_alone = len(row.cells) == 1 or row.cells[max(row.cells)] is cell
-    return is_apart or is_named_again or is_alone or is_marked(row) or _is_beyond(row, head)
+    is_words = not _has_digits(row) and _has_digits(around[0])
+    return is_apart or is_named_again or is_alone or is_words or is_marked(row) or _is_beyond(row, head)
+
+
+def _has_digits(row: Row) -> bool:
+    return bool(_DIGIT.search("".join(cell.text for cell in row.cells.values())))
 
 
 def _is_beyond(row: Row, others: Sequence[Row]) -> bool:
@@ -112,6 +121,8 @@ def _starts_table(rows: Sequence[Row], head: Sequence[Row], above: Sequence[Row]
     if not is_apart:
         is_declared = all(cell.is_header for cell in row.cells.values())
         is_announced = is_set_off or (bool(titles) and unlike > 1)
+        is_other = max(row.cells) > columns_of((*head, *above))[-1] or _are_labelled_again(below, above)
+        is_announced |= is_other and is_among_figures(row, below)
         return is_named_again or (is_set_off and is_declared) or (is_announced and is_over_figures)
     if is_named_again or is_set_off:
         return like <= unlike
@@ -122,6 +133,12 @@ def _starts_table(rows: Sequence[Row], head: Sequence[Row], above: Sequence[Row]
     if len(band) < 2 or not above or like:
         return False
     return bool(unlike) or _is_new_list(band, head, above, is_announced=bool(titles) or not is_same_shape)
+
+
+def _are_labelled_again(rows: Sequence[Row], above: Sequence[Row]) -> bool:
+    """Whether the rows are about the same things as those above, which had one row each."""
+    before, after = ([distinct(row)[0].text for row in some] for some in (above, rows[: len(above)]))
+    return len(set(before)) == len(before) and len(after) > 1 and set(after) <= set(before)
 
 
 def _is_lower(rows: Sequence[Row]) -> bool:

@@ -49,6 +49,12 @@ def contrast(row: Row, others: Sequence[Row]) -> tuple[int, int]:
     return unlike, like
 
 
+def is_among_figures(row: Row, others: Sequence[Row]) -> bool:
+    """Whether it is words where the others have figures: a header, or an answer such as "Free"."""
+    is_words = all(not (kind_of(cell) or cell.text.islower()) for cell in row.cells.values())
+    return is_words and len(distinct(row)) > 1 and contrast(row, others)[0] == len(distinct(row)) - 1
+
+
 def divide(rows: Sequence[Row]) -> tuple[Sequence[Row], Sequence[Row], Sequence[Row]]:
     """Part a table into its titles, its rows of headers and its body."""
     top = 0
@@ -118,11 +124,13 @@ def is_header(row: Row, below: Sequence[Row]) -> bool:
 
 
 def _is_field(row: Row) -> bool:
-    """Whether the row is a name and its value, as in a form."""
-    label, *rest = distinct(row)
+    """Whether the row is names with their values, as in a form."""
+    label, *rest = cells = distinct(row)
+    if len(cells) % 2 == 0 and all(cell.text.endswith(":") != at % 2 for at, cell in enumerate(cells)):
+        return True
     if not rest or any(cell.is_header or cell.is_bold for cell in rest):
         return False
-    return label.is_header or (len(rest) == 1 and (label.is_bold or label.text.endswith(":")))
+    return label.is_header or (len(rest) == 1 and label.is_bold)
 
 
 def _is_scale(row: Row, below: Sequence[Row]) -> bool:

@@ -17,6 +17,8 @@ _FIGURES = re.compile(r"[\d+\-−–=(), ]++", re.ASCII)
 # The "th" of 4th, a dagger or "[1]" cannot be taken for part of a figure.
 _APART = re.compile(r"[^\W\d_]{2,}+|\W*+|\[.*\]", re.DOTALL)
 _UNSEEN = re.compile("[\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff]")
+# The last two are the bullets of Symbol and Wingdings.
+_USUAL = str.maketrans("\u2010\u2011\uf0b7\uf0a7", "--••")
 _SYMBOL = (
     "abcdefghijklmnopqrstuvwxyzDFGLPQSWXY-£³±´¸¹»¥®¬Ö·Þå",
     "αβχδεφγηιϕκλμνοπθρστυϖωξψζΔΦΓΛΠΘΣΩΞΨ−≤≥±×÷≠≈∞→←√•⇒∑",
@@ -98,4 +100,4 @@ def field_address(code: str) -> str:
 
 def visible(text: str) -> str:
     """Drop soft hyphens and other characters that are not drawn, and write a hyphen as the usual one."""
-    return text if text.isascii() else _UNSEEN.sub("", text).replace("\u2011", "-").replace("\u2010", "-")
+    return text if text.isascii() else _UNSEEN.sub("", text).translate(_USUAL)

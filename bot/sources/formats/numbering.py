@@ -2,8 +2,16 @@
 
 from collections.abc import Mapping
 
+from bot.sources.formats.marks import symbols
+
 BULLET = "•"
+_TICKS = frozenset("☐☑☒✓✔✅✗✘✕✖×❌")
 _ROMAN = "1000 M 900 CM 500 D 400 CD 100 C 90 XC 50 L 40 XL 10 X 9 IX 5 V 4 IV 1 I".split()  # noqa: SIM905
+
+
+def tick(bullet: str, font: str) -> str:
+    """Return a bullet that says yes or no, and nothing for any other."""
+    return sign if (sign := symbols(bullet, font)) in _TICKS else ""
 
 
 def numeral(number: int, style: str) -> str:

@@ -1,21 +1,25 @@
 """Reads OpenDocument texts, spreadsheets and presentations."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from xml.etree.ElementTree import Element
 
 from bot.sources.document import Block, Cell, Heading, Layout, Paragraph, Unreadable
 from bot.sources.formats.boxes import text_of
+from bot.sources.formats.number_formats import signed
 from bot.sources.formats.opendocument_text import Text, is_bold, rows_in
-from bot.sources.formats.package import Package, whole
+from bot.sources.formats.package import Package, value_at, whole
 from bot.sources.formats.passages import join_short_lines, margins
 from bot.sources.formats.sheets import HIDDEN_SHEETS, Area, Sheet
-from bot.sources.formats.slides import HIDDEN_SLIDES, slide_blocks
+from bot.sources.formats.slides import HIDDEN_SLIDES, Shape, arranged, slide_blocks
 from bot.text.masking import mask
 
 _MOST_CELLS = 1_000_000
 """A file of a few bytes can say that a cell is repeated a million times."""
+_NUMBER_STYLES = ("number-style", "currency-style", "percentage-style")
+_LENGTH = re.compile(r"(-?[\d.]++)(cm|mm|in|pt)")
+_POINTS = {"cm": 72 / 2.54, "mm": 72 / 25.4, "in": 72, "pt": 1}
 _DATE_IN_FIGURES = re.compile(r"\d++[./-] ?\d++[./-] ?\d++\.?( \d++:\d\d.*+)?")
 
 
@@ -35,25 +39,35 @@ def read_opendocument(package: Package) -> Layout:
             for kind in ("header", "footer"):
                 layout.blocks += margins(kind, map(edges.blocks, styles.findall(f"master-styles/*/{kind}")))
         else:
-            layout.blocks += _slides(body, text)
+            layout.blocks += _slides(body, text, styles)
     return layout
 
 
-def _slides(body: Element, text: Text) -> Iterator[Block]:
+def _slides(body: Element, text: Text, styles: Element) -> Iterator[Block]:
+    paper = value_at(styles, "master-styles/master-page", "page-layout-name")
+    size = _lengths(text.settings("page-layout", paper), "page-width", "page-height")
     for number, page in enumerate(body.findall("page"), 1):
         if text.settings("drawing-page", page.get("style-name", "")).get("visibility") == "hidden":
             text.left_out.add(HIDDEN_SLIDES)
         else:
             notes = page.findall("notes/frame[@class='notes']")
-            yield from slide_blocks(number, _shapes(page, text), _shapes(notes, text))
+            shapes = arranged([_shape(one, text) for one in page], size, text.left_out)
+            yield from slide_blocks(
+                number, shapes, (one for note in notes for one in _shape(note, text).blocks)
+            )
 
 
-def _shapes(shapes: Iterable[Element], text: Text) -> Iterator[Block]:
+def _shape(element: Element, text: Text) -> Shape:
     """The lines of one shape are quoted together."""
-    for shape in shapes:
-        blocks = text.blocks([shape])
-        is_text = all(isinstance(one, Paragraph) for one in blocks)
-        yield from [Paragraph(text_of(blocks), keeps_lines=True)] if is_text else blocks
+    blocks = text.blocks([element])
+    if blocks and all(isinstance(one, Paragraph) for one in blocks):
+        blocks = [Paragraph(text_of(blocks), keeps_lines=True)]
+    return Shape(blocks, _lengths(element.attrib, "x", "y", "width", "height"))
+
+
+def _lengths(settings: dict[str, str], *names: str) -> list[float]:
+    found = (_LENGTH.fullmatch(settings.get(name, "")) for name in names)
+    return [float(one[1]) * _POINTS[one[2]] for one in found if one]
 
 
 def _sheet(table: Element, text: Text) -> list[Block]:
@@ -119,4 +133,7 @@ def _cell(element: Element, text: Text, style: str) -> Cell:
         has_sign_only = "%" in shown and element.get("value-type") != "percentage"
         cell.value = float(f"{float(number) / 100:.15g}") if has_sign_only else float(number)
         cell.text = " ".join(mask(shown).split())
+        name = look.get("data-style-name", "")
+        if shown and any("color" in text.settings(kind, name) for kind in _NUMBER_STYLES):
+            cell.text = signed(cell.text, cell.value)
     return cell

@@ -18,13 +18,15 @@ from bot.sources.formats.marks import (
     raised,
     ticked,
 )
-from bot.sources.formats.numbering import BULLET, Count, numeral
+from bot.sources.formats.number_formats import number_cell
+from bot.sources.formats.numbering import BULLET, Count, numeral, tick
 from bot.sources.formats.package import Package, is_true, value_at, whole
 
-_SIGNS = {"s": " ", "tab": " ", "line-break": "\n"}
+_SIGNS = {"s": " ", "tab": "\t", "line-break": "\n"}
 _NO_TEXT = ("title", "desc", "forms", "notes", "ruby-text", "number")
 _SHAPES = ("frame", "custom-shape", "g", "rect", "ellipse")
 _NO_CONTENT = ("page-number", "date-time", "header")
+_STRIKES = ("text-line-through-style", "text-line-through-type")
 _DEEPEST = 10
 
 Settings = dict[str, str]
@@ -37,7 +39,10 @@ class Text:
         self._package, self.left_out = package, left_out
         self._styles: dict[tuple[str, str], Element] = {}
         self._controls: dict[str, Element] = {}
+        self._fonts: dict[str, str] = {}
         for root in roots:
+            for face in root.findall("font-face-decls/*"):
+                self._fonts[face.get("name", "")] = face.get("font-family", "").strip("'")
             for style in (*root.findall("styles/*"), *root.findall("automatic-styles/*")):
                 family = style.get("family", style.tag)
                 self._styles[family, "" if family == "outline-style" else style.get("name", "")] = style
@@ -55,6 +60,11 @@ class Text:
             self._known[family, name] = {}
             if (style := self._styles.get((family, name))) is not None:
                 own = {key: value for group in (style, *style) for key, value in group.items()}
+                # Either of two settings strikes text out, and programs write one or both.
+                if lines := {own[key] for key in _STRIKES if key in own}:
+                    own["strike"] = "" if "none" in lines else "on"
+                if name_of_font := own.get("font-name"):
+                    own["font-name"] = self._fonts.get(name_of_font, name_of_font)
                 self._known[family, name] = self.settings(family, style.get("parent-style-name", "")) | own
         return self._known[family, name]
 
@@ -135,7 +145,7 @@ class Text:
         position = look.get("text-position", "0").split(" ")[0].rstrip("%")
         height = -1 if position == "sub" or position.startswith("-") else int(bool(position.strip("0.")))
         is_struck, is_hidden = (
-            look.get("text-line-through-style", "none") != "none",
+            bool(look.get("strike")),
             look.get("display") == "none",
         )
         font = Font(look.get("font-name", ""), height, False, is_struck, is_hidden)
@@ -171,7 +181,9 @@ class Text:
         starts = {at: whole(one.get("start-value"), 1) for at, one in levels.items()}
         count.at[depth] = whole(item.get("start-value"), count.step(depth, starts))
         if (level := levels.get(depth)) is None or level.get("num-format") is None:
-            return BULLET * (item.tag == "list-item")
+            sign, font = value_at(level, ".", "bullet-char"), value_at(level, "text-properties", "font-name")
+            font = self._fonts.get(font, font) or value_at(level, "text-properties", "font-family")
+            return (tick(sign, font) or BULLET) * (item.tag == "list-item")
         shown = range(max(depth + 1 - whole(level.get("display-levels"), 1), 0), depth + 1)
         styles = {at: levels[at].get("num-format", "") for at in shown if at in levels}
         number = ".".join(numeral(count.at[at], style) for at, style in styles.items() if style)
@@ -197,6 +209,11 @@ class Text:
         if (chart := root.find(".//chart/chart")) is None:
             self.left_out.add(OBJECTS)
             return []
+        for cell in chart.iterfind(".//table-cell[@value='NaN']"):
+            cell.clear()
+        if chart.find(".//date-scale") is not None:
+            for day in chart.iterfind(".//table-row/table-cell[1][@value]"):
+                day[0].text = number_cell(day.get("value", ""), "y-m-d").text
         # A sheet's chart only shows its cells again.
         tables = [] if element.get("notify-on-update-of-ranges") else self.blocks(chart.findall("table"))
         return [*self.blocks(chart.findall("title/p")), *(one._replace(place="chart") for one in tables)]

@@ -95,7 +95,7 @@ class _Look:
 
     depth: int = 0
     is_bold: bool = False
-    is_in_cell: bool = False
+    reads_icons: bool = False
     keeps_lines: bool = False
 
 
@@ -164,7 +164,7 @@ class _Reader:
     def _element(self, node: LexborNode, style: dict[str, str], flow: _Flow, outer: _Look) -> None:
         tag, height = node.tag or "", style.get("vertical-align")
         is_bold = tag in ("b", "strong") or style.get("font-weight") in ("bold", "600", "700")
-        look = _Look(outer.depth + 1, outer.is_bold or is_bold, outer.is_in_cell, outer.keeps_lines)
+        look = _Look(outer.depth + 1, outer.is_bold or is_bold, outer.reads_icons, outer.keeps_lines)
         if look.depth > _DEEPEST:
             flow.add(f" {node.text(separator=' ')} ")
         elif (text := _stand_in(node, look)) is not None:
@@ -203,7 +203,7 @@ class _Reader:
                 text = text_of(self.blocks(node, replace(look, keeps_lines=True)))
                 return [Paragraph(text, keeps_lines=True)] if text else []
             case "ol" | "ul":
-                return self._list(node, look)
+                return self._list(node, replace(look, reads_icons=True))
             case _ if tag == "table" or node.attrs.get("role") in ("table", "grid"):
                 return self._table(node, look)
         display = style.get("display", "block" if _BLOCKS.fullmatch(tag) else "inline")
@@ -233,7 +233,7 @@ class _Reader:
         return found
 
     def _table(self, table: LexborNode, look: _Look) -> list[Block]:
-        inside = replace(look, is_in_cell=True, is_bold=False, depth=look.depth + 2)
+        inside = replace(look, reads_icons=True, is_bold=False, depth=look.depth + 2)
         groups = [one for one in table.iter() if one.is_element_node and self._style(one) is not None]
         captions = [text_of(self.blocks(one, inside)) for one in groups if one.tag == "caption"]
         rows: list[list[Box]] = []
@@ -303,12 +303,13 @@ def _stand_in(node: LexborNode, look: _Look) -> str | None:
         case "input":
             return "" if kind in ("hidden", "password", "submit", "button") else f" {get('value') or ''} "
         case "img" | "svg":
-            # In a table, a picture is often the tick that says yes.
+            # In a table or a list, a picture is often the tick that says yes.
             title = node.css_first("title")
             label = get("alt") or get("aria-label") or (title.text() if title else "")
-            return f" {label} " if look.is_in_cell else ""
-        case "i" | "span" if look.is_in_cell and not node.child:
-            return f" {label} " if (label := get("aria-label") or get("title") or "") else ""
+            return f" {label} " if look.reads_icons else ""
+        case "i" | "span" if look.reads_icons and not node.child:
+            # A long title is data for programs, as in Wikipedia's citations.
+            return f" {label} " if 0 < len(label := get("aria-label") or get("title") or "") <= 60 else ""
         case "span" if "katex-html" in (get("class") or ""):
             return ""
     return None

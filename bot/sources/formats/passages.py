@@ -7,12 +7,13 @@ from collections.abc import Iterable
 from bot.sources.document import WIDTH, Block, Document, Heading, Layout, Paragraph, Part
 from bot.sources.formats.boxes import text_of
 from bot.sources.formats.marks import visible
-from bot.sources.formats.table import Names, joined, table_parts, under
+from bot.sources.formats.table import Tables, joined, under
 from bot.sources.formats.text import prose
 from bot.text.masking import mask
 from bot.text.passages import pack
 
 _SHORT = 60
+_TAB_IN_FIGURES = re.compile(r"(?<=\d) ?\t\s*+(?=\d)")
 _PAGE_NUMBER = re.compile(r"\W*+(?:\w++ )?\d++(?:\W++(?:\w++ )?\d++)?\W*+")
 
 
@@ -21,7 +22,7 @@ def cut(layout: Layout) -> Document:
     parts: list[Part] = []
     headings: dict[int, str] = {}
     times = Counter(_title(block) for block in layout.blocks if isinstance(block, Heading))
-    names, tables, heading = Names(), 0, ""
+    tables, count, heading = Tables(), 0, ""
     for block in layout.blocks:
         place = mask(visible(block.place))
         if isinstance(block, Heading):
@@ -34,10 +35,10 @@ def cut(layout: Layout) -> Document:
         elif isinstance(block, Paragraph):
             parts += (_lines if block.keeps_lines else prose)(block.text, joined(place, heading), block.url)
         else:
-            tables += not block.name
-            number = "" if block.name else f"table {tables}"
+            count += not block.name
+            number = "" if block.name else f"table {count}"
             named = block._replace(place=joined(place, heading, number), name=mask(block.name) or number)
-            parts += table_parts(named, names)
+            parts += tables.parts(named)
     return Document(parts, " ".join(filter(None, (layout.lacks, _left_out(sorted(layout.left_out))))))
 
 
@@ -45,7 +46,7 @@ def join_short_lines(blocks: list[Block]) -> list[Block]:
     """Join a short line that is no sentence, such as a price on a card or an item of a list, to the next."""
     found: list[Block] = []
     is_open = False
-    for block in blocks:
+    for block in map(_without_tabs, blocks):
         match found[-1:], block:
             case [Paragraph(text=before)], Paragraph(text=text) if (
                 is_open and len(before) + len(text) < WIDTH
@@ -55,6 +56,13 @@ def join_short_lines(blocks: list[Block]) -> list[Block]:
                 found.append(block)
         is_open = isinstance(block, Paragraph) and len(block.text) <= _SHORT and not block.text.endswith(".")
     return found
+
+
+def _without_tabs(block: Block) -> Block:
+    """Figures that a tab parts are two, where "10 500" would be one."""
+    if not isinstance(block, Paragraph) or block.keeps_lines:
+        return block
+    return block._replace(text=_TAB_IN_FIGURES.sub(" | ", block.text).replace("\t", " "))
 
 
 def margins(kind: str, versions: Iterable[list[Block]]) -> list[Block]:

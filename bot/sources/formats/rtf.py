@@ -25,7 +25,7 @@ _TOKEN = re.compile(
 )
 _HEADING = re.compile(r"heading (\d)", re.IGNORECASE)
 _SIGNS = {
-    "tab": " ",
+    "tab": "\t",
     "line": "\n",
     "emdash": "—",
     "endash": "–",

@@ -2,16 +2,26 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import groupby, pairwise
 
 from bot.discussion.facts.rows import Rows
 from bot.sources.document import WIDTH, Cell, Part, Row, Table
 from bot.sources.formats.grid import columns_of, tables_in
-from bot.sources.formats.headers import AMOUNTS, column_names, distinct, divide, is_marked
+from bot.sources.formats.headers import (
+    AMOUNTS,
+    SAMPLE,
+    column_names,
+    contrast,
+    distinct,
+    divide,
+    has_amounts,
+    is_among_figures,
+    is_marked,
+)
 from bot.sources.formats.marks import visible
-from bot.sources.formats.values import PLAIN, Value, column_parsers, kind_of
+from bot.sources.formats.values import CURRENCY, PLAIN, Value, column_parsers, kind_of
 from bot.text.masking import mask
 from bot.text.passages import pack
 
@@ -19,6 +29,9 @@ FEW_ROWS = 40
 """Up to so many, each row is a fact of its own."""
 WIDEST = 4 * WIDTH
 """A row that is longer with its headers is quoted a few columns at a time."""
+_MOST_TITLES = 3
+_NINES = str.maketrans("012345678", "9" * 9)
+_CURRENCY = re.compile(CURRENCY)
 _BETWEEN_FIGURES = re.compile(r"(?<=\d)\n(?=\d)")
 
 
@@ -47,26 +60,39 @@ def joined(*places: str) -> str:
     return ", ".join(filter(None, places))
 
 
-def table_parts(table: Table, names: Names) -> Iterator[Part]:
-    """Yield the passages of each table in a grid. `names` are those of the source's tables."""
-    name, last_headers = "", None
-    for rows in tables_in(map(_tidy, table.rows)):
-        titles, head, body = divide(rows)
-        columns = _own_columns((*head, *body))
-        if _is_prose(head, body):
-            titles, body = rows, []
-        for row in titles:
-            yield from _line_of(row, table.place)
-        if not body:
-            continue
-        headers = column_names(head, columns)
-        # A header that is only repeated, as on each printed page, starts no new table.
-        if titles or not head or (headers, columns) != last_headers:
-            name, last_headers = names.unique(table.name), (headers, columns)
-        lines = [distinct(row)[0].text for row in titles if len(distinct(row)) == 1]
-        # A sentence is more often a remark on the table above.
-        title = next((line for line in reversed(lines) if not line.endswith(".")), "")
-        yield from _Body(table, name, headers, columns, body).parts(title)
+class Tables:
+    """The tables of one source, in their order."""
+
+    def __init__(self) -> None:
+        self._names, self._name = Names(), ""
+        self._head: Sequence[Row] = ()
+        self._shape: tuple[list[str], list[int]] = [], []
+
+    def parts(self, table: Table) -> Iterator[Part]:
+        """Yield the passages of each table in a grid."""
+        for index, rows in enumerate(tables_in(map(_tidy, table.rows))):
+            titles, head, body = divide(rows)
+            goes_on = table.may_go_on and not index and columns_of(rows) == self._shape[1]
+            if goes_on and column_names(head, self._shape[1]) != self._shape[0]:
+                # A first row of words over figures is another table's header.
+                goes_on = not (head and contrast(head[-1], body[:SAMPLE])[0])
+                titles, head, body = ((), self._head, rows) if goes_on else (titles, head, body)
+            columns = _own_columns((*head, *body))
+            if _is_prose(head, body):
+                titles, body = rows, []
+            for row in titles:
+                yield from _line_of(row, table.place)
+            if not body:
+                continue
+            shape = column_names(head, columns), columns
+            # A header that is only repeated, as on each printed page, starts no new table.
+            if not (goes_on or (index and head and not titles and shape == self._shape)):
+                self._name = self._names.unique(table.name)
+            self._head, self._shape = head, shape
+            lines = [distinct(row)[0].text for row in titles if len(distinct(row)) == 1]
+            # Between two tables, a sentence is more often a remark on the one above.
+            lines = [line for line in lines if not (index and line.endswith("."))]
+            yield from _Body(table, self._name, *shape, body).parts(lines[-_MOST_TITLES:])
 
 
 def _tidy(row: Row) -> Row:
@@ -104,6 +130,16 @@ def _is_prose(head: Sequence[Row], body: Sequence[Row]) -> bool:
     return len(texts) < 2 or max(map(len, texts)) > 80 or not (is_list or (head and is_marked(head[0])))
 
 
+def _has_currencies(cells: Iterable[Cell]) -> bool:
+    shapes = set("\n".join(cell.text for cell in cells).translate(_NINES).split("\n"))
+    return len({_currency(Cell(shape)) for shape in shapes} - {None}) > 1
+
+
+def _currency(cell: Cell | None) -> str | None:
+    found = cell and kind_of(cell) == "number" and _CURRENCY.search(cell.text)
+    return found[0] if found else None
+
+
 def _line_of(row: Row, place: str) -> Iterator[Part]:
     text = _line([cell.text for cell in distinct(row)])
     return (Part(piece, joined(place, f"row {row.number}")) for piece in pack(text, WIDTH))
@@ -130,17 +166,42 @@ class _Body:
                     untyped[column].append(cell.text)
         self._parsers = column_parsers(list(untyped.values()), table.may_use_decimal_comma)
         self._quoted: set[Cell] = set()
+        # A sum of euros and francs is none, so a query gets each one's currency in a further column.
+        self._mixed = [
+            at for at in columns if _has_currencies(row.cells[at] for row in rows if at in row.cells)
+        ]
+        self._keys += tuple(
+            names.unique(f"currency of {self._keys[columns.index(at)]}") for at in self._mixed
+        )
 
-    def parts(self, title: str) -> Iterator[Part]:
-        # With no header between them, a title is only the first of the subheadings.
-        title, section = (title, "") if any(self._headers) else ("", title)
-        for is_note, group in groupby(self._rows, self._is_note):
-            rows = list(group)
-            if is_note:
-                section = distinct(rows[-1])[0].text
+    def parts(self, titles: list[str]) -> Iterator[Part]:
+        for place, group in groupby(self._placed(titles), lambda pair: pair[0]):
+            rows = [row for _, row in group]
+            if place is None:
                 yield from (part for row in rows for part in _line_of(row, self._place))
             else:
-                yield from self._passages(rows, joined(self._place, under(title, section)))
+                yield from self._passages(rows, joined(self._place, place))
+
+    def _placed(self, titles: list[str]) -> Iterator[tuple[str | None, Row]]:
+        """Say what each row stands under. A note is no row of the table, and has no such place."""
+        # With no header between them, the last title is only the first of the subheadings.
+        kept = titles if any(self._headers) else titles[:-1]
+        place, is_spaced = under(*titles), all(row.follows_blank for row in self._rows[1:])
+        # A lone row of words among figures may head another table, which only its meaning could settle.
+        words = [row for row in self._rows if not has_amounts(row)] if len(self._rows) <= FEW_ROWS else []
+        has_section, has_rows, doubt = False, False, ""
+        for index, row in enumerate(self._rows):
+            if self._is_note(row):
+                place, has_section, has_rows, doubt = under(*kept, distinct(row)[0].text), True, False, ""
+                yield None, row
+                continue
+            # After a gap, "Profit" is no longer under "Costs".
+            if has_section and has_rows and row.follows_blank and not is_spaced:
+                place = under(*kept)
+            has_rows = True
+            yield joined(place, doubt), row
+            if index and words == [row] and is_among_figures(row, self._rows[index + 1 :]):
+                doubt = f"below “{_line([cell.text for cell in distinct(row)])[:60]}”"
 
     def _is_note(self, row: Row) -> bool:
         """Whether it is a subheading or a remark across the table, and no row of it."""
@@ -153,12 +214,16 @@ class _Body:
         header = _line(self._headers)
         cells = [self._cells(row) for row in rows]
         lines = [_line(texts) for texts, _ in cells]
-        # Rows with no header explain each other.
+        # Rows with no header explain each other, and so does a row one below it that has no label.
         joins = len(self._rows) > FEW_ROWS or not header
         start = 0
         while start < len(rows):
             end, size = start + 1, len(header) + len(lines[start])
-            while joins and end < len(rows) and (size := size + len(lines[end]) + 1) <= WIDTH:
+            while (
+                end < len(rows)
+                and (joins or not cells[end][0][0])
+                and (size := size + len(lines[end]) + 1) <= WIDTH
+            ):
                 end += 1
             first, last = rows[start].number, rows[end - 1].number
             where = joined(place, f"row {first}" if first == last else f"rows {first}–{last}")
@@ -192,7 +257,7 @@ class _Body:
             texts.append(text)
             values.append(value)
             left = cell
-        return texts, tuple(values)
+        return texts, (*values, *(_currency(row.cells.get(at)) for at in self._mixed))
 
     def _pieces(self, texts: Sequence[str]) -> Iterator[str]:
         """Quote a long row in pieces, each with its own headers and the row's label."""

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 
-from bot.sources.document import WIDTH, Block, Heading, Layout, Paragraph, Part
+from bot.sources.document import WIDTH, Block, Layout, Paragraph, Part
 from bot.sources.formats.marks import visible
 from bot.text.files import decode_text
 from bot.text.masking import mask
@@ -30,12 +30,12 @@ def read_text(text: str, *, is_markdown: bool = False) -> Layout:
     text, layout = mask(_COLOURS.sub("", text)), Layout()
     lines, done = text.split("\n"), 0
     if is_markdown or _TABLE_RULE.search(text):
-        from bot.sources.formats.markdown import headings_and_tables
+        from bot.sources.formats.markdown import shown_blocks
 
-        for start, end, block in headings_and_tables(text, layout.left_out):
-            if is_markdown or not isinstance(block, Heading):
-                layout.blocks += [*_paragraphs(lines[done:start], done + 1), block]
-                done = end
+        for start, end, block in shown_blocks(text, layout.left_out, only_tables=not is_markdown):
+            placed = block._replace(place=_place(start + 1, end)) if isinstance(block, Paragraph) else block
+            layout.blocks += [*_paragraphs(lines[done:start], done + 1), placed]
+            done = end
     layout.blocks += _paragraphs(lines[done:], done + 1)
     return layout
 
@@ -46,12 +46,15 @@ def _paragraphs(lines: list[str], start: int) -> Iterator[Block]:
     first = size = 0
     for number, line in enumerate([*lines, ""], start):
         if held and (not line.strip() or size + len(line) > WIDTH):
-            place = f"line {first}" if len(held) == 1 else f"lines {first}–{number - 1}"
-            yield Paragraph("\n".join(held), place, keeps_lines=True)
+            yield Paragraph("\n".join(held), _place(first, number - 1), keeps_lines=True)
             held = []
         if line.strip():
             first, size = (first, size + len(line) + 1) if held else (number, len(line) + 1)
             held.append(line.rstrip())
+
+
+def _place(first: int, last: int) -> str:
+    return f"line {first}" if first == last else f"lines {first}–{last}"
 
 
 def prose(text: str, place: str = "", url: str | None = None) -> Iterator[Part]:

@@ -25,6 +25,7 @@ _WRITTEN = {
     ",": re.compile(r"(?:0|[1-9]\d*|[1-9]\d{0,2}(?:[.'’ ]\d{3})+)?(?:,\d+)?"),
 }
 """A number with each decimal mark. One with a zero in front is a code."""
+_MINUS_LAST = re.compile(r"[\d.,]*[.,]\d++-")
 _NUMERIC_DATE = re.compile(r"(\d{1,2})([./-]) ?(\d{1,2})\2 ?(\d{4})")
 _YEAR_FIRST = re.compile(r"(\d{4})([./-])(\d{1,2})\2(\d{1,2})")
 _NAMED_DATE = re.compile(r"\d{1,2}[ -][A-Za-z]{3,9}[ -]\d{4}|[A-Za-z]{3,9} \d{1,2},? \d{4}")
@@ -42,7 +43,7 @@ def kind_of(cell: Cell) -> str:
         return "year"
     if isinstance(cell.value, str):
         return "date"
-    if cell.value is not None or _NUMBER.fullmatch(text):
+    if cell.value is not None or _NUMBER.fullmatch(text) or _MINUS_LAST.fullmatch(text):
         return "percent" if "%" in text else "number"
     if len(text) > _LONGEST:
         return ""
@@ -95,7 +96,8 @@ def _decimal_mark(text: str) -> str:
 
 
 def _number(text: str, marks: set[str], may_use_comma: bool) -> float | None:
-    found = _NUMBER.fullmatch(text)
+    # Accounting programs write the minus last.
+    found = _NUMBER.fullmatch(f"-{text[:-1]}" if _MINUS_LAST.fullmatch(text) else text)
     if not found or bool(found["open"] or found["inner"] == "(") != bool(found["close"]):
         return None
     digits, unit = found["digits"], found["before"] or found["after"] or ""

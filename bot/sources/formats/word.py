@@ -35,7 +35,7 @@ from bot.sources.formats.package import (
 from bot.sources.formats.passages import join_short_lines, margins
 from bot.sources.formats.word_styles import Numbers, Styles
 
-_SIGNS = {"tab": " ", "ptab": " ", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
+_SIGNS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 _WRAPPERS = ("sdt", "sdtContent", "customXml", "ins", "moveTo", "smartTag")
 
 

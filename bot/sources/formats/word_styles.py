@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from xml.etree.ElementTree import Element
 
-from bot.sources.formats.numbering import BULLET, Count, numeral
+from bot.sources.formats.numbering import BULLET, Count, numeral, tick
 from bot.sources.formats.package import is_on, value_at, whole
 
 NUMERALS = {"lowerLetter": "a", "upperLetter": "A", "lowerRoman": "i", "upperRoman": "I", "decimalZero": "01"}
@@ -110,5 +110,5 @@ def _label(levels: dict[int, Element], depth: int, numbers: dict[int, int]) -> s
 
     pattern = value_at(levels[depth], "lvlText")
     if value_at(levels[depth], ".//numFmt") == "bullet":
-        return pattern if pattern in ("☐", "☑", "☒", "✓", "✗") else BULLET
+        return tick(pattern, value_at(levels[depth], "rPr/rFonts", "ascii")) or BULLET
     return re.sub(r"%([1-9])", written, pattern)

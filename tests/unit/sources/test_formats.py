@@ -121,8 +121,7 @@ def test_a_value_stays_in_its_column_and_a_title_is_no_header():
         text for _, text in read("a.csv", "Quote for:,Acme\nPlan,Acme,Globex\nTeam,300,350\n,,400\n")
     ] == [
         "Quote for: | Acme",
-        "Plan | Acme | Globex\nTeam | 300 | 350",
-        "Plan | Acme | Globex\n |  | 400",
+        "Plan | Acme | Globex\nTeam | 300 | 350\n |  | 400",
     ]
 
 

@@ -6,7 +6,7 @@ import pytest
 from fpdf import FPDF
 from reportlab.lib.pagesizes import A4
 from reportlab.pdfgen.canvas import Canvas
-from reportlab.platypus import SimpleDocTemplate, Table
+from reportlab.platypus import PageBreak, SimpleDocTemplate, Table
 
 from bot.sources.document import Download, Unreadable
 from bot.sources.formats import parse
@@ -282,3 +282,14 @@ def test_two_columns_of_prose_are_no_table():
     lines = [f"word {n} of the text that runs on" for n in range(30)]
     data = pdf("".join(at(40 * (n // 15), n % 15, line) for n, line in enumerate(lines)))
     assert " ".join(read(data)[0].split()) == " ".join(lines) and not rows(data)
+
+
+@pytest.mark.parametrize("repeats", [0, 1])
+def test_a_table_that_runs_over_pages_is_one_under_its_headers(repeats):
+    long = Table([["Item", "Cost"], *([f"Thing {n}", n] for n in range(90))], repeatRows=repeats)
+    other = Table([["Town", "Staff"], ["Oslo", 3], ["Bern", 4]])
+    SimpleDocTemplate(data := io.BytesIO()).build([long, PageBreak(), other])
+    *found, _, last = parse(Download(data.getvalue(), "a.pdf")).parts
+    assert {(part.rows.table, part.rows.headers) for part in found} == {("table on page 1", ("Item", "Cost"))}
+    assert [row[1] for part in found for row in part.rows.values] == [*range(90)]
+    assert found[-1].place.startswith("page 3") and last.rows.table == "table on page 4"

@@ -33,6 +33,7 @@ def read(body, name="a.rtf"):
         (r"$19{\super 99}, 10\up6 6\up0 , CO\sub 2\nosupersub .", "$19⁹⁹, 10⁶, CO₂.", ""),
         (r"non\_refund\-able 10\_20\~days", "non-refundable 10-20 days", ""),
         (r"{\listtext 2.\tab}Either side", "2. Either side", ""),
+        (r"{\listtext \u61623?\tab}Backups", "• Backups", ""),
         (
             r'{\field{\*\fldinst{HYPERLINK "https://a.test/t"}}{\fldrslt terms}}.',
             "terms (https://a.test/t).",

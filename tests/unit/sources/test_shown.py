@@ -70,6 +70,56 @@ def test_a_line_in_every_format(line, shown, left_out, cannot_hold):
     )
 
 
+def open_style(name, family, settings, more=""):
+    inner = f"<style:text-properties {settings}/>"
+    return f'<style:style style:name="{name}" style:family="{family}" {more}>{inner}</style:style>'
+
+
+def test_opendocument_strikes_by_either_setting_and_names_fonts_by_a_list():
+    styles = open_style("p", "paragraph", 'style:text-line-through-style="none"')
+    styles += open_style("a", "text", 'style:text-line-through-type="single"')
+    styles += open_style("b", "text", 'style:font-name="Symbol1"')
+    styles += (
+        '</office:automatic-styles><office:font-face-decls><style:font-face style:name="Symbol1" '
+        'fo:font-family="Symbol"/></office:font-face-decls><office:automatic-styles>'
+    )
+    line = '<text:span text:style-name="a">Not </text:span>5 <text:span text:style-name="b">m</text:span>s'
+    assert lines(opendocument("text", f'<text:p text:style-name="p">{line}</text:p>', styles)) == ["5 μs"]
+
+
+def test_figures_that_a_tab_parts_stay_two():
+    for data in (
+        docx("<w:p><w:r><w:t>Seats</w:t><w:tab/><w:t>10</w:t><w:tab/><w:t>500</w:t></w:r></w:p>"),
+        opendocument("text", "<text:p>Seats<text:tab/>10<text:tab/>500</text:p>"),
+        rb"{\rtf1 Seats\tab 10\tab 500}",
+    ):
+        assert lines(data) == ["Seats 10 | 500"]
+
+
+def test_a_bullet_that_says_no_is_kept():
+    level = (
+        '<w:numFmt w:val="bullet"/><w:lvlText w:val="\uf0fb"/><w:rPr><w:rFonts w:ascii="Wingdings"/></w:rPr>'
+    )
+    numbering = (
+        f'<w:abstractNum w:abstractNumId="1"><w:lvl w:ilvl="0">{level}</w:lvl></w:abstractNum>'
+        '<w:num w:numId="1"><w:abstractNumId w:val="1"/></w:num>'
+    )
+    style = (
+        '<text:list-style style:name="L"><text:list-level-style-bullet text:level="1" '
+        'text:bullet-char="\uf0fb"><style:text-properties style:font-name="Wingdings"/>'
+        "</text:list-level-style-bullet></text:list-style>"
+    )
+    item = '<text:list text:style-name="L"><text:list-item><text:p>SSO</text:p></text:list-item></text:list>'
+    cross = '<a:pPr><a:buFont typeface="Wingdings"/><a:buChar char="û"/></a:pPr>'
+    for data in (
+        docx(paragraph("SSO", settings='<w:numPr><w:numId w:val="1"/></w:numPr>'), numbering=numbering),
+        opendocument("text", item, style),
+        pptx(shape(slide_line("SSO", settings=cross))),
+    ):
+        assert lines(data) == ["✗ SSO"]
+    assert lines(html('<ul><li><svg aria-label="Not included:"></svg>SSO</ul>')) == ["• Not included: SSO"]
+
+
 # Spreadsheets
 
 
@@ -174,6 +224,16 @@ def test_an_open_sheet_keeps_values_beside_what_it_shows():
     assert part.text.endswith("16 % | 16 % | 2027-05-01") and part.rows.values == (
         (0.155, 0.155, "2027-05-01"),
     )
+
+
+def test_an_open_sheet_writes_the_minus_that_is_only_a_colour():
+    styles = (
+        '<style:number-style style:name="N"><style:text-properties fo:color="#ff0000"/></style:number-style>'
+    )
+    styles += open_style("red", "table-cell", "", 'style:data-style-name="N"')
+    cell = 'table:style-name="red" office:value-type="float" office:value="-5"'
+    row = f"<table:table-row><table:table-cell {cell}><text:p>5</text:p></table:table-cell></table:table-row>"
+    assert lines(opendocument("spreadsheet", f"<table:table>{row}</table:table>", styles)) == ["-5"]
 
 
 def test_a_sheets_links_text_boxes_comments_and_formulas_that_were_never_calculated():
@@ -419,6 +479,41 @@ def test_slides_are_cited_by_number_and_title_with_their_notes():
             ("notes of slide 2, under “Costs”", "Net"),
         ]
         assert read(data).lacks == "Moot left out its hidden slides."
+
+
+def test_text_boxes_in_a_grid_are_read_by_its_rows_and_one_beside_the_slide_is_left_out():
+    boxes = [(50, 30, "$915"), (10, 20, "North"), (50, 21, "South"), (10, 30, "$735"), (-90, 20, "Old")]
+    new = "".join(
+        f'<p:sp><p:spPr><a:xfrm><a:off x="{x}" y="{y}"/><a:ext cx="30" cy="8"/></a:xfrm></p:spPr>'
+        f"<p:txBody>{slide_line(text)}</p:txBody></p:sp>"
+        for x, y, text in boxes
+    )
+    opened = "".join(
+        f'<draw:rect fo:x="{x}mm" fo:y="{y}mm" fo:width="3cm" fo:height="8mm">'
+        f"<text:p>{text}</text:p></draw:rect>"
+        for x, y, text in boxes[:-1]
+    )
+    for data in (pptx(new), opendocument("presentation", f"<draw:page>{opened}</draw:page>")):
+        assert placed(data) == [("slide 1", "North | South\n$735 | $915")]
+    assert read(pptx(new)).lacks == "Moot left out its hidden text."
+
+
+def test_an_open_chart_gives_dates_as_dates_and_a_gap_as_none():
+    def row(*values):
+        cells = (
+            f'<table:table-cell office:value="{one}"><text:p>{one}</text:p></table:table-cell>'
+            for one in values
+        )
+        return f"<table:table-row>{''.join(cells)}</table:table-row>"
+
+    table = f"<table:table>{open_row(['Day', 'A', 'B'])}{row(46388, 'NaN', 7)}</table:table>"
+    chart = (
+        f"<draw:object><office:chart><c:chart><c:date-scale/>{table}</c:chart></office:chart></draw:object>"
+    )
+    assert lines(opendocument("text", f"<draw:frame>{chart}</draw:frame>")) == [
+        "Day | A | B",
+        "2027-01-01 |  | 7",
+    ]
 
 
 def test_a_chart_gives_its_figures():

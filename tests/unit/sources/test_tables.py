@@ -121,6 +121,30 @@ PLAIN = {
         "Vendor|Cost\nNorthdb|480\nVendor|Minutes\nNorthdb|317",
         ["Vendor | Cost\nNorthdb | 480", "Vendor | Minutes\nNorthdb | 317"],
     ),
+    "two with no gap, of which the second is wider": (
+        "Vendor|Cost\nNorthdb|480\nRegion|Count|Minutes\nEurope|2|317",
+        ["Vendor | Cost\nNorthdb | 480", "Region | Count | Minutes\nEurope | 2 | 317"],
+    ),
+    "features of several kinds": (
+        "Item|North|South\nSeats|5|9\nAudit|No|Yes\nPrice|$5|$7",
+        [f"Item | North | South\n{row}" for row in ("Seats | 5 | 9", "Audit | No | Yes", "Price | $5 | $7")],
+    ),
+    "two with no gap about the same things": (
+        "Vendor|Cost\nA|1\nB|2\nName|Minutes\nA|3\nB|4",
+        ["Vendor | Cost\nA | 1", "Vendor | Cost\nB | 2", "Name | Minutes\nA | 3", "Name | Minutes\nB | 4"],
+    ),
+    "a word among prices": (
+        "Plan|Cost\nTeam|$480\nSchool|Free\nFirm|$900",
+        [f"Plan | Cost\n{row}" for row in ("Team | $480", "School | Free", "Firm | $900")],
+    ),
+    "a label that is not repeated": (
+        "Region|Plan|Sales\nEU|A|1\n|B|2\nUS|A|4",
+        ["Region | Plan | Sales\nEU | A | 1\n | B | 2", "Region | Plan | Sales\nUS | A | 4"],
+    ),
+    "a form of two columns": (
+        "Name:|Ana|Town:|Oslo\nRole:|CTO|Fee:|400",
+        ["Name: | Ana | Town: | Oslo\nRole: | CTO | Fee: | 400"],
+    ),
     "two of words": (
         "Vendor|Town\nNorthdb|Oslo\n\nRisks\nRisk|Owner\nLock-in|Ana",
         ["Vendor | Town\nNorthdb | Oslo", "Risks", "Risk | Owner\nLock-in | Ana"],
@@ -193,7 +217,7 @@ def test_rows_keep_their_values_under_names_that_differ(suffix):
             ["(1,200.50)", "-$3", "$(4)", "−5 €", "0", "1 200", "CHF 1'200", "1,23,456"],
             [-1200.5, -3, -4, -5, 0, 1200, 1200, 123456],
         ),
-        (["1.200", "3,5", "%15"], [1200, 3.5, 0.15]),
+        (["1.200", "3,5", "%15", "1.915,25-", "2019-"], [1200, 3.5, 0.15, -1915.25, "2019-"]),
         (["1.200", "1,200", "0.125"], [1.2, 1200, 0.125]),
         (
             [
@@ -250,6 +274,25 @@ def test_titles_and_subheadings_are_in_a_rows_place():
     assert row.place == "sheet “S”, under “Costs in thousands › Europe”, row 4"
 
 
+def test_no_title_hides_the_unit_in_another_and_a_gap_ends_a_subheading():
+    *_, rent, profit = parts(
+        "In thousands.\nBy Finance\nItem|Sum\nCosts|<\nRent|5\nFood|2\n\nProfit|9", "xlsx"
+    )
+    assert rent.place == "sheet “S”, under “In thousands. › By Finance › Costs”, row 6"
+    assert profit.place == "sheet “S”, under “In thousands. › By Finance”, row 8"
+
+
+def test_a_row_that_may_be_a_header_is_named_with_the_rows_below_it():
+    found = parts("Vendor|Cost\nNorthdb|480\nRegion|Minutes\nEurope|317")
+    assert [part.place for part in found] == ["row 2", "row 3", "below “Region | Minutes”, row 4"]
+
+
+def test_amounts_in_several_currencies_keep_them():
+    first, second = parts("Vendor|Cost|Fee\nA|€480|$1\nB|CHF 700|$2")
+    assert first.rows.headers == ("Vendor", "Cost", "Fee", "currency of Cost")
+    assert first.rows.values + second.rows.values == (("A", 480, 1, "€"), ("B", 700, 2, "CHF"))
+
+
 def test_a_bold_row_is_a_header_even_of_figures_but_a_bold_total_is_not():
     def fill(book, sheet):
         bold = book.add_format({"bold": True})
@@ -277,3 +320,14 @@ def test_a_markdown_table_is_a_table(name):
     _, row, last = parse(Download(text.encode(), name)).parts
     assert row.text == "Plan | Cost\nTeam (https://a.example/t) | $7" and row.rows.values[0][1] == 7
     assert last.place == "line 7" + ", under “Plans”" * name.endswith("md")
+
+
+def test_markdown_is_read_without_what_is_struck_out_or_hidden_but_code_and_plain_text_are_as_typed():
+    text = b"- We will ~~not\n  ever~~ ship 10<sup>6</sup>.\n\n<!-- Old -->\n\n```\n~~x~~\n```"
+    document = parse(Download(text, "a.md"))
+    assert [" ".join(part.text.split()) for part in document.parts] == [
+        "- We will ship 10⁶.",
+        "``` ~~x~~ ```",
+    ]
+    assert document.lacks == "Moot left out its hidden text and struck-out text."
+    assert "~~not" in parse(Download(text, "a.txt")).parts[0].text

@@ -4,6 +4,7 @@
 words, `tables` finds rows and columns, and `prose` joins the lines that are left.
 """
 
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import closing
 from itertools import groupby
@@ -11,19 +12,22 @@ from itertools import groupby
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
-from bot.sources.document import Block, Layout, Paragraph, Unreadable
+from bot.sources.document import Block, Layout, Paragraph, Table, Unreadable
 from bot.sources.formats.marks import OBJECTS, PICTURES
 from bot.sources.formats.pdf.drawings import Drawings
 from bot.sources.formats.pdf.forms import Form, with_fields
 from bot.sources.formats.pdf.lines import Line, lines_of
 from bot.sources.formats.pdf.prose import running_text, without_breaks
-from bot.sources.formats.pdf.tables import table_of, with_rows
+from bot.sources.formats.pdf.tables import Cells, table_of, with_rows
 from bot.sources.formats.pdf.words import NO_LETTER, PageText
 
 FEW_LETTERS = 200
 """A page that is mostly a picture and has fewer is a scan, with a stamp or a page number at most."""
 MOSTLY, NOTABLY = 0.6, 0.15
 """Shares of a page that pictures cover. A logo is below both."""
+FOOT = 0.2
+"""The share of a page in which a table ends if it is cut off."""
+_WORD = re.compile(r"[^\W\d]++")
 _PASTE = "Attach a copy with text, or paste what matters."
 
 
@@ -32,6 +36,8 @@ def read_pdf(data: bytes) -> Layout:
     layout, scanned, garbled = Layout(), list[int](), list[int]()
     with closing(_open(data)) as pdf, closing(Form(pdf, data)) as form:
         layout.left_out.update([OBJECTS] * bool(pdf.count_attachments()))
+        before: list[Line] = []
+        """The lines of the page before, if a table ran to its foot."""
         for number in range(1, len(pdf) + 1):
             with closing(pdf[number - 1]) as page:
                 drawings = Drawings(page, layout.left_out)
@@ -49,7 +55,11 @@ def read_pdf(data: bytes) -> Layout:
                 layout.left_out.add(PICTURES)
             if letters or NO_LETTER not in shown:
                 place = f"page {number}" + ", as software read it from a scan" * text.is_recognised
-                layout.blocks += _blocks(lines, place)
+                found = [*with_rows(lines)]
+                layout.blocks += _blocks(found, place, goes_on=_goes_on(found, before))
+                foot = drawings.page.bottom + FOOT * (drawings.page.top - drawings.page.bottom)
+                tables = [one for one in found if not isinstance(one, Line)]
+                before = lines if tables and tables[-1][-1][0][-1].baseline < foot else []
     if garbled and not layout.blocks:
         raise Unreadable(f"Its fonts do not say which letters they draw, so it has no text to read. {_PASTE}")
     if not layout.blocks:
@@ -75,8 +85,18 @@ def _open(data: bytes) -> pdfium.PdfDocument:
     return pdf
 
 
-def _blocks(lines: Sequence[Line], place: str) -> Iterator[Block]:
-    for is_line, group in groupby(with_rows(lines), lambda one: isinstance(one, Line)):
+def _goes_on(page: Sequence[Line | list[Cells]], before: Sequence[Line]) -> bool:
+    """Tell whether only the running head of the page before stands above a page's first table."""
+    top = next((one[0][0][0] for one in page if not isinstance(one, Line)), None)
+    if top is None or not before:
+        return False
+    known = {word for line in before for word in _WORD.findall(line.text)}
+    above = (one for one in page if isinstance(one, Line) and one.baseline > top.baseline)
+    return all(known.issuperset(_WORD.findall(one.text)) and one.size < 1.3 * top.size for one in above)
+
+
+def _blocks(page: Sequence[Line | list[Cells]], place: str, *, goes_on: bool) -> Iterator[Block]:
+    for is_line, group in groupby(page, lambda one: isinstance(one, Line)):
         found = [*group]
         if is_line:
             texts = running_text([one for one in found if isinstance(one, Line)])
@@ -84,7 +104,9 @@ def _blocks(lines: Sequence[Line], place: str) -> Iterator[Block]:
                 Paragraph(text, place, keeps_lines=True) for text in texts if text.strip(f"{NO_LETTER} \n")
             )
         else:
-            yield from (table_of(rows, place) for rows in found if not isinstance(rows, Line))
+            for block in (table_of(rows, place) for rows in found if not isinstance(rows, Line)):
+                yield block._replace(may_go_on=goes_on) if isinstance(block, Table) else block
+                goes_on = False
 
 
 def _pages(numbers: Sequence[int]) -> str:
