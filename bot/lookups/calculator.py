@@ -20,6 +20,8 @@ MAX_NAME = 160
 MAX_RESULT = 2500
 _NEUTRAL = {Decimal(0), Decimal(1), Decimal(100)}
 """Every percentage and difference has these."""
+_UNITS = {*_NEUTRAL, *map(Decimal, (7, 12, 24, 52, 60, 365, 3600, 10**3, 10**6, 10**9))}
+"""Turning one unit into another assumes nothing."""
 
 
 @dataclass
@@ -75,7 +77,9 @@ class Calculator:
         result = "\n".join([_shown(clip(one_line(name), MAX_NAME), outcome), *self._gaps(outcome)])
         if len(result) > MAX_RESULT:
             raise BadFormula("its result is too long")
-        legend = "".join(f"; {table.name} is {one_line(table.origin)}" for table in read)
+        legend = "".join(
+            f"; {table.name} is {one_line(table.origin).removesuffix(', table')}" for table in read
+        )
         found = Calculation(checksum(texts.values()), ", ".join(assumed), formula + legend, mask(result))
         return e.Calculated(call=call, uses=tuple(texts), text=found.text)
 
@@ -97,7 +101,7 @@ class Calculator:
         """A total may pass over "TBD" in a column, or take in the table's own, which readers should know."""
         for name, header in sorted(outcome.columns):
             table = self.tables[name]
-            if header in table.headers:
+            if header in table.headers and header.lower() in outcome.operands:
                 cells = [row[table.headers.index(header)] for row in table.rows]
                 if 0 < (others := sum(not isinstance(cell, float) for cell in cells)) < len(cells):
                     yield f"({others} of the {len(cells):,} cells under “{header}” hold no number.)"
@@ -119,7 +123,7 @@ def counted_twice(column: Sequence[Value], results: Sequence[Sequence[Value]]) -
 
 
 def _is_among(figure: str, known: set[Decimal]) -> bool:
-    return ("-" not in figure[1:] and Decimal(figure) in _NEUTRAL) or _is_from(figure, known)
+    return ("-" not in figure[1:] and Decimal(figure) in _UNITS) or _is_from(figure, known)
 
 
 def _is_from(figure: str, known: set[Decimal]) -> bool:
@@ -146,4 +150,5 @@ def _cell(value: Value) -> str:
         return one_line(value or "")
     # Enough for cents, and for four digits of a small rate.
     places = 2 if abs(value) >= 10 or not value else 3 - min(Decimal(value).adjusted(), 0)
-    return f"{value:,.{places}f}".rstrip("0").rstrip(".")
+    shown = f"{value:,.{places}f}"
+    return shown.removesuffix(".00") if places == 2 else shown.rstrip("0").rstrip(".")

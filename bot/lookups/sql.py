@@ -62,6 +62,8 @@ class Outcome:
     rows: list[tuple[Value, ...]] = field(default_factory=list)
     columns: set[tuple[str, str]] = field(default_factory=set)
     """Each a table's name and a header, which is empty where rows were only counted."""
+    operands: set[str] = field(default_factory=set)
+    """The names, in lower case, that it does arithmetic on."""
     figures: list[str] = field(default_factory=list)
     """The numbers and dates that are written in it."""
 
@@ -69,7 +71,7 @@ class Outcome:
 def evaluate(formula: str, tables: Mapping[str, Table]) -> Outcome:
     """Return the result of an expression or a SELECT. Raises BadFormula."""
     outcome = Outcome()
-    query, names, operands = _prepared(formula, outcome)
+    query, names = _prepared(formula, outcome)
 
     def authorize(action: int, first: str | None, second: str | None, *_: object) -> int:
         if action == sqlite3.SQLITE_READ and first and first in tables:
@@ -82,7 +84,7 @@ def evaluate(formula: str, tables: Mapping[str, Table]) -> Outcome:
         try:
             db.execute("PRAGMA temp_store = MEMORY")
             for name in names & tables.keys():
-                _load(db, name, tables[name], operands)
+                _load(db, name, tables[name], outcome.operands)
             for name, function in _MATH.items():
                 db.create_function(name, -1, function)
             db.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, 2 * MAX_CELL)
@@ -101,16 +103,13 @@ def evaluate(formula: str, tables: Mapping[str, Table]) -> Outcome:
     return outcome
 
 
-def _prepared(formula: str, outcome: Outcome) -> tuple[str, set[str], set[str]]:
-    """Return the query, the names in it, and those that it does arithmetic on.
-
-    What SQLite would get wrong in silence is mended or refused.
-    """
+def _prepared(formula: str, outcome: Outcome) -> tuple[str, set[str]]:
+    """Return the query and the names in it. What SQLite would get wrong in silence is mended or refused."""
     if len(formula) > MAX_FORMULA:
         raise BadFormula(f"it is over {MAX_FORMULA:,} characters")
     tokens = list(_TOKEN.finditer(formula.strip().lstrip("=")))
     texts = ["", *(token[0] for token in tokens), ""]
-    written, names, operands = [], set[str](), set[str]()
+    written, names = [], set[str]()
     for token, earlier, before, after in zip(tokens, ["", *texts], texts, texts[2:], strict=False):
         text, kind = token[0], token.lastgroup
         if kind == "date" or (kind == "text" and _ARITHMETIC & {before, after}):
@@ -120,7 +119,7 @@ def _prepared(formula: str, outcome: Outcome) -> tuple[str, set[str], set[str]]:
         if kind == "name":
             names.add(name := (text[1:-1].replace('""', '"') if text[0] in '"`[' else text).lower())
             if _ARITHMETIC & {before, after} or (earlier.lower() in _SUMS and after == ")"):
-                operands.add(name)
+                outcome.operands.add(name)
             # A name in double quotes that does not exist would be taken for a text, whose sum is 0.
             text = _quoted(text[1:-1].replace('""', '"')) if text[0] == '"' else text
         elif kind == "text":
@@ -131,7 +130,7 @@ def _prepared(formula: str, outcome: Outcome) -> tuple[str, set[str], set[str]]:
     gaps = (" " * (one.end() < following.start()) for one, following in pairwise(tokens))
     query = "".join(text + gap for text, gap in zip(written, [*gaps, ""], strict=False))
     # In brackets, "1,200 * 3" is an error and not two results.
-    return (query if texts[1].lower() in ("select", "with") else f"SELECT ({query})"), names, operands
+    return (query if texts[1].lower() in ("select", "with") else f"SELECT ({query})"), names
 
 
 def _load(db: sqlite3.Connection, name: str, table: Table, operands: set[str]) -> None:

@@ -111,11 +111,11 @@ async def test_a_query_totals_every_row_of_a_table_and_a_bad_one_is_explained(of
 
 @pytest.mark.parametrize("edit", ["The licence is 500 a month.", None])
 async def test_the_first_readings_sum_is_a_fact_that_goes_with_what_it_uses(office, edit):
-    line = json.dumps({"sum": "A year, in euros", "formula": "4321 * 12", "uses": ["F1"]})
+    line = json.dumps({"sum": "Three years, in euros", "formula": "4321 * 12 * 3", "uses": ["F1"]})
     office.script = amended(
         lambda name, _: {
             "reading": f'It adds up.\n{line}\n{{"answer": "yes"}}',
-            "judge": {"reasoning": "That is 51,852."},
+            "judge": {"reasoning": "That is 155,556."},
         }.get(name)
     )
     thread = await office.debate(f"{TOPIC} --rounds 1 --wait 1h")
@@ -125,9 +125,9 @@ async def test_the_first_readings_sum_is_a_fact_that_goes_with_what_it_uses(offi
     run = await result(office)
     assert run["facts"][-1] == {
         "id": "F2",
-        "text": "A year, in euros: 51,852 (assuming 12)",
+        "text": "Three years, in euros: 155,556 (assuming 3)",
         "source": {"kind": "calculation", "name": "a calculation", "url": None},
-        "formula": "4321 * 12",
+        "formula": "4321 * 12 * 3",
         "uses": ["F1"],
     }
     assert len(office.prompts("reading")) == 1 and "found in no fact" not in await thread.verdict()

@@ -1,7 +1,8 @@
 """Numbers the facts that a brief cites, and lists them at its end."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Container, Iterable, Sequence
 
 from bot.discussion.facts.sheet import Fact
 from bot.discussion.verdicts.brief import CITATION
@@ -10,7 +11,9 @@ from bot.text.sentences import all_sentences
 
 QUOTE_WIDTH = 260
 """Of a longer fact, the sentences that bear on the claim are quoted."""
-MOST_UNCITED = 6
+MOST_UNCITED = 3
+MOST_QUERY = 120
+"""Characters. A longer query is left to the fact sheet."""
 
 _CLAIM_WIDTH = 250
 _WORD = re.compile(r"[\u2e80-\ud7ff]|\w+(?:[.,]\d+)*")
@@ -40,30 +43,33 @@ class Citations:
         return f" [{', '.join(labels)}]" if labels else ""
 
     def calculations(self) -> list[Text]:
-        """List those cited and those that they use, or else the first few. Call it before `quotations`."""
+        """List those cited and those that they use, or else the first few. Call it before `sources`."""
         every = [fact.id for fact in self.facts.values() if fact.formula]
         self.mark([] if self._calculated else every[:MOST_UNCITED], "")
         items: list[Text] = []
         while len(items) < len(self._calculated):
             fact = self.facts[[*self._calculated][len(items)]]
             inputs = self.mark(fact.uses, f"{fact.text} {fact.formula}")
-            result = " / ".join(fact.text.splitlines())
-            head = Span(f"C{len(items) + 1}", bold=True), Span(f" {result}. Working: ")
-            items.append(Text("item", (*head, Span(fact.formula, code=True), Span(inputs)), 1))
+            name, *rows = fact.text.splitlines()
+            result = " ".join([name, " / ".join(rows)]) if len(fact.text) <= QUOTE_WIDTH else name
+            is_shown = len(fact.formula) <= MOST_QUERY or not rows
+            working = Span(fact.formula, code=True) if is_shown else Span("a query, which the fact sheet has")
+            head = Span(f"C{len(items) + 1}", bold=True), Span(f" {result.strip(': ')}, from ")
+            items.append(Text("item", (*head, working, Span(inputs)), 1))
         return items
 
-    def quotations(self) -> list[Text]:
-        """List what was cited, with its source and place. An address is linked once."""
-        linked: set[str | None] = set()
-        items = []
+    def sources(self, deciding: Container[str]) -> list[Text]:
+        """List what was cited. The deciding facts are quoted, and any that has no place to look it up by."""
+        quotations, places = [], defaultdict[str, list[tuple[int, Fact]]](list)
         for number, (fact_id, claims) in enumerate(self._quoted.items(), 1):
             fact = self.facts[fact_id]
-            source = Span(fact.source, url=None if fact.url in linked else fact.url)
-            edited = " (edited after the verdict)" * fact.is_edited
-            line: Line = (source, Span(f": “{excerpt(fact.text, claims)}”{edited}"))
-            items.append(Text("item", line, 1, number))
-            linked.add(fact.url)
-        return items
+            if fact.kind in ("file", "link") and fact.place and fact_id not in deciding:
+                places[fact.name].append((number, fact))
+                continue
+            said = f": “{excerpt(fact.text, claims)}”" + " (edited after the verdict)" * fact.is_edited
+            line: Line = (Span(f"[{number}] "), Span(fact.source, url=fact.url), Span(said))
+            quotations.append(Text("item", line, 1))
+        return [*quotations, *(Text("item", _places(cited), 1) for cited in places.values())]
 
     def _label(self, fact_id: str, claim: str) -> str:
         if fact_id not in self.facts:
@@ -71,6 +77,18 @@ class Citations:
         prefix, known = ("C", self._calculated) if self.facts[fact_id].formula else ("", self._quoted)
         known[fact_id] = f"{known.get(fact_id, '')} {claim}"
         return f"{prefix}{[*known].index(fact_id) + 1}"
+
+
+def _places(cited: Sequence[tuple[int, Fact]]) -> Line:
+    """One source's places in its own order. What several end with, such as a heading, is said once."""
+    said: set[str] = set()
+    places = []
+    for number, fact in sorted(cited, key=lambda one: one[1].number):
+        start, _, rest = fact.place.partition(", ")
+        places.append(f"[{number}] {start if rest in said else fact.place}")
+        said.add(rest if rest.startswith("under ") else "")
+    first = cited[0][1]
+    return Span(first.name, url=first.url), Span(f": {'; '.join(places)}")
 
 
 def excerpt(text: str, claims: str) -> str:
@@ -83,7 +101,7 @@ def excerpt(text: str, claims: str) -> str:
 
     def shared(index: int) -> int:
         words = wanted.intersection(_WORD.findall(pieces[index].casefold()))
-        return sum(10 if word[0].isdigit() else len(word.encode()) for word in words)
+        return sum(10 if word[0].isdigit() and word[1:] else len(word.encode()) for word in words)
 
     best, *others = sorted(range(len(pieces)), key=shared, reverse=True)
     kept, room = {best}, QUOTE_WIDTH - len(pieces[best])

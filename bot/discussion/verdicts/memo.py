@@ -19,7 +19,8 @@ SOURCES = "Sources"
 _MARKS = {"met": "✓", "unmet": "✗", "unknown": "?"}
 _LEGEND = {"met": "met", "unmet": "not met", "unknown": "no source settles it"}
 _TOPIC_WIDTH = 300
-_MOST_PLACES = 3
+_MOST_COLUMNS = 3
+"""Of options. With more, each has a row."""
 
 
 def briefed(state: State) -> Verdict | None:
@@ -67,10 +68,10 @@ class _Memo:
             *_section("Still unknown", [*map(self._unknown, brief.unknowns)]),
             *_section("Dissent", self._items(brief.dissent)),
             *_section("What people said", self._people()),
-            *_section("What would change this", self._premises()),
+            *_section("What would change this", self._prose(verdict.would_change)),
             *_section("Next steps", self._steps()),
             *_section("Calculations", self._citations.calculations()),
-            *_section(SOURCES, [*self._citations.quotations(), *self._method()]),
+            *_section(SOURCES, [*self._citations.sources(verdict.rests_on), *self._method()]),
         ]
 
     def _top(self) -> list[Part]:
@@ -93,27 +94,33 @@ class _Memo:
         return f"Decided by {ruling.by.name}{named}" if ruling and ruling.by else f"Recommended{named}"
 
     def _comparison(self) -> list[Part]:
+        """A criterion that every option meets, such as a plain figure, needs no marks."""
         cells = self._brief.comparison
         options = [*dict.fromkeys(cell.option for cell in cells)]
-        statuses: set[str] = set()
+        criteria = [*dict.fromkeys(cell.criterion for cell in cells)]
+        given = {(cell.criterion, cell.option): cell for cell in reversed(cells)}
+        grid = {
+            (criterion, option): given.get((criterion, option))
+            or Cell(option=option, criterion=criterion, finding="")
+            for criterion in criteria
+            for option in options
+        }
+        marked = {
+            one.criterion for one in grid.values() if one.status != "met" or not (options[1:] and one.finding)
+        }
 
         def shown(criterion: str, option: str) -> Line:
-            found = [cell for cell in cells if (cell.criterion, cell.option) == (criterion, option)]
-            found = found or [Cell(option=option, criterion=criterion, finding="")]
-            statuses.update(cell.status for cell in found)
-            texts = (
-                self._citations.resolve(
-                    f"{_MARKS[one.status]} {one.finding or _LEGEND[one.status]}", one.facts
-                )
-                for one in found
-            )
-            return parse_line(" ".join(texts))
+            cell = grid[criterion, option]
+            mark = f"{_MARKS[cell.status]} " * (criterion in marked)
+            return self._line(mark + (cell.finding or _LEGEND[cell.status]), cell.facts)
 
-        rows = [
-            (self._line(criterion), *(shown(criterion, option) for option in options))
-            for criterion in dict.fromkeys(cell.criterion for cell in cells)
-        ]
-        head = ((Span("Criterion"),), *(self._line(_named(option)) for option in options))
+        if len(options) > _MOST_COLUMNS:
+            head = ((Span("Option"),), *map(self._line, criteria))
+            rows = [(self._line(_named(one)), *(shown(name, one) for name in criteria)) for one in options]
+        else:
+            head = ((Span("Criterion"),), *(self._line(_named(one)) for one in options))
+            rows = [(self._line(name), *(shown(name, one) for one in options)) for name in criteria]
+        statuses = {cell.status for cell in grid.values() if cell.criterion in marked}
         legend = " · ".join(f"{mark} {_LEGEND[name]}" for name, mark in _MARKS.items() if name in statuses)
         return [Text("paragraph", (Span(legend, italic=True),)), Table((head, *rows))] if rows else []
 
@@ -132,10 +139,9 @@ class _Memo:
 
     def _place(self, finding: Finding) -> str:
         known = self._citations.facts
-        facts = [known[one] for one in finding.facts if one in known and known[one].place]
+        main = next((known[one] for one in finding.facts if one in known and known[one].place), None)
         is_one_source = len({fact.name for fact in known.values() if fact.place}) == 1
-        places = dict.fromkeys(fact.place if is_one_source else fact.source for fact in facts)
-        return "; ".join([*places][:_MOST_PLACES])
+        return "" if main is None else main.place if is_one_source else main.source
 
     def _unknown(self, one: Unknown) -> Text:
         question = (replace(span, bold=True) for span in self._line(one.question))
@@ -152,11 +158,6 @@ class _Memo:
                 f"**The minority’s best reason** is quoted below [{minority.id}]." if minority else "",
             ]
         )
-
-    def _premises(self) -> list[Part]:
-        premises, change = self._verdict.premises, self._verdict.would_change
-        lead = f"{change} The decision holds as long as:".strip() if premises else change
-        return [*self._prose(lead), *self._claims(premises)]
 
     def _steps(self) -> list[Part]:
         ruling = self._ruling

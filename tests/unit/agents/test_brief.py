@@ -76,9 +76,7 @@ About $48k [1] leaves:
 
 ## What would change this
 
-A failed trial. The decision holds as long as:
-
-- The budget stays $50,000. [2]
+A failed trial.
 
 ## Next steps
 
@@ -86,9 +84,9 @@ A failed trial. The decision holds as long as:
 
 ## Sources
 
-1. Ana: “Acme quoted $47,880.”
-2. the context: “The budget is $50,000.”
-3. Sam: “Bolt quoted $61,000.”
+- [1] Ana: “Acme quoted $47,880.”
+- [2] the context: “The budget is $50,000.”
+- [3] Sam: “Bolt quoted $61,000.”
 
 *Worked out or proposed here, and found in no source or calculation: 2,120.*
 """
@@ -156,8 +154,8 @@ async def test_a_cited_calculation_shows_its_working_and_its_figure_is_not_marke
     run.add(*await first_reading(run.models, run.state, run.add(e.ReadingStarted()), [], run.meter))
 
     text = (await ruled(run))["brief"]["text"]
-    assert "saves $13,120 [C1]." in text and "13,120. Working: `61000 - 47880` [1, 2]" in text
-    assert "2. Sam: “Bolt quoted" in text and "found in no" not in text
+    assert "saves $13,120 [C1]." in text and "13,120, from `61000 - 47880` [1, 2]" in text
+    assert "[2] Sam: “Bolt quoted" in text and "found in no" not in text
 
 
 async def test_a_part_that_cannot_be_read_is_named(debate, server):
