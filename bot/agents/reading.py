@@ -49,8 +49,9 @@ async def first_reading(
     options = (
         template("options", options=listed(state.spec.options)) if state.spec.options else template("any")
     )
-    parts: list[str | PromptPart] = [*facts, transcript.topic_part(state), template("task", options=options)]
     room, calculator = room_for(models, call.speaker), Calculator(state, history)
+    asked = template("draft" if room.whole_brief and not state.spec.standup else "task", options=options)
+    parts: list[str | PromptPart] = [*facts, transcript.topic_part(state), asked]
     if room.sums and (calculator.tables or _FIGURE.search(" ".join(part.text for part in facts))):
         parts += [Templates("lookups")("sums", most=room.sums), *formula_lines(calculator.tables, room)]
     task = Task(template("system"), parts, room.reading_tokens, transcript.allowance(state))

@@ -45,7 +45,7 @@ SMALL = Room(
 )
 LARGE = Room(
     turn_words=150,
-    reading_tokens=3000,
+    reading_tokens=4000,
     sums=30,
     lookups=8,
     lookup_steps=2,

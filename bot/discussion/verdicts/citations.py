@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 
 from bot.discussion.facts.sheet import Fact
 from bot.discussion.verdicts.brief import CITATION
@@ -12,8 +12,8 @@ from bot.text.sentences import all_sentences
 QUOTE_WIDTH = 260
 """Of a longer fact, the sentences that bear on the claim are quoted."""
 MOST_UNCITED = 3
-MOST_QUERY = 120
-"""Characters. A longer query is left to the fact sheet."""
+CALCULATED = "†"
+"""Marks a figure that code worked out, where its formula is not listed."""
 
 _CLAIM_WIDTH = 250
 _WORD = re.compile(r"[\u2e80-\ud7ff]|\w+(?:[.,]\d+)*")
@@ -27,49 +27,51 @@ class Citations:
         self._quoted: dict[str, str] = {}
         """By id, the words that each was cited for."""
         self._calculated: dict[str, str] = {}
+        self.has_unlisted = False
+        """Some figure is marked as `CALCULATED`."""
 
-    def resolve(self, text: str, ids: Sequence[str] = ()) -> str:
+    def resolve(self, text: str, ids: Sequence[str] = (), *, lists_sums: bool = True) -> str:
         """Put numbers in place of a text's ids, and cite `ids` at its end unless it has them."""
         inline = {one for found in CITATION.findall(text) for one in found.split(", ")}
 
         def numbered(found: re.Match[str]) -> str:
-            return self.mark(found[1].split(", "), text[max(found.start() - _CLAIM_WIDTH, 0) : found.start()])
+            claim = text[max(found.start() - _CLAIM_WIDTH, 0) : found.start()]
+            return self._mark(found[1].split(", "), claim, lists_sums)
 
-        return CITATION.sub(numbered, text) + self.mark([one for one in ids if one not in inline], text)
+        rest = [one for one in ids if one not in inline]
+        return CITATION.sub(numbered, text) + self._mark(rest, text, lists_sums)
 
-    def mark(self, ids: Sequence[str], claim: str) -> str:
-        """Return the citation that follows `claim`, with a space before it."""
-        labels = sorted({self._label(one, claim) for one in ids}, key=lambda label: (len(label), label))
-        return f" [{', '.join(labels)}]" if labels else ""
-
-    def calculations(self) -> list[Text]:
-        """List those cited and those that they use, or else the first few. Call it before `sources`."""
+    def calculations(self, *, or_first: bool) -> list[Text]:
+        """List those that are cited, or with `or_first` the first few if none is."""
         every = [fact.id for fact in self.facts.values() if fact.formula]
-        self.mark([] if self._calculated else every[:MOST_UNCITED], "")
-        items: list[Text] = []
-        while len(items) < len(self._calculated):
-            fact = self.facts[[*self._calculated][len(items)]]
-            inputs = self.mark(fact.uses, f"{fact.text} {fact.formula}")
-            name, *rows = fact.text.splitlines()
-            result = " ".join([name, " / ".join(rows)]) if len(fact.text) <= QUOTE_WIDTH else name
-            is_shown = len(fact.formula) <= MOST_QUERY or not rows
-            working = Span(fact.formula, code=True) if is_shown else Span("a query, which the fact sheet has")
-            head = Span(f"C{len(items) + 1}", bold=True), Span(f" {result.strip(': ')}, from ")
-            items.append(Text("item", (*head, working, Span(inputs)), 1))
+        items = []
+        for number, fact_id in enumerate(self._calculated or every[: MOST_UNCITED * or_first], 1):
+            fact = self.facts[fact_id]
+            head = Span(f"C{number}", bold=True), Span(f" {' / '.join(fact.text.splitlines())}, from ")
+            items.append(Text("item", (*head, Span(fact.formula, code=True)), 1))
         return items
 
-    def sources(self, deciding: Container[str]) -> list[Text]:
-        """List what was cited. The deciding facts are quoted, and any that has no place to look it up by."""
+    def sources(self) -> list[Text]:
+        """List what was cited: by its place in a document, or else in its own words."""
         quotations, places = [], defaultdict[str, list[tuple[int, Fact]]](list)
         for number, (fact_id, claims) in enumerate(self._quoted.items(), 1):
             fact = self.facts[fact_id]
-            if fact.kind in ("file", "link") and fact.place and fact_id not in deciding:
+            if fact.kind in ("file", "link") and fact.place:
                 places[fact.name].append((number, fact))
                 continue
             said = f": “{excerpt(fact.text, claims)}”" + " (edited after the verdict)" * fact.is_edited
             line: Line = (Span(f"[{number}] "), Span(fact.source, url=fact.url), Span(said))
             quotations.append(Text("item", line, 1))
         return [*quotations, *(Text("item", _places(cited), 1) for cited in places.values())]
+
+    def _mark(self, ids: Sequence[str], claim: str, lists_sums: bool) -> str:
+        """Return the citation that follows `claim`. A query's rows are too many to list."""
+        sums = (self.facts[one] for one in ids if one in self.facts and self.facts[one].formula)
+        unlisted = {fact.id for fact in sums if not lists_sums or "\n" in fact.text}
+        self.has_unlisted |= bool(unlisted)
+        labels = {self._label(one, claim) for one in ids if one not in unlisted}
+        ordered = sorted(labels, key=lambda label: (len(label), label))
+        return CALCULATED * bool(unlisted) + f" [{', '.join(ordered)}]" * bool(labels)
 
     def _label(self, fact_id: str, claim: str) -> str:
         if fact_id not in self.facts:
@@ -80,10 +82,10 @@ class Citations:
 
 
 def _places(cited: Sequence[tuple[int, Fact]]) -> Line:
-    """One source's places in its own order. What several end with, such as a heading, is said once."""
+    """A heading that several places share is said once."""
     said: set[str] = set()
     places = []
-    for number, fact in sorted(cited, key=lambda one: one[1].number):
+    for number, fact in cited:
         start, _, rest = fact.place.partition(", ")
         places.append(f"[{number}] {start if rest in said else fact.place}")
         said.add(rest if rest.startswith("under ") else "")

@@ -9,12 +9,14 @@ from bot.discussion.spec import NO_CONSENSUS
 from bot.discussion.state import State
 from bot.discussion.thread import Thread
 from bot.discussion.verdicts.brief import Brief, Cell, Claim, Finding, Unknown, Weight
-from bot.discussion.verdicts.citations import Citations
+from bot.discussion.verdicts.citations import CALCULATED, Citations
 from bot.discussion.verdicts.verdict import Verdict
 from bot.text.markdown import Line, Part, Span, Table, Text, parse, parse_line, write
 from bot.text.sentences import clip
 
 SOURCES = "Sources"
+TABLE = "{table}"
+"""Where the comparison goes in one of the judge's own sections."""
 
 _MARKS = {"met": "✓", "unmet": "✗", "unknown": "?"}
 _LEGEND = {"met": "met", "unmet": "not met", "unknown": "no source settles it"}
@@ -56,22 +58,21 @@ class _Memo:
         """The order of these lines is the order of reading, in which citations are numbered."""
         verdict, brief = self._verdict, self._brief
         settling = "What would settle it" if verdict.decision == NO_CONSENSUS else "Conditions"
+        places_table = any(TABLE in one.text for one in brief.sections)
         return [
             *self._top(),
             *_section(settling, self._items(verdict.conditions)),
-            *_section("How it compares", self._comparison()),
+            *_section("How it compares", [] if places_table else self._comparison()),
             *_section("Findings", self._findings()),
             *_section("The author’s open questions", self._claims(brief.authors_questions)),
-            *(part for one in brief.sections for part in _section(one.heading, self._prose(one.text))),
+            *(part for one in brief.sections for part in _section(one.heading, self._chapter(one.text))),
             *_section("A better proposal", self._prose(brief.proposal)),
-            *_section("Risks", self._claims(brief.risks)),
-            *_section("Still unknown", [*map(self._unknown, brief.unknowns)]),
+            *_section("What to watch", self._to_watch()),
             *_section("Dissent", self._items(brief.dissent)),
             *_section("What people said", self._people()),
-            *_section("What would change this", self._prose(verdict.would_change)),
             *_section("Next steps", self._steps()),
-            *_section("Calculations", self._citations.calculations()),
-            *_section(SOURCES, [*self._citations.sources(verdict.rests_on), *self._method()]),
+            *_section("Calculations", self._citations.calculations(or_first=not brief.sections)),
+            *_section(SOURCES, [*self._citations.sources(), *self._method()]),
         ]
 
     def _top(self) -> list[Part]:
@@ -112,7 +113,8 @@ class _Memo:
         def shown(criterion: str, option: str) -> Line:
             cell = grid[criterion, option]
             mark = f"{_MARKS[cell.status]} " * (criterion in marked)
-            return self._line(mark + (cell.finding or _LEGEND[cell.status]), cell.facts)
+            text = mark + (cell.finding or _LEGEND[cell.status])
+            return parse_line(self._citations.resolve(text, cell.facts, lists_sums=False))
 
         if len(options) > _MOST_COLUMNS:
             head = ((Span("Option"),), *map(self._line, criteria))
@@ -123,6 +125,18 @@ class _Memo:
         statuses = {cell.status for cell in grid.values() if cell.criterion in marked}
         legend = " · ".join(f"{mark} {_LEGEND[name]}" for name, mark in _MARKS.items() if name in statuses)
         return [Text("paragraph", (Span(legend, italic=True),)), Table((head, *rows))] if rows else []
+
+    def _chapter(self, text: str) -> list[Part]:
+        before, table, after = text.partition(TABLE)
+        return [*self._prose(before), *(self._comparison() if table else ()), *self._prose(after)]
+
+    def _to_watch(self) -> list[Part]:
+        brief, change = self._brief, self._verdict.would_change
+        return [
+            *self._claims(brief.risks),
+            *map(self._unknown, brief.unknowns),
+            *self._items([change and f"**What would change the decision:** {change}"]),
+        ]
 
     def _findings(self) -> list[Part]:
         parts: list[Part] = []
@@ -180,6 +194,8 @@ class _Memo:
             read[heading] += [named] * (not source.ref.search or (bool(why) and named not in read[heading]))
         done = {**read, "Searched": searches(self._state, self._history)}
         lines = [f"{heading}: {'; '.join(names)}." for heading, names in done.items() if names]
+        if self._citations.has_unlisted:
+            lines.insert(0, f"{CALCULATED} Calculated by code from the sources’ figures.")
         if self._brief.dissent or self._verdict.dissent:
             lines.append(self._panel())
         if not self._citations.facts:

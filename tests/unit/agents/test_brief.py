@@ -65,18 +65,12 @@ About $48k [1] leaves:
 - 2 options
 - $2,120 [a]\\(https://a.b)
 
-## Risks
+## What to watch
 
 - The price may rise. [1]
 - The estimate is rough.
-
-## Still unknown
-
 - **Is there an SLA?** Without one, wait. Ask: Legal.
-
-## What would change this
-
-A failed trial.
+- **What would change the decision:** A failed trial.
 
 ## Next steps
 
@@ -88,7 +82,7 @@ A failed trial.
 - [2] the context: “The budget is $50,000.”
 - [3] Sam: “Bolt quoted $61,000.”
 
-*Worked out or proposed here, and found in no source or calculation: 2,120.*
+*Code has checked the larger figures against the sources and its own sums, except: 2,120.*
 """
 
 
@@ -154,8 +148,18 @@ async def test_a_cited_calculation_shows_its_working_and_its_figure_is_not_marke
     run.add(*await first_reading(run.models, run.state, run.add(e.ReadingStarted()), [], run.meter))
 
     text = (await ruled(run))["brief"]["text"]
-    assert "saves $13,120 [C1]." in text and "13,120, from `61000 - 47880` [1, 2]" in text
-    assert "[2] Sam: “Bolt quoted" in text and "found in no" not in text
+    assert "saves $13,120 [C1]." in text and "13,120, from `61000 - 47880`" in text
+    assert "except" not in text
+
+
+async def test_the_judge_places_its_table_and_many_options_get_a_row_each(debate, server):
+    cells = [{"option": name, "finding": "$9", "facts": ["F1"], "status": "met"} for name in "ABCD"]
+    chapter = {"heading": "Costs", "text": "Before.\n\n{table}\n\nAfter."}
+    work = {"comparison": [{"criterion": "Price", "cells": cells}], "sections": [chapter]}
+    server.script = lambda request: verdict("Acme", **work)
+    text = (await ruled(vendors(debate)))["brief"]["text"]
+    assert "Before.\n\n| Option | Price |\n| --- | --- |\n| A | $9 [1] |" in text
+    assert "| D | $9 [1] |\n\nAfter." in text and "How it compares" not in text
 
 
 async def test_a_part_that_cannot_be_read_is_named(debate, server):

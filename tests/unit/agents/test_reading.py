@@ -51,8 +51,8 @@ async def test_opinion_does_not_overturn_the_reading(debate, server, overturned_
 
 
 async def test_a_long_reading_keeps_its_answer(debate, server):
-    run = await read(debate, server, working="The tests failed. " * 1200)
-    assert len(run.state.reading) <= 18_000 and answer_of(run.state.reading, ["yes", "no"]) == "no"
+    run = await read(debate, server, working="The tests failed. " * 1500)
+    assert len(run.state.reading) <= 24_000 and answer_of(run.state.reading, ["yes", "no"]) == "no"
 
 
 async def test_a_cited_fact_overturns_the_reading_and_is_shown(debate, server):
