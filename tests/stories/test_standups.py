@@ -412,7 +412,7 @@ async def test_a_wave_is_no_update_and_close_now_twice_closes_once(office):
     await asyncio.gather(*(office.slack.click(user, GENERAL, root, "Close now") for user in (SAM, KIM)))
     office.release()
     said = await thread.verdict()
-    assert "Updates" not in said and "9 calls" in await thread.window(SAM, "Show facts")
+    assert "Updates" not in said and "9 calls" in await thread.window(SAM, "Details")
 
 
 async def test_an_objection_to_the_result_is_not_a_late_update(office):

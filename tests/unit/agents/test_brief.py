@@ -82,7 +82,7 @@ About $48k [1] leaves:
 - [2] the context: “The budget is $50,000.”
 - [3] Sam: “Bolt quoted $61,000.”
 
-*Code has checked the larger figures against the sources and its own sums, except: 2,120.*
+*Code found each larger figure in a source or in its own sums, except: 2,120.*
 """
 
 

@@ -84,7 +84,9 @@ async def test_a_self_hosted_model_has_no_price(ask, meter, model):
 async def test_missing_usage_is_estimated(server, ask, meter):
     server.script = in_turn(completion("Ship it.", usage=None))
     await ask()
-    assert meter.usage == Usage(calls=1, input_tokens=5, output_tokens=2, unpriced=True, estimated=True)
+    assert meter.usage == Usage(
+        calls=1, input_tokens=5, input_characters=17, output_tokens=2, unpriced=True, estimated=True
+    )
 
 
 async def test_a_call_cancelled_in_flight_counts_and_a_queued_one_does_not(server, ask, connect, meter):
@@ -102,7 +104,7 @@ async def test_a_call_cancelled_in_flight_counts_and_a_queued_one_does_not(serve
         call.cancel()
     await asyncio.wait(calls)
     assert all(call.cancelled() for call in calls)
-    assert meter.usage == Usage(calls=1, input_tokens=5, unpriced=True, estimated=True)
+    assert meter.usage == Usage(calls=1, input_tokens=5, input_characters=17, unpriced=True, estimated=True)
     # Whatever was still queued would go before this.
     server.script = lambda request: "Yes."
     await ask(models)
