@@ -25,6 +25,8 @@ class Offer(Stored):
     """Tells its buttons from those of an offer that it has replaced."""
     text: str = ""
     """In Slack's markup."""
+    parts: tuple[str, ...] = ()
+    """The messages that `text` is made of, once it has been corrected."""
     action: str = ""
     to: str | None = None
     """The channel in which it is to happen, if that is known."""

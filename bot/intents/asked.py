@@ -2,7 +2,7 @@
 
 import asyncio
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import partial
@@ -56,6 +56,8 @@ class Asked:
     waiting: Offer | None
     is_sure: bool = True
     """Nothing suggests that it was meant as something else."""
+    is_awaited: bool = False
+    """It has yet to be told from an answer to the collections that wait for its writer."""
 
     @classmethod
     async def fetch(cls, server: Server, item: InboxItem) -> "Asked | None":
@@ -105,13 +107,19 @@ class Asked:
 
     @property
     def typed(self) -> str:
-        """Its words as a command has them: decoded, but for the mentions."""
-        return decode(self.offer.text, {}, keep_mentions=True)
+        """Its words before any correction, as a command has them: decoded, but for the mentions."""
+        return decode(_parts(self.offer)[0], {}, keep_mentions=True)
+
+    def flags(self, read: Callable[[str], dict[str, str]]) -> tuple[dict[str, str], dict[str, str]]:
+        """Return the flags of the messages that it corrects, which give way to its words, and its own."""
+        *earlier, own = (read(decode(one, {}, keep_mentions=True)) for one in _parts(self.offer))
+        return {name: value for flags in earlier for name, value in flags.items()}, own
 
     def amending(self, waiting: Offer) -> "Asked":
         """Return the request that waits, with this message added to it."""
         place = waiting.model_dump(include={"key", "thread_ts", "ts"})
-        offer = self.offer.model_copy(update=place | {"text": f"{waiting.text}\n{self.offer.text}"})
+        parts = (*_parts(waiting), self.offer.text)
+        offer = self.offer.model_copy(update=place | {"text": "\n".join(parts), "parts": parts})
         written = replace(self.written, text=f"{self.written.waiting}\n{self.written.text}", waiting="")
         return replace(self, offer=offer, written=written, is_sure=False)
 
@@ -155,6 +163,10 @@ async def check_member(server: Server, user: str, channel: str) -> None:
     if user not in await server.workspace.channels.members(channel):
         raise BadField("channel", "Pick a channel that you and I are both in.")
     await server.workspace.channels.check_allowed(channel)
+
+
+def _parts(offer: Offer) -> tuple[str, ...]:
+    return offer.parts or (offer.text,)
 
 
 def _waiting(snapshot: Snapshot, new: Offer) -> Offer | None:

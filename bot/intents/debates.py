@@ -34,6 +34,11 @@ PASTED = 300
 _SHOWN = ("options", "ask", "decider", "wait", "anonymous")
 
 
+def typed_flags(text: str) -> dict[str, str]:
+    """Return the flags of a debate that a text holds."""
+    return split_flags(text, FLAGS, needs_topic=False)[1]
+
+
 async def debate(asked: Asked) -> Reply:
     return await _understand(asked, "debate")
 
@@ -98,10 +103,10 @@ def _in_its_thread(asked: Asked) -> Request:
 
 
 async def _understand(asked: Asked, action: str, *notes: str) -> Reply:
-    topic, flags = split_flags(asked.typed, FLAGS, needs_topic=False)
+    topic, (earlier, flags) = split_flags(asked.typed, FLAGS, needs_topic=False)[0], asked.flags(typed_flags)
     if details := await asked.details(DebateDetails, *notes):
         return await _propose(asked, action, details, "" if asked.is_in_thread else topic, flags)
-    if not flags:
+    if not (earlier or flags):
         return asked.miss(note(NO_MODEL))
     return await _propose(replace(asked, is_sure=False), action, DebateDetails(), topic, flags)
 
@@ -154,7 +159,8 @@ async def _flags(
         "anonymous": "yes" * details.anonymous,
         "search": "yes" * details.search,
     }
-    return {name: value for name, value in flags.items() if value} | typed, [*unasked, *unclear]
+    given = {name: value for name, value in flags.items() if value}
+    return asked.flags(typed_flags)[0] | given | typed, [*unasked, *unclear]
 
 
 def _deadline(given: str, written_at: datetime) -> float:
@@ -187,7 +193,9 @@ async def _out_of_reach(server: Server, spec: Spec, channel: str | None) -> list
 def _rows(asked: Asked, offer: Offer, spec: Spec) -> dict[str, str]:
     until, where = offer.fields.get("until"), f"<#{offer.to}>" if offer.to else ""
     more = " ".join(f"--{name} {value}" for name, value in offer.flags.items() if name not in _SHOWN)
-    is_here = offer.to == offer.channel
+    is_here, said = offer.to == offer.channel, asked.said
+    # A correction may be a message of its own, outside the thread that the debate reads.
+    is_unread = bool(said.sources) and said.thread_ts != offer.thread_ts if is_here else said.has_files
     return {
         "Question": words.inline(offer.fields["topic"], 500),
         "Options": words.listing([words.inline(option, 60) for option in spec.options], 20),
@@ -199,5 +207,5 @@ def _rows(asked: Asked, offer: Offer, spec: Spec) -> dict[str, str]:
         "Flags": words.inline(more, 300),
         "Where": "in this message’s thread" if is_here else where,
         "Background, which all there can read": words.inline(offer.fields.get("background", ""), 1000),
-        "Files": "they stay here, so share them in its thread" * (asked.said.has_files and not is_here),
+        "What you shared": "it stays here, so share it again in the debate’s thread" * is_unread,
     }

@@ -18,14 +18,12 @@ from bot.eventlog import offers
 from bot.eventlog.inbox import UNREAD, InboxItem
 from bot.eventlog.offers import Offer
 from bot.eventlog.transaction import Transaction
-from bot.flags import FLAGS
 from bot.intents import debates, records, replies, standups
 from bot.intents.asked import Asked, check_member
 from bot.server.inbox import Private, Reply
 from bot.server.server import Server
 from bot.slack.render.blocks import Draft
 from bot.slack.render.notices import note
-from bot.text.flags import split_flags
 from storage import inbox
 
 EXPIRY_SECONDS = 3600
@@ -70,9 +68,10 @@ ACTIONS: dict[str, Action] = {
     "summary": Action(replies.summary, fits=lambda asked: asked.is_in_thread),
     "table": Action(replies.table, fits=_is_under_debate),
     "amend": Action(_amend, fits=lambda asked: asked.waiting),
+    "answer": Action(replies.remark, fits=lambda asked: asked.is_awaited),
     UNREAD: Action(replies.unread, fits=lambda asked: False),
 }
-_NO_REQUEST = ("other", "remark", UNREAD)
+_NO_REQUEST = ("other", "remark", "answer", UNREAD)
 
 
 def register(server: Server) -> None:
@@ -93,13 +92,15 @@ async def answer(server: Server, item: InboxItem) -> Reply:
     if item.kind == "debate":
         # What follows the verb is the request.
         return await debates.command(replace(asked, offer=asked.offer.model_copy(update={"text": item.text})))
+    asked = replace(asked, is_awaited=await server.intake.direct.is_awaited(item))
     if not (intent := item.intent):
         intent = await _read(asked)
         read = item.model_copy(update={"intent": intent}).model_dump_json()
         if not await server.runtime.log.db.write(partial(inbox.change, item_id=asked.offer.key, data=read)):
             return None
     which, or_an_answer = await server.intake.direct.other_meanings(item)
-    if which and intent in _NO_REQUEST:
+    # Thanks get no answer, and "+1" may be all that a collection's question needs.
+    if which and (intent in _NO_REQUEST or (asked.is_awaited and intent == "thanks")):
         return which
     try:
         reply = await ACTIONS[intent].answer(replace(asked, is_sure=not which))
@@ -133,7 +134,7 @@ def _by_flags(text: str) -> str:
         if "when" in standups.typed_flags(text):
             return "standup"
     with suppress(Refusal):
-        if split_flags(text, FLAGS, needs_topic=False)[1]:
+        if debates.typed_flags(text):
             return "debate"
     return UNREAD
 

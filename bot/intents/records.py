@@ -29,14 +29,21 @@ from bot.slack.render import words
 from bot.slack.render.notices import note
 from bot.slack.render.offers import preview
 from bot.slack.render.record_notices import on_record
+from bot.text.flags import split_flags
 from bot.text.masking import mask
 from bot.text.sentences import one_line
 
 
+def typed_flags(text: str) -> dict[str, str]:
+    """Return the flags of a record that a text holds."""
+    return split_flags(text, ("supersedes",), needs_topic=False)[1]
+
+
 async def record(asked: Asked) -> Reply:
     """Show the record that a message asks for. If it only points at its thread, draft one from that."""
-    log = asked.server.runtime.log
-    debate = await log.read(partial(_to_decide, asked))
+    log, (earlier, typed) = asked.server.runtime.log, asked.flags(typed_flags)
+    flags = earlier | typed
+    debate = None if flags else await log.read(partial(_to_decide, asked))
     if asked.by.outsider and not debate:
         raise Refusal("Only members of this workspace can record a decision.")
     notes: list[str | PromptPart] = []
@@ -47,7 +54,7 @@ async def record(asked: Asked) -> Reply:
     topic, decision, why = (
         mask(one_line(text)) for text in (details.question, details.decision, details.why)
     )
-    if not decision and asked.is_in_thread:
+    if not (decision or flags) and asked.is_in_thread:
         thread = asked.item.model_copy(update={"ts": asked.said.thread_ts, "text": asked.said.typed})
         return Private(await asked.server.intake.desk.draft(thread))
     if not decision:
@@ -55,11 +62,10 @@ async def record(asked: Asked) -> Reply:
     if debate and (option := match_option(decision, debate.decisions)):
         return await log.read(partial(_decide, asked, debate, option, why))
     to = await asked.place(details.channel)
-    offer = asked.propose("record", to, {}, topic=topic, decision=decision, why=why)
+    offer = asked.propose("record", to, flags, topic=topic, decision=decision, why=why)
     where = "in this message’s thread" if to == offer.channel else f"<#{to}>"
-    rows = _rows(topic, decision, why) | (
-        {"Posted": where} if to else {"Who can find it": "every full member of the workspace"}
-    )
+    rows = _rows(topic, decision, why) | {"Replaces": words.inline(flags.get("supersedes", ""), 40)}
+    rows |= {"Posted": where} if to else {"Who can find it": "every full member of the workspace"}
     problems = ["A guest’s record needs a channel. Name one, or pick it under Edit."] * (
         asked.by.guest and not to
     )
@@ -83,7 +89,8 @@ async def start(server: Server, offer: Offer, by: Person) -> None:
     where = Request(
         "", starter=by.id, by=by, channel=offer.to, thread_ts=thread_ts, since=since, key=offer.key
     )
-    new = NewDecision(fields["decision"], by, fields["topic"], fields["why"])
+    old = offer.flags.get("supersedes", "")
+    new = NewDecision(fields["decision"], by, fields["topic"], fields["why"], supersedes=old)
     state = await server.intake.desk.record(new, where)
     await log.write(lambda tx: offers.close(tx, offer, None if thread_ts else on_record(state)))
 

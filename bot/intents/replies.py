@@ -101,12 +101,11 @@ async def recap(asked: Asked) -> Reply:
 
 
 async def stop(asked: Asked) -> Reply:
-    """Withdraw a request that waits, or offer to stop the thread's debate, or else the asker's own."""
+    """Withdraw a request that waits, and offer to stop the thread's debate, or else the asker's own."""
     server = asked.server
     if waiting := asked.waiting:
         await server.runtime.log.write(lambda tx: offers.remove(tx, waiting.key))
-        return Private(note("I have dropped that request."))
-    if asked.thread and asked.thread.busy and (live := asked.thread.live):
+    elif asked.thread and asked.thread.busy and (live := asked.thread.live):
         check_decider(live, asked.by, or_starter=True)
         return Private(render.stoppable([live]))
     running = await read_visible(
@@ -115,7 +114,10 @@ async def stop(asked: Asked) -> Reply:
         asked.by.id,
         lambda seen: seen.running(MOST_STOPPABLE, asked.by.id),
     )
-    return Private(render.stoppable(running) if running else note("You have no debate running."))
+    dropped = "I have dropped the request that was waiting for your click. " * bool(waiting)
+    if running:
+        return Private(render.stoppable(running, dropped))
+    return Private(note(dropped.strip() or "You have no debate running."))
 
 
 async def greet(asked: Asked) -> Reply:

@@ -44,7 +44,7 @@ def typed_flags(text: str) -> dict[str, str]:
 
 async def standup(asked: Asked) -> Reply:
     """Show what a message would do to a channel's standups."""
-    server, typed = asked.server, typed_flags(asked.typed)
+    server, typed = asked.server, asked.flags(typed_flags)[1]
     known = await _in_sight(asked)
     listed = "\n".join(f"{one.name}: {shown_when(one)}" for one in known)
     notes = [PromptPart("background", listed, Priority.BACKGROUND, {"kind": "standups"})] * bool(known)
@@ -128,7 +128,8 @@ async def _set_up(
         "question": mask(details.question.strip()),
     }
     given |= {"participants": ",".join(staying) or "none"} if joining or leaving else {}
-    flags = {name: value for name, value in given.items() if value} | _ASKS.get(details.asks, {}) | typed
+    given = {name: value for name, value in given.items() if value} | _ASKS.get(details.asks, {})
+    flags = asked.flags(typed_flags)[0] | given | typed
     if "question" in flags:
         flags = {"digest-only": "no"} | flags
         flags["question"] = await asked.server.workspace.reader.named(flags["question"])

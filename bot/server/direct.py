@@ -43,17 +43,24 @@ class DirectMessages:
         if said.author.kind == "person":
             await self._log.write(partial(self._store, said))
 
+    async def is_awaited(self, item: InboxItem) -> bool:
+        """Say whether open collections may want a message that none of them has had read."""
+        return not item.is_read_twice and any(one.collection.is_open for one in await self._takers(item))
+
     async def other_meanings(self, item: InboxItem) -> tuple[Draft | None, list[Block]]:
         """A message that no open request took may yet be for one, if its writer says so.
 
         Return the question which that is, and the buttons that offer them under another answer.
         """
-        may_be = item.kind == "direct" and item.may_be_answer
-        requests = await self._log.read(partial(_may_be_for, item)) if may_be else []
-        if not (requests := [one for one in requests if one.collection.takes_words]):
+        if not (requests := await self._takers(item)):
             return None, []
         usable = [one for one in requests if one.collection.is_open or one.takes_late_updates]
         return which_request(_pairs(requests), item.ts), or_an_answer(_pairs(usable), item.ts)
+
+    async def _takers(self, item: InboxItem) -> list[Request]:
+        may_be = item.kind == "direct" and item.may_be_answer
+        requests = await self._log.read(partial(_may_be_for, item)) if may_be else []
+        return [one for one in requests if one.collection.takes_words]
 
     async def deleted(self, channel: str, ts: str, thread_ts: str) -> None:
         def work(tx: Transaction) -> None:
@@ -84,6 +91,7 @@ class DirectMessages:
                     )
                 answers.remove(tx, holder, key)
             if run_id:
+                offers.remove(tx, key)
                 self._answer(tx, said, Request.of(tx, run_id, collection), "meant")
             else:
                 _pass_on(tx, said, may_be_answer=False)
@@ -140,14 +148,13 @@ class DirectMessages:
                 tx.notify_user(user, None, which_request(_pairs(undecided), said.ts))
             elif offers.remove(tx, key):
                 _pass_on(tx, said)
-        elif not (deciding or awaited or (is_under and requests)):
+        elif len(deciding) > 1:
+            tx.notify_user(user, None, which_request(_pairs(deciding), said.ts))
+        elif not (deciding or (len(requests) == 1 and (awaited or is_under))):
             _pass_on(tx, said)
-        elif len(meant := deciding or requests) > 1:
-            offered = [one for one in meant if one.collection.traits.takes != "click"]
-            tx.notify_user(user, None, which_request(_pairs(offered), said.ts))
         else:
             try:
-                self._answer(tx, said, meant[0], "under" if is_under else "loose")
+                self._answer(tx, said, (deciding or requests)[0], "under" if is_under else "loose")
             except Refusal as refusal:
                 _tell(tx, said, str(refusal))
 

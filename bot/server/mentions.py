@@ -68,8 +68,12 @@ class Mentions:
                     await self._debates.start(words, _request(where, ts))
                 elif verb["colon"] and words.strip():
                     await self._record(words, _request(where, ts), version_of(message))
+                elif split_flags(text := await self._reader.plain(words), ("supersedes",))[1]:
+                    await self.take(channel, message, "record")
+                elif text.strip() and not where.thread_ts:
+                    # There is no thread to draft from.
+                    await self.take(channel, message)
                 else:
-                    text = await self._reader.plain(words)
                     item = InboxItem(kind="draft", where=where, text=text, ts=thread_of(message))
                     await self._queue(message, item)
         except Refusal as refusal:

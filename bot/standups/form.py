@@ -6,15 +6,16 @@ from contextlib import suppress
 
 from bot.calendar.days import spoken_dates
 from bot.calendar.when import When, parse_when, spoken_when
-from bot.discussion.request import member_ids
+from bot.discussion.request import member_ids, yes_or_no
 from bot.discussion.spec import Person
 from bot.errors import Refusal
+from bot.flags import FLAGS
 from bot.slack.errors import SlackError
 from bot.slack.people import People
 from bot.slack.render import inputs
 from bot.slack.render.blocks import Block
 from bot.slack.render.inputs import field, modal
-from bot.standups.plan import NONE, StandupPlan
+from bot.standups.plan import NONE, StandupPlan, revised_plan
 from bot.standups.registry import StoredStandup
 from bot.text.durations import spoken
 from bot.text.flags import unquote
@@ -57,6 +58,8 @@ def standup_form(
             if given.get("participants") == NONE
             else member_ids("participants", given.get("participants", "")) or members
         )
+    with suppress(Refusal):
+        plan = revised_plan(plan, {"prompts": given["prompts"]} if "prompts" in given else {})
     groups = [member for member in members if member.startswith("S")]
     labels = {**{one: f"The group {one}" for one in groups}, **handles}
     labels = dict(sorted(labels.items(), key=lambda pair: pair[1]))
@@ -65,9 +68,10 @@ def standup_form(
         return inputs.text(unquote(given.get(flag, "")) or usual, example)
 
     def switch(flag: str, labels: Mapping[str, str]) -> Block:
-        return inputs.choice(
-            labels, given.get(flag) or ("yes" if getattr(plan, flag.replace("-", "_")) else "no")
-        )
+        is_on = getattr(plan, flag.replace("-", "_"))
+        with suppress(Refusal):
+            is_on = yes_or_no(flag, given[flag]) if flag in given else is_on
+        return inputs.choice(labels, "yes" if is_on else "no")
 
     debate = {"no": "Behind a Show debate button", "yes": "In the thread"}
     after = {"no": "The panel debates the question", "yes": "Only post the digest"}
@@ -112,6 +116,7 @@ def standup_form(
             "If nobody replies",
             switch("decide-anyway", silence),
         ),
+        *inputs.other_flags({name: given[name] for name in given if name in FLAGS and name != "options"}),
     ]
     if not about.get("channel"):
         blocks.insert(1, field("channel", "Channel", inputs.channel(), optional=False))

@@ -96,6 +96,7 @@ async def _submitted(server: Server, form: Submission) -> None:
             flags[flag.name] = value
         elif flag.kind in ("options", "time", "person", "people"):
             cleared.append(flag.name)
+    flags |= offers.other_flags(form)
     where = {name: form.about[name] for name in offers.WHERE}
     where["channel"], key = await offers.channel_of(server, form), await offers.take_up(server, form)
     guests = _guests(form.text("guests"))

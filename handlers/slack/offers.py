@@ -2,16 +2,19 @@
 
 import re
 from dataclasses import replace
+from functools import partial
 
 from slack_bolt.async_app import AsyncApp
 
 from bot.debates import team_settings
 from bot.decisions.questions import MAX_QUESTION
 from bot.decisions.recording import split_typed
+from bot.errors import BadField, Refusal, refusal_as
 from bot.eventlog import offers
 from bot.eventlog.inbox import InboxItem, Where
 from bot.eventlog.offers import Offer
 from bot.eventlog.snapshot import Snapshot
+from bot.flags import FLAGS
 from bot.intents import debates, door
 from bot.intents.asked import check_member
 from bot.server.server import Server
@@ -20,6 +23,7 @@ from bot.slack.render.forms import debate_form
 from bot.slack.render.records import record_form
 from bot.standups import commands, registry
 from bot.standups.form import group_handles, standup_form
+from bot.text.flags import split_settings
 from handlers.slack.answers import on_click, open_form
 from handlers.slack.payloads import Click, Submission
 
@@ -37,6 +41,15 @@ async def channel_of(server: Server, form: Submission) -> str:
     if picked := form.text("channel"):
         await check_member(server, form.user, picked)
     return str(picked or form.about.get("channel") or "")
+
+
+def other_flags(form: Submission) -> dict[str, str]:
+    """Return the flags that were typed with a request, and have no field of their own."""
+    with refusal_as(partial(BadField, "flags")):
+        rest, flags = split_settings(form.text("flags"), FLAGS, ())
+        if rest:
+            raise Refusal(f"“{rest[:40]}” is no flag. Take it out.")
+    return flags
 
 
 async def take_up(server: Server, form: Submission) -> str:
@@ -92,11 +105,11 @@ async def _debate_form(server: Server, offer: Offer) -> Block:
         lambda snapshot: team_settings.personas(snapshot, config, request.channel, request.channel_name)
     )
     about = {name: getattr(request, name) for name in WHERE}
-    return debate_form(spec, personas, request.topic, request.context, offer=offer.key, **about)
+    return debate_form(spec, personas, request.topic, request.context, offer.flags, offer=offer.key, **about)
 
 
 async def _record_form(server: Server, offer: Offer) -> Block:
-    given, channel = offer.fields, offer.to
+    given, channel = offer.fields | offer.flags, offer.to
     if not offer.action:
         topic, decision, why = split_typed(await _words(server, offer))
         is_question = decision.endswith(("?", "？"))

@@ -87,9 +87,8 @@ async def _submitted(server: Server, form: Submission) -> None:
             quotations.append(Quotation(passages[chosen].said, passages[chosen].index, name == "against"))
     first = next(iter(passages.values())).text if passages else ""
     steps = [row.strip(" •-") for row in form.text("steps").splitlines() if row.strip(" •-")]
-    new = NewDecision(
-        form.text("decision"), by, form.text("topic") or first, form.text("why"), steps, quotations
-    )
+    topic, old = form.text("topic") or first, form.text("supersedes")
+    new = NewDecision(form.text("decision"), by, topic, form.text("why"), steps, quotations, old)
     since = f"{server.runtime.clock.now():.6f}" if thread_ts else None
     where = Request(
         "", starter=by.id, by=by, channel=channel or None, thread_ts=thread_ts, since=since, key=key

@@ -84,7 +84,8 @@ async def _submitted(server: Server, form: Submission) -> None:
     await commands.admit(server, verb, channel, by)
 
     def save(tx: Transaction) -> None:
-        given = {field: ",".join(values) for field, values in form.values.items()}
+        given = {field: ",".join(values) for field, values in form.values.items() if field != "flags"}
+        given |= offers.other_flags(form)
         given["prompts"] = given["prompts"] and f"{given['prompts'].replace(';', ',')}\n"
         given["participants"] = ",".join(filter(None, (given["participants"], given.pop("groups", ""))))
         # The form cannot show every rule in words that read back.

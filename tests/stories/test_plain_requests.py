@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import pytest
 
+from bot.eventlog import offers
 from bot.intents.door import ACTIONS
 from bot.intents.names import matching
 from bot.standups import registry
@@ -248,6 +249,83 @@ async def test_a_request_while_one_is_being_asked_is_no_answer_and_starts_nothin
     assert run["asked"]["answered"] == 0
 
 
+async def test_with_two_collections_open_a_request_is_read_and_an_answer_is_asked_about(office):
+    for topic in (TOPIC, "Hire a DBA?"):
+        await office.debate(f"{topic} --ask @Sam @Kim")
+        await office.dm(SAM, topic)
+    reads(office, "record", decision="SQS")
+    await office.write(SAM, "note that we chose SQS")
+    shown = await office.dm(SAM, "Shall I put this on record?")
+    assert "Or was that for one of these?" in visible(shown) and '"answer": ' in office.prompts("intent")[0]
+    await press(office, SAM, shown, "answer_to:0")
+    assert await office.runtime.log.read(offers.every) == []
+    for kind in ("answer", "thanks"):
+        reads(office, kind)
+        await office.write(KIM, "+1")
+        await office.idle()
+    assert sum("What is that message for?" in visible(one) for one in office.slack.dms(KIM)) == 2
+
+
+async def test_typed_flags_of_a_debate_outlast_a_correction_and_the_form(office):
+    reads(office, "debate", **CHOICE, people=["Sam"])
+    flags = '--pattern random --seed 3 --round-timeout 20s --judge cfo="weighs cost"'
+    await office.slack.say(ALEX, GENERAL, f"@Moot which queue? Ask Sam {flags}")
+    await office.told(ALEX, "--seed 3")
+    reads(office, "amend", **CHOICE, people=["Sam"])
+    await office.slack.say(ALEX, GENERAL, "@Moot make it --seed 4", files={"costs.txt": b"SQS is cheap."})
+    shown = await office.told(ALEX, "--seed 4")
+    assert "share it again in the debate’s thread" in visible(shown)
+    await press(office, ALEX, shown, "Edit")
+    assert "flags" in (await office.slack.submit(ALEX, {"flags": "seed 4"})).body["errors"]
+    await press(office, ALEX, shown, "Edit")
+    assert not (await office.slack.submit(ALEX)).body
+    spec = (await office.runtime.log.state((await office.runs())[0]["id"])).spec
+    assert (spec.flag("seed"), spec.flag("round-timeout"), spec.judge.lens) == (4, 20, "weighs cost")
+
+    reads(office, "standup", **STANDUP)
+    await office.slack.say(ALEX, GENERAL, "@Moot a standup, please")
+    await office.told(ALEX, "Shall I set up")
+    await office.slack.say(ALEX, GENERAL, "@Moot stop")
+    assert "Shall I stop this debate?" in visible(await office.told(ALEX, "I have dropped"))
+
+
+async def test_typed_flags_of_a_standup_outlast_a_correction_and_the_form(office):
+    reads(office, "standup")
+    flags = "--prompts Wins? | Worries? --rounds 1 --show-debate off --when weekdays 9:30"
+    await office.slack.say(ALEX, GENERAL, f"@Moot standup {flags}")
+    await office.told(ALEX, "weekdays at 9:30")
+    reads(office, "amend", when="weekdays 10:00")
+    await office.slack.say(ALEX, GENERAL, "@Moot sorry, at ten")
+    await press(office, ALEX, await office.told(ALEX, "weekdays at 10:00"), "Edit")
+    assert not (await office.slack.submit(ALEX)).body
+    [entry] = await standups(office)
+    assert (entry.plan.prompts, entry.plan.flags) == (("Wins?", "Worries?"), {"rounds": "1"})
+    assert not entry.plan.show_debate
+
+
+@pytest.mark.parametrize(("start", "button"), [("note that", "Record"), ("record that", "Edit")])
+async def test_a_record_in_plain_words_replaces_the_decision_that_it_names(office, start, button):
+    await recorded(office)
+    [old] = await log(office)
+    reads(office, "record", decision="Kafka")
+    await office.slack.say(KIM, GENERAL, f"@Moot {start} we use Kafka now --supersedes {old['id']}")
+    await press(office, KIM, await office.told(KIM, f"*Replaces:* {old['id']}"), button)
+    if button == "Edit":
+        assert not (await office.slack.submit(KIM)).body
+    await office.idle()
+    assert {one["decision"]: one["standing"] for one in await log(office)} == {
+        old["decision"]: "superseded",
+        "Kafka": "decided",
+    }
+
+
+async def test_outside_a_thread_the_word_record_may_begin_any_request(office):
+    await recorded(office)
+    reads(office, "question")
+    asked = await office.slack.say(SAM, GENERAL, "@Moot record of what we chose about SQS, please")
+    await Thread(office, GENERAL, asked).shows("nobody wants to run Kafka")
+
+
 async def test_a_request_in_a_standups_thread_is_no_update(office):
     await office.command("/moot standup add --when daily 9:00 --participants @Sam --digest-only")
     await office.command("/moot standup run")
@@ -335,5 +413,6 @@ async def test_every_kind_of_request_is_described_to_the_model(office):
     assert {kind for kind in ACTIONS if f'"{kind}": ' not in office.prompts("intent")[0]} == {
         "table",
         "amend",
+        "answer",
         "unread",
     }

@@ -9,12 +9,12 @@ from bot.discussion.state import State
 from bot.discussion.thread import Thread
 from bot.discussion.verdicts.state import Ruling
 from bot.discussion.verdicts.votes import votable
-from bot.flags import IN_SLACK_FORM, Flag
+from bot.flags import FLAGS, IN_SLACK_FORM, Flag
 from bot.slack.render import inputs, words
 from bot.slack.render.blocks import MAX_TEXT, Block, context, section
 from bot.slack.render.inputs import field, modal
 from bot.text.durations import spoken
-from bot.text.flags import join_list
+from bot.text.flags import join_list, unquote
 from bot.text.sentences import one_line
 
 MAX_OPTION_VALUE = 75
@@ -23,9 +23,14 @@ MOST_STEPS = 47
 
 
 def debate_form(
-    usual: Spec, personas: Mapping[str, Persona], topic: str, background: str = "", **about: object
+    usual: Spec,
+    personas: Mapping[str, Persona],
+    topic: str,
+    background: str = "",
+    typed: Mapping[str, str] = {},
+    **about: object,
 ) -> Block:
-    """Draw the form that starts a debate. `usual` is what the channel gives one with no flags."""
+    """Draw the form that starts a debate. `usual` is what the channel gives one with the `typed` flags."""
     personas = {key: persona for key, persona in personas.items() if len(key) <= MAX_OPTION_VALUE}
     known = [persona.id for persona in usual.panelists if personas.get(persona.id) == persona]
     own, unlisted = "", list[Persona]()
@@ -53,7 +58,8 @@ def debate_form(
             inputs.text(own, "Legal = cares about GDPR", lines=True),
             hint=f"One a line: a name, then =, then what they look at.{also or ''}",
         ),
-        *(_flag_field(flag, usual) for flag in IN_SLACK_FORM if flag.kind != "panel"),
+        *(_flag_field(flag, usual, typed) for flag in IN_SLACK_FORM if flag.kind != "panel"),
+        *inputs.other_flags({name: typed[name] for name in typed if FLAGS[name] not in IN_SLACK_FORM}),
     ]
     if not about.get("channel"):
         blocks.insert(1, field("channel", "Channel", inputs.channel(), optional=False))
@@ -66,13 +72,13 @@ def debate_form(
     return modal("debate", "Start a debate", "Start", blocks, unshown=unshown, **about)
 
 
-def _flag_field(flag: Flag, usual: Spec) -> Block:
+def _flag_field(flag: Flag, usual: Spec, typed: Mapping[str, str]) -> Block:
     value = usual.flag(flag.name)
     match flag.kind:
         case "switch":
             element = inputs.choice(flag.choices, "yes" if value else "no")
         case "persona":
-            element = inputs.text(example="CFO = weighs cost above all")
+            element = inputs.text(unquote(typed.get(flag.name, "")), "CFO = weighs cost above all")
         case "person":
             element = inputs.person(usual.deciding_user)
         case "people":

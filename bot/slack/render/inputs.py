@@ -29,6 +29,12 @@ def field(name: str, label: str, element: Block, *, hint: str = "", optional: bo
     return block | {"element": element | {"action_id": name}} | ({"hint": plain(hint, 300)} if hint else {})
 
 
+def other_flags(flags: Mapping[str, str]) -> list[Block]:
+    """Build the field `flags`, if any were typed that have no field of their own."""
+    typed = " ".join(f"--{name} {value}" for name, value in flags.items())
+    return [field("flags", "Other flags", text(typed))] if flags else []
+
+
 def text(initial: str = "", example: str = "", *, lines: bool = False) -> Block:
     placeholder = example and plain(example, 150)
     return _element(

@@ -65,9 +65,9 @@ def welcome() -> Draft:
     return Draft("What I can do", [section(EXAMPLES), buttons, more])
 
 
-def stoppable(running: Sequence[State]) -> Draft:
+def stoppable(running: Sequence[State], opening: str = "") -> Draft:
     """Ask whether to stop a debate, or which."""
-    text = "Shall I stop this debate?" if len(running) == 1 else "Which debate shall I stop?"
+    text = opening + ("Shall I stop this debate?" if len(running) == 1 else "Which debate shall I stop?")
     blocks: list[Block] = [section(text)]
     for state in running:
         blocks += [entries.debate(state), actions(button("Stop", "stop", f"{state.id}|", "danger"))]

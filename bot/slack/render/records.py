@@ -66,6 +66,8 @@ def record_form(given: Mapping[str, Any], passages: Mapping[str, tuple[str, str]
         field("decision", "Decision", inputs.text(given.get("decision", ""), "SQS"), optional=False),
         field("why", "Why", inputs.text(given.get("why", ""), lines=True)),
     ]
+    if old := given.get("supersedes"):
+        blocks.append(field("supersedes", "Replaces", inputs.text(old), hint="A decision’s id."))
     if labels:
         blocks += [
             field("reasons", "Reasons to quote", inputs.choices(labels, given.get("reasons", ()))),

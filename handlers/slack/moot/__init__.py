@@ -73,7 +73,8 @@ async def _command(server: Server, command: Command) -> Answer:
     if name not in SUBCOMMANDS:
         raise Refusal(
             f"`/moot` has no `{word[:40]}`.{nearest(name, [*SUBCOMMANDS, 'help'])} "
-            "`/moot help` lists what it has, and `/debate TOPIC` starts a debate."
+            "`/moot help` lists what it has, and `/debate TOPIC` starts a debate. "
+            "Or mention me, and ask in your own words."
         )
     await server.workspace.channels.check_allowed(command.channel)
     return await SUBCOMMANDS[name].handle(server, command, rest)
