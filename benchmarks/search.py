@@ -87,7 +87,7 @@ def _zipf(items: list[str]) -> Callable[[int], list[str]]:
 _words, _hanzi, _channels, _people = map(_zipf, (WORDS, HANZI, CHANNELS, PEOPLE))
 
 
-def _prose(length: int, chinese: bool = False) -> str:
+def prose(length: int, chinese: bool = False) -> str:
     return "".join(_hanzi(2 * length)) if chinese else "the " + " ".join(_words(length))
 
 
@@ -99,16 +99,16 @@ def _decisions(count: int) -> Iterator[dict[str, Any]]:
             "run_id": f"{number:012x}",
             "thread": f"{number:012x}",
             "channel": _channels(1)[0],
-            "topic": f"Should we {_prose(_chance.randint(3, 10), chinese)}?",
+            "topic": f"Should we {prose(_chance.randint(3, 10), chinese)}?",
             "decision": _chance.choice(("yes", "no", "conditional")),
-            "why": _prose(14, chinese),
-            "body": _prose(_chance.randint(40, 110), chinese),
+            "why": prose(14, chinese),
+            "body": prose(_chance.randint(40, 110), chinese),
             "standing": standing,
             "by_name": None if standing == "recommended" else _people(1)[0],
             "at": FIRST + APART * number,
             "link": None,
             "owners": f" {made_up.person(_people(1)[0]).id} " if number % 10 == 1 else None,
-            "facts": _prose(_chance.randint(0, 150), chinese),
+            "facts": prose(_chance.randint(0, 150), chinese),
         }
 
 
@@ -124,7 +124,7 @@ def _run_of(row: dict[str, Any], like: dict[str, Any]) -> dict[str, Any]:
 
 def fill(count: int, tx: Transaction) -> None:
     db, rows, tx.now = tx.db, _decisions(count), FIRST
-    made_up.decision(tx, "room0", "Which queue?", "SQS", _prose(40), by=PEOPLE[0])
+    made_up.decision(tx, "room0", "Which queue?", "SQS", prose(40), by=PEOPLE[0])
     like = db.execute(select(tables.runs)).one()._asdict()
     del like["number"]
     indexes = _drop_word_indexes(db)
@@ -137,11 +137,11 @@ def fill(count: int, tx: Transaction) -> None:
         preferences.put(db, "person", made_up.person(name).id, name, "", 0)
     for day, team in product(range(-STANDUP_DAYS, 0), range(STANDUPS)):
         tx.now, names = FIRST + APART * count + DAY * day + team, PEOPLE[team::STANDUPS][:STANDUP_SIZE]
-        said = {name: f"{_prose(25)}." + f" ⟦{_prose(8)}.⟧" * (_chance.random() < 0.1) for name in names}
+        said = {name: f"{prose(25)}." + f" ⟦{prose(8)}.⟧" * (_chance.random() < 0.1) for name in names}
         made_up.standup(tx, f"room{2 * team}", said, cleared=_chance.sample(names, 3))
         tx.touched.clear()
     for number in range(OPEN_DEBATES):
-        made_up.debate(tx, f"room{number}", f"Should we {_prose(8)}?", *_people(2))
+        made_up.debate(tx, f"room{number}", f"Should we {prose(8)}?", *_people(2))
         tx.touched.clear()
 
 

@@ -27,6 +27,7 @@ from bot.slack.api import SlackApi
 from bot.slack.errors import Refused, Unclear, explain
 from bot.slack.workspace import Workspace
 from bot.standups import firing
+from bot.watch import jobs as watch
 from handlers.playground.manifest import Manifest
 from handlers.slack.app import build_app
 from handlers.slack.manifest import COMMANDS, EVENTS, SCOPES, SHORTCUTS, optional_scope_notice, scope_problem
@@ -86,6 +87,7 @@ async def running(
         briefings.register(server)
         firing.register(server)
         door.register(server)
+        watch.register(server)
         await runner.register(server, settings.variables)
         over_http = not settings.slack_app_token
         bolt = build_app(server, settings.slack_signing_secret if over_http else None)

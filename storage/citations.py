@@ -8,13 +8,16 @@ from sqlalchemy import Connection, delete, select, text
 from storage.decisions import WORKSPACE, DecisionRow
 from storage.tables import citations, decisions, runs
 
-Kind = Literal["message", "file", "linked_file", "decision"]
+Kind = Literal["message", "file", "linked_file", "decision", "news", "public_news"]
+"""A decision in doubt cites the thread of its `news`, and that thread's channel as `public_news`."""
 
 _c = citations.c
 _ADD = text(
     "INSERT INTO citations (kind, target, run_id, channel) VALUES (:kind, :target, :run_id, :channel) "
     "ON CONFLICT DO NOTHING"
 )
+_is_public_news = _c.kind == "public_news"
+"""It is followed even for a decision that has no channel, and so no team."""
 _FOREIGN = (
     select(_c.channel)
     .join(runs, runs.c.id == _c.run_id)
@@ -41,9 +44,14 @@ def runs_citing(db: Connection, kinds: Collection[Kind], targets: Collection[str
     return db.scalars(query if targets is None else query.where(_c.target.in_(targets))).all()
 
 
+def among(db: Connection, run_ids: Collection[str], kind: Kind) -> Sequence[str]:
+    """List those of the runs that cite anything of this kind."""
+    return db.scalars(select(_c.run_id).where(_c.run_id.in_(run_ids), _c.kind == kind).distinct()).all()
+
+
 def channels(db: Connection, team: str, thread: str | None = None) -> Sequence[str]:
     """List the channels that a workspace's runs in other channels cite, or those of one thread."""
-    query = _FOREIGN.where(runs.c.team == team).distinct()
+    query = _FOREIGN.where((runs.c.team == team) | _is_public_news).distinct()
     return db.scalars(query.where(runs.c.thread == thread) if thread else query).all()
 
 
@@ -56,7 +64,7 @@ def take_from(db: Connection, channel: str) -> dict[str, set[str]]:
     """Forget what runs outside a channel cite from it, and return the targets by run."""
     rows = _FOREIGN.with_only_columns(_c.run_id, _c.target).where(_c.channel == channel)
     found: dict[str, set[str]] = {}
-    for run_id, target in db.execute(rows.where(runs.c.team.is_not(None))):
+    for run_id, target in db.execute(rows.where(runs.c.team.is_not(None) | _is_public_news)):
         found.setdefault(run_id, set()).add(target)
     db.execute(delete(citations).where(_c.channel == channel, _c.run_id.in_(found)))
     return found

@@ -7,7 +7,7 @@ from sqlalchemy import Connection, Row, delete, func, select, text
 
 from storage import terms
 from storage.scope import Scope
-from storage.tables import decisions, runs, slots
+from storage.tables import citations, decisions, runs, slots
 
 DecisionRow = Row[*tuple[Any, ...]]
 
@@ -53,6 +53,21 @@ def numbered(db: Connection, numbers: Sequence[int]) -> list[DecisionRow]:
     """Return the decisions with these numbers, in the order given."""
     found = {row.number: row for row in db.execute(_LEAN.where(_c.number.in_(numbers)))}
     return [found[number] for number in numbers]
+
+
+def without_standups(db: Connection, numbers: Sequence[int]) -> list[int]:
+    """Leave out the numbers of the verdicts that standups came to."""
+    query = select(_c.number).join(slots, slots.c.run_id == _c.thread).where(_c.number.in_(numbers))
+    routine = set(db.scalars(query))
+    return [number for number in numbers if number not in routine]
+
+
+def once_doubted(db: Connection, channels: Collection[str] | None, limit: int) -> Sequence[DecisionRow]:
+    """Return the newest standing decisions, in these channels or with None in any, that have had a doubt."""
+    doubted = select(citations.c.run_id).where(citations.c.kind == "news")
+    query = _LEAN.where(_c.run_id.in_(doubted), _stands)
+    query = query if channels is None else query.where(_c.channel.in_(channels))
+    return db.execute(query.order_by(_c.at.desc()).limit(limit)).all()
 
 
 def of_runs(db: Connection, run_ids: Collection[str]) -> Sequence[DecisionRow]:

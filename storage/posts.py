@@ -120,6 +120,14 @@ def requests_to(db: Connection, user: str, limit: int) -> Sequence[PostRow]:
     return db.execute(query.order_by(_c.number.desc()).limit(limit)).all()
 
 
+def last_to(db: Connection, user: str, what: str) -> PostRow | None:
+    """Return the newest post of a kind that a person has been sent, or is about to be."""
+    query = select(posts).where(
+        _c.recipient == user, _c.what == what, _c.ts.is_not(None) | _c.lane.is_not(None)
+    )
+    return db.execute(query.order_by(_c.number.desc()).limit(1)).first()
+
+
 def requests_in(db: Connection, thread: str) -> Sequence[PostRow]:
     """Return the requests and reminders that were sent for a thread's runs, the oldest first."""
     query = select(posts).where(_c.thread == thread, _c.what == "request", _c.ts.is_not(None))

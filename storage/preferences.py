@@ -21,6 +21,8 @@ Kind = Literal[
     "offer",
     "person",
     "conversation",
+    "news",
+    "doubt",
     "recap",
 ]
 _c = preferences.c
@@ -49,6 +51,12 @@ def put(db: Connection, kind: Kind, name: str, value: Any, by: str, at: float) -
 
 def set_before(db: Connection, kind: Kind, at: float) -> list[str]:
     return [*db.scalars(select(_c.name).where(_c.kind == kind, _c.set_at < at))]
+
+
+def earliest(db: Connection, kind: Kind, limit: int) -> dict[str, float]:
+    """Return the first names of a kind that is a queue, each with the time at which it is due."""
+    query = select(_c.name, _c.set_at).where(_c.kind == kind).order_by(_c.set_at, _c.name).limit(limit)
+    return {row.name: row.set_at for row in db.execute(query)}
 
 
 def switch(db: Connection, kind: Kind, name: str, on: bool) -> None:

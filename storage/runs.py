@@ -101,6 +101,12 @@ def live(db: Connection) -> Sequence[RunRow]:
     return db.execute(_LIVE).all()
 
 
+def any_running(db: Connection) -> bool:
+    """Tell whether a discussion is at work, and not waiting for people."""
+    query = select(_c.id).where(_c.status == "running", _c.kind == "discussion")
+    return db.scalar(query.limit(1)) is not None
+
+
 def count_live(db: Connection, starter: str) -> int:
     return db.execute(select(func.count()).where(_is_live, _c.starter == starter, _c.listed)).scalar_one()
 

@@ -85,7 +85,7 @@ def of_question(question: str) -> list[str]:
     return [*(word for word in words if word not in _ASKING), *pairs][:MAX_TERMS]
 
 
-def of_topic(topic: str) -> list[str]:
+def of_topic(topic: str, most: int = MAX_TERMS) -> list[str]:
     """List a topic's key terms. Dense text gives pairs of characters, since it has no word breaks."""
     found: list[str] = []
     for piece in _pieces(_ADDRESS.sub(" ", topic)):
@@ -93,7 +93,7 @@ def of_topic(topic: str) -> list[str]:
             found += [run[at : at + 2] for run in _DENSE_FILLER.split(piece) for at in range(len(run) - 1)]
         elif piece not in _SAYS_LITTLE and len(piece) > 1 and not piece.isdecimal():
             found.append(piece)
-    return list(dict.fromkeys(found))[:MAX_TERMS]
+    return list(dict.fromkeys(found))[:most]
 
 
 def _normalized(text: str) -> str:

@@ -97,7 +97,8 @@ class Evidence:
 def _as_part(fact: Fact, rank: float) -> PromptPart:
     if known := fact.precedent:
         about = {"id": fact.id, "kind": "earlier decision", "date": known.date, "decision": known.decision}
-        return PromptPart("fact", f"{known.topic}\n{known.why}", Priority.PRECEDENT, about)
+        text = "\n".join(filter(None, (known.topic, known.doubt, known.why)))
+        return PromptPart("fact", text, Priority.PRECEDENT, about)
     if fact.formula:
         about = {"id": fact.id, "kind": "calculated by code", "from": " ".join(fact.uses)}
         return PromptPart("fact", f"{fact.text}\nFormula: {fact.formula}", Priority.REPLY, about)

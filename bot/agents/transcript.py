@@ -6,6 +6,7 @@ from dataclasses import replace
 from bot.agents.prompt_parts import Priority, PromptPart
 from bot.discussion.budget import allowance as allowance
 from bot.discussion.facts.state import Reply
+from bot.discussion.premises.doubts import in_words, open_doubts
 from bot.discussion.state import State
 from bot.discussion.talk.state import Turn
 from bot.discussion.thread import Thread
@@ -34,7 +35,7 @@ def background_parts(state: State, history: Sequence[State]) -> list[PromptPart]
         *(
             PromptPart(
                 "precedent",
-                f"{precedent.topic}\n{precedent.why}",
+                f"{precedent.topic}\n{precedent.why}\n{precedent.doubt}".rstrip(),
                 Priority.PRECEDENT,
                 {"date": precedent.date, "decision": precedent.decision},
             )
@@ -71,7 +72,7 @@ def thread_parts(
             elif is_newest and entry.message.text and entry.message.key not in leave_out:
                 parts.append(show(entry, Priority.REPLY))
         if run.id in standing:
-            parts.append(_verdict(run.verdicts[-1]))
+            parts.append(_verdict(run.verdicts[-1], in_words(open_doubts(run))))
     return parts
 
 
@@ -105,8 +106,8 @@ def _source(entry: Turn | Reply) -> tuple[str, str]:
     return ("turn", entry.call.speaker.id) if isinstance(entry, Turn) else ("reply", entry.message.key)
 
 
-def _verdict(ruling: Ruling) -> PromptPart:
+def _verdict(ruling: Ruling, doubt: str) -> PromptPart:
     verdict = ruling.verdict
     status = f"decided by {ruling.by.name}" if ruling.by else "recommended"
-    text = " ".join(filter(None, [verdict.recommendation, verdict.reasoning, *verdict.conditions]))
+    text = " ".join(filter(None, [verdict.recommendation, verdict.reasoning, *verdict.conditions, doubt]))
     return PromptPart("verdict", text, Priority.VITAL, {"decision": verdict.decision, "status": status})

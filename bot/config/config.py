@@ -84,6 +84,8 @@ class Config:
     approvers: tuple[str, ...] = ()
     retention_days: int | None = None
     """None keeps transcripts for good."""
+    watch: bool = True
+    """News is checked against the premises of decisions."""
     limits: Limits = field(default_factory=Limits)
     links: Links = field(default_factory=Links)
     notify: Notify | None = None

@@ -9,15 +9,12 @@ from bot.text.masking import mask
 from bot.text.yaml import Node
 
 _HOST = re.compile(r"(?:https?://)?([\w.-]+(?::\d+)?)/?")
-_SWITCH = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 
 
 def read_links(section: Node, settings: Settings) -> Links:
     """Check the section, and look up the tokens that it names."""
     fields = section.fields(("open", "allow", "credentials"))
-    is_open = _SWITCH.get(fields["open"].text().lower()) if "open" in fields else True
-    if is_open is None:
-        raise fields["open"].refusal("`open` takes `true` or `false`.")
+    is_open = fields["open"].switch() if "open" in fields else True
     allowed = list_items(fields["allow"]) if "allow" in fields else ()
     hosts = fields["credentials"].entries() if "credentials" in fields else {}
     tokens = dict(_credential(host, node, settings) for host, node in hosts.items())

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from typing import Any
 
-from bot.debates.erasure import erase_search_results, erase_words, follow_sheet
+from bot.debates.erasure import erase_search_results, erase_words, follow_sheet, withdraw_doubts
 from bot.debates.rewriting import rewrite_events
 from bot.debates.searches import any_message
 from bot.debates.sources import erase_sources, quoted_words, withdraw_sources
@@ -76,7 +76,7 @@ def withdraw_source(tx: Transaction, run_id: str, source_id: int, why: str) -> N
 
 
 def withdraw_channel(tx: Transaction, channel: str) -> None:
-    """Take the messages and decisions of a channel that has turned private out of other channels' debates."""
+    """Take the messages, decisions and news of a channel that has turned private out of other channels."""
     for run_id, targets in citations.take_from(tx.db, channel).items():
         for source in [*tx.load(run_id).sources.values()]:
             if source.ref.kind == "message" and linked_message(source.ref.url) in targets:
@@ -84,6 +84,7 @@ def withdraw_channel(tx: Transaction, channel: str) -> None:
                     _read_again(tx, tx.load(run_id), source)
                 withdraw_source(tx, run_id, source.id, TURNED_PRIVATE)
         forget_decisions(tx, tx.load(run_id), targets)
+        withdraw_doubts(tx, [run_id], lambda doubt: (doubt.channel, doubt.origin) == (channel, "public"))
 
 
 def check_linked_files(tx: Transaction, file_ids: Collection[str] | None = None) -> None:
@@ -107,7 +108,9 @@ def forget_decisions(tx: Transaction, state: State, run_ids: Collection[str]) ->
 
     # The log has each as it is now, and the run as it was recalled.
     words = {text for row in decisions.of_runs(tx.db, run_ids) for text in (row.topic, row.why)}
-    words |= {text for one in state.precedents if one.run in run_ids for text in (one.topic, one.why)}
+    words |= {
+        text for one in state.precedents if one.run in run_ids for text in (one.topic, one.why, one.doubt)
+    }
     words.discard("")
     was_found = erase_search_results(tx, state.id, lambda result: any(w[:100] in result for w in words))
     if rewrite_events(tx, state.id, forgotten) or was_found:

@@ -5,12 +5,13 @@ These are the only changes ever made to stored events. None touches a field that
 """
 
 import json
-from collections.abc import Callable, Iterator
-from functools import partial
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache, partial
 from types import UnionType
 from typing import Annotated, Any
 
 from bot.debates.blockers import pass_on
+from bot.debates.news import news_in
 from bot.debates.paraphrases import remove_paraphrases, takes_back
 from bot.debates.rewriting import (
     Json,
@@ -32,11 +33,13 @@ from bot.discussion.spec import APPROVE
 from bot.discussion.state import State
 from bot.discussion.stored import Holds
 from bot.eventlog.codec import KIND, text_key
-from bot.eventlog.transaction import Transaction
+from bot.eventlog.snapshot import Snapshot
+from bot.eventlog.transaction import NEWS_DELAY, Transaction
 from bot.slack.posts import CARD, NOTES, Post
 from bot.text.copies import Copies
+from bot.text.sentences import one_line
 from bot.tools.tool import SEARCH
-from storage import events, posts, purge, runs
+from storage import citations, events, posts, purge, runs
 from storage.events import EventRow
 
 
@@ -46,6 +49,8 @@ def erase_copies(tx: Transaction, thread: str, key: str, text: str) -> None:
         return
     erase_calculations(tx, thread)
     first, now = [json.loads(row.data) for row in said], events.read_text(tx.db, key) or ""
+    if now:
+        tx.queue_for_watch("news", said[-1].run_id, tx.now + NEWS_DELAY)
     # An anonymous answer's first event has its writer, and is shown to nobody.
     writer = first[0]["author"]["id"]
     shared = [row.at for row, data in zip(said, first, strict=True) if data.get("private")]
@@ -84,7 +89,7 @@ def erase_words(
     so do other people's verdicts. `is_searched` says that the caller has changed a topic or a verdict.
     `key` is the message's own, whose events may repeat a piece of it.
     """
-    tx.flush()
+    follow_news(tx, thread)
     logs = {row.id: events.after(tx.db, row.id, 0) for row in runs.in_thread(tx.db, thread)}
     states = [tx.load(run_id) for run_id in logs]
     searches = {(run.id, s.id): s.ref for run in states for s in run.sources.values() if s.ref.search}
@@ -142,6 +147,62 @@ def follow_sheet(tx: Transaction, thread: str) -> None:
             pass_on(tx, state)
     tx.redraw(tx.load(thread), ["card", "digest", "verdict"])
     mark_erased(tx, indexed=True)
+    follow_news(tx, thread)
+
+
+def follow_news(tx: Transaction, thread: str) -> None:
+    """Withdraw the doubts that quote words which the thread no longer has."""
+    tx.flush()
+    # The transaction's own states may have been loaded before the words changed.
+    fresh = Snapshot(tx.db, tx.now, {})
+    news = cache(lambda run_id: news_in(fresh.load(run_id)))
+    withdraw_doubts(
+        tx,
+        citations.runs_citing(tx.db, ["news"], [thread]),
+        lambda doubt: not any(doubt.text in one.text for one in news(doubt.run)),
+    )
+
+
+def withdraw_doubts(tx: Transaction, run_ids: Iterable[str], is_gone: Callable[[e.Doubted], bool]) -> None:
+    """Erase some of these decisions' doubts, there and wherever they were recalled."""
+    for run_id in run_ids:
+        doubts = tx.load(run_id).doubts
+        if gone := {
+            seq: (news.text, at) for seq, (news, at) in doubts.items() if news.text and is_gone(news)
+        }:
+            _erase_doubts(tx, run_id, gone)
+    tx.flush()
+
+
+def _erase_doubts(tx: Transaction, run_id: str, gone: dict[int, tuple[str, float]]) -> None:
+    def nameless(row: EventRow, data: Json) -> Json:
+        return data | {"name": "", "link": None} if row.seq in gone else data
+
+    def undoubted(row: EventRow, data: Json) -> Json:
+        verdict = data.get("verdict", {})
+        for known in (*data.get("precedents", ()), verdict.get("relies_on"), verdict.get("contradicts")):
+            if known and known["run"] == run_id and known.get("doubt"):
+                known["doubt"] = ""
+        return data
+
+    def quotes(result: str) -> bool:
+        return any(one_line(text) in result for text, _ in gone.values())
+
+    tx.flush()
+    for seq in gone:
+        events.erase_text(tx.db, text_key(run_id, seq))
+    rewrite_events(tx, run_id, nameless)
+    state, since = reload(tx, run_id), min(at for _, at in gone.values())
+    threads = {state.thread}
+    for other in recalling(tx, [state], since):
+        was_found = erase_search_results(tx, other, quotes)
+        if rewrite_events(tx, other, undoubted) or was_found:
+            threads.add(reload(tx, other).thread)
+    for thread in sorted(threads):
+        follow_sheet(tx, thread)
+        for text, at in gone.values():
+            # A person's own verdict is theirs, whatever it quotes.
+            erase_words(tx, thread, text, writer=None, since=at, only_of="")
 
 
 def erase_calculations(tx: Transaction, thread: str) -> None:
@@ -162,6 +223,8 @@ def erase_calculations(tx: Transaction, thread: str) -> None:
 
 def erase_transcript(tx: Transaction, run_id: str) -> None:
     """Erase an ended discussion's texts, its copy of briefings, and what a loop gave it or took from it."""
+    doubted = citations.runs_citing(tx.db, ["news"], [tx.row(run_id).thread])
+    withdraw_doubts(tx, doubted, lambda doubt: doubt.run == run_id)
     is_task = tx.load(run_id).spec.task
 
     def erased(row: EventRow, data: Json) -> Json:

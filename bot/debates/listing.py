@@ -130,6 +130,7 @@ def read_summary(stored: str) -> RunSummaryJson:
     run = json.loads(stored)
     # A loop's run has neither.
     for verdict in filter(None, (run.get("verdict"), run.get("advice"))):
+        verdict.setdefault("doubts", [])
         for name in (name for name in VerdictJson.__annotations__ if name not in verdict):
             default = Verdict.model_fields[name].get_default(call_default_factory=True)
             verdict[name] = to_jsonable_python(default)

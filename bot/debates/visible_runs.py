@@ -10,6 +10,9 @@ from functools import partial
 from typing import TypeVar
 
 from bot.debates import ledger
+from bot.debates.doubts import doubts_on
+from bot.discussion.premises.doubts import Doubt, every_doubt
+from bot.discussion.premises.events import Doubted
 from bot.discussion.spec import Person
 from bot.discussion.state import State
 from bot.discussion.usage import Usage
@@ -44,6 +47,7 @@ class VisibleRuns:
         named = self._load(listing.to_decide(db, channels, _FETCHED, me))
         has_steps = Scope(channels, standings=["decided", "recommended"], owners=[me])
         owned = self._load(row.run_id for row in decisions.latest(db, has_steps, _FETCHED))
+        recent = self._noted(decisions.recent(db, channels, SHOWN))
         return Home(
             to_decide=[state for state in named if not (state.verdicts and state.verdicts[-1].superseded)],
             to_accept=self._load(listing.to_accept(db, channels, _FETCHED, me)),
@@ -58,7 +62,8 @@ class VisibleRuns:
                 for state in self.running(4 * _FETCHED)
                 if state.spec.named_decider != me and (me in state.participant_ids or not state.spec.standup)
             ],
-            recent=self._noted(decisions.recent(db, channels, SHOWN)),
+            recent=recent,
+            doubts=self.doubts(recent),
         )
 
     def running(self, limit: int, starter: str | None = None) -> list[State]:
@@ -69,6 +74,10 @@ class VisibleRuns:
 
     def search(self, query: str, limit: int) -> list[DecisionRow]:
         return self._noted(search.find(self.snapshot.db, query, limit, self.channels))
+
+    def doubts(self, rows: Sequence[DecisionRow]) -> dict[str, list[Doubt]]:
+        """Return the doubts on these decisions, by run."""
+        return doubts_on(self.snapshot, [row.run_id for row in rows], self._may_read)
 
     def starting_with(self, prefix: str) -> list[State]:
         """Load up to two debates whose id starts with `prefix`."""
@@ -83,7 +92,14 @@ class VisibleRuns:
     def _load(self, ids: Iterable[str]) -> list[State]:
         states = [self.snapshot.load(run_id) for run_id in ids]
         self.drawn_on.update(self.snapshot.row(state.id).channel for state in states)
+        for state in states:
+            state.readable = {one.news.channel for one in every_doubt(state) if self._may_read(one.news)}
         return states
+
+    def _may_read(self, news: Doubted) -> bool:
+        if is_seen := news.channel in self.channels:
+            self.drawn_on.add(news.channel)
+        return is_seen
 
     def _noted(self, rows: list[DecisionRow]) -> list[DecisionRow]:
         self.drawn_on.update(row.channel for row in rows)

@@ -16,6 +16,7 @@ from bot.decisions.adr_identity import MOST_CANDIDATES, Version
 from bot.decisions.export import escaped, printable, quotations
 from bot.decisions.importing import MARKDOWN, files_in
 from bot.decisions.records import DecisionJson
+from bot.discussion.verdicts import standing
 from bot.discussion.verdicts.verdict import lists, paragraphs
 from bot.errors import Refusal
 from bot.text.files import read_text
@@ -144,6 +145,7 @@ def _body(record: DecisionJson, earlier: Sequence[str], later: str | None) -> st
         **paragraphs(record),
         # The file is to be the same wherever it is written.
         "Review": phrases.review(record, utc_day),
+        "Doubt": standing.doubts(record),
     }.items():
         parts += [f"## {heading}", escaped(text)] if text else []
     parts += quotations("## Rests on", cited)

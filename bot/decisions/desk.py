@@ -144,6 +144,7 @@ def in_slack(found: AnswerJson, advice: str = "") -> Draft:
         name = f"*{link(entry['link'], shown(told.title(entry)))}*" + f" `{entry['run']}`" * (
             not entry["link"]
         )
+        said = words.dotted(said, *(link(one["link"], "The news") for one in entry["doubts"] if one["link"]))
         return words.dotted(name, said) if found["checked"] else f"{name}\n{said}"
 
     passages = [(shown(one.text), [*map(cited, one.entries)]) for one in told.passages(found)]

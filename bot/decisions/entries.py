@@ -10,12 +10,13 @@ from typing import Annotated, Any, Protocol, cast
 from pydantic import Field
 from typing_extensions import TypedDict
 
+from bot.debates.doubts import doubts_on
 from bot.debates.listing import channel_names, read_summary
 from bot.decisions.filters import Kind, known_names
 from bot.discussion.blockers import updates
 from bot.discussion.blockers.events import checksum
-from bot.discussion.report import moment
-from bot.discussion.run_json import Moment, ReviewJson, RunSummaryJson
+from bot.discussion.report import doubt_report, moment
+from bot.discussion.run_json import DoubtJson, Moment, ReviewJson, RunSummaryJson
 from bot.discussion.spec import Person
 from bot.discussion.state import State
 from bot.eventlog.codec import KIND
@@ -68,6 +69,7 @@ class EntryJson(TypedDict):
         str | None, Field(description="A decision's own; for the others `open`, `done` or `stalled`.")
     ]
     review: ReviewJson | None
+    doubts: list[DoubtJson]
     superseded_by: str | None
     channel: str | None
     channel_name: str | None
@@ -93,6 +95,8 @@ class Entry:
     due: str | None = None
     standing: str | None = None
     review: ReviewJson | None = None
+    doubts: list[DoubtJson] = field(default_factory=list)
+    """Those whose news the readers may see."""
     superseded_by: str | None = None
     by_id: str | None = None
     owner_id: str | None = None
@@ -129,6 +133,9 @@ class Entries:
 
     def decisions(self, rows: Sequence[DecisionRow]) -> list[Entry]:
         wording = decisions.wording(self._db, [row.number for row in rows], MOST_FACTS)
+        doubts = doubts_on(
+            self._snapshot, [row.run_id for row in rows], lambda news: self._may_see(news.channel)
+        )
         return [
             self._entry(
                 "decision",
@@ -141,6 +148,7 @@ class Entries:
                 by_name=row.by_name,
                 standing=row.standing,
                 review=run["verdict"]["review"],
+                doubts=[*map(doubt_report, doubts.get(row.run_id, ()))],
                 superseded_by=run["verdict"]["superseded_by"],
                 detail=_detail(row, *wording[row.number]),
             )

@@ -13,6 +13,7 @@ from bot.calendar.dates import is_undated, local_day
 from bot.decisions import phrases
 from bot.decisions.records import DecisionJson
 from bot.discussion.run_json import FactJson
+from bot.discussion.verdicts import standing
 from bot.discussion.verdicts.verdict import SECTIONS, lists, paragraphs, section_texts
 from bot.text.markdown import Text, parse
 from bot.text.markdown import write as write_markdown
@@ -61,6 +62,7 @@ COLUMNS: dict[str, Callable[[DecisionJson], str | list[str] | None]] = {
     "vote_result": lambda record: phrases.vote_result(record["votes"], record["vote_result"]),
     # A column that is named above keeps its place.
     **{name: partial(section_texts, name) for name in SECTIONS},
+    "doubts": standing.doubts,
     "brief": lambda record: record["brief"]["text"] if "brief" in record else "",
 }
 
@@ -87,6 +89,7 @@ def markdown(record: DecisionJson) -> str:
     fields = {
         "Decision": record["decision"],
         "Status": phrases.status(record),
+        "Doubt": standing.doubts(record),
         "Date": local_day(record["decided_at"]),
         "Review on": record["review_date"],
         "Channel": channel,

@@ -114,6 +114,7 @@ def _entry(sheet: Sheet, name: str, labels: Mapping[str, str]) -> PromptPart:
         "step": [text, f"On the question: {title}"],
     }.get(entry.kind, [text])
     rows += [clip(one_line(entry.why), 500), standing.review(entry.json(), sheet.day)]
+    rows.append(standing.doubts(entry.json()))
     rows.append(_excerpt(entry.detail, sheet.words, _LONG if is_best else _SHORT))
     return PromptPart("precedent", "\n".join(filter(None, rows)), Priority.REPLY, about, rank=is_best)
 

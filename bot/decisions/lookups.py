@@ -39,6 +39,13 @@ def look_up(view: View, kind: Kind, wanted: Filter, limit: int) -> Found:
     return replace(found, entries=kept, has_more=found.has_more or len(found.entries) > limit)
 
 
+def in_doubt(view: View, wanted: Filter, limit: int) -> list[Entry]:
+    """Return the decisions that are in doubt, the latest doubt first, among the newest that ever were."""
+    channels = wanted.channels(view.snapshot, view.channels)
+    found = Entries(view).decisions(decisions.once_doubted(view.snapshot.db, channels, limit))
+    return sorted((one for one in found if one.doubts), key=lambda one: one.doubts[-1]["at"], reverse=True)
+
+
 def with_successors(entries: Entries, found: Sequence[Entry], only_fallen: bool = False) -> list[Entry]:
     """Add what has replaced each decision. One that was only made again gives way to its successor."""
     known = {one.id: one for one in found}

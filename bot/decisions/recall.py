@@ -7,12 +7,12 @@ from functools import partial
 
 from bot.discussion.spec import Place, Precedent
 from bot.discussion.state import State
-from bot.engine.lookups import precedent
+from bot.engine.host import Host
+from bot.engine.lookups import doubts_for, precedent
 from bot.slack.errors import SlackError
 from bot.slack.pacing import Priority, current_priority
 from bot.slack.workspace import Workspace
 from storage import citations, search
-from storage.database import Database
 from storage.decisions import WORKSPACE, DecisionRow
 
 logger = logging.getLogger(__name__)
@@ -23,8 +23,9 @@ BULK_LOOKUP_SECONDS = 45.0
 """A scheduled run keeps nobody waiting, and may have to queue behind the others of its minute."""
 
 
-async def recall(db: Database, workspace: Workspace, state: State, place: Place) -> tuple[Precedent, ...]:
+async def recall(host: Host, workspace: Workspace, state: State, place: Place) -> tuple[Precedent, ...]:
     """Return the decisions most like the run's topic, from channels that its readers may see."""
+    db = host.log.db
 
     async def related(channels: Collection[str] | None) -> list[DecisionRow]:
         topic, thread = state.spec.topic, state.thread
@@ -39,7 +40,8 @@ async def recall(db: Database, workspace: Workspace, state: State, place: Place)
         found = await related({*own, *await other_channels(workspace, place, wanted)})
     if found:
         await db.write(partial(citations.add_decisions, run_id=state.id, rows=found))
-    return tuple(map(precedent, found))
+    doubts = await doubts_for(host, state, place, found)
+    return tuple(precedent(row, doubts) for row in found)
 
 
 async def other_channels(workspace: Workspace, place: Place, wanted: Collection[str] = ()) -> list[str]:

@@ -16,7 +16,7 @@ from bot.decisions.answer import ClaimJson
 from bot.decisions.entries import Entries, Entry, EntryJson, View
 from bot.decisions.filters import Filter, Kind, known_names
 from bot.decisions.inquiry import Reader
-from bot.decisions.lookups import look_up
+from bot.decisions.lookups import in_doubt, look_up
 from bot.discussion.blockers.events import checksum
 from bot.discussion.blockers.updates import updates
 from bot.discussion.report import moment
@@ -35,8 +35,8 @@ ACCEPTED_WITHIN = 30 * DAY
 """A decision is dated by its verdict, which may be so much older than its acceptance."""
 MOST_FOUND = 200
 
-Part = Literal["decided", "waiting", "due", "blockers"]
-SHOWN: Mapping[Part, int] = {"decided": 5, "waiting": 3, "due": 3, "blockers": 3}
+Part = Literal["decided", "waiting", "due", "blockers", "doubts"]
+SHOWN: Mapping[Part, int] = {"decided": 5, "waiting": 3, "due": 3, "blockers": 3, "doubts": 2}
 
 
 class Line(Stored):
@@ -168,6 +168,7 @@ def _gather(period: Period, view: View) -> tuple[Recap, dict[str, tuple[str, str
         ],
         "due": sorted((one for one in steps if one.due), key=lambda one: str(one.due)),
         "blockers": [one for one in find("blocker") if _seconds(one.at) <= now - OLD_SECONDS],
+        "doubts": in_doubt(view, wanted, MOST_FOUND),
     }
     found = look_up(view, "update", replace(wanted, since=day(since)), MOST_FOUND)
     said = sorted((one for one in found.entries if _seconds(one.at) >= since), key=lambda one: one.at)
@@ -219,4 +220,5 @@ _BELONGS: Mapping[Part, Callable[[Entry], bool]] = {
     "waiting": lambda entry: entry.standing in ("open", "stalled", "recommended"),
     "due": lambda entry: entry.standing == "open" and bool(entry.due),
     "blockers": lambda entry: True,
+    "doubts": lambda entry: bool(entry.doubts),
 }

@@ -21,6 +21,7 @@ HEADINGS: Mapping[Part, str] = {
     "waiting": "Waiting",
     "due": "Steps due",
     "blockers": "Old blockers",
+    "doubts": "In doubt",
 }
 
 
@@ -112,6 +113,12 @@ def _row(part: Part, entry: EntryJson, found: RecapJson, style: _Style) -> str:
         case "waiting":
             state = "has stalled" if entry["standing"] == "stalled" else "is open"
             return f"{topic} — {state}, for {owner or 'anyone'} to decide"
+        case "doubts":
+            doubt = entry["doubts"][0]
+            why = standing.why_in_doubt(
+                doubt["premise"], doubt["text"], doubt["name"], partial(_short, style)
+            )
+            return f"{topic} — {choice}. {why}"
         case "due":
             due = date.fromisoformat(str(entry["due"]))
             step = style.linked(entry["link"], shown(entry["text"], 100))
@@ -119,6 +126,10 @@ def _row(part: Part, entry: EntryJson, found: RecapJson, style: _Style) -> str:
     age = datetime.fromisoformat(found["until"]) - datetime.fromisoformat(entry["at"])
     blocker, days = style.linked(entry["link"], shown(entry["text"], 100)), round(age.total_seconds() / DAY)
     return f"{shown(entry['by_name'] or '', 40)}: {blocker} ({words.count(days, 'day')})"
+
+
+def _short(style: _Style, text: str) -> str:
+    return style.shown(text, 120)
 
 
 def _where(entry: EntryJson, style: _Style) -> str:

@@ -13,7 +13,7 @@ from typing_extensions import TypedDict
 from bot.debates import listing
 from bot.debates.actions import check_decider
 from bot.debates.citations import forget_decisions
-from bot.debates.erasure import follow_sheet, mark_erased
+from bot.debates.erasure import follow_news, follow_sheet, mark_erased, withdraw_doubts
 from bot.debates.rewriting import Json, class_of, recalling, reload, reworded_event, rewrite_events
 from bot.decisions.recording import SHORTEST_ID
 from bot.discussion import events as e
@@ -67,6 +67,8 @@ def remove(tx: Transaction, given: str, by: Person | None) -> RemovalJson:
     for run in on_card:
         rewrite_events(tx, run.id, partial(_without_options, own_words))
         reload(tx, run.id)
+    withdraw_doubts(tx, ids, lambda doubt: True)
+    follow_news(tx, state.thread)
     if told := by.id if by else state.origin.starter:
         tx.flush()
         posts.mark_erasing(tx.db, state.thread, told)
@@ -143,7 +145,7 @@ def _without_recap(tx: Transaction, made: Collection[tuple[str, str]], row: Even
 
 def _without_verdict(row: EventRow, data: Json) -> Json:
     """Later events name a next step by its place, so each keeps one."""
-    if not issubclass(class_of(row), e.VerdictEvent):
+    if not issubclass(class_of(row), e.VerdictEvent | e.PremiseEvent):
         return data
     data = reworded_event(row, data, lambda holds, text: text if holds is Holds.KEPT else "")
     for holder in (data, data.get("recorded", {})):

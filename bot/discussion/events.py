@@ -12,6 +12,7 @@ from bot.discussion.asking.events import *
 from bot.discussion.blockers.events import *
 from bot.discussion.facts.events import *
 from bot.discussion.lifecycle import *
+from bot.discussion.premises.events import *
 from bot.discussion.talk.events import *
 from bot.discussion.verdicts.events import *
 
@@ -19,7 +20,7 @@ VERSION = 1
 """Stored with each event. A change that old events would not survive raises it, and converts them."""
 
 
-Event = RunEvent | TalkEvent | FactEvent | AskingEvent | BlockerEvent | VerdictEvent
-AfterEnd = SignOff | Amended | Late | BlockerEvent
+Event = RunEvent | TalkEvent | FactEvent | AskingEvent | BlockerEvent | VerdictEvent | PremiseEvent
+AfterEnd = SignOff | Amended | Late | BlockerEvent | PremiseEvent
 """The only events that may follow the final one."""
 TaggedEvent = Annotated[Event, Field(discriminator="type")]

@@ -7,6 +7,7 @@ from bot.discussion.asking import collection
 from bot.discussion.asking import fold as asking
 from bot.discussion.blockers import fold as blockers
 from bot.discussion.facts import fold as facts
+from bot.discussion.premises import fold as premises
 from bot.discussion.run import HistoryEntry, ModelOutage
 from bot.discussion.spec import USUAL_OPTIONS
 from bot.discussion.state import State
@@ -52,6 +53,9 @@ def fold(state: State, event: e.Event, at: float) -> None:
         blockers.apply(state, event, at)
     elif isinstance(event, e.VerdictEvent):
         verdicts.apply(state, event, at)
+        premises.follow_verdict(state, event)
+    elif isinstance(event, e.PremiseEvent):
+        premises.apply(state, event, at)
     else:
         _apply(state, event, at)
 

@@ -14,6 +14,7 @@ from bot.discussion.events import Reaffirmed, Voted
 from bot.discussion.facts.sheet import Fact, fact_sheet, thread_sources
 from bot.discussion.facts.sources import Source
 from bot.discussion.facts.state import Reply
+from bot.discussion.premises.doubts import Doubt, is_public, open_doubts
 from bot.discussion.run import HistoryEntry
 from bot.discussion.run_json import (
     ActionJson,
@@ -21,6 +22,7 @@ from bot.discussion.run_json import (
     AskedJson,
     BriefJson,
     ConsentJson,
+    DoubtJson,
     FactJson,
     FactSourceJson,
     ReviewJson,
@@ -124,6 +126,19 @@ def fact_report(fact: Fact) -> FactJson:
     return {**given, "edited": True} if fact.is_edited else given
 
 
+def doubt_report(doubt: Doubt) -> DoubtJson:
+    """Return a doubt as JSON."""
+    news = doubt.news
+    return {
+        "premise": doubt.premise.text,
+        "text": news.text,
+        "name": news.name,
+        "link": news.link,
+        "run": news.run,
+        "at": moment(doubt.at),
+    }
+
+
 def source_report(source: Source) -> RunSourceJson:
     """Return a source as JSON. One that is still being read is unread so far."""
     ref, content = source.ref, source.content
@@ -222,8 +237,13 @@ def _turn(state: State, entry: Turn | Reply) -> TurnJson:
 
 
 def _verdict(state: State, ruling: Ruling) -> VerdictJson:
-    verdict = ruling.verdict
+    verdict, doubts = ruling.verdict, open_doubts(state, is_public)
+    doubted = {doubt.premise: doubt.news.run for doubt in doubts}
     fields = verdict.model_dump(mode="json") | {
+        "premises": [
+            one.model_dump(mode="json") | {"doubted_by": doubted.get(one)} for one in verdict.premises
+        ],
+        "doubts": [*map(doubt_report, doubts)],
         "people_dissent": [_vote(state, vote) for vote in votes.dissenters(state, verdict.decision)],
         "vote_result": votes.result(state),
         "against_tally": verdict.against_tally,

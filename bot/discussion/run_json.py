@@ -93,6 +93,17 @@ class ReviewJson(TypedDict):
     at: Moment
 
 
+class DoubtJson(TypedDict):
+    """News that goes against a premise of a decision, until someone who may decide has answered."""
+
+    premise: str
+    text: Annotated[str, Field(description="The news, word for word.")]
+    name: Annotated[str, Field(description="Who or what said it.")]
+    link: str | None
+    run: Annotated[str, Field(description="The run that has the news. The premise's `doubted_by` is this.")]
+    at: Annotated[Moment, Field(description="When it was found.")]
+
+
 class VoteJson(TypedDict):
     """A person's vote."""
 
@@ -191,6 +202,7 @@ class VerdictJson(VerdictInBriefJson):
     relies_on: str | None
     contradicts: str | None
     review: ReviewJson | None
+    doubts: Annotated[list[DoubtJson], Field(description="Without those from another, private channel.")]
     supersedes: Annotated[
         list[str], Field(description="The ids of other threads' decisions that it replaced.")
     ]

@@ -234,3 +234,5 @@ class Precedent(Stored):
     link: Kept | None = None
     at: Kept | None = None
     """The moment, from which people are shown their own day."""
+    doubt: Prose = ""
+    """Says so, and why, if it was in doubt when it was recalled."""

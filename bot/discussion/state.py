@@ -1,4 +1,4 @@
-"""A run's state. `fold` builds it from events; only `usage` and `thread_ts` come from elsewhere."""
+"""A run's state. `fold` builds it from events, but for `usage`, `thread_ts` and `readable`."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -7,6 +7,7 @@ from bot.discussion.asking.collection import Collection
 from bot.discussion.asking.state import AskingState
 from bot.discussion.blockers.state import BlockerState
 from bot.discussion.facts.state import FactState, Reply
+from bot.discussion.premises.state import PremiseState
 from bot.discussion.run import Call
 from bot.discussion.spec import Person
 from bot.discussion.talk.state import TalkState, Turn
@@ -31,7 +32,7 @@ class World:
 
 
 @dataclass
-class State(TalkState, FactState, AskingState, BlockerState, VerdictState):
+class State(TalkState, FactState, AskingState, BlockerState, VerdictState, PremiseState):
     """Everything known about one run. It is never stored, so its fields may change freely."""
 
     def copy(self) -> "State":

@@ -12,7 +12,7 @@ from bot.discussion.report import moment, report
 from bot.discussion.spec import Place
 from bot.discussion.state import State
 from bot.engine.host import Host
-from bot.engine.lookups import cite, find_decisions
+from bot.engine.lookups import cite, doubts_for, find_decisions
 from bot.errors import Refusal
 from bot.eventlog.snapshot import Snapshot
 from bot.eventlog.transaction import Transaction
@@ -60,8 +60,11 @@ async def _search(runtime: Host, arguments: dict[str, Any], context: ToolContext
     place = await runtime.log.read(partial(_audience, context.state))
     rows = await find_decisions(runtime, context.state, place, str(arguments.get("words", "")), FOUND)
     await cite(runtime, context.state, rows)
+    doubts = await doubts_for(runtime, context.state, place, rows)
     found = (
-        f"{moment(r.at)[:10]}, {r.standing}: {r.topic[:300]} -> {r.decision}. {r.why[:300]}" for r in rows
+        f"{moment(r.at)[:10]}, {r.standing}: {r.topic[:300]} -> {r.decision}. {r.why[:300]} "
+        f"{doubts.get(r.run_id, '')}".rstrip()
+        for r in rows
     )
     return "\n".join(found) or "No decision holds all of these words."
 

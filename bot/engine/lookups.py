@@ -1,16 +1,18 @@
 """Carries out what a panelist wants looked up. Each lookup only reads, and is stored with what it found."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 
 from bot.agents.room import room_for
 from bot.agents.templates import Templates
 from bot.agents.turn_lookups import Lookup, may_look_up
 from bot.calendar.dates import whole_day
+from bot.debates.doubts import doubts_on
 from bot.discussion import events as e
 from bot.discussion.facts.search import may_search
 from bot.discussion.facts.sheet import read_sources
+from bot.discussion.premises.doubts import in_words, is_public
 from bot.discussion.report import moment
 from bot.discussion.run import Call
 from bot.discussion.spec import Place, Precedent
@@ -65,9 +67,9 @@ async def look_up(
             rows = await find_decisions(host, state, state.place, query, 4 * MOST_DECISIONS)
             rows = [row for row in rows if row.standing == "decided" and row.thread != state.thread]
             rows = await cite(host, state, [row for row in rows if row.run_id not in known][:MOST_DECISIONS])
-            events.append(
-                asked(precedents=tuple(map(precedent, rows)), problem=template("nothing") * (not rows))
-            )
+            doubts = await doubts_for(host, state, state.place, rows)
+            told = tuple(precedent(row, doubts) for row in rows)
+            events.append(asked(precedents=told, problem=template("nothing") * (not rows)))
         else:
             try:
                 found_sum = await Calculator(state, history).calculate(
@@ -91,6 +93,23 @@ async def find_decisions(
     return await host.log.db.read(lambda db: search.find(db, words, limit, channels))
 
 
+async def doubts_for(
+    host: Host, state: State, place: Place | None, rows: Sequence[DecisionRow]
+) -> dict[str, str]:
+    """Say, by run, why these decisions are in doubt, as far as all who read the run may be told."""
+    ids = [row.run_id for row in rows]
+    if not ids or await host.log.read(lambda snapshot: not doubts_on(snapshot, ids, lambda news: True)):
+        return {}
+    others = await host.slack.other_channels(place) if place and host.slack else []
+    own = place.channel if place and (place.public or not state.origin.token) else None
+
+    def may_read(news: e.Doubted) -> bool:
+        return news.channel == own or (is_public(news) and (place is None or news.channel in others))
+
+    found = await host.log.read(lambda snapshot: doubts_on(snapshot, ids, may_read))
+    return {run_id: in_words(doubts) for run_id, doubts in found.items()}
+
+
 async def cite(host: Host, state: State, rows: list[DecisionRow]) -> list[DecisionRow]:
     """Note that the run holds these decisions' words, so that it follows their removal."""
     if rows:
@@ -98,7 +117,7 @@ async def cite(host: Host, state: State, rows: list[DecisionRow]) -> list[Decisi
     return rows
 
 
-def precedent(row: DecisionRow) -> Precedent:
+def precedent(row: DecisionRow, doubts: Mapping[str, str]) -> Precedent:
     """Return a decision as a run is told of it."""
     return Precedent(
         run=row.run_id,
@@ -108,4 +127,5 @@ def precedent(row: DecisionRow) -> Precedent:
         date=whole_day(moment(row.at)),
         link=row.link,
         at=moment(row.at),
+        doubt=doubts.get(row.run_id, ""),
     )

@@ -3,7 +3,7 @@
 import json
 import secrets
 from collections.abc import Collection, Mapping, Sequence
-from typing import Any
+from typing import Any, Literal
 
 from sqlalchemy import Connection
 
@@ -19,7 +19,11 @@ from bot.eventlog.snapshot import Snapshot
 from bot.slack.posts import BRIEFS, NOTES, NoteButton, Post, What, called_for, news_of, outdated_by, shown_as
 from bot.slack.render.blocks import Draft
 from bot.slack.render.notices import note
-from storage import decisions, events, inbox, posts, runs, spend
+from storage import decisions, events, inbox, posts, preferences, runs, spend
+
+NEWS_DELAY = 30
+"""Seconds until a run's news is checked against decisions, in which its own posts go out."""
+_BRINGS_NEWS = e.Ended | e.Advised | e.Amended | e.Overridden
 
 
 def new_id() -> str:
@@ -38,6 +42,7 @@ class Transaction(Snapshot):
         self.thread_read = False
         self.erased = False
         self.added_to_inbox = False
+        self.watch_queues: set[str] = set()
         self.awaited: set[str] = set()
         """The runs on which a person has just acted."""
         self.loops: set[str] = set()
@@ -96,6 +101,8 @@ class Transaction(Snapshot):
                 self._queue_webhook(state, news)
             if getattr(event, "by", None):
                 self.awaited.add(state.id)
+            if isinstance(event, _BRINGS_NEWS) and _may_have_news(state):
+                self.queue_for_watch("news", state.id, self.now + NEWS_DELAY)
             if isinstance(event, e.Ended):
                 self._close(state, event)
 
@@ -159,6 +166,17 @@ class Transaction(Snapshot):
                     "not_before": self.now + post.delay,
                 },
             )
+
+    def queue_direct(self, post_id: str, run_id: str, what: What, ref: str, user: str) -> None:
+        """Have the outbox send a direct message that belongs to no one thread."""
+        own = {"id": post_id, "run_id": run_id, "thread": f"{what}:{user}", "what": what, "ref": ref}
+        to = {"channel": None, "recipient": user, "note": None, "lane": posts.DIRECT, "not_before": self.now}
+        self._posts[post_id] = own | to
+
+    def queue_for_watch(self, queue: Literal["news", "doubt"], run_id: str, at: float) -> None:
+        """Have the leader check a run's news then, or tell of the doubts on its decision."""
+        preferences.put(self.db, queue, run_id, 0, "", at)
+        self.watch_queues.add(queue)
 
     def redraw(self, state: State, kinds: Collection[What]) -> None:
         """Have the outbox edit the posts of these kinds that the run's thread has, from whichever run."""
@@ -228,6 +246,9 @@ class Transaction(Snapshot):
                 name: value for name, value in summary.items() if stored.get(name, ...) != value
             }:
                 runs.change(self.db, state.id, **news)
+            for post_id in state.doubt_posts:
+                posts.send_again(self.db, post_id)
+                self.posted = True
             if state.current_verdict:
                 decisions.put(self.db, decision_row(state, state.current_verdict, self.facts(state)))
 
@@ -261,3 +282,10 @@ class Transaction(Snapshot):
             text = f"{end.error}\nYour topic was: {state.spec.topic}"
             url = self.row(state.id).reply_url
             self.notify_user(origin.starter, origin.channel, text, thread_ts=origin.thread_ts, url=url)
+
+
+def _may_have_news(state: State) -> bool:
+    """A debate outside Slack is only the operator's to read, and an imported record is not new."""
+    if state.spec.is_record:
+        return not state.is_imported
+    return bool(state.place and not state.spec.task and (state.replies or state.fact_numbers or state.quotes))

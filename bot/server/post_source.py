@@ -1,7 +1,7 @@
 """Connects the outbox to the runs: draws each post from the log, and records its delivery there."""
 
 import logging
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from functools import partial
 
@@ -9,6 +9,8 @@ from bot.debates import nudges
 from bot.debates.messages import give_up, message_key, store_deletion
 from bot.discussion import events as e
 from bot.discussion.kinds import kind_of
+from bot.discussion.premises.doubts import every_doubt, is_public
+from bot.discussion.spec import Place
 from bot.discussion.state import State
 from bot.eventlog.log import EventLog
 from bot.eventlog.snapshot import Snapshot
@@ -17,26 +19,42 @@ from bot.slack.delivery import Rendered
 from bot.slack.errors import THREAD_CLOSED, Refused, explain
 from bot.slack.render.blocks import Draft
 from bot.slack.render.messages import render
+from bot.slack.workspace import Workspace
 from storage import citations, posts
 from storage.posts import PostRow
 
 logger = logging.getLogger(__name__)
 
+_SHOW_DOUBTS = ("card", "verdict", "brief")
+
 
 class RunPosts:
     """The outbox's `PostSource`."""
 
-    def __init__(self, log: EventLog) -> None:
-        self._log = log
+    def __init__(self, log: EventLog, workspace: Workspace) -> None:
+        self._log, self._workspace = log, workspace
+        self.drawers: dict[str, Callable[[PostRow], Awaitable[Rendered]]] = {}
+        """By kind of post, for those that are about several runs, and check for themselves who may read."""
         self.renderers: dict[str, Callable[[Snapshot, State, str], Draft | None]] = {"nudge": nudges.draw}
         """By kind of post, for those that need more than their thread. A layer above adds a loop's steps."""
         self._folded: dict[str, tuple[State, dict[str, int]]] = {}
         """By ended run: its state, and the revisions of the requests that are yet to be drawn from it."""
 
     async def render(self, post: PostRow) -> Rendered:
+        """Draw a post. It is drawn again if it may quote news from another channel against its decision."""
+        if draw := self.drawers.get(post.what):
+            return await draw(post)
+        others: dict[str, Place | None] = {}
+        readable: set[str] = set()
+
         def work(snapshot: Snapshot) -> Rendered:
             now = posts.get(snapshot.db, post.id) or post
             state = self._load(snapshot, now)
+            for run in snapshot.thread(post.thread).runs if post.what in _SHOW_DOUBTS else ():
+                others.update(
+                    {one.news.channel: run.place for one in every_doubt(run) if is_public(one.news)}
+                )
+                run.readable = readable
             if renderer := self.renderers.get(post.what):
                 draft = renderer(snapshot, state, post.ref)
             else:
@@ -53,7 +71,9 @@ class RunPosts:
                 rendered, thread_ts=state.thread_ts, draft=rendered.draft if state.thread_ts else None
             )
 
-        return await self._log.read(work)
+        rendered = await self._log.read(work)
+        readable = {one for one, place in others.items() if await self._workspace.may_repeat(one, place)}
+        return await self._log.read(work) if readable else rendered
 
     def _load(self, snapshot: Snapshot, post: PostRow) -> State:
         """Load a post's run. The requests of one that has ended, which are edited one by one, share a fold.

@@ -93,7 +93,7 @@ async def _prepare(runtime: Runtime, workspace: Workspace, state: State) -> e.Lo
     # Side by side, these share one look-up of the channel's members.
     zone, precedents, participants = await asyncio.gather(
         _decider_zone(workspace, state.spec.deciding_user, place),
-        recall(db, workspace, state, place),
+        recall(runtime, workspace, state, place),
         _load_participants(workspace, state.spec, place),
     )
     background = partial(

@@ -62,7 +62,7 @@ class Server:
         self.runtime, self.workspace = runtime, workspace
         self.intake = Intake(runtime, workspace)
         self._log, self._clock = runtime.log, runtime.clock
-        self.post_source = RunPosts(runtime.log)
+        self.post_source = RunPosts(runtime.log, workspace)
         recap_posts = RecapPosts(runtime.log)
         notifier = Notifier(runtime, workspace)
         files = BriefFiles(runtime.log, workspace.api, runtime.clock)

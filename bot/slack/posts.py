@@ -32,6 +32,7 @@ What = Literal[
     "assignment",
     "nudge",
     "question",
+    "doubt",
     "step",
     "note",
 ]
@@ -42,6 +43,7 @@ ROOT_DELAY = 0.75
 NOTES = "note"
 NoteButton = tuple[str, str, str]
 """A label, an action and its value."""
+_CHANGES_PREMISES = e.PremisesRead | e.PremisesSet | e.Doubted | e.PremiseHeld | e.Unwatched
 _SHOWN_IN_A_BRIEF = (
     e.Advised | e.Ruled | e.Upheld | e.Accepted | e.Overridden | e.Superseded | e.Restored | e.Assigned
 )
@@ -120,6 +122,8 @@ def outdated_by(state: State, event: e.Event) -> tuple[What, ...]:
     """Return the kinds of post, anywhere in the thread, that `event` may have made out of date."""
     if isinstance(event, e.MessageDeleted | e.FactsChanged | e.FactsEdited | e.Removed):
         return (*_settled_by(state, event), *BRIEFS)
+    if isinstance(event, _CHANGES_PREMISES):
+        return ("card", "verdict", "brief")
     if isinstance(event, _SHOWN_IN_A_BRIEF) and (state.verdicts or state.upheld):
         return (*_settled_by(state, event), "brief")
     if isinstance(event, collection.Event) and state.check and not isinstance(event, collection.PeopleAsked):

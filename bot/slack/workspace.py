@@ -11,6 +11,7 @@ from bot.slack.channels import BULK_MEMBERS_SECONDS, Channels
 from bot.slack.incoming import MessageReader
 from bot.slack.pacing import Priority, current_priority
 from bot.slack.people import FEW, People
+from storage.decisions import WORKSPACE
 
 
 class Workspace:
@@ -33,10 +34,12 @@ class Workspace:
     async def may_read(self, user: str, channel: str) -> bool:
         """Say whether a person may read one channel now."""
         max_age = BULK_MEMBERS_SECONDS if current_priority.get() is Priority.BULK else 0
-        if user in await self.channels.members(channel, max_age):
+        if channel != WORKSPACE and user in await self.channels.members(channel, max_age):
             return True
         person = await self.people.checked(user, max_age=0)
-        return not (person.guest or person.outsider) and channel in await self.channels.public([channel])
+        if person.guest or person.outsider:
+            return False
+        return channel == WORKSPACE or channel in await self.channels.public([channel])
 
     async def may_repeat(self, channel: str, place: Place | None) -> bool:
         """Say whether what is said in `channel` may be repeated in `place`, or with no place, to anyone.
@@ -45,6 +48,8 @@ class Workspace:
         """
         if place and channel == place.channel:
             return True
+        if channel == WORKSPACE:
+            return not (place and await self.has_outsiders(place))
         if channel not in await self.channels.public([channel]) or (place and place.shared):
             return False
         if place is None:

@@ -100,6 +100,11 @@ class Node:
             raise self.refusal(f"{self.label} has an empty value. Fill it in, or remove the line.")
         return text
 
+    def switch(self) -> bool:
+        if (word := self.text().lower()) not in ("true", "yes", "on", "false", "no", "off"):
+            raise self.refusal(f"{self.label} takes `true` or `false`.")
+        return word in ("true", "yes", "on")
+
     def number(self, least: float = 0, most: float = 1e15) -> float:
         """Read a number like `2.5`, `200,000`, `200k` or `$2`."""
         found = _NUMBER.fullmatch(" ".join(self.text().lower().split()))

@@ -13,6 +13,7 @@ from bot.decisions import phrases
 from bot.discussion.spec import NO_CONSENSUS
 from bot.discussion.talk.state import Turn
 from bot.discussion.usage import Usage
+from bot.discussion.verdicts import standing
 from bot.discussion.verdicts.results import match_option
 from bot.discussion.verdicts.tally import misses
 from bot.discussion.verdicts.verdict import lists, paragraphs
@@ -88,6 +89,8 @@ class Terminal:
         run, missed = debate.json, misses(debate.state) if debate.state else []
         given = run["verdict"] or run["advice"]
         self.line((f"{_standing(run)}: {given['decision']}", "bold green"))
+        if doubt := standing.doubts(given):
+            self.line((f"{doubt}\n", "yellow"))
         for text in filter(None, (given["recommendation"], given["summary"], given["reasoning"])):
             self.line(f"{text}\n")
         cited = phrases.rests_on(given["rests_on"], run["facts"])

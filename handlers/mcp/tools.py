@@ -120,7 +120,8 @@ async def decisions_search(service: Service, wanted: Search, notify: Notify) -> 
     """Find or list what the team has decided before, and why. By default, `tz` is this machine's zone.
 
     A decision's `standing` is `decided` when a person made or accepted it, `recommended` when only the judge
-    did, and `superseded` when it no longer holds. Set `facts` to read the quotations that it rests on.
+    did, and `superseded` when it no longer holds. Its `doubts` are later news against what it rests on.
+    Set `facts` to read the quotations that it rests on.
     """
     return await service.search_decisions(
         {"tz": machine_zone() or ""} | wanted.model_dump(exclude_defaults=True)

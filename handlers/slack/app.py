@@ -21,6 +21,7 @@ from handlers.slack import (
     messages,
     moot,
     offers,
+    premises,
     record,
     standup,
 )
@@ -36,6 +37,7 @@ _LISTENERS = (
     answering,
     offers,
     record,
+    premises,
     standup,
     loop,
     directory,

@@ -1,6 +1,7 @@
 """Full-text search of the decision log."""
 
 import math
+from collections import defaultdict
 from collections.abc import Collection, Sequence
 
 from sqlalchemy import Connection
@@ -16,6 +17,8 @@ SHORTLIST = 20
 FEW = 3000
 """For a scope with up to so many decisions, listing those beats checking each match against it."""
 MIN_LIKENESS = 0.4
+MOST_WORDS, MOST_HOLDERS = 800, 300
+"""So many words of some news are looked up, the longest first. One that more decisions hold says nothing."""
 
 _INDEXES: dict[str, Index] = {"sqlite": fts5, "postgresql": tsvector}
 
@@ -60,6 +63,25 @@ def related(
 
     rows = decisions.numbered(db, [*shared])
     return [row for row in rows if row.thread != but_thread and likeness(row) >= MIN_LIKENESS][:limit]
+
+
+def sharing_words(
+    db: Connection, texts: Sequence[str], scope: Scope, limit: int, favoured: Collection[int] = ()
+) -> list[int]:
+    """List the decisions whose topic, reasons or premises share most rare words with any one of the texts."""
+    wanted = [terms.of_topic(text, MOST_WORDS) for text in texts]
+    words = sorted({word for one in wanted for word in one}, key=lambda word: (-len(word.encode()), word))
+    if not (words and (field := _field(db, scope))):
+        return []
+    found = _INDEXES[db.dialect.name].holders(db, [*map(_phrase, words[:MOST_WORDS])], ["text"], field)
+    best: dict[int, float] = {}
+    for one in wanted:
+        scores: dict[int, float] = defaultdict(float)
+        for held in filter(None, (found.get((_phrase(word), "text")) for word in one)):
+            for number in held.numbers if len(held.numbers) <= MOST_HOLDERS else ():
+                scores[number] += math.log(1 + 1 / held.share) * (1 + (number in favoured))
+        best |= {number: score for number, score in scores.items() if score > best.get(number, 0)}
+    return sorted(best, key=lambda number: (best[number], number), reverse=True)[:limit]
 
 
 def _field(db: Connection, scope: Scope) -> Field | None:

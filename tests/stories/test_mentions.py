@@ -43,7 +43,7 @@ async def test_an_answer_whose_connection_drops_is_posted_once(office, failure, 
     office.slack.fail("chat.postMessage", failure)
     await office.slack.say(SAM, channel, "@Moot why did we choose SQS?")
     await office.idle()
-    assert sum("It still stands" in one for one in own(office, channel)) == 1
+    assert sum("Nothing has replaced it" in one for one in own(office, channel)) == 1
 
 
 async def test_an_app_without_the_mention_event_still_takes_mentions(office):

@@ -146,7 +146,7 @@ async def test_a_conflict_is_offered_and_the_two_then_link_to_each_other(office)
     assert (first["standing"], first["superseded_by"]) == ("superseded", second["id"])
     await office.command("/moot ask Why did we choose SQS?")
     told = visible(await office.told(ALEX, "It no longer stands"))
-    assert "Sam decided on" in told and ": Kafka. It still stands." in told
+    assert "Sam decided on" in told and ": Kafka. Nothing has replaced it." in told
 
 
 async def test_a_private_decision_that_replaces_a_public_one_does_not_show_in_its_thread(office):
@@ -190,7 +190,7 @@ async def test_without_a_model_the_matches_are_listed(office):
     office.script = amended(lambda name, request: error(401, "Bad key."))
     await office.command("/moot ask Who dislikes Kafka?", SAM)
     told = visible(await office.told(SAM, "No model could check"))
-    assert "SQS. Why: nobody wants to run Kafka\nIt still stands." in told
+    assert "SQS. Why: nobody wants to run Kafka\nNothing has replaced it." in told
 
 
 async def test_standup_updates_can_be_asked_about(office):
@@ -301,4 +301,4 @@ async def test_a_question_under_a_record_is_answered_from_the_log(office):
     await thread.say(SAM, "@Moot record this decision: IT runs SQS because nobody wants Kafka")
     await thread.shows("Decided by Sam")
     await thread.say(ALEX, "@Moot why SQS as our queue?")
-    assert ": IT runs SQS." in await thread.shows("It still stands")
+    assert ": IT runs SQS." in await thread.shows("Nothing has replaced it")

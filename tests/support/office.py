@@ -44,7 +44,8 @@ class Office:
         self.slack.slack.delivery.ack_seconds = PATIENCE
         self.model = ModelServer(self._answer)
         self.script = scripted()
-        self.config = Config()
+        # The watch calls the model in its own time, which would unsettle stories that count calls.
+        self.config = Config(watch=False)
         self.variables = {}
         self.default_provider = {"model": "gpt-4o-mini"}
         self.process = None

@@ -158,6 +158,8 @@ def scripted(ballots=None, decision="yes", substantial=True, delay=0):
             return {"topic": "" if re.match(r"debate (that|this|it)\b", text := requested(request)) else text}
         if kind.startswith("intent_") or kind == "thread_summary":
             return {"points": []}
+        if kind == "watch":
+            return {"doubts": []}
         if kind == "draft":
             return {"outcome": "open"}
         if kind == "stance":

@@ -189,7 +189,7 @@ def _texts(run: State) -> Iterator[Fact]:
             yield from _passages(run.context, numbers, "context", "the context")
         elif (reply := run.replies.get(key)) and not is_no_fact(reply.message, run.spec.topic):
             said = reply.message
-            found = _passages(said.text, numbers, said.author.kind, said.author.name, _link(run, key))
+            found = _passages(said.text, numbers, said.author.kind, said.author.name, message_link(run, key))
             chosen = " and ".join(said.backed)
             place = f"who chose {chosen}" if chosen else said.prompt and f"on “{said.prompt}”"
             yield from (replace(fact, place=place, backs=said.backed) for fact in found) if place else found
@@ -211,7 +211,7 @@ def _excerpts(run: State, source: Source, picked: set[int]) -> Iterator[Fact]:
     is_long = source.is_long or sum(len(one.text) for one in excerpts) > LONG_TEXT
     for number, one in zip(run.fact_numbers.get(f"source:{source.id}", ()), excerpts, strict=False):
         if number in picked or not source.is_long:
-            url = one.url or ref.url or _link(run, source.message or "")
+            url = one.url or ref.url or message_link(run, source.message or "")
             yield Fact(number, one.text, ref.kind, ref.name, url, is_long, place=one.place, weight=one.weight)
 
 
@@ -248,7 +248,8 @@ def briefing_text(briefing: str) -> str:
     return mask(briefing)
 
 
-def _link(run: State, key: str) -> str | None:
+def message_link(run: State, key: str) -> str | None:
+    """Return the address of a message in the run's thread."""
     if not (run.place and run.thread_ts and (found := _SLACK_KEY.fullmatch(key))):
         return None
     # Nobody else could open a direct message, and its address says whose it is.

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import get_args
 
 from bot.discussion.facts.sheet import fact_sheet, searches, thread_sources
+from bot.discussion.premises.doubts import in_words, open_doubts
 from bot.discussion.spec import NO_CONSENSUS
 from bot.discussion.state import State
 from bot.discussion.thread import Thread
@@ -53,6 +54,7 @@ class _Memo:
         self._citations = Citations(fact_sheet(state, history))
         holder = next((run for run in history if state.upheld and run.id == state.upheld.run), state)
         self._ruling = holder.verdicts[-1] if holder.verdicts else None
+        self._doubt = in_words(open_doubts(holder))
 
     def parts(self) -> list[Part]:
         """The order of these lines is the order of reading, in which citations are numbered."""
@@ -83,6 +85,7 @@ class _Memo:
         return [
             Text("heading", parse_line(brief.headline) or (Span(decision),), 1),
             Text("paragraph", (topic, Span(" · "), Span(self._standing(named), bold=True))),
+            *([Text("paragraph", (Span(self._doubt),))] if self._doubt else []),
             *self._prose(brief.answer),
         ]
 

@@ -3,29 +3,50 @@
 Each takes a decision as JSON. `day` writes a moment for its reader, and `shown` escapes people's words.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
+
+from bot.text.sentences import one_line
 
 Writer = Callable[[str], str]
 
 _SENTENCES = {
-    "decided": "It still stands.",
+    "decided": "Nothing has replaced it.",
     "recommended": "Nobody has accepted it yet.",
     "superseded": "It no longer stands: it was superseded.",
 }
 
 
 def label(record: Mapping[str, Any], shown: Writer = str) -> str:
-    """Return `Decided by Kim`, `Recommended` or `Superseded`."""
+    """Return `Decided by Kim`, `Decided by Kim, in doubt`, `Recommended` or `Superseded`."""
     if record["standing"] == "decided":
-        return f"Decided by {shown(record['by_name'] or '')}"
+        return f"Decided by {shown(record['by_name'] or '')}" + ", in doubt" * bool(record.get("doubts"))
     return str(record["standing"]).capitalize()
 
 
 def sentence(record: Mapping[str, Any], day: Writer, shown: Writer = str) -> str:
-    """Say whether it still stands, and if so, what its review found."""
+    """Say whether it is in doubt or replaced. It "still stands" only once a person has said that it held."""
+    if doubted := doubts(record, shown):
+        return doubted
     reviewed = "" if record["standing"] == "superseded" else review(record, day, shown)
-    return f"{_SENTENCES[record['standing']]} {reviewed}".strip()
+    has_held = record["standing"] == "decided" and reviewed and record["review"]["held"]
+    return f"{'It still stands.' if has_held else _SENTENCES[record['standing']]} {reviewed}".strip()
+
+
+def doubts(record: Mapping[str, Any], shown: Writer = str) -> str:
+    """Say that it is in doubt, and why, if it is."""
+    # A server of an earlier release gives none.
+    found = record.get("doubts", ())
+    return in_doubt([why_in_doubt(one["premise"], one["text"], one["name"], shown) for one in found])
+
+
+def in_doubt(reasons: Sequence[str]) -> str:
+    return " ".join(["It is in doubt.", *reasons]) if reasons else ""
+
+
+def why_in_doubt(premise: str, news: str, name: str, shown: Writer = str) -> str:
+    premise, news = shown(one_line(premise)), shown(one_line(news))
+    return f"It rests on “{premise}”, but since then: “{news}” ({shown(name)})."
 
 
 def review(record: Mapping[str, Any], day: Writer, shown: Writer = str) -> str:

@@ -7,6 +7,7 @@ from bot.discussion.facts.pages import LinkedPage
 from bot.discussion.facts.sources import Source
 from bot.discussion.outage import OUTAGE_SECONDS
 from bot.discussion.persona import Persona
+from bot.discussion.premises.doubts import open_doubts
 from bot.discussion.state import State
 from bot.discussion.thread import Thread
 from bot.discussion.verdicts.harvest import only_judge_decides
@@ -26,6 +27,7 @@ from bot.slack.render.blocks import (
     small_print,
     when,
 )
+from bot.slack.render.doubts import in_doubt
 from bot.slack.render.ending import why_ended
 from bot.slack.render.sources import page_offers, source_list
 
@@ -149,6 +151,8 @@ def _outcome(run: State, debate: Thread) -> list[Block]:
         return [section(f"*Superseded* by {later}." if replaced else why_ended(run))]
     gist = words.prose(ruling.verdict.recommendation or ruling.verdict.reasoning, 200)
     blocks = [section(words.title(ruling) + (f" — {gist}" if gist else ""))]
+    if debate.current:
+        blocks += small_print(*map(in_doubt, open_doubts(debate.current)[:1]))
     if run is debate.current:
         return blocks
     if run.current_verdict and not run.current_verdict.superseded:

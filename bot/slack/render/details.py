@@ -25,7 +25,7 @@ def quotation(fact: Fact) -> str:
     """Quote a fact on one line, with who said it and a link."""
     source = link(fact.url, words.inline(fact.source, 140))
     if known := fact.precedent:
-        source += f", {words.decided_on(known)}"
+        source += f", {words.decided_on(known)}" + ", which was in doubt" * bool(known.doubt)
     text = words.inline(
         fact.text.replace("\n", " / ") if fact.place else fact.text, FACT_WIDTH * (2 if fact.place else 1)
     )

@@ -1,11 +1,15 @@
 """Draws debates and decisions as entries of a list."""
 
+from collections.abc import Sequence
+
 from bot.calendar.dates import is_whole_day, whole_day
+from bot.discussion.premises.doubts import Doubt, open_doubts
 from bot.discussion.report import moment
 from bot.discussion.state import State
 from bot.discussion.verdicts import standing
 from bot.slack.render import words
 from bot.slack.render.blocks import Block, link, section, when
+from bot.slack.render.doubts import in_doubt
 from storage.decisions import WORKSPACE, DecisionRow
 
 _ICONS = {
@@ -15,11 +19,12 @@ _ICONS = {
 }
 
 
-def decision(row: DecisionRow) -> Block:
+def decision(row: DecisionRow, doubts: Sequence[Doubt]) -> Block:
     icon = _ICONS[row.standing]
     label = standing.label({"standing": row.standing, "by_name": row.by_name}, words.name)
     why = words.inline(row.why, 200)
     outcome = f"{icon} {label}: *{words.option(row.decision)}*" + (f" — {why}" if why else "")
+    outcome = "\n".join([outcome, *map(in_doubt, doubts[:1])])
     day = whole_day(moment(row.at)) if is_whole_day(moment(row.at)) else when(row.at)
     return _entry(row.topic, row.link, outcome, channel_name(row.channel), day, f"`{row.run_id}`")
 
@@ -48,7 +53,8 @@ def progress(state: State) -> str:
         return f"Superseded: {words.option(ruling.verdict.decision)}"
     if ruling:
         icon = ":white_check_mark:" if ruling.by else ":scales:"
-        return f"{icon} {words.standing(ruling)}: *{words.option(ruling.verdict.decision)}*"
+        outcome = f"{icon} {words.standing(ruling)}: *{words.option(ruling.verdict.decision)}*"
+        return "\n".join([outcome, *map(in_doubt, open_doubts(state)[:1])])
     if state.end:
         return "Digest posted" if state.ended_with_digest else words.ending(state)
     if state.stop:

@@ -1,8 +1,9 @@
 """Draws the Home tab."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 
+from bot.discussion.premises.doubts import Doubt
 from bot.discussion.state import State
 from bot.discussion.verdicts.state import ActionItem
 from bot.slack.render import entries, words
@@ -34,6 +35,7 @@ class Home:
     steps: Sequence[tuple[State, ActionItem]]
     running: Sequence[State]
     recent: Sequence[DecisionRow]
+    doubts: Mapping[str, Sequence[Doubt]] = field(default_factory=dict)
 
 
 def home_view(home: Home) -> Block:
@@ -44,7 +46,7 @@ def home_view(home: Home) -> Block:
         *_some([_step(*one) for one in sorted(home.steps, key=lambda one: (not one[1].due, one[1].due))]),
     ]
     running = _some([entries.debate(state) for state in home.running])
-    recent = _some([entries.decision(row) for row in home.recent])
+    recent = _some([entries.decision(row, home.doubts.get(row.run_id, ())) for row in home.recent])
     if not (waiting or running or recent):
         return _view(_header("No debates yet"), section(_WELCOME), context("`/moot help` lists the rest."))
     return _view(

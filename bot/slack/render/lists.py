@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
+from bot.discussion.premises.doubts import Doubt
 from bot.discussion.state import State
 from bot.discussion.usage import Usage
 from bot.slack.render import entries, words
@@ -11,7 +12,7 @@ from storage.decisions import DecisionRow
 SHOWN = 10
 
 
-def matches(query: str, rows: Sequence[DecisionRow]) -> Draft:
+def matches(query: str, rows: Sequence[DecisionRow], doubts: Mapping[str, Sequence[Doubt]]) -> Draft:
     """Draw the decisions that a search found."""
     asked = f"“{words.inline(query, 100)}”"
     if not rows:
@@ -21,7 +22,7 @@ def matches(query: str, rows: Sequence[DecisionRow]) -> Draft:
         )
     more = len(rows) > SHOWN
     text = f"{f'The best {SHOWN} decisions' if more else words.count(len(rows), 'decision')} for {asked}"
-    found = [entries.decision(row) for row in rows[:SHOWN]]
+    found = [entries.decision(row, doubts.get(row.run_id, ())) for row in rows[:SHOWN]]
     return Draft(text, [section(text), *found, *small_print("There are more. Add a word." if more else "")])
 
 

@@ -66,7 +66,7 @@ def render(
             return assignment(state, ref, thread)
         case "question":
             return question(state, ref)
-        case "note" | "nudge" | "step" | "brief_file":
+        case "note" | "nudge" | "step" | "doubt" | "brief_file":
             raise ValueError(f"A {what} is not drawn from a discussion.")
         case _:
             assert_never(what)

@@ -5,6 +5,7 @@ from dataclasses import replace
 from itertools import takewhile
 
 from bot.discussion.facts.sheet import Fact, cited
+from bot.discussion.premises.doubts import can_be_watched
 from bot.discussion.spec import NO_CONSENSUS, Precedent
 from bot.discussion.state import State
 from bot.discussion.talk.state import SkippedTurn
@@ -33,6 +34,7 @@ from bot.slack.render.brief import brief_button
 from bot.slack.render.consent import consent_view
 from bot.slack.render.details import quotation
 from bot.slack.render.digest import digest
+from bot.slack.render.doubts import under_decision
 from bot.slack.render.open_question import open_question
 from bot.slack.render.record_notices import remove_button
 from bot.slack.render.sources import search_offer
@@ -65,6 +67,7 @@ def verdict(state: State, ref: str, thread: Thread, facts: Sequence[Fact]) -> Dr
     blocks = [
         *small_print(*_missing(state, given)),
         section(f"{words.title(ruling)}\n{body.lead}".strip()),
+        *under_decision(state),
         *(digest(first) if state.spec.standup and not first.collects_in_private else []),
         *body.blocks,
         *(open_question(state, given, ref) if is_asking else []),
@@ -226,7 +229,8 @@ def _precedent(relation: str, earlier: Precedent | None) -> str:
     if earlier is None:
         return ""
     topic = link(earlier.link, words.inline(earlier.topic, 100))
-    return f"*{relation}:* {topic} ({words.option(earlier.decision)}, {words.decided_on(earlier)})"
+    about = f"{words.option(earlier.decision)}, {words.decided_on(earlier)}"
+    return f"*{relation}:* {topic} ({about}) {words.inline(earlier.doubt, 700)}".rstrip()
 
 
 def _changes(state: State, ruling: Ruling) -> list[Block]:
@@ -308,7 +312,8 @@ def _buttons(state: State, ruling: Ruling, ref: str, thread: Thread, *, has_fact
         deciding = [] if only_judge_decides(state) else [*[accept] * usable, *steps, override]
         return [actions(*deciding, *more)]
     if ruling.by:
-        return [actions(*steps, override, reopen, *more)]
+        premises = [button("Premises", "premises", value)] if can_be_watched(state) else []
+        return [actions(*steps, override, reopen, *premises, *more)]
     if ruling.advisory:
         extend = [] if state.end else [button("Extend", "extend", value)]
         return [vote_buttons(state, ref), actions(accept, override, *extend, *more)]

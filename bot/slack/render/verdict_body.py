@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from bot.discussion.facts.sheet import Fact, cited
+from bot.discussion.premises.doubts import MOST_PREMISES
 from bot.discussion.spec import NO_CONSENSUS
 from bot.discussion.verdicts.state import ActionItem, Ruling
 from bot.discussion.verdicts.verdict import Verdict
@@ -40,7 +41,7 @@ def verdict_body(ruling: Ruling, facts: Sequence[Fact] | None) -> VerdictBody:
     lists = {
         settling: _first(verdict.conditions, 5),
         "Caveats": _first(verdict.caveats, 3),
-        "Holds as long as": _first(tuple(premise.text for premise in verdict.premises), 3),
+        "Holds as long as": _first(tuple(premise.text for premise in verdict.premises), MOST_PREMISES),
         "Dissent": _first(verdict.dissent, 3),
         "Next steps": _steps(ruling),
     }

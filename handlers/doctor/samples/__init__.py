@@ -6,7 +6,7 @@ A test fails when a function that draws something is not reached from here.
 from collections.abc import Mapping
 
 from bot.discussion.persona import Persona
-from handlers.doctor.samples import debates, long, loops, notices, standups
+from handlers.doctor.samples import debates, doubts, long, loops, notices, standups
 from handlers.doctor.samples.scene import Sample
 
 
@@ -14,7 +14,7 @@ def samples(personas: Mapping[str, Persona]) -> list[Sample]:
     """Return the samples. Of those that differ only in their words, the first stands for all."""
     drawn = (*debates.samples(personas), *standups.samples(), *loops.samples(personas))
     distinct: dict[object, Sample] = {}
-    for sample in (*drawn, *long.samples(), *notices.samples(personas)):
+    for sample in (*drawn, *doubts.samples(), *long.samples(), *notices.samples(personas)):
         distinct.setdefault((sample.name, _shape(sample.payload)), sample)
     return list(distinct.values())
 

@@ -63,7 +63,7 @@ def samples(personas: Mapping[str, Persona]) -> list[Sample]:
         "list of personas": notices.persona_list(personas, {}),
         "where a briefing is used": briefing.briefing_notice("Added Legal.", _BRIEFED, "1"),
         "briefing form": briefing.channel_form(_BRIEFED, "1"),
-        "search results": lists.matches("Friday", [row]),
+        "search results": lists.matches("Friday", [row], {}),
         "list of debates": lists.debates([running], [ended]),
         "choice of debate": lists.choice([running]),
         "usage": lists.spending(

@@ -40,8 +40,12 @@ async def search(server: Server, command: Command, rest: str) -> Answer:
     if not rest:
         raise Refusal("Say what to look for, such as `/moot search postgres migration`.")
     query = await server.workspace.reader.named(rest)
-    rows = await _read(server, command, lambda visible: visible.search(query, _FETCHED))
-    return lists.matches(mask(unquote(query)), rows)
+
+    def read(visible: VisibleRuns) -> Answer:
+        rows = visible.search(query, _FETCHED)
+        return lists.matches(mask(unquote(query)), rows, visible.doubts(rows))
+
+    return await _read(server, command, read)
 
 
 async def list_debates(server: Server, command: Command, rest: str) -> Answer:

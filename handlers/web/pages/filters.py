@@ -76,6 +76,7 @@ FILTERS: dict[str, Callable[..., Any]] = {
     "message": message,
     "option": option_name,
     "standing": standing.label,
+    "doubts": standing.doubts,
     "counted": count,
     "number": "{:,}".format,
     "words": lambda name: name.replace("_", " ").capitalize(),

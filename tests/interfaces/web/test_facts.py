@@ -64,7 +64,9 @@ async def test_a_follow_up_has_its_threads_facts_wherever_it_is_read(office, api
 
 async def test_exports_quote_a_message_until_it_is_deleted(office, follow_up):
     [*_, row] = csv.DictReader(io.StringIO(await exported(office, "csv")))
-    assert ",".join(row).endswith("link,rests_on,would_change,facts,vote_result,premises,question,brief")
+    assert ",".join(row).endswith(
+        "link,rests_on,would_change,facts,vote_result,premises,question,doubts,brief"
+    )
     assert f"Sam](<{office.slack.url}" in row["brief"]
     assert f"F1 “{SAID}” — Sam http" in row["rests_on"] and row["would_change"] == "A failed trial."
     markdown = await exported(office, "markdown")

@@ -1,0 +1,85 @@
+"""Finds the doubts on decisions for those who may see them, and takes people's answers to them."""
+
+from collections.abc import Collection
+
+from bot.config.config import Limits
+from bot.debates import followups
+from bot.debates.actions import check_decider, current_ruling
+from bot.debates.sources import add_sources
+from bot.discussion import events as e
+from bot.discussion.facts.sources import link_to, linked_message
+from bot.discussion.premises.doubts import (
+    MOST_PREMISES,
+    PREMISE_WIDTH,
+    Doubt,
+    MayRead,
+    every_doubt,
+    is_watched,
+    open_doubts,
+)
+from bot.discussion.spec import Person
+from bot.discussion.verdicts.brief import Premise
+from bot.errors import BadField, Refusal
+from bot.eventlog.snapshot import Snapshot
+from bot.eventlog.transaction import Transaction
+from bot.text.masking import mask
+from bot.text.sentences import one_line
+from storage import citations
+
+
+def doubts_on(snapshot: Snapshot, run_ids: Collection[str], may_read: MayRead) -> dict[str, list[Doubt]]:
+    """Return, by run, the doubts on those of the decisions that have any which the readers may see."""
+    doubted = map(snapshot.load, citations.among(snapshot.db, run_ids, "news"))
+    return {state.id: found for state in doubted if (found := open_doubts(state, may_read))}
+
+
+def say_it_holds(tx: Transaction, run_id: str, premise: int, by: Person) -> None:
+    """End the doubt on a premise. It is not raised again, unless someone rewords it."""
+    state = tx.load(run_id)
+    check_decider(state, by)
+    if any(doubt.news.premise == premise for doubt in every_doubt(state)):
+        tx.append(state, e.PremiseHeld(by=by, premise=premise))
+    elif premise not in state.held_premises:
+        raise Refusal("That is no longer in doubt, so nothing was changed.")
+
+
+def stop_watching(tx: Transaction, run_id: str, by: Person) -> None:
+    """End all of a decision's doubts, and raise no more."""
+    state = tx.load(run_id)
+    check_decider(state, by)
+    if is_watched(state):
+        tx.append(state, e.Unwatched(by=by))
+
+
+def reopen(tx: Transaction, run_id: str, by: Person, limits: Limits) -> None:
+    """Have the decision debated again, with the news as a source. Reading that checks who may see it."""
+    state = tx.load(run_id)
+    if not every_doubt(state):
+        raise Refusal("That is no longer in doubt. To debate it anyway, press Reopen under the decision.")
+    followups.reopen(tx, run_id, by, limits)
+    if live := tx.thread(state.thread).live:
+        news = (doubt.news for doubt in every_doubt(state) if doubt.news.origin != "private")
+        links = [one.link for one in news if one.link and tx.row(one.run).thread != state.thread]
+        add_sources(tx, live, [link_to(link) for link in links if linked_message(link)])
+    tx.touch(state)
+
+
+def set_premises(tx: Transaction, run_id: str, ref: str, by: Person, text: str, seen: int) -> None:
+    """Make each line of a form's text a premise. The form was opened after `seen` acts."""
+    state = tx.load(run_id)
+    check_decider(state, by)
+    known = {one_line(one.text): one for one in current_ruling(state, ref).verdict.premises}
+    for act in state.history[seen:]:
+        if act.action == "premises_set" and act.by and act.by.id != by.id:
+            raise Refusal(
+                f"{act.by.name} changed the premises while this form was open, so nothing was saved. "
+                "Copy yours, close it and press Premises again."
+            )
+    typed = (one_line(row) for row in text.splitlines())
+    rows = [*filter(None, dict.fromkeys(row if row in known else mask(row.lstrip("• ")) for row in typed))]
+    is_long = any(len(row) > PREMISE_WIDTH for row in rows if row not in known)
+    if is_long or len(rows) > max(MOST_PREMISES, len(known)):
+        raise BadField(
+            "premises", f"Give up to {MOST_PREMISES}, one a line, each of up to {PREMISE_WIDTH} characters."
+        )
+    tx.append(state, e.PremisesSet(by=by, premises=tuple(known.get(row, Premise(text=row)) for row in rows)))
