@@ -27,7 +27,7 @@ from bot.text.sentences import clip
 _CHARACTERS_PER_TOKEN = 6
 """More than any text has, so that only a server that ignores the limit is cut."""
 _FIGURE = re.compile(r"\d")
-_SUM = re.compile(r'^[-* `]*+(\{\s*+"sum"\s*+:.*\})[`,. ]*+$\n?', re.MULTILINE)
+_SUM = re.compile(r'^[-* `\d.)]*+(\{\s*+"sum"\s*+:.*\})[`,. ]*+$\n?', re.MULTILINE)
 _ANSWER_WIDTH = 300
 _CONCLUSION_TOKENS = 60
 _UNSETTLED = "unsettled"

@@ -5,6 +5,7 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
+from functools import cached_property
 
 from bot.discussion import events as e
 from bot.discussion.facts.calculations import Calculation, checksum
@@ -57,6 +58,10 @@ class Calculator:
         self._facts = {fact.id: fact for fact in fact_sheet(state, history)}
         self.tables = tables(state, history)
 
+    @cached_property
+    def _figures(self) -> list[tuple[Fact, set[Decimal]]]:
+        return [(fact, figures_in([fact.text])) for fact in self._facts.values()]
+
     async def calculate(self, call: int, name: str, formula: str, cited: Sequence[str]) -> e.Calculated:
         """Return the event for a formula, given the ids of the facts that it is said to use.
 
@@ -66,7 +71,7 @@ class Calculator:
         given = {key: Table(table.headers, table.rows) for key, table in self.tables.items()}
         outcome = await asyncio.to_thread(evaluate, formula, given)
         read = [self.tables[key] for key in sorted({key for key, _ in outcome.columns})]
-        facts = self._used(outcome.figures, cited, has_table=bool(read))
+        facts = await asyncio.to_thread(self._used, outcome.figures, cited, has_table=bool(read))
         known = figures_in([self._topic, *(fact.text for fact in facts)])
         assumed = [figure for figure in dict.fromkeys(outcome.figures) if not _is_among(figure, known)]
         if not (read or facts or any(_is_from(figure, known) for figure in outcome.figures)):
@@ -86,8 +91,7 @@ class Calculator:
     def _used(self, figures: Sequence[str], cited: Sequence[str], *, has_table: bool) -> list[Fact]:
         """The facts that are cited and have one of the figures, and the one that alone has any other."""
         holders = {
-            figure: [fact for fact in self._facts.values() if _is_from(figure, figures_in([fact.text]))]
-            for figure in figures
+            figure: [fact for fact, known in self._figures if _is_from(figure, known)] for figure in figures
         }
         used: dict[int, Fact] = {}
         for figure, facts in holders.items():
@@ -98,14 +102,15 @@ class Calculator:
         return [used[number] for number in sorted(used)]
 
     def _gaps(self, outcome: Outcome) -> Iterator[str]:
-        """A total may pass over "TBD" in a column, or take in the table's own, which readers should know."""
+        """A figure may pass over cells, or take in the table's own total, which readers should know."""
+        yield from outcome.notes
         for name, header in sorted(outcome.columns):
             table = self.tables[name]
-            if header in table.headers and header.lower() in outcome.operands:
+            if header in table.headers and header in outcome.operands:
                 cells = [row[table.headers.index(header)] for row in table.rows]
-                if 0 < (others := sum(not isinstance(cell, float) for cell in cells)) < len(cells):
-                    yield f"({others} of the {len(cells):,} cells under “{header}” hold no number.)"
-                if (total := counted_twice(cells, outcome.rows)) is not None:
+                # An average or a highest value of all the rows is as wrong as their sum.
+                whole = [[math.fsum(cell for cell in cells if isinstance(cell, float))]]
+                if total := counted_twice(cells, whole if outcome.takes_all_rows else outcome.rows):
                     yield f"(This adds in {_cell(total)}, last under “{header}”, which looks like a total.)"
 
 
@@ -138,7 +143,15 @@ def _is_from(figure: str, known: set[Decimal]) -> bool:
 
 
 def _shown(name: str, outcome: Outcome) -> str:
-    rows = [[_cell(value) for value in row] for row in outcome.rows]
+    # A year or a code is no amount.
+    labels = {header for _, header in outcome.columns} - outcome.operands
+    rows = [
+        [
+            _cell(value).replace(",", "") if header in labels and not isinstance(value, str) else _cell(value)
+            for header, value in zip(outcome.headers, row, strict=True)
+        ]
+        for row in outcome.rows
+    ]
     if len(rows) == len(outcome.headers) == 1:
         return f"{name}: {rows[0][0]}" if name else rows[0][0]
     headers = [header.replace("`", "").replace("* 1.0 /", "/") for header in outcome.headers]
