@@ -46,6 +46,8 @@ def start_follow_up(tx: Transaction, thread: Thread, limits: Limits, last: State
         thread=last.thread,
         card=last.card,
         overheard=True,
+        # Whoever has the token reads the follow-ups too.
+        token=next((run.origin.token for run in thread.runs if run.id == last.card), None),
         closed=is_settled or last.status != "completed" or unasked >= limits.follow_ups,
     )
     # Backing a plan that was not there before is no change of mind.

@@ -49,6 +49,7 @@ from bot.text.sentences import clip
 from bot.tools.functions import described
 from bot.tools.registry import ToolRegistry
 from bot.tools.tool import CONVENE, MAX_RESULT, SECONDS, ToolContext, ToolError
+from storage import decisions
 
 logger = logging.getLogger(__name__)
 
@@ -99,7 +100,8 @@ class Attempt:
         if call.kind == "source" and call.id not in state.sources:
             # Its message was deleted meanwhile.
             return tx.append(state, abandon(call))
-        if state.retracted > self.seq and call.kind in ("turn", "reading", "stance", "triage"):
+        is_retracted = state.retracted > self.seq or _found_removed(tx, outcome)
+        if is_retracted and call.kind in ("turn", "reading", "stance", "triage"):
             # It may repeat words that are gone. A call that stays open is made again.
             return tx.append(state, *([abandon(call)] if run_cap(state) or call.kind == "reading" else []))
         for event in unless_unchanged(tx, state, self._events(state, outcome)):
@@ -149,6 +151,13 @@ class Attempt:
                     )
                 ]
         return [abandon(call)]
+
+
+def _found_removed(tx: Transaction, outcome: Answer | ModelError) -> bool:
+    """Tell whether a lookup found a decision that has left the log since."""
+    events = outcome if isinstance(outcome, list) else ()
+    found = {known.run for event in events if isinstance(event, e.LookedUp) for known in event.precedents}
+    return bool(found) and len(decisions.of_runs(tx.db, found)) < len(found)
 
 
 async def run_call(attempt: Attempt, state: State, history: Sequence[State], host: Host) -> None:
