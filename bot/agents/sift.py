@@ -12,7 +12,7 @@ from bot.agents.prompt_parts import Priority, PromptPart, compose
 from bot.agents.room import room_for
 from bot.agents.templates import Templates
 from bot.discussion import events as e
-from bot.discussion.budget import source_tokens
+from bot.discussion.budget import prompt_tokens, source_tokens
 from bot.discussion.facts.sheet import fact_sheet
 from bot.discussion.facts.sifting import by_words, heaviest, numbered
 from bot.discussion.facts.sources import Excerpt, Source
@@ -51,8 +51,9 @@ async def sift(models: Models, state: State, call: Call, history: Sequence[State
     """Return what goes on the sheet from the call's sources. Each has an equal claim on the budget."""
     sifter = _Sifter(models, state, call, history, meter)
     sources = [state.sources[one] for one in call.sources if one in state.sources]
-    sizes = {one.id: [_tokens(passage) for passage in numbered(state, one).values()] for one in sources}
-    left = min(source_tokens(state), sifter.room.source_tokens or source_tokens(state))
+    sizes = {one.id: await asyncio.to_thread(_sizes, state, one) for one in sources}
+    left = source_tokens(state, await models.input_price(call.speaker.provider, call.speaker.model))
+    left = min(left, sifter.room.source_tokens or left)
     shares = {}
     for done, source in enumerate(sorted(sizes, key=lambda source: sum(sizes[source]))):
         shares[source] = min(sum(sizes[source]), left // (len(sizes) - done))
@@ -79,26 +80,33 @@ class _Sifter:
     async def read(self, source: Source, sizes: Sequence[int], tokens: int) -> e.SiftedSource:
         """Read as much of a source as `tokens` allows, its heaviest passages first."""
         passages = numbered(self._state, source)
-        chosen = {number: passages[number] for number in heaviest(passages, sizes, tokens)}
-        pieces = await asyncio.gather(*(self._read_piece(source, piece) for piece in self._pieces(chosen)))
+        chosen = self._pieces(heaviest(passages, sizes, tokens), dict(zip(passages, sizes, strict=True)))
+        pieces = await asyncio.gather(
+            *(self._read_piece(source, {number: passages[number] for number in piece}) for piece in chosen)
+        )
         if not (read := [number for piece in pieces for number in piece.read]):
             return by_words(self._state, source)
-        is_whole = any(piece.is_under_review for piece in pieces)
-        picked = passages if is_whole else sorted(number for piece in pieces for number in piece.picked)
+        is_under_review = any(piece.is_under_review for piece in pieces)
+        picked = sorted(number for piece in pieces for number in piece.picked)
+        # A reviewer's prompt that cannot hold it all would keep passages by their words alone.
+        room = min(self._context * PIECE_SHARE, prompt_tokens(self._state, after=sum(sizes)))
+        if is_under_review and (sum(sizes) <= room or not picked):
+            picked = [*passages]
         share = sum(len(passages[number].text) for number in read) / sum(
             len(p.text) for p in passages.values()
         )
+        percent = max(int(100 * share), 1)
         return e.SiftedSource(
-            id=source.id, picked=tuple(picked), percent=max(int(100 * share), 1), is_under_review=is_whole
+            id=source.id, picked=tuple(picked), percent=percent, is_under_review=is_under_review
         )
 
-    def _pieces(self, passages: dict[int, Excerpt]) -> Iterator[dict[int, Excerpt]]:
-        piece, size = dict[int, Excerpt](), 0
-        for number, passage in passages.items():
-            if (size := size + _tokens(passage)) > self._context * PIECE_SHARE and piece:
+    def _pieces(self, numbers: Sequence[int], sizes: dict[int, int]) -> Iterator[list[int]]:
+        piece, size = list[int](), 0
+        for number in numbers:
+            if (size := size + sizes[number]) > self._context * PIECE_SHARE and piece:
                 yield piece
-                piece, size = {}, _tokens(passage)
-            piece[number] = passage
+                piece, size = [], sizes[number]
+            piece.append(number)
         yield from filter(None, [piece])
 
     async def _read_piece(self, source: Source, piece: dict[int, Excerpt]) -> _Piece:
@@ -139,6 +147,10 @@ class _Sifter:
             logger.warning("Run %s: a piece of a source was not read. %s", self._state.id, error)
             self.outage = error if isinstance(error, Outage) else self.outage
         return None
+
+
+def _sizes(state: State, source: Source) -> list[int]:
+    return [_tokens(passage) for passage in numbered(state, source).values()]
 
 
 def _tokens(passage: Excerpt) -> int:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import takewhile
 from typing import Annotated, Literal
 
@@ -92,6 +93,9 @@ async def take_turn(
             return outcome
         if prompt.role.may_pass and read_turn(answer)[2].get("text") == "":
             return None
+        if (json_object(answer.text) or {}).get("lookups"):
+            # It has only asked again for what it has looked up.
+            prompt.lookups = replace(lookups, places=())
     raise ModelError(
         f"{models.name(provider, model)} answered twice with nothing that could be posted. "
         "Try again, or use another model."

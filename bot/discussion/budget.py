@@ -29,19 +29,23 @@ def is_near_cap(state: State) -> bool:
     return _spare_tokens(state) <= 0
 
 
-def source_tokens(state: State) -> int:
-    """Return how many tokens may now go to reading long sources."""
-    return int(max(_spare_tokens(state), 0) * SOURCES_SHARE)
+def source_tokens(state: State, price: float) -> int:
+    """Return how many tokens may now go to reading long sources, at `price` dollars each if that is known."""
+    spare_usd = state.spec.max_usd * (1 - JUDGE_SHARE) - state.usage.priced_usd
+    spare = min(_spare_tokens(state), spare_usd / price) if price else _spare_tokens(state)
+    return int(max(spare, 0) * SOURCES_SHARE)
+
+
+def prompt_tokens(state: State, after: int = 0) -> float:
+    """Return a panelist's share of what is left for the talk, once `after` more tokens are spent."""
+    return (_spare_tokens(state) - after) / (len(state.spec.panelists) + 1)
 
 
 def allowance(state: State) -> int:
     """Return the most characters for one prompt. A debate has fewer rounds before it has shorter prompts."""
     usage = state.usage
-    if state.judging:
-        # A third is for its answer.
-        tokens = (_affordable(state) - usage.tokens) * 2 / 3
-    else:
-        tokens = _spare_tokens(state) / (len(state.spec.panelists) + 1)
+    # A third of the judge's is for its answer.
+    tokens = (_affordable(state) - usage.tokens) * 2 / 3 if state.judging else prompt_tokens(state)
     # Some servers leave what they had cached out of their count.
     counted = usage.input_tokens and min(usage.input_characters / usage.input_tokens, 5)
     return max(int(tokens * (counted or _CHARACTERS_PER_TOKEN)), LEAST_PROMPT)

@@ -100,6 +100,11 @@ class Models:
         """Return the size of a model's context, as far as it is known."""
         return self._model(provider, model).context_tokens
 
+    async def input_price(self, provider: str | None = None, model: str | None = None) -> float:
+        """Return the dollars for a token of a model's prompt, or 0 if that is unknown."""
+        known = self._model(provider, model)
+        return await asyncio.to_thread(known.endpoint.input_price, known.name)
+
     def calls_tools(self, provider: str | None = None, model: str | None = None) -> bool:
         """Tell whether a model can call functions, as far as that is known."""
         return self._model(provider, model).calls_tools

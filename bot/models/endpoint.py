@@ -14,7 +14,7 @@ from bot.models.failure import Failure
 from bot.models.provider import Provider
 from bot.models.quirks import Quirk
 from bot.models.request import Request
-from bot.models.response import Response
+from bot.models.response import Response, Tokens
 from bot.models.window import estimate
 
 if TYPE_CHECKING:
@@ -65,6 +65,12 @@ class Endpoint:
         if not response.failure or response.failure.billed or response.tokens.output or response.content:
             meter.usage += self._usage(request, response)
         return response
+
+    def input_price(self, model: str) -> float:
+        """Return the dollars for a token of a prompt, or 0 if that is unknown. Call it off the event loop."""
+        with _IMPORTING:
+            prices.load()
+        return (self._price(model, Response(tokens=Tokens(input=1000))) or 0) / 1000
 
     async def close(self) -> None:
         self._closed = True

@@ -2,15 +2,20 @@
 
 import json
 import re
+from functools import partial
 
+import aiohttp
 import pytest
 
-from bot.config.config import Limits
+from bot.config.config import Limits, ScopedToken
+from bot.decisions import removal
+from bot.engine import lookups
 from tests.stories.test_erasure import holders
 from tests.stories.test_sources import pointing_at
 from tests.support.model_server import completion, error
 from tests.support.office import ALEX, GENERAL, LEADS, SAM, TOPIC
 from tests.support.panel import amended, scripted, speaker
+from tests.support.site import RUNS
 
 EXIT = "Leaving early costs a penalty of nine months."
 AUDIT = "The auditors visit the warehouse each spring."
@@ -75,6 +80,42 @@ async def test_a_document_under_review_goes_whole_to_the_panel(office):
     await result(office)
     for name in ("skeptic", "judge"):
         assert all(f"Paragraph {n} " in office.prompts(name)[0] for n in range(60))
+
+
+async def test_a_document_too_long_to_review_whole_is_reviewed_by_what_the_model_points_at(office):
+    office.script = amended(
+        lambda name, _: {"under_review": True} if name == "sift" else None, pointing_at(EXIT)
+    )
+    await debate_on(office, {"design.txt": long_text(700)}, text="Review this design")
+    run = await result(office)
+    assert EXIT in office.prompts("skeptic")[0] and "too long to review whole" in run["sources"][0]["why"]
+
+
+def counting(script):
+    """A provider that counts a token for three bytes."""
+
+    async def counted(request):
+        return completion(await script(request), usage=(len(request.text.encode()) // 3, 200))
+
+    return counted
+
+
+async def test_reading_leaves_the_judge_its_share_of_the_cap_in_dollars(office):
+    await office.restart(limits=Limits(run_usd=0.015))
+    office.script = counting(scripted())
+    await debate_on(office, {"terms.txt": long_text(1200)})
+    await office.idle()
+    assert (await office.runs())[-1]["verdict"]
+
+
+async def test_a_panelist_that_only_repeats_its_lookup_is_asked_to_speak(office):
+    again = {"lookups": [{"where": "sources", "query": "auditor visits"}], "text": ""}
+    office.script = amended(
+        lambda _, asked: again if '\n"lookups":' in asked.user else None, pointing_at(EXIT)
+    )
+    await debate_on(office, {"terms.txt": long_text()}, "--rounds 1")
+    await office.idle()
+    assert [turn["kind"] for turn in (await office.runs())[-1]["turns"]].count("agent") == 3
 
 
 async def test_what_is_past_the_cap_is_said_and_what_is_past_the_context_is_read_in_pieces(office):
@@ -144,6 +185,39 @@ async def test_a_panelist_finds_only_decisions_that_the_thread_may_hear_of(offic
     thread = await office.debate()
     await thread.verdict()
     assert "through Postmark" in office.prompts("judge")[0] and thread.having("decisions: postmark")
+    assert not any("sued" in request.user for request in office.model.requests)
+
+
+async def test_a_decision_that_is_removed_as_it_is_found_is_not_kept(office, monkeypatch):
+    assert await office.command("/moot record Mail goes through Postmark") == ""
+    await office.idle()
+    cite = lookups.cite
+
+    async def removing(host, state, rows):
+        for row in rows:
+            await host.log.write(partial(removal.remove, given=row.run_id, by=None))
+        return await cite(host, state, rows)
+
+    monkeypatch.setattr(lookups, "cite", removing)
+    office.script = looking({"where": "decisions", "query": "postmark"})
+    await (await office.debate()).verdict()
+    assert await holders(office, "through Postmark") == []
+
+
+async def test_a_scoped_tokens_follow_up_finds_no_decision_of_its_private_channel(office):
+    token = ScopedToken("ci", "s" * 20, ("leads",))
+    await office.restart(tokens=(token,))
+    assert await office.command("/moot record Postmark is being sued", ALEX, LEADS) == ""
+    await office.idle()
+    before = {message["ts"] for message in office.slack.messages(LEADS)}
+    office.script = looking({"where": "decisions", "query": "postmark"})
+    body, headers = {"topic": TOPIC, "channel": "leads"}, {"Authorization": f"Bearer {token.secret}"}
+    async with aiohttp.request("POST", office.process.url + RUNS, json=body, headers=headers) as response:
+        assert response.status == 201
+    thread = await office.new_thread(LEADS, before)
+    await thread.verdict()
+    await thread.say(ALEX, "Skeptic, what of our mail?")
+    await thread.shows("Answering")
     assert not any("sued" in request.user for request in office.model.requests)
 
 

@@ -180,6 +180,11 @@ def _take_sifted(state: State, sifted: e.SiftedSource) -> None:
             f"No model read it, so {len(sifted.picked)} of its {len(content.excerpts):,} passages were "
             "picked by their words. The panel can search the rest."
         )
+    if sifted.is_under_review and len(sifted.picked) < len(content.excerpts):
+        unread += (
+            f" It is too long to review whole, so the sheet has the {len(sifted.picked):,} of its "
+            f"{len(content.excerpts):,} passages that matter most. Have it reviewed in parts."
+        )
     if unread and content.excerpts:
         content = content.model_copy(
             update={"status": "partly", "why": f"{unread} {content.why or ''}".strip()}

@@ -56,9 +56,11 @@ def _looked_up(state: State, said: Turn) -> list[str]:
     asked = (one for one in state.lookups if one.call == said.call.id and one.where != "calculation")
     searched = words.inline("; ".join(f"{one.where}: {one.text}" for one in asked if one.text), 200)
     own = [seq for seq, event in state.calculations.items() if event.call == said.call.id and event.text]
-    results = (Calculation.of(state.calculations[seq].text).result for seq in own)
+    results = dict.fromkeys(Calculation.of(state.calculations[seq].text).result for seq in own)
     sums = [f":abacus: {words.inline(result, 120)}" for result in results if "\n" not in result]
-    return [searched and f":mag: {searched}", *sums[:MOST_QUOTED]]
+    more = len(results) - len(sums[:MOST_QUOTED])
+    rest = f":abacus: {'+' * bool(sums)}{more} worked out on the fact sheet" * bool(more)
+    return [searched and f":mag: {searched}", *sums[:MOST_QUOTED], rest]
 
 
 def _shared(state: State, said: Turn) -> list[str]:
