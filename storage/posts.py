@@ -56,9 +56,9 @@ def recaps_of(channel: str) -> str:
 
 
 def redraw_recaps(db: Connection, channel: str, thread: str) -> bool:
-    """Ask for an edit of the recaps that draw on a thread. Return whether there are any."""
+    """Ask for an edit that may take words out of the recaps that draw on a thread. Return whether any do."""
     drawing = _c.thread == recaps_of(channel), _c.what == RECAP, _c.ref.contains(thread)
-    return bool(db.execute(_AGAIN.where(*drawing)).rowcount)
+    return bool(db.execute(_AGAIN.where(*drawing).values(note=thread)).rowcount)
 
 
 def send_again(db: Connection, post_id: str) -> None:

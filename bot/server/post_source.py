@@ -25,6 +25,11 @@ from storage.posts import PostRow
 
 logger = logging.getLogger(__name__)
 
+NOT_ERASED = (
+    "Words were deleted or edited, and this post of mine may still repeat them. Slack does not let me "
+    "change it, so ask an admin to delete it: "
+)
+
 _SHOW_DOUBTS = ("card", "verdict", "brief")
 
 
@@ -165,10 +170,6 @@ def _tell_writers(post: PostRow, tx: Transaction) -> None:
     link = state.place.model_copy(update={"channel": post.channel}).link(post.ts)
     if not post.recipient:
         link += f"?thread_ts={state.thread_ts}&cid={post.channel}"
-    text = (
-        "Words were deleted or edited, and this post of mine may still repeat them. Slack does not let me "
-        f"change it, so ask an admin to delete it: {link}"
-    )
     for user in dict.fromkeys(post.note.split()):
-        tx.notify_user(user, None, text, post_id=f"kept:{post.id}:{user}")
+        tx.notify_user(user, None, NOT_ERASED + link, post_id=f"kept:{post.id}:{user}")
     posts.change(tx.db, post.id, note=None)

@@ -5,16 +5,18 @@ from zoneinfo import ZoneInfo
 
 from bot.debates.blockers import written_in
 from bot.debates.erasure import mark_erased
+from bot.debates.messages import message_key
 from bot.decisions import recap, recap_words
 from bot.decisions.entries import FixedView
 from bot.decisions.recap import Recap
 from bot.discussion.stored import Stored
 from bot.eventlog.log import EventLog
 from bot.eventlog.transaction import Transaction, new_id
+from bot.server.post_source import NOT_ERASED
 from bot.slack.delivery import Rendered
 from bot.slack.errors import Refused, explain
 from bot.slack.posts import channel_lane
-from storage import posts, preferences
+from storage import citations, posts, preferences
 from storage.posts import PostRow
 
 
@@ -62,9 +64,24 @@ class RecapPosts:
         await self._log.write(work)
 
     async def erased(self, post: PostRow) -> None:
-        """No writer is noted on a recap's post, so neither this nor `not_erased` has anyone to tell."""
+        """Slack tells the bot nothing of its own edits, so a debate that linked the recap reads it again."""
 
-    not_erased = erased
+        def work(tx: Transaction) -> None:
+            for run_id in citations.runs_citing(tx.db, ["message"], [message_key(post.channel, post.ts)]):
+                tx.mark_unread(run_id)
+
+        await self._log.write(work)
+
+    async def not_erased(self, post: PostRow) -> None:
+        """A recap draws on many people's words, so it is its owner who is told."""
+
+        def work(tx: Transaction) -> None:
+            whole = posts.get(tx.db, post.id.partition("+")[0])
+            if whole and (kept := _kept(tx, whole.id)) and (place := tx.load(whole.ref.split()[0]).place):
+                tx.notify_user(kept.owner, None, NOT_ERASED + place.link(post.ts), post_id=f"kept:{post.id}")
+            posts.change(tx.db, post.id, note=None)
+
+        await self._log.write(work)
 
 
 def _render(post: PostRow, tx: Transaction) -> Rendered:

@@ -7,7 +7,7 @@ from handlers.playground.text import visible
 from storage import preferences, schedules
 from tests.stories.test_private_standups import DAY, HOUR, MONDAY, add, day, go_to, written
 from tests.support.model_server import error
-from tests.support.office import ALEX, GENERAL, KIM, LEADS, SAM, is_root
+from tests.support.office import ALEX, GENERAL, KIM, LEADS, SAM, Thread, is_root
 from tests.support.panel import amended
 
 FRIDAY = MONDAY + 4 * DAY + 16 * HOUR
@@ -124,6 +124,14 @@ async def test_a_scheduled_recap_comes_once_after_any_downtime_and_loses_what_is
     await until_slots(office, "completed", "no-op", "completed")
     _, said = posted(office)
     assert "Fastly" in said and "Redis" not in said
+
+    await record(office, "Which DNS? Route 53 because it is there")
+    await go_to(office, FRIDAY + 28 * DAY)
+    await office.until(lambda: len(posted(office)) == 3)
+    office.slack.fail("chat.delete", "cant_delete_message", times=9)
+    await Thread(office, GENERAL, office.slack.messages(GENERAL)[-2]["ts"]).click(KIM, "Remove")
+    link = office.slack.messages(GENERAL)[-1]["ts"].replace(".", "")
+    assert "ask an admin to delete it" in visible(await office.dm(ALEX, link))
 
 
 async def test_what_is_unclear_is_refused_and_a_recap_ends_with_its_channel(office):
