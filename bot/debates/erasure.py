@@ -11,6 +11,7 @@ from types import UnionType
 from typing import Annotated, Any
 
 from bot.debates.blockers import pass_on
+from bot.debates.lookups import erase_lookups
 from bot.debates.news import news_in
 from bot.debates.paraphrases import remove_paraphrases, takes_back
 from bot.debates.rewriting import (
@@ -92,15 +93,11 @@ def erase_words(
     follow_news(tx, thread)
     logs = {row.id: events.after(tx.db, row.id, 0) for row in runs.in_thread(tx.db, thread)}
     states = [tx.load(run_id) for run_id in logs]
-    searches = {(run.id, s.id): s.ref for run in states for s in run.sources.values() if s.ref.search}
+    searches = {(run.id, s.id) for run in states for s in run.sources.values() if s.ref.search}
     originals = (row for log in logs.values() for row in log if is_original(row))
     others = [row.body or "" for row in originals if (row.run_id, row.seq) not in searches]
     copies = Copies(text, [*others, *(source for state in states for source in _sources(state, since))])
-    for (run_id, seq), ref in searches.items():
-        if not ref.is_opening and (words := copies.remove_from(ref.search)) != ref.search:
-            reworded_ref = ref.model_copy(update={"search": words})
-            events.rewrite_text(tx.db, text_key(run_id, seq), reworded_ref.model_dump_json())
-            tx.redraw(reload(tx, run_id), ["card"])
+    erase_lookups(tx, states, copies, since)
     reached = {*logs, *(child.id for state in states for child in runs.children(tx.db, state.id))}
     for parent in {state.origin.parent for state in states if state.origin.parent}:
         reached |= {parent, *(child.id for child in runs.children(tx.db, parent))}

@@ -9,6 +9,8 @@ SHORTEST = 8
 """A text shorter than RUN counts where it is copied whole, unless it is shorter than this."""
 REMOVED = "[removed]"
 
+_WORD = re.compile(r"\w{3,}|[\u2e80-\ud7ff]{2}")
+_IN_FIGURE = re.compile(r"(?<=\d)[,.'’](?=\d)")
 _WORD_END = re.compile(r"[A-Za-z0-9]{0,20}")
 
 
@@ -17,6 +19,7 @@ class Copies:
 
     def __init__(self, text: str, others: Iterable[str]) -> None:
         self._text, self._others = text.strip(), list(others)
+        self._plain_text = _plain(self._text)
         self._width = min(RUN, max(len(self._text), SHORTEST))
         self._runs = set(self._windows(self._text))
         for other in self._others:
@@ -25,6 +28,12 @@ class Copies:
     def is_part(self, text: str) -> bool:
         """Tell whether a text, however short, was taken from this one alone."""
         return text in self._text and not any(text in other for other in self._others)
+
+    def has_word_of(self, query: str) -> bool:
+        """Tell whether a word or figure of a few is in this text alone, however it is grouped or cased."""
+        words = [word for word in _WORD.findall(_plain(query)) if word in self._plain_text]
+        others = [*map(_plain, self._others)] if words else []
+        return any(all(word not in other for other in others) for word in words)
 
     def remove_from(self, text: str) -> str:
         """Return the text with a mark in place of each copy, widened to whole words."""
@@ -43,6 +52,10 @@ class Copies:
 
     def _windows(self, text: str) -> Iterable[str]:
         return (text[start : start + self._width] for start in range(len(text) - self._width + 1))
+
+
+def _plain(text: str) -> str:
+    return _IN_FIGURE.sub("", text).casefold()
 
 
 def _rest_of_word(text: str) -> int:

@@ -13,7 +13,7 @@ from bot.engine import lookups
 from tests.stories.test_erasure import holders
 from tests.stories.test_sources import pointing_at
 from tests.support.model_server import completion, error
-from tests.support.office import ALEX, GENERAL, LEADS, SAM, TOPIC
+from tests.support.office import ALEX, GENERAL, LEADS, SAM, TOPIC, Thread
 from tests.support.panel import amended, scripted, speaker
 from tests.support.site import RUNS
 
@@ -241,3 +241,25 @@ async def test_with_search_a_panelist_finds_a_message_in_other_words_than_the_qu
     await (await office.debate(f"{TOPIC} --search --rounds 1")).verdict()
     before, after = office.prompts("skeptic")
     assert "all systems" not in before and "all systems" in after
+
+
+async def test_a_query_or_an_assumed_figure_goes_with_the_message_that_it_came_from(office):
+    await office.slack.say(SAM, GENERAL, "Hello.")
+    office.script = looking(
+        {"where": "sources", "query": "zanzibar"},
+        {"where": "sources", "query": "auditors"},
+        {"where": "channel", "query": "Zanzibar"},
+        {"where": "calculation", "query": "SELECT sum(Cost) + 97531 FROM t1"},
+        {"where": "calculation", "query": "97531 +"},
+    )
+    root = await office.slack.say(ALEX, GENERAL, "A question is coming.")
+    thread = Thread(office, GENERAL, root)
+    said = await thread.say(SAM, "Dana leaves for Zanzibar, with 97,531 in severance.")
+    files = {"terms.txt": long_text(), "costs.csv": b"Team,Cost\nA,10\nB,20\n"}
+    await thread.say(ALEX, f"@Moot debate {TOPIC} --search --rounds 1", files=files)
+    await thread.verdict()
+    assert thread.having("anzibar") and thread.having("97,561")
+
+    await office.slack.delete(GENERAL, said)
+    assert await holders(office, "anzibar") == await holders(office, "97531") == []
+    assert thread.having("auditors") and not (thread.having("anzibar") or thread.having("97,561"))

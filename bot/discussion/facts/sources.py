@@ -11,6 +11,7 @@ from pydantic import TypeAdapter
 
 from bot.discussion.facts.rows import Rows
 from bot.discussion.stored import Stored
+from bot.text.copies import REMOVED
 
 SourceKind = Literal["file", "link", "message"]
 ReadStatus = Literal["read", "partly", "unread"]
@@ -49,7 +50,7 @@ class SourceRef(Stored):
     @property
     def identity(self) -> str:
         """What two mentions of one source share. Files that are handed in may share a name, so have none."""
-        return self.file_id or self.table or self.url or self.search
+        return self.file_id or self.table or self.url or self.search.replace(REMOVED, "")
 
     @property
     def slack_file(self) -> str:
