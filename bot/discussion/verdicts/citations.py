@@ -12,6 +12,8 @@ from bot.text.sentences import all_sentences
 QUOTE_WIDTH = 260
 """Of a longer fact, the sentences that bear on the claim are quoted."""
 MOST_UNCITED = 3
+MOST_FORMULA = 60
+"""Characters. A longer formula is left to the fact sheet."""
 CALCULATED = "†"
 """Marks a figure that code worked out, where its formula is not listed."""
 
@@ -67,7 +69,9 @@ class Citations:
     def _mark(self, ids: Sequence[str], claim: str, lists_sums: bool) -> str:
         """Return the citation that follows `claim`. A query's rows are too many to list."""
         sums = (self.facts[one] for one in ids if one in self.facts and self.facts[one].formula)
-        unlisted = {fact.id for fact in sums if not lists_sums or "\n" in fact.text}
+        unlisted = {
+            fact.id for fact in sums if not lists_sums or "\n" in fact.text or fact.formula[MOST_FORMULA:]
+        }
         self.has_unlisted |= bool(unlisted)
         labels = {self._label(one, claim) for one in ids if one not in unlisted}
         ordered = sorted(labels, key=lambda label: (len(label), label))

@@ -19,6 +19,7 @@ SOURCES = "Sources"
 TABLE = "{table}"
 """Where the comparison goes in one of the judge's own sections."""
 
+_COMPARISON = "How it compares"
 _MARKS = {"met": "✓", "unmet": "✗", "unknown": "?"}
 _LEGEND = {"met": "met", "unmet": "not met", "unknown": "no source settles it"}
 _TOPIC_WIDTH = 300
@@ -64,7 +65,7 @@ class _Memo:
         return [
             *self._top(),
             *_section(settling, self._items(verdict.conditions)),
-            *_section("How it compares", [] if places_table else self._comparison()),
+            *_section(_COMPARISON, [] if places_table else self._comparison()),
             *_section("Findings", self._findings()),
             *_section("The author’s open questions", self._claims(brief.authors_questions)),
             *(part for one in brief.sections for part in _section(one.heading, self._chapter(one.text))),
@@ -73,7 +74,9 @@ class _Memo:
             *_section("Dissent", self._items(brief.dissent)),
             *_section("What people said", self._people()),
             *_section("Next steps", self._steps()),
-            *_section("Calculations", self._citations.calculations(or_first=not brief.sections)),
+            *_section(
+                "Calculations", self._citations.calculations(or_first=not (brief.sections or brief.findings))
+            ),
             *_section(SOURCES, [*self._citations.sources(), *self._method()]),
         ]
 
@@ -131,7 +134,10 @@ class _Memo:
 
     def _chapter(self, text: str) -> list[Part]:
         before, table, after = text.partition(TABLE)
-        return [*self._prose(before), *(self._comparison() if table else ()), *self._prose(after)]
+        opening = self._prose(before)
+        # After other matter, it needs a heading of its own.
+        heading = _COMPARISON * bool(opening)
+        return [*opening, *_section(heading, self._comparison() if table else []), *self._prose(after)]
 
     def _to_watch(self) -> list[Part]:
         brief, change = self._brief, self._verdict.would_change

@@ -82,7 +82,7 @@ About $48k [1] leaves:
 - [2] the context: “The budget is $50,000.”
 - [3] Sam: “Bolt quoted $61,000.”
 
-*Code found each larger figure in a source or in its own sums, except: 2,120.*
+*The judge’s own figures: 2,120.*
 """
 
 
@@ -149,7 +149,7 @@ async def test_a_cited_calculation_shows_its_working_and_its_figure_is_not_marke
 
     text = (await ruled(run))["brief"]["text"]
     assert "saves $13,120 [C1]." in text and "13,120, from `61000 - 47880`" in text
-    assert "except" not in text
+    assert "own figures" not in text
 
 
 async def test_the_judge_places_its_table_and_many_options_get_a_row_each(debate, server):
@@ -158,8 +158,8 @@ async def test_the_judge_places_its_table_and_many_options_get_a_row_each(debate
     work = {"comparison": [{"criterion": "Price", "cells": cells}], "sections": [chapter]}
     server.script = lambda request: verdict("Acme", **work)
     text = (await ruled(vendors(debate)))["brief"]["text"]
-    assert "Before.\n\n| Option | Price |\n| --- | --- |\n| A | $9 [1] |" in text
-    assert "| D | $9 [1] |\n\nAfter." in text and "How it compares" not in text
+    assert "Before.\n\n## How it compares\n\n| Option | Price |\n| --- | --- |\n| A | $9 [1] |" in text
+    assert "| D | $9 [1] |\n\nAfter." in text and text.count("How it compares") == 1
 
 
 async def test_a_part_that_cannot_be_read_is_named(debate, server):
