@@ -56,9 +56,9 @@ class RunPosts:
             now = posts.get(snapshot.db, post.id) or post
             state = self._load(snapshot, now)
             for run in snapshot.thread(post.thread).runs if post.what in _SHOW_DOUBTS else ():
-                others.update(
-                    {one.news.channel: run.place for one in every_doubt(run) if is_public(one.news)}
-                )
+                news = (doubt.news for doubt in every_doubt(run))
+                shown = (one.channel for one in news if is_public(one) or one.channel == post.channel)
+                others.update(dict.fromkeys(shown, run.place))
                 run.readable = readable
             if renderer := self.renderers.get(post.what):
                 draft = renderer(snapshot, state, post.ref)
@@ -142,6 +142,9 @@ class RunPosts:
             give_up(tx, tx.thread(post.thread), end)
             posts.drop_thread(tx.db, post.thread)
             tx.touch(state)
+            if post.ts and (state.premises_from or state.doubts):
+                # The watch edits old posts, whose channel may have been archived long ago.
+                return
             # Posts and edits are sent side by side, and each may be refused.
             notice = f"lost:{state.id}"
             if state.origin.starter and not state.failed_before_posting and not posts.get(tx.db, notice):

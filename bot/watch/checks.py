@@ -125,7 +125,9 @@ class Checks:
         judge, card = state.spec.judge, posts.get(snapshot.db, CARD.id(state))
         is_seen = (state.thread_ts or (card and card.lane)) if state.place else state.spec.is_record
         is_ready = is_seen and (state.end or state.advice)
-        return bool(is_ready and not self._models.is_built_in(judge.provider, judge.model))
+        provider = self._config.providers.get(judge.provider or DEFAULT)
+        has_model = provider and not provider.problem()
+        return bool(is_ready and has_model and not self._models.is_built_in(judge.provider, judge.model))
 
     def _prepare(self, run_id: str, snapshot: Snapshot) -> Check | None:
         run = snapshot.load(run_id)
@@ -133,9 +135,8 @@ class Checks:
         room = Room(tokens)
         if not (news := room.take_news(unchecked_news(run))):
             return None
-        return Check(
-            run, Comparison(news, room.take_decisions(likely_decisions(snapshot, run, news))), tokens
-        )
+        likely = likely_decisions(snapshot, run, news, self._config.allowed_channels)
+        return Check(run, Comparison(news, room.take_decisions(likely)), tokens)
 
     async def _ask(self, check: Check, meter: Meter) -> Compared | None:
         """Return the model's answer, or None if the call has to be made afresh."""
@@ -206,11 +207,12 @@ def _doubt(tx: Transaction, run: State, finding: Finding, *, is_public: bool) ->
     known = [one.news for one in every_doubt(state) if (one.news.premise, one.news.channel) == (key, channel)]
     if len(known) >= MOST_KEPT or any((one.run, one.text) == (run.id, words) for one in known):
         return
+    is_own = channel == channel_of(state) and (is_public or not state.origin.token)
     doubted = e.Doubted(
         premise=key,
         run=run.id,
         channel=channel,
-        origin="own" if channel == channel_of(state) else "public" if is_public else "private",
+        origin="own" if is_own else "public" if is_public else "private",
         name=finding.news.name,
         link=finding.news.link,
         text=words,

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from bot.debates.listing import spellings
 from bot.debates.news import News, channel_of
 from bot.discussion.premises import reasons
 from bot.discussion.premises.doubts import decided_at, is_watched, watched_premises
@@ -21,9 +22,11 @@ _LISTED = 1000
 """More are listed than are wanted, since standups' own verdicts are among them."""
 
 
-def likely_decisions(snapshot: Snapshot, run: State, news: Sequence[News]) -> Iterator[State]:
-    """Yield the decisions that have something to check, the likeliest first."""
-    for row in likely_rows(snapshot, run, news):
+def likely_decisions(
+    snapshot: Snapshot, run: State, news: Sequence[News], allowed: Sequence[str] = ()
+) -> Iterator[State]:
+    """Yield the decisions with something to check, the likeliest first. `allowed` limits their channels."""
+    for row in likely_rows(snapshot, run, news, allowed):
         state = snapshot.load(row.run_id)
         if (
             is_watched(state)
@@ -33,18 +36,24 @@ def likely_decisions(snapshot: Snapshot, run: State, news: Sequence[News]) -> It
             yield state
 
 
-def likely_rows(snapshot: Snapshot, run: State, news: Sequence[News]) -> list[DecisionRow]:
+def likely_rows(
+    snapshot: Snapshot, run: State, news: Sequence[News], allowed: Sequence[str] = ()
+) -> list[DecisionRow]:
     """List the thread's own decisions, then matches, then the channel's newest, whatever their words."""
     db = snapshot.db
-    standing = Scope(standings=["decided"], until=max(one.at for one in news), in_slack=True)
+    channels = (
+        {WORKSPACE, *(one for name in allowed for one in spellings(snapshot, name))} if allowed else None
+    )
+    standing = Scope(channels, standings=["decided"], until=max(one.at for one in news), in_slack=True)
     in_thread = decisions.of_runs(db, [row.id for row in runs.in_thread(db, run.thread) if row.decision])
     here = decisions.newest(db, replace(standing, channels=[str(channel_of(run))]), _LISTED)
     matches = search.sharing_words(db, [one.text for one in news], standing, _LISTED, favoured={*here})
     picked = [row.number for row in in_thread]
     picked += decisions.without_standups(db, matches)[:MOST_MATCHED] + decisions.without_standups(db, here)
     if len({*picked}) < FEW:
-        public = replace(standing, channels=[WORKSPACE, *preferences.every(db, "public")])
-        others = decisions.without_standups(db, decisions.newest(db, public, _LISTED))
+        public = {WORKSPACE, *preferences.every(db, "public")}
+        elsewhere = replace(standing, channels=public & (channels or public))
+        others = decisions.without_standups(db, decisions.newest(db, elsewhere, _LISTED))
         picked = [*dict.fromkeys((*picked, *others))][:FEW]
     return decisions.numbered(db, [*dict.fromkeys(picked)][:MOST_LOADED])
 

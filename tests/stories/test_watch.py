@@ -5,6 +5,7 @@ from dataclasses import replace
 import pytest
 
 from bot.config.config import Limits
+from bot.debates.starts import Request
 from bot.decisions import export
 from bot.watch.checks import Checks
 from handlers.playground.text import visible
@@ -328,3 +329,21 @@ async def test_it_gives_way_to_a_debate_where_the_provider_takes_one_call_and_ca
     calls = len(office.prompts("watch"))
     await reply(queue, "It hit 950 today.")
     assert len(office.prompts("watch")) == calls
+
+
+async def test_a_scoped_token_gets_no_news_of_its_private_channel_and_an_archived_one_troubles_nobody(office):
+    await recorded(office, CDN, channel=LAUNCH)
+    await office.idle()
+    office.slack.archive(LAUNCH)
+    office.script = amended(
+        lambda name, _: {"reasoning": UNDOES["hit 9"]} if name == "judge" else None, office.script
+    )
+    await office.runtime.start(Request("Which queue?", channel=LEADS, token="ci"))
+    thread = await office.new_thread(LEADS)
+    await thread.click(ALEX, "Accept")
+    await settle(office)
+    await reply(thread, TRAFFIC, KIM)
+    assert TRAFFIC in await thread.shows("In doubt") and TRAFFIC in notices(office)[0]
+    assert "900 msgs" not in json.dumps((await office.runs())[1])
+    await reply(await recorded(office, "Lunch? Soup"), BILL)
+    assert "could not finish" not in repr(office.slack.dms(ALEX) + office.slack.ephemerals(ALEX))

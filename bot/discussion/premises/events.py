@@ -42,7 +42,10 @@ class Doubted(Stored):
     run: Kept
     channel: Kept
     origin: Literal["own", "public", "private"]
-    """The news is from the decision's own channel, or from another of either kind."""
+    """The news is from the decision's own channel, or from another of either kind.
+
+    A private channel is `private` even to its own decision, if a scoped token started that and can read it.
+    """
     name: Kept
     link: Kept | None
     text: Prose = ""

@@ -90,7 +90,9 @@ def _item(item: Item) -> list[Block]:
     notes = (
         "Reopened. It stays in doubt until it is replaced, or you say that it holds." * item.is_reopened,
         "That news is from a private channel, so I do not show it with the decision, or to its panel."
-        * (doubt.news.origin == "private"),
+        * (
+            doubt.news.origin == "private" and not (state.place and state.place.channel == doubt.news.channel)
+        ),
         f"To replace it: `/moot record … --supersedes {state.id}`" * (not state.place),
     )
     return [section("\n".join(rows)), *small_print(*notes), actions(*reopen, *_answers(state, doubt))]

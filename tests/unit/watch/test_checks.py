@@ -105,10 +105,13 @@ async def test_a_reason_finds_an_old_decision_elsewhere_and_a_channels_own_need_
         digest = made_up.standup(tx, "daily", {"Sam": "Webhook traffic hit 900 msgs/sec."})
         tx.now += 1
         made_up.decision(tx, "daily", "Later?", "Yes", WHY, by="Kim")
-        return [one.spec.topic for one in likely.likely_decisions(tx, digest, unchecked_news(digest))]
+        found = (
+            likely.likely_decisions(tx, digest, unchecked_news(digest), only) for only in ((), ["daily"])
+        )
+        return [[one.spec.topic for one in each] for each in found]
 
     async with watching(tmp_path, model) as (log, _):
-        assert await log.write(picked) == ["Which queue?", "Lunch?"]
+        assert await log.write(picked) == [["Which queue?", "Lunch?"], ["Lunch?"]]
 
 
 def test_the_scored_quarter_is_as_described():
