@@ -32,10 +32,12 @@ from benchmarks.faults.report import Report
 from benchmarks.faults.sightings import Sightings
 from benchmarks.faults.stage import Stage
 from benchmarks.faults.workload import Workload
+from bot.discussion.asking.collecting import QUIET_SECONDS
 from bot.eventlog.snapshot import Snapshot
 from bot.server import recaps
 from bot.standups import registry
-from storage import inbox, posts, purge, runs, schedules
+from bot.watch.notices import LOOK_AGAIN_SECONDS
+from storage import inbox, posts, preferences, purge, runs, schedules
 from storage.errors import StorageError
 
 REPLY, RETRACTION, QUESTION = "reply", "edit or deletion", "question to the log"
@@ -109,6 +111,8 @@ class _Campaign:
             self._people.to_remove,
             await stage.view(logged_decisions),
             await stage.view(partial(answered_questions, stage.slack, self._people.askers)),
+            self._workload.watchers.watched,
+            self._workload.watchers.notices(),
             self._workload.teams.teams,
             sent_posts(stage.slack),
             await stage.view(recorded_recaps),
@@ -170,20 +174,27 @@ class _Campaign:
             if waiting := len(self._under_way) + len(self._people.busy):
                 left: object = waiting
             else:
-                left = await self._stage.view(partial(_work_left, self._workload.last_slot))
+                left = await self._stage.view(
+                    partial(_work_left, self._workload.last_slot, self._stage.clock.now())
+                )
             calm = 0 if left else calm + 1
             if left != before:
                 before, since = left, time.monotonic()
         return calm == 3
 
 
-def _work_left(last_slot: float, snapshot: Snapshot) -> set[str]:
+def _work_left(last_slot: float, now: float, snapshot: Snapshot) -> set[str]:
     behind, slot = runs.next_behind(snapshot.db, ()), schedules.soonest(snapshot.db, registry.KIND)
     left = {
         *(row.id for row in runs.live(snapshot.db)),
+        # A check with people closes a quiet minute after its last answer, and may then start a round.
+        *runs.to_wake(snapshot.db, now + QUIET_SECONDS)[0],
         *posts.lanes(snapshot.db),
         *inbox.waiting(snapshot.db),
         *(f"recap {slot.number}" for slot in schedules.running(snapshot.db, recaps.KIND)),
+        *preferences.earliest(snapshot.db, "news", 100),
+        # A person's second message waits for the next day.
+        *preferences.set_before(snapshot.db, "doubt", now + 2 * LOOK_AGAIN_SECONDS),
         *([behind.id] if behind else []),
         *(["a purge"] if purge.owed_since(snapshot.db) else []),
     }

@@ -18,6 +18,11 @@ from benchmarks.faults.team_checks import (
     objections_are_sealed_then_heard_once,
     recaps_come_once,
 )
+from benchmarks.faults.watch_checks import (
+    doubts_reach_only_their_audience,
+    no_doubt_is_lost,
+    no_doubt_is_told_twice,
+)
 from storage.runs import LIVE
 
 OWN_ERROR = "error of its own"
@@ -179,6 +184,9 @@ CHECKS = (
     votes_were_shown,
     answers_reach_only_their_audience,
     nothing_for_those_who_left,
+    no_doubt_is_lost,
+    no_doubt_is_told_twice,
+    doubts_reach_only_their_audience,
     no_action_twice,
     no_slot_twice,
     notices_reach_their_person_once,

@@ -13,6 +13,7 @@ from benchmarks.faults.people import Place, Removal, Said
 from benchmarks.faults.sightings import Sighting
 from benchmarks.faults.teams import Team
 from benchmarks.faults.voters import Poll
+from benchmarks.faults.watchers import Notice, Watched
 from benchmarks.faults.workload import Start
 from bot.discussion.asking.collection import OBJECTION
 from bot.discussion.blockers import updates
@@ -97,6 +98,8 @@ class Evidence:
     """The ids of the runs that the decision log has."""
     answers: dict[str, int]
     """By person, how many answers they got to their one question, if Moot took it in."""
+    watched: list[Watched]
+    notices: list[Notice]
     teams: list[Team] = field(default_factory=list)
     sent: dict[str, list[str]] = field(default_factory=dict)
     """By person, the ids of the posts that they have as direct messages."""
@@ -206,7 +209,7 @@ def _discussion(snapshot: Snapshot, state: State) -> Run:
         state.id,
         "standup" if is_first and state.spec.standup else kind,
         state.status,
-        label=state.spec.topic if is_first else None,
+        label=state.spec.topic.removesuffix("?") if is_first else None,
         error=state.end.error if state.end else None,
         skips=[skip.detail for skip in state.skips],
         thread=(state.place.channel, state.thread_ts) if state.place and state.thread_ts else None,

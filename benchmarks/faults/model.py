@@ -21,6 +21,8 @@ _FACT = re.compile(r"^<fact [^>]*>([^<]*code word[^<]*)</fact>", re.MULTILINE)
 
 
 _LABEL = re.compile(r"Case\d+")
+_PREMISE = re.compile(r"\[(D\d+\.\d+)\] We count on (\w+ of Case\d+)")
+_NEWS = re.compile(r"\[(N\d+\.\d+)\] Against (\w+ of Case\d+)")
 
 
 class Model:
@@ -56,6 +58,8 @@ class Model:
         """The judge and the skeptic copy people's words, so that a deletion has copies to find."""
         if name == "triage":
             return self._read(request)
+        if name == "watch":
+            return _compared(request.user)
         said, label = _FACT.findall(request.user)[-2:], _LABEL.search(request.user)
         if name == "judge" and label and label[0] in self.reasons:
             return {"reasoning": f"It rests on {self.reasons[label[0]]}."}
@@ -77,3 +81,17 @@ class Model:
             if text.startswith("Skeptic") and f"{name}_to" in request.user:
                 read |= {name: "question", f"{name}_to": "Skeptic"}
         return read
+
+
+def _compared(prompt: str) -> dict[str, Any]:
+    """Answer the watch's call as a faultless model would."""
+    premises = {words: name for name, words in _PREMISE.findall(prompt)}
+    return {
+        "premises": [{"reason": name, "words": ""} for name in premises.values()],
+        "timeless": re.findall(r'<precedent id="(D\d+)"', prompt),
+        "doubts": [
+            {"premise": premises[words], "news": [name], "finding": "undone"}
+            for name, words in _NEWS.findall(prompt)
+            if words in premises
+        ],
+    }

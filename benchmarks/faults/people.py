@@ -86,7 +86,7 @@ class People:
                 [5, 1],
                 k=times,
             )
-            await asyncio.gather(*(self._say("U0SAM", thread, form) for form in forms))
+            await asyncio.gather(*(self.say("U0SAM", thread, form) for form in forms))
 
     async def retract(self) -> None:
         """Edit or delete a recent reply."""
@@ -113,10 +113,11 @@ class People:
     def code_word(self) -> str:
         return f"zq{next(self._numbers):06}qz"
 
-    async def _say(self, user: str, thread: Place, form: str) -> None:
+    async def say(self, user: str, thread: Place, form: str) -> Said:
         text = form.replace("{}", str(len(self.said))).replace("#", self.code_word())
         self.said.append(said := Said(thread, text, decides=text.startswith("RESULT")))
         said.ts = await self._slack.say(user, thread[0], text, thread[1])
+        return said
 
     async def _notice(self, channel: str, message: Json) -> None:
         thread = (channel, message.get("thread_ts", message["ts"]))
@@ -124,14 +125,14 @@ class People:
             self._labels[thread] = label[0]
             if label[0] in self.to_decide:
                 await asyncio.sleep(self._chance.random() * 2)
-                await self._say(STARTER, thread, "RESULT: no because of fact {}")
+                await self.say(STARTER, thread, "RESULT: no because of fact {}")
             if decider := self.to_leave.get(label[0]):
                 await asyncio.sleep(self._chance.random() * 4)
                 self._slack.remove_member(channel, decider)
                 self.left[decider] = self._stage.clock.now()
         metadata = message.get("metadata", {})
         if metadata.get("event_type") == "moot_request" and metadata["event_payload"]["loop"] == "person":
-            await self._say(STARTER, thread, 'RESULT: {"decision": "ship", "rationale": "Fact {}"}')
+            await self.say(STARTER, thread, 'RESULT: {"decision": "ship", "rationale": "Fact {}"}')
         if (topic := self._labels.get(thread)) and metadata.get("event_type") == "moot_result":
             self.ruled.add(topic)
         if topic in self.to_remove and buttons(message, "remove"):

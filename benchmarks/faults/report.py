@@ -39,6 +39,7 @@ class Report:
             f"Notices of nudges and checks: {sum(len(run.notices) for run in found.runs)}",
             f"Objections: {sum(len(run.objections) for run in found.runs)}",
             f"Recaps: {sum(outcomes.count('completed') for outcomes in found.recaps.values())}",
+            f"Doubts: {len(found.notices)} messages on {len(found.watched)} watched decisions",
             f"People who left: {len(found.left)}",
         ]
         for kind in sorted({run.kind for run in found.runs}):

@@ -13,6 +13,7 @@ from benchmarks.faults.people import STARTER, People, Removal
 from benchmarks.faults.stage import Stage
 from benchmarks.faults.teams import Team, Teams
 from benchmarks.faults.voters import OPTIONS, WAIT_SECONDS, Voters
+from benchmarks.faults.watchers import Watchers
 from bot.discussion.patterns import PATTERNS
 from handlers.playground.text import visible
 from tests.support import loops
@@ -23,6 +24,8 @@ KINDS = (
     "removed record",
     "nudge and recap",
     "check with people",
+    "doubted record",
+    "doubted record in private",
     "named answers",
     "anonymous answers",
     "named answers in private",
@@ -61,6 +64,7 @@ class Workload:
         self.starts: list[Start] = []
         self.last_slot = 0.0
         self.voters, self.teams = Voters(stage, people), Teams(stage, people)
+        self.watchers = Watchers(stage, people)
         self._stage, self._people, self._numbers = stage, people, count(1)
 
     async def publish_loops(self) -> None:
@@ -92,6 +96,8 @@ class Workload:
         standup += chance.choice(["", " --show-debate"])
         if "answers" in kind:
             return await self._ask(kind, label, f"{debate} 1", chance)
+        if "doubted" in kind:
+            return await self._doubt(kind, label, chance)
         match kind:
             case "removed verdict":
                 word = self._stage.model.reasons[label] = self._people.code_word()
@@ -177,9 +183,18 @@ class Workload:
             await self.voters.answer(poll, chance)
         return is_acknowledged
 
-    async def _type(self, channel: str, line: str) -> bool:
+    async def _doubt(self, kind: str, label: str, chance: random.Random) -> bool:
+        """Returns when all the news is out."""
+        private, *public = self._stage.channels
+        channel = private if kind.endswith("in private") else chance.choice(public)
+        watched, line = self.watchers.prepare(label, channel)
+        if is_acknowledged := await self._type(channel, line, watched.user):
+            await self.watchers.undo(watched, chance)
+        return is_acknowledged
+
+    async def _type(self, channel: str, line: str, user: str = STARTER) -> bool:
         """Moot hands back a command that it does not vouch for."""
-        ack = await self._stage.slack.command(STARTER, channel, line)
+        ack = await self._stage.slack.command(user, channel, line)
         return ack.ok and "You typed" not in visible(ack.body)
 
     async def _insist(self, path: str, body: dict[str, Any], key: str, chance: random.Random) -> bool:

@@ -17,5 +17,5 @@ async def test_nothing_is_lost_doubled_or_leaked_under_every_fault(tmp_path, ove
     assert set(report.faults) == {faults.KILL, *faults.kinds(size.runs, database, over_http)}
     found = report.evidence
     assert found.said and found.actions and found.sightings and any(run.votes for run in found.runs)
-    assert any(removal.is_done for removal in found.removals.values())
+    assert found.notices and any(removal.is_done for removal in found.removals.values())
     assert any("completed" in outcomes for outcomes in found.recaps.values())

@@ -15,11 +15,13 @@ from benchmarks.faults.servers import has_traceback
 from benchmarks.faults.sightings import PANEL, Sighting
 from benchmarks.faults.teams import Team
 from benchmarks.faults.voters import Choice, Poll
+from benchmarks.faults.watchers import Notice, Watched
 from benchmarks.faults.workload import Start
 from handlers.cli.serve import LogFormatter
 
 THREAD, RESULT = ("C1", "1.0"), "RESULT: no because of fact 3"
 RECORD, RECAP = ("C1", "9.0"), ("C1", "10.0")
+NOTICE = Notice("U6", 50, {"Case1"}, ["alpha of Case1"])
 OWN = "Moot hit an error of its own. See its log."
 
 
@@ -86,6 +88,8 @@ def sound():
         removals={"Record": Removal("reason", RECORD, is_done=True)},
         on_log={"a"},
         answers={"U5": 1},
+        watched=[Watched("U6", "Case1", "C1", [Said(THREAD, "News")], [Said(("C0", "1.0"), "zq000001qz")])],
+        notices=[NOTICE],
         teams=[Team("Debate", "C1", ["U2", "U3"], "objection", wants_recap=True)],
         sent={"U2": ["a:request:9.U2"], "U3": ["a:nudge:ask"]},
         recaps={"C1": ["completed", "missed"]},
@@ -175,6 +179,16 @@ DOCTORED = {
         lambda found: found.polls[0].choices["U4"].clear(),
     ],
     checks.nothing_for_those_who_left: [lambda found: found.direct["U1"].append(200)],
+    checks.no_doubt_is_lost: [lambda found: found.notices.clear()],
+    checks.no_doubt_is_told_twice: [
+        lambda found: found.notices.append(replace(NOTICE, at=10**6)),
+        lambda found: found.notices.append(replace(NOTICE, at=60, premises=["beta of Case1"])),
+    ],
+    checks.doubts_reach_only_their_audience: [
+        lambda found: found.notices.append(replace(NOTICE, user="U7")),
+        lambda found: found.watched[0].news.clear(),
+        lambda found: found.sightings.append(Sighting("zq000001qz", "C1", 60)),
+    ],
     checks.no_action_twice: [
         lambda found: found.actions.update(["ticket-1"]),
         lambda found: found.actions.clear(),
