@@ -20,6 +20,8 @@ READ, READ_FACTS = 40, 20_000
 """So many decisions are read, and of each one's facts so many characters."""
 MOST_CHECKED = MAX_TERMS
 """Words that are looked for again in those, the rarest first. A word counts once for each part."""
+TELLING = math.log(2)
+"""The rarity of a word that half of the log holds. Of commoner ones, only the rarest may be checked."""
 K1, B = 1.2, 0.75
 
 
@@ -64,7 +66,10 @@ def rank(
     best = sorted(rough, key=lambda number: (rough[number], number), reverse=True)[: max(limit, READ)]
     # A common word was followed only into the newest decisions, of which a narrow scope may have none.
     read = [*dict.fromkeys((*best, *field.newest[: READ // 2]))][:READ]
-    places = {(term.phrase, part): found for term in terms for part, found in term.found.items()}
+    common = [term for term in terms if any(one.unchecked_below for one in term.found.values() if one.share)]
+    least = min(TELLING, max((term.rarity for term in common), default=0))
+    telling = [term for term in terms if for_recall or term.rarity >= least]
+    places = {(term.phrase, part): found for term in telling for part, found in term.found.items()}
     unchecked = {
         place: older
         for place in sorted(places, key=lambda place: places[place].share)

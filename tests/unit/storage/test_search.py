@@ -110,6 +110,11 @@ def test_a_filter_reaches_old_decisions_though_their_words_are_common(db, monkey
         return [row.topic for row in search.find_in(db, query, 2, Scope(**scope))]
 
     assert within("kafka xylophone", deciders=["Kim"]) == ["Kafka for audits?"]
+    put(db, "Redis for audits?", by_name="Lee")
+    for number in range(30, 60):
+        put(db, f"Kafka {number}?", at=number, body="Redis" * (number % 3 == 0))
+    # Both words are common, and the old decision has only the rarer.
+    assert within("kafka redis", deciders=["Lee"]) == ["Redis for audits?"]
     assert within("kafka", since=2, until=20) == ["Kafka 20?", "Kafka 19?"]
     assert within("rabbit xylophone", until=20) == ["Kafka 3?"] and within("rabbit", since=4) == []
 
