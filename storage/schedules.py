@@ -41,6 +41,13 @@ def remove(db: Connection, number: int) -> None:
     db.execute(delete(schedules).where(_c.number == number))
 
 
+def keep_runs(db: Connection, number: int) -> None:
+    """Have the slots that had a run outlast their schedule, under a negative number that no other has."""
+    ran = (slots.c.schedule == number) & slots.c.run_id.is_not(None)
+    if first := db.scalar(select(func.min(slots.c.number)).where(ran)):
+        db.execute(update(slots).where(ran).values(schedule=-first))
+
+
 def soonest(db: Connection, kind: str) -> float | None:
     found: float | None = db.scalar(select(func.min(_c.next_at)).where(_c.kind == kind))
     return found
@@ -91,7 +98,10 @@ def last_run(db: Connection, schedule: int) -> str | None:
 def posted_runs(
     db: Connection, channels: Collection[str] | None, since: float | None, until: float | None, limit: int
 ) -> Sequence[SlotRow]:
-    """List the `schedule`, `id` and `channel` of the runs that schedules have posted, newest first."""
+    """List the `schedule`, `id` and `channel` of the runs that schedules have posted, newest first.
+
+    A schedule that has been removed has a negative number.
+    """
     # As expressions, the runs' columns cannot tempt the planner into starting from that larger table.
     where: list[ColumnElement[bool]] = [(runs.c.thread_ts + "").is_not(None)]
     where += [] if channels is None else [(runs.c.channel + "").in_(channels)]

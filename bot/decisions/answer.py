@@ -133,8 +133,10 @@ def closing(found: AnswerJson) -> str:
 
 
 def title(entry: EntryJson) -> str:
-    is_said = entry["kind"] in ("update", "blocker")
-    return clip(one_line(f"Standup {entry['title']}" if is_said else entry["title"]), 200) or "?"
+    name = entry["title"]
+    if entry["kind"] in ("update", "blocker"):
+        name = f"Standup {name.removeprefix('standup ')}" if name != "standup" else "Standup"
+    return clip(one_line(name), 200) or "?"
 
 
 def about(entry: EntryJson, day: DayWriter, shown: Callable[[str], str] = str, *, whole: bool = False) -> str:

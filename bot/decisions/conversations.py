@@ -38,6 +38,11 @@ def add_answer(tx: Transaction, name: str, cited: Sequence[str]) -> None:
         preferences.put(tx.db, "conversation", name, known | {"cited": cited}, "", tx.now)
 
 
+def last_question(snapshot: Snapshot, name: str) -> str:
+    known = preferences.get(snapshot.db, "conversation", name)
+    return str(known["questions"][-1]) if known else ""
+
+
 def starting_with(snapshot: Snapshot, start: str) -> list[str]:
     return [name for name in preferences.every(snapshot.db, "conversation") if name.startswith(start)]
 

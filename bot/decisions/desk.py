@@ -54,19 +54,23 @@ class DecisionDesk:
     def __init__(self, runtime: Runtime, workspace: Workspace) -> None:
         self._runtime, self._log, self._workspace = runtime, runtime.log, workspace
 
-    async def answer(self, item: InboxItem) -> tuple[Draft, bool]:
+    async def answer(self, item: InboxItem, subject: str = "") -> tuple[Draft, bool]:
         """Answer a question, from what all who will read the answer may see. Say too whether it is one."""
-        found = await self.look_up(item)
+        found = await self.look_up(item, subject)
         is_found = bool(found["claims"])
         return in_slack(found, _ELSEWHERE * (_is_shared(item.where) and not is_found)), is_found
 
-    async def look_up(self, item: InboxItem) -> AnswerJson:
+    async def look_up(self, item: InboxItem, subject: str = "") -> AnswerJson:
         where, asker = item.where, await self._workspace.people.named(item.where.user)
-        # A thread is one conversation, and so is all that one person asks in private in one place.
-        name = f"{where.channel}/{where.thread_ts if _is_shared(where) else where.user}"
         text, spent = item.text[: questions.MAX_QUESTION], int(item.is_read_twice)
-        question = Question(text, zone(asker.zone), asker, where.channel, name, spent)
+        question = Question(
+            text, zone(asker.zone), asker, where.channel, _conversation(where), spent, subject
+        )
         return await questions.answer(self._runtime, question, partial(self._read, where))
+
+    async def last_question(self, where: Where) -> str:
+        """Return the question that a message there may follow on from, if there is one."""
+        return await self._log.read(partial(conversations.last_question, name=_conversation(where)))
 
     async def forget(self, channel: str, thread_ts: str) -> None:
         """Forget a conversation's questions, since one of its messages was deleted."""
@@ -122,6 +126,11 @@ class DecisionDesk:
         place = await self._workspace.channels.enter(str(where.channel))
         channels = [place.channel, *await other_channels(self._workspace, place)]
         return await self._log.read(lambda snapshot: query(FixedView(snapshot, channels)))
+
+
+def _conversation(where: Where) -> str:
+    """A thread is one conversation, and so is all that one person asks in private in one place."""
+    return f"{where.channel}/{where.thread_ts if _is_shared(where) else where.user}"
 
 
 def _is_shared(where: Where) -> bool:

@@ -72,6 +72,8 @@ class Question:
     """Questions with the same one follow on from each other."""
     calls_spent: int = 0
     """Of `MOST_CALLS`, those that went on finding that it is a question."""
+    subject: str = ""
+    """What its thread is about, and so what "this" may mean. It is shown as an earlier question."""
 
 
 @dataclass(frozen=True)
@@ -207,7 +209,7 @@ class Inquiry:
             day=day_in(question.zone),
             asker=question.asker.name if question.asker else None,
             channel=known.channel_name,
-            earlier=self._earlier.questions,
+            earlier=[*dict.fromkeys(filter(None, (question.subject, *self._earlier.questions)))],
             last_cited=labels(self._earlier.cited),
             entries={self._labels[one.id]: one for one in known.entries.values()},
             best=labels([*best, *self._earlier.cited[:BEST]]),

@@ -129,7 +129,8 @@ def _blockers(view: View, entries: Entries, wanted: Filter, limit: int) -> Found
     """Only a standup's last run knows which are open. One that is has been on every day since it came."""
     snapshot, channels = view.snapshot, wanted.channels(view.snapshot, view.channels)
     newest = schedules.posted_runs(snapshot.db, None, None, None, 4 * MOST_RUNS)
-    last = {row.schedule: row for row in reversed(newest)}.values()
+    # Nothing would ever clear those of a standup that has been removed.
+    last = {row.schedule: row for row in reversed(newest) if row.schedule > 0}.values()
     places = {row.id: row.channel for row in last if channels is None or row.channel in channels}
     # Every event that holds a blocker has this field.
     ids = sorted(events.runs_with(snapshot.db, places, '"checksum"'))

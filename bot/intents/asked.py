@@ -29,9 +29,11 @@ from bot.slack.markup import decode
 from bot.slack.render.blocks import Draft
 from bot.slack.render.offers import ways_on
 from bot.text.masking import mask
+from bot.text.sentences import clip, one_line
 
 EARLIER = 8
 """So many of a thread's last messages are read with a request, beside its first."""
+MAX_SUBJECT = 500
 AMEND_SECONDS = 900
 """For so long a message may be a correction of a request that waits."""
 NO_MODEL = "No model could read that just now. What shall I do with it?"
@@ -54,6 +56,8 @@ class Asked:
     """The earlier messages of its thread."""
     thread: Thread | None
     waiting: Offer | None
+    subject: str
+    """The question of its thread's last run, or else the thread's first message."""
     is_sure: bool = True
     """Nothing suggests that it was meant as something else."""
     is_awaited: bool = False
@@ -88,14 +92,24 @@ class Asked:
         thread, waiting = await server.runtime.log.read(
             lambda snapshot: (snapshot.thread_at(channel, said.thread_ts), _waiting(snapshot, offer))
         )
+        talk = [(one.author.name, one.text) for one in earlier]
+        # Outside a thread, a direct message such as "and last month?" follows on from the last question.
+        if (
+            channel.startswith("D")
+            and not talk
+            and (last := await server.intake.desk.last_question(item.where))
+        ):
+            talk = [(by.name, last)]
+        root = "".join(one.typed for one in earlier if one.ts == said.thread_ts)
+        subject = clip(one_line(thread.latest.spec.topic if thread and thread.latest else root), MAX_SUBJECT)
         written = Written(
             said.text,
             datetime.fromtimestamp(float(said.version), zone(by.zone)),
             [ref.name for ref in said.sources],
-            [(one.author.name, one.text) for one in earlier],
+            talk,
             await reader.plain(waiting.text) if waiting else "",
         )
-        return cls(server, item, by, said, written, offer, before, thread, waiting)
+        return cls(server, item, by, said, written, offer, before, thread, waiting, subject)
 
     @property
     def is_direct(self) -> bool:

@@ -33,7 +33,7 @@ MOST_STOPPABLE = 10
 async def question(asked: Asked) -> Reply:
     """Answer from the log where the question was put. A miss is for the asker alone."""
     draft, is_found = await asked.server.intake.desk.answer(
-        asked.item.model_copy(update={"text": asked.said.typed})
+        asked.item.model_copy(update={"text": asked.said.typed}), asked.subject
     )
     # In private, the log may hold more for them than for the whole channel.
     return draft if is_found else asked.miss(draft, may_search=not asked.is_direct)

@@ -154,10 +154,11 @@ def unskip(tx: Transaction, entry: StoredStandup, days: str = "") -> tuple[Store
 
 
 def remove(tx: Transaction, entry: StoredStandup) -> None:
-    """Delete a standup, and stop any of its runs that still waits for updates. Its decisions stay."""
+    """Delete a standup, and stop any of its runs that still waits for updates. Its record stays."""
     for slot in schedules.history(tx.db, entry.row.number, MOST_OPEN):
         if slot.run_id and (state := tx.load(slot.run_id)).collecting and not state.stop:
             tx.append(state, StopRequested(reason="Its standup was removed."))
+    schedules.keep_runs(tx.db, entry.row.number)
     schedules.remove(tx.db, entry.row.number)
 
 

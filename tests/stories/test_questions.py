@@ -52,6 +52,22 @@ async def test_a_miss_is_private_and_a_follow_up_knows_it_until_it_is_deleted(of
     assert office.slack.modal(ALEX)
 
 
+async def test_a_question_knows_its_threads_subject_and_a_direct_message_the_last_question(office):
+    thread = await recorded(office)
+    await thread.say(SAM, "@Moot does this still hold?")
+    await office.idle()
+    assert '"earlier question">Which queue?<' in office.prompts("ask")[0]
+    talk = Thread(office, GENERAL, await office.slack.say(KIM, GENERAL, "Akamai wants to renew."))
+    await talk.say(SAM, "@Moot have we decided this before?")
+    await office.idle()
+    assert '"earlier question">Akamai wants to renew.<' in office.prompts("ask")[-1]
+
+    for text in ("what did Kim decide?", "and Alex"):
+        await office.write(SAM, text)
+        await office.idle()
+    assert "what did Kim decide?" in office.prompts("intent")[-1]
+
+
 async def test_a_record_in_a_direct_message_says_who_can_find_it(office):
     await office.command("/moot record Tabs", SAM, office.slack.slack.workspace.dm(SAM).id)
     await office.dm(SAM, "Only you can find it")

@@ -10,6 +10,7 @@ from benchmarks import made_up
 from benchmarks.asking import ZONE, QuartersEnd, case_id, try_case, write_quarter
 from bot.config.config import Config
 from bot.decisions import inquiry, lookups, questions, removal
+from bot.decisions.answer import title
 from bot.decisions.entries import FixedView
 from bot.decisions.filters import Filter, parse_day
 from bot.decisions.inquiry import Question
@@ -17,6 +18,8 @@ from bot.decisions.lookups import look_up
 from bot.engine.runtime import Runtime
 from bot.errors import BadField
 from bot.models.provider import DEFAULT, Provider
+from bot.standups import registry
+from storage import schedules
 from tests.support.databases import create_if_missing, database_url
 from tests.support.model_server import error, in_turn
 from tests.support.panel import entries
@@ -103,6 +106,27 @@ async def test_each_kind_is_found_by_each_filter_and_only_where_it_may_be_seen(r
     monkeypatch.setattr(lookups, "MOST_RUNS", 2)
     for kind in ("debate", "step", "update"):
         assert (await found(runtime, kind, Filter())).is_shallow
+
+
+@pytest.mark.databases
+async def test_a_removed_standups_updates_are_found_and_its_blockers_are_no_longer_open(runtime):
+    def remove_all(tx):
+        for row in schedules.every(tx.db, "standup"):
+            registry.remove(tx, registry.StoredStandup(row, None, None))
+        # SQLite gives the next standup a number that a removed one had.
+        made_up.standup(tx, "new", {"Zoe": "Wrote docs."})
+
+    before = await found(runtime, "update", Filter(person="Sam"))
+    await runtime.log.write(remove_all)
+    assert before.entries and await found(runtime, "update", Filter(person="Sam")) == before
+    assert not (await found(runtime, "blocker", Filter())).entries
+
+
+@pytest.mark.parametrize(
+    ("name", "shown"), [("standup", "Standup"), ("standup 2", "Standup 2"), ("web", "Standup web")]
+)
+def test_an_update_is_headed_by_its_standup(name, shown):
+    assert title({"kind": "update", "title": name}) == shown
 
 
 async def test_other_words_are_tried_and_code_says_who_when_and_what_replaced_it(runtime, model):
