@@ -12,7 +12,7 @@ from contextlib import closing
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import permutations
-from typing import Any
+from typing import Any, cast
 
 from bot.lookups.query import DATE, FUNCTIONS, Query, Use, quoted
 from bot.lookups.query import BadFormula as BadFormula
@@ -180,7 +180,9 @@ def _unmatched(query: Query, columns: Sequence[_Column]) -> Iterator[str]:
 def _repeated(db: sqlite3.Connection, query: Query, read: Sequence[_Column]) -> list[str]:
     """A join repeats a row for each one that matches it. Then a sum meets a value too often."""
     headers = {column.header.lower(): column.header for column in read if column.use == "number"}
-    held = Counter((column.header.lower(), cell) for column in read for cell in column.cells if cell)
+    held = Counter[tuple[str, Value]](
+        (one.header.lower(), cell) for one in read for cell in one.cells if cell
+    )
     repeated: set[str] = set()
 
     class Counted:
@@ -195,6 +197,6 @@ def _repeated(db: sqlite3.Connection, query: Query, read: Sequence[_Column]) -> 
             return sum(value for _, value in self._met.elements() if isinstance(value, int | float))
 
     if (checking := query.text(counting=headers)) != query.text():
-        db.create_aggregate("counted", 2, Counted)
+        db.create_aggregate("counted", 2, cast(Any, Counted))
         db.execute(checking).fetchmany(MAX_ROWS)
     return [f"(The join counts cells under “{headers[name]}” more than once.)" for name in sorted(repeated)]
