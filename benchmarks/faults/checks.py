@@ -160,6 +160,11 @@ def no_action_twice(found: Evidence) -> Iterator[str]:
         )
 
 
+def lookups_are_stored_once(found: Evidence) -> Iterator[str]:
+    for run in found.runs:
+        yield from (f"Run {run.id} {fault}." for fault in (run.research.faults() if run.research else ()))
+
+
 def no_slot_twice(found: Evidence) -> Iterator[str]:
     opened = Counter(run.label for run in found.runs if run.kind == "standup")
     for label, slots in found.slots.items():
@@ -189,6 +194,7 @@ CHECKS = (
     doubts_reach_only_their_audience,
     no_action_twice,
     no_slot_twice,
+    lookups_are_stored_once,
     notices_reach_their_person_once,
     objections_are_sealed_then_heard_once,
     recaps_come_once,

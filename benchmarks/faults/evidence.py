@@ -10,6 +10,7 @@ from sqlalchemy import select
 
 from benchmarks.faults.model import CODE_WORD
 from benchmarks.faults.people import Place, Removal, Said
+from benchmarks.faults.research import Research
 from benchmarks.faults.sightings import Sighting
 from benchmarks.faults.teams import Team
 from benchmarks.faults.voters import Poll
@@ -18,6 +19,7 @@ from benchmarks.faults.workload import Start
 from bot.discussion.asking.collection import OBJECTION
 from bot.discussion.blockers import updates
 from bot.discussion.state import State
+from bot.eventlog.codec import event_of
 from bot.eventlog.snapshot import Snapshot
 from bot.loops import store
 from bot.server import recaps
@@ -70,6 +72,7 @@ class Run:
     checked_at: float = math.inf
     """When the answers to that check came out."""
     objections: list[str] = field(default_factory=list)
+    research: Research | None = None
 
 
 @dataclass
@@ -231,6 +234,7 @@ def _discussion(snapshot: Snapshot, state: State) -> Run:
         is_taken_back=state.is_taken_back,
         unclear=[read.key.partition("/")[2] for read in readings if read.meaning == "unclear"],
         is_removed=bool(state.removed),
+        research=Research.of(state, [*map(event_of, rows)]) if state.sources else None,
         notices={post.id(state): str(post.recipient) for post in _notices(state)},
         checked_at=(check and check.closed_at) or math.inf,
         objections=[part.text for answer in objecting for part in answer.parts],

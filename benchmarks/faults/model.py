@@ -7,6 +7,7 @@ from itertools import count
 from typing import Any
 
 from benchmarks.faults.clock import FastClock
+from benchmarks.faults.research import Researcher
 from tests.support.model_server import Request, calling, error
 from tests.support.panel import amended, replies, scripted, speaker
 
@@ -34,6 +35,7 @@ class Model:
         """When each code word was first in a prompt, other than to read it for its writer."""
         self.reasons: dict[str, str] = {}
         """By a debate's label, a code word for its verdict."""
+        self.researcher = Researcher()
         self._chance, self._clock = chance, clock
         self._panel, self._tickets = amended(self._amend, scripted(substantial=False)), count(1)
 
@@ -61,6 +63,8 @@ class Model:
         if name == "watch":
             return _compared(request.user)
         said, label = _FACT.findall(request.user)[-2:], _LABEL.search(request.user)
+        if label and (answer := self.researcher.answer(name, label[0], request.user)):
+            return answer
         if name == "judge" and label and label[0] in self.reasons:
             return {"reasoning": f"It rests on {self.reasons[label[0]]}."}
         quoted = " ".join(said)

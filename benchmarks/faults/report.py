@@ -40,6 +40,7 @@ class Report:
             f"Objections: {sum(len(run.objections) for run in found.runs)}",
             f"Recaps: {sum(outcomes.count('completed') for outcomes in found.recaps.values())}",
             f"Doubts: {len(found.notices)} messages on {len(found.watched)} watched decisions",
+            f"Lookups: {sum(len(one) for run in found.runs if run.research for one in run.research.lookups)}",
             f"People who left: {len(found.left)}",
         ]
         for kind in sorted({run.kind for run in found.runs}):

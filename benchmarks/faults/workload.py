@@ -10,6 +10,7 @@ from typing import Any
 
 from benchmarks.faults.model import TURN_SECONDS
 from benchmarks.faults.people import STARTER, People, Removal
+from benchmarks.faults.research import FILES, MESSAGE
 from benchmarks.faults.stage import Stage
 from benchmarks.faults.teams import Team, Teams
 from benchmarks.faults.voters import OPTIONS, WAIT_SECONDS, Voters
@@ -22,6 +23,7 @@ DEBATES = tuple(PATTERNS)
 KINDS = (
     "removed verdict",
     "removed record",
+    "long sources and lookups",
     "nudge and recap",
     "check with people",
     "doubted record",
@@ -106,6 +108,8 @@ class Workload:
             case "removed record":
                 removal = self._people.to_remove[label] = Removal(self._people.code_word())
                 return await self._type(channel, f"/moot record {label}? Yes because of {removal.word}")
+            case "long sources and lookups":
+                return await self._research(label, chance)
             case "nudge and recap":
                 return await self._see_through(kind, self.teams.gather(label))
             case "check with people":
@@ -170,6 +174,19 @@ class Workload:
             await asyncio.sleep(RETRY_SECONDS)
         if written:
             await self.teams.withdraw(team, written)
+        return True
+
+    async def _research(self, label: str, chance: random.Random) -> bool:
+        """Chance would seldom kill a server in the moment of a lookup, so this does."""
+        stage, channel = self._stage, f"C0{label.upper()}"
+        stage.slack.add_channel(channel, label.lower())
+        await stage.slack.say(STARTER, channel, MESSAGE)
+        stage.model.researcher.expect(label)
+        body = {"topic": label, "channel": channel, "rounds": 1, "round_timeout": TURN_SECONDS}
+        await self._insist("/api/discussions/runs", body | {"search": True, "attach": FILES}, label, chance)
+        await stage.model.researcher.asking(label)
+        await asyncio.sleep(chance.random() / 10)
+        await asyncio.gather(*(server.kill() for server in stage.servers))
         return True
 
     async def _ask(self, kind: str, label: str, debate: str, chance: random.Random) -> bool:

@@ -11,6 +11,7 @@ import pytest
 from benchmarks.faults import checks
 from benchmarks.faults.evidence import Evidence, Run
 from benchmarks.faults.people import Removal, Said
+from benchmarks.faults.research import MESSAGE, PASSAGE, TOTAL, Research
 from benchmarks.faults.servers import has_traceback
 from benchmarks.faults.sightings import PANEL, Sighting
 from benchmarks.faults.teams import Team
@@ -42,6 +43,9 @@ def sound():
         released_at=500,
         notices={"a:nudge:ask": "U3", "a:request:9.U2": "U2"},
         checked_at=600,
+        research=Research(
+            [1, 1], [["sources", "calculation", "channel"]], 1, ["read"], PASSAGE + TOTAL + MESSAGE
+        ),
         objections=["Fact 1."],
     )
     later = Run(
@@ -210,6 +214,13 @@ DOCTORED = {
         lambda found: found.shown.pop(RECAP),
         lambda found: found.shown[RECAP].append("s:recap:"),
         lambda found: (found.shown.pop(RECAP), found.recaps.clear()),
+    ],
+    checks.lookups_are_stored_once: [
+        lambda found: changed(found, research=replace(found.runs[0].research, siftings=[1, 2])),
+        lambda found: found.runs[0].research.lookups[0].pop(),
+        lambda found: found.runs[0].research.searches.append("read"),
+        lambda found: changed(found, research=replace(found.runs[0].research, calculations=2)),
+        lambda found: changed(found, research=replace(found.runs[0].research, sheet=PASSAGE + TOTAL)),
     ],
     checks.no_slot_twice: [
         lambda found: found.slots["Daily"].append(60.0),
