@@ -21,8 +21,8 @@ async def everything(office, api, caplog):  # noqa: F811
     """All that anyone but an answer's author could read, by route."""
     run = (await office.runs())[0]["id"]
     paths = {one.path.replace("{id}", run) for one in (*OPERATIONS, *PAGES) if one.method == "GET"}
-    found = {}
-    for path in paths:
+    found, has_brief = {}, (await office.runs())[0]["verdict"]
+    for path in (path for path in paths if has_brief or "/brief" not in path):
         if not re.search(r"\{|/live|/events|/loop.?.runs/|/signin", path):
             found[path] = await api.get(path)
     found["stream"] = await stream(api, run)

@@ -6,10 +6,10 @@ import shutil
 
 import pytest
 
+from bot.calendar.dates import utc_day
 from bot.config.config import Config
 from bot.decisions import finding, importing
 from bot.decisions.adr_folder import write_folder
-from bot.decisions.answer import answer_of
 from bot.engine.runtime import Runtime
 from tests.support.databases import database_url
 
@@ -119,7 +119,7 @@ async def test_an_edit_does_not_bring_a_replaced_record_back(project):
 
 async def test_a_record_with_no_date_is_not_dated_today_in_or_out(project, tmp_path):
     await project.imported({"a.md": "# Queue\n\n## Decision\n\nSQS."})
-    assert "on an unknown date: SQS." in answer_of(await project.records(), [], checked=True)["answer"]
+    assert [utc_day(one["decided_at"]) for one in await project.records()] == ["an unknown date"]
     write_folder(await project.records(), tmp_path / "out")
     assert "date:" not in (tmp_path / "out" / "0001-queue.md").read_text()
 
