@@ -14,10 +14,11 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from bot.asking import answers
 from bot.clock import Clock
 from bot.config.file import load_config
 from bot.config.settings import load_settings
-from bot.debates import answers, starts
+from bot.debates import starts
 from bot.discussion import unread
 from bot.discussion.asking.collecting import invite
 from bot.discussion.asking.collection import AnswerWritten

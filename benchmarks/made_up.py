@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 from itertools import count
 from typing import Any
 
-from bot.debates.blockers import pass_on
+from bot.blockers.open_blockers import pass_on
 from bot.debates.followups import replace_earlier
 from bot.discussion import events as e
 from bot.discussion.blockers import updates

@@ -26,8 +26,6 @@ from benchmarks import made_up
 from bot.config.config import Limits
 from bot.config.file import load_config
 from bot.config.settings import load_settings
-from bot.debates.ledger import ledger_of
-from bot.debates.news import unchecked_news
 from bot.discussion import events as e
 from bot.discussion.premises.doubts import every_doubt
 from bot.discussion.usage import Usage
@@ -36,6 +34,8 @@ from bot.engine.runtime import Runtime
 from bot.eventlog.snapshot import Snapshot
 from bot.eventlog.transaction import Transaction
 from bot.models import connection
+from bot.premises.news import unchecked_news
+from bot.runs.ledger import ledger_of
 from bot.text.durations import DAY
 from bot.watch.checks import Checks
 from storage import preferences, tables

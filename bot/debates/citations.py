@@ -3,8 +3,6 @@
 from collections.abc import Collection, Sequence
 from typing import Any
 
-from bot.debates.erasure import erase_search_results, erase_words, follow_sheet, withdraw_doubts
-from bot.debates.rewriting import rewrite_events
 from bot.debates.searches import any_message
 from bot.debates.sources import erase_sources, quoted_words, withdraw_sources
 from bot.discussion import events as e
@@ -12,6 +10,8 @@ from bot.discussion.facts.sheet import LONG_TEXT
 from bot.discussion.facts.sources import EXCERPTS, Excerpt, Source, addresses, link_to, linked_message
 from bot.discussion.spec import Precedent
 from bot.discussion.state import State
+from bot.erasure.rewriting import rewrite_events
+from bot.erasure.words import erase_search_results, erase_words, follow_sheet, withdraw_doubts
 from bot.eventlog.codec import text_key
 from bot.eventlog.transaction import Transaction
 from bot.slack.markup import clip

@@ -3,14 +3,12 @@
 import re
 from typing import Any
 
+from bot.blockers.open_blockers import keep_cleared, pass_on
 from bot.config.config import Config
 from bot.debates import own_words
 from bot.debates.actions import decide
-from bot.debates.blockers import keep_cleared, pass_on
-from bot.debates.erasure import erase_copies, mark_erased
 from bot.debates.followups import redraw_proposals, start_follow_up
 from bot.debates.sources import add_from_reply, add_sources, withdraw_sources
-from bot.debates.team_settings import addressed
 from bot.discussion import events as e
 from bot.discussion.facts.sheet import edited_numbers
 from bot.discussion.facts.sources import addresses, link_to
@@ -22,12 +20,14 @@ from bot.discussion.talk.replies import MAX_THANKS
 from bot.discussion.thread import Thread
 from bot.discussion.verdicts.harvest import ONLY_JUDGE_DECIDES, may_decide, only_judge_decides, verdict_of
 from bot.discussion.verdicts.results import NearMiss
+from bot.erasure.words import erase_copies, mark_erased
 from bot.errors import BadField, Refusal
 from bot.eventlog.codec import text_key
 from bot.eventlog.snapshot import Snapshot
 from bot.eventlog.transaction import Transaction, new_id
 from bot.slack.incoming import Incoming
 from bot.slack.posts import BRIEFS, CARD, Post
+from bot.team.team_settings import addressed
 from bot.text.masking import mask
 from storage import events, messages, posts, runs
 

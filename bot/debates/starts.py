@@ -4,8 +4,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from bot.config.config import Config
-from bot.debates import team_settings
-from bot.debates.caps import day_cap
 from bot.debates.sources import add_files, add_sources
 from bot.discussion import events as e
 from bot.discussion.facts.search import OPENING_SEARCH
@@ -21,7 +19,9 @@ from bot.errors import BadField, Refusal
 from bot.eventlog.snapshot import Snapshot
 from bot.eventlog.transaction import Transaction
 from bot.flags import FLAGS
+from bot.runs.caps import day_cap
 from bot.sources.given import Attachment, ReadFile
+from bot.team import team_settings
 from bot.text.masking import mask
 from storage import events, messages, runs
 

@@ -6,9 +6,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import TypeVar
 
-from bot.debates import listing
 from bot.debates.starts import Request
-from bot.debates.visible_runs import read_visible
 from bot.decisions import answer as told
 from bot.decisions import conversations, questions, recording
 from bot.decisions.answer import AnswerJson
@@ -24,6 +22,8 @@ from bot.discussion.windows import zone
 from bot.engine.runtime import Runtime
 from bot.errors import Refusal
 from bot.eventlog.inbox import InboxItem, Where
+from bot.runs import listing
+from bot.runs.visible_runs import read_visible
 from bot.slack.incoming import Incoming
 from bot.slack.render import records, words
 from bot.slack.render.blocks import Draft, link

@@ -10,8 +10,6 @@ from typing import Annotated, Any, Protocol, cast
 from pydantic import Field
 from typing_extensions import TypedDict
 
-from bot.debates.doubts import doubts_on
-from bot.debates.listing import channel_names, read_summary
 from bot.decisions.filters import Kind, known_names
 from bot.discussion.blockers import updates
 from bot.discussion.blockers.events import checksum
@@ -21,6 +19,8 @@ from bot.discussion.spec import Person
 from bot.discussion.state import State
 from bot.eventlog.codec import KIND
 from bot.eventlog.snapshot import Snapshot
+from bot.premises.doubts import doubts_on
+from bot.runs.listing import channel_names, read_summary
 from storage import decisions, listing
 from storage.decisions import WORKSPACE, DecisionRow
 

@@ -12,11 +12,11 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 from tzlocal import get_localzone_name
 
 from bot.calendar.days import find_zone
-from bot.debates.listing import spellings
 from bot.discussion.run_json import Standing
 from bot.discussion.spec import Person
 from bot.errors import BadField, Refusal, refusal_as
 from bot.eventlog.snapshot import Snapshot
+from bot.runs.listing import spellings
 from bot.text.durations import leading_duration
 from storage import decisions, preferences
 from storage.scope import Scope

@@ -13,7 +13,6 @@ from typing import Protocol, TypeVar, get_args
 
 from bot.agents.room import SMALL, room_for
 from bot.calendar.dates import day_in
-from bot.debates.listing import channel_names
 from bot.decisions import finding
 from bot.decisions.answer import AnswerJson, ClaimJson, answer_of, described
 from bot.decisions.conversations import Earlier
@@ -34,6 +33,7 @@ from bot.discussion.persona import Persona
 from bot.discussion.spec import Person
 from bot.models.call import Meter
 from bot.models.client import Models
+from bot.runs.listing import channel_names
 from bot.text.masking import mask
 from bot.text.sentences import clip, one_line
 from storage import decisions

@@ -6,7 +6,6 @@ from collections.abc import Awaitable, Callable
 from functools import partial
 from typing import TypeVar
 
-from bot.debates.caps import day_cap
 from bot.decisions import conversations
 from bot.decisions.answer import AnswerJson
 from bot.decisions.conversations import Earlier
@@ -18,6 +17,7 @@ from bot.engine.runtime import Runtime
 from bot.errors import BadField
 from bot.models.call import Meter, ModelError
 from bot.models.client import Models
+from bot.runs.caps import day_cap
 from bot.text.masking import mask
 from bot.text.sentences import one_line
 

@@ -10,7 +10,6 @@ from pydantic import Field
 from typing_extensions import TypedDict
 
 from bot.agents.recap import sum_up
-from bot.debates.listing import read_summary
 from bot.decisions import questions
 from bot.decisions.answer import ClaimJson
 from bot.decisions.entries import Entries, Entry, EntryJson, View
@@ -25,6 +24,7 @@ from bot.discussion.spec import ANYONE
 from bot.discussion.stored import Stored
 from bot.engine.runtime import Runtime
 from bot.errors import BadField
+from bot.runs.listing import read_summary
 from bot.text.durations import DAY, leading_duration
 from storage import runs
 

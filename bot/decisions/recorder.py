@@ -3,7 +3,6 @@
 from contextlib import aclosing, suppress
 from functools import partial
 
-from bot.debates import listing
 from bot.debates.starts import Request
 from bot.decisions import finding, recording
 from bot.decisions.recording import NewDecision
@@ -11,6 +10,7 @@ from bot.decisions.records import DecisionJson
 from bot.engine.runtime import Runtime
 from bot.errors import BadField, Missing, Refusal
 from bot.eventlog.snapshot import Snapshot
+from bot.runs import listing
 from storage import decisions
 
 

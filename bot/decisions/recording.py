@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from bot.config.config import Config
-from bot.debates import listing, starts
+from bot.debates import starts
 from bot.debates.actions import check_decider
 from bot.debates.followups import replace_earlier
 from bot.debates.starts import Request
@@ -19,6 +19,7 @@ from bot.discussion.verdicts.results import check_decision
 from bot.discussion.verdicts.verdict import Verdict
 from bot.errors import BadField, Refusal
 from bot.eventlog.transaction import Transaction
+from bot.runs import listing
 from bot.slack.incoming import Incoming
 from bot.text.masking import mask
 from bot.text.sentences import one_line

@@ -7,7 +7,6 @@ from typing import Annotated, NotRequired, cast
 from pydantic import Field
 from sqlalchemy import Connection
 
-from bot.debates.listing import read_summary
 from bot.discussion.report import moment
 from bot.discussion.run_json import (
     ActJson,
@@ -18,6 +17,7 @@ from bot.discussion.run_json import (
     VerdictJson,
     VoteJson,
 )
+from bot.runs.listing import read_summary
 from storage import citations, decisions, preferences
 from storage.decisions import WORKSPACE, DecisionRow
 

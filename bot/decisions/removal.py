@@ -10,20 +10,20 @@ from typing import Annotated
 from pydantic import Field
 from typing_extensions import TypedDict
 
-from bot.debates import listing
 from bot.debates.actions import check_decider
 from bot.debates.citations import forget_decisions
-from bot.debates.erasure import follow_news, follow_sheet, mark_erased, withdraw_doubts
-from bot.debates.rewriting import Json, class_of, recalling, reload, reworded_event, rewrite_events
 from bot.decisions.recording import SHORTEST_ID
 from bot.discussion import events as e
 from bot.discussion.asking.collection import CollectionClosed
 from bot.discussion.spec import Person
 from bot.discussion.state import State
 from bot.discussion.stored import Holds
+from bot.erasure.rewriting import Json, class_of, recalling, reload, reworded_event, rewrite_events
+from bot.erasure.words import follow_news, follow_sheet, mark_erased, withdraw_doubts
 from bot.errors import Missing, Refusal
 from bot.eventlog.codec import KIND
 from bot.eventlog.transaction import Transaction
+from bot.runs import listing
 from bot.text.copies import REMOVED
 from storage import decisions, events, posts, preferences, runs
 from storage.events import EventRow

@@ -7,8 +7,9 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from bot.debates import blockers, followups, nudges, readings, searches
-from bot.debates.caps import day_cap
+from bot.asking import readings
+from bot.blockers import nudges, open_blockers
+from bot.debates import followups, searches
 from bot.discussion import events as e
 from bot.discussion.facts.sifting import awaits_search
 from bot.discussion.kinds import kind_of
@@ -18,6 +19,7 @@ from bot.discussion.talk.waits import abandon
 from bot.engine.calls import Attempt, run_call
 from bot.engine.host import Host
 from bot.eventlog.transaction import Transaction
+from bot.runs.caps import day_cap
 from storage import runs
 from storage.errors import StorageError, Unavailable
 
@@ -146,7 +148,7 @@ class Driver:
         followups.after_step(tx, before, state, self._host.config.limits)
         searches.after_step(tx, before, state)
         if state.update_readings != before.update_readings:
-            blockers.pass_on(tx, state)
+            open_blockers.pass_on(tx, state)
             nudges.after_reading(tx, before, state)
         running = self._attempts.keys() - {attempt.call.id for attempt in done}
         fresh = bool(state.calls.keys() - running)

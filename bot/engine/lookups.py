@@ -8,7 +8,6 @@ from bot.agents.room import room_for
 from bot.agents.templates import Templates
 from bot.agents.turn_lookups import Lookup, may_look_up
 from bot.calendar.dates import whole_day
-from bot.debates.doubts import doubts_on
 from bot.discussion import events as e
 from bot.discussion.facts.search import may_search
 from bot.discussion.facts.sheet import read_sources
@@ -21,6 +20,7 @@ from bot.engine.host import Host
 from bot.lookups import passages
 from bot.lookups.calculator import Calculator
 from bot.lookups.sql import BadFormula
+from bot.premises.doubts import doubts_on
 from bot.slack.markup import clip
 from bot.text.masking import mask
 from bot.text.sentences import one_line

@@ -11,8 +11,9 @@ from itertools import cycle, islice
 from typing import Any
 
 from bot.agents.poll import poll
+from bot.asking import answers
 from bot.config.config import Limits
-from bot.debates import answers, starts
+from bot.debates import starts
 from bot.discussion.asking.collecting import invite
 from bot.discussion.persona import Persona
 from bot.discussion.report import full_report

@@ -8,9 +8,9 @@ from bot.agents.intent import RecordDetails
 from bot.agents.prompt_parts import PromptPart
 from bot.agents.templates import Templates
 from bot.agents.transcript import topic_part
+from bot.asking.answers import requests_to
 from bot.debates import own_words
 from bot.debates.actions import check_decider
-from bot.debates.answers import requests_to
 from bot.debates.starts import Request
 from bot.decisions.recording import NewDecision
 from bot.discussion.kinds import kind_of

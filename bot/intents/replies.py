@@ -8,7 +8,6 @@ from functools import partial
 from bot.agents.intent import RecapDetails, summarise
 from bot.debates.actions import check_decider
 from bot.debates.briefs import NO_BRIEF, show_brief
-from bot.debates.visible_runs import read_visible
 from bot.decisions import questions
 from bot.decisions.recap import MOST_SECONDS, USUAL_SECONDS
 from bot.discussion.spec import Place
@@ -18,6 +17,7 @@ from bot.eventlog.inbox import InboxItem
 from bot.eventlog.offers import Offer
 from bot.eventlog.transaction import Transaction, new_id
 from bot.intents.asked import NO_MODEL, Asked
+from bot.runs.visible_runs import read_visible
 from bot.server.inbox import Private, Reply
 from bot.server.server import Server
 from bot.slack.markup import escape

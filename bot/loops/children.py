@@ -6,7 +6,7 @@ from functools import partial
 
 from bot.clock import Clock
 from bot.config.config import Config
-from bot.debates import starts, team_settings
+from bot.debates import starts
 from bot.debates.messages import is_root_deleted
 from bot.debates.starts import Request
 from bot.discussion.events import Located
@@ -27,6 +27,7 @@ from bot.slack.errors import Refused, Unclear
 from bot.slack.incoming import thread_of
 from bot.slack.markup import clip
 from bot.slack.workspace import Workspace
+from bot.team import team_settings
 from bot.text.flags import join_list
 from bot.text.masking import mask
 from storage import messages, preferences

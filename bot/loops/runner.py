@@ -8,7 +8,6 @@ from functools import partial
 from typing import Any, Literal, NamedTuple
 
 from bot import webhook
-from bot.debates.caps import day_cap
 from bot.debates.messages import is_root_deleted
 from bot.discussion.state import State
 from bot.engine.scheduler import fire_due
@@ -25,6 +24,7 @@ from bot.loops.starts import loop_tool
 from bot.loops.state import LoopState
 from bot.loops.steps import next_deadline, next_move, tokens_left
 from bot.retry import retry_unavailable
+from bot.runs.caps import day_cap
 from bot.server.server import Server
 from bot.slack.posts import Post
 from bot.slack.render.blocks import Draft

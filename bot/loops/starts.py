@@ -8,7 +8,6 @@ from functools import partial
 from typing import Any
 
 from bot.config.config import Config
-from bot.debates import team_settings
 from bot.engine.runtime import Runtime
 from bot.errors import BadField, Refusal, refusal_as
 from bot.eventlog.snapshot import Snapshot
@@ -20,6 +19,7 @@ from bot.loops.definition.inputs import resolve_inputs
 from bot.loops.definition.people import Personas, approver_id, check_panel, persona_id, responder_id
 from bot.loops.definition.templates import Scope, render, scope
 from bot.loops.state import LoopState
+from bot.team import team_settings
 from bot.text.masking import mask
 from bot.tools.tool import LOOP, Tool, ToolContext, ToolError
 from storage import loops, preferences, runs, schedules

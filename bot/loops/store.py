@@ -8,11 +8,10 @@ from typing import Any
 
 from pydantic import TypeAdapter
 
-from bot.debates.listing import as_page, whole_id
-from bot.debates.rewriting import rewrite_events
 from bot.discussion.events import StopRequested
 from bot.discussion.kinds.loop_question import headline
 from bot.discussion.usage import Usage
+from bot.erasure.rewriting import rewrite_events
 from bot.eventlog.codec import event_row, fields_of
 from bot.eventlog.log import EventLog
 from bot.eventlog.snapshot import Snapshot
@@ -23,6 +22,7 @@ from bot.loops.definition.loop import AskNode, InputNode
 from bot.loops.posts import called_for
 from bot.loops.report import phrase, report, summary
 from bot.loops.state import LoopState, fold
+from bot.runs.listing import as_page, whole_id
 from storage import events, loops, runs
 from storage.events import EventRow
 from storage.loops import KIND

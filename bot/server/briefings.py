@@ -1,7 +1,7 @@
 """Has the leader ask where the briefings that an earlier release stored may be used."""
 
-from bot.debates import briefings
 from bot.server.server import Server
+from bot.team import briefings
 
 
 def register(server: Server) -> None:

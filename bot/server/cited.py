@@ -4,12 +4,12 @@ from collections.abc import Collection, Mapping, Sequence
 from functools import partial
 
 from bot.debates import citations as following
-from bot.debates.erasure import follow_topic
 from bot.debates.messages import message_key
 from bot.debates.searches import any_message
 from bot.discussion.facts.sources import Excerpt, Source, linked_message
 from bot.discussion.state import State
 from bot.engine.runtime import Runtime
+from bot.erasure.words import follow_topic
 from bot.eventlog.snapshot import Snapshot
 from bot.slack.api import Json
 from bot.slack.errors import OPERATOR_CAN_FIX, Refused

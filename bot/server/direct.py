@@ -4,8 +4,9 @@ import asyncio
 from collections.abc import Sequence
 from functools import partial
 
-from bot.debates import answers, own_words
-from bot.debates.answers import Request
+from bot.asking import answers
+from bot.asking.answers import Request
+from bot.debates import own_words
 from bot.debates.messages import message_key
 from bot.discussion.asking.collection import AnswerWritten, Collection, Sent, counts
 from bot.discussion.state import State

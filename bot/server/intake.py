@@ -3,7 +3,7 @@
 import asyncio
 from functools import partial
 
-from bot.debates.answers import requests_to
+from bot.asking.answers import requests_to
 from bot.debates.messages import give_up, message_key, store_deletion, store_message
 from bot.decisions.desk import DecisionDesk
 from bot.decisions.record_messages import follow_deletion, follow_edit

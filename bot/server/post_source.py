@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from functools import partial
 
-from bot.debates import nudges
+from bot.blockers import nudges
 from bot.debates.messages import give_up, message_key, store_deletion
 from bot.discussion import events as e
 from bot.discussion.kinds import kind_of

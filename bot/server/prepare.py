@@ -7,7 +7,6 @@ from functools import partial
 from typing import TypeVar
 
 from bot.clock import Clock
-from bot.debates import team_settings
 from bot.decisions.recall import recall
 from bot.discussion import events as e
 from bot.discussion.request import check_crowd
@@ -21,6 +20,7 @@ from bot.retry import backoff, retry_unavailable
 from bot.slack.errors import AppMisconfigured, Refused, Unclear, explain
 from bot.slack.pacing import Priority, priority
 from bot.slack.workspace import Workspace
+from bot.team import team_settings
 from storage import preferences, schedules
 
 logger = logging.getLogger(__name__)

@@ -3,13 +3,13 @@
 from functools import partial
 from zoneinfo import ZoneInfo
 
-from bot.debates.blockers import written_in
-from bot.debates.erasure import mark_erased
+from bot.blockers.open_blockers import written_in
 from bot.debates.messages import message_key
 from bot.decisions import recap, recap_words
 from bot.decisions.entries import FixedView
 from bot.decisions.recap import Recap
 from bot.discussion.stored import Stored
+from bot.erasure.words import mark_erased
 from bot.eventlog.log import EventLog
 from bot.eventlog.transaction import Transaction, new_id
 from bot.server.post_source import NOT_ERASED

@@ -8,7 +8,6 @@ from zoneinfo import ZoneInfo
 
 from bot.calendar.days import find_zone
 from bot.calendar.schedule import Schedule, make_schedule
-from bot.debates.visible_runs import read_visible
 from bot.decisions import recap, recap_words
 from bot.decisions.entries import FixedView
 from bot.decisions.recap import Period, Recap
@@ -20,6 +19,7 @@ from bot.errors import Refusal
 from bot.eventlog.inbox import InboxItem
 from bot.eventlog.snapshot import Snapshot
 from bot.eventlog.transaction import Transaction
+from bot.runs.visible_runs import read_visible
 from bot.server import recap_posts
 from bot.slack.errors import AppMisconfigured
 from bot.slack.pacing import Priority, priority

@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from functools import partial
 
-from bot.debates.erasure import erase_transcript, mark_erased
 from bot.decisions import conversations
 from bot.engine.runtime import Runtime
+from bot.erasure.words import erase_transcript, mark_erased
 from bot.eventlog.codec import KIND
 from bot.eventlog.transaction import Transaction
 from bot.text.durations import DAY

@@ -6,8 +6,9 @@ from datetime import datetime
 from functools import partial
 from zoneinfo import ZoneInfo
 
+from bot.blockers import open_blockers
 from bot.config.config import Config
-from bot.debates import blockers, starts
+from bot.debates import starts
 from bot.discussion.spec import Recap, Standup
 from bot.discussion.state import State
 from bot.engine.scheduler import fire_due
@@ -84,7 +85,7 @@ def _open(tx: Transaction, config: Config, entry: StoredStandup, slot: float | N
     before = schedules.last_run(tx.db, entry.row.number)
     schedules.record(tx.db, entry.row.number, slot, tx.now, "running", run_id=state.id)
     if before:
-        blockers.pass_on(tx, tx.load(before))
+        open_blockers.pass_on(tx, tx.load(before))
     return state
 
 

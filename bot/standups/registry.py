@@ -7,7 +7,7 @@ from datetime import date, datetime
 from bot.calendar.days import parse_dates, spoken_dates
 from bot.calendar.schedule import Schedule
 from bot.config.config import Config
-from bot.debates import starts, team_settings
+from bot.debates import starts
 from bot.debates.starts import Request
 from bot.discussion.events import Ended, StopRequested
 from bot.discussion.persona import Persona
@@ -27,6 +27,7 @@ from bot.standups.plan import (
     revised_schedule,
     today_in,
 )
+from bot.team import team_settings
 from bot.text.flags import join_list, split_list, unquote
 from bot.text.typos import nearest
 from storage import schedules

@@ -8,8 +8,6 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from bot.debates.caps import day_cap
-from bot.debates.news import channel_of, news_in, unchecked_news
 from bot.discussion import events as e
 from bot.discussion.persona import Persona
 from bot.discussion.premises import reasons
@@ -21,7 +19,9 @@ from bot.eventlog.snapshot import Snapshot
 from bot.eventlog.transaction import NEWS_DELAY, Transaction
 from bot.models.call import Meter, ModelError
 from bot.models.provider import DEFAULT
+from bot.premises.news import channel_of, news_in, unchecked_news
 from bot.retry import backoff
+from bot.runs.caps import day_cap
 from bot.slack.errors import SlackError
 from bot.slack.posts import CARD
 from bot.text.durations import DAY

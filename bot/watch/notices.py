@@ -5,7 +5,6 @@ from collections.abc import Collection, Mapping, Sequence
 from functools import partial
 from typing import Final
 
-from bot.debates.news import channel_of
 from bot.discussion import events as e
 from bot.discussion.facts.sheet import cited
 from bot.discussion.premises.doubts import every_doubt, open_doubts
@@ -14,6 +13,7 @@ from bot.discussion.windows import when_awake
 from bot.engine.runtime import Runtime
 from bot.eventlog.snapshot import Snapshot
 from bot.eventlog.transaction import Transaction, new_id
+from bot.premises.news import channel_of
 from bot.slack.delivery import Rendered
 from bot.slack.render.doubts import Item, notice
 from bot.slack.workspace import Workspace

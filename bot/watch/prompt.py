@@ -9,7 +9,6 @@ from bot.agents.output import Form, Many, Output
 from bot.agents.prompt_parts import Priority, PromptPart
 from bot.agents.task import Task
 from bot.agents.templates import Templates
-from bot.debates.news import News
 from bot.discussion.blockers.events import checksum
 from bot.discussion.premises import reasons
 from bot.discussion.premises.doubts import MOST_PREMISES, PREMISE_WIDTH, watched_premises
@@ -17,6 +16,7 @@ from bot.discussion.premises.events import Pointer, PremisesRead
 from bot.discussion.report import moment
 from bot.discussion.state import State
 from bot.discussion.verdicts.brief import Claim
+from bot.premises.news import News
 from bot.text.limit import Limit
 from bot.text.passages import passages
 from bot.text.sentences import clip, one_line

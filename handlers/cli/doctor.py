@@ -12,12 +12,12 @@ from bot.clock import Clock
 from bot.config.config import Config
 from bot.config.file import load_config
 from bot.config.settings import Settings, load_settings
-from bot.debates.team_settings import check_writable
 from bot.discussion.persona import models_of
 from bot.errors import Refusal
 from bot.models.call import Meter, ModelError, Prompt, ToolSpec
 from bot.models.client import Models
 from bot.server.presence import is_served
+from bot.team.team_settings import check_writable
 from bot.tools.servers import McpConnection
 from handlers.cli import shell
 from handlers.cli.terminal import Terminal, loading

@@ -171,7 +171,7 @@ async def cancel(run_id: RunId, workspace: Workspace = None, as_json: AsJson = F
 def _personas() -> "Personas":
     from bot.config.file import load_config
     from bot.config.settings import load_settings
-    from bot.debates.team_settings import peek_personas
+    from bot.team.team_settings import peek_personas
     from storage.errors import StorageError
 
     settings = load_settings()

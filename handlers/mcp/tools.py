@@ -9,10 +9,10 @@ from typing import Any
 import anyio
 from pydantic import BaseModel, Field
 
-from bot.debates.listing import Filters
 from bot.decisions.filters import machine_zone
 from bot.decisions.finding import Search
 from bot.errors import Refusal
+from bot.runs.listing import Filters
 from bot.sources.given import Attachment, attachment
 from bot.text.durations import DAY
 from handlers.service import STOP_SECONDS, Debate, Json, NewDebate, Service

@@ -10,7 +10,7 @@ from typing import Any, cast
 
 from bot.config.file import load_config
 from bot.config.settings import Settings
-from bot.debates import actions, listing, team_settings
+from bot.debates import actions
 from bot.debates.briefs import newest_brief
 from bot.debates.starts import Request
 from bot.decisions import finding, importing, questions, recap_words, recorder, removal
@@ -30,9 +30,11 @@ from bot.loops import store as loop_runs
 from bot.loops.definition.file import load_loop
 from bot.models.call import Progress
 from bot.retry import retry_unavailable
+from bot.runs import listing
 from bot.standups import firing
 from bot.standups import registry as standups
 from bot.standups.report import standup_report
+from bot.team import team_settings
 from handlers.service import Debate, Json, NewDebate, StandupAction, check_expectation
 
 

@@ -6,9 +6,10 @@ from typing import cast
 
 from slack_bolt.async_app import AsyncApp
 
-from bot.debates import answers, blockers, readings
-from bot.debates.answers import Request
-from bot.debates.consent import open_check
+from bot.asking import answers, readings
+from bot.asking.answers import Request
+from bot.asking.consent import open_check
+from bot.blockers import open_blockers
 from bot.discussion.asking.collection import CONSENT, OBJECTION, Excuse
 from bot.discussion.spec import MAX_OPTION
 from bot.discussion.state import State
@@ -137,11 +138,11 @@ async def _show_updates(server: Server, click: Click) -> None:
 
 async def _ask_for_blockers(server: Server, click: Click) -> None:
     by, state = await server.workspace.people.checked(click.user), await server.runtime.log.state(click.run)
-    await open_form(server, click.trigger, clear_form(state, blockers.clearable(state, by)))
+    await open_form(server, click.trigger, clear_form(state, open_blockers.clearable(state, by)))
 
 
 async def _clear(server: Server, form: Submission) -> None:
     by = await server.workspace.people.checked(form.user)
     await server.runtime.log.write(
-        lambda tx: blockers.clear(tx, form.about["run"], by, form.values["blockers"])
+        lambda tx: open_blockers.clear(tx, form.about["run"], by, form.values["blockers"])
     )

@@ -4,7 +4,8 @@ import re
 
 from slack_bolt.async_app import AsyncApp
 
-from bot.debates import briefs, open_questions
+from bot.asking import open_questions
+from bot.debates import briefs
 from bot.errors import Refusal
 from bot.server.server import Server
 from bot.slack.render.open_question import whom_form

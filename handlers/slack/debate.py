@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from slack_bolt.async_app import AsyncAck, AsyncApp
 
-from bot.debates import starts, team_settings
+from bot.debates import starts
 from bot.debates.starts import Request
 from bot.discussion.request import DEFAULT_PANEL, REVIEW_PANEL, new_persona
 from bot.errors import BadField, Refusal
@@ -18,6 +18,7 @@ from bot.slack.pacing import Priority, priority
 from bot.slack.render.blocks import Block
 from bot.slack.render.forms import debate_form
 from bot.slack.render.notices import debate_help
+from bot.team import team_settings
 from bot.text.flags import join_list
 from handlers.slack import offers
 from handlers.slack.answers import (

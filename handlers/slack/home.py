@@ -6,7 +6,7 @@ import logging
 from slack_bolt.async_app import AsyncApp
 
 from bot.debates import actions
-from bot.debates.visible_runs import VisibleRuns, read_visible
+from bot.runs.visible_runs import VisibleRuns, read_visible
 from bot.server.server import Server
 from bot.slack.api import Json
 from bot.slack.errors import UPDATE_THE_APP, Refused, SlackError

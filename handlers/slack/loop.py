@@ -6,7 +6,6 @@ from dataclasses import replace
 
 from slack_bolt.async_app import AsyncApp
 
-from bot.debates import team_settings
 from bot.errors import BadField, Refusal
 from bot.loops import actions, registry, starts
 from bot.loops.definition.inputs import coerce, split_pairs
@@ -14,6 +13,7 @@ from bot.loops.definition.loop import AskNode
 from bot.loops.form import FIELD, catalog, start_form
 from bot.loops.posts import ACTION
 from bot.server.server import Server
+from bot.team import team_settings
 from handlers.slack.answers import Answer, on_click, on_submit, open_form
 from handlers.slack.payloads import Click, Command, Submission
 

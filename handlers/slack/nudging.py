@@ -4,8 +4,8 @@ import re
 
 from slack_bolt.async_app import AsyncApp
 
-from bot.debates import nudges
-from bot.debates.nudges import GONE, Subject
+from bot.blockers import nudges
+from bot.blockers.nudges import GONE, Subject
 from bot.discussion.blockers import updates
 from bot.discussion.blockers.nudges import teammate
 from bot.discussion.blockers.updates import OpenBlocker

@@ -6,7 +6,6 @@ from functools import partial
 
 from slack_bolt.async_app import AsyncApp
 
-from bot.debates import team_settings
 from bot.decisions.questions import MAX_QUESTION
 from bot.decisions.recording import split_typed
 from bot.errors import BadField, Refusal, refusal_as
@@ -23,6 +22,7 @@ from bot.slack.render.forms import debate_form
 from bot.slack.render.records import record_form
 from bot.standups import commands, registry
 from bot.standups.form import group_handles, standup_form
+from bot.team import team_settings
 from bot.text.flags import split_settings
 from handlers.slack.answers import on_click, open_form
 from handlers.slack.payloads import Click, Submission

@@ -4,12 +4,13 @@ import re
 
 from slack_bolt.async_app import AsyncApp
 
-from bot.debates import actions, doubts
-from bot.debates.news import channel_of
+from bot.debates import actions
 from bot.errors import Refusal
 from bot.eventlog.transaction import Transaction
+from bot.premises.news import channel_of
 from bot.server.server import Server
 from bot.slack.render.doubts import premises_form
+from bot.watch import answers
 from handlers.slack.answers import on_click, on_submit, open_form
 from handlers.slack.payloads import Click, Submission
 
@@ -31,11 +32,11 @@ async def _answer(server: Server, click: Click) -> None:
     def act(tx: Transaction) -> None:
         match click.action:
             case "reopen_doubted":
-                doubts.reopen(tx, click.run, by, server.runtime.config.limits)
+                answers.reopen(tx, click.run, by, server.runtime.config.limits)
             case "premise_held":
-                doubts.say_it_holds(tx, click.run, int(click.ref), by)
+                answers.say_it_holds(tx, click.run, int(click.ref), by)
             case "unwatch":
-                doubts.stop_watching(tx, click.run, by)
+                answers.stop_watching(tx, click.run, by)
 
     await log.write(act)
 
@@ -50,7 +51,7 @@ async def _ask_for_premises(server: Server, click: Click) -> None:
 async def _save(server: Server, form: Submission) -> None:
     by, about = await server.workspace.people.checked(form.user), form.about
     await server.runtime.log.write(
-        lambda tx: doubts.set_premises(
+        lambda tx: answers.set_premises(
             tx, about["run"], about["ref"], by, form.text("premises"), about["seen"]
         )
     )

@@ -9,8 +9,8 @@ from aiohttp import web
 from slack_bolt.adapter.aiohttp import to_aiohttp_response, to_bolt_request
 from slack_bolt.async_app import AsyncApp
 
-from bot.debates import listing
 from bot.errors import Refusal
+from bot.runs import listing
 from bot.server.server import Server
 from handlers.web import access, problems, site
 from handlers.web.api import decisions as decisions_api

@@ -6,10 +6,10 @@ from functools import partial
 from aiohttp import web
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector, generate_latest
 
-from bot.debates import ledger, listing
 from bot.discussion.state import State
 from bot.engine.runtime import Runtime
 from bot.engine.status_changes import StatusChanges
+from bot.runs import ledger, listing
 
 _RUN_BUCKETS = (5, 10, 20, 40, 80, 160, 600, 3600, 14_400, 86_400)
 _CALL_BUCKETS = (0.5, 1, 2, 4, 8, 16, 32, 64, 180)

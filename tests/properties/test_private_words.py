@@ -7,8 +7,8 @@ from itertools import count
 from hypothesis import Phase, example, given, settings
 from hypothesis import strategies as st
 
-from bot.debates.visible_runs import VisibleRuns, read_visible
 from bot.eventlog.inbox import InboxItem, Where
+from bot.runs.visible_runs import VisibleRuns, read_visible
 from tests.stories.conftest import office, transport  # noqa: F401
 from tests.stories.test_recording import recorded
 from tests.support.log import whole_log

@@ -7,10 +7,10 @@ from pathlib import Path
 
 from sqlalchemy import select
 
-from bot.debates import listing
 from bot.decisions.records import records
 from bot.discussion.report import full_report
 from bot.loops import store
+from bot.runs import listing
 from bot.standups import registry
 from bot.standups.report import standup_report
 from handlers.playground.workspace import Conversation

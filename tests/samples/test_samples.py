@@ -5,8 +5,8 @@ from collections import Counter
 
 import pytest
 
-from bot.debates.paraphrases import WITHDRAWN
 from bot.engine.runtime import Runtime
+from bot.erasure.paraphrases import WITHDRAWN
 from storage import runs, schema, search
 from storage.backup import restore
 from tests.samples.sample import ALL, put_slack_state, samples, shown

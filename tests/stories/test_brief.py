@@ -5,7 +5,7 @@ import io
 from docx import Document
 
 from bot.agents.judge_plan import PLAN
-from bot.debates.erasure import erase_transcript
+from bot.erasure.words import erase_transcript
 from handlers.playground.text import visible
 from tests.support.office import ALEX, GENERAL, KIM, LEADS, SAM, TOPIC
 from tests.support.panel import amended

@@ -6,11 +6,11 @@ from dataclasses import replace
 
 from bot.config.config import Config
 from bot.config.settings import Settings
-from bot.debates import listing
 from bot.discussion.report import full_report
 from bot.discussion.state import World
 from bot.discussion.steps import next_deadline, next_events
 from bot.models.provider import DEFAULT, Provider
+from bot.runs import listing
 from handlers.app import MANIFEST, connected_to, running
 from handlers.playground.server import Playground
 from handlers.playground.text import visible

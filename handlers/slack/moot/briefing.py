@@ -4,12 +4,12 @@ from contextlib import suppress
 
 from slack_bolt.async_app import AsyncApp
 
-from bot.debates import briefings, team_settings
 from bot.errors import BadField, Refusal
 from bot.eventlog.transaction import Transaction
 from bot.server.prepare import store_channel_name
 from bot.server.server import Server
 from bot.slack.render.briefing import EVERYWHERE, PICK, briefing_notice, channel_form
+from bot.team import briefings, team_settings
 from handlers.slack.answers import on_click, on_submit, open_form
 from handlers.slack.payloads import Click, Submission
 

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Callable
 
-from bot.debates import team_settings
 from bot.discussion.request import slack_id
 from bot.discussion.spec import Person, Place
 from bot.errors import Refusal
@@ -12,6 +11,7 @@ from bot.flags import FLAGS
 from bot.server.prepare import check_decider, store_channel_name
 from bot.server.server import Server
 from bot.slack.markup import clip
+from bot.team import team_settings
 from bot.text.flags import split_settings, unquote
 from bot.text.masking import mask
 from bot.text.typos import nearest

@@ -3,13 +3,14 @@
 from collections.abc import Callable
 from typing import TypeVar
 
-from bot.debates import actions, ledger
-from bot.debates.visible_runs import VisibleRuns, read_visible
+from bot.debates import actions
 from bot.decisions.questions import check_question
 from bot.discussion.state import State
 from bot.discussion.verdicts.harvest import may_stop
 from bot.errors import Refusal
 from bot.eventlog.inbox import InboxItem, Where
+from bot.runs import ledger
+from bot.runs.visible_runs import VisibleRuns, read_visible
 from bot.server.server import Server
 from bot.slack.markup import clip
 from bot.slack.render import entries, lists

@@ -2,7 +2,6 @@
 
 import asyncio
 
-from bot.debates import briefings, team_settings
 from bot.errors import Refusal
 from bot.eventlog.snapshot import Snapshot
 from bot.eventlog.transaction import Transaction
@@ -12,6 +11,7 @@ from bot.slack.render.briefing import briefing_notice
 from bot.slack.render.notices import persona_list
 from bot.slack.render.words import count
 from bot.standups import registry
+from bot.team import briefings, team_settings
 from bot.text.flags import unquote
 from bot.text.typos import nearest
 from handlers.slack.answers import Answer

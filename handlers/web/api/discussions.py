@@ -13,7 +13,7 @@ from pydantic import Field
 from typing_extensions import TypedDict
 
 from bot.config.config import ScopedToken
-from bot.debates import actions, listing, starts
+from bot.debates import actions, starts
 from bot.debates.briefs import newest_brief
 from bot.debates.messages import MAX_TEXT, store_web_message
 from bot.discussion.report import full_report
@@ -25,6 +25,7 @@ from bot.engine.runtime import Runtime
 from bot.errors import Missing, Refusal
 from bot.eventlog.snapshot import Snapshot
 from bot.eventlog.transaction import Transaction
+from bot.runs import listing
 from handlers.web import stream
 from handlers.web.api.operation import Operation, Query
 from handlers.web.api.start import Start, StrictModel

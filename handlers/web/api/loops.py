@@ -9,13 +9,14 @@ from aiohttp import web
 from pydantic import Field
 from typing_extensions import TypedDict
 
-from bot.debates import listing, team_settings
 from bot.discussion.run_json import Moment, UsageJson
 from bot.errors import BadField
 from bot.eventlog.transaction import Transaction
 from bot.loops import actions, registry, starts, store
 from bot.loops.definition.file import parse_loop
 from bot.loops.definition.reader import Invalid
+from bot.runs import listing
+from bot.team import team_settings
 from handlers.web.api.discussions import KEY, BlockQuery, key_parts
 from handlers.web.api.operation import Operation, Query
 from handlers.web.api.start import StrictModel

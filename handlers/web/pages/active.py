@@ -4,8 +4,8 @@ from typing import Any
 
 from aiohttp import web
 
-from bot.debates import listing
 from bot.eventlog.snapshot import Snapshot
+from bot.runs import listing
 from handlers.web.pages import transcript
 from handlers.web.pages.page import Page, render
 from handlers.web.site import runtime_of

@@ -8,12 +8,12 @@ from typing import get_args
 from aiohttp import web
 
 from bot.calendar.dates import day_in
-from bot.debates.listing import channel_names
 from bot.decisions import answer, questions, recorder, removal
 from bot.decisions.filters import zone_named
 from bot.decisions.finding import DecisionsJson, Search, decisions_page
 from bot.discussion.run_json import Standing
 from bot.errors import BadField, Refusal
+from bot.runs.listing import channel_names
 from handlers.web.api.decisions import RecordBody
 from handlers.web.api.discussions import key_parts
 from handlers.web.inputs import read_form, read_query

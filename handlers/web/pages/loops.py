@@ -7,8 +7,6 @@ from typing import Any
 
 from aiohttp import web
 
-from bot.debates import listing
-from bot.debates.ledger import ledger_of
 from bot.discussion.report import report as discussion_report
 from bot.discussion.state import State
 from bot.discussion.verdicts.state import Ruling
@@ -16,6 +14,8 @@ from bot.eventlog.snapshot import Snapshot
 from bot.loops import actions, registry, store
 from bot.loops.definition.loop import Loop
 from bot.loops.report import node_states, report
+from bot.runs import listing
+from bot.runs.ledger import ledger_of
 from handlers.web.api.loops import LoopRunsQuery
 from handlers.web.inputs import read_query
 from handlers.web.pages import transcript

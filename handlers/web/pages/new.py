@@ -8,11 +8,13 @@ from typing import Any
 from aiohttp import web
 from multidict import MultiDict
 
-from bot.debates import listing, starts, team_settings
+from bot.debates import starts
 from bot.discussion.patterns import PATTERNS
 from bot.errors import Refusal
 from bot.eventlog.snapshot import Snapshot
 from bot.flags import FLAGS
+from bot.runs import listing
+from bot.team import team_settings
 from handlers.web.api.discussions import start_once
 from handlers.web.api.start import Start
 from handlers.web.inputs import read_form

@@ -7,8 +7,8 @@ from typing import Any
 
 from aiohttp import web
 
-from bot.debates import ledger, listing
 from bot.eventlog.snapshot import Snapshot
+from bot.runs import ledger, listing
 from handlers.web.pages.page import Page, render
 from handlers.web.site import runtime_of
 

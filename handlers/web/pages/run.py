@@ -7,9 +7,7 @@ from typing import Any
 
 from aiohttp import web
 
-from bot.debates import listing
 from bot.debates.briefs import brief_file, newest_brief
-from bot.debates.ledger import ledger_of
 from bot.decisions.phrases import deed
 from bot.discussion.asking.collecting import attendance
 from bot.discussion.blockers.updates import blockers
@@ -21,6 +19,8 @@ from bot.discussion.verdicts.memo import brief_markdown
 from bot.discussion.verdicts.verdict import Verdict, lists, paragraphs
 from bot.errors import Refusal
 from bot.eventlog.snapshot import Snapshot
+from bot.runs import listing
+from bot.runs.ledger import ledger_of
 from bot.slack.render.words import option_name
 from bot.text.markdown import parse
 from handlers.web.api.discussions import MessageBody, named_run, say, stop_named_run

@@ -6,9 +6,10 @@ from zoneinfo import ZoneInfo, available_timezones
 
 from aiohttp import web
 
-from bot.debates import listing, team_settings
 from bot.discussion.run_json import Status
 from bot.eventlog.snapshot import Snapshot
+from bot.runs import listing
+from bot.team import team_settings
 from handlers.web.inputs import read_query
 from handlers.web.pages.page import Page, paging, render
 from handlers.web.site import runtime_of

@@ -9,9 +9,9 @@ from aiohttp import web
 from aiohttp.typedefs import Handler
 
 from bot.calendar.days import spoken_dates
-from bot.debates.listing import channel_names
 from bot.errors import BadField, Refusal, refusal_as
 from bot.eventlog.snapshot import Snapshot
+from bot.runs.listing import channel_names
 from bot.slack.errors import SlackError
 from bot.standups.form import shown_when
 from bot.standups.plan import SWITCHES, StandupPlan

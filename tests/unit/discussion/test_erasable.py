@@ -6,9 +6,9 @@ from typing import Annotated, Any, Literal, get_args, get_origin
 import pytest
 from pydantic import JsonValue
 
-from bot.debates.rewriting import EVENTS, field_types, reworded
 from bot.discussion import events as discussion
 from bot.discussion.stored import Holds, Kept, Prose, Stored
+from bot.erasure.rewriting import EVENTS, field_types, reworded
 from bot.loops import events as loop
 
 

@@ -9,10 +9,10 @@ import pytest
 from benchmarks import made_up, premises
 from bot.config.config import Config
 from bot.config.settings import Settings
-from bot.debates.news import unchecked_news
 from bot.discussion.premises.doubts import every_doubt
 from bot.engine.runtime import Runtime
 from bot.models.provider import DEFAULT, Provider
+from bot.premises.news import unchecked_news
 from bot.watch import likely
 from bot.watch.checks import Checks
 from tests.support.databases import create_if_missing, database_url

@@ -10,11 +10,18 @@ from functools import cache, partial
 from types import UnionType
 from typing import Annotated, Any
 
-from bot.debates.blockers import pass_on
-from bot.debates.lookups import erase_lookups
-from bot.debates.news import news_in
-from bot.debates.paraphrases import remove_paraphrases, takes_back
-from bot.debates.rewriting import (
+from bot.blockers.open_blockers import pass_on
+from bot.discussion import events as e
+from bot.discussion.facts.calculations import Calculation
+from bot.discussion.facts.sheet import fact_sheet
+from bot.discussion.kinds.loop_question import ASKED_AGAIN
+from bot.discussion.loop_outcomes import Ended
+from bot.discussion.spec import APPROVE
+from bot.discussion.state import State
+from bot.discussion.stored import Holds
+from bot.erasure.lookups import erase_lookups
+from bot.erasure.paraphrases import remove_paraphrases, takes_back
+from bot.erasure.rewriting import (
     Json,
     class_of,
     is_original,
@@ -24,18 +31,11 @@ from bot.debates.rewriting import (
     reworded_event,
     rewrite_events,
 )
-from bot.debates.topics import change_topics
-from bot.discussion import events as e
-from bot.discussion.facts.calculations import Calculation
-from bot.discussion.facts.sheet import fact_sheet
-from bot.discussion.kinds.loop_question import ASKED_AGAIN
-from bot.discussion.loop_outcomes import Ended
-from bot.discussion.spec import APPROVE
-from bot.discussion.state import State
-from bot.discussion.stored import Holds
+from bot.erasure.topics import change_topics
 from bot.eventlog.codec import KIND, text_key
 from bot.eventlog.snapshot import Snapshot
 from bot.eventlog.transaction import NEWS_DELAY, Transaction
+from bot.premises.news import news_in
 from bot.slack.posts import CARD, NOTES, Post
 from bot.text.copies import Copies
 from bot.text.sentences import one_line

@@ -2,13 +2,13 @@
 
 from hashlib import sha256
 
-from bot.debates.team_settings import stored_persona
 from bot.discussion.persona import Persona
 from bot.discussion.spec import Person
 from bot.errors import Refusal
 from bot.eventlog.snapshot import Snapshot
 from bot.eventlog.transaction import Transaction
 from bot.slack.render.briefing import briefing_notice
+from bot.team.team_settings import stored_persona
 from storage import preferences
 
 

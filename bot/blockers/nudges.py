@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from bot.debates import blockers
+from bot.blockers import open_blockers
 from bot.discussion.blockers import nudges, updates
 from bot.discussion.blockers.events import Nudged, NudgeDone
 from bot.discussion.blockers.updates import OpenBlocker
@@ -45,7 +45,7 @@ class Subject:
     @classmethod
     def shown_in(cls, snapshot: Snapshot, one: OpenBlocker) -> "Subject":
         """Trace an open blocker back to the standup in which it was written."""
-        if (run_id := blockers.written_in(snapshot, one.blocker.key)) is None:
+        if (run_id := open_blockers.written_in(snapshot, one.blocker.key)) is None:
             raise Refusal(GONE)
         return cls.of(snapshot, run_id, nudges.name_of(snapshot.load(run_id), one))
 
@@ -75,7 +75,7 @@ def after_reading(tx: Transaction, before: State, state: State) -> None:
         if (earlier := before.update_readings.get(user)) == reading:
             continue
         settled = {*reading.settled} ^ {*(earlier.settled if earlier else ())}
-        blockers.redraw_nudges(tx, [state.carried[one].key for one in settled if one in state.carried])
+        open_blockers.redraw_nudges(tx, [state.carried[one].key for one in settled if one in state.carried])
         if earlier:
             # While its edit was unread, a blocker had no words, and a nudge that was due was not sent.
             tx.redraw(state, ["nudge"])
@@ -107,5 +107,5 @@ def finish(tx: Transaction, subject: Subject, by: Person) -> None:
         return tx.redraw(subject.standup, ["nudge"])
     tx.append(subject.standup, NudgeDone(blocker=subject.name, by=by))
     for standup in subject.latest:
-        blockers.strike_out(tx, standup, [subject.said])
+        open_blockers.strike_out(tx, standup, [subject.said])
     return None

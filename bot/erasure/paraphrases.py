@@ -6,7 +6,11 @@ No search finds a paraphrase, so all of it goes. Ballots and the decision stay.
 import re
 from collections import Counter
 
-from bot.debates.rewriting import (
+from bot.discussion.events import LookedUp
+from bot.discussion.state import State
+from bot.discussion.stored import Holds
+from bot.discussion.verdicts.verdict import Verdict
+from bot.erasure.rewriting import (
     Json,
     class_of,
     field_types,
@@ -15,10 +19,6 @@ from bot.debates.rewriting import (
     reworded_event,
     rewrite_events,
 )
-from bot.discussion.events import LookedUp
-from bot.discussion.state import State
-from bot.discussion.stored import Holds
-from bot.discussion.verdicts.verdict import Verdict
 from bot.eventlog.codec import text_key
 from bot.eventlog.transaction import Transaction
 from bot.slack.posts import Post

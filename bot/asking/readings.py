@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
+from bot.asking.consent import hand_on_objections
 from bot.config.config import Limits
-from bot.debates.consent import hand_on_objections
 from bot.debates.followups import start_follow_up
 from bot.debates.messages import redraw_quotes
 from bot.discussion import events as e

@@ -9,8 +9,6 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import TypeVar
 
-from bot.debates import ledger
-from bot.debates.doubts import doubts_on
 from bot.discussion.premises.doubts import Doubt, every_doubt
 from bot.discussion.premises.events import Doubted
 from bot.discussion.spec import Person
@@ -18,6 +16,8 @@ from bot.discussion.state import State
 from bot.discussion.usage import Usage
 from bot.eventlog.log import EventLog
 from bot.eventlog.snapshot import Snapshot
+from bot.premises.doubts import doubts_on
+from bot.runs import ledger
 from bot.slack.render.home import SHOWN, Home
 from bot.slack.workspace import Workspace
 from storage import decisions, listing, search

@@ -1,12 +1,12 @@
 """Keeps anonymous answers in the thread only while there are enough of them to hide among."""
 
-from bot.debates.erasure import mark_erased
 from bot.debates.messages import erase_message, redraw_quotes
 from bot.discussion import events as e
 from bot.discussion.asking.collecting import spelled
 from bot.discussion.asking.collection import AnswerRemoved, Collection
 from bot.discussion.spec import MIN_ANONYMOUS
 from bot.discussion.state import State
+from bot.erasure.words import mark_erased
 from bot.eventlog.transaction import Transaction
 from bot.slack.render.requests import taken_back
 

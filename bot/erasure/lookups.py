@@ -5,10 +5,10 @@ A query is too short to be told for a copy, so one word of it is enough.
 
 from collections.abc import Iterator, Sequence
 
-from bot.debates.rewriting import reload
 from bot.discussion import events as e
 from bot.discussion.facts.calculations import Calculation
 from bot.discussion.state import State
+from bot.erasure.rewriting import reload
 from bot.eventlog.codec import KIND, text_key
 from bot.eventlog.transaction import Transaction
 from bot.slack.posts import Post

@@ -1,6 +1,4 @@
-"""Finds the doubts on decisions for those who may see them, and takes people's answers to them."""
-
-from collections.abc import Collection
+"""Takes people's answers to a doubt, and their changes to a decision's premises."""
 
 from bot.config.config import Limits
 from bot.debates import followups
@@ -8,29 +6,13 @@ from bot.debates.actions import check_decider, current_ruling
 from bot.debates.sources import add_sources
 from bot.discussion import events as e
 from bot.discussion.facts.sources import link_to, linked_message
-from bot.discussion.premises.doubts import (
-    MOST_PREMISES,
-    PREMISE_WIDTH,
-    Doubt,
-    MayRead,
-    every_doubt,
-    is_watched,
-    open_doubts,
-)
+from bot.discussion.premises.doubts import MOST_PREMISES, PREMISE_WIDTH, every_doubt, is_watched
 from bot.discussion.spec import Person
 from bot.discussion.verdicts.brief import Premise
 from bot.errors import BadField, Refusal
-from bot.eventlog.snapshot import Snapshot
 from bot.eventlog.transaction import Transaction
 from bot.text.masking import mask
 from bot.text.sentences import one_line
-from storage import citations
-
-
-def doubts_on(snapshot: Snapshot, run_ids: Collection[str], may_read: MayRead) -> dict[str, list[Doubt]]:
-    """Return, by run, the doubts on those of the decisions that have any which the readers may see."""
-    doubted = map(snapshot.load, citations.among(snapshot.db, run_ids, "news"))
-    return {state.id: found for state in doubted if (found := open_doubts(state, may_read))}
 
 
 def say_it_holds(tx: Transaction, run_id: str, premise: int, by: Person) -> None:

@@ -3,12 +3,11 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from bot.asking.anonymity import take_back_if_too_few
+from bot.asking.readings import follow_reading, hand_on, recount, redraw_digest
 from bot.config.config import Limits
 from bot.debates import actions
-from bot.debates.anonymity import take_back_if_too_few
-from bot.debates.erasure import mark_erased
 from bot.debates.messages import erase_message, rewrite_message
-from bot.debates.readings import follow_reading, hand_on, recount, redraw_digest
 from bot.discussion.asking.collecting import plain_choice
 from bot.discussion.asking.collection import (
     AnswerRead,
@@ -24,6 +23,7 @@ from bot.discussion.kinds import kind_of
 from bot.discussion.spec import Person
 from bot.discussion.state import State
 from bot.discussion.verdicts.results import NearMiss
+from bot.erasure.words import mark_erased
 from bot.errors import Refusal
 from bot.eventlog.snapshot import Snapshot
 from bot.eventlog.transaction import Transaction

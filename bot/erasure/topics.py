@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from bot.debates.rewriting import recalling, reload, rewrite_events
 from bot.discussion.spec import MAX_TOPIC
 from bot.discussion.state import State
+from bot.erasure.rewriting import recalling, reload, rewrite_events
 from bot.eventlog.transaction import Transaction
 from bot.slack.markup import clip
 from bot.text.copies import REMOVED, Copies

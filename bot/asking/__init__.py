@@ -1,0 +1,1 @@
+"""Asking named people by direct message, and what is done with their answers."""

@@ -1,0 +1,1 @@
+"""What happens to a standup's blockers between its runs: carrying, clearing and nudging."""
