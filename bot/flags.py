@@ -1,4 +1,4 @@
-"""The flags of a debate. Slack, the CLI, HTTP, MCP, Python, `moot.yml` and the dashboard all read this table.
+"""The flags of debates and standups. Every way in reads these tables, and so does `moot.yml`.
 
 A new switch takes a row, and code that asks for `spec.flag(NAME)`. `moot --help` imports this: keep it light.
 """
@@ -218,3 +218,56 @@ TUNING = tuple(flag.name for flag in _ROWS if flag.patterns)
 IN_SLACK_FORM = tuple(flag for flag in _ROWS if not flag.patterns and "slack_form" not in flag.not_in)
 NOT_IN_EVAL = tuple(flag.name for flag in _ROWS if flag.needs_channel or "eval" in flag.not_in)
 NOT_IN_STANDUPS = tuple(flag.name for flag in _ROWS if flag.not_in_standups)
+
+
+class StandupFlag(NamedTuple):
+    """One setting that only a standup has, beside the name, time and zone that it cannot do without."""
+
+    name: str
+    help: str
+    is_switch: bool = False
+    metavar: str | None = None
+    """What `--help` calls its value."""
+    api: str | None = ""
+    """What HTTP publishes, where that is not `help`. With None, it publishes nothing."""
+
+    @property
+    def field(self) -> str:
+        return self.name.replace("-", "_")
+
+
+_STANDUP_ROWS = (
+    StandupFlag("question", "What the panel decides."),
+    StandupFlag(
+        "collect",
+        "How long to wait for updates; 30m, or 0.",
+        metavar="TIME",
+        api="How long to wait for updates, such as `30m`.",
+    ),
+    StandupFlag("prompts", "What everyone is asked.", metavar="A|B", api=None),
+    StandupFlag("participants", "Slack member or user group ids.", metavar="IDS", api=None),
+    StandupFlag(
+        "holidays",
+        "Skip public holidays, such as DE-BE's.",
+        metavar="CODE",
+        api="Whose public holidays to skip, such as `DE-BE`.",
+    ),
+    StandupFlag("skip", "Dates or ranges to skip.", metavar="DAYS", api=None),
+    StandupFlag(
+        "show-debate", "Post the panel's turns.", is_switch=True, api="Post the panel's turns in the thread."
+    ),
+    StandupFlag("decide-anyway", "Decide even if nobody replies.", is_switch=True),
+    StandupFlag("digest-only", "Post the updates, with no debate.", is_switch=True),
+    StandupFlag(
+        "dm", "Ask each by direct message.", is_switch=True, api="Ask each participant by direct message."
+    ),
+    StandupFlag(
+        "local",
+        "Ask each at that time in their own zone.",
+        is_switch=True,
+        api="Ask each by direct message, at that time in their own zone.",
+    ),
+)
+STANDUP_FLAGS = {flag.name: flag for flag in _STANDUP_ROWS}
+STANDUP_SWITCHES = tuple(flag.name for flag in _STANDUP_ROWS if flag.is_switch)
+STANDUP_VALUES = ("name", "when", "tz", *(flag.name for flag in _STANDUP_ROWS if not flag.is_switch))

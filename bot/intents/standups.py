@@ -11,7 +11,7 @@ from bot.errors import Refusal, with_field_names
 from bot.eventlog import offers
 from bot.eventlog.offers import Offer
 from bot.eventlog.transaction import Transaction
-from bot.flags import FLAGS
+from bot.flags import FLAGS, STANDUP_SWITCHES, STANDUP_VALUES
 from bot.intents.asked import NO_MODEL, Asked
 from bot.intents.names import find_people
 from bot.server.inbox import Private, Reply
@@ -22,7 +22,7 @@ from bot.slack.render.notices import note
 from bot.slack.render.offers import people, preview
 from bot.standups import commands, registry
 from bot.standups.form import shown_when
-from bot.standups.plan import OWN_FLAGS, SWITCHES, StandupPlan, revised_plan, revised_schedule, today_in
+from bot.standups.plan import StandupPlan, revised_plan, revised_schedule, today_in
 from bot.standups.registry import StoredStandup
 from bot.text.durations import spoken
 from bot.text.flags import split_settings
@@ -38,7 +38,7 @@ _SHOWN = ("name", "when", "tz", "participants", "question", "collect", "dm", "lo
 
 def typed_flags(text: str) -> dict[str, str]:
     """Return the flags of a standup that a text holds."""
-    flags = split_settings(text, (*OWN_FLAGS, *FLAGS), SWITCHES)[1]
+    flags = split_settings(text, (*STANDUP_VALUES, *FLAGS), STANDUP_SWITCHES)[1]
     return {name: value or "yes" for name, value in flags.items()}
 
 

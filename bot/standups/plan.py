@@ -13,13 +13,11 @@ from bot.calendar.schedule import Schedule, make_schedule
 from bot.discussion.request import check_topic, duration_flag, member_ids, yes_or_no
 from bot.discussion.stored import Stored
 from bot.errors import BadField, Refusal, refusal_as
-from bot.flags import FLAGS, NOT_IN_STANDUPS
+from bot.flags import FLAGS, NOT_IN_STANDUPS, STANDUP_SWITCHES
 from bot.text.durations import DAY
 from bot.text.flags import split_list, unquote
 from bot.text.masking import mask
 
-OWN_FLAGS = ("name", "when", "tz", "question", "collect", "prompts", "participants", "holidays", "skip")
-SWITCHES = ("show-debate", "decide-anyway", "digest-only", "dm", "local")
 NONE = "none"
 """Empties a setting."""
 
@@ -64,7 +62,7 @@ def revised_plan(plan: StandupPlan, given: Mapping[str, str]) -> StandupPlan:
         "prompts": _prompts,
         "participants": lambda value: () if _is_none(value) else member_ids("participants", value),
         "collect": lambda value: duration_flag("collect", value, 0, MAX_COLLECT),
-        **{name: partial(_switch, name) for name in SWITCHES},
+        **{name: partial(_switch, name) for name in STANDUP_SWITCHES},
     }
     changes = {}
     for flag in readers.keys() & given.keys():

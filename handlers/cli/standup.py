@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from bot.flags import NOT_IN_STANDUPS
+from bot.flags import NOT_IN_STANDUPS, STANDUP_FLAGS
 from handlers.cli import flags, shell
 from handlers.cli.shell import AsJson
 
@@ -18,49 +18,25 @@ Name = Annotated[str, typer.Argument(metavar="NAME", help="The standup's name.")
 Which = Annotated[str | None, typer.Option("--channel", metavar="NAME", help="Where channels share a name.")]
 When = Annotated[str | None, typer.Option(metavar="RULE", help='"weekdays 9:30", or five cron fields.')]
 Zone = Annotated[str | None, typer.Option(metavar="ZONE", help="Such as Europe/Berlin.")]
-Question = Annotated[str | None, typer.Option(help="What the panel decides.")]
-Collect = Annotated[str | None, typer.Option(metavar="TIME", help="How long to wait for updates; 30m, or 0.")]
-Prompts = Annotated[str | None, typer.Option(metavar="A|B", help="What everyone is asked.")]
-Participants = Annotated[str | None, typer.Option(metavar="IDS", help="Slack member or user group ids.")]
-Holidays = Annotated[str | None, typer.Option(metavar="CODE", help="Skip public holidays, such as DE-BE's.")]
-Skip = Annotated[str | None, typer.Option(metavar="DAYS", help="Dates or ranges to skip.")]
+Holidays = Annotated[str | None, typer.Option(metavar="CODE", help=STANDUP_FLAGS["holidays"].help)]
 Owner = Annotated[str | None, typer.Option(metavar="ID", help="The member who is told of trouble.")]
-ShowDebate = Annotated[bool | None, typer.Option(help="Post the panel's turns.", show_default=False)]
-DecideAnyway = Annotated[bool | None, typer.Option(help="Decide even if nobody replies.", show_default=False)]
-DigestOnly = Annotated[
-    bool | None, typer.Option(help="Post the updates, with no debate.", show_default=False)
-]
-Dm = Annotated[bool | None, typer.Option(help="Ask each by direct message.", show_default=False)]
-Local = Annotated[
-    bool | None, typer.Option(help="Ask each at that time in their own zone.", show_default=False)
-]
 
 
 @app.command()
 @flags.with_debate_flags(but=NOT_IN_STANDUPS)
+@flags.with_standup_flags
 @shell.command
 async def add(
     name: Annotated[str, typer.Option(help="What the other commands call it.")],
     channel: Annotated[str, typer.Option(metavar="NAME", help="The Slack channel, by name or id.")],
     when: When,
     tz: Zone,
-    question: Question = None,
-    collect: Collect = None,
-    prompts: Prompts = None,
-    participants: Participants = None,
-    holidays: Holidays = None,
-    skip: Skip = None,
-    show_debate: ShowDebate = None,
-    decide_anyway: DecideAnyway = None,
-    digest_only: DigestOnly = None,
-    dm: Dm = None,
-    local: Local = None,
     owner: Owner = None,
     as_json: AsJson = False,
-    **debate: str | bool | None,
+    **settings: str | bool | None,
 ) -> None:
     """Set one up. A running `moot serve` opens it on time."""
-    given = _given(locals(), debate)
+    given = flags.given(name=name, when=when, tz=tz, owner=owner, **settings)
     async with shell.service() as service:
         _show(await service.add_standup(channel, given), as_json)
 
@@ -75,6 +51,7 @@ async def list_standups(channel: Which = None, as_json: AsJson = False) -> None:
 
 @app.command()
 @flags.with_debate_flags(but=NOT_IN_STANDUPS)
+@flags.with_standup_flags
 @shell.command
 async def edit(
     standup: Name,
@@ -84,22 +61,12 @@ async def edit(
     owner: Owner = None,
     when: When = None,
     tz: Zone = None,
-    question: Question = None,
-    collect: Collect = None,
-    prompts: Prompts = None,
-    participants: Participants = None,
-    holidays: Holidays = None,
-    skip: Skip = None,
-    show_debate: ShowDebate = None,
-    decide_anyway: DecideAnyway = None,
-    digest_only: DigestOnly = None,
-    dm: Dm = None,
-    local: Local = None,
     as_json: AsJson = False,
-    **debate: str | bool | None,
+    **settings: str | bool | None,
 ) -> None:
     """Change what is given. The value `none` empties a setting."""
-    await _act("edit", standup, channel, as_json, _given(locals(), debate))
+    given = flags.given(name=name, when=when, tz=tz, move_to=move_to, owner=owner, **settings)
+    await _act("edit", standup, channel, as_json, given)
 
 
 @app.command()
@@ -188,13 +155,6 @@ async def remove(standup: Name, channel: Which = None, as_json: AsJson = False) 
 def _days(typed: list[str]) -> dict[str, str]:
     joint = ", " if all(day[:4].isdecimal() and len(day) >= len("2027-01-01") for day in typed) else " "
     return {"days": joint.join(typed)}
-
-
-def _given(values: Mapping[str, object], debate: Mapping[str, str | bool | None]) -> dict[str, str]:
-    from bot.standups.plan import OWN_FLAGS, SWITCHES
-
-    own = {flag: values.get(flag.replace("-", "_")) for flag in (*OWN_FLAGS, *SWITCHES, "move-to", "owner")}
-    return {flag: str(value) for flag, value in own.items() if value is not None} | flags.given(**debate)
 
 
 async def _act(

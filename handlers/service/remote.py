@@ -14,6 +14,7 @@ from urllib.parse import quote
 import aiohttp
 
 from bot.errors import Refusal
+from bot.flags import STANDUP_SWITCHES
 from bot.models.call import Progress
 from bot.retry import backoff
 from bot.text.files import read_text
@@ -234,9 +235,10 @@ class RemoteService:
 
 def _fields(flags: Mapping[str, str]) -> dict[str, Any]:
     """Turn flags into the fields of a request's body."""
-    body: dict[str, Any] = {flag.replace("-", "_"): value for flag, value in flags.items()}
-    switches = ("show_debate", "decide_anyway", "digest_only", "dm", "local")
-    body |= {switch: body[switch] == "True" for switch in switches if switch in body}
+    body: dict[str, Any] = {
+        flag.replace("-", "_"): value == "yes" if flag in STANDUP_SWITCHES else value
+        for flag, value in flags.items()
+    }
     body |= {"channel": body.pop("move_to")} if "move_to" in body else {}
     return body
 

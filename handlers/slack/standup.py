@@ -6,11 +6,10 @@ from slack_bolt.async_app import AsyncApp
 
 from bot.errors import Refusal
 from bot.eventlog.transaction import Transaction
-from bot.flags import FLAGS
+from bot.flags import FLAGS, STANDUP_SWITCHES, STANDUP_VALUES
 from bot.server.server import Server
 from bot.standups import commands, registry
 from bot.standups.form import group_handles, shown_when, standup_form
-from bot.standups.plan import OWN_FLAGS, SWITCHES
 from bot.text.flags import split_settings
 from bot.text.typos import nearest
 from handlers.slack import offers
@@ -50,7 +49,9 @@ async def standup(server: Server, command: Command, rest: str) -> Answer:
     if verb == "list":
         listed = await log.read(partial(commands.listed, channel=channel))
         return f"{listed}\n{_HELP}" if listed == commands.NO_STANDUPS else listed
-    name, given = split_settings(text, (*OWN_FLAGS, *FLAGS, *["owner"] * (verb == "edit")), SWITCHES)
+    name, given = split_settings(
+        text, (*STANDUP_VALUES, *FLAGS, *["owner"] * (verb == "edit")), STANDUP_SWITCHES
+    )
     if verb in ("add", "edit") and not given and not (verb == "add" and name):
         entry = None
         if verb == "edit":

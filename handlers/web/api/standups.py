@@ -2,10 +2,10 @@
 
 from collections.abc import Callable
 from datetime import date
-from typing import Annotated, Any, TypeVar
+from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
 from aiohttp import web
-from pydantic import Field
+from pydantic import Field, create_model
 from typing_extensions import TypedDict
 
 from bot.discussion.report import full_report
@@ -15,9 +15,9 @@ from bot.discussion.spec import MAX_PEOPLE
 from bot.errors import BadField, Refusal
 from bot.eventlog.snapshot import Snapshot
 from bot.eventlog.transaction import Transaction
-from bot.flags import FLAGS
+from bot.flags import FLAGS, STANDUP_FLAGS, STANDUP_SWITCHES, STANDUP_VALUES, StandupFlag
 from bot.standups import firing, registry
-from bot.standups.plan import MAX_PROMPTS, OWN_FLAGS, SWITCHES
+from bot.standups.plan import MAX_PROMPTS
 from bot.standups.registry import StoredStandup
 from bot.standups.report import standup_report
 from bot.text.flags import unquote
@@ -46,30 +46,45 @@ class SkipQuery(ChannelQuery):
     days: str = Field("", max_length=500, description="Dates or ranges. By default, the day of the next run.")
 
 
-class StandupChange(Flagged):
-    """Only what is given changes. An empty text or list empties a setting."""
-
+class _Scheduled(Flagged):
     name: _Short | None = None
     channel: _Short | None = None
     when: _Short | None = Field(None, description="Such as `weekdays 9:30`, or five cron fields.")
     tz: _Short | None = Field(None, description="Such as `Europe/Berlin`.")
-    question: str | None = Field(None, description="What the panel decides.")
-    collect: float | _Short | None = Field(None, description="How long to wait for updates, such as `30m`.")
-    prompts: Annotated[list[_Long], Field(max_length=MAX_PROMPTS)] | _Long | None = None
-    participants: Annotated[list[_Short], Field(max_length=MAX_PEOPLE)] | _Long | None = None
-    holidays: _Short | None = Field(None, description="Whose public holidays to skip, such as `DE-BE`.")
-    skip: Annotated[list[_Short], Field(max_length=400)] | _Long | None = None
-    show_debate: bool | None = Field(None, description="Post the panel's turns in the thread.")
-    decide_anyway: bool | None = Field(None, description="Decide even if nobody replies.")
-    digest_only: bool | None = Field(None, description="Post the updates, with no debate.")
-    dm: bool | None = Field(None, description="Ask each participant by direct message.")
-    local: bool | None = Field(
-        None, description="Ask each by direct message, at that time in their own zone."
+
+
+# Any other flag of a standup is a switch or a short text.
+_TYPES: dict[str, Any] = {
+    "question": str,
+    "collect": float | _Short,
+    "prompts": Annotated[list[_Long], Field(max_length=MAX_PROMPTS)] | _Long,
+    "participants": Annotated[list[_Short], Field(max_length=MAX_PEOPLE)] | _Long,
+    "skip": Annotated[list[_Short], Field(max_length=400)] | _Long,
+}
+
+
+def _field(flag: StandupFlag) -> Any:
+    about = flag.help if flag.api == "" else flag.api
+    return _TYPES.get(flag.name, bool if flag.is_switch else _Short) | None, Field(None, description=about)
+
+
+if TYPE_CHECKING:
+
+    class _Settings(_Scheduled):
+        prompts: list[str] | str | None = None
+else:
+    _Settings = create_model(
+        "Settings", __base__=_Scheduled, **{flag.field: _field(flag) for flag in STANDUP_FLAGS.values()}
     )
+
+
+class StandupChange(_Settings):
+    """Only what is given changes. An empty text or list empties a setting."""
+
     owner: _Short | None = Field(None, description="The Slack member who is told of trouble.")
 
     def given(self) -> dict[str, str]:
-        given = self.flags(flag for flag in (*FLAGS, *OWN_FLAGS, *SWITCHES) if flag != "prompts")
+        given = self.flags(flag for flag in (*FLAGS, *STANDUP_VALUES, *STANDUP_SWITCHES) if flag != "prompts")
         if isinstance(self.prompts, list):
             # The last bar keeps a single prompt from being split at its commas.
             given["prompts"] = "".join(f"{prompt}|" for prompt in self.prompts)

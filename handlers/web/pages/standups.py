@@ -11,10 +11,11 @@ from aiohttp.typedefs import Handler
 from bot.calendar.days import spoken_dates
 from bot.errors import BadField, Refusal, refusal_as
 from bot.eventlog.snapshot import Snapshot
+from bot.flags import STANDUP_SWITCHES
 from bot.runs.listing import channel_names
 from bot.slack.errors import SlackError
 from bot.standups.form import shown_when
-from bot.standups.plan import SWITCHES, StandupPlan
+from bot.standups.plan import StandupPlan
 from bot.standups.registry import StoredStandup
 from bot.text.durations import spoken
 from handlers.web.api import standups as api
@@ -66,7 +67,7 @@ async def submit(request: web.Request) -> web.Response:
     form = await read_form(request)
     given: dict[str, Any] = {name: form.get(name, "") for name in _TEXTS}
     given["prompts"] = [line for line in form.get("prompts", "").split("\n") if line.strip()]
-    given |= {field_of(switch): form.get(field_of(switch)) == "yes" for switch in SWITCHES}
+    given |= {field_of(switch): form.get(field_of(switch)) == "yes" for switch in STANDUP_SWITCHES}
     workspace = request.app[SERVER].workspace
     try:
         given["participants"] = with_ids(workspace.people, "participants", given["participants"])
@@ -108,7 +109,7 @@ def _plan_values(plan: StandupPlan) -> dict[str, str]:
         "options": plan.flags.get("options", ""),
         "prompts": "\n".join(plan.prompts),
         "collect": spoken(plan.collect),
-        **{field_of(one): "yes" if getattr(plan, field_of(one)) else "no" for one in SWITCHES},
+        **{field_of(one): "yes" if getattr(plan, field_of(one)) else "no" for one in STANDUP_SWITCHES},
     }
 
 
