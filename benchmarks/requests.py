@@ -29,7 +29,7 @@ from bot.config.file import load_config
 from bot.config.settings import load_settings
 from bot.decisions import finding, questions
 from bot.intents import door
-from bot.intents.asked import Asked
+from bot.intents.plain_request import PlainRequest
 from bot.models import connection
 from bot.models.call import Meter, ModelError, Prompt
 from bot.models.client import Models
@@ -163,9 +163,9 @@ TRIALS: dict[int, Trial] = {}
 def watched_actions() -> dict[str, door.Action]:
     """Return the front door's table, with each row noting in its trial that it was used."""
 
-    async def noted(kind: str, action: door.Action, asked: Asked) -> Any:
-        TRIALS[id(asked.server)].taken_for.append({"remark": "other"}.get(kind, kind))
-        return await action.answer(asked)
+    async def noted(kind: str, action: door.Action, request: PlainRequest) -> Any:
+        TRIALS[id(request.server)].taken_for.append({"remark": "other"}.get(kind, kind))
+        return await action.answer(request)
 
     return {kind: replace(one, answer=partial(noted, kind, one)) for kind, one in door.ACTIONS.items()}
 

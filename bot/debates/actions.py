@@ -254,16 +254,16 @@ def _assigned(by: Person, index: int, step: ActionItem) -> e.Assigned:
 def answer(tx: Transaction, run_id: str, ref: str, by: Person, index: int) -> None:
     """Record a button under a question. Only those who may decide approve a tool."""
     state = tx.load(run_id)
-    ask = state.questions[int(ref)]
-    if ask.kind != "approval" or not state.spec.approvers:
-        check_decider(state, by, or_starter=ask.kind != "approval")
+    question = state.questions[int(ref)]
+    if question.kind != "approval" or not state.spec.approvers:
+        check_decider(state, by, or_starter=question.kind != "approval")
     elif by.id not in state.spec.approvers:
         raise Refusal(
             f"Only {' or '.join(f'<@{user}>' for user in state.spec.approvers)} can approve a tool."
         )
-    if ask in state.open_questions and not (ask.until and tx.now > ask.until):
-        tx.append(state, e.Answered(ask=ask.id, by=by, answer=ask.choices[index]))
-    elif ask.by is None:
+    if question in state.open_questions and not (question.until and tx.now > question.until):
+        tx.append(state, e.Answered(ask=question.id, by=by, answer=question.choices[index]))
+    elif question.by is None:
         raise Refusal("The time for that is over.")
 
 

@@ -52,7 +52,10 @@ def next_events(state: State, world: World) -> list[e.Event]:
 
 def next_deadline(state: State, now: float) -> float | None:
     """Return when `next_events` may say more without a new event. A time that has passed waits for one."""
-    deadlines = [*collecting.deadlines(state), *(ask.until for ask in state.open_questions if ask.until)]
+    deadlines = [
+        *collecting.deadlines(state),
+        *(question.until for question in state.open_questions if question.until),
+    ]
     if state.origin.overheard and not (state.started or state.calls):
         deadlines.append(_burst_end(state))
     if state.window and state.phase in WAITING_PHASES:
@@ -172,7 +175,7 @@ def _debate(state: State, world: World) -> list[e.Event]:
 def _answers_during_pick(state: State) -> list[e.Event]:
     """A reply that names a persona does not wait for someone to pick the next speaker."""
     awaits_pick = not (state.calls or state.paused) and all(
-        ask.kind == "pick" for ask in state.open_questions
+        question.kind == "pick" for question in state.open_questions
     )
     is_called = any(state.replies[key].message.calls for key in state.unanswered)
     return [*extra_turns(state, ())] if awaits_pick and is_called else []
@@ -237,7 +240,7 @@ def _second_voice(state: State) -> Cue | None:
 def _last_word(state: State) -> list[e.Event]:
     """A persona may want people asked before the talk ends. It asks again after each answer, a few times."""
     asker = next((persona for persona in state.usable_panelists if persona.human_input == "terminate"), None)
-    asked = [ask for ask in state.questions.values() if ask.kind == "last_word"]
-    if asker is None or len(asked) >= MAX_LAST_WORDS or (asked and asked[-1].answer != REPLIED):
+    earlier = [question for question in state.questions.values() if question.kind == "last_word"]
+    if asker is None or len(earlier) >= MAX_LAST_WORDS or (earlier and earlier[-1].answer != REPLIED):
         return []
     return [e.QuestionPut(kind="last_word", speaker=asker.id)] if state.floor == "unopened" else []

@@ -175,7 +175,7 @@ async def run_call(attempt: Attempt, state: State, history: Sequence[State], hos
     timer.add_done_callback(expire)
     try:
         async with limit:
-            attempt.outcome = await _guarded(attempt, state, _ask(attempt, state, history, host))
+            attempt.outcome = await _guarded(attempt, state, _call_model(attempt, state, history, host))
     except TimeoutError:
         attempt.outcome = TimedOut(
             f"No answer came within {spoken(seconds)}. Allow more with `--round-timeout`.", passing=True
@@ -196,7 +196,7 @@ async def _guarded(attempt: Attempt, state: State, asking: Awaitable[Answer]) ->
         return ModelError("Moot hit an error of its own. Its log has the details.")
 
 
-async def _ask(attempt: Attempt, state: State, history: Sequence[State], host: Host) -> Answer:
+async def _call_model(attempt: Attempt, state: State, history: Sequence[State], host: Host) -> Answer:
     call, models, registry = attempt.call, host.models, host.tools
     given = (models, state, call, history, attempt.meter)
     match call.kind:

@@ -54,13 +54,13 @@ async def look_up(
     step = 1 + max((one.step for one in state.lookups if one.call == call.id), default=0)
     for lookup in wanted:
         query = one_line(mask(lookup.query))
-        asked = partial(e.LookedUp, call=call.id, step=step, where=lookup.where, text=query)
+        looked_up = partial(e.LookedUp, call=call.id, step=step, where=lookup.where, text=query)
         if lookup.where == "sources":
             found = await asyncio.to_thread(passages.search, passages.unquoted(state, history), query)
-            events.append(asked(picked=found, problem=template("nothing") * (not found)))
+            events.append(looked_up(picked=found, problem=template("nothing") * (not found)))
         elif lookup.where == "channel":
             # Storing this adds the search as a source, which the turn waits for.
-            events.append(asked())
+            events.append(looked_up())
         elif lookup.where == "decisions":
             assert state.place
             known = {one.run for one in state.precedents}
@@ -69,16 +69,16 @@ async def look_up(
             rows = await cite(host, state, [row for row in rows if row.run_id not in known][:MOST_DECISIONS])
             doubts = await doubts_for(host, state, state.place, rows)
             told = tuple(precedent(row, doubts) for row in rows)
-            events.append(asked(precedents=told, problem=template("nothing") * (not rows)))
+            events.append(looked_up(precedents=told, problem=template("nothing") * (not rows)))
         else:
             try:
                 found_sum = await Calculator(state, history).calculate(
                     call.id, lookup.name, query, lookup.uses
                 )
                 # Its figures are stored only with its result, and go when that does.
-                events += [asked(text=""), found_sum]
+                events += [looked_up(text=""), found_sum]
             except BadFormula as error:
-                events.append(asked(text=f"{query}\n{template('failed', reason=error)}"))
+                events.append(looked_up(text=f"{query}\n{template('failed', reason=error)}"))
     return events
 
 

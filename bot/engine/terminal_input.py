@@ -70,58 +70,60 @@ class TerminalInput:
         self._one_at_a_time = asyncio.Lock()
 
     def notice(self, state: State) -> None:
-        wanted = {(state.id, ask.id): ask for ask in state.open_questions}
+        wanted = {(state.id, question.id): question for question in state.open_questions}
         for key in [key for key in self._tasks if key[0] == state.id and key not in wanted]:
             self._tasks.pop(key).cancel()
         for key in wanted.keys() - self._tasks.keys():
             self._tasks[key] = asyncio.create_task(self._attend(state, wanted[key]))
 
-    async def _attend(self, state: State, ask: Question) -> None:
+    async def _attend(self, state: State, question: Question) -> None:
         async with self._one_at_a_time:
             events = None
             while events is None:
-                events = _understood(state, ask, await self.prompter(_question(state, ask)))
-        await self._log.write(partial(_store, state.id, ask.id, events))
+                events = _understood(state, question, await self.prompter(_wording(state, question)))
+        await self._log.write(partial(_store, state.id, question.id, events))
 
 
-def _question(state: State, ask: Question) -> str:
-    name = ask.speaker.name if ask.speaker else ""
-    if ask.kind == "approval":
-        use = state.tool_calls[ask.use]
-        again = " It was cut off once, and may have worked." * ask.again
+def _wording(state: State, question: Question) -> str:
+    name = question.speaker.name if question.speaker else ""
+    if question.kind == "approval":
+        use = state.tool_calls[question.use]
+        again = " It was cut off once, and may have worked." * question.again
         return f"{name} wants to run {use.name} with {use.arguments}.{again} Type `approve` to allow it:"
-    if ask.kind == "pick":
-        return f"Who speaks next? {', '.join(ask.choices[:-1])}, or `exit`:"
+    if question.kind == "pick":
+        return f"Who speaks next? {', '.join(question.choices[:-1])}, or `exit`:"
     last = state.turns[-1] if state.turns else None
     said = f"{last.call.speaker.name}: {last.text}\n" if last and state.spec.rules.chat else ""
     how = (
         "Reply in its place, or press Enter to let it speak"
-        if ask.kind == "input"
+        if question.kind == "input"
         else "Reply, or press Enter"
     )
     return f"{said}{name} waits for you. {how}; `exit` ends the talk:"
 
 
-def _understood(state: State, ask: Question, typed: str | None) -> list[e.Event] | None:
+def _understood(state: State, question: Question, typed: str | None) -> list[e.Event] | None:
     """None asks again."""
     if typed is None:
-        return [e.Answered(ask=ask.id)]
+        return [e.Answered(ask=question.id)]
     word = typed.strip().lower()
     answer: str | None = END if word == "exit" else None
-    if ask.kind == "approval":
+    if question.kind == "approval":
         # Piped data may well hold a line that says "yes".
         answer = APPROVE if word == APPROVE or (word in ("y", "yes") and has_terminal()) else DENY
-    elif ask.kind == "pick":
-        answer = answer or (word if word in ask.choices else None)
+    elif question.kind == "pick":
+        answer = answer or (word if word in question.choices else None)
     elif word and not answer:
         text = mask(typed.strip().encode(errors="replace").decode())
-        return [e.Message(key=f"{state.id}/typed-{ask.id}", author=OPERATOR, text=text, wants_answer=True)]
+        return [
+            e.Message(key=f"{state.id}/typed-{question.id}", author=OPERATOR, text=text, wants_answer=True)
+        ]
     else:
         answer = answer or SKIP
-    return [e.Answered(ask=ask.id, by=OPERATOR, answer=answer)] if answer else None
+    return [e.Answered(ask=question.id, by=OPERATOR, answer=answer)] if answer else None
 
 
-def _store(run_id: str, ask: int, events: list[e.Event], tx: Transaction) -> None:
+def _store(run_id: str, question_id: int, events: list[e.Event], tx: Transaction) -> None:
     state = tx.load(run_id)
-    if any(open_ask.id == ask for open_ask in state.open_questions):
+    if any(question.id == question_id for question in state.open_questions):
         tx.append(state, *events)

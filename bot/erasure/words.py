@@ -299,7 +299,10 @@ def _erase_in(
         runs.change(tx.db, run_id, summary=json.dumps(summary, ensure_ascii=False))
     elif state and (changed or quoting):
         fresh = reload(tx, run_id)
-        tx.append(fresh, *(e.Answered(ask=ask.id) for ask in fresh.open_questions if ask.use in quoting))
+        tx.append(
+            fresh,
+            *(e.Answered(ask=question.id) for question in fresh.open_questions if question.use in quoting),
+        )
         if not fresh.end:
             # It tells other processes to forget the state that they keep.
             tx.append(fresh, e.FactsChanged())

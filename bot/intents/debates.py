@@ -13,8 +13,8 @@ from bot.eventlog import offers
 from bot.eventlog.offers import Offer
 from bot.eventlog.snapshot import Snapshot
 from bot.flags import FLAGS
-from bot.intents.asked import NO_MODEL, Asked
 from bot.intents.names import find_people
+from bot.intents.plain_request import NO_MODEL, PlainRequest
 from bot.server.inbox import Private, Reply
 from bot.server.mentions import MAX_POINTER
 from bot.server.server import Server
@@ -39,25 +39,29 @@ def typed_flags(text: str) -> dict[str, str]:
     return split_flags(text, FLAGS, needs_topic=False)[1]
 
 
-async def debate(asked: Asked) -> Reply:
-    return await _understand(asked, "debate")
+async def debate(request: PlainRequest) -> Reply:
+    return await _understand(request, "debate")
 
 
-async def review(asked: Asked) -> Reply:
-    if asked.is_sure and not (asked.said.sources or asked.is_in_thread or len(asked.said.text) > PASTED):
+async def review(request: PlainRequest) -> Reply:
+    if request.is_sure and not (
+        request.said.sources or request.is_in_thread or len(request.said.text) > PASTED
+    ):
         raise Refusal("I see nothing to review. Ask again with the file or the link, or in its thread.")
-    return await _understand(asked, "review", Templates("intent")("reviewing"))
+    return await _understand(request, "review", Templates("intent")("reviewing"))
 
 
-async def command(asked: Asked) -> Reply:
+async def command(request: PlainRequest) -> Reply:
     """Answer `@Moot debate WORDS`. They are the topic as typed, unless they name people or a deadline."""
-    topic, flags = split_flags(asked.typed, FLAGS, needs_topic=False)
-    may_point = asked.is_in_thread and len(topic) <= MAX_POINTER
-    details = await asked.details(DebateDetails, *[Templates("intent")("pointing")] * may_point)
+    topic, flags = split_flags(request.typed, FLAGS, needs_topic=False)
+    may_point = request.is_in_thread and len(topic) <= MAX_POINTER
+    details = await request.details(DebateDetails, *[Templates("intent")("pointing")] * may_point)
     if details and not flags and (details.people or details.decider or details.until):
-        return await _propose(asked, "debate", details, "" if may_point else topic, flags)
+        return await _propose(request, "debate", details, "" if may_point else topic, flags)
     is_pointer = bool(may_point and details and not details.topic.strip())
-    await asked.server.intake.debates.start(asked.offer.text, _in_its_thread(asked), on_thread=is_pointer)
+    await request.server.intake.debates.start(
+        request.offer.text, _in_its_thread(request), on_thread=is_pointer
+    )
     return None
 
 
@@ -76,91 +80,94 @@ def request_of(offer: Offer, now: float = 0) -> Request:
     flags, left = dict(offer.flags), float(offer.fields.get("until", 0)) - now
     if "until" in offer.fields and left > 0:
         flags["wait"] = f"{max(round(left / 60), 1)}m"
-    request = Request(
+    wanted = Request(
         offer.fields.get("topic", ""), flags, starter=offer.user, channel=offer.to, key=offer.key
     )
     if offer.to != offer.channel or not offer.ts:
-        return replace(request, context=offer.fields.get("background", ""))
-    return replace(request, thread_ts=offer.thread_ts, since=f"{max(now, float(offer.ts)):.6f}", links=())
+        return replace(wanted, context=offer.fields.get("background", ""))
+    return replace(wanted, thread_ts=offer.thread_ts, since=f"{max(now, float(offer.ts)):.6f}", links=())
 
 
-def usable(snapshot: Snapshot, server: Server, request: Request) -> tuple[Spec, dict[str, str]]:
+def usable(snapshot: Snapshot, server: Server, wanted: Request) -> tuple[Spec, dict[str, str]]:
     """Return a request's spec without the flags that it is refused for, and by flag, why."""
     try:
         # Any channel will do for one that is yet to be picked.
-        placed = replace(request, topic=request.topic or "?", channel=request.channel or "")
+        placed = replace(wanted, topic=wanted.topic or "?", channel=wanted.channel or "")
         return starts.resolve(snapshot, placed, server.runtime.config), {}
     except BadField as bad:
-        if bad.field not in request.flags:
+        if bad.field not in wanted.flags:
             raise
-        flags = {name: value for name, value in request.flags.items() if name != bad.field}
-        spec, problems = usable(snapshot, server, replace(request, flags=flags))
+        flags = {name: value for name, value in wanted.flags.items() if name != bad.field}
+        spec, problems = usable(snapshot, server, replace(wanted, flags=flags))
         return spec, {bad.field: with_field_names(str(bad)), **problems}
 
 
-def _in_its_thread(asked: Asked) -> Request:
-    return request_of(asked.propose("debate", asked.offer.channel, {}))
+def _in_its_thread(request: PlainRequest) -> Request:
+    return request_of(request.propose("debate", request.offer.channel, {}))
 
 
-async def _understand(asked: Asked, action: str, *notes: str) -> Reply:
-    topic, (earlier, flags) = split_flags(asked.typed, FLAGS, needs_topic=False)[0], asked.flags(typed_flags)
-    if details := await asked.details(DebateDetails, *notes):
-        return await _propose(asked, action, details, "" if asked.is_in_thread else topic, flags)
+async def _understand(request: PlainRequest, action: str, *notes: str) -> Reply:
+    topic, (earlier, flags) = (
+        split_flags(request.typed, FLAGS, needs_topic=False)[0],
+        request.flags(typed_flags),
+    )
+    if details := await request.details(DebateDetails, *notes):
+        return await _propose(request, action, details, "" if request.is_in_thread else topic, flags)
     if not (earlier or flags):
-        return asked.miss(note(NO_MODEL))
-    return await _propose(replace(asked, is_sure=False), action, DebateDetails(), topic, flags)
+        return request.miss(note(NO_MODEL))
+    return await _propose(replace(request, is_sure=False), action, DebateDetails(), topic, flags)
 
 
 async def _propose(
-    asked: Asked, action: str, details: DebateDetails, topic: str, typed: dict[str, str]
+    request: PlainRequest, action: str, details: DebateDetails, topic: str, typed: dict[str, str]
 ) -> Reply:
     """Start a debate that concerns only its asker's own message, and show any other first."""
-    server, here, now = asked.server, asked.offer.channel, asked.server.runtime.clock.now()
-    to = await asked.place(details.channel)
-    flags, problems = await _flags(asked, details, typed, to)
+    server, here, now = request.server, request.offer.channel, request.server.runtime.clock.now()
+    to = await request.place(details.channel)
+    flags, problems = await _flags(request, details, typed, to)
     if to is None and not (details.people or problems or flags.keys() & {"ask", "decider"}):
         to = here if await server.workspace.channels.is_allowed(here) else None
-    if to == here and asked.thread and asked.thread.busy:
+    if to == here and request.thread and request.thread.busy:
         raise Refusal("A debate is running in this thread. Reply to join it, or ask me outside the thread.")
     topic = mask(one_line(details.topic)) or await server.workspace.reader.named(topic)
-    fields = {"topic": topic or await server.intake.debates.subject(_in_its_thread(asked))}
-    fields |= {"background": asked.written.text} if to != here else {}
+    fields = {"topic": topic or await server.intake.debates.subject(_in_its_thread(request))}
+    fields |= {"background": request.written.text} if to != here else {}
     if details.until.strip() and "wait" not in typed:
-        if (until := _deadline(details.until, asked.written.at)) > now:
+        if (until := _deadline(details.until, request.written.at)) > now:
             fields["until"] = str(until)
         else:
             problems.append(f"“{details.until}” is no time to come. Say when, or set the wait under Edit.")
-    offer = asked.propose(action, to, flags, **fields)
-    request = await server.intake.debates.named(request_of(offer, now)) if to else request_of(offer, now)
-    spec, refused = await server.runtime.log.read(lambda snapshot: usable(snapshot, server, request))
+    offer = request.propose(action, to, flags, **fields)
+    wanted = await server.intake.debates.named(request_of(offer, now)) if to else request_of(offer, now)
+    spec, refused = await server.runtime.log.read(lambda snapshot: usable(snapshot, server, wanted))
     problems += ["I can't tell what the question is. Tell me, or press Edit."] * (not fields["topic"])
     problems += [*refused.values(), *await _out_of_reach(server, spec, to)]
-    is_own = to == here and not (asked.is_in_thread or spec.ask or spec.named_decider or spec.wait)
-    if is_own and asked.is_sure and not problems:
-        await server.intake.debates.open(request)
+    is_own = to == here and not (request.is_in_thread or spec.ask or spec.named_decider or spec.wait)
+    if is_own and request.is_sure and not problems:
+        await server.intake.debates.open(wanted)
         return None
     heading = "Shall I have this reviewed?" if action == "review" else "Shall I start this debate?"
     return Private(
-        preview(heading, _rows(asked, offer, spec), problems, offer.value, "Start", "debate"), offer
+        preview(heading, _rows(request, offer, spec), problems, offer.value, "Start", "debate"), offer
     )
 
 
 async def _flags(
-    asked: Asked, details: DebateDetails, typed: dict[str, str], to: str | None
+    request: PlainRequest, details: DebateDetails, typed: dict[str, str], to: str | None
 ) -> tuple[dict[str, str], list[str]]:
     """Return the flags that the details amount to, and what was not clear. Those that were typed win."""
-    ask, unasked = await find_people(asked, () if "ask" in typed else details.people, to)
-    decider, unclear = await find_people(asked, () if "decider" in typed else [details.decider], to)
+    people, unasked = await find_people(request, () if "ask" in typed else details.people, to)
+    decider, unclear = await find_people(request, () if "decider" in typed else [details.decider], to)
     options = [*{one.casefold(): one for one in map(one_line, details.options) if one}.values()]
     flags = {
         "options": join_list(options) if len(options) > 1 else "",
-        "ask": ",".join(ask),
+        "ask": ",".join(people),
         "decider": ",".join(decider),
         "anonymous": "yes" * details.anonymous,
         "search": "yes" * details.search,
     }
     given = {name: value for name, value in flags.items() if value}
-    return asked.flags(typed_flags)[0] | given | typed, [*unasked, *unclear]
+    return request.flags(typed_flags)[0] | given | typed, [*unasked, *unclear]
 
 
 def _deadline(given: str, written_at: datetime) -> float:
@@ -190,16 +197,16 @@ async def _out_of_reach(server: Server, spec: Spec, channel: str | None) -> list
     return problems
 
 
-def _rows(asked: Asked, offer: Offer, spec: Spec) -> dict[str, str]:
+def _rows(request: PlainRequest, offer: Offer, spec: Spec) -> dict[str, str]:
     until, where = offer.fields.get("until"), f"<#{offer.to}>" if offer.to else ""
     more = " ".join(f"--{name} {value}" for name, value in offer.flags.items() if name not in _SHOWN)
-    is_here, said = offer.to == offer.channel, asked.said
+    is_here, said = offer.to == offer.channel, request.said
     # A correction may be a message of its own, outside the thread that the debate reads.
     is_unread = bool(said.sources) and said.thread_ts != offer.thread_ts if is_here else said.has_files
     return {
         "Question": words.inline(offer.fields["topic"], 500),
         "Options": words.listing([words.inline(option, 60) for option in spec.options], 20),
-        "Asked in private first": people(spec.ask),
+        "PlainRequest in private first": people(spec.ask),
         "Answers and votes": "anonymous" * spec.anonymous,
         "Decided by": people([spec.deciding_user] if spec.deciding_user else []),
         "Open until": when(float(until)) if until and spec.wait else "",

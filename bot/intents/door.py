@@ -19,7 +19,7 @@ from bot.eventlog.inbox import UNREAD, InboxItem
 from bot.eventlog.offers import Offer
 from bot.eventlog.transaction import Transaction
 from bot.intents import debates, records, replies, standups
-from bot.intents.asked import Asked, check_member
+from bot.intents.plain_request import PlainRequest, check_member
 from bot.server.inbox import Private, Reply
 from bot.server.server import Server
 from bot.slack.render.blocks import Draft
@@ -34,21 +34,21 @@ EXPIRY_SECONDS = 3600
 class Action:
     """One kind of request. The model knows it by `is_KIND` in agents/prompts/intent.toml."""
 
-    answer: Callable[[Asked], Awaitable[Reply]]
+    answer: Callable[[PlainRequest], Awaitable[Reply]]
     start: Callable[[Server, Offer, Person], Awaitable[None]] | None = None
     """Carries out the offer that `answer` made."""
-    fits: Callable[[Asked], object] = lambda asked: True
+    fits: Callable[[PlainRequest], object] = lambda request: True
     """Whether it can be asked for here."""
 
 
-async def _amend(asked: Asked) -> Reply:
-    if asked.waiting is None:
-        return await replies.remark(asked)
-    return await ACTIONS[asked.waiting.action].answer(asked.amending(asked.waiting))
+async def _amend(request: PlainRequest) -> Reply:
+    if request.waiting is None:
+        return await replies.remark(request)
+    return await ACTIONS[request.waiting.action].answer(request.amending(request.waiting))
 
 
-def _is_under_debate(asked: Asked) -> bool:
-    return bool(asked.thread and asked.thread.latest and kind_of(asked.thread.latest).follows_up)
+def _is_under_debate(request: PlainRequest) -> bool:
+    return bool(request.thread and request.thread.latest and kind_of(request.thread.latest).follows_up)
 
 
 # Those that fit everywhere come first, so that every prompt begins alike.
@@ -65,11 +65,11 @@ ACTIONS: dict[str, Action] = {
     "thanks": Action(replies.thanks),
     "other": Action(replies.other),
     "remark": Action(replies.remark),
-    "summary": Action(replies.summary, fits=lambda asked: asked.is_in_thread),
+    "summary": Action(replies.summary, fits=lambda request: request.is_in_thread),
     "table": Action(replies.table, fits=_is_under_debate),
-    "amend": Action(_amend, fits=lambda asked: asked.waiting),
-    "answer": Action(replies.remark, fits=lambda asked: asked.is_awaited),
-    UNREAD: Action(replies.unread, fits=lambda asked: False),
+    "amend": Action(_amend, fits=lambda request: request.waiting),
+    "answer": Action(replies.remark, fits=lambda request: request.is_awaited),
+    UNREAD: Action(replies.unread, fits=lambda request: False),
 }
 _NO_REQUEST = ("other", "remark", "answer", UNREAD)
 
@@ -78,7 +78,7 @@ def register(server: Server) -> None:
     """Have the server's inbox bring people's words here."""
     handlers = server.intake.inbox.handlers
     handlers["mention"] = handlers["direct"] = handlers["debate"] = partial(answer, server)
-    handlers["question"] = partial(replies.ask, server)
+    handlers["question"] = partial(replies.question_without_message, server)
     server.add_job(partial(_expire, server), lambda tx: False)
 
 
@@ -87,25 +87,27 @@ async def answer(server: Server, item: InboxItem) -> Reply:
     channel = str(item.where.channel)
     if not channel.startswith("D"):
         await server.workspace.channels.check_allowed(channel)
-    if (asked := await Asked.fetch(server, item)) is None:
+    if (request := await PlainRequest.fetch(server, item)) is None:
         return None
     if item.kind == "debate":
         # What follows the verb is the request.
-        return await debates.command(replace(asked, offer=asked.offer.model_copy(update={"text": item.text})))
-    asked = replace(asked, is_awaited=await server.intake.direct.is_awaited(item))
+        return await debates.command(
+            replace(request, offer=request.offer.model_copy(update={"text": item.text}))
+        )
+    request = replace(request, is_awaited=await server.intake.direct.is_awaited(item))
     if not (intent := item.intent):
-        intent = await _read(asked)
+        intent = await _read(request)
         read = item.model_copy(update={"intent": intent}).model_dump_json()
-        if not await server.runtime.log.db.write(partial(inbox.change, item_id=asked.offer.key, data=read)):
+        if not await server.runtime.log.db.write(partial(inbox.change, item_id=request.offer.key, data=read)):
             return None
     which, or_an_answer = await server.intake.direct.other_meanings(item)
     # Thanks get no answer, and "+1" may be all that a collection's question needs.
-    if which and (intent in _NO_REQUEST or (asked.is_awaited and intent == "thanks")):
+    if which and (intent in _NO_REQUEST or (request.is_awaited and intent == "thanks")):
         return which
     try:
-        reply = await ACTIONS[intent].answer(replace(asked, is_sure=not which))
+        reply = await ACTIONS[intent].answer(replace(request, is_sure=not which))
     except Refusal as refusal:
-        reply = asked.miss(note(str(refusal)))
+        reply = request.miss(note(str(refusal)))
     if isinstance(reply, Private):
         return replace(reply, draft=replace(reply.draft, blocks=[*reply.draft.blocks, *or_an_answer]))
     return replace(reply, blocks=[*reply.blocks, *or_an_answer]) if isinstance(reply, Draft) else reply
@@ -120,12 +122,12 @@ async def start(server: Server, offer: Offer) -> None:
     await carry_out(server, offer, await server.workspace.people.checked(offer.user))
 
 
-async def _read(asked: Asked) -> str:
-    if not asked.said.typed.strip():
-        return "remark" if asked.said.sources or asked.is_in_thread else "help"
-    kinds = [kind for kind, action in ACTIONS.items() if action.fits(asked)]
-    read = partial(read_kind, asked.written, kinds)
-    return await questions.call_alone(asked.server.runtime, "intent", read) or _by_flags(asked.typed)
+async def _read(request: PlainRequest) -> str:
+    if not request.said.typed.strip():
+        return "remark" if request.said.sources or request.is_in_thread else "help"
+    kinds = [kind for kind, action in ACTIONS.items() if action.fits(request)]
+    read = partial(read_kind, request.written, kinds)
+    return await questions.call_alone(request.server.runtime, "intent", read) or _by_flags(request.typed)
 
 
 def _by_flags(text: str) -> str:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from difflib import SequenceMatcher
 
 from bot.agents.intent import EVERYONE, ME
-from bot.intents.asked import Asked
+from bot.intents.plain_request import PlainRequest
 from bot.slack.markup import mentioned
 
 CLOSE = 0.8
@@ -17,18 +17,20 @@ _GROUP = re.compile(r"<!subteam\^(S[A-Z0-9]+)(?:\|([^<>]*))?>")
 Words = tuple[str, ...]
 
 
-async def find_people(asked: Asked, names: Sequence[str], channel: str | None) -> tuple[list[str], list[str]]:
+async def find_people(
+    request: PlainRequest, names: Sequence[str], channel: str | None
+) -> tuple[list[str], list[str]]:
     """Return the ids that `names` stand for, and a problem for each name that is not clear."""
     if not (names := [name for name in names if _words(name)]):
         return [], []
-    workspace, found, problems = asked.server.workspace, list[str](), list[str]()
+    workspace, found, problems = request.server.workspace, list[str](), list[str]()
     members = await workspace.channels.members(channel) if channel else set()
-    marked, directory = await _marked(asked), await _directory(asked, members)
+    marked, directory = await _marked(request), await _directory(request, members)
     for name in names:
         if same := [one for one, known in marked.items() if _words(name) in map(_words, known)]:
             found += same
         elif name == ME:
-            found.append(asked.by.id)
+            found.append(request.by.id)
         elif name == EVERYONE and channel:
             found += sorted(members & directory.keys())
         elif name != EVERYONE:
@@ -58,17 +60,17 @@ def matching(name: str, directory: Mapping[str, Sequence[str]], members: Collect
     return []
 
 
-async def _marked(asked: Asked) -> dict[str, Sequence[str]]:
+async def _marked(request: PlainRequest) -> dict[str, Sequence[str]]:
     """Map those whom the message mentions to the names that a model was shown for them."""
-    workspace, text = asked.server.workspace, asked.offer.text
+    workspace, text = request.server.workspace, request.offer.text
     people = await workspace.people.several([one for one in mentioned(text) if one != workspace.api.me.user])
     groups: dict[str, Sequence[str]] = {group: [label or group] for group, label in _GROUP.findall(text)}
     return {**{person.id: [person.name] for person in people}, **groups}
 
 
-async def _directory(asked: Asked, members: Collection[str]) -> dict[str, Sequence[str]]:
+async def _directory(request: PlainRequest, members: Collection[str]) -> dict[str, Sequence[str]]:
     """Guests and outsiders may know only of those who are in the channel."""
-    people, is_member = asked.server.workspace.people, not (asked.by.guest or asked.by.outsider)
+    people, is_member = request.server.workspace.people, not (request.by.guest or request.by.outsider)
     known = [*await people.several(members), *(await people.colleagues() if is_member else ())]
     found = {one.id: people.names(one.id) for one in known if one.kind == "person" and not one.deactivated}
     groups = await people.groups() if is_member else {}

@@ -22,7 +22,7 @@ from bot.eventlog import offers
 from bot.eventlog.offers import Offer
 from bot.eventlog.snapshot import Snapshot
 from bot.eventlog.transaction import Transaction
-from bot.intents.asked import NO_MODEL, Asked
+from bot.intents.plain_request import NO_MODEL, PlainRequest
 from bot.server.inbox import Private, Reply
 from bot.server.server import Server
 from bot.slack.render import words
@@ -39,35 +39,35 @@ def typed_flags(text: str) -> dict[str, str]:
     return split_flags(text, ("supersedes",), needs_topic=False)[1]
 
 
-async def record(asked: Asked) -> Reply:
+async def record(request: PlainRequest) -> Reply:
     """Show the record that a message asks for. If it only points at its thread, draft one from that."""
-    log, (earlier, typed) = asked.server.runtime.log, asked.flags(typed_flags)
+    log, (earlier, typed) = request.server.runtime.log, request.flags(typed_flags)
     flags = earlier | typed
-    debate = None if flags else await log.read(partial(_to_decide, asked))
-    if asked.by.outsider and not debate:
+    debate = None if flags else await log.read(partial(_to_decide, request))
+    if request.by.outsider and not debate:
         raise Refusal("Only members of this workspace can record a decision.")
     notes: list[str | PromptPart] = []
     if debate:
         notes = [topic_part(debate), Templates("intent")("deciding", options=listed(debate.decisions))]
-    if (details := await asked.details(RecordDetails, *notes)) is None:
-        return asked.miss(note(NO_MODEL))
+    if (details := await request.details(RecordDetails, *notes)) is None:
+        return request.miss(note(NO_MODEL))
     topic, decision, why = (
         mask(one_line(text)) for text in (details.question, details.decision, details.why)
     )
-    if not (decision or flags) and asked.is_in_thread:
-        thread = asked.item.model_copy(update={"ts": asked.said.thread_ts, "text": asked.said.typed})
-        return Private(await asked.server.intake.desk.draft(thread))
+    if not (decision or flags) and request.is_in_thread:
+        thread = request.item.model_copy(update={"ts": request.said.thread_ts, "text": request.said.typed})
+        return Private(await request.server.intake.desk.draft(thread))
     if not decision:
         raise Refusal("I can't tell what was decided. Tell me, or fill it in.")
     if debate and (option := match_option(decision, debate.decisions)):
-        return await log.read(partial(_decide, asked, debate, option, why))
-    to = await asked.place(details.channel)
-    offer = asked.propose("record", to, flags, topic=topic, decision=decision, why=why)
+        return await log.read(partial(_decide, request, debate, option, why))
+    to = await request.place(details.channel)
+    offer = request.propose("record", to, flags, topic=topic, decision=decision, why=why)
     where = "in this message’s thread" if to == offer.channel else f"<#{to}>"
     rows = _rows(topic, decision, why) | {"Replaces": words.inline(flags.get("supersedes", ""), 40)}
     rows |= {"Posted": where} if to else {"Who can find it": "every full member of the workspace"}
     problems = ["A guest’s record needs a channel. Name one, or pick it under Edit."] * (
-        asked.by.guest and not to
+        request.by.guest and not to
     )
     return Private(
         preview("Shall I put this on record?", rows, problems, offer.value, "Record", "record"), offer
@@ -95,12 +95,14 @@ async def start(server: Server, offer: Offer, by: Person) -> None:
     await log.write(lambda tx: offers.close(tx, offer, None if thread_ts else on_record(state)))
 
 
-def _to_decide(asked: Asked, snapshot: Snapshot) -> State | None:
+def _to_decide(request: PlainRequest, snapshot: Snapshot) -> State | None:
     """Return the thread's debate or, for a direct message, the one that waits for its writer's decision."""
-    if last := asked.thread and asked.thread.latest:
+    if last := request.thread and request.thread.latest:
         return last if kind_of(last).follows_up else None
     requests = (
-        requests_to(snapshot, asked.by.id, asked.said.ts, asked.said.thread_ts) if asked.is_direct else []
+        requests_to(snapshot, request.by.id, request.said.ts, request.said.thread_ts)
+        if request.is_direct
+        else []
     )
     waiting = [
         one.state for one in requests if one.collection.is_open and one.collection.traits.takes == "result"
@@ -108,11 +110,11 @@ def _to_decide(asked: Asked, snapshot: Snapshot) -> State | None:
     return waiting[0] if len(waiting) == 1 and kind_of(waiting[0]).follows_up else None
 
 
-def _decide(asked: Asked, debate: State, option: str, why: str, snapshot: Snapshot) -> Private:
-    check_decider(debate, asked.by)
+def _decide(request: PlainRequest, debate: State, option: str, why: str, snapshot: Snapshot) -> Private:
+    check_decider(debate, request.by)
     seen = str(len(snapshot.thread(debate.thread).about(debate).decisions))
-    offer = asked.propose(
-        "record", asked.offer.channel, {}, run=debate.id, seen=seen, decision=option, why=why
+    offer = request.propose(
+        "record", request.offer.channel, {}, run=debate.id, seen=seen, decision=option, why=why
     )
     rows = _rows(debate.spec.topic, option, why)
     return Private(

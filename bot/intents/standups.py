@@ -12,8 +12,8 @@ from bot.eventlog import offers
 from bot.eventlog.offers import Offer
 from bot.eventlog.transaction import Transaction
 from bot.flags import FLAGS, STANDUP_SWITCHES, STANDUP_VALUES
-from bot.intents.asked import NO_MODEL, Asked
 from bot.intents.names import find_people
+from bot.intents.plain_request import NO_MODEL, PlainRequest
 from bot.server.inbox import Private, Reply
 from bot.server.server import Server
 from bot.slack.render import words
@@ -42,21 +42,21 @@ def typed_flags(text: str) -> dict[str, str]:
     return {name: value or "yes" for name, value in flags.items()}
 
 
-async def standup(asked: Asked) -> Reply:
+async def standup(request: PlainRequest) -> Reply:
     """Show what a message would do to a channel's standups."""
-    server, typed = asked.server, asked.flags(typed_flags)[1]
-    known = await _in_sight(asked)
+    server, typed = request.server, request.flags(typed_flags)[1]
+    known = await _in_sight(request)
     listed = "\n".join(f"{one.name}: {shown_when(one)}" for one in known)
     notes = [PromptPart("background", listed, Priority.BACKGROUND, {"kind": "standups"})] * bool(known)
     names = [*dict.fromkeys(one.name for one in known)]
-    details = await asked.details(StandupDetails, *notes, name=names if len(names) > 1 else [])
+    details = await request.details(StandupDetails, *notes, name=names if len(names) > 1 else [])
     if details is None and not typed:
-        return asked.miss(note(NO_MODEL))
+        return request.miss(note(NO_MODEL))
     details = details or StandupDetails()
-    verb, to = details.verb, await asked.place(details.channel)
-    commands.check_member(verb, asked.by)
+    verb, to = details.verb, await request.place(details.channel)
+    commands.check_member(verb, request.by)
     if verb == "add":
-        return await _set_up(asked, details, typed, to, None)
+        return await _set_up(request, details, typed, to, None)
     if to is None:
         raise Refusal("Name the standup’s channel too, or ask me there.")
     if verb == "list":
@@ -64,14 +64,14 @@ async def standup(asked: Asked) -> Reply:
     name = "" if details.name == NONE else details.name
     entry = await server.runtime.log.read(lambda snapshot: registry.find(snapshot, name, to))
     if verb in ("edit", "remove"):
-        registry.check_owner(entry, asked.by)
+        registry.check_owner(entry, request.by)
     if verb == "edit":
-        return await _set_up(asked, details, typed, to, entry)
+        return await _set_up(request, details, typed, to, entry)
     days = _days_to_skip(entry, details.days, server.runtime.clock.now()) if verb == "skip" else ""
-    offer = asked.propose("standup", to, {"days": days}, verb=verb, name=entry.name)
+    offer = request.propose("standup", to, {"days": days}, verb=verb, name=entry.name)
     rows = {
         "Standup": f"{words.inline(entry.name, 40)}, {entry.schedule.describe()}, in <#{to}>",
-        "Days": spoken_dates(parse_dates(days, asked.written.at.date())) if days else "",
+        "Days": spoken_dates(parse_dates(days, request.written.at.date())) if days else "",
     }
     heading = f"Shall I {verb} this standup{' now' * (verb == 'run')}?"
     return Private(preview(heading, rows, (), offer.value, verb.capitalize()), offer)
@@ -92,29 +92,37 @@ async def start(server: Server, offer: Offer, by: Person) -> None:
     await server.runtime.log.write(act)
 
 
-async def away(asked: Asked) -> Reply:
+async def away(request: PlainRequest) -> Reply:
     """Excuse the writer at once: it concerns nobody else, and the answer says how to take it back."""
-    if (details := await asked.details(AwayDetails)) is None:
+    if (details := await request.details(AwayDetails)) is None:
         raise Refusal("No model could read which days. Type `/moot away until Friday`, or the like.")
     typed = "back" if details.is_back else details.days
-    return Private(note(await asked.server.runtime.log.write(lambda tx: commands.away(tx, asked.by, typed))))
+    return Private(
+        note(await request.server.runtime.log.write(lambda tx: commands.away(tx, request.by, typed)))
+    )
 
 
-async def _in_sight(asked: Asked) -> list[StoredStandup]:
+async def _in_sight(request: PlainRequest) -> list[StoredStandup]:
     """List the standups of this channel, and of those that the message names and its writer is in."""
-    named = await asked.server.workspace.channels.having(asked.by.id, [*(await asked.channels()).values()])
-    channels = [asked.offer.channel, *named]
-    return await asked.server.runtime.log.read(
+    named = await request.server.workspace.channels.having(
+        request.by.id, [*(await request.channels()).values()]
+    )
+    channels = [request.offer.channel, *named]
+    return await request.server.runtime.log.read(
         lambda snapshot: [entry for channel in channels for entry in registry.every(snapshot, channel)]
     )
 
 
 async def _set_up(
-    asked: Asked, details: StandupDetails, typed: dict[str, str], to: str | None, entry: StoredStandup | None
+    request: PlainRequest,
+    details: StandupDetails,
+    typed: dict[str, str],
+    to: str | None,
+    entry: StoredStandup | None,
 ) -> Private:
     """Show a new standup, or with `entry` a changed one."""
-    joining, problems = await find_people(asked, () if "participants" in typed else details.people, to)
-    leaving, unclear = await find_people(asked, details.without if entry else (), to)
+    joining, problems = await find_people(request, () if "participants" in typed else details.people, to)
+    leaving, unclear = await find_people(request, details.without if entry else (), to)
     now = entry.plan.participants if entry else ()
     problems += unclear + [
         f"<@{one}> is not on it by name, and I can't take anyone out of a group."
@@ -129,27 +137,29 @@ async def _set_up(
     }
     given |= {"participants": ",".join(staying) or "none"} if joining or leaving else {}
     given = {name: value for name, value in given.items() if value} | _ASKS.get(details.asks, {})
-    flags = asked.flags(typed_flags)[0] | given | typed
+    flags = request.flags(typed_flags)[0] | given | typed
     if "question" in flags:
         flags = {"digest-only": "no"} | flags
-        flags["question"] = await asked.server.workspace.reader.named(flags["question"])
+        flags["question"] = await request.server.workspace.reader.named(flags["question"])
     if entry is None:
-        usual = {"name": await _free_name(asked, to), "tz": asked.by.zone or "UTC", "digest-only": "yes"}
+        usual = {"name": await _free_name(request, to), "tz": request.by.zone or "UTC", "digest-only": "yes"}
         flags = usual | flags
     elif not (flags or problems):
         problems.append("I can't tell what to change. Tell me, or press Edit.")
     problems += [] if to else ["It needs a channel. Name one, or pick it under Edit."]
     verb, name = ("edit", entry.name) if entry else ("add", "")
-    offer = asked.propose("standup", to, flags, verb=verb, name=name)
-    rows = _rows(offer, entry, asked.server.runtime.clock.now(), problems)
+    offer = request.propose("standup", to, flags, verb=verb, name=name)
+    rows = _rows(offer, entry, request.server.runtime.clock.now(), problems)
     heading = "Shall I change the standup to this?" if entry else "Shall I set up this standup?"
     return Private(
         preview(heading, rows, problems, offer.value, "Save" if entry else "Start", "standup"), offer
     )
 
 
-async def _free_name(asked: Asked, channel: str | None) -> str:
-    entries = await asked.server.runtime.log.read(partial(registry.every, channel=channel)) if channel else []
+async def _free_name(request: PlainRequest, channel: str | None) -> str:
+    entries = (
+        await request.server.runtime.log.read(partial(registry.every, channel=channel)) if channel else []
+    )
     names = (f"standup {number}" if number > 1 else "standup" for number in count(1))
     return next(name for name in names if all(name != entry.name for entry in entries))
 

@@ -115,12 +115,12 @@ async def read_visible(
     if not (person.guest or person.outsider):
         channels, allowed = channels | {WORKSPACE}, {WORKSPACE}
 
-    def ask(among: list[str], snapshot: Snapshot) -> tuple[T, set[str]]:
+    def run_query(among: list[str], snapshot: Snapshot) -> tuple[T, set[str]]:
         runs = VisibleRuns(snapshot, person, among)
         return query(runs), runs.drawn_on
 
     while True:
-        answer, drawn_on = await log.read(partial(ask, sorted(channels)))
+        answer, drawn_on = await log.read(partial(run_query, sorted(channels)))
         if drawn_on <= allowed:
             return answer
         unsure = (drawn_on if (tries := tries + 1) <= MAX_TRIES else channels) - allowed

@@ -223,7 +223,7 @@ def _while_listening(state: State, event: e.Event) -> list[Post]:
         case e.QuestionPut():
             return [Post("question", str(state.seq))]
         case e.QuestionOpened() | e.Answered() | e.ToolFinished() | e.Ended():
-            return [Post("question", str(ask)) for ask in state.questions]
+            return [Post("question", str(number)) for number in state.questions]
     return []
 
 
@@ -279,11 +279,11 @@ def _in_a_debate(state: State, event: e.Event) -> list[Post]:
             return [Post("question", str(event.ask)), CARD]
         case e.ToolFinished():
             approvals = (
-                ask
-                for ask in state.questions.values()
-                if ask.use and state.tool_calls[ask.use].call in state.paused
+                question
+                for question in state.questions.values()
+                if question.use and state.tool_calls[question.use].call in state.paused
             )
-            return [Post("question", str(ask.id)) for ask in approvals]
+            return [Post("question", str(question.id)) for question in approvals]
         case e.PickStarted() | e.ReadingStarted() | e.TurnResumed() | e.ToolStarted() | e.OutageEnded():
             return [CARD]
         case e.OutageBegan():
@@ -315,7 +315,9 @@ def _in_a_debate(state: State, event: e.Event) -> list[Post]:
         case e.Ended():
             ending = [] if event.type == "completed" else [Post("ending")]
             ending += [
-                Post("question", str(ask.id)) for ask in state.questions.values() if ask.use or not ask.closed
+                Post("question", str(question.id))
+                for question in state.questions.values()
+                if question.use or not question.closed
             ]
             return [
                 *([FLOOR] if state.floor == "open" else []),

@@ -41,7 +41,7 @@ def register(app: AsyncApp, server: Server) -> None:
     app.action("consent")(on_click(server, _consented))
     app.action("is_update")(on_click(server, _is_update))
     app.action("show_updates")(on_click(server, _show_updates))
-    app.action("blockers")(on_click(server, _ask_for_blockers))
+    app.action("blockers")(on_click(server, _open_clear_form))
     app.view("blockers")(on_submit(server, _clear))
     nudging.register(app, server)
 
@@ -136,7 +136,7 @@ async def _show_updates(server: Server, click: Click) -> None:
     await open_form(server, click.trigger, all_updates(await server.runtime.log.state(click.run)))
 
 
-async def _ask_for_blockers(server: Server, click: Click) -> None:
+async def _open_clear_form(server: Server, click: Click) -> None:
     by, state = await server.workspace.people.checked(click.user), await server.runtime.log.state(click.run)
     await open_form(server, click.trigger, clear_form(state, open_blockers.clearable(state, by)))
 

@@ -33,13 +33,13 @@ def register(app: AsyncApp, server: Server) -> None:
     app.action("remove")(on_click(server, _remove))
     app.action("show_facts")(on_click(server, _show_facts))
     app.action("show_debate")(on_click(server, _show_debate))
-    app.action("ask_vote")(on_click(server, _ask_for_vote))
+    app.action("ask_vote")(on_click(server, _open_vote_form))
     app.view("vote")(on_submit(server, _vote))
-    app.action("override")(on_click(server, _ask_for_decision))
+    app.action("override")(on_click(server, _open_override_form))
     app.view("override")(on_submit(server, _override))
-    app.action("ask_review")(on_click(server, _ask_for_review))
+    app.action("ask_review")(on_click(server, _open_review_form))
     app.view("review")(on_submit(server, _review))
-    app.action("next_steps")(on_click(server, _ask_for_steps))
+    app.action("next_steps")(on_click(server, _open_steps_form))
     app.view("next_steps")(on_submit(server, _plan))
 
 
@@ -104,7 +104,7 @@ async def _show_debate(server: Server, click: Click) -> None:
     await open_form(server, click.trigger, hidden_debate(await server.runtime.log.state(click.run)))
 
 
-async def _ask_for_vote(server: Server, click: Click) -> None:
+async def _open_vote_form(server: Server, click: Click) -> None:
     await open_form(server, click.trigger, vote_form(await server.runtime.log.state(click.run), click.user))
 
 
@@ -124,7 +124,7 @@ async def _vote(server: Server, form: Submission) -> None:
     await server.runtime.log.write(lambda tx: actions.vote(tx, form.about["run"], by, *chosen))
 
 
-async def _ask_for_decision(server: Server, click: Click) -> None:
+async def _open_override_form(server: Server, click: Click) -> None:
     by = await server.workspace.people.checked(click.user)
 
     def form(snapshot: Snapshot) -> Block:
@@ -148,7 +148,7 @@ async def _override(server: Server, form: Submission) -> None:
     await server.runtime.log.write(act)
 
 
-async def _ask_for_review(server: Server, click: Click) -> None:
+async def _open_review_form(server: Server, click: Click) -> None:
     state = await server.runtime.log.state(click.run)
     actions.check_decider(state, await server.workspace.people.checked(click.user))
     await open_form(server, click.trigger, review_form(state))
@@ -178,7 +178,7 @@ async def _with_due_date(
     return replace(step, due=due, remind_at=at if at > now else None)
 
 
-async def _ask_for_steps(server: Server, click: Click) -> None:
+async def _open_steps_form(server: Server, click: Click) -> None:
     state = await server.runtime.log.state(click.run)
     actions.check_decider(state, await server.workspace.people.checked(click.user), or_starter=True)
     await open_form(

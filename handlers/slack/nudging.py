@@ -23,7 +23,7 @@ from handlers.slack.payloads import Click, Submission
 def register(app: AsyncApp, server: Server) -> None:
     """Add the listeners for nudges."""
     app.action(re.compile("^nudge:"))(on_click(server, _nudge))
-    app.action("ask_nudge")(on_click(server, _ask_whom))
+    app.action("ask_nudge")(on_click(server, _open_whom_form))
     app.view("nudge")(on_submit(server, _submitted))
     app.action("nudge_done")(on_click(server, _done))
 
@@ -33,7 +33,7 @@ async def _nudge(server: Server, click: Click) -> None:
     await server.runtime.log.write(lambda tx: nudges.send(tx, Subject.of(tx, click.run, click.ref), by, to))
 
 
-async def _ask_whom(server: Server, click: Click) -> None:
+async def _open_whom_form(server: Server, click: Click) -> None:
     """Open the form for the blocker that the button names, or under a digest, for all of the person's."""
     by = await _reader(server, click.run, click.user)
 

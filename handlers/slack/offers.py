@@ -15,7 +15,7 @@ from bot.eventlog.offers import Offer
 from bot.eventlog.snapshot import Snapshot
 from bot.flags import FLAGS
 from bot.intents import debates, door
-from bot.intents.asked import check_member
+from bot.intents.plain_request import check_member
 from bot.server.server import Server
 from bot.slack.render.blocks import Block
 from bot.slack.render.forms import debate_form

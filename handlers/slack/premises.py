@@ -18,7 +18,7 @@ from handlers.slack.payloads import Click, Submission
 def register(app: AsyncApp, server: Server) -> None:
     """Add the listeners for doubts and premises."""
     app.action(re.compile("^(?:reopen_doubted|premise_held|unwatch)$"))(on_click(server, _answer))
-    app.action("premises")(on_click(server, _ask_for_premises))
+    app.action("premises")(on_click(server, _open_premises_form))
     app.view("premises")(on_submit(server, _save))
 
 
@@ -41,7 +41,7 @@ async def _answer(server: Server, click: Click) -> None:
     await log.write(act)
 
 
-async def _ask_for_premises(server: Server, click: Click) -> None:
+async def _open_premises_form(server: Server, click: Click) -> None:
     state = await server.runtime.log.state(click.run)
     actions.check_decider(state, await server.workspace.people.checked(click.user))
     actions.current_ruling(state, click.ref)

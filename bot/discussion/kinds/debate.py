@@ -96,7 +96,7 @@ class DebateKind:
         closing: list[e.Event] = [e.FloorClosed()] if state.floor == "open" else []
         if not state.decide_now and (reading := self.first_reading()):
             return [*closing, *reading]
-        cut: list[e.Event] = [e.Answered(ask=ask.id) for ask in state.open_questions]
+        cut: list[e.Event] = [e.Answered(ask=question.id) for question in state.open_questions]
         # The reading of a changed answer goes on, and restarts the judge if it moves a vote.
         cut += [
             abandon(call) for call in (*state.calls.values(), *state.paused.values()) if call.kind != "stance"
@@ -157,8 +157,8 @@ class DebateKind:
         state = self.state
         if self.invites(post) and state.window is None:
             return [e.WindowStarted(until=self.window_end(now), ts=ts)]
-        if post == "question" and not (ask := state.questions[int(ref)]).until and not ask.closed:
-            return [e.QuestionOpened(ask=ask.id, until=answer_deadline(state, now))]
+        if post == "question" and not (question := state.questions[int(ref)]).until and not question.closed:
+            return [e.QuestionOpened(ask=question.id, until=answer_deadline(state, now))]
         return []
 
     # What people write.

@@ -19,7 +19,9 @@ def swarm(state: State) -> Next:
     again = named(allowed, state.spoken[-1]) or fairest(state, allowed)
     if speaker and (handoff == PERSON or (rule == "person" and handoff != END)):
         asked = [
-            ask for ask in state.questions.values() if ask.kind == "handoff" and ask.id > state.last_spoken
+            question
+            for question in state.questions.values()
+            if question.kind == "handoff" and question.id > state.last_spoken
         ]
         if not asked:
             return PersonSpeaks(speaker)

@@ -127,15 +127,15 @@ def _put_question(state: State, event: e.QuestionPut) -> None:
 
 
 def _answer(state: State, event: e.Answered, at: float) -> None:
-    ask = state.questions[event.ask] = replace(
+    question = state.questions[event.ask] = replace(
         state.questions[event.ask], closed=True, answer=event.answer, by=event.by
     )
-    if ask.kind == "approval":
-        use, approved = state.tool_calls[ask.use], event.answer == APPROVE
+    if question.kind == "approval":
+        use, approved = state.tool_calls[question.use], event.answer == APPROVE
         state.tool_calls[use.id] = replace(use, status=APPROVE if approved else "denied")
         if event.by:
             state.history.append(HistoryEntry("approved" if approved else "denied", at, event.by, use.name))
-    elif event.answer == END or (ask.kind == "pick" and event.answer is None):
+    elif event.answer == END or (question.kind == "pick" and event.answer is None):
         state.finished = True
-    elif ask.kind == "pick" and event.answer:
+    elif question.kind == "pick" and event.answer:
         state.plan = SpeakerPlan((event.answer,), len(state.spoken), state.input_count)

@@ -130,7 +130,7 @@ class TalkState(Run):
 
     @property
     def open_questions(self) -> list[Question]:
-        return [] if self.end else [ask for ask in self.questions.values() if not ask.closed]
+        return [] if self.end else [question for question in self.questions.values() if not question.closed]
 
     @property
     def busy(self) -> bool:

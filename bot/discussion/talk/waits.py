@@ -15,13 +15,15 @@ def wait_events(state: State, now: float, caught_up: bool) -> list[e.Event]:
     """Return the events that move paused turns and open questions on."""
     for call in state.calls.values():
         wants_person = call.kind == "turn" and call.speaker.human_input == "always" and not call.extra
-        if wants_person and not any(ask.call == call.id for ask in state.questions.values()):
+        if wants_person and not any(question.call == call.id for question in state.questions.values()):
             return [e.QuestionPut(kind="input", speaker=call.speaker.id, call=call.id)]
-    for ask in state.open_questions:
-        if events := _await_answer(state, ask, now, caught_up):
+    for question in state.open_questions:
+        if events := _await_answer(state, question, now, caught_up):
             return events
     for call in state.paused.values():
-        if not any(ask.call == call.id for ask in state.open_questions) and (events := _resume(state, call)):
+        if not any(question.call == call.id for question in state.open_questions) and (
+            events := _resume(state, call)
+        ):
             return events
     return []
 
@@ -58,13 +60,13 @@ def abandon(call: Call) -> e.Event:
             return e.ToolInterrupted(call=call.id)
 
 
-def _await_answer(state: State, ask: Question, now: float, caught_up: bool) -> list[e.Event]:
-    if ask.takes_words:
+def _await_answer(state: State, question: Question, now: float, caught_up: bool) -> list[e.Event]:
+    if question.takes_words:
         for reply in state.replies.values():
             author = reply.message.author
-            in_time = ask.until is None or not state.place or reply.sent <= ask.until
+            in_time = question.until is None or not state.place or reply.sent <= question.until
             if (
-                reply.seq > ask.id
+                reply.seq > question.id
                 and not (author.through_app or reply.message.is_for_moot)
                 and not (author.outsider and state.place)
                 and in_time
@@ -72,14 +74,16 @@ def _await_answer(state: State, ask: Question, now: float, caught_up: bool) -> l
                 if reply.message.meaning == "unread":
                     return []
                 return [
-                    e.Answered(ask=ask.id, by=author, answer=REPLIED if reply.message.wants_answer else SKIP)
+                    e.Answered(
+                        ask=question.id, by=author, answer=REPLIED if reply.message.wants_answer else SKIP
+                    )
                 ]
     # Over HTTP, with no channel, one can write to a run but there are no buttons.
-    unattended = state.origin.served and not state.place and (state.origin.parent or not ask.takes_words)
-    if state.decide_now or unattended or (caught_up and ask.until and now >= ask.until):
-        return [e.Answered(ask=ask.id)]
-    if ask.until is None and state.place is None:
-        return [e.QuestionOpened(ask=ask.id, until=answer_deadline(state, now))]
+    unattended = state.origin.served and not state.place and (state.origin.parent or not question.takes_words)
+    if state.decide_now or unattended or (caught_up and question.until and now >= question.until):
+        return [e.Answered(ask=question.id)]
+    if question.until is None and state.place is None:
+        return [e.QuestionOpened(ask=question.id, until=answer_deadline(state, now))]
     return []
 
 
@@ -88,8 +92,12 @@ def _resume(state: State, call: Call) -> list[e.Event]:
     uses = state.tool_calls_in(call.id)
     if use := next((use for use in uses if not use.is_over), None):
         return _advance(call, use)
-    asked = [ask for ask in state.questions.values() if ask.call == call.id and ask.kind == "input"]
-    if asked and asked[-1].answer in (REPLIED, END):
+    earlier = [
+        question
+        for question in state.questions.values()
+        if question.call == call.id and question.kind == "input"
+    ]
+    if earlier and earlier[-1].answer in (REPLIED, END):
         return [e.TurnSkipped(call=call.id, why="stood_in")]
     return [e.TurnResumed(call=call.id)]
 

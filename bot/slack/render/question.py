@@ -31,23 +31,23 @@ _OUTCOMES = {"done": "It ran.", "failed": "It failed.", "running": "It is runnin
 
 def question(state: State, ref: str) -> Draft | None:
     """Draw a question to people in the middle of the talk, or its outcome once it is closed."""
-    ask = state.questions[int(ref)]
-    name = words.name(ask.speaker.name) if ask.speaker else ""
-    if ask.closed or state.end:
-        text = _ask_outcome(state, ask, name)
+    question = state.questions[int(ref)]
+    name = words.name(question.speaker.name) if question.speaker else ""
+    if question.closed or state.end:
+        text = _outcome(state, question, name)
         return Draft(text, [context(text)]) if text else None
     names = {persona.id: persona.name for persona in state.spec.panelists}
     buttons = [
         button(
-            names[choice] if ask.kind == "pick" and choice != END else _LABELS[choice],
+            names[choice] if question.kind == "pick" and choice != END else _LABELS[choice],
             f"answer:{index}",
             f"{state.id}|{ref}",
         )
-        for index, choice in enumerate(ask.choices)
+        for index, choice in enumerate(question.choices)
     ]
-    text, shown = _asked(state, ask, name)
-    unanswered = "it is not run" if ask.kind == "approval" else "the talk goes on without one"
-    until = f"With no answer by {when(ask.until)}, {unanswered}." if ask.until else ""
+    text, shown = _wording(state, question, name)
+    unanswered = "it is not run" if question.kind == "approval" else "the talk goes on without one"
+    until = f"With no answer by {when(question.until)}, {unanswered}." if question.until else ""
     return Draft(text, [section(text), *shown, actions(*buttons), *small_print(until)])
 
 
@@ -71,9 +71,9 @@ def proposal(state: State, ref: str, thread: Thread) -> Draft | None:
         outcome = f"{words.name(act.by.name)} then decided: {words.option(act.detail)}"
     if outcome:
         return Draft(f"{author} proposed {proposed}", [context(f"{author} proposed *{proposed}*. {outcome}")])
-    ask = f"{author} proposes *{proposed}*. {words.sentence(words.deciders(state))} can confirm it."
+    proposal = f"{author} proposes *{proposed}*. {words.sentence(words.deciders(state))} can confirm it."
     confirm = button("Confirm", "confirm", f"{state.id}|{ref}")
-    return Draft(f"{author} proposes {proposed}", [section(ask), actions(confirm)])
+    return Draft(f"{author} proposes {proposed}", [section(proposal), actions(confirm)])
 
 
 def review(state: State, ref: str) -> Draft | None:
@@ -100,12 +100,12 @@ def review(state: State, ref: str) -> Draft | None:
     return Draft(f"Does this still hold? {decision} — {topic}", blocks)
 
 
-def _asked(state: State, ask: Question, name: str) -> tuple[str, list[Block]]:
+def _wording(state: State, question: Question, name: str) -> tuple[str, list[Block]]:
     who = " or ".join(map(mention, state.spec.approvers)) or words.sentence(words.deciders(state))
-    match ask.kind:
+    match question.kind:
         case "approval":
-            use = state.tool_calls[ask.use]
-            again = " Moot stopped while it was running, so it may have worked already." * ask.again
+            use = state.tool_calls[question.use]
+            again = " Moot stopped while it was running, so it may have worked already." * question.again
             tool = words.inline(use.name, 80)
             text = f":raised_hand: {name} wants to run `{tool}`.{again} {who} can approve it."
             given = _arguments(use)
@@ -123,20 +123,20 @@ def _asked(state: State, ask: Question, name: str) -> tuple[str, list[Block]]:
             return f":writing_hand: The talk is about to end. Reply here if you have more for {name}.", []
 
 
-def _ask_outcome(state: State, ask: Question, name: str) -> str:
+def _outcome(state: State, question: Question, name: str) -> str:
     """A question that was answered in words, or with the next turn, has nothing left to say."""
-    by = words.name(ask.by.name) if ask.by else ""
-    if ask.kind == "approval":
-        use = state.tool_calls[ask.use]
+    by = words.name(question.by.name) if question.by else ""
+    if question.kind == "approval":
+        use = state.tool_calls[question.use]
         what = f"{name}’s `{words.inline(use.name, 80)}` {words.inline(use.arguments, 200)}"
-        if ask.answer != APPROVE:
+        if question.answer != APPROVE:
             return f"{by} denied {what}" if by else f"Nobody approved {what}"
         return f"{by} approved {what} {_OUTCOMES.get(use.status, '')}".strip()
-    if ask.answer == END:
+    if question.answer == END:
         return f"{by} ended the talk."
-    if ask.answer in (REPLIED, SKIP) or (ask.answer and ask.kind == "pick"):
+    if question.answer in (REPLIED, SKIP) or (question.answer and question.kind == "pick"):
         return ""
-    return "Nobody answered, so the talk went on." if ask.closed else ""
+    return "Nobody answered, so the talk went on." if question.closed else ""
 
 
 def _arguments(use: ToolCall) -> str:

@@ -17,7 +17,7 @@ from handlers.slack.payloads import Click, Submission
 def register(app: AsyncApp, server: Server) -> None:
     """Add the listeners."""
     app.action(EVERYWHERE)(on_click(server, _everywhere))
-    app.action(PICK)(on_click(server, _ask_for_channel))
+    app.action(PICK)(on_click(server, _open_channel_form))
     app.view(PICK)(on_submit(server, _keep_to_channel))
 
 
@@ -31,7 +31,7 @@ async def _everywhere(server: Server, click: Click) -> None:
     await _place(server, click.user, click.ref, click.run, None, told_in=click.channel)
 
 
-async def _ask_for_channel(server: Server, click: Click) -> None:
+async def _open_channel_form(server: Server, click: Click) -> None:
     by = await server.workspace.people.checked(click.user)
     persona = await server.runtime.log.read(
         lambda snapshot: briefings.own_briefing(snapshot, click.ref, by, click.run)

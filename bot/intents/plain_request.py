@@ -42,7 +42,7 @@ _CHANNEL = re.compile(r"<#([CG][A-Z0-9]+)[^<>]*>")
 
 
 @dataclass(frozen=True)
-class Asked:
+class PlainRequest:
     """One request, while it is being answered."""
 
     server: Server
@@ -64,7 +64,7 @@ class Asked:
     """It has yet to be told from an answer to the collections that wait for its writer."""
 
     @classmethod
-    async def fetch(cls, server: Server, item: InboxItem) -> "Asked | None":
+    async def fetch(cls, server: Server, item: InboxItem) -> "PlainRequest | None":
         """Read an item's message from Slack. Return None if it has been deleted."""
         reader, channel, ts = server.workspace.reader, str(item.where.channel), item.ts
         try:
@@ -129,7 +129,7 @@ class Asked:
         *earlier, own = (read(decode(one, {}, keep_mentions=True)) for one in _parts(self.offer))
         return {name: value for flags in earlier for name, value in flags.items()}, own
 
-    def amending(self, waiting: Offer) -> "Asked":
+    def amending(self, waiting: Offer) -> "PlainRequest":
         """Return the request that waits, with this message added to it."""
         place = waiting.model_dump(include={"key", "thread_ts", "ts"})
         parts = (*_parts(waiting), self.offer.text)
