@@ -18,6 +18,7 @@ from bot.errors import BadField, Refusal, refusal_as
 from bot.eventlog.snapshot import Snapshot
 from bot.runs.listing import spellings
 from bot.text.durations import leading_duration
+from bot.text.sentences import name_words
 from storage import decisions, preferences
 from storage.scope import Scope
 
@@ -115,10 +116,6 @@ class Filter:
 def known_names(snapshot: Snapshot) -> dict[str, str]:
     """Return by id the names of those who own steps, or start or decide debates, as Slack last gave them."""
     return preferences.every(snapshot.db, "person")
-
-
-def name_words(name: str) -> set[str]:
-    return set(re.findall(r"[^\W_]+", name.casefold()))
 
 
 def zone_named(name: str | None) -> tzinfo:

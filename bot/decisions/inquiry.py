@@ -34,8 +34,7 @@ from bot.discussion.spec import Person
 from bot.models.call import Meter
 from bot.models.client import Models
 from bot.runs.listing import channel_names
-from bot.text.masking import mask
-from bot.text.sentences import clip, one_line
+from bot.text.masking import masked_line
 from storage import decisions
 
 T = TypeVar("T")
@@ -177,7 +176,9 @@ class Inquiry:
 
     def _lookup(self, given: Wanted) -> _Lookup:
         kinds = _OF_STANDING.get(given.standing, ("decision",)) if given.kind == "any" else (given.kind,)
-        texts = {name: _tidy(getattr(given, name), 100) for name in ("words", "channel", "person", "owner")}
+        texts = {
+            name: masked_line(getattr(given, name), 100) for name in ("words", "channel", "person", "owner")
+        }
         wanted = Filter(
             since=_day(given.since),
             until=_day(given.until),
@@ -223,7 +224,7 @@ class Inquiry:
         return [
             {"text": text, "entries": [ids[name] for name in dict.fromkeys(one.entries)][:MOST_CITED]}
             for one in step.claims[:MOST_CLAIMS]
-            if one.entries and (text := _tidy(one.text, CLAIM_WIDTH))
+            if one.entries and (text := masked_line(one.text, CLAIM_WIDTH))
         ]
 
     def _answer(self, view: View) -> AnswerJson:
@@ -283,10 +284,6 @@ def _is_from_a_cut(known: _Known, cited: Sequence[str]) -> bool:
 def _words(entry: Entry | None) -> Entry | None:
     """Return an entry less what may change without making a claim about it false."""
     return entry and replace(entry, link=None, channel_name=None, owner=None, by_name=None)
-
-
-def _tidy(text: str, width: int) -> str:
-    return clip(one_line(mask(text)), width)
 
 
 def _day(text: str) -> date | None:

@@ -6,10 +6,11 @@ from datetime import date
 from itertools import pairwise
 
 from bot.decisions.entries import Entries, Entry, View
-from bot.decisions.filters import Filter, Kind, Someone, name_words
+from bot.decisions.filters import Filter, Kind, Someone
 from bot.eventlog.codec import KIND
 from bot.text.durations import DAY
 from bot.text.relevance import match_scores
+from bot.text.sentences import name_words
 from storage import decisions, events, listing, schedules, search, terms
 from storage.scope import Scope
 

@@ -12,8 +12,8 @@ from bot.discussion.verdicts.verdict import ThreadDraft
 from bot.models.call import Meter, ModelError
 from bot.models.client import Models
 from bot.text.limit import Limit
-from bot.text.masking import mask
-from bot.text.sentences import clip, is_question, one_line
+from bot.text.masking import masked_line
+from bot.text.sentences import is_question
 
 ATTEMPTS = 2
 MOST_CITED = 3
@@ -52,16 +52,12 @@ async def draft_decision(
     names = {*ids, *(author for author, _ in passages.values())}
     steps = [step for step in dict.fromkeys(found.steps) if step.strip() and step not in names]
     return ThreadDraft(
-        topic=_tidy(found.question, _TOPIC),
-        decision=_tidy(found.decision, _DECISION) if found.outcome == "decided" else "",
+        topic=masked_line(found.question, _TOPIC),
+        decision=masked_line(found.decision, _DECISION) if found.outcome == "decided" else "",
         reasons=reasons,
         against=tuple(against[:MOST_CITED]),
-        steps=tuple(_tidy(step, _STEP) for step in steps[:MOST_CITED]),
+        steps=tuple(masked_line(step, _STEP) for step in steps[:MOST_CITED]),
     )
-
-
-def _tidy(text: str, width: int) -> str:
-    return clip(one_line(mask(text)), width)
 
 
 async def _fill(

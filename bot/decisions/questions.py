@@ -70,7 +70,7 @@ async def read_all(runtime: Runtime, query: Callable[[View], T]) -> T:
 
 
 async def call_alone(
-    runtime: Runtime, kind: str, ask: Callable[[Models, Persona, Meter], Awaitable[T]]
+    runtime: Runtime, kind: str, call: Callable[[Models, Persona, Meter], Awaitable[T]]
 ) -> T | None:
     """Make a call that belongs to no run, on the judge's model, within the day's caps. It may give None."""
     judge, meter, began = runtime.config.personas["judge"], Meter(), runtime.clock.now()
@@ -79,7 +79,7 @@ async def call_alone(
         return None
     try:
         async with asyncio.timeout(SECONDS):
-            return await ask(runtime.models, judge, meter)
+            return await call(runtime.models, judge, meter)
     except (ModelError, TimeoutError) as error:
         logger.warning("The log goes without a model. %s", error)
         return None

@@ -6,6 +6,8 @@ inside it. That keeps masking linear.
 
 import re
 
+from bot.text.sentences import clip, one_line
+
 MASK = "[secret]"
 
 # The escaped forms are how a key's lines break inside a JSON string.
@@ -150,3 +152,8 @@ def _is_secret(found: re.Match[str], value: str) -> bool:
     if _WORDS.fullmatch(value) or not (value.isascii() or any(char in ":=0123456789" for char in value)):
         return is_password and _LINE_END.match(text, found.start("bare") + len(value)) is not None
     return is_password or len(value) >= 6
+
+
+def masked_line(text: str, width: int) -> str:
+    """Return a text without its secrets, as one line that is clipped to `width`."""
+    return clip(one_line(mask(text)), width)

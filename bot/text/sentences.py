@@ -84,3 +84,7 @@ def _fitting(text: str, width: int) -> int:
         if width < 0:
             return index
     return len(text)
+
+
+def name_words(name: str) -> set[str]:
+    return set(re.findall(r"[^\W_]+", name.casefold()))

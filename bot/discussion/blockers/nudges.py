@@ -3,11 +3,10 @@
 A nudge belongs to the standup in which its blocker was first written, so that it goes with those words.
 """
 
-import re
-
 from bot.discussion.blockers.updates import OpenBlocker, written
 from bot.discussion.spec import Person
 from bot.discussion.state import State
+from bot.text.sentences import name_words
 
 
 def name_of(standup: State, one: OpenBlocker) -> str:
@@ -22,10 +21,10 @@ def called(standup: State, name: str) -> OpenBlocker | None:
 
 def teammates(standup: State, one: OpenBlocker) -> list[Person]:
     """List those of the standup's people whom the blocker's name for someone may mean."""
-    given = _words(one.waits_on)
+    given = name_words(one.waits_on)
     others = [person for person in standup.people.values() if person.id != one.blocker.owner.id]
-    fitting = [person for person in others if given and given <= _words(person.name)]
-    exact = [person for person in fitting if given == _words(person.name)]
+    fitting = [person for person in others if given and given <= name_words(person.name)]
+    exact = [person for person in fitting if given == name_words(person.name)]
     return exact if one.waits_on.startswith("@") else fitting
 
 
@@ -37,7 +36,3 @@ def teammate(standup: State, one: OpenBlocker) -> Person | None:
 def waits_on_teammate(standup: State, one: OpenBlocker) -> bool:
     """Whoever is mentioned is in the workspace, if not in the standup."""
     return one.waits_on.startswith("@") or bool(teammates(standup, one))
-
-
-def _words(name: str) -> set[str]:
-    return set(re.findall(r"[^\W_]+", name.casefold()))

@@ -4,8 +4,7 @@ from collections.abc import Sequence
 
 from bot.discussion.facts.sources import SourceRef
 from bot.discussion.state import State
-from bot.text.masking import mask
-from bot.text.sentences import clip, one_line
+from bot.text.masking import masked_line
 
 DAYS = 30
 MAX_SEARCHES = 20
@@ -20,7 +19,7 @@ OPENING_SEARCH = SourceRef(kind="message", name=_NAME, search="the question’s 
 
 def channel_search(words: str) -> SourceRef:
     """Describe a search for these words. With none, it is the search for the question's own."""
-    words = clip(one_line(mask(words)), MAX_WORDS)
+    words = masked_line(words, MAX_WORDS)
     return SourceRef(kind="message", name=_NAME, search=words) if words else OPENING_SEARCH
 
 
