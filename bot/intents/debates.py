@@ -107,10 +107,8 @@ def _in_its_thread(request: PlainRequest) -> Request:
 
 
 async def _understand(request: PlainRequest, action: str, *notes: str) -> Reply:
-    topic, (earlier, flags) = (
-        split_flags(request.typed, FLAGS, needs_topic=False)[0],
-        request.flags(typed_flags),
-    )
+    topic = split_flags(request.typed, FLAGS, needs_topic=False)[0]
+    earlier, flags = request.flags(typed_flags)
     if details := await request.details(DebateDetails, *notes):
         return await _propose(request, action, details, "" if request.is_in_thread else topic, flags)
     if not (earlier or flags):
