@@ -25,12 +25,12 @@ from sqlalchemy import select
 from benchmarks import made_up, search
 from benchmarks.premises import all_public
 from bot.config.config import Config
-from bot.debates.news import unchecked_news
 from bot.debates.starts import Request
 from bot.discussion import events as e
 from bot.engine.runtime import Runtime
 from bot.eventlog.transaction import Transaction
 from bot.models.provider import DEFAULT, Provider
+from bot.premises.news import unchecked_news
 from bot.watch.checks import Checks
 from bot.watch.likely import likely_rows
 from storage import events, runs, tables

@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from bot.debates.listing import spellings
-from bot.debates.news import News, channel_of
 from bot.discussion.premises import reasons
 from bot.discussion.premises.doubts import decided_at, is_watched, watched_premises
 from bot.discussion.state import State
 from bot.eventlog.snapshot import Snapshot
+from bot.premises.news import News, channel_of
+from bot.runs.listing import spellings
 from storage import decisions, preferences, runs, search
 from storage.decisions import WORKSPACE, DecisionRow
 from storage.scope import Scope

@@ -1,5 +1,0 @@
-"""Forwards to `bot.runs.listing`, until `watch/likely.py` imports that."""
-
-from bot.runs.listing import spellings
-
-__all__ = ["spellings"]
