@@ -71,7 +71,7 @@ async def measure(url: str, args: argparse.Namespace) -> float:
     async with Runtime.open(url, config) as runtime:
         if not args.log:
             await runtime.log.write(partial(search.fill, args.decisions))
-        debate = (await runtime.start(Request("Which queue?", context=search.prose(300)))).id
+        debate = (await runtime.start(Request("Which queue?", context=search.prose(15)))).id
         async for _ in runtime.follow(debate):
             pass
         await runtime.log.write(lambda tx: tx.append(tx.load(debate), e.Accepted(by=made_up.person("Kim"))))

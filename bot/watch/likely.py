@@ -15,7 +15,7 @@ from storage.scope import Scope
 
 MOST_MATCHED = 20
 """Decisions from any channel that are picked for the words that they share with the news."""
-MOST_LOADED = 100
+MOST_LOADED = 70
 FEW = 40
 """With fewer than this, the newest of other public channels are added: a standup often has its own."""
 _LISTED = 1000

@@ -17,8 +17,8 @@ SHORTLIST = 20
 FEW = 3000
 """For a scope with up to so many decisions, listing those beats checking each match against it."""
 MIN_LIKENESS = 0.4
-MOST_WORDS, MOST_HOLDERS = 800, 300
-"""So many words of some news are looked up, the longest first. One that more decisions hold says nothing."""
+MOST_WORDS, MOST_HOLDERS = 600, 150
+"""So many words of some news are looked up, the longest first, each in up to so many decisions."""
 
 _INDEXES: dict[str, Index] = {"sqlite": fts5, "postgresql": tsvector}
 
@@ -73,15 +73,17 @@ def sharing_words(
     words = sorted({word for one in wanted for word in one}, key=lambda word: (-len(word.encode()), word))
     if not (words and (field := _field(db, scope))):
         return []
-    found = _INDEXES[db.dialect.name].holders(db, [*map(_phrase, words[:MOST_WORDS])], ["text"], field)
+    phrases = {word: _phrase(word) for word in words[:MOST_WORDS]}
+    found = _INDEXES[db.dialect.name].holders(db, [*phrases.values()], ["text"], field, MOST_HOLDERS)
     best: dict[int, float] = {}
     for one in wanted:
         scores: dict[int, float] = defaultdict(float)
-        for held in filter(None, (found.get((_phrase(word), "text")) for word in one)):
-            for number in held.numbers if len(held.numbers) <= MOST_HOLDERS else ():
-                scores[number] += math.log(1 + 1 / held.share) * (1 + (number in favoured))
+        for held in (found[phrases[word], "text"] for word in one if word in phrases):
+            rarity = math.log(1 + 1 / held.share) if held.share else 0
+            for number in held.numbers:
+                scores[number] += rarity
         best |= {number: score for number, score in scores.items() if score > best.get(number, 0)}
-    return sorted(best, key=lambda number: (best[number], number), reverse=True)[:limit]
+    return sorted(best, key=lambda n: (best[n] * (1 + (n in favoured)), n), reverse=True)[:limit]
 
 
 def _field(db: Connection, scope: Scope) -> Field | None:

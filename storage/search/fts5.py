@@ -43,18 +43,19 @@ def tiers(db: Connection, phrases: list[Phrase], limit: int, field: Field) -> It
 
 
 def holders(
-    db: Connection, phrases: Sequence[Phrase], parts: Sequence[Part], field: Field
+    db: Connection, phrases: Sequence[Phrase], parts: Sequence[Part], field: Field, depth: int = 0
 ) -> Mapping[Place, Holders]:
+    depth = depth or PER_TERM
     last, found = field.newest[0], dict[Place, list[int]]()
     for phrase, part in product(phrases, parts):
         newest = f"SELECT rowid FROM {_TABLES[part]}(:match) WHERE rowid <= :last ORDER BY rowid DESC"
-        query = text(f"SELECT json_group_array(rowid) FROM ({newest} LIMIT {PER_TERM})")
+        query = text(f"SELECT json_group_array(rowid) FROM ({newest} LIMIT {depth})")
         found[phrase, part] = json.loads(db.scalar(query, {"match": _quoted(phrase), "last": last}))
     wanted = _in_field(db, set[int]().union(*found.values()), field)
 
     def of(numbers: list[int]) -> Holders:
         """Past the cap, a word is taken to be as common in the older decisions as in the newer."""
-        oldest = min(numbers) if len(numbers) == PER_TERM else 1
+        oldest = min(numbers) if len(numbers) == depth else 1
         return Holders(len(numbers) / (last - oldest + 1), [*wanted.intersection(numbers)], oldest)
 
     return {place: of(numbers) for place, numbers in found.items()}

@@ -56,9 +56,9 @@ class Index(Protocol):
         """Yield the decisions with every phrase in their heading, and then, if asked, in their text."""
 
     def holders(
-        self, db: Connection, phrases: Sequence[Phrase], parts: Sequence[Part], field: Field
+        self, db: Connection, phrases: Sequence[Phrase], parts: Sequence[Part], field: Field, depth: int = 0
     ) -> Mapping[Place, Holders]:
-        """Find each phrase in each part."""
+        """Find each phrase in each part. `depth` replaces the usual limit on following a common one."""
 
     def among(self, db: Connection, wanted: Mapping[Place, list[int]]) -> Mapping[Place, Sequence[int]]:
         """For each phrase and part, keep those of its decisions that hold it there."""

@@ -46,10 +46,11 @@ def tiers(db: Connection, phrases: list[Phrase], limit: int, field: Field) -> It
 
 
 def holders(
-    db: Connection, phrases: Sequence[Phrase], parts: Sequence[Part], field: Field
+    db: Connection, phrases: Sequence[Phrase], parts: Sequence[Part], field: Field, depth: int = 0
 ) -> Mapping[Place, Holders]:
-    sample = field.newest[:SAMPLE]
-    below = sample[-1] if len(field.newest) > SAMPLE else 0
+    depth = depth or SAMPLE
+    sample = field.newest[:depth]
+    below = sample[-1] if len(field.newest) > depth else 0
     held = _held(db, phrases, parts, sample)
     found = {place: Holders(len(numbers) / len(sample), numbers, below) for place, numbers in held.items()}
     rare, room = list[Place](), float(MOST_FOLLOWED)
