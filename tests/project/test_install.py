@@ -17,3 +17,9 @@ async def test_the_wheel_runs_a_debate_outside_the_checkout(moot, tmp_path):
 
     done = await moot.run("demo", "--once", "--topic", "Ship? --rounds 1", PYTHONPATH=str(tmp_path / "site"))
     assert done.code == 0 and "Recommended: yes" in done.out
+
+
+def test_a_python_that_gets_possessive_groups_wrong_is_refused_with_the_fix():
+    faulty = "import re; re.fullmatch = lambda *given: True; import bot"
+    done = subprocess.run([sys.executable, "-c", faulty], cwd=ROOT, capture_output=True, text=True)
+    assert done.returncode == 1 and "Use 3.11.5 or newer" in done.stderr
