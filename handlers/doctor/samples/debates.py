@@ -50,7 +50,9 @@ _FACT = e.Message(key="fact", author=SAM, text="The load test passed at 300 orde
 def samples(personas: Mapping[str, Persona]) -> list[Sample]:
     """Return the samples. The form that starts a debate lists `personas`."""
     scenes = (_talk_and_vote(), _asking(), _decider(), _tool(), _stopped(), _upheld(), _record())
-    scenes[0].add("debate form", forms.debate_form(scenes[0].state.spec, personas, TOPIC))
+    scenes[0].add(
+        "debate form", forms.debate_form(scenes[0].state.spec, personas, TOPIC, typed={"max-turns": "4"})
+    )
     return [sample for scene in scenes for sample in scene.samples]
 
 
