@@ -85,7 +85,12 @@ class TurnLookups:
 def formula_lines(tables: Mapping[str, SourceTable], room: Room) -> list[str | PromptPart]:
     """Say how a formula is written, and over which tables."""
     template = Templates("lookups")
-    described = [
+    return [template("formulas") * bool(room.sums), template("tables") * bool(tables), *table_parts(tables)]
+
+
+def table_parts(tables: Mapping[str, SourceTable]) -> list[PromptPart]:
+    """Name each table and its columns."""
+    return [
         PromptPart(
             "lookup",
             f"{name}({', '.join(json.dumps(header, ensure_ascii=False) for header in table.headers)})",
@@ -94,4 +99,3 @@ def formula_lines(tables: Mapping[str, SourceTable], room: Room) -> list[str | P
         )
         for name, table in list(tables.items())[:_MOST_TABLES]
     ]
-    return [template("formulas") * bool(room.sums), template("tables") * bool(tables), *described]

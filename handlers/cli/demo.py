@@ -31,12 +31,17 @@ ASKER, CHANNEL = "U0ALEX", "C0GENERAL"
 LAST_POST_SECONDS = 15
 
 QUESTION = "Should we launch the new checkout on Thursday?"
+LOAD_TEST = b"Run,Orders handled,Minutes\nMorning,4300,20\nNoon,6750,30\nEvening,2150,10\n"
 REPLIES = (
-    (ASKER, "Our rule is to launch only if it handles our peak load and we can roll it back."),
-    ("U0SAM", "Our peak is 300 orders a minute. In yesterday's load test it could handle only 220."),
-    ("U0KIM", "We rehearsed the rollback on Monday, and it took four minutes."),
+    (ASKER, "Our rule is to launch only if it handles our peak load and we can roll it back.", None),
+    (
+        "U0SAM",
+        "It must handle our peak of 300 orders a minute. Here is yesterday's load test, flat out.",
+        {"load-test.csv": LOAD_TEST},
+    ),
+    ("U0KIM", "We rehearsed the rollback on Monday, and it took four minutes.", None),
 )
-"""What the team has said by the time that the demo's own question is put to the panel."""
+"""What the team has said and shared by the time that the demo's own question is put to the panel."""
 
 
 async def run_demo(topic: str | None, port: int, once: bool) -> int:
@@ -92,8 +97,8 @@ async def run_demo(topic: str | None, port: int, once: bool) -> int:
 async def _start_debate(playground: Playground, topic: str | None) -> None:
     if topic is None:
         root = await playground.say(ASKER, CHANNEL, QUESTION)
-        for user, text in (*REPLIES, (ASKER, "@Moot debate --options launch,wait")):
-            await playground.say(user, CHANNEL, text, thread_ts=root)
+        for user, text, files in (*REPLIES, (ASKER, "@Moot debate --options launch,wait", None)):
+            await playground.say(user, CHANNEL, text, thread_ts=root, files=files)
     elif (ack := await playground.command(ASKER, CHANNEL, f"/debate {topic}")).body:
         raise Refusal(visible(ack.body))
 

@@ -7,6 +7,7 @@ from functools import partial
 import aiohttp
 import pytest
 
+from bot.agents import room
 from bot.config.config import Limits, ScopedToken
 from bot.decisions import removal
 from bot.engine import lookups
@@ -148,6 +149,17 @@ async def test_a_query_totals_every_row_of_a_table_and_a_bad_one_is_explained(of
     ]
     assert 't1("Team", "Cost")' in office.prompts("skeptic")[0]
     assert "no such column: Price" in office.prompts("skeptic")[1]
+
+
+@pytest.mark.parametrize(("column", "found"), [("Cost", ["Spent: 705"]), ("Price", [])])
+async def test_a_small_model_gets_one_total_of_a_table_before_its_reading(office, monkeypatch, column, found):
+    monkeypatch.setattr(room, "SMALL_CONTEXT", 10**9)
+    total = {"sum": "Spent", "formula": f"SELECT sum({column}) FROM t1"}
+    office.script = amended(lambda name, _: total if name == "sum" else None, pointing_at("Team"))
+    await debate_on(office, {"costs.csv": b"Team,Cost\nA,300\nB,405\n"})
+    run = await result(office)
+    assert texts(run, "calculation") == found and run["verdict"]
+    assert ("Spent: 705" in office.prompts("reading")[0]) == bool(found)
 
 
 @pytest.mark.parametrize("edit", ["The licence is 500 a month.", None])
