@@ -83,7 +83,12 @@ async def _one_total(
 ) -> list[Calculated]:
     """Ask for one figure from the tables first. A small model cannot add up rows, or mix JSON with prose."""
     template = Templates("lookups")
-    parts = [*facts, transcript.topic_part(state), *table_parts(calculator.tables), template("total")]
+    parts: list[str | PromptPart] = [
+        *facts,
+        transcript.topic_part(state),
+        *table_parts(calculator.tables),
+        template("total"),
+    ]
     task = Task(template("totaller"), parts, _TOTAL_TOKENS, transcript.allowance(state))
     with suppress(ModelError):
         wanted = await task.fill(models, call.speaker, meter, Form("sum", _Sum, {"uses": False}))

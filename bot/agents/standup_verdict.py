@@ -8,8 +8,6 @@ from bot.discussion.state import State
 from bot.discussion.verdicts.verdict import Verdict
 from bot.text.sentences import all_sentences
 
-NOBODY = "nobody"
-
 
 class StandupVerdict:
     """The fields that only a standup's judge fills in."""

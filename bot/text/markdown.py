@@ -98,6 +98,11 @@ def parse_line(markdown: str) -> Line:
     return tuple(span for token in _parser(False).parseInline(markdown) for span in _spans(token))
 
 
+def escape(text: str) -> str:
+    """Return Markdown that is read as this text, also within a table's cell."""
+    return re.sub(r"[\\`*_&<\[|]", r"\\\g<0>", text)
+
+
 def write(parts: Sequence[Part]) -> str:
     """Write a document. It holds no link but those of its spans, and mentions nobody where it is pasted."""
     blocks = []

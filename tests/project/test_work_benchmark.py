@@ -51,7 +51,7 @@ def test_every_job_has_figures_and_points():
 @pytest.mark.parametrize(("warning", "kept"), [("", ""), (" No fact gives 12.", "\n\n*No fact gives 12.*")])
 def test_the_reader_is_not_shown_whose_brief_it_is(warning, kept):
     brief = f"# Wait\n\n*Go?* · **Recommended**\nRun a1b2c3d4\n\nAsk Moot.\n\n*Read: a.md; b.csv.{warning}*\n"
-    assert blind.anonymous(brief, "a1b2c3d4e5") == f"# Wait\n\n**Recommended**\n\nAsk the assistant.{kept}"
+    assert blind.anonymous(brief, "a1b2c3d4e5") == f"# Wait\n\nAsk the assistant.{kept}"
 
 
 def test_a_reading_is_scored_by_the_key_and_dropped_when_an_answer_changes(tmp_path, capsys):

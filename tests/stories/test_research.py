@@ -151,6 +151,25 @@ async def test_a_query_totals_every_row_of_a_table_and_a_bad_one_is_explained(of
     assert "no such column: Price" in office.prompts("skeptic")[1]
 
 
+async def test_a_brief_cites_a_document_by_its_place_and_leaves_formulas_to_the_sheet(office):
+    total = json.dumps({"sum": "Spent", "formula": "SELECT sum(Cost) FROM t1"})
+
+    def judged(request):
+        row, *_, spent = re.findall(r'<fact id="(F\d+)"', request.user)
+        cells = [{"option": "A", "finding": "705", "facts": [row, spent], "status": "met"}]
+        return {
+            "comparison": [{"criterion": "Cost", "cells": cells}],
+            "sections": [{"heading": "Sum", "text": f"| Part |\n|---|\n| 300 [{row}] |\n\n705 [{spent}]."}],
+        }
+
+    answers = {"reading": lambda _: f'{total}\n{{"answer": null}}', "judge": judged}
+    office.script = amended(lambda name, request: answers[name](request) if name in answers else None)
+    await debate_on(office, {"*a*|b.csv": b"Team,Cost\nA,300\nB,405\n"})
+    text, place = (await result(office))["brief"]["text"], r"\*a\*\|b.csv, row 2"
+    assert f"| Cost | ✓ 705 | {place}; calculated |" in text and f"| 300 ({place}) |\n\n705." in text
+    assert "SELECT" not in text and "the fact sheet has their formulas" in text
+
+
 @pytest.mark.parametrize(("column", "found"), [("Cost", ["Spent: 705"]), ("Price", [])])
 async def test_a_small_model_gets_one_total_of_a_table_before_its_reading(office, monkeypatch, column, found):
     monkeypatch.setattr(room, "SMALL_CONTEXT", 10**9)

@@ -1,100 +1,99 @@
-"""Numbers the facts that a brief cites, and lists them at its end."""
+"""Cites the facts of a brief, and lists at its end those that it numbers."""
 
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from typing import TypeGuard
 
 from bot.discussion.facts.sheet import Fact
 from bot.discussion.verdicts.brief import CITATION
-from bot.text.markdown import Line, Span, Text
+from bot.text.markdown import Line, Span, Text, escape
 from bot.text.sentences import all_sentences
 
 QUOTE_WIDTH = 260
 """Of a longer fact, the sentences that bear on the claim are quoted."""
 MOST_UNCITED = 3
-MOST_FORMULA = 60
-"""Characters. A longer formula is left to the fact sheet."""
-CALCULATED = "†"
-"""Marks a figure that code worked out, where its formula is not listed."""
 
 _CLAIM_WIDTH = 250
 _WORD = re.compile(r"[\u2e80-\ud7ff]|\w+(?:[.,]\d+)*")
 
 
 class Citations:
-    """Quotations count from 1 and calculations from C1, in the order in which a reader meets them."""
+    """A passage of a document is cited by its place. Quotations count from 1, and calculations from C1."""
 
-    def __init__(self, facts: Iterable[Fact]) -> None:
-        self.facts = {fact.id: fact for fact in facts}
+    def __init__(self, facts: Iterable[Fact], *, lists_sums: bool) -> None:
+        """`lists_sums` is for a brief that has no room to show its arithmetic itself."""
+        self.facts, self._lists_sums = {fact.id: fact for fact in facts}, lists_sums
         self._quoted: dict[str, str] = {}
         """By id, the words that each was cited for."""
         self._calculated: dict[str, str] = {}
-        self.has_unlisted = False
-        """Some figure is marked as `CALCULATED`."""
+        self._links: dict[str, str] = {}
 
-    def resolve(self, text: str, ids: Sequence[str] = (), *, lists_sums: bool = True) -> str:
-        """Put numbers in place of a text's ids, and cite `ids` at its end unless it has them."""
-        inline = {one for found in CITATION.findall(text) for one in found.split(", ")}
+    def resolve(self, text: str, ids: Sequence[str] = (), *, with_places: bool = True) -> str:
+        """Put citations in place of a text's ids, and cite `ids` at its end unless it has them."""
 
-        def numbered(found: re.Match[str]) -> str:
+        def cited(found: re.Match[str]) -> str:
             claim = text[max(found.start() - _CLAIM_WIDTH, 0) : found.start()]
-            return self._mark(found[1].split(", "), claim, lists_sums)
+            return self._mark(found[1].split(", "), claim, with_places)
 
-        rest = [one for one in ids if one not in inline]
-        return CITATION.sub(numbered, text) + self._mark(rest, text, lists_sums)
+        rest = [one for one in ids if one not in ids_in(text)]
+        return CITATION.sub(cited, text) + self._mark(rest, text, with_places)
 
-    def calculations(self, *, or_first: bool) -> list[Text]:
-        """List those that are cited, or with `or_first` the first few if none is."""
-        every = [fact.id for fact in self.facts.values() if fact.formula]
+    def places(self, ids: Iterable[str]) -> str:
+        """Say where in the documents these facts stand, naming each document once."""
+        found = defaultdict[str, dict[str, None]](dict)
+        for fact in filter(_is_placed, map(self.facts.get, ids)):
+            found[fact.name][fact.place.partition(", under “")[0]] = None
+            self._links |= {fact.name: fact.url} if fact.url else {}
+        return "; ".join(", ".join((name, *places)) for name, places in found.items())
+
+    def has_unlisted(self, ids: Iterable[str]) -> bool:
+        """Tell whether one of these is a calculation that gets no number."""
+        return not self._lists_sums and any(fact and fact.formula for fact in map(self.facts.get, ids))
+
+    def calculations(self) -> list[Text]:
+        """List those that are cited, or the first few if none is."""
+        every = [fact.id for fact in self.facts.values() if fact.formula and self._lists_sums]
         items = []
-        for number, fact_id in enumerate(self._calculated or every[: MOST_UNCITED * or_first], 1):
+        for number, fact_id in enumerate(self._calculated or every[:MOST_UNCITED], 1):
             fact = self.facts[fact_id]
             head = Span(f"C{number}", bold=True), Span(f" {' / '.join(fact.text.splitlines())}, from ")
             items.append(Text("item", (*head, Span(fact.formula, code=True)), 1))
         return items
 
     def sources(self) -> list[Text]:
-        """List what was cited: by its place in a document, or else in its own words."""
-        quotations, places = [], defaultdict[str, list[tuple[int, Fact]]](list)
+        """List the quotations, and then the cited documents that have an address."""
+        lines: list[Line] = []
         for number, (fact_id, claims) in enumerate(self._quoted.items(), 1):
             fact = self.facts[fact_id]
-            if fact.kind in ("file", "link") and fact.place:
-                places[fact.name].append((number, fact))
-                continue
             said = f": “{excerpt(fact.text, claims)}”" + " (edited after the verdict)" * fact.is_edited
-            line: Line = (Span(f"[{number}] "), Span(fact.source, url=fact.url), Span(said))
-            quotations.append(Text("item", line, 1))
-        return [*quotations, *(Text("item", _places(cited), 1) for cited in places.values())]
+            lines.append((Span(f"[{number}] "), Span(fact.source, url=fact.url), Span(said)))
+        lines += [(Span(name, url=url),) for name, url in self._links.items()]
+        return [Text("item", line, 1) for line in lines]
 
-    def _mark(self, ids: Sequence[str], claim: str, lists_sums: bool) -> str:
-        """Return the citation that follows `claim`. A query's rows are too many to list."""
-        sums = (self.facts[one] for one in ids if one in self.facts and self.facts[one].formula)
-        unlisted = {
-            fact.id for fact in sums if not lists_sums or "\n" in fact.text or fact.formula[MOST_FORMULA:]
-        }
-        self.has_unlisted |= bool(unlisted)
-        labels = {self._label(one, claim) for one in ids if one not in unlisted}
+    def _mark(self, ids: Sequence[str], claim: str, with_places: bool) -> str:
+        """Return the citation that follows `claim`."""
+        labels = {*filter(None, (self._label(one, claim) for one in ids))}
         ordered = sorted(labels, key=lambda label: (len(label), label))
-        return CALCULATED * bool(unlisted) + f" [{', '.join(ordered)}]" * bool(labels)
+        places = escape(self.places(ids)) if with_places else ""
+        return f" ({places})" * bool(places) + f" [{', '.join(ordered)}]" * bool(labels)
 
     def _label(self, fact_id: str, claim: str) -> str:
-        if fact_id not in self.facts:
+        if (fact := self.facts.get(fact_id)) is None:
             return "since deleted"
-        prefix, known = ("C", self._calculated) if self.facts[fact_id].formula else ("", self._quoted)
+        if _is_placed(fact) or (fact.formula and not self._lists_sums):
+            return ""
+        prefix, known = ("C", self._calculated) if fact.formula else ("", self._quoted)
         known[fact_id] = f"{known.get(fact_id, '')} {claim}"
         return f"{prefix}{[*known].index(fact_id) + 1}"
 
 
-def _places(cited: Sequence[tuple[int, Fact]]) -> Line:
-    """A heading that several places share is said once."""
-    said: set[str] = set()
-    places = []
-    for number, fact in cited:
-        start, _, rest = fact.place.partition(", ")
-        places.append(f"[{number}] {start if rest in said else fact.place}")
-        said.add(rest if rest.startswith("under ") else "")
-    first = cited[0][1]
-    return Span(first.name, url=first.url), Span(f": {'; '.join(places)}")
+def ids_in(text: str) -> list[str]:
+    return [one for found in CITATION.findall(text) for one in found.split(", ")]
+
+
+def _is_placed(fact: Fact | None) -> TypeGuard[Fact]:
+    return bool(fact and fact.kind in ("file", "link") and fact.place)
 
 
 def excerpt(text: str, claims: str) -> str:

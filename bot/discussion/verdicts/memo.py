@@ -9,8 +9,9 @@ from bot.discussion.premises.doubts import in_words, open_doubts
 from bot.discussion.spec import NO_CONSENSUS
 from bot.discussion.state import State
 from bot.discussion.thread import Thread
-from bot.discussion.verdicts.brief import Brief, Cell, Claim, Finding, Unknown, Weight
-from bot.discussion.verdicts.citations import CALCULATED, Citations
+from bot.discussion.verdicts.brief import Brief, Claim, Unknown, Weight
+from bot.discussion.verdicts.citations import Citations, ids_in
+from bot.discussion.verdicts.comparison import comparison, named_option
 from bot.discussion.verdicts.verdict import Verdict
 from bot.text.markdown import Line, Part, Span, Table, Text, parse, parse_line, write
 from bot.text.sentences import clip
@@ -20,11 +21,7 @@ TABLE = "{table}"
 """Where the comparison goes in one of the judge's own sections."""
 
 _COMPARISON = "How it compares"
-_MARKS = {"met": "✓", "unmet": "✗", "unknown": "?"}
-_LEGEND = {"met": "met", "unmet": "not met", "unknown": "no source settles it"}
 _TOPIC_WIDTH = 300
-_MOST_COLUMNS = 3
-"""Of options. With more, each has a row."""
 
 
 def briefed(state: State) -> Verdict | None:
@@ -52,7 +49,9 @@ class _Memo:
 
     def __init__(self, state: State, history: Sequence[State], verdict: Verdict, brief: Brief) -> None:
         self._state, self._history, self._verdict, self._brief = state, history, verdict, brief
-        self._citations = Citations(fact_sheet(state, history))
+        self._citations = Citations(
+            fact_sheet(state, history), lists_sums=not (brief.sections or brief.findings)
+        )
         holder = next((run for run in history if state.upheld and run.id == state.upheld.run), state)
         self._ruling = holder.verdicts[-1] if holder.verdicts else None
         self._doubt = in_words(open_doubts(holder))
@@ -65,7 +64,9 @@ class _Memo:
         return [
             *self._top(),
             *_section(settling, self._items(verdict.conditions)),
-            *_section(_COMPARISON, [] if places_table else self._comparison()),
+            *_section(
+                _COMPARISON, [] if places_table else comparison(self._brief.comparison, self._citations)
+            ),
             *_section("Findings", self._findings()),
             *_section("The author’s open questions", self._claims(brief.authors_questions)),
             *(part for one in brief.sections for part in _section(one.heading, self._chapter(one.text))),
@@ -74,14 +75,12 @@ class _Memo:
             *_section("Dissent", self._items(brief.dissent)),
             *_section("What people said", self._people()),
             *_section("Next steps", self._steps()),
-            *_section(
-                "Calculations", self._citations.calculations(or_first=not (brief.sections or brief.findings))
-            ),
+            *_section("Calculations", self._citations.calculations()),
             *_section(SOURCES, [*self._citations.sources(), *self._method()]),
         ]
 
     def _top(self) -> list[Part]:
-        brief, decision = self._brief, _named(self._verdict.decision)
+        brief, decision = self._brief, named_option(self._verdict.decision)
         topic = Span(clip(self._state.spec.topic, _TOPIC_WIDTH), italic=True)
         # A plan's name is its headline.
         named = f": {decision}" * (brief.headline not in ("", self._verdict.decision))
@@ -97,47 +96,19 @@ class _Memo:
         if ruling and ruling.superseded:
             return "Superseded by a later decision"
         if ruling and ruling.by and ruling.verdict.decision != self._verdict.decision:
-            return f"{ruling.by.name} decided otherwise: {_named(ruling.verdict.decision)}"
+            return f"{ruling.by.name} decided otherwise: {named_option(ruling.verdict.decision)}"
         return f"Decided by {ruling.by.name}{named}" if ruling and ruling.by else f"Recommended{named}"
-
-    def _comparison(self) -> list[Part]:
-        """A criterion that every option meets, such as a plain figure, needs no marks."""
-        cells = self._brief.comparison
-        options = [*dict.fromkeys(cell.option for cell in cells)]
-        criteria = [*dict.fromkeys(cell.criterion for cell in cells)]
-        given = {(cell.criterion, cell.option): cell for cell in reversed(cells)}
-        grid = {
-            (criterion, option): given.get((criterion, option))
-            or Cell(option=option, criterion=criterion, finding="")
-            for criterion in criteria
-            for option in options
-        }
-        marked = {
-            one.criterion for one in grid.values() if one.status != "met" or not (options[1:] and one.finding)
-        }
-
-        def shown(criterion: str, option: str) -> Line:
-            cell = grid[criterion, option]
-            mark = f"{_MARKS[cell.status]} " * (criterion in marked)
-            text = mark + (cell.finding or _LEGEND[cell.status])
-            return parse_line(self._citations.resolve(text, cell.facts, lists_sums=False))
-
-        if len(options) > _MOST_COLUMNS:
-            head = ((Span("Option"),), *map(self._line, criteria))
-            rows = [(self._line(_named(one)), *(shown(name, one) for name in criteria)) for one in options]
-        else:
-            head = ((Span("Criterion"),), *(self._line(_named(one)) for one in options))
-            rows = [(self._line(name), *(shown(name, one) for one in options)) for name in criteria]
-        statuses = {cell.status for cell in grid.values() if cell.criterion in marked}
-        legend = " · ".join(f"{mark} {_LEGEND[name]}" for name, mark in _MARKS.items() if name in statuses)
-        return [Text("paragraph", (Span(legend, italic=True),)), Table((head, *rows))] if rows else []
 
     def _chapter(self, text: str) -> list[Part]:
         before, table, after = text.partition(TABLE)
         opening = self._prose(before)
         # After other matter, it needs a heading of its own.
         heading = _COMPARISON * bool(opening)
-        return [*opening, *_section(heading, self._comparison() if table else []), *self._prose(after)]
+        return [
+            *opening,
+            *_section(heading, comparison(self._brief.comparison, self._citations) if table else []),
+            *self._prose(after),
+        ]
 
     def _to_watch(self) -> list[Part]:
         brief, change = self._brief, self._verdict.would_change
@@ -151,20 +122,15 @@ class _Memo:
         parts: list[Part] = []
         ordered = sorted(self._brief.findings, key=lambda one: get_args(Weight).index(one.weight))
         for number, one in enumerate(ordered, 1):
-            where = " · ".join(filter(None, (one.weight.capitalize(), self._place(one))))
+            places = self._citations.places([*one.facts, *ids_in(one.text)])
+            where = " · ".join(filter(None, (one.weight.capitalize(), places)))
             parts += [
                 Text("heading", (Span(f"{number}. "), *self._line(one.title)), 3),
                 Text("paragraph", (Span(where, italic=True),)),
-                *self._prose(one.text, one.facts),
+                *self._prose(one.text, one.facts, with_places=False),
                 *self._prose(one.fix and f"**Fix:** {one.fix}"),
             ]
         return parts
-
-    def _place(self, finding: Finding) -> str:
-        known = self._citations.facts
-        main = next((known[one] for one in finding.facts if one in known and known[one].place), None)
-        is_one_source = len({fact.name for fact in known.values() if fact.place}) == 1
-        return "" if main is None else main.place if is_one_source else main.source
 
     def _unknown(self, one: Unknown) -> Text:
         question = (replace(span, bold=True) for span in self._line(one.question))
@@ -203,8 +169,8 @@ class _Memo:
             read[heading] += [named] * (not source.ref.search or (bool(why) and named not in read[heading]))
         done = {**read, "Searched": searches(self._state, self._history)}
         lines = [f"{heading}: {'; '.join(names)}." for heading, names in done.items() if names]
-        if self._citations.has_unlisted:
-            lines.insert(0, f"{CALCULATED} Calculated by code from the sources’ figures.")
+        if self._citations.has_unlisted(self._citations.facts):
+            lines.append("Code worked out the sums, and the fact sheet has their formulas.")
         if self._brief.dissent or self._verdict.dissent:
             lines.append(self._panel())
         if not self._citations.facts:
@@ -214,7 +180,9 @@ class _Memo:
     def _panel(self) -> str:
         """Whoever is forwarded the brief does not know the names in its dissent."""
         names = ", ".join(persona.name for persona in self._state.spec.panelists)
-        count = ", ".join(f"{_named(option)} {ballots}" for option, ballots in self._verdict.tally.items())
+        count = ", ".join(
+            f"{named_option(option)} {ballots}" for option, ballots in self._verdict.tally.items()
+        )
         return (
             f"A panel of AI personas argued this ({names})" + f", and last voted: {count}" * bool(count) + "."
         )
@@ -222,11 +190,11 @@ class _Memo:
     def _line(self, text: str, ids: Sequence[str] = ()) -> Line:
         return parse_line(self._citations.resolve(text, ids))
 
-    def _prose(self, text: str, ids: Sequence[str] = ()) -> list[Part]:
+    def _prose(self, text: str, ids: Sequence[str] = (), *, with_places: bool = True) -> list[Part]:
         """A model's own headings rank below the brief's."""
         return [
             replace(part, level=3) if isinstance(part, Text) and part.kind == "heading" else part
-            for part in parse(self._citations.resolve(text, ids))
+            for part in parse(self._citations.resolve(text, ids, with_places=with_places))
         ]
 
     def _items(self, texts: Iterable[str]) -> list[Part]:
@@ -239,9 +207,3 @@ class _Memo:
 def _section(heading: str, parts: Sequence[Part]) -> list[Part]:
     kept = [part for part in parts if isinstance(part, Table) or any(span.text for span in part.spans)]
     return [Text("heading", parse_line(heading), 2), *kept] if kept and heading else kept
-
-
-def _named(option: str) -> str:
-    return {"yes": "Yes", "no": "No", "conditional": "Conditional", NO_CONSENSUS: "Undecided"}.get(
-        option, option
-    )

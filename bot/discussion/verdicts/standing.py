@@ -35,8 +35,7 @@ def sentence(record: Mapping[str, Any], day: Writer, shown: Writer = str) -> str
 
 def doubts(record: Mapping[str, Any], shown: Writer = str) -> str:
     """Say that it is in doubt, and why, if it is."""
-    # A server of an earlier release gives none.
-    found = record.get("doubts", ())
+    found = record["doubts"]
     return in_doubt([why_in_doubt(one["premise"], one["text"], one["name"], shown) for one in found])
 
 
