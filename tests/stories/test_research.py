@@ -155,7 +155,7 @@ async def test_a_brief_cites_a_document_by_its_place_and_leaves_formulas_to_the_
     total = json.dumps({"sum": "Spent", "formula": "SELECT sum(Cost) FROM t1"})
 
     def judged(request):
-        row, *_, spent = re.findall(r'<fact id="(F\d+)"', request.user)
+        *_, row, spent = re.findall(r'<fact id="(F\d+)"', request.user)
         cells = [{"option": "A", "finding": "705", "facts": [row, spent], "status": "met"}]
         return {
             "comparison": [{"criterion": "Cost", "cells": cells}],
@@ -165,7 +165,7 @@ async def test_a_brief_cites_a_document_by_its_place_and_leaves_formulas_to_the_
     answers = {"reading": lambda _: f'{total}\n{{"answer": null}}', "judge": judged}
     office.script = amended(lambda name, request: answers[name](request) if name in answers else None)
     await debate_on(office, {"*a*|b.csv": b"Team,Cost\nA,300\nB,405\n"})
-    text, place = (await result(office))["brief"]["text"], r"\*a\*\|b.csv, row 2"
+    text, place = (await result(office))["brief"]["text"], r"\*a\*\|b.csv, row 3"
     assert f"| Cost | ✓ 705 | {place}; calculated |" in text and f"| 300 ({place}) |\n\n705." in text
     assert "SELECT" not in text and "the fact sheet has their formulas" in text
 
