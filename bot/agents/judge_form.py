@@ -99,14 +99,10 @@ class JudgeForm:
             "question_for": [NOBODY, *self.questions.answered],
             "owner": [*self.standup.owners, NOBODY] if self.standup else False,
             "facts": self._has_room or ids,
-            "option": self._has_room or self._columns(),
+            "option": self._has_room or [Templates("brief")("small_column")],
         }
         every = Form("verdict", self.output, offers).schema["properties"]
         return object_of({name: every[name] for name in self._fields() if name in every})
-
-    def _columns(self) -> list[str]:
-        state = self._state
-        return [*state.spec.options] or [*judge_plan.labels(state), *USUAL_OPTIONS[:2]]
 
     def _fields(self) -> dict[str, str]:
         """Return each field's line of the prompt, by name."""
@@ -138,7 +134,8 @@ class JudgeForm:
         }
         fields = {name: self._line(name) for name, is_wanted in wanted.items() if is_wanted}
         if self.asks_brief and self._has_facts and not has_room:
-            # A small model decides no better for a table, so that comes last.
+            # A small model decides no better for a table, so that comes last. Given a column for each
+            # option, it makes up findings for those that no fact speaks of.
             fields["comparison"] = Templates("brief")("small_comparison")
         return fields
 

@@ -49,7 +49,7 @@ class CellOutput(Output):
 
 class RowOutput(Output):
     criterion: Annotated[str, Sentences(40)]
-    cells: Annotated[Many[CellOutput], Limit(items=2)]
+    cells: Annotated[Many[CellOutput], Limit(items=1)]
 
 
 class FindingOutput(Output):

@@ -1,7 +1,7 @@
 """Asks the judge for a first reading: what the facts alone show, before any opinion can sway it."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 
 from bot.agents import transcript
@@ -12,7 +12,8 @@ from bot.agents.prompt_parts import Priority, PromptPart
 from bot.agents.room import room_for
 from bot.agents.task import Task
 from bot.agents.templates import Templates
-from bot.agents.turn_lookups import formula_lines, table_parts
+from bot.agents.total import one_total
+from bot.agents.turn_lookups import formula_lines
 from bot.discussion.events import Calculated, Event, ReadingCompleted
 from bot.discussion.facts.calculations import Calculation
 from bot.discussion.run import Call
@@ -31,7 +32,6 @@ _FIGURE = re.compile(r"\d")
 _SUM = re.compile(r'^[-* `\d.)]*+(\{\s*+"sum"\s*+:.*\})[`,. ]*+$\n?', re.MULTILINE)
 _ANSWER_WIDTH = 300
 _CONCLUSION_TOKENS = 60
-_TOTAL_TOKENS = 120
 _UNSETTLED = "unsettled"
 
 
@@ -54,16 +54,16 @@ async def first_reading(
     room, calculator = room_for(models, call.speaker), Calculator(state, history)
     asked = template("draft" if room.whole_brief and not state.spec.standup else "task", options=options)
     sums = []
-    if calculator.tables and not room.sums:
-        sums = await _one_total(models, state, call, facts, calculator, meter)
+    if not room.sums:
+        sums = await one_total(models, state, call, facts, calculator, meter)
         facts += [PromptPart("fact", Calculation.of(one.text).result, Priority.VITAL) for one in sums]
     parts: list[str | PromptPart] = [*facts, transcript.topic_part(state), asked]
     if room.sums and (calculator.tables or _FIGURE.search(" ".join(part.text for part in facts))):
-        parts += [Templates("lookups")("sums", most=room.sums), *formula_lines(calculator.tables, room)]
+        parts += [Templates("lookups")("sums", most=room.sums), *formula_lines(calculator.tables)]
     task = Task(template("system"), parts, room.reading_tokens, transcript.allowance(state))
     answer = await task.send(models, call.speaker, meter)
     text, width = mask(answer.text), _CHARACTERS_PER_TOKEN * room.reading_tokens
-    sums += await _sums(calculator, call, map(Form("sum", _Sum).read, _SUM.findall(text)[: room.sums]))
+    sums += await _sums(calculator, call, _SUM.findall(text)[: room.sums])
     text = _SUM.sub("", text).strip()
     if answer.truncated:
         # The ellipsis keeps a step on the way from being taken for its answer.
@@ -73,33 +73,10 @@ async def first_reading(
     return [*sums, ReadingCompleted(call=call.id, text=clip(working, width - len(ending)) + ending)]
 
 
-async def _one_total(
-    models: Models,
-    state: State,
-    call: Call,
-    facts: Sequence[PromptPart],
-    calculator: Calculator,
-    meter: Meter,
-) -> list[Calculated]:
-    """Ask for one figure from the tables first. A small model cannot add up rows, or mix JSON with prose."""
-    template = Templates("lookups")
-    parts: list[str | PromptPart] = [
-        *facts,
-        transcript.topic_part(state),
-        *table_parts(calculator.tables),
-        template("total"),
-    ]
-    task = Task(template("totaller"), parts, _TOTAL_TOKENS, transcript.allowance(state))
-    with suppress(ModelError):
-        wanted = await task.fill(models, call.speaker, meter, Form("sum", _Sum, {"uses": False}))
-        return await _sums(calculator, call, [wanted])
-    return []
-
-
-async def _sums(calculator: Calculator, call: Call, asked: Iterable[_Sum | None]) -> list[Calculated]:
+async def _sums(calculator: Calculator, call: Call, lines: Sequence[str]) -> list[Calculated]:
     """A sum that cannot be worked out is no fact, so a verdict that uses its figure is marked."""
     found = []
-    for wanted in filter(None, asked):
+    for wanted in filter(None, map(Form("sum", _Sum).read, lines)):
         with suppress(BadFormula):
             found.append(await calculator.calculate(call.id, wanted.sum, wanted.formula, wanted.uses))
     return found

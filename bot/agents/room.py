@@ -18,7 +18,7 @@ class Room:
     reading_tokens: int
     """For the judge's first reading."""
     sums: int
-    """That the first reading may ask code for. With none, one total of a table is asked for before it."""
+    """That the first reading may ask code for. With none, the only sum is one total of a table."""
     lookups: int
     """That a panelist may ask for in one step."""
     lookup_steps: int

@@ -69,7 +69,7 @@ class TurnLookups:
         for tool in tools.values():
             described = {"description": inert(tool.description[:1000]), "schema": json.dumps(tool.schema)}
             lines.append(template("tool", name=tool.name, **described))
-        return [*lines, *(formula_lines(self.tables, room) if "calculation" in offered else ())]
+        return [*lines, *(formula_lines(self.tables) if "calculation" in offered else ())]
 
     def parts(self) -> list[str | PromptPart]:
         """Remind the speaker of what it has looked up."""
@@ -82,15 +82,10 @@ class TurnLookups:
         return [template("done"), *done] if done else []
 
 
-def formula_lines(tables: Mapping[str, SourceTable], room: Room) -> list[str | PromptPart]:
+def formula_lines(tables: Mapping[str, SourceTable]) -> list[str | PromptPart]:
     """Say how a formula is written, and over which tables."""
     template = Templates("lookups")
-    return [template("formulas") * bool(room.sums), template("tables") * bool(tables), *table_parts(tables)]
-
-
-def table_parts(tables: Mapping[str, SourceTable]) -> list[PromptPart]:
-    """Name each table and its columns."""
-    return [
+    described = [
         PromptPart(
             "lookup",
             f"{name}({', '.join(json.dumps(header, ensure_ascii=False) for header in table.headers)})",
@@ -99,3 +94,4 @@ def table_parts(tables: Mapping[str, SourceTable]) -> list[PromptPart]:
         )
         for name, table in list(tables.items())[:_MOST_TABLES]
     ]
+    return [template("formulas"), template("tables") * bool(tables), *described]

@@ -33,7 +33,7 @@ MAX_TEXT = 600
 
 async def places(host: Host, state: State, call: Call, history: Sequence[State]) -> list[str]:
     """List where this turn could find something."""
-    if not may_look_up(state, call, room_for(host.models, call.speaker)):
+    if not may_look_up(state, call, room := room_for(host.models, call.speaker)):
         return []
     has = {
         "sources": passages.unquoted(state, history),
@@ -41,7 +41,7 @@ async def places(host: Host, state: State, call: Call, history: Sequence[State])
         and not state.spec.standup
         and await host.log.db.read(citations.has_any_to_cite),
         "channel": may_search(state, history),
-        "calculation": read_sources(state, history),
+        "calculation": room.sums and read_sources(state, history),
     }
     return [place for place, something in has.items() if something]
 

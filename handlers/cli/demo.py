@@ -30,16 +30,16 @@ from handlers.service.local import as_debate
 ASKER, CHANNEL = "U0ALEX", "C0GENERAL"
 LAST_POST_SECONDS = 15
 
-QUESTION = "Should we launch the new checkout on Thursday?"
-LOAD_TEST = b"Run,Orders handled,Minutes\nMorning,4300,20\nNoon,6750,30\nEvening,2150,10\n"
+QUESTION = "Should we book the Lisbon offer for our offsite?"
+OFFER = b"Item,Euros\nFlights,4200\nHotel,3900\nMeals,1500\nMeeting room,800\n"
 REPLIES = (
-    (ASKER, "Our rule is to launch only if it handles our peak load and we can roll it back.", None),
     (
-        "U0SAM",
-        "It must handle our peak of 300 orders a minute. Here is yesterday's load test, flat out.",
-        {"load-test.csv": LOAD_TEST},
+        ASKER,
+        "We book only if it costs at most 9,000 euros in all, and the hotel has wheelchair access.",
+        None,
     ),
-    ("U0KIM", "We rehearsed the rollback on Monday, and it took four minutes.", None),
+    ("U0SAM", "Here is the agency's final offer.", {"offer.csv": OFFER}),
+    ("U0KIM", "I called the hotel, and it has wheelchair access everywhere.", None),
 )
 """What the team has said and shared by the time that the demo's own question is put to the panel."""
 
@@ -97,7 +97,7 @@ async def run_demo(topic: str | None, port: int, once: bool) -> int:
 async def _start_debate(playground: Playground, topic: str | None) -> None:
     if topic is None:
         root = await playground.say(ASKER, CHANNEL, QUESTION)
-        for user, text, files in (*REPLIES, (ASKER, "@Moot debate --options launch,wait", None)):
+        for user, text, files in (*REPLIES, (ASKER, "@Moot debate --options book,decline", None)):
             await playground.say(user, CHANNEL, text, thread_ts=root, files=files)
     elif (ack := await playground.command(ASKER, CHANNEL, f"/debate {topic}")).body:
         raise Refusal(visible(ack.body))

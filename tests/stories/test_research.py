@@ -159,26 +159,29 @@ async def test_a_brief_cites_a_document_by_its_place_and_leaves_formulas_to_the_
         cells = [{"option": "A", "finding": "705", "facts": [row, spent], "status": "met"}]
         return {
             "comparison": [{"criterion": "Cost", "cells": cells}],
-            "sections": [{"heading": "Sum", "text": f"| Part |\n|---|\n| 300 [{row}] |\n\n705 [{spent}]."}],
+            "sections": [
+                {"heading": "Sum", "text": f"| Part |\n|---|\n| 300 [{row}] |\n\nIt is 705 [{spent}]."}
+            ],
         }
 
     answers = {"reading": lambda _: f'{total}\n{{"answer": null}}', "judge": judged}
     office.script = amended(lambda name, request: answers[name](request) if name in answers else None)
     await debate_on(office, {"*a*|b.csv": b"Team,Cost\nA,300\nB,405\n"})
-    text, place = (await result(office))["brief"]["text"], r"\*a\*\|b.csv, row 3"
-    assert f"| Cost | ✓ 705 | {place}; calculated |" in text and f"| 300 ({place}) |\n\n705." in text
-    assert "SELECT" not in text and "the fact sheet has their formulas" in text
+    text, name = (await result(office))["brief"]["text"], r"\*a\*\|b.csv"
+    assert f"| In {name} |\n| --- | --- | --- |\n| Cost | ✓ 705 | row 3 |" in text
+    assert f"| 300 ({name}, row 3) |\n\nIt is 705." in text and "SELECT" not in text
 
 
-@pytest.mark.parametrize(("column", "found"), [("Cost", ["Spent: 705"]), ("Price", [])])
-async def test_a_small_model_gets_one_total_of_a_table_before_its_reading(office, monkeypatch, column, found):
+@pytest.mark.parametrize("is_wanted", [True, False])
+async def test_a_small_model_gets_one_total_of_a_table_before_its_reading(office, monkeypatch, is_wanted):
     monkeypatch.setattr(room, "SMALL_CONTEXT", 10**9)
-    total = {"sum": "Spent", "formula": f"SELECT sum({column}) FROM t1"}
-    office.script = amended(lambda name, _: total if name == "sum" else None, pointing_at("Team"))
-    await debate_on(office, {"costs.csv": b"Team,Cost\nA,300\nB,405\n"})
-    run = await result(office)
-    assert texts(run, "calculation") == found and run["verdict"]
-    assert ("Spent: 705" in office.prompts("reading")[0]) == bool(found)
+    office.script = amended(
+        lambda name, _: {"figure": "None of these"} if name == "total" and not is_wanted else None
+    )
+    await debate_on(office, {"costs.csv": b'Team,"Cost ""net"""\nA,300\nB,405\n'})
+    run, total = await result(office), 'Total of “Cost "net"” in costs.csv: 705'
+    assert texts(run, "calculation") == [total] * is_wanted and run["verdict"]
+    assert ("705" in office.prompts("reading")[0]) == is_wanted and "Team”" not in office.prompts("total")[0]
 
 
 @pytest.mark.parametrize("edit", ["The licence is 500 a month.", None])

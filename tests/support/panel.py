@@ -160,8 +160,8 @@ def scripted(ballots=None, decision="yes", substantial=True, delay=0):
             return {"points": []}
         if kind == "watch":
             return {"doubts": []}
-        if kind == "sum":
-            return {"sum": "Rows", "formula": "SELECT count(*) FROM t1"}
+        if kind == "total":
+            return {"figure": _allowed(request, "figure", "")}
         if kind == "draft":
             return {"outcome": "open"}
         if kind == "stance":

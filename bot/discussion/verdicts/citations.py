@@ -39,17 +39,17 @@ class Citations:
         rest = [one for one in ids if one not in ids_in(text)]
         return CITATION.sub(cited, text) + self._mark(rest, text, with_places)
 
-    def places(self, ids: Iterable[str]) -> str:
-        """Say where in the documents these facts stand, naming each document once."""
-        found = defaultdict[str, dict[str, None]](dict)
+    def documents(self, ids: Iterable[str]) -> dict[str, list[str]]:
+        """Return the places of these facts, by the name of their document."""
+        found = defaultdict[str, list[str]](list)
         for fact in filter(_is_placed, map(self.facts.get, ids)):
-            found[fact.name][fact.place.partition(", under “")[0]] = None
+            found[fact.name].append(fact.place.partition(", under “")[0])
             self._links |= {fact.name: fact.url} if fact.url else {}
-        return "; ".join(", ".join((name, *places)) for name, places in found.items())
+        return found
 
-    def has_unlisted(self, ids: Iterable[str]) -> bool:
-        """Tell whether one of these is a calculation that gets no number."""
-        return not self._lists_sums and any(fact and fact.formula for fact in map(self.facts.get, ids))
+    def places(self, ids: Iterable[str]) -> str:
+        """Say where in the documents these facts stand."""
+        return "; ".join(", ".join((name, *dict.fromkeys(at))) for name, at in self.documents(ids).items())
 
     def calculations(self) -> list[Text]:
         """List those that are cited, or the first few if none is."""

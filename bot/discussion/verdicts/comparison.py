@@ -45,14 +45,19 @@ def comparison(cells: Sequence[Cell], citations: Citations) -> list[Part]:
 
     lines = [[*map(heading, (corner, *across))]]
     lines += [[heading(name), *map(shown, row)] for name, row in zip(down, grid, strict=True)]
-    if any(sources := [_source(row, citations) for row in grid]):
-        lines = [[*line, (Span(text),)] for line, text in zip(lines, ("Source", *sources), strict=True)]
+    if sources := _sources(grid, citations):
+        lines = [[*line, (Span(text),)] for line, text in zip(lines, sources, strict=True)]
     statuses = {cell.status for cell in marked}
     legend = " · ".join(f"{mark} {_LEGEND[name]}" for name, mark in _MARKS.items() if name in statuses)
     table = Table(tuple(map(tuple, lines)))
     return [Text("paragraph", (Span(legend, italic=True),)), table] if cells else []
 
 
-def _source(row: Sequence[Cell], citations: Citations) -> str:
-    ids = [one for cell in row for one in (*cell.facts, *ids_in(cell.finding))]
-    return "; ".join(filter(None, (citations.places(ids), "calculated" * citations.has_unlisted(ids))))
+def _sources(grid: Sequence[Sequence[Cell]], citations: Citations) -> list[str]:
+    """Return the last column, or nothing. If every row cites the same document, the header names it."""
+    ids = [[one for cell in row for one in (*cell.facts, *ids_in(cell.finding))] for row in grid]
+    names, places = {name for row in ids for name in citations.documents(row)}, map(citations.places, ids)
+    if len(names) == 1:
+        [name] = names
+        return [f"In {name}", *(one.removeprefix(f"{name}, ") for one in places)]
+    return ["Source", *places] if names else []

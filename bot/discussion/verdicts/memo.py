@@ -76,7 +76,8 @@ class _Memo:
             *_section("What people said", self._people()),
             *_section("Next steps", self._steps()),
             *_section("Calculations", self._citations.calculations()),
-            *_section(SOURCES, [*self._citations.sources(), *self._method()]),
+            *_section(SOURCES, self._citations.sources()),
+            *_section("", self._method()),
         ]
 
     def _top(self) -> list[Part]:
@@ -169,8 +170,6 @@ class _Memo:
             read[heading] += [named] * (not source.ref.search or (bool(why) and named not in read[heading]))
         done = {**read, "Searched": searches(self._state, self._history)}
         lines = [f"{heading}: {'; '.join(names)}." for heading, names in done.items() if names]
-        if self._citations.has_unlisted(self._citations.facts):
-            lines.append("Code worked out the sums, and the fact sheet has their formulas.")
         if self._brief.dissent or self._verdict.dissent:
             lines.append(self._panel())
         if not self._citations.facts:

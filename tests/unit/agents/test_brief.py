@@ -82,7 +82,7 @@ About $48k [1] leaves:
 - [2] the context: “The budget is $50,000.”
 - [3] Sam: “Bolt quoted $61,000.”
 
-*The judge’s own figures: 2,120.*
+*These figures are not in a source, and code has not checked them: 2,120.*
 """
 
 
@@ -149,7 +149,7 @@ async def test_a_cited_calculation_shows_its_working_and_its_figure_is_not_marke
 
     text = (await ruled(run))["brief"]["text"]
     assert "saves $13,120 [C1]." in text and "13,120, from `61000 - 47880`" in text
-    assert "own figures" not in text
+    assert "not in a source" not in text
 
 
 async def test_the_judge_places_its_table_and_many_options_get_a_row_each(debate, server):
