@@ -12,7 +12,7 @@ from bot.discussion.events import Calculated
 from bot.discussion.run import Call
 from bot.discussion.state import State
 from bot.lookups.calculator import Calculator
-from bot.lookups.sql import BadFormula
+from bot.lookups.query import BadFormula, quoted
 from bot.models.call import Meter, ModelError
 from bot.models.client import Models
 
@@ -42,7 +42,7 @@ async def one_total(
     ]
     queries = {
         template(how, column=header, table=table.origin.removesuffix(", table")): (
-            f'SELECT {how}("{_doubled(header)}") FROM {table.name}'
+            f"SELECT {how}({quoted(header)}) FROM {table.name}"
         )
         for table, header in columns[:_MOST_COLUMNS]
         for how in ("sum", "avg")
@@ -58,7 +58,3 @@ async def one_total(
         if wanted and wanted.figure in queries:
             return [await calculator.calculate(call.id, wanted.figure, queries[wanted.figure], ())]
     return []
-
-
-def _doubled(header: str) -> str:
-    return header.replace('"', '""')

@@ -175,12 +175,11 @@ async def test_a_brief_cites_a_document_by_its_place_and_leaves_formulas_to_the_
 @pytest.mark.parametrize("is_wanted", [True, False])
 async def test_a_small_model_gets_one_total_of_a_table_before_its_reading(office, monkeypatch, is_wanted):
     monkeypatch.setattr(room, "SMALL_CONTEXT", 10**9)
-    office.script = amended(
-        lambda name, _: {"figure": "None of these"} if name == "total" and not is_wanted else None
-    )
+    figure = 'Total of “Cost "net"” in costs.csv' if is_wanted else "None of these"
+    office.script = amended(lambda name, _: {"figure": figure} if name == "total" else None)
     await debate_on(office, {"costs.csv": b'Team,"Cost ""net"""\nA,300\nB,405\n'})
-    run, total = await result(office), 'Total of “Cost "net"” in costs.csv: 705'
-    assert texts(run, "calculation") == [total] * is_wanted and run["verdict"]
+    run = await result(office)
+    assert texts(run, "calculation") == [f"{figure}: 705"] * is_wanted and run["verdict"]
     assert ("705" in office.prompts("reading")[0]) == is_wanted and "Team”" not in office.prompts("total")[0]
 
 
