@@ -16,7 +16,7 @@ from bot.agents.answer import json_object, listed
 from bot.agents.evidence import Evidence
 from bot.agents.judge_brief import brief_of, claims, unreadable, words_in
 from bot.agents.judge_form import JudgeForm
-from bot.agents.judge_output import LIMITS, MOST_CITED, JudgeOutput, StandupOutput, Step
+from bot.agents.judge_output import LIMITS, MOST_CHECKED, MOST_CITED, JudgeOutput, StandupOutput, Step
 from bot.agents.judge_plan import PLAN
 from bot.agents.judge_text import JudgeText
 from bot.agents.prompt_parts import Priority, PromptPart, compose, inert
@@ -35,6 +35,7 @@ from bot.discussion.verdicts.harvest import MAX_ITEMS, verdict_of
 from bot.discussion.verdicts.results import MAX_DECISION, NearMiss, check_payload, match_option
 from bot.discussion.verdicts.tally import missing
 from bot.discussion.verdicts.verdict import Verdict
+from bot.lookups.calculator import checked_results
 from bot.models.call import Answer, Meter, ModelError, Prompt
 from bot.models.client import Models
 
@@ -105,6 +106,8 @@ class JudgePrompt:
         self._shown: list[str] = []
         """The ids of the facts that fitted into the last prompt."""
         self._share_read = 1.0
+        self._checked: list[str] = []
+        """The results of the last answer's own arithmetic."""
 
     def build(self, fault: str, budget: int) -> Prompt:
         """Return a prompt of at most `budget` characters. `fault` says why the last answer was refused."""
@@ -148,6 +151,7 @@ class JudgePrompt:
             return template("uncited", answer=listed(form.decisions))
         text = JudgeText(self.aliases, self.evidence, set(self._shown), is_limited=not form.is_full)
         prose = {name: self._prose(name, getattr(output, name), text) for name in LIMITS}
+        self._checked = checked_results(output.arithmetic[:MOST_CHECKED], self._sources())
         if empty := [name for name in ("reasoning", "recommendation") if not prose[name]]:
             return template("no_text", field=empty[0])
         if wrong := [name for name in _LISTS if output.wrong.get(name)]:
@@ -223,7 +227,7 @@ class JudgePrompt:
         risks = [one.text for one in brief.risks]
         others = [Claim(text=one) for one in prose["caveats"] if one not in risks]
         written = [*_texts(prose), *words_in(brief), *(one.text for one in verdict.premises)]
-        figures = unsourced_amounts(written, self._sources())
+        figures = unsourced_amounts(written, [*self._sources(), *self._checked])
         notes = [
             self._unread(),
             "" if self.form.asks_brief else template("broke_off"),
@@ -237,7 +241,9 @@ class JudgePrompt:
 
     def _warnings(self, prose: dict[str, Any]) -> list[str]:
         """Caveats that code adds: that not all was read, and that a figure has no source."""
-        figures = ", ".join(unsourced_figures(_texts(prose), self._sources())[:_MOST_FIGURES])
+        figures = ", ".join(
+            unsourced_figures(_texts(prose), [*self._sources(), *self._checked])[:_MOST_FIGURES]
+        )
         own = Templates("verdict")("own_figures", figures=figures) if figures else ""
         return [*filter(None, (self._unread(), own))]
 

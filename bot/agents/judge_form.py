@@ -125,6 +125,7 @@ class JudgeForm:
             "sections": is_full,
             "proposal": reviews,
             "risks": is_full,
+            "arithmetic": is_full and self._has_facts,
             "contradicts": bool(self.precedents),
             "names": bool(self.standup),
             "minority": bool(self.people.reasons),

@@ -11,6 +11,7 @@ from bot.discussion.verdicts.brief import CellStatus, Weight
 from bot.discussion.verdicts.verdict import Verdict
 from bot.text.limit import Limit, Sentences
 
+MOST_CHECKED = 40
 MOST_CITED = 3
 QUESTION_WIDTH = 200
 
@@ -92,6 +93,7 @@ class JudgeOutput(_Judgement):
     sections: Many[Annotated[SectionOutput, or_bare("text")]] = ()
     proposal: str = ""
     risks: _Claims = ()
+    arithmetic: Annotated[Many[Loose], Limit(200, items=MOST_CHECKED)] = ()
 
 
 class Step(Output):

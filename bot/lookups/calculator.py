@@ -2,7 +2,9 @@
 
 import asyncio
 import math
+import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from decimal import Decimal
 from functools import cached_property
@@ -19,6 +21,7 @@ from bot.text.sentences import clip, one_line
 
 MAX_NAME = 160
 MAX_RESULT = 2500
+_ARITHMETIC = re.compile(r"[\d\s.()+*/×÷−-]+")
 _NEUTRAL = {Decimal(0), Decimal(1), Decimal(100)}
 """Every percentage and difference has these."""
 _UNITS = {*_NEUTRAL, *map(Decimal, (7, 12, 24, 52, 60, 365, 3600, 10**3, 10**6, 10**9))}
@@ -112,6 +115,20 @@ class Calculator:
                 whole = [[math.fsum(cell for cell in cells if isinstance(cell, float))]]
                 if total := counted_twice(cells, whole if outcome.takes_all_rows else outcome.rows):
                     yield f"(This adds in {_cell(total)}, last under “{header}”, which looks like a total.)"
+
+
+def checked_results(formulas: Sequence[str], sources: Sequence[str]) -> list[str]:
+    """Work out plain arithmetic. A formula counts only if it uses a source's figure, or an earlier result."""
+    known, results = figures_in(sources) if formulas else set(), []
+    for formula in (one for one in formulas if _ARITHMETIC.fullmatch(one)):
+        with suppress(BadFormula):
+            outcome = evaluate(formula, {})
+            if outcome.figures[1:] and any(_is_from(figure, known) for figure in outcome.figures):
+                value = outcome.rows[0][0]
+                whole = f" or {value:,.0f}" if isinstance(value, float) else ""
+                results.append(_cell(value) + whole)
+                known |= figures_in(results[-1:])
+    return results
 
 
 def counted_twice(column: Sequence[Value], results: Sequence[Sequence[Value]]) -> float | None:

@@ -152,6 +152,22 @@ async def test_a_cited_calculation_shows_its_working_and_its_figure_is_not_marke
     assert "not in a source" not in text
 
 
+@pytest.mark.parametrize(
+    ("formulas", "is_marked"),
+    [
+        (["61000 - 47880", "13120 / 12"], False),
+        (["(61000 - 47880) / 13"], True),
+        (["1093"], True),
+        (["1000 + 93", "SELECT 61000 - 59907", "61000 / 0"], True),
+    ],
+)
+async def test_code_checks_the_judges_own_arithmetic(debate, server, formulas, is_marked):
+    server.script = lambda request: verdict("Acme", reasoning="It saves $1,093 a month.", arithmetic=formulas)
+    run = await ruled(vendors(debate))
+    assert ("has not checked them: 1,093" in run["brief"]["text"]) == is_marked
+    assert ("1,093" in " ".join(run["verdict"]["caveats"])) == is_marked
+
+
 async def test_the_judge_places_its_table_and_many_options_get_a_row_each(debate, server):
     cells = [{"option": name, "finding": "$9", "facts": ["F1"], "status": "met"} for name in "ABCD"]
     chapter = {"heading": "Costs", "text": "Before.\n\n{table}\n\nAfter."}
