@@ -2,7 +2,6 @@
 
 import asyncio
 import math
-import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -21,7 +20,6 @@ from bot.text.sentences import clip, one_line
 
 MAX_NAME = 160
 MAX_RESULT = 2500
-_ARITHMETIC = re.compile(r"[\d\s.()+*/×÷−-]+")
 _NEUTRAL = {Decimal(0), Decimal(1), Decimal(100)}
 """Every percentage and difference has these."""
 _UNITS = {*_NEUTRAL, *map(Decimal, (7, 12, 24, 52, 60, 365, 3600, 10**3, 10**6, 10**9))}
@@ -118,9 +116,9 @@ class Calculator:
 
 
 def checked_results(formulas: Sequence[str], sources: Sequence[str]) -> list[str]:
-    """Work out plain arithmetic. A formula counts only if it uses a source's figure, or an earlier result."""
+    """Work out formulas over no table. One counts only if it uses a source's figure, or an earlier result."""
     known, results = figures_in(sources) if formulas else set(), []
-    for formula in (one for one in formulas if _ARITHMETIC.fullmatch(one)):
+    for formula in formulas:
         with suppress(BadFormula):
             outcome = evaluate(formula, {})
             if outcome.figures[1:] and any(_is_from(figure, known) for figure in outcome.figures):

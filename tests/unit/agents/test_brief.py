@@ -155,10 +155,10 @@ async def test_a_cited_calculation_shows_its_working_and_its_figure_is_not_marke
 @pytest.mark.parametrize(
     ("formulas", "is_marked"),
     [
-        (["61000 - 47880", "13120 / 12"], False),
+        (["61000 - 47880", "round(13120 / 12, 1)"], False),
         (["(61000 - 47880) / 13"], True),
         (["1093"], True),
-        (["1000 + 93", "SELECT 61000 - 59907", "61000 / 0"], True),
+        (["1000 + 93", "SELECT 61000 - 59907 FROM t1", "61000 / 0"], True),
     ],
 )
 async def test_code_checks_the_judges_own_arithmetic(debate, server, formulas, is_marked):
