@@ -17,7 +17,7 @@ from bot.engine.runtime import Runtime
 from bot.loops import events as loop_events
 from storage import schema, tables
 from storage.backup import back_up
-from tests.samples import finished, unfinished
+from tests.samples import finished, following_up, unfinished
 from tests.samples.director import Director
 from tests.samples.sample import FOLDER, Sample, shown, slack_state
 from tests.samples.stage import Stage
@@ -28,7 +28,7 @@ START = datetime.fromisoformat("2030-01-07T10:00+01:00").timestamp()
 async def make(folder, sample):
     async with Stage(folder, START).opened() as stage:
         director = Director(stage)
-        for scene in finished.SCENES:
+        for scene in (*finished.SCENES, *following_up.SCENES):
             await scene(stage, director)
             await stage.idle()
         for scene in unfinished.SCENES:

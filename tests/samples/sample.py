@@ -13,7 +13,7 @@ from bot.loops import store
 from bot.runs import listing
 from bot.standups import registry
 from bot.standups.report import standup_report
-from handlers.playground.workspace import Conversation
+from handlers.playground.workspace import Conversation, File
 from storage import decisions, tables
 from storage.scope import Scope
 
@@ -60,11 +60,19 @@ def shown(view):
 
 def slack_state(playground):
     workspace = playground.slack.workspace
-    return {"serial": int(workspace.new_id("")), "channels": list(map(asdict, workspace.channels.values()))}
+    files = [asdict(file) | {"content": file.content.decode()} for file in workspace.files.values()]
+    for file in files:
+        # These name the playground's port, and every file has been read.
+        del file["info"]["url_private"], file["info"]["url_private_download"]
+    channels = list(map(asdict, workspace.channels.values()))
+    return {"serial": int(workspace.new_id("")), "channels": channels, "files": files}
 
 
 def put_slack_state(playground, state):
     workspace = playground.slack.workspace
     workspace.channels = {channel["id"]: Conversation(**channel) for channel in state["channels"]}
+    # A file that Slack no longer has would be taken for deleted.
+    for file in state.get("files", ()):
+        workspace.files[file["info"]["id"]] = File(file["info"], file["content"].encode(), file["channel"])
     # A command with an id that was used before would be taken for a repeat.
     workspace._serial = itertools.count(state["serial"])
