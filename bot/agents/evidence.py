@@ -14,8 +14,9 @@ from bot.discussion.talk.state import Turn
 
 _ID = r"\bF\d{1,5}\b"
 _IDS = rf"{_ID}(?:(?:,\s?|,?\sand\s|\s&\s){_ID})*+"
+_ASIDE = rf"{_IDS}(?:(?:\s?[–-]\s?|[,;]\s?){_IDS})*+"
 _MENTION = re.compile(
-    rf"\s?[(\[](?:(?i:facts?|see)\s)?(?P<aside>{_IDS})[)\]]|(?:\b(?i:(?:the\s)?facts?)\s)?(?P<ids>{_IDS})"
+    rf"\s?[(\[](?:(?i:facts?|see)\s)?(?P<aside>{_ASIDE})[)\]]|(?:\b(?i:(?:the\s)?facts?)\s)?(?P<ids>{_IDS})"
 )
 
 
@@ -80,6 +81,7 @@ class Evidence:
     def without_ids(self, text: str) -> str:
         """Name the source where a model wrote a fact's id, which means nothing to people in a thread."""
         sources = {fact.id: fact.name if fact.formula else fact.source for fact in self.facts}
+        files = {fact.id for fact in self.facts if fact.kind == "file"}
 
         def named(found: re.Match[str]) -> str:
             ids = re.findall(_ID, found["aside"] or found["ids"])
@@ -89,7 +91,7 @@ class Evidence:
                 return found[0]
             names = "" if found["aside"] else " and ".join(dict.fromkeys(sources[one] for one in ids))
             opens_sentence = text[: found.start()].rstrip()[-1:] in ".!?"
-            return names[:1].upper() + names[1:] if opens_sentence else names
+            return names[:1].upper() + names[1:] if opens_sentence and ids[0] not in files else names
 
         return _MENTION.sub(named, text)
 

@@ -177,7 +177,7 @@ class JudgePrompt:
         """Return a text, or a tuple of them. Nothing is cut here: Slack shows what fits, and says so."""
         width = LIMITS[name].width
         if isinstance(given, str):
-            line = text.line(given, width)
+            line = text.paragraph(given, width)
             return line if name != "would_change" or _letters(line) >= _SHORTEST else ""
         written = (item.text if isinstance(item, Step) else item for item in given)
         # Only a dissent may begin with a panelist's bare letter.

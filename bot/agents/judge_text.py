@@ -12,6 +12,7 @@ from bot.text.sentences import one_line, whole, without_repeats
 _IDS = r"\[F\d{1,5}(?:\s?[,;–-]\s?F\d{1,5})*+\]"
 _CITED = re.compile(rf" ?{_IDS}(?:,? ?{_IDS})*+")
 _ID_OR_RANGE = re.compile(r"F(\d+)(?:\s?[–-]\s?F(\d+))?")
+_CODE_OR_BOLD = re.compile(r"(`[^`]++`)|(?<![A-Za-z\d)*])\*\*(?!\s)([^*]++)(?<!\s)\*\*")
 
 
 class JudgeText:
@@ -35,6 +36,10 @@ class JudgeText:
     def line(self, text: str, width: int = 0) -> str:
         """Return a text of the verdict: one line, without citations."""
         return mask(one_line(CITATION.sub("", self.markdown(text, width))))
+
+    def paragraph(self, text: str, width: int = 0) -> str:
+        """Return a line without the marks of bold, which the dashboard and the terminal would print."""
+        return mask(_CODE_OR_BOLD.sub(lambda found: found[1] or found[2], self.line(text, width)))
 
     def facts(self, ids: Iterable[str], *texts: str) -> tuple[str, ...]:
         """Return those of `ids` that were shown, and then those that the texts cite."""

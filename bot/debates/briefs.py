@@ -11,6 +11,7 @@ from bot.errors import Missing, Refusal
 from bot.eventlog.snapshot import Snapshot
 from bot.eventlog.transaction import Transaction
 from bot.slack.posts import Post
+from bot.slack.render.notices import brief_is_posted
 from bot.text.word import word_file
 from storage import posts
 
@@ -51,8 +52,7 @@ def show_brief(tx: Transaction, state: State, user: str) -> bool:
         return False
     if (posted := posts.get(tx.db, Post("brief").id(run))) and posted.ts:
         address = f"{run.place.link(posted.ts)}?thread_ts={run.thread_ts}&cid={run.place.channel}"
-        text = f"The brief is in this thread already: {address}"
-        tx.notify_user(user, run.place.channel, text, thread_ts=run.thread_ts)
+        tx.notify_user(user, run.place.channel, brief_is_posted(address), thread_ts=run.thread_ts)
     tx.queue_post(run, Post("brief"))
     tx.awaited.add(run.id)
     tx.touch(run)

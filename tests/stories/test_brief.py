@@ -7,7 +7,7 @@ from docx import Document
 from bot.agents.judge_plan import PLAN
 from bot.erasure.words import erase_transcript
 from handlers.playground.text import visible
-from tests.support.office import ALEX, GENERAL, KIM, LEADS, SAM, TOPIC
+from tests.support.office import ALEX, GENERAL, KIM, LEADS, SAM, TOPIC, Thread
 from tests.support.panel import amended
 
 QUOTE = "Acme quoted us $47,880 for the year, support included."
@@ -54,7 +54,7 @@ async def test_a_brief_has_real_tables_and_its_files_go_when_words_are_erased(of
         "Step | Weeks\nCopy | 2",
     ]
     await thread.click(SAM, "Brief")
-    await office.told(SAM, "in this thread already")
+    assert "|The brief>" in str(await office.told(SAM, "in this thread already"))
 
     office.slack.fail("files.completeUploadExternal", "drop_after")
     for label in ("Word file", "Word file", "Markdown file"):
@@ -137,3 +137,19 @@ async def test_a_judge_that_is_too_slow_with_its_brief_is_asked_for_the_verdict_
     office.release()
     await thread.verdict()
     assert ['"sections"' in prompt for prompt in office.prompts("judge")] == [True, False]
+
+
+async def test_a_verdict_is_kept_without_the_marks_of_bold(office):
+    written = "It costs **$47,880**, or 2**3**4 with `**kwargs**`."
+    await ruled(office, [WORK | {"recommendation": written}])
+    [run] = await office.runs()
+    assert run["verdict"]["recommendation"] == "It costs $47,880, or 2**3**4 with `**kwargs**`."
+
+
+async def test_a_turn_drops_a_range_of_ids_and_keeps_the_case_of_a_file_name(office):
+    said = "It is dear (F3–F4). F3 settles it."
+    office.script = amended(lambda who, request: {"text": said} if who == "skeptic" else None)
+    offer = {"offer.txt": b"The flights cost 4,200 euros.\n\nThe hotel costs 3,900 euros.\n"}
+    root = await office.slack.say(ALEX, GENERAL, "Should we book the Lisbon offer?", files=offer)
+    await office.slack.say(ALEX, GENERAL, "@Moot debate", thread_ts=root)
+    await Thread(office, GENERAL, root).shows("It is dear. offer.txt")

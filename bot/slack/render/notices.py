@@ -10,7 +10,7 @@ from bot.flags import FLAGS
 from bot.slack.markup import clip, escape, fallback
 from bot.slack.posts import NoteButton
 from bot.slack.render import words
-from bot.slack.render.blocks import Draft, actions, button, context, mention, section, sections
+from bot.slack.render.blocks import Draft, actions, button, context, link, mention, section, sections
 
 MAX_NOTE = 6000
 
@@ -40,6 +40,12 @@ def note(text: str, buttons: Sequence[NoteButton] = ()) -> Draft:
         blocks.append(actions(*(button(*one) for one in buttons)))
     shown = fallback(text)
     return Draft(_ESCAPED_MENTION.sub(r"<\1>", shown), blocks)
+
+
+def brief_is_posted(address: str) -> Draft:
+    """Draw a pointer to the brief. In a note, the address could not be clicked."""
+    said = "is in this thread already."
+    return Draft(f"The brief {said}", [section(f"{link(address, 'The brief')} {said}")])
 
 
 def debate_help(personas: Iterable[str]) -> Draft:
