@@ -241,9 +241,7 @@ class JudgePrompt:
 
     def _warnings(self, prose: dict[str, Any]) -> list[str]:
         """Caveats that code adds: that not all was read, and that a figure has no source."""
-        figures = ", ".join(
-            unsourced_figures(_texts(prose), [*self._sources(), *self._checked])[:_MOST_FIGURES]
-        )
+        figures = ", ".join(unsourced_figures(_texts(prose), self._sources(), self._checked)[:_MOST_FIGURES])
         own = Templates("verdict")("own_figures", figures=figures) if figures else ""
         return [*filter(None, (self._unread(), own))]
 

@@ -122,9 +122,7 @@ def checked_results(formulas: Sequence[str], sources: Sequence[str]) -> list[str
         with suppress(BadFormula):
             outcome = evaluate(formula, {})
             if outcome.figures[1:] and any(_is_from(figure, known) for figure in outcome.figures):
-                value = outcome.rows[0][0]
-                whole = f" or {value:,.0f}" if isinstance(value, float) else ""
-                results.append(_cell(value) + whole)
+                results.append(_cell(outcome.rows[0][0]))
                 known |= figures_in(results[-1:])
     return results
 

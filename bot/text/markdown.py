@@ -99,8 +99,8 @@ def parse_line(markdown: str) -> Line:
 
 
 def escape(text: str) -> str:
-    """Return Markdown that is read as this text, also within a table's cell."""
-    return re.sub(r"[\\`*_&<\[|]", r"\\\g<0>", text)
+    """Return Markdown that is read as this text on one line, also within a table's cell."""
+    return re.sub(r"[\\`*_&<\[|]", r"\\\g<0>", " ".join(text.split()))
 
 
 def write(parts: Sequence[Part]) -> str:

@@ -20,11 +20,14 @@ _WORDS |= {word: 10 * value for value, word in enumerate(_TENS.split(), 3)}
 _WORD = re.compile(rf"\b(?:{'|'.join(_WORDS)})\b", re.IGNORECASE | re.ASCII)
 
 
-def unsourced_figures(prose: Iterable[str], sources: Iterable[str]) -> list[str]:
-    """Return the figures in digits that `prose` has and no source has, however either spells them."""
+def unsourced_figures(prose: Iterable[str], sources: Iterable[str], results: Iterable[str] = ()) -> list[str]:
+    """Return the figures in digits that `prose` has and no source has, however either spells them.
+
+    Only one of `results`, which code worked out, may be rounded.
+    """
     written = [figure for text in prose for figure in _FIGURE.finditer(text)]
-    known = figures_in(sources if written else ())
-    unknown = (f[0] for f in written if not _is_known(f, known))
+    known, worked_out = figures_in(sources if written else ()), figures_in(results)
+    unknown = (f[0] for f in written if not (_is_known(f, known) or _is_rounded(f, worked_out)))
     return list(dict.fromkeys(unknown))
 
 

@@ -1,7 +1,7 @@
 """Cites the facts of a brief, and lists at its end those that it numbers."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from typing import TypeGuard
 
@@ -15,6 +15,7 @@ QUOTE_WIDTH = 260
 MOST_UNCITED = 3
 
 _CLAIM_WIDTH = 250
+_HEADING = re.compile(r", under “[^”]*+”")
 _WORD = re.compile(r"[\u2e80-\ud7ff]|\w+(?:[.,]\d+)*")
 
 
@@ -27,7 +28,8 @@ class Citations:
         self._quoted: dict[str, str] = {}
         """By id, the words that each was cited for."""
         self._calculated: dict[str, str] = {}
-        self._links: dict[str, str] = {}
+        self._links: dict[str, Fact] = {}
+        """By address, the first passage that was cited there."""
 
     def resolve(self, text: str, ids: Sequence[str] = (), *, with_places: bool = True) -> str:
         """Put citations in place of a text's ids, and cite `ids` at its end unless it has them."""
@@ -43,8 +45,9 @@ class Citations:
         """Return the places of these facts, by the name of their document."""
         found = defaultdict[str, list[str]](list)
         for fact in filter(_is_placed, map(self.facts.get, ids)):
-            found[fact.name].append(fact.place.partition(", under “")[0])
-            self._links |= {fact.name: fact.url} if fact.url else {}
+            found[fact.name].append(_HEADING.sub("", fact.place))
+            if fact.url:
+                self._links.setdefault(fact.url, fact)
         return found
 
     def places(self, ids: Iterable[str]) -> str:
@@ -68,7 +71,10 @@ class Citations:
             fact = self.facts[fact_id]
             said = f": “{excerpt(fact.text, claims)}”" + " (edited after the verdict)" * fact.is_edited
             lines.append((Span(f"[{number}] "), Span(fact.source, url=fact.url), Span(said)))
-        lines += [(Span(name, url=url),) for name, url in self._links.items()]
+        names = Counter(fact.name for fact in self._links.values())
+        lines += [
+            (Span(f.source if names[f.name] > 1 else f.name, url=url),) for url, f in self._links.items()
+        ]
         return [Text("item", line, 1) for line in lines]
 
     def _mark(self, ids: Sequence[str], claim: str, with_places: bool) -> str:

@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 
 import pytest
 
@@ -8,9 +9,10 @@ from bot.agents.reading import first_reading
 from bot.discussion import events as e
 from bot.discussion.builtin_personas import BUILT_IN
 from bot.discussion.facts.figures import unsourced_amounts
+from bot.discussion.facts.sheet import Fact
 from bot.discussion.report import full_report
 from bot.discussion.spec import Person
-from bot.discussion.verdicts.citations import excerpt
+from bot.discussion.verdicts.citations import Citations, excerpt
 from tests.support.model_server import completion, in_turn
 from tests.support.panel import verdict
 
@@ -282,6 +284,17 @@ async def test_no_plan_is_offered_beside_given_options_or_to_a_small_model(debat
 )
 def test_a_briefs_figures_are_checked_but_for_counts_dates_and_rounding(written, flagged):
     assert unsourced_amounts([written], ["47,880 by 14 March 2027", "a share of 0.381"]) == flagged
+
+
+def test_a_place_keeps_its_row_and_each_address_of_one_name_is_linked():
+    first = Fact(1, "a", "file", "a\n# b.xlsx", "https://a.test/1", place="sheet “A”, under “Fees”, row 3")
+    second = replace(first, number=2, url="https://a.test/2", place="row 9")
+    citations = Citations([first, second], lists_sums=True)
+    assert citations.resolve("So [F1, F2].") == "So (a # b.xlsx, sheet “A”, row 3, row 9)."
+    assert [(one.spans[0].text[-5:], one.spans[0].url) for one in citations.sources()] == [
+        ("row 3", first.url),
+        ("row 9", second.url),
+    ]
 
 
 def test_of_a_long_fact_the_sentence_that_bears_on_the_claim_is_quoted():
