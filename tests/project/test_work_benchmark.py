@@ -44,7 +44,7 @@ def test_one_call_is_scored_by_its_last_answer(text, said):
 
 def test_every_job_has_figures_and_points():
     folders = [*job.CASES.glob("*/job*")]
-    assert len(folders) == 14
+    assert len(folders) == 24
     assert [folder.name for folder in folders if job.notes(folder).count("\n- ") < 10] == []
 
 
