@@ -68,13 +68,13 @@ def draw_sides(jobs: Sequence[Job]) -> dict[str, str]:
 
 
 def anonymous(brief: str, run_id: str) -> str:
-    """Return a brief without its run, Moot's name, the line with the request, or its list of sources read.
+    """Return a brief without its run, Moot's name, the line with the request, or what it read and searched.
 
     Warnings in the footer stay, since they are part of the answer.
     """
     text = "\n".join(line for line in brief.splitlines() if run_id[:8] not in line)
     text = re.sub(r"^\*.+\* · \*\*Recommended.*\n+", "", text, count=1, flags=re.MULTILINE)
-    text = re.sub(r"^\*Read: .+?\.(?: |(?=\*$))", "*", text, flags=re.MULTILINE)
+    text = re.sub(r"^\*Read: .+?\.(?: Searched: .+?”\.)?(?: |(?=\*$))", "*", text, flags=re.MULTILINE)
     return re.sub(r"\bMoot\b", "the assistant", text).strip().removesuffix("\n**").strip()
 
 

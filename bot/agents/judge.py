@@ -30,7 +30,7 @@ from bot.discussion.run import Call
 from bot.discussion.spec import CONDITIONAL, NO_CONSENSUS
 from bot.discussion.state import State
 from bot.discussion.talk.state import Turn
-from bot.discussion.verdicts.brief import Brief, Chapter, Claim, Premise
+from bot.discussion.verdicts.brief import Brief, Claim, Premise
 from bot.discussion.verdicts.harvest import MAX_ITEMS, verdict_of
 from bot.discussion.verdicts.results import MAX_DECISION, NearMiss, check_payload, match_option
 from bot.discussion.verdicts.tally import missing
@@ -220,10 +220,7 @@ class JudgePrompt:
         self, verdict: Verdict, brief: Brief, prose: dict[str, Any], lost: Sequence[str]
     ) -> Verdict:
         """The brief's risks are the verdict's caveats, and the other way round."""
-        template, sections, dissent = Templates("brief"), brief.sections, prose["dissent"]
-        if verdict.is_unseen and dissent:
-            argued = "\n".join(f"- {one}" for one in dissent)
-            sections, dissent = (*sections, Chapter(heading=template("argued"), text=argued)), ()
+        template = Templates("brief")
         risks = [one.text for one in brief.risks]
         others = [Claim(text=one) for one in prose["caveats"] if one not in risks]
         written = [*_texts(prose), *words_in(brief), *(one.text for one in verdict.premises)]
@@ -234,7 +231,7 @@ class JudgePrompt:
             template("unreadable", fields=", ".join(lost)) if lost else "",
             template("own_figures", figures="; ".join(figures)) if figures else "",
         ]
-        whole = {"sections": sections, "risks": (*brief.risks, *others), "dissent": dissent}
+        whole = {"risks": (*brief.risks, *others), "dissent": prose["dissent"]}
         brief = brief.model_copy(update={**whole, "notes": tuple(filter(None, notes))})
         caveats = tuple(dict.fromkeys((*verdict.caveats, *risks)))
         return verdict.model_copy(update={"brief": brief, "caveats": caveats})

@@ -5,19 +5,10 @@ from typing import Any
 
 from bot.agents.judge_output import LIMITS, ClaimOutput, JudgeOutput
 from bot.agents.judge_text import JudgeText
-from bot.discussion.verdicts.brief import CITATION, Brief, Cell, Chapter, Claim, Finding, Unknown
+from bot.discussion.verdicts.brief import CITATION, Brief, Cell, Claim, Unknown
 from bot.text.markdown import Table, parse, plain
 
-WORK = (
-    "comparison",
-    "findings",
-    "authors_questions",
-    "sections",
-    "proposal",
-    "risks",
-    "unknowns",
-    "premises",
-)
+WORK = ("comparison", "body", "risks", "unknowns", "premises")
 
 
 def brief_of(
@@ -28,27 +19,12 @@ def brief_of(
         text.markdown(getattr(output, n), LIMITS[n].width) for n in ("recommendation", "reasoning")
     )
     grounds = f" [{', '.join(rests_on)}]" if rests_on and not CITATION.search(why) else ""
-    findings = (
-        Finding(
-            title=text.line(one.title),
-            weight=one.weight,
-            text=text.markdown(one.text),
-            fix=text.markdown(one.fix),
-            facts=text.facts(one.facts) or text.facts((), one.text),
-        )
-        for one in output.findings
-    )
-    sections = (
-        Chapter(heading=text.line(one.heading), text=text.markdown(one.text)) for one in output.sections
-    )
+    body = text.markdown(output.body)
     return Brief(
         headline=text.line(output.headline, 100).rstrip("."),
-        answer=f"{advice}\n\n{why}{grounds}",
+        answer="" if body else f"{advice}\n\n{why}{grounds}",
+        body=body,
         comparison=tuple(_cells(output, text)),
-        findings=tuple(findings),
-        authors_questions=claims(output.authors_questions, text),
-        sections=tuple(sections),
-        proposal=text.markdown(output.proposal),
         risks=claims(output.risks, text),
         unknowns=tuple(unknowns),
     )
@@ -71,11 +47,10 @@ def unreadable(written: dict[str, Any], output: JudgeOutput) -> list[str]:
 
 def words_in(brief: Brief) -> Iterator[str]:
     """Yield the brief's texts as they will read, without the numbers of lists."""
-    yield from (brief.headline, *(one.text for one in (*brief.risks, *brief.authors_questions)))
+    yield from (brief.headline, *(one.text for one in brief.risks))
     yield from (text for cell in brief.comparison for text in (cell.criterion, cell.finding))
     yield from (text for one in brief.unknowns for text in (one.question, one.matters))
-    findings = (text for one in brief.findings for text in (one.title, one.text, one.fix))
-    for markdown in (brief.answer, *findings, *(one.text for one in brief.sections), brief.proposal):
+    for markdown in (brief.answer, brief.body):
         for part in parse(markdown):
             lines = [cell for row in part.rows for cell in row] if isinstance(part, Table) else [part.spans]
             yield from map(plain, lines)

@@ -107,23 +107,20 @@ class JudgeForm:
     def _fields(self) -> dict[str, str]:
         """Return each field's line of the prompt, by name."""
         state, is_full, has_room = self._state, self.is_full, self._has_room
-        reviews, asks_people = is_full and self._is_review, bool(self.questions.answered) and not has_room
+        asks_people = bool(self.questions.answered) and not has_room
         wanted = {
             "comparison": is_full,
-            "findings": reviews,
-            "authors_questions": reviews,
             "unknowns": has_room,
             "reasoning": True,
             "rests_on": self._has_facts,
             "overturned_by": bool(self.first_answer),
             "decision": True,
             "headline": has_room,
+            "body": is_full,
             "same_plan": self.may_plan and bool(judge_plan.labels(state)),
             **dict.fromkeys(JUDGEMENT, True),
             "caveats": not is_full,
             "conditions": CONDITIONAL in state.options,
-            "sections": is_full,
-            "proposal": reviews,
             "risks": is_full,
             "arithmetic": is_full and self._has_facts,
             "contradicts": bool(self.precedents),

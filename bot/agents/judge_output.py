@@ -7,7 +7,7 @@ from pydantic import BeforeValidator, Field, create_model
 from bot.agents.output import Loose, Many, Output, or_bare
 from bot.agents.templates import Templates
 from bot.discussion.spec import MAX_OPTION
-from bot.discussion.verdicts.brief import CellStatus, Weight
+from bot.discussion.verdicts.brief import CellStatus
 from bot.discussion.verdicts.verdict import Verdict
 from bot.text.limit import Limit, Sentences
 
@@ -53,19 +53,6 @@ class RowOutput(Output):
     cells: Annotated[Many[CellOutput], Limit(items=1)]
 
 
-class FindingOutput(Output):
-    title: str = ""
-    weight: Annotated[Weight, _LOWER] = "major"
-    text: str
-    fix: str = ""
-    facts: _Facts = ()
-
-
-class SectionOutput(Output):
-    heading: str = ""
-    text: str
-
-
 class UnknownOutput(Output):
     question: Annotated[str, Sentences(QUESTION_WIDTH)]
     matters: Annotated[str, Sentences(QUESTION_WIDTH)] = ""
@@ -88,10 +75,7 @@ class JudgeOutput(_Judgement):
     headline: Annotated[str, Sentences(100)] = ""
     same_plan: Many[Many[str]] = ()
     comparison: Annotated[Many[RowOutput], Limit(items=2)] = ()
-    findings: Many[Annotated[FindingOutput, or_bare("text")]] = ()
-    authors_questions: _Claims = ()
-    sections: Many[Annotated[SectionOutput, or_bare("text")]] = ()
-    proposal: str = ""
+    body: str = ""
     risks: _Claims = ()
     arithmetic: Annotated[Many[Loose], Limit(200, items=MOST_CHECKED)] = ()
 

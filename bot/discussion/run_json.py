@@ -10,7 +10,7 @@ from typing_extensions import TypedDict  # Before Python 3.12, pydantic cannot r
 
 from bot.discussion.facts.sheet import FactKind
 from bot.discussion.facts.sources import ReadStatus, SourceKind
-from bot.discussion.verdicts.brief import Cell, Chapter, Claim, Finding, Unknown
+from bot.discussion.verdicts.brief import Cell, Claim, Unknown
 from bot.discussion.verdicts.verdict import SECTIONS, Verdict
 
 Status = Literal[
@@ -215,10 +215,6 @@ class BriefJson(TypedDict):
 
     headline: str
     comparison: list[Cell]
-    findings: list[Finding]
-    authors_questions: list[Claim]
-    sections: list[Chapter]
-    proposal: str
     risks: list[Claim]
     unknowns: list[Unknown]
     text: Annotated[str, Field(description="All of it as Markdown, with the verdict and the quotations.")]

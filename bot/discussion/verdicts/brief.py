@@ -9,7 +9,6 @@ CITATION = re.compile(r" ?\[(F\d+(?:, F\d+)*)\]")
 """How the brief's Markdown points at facts."""
 
 CellStatus = Literal["met", "unmet", "unknown"]
-Weight = Literal["blocking", "major", "minor"]
 
 
 class Claim(Stored):
@@ -35,16 +34,6 @@ class Cell(Stored):
     status: CellStatus = "unknown"
 
 
-class Finding(Stored):
-    """A fault in what is under review. Its place there is that of its facts."""
-
-    title: Prose
-    weight: Weight
-    text: Prose
-    fix: Prose = ""
-    facts: tuple[Kept, ...] = ()
-
-
 class Unknown(Stored):
     """What the facts do not settle, and who could settle it."""
 
@@ -55,24 +44,15 @@ class Unknown(Stored):
     """Their Slack id, if it is known."""
 
 
-class Chapter(Stored):
-    """A part of the work that the judge gave a heading of its own."""
-
-    heading: Prose
-    text: Prose
-
-
 class Brief(Stored):
     """What the judge wrote besides its verdict. The texts are Markdown, with citations."""
 
     headline: Prose = ""
     answer: Prose = ""
+    """The opening of a brief that has no body, which code lays out from the verdict."""
+    body: Prose = ""
+    """The whole memo, in the judge's own order. Readers prefer that to a form that has been filled in."""
     comparison: tuple[Cell, ...] = ()
-    findings: tuple[Finding, ...] = ()
-    authors_questions: tuple[Claim, ...] = ()
-    """Those that the author of what is under review left open, each with the judge's view."""
-    sections: tuple[Chapter, ...] = ()
-    proposal: Prose = ""
     risks: tuple[Claim, ...] = ()
     unknowns: tuple[Unknown, ...] = ()
     dissent: tuple[Prose, ...] = ()

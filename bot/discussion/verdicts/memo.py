@@ -1,16 +1,16 @@
 """Lays a verdict and its brief out as one document, from which every surface shows it."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from typing import get_args
 
 from bot.discussion.facts.sheet import fact_sheet, searches, thread_sources
 from bot.discussion.premises.doubts import in_words, open_doubts
 from bot.discussion.spec import NO_CONSENSUS
 from bot.discussion.state import State
 from bot.discussion.thread import Thread
-from bot.discussion.verdicts.brief import Brief, Claim, Unknown, Weight
-from bot.discussion.verdicts.citations import Citations, ids_in
+from bot.discussion.verdicts.brief import Brief, Claim, Unknown
+from bot.discussion.verdicts.citations import Citations
 from bot.discussion.verdicts.comparison import comparison, named_option
 from bot.discussion.verdicts.verdict import Verdict
 from bot.text.markdown import Line, Part, Span, Table, Text, parse, parse_line, write
@@ -18,9 +18,9 @@ from bot.text.sentences import clip
 
 SOURCES = "Sources"
 TABLE = "{table}"
-"""Where the comparison goes in one of the judge's own sections."""
+"""Where the comparison goes in the judge's own text."""
 
-_COMPARISON = "How it compares"
+_HEADING = re.compile(r"^#{1,6} ", re.MULTILINE)
 _TOPIC_WIDTH = 300
 
 
@@ -49,9 +49,7 @@ class _Memo:
 
     def __init__(self, state: State, history: Sequence[State], verdict: Verdict, brief: Brief) -> None:
         self._state, self._history, self._verdict, self._brief = state, history, verdict, brief
-        self._citations = Citations(
-            fact_sheet(state, history), lists_sums=not (brief.sections or brief.findings)
-        )
+        self._citations = Citations(fact_sheet(state, history), lists_sums=not brief.body)
         holder = next((run for run in history if state.upheld and run.id == state.upheld.run), state)
         self._ruling = holder.verdicts[-1] if holder.verdicts else None
         self._doubt = in_words(open_doubts(holder))
@@ -59,26 +57,39 @@ class _Memo:
     def parts(self) -> list[Part]:
         """The order of these lines is the order of reading, in which citations are numbered."""
         verdict, brief = self._verdict, self._brief
-        settling = "What would settle it" if verdict.decision == NO_CONSENSUS else "Conditions"
-        places_table = any(TABLE in one.text for one in brief.sections)
+        argued = "What the panel had argued before this plan" if verdict.is_unseen else "Dissent"
         return [
             *self._top(),
-            *_section(settling, self._items(verdict.conditions)),
-            *_section(
-                _COMPARISON, [] if places_table else comparison(self._brief.comparison, self._citations)
-            ),
-            *_section("Findings", self._findings()),
-            *_section("The author’s open questions", self._claims(brief.authors_questions)),
-            *(part for one in brief.sections for part in _section(one.heading, self._chapter(one.text))),
-            *_section("A better proposal", self._prose(brief.proposal)),
-            *_section("What to watch", self._to_watch()),
-            *_section("Dissent", self._items(brief.dissent)),
+            *(self._body() if brief.body else self._from_verdict()),
+            *_section(argued, self._items(brief.dissent)),
             *_section("What people said", self._people()),
-            *_section("Next steps", self._steps()),
             *_section("Calculations", self._citations.calculations()),
             *_section(SOURCES, self._citations.sources()),
             *_section("", self._method()),
         ]
+
+    def _body(self) -> list[Part]:
+        """A table that the judge gave no place goes before its first heading."""
+        before, is_placed, after = self._brief.body.partition(TABLE)
+        if not is_placed:
+            at = heading.start() if (heading := _HEADING.search(before, 1)) else len(before)
+            before, after = before[:at], before[at:]
+        opening = self._prose(before)
+        return [*opening, *self._table(), *self._prose(after.replace(TABLE, ""))]
+
+    def _from_verdict(self) -> list[Part]:
+        verdict = self._verdict
+        settling = "What would settle it" if verdict.decision == NO_CONSENSUS else "Conditions"
+        return [
+            *self._prose(self._brief.answer),
+            *_section(settling, self._items(verdict.conditions)),
+            *_section("How it compares", self._table()),
+            *_section("What to watch", self._to_watch()),
+            *_section("Next steps", self._steps()),
+        ]
+
+    def _table(self) -> list[Part]:
+        return comparison(self._brief.comparison, self._citations)
 
     def _top(self) -> list[Part]:
         brief, decision = self._brief, named_option(self._verdict.decision)
@@ -89,7 +100,6 @@ class _Memo:
             Text("heading", parse_line(brief.headline) or (Span(decision),), 1),
             Text("paragraph", (topic, Span(" · "), Span(self._standing(named), bold=True))),
             *([Text("paragraph", (Span(self._doubt),))] if self._doubt else []),
-            *self._prose(brief.answer),
         ]
 
     def _standing(self, named: str) -> str:
@@ -100,17 +110,6 @@ class _Memo:
             return f"{ruling.by.name} decided otherwise: {named_option(ruling.verdict.decision)}"
         return f"Decided by {ruling.by.name}{named}" if ruling and ruling.by else f"Recommended{named}"
 
-    def _chapter(self, text: str) -> list[Part]:
-        before, table, after = text.partition(TABLE)
-        opening = self._prose(before)
-        # After other matter, it needs a heading of its own.
-        heading = _COMPARISON * bool(opening)
-        return [
-            *opening,
-            *_section(heading, comparison(self._brief.comparison, self._citations) if table else []),
-            *self._prose(after),
-        ]
-
     def _to_watch(self) -> list[Part]:
         brief, change = self._brief, self._verdict.would_change
         return [
@@ -118,20 +117,6 @@ class _Memo:
             *map(self._unknown, brief.unknowns),
             *self._items([change and f"**What would change the decision:** {change}"]),
         ]
-
-    def _findings(self) -> list[Part]:
-        parts: list[Part] = []
-        ordered = sorted(self._brief.findings, key=lambda one: get_args(Weight).index(one.weight))
-        for number, one in enumerate(ordered, 1):
-            places = self._citations.places([*one.facts, *ids_in(one.text)])
-            where = " · ".join(filter(None, (one.weight.capitalize(), places)))
-            parts += [
-                Text("heading", (Span(f"{number}. "), *self._line(one.title)), 3),
-                Text("paragraph", (Span(where, italic=True),)),
-                *self._prose(one.text, one.facts, with_places=False),
-                *self._prose(one.fix and f"**Fix:** {one.fix}"),
-            ]
-        return parts
 
     def _unknown(self, one: Unknown) -> Text:
         question = (replace(span, bold=True) for span in self._line(one.question))
@@ -170,7 +155,7 @@ class _Memo:
             read[heading] += [named] * (not source.ref.search or (bool(why) and named not in read[heading]))
         done = {**read, "Searched": searches(self._state, self._history)}
         lines = [f"{heading}: {'; '.join(names)}." for heading, names in done.items() if names]
-        if self._brief.dissent or self._verdict.dissent:
+        if self._brief.dissent or (self._verdict.dissent and not self._brief.body):
             lines.append(self._panel())
         if not self._citations.facts:
             lines.append("No facts were given, so this is opinion.")
@@ -189,11 +174,13 @@ class _Memo:
     def _line(self, text: str, ids: Sequence[str] = ()) -> Line:
         return parse_line(self._citations.resolve(text, ids))
 
-    def _prose(self, text: str, ids: Sequence[str] = (), *, with_places: bool = True) -> list[Part]:
-        """A model's own headings rank below the brief's."""
+    def _prose(self, text: str) -> list[Part]:
+        """A model's own headings rank below the headline."""
         return [
-            replace(part, level=3) if isinstance(part, Text) and part.kind == "heading" else part
-            for part in parse(self._citations.resolve(text, ids, with_places=with_places))
+            replace(part, level=min(max(part.level, 2), 3))
+            if isinstance(part, Text) and part.kind == "heading"
+            else part
+            for part in parse(self._citations.resolve(text))
         ]
 
     def _items(self, texts: Iterable[str]) -> list[Part]:

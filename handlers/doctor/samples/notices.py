@@ -62,6 +62,7 @@ def samples(personas: Mapping[str, Persona]) -> list[Sample]:
         "/moot help": moot_help(),
         "list of personas": notices.persona_list(personas, {}),
         "where a briefing is used": briefing.briefing_notice("Added Legal.", _BRIEFED, "1"),
+        "pointer to a brief": notices.brief_is_posted("https://example.slack.com/archives/C1/p1"),
         "briefing form": briefing.channel_form(_BRIEFED, "1"),
         "search results": lists.matches("Friday", [row], {}),
         "list of debates": lists.debates([running], [ended]),
