@@ -19,11 +19,10 @@ def brief_of(
         text.markdown(getattr(output, n), LIMITS[n].width) for n in ("recommendation", "reasoning")
     )
     grounds = f" [{', '.join(rests_on)}]" if rests_on and not CITATION.search(why) else ""
-    body = text.markdown(output.body)
     return Brief(
         headline=text.line(output.headline, 100).rstrip("."),
-        answer="" if body else f"{advice}\n\n{why}{grounds}",
-        body=body,
+        answer=f"{advice}\n\n{why}{grounds}",
+        body=text.markdown(output.body),
         comparison=tuple(_cells(output, text)),
         risks=claims(output.risks, text),
         unknowns=tuple(unknowns),

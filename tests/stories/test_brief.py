@@ -15,7 +15,7 @@ CELL = {"option": "Postgres", "finding": "$47,880 <!channel>", "facts": ["F1"], 
 WORK = {
     "headline": "Move to Postgres",
     "comparison": [{"criterion": "Price", "cells": [CELL]}],
-    "sections": [{"heading": "Plan", "text": f"{QUOTE} [F1]\n\n| Step | Weeks |\n|-|-|\n| Copy | 2 |"}],
+    "body": f"Move.\n\n## Plan\n\n{QUOTE} [F1]\n\n| Step | Weeks |\n|-|-|\n| Copy | 2 |",
     "risks": [f"Risk {letter} is real." for letter in "ABCD"],
     "premises": [{"text": "The quote stands.", "facts": ["F1"]}],
 }
@@ -136,7 +136,7 @@ async def test_a_judge_that_is_too_slow_with_its_brief_is_asked_for_the_verdict_
     await office.until(lambda: office.prompts("judge")[1:])
     office.release()
     await thread.verdict()
-    assert ['"sections"' in prompt for prompt in office.prompts("judge")] == [True, False]
+    assert ['"body"' in prompt for prompt in office.prompts("judge")] == [True, False]
 
 
 async def test_a_verdict_is_kept_without_the_marks_of_bold(office):

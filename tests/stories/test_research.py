@@ -159,9 +159,7 @@ async def test_a_brief_cites_a_document_by_its_place_and_leaves_formulas_to_the_
         cells = [{"option": "A", "finding": "705", "facts": [row, spent], "status": "met"}]
         return {
             "comparison": [{"criterion": "Cost", "cells": cells}],
-            "sections": [
-                {"heading": "Sum", "text": f"| Part |\n|---|\n| 300 [{row}] |\n\nIt is 705 [{spent}]."}
-            ],
+            "body": f"| Part |\n|---|\n| 300 [{row}] |\n\nIt is 705 [{spent}].",
         }
 
     answers = {"reading": lambda _: f'{total}\n{{"answer": null}}', "judge": judged}

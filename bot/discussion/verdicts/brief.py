@@ -49,7 +49,7 @@ class Brief(Stored):
 
     headline: Prose = ""
     answer: Prose = ""
-    """The opening of a brief that has no body, which code lays out from the verdict."""
+    """The verdict's recommendation and reasons, with citations. With no body, the brief opens with it."""
     body: Prose = ""
     """The whole memo, in the judge's own order. Readers prefer that to a form that has been filled in."""
     comparison: tuple[Cell, ...] = ()

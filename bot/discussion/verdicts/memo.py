@@ -38,10 +38,11 @@ def newest_briefed(thread: Thread, state: State) -> State | None:
     return next(filter(briefed, reversed(thread.listed_on_card(state))), None)
 
 
-def brief_markdown(state: State, history: Sequence[State] = ()) -> str:
-    """Return the run's brief as Markdown, with the verdict at its top, or nothing if it has no brief."""
-    verdict = briefed(state)
-    return write(_Memo(state, history, verdict, verdict.brief).parts()) if verdict and verdict.brief else ""
+def brief_markdown(state: State, history: Sequence[State] = (), *, with_verdict: bool = False) -> str:
+    """Return the run's brief as Markdown, or nothing. `with_verdict` is for where that is shown shortened."""
+    if not ((verdict := briefed(state)) and verdict.brief):
+        return ""
+    return write(_Memo(state, history, verdict, verdict.brief).parts(with_verdict))
 
 
 class _Memo:
@@ -54,13 +55,14 @@ class _Memo:
         self._ruling = holder.verdicts[-1] if holder.verdicts else None
         self._doubt = in_words(open_doubts(holder))
 
-    def parts(self) -> list[Part]:
+    def parts(self, with_verdict: bool) -> list[Part]:
         """The order of these lines is the order of reading, in which citations are numbered."""
         verdict, brief = self._verdict, self._brief
         argued = "What the panel had argued before this plan" if verdict.is_unseen else "Dissent"
         return [
             *self._top(),
             *(self._body() if brief.body else self._from_verdict()),
+            *_section("The verdict in full", self._from_verdict() if brief.body and with_verdict else []),
             *_section(argued, self._items(brief.dissent)),
             *_section("What people said", self._people()),
             *_section("Calculations", self._citations.calculations()),
@@ -83,7 +85,7 @@ class _Memo:
         return [
             *self._prose(self._brief.answer),
             *_section(settling, self._items(verdict.conditions)),
-            *_section("How it compares", self._table()),
+            *_section("How it compares", [] if self._brief.body else self._table()),
             *_section("What to watch", self._to_watch()),
             *_section("Next steps", self._steps()),
         ]

@@ -20,6 +20,7 @@ from bot.slack.render.blocks import (
     sections,
 )
 from bot.slack.render.parts import size
+from bot.slack.render.verdict_body import verdict_body
 from bot.text.markdown import Line, Part, Span, Table, Text, parse, plain
 
 MOST_ROWS, MOST_COLUMNS = 100, 20
@@ -29,7 +30,8 @@ TABLE_ROOM = 7000
 
 def brief(state: State, thread: Thread, history: Sequence[State]) -> Draft | None:
     """Draw the run's brief, or a line in its place once a follow-up has written another."""
-    if not (text := brief_markdown(state, history)):
+    is_cut = any(verdict_body(ruling, None).shortened for ruling in state.verdicts)
+    if not (text := brief_markdown(state, history, with_verdict=is_cut)):
         return None
     if (newest := newest_briefed(thread, state)) and newest.id != state.id:
         return Draft("A newer brief replaces this one.", [context("A newer brief replaces this one.")])

@@ -13,6 +13,7 @@ from bot.discussion.facts.sheet import Fact
 from bot.discussion.report import full_report
 from bot.discussion.spec import Person
 from bot.discussion.verdicts.citations import Citations, excerpt
+from bot.discussion.verdicts.memo import brief_markdown
 from tests.support.model_server import completion, in_turn
 from tests.support.panel import verdict
 
@@ -33,9 +34,8 @@ WORK = {
             "cells": [{"option": "acme", "finding": "Said to be good", "status": "met"}],
         },
     ],
-    "sections": [
-        {"heading": "Margin", "text": "About $48k [F2] leaves:\n\n- 2 options\n- $2,120 [a](https://a.b)"}
-    ],
+    "body": "**Acme.** It is within the budget [F2][F1, F9].\n\n# Margin\n\n"
+    "About $48k [F2] leaves:\n\n- 2 options\n- $2,120 [a](https://a.b)",
     "risks": [{"text": "The price may rise.", "facts": ["F2"]}],
     "unknowns": [
         {"question": "Is there an SLA?", "matters": "Without one, wait.", "who": "Legal", "decides": True}
@@ -47,11 +47,7 @@ MEMO = """\
 
 *Which vendor?* · **Recommended: Acme**
 
-Sign Acme's quote this week.
-
-Only Acme is within the budget [1, 2].
-
-## How it compares
+**Acme.** It is within the budget [1, 2].
 
 *✓ met · ✗ not met · ? no source settles it*
 
@@ -66,17 +62,6 @@ About $48k [1] leaves:
 
 - 2 options
 - $2,120 [a]\\(https://a.b)
-
-## What to watch
-
-- The price may rise. [1]
-- The estimate is rough.
-- **Is there an SLA?** Without one, wait. Ask: Legal.
-- **What would change the decision:** A failed trial.
-
-## Next steps
-
-1. Write the plan.
 
 ## Sources
 
@@ -135,7 +120,7 @@ async def test_a_brief_follows_deleted_words_and_a_persons_decision(debate, serv
 async def test_a_brief_that_breaks_does_not_cost_the_verdict(debate, server, finish):
     def script(request):
         broken = completion(json.dumps(verdict("Acme", **WORK))[:-90], finish=finish)
-        return broken if "sections" in request.schema["properties"] else verdict("Acme")
+        return broken if "body" in request.schema["properties"] else verdict("Acme")
 
     server.script = script
     run = await ruled(vendors(debate))
@@ -172,12 +157,24 @@ async def test_code_checks_the_judges_own_arithmetic(debate, server, formulas, i
 
 async def test_the_judge_places_its_table_and_many_options_get_a_row_each(debate, server):
     cells = [{"option": name, "finding": "$9", "facts": ["F1"], "status": "met"} for name in "ABCD"]
-    chapter = {"heading": "Costs", "text": "Before.\n\n{table}\n\nAfter."}
-    work = {"comparison": [{"criterion": "Price", "cells": cells}], "sections": [chapter]}
+    work = {
+        "comparison": [{"criterion": "Price", "cells": cells}],
+        "body": "## Costs\n\nBefore.\n\n{table}\n\nAfter.",
+    }
     server.script = lambda request: verdict("Acme", **work)
     text = (await ruled(vendors(debate)))["brief"]["text"]
-    assert "Before.\n\n## How it compares\n\n| Option | Price |\n| --- | --- |\n| A | $9 [1] |" in text
-    assert "| D | $9 [1] |\n\nAfter." in text and text.count("How it compares") == 1
+    assert "## Costs\n\nBefore.\n\n| Option | Price |\n| --- | --- |\n| A | $9 [1] |" in text
+    assert "| D | $9 [1] |\n\nAfter." in text and text.count("| Option") == 1
+
+
+async def test_with_no_body_or_for_a_shortened_verdict_the_verdict_is_laid_out(debate, server):
+    watch = "- The price may rise. [1]\n- The estimate is rough.\n- **Is there an SLA?** Without one, wait."
+    for body in ("", "Acme."):
+        server.script = in_turn(verdict("Acme", **WORK | {"body": body}))
+        await ruled(run := vendors(debate))
+        text = brief_markdown(run.state, with_verdict=True)
+        assert "Sign Acme's quote this week." in text and watch in text and "1. Write the plan." in text
+        assert text.count("| Criterion") == 1 and ("The verdict in full" in text) == bool(body)
 
 
 async def test_a_part_that_cannot_be_read_is_named(debate, server):
@@ -194,7 +191,7 @@ async def test_a_small_model_writes_a_small_table_after_its_verdict(debate, serv
 
     fields = server.requests[0].schema["properties"]
     cells = fields["comparison"]["items"]["properties"]["cells"]
-    assert [*fields][-2:] == ["premises", "comparison"] and not {"sections", "unknowns"} & {*fields}
+    assert [*fields][-2:] == ["premises", "comparison"] and not {"body", "unknowns"} & {*fields}
     assert cells["items"]["properties"]["facts"]["items"]["enum"] == ["F1", "F2", "F3"]
     assert run["brief"]["text"].startswith("# Acme\n") and "| Price | ✓ $47,880" in run["brief"]["text"]
     assert run["verdict"]["summary"] == "It is so."
@@ -209,18 +206,8 @@ def reviewed(debate):
     return run, judge_review(run.models, run.state, run.add(e.JudgeStarted()), [], run.meter)
 
 
-async def test_a_review_keeps_the_approved_proposal_and_gains_facts_and_findings_by_weight(debate, server):
-    findings = [
-        {"title": "A typo", "weight": "minor", "text": "It is small."},
-        {
-            "title": "Endless retries",
-            "weight": "blocking",
-            "text": "They never stop [F1].",
-            "fix": "Cap them.",
-        },
-    ]
-    own = [{"text": "**Which queue?** Either will do."}]
-    server.script = lambda request: verdict(rests_on=["F1"], findings=findings, authors_questions=own)
+async def test_a_review_keeps_the_approved_proposal_and_gains_facts_and_findings(debate, server):
+    server.script = lambda request: verdict(rests_on=["F1"], body="## Faults\n\n1. They never stop [F1].")
     run, judging = reviewed(debate)
     run.add(e.Ruled(verdict=await judging))
 
@@ -231,11 +218,7 @@ async def test_a_review_keeps_the_approved_proposal_and_gains_facts_and_findings
         "critic",
         ["F1"],
     )
-    assert (
-        "### 1. Endless retries\n\n*Blocking*\n\nThey never stop [1].\n\n**Fix:** Cap them.\n\n### 2. A typo"
-        in text
-    )
-    assert "## The author’s open questions\n\n- **Which queue?** Either will do." in text
+    assert "## Faults\n\n1. They never stop [1]." in text and "one ranked list" in server.requests[0].user
     assert server.requests[0].schema["properties"]["decision"]["enum"] == ["yes"]
 
 
