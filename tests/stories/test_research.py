@@ -166,7 +166,7 @@ async def test_a_brief_cites_a_document_by_its_place_and_leaves_formulas_to_the_
     office.script = amended(lambda name, request: answers[name](request) if name in answers else None)
     await debate_on(office, {"*a*|b.csv": b"Team,Cost\nA,300\nB,405\n"})
     text, name = (await result(office))["brief"]["text"], r"\*a\*\|b.csv"
-    assert f"| In {name} |\n| --- | --- | --- |\n| Cost | ✓ 705 | row 3 |" in text
+    assert "| Cost | ✓ 705 |" in text and r"The table’s sources: Cost (\*a\*|b.csv, row 3)." in text
     assert f"| 300 ({name}, row 3) |\n\nIt is 705." in text and "SELECT" not in text
 
 

@@ -41,7 +41,7 @@ class Citations:
         rest = [one for one in ids if one not in ids_in(text)]
         return CITATION.sub(cited, text) + self._mark(rest, text, with_places)
 
-    def documents(self, ids: Iterable[str]) -> dict[str, list[str]]:
+    def _documents(self, ids: Iterable[str]) -> dict[str, list[str]]:
         """Return the places of these facts, by the name of their document."""
         found = defaultdict[str, list[str]](list)
         for fact in filter(_is_placed, map(self.facts.get, ids)):
@@ -52,7 +52,7 @@ class Citations:
 
     def places(self, ids: Iterable[str]) -> str:
         """Say where in the documents these facts stand."""
-        return "; ".join(", ".join((name, *dict.fromkeys(at))) for name, at in self.documents(ids).items())
+        return "; ".join(", ".join((name, *dict.fromkeys(at))) for name, at in self._documents(ids).items())
 
     def calculations(self) -> list[Text]:
         """List those that are cited, or the first few if none is."""

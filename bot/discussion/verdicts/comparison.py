@@ -1,5 +1,6 @@
 """Draws a brief's table of options against criteria."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 
 from bot.discussion.spec import NO_CONSENSUS
@@ -19,7 +20,7 @@ def named_option(option: str) -> str:
 
 
 def comparison(cells: Sequence[Cell], citations: Citations) -> list[Part]:
-    """Return the legend and the table. The places in documents that a row cites are in its last column."""
+    """Return the table, and its legend."""
     options = [*dict.fromkeys(cell.option for cell in cells)]
     criteria = [*dict.fromkeys(cell.criterion for cell in cells)]
     given = {(cell.criterion, cell.option): cell for cell in reversed(cells)}
@@ -45,19 +46,20 @@ def comparison(cells: Sequence[Cell], citations: Citations) -> list[Part]:
 
     lines = [[*map(heading, (corner, *across))]]
     lines += [[heading(name), *map(shown, row)] for name, row in zip(down, grid, strict=True)]
-    if sources := _sources(grid, citations):
-        lines = [[*line, (Span(text),)] for line, text in zip(lines, sources, strict=True)]
     statuses = {cell.status for cell in marked}
     legend = " · ".join(f"{mark} {_LEGEND[name]}" for name, mark in _MARKS.items() if name in statuses)
     table = Table(tuple(map(tuple, lines)))
-    return [Text("paragraph", (Span(legend, italic=True),)), table] if cells else []
+    return [table, *[Text("paragraph", (Span(legend, italic=True),))] * bool(legend)] if cells else []
 
 
-def _sources(grid: Sequence[Sequence[Cell]], citations: Citations) -> list[str]:
-    """Return the last column, or nothing. If every row cites the same document, the header names it."""
-    ids = [[one for cell in row for one in (*cell.facts, *ids_in(cell.finding))] for row in grid]
-    names, places = {name for row in ids for name in citations.documents(row)}, map(citations.places, ids)
-    if len(names) == 1:
-        [name] = names
-        return [f"In {name}", *(one.removeprefix(f"{name}, ") for one in places)]
-    return ["Source", *places] if names else []
+def cited_places(cells: Sequence[Cell], citations: Citations) -> str:
+    """Say where in the documents each row's cells stand. In the table itself, that hides the figures."""
+    by_option = len({cell.option for cell in cells}) > _MOST_COLUMNS
+    rows = defaultdict[str, list[str]](list)
+    for cell in cells:
+        rows[named_option(cell.option) if by_option else cell.criterion] += (
+            *cell.facts,
+            *ids_in(cell.finding),
+        )
+    found = [f"{name} ({places})" for name, ids in rows.items() if (places := citations.places(ids))]
+    return f"The table’s sources: {'; '.join(found)}." if found else ""

@@ -11,7 +11,7 @@ from bot.discussion.state import State
 from bot.discussion.thread import Thread
 from bot.discussion.verdicts.brief import Brief, Claim, Unknown
 from bot.discussion.verdicts.citations import Citations
-from bot.discussion.verdicts.comparison import comparison, named_option
+from bot.discussion.verdicts.comparison import cited_places, comparison, named_option
 from bot.discussion.verdicts.verdict import Verdict
 from bot.text.markdown import Line, Part, Span, Table, Text, parse, parse_line, write
 from bot.text.sentences import clip
@@ -58,6 +58,7 @@ class _Memo:
     def parts(self, with_verdict: bool) -> list[Part]:
         """The order of these lines is the order of reading, in which citations are numbered."""
         verdict, brief = self._verdict, self._brief
+        places = cited_places(brief.comparison, self._citations)
         argued = "What the panel had argued before this plan" if verdict.is_unseen else "Dissent"
         return [
             *self._top(),
@@ -67,7 +68,7 @@ class _Memo:
             *_section("What people said", self._people()),
             *_section("Calculations", self._citations.calculations()),
             *_section(SOURCES, self._citations.sources()),
-            *_section("", self._method()),
+            *_section("", [Text("paragraph", (Span(places, italic=True),)), *self._method()]),
         ]
 
     def _body(self) -> list[Part]:

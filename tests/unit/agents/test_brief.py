@@ -49,12 +49,12 @@ MEMO = """\
 
 **Acme.** It is within the budget [1, 2].
 
-*✓ met · ✗ not met · ? no source settles it*
-
 | Criterion | Acme | Bolt |
 | --- | --- | --- |
 | Price | ✓ $47,880 [1] | ✗ $61,000 [3] |
 | Support | ? Said to be good | ? no source settles it |
+
+*✓ met · ✗ not met · ? no source settles it*
 
 ## Margin
 
