@@ -288,7 +288,7 @@ async def test_a_query_or_an_assumed_figure_goes_with_the_message_that_it_came_f
     said = await thread.say(SAM, "Dana leaves for Zanzibar, with 97,531 in severance.")
     files = {"terms.txt": long_text(), "costs.csv": b"Team,Cost\nA,10\nB,20\n"}
     await thread.say(ALEX, f"@Moot debate {TOPIC} --search --rounds 1", files=files)
-    await thread.verdict()
+    await result(office)
     assert thread.having("anzibar") and thread.having("97,561")
 
     await office.slack.delete(GENERAL, said)
