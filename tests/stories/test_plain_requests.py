@@ -11,6 +11,7 @@ from bot.intents.names import matching
 from bot.standups import registry
 from handlers.playground.text import visible
 from handlers.playground.workspace import UserGroup
+from storage.errors import Unavailable
 from tests.stories.test_brief import WORK, ruled
 from tests.stories.test_recording import log, recorded, talk
 from tests.support.log import decided
@@ -369,6 +370,23 @@ async def test_a_slow_model_is_owned_up_to_and_with_none_there_are_buttons_and_f
     await office.slack.say(KIM, GENERAL, "@Moot standup --when weekdays 9:30 --participants @Sam --dm")
     await press(office, KIM, await office.told(KIM, f"<@{SAM}>, by direct message"), "Start")
     assert [entry.plan.dm for entry in await standups(office)] == [True] and len(posts(office)) == 1
+
+
+async def test_a_question_waits_for_a_full_database(office):
+    await recorded(office)
+    handlers = office.process.server.intake.inbox.handlers
+    answer, faults = handlers["direct"], [Unavailable("The disk is full.")]
+
+    async def failing_once(item):
+        if faults:
+            raise faults.pop()
+        return await answer(item)
+
+    handlers["direct"] = failing_once
+    await office.slack.say(SAM, office.slack.slack.workspace.dm(SAM).id, "why SQS?")
+    room = office.slack.slack.workspace.dm(SAM)
+    await office.until(lambda: any("run Kafka" in visible(one) for one in room.messages.values()))
+    assert not faults
 
 
 async def test_options_alone_are_a_debate_and_need_no_reading(office):
