@@ -100,6 +100,16 @@ def opendocument(kind, body, styles=""):
     return zipped({"mimetype": mimetype, "content.xml": _root("office:document-content", inner)})
 
 
+def open_style(name, family, settings, more=""):
+    inner = f"<style:text-properties {settings}/>"
+    return f'<style:style style:name="{name}" style:family="{family}" {more}>{inner}</style:style>'
+
+
+def open_row(cells, attributes=""):
+    inner = "".join(f"<table:table-cell><text:p>{one}</text:p></table:table-cell>" for one in cells)
+    return f"<table:table-row {attributes}>{inner}</table:table-row>"
+
+
 def html(body):
     return f"<!doctype html><html><body>{body}</body></html>".encode()
 
@@ -238,6 +248,10 @@ def word_runs(*line):
     return "".join(
         f'<w:hyperlink r:id="hyperlink">{run}</w:hyperlink>' if look == "link" else run for look, run in runs
     )
+
+
+def paragraph(*line, settings=""):
+    return f"<w:p><w:pPr>{settings}</w:pPr>{word_runs(*line)}</w:p>"
 
 
 def slide_line(*line, settings=""):
