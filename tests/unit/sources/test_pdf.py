@@ -38,25 +38,30 @@ def stream(text, keys=""):
     return f"<<{keys}/Length {len(text)}>>stream\n{text}\nendstream"
 
 
-def pdf(*pages, notes=(), glyphs=(), drawn=""):
+def pdf(*pages, notes=(), glyphs=(), drawn="", layer=""):
     """`notes` are the first page's annotations, `glyphs` the letters of the font Own, `drawn` object 4."""
     pairs = "".join(f"<{n:02X}><{one.encode('utf-16-be').hex()}>" for n, one in enumerate(glyphs, 0x41))
     cmap = (
         f"begincmap 1 begincodespacerange<00><FF>endcodespacerange {len(glyphs)} beginbfchar{pairs}endbfchar"
     )
-    fonts, first = f"/Resources<</Font<<{FONTS}>>/XObject<</X 4 0 R>>>>", 5 + len(notes)
+    on = 5 + len(notes) + 2 * len(pages)
+    named = f"/Properties<</On {on} 0 R/Off {on + 1} 0 R>>"
+    layers = f"/OCProperties<</OCGs[{on} 0 R {on + 1} 0 R]/D<</OFF[{on + 1} 0 R]>>>>" * bool(layer)
+    own_layer = f"/OC {on + (layer == 'Off')} 0 R" * bool(layer)
+    fonts, first = f"/Resources<</Font<<{FONTS}>>/XObject<</X 4 0 R>>{named}>>", 5 + len(notes)
     refs = "".join(f"{5 + n} 0 R " for n in range(len(notes)))
     kids = "".join(f"{first + 2 * n} 0 R " for n in range(len(pages)))
     objects = [
-        f"<</Type/Catalog/Pages 2 0 R/AcroForm<</Fields[{refs}]/DA(/F 10 Tf)>>>>",
+        f"<</Type/Catalog/Pages 2 0 R{layers}/AcroForm<</Fields[{refs}]/DA(/F 10 Tf)>>>>",
         f"<</Type/Pages/Kids[{kids}]/Count {len(pages)}/MediaBox[0 0 612 792]>>",
         stream(f"{cmap} endcmap"),
-        stream(drawn, f"/Subtype/Form/BBox[0 0 {'612 792' if 'Q' in drawn else '60 13'}]{fonts}"),
+        stream(drawn, f"/Subtype/Form{own_layer}/BBox[0 0 {'612 792' if 'Q' in drawn else '60 13'}]{fonts}"),
         *(f"<</Type/Annot{note}>>" for note in notes),
     ]
     for n, page in enumerate(pages):
         own = f"/Contents {first + 2 * n + 1} 0 R{fonts}/Annots[{refs * (not n)}]"
         objects += [f"<</Type/Page/Parent 2 0 R{own}>>", stream(page)]
+    objects += ["<</Type/OCG/Name(Prices)>>"] * 2
     body = "".join(f"{n} 0 obj\n{one}\nendobj\n" for n, one in enumerate(objects, 1))
     return f"%PDF-1.7\n{body}trailer<</Root 1 0 R>>\n%%EOF".encode("latin-1")
 
@@ -207,6 +212,22 @@ def test_right_to_left_text_is_in_reading_order_and_its_figures_are_whole(drawn,
 def test_a_file_with_no_letters_to_read_is_refused(page, why):
     with pytest.raises(Unreadable, match=why):
         read(pdf(page, glyphs="\ue001\ue002"))
+
+
+@pytest.mark.parametrize(
+    ("page", "layer", "text", "lacks"),
+    [
+        (f"/OC/On BDC {at(0, 0, 'New.')} EMC /OC/Off BDC {at(0, 1, 'Old.')} EMC", "On", "New.", HIDDEN),
+        (at(0, 0, "New.") + "/X Do", "Off", "New.", HIDDEN),
+        (at(0, 0, "New.") + "/X Do", "On", "New. Drawn.", ""),
+        (at(0, 0, "New.") + "/OC/Off BDC 59 697 40 12 re f EMC", "On", "New.", ""),
+        (f"50 690 200 30 re f /OC/On BDC {at(0, 0, 'White', how='1 g')} EMC", "On", "White", ""),
+        (f"{PICTURE} /OC/On BDC {at(0, 0, 'Scan', how='3 Tr')} EMC", "On", "Scan", ""),
+        (f"{PICTURE} /OC/Off BDC {at(0, 0, 'Scan')} EMC", "On", "Scan", ""),
+    ],
+)
+def test_a_layer_that_is_switched_off_is_left_out_unless_it_is_a_scans_text(page, layer, text, lacks):
+    assert read(pdf(page, drawn=at(0, 1, "Drawn."), layer=layer)) == (text, lacks)
 
 
 def test_a_tick_from_a_font_of_signs_is_a_tick():

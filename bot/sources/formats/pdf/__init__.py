@@ -16,18 +16,20 @@ from bot.sources.document import Block, Layout, Paragraph, Table, Unreadable
 from bot.sources.formats.marks import OBJECTS, PICTURES
 from bot.sources.formats.pdf.drawings import Drawings
 from bot.sources.formats.pdf.forms import Form, with_fields
+from bot.sources.formats.pdf.layers import switched_off
 from bot.sources.formats.pdf.lines import Line, lines_of
 from bot.sources.formats.pdf.prose import running_text, without_breaks
 from bot.sources.formats.pdf.tables import Cells, table_of, with_rows
-from bot.sources.formats.pdf.words import NO_LETTER, PageText
+from bot.sources.formats.pdf.words import MOSTLY, NO_LETTER, PageText
 
 FEW_LETTERS = 200
 """A page that is mostly a picture and has fewer is a scan, with a stamp or a page number at most."""
-MOSTLY, NOTABLY = 0.6, 0.15
-"""Shares of a page that pictures cover. A logo is below both."""
+NOTABLY = 0.15
+"""The share of a page that pictures cover. A logo is below it."""
 FOOT = 0.2
 """The share of a page in which a table ends if it is cut off."""
 _WORD = re.compile(r"[^\W\d]++")
+_ON_A_LAYER = re.compile(rb"/OC\s*+(?:\d|<<)")
 _PASTE = "Attach a copy with text, or paste what matters."
 
 
@@ -36,11 +38,17 @@ def read_pdf(data: bytes) -> Layout:
     layout, scanned, garbled = Layout(), list[int](), list[int]()
     with closing(_open(data)) as pdf, closing(Form(pdf, data)) as form:
         layout.left_out.update([OBJECTS] * bool(pdf.count_attachments()))
+        tries_forms = bool(_ON_A_LAYER.search(data))
+        may_have_layers = b"/OCProperties" in data or b"/ObjStm" in data
         before: list[Line] = []
         """The lines of the page before, if a table ran to its foot."""
         for number in range(1, len(pdf) + 1):
             with closing(pdf[number - 1]) as page:
-                drawings = Drawings(page, layout.left_out)
+                drawings = Drawings(
+                    page,
+                    layout.left_out,
+                    switched_off(page, tries_forms=tries_forms) if may_have_layers else (),
+                )
                 text = PageText(page, drawings, layout.left_out)
                 lines = lines_of(with_fields(text.words(), form.fields(page, number - 1)))
             shown = "".join(line.text for line in lines)

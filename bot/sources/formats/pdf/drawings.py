@@ -1,7 +1,7 @@
 """Finds what a PDF's page has over or under its text: rules, boxes, pictures, and its reviewers' marks."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from ctypes import c_float, c_int, c_uint, create_string_buffer
 from typing import Any, Literal, NamedTuple
@@ -61,7 +61,9 @@ class Mark(NamedTuple):
 class Drawings:
     """All of a page that is not its text."""
 
-    def __init__(self, page: pdfium.PdfPage, left_out: set[str]) -> None:
+    def __init__(self, page: pdfium.PdfPage, left_out: set[str], hidden: Sequence[Any] = ()) -> None:
+        self.hidden = {bytes(one) for one in hidden}
+        """The addresses of what is on a layer that is switched off."""
         self.marks: list[Mark] = []
         self.pictures: list[Box] = []
         self.backdrops: list[Box] = []
@@ -103,7 +105,7 @@ class Drawings:
                 self._add(
                     inner, pdfium.PdfMatrix.from_raw(own).multiply(matrix or pdfium.PdfMatrix()), depth - 1
                 )
-            else:
+            elif bytes(one) not in self.hidden:
                 box = Box(*matrix.on_rect(*bounds(one))) if matrix else bounds(one)
                 if kind == raw.FPDF_PAGEOBJ_PATH:
                     self._add_path(one, box)

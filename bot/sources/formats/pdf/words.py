@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from ctypes import c_double, create_string_buffer
 from dataclasses import dataclass
 from itertools import groupby
+from typing import Any
 
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
@@ -18,6 +19,8 @@ from bot.sources.formats.pdf.right_to_left import RIGHT_TO_LEFT
 NO_LETTER = "\ufffd"
 BREAK = "\x02"
 """PDFium's mark for a hyphen at the end of a line."""
+MOSTLY = 0.6
+"""The share of a scanned page that pictures cover, at the least."""
 SMALLEST = 1
 """In points. Nobody is meant to read smaller text."""
 
@@ -212,10 +215,16 @@ class PageText:
         style = self._styles[bytes(drawn)] = Style(size, baseline, angle, is_hidden, over, walls)
         return style
 
-    def _is_hidden(self, drawn: object, size: float, x: float, y: float) -> bool:
+    def _is_hidden(self, drawn: Any, size: float, x: float, y: float) -> bool:
         mode, page = raw.FPDFTextObj_GetTextRenderMode(drawn), self._drawings.page
         *tone, opacity = colour(drawn) if mode == raw.FPDF_TEXTRENDERMODE_FILL else BLACK
-        if mode == raw.FPDF_TEXTRENDERMODE_INVISIBLE or not opacity:
+        is_off = bytes(drawn) in self._drawings.hidden
+        # Some programs put a scan's text on such a layer, and then the page has no other.
+        if is_off and not (
+            self._drawings.pictured > MOSTLY and self._drawings.hidden >= self._drawings.texts.keys()
+        ):
+            return True
+        if is_off or mode == raw.FPDF_TEXTRENDERMODE_INVISIBLE or not opacity:
             is_over_picture = any(box.holds(x, y) for box in self._drawings.pictures)
             self.is_recognised |= is_over_picture
             return not is_over_picture
