@@ -16,8 +16,9 @@ from bot.sources.formats.headers import (
     is_header,
     is_marked,
 )
-from bot.sources.formats.values import kind_of
+from bot.sources.formats.values import CURRENCY, kind_of
 
+_MONEY = re.compile(CURRENCY)
 _DIGIT = re.compile(r"\d")
 
 
@@ -122,6 +123,7 @@ def _starts_table(rows: Sequence[Row], head: Sequence[Row], above: Sequence[Row]
         is_declared = all(cell.is_header for cell in row.cells.values())
         is_announced = is_set_off or (bool(titles) and unlike > 1)
         is_other = max(row.cells) > columns_of((*head, *above))[-1] or _are_labelled_again(below, above)
+        is_other = is_other or _changes_units(band[1:], above)
         is_announced |= is_other and is_among_figures(row, below)
         return is_named_again or (is_set_off and is_declared) or (is_announced and is_over_figures)
     if is_named_again or is_set_off:
@@ -139,6 +141,21 @@ def _are_labelled_again(rows: Sequence[Row], above: Sequence[Row]) -> bool:
     """Whether the rows are about the same things as those above, which had one row each."""
     before, after = ([distinct(row)[0].text for row in some] for some in (above, rows[: len(above)]))
     return len(set(before)) == len(before) and len(after) > 1 and set(after) <= set(before)
+
+
+def _changes_units(rows: Sequence[Row], above: Sequence[Row]) -> bool:
+    """Whether a column is all of one sort above, such as money, and all of another below."""
+
+    def sorts(some: Sequence[Row], column: int) -> set[str]:
+        cells = [row.cells.get(column) for row in some]
+        kinds = ((kind_of(cell), cell.text) if cell else ("", "") for cell in cells)
+        return {"money" if _MONEY.search(text) and kind else kind for kind, text in kinds}
+
+    pairs = ((sorts(above, at), sorts(rows[:2], at)) for at in columns_of(above)[1:])
+    return min(len(rows), len(above)) > 1 and any(
+        len(old) == len(new) == 1 and old != new and old | new <= {"money", "number", "percent", "date"}
+        for old, new in pairs
+    )
 
 
 def _is_lower(rows: Sequence[Row]) -> bool:

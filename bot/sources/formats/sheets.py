@@ -28,6 +28,8 @@ class Sheet:
     merged: list[Area] = field(default_factory=list)
     hidden_rows: set[int] = field(default_factory=set)
     hidden_columns: set[int] = field(default_factory=set)
+    declared: list[Area] = field(default_factory=list)
+    """The ranges that the file itself calls tables."""
 
     def within(self, area: Area) -> list[Cell]:
         rows = range(area.top, area.bottom + 1)
@@ -44,7 +46,14 @@ class Sheet:
         # What is hidden, or only makes a merged cell larger, is no gap between two tables.
         no_gap = sorted(self.hidden_rows | spanned_rows.difference(numbers))
         closed = sorted(self.hidden_columns | spanned_columns.difference(columns))
-        moved = {at: at - bisect_left(closed, at) for at in columns if at not in self.hidden_columns}
+        # Two declared tables that touch side by side get the gap that tells them apart.
+        ends = {(one.top, one.right + 1) for one in self.declared}
+        gaps = sorted({one.left for one in self.declared if (one.top, one.left) in ends})
+        moved = {
+            at: at - bisect_left(closed, at) + bisect_right(gaps, at)
+            for at in columns
+            if at not in self.hidden_columns
+        }
         rows, last = [], 0
         for number in numbers:
             if number not in self.hidden_rows:
