@@ -1,11 +1,13 @@
 """Reads the visible sheets of an Excel workbook, each cell as it is shown."""
 
 import re
+from collections.abc import Iterable
 from functools import cache
 from xml.etree.ElementTree import Element
 
 from bot.sources.document import Block, Cell, Layout
 from bot.sources.formats.drawings import Drawings
+from bot.sources.formats.excel_white import Whites
 from bot.sources.formats.marks import COMMENTS, HEIGHTS, HIDDEN_TEXT, Font, linked
 from bot.sources.formats.number_formats import BUILT_IN, number_cell, text_cell
 from bot.sources.formats.package import (
@@ -24,6 +26,7 @@ from bot.sources.formats.sheets import HIDDEN_SHEETS, Area, Sheet
 _ADDRESS = re.compile(r"([A-Z]{1,3})\$?(\d{1,7})")
 _ESCAPE = re.compile(r"_x([0-9A-Fa-f]{4})_")
 _LINK_FORMULA = re.compile(r'HYPERLINK\("([^"]++)"[,)]')
+_COLOURED = re.compile(r"\[(?:black|blue|cyan|green|magenta|red|yellow|color)", re.IGNORECASE)
 _LAST_COLUMN = 16_384
 _UNCALCULATED = "Some formulas were saved with no result. Open it in a spreadsheet, save it, and attach that."
 
@@ -52,6 +55,18 @@ class _Workbook:
             )
             for index, one in enumerate(_each(styles, "cellXfs", "xf"))
         }
+        self._whites = Whites(styles, package.xml(first_target(self._relations, "theme")))
+        fills = dict(enumerate(_each(styles, "fills", "fill")))
+        inks = dict(enumerate(one.find("color") for one in _each(styles, "fonts", "font")))
+        self._bare = {
+            str(index): self._whites.has(inks.get(whole(one.get("fontId"))))
+            for index, one in enumerate(_each(styles, "cellXfs", "xf"))
+            if self._whites.is_bare(fills.get(whole(one.get("fillId"))))
+            and not _COLOURED.search(self._styles[str(index)][0])
+        }
+        """Whether the font is white, for each style that gives a cell no other colour."""
+        self._white: dict[Cell, str] = {}
+        """What is left of a sheet's cells without their white text."""
 
     def read(self) -> Layout:
         for entry in self._root.findall("sheets/sheet"):
@@ -64,7 +79,10 @@ class _Workbook:
 
     def _sheet(self, part: str, sheet: Sheet) -> list[Block]:
         relations, left_out, number = self._package.relations(part), self._layout.left_out, 0
-        for element in self._package.stream(part, "row", "col", "mergeCell", "hyperlink"):
+        painted: list[Area] = []
+        for element in self._package.stream(
+            part, "row", "col", "mergeCell", "hyperlink", "conditionalFormatting", "sqref"
+        ):
             is_hidden = is_true(element.get("hidden")) or "0" in (element.get("ht"), element.get("width"))
             if element.tag == "row":
                 number = whole(element.get("r"), number + 1)
@@ -75,14 +93,22 @@ class _Workbook:
                 sheet.hidden_columns.update(range(max(whole(element.get("min")), 1), last + 1))
             elif element.tag == "mergeCell":
                 sheet.merged.append(_area(element))
+            elif element.tag in ("conditionalFormatting", "sqref"):
+                painted += (
+                    _area(Element("", ref=one)) for one in element.get("sqref", element.text or "").split()
+                )
             elif element.tag == "hyperlink":
                 element.attrib = {attribute_name(name): value for name, value in element.items()}
                 for cell in sheet.within(_area(element)):
                     _link(cell, target_of(relations, element))
         for named in map(self._package.xml, targets(relations, "table")):
+            sheet.declared.append(_area(named))
             if named.get("headerRowCount") != "0":
                 for cell in sheet.within(_area(named)._replace(bottom=_area(named).top)):
                     cell.is_header = True
+        if self._white and not (first_target(relations, "image") or first_target(relations, "pivotTable")):
+            self._drop_white(sheet, painted + sheet.declared)
+        self._white.clear()
         left_out.update([COMMENTS] * bool(first_target(relations, "comments")))
         left_out.update(["form controls"] * bool(first_target(relations, "ctrlProp")))
         table = sheet.table(left_out)
@@ -90,6 +116,15 @@ class _Workbook:
             table,
             *(block._replace(place=table.place) for block in self._drawn(first_target(relations, "drawing"))),
         ]
+
+    def _drop_white(self, sheet: Sheet, painted: list[Area]) -> None:
+        """A table's style or a conditional format may paint a cell, so those keep their white text."""
+        if not all(area.top for area in painted):
+            return
+        kept = {cell for area in set(painted) for cell in sheet.within(area)}
+        for cell in self._white.keys() - kept:
+            cell.text, cell.value = self._white[cell], None
+            self._layout.left_out.add(HIDDEN_TEXT)
 
     def _drawn(self, part: str) -> list[Block]:
         """The text boxes on a sheet, and the titles of its charts, whose figures are its cells again."""
@@ -113,11 +148,13 @@ class _Workbook:
         ):
             self._layout.lacks = _UNCALCULATED
             return Cell(font.show(f"={formula or '…'}", left_out))
+        is_white = self._bare.get(element.get("s", "0"))
+        seen = "" if is_white else None
         if kind == "inlineStr" or (kind == "s" and stored):
-            text = self._text(
-                self._strings[int(stored)] if stored and kind == "s" else element.find("is"), font
-            )
-            cell = text_cell(text, code)
+            string = self._strings[int(stored)] if stored and kind == "s" else element.find("is")
+            cell = text_cell(text := self._text(string, font), code)
+            if is_white is not None and string is not None and string.find("r") is not None:
+                seen = text_cell(self._text(self._not_white(string, is_white), font), code).text
         elif not stored:
             return Cell("")
         else:
@@ -136,10 +173,20 @@ class _Workbook:
             left_out.add(HIDDEN_TEXT)
         if formula and (link := _LINK_FORMULA.match(formula)):
             _link(cell, link[1])
+        if seen is not None and seen != cell.text:
+            self._white[cell] = seen
         cell.is_bold = font.is_bold
         return cell
 
-    def _text(self, string: Element | None, font: Font) -> str:
+    def _not_white(self, string: Element, is_white: bool) -> list[Element]:
+        """A run with no settings of its own has the cell's colour."""
+        return [
+            one
+            for one in string
+            if not (is_white if one.find("rPr") is None else self._whites.has(one.find("rPr/color")))
+        ]
+
+    def _text(self, string: Iterable[Element] | None, font: Font) -> str:
         pieces = []
         for one in () if string is None else string:
             if one.tag in ("t", "r"):

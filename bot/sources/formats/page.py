@@ -15,6 +15,7 @@ from bot.sources.formats.equations import mathml
 from bot.sources.formats.marks import HIDDEN_TEXT, STRUCK, linked, lowered, raised, ticked
 from bot.sources.formats.numbering import BULLET, numeral
 from bot.sources.formats.package import whole
+from bot.sources.formats.page_ink import PLAIN, Ink, ink_of, is_faded_out
 from bot.sources.formats.page_parts import main_part
 from bot.sources.formats.page_styles import Styles
 from bot.sources.formats.passages import join_short_lines
@@ -97,6 +98,7 @@ class _Look:
     is_bold: bool = False
     reads_icons: bool = False
     keeps_lines: bool = False
+    ink: Ink = PLAIN
 
 
 @dataclass
@@ -127,10 +129,15 @@ class _Reader:
         return flow.close()
 
     def _children(self, parent: LexborNode, flow: _Flow, look: _Look) -> None:
-        is_row = "flex" in self._styles.of(parent, parent.attrs.get("style")).get("display", "")
+        own = self._styles.of(parent, parent.attrs.get("style"))
+        is_row, ink = "flex" in own.get("display", ""), ink_of(parent, own, look.ink, self._styles)
+        look = look if ink == look.ink else replace(look, ink=ink)
         for node in parent.iter(include_text=True):
             if node.is_text_node:
                 text = node.text_content or ""
+                if not ink.is_seen and text.strip():
+                    self.left_out.add(HIDDEN_TEXT)
+                    continue
                 flow.add(text if look.keeps_lines else _SPACE.sub(" ", text), look.keeps_lines)
                 self._plain_runs += not (look.is_bold or text.isspace())
             elif (
@@ -145,6 +152,7 @@ class _Reader:
         attributes = node.attributes
         style = self._styles.of(node, attributes.get("style"))
         is_hidden = attributes.get("hidden", "until-found") != "until-found"
+        is_hidden = is_hidden or is_faded_out(node, style, self._styles)
         if is_hidden or style.get("display") == "none" or style.get("visibility") in ("hidden", "collapse"):
             why = HIDDEN_TEXT
         elif (
@@ -164,7 +172,9 @@ class _Reader:
     def _element(self, node: LexborNode, style: dict[str, str], flow: _Flow, outer: _Look) -> None:
         tag, height = node.tag or "", style.get("vertical-align")
         is_bold = tag in ("b", "strong") or style.get("font-weight") in ("bold", "600", "700")
-        look = _Look(outer.depth + 1, outer.is_bold or is_bold, outer.reads_icons, outer.keeps_lines)
+        look = _Look(
+            outer.depth + 1, outer.is_bold or is_bold, outer.reads_icons, outer.keeps_lines, outer.ink
+        )
         if look.depth > _DEEPEST:
             flow.add(f" {node.text(separator=' ')} ")
         elif (text := _stand_in(node, look)) is not None:
@@ -213,6 +223,9 @@ class _Reader:
 
     def _list(self, node: LexborNode, look: _Look) -> list[Block]:
         found: list[Block] = []
+        look = replace(
+            look, ink=ink_of(node, self._styles.of(node, node.attrs.get("style")), look.ink, self._styles)
+        )
         items, step = (
             [one for one in node.iter() if one.is_element_node],
             -1 if "reversed" in node.attrs else 1,
@@ -233,7 +246,7 @@ class _Reader:
         return found
 
     def _table(self, table: LexborNode, look: _Look) -> list[Block]:
-        inside = replace(look, reads_icons=True, is_bold=False, depth=look.depth + 2)
+        inside = replace(look, reads_icons=True, is_bold=False, depth=look.depth + 2, ink=PLAIN)
         groups = [one for one in table.iter() if one.is_element_node and self._style(one) is not None]
         captions = [text_of(self.blocks(one, inside)) for one in groups if one.tag == "caption"]
         rows: list[list[Box]] = []

@@ -1,7 +1,7 @@
 """Reads a PowerPoint deck: each slide under its title, and then its speaker's notes."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from functools import cache
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache, partial
 from itertools import pairwise
 from typing import NamedTuple
 from xml.etree.ElementTree import Element
@@ -10,7 +10,8 @@ from bot.sources.document import WIDTH, Block, Heading, Layout, Paragraph
 from bot.sources.formats.boxes import text_of
 from bot.sources.formats.drawings import Drawings
 from bot.sources.formats.marks import COMMENTS, HIDDEN_TEXT
-from bot.sources.formats.package import Package, first_target, target_of, value_at, whole
+from bot.sources.formats.package import Package, first_target, target_of, whole
+from bot.sources.formats.slides_white import frame_of, unseen_runs
 from bot.sources.formats.table import joined
 
 HIDDEN_SLIDES = "hidden slides"
@@ -35,8 +36,13 @@ def read_slides(package: Package, name: str) -> Layout:
             layout.left_out.add(HIDDEN_SLIDES)
             continue
         own = package.relations(part)
+        for run in unseen_runs(
+            slide, cache(partial(_patterns, package, first_target(own, "slideLayout"), pattern))
+        ):
+            layout.left_out.update([HIDDEN_TEXT] * bool(run.findtext("t", "").strip()))
+            run[:] = [one for one in run if one.tag != "t" or (one.text or "").isspace()]
         drawings = Drawings(package, part, layout.left_out, pattern(first_target(own, "slideLayout")))
-        drawn = [Shape([*drawings.shapes([one])], _frame(one)) for one in slide.findall("cSld/spTree/*")]
+        drawn = [Shape([*drawings.shapes([one])], frame_of(one)) for one in slide.findall("cSld/spTree/*")]
         shapes, notes = arranged(drawn, size, layout.left_out), list[Block]()
         if page := first_target(own, "notesSlide"):
             bodies = package.xml(page).findall(".//ph[@type='body']/../../..")
@@ -46,12 +52,9 @@ def read_slides(package: Package, name: str) -> Layout:
     return layout
 
 
-def _frame(shape: Element) -> list[int]:
-    sides = (("off", "x"), ("off", "y"), ("ext", "cx"), ("ext", "cy"))
-    texts = (
-        value_at(shape, f"*/xfrm/{tag}", side) or value_at(shape, f"xfrm/{tag}", side) for tag, side in sides
-    )
-    return [whole(text) for text in texts if text]
+def _patterns(package: Package, layout: str, xml: Callable[[str], Element]) -> list[Element]:
+    master = first_target(package.relations(layout), "slideMaster")
+    return [xml(layout), xml(master), xml(first_target(package.relations(master), "theme"))]
 
 
 def arranged(shapes: list[Shape], size: Sequence[float], left_out: set[str]) -> list[Block]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import cache
 from xml.etree.ElementTree import Element
 
 from bot.sources.document import Block, Heading, Layout, Paragraph
@@ -34,6 +35,7 @@ from bot.sources.formats.package import (
 )
 from bot.sources.formats.passages import join_short_lines, margins
 from bot.sources.formats.word_styles import Numbers, Styles
+from bot.sources.formats.word_white import white_runs
 
 _SIGNS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 _WRAPPERS = ("sdt", "sdtContent", "customXml", "ins", "moveTo", "smartTag")
@@ -45,7 +47,10 @@ def read_word(package: Package, name: str) -> Layout:
     styles = Styles(package.xml(first_target(relations, "styles")))
     numbers = Numbers(package.xml(first_target(relations, "numbering")), styles)
     body = _Story(package, name, styles, numbers, layout.left_out)
-    layout.blocks += [*join_short_lines(body.blocks(package.xml(name).findall("body/*"))), Heading("", 0)]
+    xml = cache(package.xml)
+    edges = [xml(part) for kind in ("header", "footer") for part in targets(relations, kind)]
+    body.white = white_runs(xml(name), edges, styles)
+    layout.blocks += [*join_short_lines(body.blocks(xml(name).findall("body/*"))), Heading("", 0)]
     for kind, marks in body.notes.items():
         part = first_target(relations, f"{kind}s")
         story = _Story(package, part, styles, numbers, layout.left_out)
@@ -55,7 +60,7 @@ def read_word(package: Package, name: str) -> Layout:
     for kind in ("header", "footer"):
         # A logo up there is not worth a remark.
         stories = ((_Story(package, part, styles, numbers, set()), part) for part in targets(relations, kind))
-        layout.blocks += margins(kind, (story.blocks(package.xml(part)) for story, part in stories))
+        layout.blocks += margins(kind, (story.blocks(xml(part)) for story, part in stories))
     return layout
 
 
@@ -86,6 +91,8 @@ class _Story:
         self._drawings = Drawings(package, name, left_out)
         self._styles, self._numbers, self._left_out = styles, numbers, left_out
         self._fields: list[_Field] = []
+        self.white: set[Element] = set()
+        """The runs that are white on white."""
         self._plain_runs = 0
         """Runs so far that are not bold. A cell that adds none is bold."""
         self.notes: dict[str, dict[str, str]] = {"footnote": {}, "endnote": {}}
@@ -143,7 +150,7 @@ class _Story:
         look = self._styles.of_run(run.find("rPr"), line.style)
         is_struck, is_hidden = (
             is_on(look.get("strike")) or is_on(look.get("dstrike")),
-            is_on(look.get("vanish")),
+            is_on(look.get("vanish")) or run in self.white,
         )
         name = look["rFonts"].get("ascii", "") if "rFonts" in look else ""
         own = _Line("") if is_struck or is_hidden else line

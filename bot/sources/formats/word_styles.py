@@ -19,6 +19,7 @@ class Styles:
     """A document's styles, each with what it inherits."""
 
     def __init__(self, root: Element) -> None:
+        self.root = root
         self._styles = {style.get("styleId", ""): style for style in root.findall("style")}
         self._known: dict[tuple[str, str], Settings] = {}
 

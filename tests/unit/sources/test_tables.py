@@ -287,6 +287,25 @@ def test_a_row_that_may_be_a_header_is_named_with_the_rows_below_it():
     assert [part.place for part in found] == ["row 2", "row 3", "below “Region | Minutes”, row 4"]
 
 
+@pytest.mark.parametrize("suffix", TABLES)
+def test_a_table_right_under_another_is_told_by_its_other_units(suffix):
+    first = "Vendor|Cost\nNorthdb|$480\nSouthdb|$915\n"
+    assert quoted(f"{first}Region|Minutes\nEurope|317\nAsia|12", suffix)[-1] == "Region | Minutes\nAsia | 12"
+    assert quoted(f"{first}Eastdb|Free\nWestdb|€317\nUpdb|€12", suffix)[-1] == "Vendor | Cost\nUpdb | €12"
+
+
+def test_two_of_excels_own_tables_that_touch_side_by_side_stay_two():
+    def fill(_, sheet):
+        for area, names, rows in (
+            ("A1:B3", ("Vendor", "Cost"), [["Northdb", 480], ["Southdb", 915]]),
+            ("C1:D3", ("Region", "Minutes"), [["Europe", 317], ["Asia", 12]]),
+        ):
+            sheet.add_table(area, {"data": rows, "columns": [{"header": name} for name in names]})
+
+    found = [part.text for part in parse(Download(xlsx(fill), "a.xlsx")).parts]
+    assert found[1::2] == ["Vendor | Cost\nSouthdb | 915", "Region | Minutes\nAsia | 12"]
+
+
 def test_amounts_in_several_currencies_keep_them():
     first, second = parts("Vendor|Cost|Fee\nA|€480|$1\nB|CHF 700|$2")
     assert first.rows.headers == ("Vendor", "Cost", "Fee", "currency of Cost")
