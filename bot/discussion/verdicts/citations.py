@@ -2,7 +2,8 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from typing import TypeGuard
 
 from bot.discussion.facts.sheet import Fact
@@ -24,7 +25,7 @@ class Citations:
 
     def __init__(self, facts: Iterable[Fact], *, lists_sums: bool) -> None:
         """`lists_sums` is for a brief that has no room to show its arithmetic itself."""
-        self.facts, self._lists_sums = {fact.id: fact for fact in facts}, lists_sums
+        self.facts, self._lists_sums = {fact.id: fact for fact in _named_apart(facts)}, lists_sums
         self._quoted: dict[str, str] = {}
         """By id, the words that each was cited for."""
         self._calculated: dict[str, str] = {}
@@ -96,6 +97,16 @@ class Citations:
 
 def ids_in(text: str) -> list[str]:
     return [one for found in CITATION.findall(text) for one in found.split(", ")]
+
+
+def _named_apart(facts: Iterable[Fact]) -> Iterator[Fact]:
+    """Number the second and later files of one name."""
+    addresses = defaultdict[str, list[str | None]](list)
+    for fact in facts:
+        known = addresses[fact.name] if fact.kind == "file" else []
+        known += [fact.url] * (fact.url not in known)
+        number = known.index(fact.url) + 1
+        yield replace(fact, name=f"{fact.name} ({number})") if number > 1 else fact
 
 
 def _is_placed(fact: Fact | None) -> TypeGuard[Fact]:

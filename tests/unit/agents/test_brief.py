@@ -270,7 +270,7 @@ def test_a_briefs_figures_are_checked_but_for_counts_dates_and_rounding(written,
 
 
 def test_a_place_keeps_its_row_and_each_address_of_one_name_is_linked():
-    first = Fact(1, "a", "file", "a\n# b.xlsx", "https://a.test/1", place="sheet “A”, under “Fees”, row 3")
+    first = Fact(1, "a", "link", "a\n# b.xlsx", "https://a.test/1", place="sheet “A”, under “Fees”, row 3")
     second = replace(first, number=2, url="https://a.test/2", place="row 9")
     citations = Citations([first, second], lists_sums=True)
     assert citations.resolve("So [F1, F2].") == "So (a # b.xlsx, sheet “A”, row 3, row 9)."
@@ -278,6 +278,15 @@ def test_a_place_keeps_its_row_and_each_address_of_one_name_is_linked():
         ("row 3", first.url),
         ("row 9", second.url),
     ]
+
+
+def test_two_files_of_one_name_are_cited_apart():
+    facts = [
+        Fact(n, "a", "file", "quote.pdf", f"https://a.test/{n // 2}", place=f"page {n}") for n in (1, 2, 3)
+    ]
+    citations = Citations(facts, lists_sums=True)
+    assert citations.resolve("So [F1, F2, F3].") == "So (quote.pdf, page 1; quote.pdf (2), page 2, page 3)."
+    assert [one.spans[0].text for one in citations.sources()] == ["quote.pdf", "quote.pdf (2)"]
 
 
 def test_of_a_long_fact_the_sentence_that_bears_on_the_claim_is_quoted():
