@@ -217,7 +217,7 @@ class BriefJson(TypedDict):
     comparison: list[Cell]
     risks: list[Claim]
     unknowns: list[Unknown]
-    text: Annotated[str, Field(description="All of it as Markdown, with the verdict and the quotations.")]
+    text: Annotated[str, Field(description="The brief as Markdown, with its quotations.")]
 
 
 class UsageJson(TypedDict):

@@ -2,7 +2,7 @@
 
 import asyncio
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from decimal import Decimal
@@ -79,8 +79,9 @@ class Calculator:
             raise BadFormula("none of its figures is in a fact")
         if not (read or outcome.figures[1:]):
             raise BadFormula("it works nothing out")
+        self._check_totals(outcome)
         texts = {fact.number: fact.text for fact in facts} | {table.first: table.first_text for table in read}
-        result = "\n".join([_shown(clip(one_line(name), MAX_NAME), outcome), *self._gaps(outcome)])
+        result = "\n".join([_shown(clip(one_line(name), MAX_NAME), outcome), *outcome.notes])
         if len(result) > MAX_RESULT:
             raise BadFormula("its result is too long")
         legend = "".join(
@@ -102,9 +103,8 @@ class Calculator:
             used |= {fact.number: fact for fact in named}
         return [used[number] for number in sorted(used)]
 
-    def _gaps(self, outcome: Outcome) -> Iterator[str]:
-        """A figure may pass over cells, or take in the table's own total, which readers should know."""
-        yield from outcome.notes
+    def _check_totals(self, outcome: Outcome) -> None:
+        """Raise BadFormula if the result takes in the table's own total."""
         for name, header in sorted(outcome.columns):
             table = self.tables[name]
             if header in table.headers and header in outcome.operands:
@@ -112,16 +112,19 @@ class Calculator:
                 # An average or a highest value of all the rows is as wrong as their sum.
                 whole = [[math.fsum(cell for cell in cells if isinstance(cell, float))]]
                 if total := counted_twice(cells, whole if outcome.takes_all_rows else outcome.rows):
-                    yield f"(This adds in {_cell(total)}, last under “{header}”, which looks like a total.)"
+                    raise BadFormula(
+                        f"it adds in {_cell(total)}, last under “{header}”, which is a total. Leave that row out"
+                    )
 
 
 def checked_results(formulas: Sequence[str], sources: Sequence[str]) -> list[str]:
-    """Work out formulas over no table. One counts only if it uses a source's figure, or an earlier result."""
+    """Work out formulas over no table. One counts only if its figures are the sources', or earlier results."""
     known, results = figures_in(sources) if formulas else set(), []
     for formula in formulas:
         with suppress(BadFormula):
             outcome = evaluate(formula, {})
-            if outcome.figures[1:] and any(_is_from(figure, known) for figure in outcome.figures):
+            is_grounded = any(_is_from(figure, known) for figure in outcome.figures)
+            if outcome.figures[1:] and is_grounded and all(_is_among(one, known) for one in outcome.figures):
                 results.append(_cell(outcome.rows[0][0]))
                 known |= figures_in(results[-1:])
     return results

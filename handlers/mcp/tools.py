@@ -81,7 +81,7 @@ async def discussion_run(service: Service, question: Question, notify: Notify) -
     """Have a panel debate a question, and wait for the verdict. Returns the run, with `verdict` and `turns`.
 
     `verdict.rests_on` names the quotations in `facts` that settle it, so that you can check them.
-    `brief.text` is the work behind it, as Markdown: the options side by side, sums, risks and unknowns.
+    `brief.text` is the work behind it, as Markdown.
     The panel sees only `topic`, `context` and `attach`, which takes paths and web addresses.
     With `channel` the debate is held in
     Slack, where the team can join in; add `decider` and `wait` to have a person decide. If people may take

@@ -151,6 +151,14 @@ async def test_a_query_totals_every_row_of_a_table_and_a_bad_one_is_explained(of
     assert "no such column: Price" in office.prompts("skeptic")[1]
 
 
+async def test_a_sum_that_takes_in_the_tables_own_total_is_refused(office):
+    total = {"where": "calculation", "name": "Spent", "query": "SELECT sum(Cost) FROM t1"}
+    office.script = looking(total, total | {"query": "SELECT sum(Cost) FROM t1 WHERE Team != 'Total'"})
+    await debate_on(office, {"costs.csv": b"Team,Cost\nA,300\nB,405\nTotal,705\n"})
+    assert texts(await result(office), "calculation") == ["Spent: 705"]
+    assert "Leave that row out" in office.prompts("skeptic")[1]
+
+
 async def test_a_brief_cites_a_document_by_its_place_and_leaves_formulas_to_the_sheet(office):
     total = json.dumps({"sum": "Spent", "formula": "SELECT sum(Cost) FROM t1"})
 

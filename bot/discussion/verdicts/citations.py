@@ -24,7 +24,7 @@ class Citations:
     """A passage of a document is cited by its place. Quotations count from 1, and calculations from C1."""
 
     def __init__(self, facts: Iterable[Fact], *, lists_sums: bool) -> None:
-        """`lists_sums` is for a brief that has no room to show its arithmetic itself."""
+        """`lists_sums` is for a brief that does not show its arithmetic. One with a remark is always listed."""
         self.facts, self._lists_sums = {fact.id: fact for fact in _named_apart(facts)}, lists_sums
         self._quoted: dict[str, str] = {}
         """By id, the words that each was cited for."""
@@ -88,7 +88,7 @@ class Citations:
     def _label(self, fact_id: str, claim: str) -> str:
         if (fact := self.facts.get(fact_id)) is None:
             return "since deleted"
-        if _is_placed(fact) or (fact.formula and not self._lists_sums):
+        if _is_placed(fact) or (fact.formula and not (self._lists_sums or _has_remark(fact))):
             return ""
         prefix, known = ("C", self._calculated) if fact.formula else ("", self._quoted)
         known[fact_id] = f"{known.get(fact_id, '')} {claim}"
@@ -107,6 +107,11 @@ def _named_apart(facts: Iterable[Fact]) -> Iterator[Fact]:
         known += [fact.url] * (fact.url not in known)
         number = known.index(fact.url) + 1
         yield replace(fact, name=f"{fact.name} ({number})") if number > 1 else fact
+
+
+def _has_remark(calculation: Fact) -> bool:
+    """Code adds a line in brackets where it has passed over cells."""
+    return "\n(" in calculation.text
 
 
 def _is_placed(fact: Fact | None) -> TypeGuard[Fact]:

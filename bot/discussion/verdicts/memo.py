@@ -63,7 +63,7 @@ class _Memo:
         return [
             *self._top(),
             *(self._body() if brief.body else self._from_verdict()),
-            *_section("The verdict in full", self._from_verdict() if brief.body and with_verdict else []),
+            *(self._after_body(with_verdict) if brief.body else []),
             *_section(argued, self._items(brief.dissent)),
             *_section("What people said", self._people()),
             *_section("Calculations", self._citations.calculations()),
@@ -80,12 +80,20 @@ class _Memo:
         opening = self._prose(before)
         return [*opening, *self._table(), *self._prose(after.replace(TABLE, ""))]
 
+    def _after_body(self, with_verdict: bool) -> list[Part]:
+        """The conditions and unknowns are there whatever the judge put in its text."""
+        if with_verdict:
+            return _section("The verdict in full", self._from_verdict())
+        return [*self._conditions(), *_section("Still unknown", [*map(self._unknown, self._brief.unknowns)])]
+
+    def _conditions(self) -> list[Part]:
+        heading = "What would settle it" if self._verdict.decision == NO_CONSENSUS else "Conditions"
+        return _section(heading, self._items(self._verdict.conditions))
+
     def _from_verdict(self) -> list[Part]:
-        verdict = self._verdict
-        settling = "What would settle it" if verdict.decision == NO_CONSENSUS else "Conditions"
         return [
             *self._prose(self._brief.answer),
-            *_section(settling, self._items(verdict.conditions)),
+            *self._conditions(),
             *_section("How it compares", [] if self._brief.body else self._table()),
             *_section("What to watch", self._to_watch()),
             *_section("Next steps", self._steps()),

@@ -63,6 +63,10 @@ About $48k [1] leaves:
 - 2 options
 - $2,120 [a]\\(https://a.b)
 
+## Still unknown
+
+- **Is there an SLA?** Without one, wait. Ask: Legal.
+
 ## Sources
 
 - [1] Ana: “Acme quoted $47,880.”
@@ -145,6 +149,7 @@ async def test_a_cited_calculation_shows_its_working_and_its_figure_is_not_marke
         (["61000 - 47880", "round(13120 / 12, 1)"], False),
         (["(61000 - 47880) / 13"], True),
         (["1093"], True),
+        (["47880 * 0 + 1093"], True),
         (["1000 + 93", "SELECT 61000 - 59907 FROM t1", "61000 / 0"], True),
     ],
 )
@@ -175,6 +180,18 @@ async def test_with_no_body_or_for_a_shortened_verdict_the_verdict_is_laid_out(d
         text = brief_markdown(run.state, with_verdict=True)
         assert "Sign Acme's quote this week." in text and watch in text and "1. Write the plan." in text
         assert text.count("| Criterion") == 1 and ("The verdict in full" in text) == bool(body)
+
+
+async def test_a_conditional_brief_has_its_conditions_whatever_its_body_says(debate, server):
+    server.script = lambda request: verdict("conditional", body="Go ahead.")
+    assert "## Conditions\n\n- The trial must pass." in (await ruled(debate()))["brief"]["text"]
+
+
+def test_a_sum_that_passed_over_cells_is_listed_in_any_brief():
+    total = Fact(1, "Spent: 705\n(1 of the 3 cells hold no number.)", "calculation", "", formula="sum(Cost)")
+    citations = Citations([total], lists_sums=False)
+    assert citations.resolve("705 [F1]") == "705 [C1]"
+    assert "hold no number" in citations.calculations()[0].spans[1].text
 
 
 async def test_a_part_that_cannot_be_read_is_named(debate, server):
