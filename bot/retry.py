@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Awaitable, Callable
+from itertools import count
 from typing import TypeVar
 
 from bot.clock import Clock
@@ -18,11 +19,12 @@ def backoff(attempt: int, *, first: float = 1, longest: float = 10) -> float:
     return min(first * 2.0 ** min(attempt, 32), longest)
 
 
-async def retry_unavailable(clock: Clock, attempt: Callable[[], Awaitable[T]]) -> T:
-    """Call `attempt` every second until the database is back, and return its result."""
+async def retry_unavailable(clock: Clock, attempt: Callable[[], Awaitable[T]], longest: float = 1) -> T:
+    """Call `attempt` until the database is back, with pauses that double from 1 s to `longest`."""
+    attempts = count()
     while True:
         try:
             return await attempt()
         except Unavailable as error:
             logger.warning("%s", error)
-            await clock.sleep(1)
+            await clock.sleep(backoff(next(attempts), longest=longest))

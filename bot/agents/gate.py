@@ -19,8 +19,7 @@ from bot.discussion.state import State
 from bot.models.call import Meter, Prompt
 from bot.models.client import Models
 from bot.text.limit import Limit
-from bot.text.masking import mask
-from bot.text.sentences import clip, one_line
+from bot.text.masking import masked_line
 
 MAX_ISSUES = 8
 MAX_EVIDENCE, MAX_ID, MAX_NOTE = 600, 60, 300
@@ -89,4 +88,4 @@ def _read(found: GateOutput | None) -> tuple[str, dict[str, JsonValue]]:
 
 
 def _tidy(text: str, width: int) -> str:
-    return clip(one_line(mask(text)), width).strip()
+    return masked_line(text, width).strip()

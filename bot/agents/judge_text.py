@@ -6,6 +6,7 @@ from collections.abc import Container, Iterable
 from bot.agents.aliases import Aliases
 from bot.agents.evidence import Evidence
 from bot.discussion.verdicts.brief import CITATION
+from bot.discussion.verdicts.citations import ids_in
 from bot.text.masking import mask
 from bot.text.sentences import one_line, whole, without_repeats
 
@@ -43,8 +44,7 @@ class JudgeText:
 
     def facts(self, ids: Iterable[str], *texts: str) -> tuple[str, ...]:
         """Return those of `ids` that were shown, and then those that the texts cite."""
-        inline = (found for text in texts for found in CITATION.findall(self.markdown(text)))
-        every = (*ids, *(one for found in inline for one in found.split(", ")))
+        every = (*ids, *(one for text in texts for one in ids_in(self.markdown(text))))
         return tuple(dict.fromkeys(one for one in every if one in self._shown))
 
     def _checked(self, found: re.Match[str]) -> str:

@@ -11,8 +11,8 @@ from bot.discussion.persona import Persona
 from bot.models.call import Meter
 from bot.models.client import Models
 from bot.text.limit import Limit
-from bot.text.masking import mask
-from bot.text.sentences import clip, one_line
+from bot.text.masking import masked_line
+from bot.text.sentences import clip
 
 MOST_LINES, MOST_CITED, WIDTH = 4, 3, 200
 MAX_UPDATE = 1000
@@ -43,7 +43,7 @@ async def sum_up(
     found = await task.fill(models, judge, meter, Form("recap", Summary, {"updates": [*ids]}), ATTEMPTS)
     return [
         (
-            clip(one_line(mask(point.text)), WIDTH),
+            masked_line(point.text, WIDTH),
             tuple(ids[n] for n in dict.fromkeys(point.updates))[:MOST_CITED],
         )
         for point in (found.points if found else ())

@@ -41,7 +41,7 @@ async def one_total(
         if sum(isinstance(row[at], float) for row in table.rows) > 1
     ]
     queries = {
-        template(how, column=header, table=table.origin.removesuffix(", table")): (
+        template(how, column=header, table=table.origin): (
             f"SELECT {how}({quoted(header)}) FROM {table.name}"
         )
         for table, header in columns[:_MOST_COLUMNS]

@@ -45,7 +45,7 @@ def tables(state: State, history: Sequence[State]) -> dict[str, SourceTable]:
     for run, source in read_sources(state, history):
         for number, passage in numbered(run, source).items():
             if rows := passage.rows:
-                origin = ", ".join(filter(None, (source.ref.name, rows.table)))
+                origin = ", ".join(filter(None, (source.ref.name, rows.table))).removesuffix(", table")
                 new = SourceTable(f"t{len(found) + 1}", origin, number, passage.text, rows.headers)
                 found.setdefault((run.id, source.id, rows.table), new).rows += rows.values
     return {table.name: table for table in found.values()}
@@ -84,9 +84,7 @@ class Calculator:
         result = "\n".join([_shown(clip(one_line(name), MAX_NAME), outcome), *outcome.notes])
         if len(result) > MAX_RESULT:
             raise BadFormula("its result is too long")
-        legend = "".join(
-            f"; {table.name} is {one_line(table.origin).removesuffix(', table')}" for table in read
-        )
+        legend = "".join(f"; {table.name} is {one_line(table.origin)}" for table in read)
         found = Calculation(checksum(texts.values()), ", ".join(assumed), formula + legend, mask(result))
         return e.Calculated(call=call, uses=tuple(texts), text=found.text)
 

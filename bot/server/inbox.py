@@ -6,7 +6,6 @@ from collections.abc import Awaitable, Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
-from itertools import count
 
 from bot.engine.runtime import Runtime
 from bot.errors import Refusal
@@ -14,12 +13,12 @@ from bot.eventlog import offers
 from bot.eventlog.inbox import InboxItem, InboxKind
 from bot.eventlog.offers import Offer
 from bot.eventlog.transaction import Transaction
-from bot.retry import backoff, retry_unavailable
+from bot.retry import retry_unavailable
 from bot.slack.errors import SlackError
 from bot.slack.pacing import Priority, priority
 from bot.slack.render.blocks import Draft
 from storage import inbox
-from storage.errors import StorageError, Unavailable
+from storage.errors import StorageError
 
 logger = logging.getLogger(__name__)
 
@@ -67,7 +66,10 @@ class Inbox:
     async def _answer(self, item_id: str, item: InboxItem) -> None:
         slow = asyncio.create_task(self._say_if_slow(item_id, item))
         try:
-            reply = await self._handle(item)
+            # The pauses grow, since each try may call a model.
+            reply = await retry_unavailable(
+                self._clock, partial(self.handlers[item.kind], item), LONGEST_PAUSE
+            )
         except Refusal as refusal:
             reply = str(refusal)
         except Exception as error:
@@ -76,16 +78,6 @@ class Inbox:
         finally:
             slow.cancel()
         await retry_unavailable(self._clock, partial(self._log.write, partial(_finish, item_id, item, reply)))
-
-    async def _handle(self, item: InboxItem) -> Reply:
-        """Wait out a locked or full database, with ever longer pauses, since each try may call a model."""
-        attempts = count()
-        while True:
-            try:
-                return await self.handlers[item.kind](item)
-            except Unavailable as error:
-                logger.warning("%s", error)
-                await self._clock.sleep(backoff(next(attempts), longest=LONGEST_PAUSE))
 
     async def _say_if_slow(self, item_id: str, item: InboxItem) -> None:
         def tell(tx: Transaction) -> None:
