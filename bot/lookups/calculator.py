@@ -111,12 +111,12 @@ class Calculator:
                 whole = [[math.fsum(cell for cell in cells if isinstance(cell, float))]]
                 if total := counted_twice(cells, whole if outcome.takes_all_rows else outcome.rows):
                     raise BadFormula(
-                        f"it adds in {_cell(total)}, last under “{header}”, which is a total. Leave that row out"
+                        f"it adds in {_cell(total)}, last under “{header}”, a total. Leave that row out"
                     )
 
 
 def checked_results(formulas: Sequence[str], sources: Sequence[str]) -> list[str]:
-    """Work out formulas over no table. One counts only if its figures are the sources', or earlier results."""
+    """Work out formulas over no table. One counts only if all its figures are sourced, or earlier results."""
     known, results = figures_in(sources) if formulas else set(), []
     for formula in formulas:
         with suppress(BadFormula):

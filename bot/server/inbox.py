@@ -67,9 +67,8 @@ class Inbox:
         slow = asyncio.create_task(self._say_if_slow(item_id, item))
         try:
             # The pauses grow, since each try may call a model.
-            reply = await retry_unavailable(
-                self._clock, partial(self.handlers[item.kind], item), LONGEST_PAUSE
-            )
+            handle = partial(self.handlers[item.kind], item)
+            reply = await retry_unavailable(self._clock, handle, LONGEST_PAUSE)
         except Refusal as refusal:
             reply = str(refusal)
         except Exception as error:

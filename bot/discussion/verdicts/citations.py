@@ -24,7 +24,7 @@ class Citations:
     """A passage of a document is cited by its place. Quotations count from 1, and calculations from C1."""
 
     def __init__(self, facts: Iterable[Fact], *, lists_sums: bool) -> None:
-        """`lists_sums` is for a brief that does not show its arithmetic. One with a remark is always listed."""
+        """`lists_sums` is for a brief that shows no arithmetic. A sum with a remark is always listed."""
         self.facts, self._lists_sums = {fact.id: fact for fact in _named_apart(facts)}, lists_sums
         self._quoted: dict[str, str] = {}
         """By id, the words that each was cited for."""
