@@ -20,6 +20,7 @@ from bot.text.sentences import clip, one_line
 
 NOTHING = "Nothing is on record about that."
 NO_MATCH = "Nothing on record matches that, but no model could check what else it might be called."
+NOT_ALL_READ = "I found nothing about that, but read only part of the record. Try naming dates or a channel."
 UNCHECKED = "No model could check these, so they are only matches, and may not answer your question."
 PARTIAL = "This list may be partial. Narrow it by dates, channel or person to see the rest."
 
@@ -55,7 +56,8 @@ class AnswerJson(TypedDict):
     decisions: Annotated[list[DecisionJson], Field(description="The decisions among them, in full.")]
     updates: Annotated[list[UpdateJson], Field(description="The updates and blockers among them.")]
     checked: Annotated[bool, Field(description="A model read them. Otherwise they are the best matches.")]
-    partial: Annotated[bool, Field(description="It is a list, and more may belong on it.")]
+    partial: Annotated[bool, Field(description="More may belong on this list, even if it is empty.")]
+    shallow: Annotated[list[Kind], Field(description="The kinds of which only the newest were searched.")]
     searched: Annotated[list[str], Field(description="Each lookup, in words.")]
     usage: UsageJson
 
@@ -76,6 +78,7 @@ def answer_of(
     *,
     checked: bool,
     partial: bool = False,
+    shallow: Sequence[Kind] = (),
     usage: Usage | None = None,
     day: DayWriter = utc_day,
 ) -> AnswerJson:
@@ -89,6 +92,7 @@ def answer_of(
         "updates": [_update(one) for one in entries if one["kind"] in ("update", "blocker")],
         "checked": checked,
         "partial": partial,
+        "shallow": [*shallow],
         "searched": [*searched],
         "usage": usage_report(usage or Usage()),
     }
@@ -120,16 +124,19 @@ def passages(found: AnswerJson) -> list[Passage]:
 
 def opening(found: AnswerJson) -> str:
     """Say so if what follows is no answer."""
+    if found["partial"] and not found["entries"]:
+        return NOT_ALL_READ
     if found["checked"]:
         return "" if found["claims"] else NOTHING
     return UNCHECKED if found["entries"] else NO_MATCH
 
 
 def closing(found: AnswerJson) -> str:
-    """Say that a list is partial, or what was searched in vain."""
-    if found["entries"]:
-        return PARTIAL * found["partial"]
-    return f"I searched {'; '.join(found['searched'])}."
+    """Say that a list is partial and what was left unread, or else what was searched in vain."""
+    if not found["entries"]:
+        return f"I searched {'; '.join(found['searched'])}."
+    unread = f"I searched only the newest {_plurals(found['shallow'], ' and ')}." * bool(found["shallow"])
+    return f"{PARTIAL * found['partial']} {unread}".strip()
 
 
 def title(entry: EntryJson) -> str:
@@ -162,7 +169,6 @@ def about(entry: EntryJson, day: DayWriter, shown: Callable[[str], str] = str, *
 
 def described(kinds: Sequence[Kind], wanted: Filter, *, shallow: bool = False) -> str:
     """Put a lookup into words, such as: decisions for “billing”, since 2027-01-01, in #finance."""
-    what = ", ".join(_PLURALS.get(kind, f"{kind}s") for kind in kinds)
     names = {ME: wanted.asker.name} if wanted.asker else {}
     conditions: Mapping[str, object] = {
         "since {}": wanted.since,
@@ -173,9 +179,13 @@ def described(kinds: Sequence[Kind], wanted: Filter, *, shallow: bool = False) -
         "that are {}": wanted.standing,
         "though only the newest of some kinds" if kinds[1:] else "though only the newest": shallow,
     }
-    start = "the whole record" if len(kinds) == len(get_args(Kind)) else what
+    start = "the whole record" if len(kinds) == len(get_args(Kind)) else _plurals(kinds, ", ")
     start += f" for “{clip(wanted.words, 100)}”" if wanted.words else ""
     return ", ".join([start, *(words.format(value) for words, value in conditions.items() if value)])
+
+
+def _plurals(kinds: Sequence[Kind], between: str) -> str:
+    return between.join(_PLURALS.get(kind, f"{kind}s") for kind in kinds)
 
 
 def _reason(record: DecisionJson) -> str:

@@ -86,6 +86,7 @@ class _Result:
     """What a lookup found of one kind."""
 
     lookup: _Lookup
+    kind: Kind
     ids: Sequence[str]
     has_more: bool
     is_shallow: bool
@@ -168,7 +169,8 @@ class Inquiry:
             usual = OF_EACH_KIND * (2 if kind == "decision" else 1) if lookup.kinds[1:] else BY_WORDS
             limit = min(usual if lookup.wanted.words else LISTED, max(room - (len(pairs) - index), BEST))
             found = look_up(view, kind, lookup.wanted, limit)
-            results.append(_Result(lookup, [e.id for e in found.entries], found.has_more, found.is_shallow))
+            ids = [one.id for one in found.entries]
+            results.append(_Result(lookup, kind, ids, found.has_more, found.is_shallow))
             room -= sum(one.id not in entries for one in found.entries)
             entries |= {one.id: one for one in found.entries}
         name = channel_names(view.snapshot).get(self._question.channel or "")
@@ -253,7 +255,8 @@ class Inquiry:
             records,
             searched,
             checked=step is not None,
-            partial=is_partial,
+            partial=is_partial if entries else _may_have_missed(known, self._own),
+            shallow=_shallow_kinds(known, self._own, is_answered=bool(claims)),
             usage=self._meter.usage,
             day=day_in(self._question.zone),
         )
@@ -279,6 +282,21 @@ def _is_from_a_cut(known: _Known, cited: Sequence[str]) -> bool:
     found = {entry_id for one in known.results for entry_id in one.ids}
     whole = {i for one in known.results if not (one.has_more or one.is_shallow) for i in one.ids}
     return bool(found.intersection(cited) - whole)
+
+
+def _may_have_missed(known: _Known, own: _Lookup) -> bool:
+    """Say whether a limit may be why nothing was found. That worse matches were left out is no such case."""
+    return any(
+        one.is_shallow or (one.has_more and one.lookup != own and not (one.ids and one.lookup.wanted.words))
+        for one in known.results
+    )
+
+
+def _shallow_kinds(known: _Known, own: _Lookup, *, is_answered: bool) -> list[Kind]:
+    """Return the kinds whose older entries went unread. An answer's own lookups outrank the opening one."""
+    chosen = {one.kind for one in known.results if is_answered and one.lookup != own}
+    counted = (one for one in known.results if one.lookup != own or one.kind not in chosen)
+    return [*dict.fromkeys(one.kind for one in counted if one.is_shallow)]
 
 
 def _words(entry: Entry | None) -> Entry | None:

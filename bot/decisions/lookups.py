@@ -104,16 +104,17 @@ def _steps(view: View, entries: Entries, wanted: Filter, limit: int) -> Found:
     ]
     found.sort(key=lambda step: (step.standing == "done", not step.owner, not step.due, step.due))
     is_shallow = not wanted.words and any(len(rows) >= MOST_RUNS // len(lists) for rows in lists)
-    return Found(_matching(found, wanted.words), is_shallow=is_shallow)
+    has_more = bool(wanted.words) and len(lists[0]) == 4 * limit
+    return Found(_matching(found, wanted.words), has_more, is_shallow)
 
 
 def _debates(view: View, entries: Entries, wanted: Filter, limit: int) -> Found:
     snapshot = view.snapshot
     person, owner = wanted.who(snapshot, wanted.person), wanted.who(snapshot, wanted.owner)
-    summaries = listing.undecided(snapshot.db, KIND, wanted.channels(snapshot, view.channels), MOST_RUNS)
+    summaries = listing.undecided(snapshot.db, KIND, wanted.channels(snapshot, view.channels), MOST_RUNS + 1)
     found = [
         one
-        for one in entries.debates(summaries)
+        for one in entries.debates(summaries[:MOST_RUNS])
         if wanted.covers(wanted.day_of(one.at))
         and (
             person is None
@@ -123,7 +124,7 @@ def _debates(view: View, entries: Entries, wanted: Filter, limit: int) -> Found:
         and (owner is None or owner.includes(one.owner_id, one.owner))
     ]
     found.sort(key=lambda one: one.standing == "stalled")
-    return Found(_matching(found, wanted.words), is_shallow=len(summaries) == MOST_RUNS)
+    return Found(_matching(found, wanted.words), is_shallow=len(summaries) > MOST_RUNS)
 
 
 def _blockers(view: View, entries: Entries, wanted: Filter, limit: int) -> Found:
@@ -131,8 +132,13 @@ def _blockers(view: View, entries: Entries, wanted: Filter, limit: int) -> Found
     snapshot, channels = view.snapshot, wanted.channels(view.snapshot, view.channels)
     newest = schedules.posted_runs(snapshot.db, None, None, None, 4 * MOST_RUNS)
     # Nothing would ever clear those of a standup that has been removed.
-    last = {row.schedule: row for row in reversed(newest) if row.schedule > 0}.values()
-    places = {row.id: row.channel for row in last if channels is None or row.channel in channels}
+    last = {row.schedule: row for row in reversed(newest) if row.schedule > 0}
+    is_shallow = len(newest) == 4 * MOST_RUNS and any(
+        schedules.history(snapshot.db, row.number, 1)
+        for row in schedules.every(snapshot.db, "standup")
+        if row.number not in last and (channels is None or row.channel in channels)
+    )
+    places = {row.id: row.channel for row in last.values() if channels is None or row.channel in channels}
     # Every event that holds a blocker has this field.
     ids = sorted(events.runs_with(snapshot.db, places, '"checksum"'))
     view.drawn_on.update(places[run_id] for run_id in ids)
@@ -147,15 +153,15 @@ def _blockers(view: View, entries: Entries, wanted: Filter, limit: int) -> Found
         and (author is None or author.includes(one.by_id, one.by_name))
     ]
     found.sort(key=lambda one: one.at)
-    return Found(_matching(found, wanted.words), has_more=len(ids) > MOST_LOADED)
+    return Found(_matching(found, wanted.words), len(ids) > MOST_LOADED, is_shallow)
 
 
 def _updates(view: View, entries: Entries, wanted: Filter, limit: int) -> Found:
     snapshot, author = view.snapshot, wanted.who(view.snapshot, wanted.person or wanted.owner)
     # An update may come days after its standup opened.
     since, channels = wanted.start and wanted.start - 2 * DAY, wanted.channels(snapshot, view.channels)
-    posted = schedules.posted_runs(snapshot.db, channels, since, wanted.end, MOST_RUNS)
-    places = {row.id: row.channel for row in posted}
+    posted = schedules.posted_runs(snapshot.db, channels, since, wanted.end, MOST_RUNS + 1)
+    places = {row.id: row.channel for row in posted[:MOST_RUNS]}
     ids = (
         _likeliest(view, [*places], ("message",), wanted.words, author)
         if wanted.words or author
@@ -172,7 +178,7 @@ def _updates(view: View, entries: Entries, wanted: Filter, limit: int) -> Found:
             and (author is None or author.includes(one.by_id, one.by_name))
         ]
         loaded += 1
-    return Found(_matching(found, wanted.words), loaded < len(ids), is_shallow=len(posted) == MOST_RUNS)
+    return Found(_matching(found, wanted.words), loaded < len(ids), is_shallow=len(posted) > MOST_RUNS)
 
 
 def _likeliest(

@@ -178,7 +178,7 @@ def _gather(period: Period, view: View) -> tuple[Recap, dict[str, tuple[str, str
         shown={part: tuple(one.id for one in parts[part][:most]) for part, most in SHOWN.items()},
         more={part: len(parts[part][most:]) for part, most in SHOWN.items()},
         read={one.id: (len(one.text), checksum(one.text)) for one in said},
-        is_partial=found.has_more,
+        is_partial=found.has_more or found.is_shallow,
     )
     standups = map(view.snapshot.load, {one.run for one in said})
     texts = {(run.id, one.person.id): one.with_questions for run in standups for one in updates(run)}

@@ -15,6 +15,7 @@ from bot.decisions.entries import FixedView
 from bot.decisions.filters import Filter, parse_day
 from bot.decisions.inquiry import Question
 from bot.decisions.lookups import look_up
+from bot.decisions.recap_words import for_operator
 from bot.engine.runtime import Runtime
 from bot.errors import BadField
 from bot.models.provider import DEFAULT, Provider
@@ -155,6 +156,62 @@ async def test_a_list_says_when_it_is_partial(runtime, model, monkeypatch):
         answer = await ask(runtime, "What do I owe?")
         assert answer["partial"] == ("may be partial" in answer["answer"]) == is_partial
     assert "Next step for Omar, due 2026-12-11: “Port the alert rules” It is open." in answer["answer"]
+
+
+async def test_an_answer_says_when_older_entries_went_unread(runtime, model, monkeypatch):
+    script(model, citing("design tokens"))
+    assert "newest" not in (await ask(runtime, "Why Tailwind?"))["answer"]
+    monkeypatch.setattr(lookups, "MOST_RUNS", 2)
+    script(model, look({"kind": "update", "until": "2026-10-21"}), citing("design tokens"))
+    assert (await ask(runtime, "Why Tailwind?"))["shallow"] == ["debate"]
+    for replies in ([citing("design tokens")], [error(401, "Bad key.")]):
+        script(model, *replies)
+        answer = await ask(runtime, "Why Tailwind?")
+        assert "I searched only the newest open debates" in answer["answer"] and "update" in answer["shallow"]
+
+
+@pytest.mark.parametrize(
+    ("module", "limit", "lookup"),
+    [
+        (lookups, "MOST_RUNS", {"kind": "update", "words": "leaks"}),
+        (lookups, "MOST_LOADED", {"kind": "update"}),
+        (inquiry, "LISTED", {"kind": "decision"}),
+    ],
+)
+async def test_a_limit_never_makes_it_say_that_nothing_is_on_record(
+    runtime, model, monkeypatch, module, limit, lookup
+):
+    monkeypatch.setattr(module, limit, 1)
+    for last in ({"outcome": "nothing"}, error(401, "Bad key.")):
+        script(model, look(lookup), last, last)
+        answer = await ask(runtime, "Xylophones?")
+        assert answer["partial"] and not answer["answer"].startswith("Nothing")
+        assert answer["entries"] or "read only part of the record" in answer["answer"]
+
+
+@pytest.mark.databases
+async def test_blockers_say_when_a_standups_last_run_is_out_of_reach(runtime, monkeypatch):
+    def crowd(tx):
+        for number in range(4):
+            made_up.standup(tx, f"new-{number}", {"Zoe": "Wrote docs."})
+
+    await runtime.log.write(crowd)
+    monkeypatch.setattr(lookups, "MOST_RUNS", 1)
+    result = await found(runtime, "blocker", Filter())
+    assert result.is_shallow and not result.entries
+    assert not (await found(runtime, "blocker", Filter(), channels=["C0OTHER"])).is_shallow
+
+
+async def test_steps_say_when_more_decisions_held_the_words_than_were_read(runtime):
+    words = "queue shift trial refunds Postgres Tailwind"
+    assert (await found(runtime, "step", Filter(words, owner="Nobody", standing="done"), limit=1)).has_more
+
+
+async def test_a_recap_says_when_older_standups_went_unread(runtime, model, monkeypatch):
+    monkeypatch.setattr(lookups, "MOST_RUNS", 2)
+    script(model, error(401, "Bad key."))
+    recap = await for_operator(runtime, "90d")
+    assert recap["partial"] and "Over " in recap["text"]
 
 
 async def test_what_a_model_cannot_vouch_for_is_shown_as_matches(runtime, model, monkeypatch):
