@@ -40,6 +40,9 @@ async def test_an_agent_gets_a_verdict_with_no_server(moot, model):
         assert run["verdict"]["decision"] == "yes" and any("backs yes" in message for message in progress)
         assert await answer(client, "discussion_get", id=run["id"]) == run
         assert (await answer(client, "decisions_search", query="postgres"))["decisions"][0]["id"] == run["id"]
+        assert (await answer(client, "decisions_search", since="7d", standing="recommended"))["decisions"]
+        for name, value in {"until": "7d", "standing": "decided", "person": "Kim", "owner": "Sam"}.items():
+            assert not (await answer(client, "decisions_search", **{name: value}))["decisions"]
 
         for arguments, words in (({"rounds": 0}, "1 to 10"), ({"channel": "launch"}, "running server")):
             refused = await client.call_tool("discussion_run", {"topic": "Ship?", **arguments})
