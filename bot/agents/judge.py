@@ -19,7 +19,8 @@ from bot.agents.judge_form import JudgeForm
 from bot.agents.judge_output import LIMITS, MOST_CHECKED, MOST_CITED, JudgeOutput, StandupOutput, Step
 from bot.agents.judge_plan import PLAN
 from bot.agents.judge_text import JudgeText
-from bot.agents.prompt_parts import Priority, PromptPart, compose, inert
+from bot.agents.prompt_parts import Priority, PromptPart, compose_counting, inert
+from bot.agents.reading import percent_read
 from bot.agents.room import Room, room_for
 from bot.agents.templates import Templates
 from bot.discussion.facts.figures import unsourced_amounts, unsourced_figures
@@ -105,7 +106,7 @@ class JudgePrompt:
         }
         self._shown: list[str] = []
         """The ids of the facts that fitted into the last prompt."""
-        self._share_read = 1.0
+        self._percent_read = 100
         self._checked: list[str] = []
         """The results of the last answer's own arithmetic."""
 
@@ -130,9 +131,10 @@ class JudgePrompt:
         if briefing := self.call.speaker.briefing:
             parts += [template("briefing"), PromptPart("briefing", briefing, Priority.VITAL)]
         parts += [*self.form.lines(), template("again", fault=fault) if fault else ""]
-        user = compose(parts, min(budget, transcript.allowance(state)) - len(system))
-        given = sum(len(part.text) for part in (*facts, *talk) if part.tag != "turn")
-        self._shown, self._share_read = _SHOWN.findall(user), len(user) / max(given, 1)
+        user, self._percent_read = compose_counting(
+            parts, min(budget, transcript.allowance(state)) - len(system)
+        )
+        self._shown = _SHOWN.findall(user)
         return Prompt(system, user, self.form.tokens, self.form.schema(self._shown), "verdict")
 
     def read(self, answer: Answer) -> Verdict | str:
@@ -243,8 +245,10 @@ class JudgePrompt:
         return [*filter(None, (self._unread(), own))]
 
     def _unread(self) -> str:
-        template, percent = Templates("verdict"), max(int(100 * self._share_read), 1)
+        template, percent = Templates("verdict"), self._percent_read
         unread = [template("unread", percent=percent)] * (percent < 100)
+        if (first := percent_read(self.state.reading)) < percent:
+            unread.append(template("unread_at_first", percent=first))
         return " ".join([*unread, *[template("cut_short")] * self.state.is_cut_short])
 
     def _sources(self) -> list[str]:

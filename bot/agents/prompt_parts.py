@@ -27,6 +27,7 @@ Tag = Literal[
 _OURS = re.compile(rf"<(?=[\s/\u200b]*+(?:{'|'.join(get_args(Tag))})(?![\w-])|\|\w{{1,40}}\|>)", re.I)
 _IN_ATTRIBUTE = str.maketrans('"<>', "'‹›")
 _LONGEST_ATTRIBUTE = 80
+_EVIDENCE = ("fact", "background", "precedent", "reply", "verdict")
 _GAP = "[Some of the thread is left out for length.]"
 
 
@@ -74,6 +75,11 @@ def label(name: str) -> str:
 
 def compose(parts: Sequence[str | PromptPart], room: int) -> str:
     """Join the parts, a line each, with quoted ones cut to fit `room`. Instructions and the topic stay."""
+    return compose_counting(parts, room)[0]
+
+
+def compose_counting(parts: Sequence[str | PromptPart], room: int) -> tuple[str, int]:
+    """Return what `compose` does, and how many percent of the evidence in the parts it holds."""
     quoted = {index: part for index, part in enumerate(parts) if isinstance(part, PromptPart)}
     sizes = {index: len(part.text) for index, part in quoted.items()}
     openings = {index: part.opening for index, part in quoted.items()}
@@ -101,7 +107,9 @@ def compose(parts: Sequence[str | PromptPart], room: int) -> str:
         else _GAP * (index == gap)
         for index, part in enumerate(parts)
     )
-    return "\n".join(line for line in lines if line)
+    given = {index: len(part.text) for index, part in quoted.items() if part.tag in _EVIDENCE}
+    kept, total = sum(sizes.get(index, 0) for index in given), sum(given.values())
+    return "\n".join(line for line in lines if line), max(100 * kept // total, 1) if total else 100
 
 
 def sharing(prompt: Prompt, parts: Sequence[PromptPart], schema: dict[str, Any] | None) -> Prompt:

@@ -8,7 +8,7 @@ from bot.agents import transcript
 from bot.agents.answer import json_object, listed
 from bot.agents.evidence import Evidence
 from bot.agents.output import Form, Loose, Many, Output, labels
-from bot.agents.prompt_parts import Priority, PromptPart
+from bot.agents.prompt_parts import Priority, PromptPart, compose_counting
 from bot.agents.room import room_for
 from bot.agents.task import Task
 from bot.agents.templates import Templates
@@ -21,7 +21,7 @@ from bot.discussion.state import State
 from bot.discussion.verdicts.results import match_option
 from bot.lookups.calculator import Calculator
 from bot.lookups.sql import BadFormula
-from bot.models.call import Meter, ModelError
+from bot.models.call import Meter, ModelError, Prompt
 from bot.models.client import Models
 from bot.text.masking import mask
 from bot.text.sentences import clip
@@ -33,6 +33,8 @@ _SUM = re.compile(r'^[-* `\d.)]*+(\{\s*+"sum"\s*+:.*\})[`,. ]*+$\n?', re.MULTILI
 _ANSWER_WIDTH = 300
 _CONCLUSION_TOKENS = 60
 _UNSETTLED = "unsettled"
+_PARTLY = "[Written from {}% of the facts.]\n"
+_PERCENT = re.compile(r"\[Written from (\d\d?)% of the facts\.]\n")
 
 
 class _Sum(Output):
@@ -60,17 +62,30 @@ async def first_reading(
     parts: list[str | PromptPart] = [*facts, transcript.topic_part(state), asked]
     if room.sums and (calculator.tables or _FIGURE.search(" ".join(part.text for part in facts))):
         parts += [Templates("lookups")("sums", most=room.sums), *formula_lines(calculator.tables)]
-    task = Task(template("system"), parts, room.reading_tokens, transcript.allowance(state))
-    answer = await task.send(models, call.speaker, meter)
+    system, percent = template("system"), 100
+
+    def build(budget: int) -> Prompt:
+        nonlocal percent
+        user, percent = compose_counting(parts, min(budget, transcript.allowance(state)) - len(system))
+        return Prompt(system, user, room.reading_tokens)
+
+    answer = await models.complete(build, meter, provider=call.speaker.provider, model=call.speaker.model)
+    note = _PARTLY.format(percent) * (percent < 100)
     text, width = mask(answer.text), _CHARACTERS_PER_TOKEN * room.reading_tokens
     sums += await _sums(calculator, call, _SUM.findall(text)[: room.sums])
     text = _SUM.sub("", text).strip()
     if answer.truncated:
         # The ellipsis keeps a step on the way from being taken for its answer.
-        return [*sums, ReadingCompleted(call=call.id, text=clip(f"{text} …", width))]
+        return [*sums, ReadingCompleted(call=call.id, text=note + clip(f"{text} …", width))]
     working, ending = _parted(text)
     ending = ending or await _conclusion(models, state, call, working, meter)
-    return [*sums, ReadingCompleted(call=call.id, text=clip(working, width - len(ending)) + ending)]
+    return [*sums, ReadingCompleted(call=call.id, text=note + clip(working, width - len(ending)) + ending)]
+
+
+def percent_read(reading: str | None) -> int:
+    """Return how many percent of the facts fitted into the prompt of a reading."""
+    found = _PERCENT.match(reading or "")
+    return int(found[1]) if found else 100
 
 
 async def _sums(calculator: Calculator, call: Call, lines: Sequence[str]) -> list[Calculated]:

@@ -4,6 +4,7 @@ import asyncio
 import logging
 import re
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from bot.agents import transcript
@@ -12,7 +13,7 @@ from bot.agents.prompt_parts import Priority, PromptPart, compose
 from bot.agents.room import room_for
 from bot.agents.templates import Templates
 from bot.discussion import events as e
-from bot.discussion.budget import prompt_tokens, source_tokens
+from bot.discussion.budget import affords_whole, fact_size, sheet_size, source_tokens
 from bot.discussion.facts.sheet import fact_sheet
 from bot.discussion.facts.sifting import by_words, heaviest, numbered
 from bot.discussion.facts.sources import Excerpt, Source
@@ -31,6 +32,9 @@ _ATTEMPTS = 2
 _MOST_AROUND = 6000
 """Characters of the question and of what people have said about it."""
 _LINE_TOKENS = 5
+_BYTES_PER_TOKEN = 3.3
+"""As a model's window reckons when it cuts a prompt."""
+_INSTRUCTION_TOKENS, _TURN_TOKENS = 2000, 1000
 
 
 class _Pointed(Output):
@@ -61,12 +65,14 @@ async def sift(models: Models, state: State, call: Call, history: Sequence[State
     found = await asyncio.gather(*(sifter.read(one, sizes[one.id], shares[one.id]) for one in sources))
     if sifter.outage and not any(source.percent for source in found):
         raise sifter.outage
-    return e.Sifted(call=call.id, sources=tuple(found))
+    spent = replace(state, usage=state.usage + meter.usage)
+    return e.Sifted(call=call.id, sources=await asyncio.to_thread(sifter.with_whole_ones, spent, found))
 
 
 class _Sifter:
     def __init__(self, models: Models, state: State, call: Call, history: Sequence[State], meter: Meter):
         self._models, self._state, self._judge, self._meter = models, state, call.speaker, meter
+        self._history = history
         self.room = room_for(models, call.speaker)
         self.outage: Outage | None = None
         self._context = models.context_tokens(call.speaker.provider, call.speaker.model)
@@ -88,10 +94,8 @@ class _Sifter:
             return by_words(self._state, source)
         is_under_review = any(piece.is_under_review for piece in pieces)
         picked = sorted(number for piece in pieces for number in piece.picked)
-        # A reviewer's prompt that cannot hold it all would keep passages by their words alone.
-        room = min(self._context * PIECE_SHARE, prompt_tokens(self._state, after=sum(sizes)))
-        if is_under_review and (sum(sizes) <= room or not picked):
-            picked = [*passages]
+        if is_under_review and not picked:
+            picked = [*by_words(self._state, source).picked]
         share = sum(len(passages[number].text) for number in read) / sum(
             len(p.text) for p in passages.values()
         )
@@ -99,6 +103,39 @@ class _Sifter:
         return e.SiftedSource(
             id=source.id, picked=tuple(picked), percent=percent, is_under_review=is_under_review
         )
+
+    def with_whole_ones(self, state: State, found: Sequence[e.SiftedSource]) -> tuple[e.SiftedSource, ...]:
+        """Put documents under review on the sheet whole, the shortest first, while all of it still fits.
+
+        A prompt that cannot hold the sheet would keep passages by their words alone.
+        """
+        sources = {one.id: one for one in found}
+        passages = {one.id: numbered(state, state.sources[one.id]) for one in found}
+
+        def fits(chosen: dict[int, e.SiftedSource]) -> bool:
+            added = [
+                (passages[key][number], state.sources[key].ref.name)
+                for key, one in chosen.items()
+                for number in one.picked
+            ]
+            size = sheet_size(state, self._history)
+            size += sum(fact_size(one.text, f"{name}, {one.place}") for one, name in added)
+            wide = sum(len(one.text.encode(errors="replace")) - len(one.text) for one, _ in added)
+            return affords_whole(state, size, self.room.reading_tokens) and size + wide <= self._most_bytes()
+
+        reviewed = (one for one in found if one.is_under_review)
+        for one in sorted(reviewed, key=lambda one: len(passages[one.id])):
+            whole = {**sources, one.id: one.model_copy(update={"picked": tuple(passages[one.id])})}
+            sources = whole if fits(whole) else sources
+        return tuple(sources.values())
+
+    def _most_bytes(self) -> float:
+        """Return how long a sheet every panelist's model can hold, and the judge's."""
+        tokens = [self._context - self.room.reading_tokens - self.room.verdict_tokens]
+        for one in self._state.usable_panelists:
+            with suppress(ModelError):
+                tokens.append(self._models.context_tokens(one.provider, one.model) - _TURN_TOKENS)
+        return (min(tokens) - _INSTRUCTION_TOKENS) * _BYTES_PER_TOKEN
 
     def _pieces(self, numbers: Sequence[int], sizes: dict[int, int]) -> Iterator[list[int]]:
         piece, size = list[int](), 0

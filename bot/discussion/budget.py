@@ -1,5 +1,8 @@
 """Shares out a run's cap, so that enough is always left for the judge."""
 
+from collections.abc import Sequence
+
+from bot.discussion.facts.sheet import fact_sheet
 from bot.discussion.state import State
 
 TOKENS_PER_PERSON = 1500
@@ -12,6 +15,12 @@ LEAST_PROMPT = 12_000
 """Characters that a prompt may always have."""
 _CHARACTERS_PER_TOKEN = 3
 """Until the provider has counted some."""
+_JUDGES_PROMPT = 2 / 3
+"""Of what is left for the judge. The rest is for its answer."""
+_TAG = 45
+"""Characters around a fact in a prompt, beside the name of its source."""
+_BESIDE_SHEET = 3000
+"""Tokens of a call that are not facts: the instructions, the talk and a turn's answer."""
 
 
 def run_cap(state: State) -> str | None:
@@ -25,8 +34,15 @@ def run_cap(state: State) -> str | None:
 
 
 def is_near_cap(state: State) -> bool:
-    """Tell whether all that is left is the judge's."""
-    return _spare_tokens(state) <= 0
+    """Tell whether all that is left is the judge's, or more talk would cut a document that goes whole."""
+    if not _reviews_whole(state):
+        return _spare_tokens(state) <= 0
+    speaking, panel = _turns_under_way(state), state.usable_panelists
+    have_opened = all(persona.id in state.have_spoken for persona in panel)
+    has_next_round = have_opened and state.round < state.spec.rounds and not state.is_cut_short
+    # A lookup, like a round, sends it to each panelist again. One more call is the first reading.
+    calls = speaking + len(panel) + 1 if speaking or has_next_round else 0
+    return _spare_tokens(state) <= calls * _call_tokens(state, sheet_size(state))
 
 
 def source_tokens(state: State, price: float) -> int:
@@ -36,19 +52,51 @@ def source_tokens(state: State, price: float) -> int:
     return int(max(spare, 0) * SOURCES_SHARE)
 
 
-def prompt_tokens(state: State, after: int = 0) -> float:
-    """Return a panelist's share of what is left for the talk, once `after` more tokens are spent."""
-    return (_spare_tokens(state) - after) / (len(state.spec.panelists) + 1)
+def fact_size(text: str, source: str) -> int:
+    """Return the characters that a fact takes in a prompt."""
+    return len(text) + len(source) + _TAG
+
+
+def sheet_size(state: State, history: Sequence[State] = ()) -> int:
+    return sum(fact_size(fact.text, fact.source) for fact in fact_sheet(state, history))
+
+
+def affords_whole(state: State, size: int, reading_tokens: int) -> bool:
+    """Tell whether a sheet of `size` characters can go to every opening, the first reading and the judge."""
+    call, judges = _call_tokens(state, size), _affordable(state) * JUDGE_SHARE * _JUDGES_PROMPT
+    before_judge = call * (len(state.spec.panelists) + 1) + reading_tokens
+    return before_judge <= _spare_tokens(state) and call + reading_tokens <= judges
 
 
 def allowance(state: State) -> int:
     """Return the most characters for one prompt. A debate has fewer rounds before it has shorter prompts."""
+    if state.judging:
+        tokens = (_affordable(state) - state.usage.tokens) * _JUDGES_PROMPT
+    else:
+        # One more share is the first reading's.
+        turns = _turns_under_way(state) if _reviews_whole(state) else len(state.spec.panelists)
+        tokens = _spare_tokens(state) / (turns + 1)
+    return max(int(tokens * _characters_per_token(state)), LEAST_PROMPT)
+
+
+def _reviews_whole(state: State) -> bool:
+    reviewed = (source for source in state.sources.values() if source.is_under_review)
+    return any(state.picked.issuperset(state.fact_numbers.get(f"source:{one.id}", ())) for one in reviewed)
+
+
+def _turns_under_way(state: State) -> int:
+    return sum(call.kind == "turn" for call in state.calls.values())
+
+
+def _call_tokens(state: State, size: int) -> float:
+    return size / _characters_per_token(state) + _BESIDE_SHEET
+
+
+def _characters_per_token(state: State) -> float:
     usage = state.usage
-    # A third of the judge's is for its answer.
-    tokens = (_affordable(state) - usage.tokens) * 2 / 3 if state.judging else prompt_tokens(state)
     # Some servers leave what they had cached out of their count.
     counted = usage.input_tokens and min(usage.input_characters / usage.input_tokens, 5)
-    return max(int(tokens * (counted or _CHARACTERS_PER_TOKEN)), LEAST_PROMPT)
+    return counted or _CHARACTERS_PER_TOKEN
 
 
 def _token_cap(state: State) -> int:
