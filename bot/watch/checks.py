@@ -9,7 +9,7 @@ from functools import partial
 from typing import Any
 
 from bot.discussion import events as e
-from bot.discussion.persona import Persona
+from bot.discussion.builtin_personas import BUILT_IN
 from bot.discussion.premises import reasons
 from bot.discussion.premises.doubts import every_doubt, is_watched, watched_premises
 from bot.discussion.state import State
@@ -38,6 +38,8 @@ MOST_TRIES, FIRST_WAIT, LONGEST_WAIT = 16, 60, DAY / 4
 """A check that fails is tried again for about two days."""
 MOST_KEPT = 3
 """Doubts on one premise from one channel. The later ones stand in if the first is deleted."""
+WATCHER = BUILT_IN["judge"]
+"""It has the default model. A call holds other channels' decisions, so a run's own judge must not get it."""
 
 PublicChannels = Callable[[Collection[str]], Awaitable[set[str]]]
 """Returns those of the channels that are public."""
@@ -79,7 +81,7 @@ class Checks:
             return None
         if (check := await self._log.read(partial(self._prepare, run_id))) is None:
             return await self._log.write(partial(_finish, run_id, ()))
-        meter, began, judge = Meter(), self._clock.now(), check.run.spec.judge
+        meter, began = Meter(), self._clock.now()
         try:
             answer = await self._ask(check, meter)
             channel = str(channel_of(check.run))
@@ -92,9 +94,9 @@ class Checks:
             )
         finally:
             if meter.usage.calls:
-                model, seconds = self._models.name(judge.provider, judge.model), self._clock.now() - began
+                model, seconds = self._models.name(), self._clock.now() - began
                 await self._log.write(
-                    lambda tx: tx.spend(run_id, "watch", judge.id, model, seconds, meter.usage)
+                    lambda tx: tx.spend(run_id, "watch", WATCHER.id, model, seconds, meter.usage)
                 )
         await self._log.write(
             partial(_store, check, answer, is_public=is_public) if answer else partial(_put_off, run_id)
@@ -122,16 +124,16 @@ class Checks:
 
     def _can_check(self, snapshot: Snapshot, state: State) -> bool:
         """A run that is still talking is queued again by its end. One that is never posted told nobody."""
-        judge, card = state.spec.judge, posts.get(snapshot.db, CARD.id(state))
+        card = posts.get(snapshot.db, CARD.id(state))
         is_seen = (state.thread_ts or (card and card.lane)) if state.place else state.spec.is_record
         is_ready = is_seen and (state.end or state.advice)
-        provider = self._config.providers.get(judge.provider or DEFAULT)
+        provider = self._config.providers.get(DEFAULT)
         has_model = provider and not provider.problem()
-        return bool(is_ready and has_model and not self._models.is_built_in(judge.provider, judge.model))
+        return bool(is_ready and has_model and not self._models.is_built_in(WATCHER.provider, WATCHER.model))
 
     def _prepare(self, run_id: str, snapshot: Snapshot) -> Check | None:
         run = snapshot.load(run_id)
-        tokens = self._models.context_tokens(run.spec.judge.provider, run.spec.judge.model)
+        tokens = self._models.context_tokens(WATCHER.provider, WATCHER.model)
         room = Room(tokens)
         if not (news := room.take_news(unchecked_news(run))):
             return None
@@ -140,26 +142,25 @@ class Checks:
 
     async def _ask(self, check: Check, meter: Meter) -> Compared | None:
         """Return the model's answer, or None if the call has to be made afresh."""
-        judge = check.run.spec.judge
         if not check.comparison.decisions:
             return Compared(doubts=())
         task, form = check.comparison.request()
 
         async def call() -> Compared | None:
             async with asyncio.timeout(self._call_seconds):
-                answer = await task.fill(self._models, judge, meter, form)
-            if self._models.context_tokens(judge.provider, judge.model) < check.context_tokens:
+                answer = await task.fill(self._models, WATCHER, meter, form)
+            if self._models.context_tokens(WATCHER.provider, WATCHER.model) < check.context_tokens:
                 # The server turned out to take less, so the prompt may have been cut.
                 return None
             if answer is None:
-                name = self._models.name(judge.provider, judge.model)
+                name = self._models.name()
                 raise ModelError(f"{name} did not answer in the form that was asked for.")
             return answer
 
-        return await (self._giving_way(call) if self._is_scarce(judge) else call())
+        return await (self._giving_way(call) if self._is_scarce() else call())
 
-    def _is_scarce(self, judge: Persona) -> bool:
-        provider = self._config.providers.get(judge.provider or DEFAULT)
+    def _is_scarce(self) -> bool:
+        provider = self._config.providers.get(DEFAULT)
         return bool(provider and provider.max_concurrent)
 
     async def _giving_way(self, call: Callable[[], Coroutine[Any, Any, Compared | None]]) -> Compared | None:

@@ -7,11 +7,13 @@ import pytest
 from bot.config.config import Limits
 from bot.debates.starts import Request
 from bot.decisions import export
+from bot.discussion.builtin_personas import BUILT_IN
+from bot.models.provider import Provider
 from bot.watch.checks import Checks
 from handlers.playground.text import visible
 from storage import preferences, tables
 from tests.support.log import decided, home, told_to_the_panel, whole_log
-from tests.support.model_server import error
+from tests.support.model_server import ModelServer, error
 from tests.support.office import ALEX, GENERAL, KIM, LAUNCH, LEADS, SAM, Office
 from tests.support.panel import amended
 
@@ -347,3 +349,25 @@ async def test_a_scoped_token_gets_no_news_of_its_private_channel_and_an_archive
     assert "900 msgs" not in json.dumps((await office.runs())[1])
     await reply(await recorded(office, "Lunch? Soup"), BILL)
     assert "could not finish" not in repr(office.slack.dms(ALEX) + office.slack.ephemerals(ALEX))
+
+
+async def test_a_debates_own_judge_is_not_sent_a_private_channels_decision(office):
+    other = ModelServer(amended(watching))
+    await other.start()
+    try:
+        judge = BUILT_IN["judge"].model_copy(update={"id": "guest", "provider": "other", "model": "gpt-4o"})
+        await office.restart(
+            providers={**office.config.providers, "other": Provider(other.url)},
+            personas={**office.config.personas, "guest": judge},
+        )
+        await recorded(office, channel=LEADS)
+        office.hold("skeptic")
+        thread = await office.debate("Ship? --judge guest")
+        await thread.say(SAM, TRAFFIC)
+        office.release()
+        await thread.verdict()
+        await settle(office)
+    finally:
+        await other.stop()
+    assert other.requests and not any("Kafka" in request.user for request in other.requests)
+    assert "Kafka" in office.prompts("watch")[-1] and TRAFFIC in notices(office)[0]
