@@ -5,7 +5,7 @@ These are the only changes ever made to stored events. None touches a field that
 """
 
 import json
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
 from functools import cache, partial
 from types import UnionType
 from typing import Annotated, Any
@@ -101,12 +101,14 @@ def erase_words(
     reached = {*logs, *(child.id for state in states for child in runs.children(tx.db, state.id))}
     for parent in {state.origin.parent for state in states if state.origin.parent}:
         reached |= {parent, *(child.id for child in runs.children(tx.db, parent))}
+    copies = copies.with_figures(_remaining(tx, reached, logs))
     changed = [row for run_id in reached for row in _erase_in(tx, run_id, copies, only_of, since, key)]
     if is_searched := is_searched or _has(changed, e.Queued | e.VerdictEvent):
         for run_id in recalling(tx, states, since) - reached:
             if erase_search_results(tx, run_id, lambda result: copies.remove_from(result) != result):
                 follow_sheet(tx, reload(tx, run_id).thread)
-            _erase_in(tx, run_id, copies, only_of, since, key)
+            there = copies.with_figures(_remaining(tx, [run_id], logs))
+            _erase_in(tx, run_id, there, only_of, since, key)
             reached.add(run_id)
     for note in posts.unsent_notes(tx.db, NOTES):
         fields = json.loads(note.note)
@@ -265,6 +267,17 @@ def _sources(state: State, since: float) -> Iterator[str]:
         yield from (state.spec.topic, state.context)
     yield from (text for known in state.precedents for text in (known.topic, known.why))
     yield from (state.background, *(persona.briefing for persona in state.spec.panelists))
+
+
+def _remaining(tx: Transaction, run_ids: Iterable[str], erased: Container[str]) -> Iterator[str]:
+    """Yield these runs' options and facts as they now are, but for what they recall of the `erased` runs."""
+    tx.flush()
+    fresh = Snapshot(tx.db, tx.now, {})
+    for state in (fresh.load(run_id) for run_id in run_ids if tx.row(run_id).kind == KIND):
+        yield from state.options
+        for fact in fresh.facts(state):
+            if not (fact.precedent and fact.precedent.run in erased):
+                yield from (fact.text, fact.formula)
 
 
 def _erase_in(

@@ -2,15 +2,23 @@
 
 import re
 from collections.abc import Iterable
+from copy import copy
 
 RUN = 24
 """So many characters in a row are a copy, and not a coincidence."""
 SHORTEST = 8
 """A text shorter than RUN counts where it is copied whole, unless it is shorter than this."""
+FIGURE = 4
+"""A figure of so many digits tells something by itself, unless it is a year."""
 REMOVED = "[removed]"
 
 _WORD = re.compile(r"\w{3,}|[\u2e80-\ud7ff]{2}")
 _IN_FIGURE = re.compile(r"(?<=\d)[,.'’](?=\d)")
+_FIGURE = re.compile(
+    r"[$€£¥₹]?(?<![A-Za-z0-9_])(?P<number>\d{1,3}(?:[,.'’]\d{3})+(?:[.,]\d\d?)?(?!\d)|\d+(?:\.\d+)?)"
+)
+_YEAR = re.compile(r"(?:19|20)\d\d")
+_NO_CENTS = re.compile(r"[.,]00?$")
 _WORD_END = re.compile(r"[A-Za-z0-9]{0,20}")
 
 
@@ -24,6 +32,15 @@ class Copies:
         self._runs = set(self._windows(self._text))
         for other in self._others:
             self._runs.difference_update(self._windows(other))
+        self._figures = set[str]()
+
+    def with_figures(self, facts: Iterable[str] = ()) -> "Copies":
+        """Return one that also removes the telling figures that neither the others nor `facts` have."""
+        wider, figures = copy(self), {_digits(found) for found in _FIGURE.finditer(self._text)} - {""}
+        if figures:
+            wider._others = [*self._others, *facts]
+            wider._figures = figures
+        return wider
 
     def is_part(self, text: str) -> bool:
         """Tell whether a text, however short, was taken from this one alone."""
@@ -48,7 +65,12 @@ class Copies:
             before = _rest_of_word(text[max(start - 20, 0) : start][::-1]) * text[start].isalnum()
             pieces += [text[position : max(position, start - before)], REMOVED]
             position = end + _rest_of_word(text[end : end + 20]) * text[end - 1].isalnum()
-        return "".join([*pieces, text[position:]])
+        left = "".join([*pieces, text[position:]])
+        return _FIGURE.sub(self._without_figure, left) if self._figures else left
+
+    def _without_figure(self, found: re.Match[str]) -> str:
+        digits = _digits(found)
+        return REMOVED if digits in self._figures and self.has_word_of(digits) else found[0]
 
     def _windows(self, text: str) -> Iterable[str]:
         return (text[start : start + self._width] for start in range(len(text) - self._width + 1))
@@ -56,6 +78,12 @@ class Copies:
 
 def _plain(text: str) -> str:
     return _IN_FIGURE.sub("", text).casefold()
+
+
+def _digits(figure: re.Match[str]) -> str:
+    """Return a figure's digits, or nothing if it is not telling."""
+    digits = _plain(_NO_CENTS.sub("", figure["number"]))
+    return digits if len(digits) >= FIGURE and not _YEAR.fullmatch(figure[0]) else ""
 
 
 def _rest_of_word(text: str) -> int:

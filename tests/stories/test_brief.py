@@ -153,3 +153,20 @@ async def test_a_turn_drops_a_range_of_ids_and_keeps_the_case_of_a_file_name(off
     root = await office.slack.say(ALEX, GENERAL, "Should we book the Lisbon offer?", files=offer)
     await office.slack.say(ALEX, GENERAL, "@Moot debate", thread_ts=root)
     await Thread(office, GENERAL, root).shows("It is dear. offer.txt")
+
+
+async def test_a_figure_goes_with_the_last_message_that_gave_it(office):
+    ruling = {"body": "Acme wants $47,880. [F1]", "recommendation": "Pay Acme $47,880.", "rests_on": ["F1"]}
+    office.script = amended(lambda who, request: ruling if who == "judge" else None)
+    office.hold("skeptic")
+    thread = await office.debate()
+    first, second = await thread.say(SAM, QUOTE), await thread.say(KIM, "I was told 47880 too.")
+    office.release()
+    await thread.verdict()
+
+    await office.slack.delete(GENERAL, first)
+    assert "Pay Acme $47,880." in await thread.shows("since been deleted")
+    await office.slack.delete(GENERAL, second)
+    await thread.shows("Pay Acme [removed].")
+    (run,) = await office.runs()
+    assert "Acme wants [removed]." in run["brief"]["text"] and "47,880" not in str(run)

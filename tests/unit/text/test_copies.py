@@ -28,3 +28,17 @@ def test_words_that_have_another_source_stay():
     copies = Copies(SAID, [f"I heard: {SAID}"])
     assert copies.remove_from(SAID) == SAID and not copies.is_part("a rival")
     assert Copies(SAID, []).is_part("a rival")
+
+
+@pytest.mark.parametrize(
+    ("quoting", "facts", "left"),
+    [
+        ("Pay $47,880.", [], "Pay [removed]."),
+        ("47880, or €47.880,00", [], "[removed], or [removed]"),
+        ("Pay $47,880.", ["Acme,47880,12"], "Pay $47,880."),
+        ("$147,880 or 7,880, in 2027, with 12 seats", [], "$147,880 or 7,880, in 2027, with 12 seats"),
+    ],
+)
+def test_a_telling_figure_goes_unless_a_fact_has_it(quoting, facts, left):
+    copies = Copies("Acme wants $47,880 for 12 seats from 2027.", [])
+    assert copies.with_figures(facts).remove_from(quoting) == left
