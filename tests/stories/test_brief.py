@@ -1,6 +1,7 @@
 """The work behind a verdict: shown on a click, made into a file, erased, and asking for what it lacks."""
 
 import io
+import json
 
 from docx import Document
 
@@ -170,3 +171,22 @@ async def test_a_figure_goes_with_the_last_message_that_gave_it(office):
     await thread.shows("Pay Acme [removed].")
     (run,) = await office.runs()
     assert "Acme wants [removed]." in run["brief"]["text"] and "47,880" not in str(run)
+
+
+async def test_a_verdict_says_whether_the_figure_behind_its_sum_was_changed_or_deleted(office):
+    line = json.dumps({"sum": "Three years", "formula": "47880 * 3", "uses": ["F1"]})
+    answers = {
+        "reading": f'x\n{line}\n{{"answer": "yes"}}',
+        "judge": {"rests_on": ["F2"], "recommendation": "Pay $143,640."},
+    }
+    office.script = amended(lambda who, request: answers.get(who))
+    office.hold("skeptic")
+    thread = await office.debate()
+    said = await thread.say(SAM, QUOTE)
+    office.release()
+    assert "calculated as" in await thread.verdict()
+
+    await office.slack.edit(GENERAL, said, QUOTE.replace("47,880", "90,000"))
+    assert "deleted" not in await thread.shows("A fact that this rests on has changed since")
+    await office.slack.delete(GENERAL, said)
+    assert "has changed since" not in await thread.shows("since been deleted")

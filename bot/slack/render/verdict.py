@@ -38,7 +38,7 @@ from bot.slack.render.doubts import under_decision
 from bot.slack.render.open_question import open_question
 from bot.slack.render.record_notices import remove_button
 from bot.slack.render.sources import search_offer
-from bot.slack.render.verdict_body import verdict_body
+from bot.slack.render.verdict_body import outdated_sums, verdict_body
 from bot.slack.render.votes import panel_votes, people_votes, vote_buttons, vote_chart
 
 _WHY = {"timeout": "timed out", "error": "model error", "unusable": "model error", "passed": "no reply"}
@@ -55,7 +55,8 @@ def verdict(state: State, ref: str, thread: Thread, facts: Sequence[Fact]) -> Dr
         return None
     if ruling.superseded:
         return _superseded(state, int(ref), thread)
-    body, given = verdict_body(ruling, facts if state.next_fact else None), ruling.verdict
+    body = verdict_body(ruling, facts if state.next_fact else None, outdated_sums(thread.runs, facts))
+    given = ruling.verdict
     first = thread.first_on_card(state)
     footer = words.dotted(
         _asked_by(state, ruling),
@@ -120,7 +121,8 @@ def upheld(state: State, thread: Thread, facts: Sequence[Fact]) -> Draft | None:
         return None
     given = state.upheld.verdict
     # The next steps are still those of the verdict.
-    body = verdict_body(Ruling(given, state.created_at), facts if state.next_fact else None)
+    outdated = outdated_sums(thread.runs, facts)
+    body = verdict_body(Ruling(given, state.created_at), facts if state.next_fact else None, outdated)
     text = f"Weighed again, and unchanged: {words.option(given.decision)}"
     heading = section(f":scales: *{text}*\n{body.lead}".strip())
     blocks = [

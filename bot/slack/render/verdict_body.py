@@ -1,11 +1,12 @@
 """Cuts the body of a verdict down to a screen, however wordy its author was."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from bot.discussion.facts.sheet import Fact, cited
 from bot.discussion.premises.doubts import MOST_PREMISES
 from bot.discussion.spec import NO_CONSENSUS
+from bot.discussion.state import State
 from bot.discussion.verdicts.state import ActionItem, Ruling
 from bot.discussion.verdicts.verdict import Verdict
 from bot.slack.markup import mrkdwn
@@ -33,8 +34,8 @@ class VerdictBody:
     shortened: bool
 
 
-def verdict_body(ruling: Ruling, facts: Sequence[Fact] | None) -> VerdictBody:
-    """Draw a verdict's prose and lists within `ROOM` characters."""
+def verdict_body(ruling: Ruling, facts: Sequence[Fact] | None, outdated: Collection[str] = ()) -> VerdictBody:
+    """Draw a verdict's prose and lists within `ROOM` characters. `outdated` is from `outdated_sums`."""
     verdict = ruling.verdict
     paragraphs = [verdict.recommendation, verdict.reasoning, verdict.would_change]
     settling = "What would settle it" if verdict.decision == NO_CONSENSUS else "Conditions"
@@ -56,7 +57,7 @@ def verdict_body(ruling: Ruling, facts: Sequence[Fact] | None) -> VerdictBody:
         return VerdictBody(mrkdwn(verdict.reasoning, ROOM), [], len(verdict.reasoning) > ROOM)
     grounds = (
         reasoning and f"*Why*\n{reasoning}",
-        "" if facts is None else _rests_on(verdict, facts),
+        "" if facts is None else _rests_on(verdict, facts, outdated),
         would_change and f"*What would change it:* {would_change}",
     )
     blocks = [block for text in grounds if text for block in sections(text)]
@@ -70,6 +71,16 @@ def verdict_body(ruling: Ruling, facts: Sequence[Fact] | None) -> VerdictBody:
     return VerdictBody(lead, blocks, shortened)
 
 
+def outdated_sums(runs: Sequence[State], facts: Sequence[Fact]) -> set[str]:
+    """Return the ids of the calculations that left the sheet though nothing that they use was deleted."""
+    standing, outdated = {fact.number for fact in facts}, set[int]()
+    for run in runs:
+        for seq, event in run.calculations.items():
+            if all(used in standing or used in outdated for used in event.uses):
+                outdated.update(run.fact_numbers[f"calculation:{seq}"])
+    return {f"F{number}" for number in outdated - standing}
+
+
 def _leave_to_the_brief(lists: dict[str, tuple[list[ActionItem], int]], room: int, settling: str) -> None:
     """A few whole items read better than many cut ones. Each list keeps its first, and every owned step."""
     while sum(len(item.text) for shown, _ in lists.values() for item in shown) > room:
@@ -80,10 +91,13 @@ def _leave_to_the_brief(lists: dict[str, tuple[list[ActionItem], int]], room: in
         lists[name] = lists[name][0][:-1], lists[name][1] + 1
 
 
-def _rests_on(verdict: Verdict, facts: Sequence[Fact]) -> str:
+def _rests_on(verdict: Verdict, facts: Sequence[Fact], outdated: Collection[str]) -> str:
     found = cited(facts, verdict.rests_on)
     rows = [f"• {quotation(fact)}" for fact in found]
-    if len(found) < len(verdict.rests_on):
+    changed = [one for one in verdict.rests_on if one in outdated]
+    if changed:
+        rows.append("• _A fact that this rests on has changed since, so its figures may be out of date._")
+    if len(found) + len(changed) < len(verdict.rests_on):
         rows.append("• _Words that have since been deleted._")
     if rows:
         return "\n".join(["*Rests on*", *rows])
