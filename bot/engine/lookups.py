@@ -86,9 +86,7 @@ async def find_decisions(
     host: Host, state: State, place: Place | None, words: str, limit: int
 ) -> list[DecisionRow]:
     """Search the decisions that all who read the run may be told. With no place, that is the operator."""
-    others = await host.slack.other_channels(place) if place and host.slack else []
-    # Whoever has a scoped token reads the run too, and is no member of a private channel.
-    own = [place.channel] if place and (place.public or not state.origin.token) else []
+    own, others = await _channels_to_tell_of(host, state, place)
     channels = None if place is None else {*own, *others}
     return await host.log.db.read(lambda db: search.find(db, words, limit, channels))
 
@@ -100,14 +98,23 @@ async def doubts_for(
     ids = [row.run_id for row in rows]
     if not ids or await host.log.read(lambda snapshot: not doubts_on(snapshot, ids, lambda news: True)):
         return {}
-    others = await host.slack.other_channels(place) if place and host.slack else []
-    own = place.channel if place and (place.public or not state.origin.token) else None
+    own, others = await _channels_to_tell_of(host, state, place)
 
     def may_read(news: e.Doubted) -> bool:
-        return news.channel == own or (is_public(news) and (place is None or news.channel in others))
+        return news.channel in own or (is_public(news) and (place is None or news.channel in others))
 
     found = await host.log.read(lambda snapshot: doubts_on(snapshot, ids, may_read))
     return {run_id: in_words(doubts) for run_id, doubts in found.items()}
+
+
+async def _channels_to_tell_of(
+    host: Host, state: State, place: Place | None
+) -> tuple[list[str], Sequence[str]]:
+    """Return the run's own channel and the other ones, as far as all who read the run may be told of them."""
+    others = await host.slack.other_channels(place) if place and host.slack else []
+    # Whoever has a scoped token reads the run too, and is no member of a private channel.
+    own = [place.channel] if place and (place.public or not state.origin.token) else []
+    return own, others
 
 
 async def cite(host: Host, state: State, rows: list[DecisionRow]) -> list[DecisionRow]:

@@ -26,7 +26,7 @@ from bot.slack.errors import SlackError
 from bot.slack.posts import CARD
 from bot.text.durations import DAY
 from bot.watch.likely import is_news_to, likely_decisions
-from bot.watch.prompt import Compared, Comparison, Finding, Room
+from bot.watch.prompt import CallBudget, Compared, Comparison, Finding
 from storage import citations, events, posts, preferences, runs
 from storage.decisions import WORKSPACE
 
@@ -83,7 +83,7 @@ class Checks:
             return await self._log.write(partial(_finish, run_id, ()))
         meter, began = Meter(), self._clock.now()
         try:
-            answer = await self._ask(check, meter)
+            answer = await self._compare_with_model(check, meter)
             channel = str(channel_of(check.run))
             is_public = channel == WORKSPACE or bool(
                 answer and answer.doubts and channel in await self._public([channel])
@@ -134,13 +134,13 @@ class Checks:
     def _prepare(self, run_id: str, snapshot: Snapshot) -> Check | None:
         run = snapshot.load(run_id)
         tokens = self._models.context_tokens(WATCHER.provider, WATCHER.model)
-        room = Room(tokens)
-        if not (news := room.take_news(unchecked_news(run))):
+        budget = CallBudget(tokens)
+        if not (news := budget.take_news(unchecked_news(run))):
             return None
         likely = likely_decisions(snapshot, run, news, self._config.allowed_channels)
-        return Check(run, Comparison(news, room.take_decisions(likely)), tokens)
+        return Check(run, Comparison(news, budget.take_decisions(likely)), tokens)
 
-    async def _ask(self, check: Check, meter: Meter) -> Compared | None:
+    async def _compare_with_model(self, check: Check, meter: Meter) -> Compared | None:
         """Return the model's answer, or None if the call has to be made afresh."""
         if not check.comparison.decisions:
             return Compared(doubts=())

@@ -147,7 +147,7 @@ class Comparison:
         return news, news.text[min(edges) : max(edges)]
 
 
-class Room:
+class CallBudget:
     """What fits one call. Nothing is cut later, so nothing counts as checked that the model did not see."""
 
     def __init__(self, context_tokens: int) -> None:
