@@ -352,3 +352,13 @@ async def test_a_private_answer_takes_with_it_all_that_drew_on_it_but_the_decisi
     assert "Decided by Alex: ship" in thread.root
     are_too_few = (how, flags) == ("delete", "--anonymous")
     assert bool(thread.having("The customer is waiting.")) != are_too_few
+
+
+async def test_a_records_topic_and_reasons_outlast_the_message_that_gave_them(office):
+    said = await office.slack.say(ALEX, GENERAL, "@Moot record: We pick Acme because they gave $47,880 off")
+    await office.idle()
+    (before,) = await office.runs()
+    await office.slack.delete(GENERAL, said)
+    await office.idle()
+    (after,) = await office.runs()
+    assert after["topic"] == before["topic"] and "they gave $47,880 off" in after["verdict"]["reasoning"]
