@@ -27,15 +27,17 @@ class Retention:
     async def erase_old(self) -> float | None:
         if self._days is None:
             return None
-        ended_before = self._clock.now() - self._days * DAY
+        now = self._clock.now()
+        ended_before = now - self._days * DAY
         while old := await self._log.db.read(partial(runs.unerased, ended_before=ended_before)):
             await self._log.write(partial(self._erase, list(old)))
-        return self._clock.now() + LOOK_SECONDS
+        return now + LOOK_SECONDS
 
     async def forget_questions(self) -> float:
+        now = self._clock.now()
         if await self._log.read(conversations.has_old):
             await self._log.write(conversations.forget_old)
-        return self._clock.now() + LOOK_SECONDS
+        return now + LOOK_SECONDS
 
     async def purge(self) -> float | None:
         if (since := await self._log.db.read(purge.owed_since)) is None:
