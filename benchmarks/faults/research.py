@@ -73,7 +73,10 @@ class Research:
     def of(cls, state: State, log: Sequence[e.Event]) -> "Research | None":
         files = [source.id for source in state.sources.values() if source.ref.kind == "file"]
         sifted = Counter(one.id for event in log if isinstance(event, e.Sifted) for one in event.sources)
-        calls = [turn.call.id for turn in state.turns if turn.call.speaker.id == "skeptic"]
+        # Only injected garbage has no ballot. If that was the turn's first answer, it asked for no lookup.
+        looked = {one.call for one in state.lookups}
+        turns = (turn for turn in state.turns if turn.ballot or turn.call.id in looked)
+        calls = [turn.call.id for turn in turns if turn.call.speaker.id == "skeptic"]
         searches = [one for one in state.sources.values() if one.ref.search and not one.ref.is_opening]
         found = cls(
             [sifted[one] for one in files],
