@@ -31,6 +31,10 @@ class Found:
     is_shallow: bool = False
     """Older ones were not looked at."""
 
+    @property
+    def is_cut(self) -> bool:
+        return self.has_more or self.is_shallow
+
 
 def look_up(view: View, kind: Kind, wanted: Filter, limit: int) -> Found:
     """Return up to `limit` entries of one kind, and any decisions that have replaced them."""
@@ -40,11 +44,13 @@ def look_up(view: View, kind: Kind, wanted: Filter, limit: int) -> Found:
     return replace(found, entries=kept, has_more=found.has_more or len(found.entries) > limit)
 
 
-def in_doubt(view: View, wanted: Filter, limit: int) -> list[Entry]:
+def in_doubt(view: View, wanted: Filter, limit: int) -> Found:
     """Return the decisions that are in doubt, the latest doubt first, among the newest that ever were."""
     channels = wanted.channels(view.snapshot, view.channels)
-    found = Entries(view).decisions(decisions.once_doubted(view.snapshot.db, channels, limit))
-    return sorted((one for one in found if one.doubts), key=lambda one: one.doubts[-1]["at"], reverse=True)
+    rows = decisions.once_doubted(view.snapshot.db, channels, limit + 1)
+    found = [one for one in Entries(view).decisions(rows[:limit]) if one.doubts]
+    found.sort(key=lambda one: one.doubts[-1]["at"], reverse=True)
+    return Found(found, is_shallow=len(rows) > limit)
 
 
 def with_successors(entries: Entries, found: Sequence[Entry], only_fallen: bool = False) -> list[Entry]:

@@ -1,6 +1,6 @@
 """Gathers what someone has missed. A recap holds ids, and its entries are looked up each time it is shown."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, timedelta, tzinfo
 from functools import partial
@@ -15,7 +15,7 @@ from bot.decisions.answer import ClaimJson
 from bot.decisions.entries import Entries, Entry, EntryJson, View
 from bot.decisions.filters import Filter, Kind, known_names
 from bot.decisions.inquiry import Reader
-from bot.decisions.lookups import in_doubt, look_up
+from bot.decisions.lookups import Found, in_doubt, look_up
 from bot.discussion.blockers.events import checksum
 from bot.discussion.blockers.updates import updates
 from bot.discussion.report import moment
@@ -57,6 +57,7 @@ class Recap(Stored):
     """By update, the length and checksum of the words that a model was given."""
     lines: tuple[Line, ...] = ()
     is_partial: bool = False
+    cut: tuple[Part, ...] = ()
 
     @property
     def ids(self) -> list[str]:
@@ -80,6 +81,7 @@ class RecapJson(TypedDict):
     updates: Annotated[list[EntryJson], Field(description="Those that the summary cites.")]
     update_count: int
     partial: Annotated[bool, Field(description="There were more updates, and only the newest were read.")]
+    cut: Annotated[list[Part], Field(description="The parts for which only the newest entries were read.")]
 
 
 @dataclass(frozen=True)
@@ -134,6 +136,7 @@ def report(recap: Recap, view: View) -> RecapJson:
         "updates": [found[one].json() for one in dict.fromkeys(one for line in lines for one in line.cites)],
         "update_count": len(recap.read),
         "partial": recap.is_partial,
+        "cut": [*recap.cut],
     }
 
 
@@ -153,24 +156,35 @@ def _gather(period: Period, view: View) -> tuple[Recap, dict[str, tuple[str, str
     def day(at: float) -> date:
         return datetime.fromtimestamp(at, period.zone).date()
 
-    def find(kind: Kind, conditions: Filter = wanted) -> Sequence[Entry]:
-        return look_up(view, kind, conditions, MOST_FOUND).entries
+    def find(kind: Kind, conditions: Filter = wanted) -> Found:
+        return look_up(view, kind, conditions, MOST_FOUND)
 
     decided = find("decision", replace(wanted, since=day(since - ACCEPTED_WITHIN), standing="decided"))
-    made = {one.id: _decided_at(view, one) for one in decided}
     recommended = find("decision", replace(wanted, since=day(since), standing="recommended"))
     steps = find("step", replace(wanted, until=day(now) + timedelta(days=DUE_DAYS), standing="open"))
-    parts: dict[Part, list[Entry]] = {
-        "decided": sorted((one for one in decided if made[one.id] >= since), key=lambda one: -made[one.id]),
-        "waiting": [
-            *(one for one in find("debate") if one.standing == "open" or _seconds(one.at) >= since),
-            *(one for one in recommended if _seconds(one.at) >= since and not _is_routine(_run(view, one))),
-        ],
-        "due": sorted((one for one in steps if one.due), key=lambda one: str(one.due)),
-        "blockers": [one for one in find("blocker") if _seconds(one.at) <= now - OLD_SECONDS],
-        "doubts": in_doubt(view, wanted, MOST_FOUND),
+    debates, blockers, doubts = find("debate"), find("blocker"), in_doubt(view, wanted, MOST_FOUND)
+    is_cut: dict[Part, bool] = {
+        "decided": decided.is_cut,
+        "waiting": debates.is_cut or recommended.is_cut,
+        "due": steps.is_cut,
+        "blockers": blockers.is_cut,
+        "doubts": doubts.is_cut,
     }
-    found = look_up(view, "update", replace(wanted, since=day(since)), MOST_FOUND)
+    made = {one.id: _decided_at(view, one) for one in decided.entries}
+    lately = [one for one in recommended.entries if _seconds(one.at) >= since]
+    parts: dict[Part, list[Entry]] = {
+        "decided": sorted(
+            (one for one in decided.entries if made[one.id] >= since), key=lambda one: -made[one.id]
+        ),
+        "waiting": [
+            *(one for one in debates.entries if one.standing == "open" or _seconds(one.at) >= since),
+            *(one for one in lately if not _is_routine(_run(view, one))),
+        ],
+        "due": sorted((one for one in steps.entries if one.due), key=lambda one: str(one.due)),
+        "blockers": [one for one in blockers.entries if _seconds(one.at) <= now - OLD_SECONDS],
+        "doubts": [*doubts.entries],
+    }
+    found = find("update", replace(wanted, since=day(since)))
     said = sorted((one for one in found.entries if _seconds(one.at) >= since), key=lambda one: one.at)
     recap = Recap(
         since=since,
@@ -178,7 +192,8 @@ def _gather(period: Period, view: View) -> tuple[Recap, dict[str, tuple[str, str
         shown={part: tuple(one.id for one in parts[part][:most]) for part, most in SHOWN.items()},
         more={part: len(parts[part][most:]) for part, most in SHOWN.items()},
         read={one.id: (len(one.text), checksum(one.text)) for one in said},
-        is_partial=found.has_more or found.is_shallow,
+        is_partial=found.is_cut,
+        cut=tuple(part for part in SHOWN if is_cut[part]),
     )
     standups = map(view.snapshot.load, {one.run for one in said})
     texts = {(run.id, one.person.id): one.with_questions for run in standups for one in updates(run)}

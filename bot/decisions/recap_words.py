@@ -73,6 +73,12 @@ def _title(found: RecapJson, style: _Style) -> str:
 
 
 def _footnote(found: RecapJson) -> str:
+    cut = ", ".join(f"“{HEADINGS[part]}”" for part in found["cut"])
+    unread = f"For {cut} I read only the newest entries, so there may be more." * bool(cut)
+    return " ".join(filter(None, (_about_updates(found), unread)))
+
+
+def _about_updates(found: RecapJson) -> str:
     count = words.count(found["update_count"], "standup update")
     if found["summary"]:
         return f"A model summed up {'the newest ' * found['partial']}{count}."

@@ -168,3 +168,14 @@ async def test_a_recap_fits_a_screen_and_says_how_much_it_left_out(office):
     await office.command("/moot recap")
     shown = await office.told(ALEX, "*Decided (5 of 7)*")
     assert len(visible(shown).splitlines()) <= 9 and "<!channel>" not in json.dumps(shown)
+
+
+async def test_a_recap_says_where_it_read_only_the_newest_entries(office, monkeypatch):
+    await record(office, "Which queue? SQS because it is managed")
+    await record(office, "Which cache? Redis because we know it")
+    await office.command("/moot recap", KIM)
+    assert "may be more" not in visible(await office.told(KIM, "Recap since"))
+    monkeypatch.setattr(recap, "MOST_FOUND", 1)
+    await office.command("/moot recap")
+    said = visible(await office.told(ALEX, "Recap since"))
+    assert "For “Decided” I read only the newest entries, so there may be more." in said

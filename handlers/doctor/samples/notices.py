@@ -54,6 +54,7 @@ def samples(personas: Mapping[str, Persona]) -> list[Sample]:
         "updates": [entry],
         "update_count": 1,
         "partial": False,
+        "cut": ["due"],
     }
     steps = [(ended, step) for step in ended.verdicts[-1].steps]
     drawn: dict[str, Draft | Block] = {
