@@ -1,8 +1,9 @@
 """Gathers what someone has missed. A recap holds ids, and its entries are looked up each time it is shown."""
 
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
-from datetime import UTC, date, datetime, timedelta, tzinfo
+from datetime import UTC, date, datetime, time, timedelta, tzinfo
 from functools import partial
 from typing import Annotated, Literal
 
@@ -10,6 +11,7 @@ from pydantic import Field
 from typing_extensions import TypedDict
 
 from bot.agents.recap import sum_up
+from bot.calendar.days import WEEKDAYS, normalize
 from bot.decisions import questions
 from bot.decisions.answer import ClaimJson
 from bot.decisions.entries import Entries, Entry, EntryJson, View
@@ -31,9 +33,11 @@ from storage import runs
 USUAL_SECONDS, MOST_SECONDS = 7 * DAY, 90 * DAY
 DUE_DAYS, OLD_SECONDS = 7, 2 * DAY
 """A step is due if its day is so near or past, and a blocker is old at that age."""
-ACCEPTED_WITHIN = 30 * DAY
-"""A decision is dated by its verdict, which may be so much older than its acceptance."""
+WAITS_SECONDS = 30 * DAY
+"""For so long a verdict counts as waiting to be accepted."""
 MOST_FOUND = 200
+_LEAD = re.compile(r"^(?:(?:since|for|of) )?+(?:the )?+(?:(?:last|past) )?+")
+_LENGTHS = {"day": "1d", "week": "7d", "month": "30d", "1 month": "30d", "2 months": "60d", "3 months": "90d"}
 
 Part = Literal["decided", "waiting", "due", "blockers", "doubts"]
 SHOWN: Mapping[Part, int] = {"decided": 5, "waiting": 3, "due": 3, "blockers": 3, "doubts": 2}
@@ -93,16 +97,22 @@ class Period:
     zone: tzinfo = UTC
 
 
-def parse_period(text: str) -> float:
-    """Return the seconds in `7d`, or the usual week for no text."""
-    if not (text := text.strip()):
-        return USUAL_SECONDS
-    seconds, end = leading_duration(text)
-    if end < len(text) or not 3600 <= seconds <= MOST_SECONDS:
+def parse_start(text: str, now: float, zone: tzinfo = UTC) -> float:
+    """Return when a period such as `3d`, `last week` or `since Monday` began. No text is the usual week."""
+    typed, today = normalize(text), datetime.fromtimestamp(now, zone).date()
+    words = _LEAD.sub("", typed)
+    days_back = {name: (today.weekday() - day) % 7 or 7 for name, day in WEEKDAYS.items()}
+    days_back |= {"today": 0, "yesterday": 1, "this week": today.weekday(), "this month": today.day - 1}
+    if words in days_back:
+        return datetime.combine(today - timedelta(days_back[words]), time.min, zone).timestamp()
+    words = _LENGTHS.get(words, words) if typed else f"{USUAL_SECONDS}s"
+    seconds, end = leading_duration(words)
+    if end < len(words) or not 3600 <= seconds <= MOST_SECONDS:
         raise BadField(
-            "period", f"A recap covers 1 hour to 90 days, such as `3d` or `2w`, not `{text[:40]}`."
+            "period",
+            f"A recap covers 1 hour to 90 days, such as `3d` or `since Monday`, not `{text.strip()[:40]}`.",
         )
-    return seconds
+    return now - seconds
 
 
 async def compose(runtime: Runtime, read: Reader, period: Period) -> Recap:
@@ -159,26 +169,28 @@ def _gather(period: Period, view: View) -> tuple[Recap, dict[str, tuple[str, str
     def find(kind: Kind, conditions: Filter = wanted) -> Found:
         return look_up(view, kind, conditions, MOST_FOUND)
 
-    decided = find("decision", replace(wanted, since=day(since - ACCEPTED_WITHIN), standing="decided"))
-    recommended = find("decision", replace(wanted, since=day(since), standing="recommended"))
+    # A decision is dated by its verdict, which may be much older than its acceptance.
+    decided = find("decision", replace(wanted, standing="decided"))
+    waits_from = min(since, now - WAITS_SECONDS)
+    recommended = find("decision", replace(wanted, since=day(waits_from), standing="recommended"))
     steps = find("step", replace(wanted, until=day(now) + timedelta(days=DUE_DAYS), standing="open"))
     debates, blockers, doubts = find("debate"), find("blocker"), in_doubt(view, wanted, MOST_FOUND)
     is_cut: dict[Part, bool] = {
-        "decided": decided.is_cut,
+        "decided": decided.is_cut
+        and all(_seconds(one.at) >= since - WAITS_SECONDS for one in decided.entries),
         "waiting": debates.is_cut or recommended.is_cut,
         "due": steps.is_cut,
         "blockers": blockers.is_cut,
         "doubts": doubts.is_cut,
     }
     made = {one.id: _decided_at(view, one) for one in decided.entries}
-    lately = [one for one in recommended.entries if _seconds(one.at) >= since]
     parts: dict[Part, list[Entry]] = {
         "decided": sorted(
             (one for one in decided.entries if made[one.id] >= since), key=lambda one: -made[one.id]
         ),
         "waiting": [
             *(one for one in debates.entries if one.standing == "open" or _seconds(one.at) >= since),
-            *(one for one in lately if not _is_routine(_run(view, one))),
+            *(one for one in recommended.entries if not _is_routine(_run(view, one))),
         ],
         "due": sorted((one for one in steps.entries if one.due), key=lambda one: str(one.due)),
         "blockers": [one for one in blockers.entries if _seconds(one.at) <= now - OLD_SECONDS],

@@ -8,7 +8,7 @@ from functools import partial
 from bot.decisions.entries import EntryJson
 from bot.decisions.filters import zone_named
 from bot.decisions.questions import read_all
-from bot.decisions.recap import Part, Period, RecapJson, is_empty, parse_period, recap_for
+from bot.decisions.recap import Part, Period, RecapJson, is_empty, parse_start, recap_for
 from bot.discussion.verdicts import standing
 from bot.engine.runtime import Runtime
 from bot.slack.render import words
@@ -62,14 +62,17 @@ async def for_operator(
     runtime: Runtime, period: str | None = None, channel: str | None = None, tz: str | None = None
 ) -> ToldRecapJson:
     """Give the operator, who may see every channel, a recap of one or of all."""
-    wanted = Period(runtime.clock.now() - parse_period(period or ""), channel or "", zone_named(tz))
+    zone = zone_named(tz)
+    wanted = Period(parse_start(period or "", runtime.clock.now(), zone), channel or "", zone)
     found = await recap_for(runtime, partial(read_all, runtime), wanted)
     return {**found, "text": in_text(found, wanted.zone, names_channels=not channel)}
 
 
 def _title(found: RecapJson, style: _Style) -> str:
     since = _spoken(_day(found["since"], style))
-    return f"Nothing to recap since {since}." if is_empty(found) else f"Recap since {since}"
+    if not is_empty(found):
+        return f"Recap since {since}"
+    return f"{'Only standup updates' if found['update_count'] else 'Nothing to recap'} since {since}."
 
 
 def _footnote(found: RecapJson) -> str:

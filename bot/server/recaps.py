@@ -41,7 +41,8 @@ class Recaps:
 
     async def answer(self, item: InboxItem) -> Draft:
         """Answer `/moot recap`. The item's text is the period."""
-        since = self._runtime.clock.now() - recap.parse_period(item.text)
+        where = zone((await self._workspace.people.named(item.where.user)).zone)
+        since = recap.parse_start(item.text, self._runtime.clock.now(), where)
         return await self.for_person(item.where.user, str(item.where.channel), since)
 
     async def for_person(self, user: str, channel: str, since: float) -> Draft:

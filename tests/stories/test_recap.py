@@ -1,4 +1,5 @@
 import json
+from zoneinfo import ZoneInfo
 
 import pytest
 
@@ -142,6 +143,8 @@ async def test_what_is_unclear_is_refused_and_a_recap_ends_with_its_channel(offi
         "every day 9:00 --tz Mars": "Mars",
         "every 0 9,17 * * *": "at most once a day",
         "off": "no scheduled recap",
+        "stop": "no scheduled recap",
+        "since the offsite": "`since Monday`",
     }
     for typed, fix in refusals.items():
         assert fix in await office.command(f"/moot recap {typed}")
@@ -179,3 +182,52 @@ async def test_a_recap_says_where_it_read_only_the_newest_entries(office, monkey
     await office.command("/moot recap")
     said = visible(await office.told(ALEX, "Recap since"))
     assert "For “Decided” I read only the newest entries, so there may be more." in said
+
+
+async def test_a_verdict_waits_beyond_the_period_and_is_decided_however_late(office):
+    late = await office.debate("Hire a DBA?")
+    await late.verdict()
+    await go_to(office, MONDAY + 10 * DAY)
+    await office.command("/moot recap", SAM)
+    assert "Hire a DBA?> — Yes is recommended" in visible(await office.told(SAM, "Recap since"))
+    await go_to(office, MONDAY + 50 * DAY + 12 * HOUR)
+    await office.command("/moot recap", KIM)
+    await office.told(KIM, "Nothing to recap")
+    await late.click(ALEX, "Accept")
+    await office.command("/moot recap today")
+    assert "Hire a DBA?> — Yes (Decided by Alex)" in visible(await office.told(ALEX, "Recap since"))
+
+
+async def test_updates_that_no_model_summed_up_are_not_called_nothing(office):
+    await add(office, "--participants @Sam --dm --digest-only")
+    await day(office, 0, {SAM: "Shipped the importer."})
+    office.script = amended(lambda name, request: {"recap": error(400, "No.")}.get(name))
+    await office.command("/moot recap")
+    assert "1 standup update came" in visible(await office.told(ALEX, "Only standup updates since"))
+
+
+@pytest.mark.parametrize(
+    "typed", ["fridays 16:00", "weekdays 16:00", "daily 16:00", "weekly on friday 16:00"]
+)
+async def test_a_schedule_needs_no_every(office, typed):
+    assert "I will post a recap here" in await office.command(f"/moot recap {typed}")
+
+
+@pytest.mark.parametrize(
+    ("typed", "hours"),
+    {
+        "": 7 * 24,
+        "3d": 72,
+        "for the last 3 days": 72,
+        "week": 7 * 24,
+        "Last week.": 7 * 24,
+        "1 month": 30 * 24,
+        "today": 16,
+        "since yesterday": 24 + 16,
+        "since Monday": 4 * 24 + 16,
+        "this week": 4 * 24 + 16,
+        "since last Friday": 7 * 24 + 16,
+    }.items(),
+)
+def test_a_period_is_read_as_people_type_it(typed, hours):
+    assert recap.parse_start(typed, FRIDAY, ZoneInfo("Europe/Berlin")) == FRIDAY - hours * HOUR

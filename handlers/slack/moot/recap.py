@@ -1,6 +1,7 @@
 """`/moot recap`: what someone has missed, now or on a schedule."""
 
-from bot.decisions.recap import parse_period
+from bot.calendar.days import DAY_NAMES
+from bot.decisions.recap import parse_start
 from bot.errors import Refusal
 from bot.eventlog.inbox import InboxItem, Where
 from bot.server import recaps
@@ -15,6 +16,8 @@ _HELP = """`/moot recap` tells you what you missed here in the last week, and `/
 In a direct message, it covers every channel that you can read.
 `/moot recap every friday 16:00` posts one to the channel, in your time zone or that of `--tz`.
 `/moot recap off` ends that."""
+_OFF = ("off", "stop")
+_REPEATING = ("every", "daily", "weekly", "weekdays", *(f"{day.lower()}s" for day in DAY_NAMES))
 
 
 async def recap(server: Server, command: Command, rest: str) -> Answer:
@@ -22,9 +25,9 @@ async def recap(server: Server, command: Command, rest: str) -> Answer:
     word, log, channel = first_word(rest)[0], server.runtime.log, command.channel
     if word in HELP:
         return _HELP
-    if word not in ("every", "off"):
+    if word not in (*_REPEATING, *_OFF):
         try:
-            parse_period(rest)
+            parse_start(rest, server.runtime.clock.now())
         except Refusal as refusal:
             raise Refusal(f"{refusal}\n{_HELP}") from None
         where = Where(user=command.user, channel=channel, url=command.reply_url)
@@ -33,7 +36,7 @@ async def recap(server: Server, command: Command, rest: str) -> Answer:
     by = await server.workspace.people.checked(command.user)
     if by.outsider:
         raise Refusal("Only members of this workspace can do that.")
-    if word == "off":
+    if word in _OFF:
         return await log.write(lambda tx: recaps.turn_off(tx, channel, by))
     if channel.startswith("D"):
         raise Refusal("A scheduled recap is a channel's. Type that in the channel.")
