@@ -127,3 +127,13 @@ async def test_a_check_ends_unheard_when_a_person_decides_otherwise(office):
 async def test_there_is_nothing_to_check_where_all_chose_the_verdict(office):
     thread = await proposed(office, answers={SAM: {"option": "ship"}, KIM: {"option": "ship"}})
     assert not thread.having(CHECK)
+
+
+async def test_the_words_of_the_button_and_a_bare_yes_or_no_need_no_model(office):
+    thread = await checking(office)
+    before = len(office.prompts("stance"))
+    for user, typed in {SAM: "I can live with it.", KIM: "No, I object", ALEX: "yes"}.items():
+        await office.write(user, typed, (await office.dm(user, LIVE_WITH))["ts"])
+    await after(office, MINUTE)
+    await thread.shows("*Can live with it:* Alex and Sam\n*Object:* Kim")
+    assert len(office.prompts("stance")) == before

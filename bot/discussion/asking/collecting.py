@@ -8,6 +8,7 @@ from hashlib import sha256
 from bot.discussion import events as e
 from bot.discussion.asking import consent
 from bot.discussion.asking.collection import (
+    FORM_WORDS,
     Answer,
     AnswerWritten,
     Collection,
@@ -109,7 +110,10 @@ def invite(
 def plain_choice(state: State, collection: Collection, text: str, before: Answer) -> tuple[str, ...]:
     """Return the options of a message that needs no model: a bare option, a list of them, or a result."""
     if own := collection.traits.options:
-        return tuple(option for option in own if option == text.strip(" .!").casefold())
+        typed = " ".join(text.casefold().replace(",", " ").strip(" .!").split())
+        # After an earlier answer, a yes or no may be about that one.
+        is_first = not (before.parts or before.choices)
+        return tuple(one for one in own if typed == one or (is_first and typed in FORM_WORDS[one]))
     if isinstance(result := read_result(text, state.options), dict):
         text = result["decision"]
     option = match_option(text, state.options)

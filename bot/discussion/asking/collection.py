@@ -15,6 +15,11 @@ from bot.discussion.stored import Kept, Original, Prose, Stored
 Purpose = Literal["opinion", "update", "question", "consent", "decision", "approval"]
 """For `--ask`, a standup, the judge's question, a check with people, a decider, and a loop's approval."""
 CONSENT, OBJECTION = "consent", "objection"
+FORM_WORDS = {
+    CONSENT: ("yes", "i can live with it", "yes i can live with it"),
+    OBJECTION: ("no", "i object", "no i object"),
+}
+"""What a check's button and form call each. People also type that."""
 Excuse = Literal["pass", "away"]
 Sent = Literal["loose", "under", "meant"]
 """A direct message on its own; one under its request; or one that its writer said is for the request."""
