@@ -120,6 +120,12 @@ def requests_to(db: Connection, user: str, limit: int) -> Sequence[PostRow]:
     return db.execute(query.order_by(_c.number.desc()).limit(limit)).all()
 
 
+def is_sent_to(db: Connection, user: str, what: str, ts: str) -> bool:
+    """Tell whether a message in a person's conversation is a post of this kind."""
+    query = select(_c.id).where(_c.recipient == user, _c.what == what, _c.ts == ts)
+    return db.execute(query).first() is not None
+
+
 def last_to(db: Connection, user: str, what: str) -> PostRow | None:
     """Return the newest post of a kind that a person has been sent, or is about to be."""
     query = select(posts).where(

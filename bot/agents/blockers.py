@@ -68,7 +68,7 @@ async def read_update(models: Models, state: State, call: Call, meter: Meter) ->
     blocked = [name for name in said if kinds[name] == "blocked"]
     settled: list[str] = []
     repeated: dict[str, Blocker] = {}
-    for old in updates.carried(state, call.user)[:MAX_EARLIER]:
+    for old in [*updates.carried(state, call.user), *updates.cleared_since(state, replies[0])][:MAX_EARLIER]:
         offers = {
             "state": _STATES,
             "sentence": (*said, "none"),

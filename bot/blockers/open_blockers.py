@@ -25,7 +25,7 @@ def pass_on(tx: Transaction, state: State) -> None:
         texts = {one.key: one.text for one in state.carried.values()}
         texts |= {key: reply.message.text for key, reply in state.replies.items()}
         new = [one.blocker for one in still if one.blocker.id not in later.carried]
-        gone = later.carried.keys() - {one.blocker.id for one in still} - later.cleared
+        gone = later.carried.keys() - {one.blocker.id for one in still} - later.cleared.keys()
         if not (new or gone):
             return
         tx.append(later, *(BlockerCarried(blocker=one, key=one.key, text=texts[one.key]) for one in new))
@@ -64,10 +64,15 @@ def clear(tx: Transaction, run_id: str, by: Person, ids: Collection[str]) -> Non
 def strike_out(tx: Transaction, state: State, cleared: Collection[OpenBlocker]) -> None:
     """Clear blockers from this standup on, along with the sentences that say them again."""
     chosen = {one.blocker.id: one.wording for one in cleared}
-    for one in updates.mentions(state):
-        if one.wording in chosen.values() or one.blocker.repeats in chosen:
-            tx.append(state, BlockerCleared(blocker=one.mark))
-    pass_on(tx, state)
+    runs = [state]
+    while (later_id := schedules.run_after(tx.db, runs[-1].id)) and tx.load(later_id).carried.keys() & chosen:
+        runs.append(tx.load(later_id))
+    for run in runs:
+        for one in updates.mentions(run):
+            if one.wording in chosen.values() or one.blocker.repeats in chosen:
+                tx.append(run, BlockerCleared(blocker=one.mark))
+    for run in runs:
+        pass_on(tx, run)
     redraw_nudges(tx, [one.blocker.key for one in cleared])
 
 

@@ -149,6 +149,8 @@ class DirectMessages:
                 tx.notify_user(user, None, which_request(_pairs(undecided), said.ts))
             elif offers.remove(tx, key):
                 _pass_on(tx, said)
+        elif is_under and posts.is_sent_to(tx.db, user, "nudge", said.thread_ts):
+            _tell(tx, said, "I pass on no replies to a nudge. Press its button, or write to your teammate.")
         elif len(deciding) > 1:
             tx.notify_user(user, None, which_request(_pairs(deciding), said.ts))
         elif not (deciding or (len(requests) == 1 and (awaited or is_under))):

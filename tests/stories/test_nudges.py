@@ -1,7 +1,7 @@
 import pytest
 
 from handlers.playground.text import visible
-from tests.stories.test_private_standups import HOUR, MONDAY, add, day, written
+from tests.stories.test_private_standups import DAY, HOUR, MONDAY, add, day, go_to, written
 from tests.support.office import ALEX, GENERAL, KIM, SAM
 
 OFFER, NUDGE = "seems to wait on", "asks if you can help"
@@ -63,3 +63,39 @@ async def test_only_its_owner_nudges_and_only_someone_who_can_read_the_standup(o
     office.slack.remove_member(GENERAL, GUEST)
     await day(office, 1, {SAM: "The VPN is solved."})
     assert told(office, ALEX, "Cleared: I am stuck on the VPN.") and not office.slack.dms(GUEST)
+
+
+async def nudged_on_tuesday(office):
+    monday = await day(office, 0, {SAM: "I am blocked until Kim reviews it.", KIM: "Docs."})
+    await go_to(office, MONDAY + DAY + 9.5 * HOUR)
+    await office.press(SAM, OFFER, "Nudge")
+    return monday, await office.dm(KIM, NUDGE)
+
+
+async def digest_after_the_wait(office):
+    await go_to(office, MONDAY + DAY + 10.2 * HOUR)
+    await office.idle()
+    return visible(office.slack.messages(GENERAL)[-1])
+
+
+async def test_a_reply_under_a_nudge_is_no_update_and_its_writer_is_told_what_to_do(office):
+    _, nudge = await nudged_on_tuesday(office)
+    await office.write(KIM, "done, reviewed it", nudge["ts"])
+    await office.told(KIM, "I pass on no replies to a nudge. Press its button")
+    assert "reviewed it" not in await digest_after_the_wait(office)
+
+
+@pytest.mark.parametrize("is_written_first", [True, False])
+async def test_done_holds_against_an_update_that_came_before_it_and_not_one_after(office, is_written_first):
+    await nudged_on_tuesday(office)
+    steps = [
+        lambda: office.write(SAM, "Still blocked until Kim looks."),
+        lambda: office.press(KIM, NUDGE, "Done"),
+    ]
+    for step in steps if is_written_first else reversed(steps):
+        await step()
+        await office.idle()
+        office.clock.advance(10)
+    digest = await digest_after_the_wait(office)
+    assert "Still blocked" in digest and ("*Blockers*" in digest) != is_written_first
+    assert len(told(office, SAM, OFFER)) == (0 if is_written_first else 1)

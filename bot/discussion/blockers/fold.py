@@ -16,7 +16,7 @@ def apply(state: State, event: e.BlockerEvent, at: float) -> None:
         case e.BlockerCarried():
             state.carried[event.blocker.id] = event
         case e.BlockerCleared():
-            state.cleared.add(event.blocker)
+            state.cleared[event.blocker] = at
         case e.BlockerReworded():
             state.first_marks[event.after] = state.first_marks.get(event.before, event.before)
         case e.Nudged():

@@ -13,7 +13,8 @@ class BlockerState(Run):
 
     update_readings: dict[str, UpdateRead] = field(default_factory=dict)
     carried: dict[str, BlockerCarried] = field(default_factory=dict)
-    cleared: set[str] = field(default_factory=set)
+    cleared: dict[str, float] = field(default_factory=dict)
+    """By a blocker's id or mark, when it was cleared."""
     first_marks: dict[str, str] = field(default_factory=dict)
     """By the mark of a sentence that was reworded, the one that it had at first."""
     nudges: dict[tuple[str, str], Nudged] = field(default_factory=dict)

@@ -65,7 +65,7 @@ class OpenBlocker:
         return mark_of(self.blocker.key, self.blocker.owner.id, self.text)
 
     def is_open_in(self, standup: State) -> bool:
-        return bool(self.text) and standup.cleared.isdisjoint((self.blocker.id, self.mark))
+        return bool(self.text) and standup.cleared.keys().isdisjoint((self.blocker.id, self.mark))
 
 
 def mark_of(key: str, owner: str, sentence: str) -> str:
@@ -126,6 +126,13 @@ def carried(standup: State, user: str | None = None) -> list[OpenBlocker]:
     return [one for one in found if one.is_open_in(standup) and user in (None, one.blocker.owner.id)]
 
 
+def cleared_since(standup: State, reply: Reply) -> list[OpenBlocker]:
+    """Return the carried blockers that a message's writer still had then, and that someone has cleared."""
+    own = (one for one in standup.carried.values() if one.blocker.owner.id == reply.message.author.id)
+    found = (OpenBlocker.of(one.blocker, one.text) for one in own)
+    return [one for one in found if one.text and standup.cleared.get(one.mark, 0) >= reply.sent]
+
+
 def blockers(standup: State) -> list[OpenBlocker]:
     """Return the blockers that are open after this standup's updates, the oldest first, each once."""
     found = mentions(standup)
@@ -142,8 +149,17 @@ def mentions(standup: State) -> list[OpenBlocker]:
     readings = [reading for user, reading in standup.update_readings.items() if user in authors]
     settled = {blocker for reading in readings for blocker in reading.settled}
     found = [one for one in carried(standup) if one.blocker.id not in settled]
-    found += [one for one in written(standup) if one.is_open_in(standup)]
+    found += [
+        one for one in written(standup) if one.is_open_in(standup) and not _is_outdated(standup, one.blocker)
+    ]
     return sorted(found, key=lambda one: one.blocker.since)
+
+
+def _is_outdated(standup: State, said: Blocker) -> bool:
+    """It says again what was cleared before the update had been read."""
+    if not said.repeats:
+        return False
+    return any(one.blocker.id == said.repeats for one in cleared_since(standup, standup.replies[said.key]))
 
 
 def written(standup: State) -> list[OpenBlocker]:
