@@ -20,7 +20,7 @@ _ACTS = {
     "reaffirmed": "confirmed that it still holds",
     "did_not_hold": "said that it did not hold",
     "premises_set": "changed its premises",
-    "premise_held": "answered a doubt: it still holds",
+    "premise_held": "said that it still holds",
     "unwatched": "stopped the watch on it",
     "step_done": "marked a next step done: {detail}",
     "supersedes": "had it replace decision {detail}",

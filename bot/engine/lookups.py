@@ -104,7 +104,11 @@ async def doubts_for(
         return news.channel in own or (is_public(news) and (place is None or news.channel in others))
 
     found = await host.log.read(lambda snapshot: doubts_on(snapshot, ids, may_read))
-    return {run_id: in_words(doubts) for run_id, doubts in found.items()}
+    # The words are stored, and outlast an answer to the doubt.
+    return {
+        run_id: in_words(doubts, "It was in doubt when this debate began.")
+        for run_id, doubts in found.items()
+    }
 
 
 async def _channels_to_tell_of(

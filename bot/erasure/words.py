@@ -155,11 +155,27 @@ def follow_news(tx: Transaction, thread: str) -> None:
     # The transaction's own states may have been loaded before the words changed.
     fresh = Snapshot(tx.db, tx.now, {})
     news = cache(lambda run_id: news_in(fresh.load(run_id)))
-    withdraw_doubts(
-        tx,
-        citations.runs_citing(tx.db, ["news"], [thread]),
-        lambda doubt: not any(doubt.text in one.text for one in news(doubt.run)),
-    )
+
+    def is_gone(doubt: e.Doubted) -> bool:
+        return not any(doubt.text in one.text for one in news(doubt.run))
+
+    doubted = citations.runs_citing(tx.db, ["news"], [thread])
+    doubts = (doubt for run_id in doubted for doubt, _ in tx.load(run_id).doubts.values())
+    for run_id in {doubt.run for doubt in doubts if doubt.text and is_gone(doubt)}:
+        _keep_checked(tx, run_id, {one.checksum for one in news(run_id)})
+    withdraw_doubts(tx, doubted, is_gone)
+
+
+def _keep_checked(tx: Transaction, run_id: str, checksums: set[int]) -> None:
+    """Forget that any other words were checked, so that they are news again if they come back."""
+
+    def kept(row: EventRow, data: Json) -> Json:
+        if row.name != f"{KIND}.news_checked":
+            return data
+        return data | {"checksums": [one for one in data["checksums"] if one in checksums]}
+
+    if rewrite_events(tx, run_id, kept):
+        reload(tx, run_id)
 
 
 def withdraw_doubts(tx: Transaction, run_ids: Iterable[str], is_gone: Callable[[e.Doubted], bool]) -> None:

@@ -116,8 +116,8 @@ class Transaction(Snapshot):
         self._rows.pop(run_id, None)
         state = self.states[run_id] = self._fold(self.row(run_id), None)
         self.touch(state)
-        # A brief may quote anything in its thread.
-        self.redraw(state, BRIEFS)
+        # These may quote anything in their thread.
+        self.redraw(state, (*BRIEFS, "upheld"))
         return state
 
     def mark_unread(self, run_id: str, *, awaited: bool = False) -> None:
@@ -288,4 +288,5 @@ def _may_have_news(state: State) -> bool:
     """A debate outside Slack is only the operator's to read, and an imported record is not new."""
     if state.spec.is_record:
         return not state.is_imported
-    return bool(state.place and not state.spec.task and (state.replies or state.fact_numbers or state.quotes))
+    is_told = state.replies or state.fact_numbers or state.quotes or state.has_own_question
+    return bool(state.place and not state.spec.task and is_told)

@@ -1,4 +1,4 @@
-"""What a run has been told that could go against a decision: updates, replies, facts, and a record itself."""
+"""What a run has been told that could go against a decision: its question, replies, facts, and a record."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -38,13 +38,20 @@ def channel_of(state: State) -> str | None:
 
 def news_in(state: State) -> list[News]:
     """Return the run's own news as it now reads. What Moot told it, such as a briefing, is none."""
-    whole = (*_replies(state), *_facts(state), *_record(state))
+    whole = (*_question(state), *_replies(state), *_facts(state), *_record(state))
     return [replace(one, text=piece) for one in whole for piece in pack(one.text, WIDTH)]
 
 
 def unchecked_news(state: State) -> list[News]:
     found = {one.checksum: one for one in news_in(state)}
     return [one for key, one in found.items() if key not in state.checked_news]
+
+
+def _question(state: State) -> Iterator[News]:
+    is_there = bool(state.verdicts and not state.is_imported) if state.spec.is_record else True
+    if is_there and state.has_own_question:
+        name = f"the question of a {'record' if state.spec.is_record else 'debate'}"
+        yield News(state.spec.topic, name, state.link, state.created_at)
 
 
 def _replies(state: State) -> Iterator[News]:

@@ -1,5 +1,7 @@
 """Takes people's answers to a doubt, and their changes to a decision's premises."""
 
+import re
+
 from bot.config.config import Limits
 from bot.debates import followups
 from bot.debates.actions import check_decider, current_ruling
@@ -14,6 +16,9 @@ from bot.eventlog.transaction import Transaction
 from bot.text.masking import mask
 from bot.text.sentences import one_line
 
+_SETTLED = "That is no longer in doubt, so nothing was changed."
+_BULLET = re.compile(r"^(?:• ?|[-*] |\d[.)] )")
+
 
 def say_it_holds(tx: Transaction, run_id: str, premise: int, by: Person) -> None:
     """End the doubt on a premise. It is not raised again, unless someone rewords it."""
@@ -22,23 +27,34 @@ def say_it_holds(tx: Transaction, run_id: str, premise: int, by: Person) -> None
     if any(doubt.news.premise == premise for doubt in every_doubt(state)):
         tx.append(state, e.PremiseHeld(by=by, premise=premise))
     elif premise not in state.held_premises:
-        raise Refusal("That is no longer in doubt, so nothing was changed.")
+        raise Refusal(_SETTLED)
 
 
-def stop_watching(tx: Transaction, run_id: str, by: Person) -> None:
-    """End all of a decision's doubts, and raise no more."""
+def stop_watching(tx: Transaction, run_id: str, premise: int, by: Person) -> None:
+    """End all of a decision's doubts, and raise no more. The button was under the doubt on `premise`."""
     state = tx.load(run_id)
     check_decider(state, by)
-    if is_watched(state):
-        tx.append(state, e.Unwatched(by=by))
+    if not is_watched(state):
+        return
+    if premise not in {*state.held_premises, *(doubt.news.premise for doubt in every_doubt(state))}:
+        raise Refusal(_SETTLED)
+    tx.append(state, e.Unwatched(by=by))
+
+
+def reopen_doubted(tx: Transaction, run_id: str, by: Person, limits: Limits) -> None:
+    """Reopen a decision from the message about its doubt, which may be out of date."""
+    if not every_doubt(tx.load(run_id)):
+        raise Refusal("That is no longer in doubt. To debate it anyway, press Reopen under the decision.")
+    reopen(tx, run_id, by, limits)
 
 
 def reopen(tx: Transaction, run_id: str, by: Person, limits: Limits) -> None:
-    """Have the decision debated again, with the news as a source. Reading that checks who may see it."""
-    state = tx.load(run_id)
-    if not every_doubt(state):
-        raise Refusal("That is no longer in doubt. To debate it anyway, press Reopen under the decision.")
+    """Have a question debated again, with any news as a source. Reading that checks who may see it."""
+    given = tx.load(run_id)
+    state = tx.thread(given.thread).about(given).decided
     followups.reopen(tx, run_id, by, limits)
+    if not (state and every_doubt(state)):
+        return
     if live := tx.thread(state.thread).live:
         news = (doubt.news for doubt in every_doubt(state) if doubt.news.origin != "private")
         links = [one.link for one in news if one.link and tx.row(one.run).thread != state.thread]
@@ -58,7 +74,9 @@ def set_premises(tx: Transaction, run_id: str, ref: str, by: Person, text: str, 
                 "Copy yours, close it and press Premises again."
             )
     typed = (one_line(row) for row in text.splitlines())
-    rows = [*filter(None, dict.fromkeys(row if row in known else mask(row.lstrip("• ")) for row in typed))]
+    rows = [
+        *filter(None, dict.fromkeys(row if row in known else mask(_BULLET.sub("", row)) for row in typed))
+    ]
     is_long = any(len(row) > PREMISE_WIDTH for row in rows if row not in known)
     if is_long or len(rows) > max(MOST_PREMISES, len(known)):
         raise BadField(

@@ -18,6 +18,7 @@ from bot.slack.render.blocks import Block
 from bot.slack.render.details import details, hidden_debate
 from bot.slack.render.forms import override_form, review_form, steps_form, vote_form
 from bot.text.durations import DAY
+from bot.watch import answers
 from handlers.slack.answers import on_click, on_submit, open_form
 from handlers.slack.payloads import Click, Submission
 
@@ -55,7 +56,7 @@ async def _pressed(server: Server, click: Click) -> None:
             case ["accept"]:
                 actions.accept(tx, click.run, click.ref, by, limits)
             case ["reopen"]:
-                followups.reopen(tx, click.run, by, limits)
+                answers.reopen(tx, click.run, by, limits)
             case ["extend"]:
                 actions.extend(tx, click.run, by)
             case ["confirm"]:

@@ -32,11 +32,11 @@ async def _answer(server: Server, click: Click) -> None:
     def act(tx: Transaction) -> None:
         match click.action:
             case "reopen_doubted":
-                answers.reopen(tx, click.run, by, server.runtime.config.limits)
+                answers.reopen_doubted(tx, click.run, by, server.runtime.config.limits)
             case "premise_held":
                 answers.say_it_holds(tx, click.run, int(click.ref), by)
             case "unwatch":
-                answers.stop_watching(tx, click.run, by)
+                answers.stop_watching(tx, click.run, int(click.ref), by)
 
     await log.write(act)
 

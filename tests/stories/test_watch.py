@@ -8,11 +8,15 @@ from bot.config.config import Limits
 from bot.debates.starts import Request
 from bot.decisions import export
 from bot.discussion.builtin_personas import BUILT_IN
+from bot.discussion.premises.doubts import every_doubt
+from bot.discussion.spec import Person
+from bot.errors import Refusal
 from bot.models.provider import Provider
+from bot.watch.answers import stop_watching
 from bot.watch.checks import Checks
 from handlers.playground.text import visible
 from storage import preferences, tables
-from tests.support.log import decided, home, told_to_the_panel, whole_log
+from tests.support.log import decide_in_own_words, decided, home, told_to_the_panel, whole_log
 from tests.support.model_server import ModelServer, error
 from tests.support.office import ALEX, GENERAL, KIM, LAUNCH, LEADS, SAM, Office
 from tests.support.panel import amended
@@ -156,7 +160,11 @@ async def test_a_digest_puts_two_decisions_in_doubt_until_they_are_answered_or_d
         export.markdown((await whole_log(office))[0]),
         await told_to_the_panel(office, "Which queue for events?"),
     ):
-        assert re.search("In doubt|is in doubt", shown) and TRAFFIC in shown and "still stands" not in shown
+        assert (
+            re.search("In doubt|(is|was) in doubt", shown)
+            and TRAFFIC in shown
+            and "still stands" not in shown
+        )
     (premise,) = (await whole_log(office))[0]["premises"]
     assert premise["text"] == UNDOES["hit 9"] and premise["doubted_by"]
 
@@ -242,7 +250,7 @@ async def test_premises_are_changed_by_whoever_may_decide_and_reopen_takes_the_n
         "up to 5"
         in (await office.slack.submit(ALEX, {"premises": "\n".join("abcdef")})).body["errors"]["premises"]
     )
-    await office.slack.submit(ALEX, {"premises": "We have a DBA.\n\n<!channel> is calm"})
+    await office.slack.submit(ALEX, {"premises": "- We have a DBA.\n\n<!channel> is calm"})
     await thread.shows("*Holds as long as*\n• We have a DBA.")
     office.clock.advance(1)
     await recorded(office, "Hire? Yes because our DBA has left", SAM)
@@ -371,3 +379,52 @@ async def test_a_debates_own_judge_is_not_sent_a_private_channels_decision(offic
         await other.stop()
     assert other.requests and not any("Kafka" in request.user for request in other.requests)
     assert "Kafka" in office.prompts("watch")[-1] and TRAFFIC in notices(office)[0]
+
+
+@pytest.mark.parametrize("how", ["deleted", "made private"])
+async def test_reopen_under_the_decision_brings_the_news_and_the_answer_loses_it_again(office, how):
+    thread = await decided(office, "Should we move to Postgres?")
+    await thread.click(ALEX, "Premises")
+    await office.slack.submit(ALEX, {"premises": "We have a DBA."})
+    await settle(office)
+    ts = await reply(await recorded(office, "Lunch? Soup", channel=LAUNCH), "Our DBA resigned.")
+    await thread.click(ALEX, "Reopen")
+    assert "Our DBA resigned." in await thread.shows("Weighed again")
+    await settle(office)
+    assert "Reopened" in notices(office)[0]
+    if how == "deleted":
+        await office.slack.delete(LAUNCH, ts)
+    else:
+        office.slack.make_private(LAUNCH)
+    for seconds in (MINUTE, 2 * HOUR, DAY):
+        await settle(office, seconds)
+    assert not thread.having("resigned")
+
+
+async def test_words_that_were_withdrawn_are_news_again_when_they_come_back(office):
+    queue = await recorded(office)
+    ts = await reply(queue, TRAFFIC)
+    for text, is_doubted in {"Webhook traffic is calm.": False, TRAFFIC: True}.items():
+        await office.slack.edit(GENERAL, ts, text)
+        await settle(office)
+        assert ("In doubt" in queue.root) == is_doubted
+
+
+async def test_a_debates_question_is_news_and_a_recalled_doubt_is_dated(office):
+    queue = await recorded(office)
+    await (await office.debate(f"Should we add workers? {TRAFFIC}", SAM)).verdict()
+    await settle(office)
+    assert f"“{TRAFFIC}”" in queue.root and "the question of a debate" in notices(office)[0]
+    later = await decided(office, "Which queue for events?")
+    assert "It was in doubt when this debate began." in await later.shows("Relies on")
+
+
+async def test_an_old_button_does_not_stop_the_watch_on_the_next_decision(office):
+    queue = await recorded(office)
+    await reply(queue, TRAFFIC)
+    [run] = await office.runs()
+    [doubt] = every_doubt(await office.runtime.log.state(run["id"]))
+    await decide_in_own_words(queue, ALEX, "Kafka — the bill is under $300")
+    alex = Person(id=ALEX, name="Alex")
+    with pytest.raises(Refusal, match="no longer in doubt"):
+        await office.runtime.log.write(lambda tx: stop_watching(tx, run["id"], doubt.news.premise, alex))

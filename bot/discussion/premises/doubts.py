@@ -72,10 +72,10 @@ def open_doubts(state: State, may_read: MayRead | None = None) -> list[Doubt]:
     return [*first.values()]
 
 
-def in_words(doubts: Sequence[Doubt]) -> str:
+def in_words(doubts: Sequence[Doubt], opening: str = standing.IN_DOUBT) -> str:
     """Say in plain text that a decision is in doubt, and why, if it is."""
     return standing.in_doubt(
-        [standing.why_in_doubt(d.premise.text, d.news.text, d.news.name) for d in doubts]
+        [standing.why_in_doubt(d.premise.text, d.news.text, d.news.name) for d in doubts], opening
     )
 
 

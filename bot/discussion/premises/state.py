@@ -24,3 +24,8 @@ class PremiseState(Run):
     checked_news: set[int] = field(default_factory=set)
     readable: set[str] = field(default_factory=set)
     """No event sets this. Whoever shows the run adds the other channels whose news its readers may see."""
+
+    @property
+    def has_own_question(self) -> bool:
+        """Someone has just written its topic, which may bring news: “Traffic doubled. More workers?”"""
+        return not (self.origin.card or self.spec.standup or self.spec.loop)

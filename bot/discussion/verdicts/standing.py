@@ -10,6 +10,7 @@ from bot.text.sentences import one_line
 
 Writer = Callable[[str], str]
 
+IN_DOUBT = "It is in doubt."
 _SENTENCES = {
     "decided": "Nothing has replaced it.",
     "recommended": "Nobody has accepted it yet.",
@@ -39,8 +40,8 @@ def doubts(record: Mapping[str, Any], shown: Writer = str) -> str:
     return in_doubt([why_in_doubt(one["premise"], one["text"], one["name"], shown) for one in found])
 
 
-def in_doubt(reasons: Sequence[str]) -> str:
-    return " ".join(["It is in doubt.", *reasons]) if reasons else ""
+def in_doubt(reasons: Sequence[str], opening: str = IN_DOUBT) -> str:
+    return " ".join([opening, *reasons]) if reasons else ""
 
 
 def why_in_doubt(premise: str, news: str, name: str, shown: Writer = str) -> str:

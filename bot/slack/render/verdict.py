@@ -241,7 +241,7 @@ def _changes(state: State, ruling: Ruling) -> list[Block]:
     if state.review:
         answer = state.review[0]
         held, reason = "held" if answer.held else "did not hold", words.inline(answer.reason, 300)
-        rows.append(f"At its review, {words.name(answer.by.name)} said that it {held}. {reason}".strip())
+        rows.append(f"{words.name(answer.by.name)} looked again, and said that it {held}. {reason}".strip())
     given = ruling.verdict
     # Without a judge to say so, another answer to a like question is taken for a conflict.
     others = (

@@ -85,7 +85,8 @@ async def test_news_that_does_not_fit_one_call_is_in_the_next_and_none_is_cut(tm
 
 async def test_it_is_off_on_the_built_in_model(tmp_path, model):
     async with watching(tmp_path, model, model="local") as (log, checks):
-        _, digest = await log.write(decided_then_told({"Sam": "It hit 900."}))
+        debate, digest = await log.write(decided_then_told({"Sam": "It hit 900."}))
+        await checks.check(debate)
         await checks.check(digest)
         assert await checks.work() is None and unchecked_news(await log.state(digest))
 
