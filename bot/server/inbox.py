@@ -13,8 +13,8 @@ from bot.eventlog import offers
 from bot.eventlog.inbox import InboxItem, InboxKind
 from bot.eventlog.offers import Offer
 from bot.eventlog.transaction import Transaction
-from bot.retry import retry_unavailable
-from bot.slack.errors import SlackError
+from bot.retry import backoff, retry_unavailable
+from bot.slack.errors import SlackError, Unclear
 from bot.slack.pacing import Priority, priority
 from bot.slack.render.blocks import Draft
 from storage import inbox
@@ -23,6 +23,8 @@ from storage.errors import StorageError
 logger = logging.getLogger(__name__)
 
 LONGEST_PAUSE = 300
+SLACK_TRIES = 8
+"""With their pauses, these outlast about two minutes in which Slack fails."""
 SLOW_SECONDS = 20
 SLOW = "I am still working on that, and will answer here."
 
@@ -66,9 +68,7 @@ class Inbox:
     async def _answer(self, item_id: str, item: InboxItem) -> None:
         slow = asyncio.create_task(self._say_if_slow(item_id, item))
         try:
-            # The pauses grow, since each try may call a model.
-            handle = partial(self.handlers[item.kind], item)
-            reply = await retry_unavailable(self._clock, handle, LONGEST_PAUSE)
+            reply = await self._handle(item)
         except Refusal as refusal:
             reply = str(refusal)
         except Exception as error:
@@ -77,6 +77,19 @@ class Inbox:
         finally:
             slow.cancel()
         await retry_unavailable(self._clock, partial(self._log.write, partial(_finish, item_id, item, reply)))
+
+    async def _handle(self, item: InboxItem) -> Reply:
+        """Wait out the database, and Slack for a while. The pauses grow, since each try may call a model."""
+        attempt = partial(
+            retry_unavailable, self._clock, partial(self.handlers[item.kind], item), LONGEST_PAUSE
+        )
+        for failures in range(SLACK_TRIES - 1):
+            try:
+                return await attempt()
+            except Unclear as error:
+                logger.warning("A request waits for Slack. %s", error)
+                await self._clock.sleep(backoff(failures, longest=LONGEST_PAUSE))
+        return await attempt()
 
     async def _say_if_slow(self, item_id: str, item: InboxItem) -> None:
         def tell(tx: Transaction) -> None:

@@ -297,3 +297,13 @@ async def test_every_kind_of_request_is_described_to_the_model(office):
         "answer",
         "unread",
     }
+
+
+@pytest.mark.parametrize("how", ["500", "drop_before"])
+async def test_a_question_waits_for_slack_to_give_its_words(office, how):
+    await recorded(office)
+    await office.idle()
+    office.slack.fail("conversations.replies", how)
+    await office.write(SAM, "why SQS?")
+    await office.dm(SAM, "run Kafka")
+    assert not any(office.slack.gateway.failures.values())
