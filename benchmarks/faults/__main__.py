@@ -23,10 +23,14 @@ def main() -> int:
     folder = Path(mkdtemp(prefix="moot-faults-"))
     print(f"The database and the servers' log are in {folder}, and stay after a violation.", file=sys.stderr)
     size = Size(given.runs, given.kills, given.servers, given.http)
-    database = Postgres(Cluster(durable=True)) if given.postgres else Sqlite(folder)
-    report = asyncio.run(campaign(folder, database, given.seed, size))
+    # Under root, PostgreSQL runs as another user.
+    folder.chmod(0o711)
+    cluster = Cluster(durable=True, keep=folder / "postgres") if given.postgres else None
+    report = asyncio.run(campaign(folder, Postgres(cluster) if cluster else Sqlite(folder), given.seed, size))
     print(report)
     if not report.violations:
+        if cluster:
+            cluster.crash()
         shutil.rmtree(folder)
     return bool(report.violations)
 

@@ -202,6 +202,9 @@ def _discussion(snapshot: Snapshot, state: State) -> Run:
     kind = "follow-up" if origin.overheard else "step" if origin.parent else "debate"
     passed_back = {key for key, reply in state.replies.items() if reply.message.update and state.origin.card}
     late = [state.replies[key] for key in state.unanswered if state.replies[key].seq > state.judge_began]
+    late += [
+        one for one in state.replies.values() if one.message.meaning == "unread" and one.message.wants_answer
+    ]
     tickets = {use.id: use.arguments.split('"')[-2] for use in state.tool_calls.values()}
     gathering, times = state.gathering, {row.seq: row.at for row in rows}
     was_released = state.is_released or state.is_taken_back

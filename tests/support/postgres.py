@@ -77,9 +77,10 @@ class Cluster:
         self._run("pg_ctl", "stop", "--wait", "--mode", "immediate")
 
     def close(self):
+        is_running = (self.folder / "data" / "postmaster.pid").exists()
         if self._is_kept:
-            return self._run("pg_ctl", "stop", "--wait")
-        if (self.folder / "data" / "postmaster.pid").exists():
+            return self._run("pg_ctl", "stop", "--wait") if is_running else None
+        if is_running:
             self.crash()
         shutil.rmtree(self.folder, ignore_errors=True)
 
