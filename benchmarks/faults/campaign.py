@@ -43,7 +43,7 @@ from storage.errors import StorageError
 REPLY, RETRACTION, QUESTION = "reply", "edit or deletion", "question to the log"
 STEP_SECONDS = 0.05
 """The mean pause between two steps of the plan."""
-MOST_IN_FLIGHT = 50
+MOST_IN_FLIGHT = 90
 """Beyond this the plan waits, so that on a slow machine the kills do not outrun the work."""
 STUCK_SECONDS = 90
 """After this long without progress, what is unfinished is a violation."""
