@@ -43,8 +43,6 @@ from storage.errors import StorageError
 REPLY, RETRACTION, QUESTION = "reply", "edit or deletion", "question to the log"
 STEP_SECONDS = 0.05
 """The mean pause between two steps of the plan."""
-MOST_IN_FLIGHT = 90
-"""Beyond this the plan waits, so that on a slow machine the kills do not outrun the work."""
 STUCK_SECONDS = 90
 """After this long without progress, what is unfinished is a violation."""
 RUNS_PER_CHANNEL = 25
@@ -56,6 +54,8 @@ class Size:
     kills: int
     servers: int = 1
     over_http: bool = False
+    in_flight: int = 50
+    """Beyond this the plan waits, so that on a slow machine no kill or deadline outruns the work."""
 
 
 def plan(size: Size, database: Database, chance: random.Random) -> list[str]:
@@ -74,12 +74,12 @@ async def campaign(folder: Path, database: Database, seed: int, size: Size) -> R
         folder, database, seed, channels=size.runs // RUNS_PER_CHANNEL + 2, over_http=size.over_http
     )
     async with stage.running(size.servers):
-        return await _Campaign(stage).run(plan(size, database, stage.chance("plan")))
+        return await _Campaign(stage, size.in_flight).run(plan(size, database, stage.chance("plan")))
 
 
 class _Campaign:
-    def __init__(self, stage: Stage) -> None:
-        self._stage, self._people = stage, People(stage)
+    def __init__(self, stage: Stage, most_in_flight: int) -> None:
+        self._stage, self._people, self._most_in_flight = stage, People(stage), most_in_flight
         self._workload, self._faults = Workload(stage, self._people), Faults(stage, self._people)
         self._tasks = asyncio.TaskGroup()
         self._under_way: set[asyncio.Task[None]] = set()
@@ -159,8 +159,8 @@ class _Campaign:
             try:
                 live = len(await self._stage.view(lambda snapshot: runs.live(snapshot.db)))
             except StorageError:
-                live = MOST_IN_FLIGHT + 1
-            if live + len(self._under_way) <= MOST_IN_FLIGHT:
+                live = self._most_in_flight + 1
+            if live + len(self._under_way) <= self._most_in_flight:
                 self._in_flight += [live] * note
                 return True
             await asyncio.sleep(1)
