@@ -90,7 +90,7 @@ class PostSender:
         """Deliver a post, or report to its source that it cannot be delivered."""
         try:
             if post.lane == NOTES:
-                await send_note(self._db, self._workspace, post, self._clock.now())
+                await send_note(self._db, self._workspace, post, self._clock.now(), self._check)
             else:
                 await self._send(post, await self._db.read(partial(Parts.of, post)))
         except Refused as refused:

@@ -25,6 +25,9 @@ LANDING_SECONDS = 6
 """A post that got no answer may still be on its way for so long, and so not be found."""
 NO_PREVIEWS: Json = {"unfurl_links": False, "unfurl_media": False}
 
+Check = Callable[[], None]
+"""Raises if another server may have taken over the sending."""
+
 
 @dataclass(frozen=True)
 class Address:
@@ -37,7 +40,7 @@ class Address:
     stays: bool = False
 
 
-async def send_note(db: Database, workspace: Workspace, post: PostRow, now: float) -> None:
+async def send_note(db: Database, workspace: Workspace, post: PostRow, now: float, check: Check) -> None:
     """Take a queued notice one step: split it, or show its next part.
 
     A message that stays is looked for after an unclear attempt. Slack keeps no trace of an ephemeral one, so
@@ -57,7 +60,7 @@ async def send_note(db: Database, workspace: Workspace, post: PostRow, now: floa
             return await db.write(partial(posts.change, post_id=post.id, not_before=landed))
         await db.write(partial(posts.change, post_id=post.id, attempted_at=now))
     try:
-        await show(workspace, to, draft)
+        await show(workspace, to, draft, check)
     except Refused as refused:
         if (fallback := next_form(form, refused.code)) is None:
             raise
@@ -67,27 +70,27 @@ async def send_note(db: Database, workspace: Workspace, post: PostRow, now: floa
         await db.write(partial(_advance, post, lambda fields: []))
 
 
-async def show(workspace: Workspace, to: Address, draft: Draft) -> None:
+async def show(workspace: Workspace, to: Address, draft: Draft, check: Check | None = None) -> None:
     """Show one message now, or raise `SlackError`."""
     try:
-        await _show(workspace, to, {"text": draft.text, "blocks": draft.blocks})
+        await _show(workspace, to, {"text": draft.text, "blocks": draft.blocks}, check)
     except Refused as refused:
         if (simpler := without_cause(draft, refused.code)) == draft:
             raise
-        await show(workspace, to, simpler)
+        await show(workspace, to, simpler, check)
 
 
-async def _show(workspace: Workspace, to: Address, message: Json) -> None:
+async def _show(workspace: Workspace, to: Address, message: Json, check: Check | None) -> None:
     # A response URL works where the bot is not a member, but it answers in the channel.
     in_thread = to.thread_ts and (to.stays or await _has_replies(workspace, to))
-    if in_thread and await _in_channel(workspace, to, to.thread_ts, message):
+    if in_thread and await _in_channel(workspace, to, to.thread_ts, message, check):
         return
     if to.url and await workspace.api.respond(to.url, message):
         return
-    if not (in_thread and to.stays) and await _in_channel(workspace, to, None, message):
+    if not (in_thread and to.stays) and await _in_channel(workspace, to, None, message, check):
         return
     direct = await workspace.channels.direct(to.user)
-    await workspace.api.call("chat.postMessage", channel=direct, **NO_PREVIEWS, **message)
+    await workspace.api.call("chat.postMessage", check=check, channel=direct, **NO_PREVIEWS, **message)
 
 
 async def _has_landed(workspace: Workspace, to: Address, mark: str, attempted_at: float) -> bool:
@@ -114,16 +117,18 @@ async def _has_replies(workspace: Workspace, to: Address) -> bool:
         return False
 
 
-async def _in_channel(workspace: Workspace, to: Address, thread_ts: str | None, message: Json) -> bool:
+async def _in_channel(
+    workspace: Workspace, to: Address, thread_ts: str | None, message: Json, check: Check | None
+) -> bool:
     """Return False if Slack refuses the place. A refusal of the content is raised."""
     if to.channel in (None, to.user):
         return False
     where: Json = {"channel": to.channel, "thread_ts": thread_ts}
     try:
         if to.stays:
-            await workspace.api.call("chat.postMessage", **NO_PREVIEWS, **where, **message)
+            await workspace.api.call("chat.postMessage", check=check, **NO_PREVIEWS, **where, **message)
         else:
-            await workspace.api.call("chat.postEphemeral", user=to.user, **where, **message)
+            await workspace.api.call("chat.postEphemeral", check=check, user=to.user, **where, **message)
     except Refused as refused:
         if refused.code in TOO_LONG | MALFORMED | LINKS_BLOCKED:
             raise

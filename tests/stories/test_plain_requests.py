@@ -9,6 +9,7 @@ from bot.intents.door import ACTIONS
 from bot.standups import registry
 from handlers.playground.text import visible
 from handlers.playground.workspace import UserGroup
+from storage.database import Database
 from storage.errors import Unavailable
 from tests.stories.test_recording import log, recorded, talk
 from tests.support.model_server import error
@@ -307,3 +308,16 @@ async def test_a_question_waits_for_slack_to_give_its_words(office, how):
     await office.write(SAM, "why SQS?")
     await office.dm(SAM, "run Kafka")
     assert not any(office.slack.gateway.failures.values())
+
+
+async def test_a_server_that_was_frozen_holds_its_notice_back(office, monkeypatch, caplog):
+    """Another may have taken the lead and sent it."""
+    with monkeypatch.context() as frozen:
+        frozen.setattr(Database, "has_beaten_lately", False)
+        await office.runtime.log.write(lambda tx: tx.notify_user(SAM, None, "Hello."))
+        await office.until(
+            lambda: "left for the server that posts next" in caplog.text or office.slack.dms(SAM)
+        )
+        assert not office.slack.dms(SAM)
+    office.clock.advance(60)
+    await office.dm(SAM, "Hello.")
