@@ -165,12 +165,15 @@ class Workload:
         written = await self.teams.nudge(team)
         await self._keep_trying(kind, lambda label: self._type(channel, f"/moot record {label}"))
         team.wants_recap = await self.teams.shows(team, "Decided by")
+        was_in_doubt = False
         while team.wants_recap:
             slot = (self._stage.clock.now() + 80) // 60 * 60
             line = f"/moot recap every {datetime.fromtimestamp(slot, UTC):%M %H %d %m *} --tz UTC"
-            if await self._type(channel, line) and self._stage.clock.now() < slot:
-                await self.teams.shows(team, "Recap since")
+            is_set = await self._type(channel, line) and self._stage.clock.now() < slot
+            # A command that was handed back may yet be carried out, and put its own time in this one's place.
+            if is_set and (await self.teams.shows(team, "Recap since") or not was_in_doubt):
                 break
+            was_in_doubt = not is_set
             await asyncio.sleep(RETRY_SECONDS)
         if written:
             await self.teams.withdraw(team, written)
