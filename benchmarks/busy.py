@@ -169,9 +169,8 @@ async def long_thread(moot: Served, mock: Mock) -> list[Result]:
     root = await slack.say(PEOPLE[0], "C0ALL", "Should we change storage?")
     for user in STAFF[:: len(STAFF) // REPLIES]:
         await slack.say(user, "C0ALL", f"We keep {user[1:]} files there.", root)
-    calls = mock.counts()["calls"]
     mention = slack.say(PEOPLE[0], "C0ALL", "@Moot debate", root)
-    seconds = await timed(mention, slack, lambda: mock.counts()["calls"] > calls)
+    seconds = await timed(mention, slack, lambda: mock.counts()["turn"])
     [run] = await moot.log.db.read(runs.live)
     assert len((await moot.log.state(run.id)).replies) > REPLIES
     return [(f"A debate on {REPLIES} replies, until the panel starts", seconds, 5)]

@@ -18,6 +18,8 @@ from pathlib import Path
 from sqlalchemy import Connection
 
 from benchmarks.search import fill
+from bot.clock import Clock
+from bot.eventlog.log import EventLog
 from storage import events, purge
 from storage.database import Database
 
@@ -61,7 +63,7 @@ async def purge_beside_a_writer(db: Database) -> list[float]:
 
 async def measure(path: Path, megabytes: int) -> bool:
     db = await Database.open(f"sqlite:///{path}")
-    await db.write(partial(fill, megabytes * DECISIONS_A_MEGABYTE))
+    await EventLog(db, Clock()).write(partial(fill, megabytes * DECISIONS_A_MEGABYTE))
     for batch in count():
         await db.write(partial(add_texts, batch))
         if (size := (await asyncio.to_thread(path.stat)).st_size) > megabytes * 1e6:

@@ -39,7 +39,7 @@ class Cost:
 def crowd(mock: Mock, debates: int) -> Cost:
     if (most := allow_open_files()) < (needed := debates * len(PANEL) + SPARE_FILES):
         raise SystemExit(f"{debates:,} at once need {needed:,} open files. Raise `ulimit -Hn` from {most:,}.")
-    found = in_own_process(sys.executable, "moot-panel", ["crowd"], Sizes(at_once=debates), mock)
+    found = in_own_process(sys.executable, "moot-panel", ["crowd"], Sizes(at_once=debates), mock, 600)
     cpu = found["crowd_cpu_ms"] * debates * (TURNS + 1) / 1000
     return Cost(debates, found["crowd_seconds"], cpu, found["warm_mb"], found["crowd_mb"])
 

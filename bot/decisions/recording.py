@@ -26,7 +26,8 @@ from bot.text.sentences import one_line
 from storage import messages, runs
 
 MAX_STEPS = 10
-_BECAUSE = re.compile(r"[\s,;:—–-]++(?:because|weil|porque|parce que)\b[\s:,]*+|\n", re.IGNORECASE)
+_GAP = r"[\s,;:—–-]"
+_BECAUSE = re.compile(rf"(?<!{_GAP}){_GAP}++(?:because|weil|porque|parce que)\b[\s:,]*+|\n", re.IGNORECASE)
 _DASH = re.compile(r"(?<!\d)\s(?:—|--)\s(?!\W?\d)")
 """A shorter dash, or one beside a figure, is as likely to be part of the decision."""
 _LAST_COMMA = re.compile(r",\s(?=\w++(?: \w++)?\Z)")
