@@ -75,12 +75,15 @@ def sharing_words(
         return []
     phrases = {word: _phrase(word) for word in words[:MOST_WORDS]}
     found = _INDEXES[db.dialect.name].holders(db, [*phrases.values()], ["text"], field, MOST_HOLDERS)
+    # PostgreSQL gives every holder of a word that the newest decisions lack, even a common one.
+    newest = {place: sorted(held.numbers)[-MOST_HOLDERS:] for place, held in found.items()}
     best: dict[int, float] = {}
     for one in wanted:
         scores: dict[int, float] = defaultdict(float)
-        for held in (found[phrases[word], "text"] for word in one if word in phrases):
-            rarity = math.log(1 + 1 / held.share) if held.share else 0
-            for number in held.numbers:
+        for word in (word for word in one if word in phrases):
+            share = found[phrases[word], "text"].share
+            rarity = math.log(1 + 1 / share) if share else 0
+            for number in newest[phrases[word], "text"]:
                 scores[number] += rarity
         best |= {number: score for number, score in scores.items() if score > best.get(number, 0)}
     return sorted(best, key=lambda n: (best[n] * (1 + (n in favoured)), n), reverse=True)[:limit]

@@ -15,6 +15,8 @@ from bot.models.provider import DEFAULT, Provider
 from bot.premises.news import unchecked_news
 from bot.watch import likely
 from bot.watch.checks import Checks
+from storage import decisions, search
+from storage.scope import Scope
 from tests.support.databases import create_if_missing, database_url
 
 WHY = "We're under 200 msgs/sec and nobody wants Kafka. It is cheap."
@@ -137,3 +139,17 @@ async def test_the_benchmark_counts_finds_and_false_alarms_and_resumes(tmp_path,
         assert not await premises.score(premises.Quarter(NEWS / "tune"), tmp_path / "moot.db", limit)
     assert "found: 1 of 5\nfalse alarms: 1, of which 1 on the 6" in capsys.readouterr().out
     assert len(model.requests) == 10
+
+
+@pytest.mark.databases
+async def test_a_word_that_only_old_decisions_hold_is_followed_into_a_few(tmp_path, model, monkeypatch):
+    monkeypatch.setattr(search, "MOST_HOLDERS", 2)
+
+    def found(tx):
+        for why in ["Kafka is hard."] * 5 + ["It is cheap."] * 3:
+            made_up.decision(tx, "eng", "Which queue?", "SQS", why, by="Kim")
+        return search.sharing_words(tx.db, ["Kafka"], Scope(), 10), decisions.newest(tx.db, Scope(), 10)
+
+    async with watching(tmp_path, model) as (log, _):
+        matches, newest = await log.write(found)
+    assert matches == newest[3:5]
