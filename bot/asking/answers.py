@@ -149,6 +149,7 @@ def submit(
     fields: Mapping[str, str],
     choices: Sequence[str],
     limits: Limits,
+    sent_at: float | None = None,
 ) -> None:
     """Replace a person's whole answer with their form. `fields` has each text by its prompt."""
     request.check_open(by.id)
@@ -164,17 +165,21 @@ def submit(
         if text
     ]
     request = _withdraw(tx, request, by.id)
-    tx.append(request.state, ChoiceMade(collection=number, author=by, choices=tuple(choices)))
+    tx.append(
+        request.state, ChoiceMade(collection=number, author=by, choices=tuple(choices), sent_at=sent_at)
+    )
     tx.append(request.state, *parts)
     hand_on(tx, request.state, number, parts, limits)
 
 
-def decline(tx: Transaction, request: Request, user: str, excuse: Excuse) -> None:
+def decline(tx: Transaction, request: Request, user: str, excuse: Excuse, sent_at: float) -> None:
     """Record that someone passes or is away, in place of any answer of theirs."""
     request.check_open(user)
     if request.collection.excused.get(user) != excuse:
         state = _withdraw(tx, request, user).state
-        tx.append(state, Declined(collection=request.collection.id, user=user, excuse=excuse))
+        tx.append(
+            state, Declined(collection=request.collection.id, user=user, excuse=excuse, sent_at=sent_at)
+        )
         redraw_digest(tx, state)
 
 

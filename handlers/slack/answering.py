@@ -56,6 +56,7 @@ async def _open(server: Server, click: Click) -> None:
 
 
 async def _submitted(server: Server, form: Submission) -> None:
+    sent_at, limits = server.runtime.clock.now(), server.runtime.config.limits
     by = await server.workspace.people.named(form.user)
 
     def act(tx: Transaction) -> None:
@@ -67,7 +68,7 @@ async def _submitted(server: Server, form: Submission) -> None:
             )
         prompts = prompts_of(request.state, request.collection)
         fields = {prompt: mask(form.text(f"text:{index}")) for index, prompt in enumerate(prompts)}
-        answers.submit(tx, request, by, fields, _choices(request.state, form), server.runtime.config.limits)
+        answers.submit(tx, request, by, fields, _choices(request.state, form), limits, sent_at)
 
     await server.runtime.log.write(act)
 
@@ -90,16 +91,19 @@ async def _check_consent(server: Server, click: Click) -> None:
 
 
 async def _consented(server: Server, click: Click) -> None:
-    by, limits = await server.workspace.people.named(click.user), server.runtime.config.limits
+    sent_at, limits = server.runtime.clock.now(), server.runtime.config.limits
+    by = await server.workspace.people.named(click.user)
     await server.runtime.log.write(
-        lambda tx: answers.submit(tx, Request.of(tx, click.run, int(click.ref)), by, {}, [CONSENT], limits)
+        lambda tx: answers.submit(
+            tx, Request.of(tx, click.run, int(click.ref)), by, {}, [CONSENT], limits, sent_at
+        )
     )
 
 
 async def _declined(server: Server, click: Click) -> None:
-    excuse = cast(Excuse, click.action.partition(":")[2])
+    excuse, sent_at = cast(Excuse, click.action.partition(":")[2]), server.runtime.clock.now()
     await server.runtime.log.write(
-        lambda tx: answers.decline(tx, Request.of(tx, click.run, int(click.ref)), click.user, excuse)
+        lambda tx: answers.decline(tx, Request.of(tx, click.run, int(click.ref)), click.user, excuse, sent_at)
     )
 
 

@@ -1,5 +1,7 @@
 """What people write is read once, shown to them as it was understood, and goes only where they meant it."""
 
+import asyncio
+
 import pytest
 
 from handlers.playground.text import visible
@@ -89,6 +91,37 @@ async def test_the_latest_of_a_form_and_a_message_counts(office, typed):
     await office.answer(KIM, ASKED, option="ship")
     await closed(office, thread)
     assert await votes(office) == {SAM: ["hold"], KIM: ["ship"]}
+
+
+async def test_a_form_that_is_slow_to_be_stored_does_not_beat_a_message_written_since(office):
+    thread, log = await asking(office), office.runtime.log
+    await office.idle()
+    write, direct = log.write, office.process.server.intake.direct
+    take, is_stored = direct.take, asyncio.Event()
+
+    async def held_up(work):
+        log.write = write
+        office.clock.advance(MINUTE)
+        writing.append(asyncio.create_task(office.write(SAM, "hold")))
+        await office.until(lambda: heard)
+        office.clock.advance(MINUTE)
+        await write(work)
+        is_stored.set()
+
+    async def behind_the_form(said):
+        heard.append(said)
+        await is_stored.wait()
+        await take(said)
+
+    heard, writing = [], []
+    await office.press(SAM, ASKED, "Answer")
+    await office.until(lambda: office.slack.modal(SAM))
+    await office.idle()
+    log.write, direct.take = held_up, behind_the_form
+    await office.slack.submit(SAM, {"option": "ship"})
+    await writing[0]
+    await closed(office, thread)
+    assert await votes(office) == {SAM: ["hold"]}
 
 
 async def test_a_message_that_arrives_late_does_not_beat_a_form_that_was_sent_since(office):

@@ -142,6 +142,8 @@ class ChoiceMade(Stored):
     collection: int
     author: Person
     choices: tuple[Kept, ...]
+    sent_at: float | None = None
+    """When it reached Moot. Storing it may have waited, and what they wrote meanwhile is the newer."""
 
 
 class Declined(Stored):
@@ -151,6 +153,8 @@ class Declined(Stored):
     collection: int
     user: Kept
     excuse: Excuse
+    sent_at: float | None = None
+    """As of `ChoiceMade`."""
 
 
 class CollectionClosed(Stored):
@@ -326,13 +330,13 @@ def changed(collection: Collection, event: Change, at: float) -> Collection:
             return replace(
                 collection,
                 choices={**collection.choices, user: event},
-                replaced_at={**collection.replaced_at, user: at},
+                replaced_at={**collection.replaced_at, user: event.sent_at or at},
             )
         case Declined():
             return replace(
                 collection,
                 excuses={**collection.excuses, event.user: event.excuse},
-                replaced_at={**collection.replaced_at, event.user: at},
+                replaced_at={**collection.replaced_at, event.user: event.sent_at or at},
                 choices={user: made for user, made in collection.choices.items() if user != event.user},
             )
         case CollectionClosed():
