@@ -6,6 +6,7 @@ from bot.discussion.asking.collecting import spelled
 from bot.discussion.asking.collection import AnswerRemoved, Collection
 from bot.discussion.spec import MIN_ANONYMOUS
 from bot.discussion.state import State
+from bot.discussion.verdicts.votes import backed
 from bot.erasure.words import mark_erased
 from bot.eventlog.transaction import Transaction
 from bot.slack.render.requests import taken_back
@@ -23,9 +24,15 @@ def take_back_if_too_few(tx: Transaction, run_id: str, collection: int) -> None:
     if len(gathering.answered) >= MIN_ANONYMOUS or not (gathering.answered or shown):
         return None
     choices = {user: spelled(gathering.answer(user).choices, state.options) for user in gathering.answered}
+    # An edited answer has no choices until it is read again, and its vote is still that of its former words.
+    backs = {one.author.id: spelled(state.replies[one.key].message.backed, state.options) for one in shown}
     for run in (run for run in tx.thread(state.thread).runs if run.card == state.card):
         # A vote that was cast in the thread since is no part of an answer.
-        voters = [user for user, vote in run.votes.items() if vote.choices == choices.get(user)]
+        voters = [
+            user
+            for user, vote in run.votes.items()
+            if vote.choices == choices.get(user) or backed(run, vote.choices) == backs.get(user)
+        ]
         tx.append(run, *(e.Recounted(keys=(), backs=(), voter=user) for user in voters))
     gone = (AnswerRemoved(collection=gathering.id, user=part.author.id, key=part.key) for part in shown)
     tx.append(state, *gone, e.AnswersTakenBack())

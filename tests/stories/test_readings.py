@@ -414,3 +414,20 @@ async def test_a_decider_whose_request_waits_for_morning_can_decide_by_direct_me
     if is_down:
         await office.start()
     await thread.shows("Decided by Kim")
+
+
+async def test_too_few_anonymous_answers_take_back_the_vote_of_one_that_is_being_read_again(office):
+    thread = await asking(office, "--ask @team --wait 2h --anonymous")
+    sent = {user: await office.write(user, "hold") for user in (ALEX, SAM, KIM)}
+    await closed(office, thread)
+    office.hold("stance")
+    await office.slack.edit(
+        office.slack.dms(SAM)[0]["channel"], sent[SAM], "On second thought I choose ship."
+    )
+    await office.until(lambda: office.prompts("stance"))
+    await office.slack.delete(office.slack.dms(KIM)[0]["channel"], sent[KIM])
+    [run] = await office.runs()
+    await office.until(lambda: "too few" in visible(office.slack.dms(ALEX)[-1]))
+    office.release()
+    await office.idle()
+    assert not (await office.runtime.log.state(run["id"])).votes
