@@ -20,6 +20,7 @@ RECAP = "recap"
 PostRow = Row[*tuple[Any, ...]]
 
 _c = posts.c
+_was_sent = _c.ts.is_not(None) | _c.attempted_at.is_not(None)
 _QUEUE = text(
     "INSERT INTO posts (id, run_id, thread, what, ref, channel, recipient, note, lane, revision, not_before) "
     "VALUES (:id, :run_id, :thread, :what, :ref, :channel, :recipient, :note, :lane, 1, :not_before) "
@@ -115,8 +116,7 @@ def of_kind(db: Connection, thread: str, what: str) -> list[tuple[str, str]]:
 
 def requests_to(db: Connection, user: str, limit: int) -> Sequence[PostRow]:
     """Return the requests and reminders that a person has been sent, or may have, the newest first."""
-    was_sent = _c.ts.is_not(None) | _c.attempted_at.is_not(None)
-    query = select(posts).where(_c.recipient == user, _c.what == "request", was_sent)
+    query = select(posts).where(_c.recipient == user, _c.what == "request", _was_sent)
     return db.execute(query.order_by(_c.number.desc()).limit(limit)).all()
 
 
@@ -135,8 +135,8 @@ def last_to(db: Connection, user: str, what: str) -> PostRow | None:
 
 
 def requests_in(db: Connection, thread: str) -> Sequence[PostRow]:
-    """Return the requests and reminders that were sent for a thread's runs, the oldest first."""
-    query = select(posts).where(_c.thread == thread, _c.what == "request", _c.ts.is_not(None))
+    """Return the requests and reminders that a thread's runs sent, or may have sent, the oldest first."""
+    query = select(posts).where(_c.thread == thread, _c.what == "request", _was_sent)
     return db.execute(query.order_by(_c.number)).all()
 
 

@@ -211,7 +211,9 @@ def _conversations(run: RunRow, snapshot: Snapshot) -> dict[str, tuple[str, list
         is_recent = snapshot.now < (collection.closed_at or snapshot.now) + answers.LATE_SECONDS
         takes = collection.traits.takes
         if (takes == "words" and is_recent) or (takes == "result" and collection.is_open):
-            held = found.setdefault(post.channel, (post.ts, []))[1]
+            # Slack may show a request whose ts is not yet known, and its answer may not wait for that.
+            since = post.ts or f"{post.attempted_at - answers.CLOCK_SKEW:.6f}"
+            held = found.setdefault(post.channel, (since, []))[1]
             held += [
                 part.key.partition("/")[2]
                 for part in collection.parts.values()

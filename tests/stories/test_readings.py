@@ -5,6 +5,7 @@ import asyncio
 import pytest
 
 from handlers.playground.text import visible
+from storage import posts
 from tests.stories.test_asking import ASKED, HOUR, MINUTE, asking
 from tests.support.model_server import error
 from tests.support.office import ALEX, GENERAL, KIM, LEADS, SAM
@@ -431,3 +432,21 @@ async def test_too_few_anonymous_answers_take_back_the_vote_of_one_that_is_being
     office.release()
     await office.idle()
     assert not (await office.runtime.log.state(run["id"])).votes
+
+
+async def test_catching_up_finds_the_answer_to_a_request_that_is_not_yet_known_to_have_landed(office):
+    thread = await asking(office)
+    request = await office.dm(SAM, ASKED)
+    await office.idle()
+
+    def forget(db):
+        [post] = posts.requests_to(db, SAM, 1)
+        posts.change(db, post.id, ts=None, attempted_at=float(request["ts"]))
+
+    await office.runtime.log.db.write(forget)
+    await office.stop()
+    await office.write(SAM, "hold")
+    office.clock.advance(10 * MINUTE)
+    await office.start()
+    await closed(office, thread)
+    assert await votes(office) == {SAM: ["hold"]}
