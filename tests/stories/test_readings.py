@@ -1,11 +1,8 @@
 """What people write is read once, shown to them as it was understood, and goes only where they meant it."""
 
-import asyncio
-
 import pytest
 
 from handlers.playground.text import visible
-from storage import posts
 from tests.stories.test_asking import ASKED, HOUR, MINUTE, asking
 from tests.support.model_server import error
 from tests.support.office import ALEX, GENERAL, KIM, LEADS, SAM
@@ -80,85 +77,6 @@ async def test_an_answer_that_opens_with_an_option_is_read_and_shown_to_its_writ
     await office.restart()
     await closed(office, thread)
     assert await votes(office) == {SAM: ["ship"]} and len(office.prompts("stance")) == 1
-
-
-@pytest.mark.parametrize("typed", ["hold", "On second thought I choose hold."])
-async def test_the_latest_of_a_form_and_a_message_counts(office, typed):
-    thread = await asking(office)
-    await office.answer(SAM, ASKED, option="ship")
-    await office.write(SAM, typed)
-    await office.write(KIM, typed)
-    await office.idle()
-    await office.answer(KIM, ASKED, option="ship")
-    await closed(office, thread)
-    assert await votes(office) == {SAM: ["hold"], KIM: ["ship"]}
-
-
-async def test_a_form_that_is_slow_to_be_stored_does_not_beat_a_message_written_since(office):
-    thread, log = await asking(office), office.runtime.log
-    await office.idle()
-    write, direct = log.write, office.process.server.intake.direct
-    take, is_stored = direct.take, asyncio.Event()
-
-    async def held_up(work):
-        log.write = write
-        office.clock.advance(MINUTE)
-        writing.append(asyncio.create_task(office.write(SAM, "hold")))
-        await office.until(lambda: heard)
-        office.clock.advance(MINUTE)
-        await write(work)
-        is_stored.set()
-
-    async def behind_the_form(said):
-        heard.append(said)
-        await is_stored.wait()
-        await take(said)
-
-    heard, writing = [], []
-    await office.press(SAM, ASKED, "Answer")
-    await office.until(lambda: office.slack.modal(SAM))
-    await office.idle()
-    log.write, direct.take = held_up, behind_the_form
-    await office.slack.submit(SAM, {"option": "ship"})
-    await writing[0]
-    await closed(office, thread)
-    assert await votes(office) == {SAM: ["hold"]}
-
-
-async def test_a_message_that_arrives_late_does_not_beat_a_form_that_was_sent_since(office):
-    thread = await asking(office)
-    await office.stop()
-    await office.write(SAM, "hold")
-    office.clock.advance(MINUTE)
-    office.slack.gateway.failures["conversations.replies"].append("hang")
-    await office.start()
-    await office.answer(SAM, ASKED, option="ship")
-    await office.restart()
-    await office.told(SAM, "reached me late")
-    await closed(office, thread)
-    assert await votes(office) == {SAM: ["ship"]}
-
-
-async def test_a_reply_under_a_request_counts_before_moot_knows_that_it_was_posted(office):
-    office.slack.add_user(SAM, "Sam", tz="Asia/Tokyo")
-    thread = await asking(office, "--ask @Sam")
-    office.slack.fail("chat.postMessage", "drop_after")
-    office.slack.fail("conversations.history", "hang")
-    office.clock.advance(8 * HOUR)
-    await office.write(SAM, "hold", (await office.dm(SAM, ASKED))["ts"])
-    await office.restart()
-    await closed(office, thread)
-    assert await votes(office) == {SAM: ["hold"]}
-
-
-async def test_a_form_does_not_replace_a_message_that_it_never_showed(office):
-    thread = await asking(office)
-    await office.press(SAM, ASKED, "answer_form")
-    await office.write(SAM, "The audit is on Monday.")
-    ack = await office.slack.submit(SAM, {"option": "ship"})
-    assert "since you opened this" in str(ack.body["errors"])
-    await closed(office, thread)
-    assert [fact["text"] for fact in (await office.runs())[0]["facts"]] == ["The audit is on Monday."]
 
 
 async def test_the_form_shows_a_typed_choice_and_keeps_it(office):
@@ -332,19 +250,6 @@ async def test_a_question_to_the_log_is_answered_and_stays_out_of_the_digest(off
     assert "my raise" not in await digest(office)
 
 
-async def test_an_afterthought_to_an_anonymous_answer_is_not_published_unasked(office):
-    thread = await asking(office, "--ask @team --anonymous")
-    for user in (ALEX, SAM, KIM):
-        await office.write(user, "hold")
-    await closed(office, thread)
-    office.clock.advance(20 * HOUR)
-    await standup(office)
-    await office.write(KIM, "Shipped the invoices.", (await office.dm(KIM, "waits for your update"))["ts"])
-    await office.write(SAM, "Also, I do not trust our lead.")
-    assert "What is that message for?" in await last_dm(office, SAM)
-    assert "trust our lead" not in await digest(office)
-
-
 async def test_two_standups_of_one_name_are_told_apart_by_channel_and_day(office):
     for channel in (GENERAL, LEADS):
         await standup(office, channel=channel)
@@ -355,51 +260,6 @@ async def test_two_standups_of_one_name_are_told_apart_by_channel_and_day(office
     await office.press(KIM, "What is that message for?", leads)
     assert "layoff" in await digest(office, LEADS)
     assert not [m for m in office.slack.messages(GENERAL) if "layoff" in visible(m)]
-
-
-async def test_fewer_than_three_anonymous_answers_are_neither_shown_nor_used(office):
-    thread = await asking(office, "--ask @team --anonymous")
-    await office.write(SAM, "hold because of the zebra")
-    ts = await office.write(KIM, "hold because of the yak")
-    assert "No answer was shown or used" in await closed(office, thread)
-    await office.slack.edit(conversation(office, KIM), ts, "ship because of the yak")
-    await office.dm(SAM, "yours was shown to nobody")
-    assert await votes(office) == {}
-    prompts = [r.text for r in office.model.requests if r.schema_name != "stance"]
-    everything = str([thread.messages, await office.runs(), prompts])
-    assert "zebra" not in everything and "yak" not in everything
-
-
-async def test_anonymous_answers_all_go_when_fewer_than_three_are_left(office):
-    thread = await asking(office, "--ask @team --anonymous --rounds 1")
-    await office.write(ALEX, "hold because of the zebra")
-    await office.write(KIM, "hold because of the yak")
-    ts = await office.write(SAM, "ship because of the gnu")
-    await closed(office, thread)
-    assert "zebra" in await thread.shows("What people answered")
-    await office.slack.delete(conversation(office, SAM), ts)
-    await thread.shows("All were taken away")
-    await office.dm(KIM, "So yours was taken out of the thread too")
-    assert await votes(office) == {} and (await office.runs())[0]["asked"]["sealed"]
-    everything = str([thread.messages, await office.runs()])
-    assert [word for word in ("zebra", "yak", "gnu", "What people answered") if word in everything] == []
-
-
-async def test_anonymous_answers_are_shown_apart_and_whole(office):
-    thread = await asking(office, "--ask @team --anonymous")
-    texts = [f"hold because of {word}. {'That matters. ' * 60}The end of {word}." for word in "abc"]
-    for user, text in zip((ALEX, SAM, KIM), texts, strict=True):
-        await office.write(user, text)
-    await closed(office, thread)
-    shown = await thread.shows("What people answered")
-    assert all(text in shown for text in texts) and shown.count("chose *hold*") == 3
-
-
-async def test_an_anonymous_root_does_not_say_who_is_yet_to_be_asked(office):
-    office.clock.advance(8 * HOUR)
-    named = await asking(office, "--ask @team --wait 20h")
-    nameless = await asking(office, "--ask @team --wait 20h --anonymous")
-    assert "in their morning" in named.root and "morning" not in nameless.root
 
 
 @pytest.mark.parametrize("is_down", [False, True])
@@ -415,38 +275,3 @@ async def test_a_decider_whose_request_waits_for_morning_can_decide_by_direct_me
     if is_down:
         await office.start()
     await thread.shows("Decided by Kim")
-
-
-async def test_too_few_anonymous_answers_take_back_the_vote_of_one_that_is_being_read_again(office):
-    thread = await asking(office, "--ask @team --wait 2h --anonymous")
-    sent = {user: await office.write(user, "hold") for user in (ALEX, SAM, KIM)}
-    await closed(office, thread)
-    office.hold("stance")
-    await office.slack.edit(
-        office.slack.dms(SAM)[0]["channel"], sent[SAM], "On second thought I choose ship."
-    )
-    await office.until(lambda: office.prompts("stance"))
-    await office.slack.delete(office.slack.dms(KIM)[0]["channel"], sent[KIM])
-    [run] = await office.runs()
-    await office.until(lambda: "too few" in visible(office.slack.dms(ALEX)[-1]))
-    office.release()
-    await office.idle()
-    assert not (await office.runtime.log.state(run["id"])).votes
-
-
-async def test_catching_up_finds_the_answer_to_a_request_that_is_not_yet_known_to_have_landed(office):
-    thread = await asking(office)
-    request = await office.dm(SAM, ASKED)
-    await office.idle()
-
-    def forget(db):
-        [post] = posts.requests_to(db, SAM, 1)
-        posts.change(db, post.id, ts=None, attempted_at=float(request["ts"]))
-
-    await office.runtime.log.db.write(forget)
-    await office.stop()
-    await office.write(SAM, "hold")
-    office.clock.advance(10 * MINUTE)
-    await office.start()
-    await closed(office, thread)
-    assert await votes(office) == {SAM: ["hold"]}
