@@ -1,12 +1,11 @@
 """Takes people's answers to a doubt, and their changes to a decision's premises."""
 
-import re
-
 from bot.config.config import Limits
 from bot.debates import followups
 from bot.debates.actions import check_decider, current_ruling
 from bot.debates.sources import add_sources
 from bot.discussion import events as e
+from bot.discussion.blockers.updates import LINE
 from bot.discussion.facts.sources import link_to, linked_message
 from bot.discussion.premises.doubts import MOST_PREMISES, PREMISE_WIDTH, every_doubt, is_watched
 from bot.discussion.spec import Person
@@ -17,7 +16,6 @@ from bot.text.masking import mask
 from bot.text.sentences import one_line
 
 _SETTLED = "That is no longer in doubt, so nothing was changed."
-_BULLET = re.compile(r"^(?:• ?|[-*] |\d[.)] )")
 
 
 def say_it_holds(tx: Transaction, run_id: str, premise: int, by: Person) -> None:
@@ -73,10 +71,8 @@ def set_premises(tx: Transaction, run_id: str, ref: str, by: Person, text: str, 
                 f"{act.by.name} changed the premises while this form was open, so nothing was saved. "
                 "Copy yours, close it and press Premises again."
             )
-    typed = (one_line(row) for row in text.splitlines())
-    rows = [
-        *filter(None, dict.fromkeys(row if row in known else mask(_BULLET.sub("", row)) for row in typed))
-    ]
+    lines = filter(None, (LINE.match(one_line(row)) for row in text.splitlines()))
+    rows = [*dict.fromkeys(line[0] if line[0] in known else mask(line[2]) for line in lines)]
     is_long = any(len(row) > PREMISE_WIDTH for row in rows if row not in known)
     if is_long or len(rows) > max(MOST_PREMISES, len(known)):
         raise BadField(
