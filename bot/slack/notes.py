@@ -85,6 +85,8 @@ async def _show(workspace: Workspace, to: Address, message: Json, check: Check |
     in_thread = to.thread_ts and (to.stays or await _has_replies(workspace, to))
     if in_thread and await _in_channel(workspace, to, to.thread_ts, message, check):
         return
+    if to.url and check:
+        check()
     if to.url and await workspace.api.respond(to.url, message):
         return
     if not (in_thread and to.stays) and await _in_channel(workspace, to, None, message, check):
