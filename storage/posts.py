@@ -146,6 +146,12 @@ def waiting_edits(db: Connection, run_id: str, thread: str, what: str) -> dict[s
     return {row.id: row.revision for row in db.execute(select(_c.id, _c.revision).where(*waiting))}
 
 
+def unsent(db: Connection, run_id: str, thread: str, what: str) -> Sequence[str]:
+    """Return the refs of a run's posts of this kind that wait to be sent for the first time."""
+    waiting = _c.thread == thread, _c.run_id == run_id, _c.what == what, _c.lane > "", _c.ts.is_(None)
+    return db.scalars(select(_c.ref).where(*waiting)).all()
+
+
 def change(db: Connection, post_id: str, **values: Any) -> None:
     db.execute(_UPDATE, {"post": post_id, **values})
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from bot.asking import readings
+from bot.asking import late, readings
 from bot.blockers import nudges, open_blockers
 from bot.debates import followups, searches
 from bot.discussion import events as e
@@ -139,6 +139,8 @@ class Driver:
             # A result may be on its way, or with a server that has just died. Only the thread can say.
             tx.mark_unread(self.run_id)
             caught_up, read_for = False, due
+        if caught_up:
+            late.before_step(tx, state)
         world = World(tx.now, caught_up, day_cap(tx, self._host.config.limits))
         while new := next_events(state, world):
             tx.append(state, *new)

@@ -5,6 +5,7 @@ from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from functools import partial
 
+from bot.asking.late import make_time
 from bot.blockers import nudges
 from bot.debates.messages import give_up, message_key, store_deletion
 from bot.discussion import events as e
@@ -111,6 +112,7 @@ class RunPosts:
             if post.what in self.renderers:
                 tx.touch(state)
             if post.what == "request":
+                make_time(tx, state, post.ref)
                 if late:
                     tx.mark_unread(state.id)
                 # With its first request, a standup by direct message has something to read.

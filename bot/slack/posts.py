@@ -185,6 +185,8 @@ def _for_collection(state: State, event: collection.Event) -> list[Post]:
             return [request(event.collection, user, again=event.again) for user in event.users]
         case collection.CollectionClosed(is_released=True):
             return [Post("answers", str(event.collection))]
+        case collection.WaitProlonged():
+            return [CARD] if state.collecting and not state.collects_in_private else []
         case collection.CollectionOpened() | collection.CollectionClosed():
             return [CARD] if state.asks_people and state.collecting else []
         case collection.AnswerRemoved() | collection.Declined():

@@ -98,6 +98,14 @@ class PeopleAsked(Stored):
     again: bool = False
 
 
+class WaitProlonged(Stored):
+    """A request is late in reaching its person, so everyone has until later."""
+
+    type: Literal["wait_prolonged"] = "wait_prolonged"
+    collection: int
+    until: float
+
+
 class AnswerWritten(Stored):
     """A direct message, or one field of the form. The same key again is an edit."""
 
@@ -168,7 +176,8 @@ class CollectionClosed(Stored):
     """The answers to a check with people come out. Otherwise they stay sealed for good."""
 
 
-Change = PeopleAsked | AnswerWritten | AnswerRead | AnswerRemoved | ChoiceMade | Declined | CollectionClosed
+Answering = AnswerWritten | AnswerRead | AnswerRemoved | ChoiceMade | Declined
+Change = PeopleAsked | WaitProlonged | Answering | CollectionClosed
 Event = CollectionOpened | Change
 
 
@@ -226,6 +235,7 @@ class Collection:
     reminded: frozenset[str] = frozenset()
     asked_late: frozenset[str] = frozenset()
     """Whoever is asked past the time for their reminder, as after an outage, gets none."""
+    times_prolonged: int = 0
     parts: Mapping[str, AnswerWritten] = field(default_factory=dict)
     """By key."""
     readings: Mapping[str, AnswerRead] = field(default_factory=dict)
@@ -314,6 +324,8 @@ def changed(collection: Collection, event: Change, at: float) -> Collection:
             return replace(
                 collection, asked=collection.asked | {*event.users}, asked_late=collection.asked_late | late
             )
+        case WaitProlonged():
+            return replace(collection, until=event.until, times_prolonged=collection.times_prolonged + 1)
         case AnswerWritten():
             return replace(
                 collection,

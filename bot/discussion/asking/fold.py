@@ -39,6 +39,8 @@ def _fold_collection(state: State, event: collection.Event, at: float) -> None:
     if isinstance(event, collection.AnswerRead):
         call = state.calls.pop(event.call, None)
         state.reading_failed_at = at if call and event.meaning == "unclear" else state.reading_failed_at
+    if isinstance(event, collection.WaitProlonged) and known is state.gathering and state.window:
+        state.window = (state.window[0], event.until)
     state.collections[known.id] = collection.changed(known, event, at)
 
 
