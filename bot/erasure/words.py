@@ -12,13 +12,12 @@ from typing import Annotated, Any
 
 from bot.blockers.open_blockers import pass_on
 from bot.discussion import events as e
-from bot.discussion.facts.calculations import Calculation
-from bot.discussion.facts.sheet import fact_sheet
 from bot.discussion.kinds.loop_question import ASKED_AGAIN
 from bot.discussion.loop_outcomes import Ended
 from bot.discussion.spec import APPROVE
 from bot.discussion.state import State
 from bot.discussion.stored import Holds
+from bot.erasure.calculations import erase_calculations
 from bot.erasure.lookups import erase_lookups
 from bot.erasure.paraphrases import remove_paraphrases, takes_back
 from bot.erasure.rewriting import (
@@ -48,7 +47,7 @@ def erase_copies(tx: Transaction, thread: str, key: str, text: str) -> None:
     """Remove what came of `text`, the former words of the thread's message `key`. Call it last of all."""
     if not (said := _events_of(tx, thread, key)):
         return
-    erase_calculations(tx, thread)
+    totals = erase_calculations(tx, thread)
     first, now = [json.loads(row.data) for row in said], events.read_text(tx.db, key) or ""
     if now:
         tx.queue_for_watch("news", said[-1].run_id, tx.now + NEWS_DELAY)
@@ -63,6 +62,13 @@ def erase_copies(tx: Transaction, thread: str, key: str, text: str) -> None:
     # A proposal's reason becomes that of whoever confirms it.
     only_of = None if any(data.get("proposal") is not None for data in first) else writer
     erase_words(tx, thread, text, writer=writer, since=min(row.at for row in said), only_of=only_of, key=key)
+    _erase_totals(tx, thread, totals, writer)
+
+
+def _erase_totals(tx: Transaction, thread: str, totals: str, writer: str | None) -> None:
+    """A person's own verdict is theirs, whatever it quotes."""
+    if totals:
+        erase_words(tx, thread, totals, writer=writer, since=tx.row(thread).created_at, only_of="")
 
 
 def follow_topic(tx: Transaction, thread: str, ts: str, before: str, after: str, writer: str | None) -> None:
@@ -135,7 +141,7 @@ def erase_search_results(tx: Transaction, run_id: str, is_affected: Callable[[st
 
 def follow_sheet(tx: Transaction, thread: str) -> None:
     """Bring up to date all that is derived from a thread's facts, after one was changed in place."""
-    erase_calculations(tx, thread)
+    totals = erase_calculations(tx, thread)
     for row in runs.in_thread(tx.db, thread):
         # A first reading copies out the facts.
         for reading in tx.load(row.id).readings:
@@ -147,6 +153,7 @@ def follow_sheet(tx: Transaction, thread: str) -> None:
     tx.redraw(tx.load(thread), ["card", "digest", "verdict"])
     mark_erased(tx, indexed=True)
     follow_news(tx, thread)
+    _erase_totals(tx, thread, totals, None)
 
 
 def follow_news(tx: Transaction, thread: str) -> None:
@@ -218,22 +225,6 @@ def _erase_doubts(tx: Transaction, run_id: str, gone: dict[int, tuple[str, float
         for text, at in gone.values():
             # A person's own verdict is theirs, whatever it quotes.
             erase_words(tx, thread, text, writer=None, since=at, only_of="")
-
-
-def erase_calculations(tx: Transaction, thread: str) -> None:
-    """Erase the calculations that use a fact that has changed or gone, since they hold its figures."""
-    states = [tx.load(row.id) for row in runs.in_thread(tx.db, thread)]
-    if not any(event.text for state in states for event in state.calculations.values()):
-        return
-    states = [reload(tx, state.id) for state in states]
-    for index, state in enumerate(states):
-        standing = {fact.formula for fact in fact_sheet(state, states[:index])}
-        for seq, event in state.calculations.items():
-            if event.text and Calculation.of(event.text).formula not in standing:
-                events.erase_text(tx.db, text_key(state.id, seq))
-                for turn in (turn for turn in state.turns if turn.call.id == event.call):
-                    posts.send_again(tx.db, Post("turn", str(turn.seq)).id(state))
-        reload(tx, state.id)
 
 
 def erase_transcript(tx: Transaction, run_id: str) -> None:

@@ -8,8 +8,8 @@ RUN = 24
 """So many characters in a row are a copy, and not a coincidence."""
 SHORTEST = 8
 """A text shorter than RUN counts where it is copied whole, unless it is shorter than this."""
-FIGURE = 4
-"""A figure of so many digits tells something by itself, unless it is a year."""
+FIGURE = 3
+"""A figure of so many digits tells something by itself, unless it is a year. So does any price or share."""
 REMOVED = "[removed]"
 
 _WORD = re.compile(r"\w{3,}|[\u2e80-\ud7ff]{2}")
@@ -17,6 +17,7 @@ _IN_FIGURE = re.compile(r"(?<=\d)[,.'’](?=\d)")
 _FIGURE = re.compile(
     r"[$€£¥₹]?(?<![A-Za-z0-9_])(?P<number>\d{1,3}(?:[,.'’]\d{3})+(?:[.,]\d\d?)?(?!\d)|\d+(?:\.\d+)?)"
 )
+_SIGN = re.compile(r"[$€£¥₹]|\d[\d.,]* ?[$€£¥₹%]")
 _YEAR = re.compile(r"(?:19|20)\d\d")
 _NO_CENTS = re.compile(r"[.,]00?$")
 _WORD_END = re.compile(r"[A-Za-z0-9]{0,20}")
@@ -36,7 +37,7 @@ class Copies:
 
     def with_figures(self, facts: Iterable[str] = ()) -> "Copies":
         """Return one that also removes the telling figures that neither the others nor `facts` have."""
-        wider, figures = copy(self), {_digits(found) for found in _FIGURE.finditer(self._text)} - {""}
+        wider, figures = copy(self), {*map(_digits, _FIGURE.finditer(self._text))}
         if figures:
             wider._others = [*self._others, *facts]
             wider._figures = figures
@@ -70,10 +71,24 @@ class Copies:
 
     def _without_figure(self, found: re.Match[str]) -> str:
         digits = _digits(found)
-        return REMOVED if digits in self._figures and self.has_word_of(digits) else found[0]
+        is_long = len(digits) >= FIGURE and not _YEAR.fullmatch(found[0])
+        is_telling = is_long or _SIGN.match(found.string, found.start())
+        return REMOVED if digits in self._figures and is_telling and self._is_own(digits) else found[0]
+
+    def _is_own(self, digits: str) -> bool:
+        """In a table, a long figure may run into the next. A short one is part of many by chance."""
+        if len(digits) > FIGURE:
+            return self.has_word_of(digits)
+        whole = re.compile(rf"(?<!\d){digits}(?!\d)")
+        return not any(whole.search(other) or whole.search(_plain(other)) for other in self._others)
 
     def _windows(self, text: str) -> Iterable[str]:
         return (text[start : start + self._width] for start in range(len(text) - self._width + 1))
+
+
+def figures_in(text: str) -> dict[str, str]:
+    """Map a text's figures to their digits less outer zeros, which are the same in $40k and in 40000."""
+    return {found[0]: _digits(found).strip("0") for found in _FIGURE.finditer(text)}
 
 
 def _plain(text: str) -> str:
@@ -81,9 +96,7 @@ def _plain(text: str) -> str:
 
 
 def _digits(figure: re.Match[str]) -> str:
-    """Return a figure's digits, or nothing if it is not telling."""
-    digits = _plain(_NO_CENTS.sub("", figure["number"]))
-    return digits if len(digits) >= FIGURE and not _YEAR.fullmatch(figure[0]) else ""
+    return _plain(_NO_CENTS.sub("", figure["number"]))
 
 
 def _rest_of_word(text: str) -> int:

@@ -24,6 +24,7 @@ FactKind = Literal[
     "person", "bot", "briefing", "tool", "precedent", "context", "file", "link", "message", "calculation"
 ]
 
+OUTDATED = "A fact that this rests on has changed since, so its figures may be out of date."
 LONG_TEXT = 2000
 """Characters past which a text's passages give way to other facts where room is short."""
 
@@ -213,6 +214,16 @@ def _excerpts(run: State, source: Source, picked: set[int]) -> Iterator[Fact]:
         if number in picked or not source.is_long:
             url = one.url or ref.url or message_link(run, source.message or "")
             yield Fact(number, one.text, ref.kind, ref.name, url, is_long, place=one.place, weight=one.weight)
+
+
+def outdated_sums(runs: Sequence[State], facts: Sequence[Fact]) -> set[str]:
+    """Return the ids of the calculations that left the sheet though nothing that they use was deleted."""
+    standing, outdated = {fact.number for fact in facts}, set[int]()
+    for run in runs:
+        for seq, event in run.calculations.items():
+            if all(used in standing or used in outdated for used in event.uses):
+                outdated.update(run.fact_numbers[f"calculation:{seq}"])
+    return {f"F{number}" for number in outdated - standing}
 
 
 def _calculations(runs: Sequence[State], facts: Sequence[Fact]) -> list[Fact]:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import TypeGuard
 
@@ -23,9 +23,10 @@ _WORD = re.compile(r"[\u2e80-\ud7ff]|\w+(?:[.,]\d+)*")
 class Citations:
     """A passage of a document is cited by its place. Quotations count from 1, and calculations from C1."""
 
-    def __init__(self, facts: Iterable[Fact], *, lists_sums: bool) -> None:
+    def __init__(self, facts: Iterable[Fact], outdated: Container[str] = (), *, lists_sums: bool) -> None:
         """`lists_sums` is for a brief that shows no arithmetic. A sum with a remark is always listed."""
         self.facts, self._lists_sums = {fact.id: fact for fact in _named_apart(facts)}, lists_sums
+        self._outdated, self.cites_outdated = outdated, False
         self._quoted: dict[str, str] = {}
         """By id, the words that each was cited for."""
         self._calculated: dict[str, str] = {}
@@ -86,6 +87,9 @@ class Citations:
         return f" ({places})" * bool(places) + f" [{', '.join(ordered)}]" * bool(labels)
 
     def _label(self, fact_id: str, claim: str) -> str:
+        if fact_id in self._outdated:
+            self.cites_outdated = True
+            return "out of date"
         if (fact := self.facts.get(fact_id)) is None:
             return "since deleted"
         if _is_placed(fact) or (fact.formula and not (self._lists_sums or _has_remark(fact))):

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from bot.discussion.facts.sheet import fact_sheet, searches, thread_sources
+from bot.discussion.facts.sheet import OUTDATED, fact_sheet, outdated_sums, searches, thread_sources
 from bot.discussion.premises.doubts import in_words, open_doubts
 from bot.discussion.spec import NO_CONSENSUS
 from bot.discussion.state import State
@@ -50,7 +50,9 @@ class _Memo:
 
     def __init__(self, state: State, history: Sequence[State], verdict: Verdict, brief: Brief) -> None:
         self._state, self._history, self._verdict, self._brief = state, history, verdict, brief
-        self._citations = Citations(fact_sheet(state, history), lists_sums=not brief.body)
+        facts = fact_sheet(state, history)
+        self._outdated = outdated_sums([*history, state], facts)
+        self._citations = Citations(facts, self._outdated, lists_sums=not brief.body)
         holder = next((run for run in history if state.upheld and run.id == state.upheld.run), state)
         self._ruling = holder.verdicts[-1] if holder.verdicts else None
         self._doubt = in_words(open_doubts(holder))
@@ -60,8 +62,7 @@ class _Memo:
         verdict, brief = self._verdict, self._brief
         places = cited_places(brief.comparison, self._citations)
         argued = "What the panel had argued before this plan" if verdict.is_unseen else "Dissent"
-        return [
-            *self._top(),
+        rest = [
             *(self._body() if brief.body else self._from_verdict()),
             *(self._after_body(with_verdict) if brief.body else []),
             *_section(argued, self._items(brief.dissent)),
@@ -70,6 +71,8 @@ class _Memo:
             *_section(SOURCES, self._citations.sources()),
             *_section("", [Text("paragraph", (Span(places, italic=True),)), *self._method()]),
         ]
+        is_outdated = self._citations.cites_outdated or not self._outdated.isdisjoint(verdict.rests_on)
+        return [*self._top(), *[Text("paragraph", (Span(OUTDATED, italic=True),))] * is_outdated, *rest]
 
     def _body(self) -> list[Part]:
         """A table that the judge gave no place goes before its first heading."""

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import takewhile
 
-from bot.discussion.facts.sheet import Fact, cited
+from bot.discussion.facts.sheet import Fact, cited, outdated_sums
 from bot.discussion.premises.doubts import can_be_watched
 from bot.discussion.spec import NO_CONSENSUS, Precedent
 from bot.discussion.state import State
@@ -38,7 +38,7 @@ from bot.slack.render.doubts import under_decision
 from bot.slack.render.open_question import open_question
 from bot.slack.render.record_notices import remove_button
 from bot.slack.render.sources import search_offer
-from bot.slack.render.verdict_body import outdated_sums, verdict_body
+from bot.slack.render.verdict_body import verdict_body
 from bot.slack.render.votes import panel_votes, people_votes, vote_buttons, vote_chart
 
 _WHY = {"timeout": "timed out", "error": "model error", "unusable": "model error", "passed": "no reply"}

@@ -3,10 +3,9 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
-from bot.discussion.facts.sheet import Fact, cited
+from bot.discussion.facts.sheet import OUTDATED, Fact, cited
 from bot.discussion.premises.doubts import MOST_PREMISES
 from bot.discussion.spec import NO_CONSENSUS
-from bot.discussion.state import State
 from bot.discussion.verdicts.state import ActionItem, Ruling
 from bot.discussion.verdicts.verdict import Verdict
 from bot.slack.markup import mrkdwn
@@ -71,16 +70,6 @@ def verdict_body(ruling: Ruling, facts: Sequence[Fact] | None, outdated: Collect
     return VerdictBody(lead, blocks, shortened)
 
 
-def outdated_sums(runs: Sequence[State], facts: Sequence[Fact]) -> set[str]:
-    """Return the ids of the calculations that left the sheet though nothing that they use was deleted."""
-    standing, outdated = {fact.number for fact in facts}, set[int]()
-    for run in runs:
-        for seq, event in run.calculations.items():
-            if all(used in standing or used in outdated for used in event.uses):
-                outdated.update(run.fact_numbers[f"calculation:{seq}"])
-    return {f"F{number}" for number in outdated - standing}
-
-
 def _leave_to_the_brief(lists: dict[str, tuple[list[ActionItem], int]], room: int, settling: str) -> None:
     """A few whole items read better than many cut ones. Each list keeps its first, and every owned step."""
     while sum(len(item.text) for shown, _ in lists.values() for item in shown) > room:
@@ -96,7 +85,7 @@ def _rests_on(verdict: Verdict, facts: Sequence[Fact], outdated: Collection[str]
     rows = [f"• {quotation(fact)}" for fact in found]
     changed = [one for one in verdict.rests_on if one in outdated]
     if changed:
-        rows.append("• _A fact that this rests on has changed since, so its figures may be out of date._")
+        rows.append(f"• _{OUTDATED}_")
     if len(found) + len(changed) < len(verdict.rests_on):
         rows.append("• _Words that have since been deleted._")
     if rows:

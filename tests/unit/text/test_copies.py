@@ -42,3 +42,22 @@ def test_words_that_have_another_source_stay():
 def test_a_telling_figure_goes_unless_a_fact_has_it(quoting, facts, left):
     copies = Copies("Acme wants $47,880 for 12 seats from 2027.", [])
     assert copies.with_figures(facts).remove_from(quoting) == left
+
+
+@pytest.mark.parametrize(
+    ("quoting", "facts", "left"),
+    [
+        ("Pay $300, or 300 dollars.", [], "Pay [removed], or [removed] dollars."),
+        ("Pay $300.", ["The budget is 3000."], "Pay [removed]."),
+        ("Pay $300.", ["Bolt,300,12"], "Pay $300."),
+        ("$40 or 40 € a seat, less 15%", [], "[removed] or [removed] € a seat, less [removed]%"),
+        (
+            "Meet for 40 minutes, on the 15th, about $400.",
+            [],
+            "Meet for 40 minutes, on the 15th, about $400.",
+        ),
+    ],
+)
+def test_a_short_figure_goes_if_it_has_three_digits_or_is_a_price_or_share(quoting, facts, left):
+    copies = Copies("They take 300 up front, then forty (40) each, with 15 percent off.", [])
+    assert copies.with_figures(facts).remove_from(quoting) == left
