@@ -155,6 +155,6 @@ def _read_again(tx: Transaction, state: State, source: Source) -> None:
 
 def _erase(tx: Transaction, state: State, texts: Sequence[str], writer: str | None) -> None:
     tx.reload(state.id)
-    follow_sheet(tx, state.thread)
+    totals, since = follow_sheet(tx, state.thread), tx.row(state.thread).created_at
     for text in texts:
-        erase_words(tx, state.thread, text, writer=writer, since=tx.row(state.thread).created_at)
+        erase_words(tx, state.thread, text, writer=writer, since=since, totals=totals)

@@ -5,7 +5,7 @@ These are the only changes ever made to stored events. None touches a field that
 """
 
 import json
-from collections.abc import Callable, Container, Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from functools import cache, partial
 from types import UnionType
 from typing import Annotated, Any
@@ -61,14 +61,8 @@ def erase_copies(tx: Transaction, thread: str, key: str, text: str) -> None:
         follow_topic(tx, thread, key.partition("/")[2], text.strip(), now.strip(), writer)
     # A proposal's reason becomes that of whoever confirms it.
     only_of = None if any(data.get("proposal") is not None for data in first) else writer
-    erase_words(tx, thread, text, writer=writer, since=min(row.at for row in said), only_of=only_of, key=key)
-    _erase_totals(tx, thread, totals, writer)
-
-
-def _erase_totals(tx: Transaction, thread: str, totals: str, writer: str | None) -> None:
-    """A person's own verdict is theirs, whatever it quotes."""
-    if totals:
-        erase_words(tx, thread, totals, writer=writer, since=tx.row(thread).created_at, only_of="")
+    since = min(row.at for row in said)
+    erase_words(tx, thread, text, writer=writer, since=since, only_of=only_of, key=key, totals=totals)
 
 
 def follow_topic(tx: Transaction, thread: str, ts: str, before: str, after: str, writer: str | None) -> None:
@@ -89,12 +83,13 @@ def erase_words(
     only_of: str | None = None,
     is_searched: bool = False,
     key: str | None = None,
+    totals: Sequence[str] = (),
 ) -> None:
     """Remove what a thread, and the runs that drew on it, have copied from `text` since then. Call it last.
 
     Words that the thread still has from elsewhere stay, and so do its topic and its decision. With `only_of`,
     so do other people's verdicts. `is_searched` says that the caller has changed a topic or a verdict.
-    `key` is the message's own, whose events may repeat a piece of it.
+    `key` is the message's own, whose events may repeat a piece of it. `totals` were worked out from it.
     """
     follow_news(tx, thread)
     logs = {row.id: events.after(tx.db, row.id, 0) for row in runs.in_thread(tx.db, thread)}
@@ -107,13 +102,13 @@ def erase_words(
     reached = {*logs, *(child.id for state in states for child in runs.children(tx.db, state.id))}
     for parent in {state.origin.parent for state in states if state.origin.parent}:
         reached |= {parent, *(child.id for child in runs.children(tx.db, parent))}
-    copies = copies.with_figures(_remaining(tx, reached, logs))
+    copies = copies.with_figures(_remaining(tx, reached, logs), totals)
     changed = [row for run_id in reached for row in _erase_in(tx, run_id, copies, only_of, since, key)]
     if is_searched := is_searched or _has(changed, e.Queued | e.VerdictEvent):
         for run_id in recalling(tx, states, since) - reached:
-            if erase_search_results(tx, run_id, lambda result: copies.remove_from(result) != result):
-                follow_sheet(tx, reload(tx, run_id).thread)
-            there = copies.with_figures(_remaining(tx, [run_id], logs))
+            was_found = erase_search_results(tx, run_id, lambda result: copies.remove_from(result) != result)
+            theirs = follow_sheet(tx, reload(tx, run_id).thread) if was_found else []
+            there = copies.with_figures(_remaining(tx, [run_id], logs), [*totals, *theirs])
             _erase_in(tx, run_id, there, only_of, since, key)
             reached.add(run_id)
     for note in posts.unsent_notes(tx.db, NOTES):
@@ -139,8 +134,11 @@ def erase_search_results(tx: Transaction, run_id: str, is_affected: Callable[[st
     return bool(results)
 
 
-def follow_sheet(tx: Transaction, thread: str) -> None:
-    """Bring up to date all that is derived from a thread's facts, after one was changed in place."""
+def follow_sheet(tx: Transaction, thread: str) -> list[str]:
+    """Bring up to date all that is derived from a thread's facts, after one was changed in place.
+
+    Return the totals that went, for `erase_words`.
+    """
     totals = erase_calculations(tx, thread)
     for row in runs.in_thread(tx.db, thread):
         # A first reading copies out the facts.
@@ -153,7 +151,7 @@ def follow_sheet(tx: Transaction, thread: str) -> None:
     tx.redraw(tx.load(thread), ["card", "digest", "verdict"])
     mark_erased(tx, indexed=True)
     follow_news(tx, thread)
-    _erase_totals(tx, thread, totals, None)
+    return totals
 
 
 def follow_news(tx: Transaction, thread: str) -> None:
@@ -221,10 +219,10 @@ def _erase_doubts(tx: Transaction, run_id: str, gone: dict[int, tuple[str, float
         if rewrite_events(tx, other, undoubted) or was_found:
             threads.add(reload(tx, other).thread)
     for thread in sorted(threads):
-        follow_sheet(tx, thread)
+        totals = follow_sheet(tx, thread)
         for text, at in gone.values():
             # A person's own verdict is theirs, whatever it quotes.
-            erase_words(tx, thread, text, writer=None, since=at, only_of="")
+            erase_words(tx, thread, text, writer=None, since=at, only_of="", totals=totals)
 
 
 def erase_transcript(tx: Transaction, run_id: str) -> None:

@@ -2,6 +2,7 @@
 
 import asyncio
 import math
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -14,6 +15,7 @@ from bot.discussion.facts.figures import figures_in
 from bot.discussion.facts.sheet import Fact, fact_sheet, read_sources
 from bot.discussion.facts.sifting import numbered
 from bot.discussion.state import State
+from bot.lookups.query import Query
 from bot.lookups.sql import BadFormula, Outcome, Table, Value, evaluate
 from bot.text.masking import mask
 from bot.text.sentences import clip, one_line
@@ -24,6 +26,7 @@ _NEUTRAL = {Decimal(0), Decimal(1), Decimal(100)}
 """Every percentage and difference has these."""
 _UNITS = {*_NEUTRAL, *map(Decimal, (7, 12, 24, 52, 60, 365, 3600, 10**3, 10**6, 10**9))}
 """Turning one unit into another assumes nothing."""
+_LEGEND = re.compile(r"; t\d+ is .*")
 
 
 @dataclass
@@ -126,6 +129,13 @@ def checked_results(formulas: Sequence[str], sources: Sequence[str]) -> list[str
                 results.append(_cell(outcome.rows[0][0]))
                 known |= figures_in(results[-1:])
     return results
+
+
+def has_its_figures(done: Calculation, sources: Sequence[str]) -> bool:
+    """Tell whether the sources still give every figure of a formula that it did not assume."""
+    known, assumed = figures_in(sources), done.assumed.split(", ")
+    figures = Query(_LEGEND.sub("", done.formula)).figures()
+    return all(figure in assumed or _is_among(figure, known) for figure in figures)
 
 
 def counted_twice(column: Sequence[Value], results: Sequence[Sequence[Value]]) -> float | None:

@@ -9,7 +9,7 @@ RUN = 24
 SHORTEST = 8
 """A text shorter than RUN counts where it is copied whole, unless it is shorter than this."""
 FIGURE = 3
-"""A figure of so many digits tells something by itself, unless it is a year. So does any price or share."""
+"""A figure of so many digits tells something by itself, but for a year or 100. So does any price or share."""
 REMOVED = "[removed]"
 
 _WORD = re.compile(r"\w{3,}|[\u2e80-\ud7ff]{2}")
@@ -18,8 +18,8 @@ _FIGURE = re.compile(
     r"[$€£¥₹]?(?<![A-Za-z0-9_])(?P<number>\d{1,3}(?:[,.'’]\d{3})+(?:[.,]\d\d?)?(?!\d)|\d+(?:\.\d+)?)"
 )
 _SIGN = re.compile(r"[$€£¥₹]|\d[\d.,]* ?[$€£¥₹%]")
-_YEAR = re.compile(r"(?:19|20)\d\d")
-_NO_CENTS = re.compile(r"[.,]00?$")
+_COMMON = re.compile(r"(?:19|20)\d\d|100")
+_CENTS = re.compile(r"[.,](\d\d?)$")
 _WORD_END = re.compile(r"[A-Za-z0-9]{0,20}")
 
 
@@ -35,12 +35,17 @@ class Copies:
             self._runs.difference_update(self._windows(other))
         self._figures = set[str]()
 
-    def with_figures(self, facts: Iterable[str] = ()) -> "Copies":
-        """Return one that also removes the telling figures that neither the others nor `facts` have."""
-        wider, figures = copy(self), {*map(_digits, _FIGURE.finditer(self._text))}
+    def with_figures(self, facts: Iterable[str] = (), totals: Iterable[str] = ()) -> "Copies":
+        """Return one that also removes the telling figures that neither the others nor `facts` have.
+
+        `totals` were worked out from the text, and give its figures away.
+        """
+        figures = {_value(found) for found in _FIGURE.finditer(self._text) if _is_telling(found)}
+        figures |= {_value(found) for total in totals for found in _FIGURE.finditer(total)}
+        wider = copy(self)
         if figures:
             wider._others = [*self._others, *facts]
-            wider._figures = figures
+            wider._figures = _missing(figures, "\n".join(wider._others))
         return wider
 
     def is_part(self, text: str) -> bool:
@@ -70,33 +75,31 @@ class Copies:
         return _FIGURE.sub(self._without_figure, left) if self._figures else left
 
     def _without_figure(self, found: re.Match[str]) -> str:
-        digits = _digits(found)
-        is_long = len(digits) >= FIGURE and not _YEAR.fullmatch(found[0])
-        is_telling = is_long or _SIGN.match(found.string, found.start())
-        return REMOVED if digits in self._figures and is_telling and self._is_own(digits) else found[0]
-
-    def _is_own(self, digits: str) -> bool:
-        """In a table, a long figure may run into the next. A short one is part of many by chance."""
-        if len(digits) > FIGURE:
-            return self.has_word_of(digits)
-        whole = re.compile(rf"(?<!\d){digits}(?!\d)")
-        return not any(whole.search(other) or whole.search(_plain(other)) for other in self._others)
+        return REMOVED if _value(found) in self._figures and _is_telling(found) else found[0]
 
     def _windows(self, text: str) -> Iterable[str]:
         return (text[start : start + self._width] for start in range(len(text) - self._width + 1))
-
-
-def figures_in(text: str) -> dict[str, str]:
-    """Map a text's figures to their digits less outer zeros, which are the same in $40k and in 40000."""
-    return {found[0]: _digits(found).strip("0") for found in _FIGURE.finditer(text)}
 
 
 def _plain(text: str) -> str:
     return _IN_FIGURE.sub("", text).casefold()
 
 
-def _digits(figure: re.Match[str]) -> str:
-    return _plain(_NO_CENTS.sub("", figure["number"]))
+def _value(figure: re.Match[str]) -> str:
+    """Spell a figure in one way, however it is grouped."""
+    whole, cents, *_ = *_CENTS.split(figure["number"]), ""
+    return f"{_plain(whole)}.{cents.rstrip('0')}".removesuffix(".")
+
+
+def _is_telling(figure: re.Match[str]) -> bool:
+    is_long = len(_plain(_value(figure))) >= FIGURE and not _COMMON.fullmatch(figure[0])
+    return is_long or bool(_SIGN.match(figure.string, figure.start()))
+
+
+def _missing(figures: set[str], text: str) -> set[str]:
+    """In a table, a long figure may run into the next. A short one is part of many by chance."""
+    left, plain = figures - {*map(_value, _FIGURE.finditer(text))}, _plain(text)
+    return {one for one in left if len(_plain(one)) <= FIGURE or _plain(one) not in plain}
 
 
 def _rest_of_word(text: str) -> int:

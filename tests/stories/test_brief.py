@@ -175,7 +175,7 @@ async def test_a_figure_goes_with_the_last_message_that_gave_it(office):
 
 
 async def with_a_total(office):
-    line = json.dumps({"sum": "Three years", "formula": "47880 * 3", "uses": ["F1"]})
+    line = json.dumps({"sum": "Three years", "formula": "ROUND(47880 / 12 * 36, 2)", "uses": ["F1"]})
     answers = {
         "reading": f'x\n{line}\n{{"answer": "yes"}}',
         "skeptic": {"text": "That makes 143640 in all."},
@@ -190,7 +190,7 @@ async def with_a_total(office):
     return thread, said
 
 
-@pytest.mark.parametrize("edited", [None, QUOTE.replace("47,880", "90,000")])
+@pytest.mark.parametrize("edited", [None, *(QUOTE.replace("47,880", new) for new in ("90,000", "4,788"))])
 async def test_a_total_goes_with_the_figure_that_it_was_worked_out_from(office, edited):
     thread, said = await with_a_total(office)
     await thread.shows("That makes 143640")
@@ -208,6 +208,10 @@ async def test_a_brief_keeps_its_total_and_warns_after_an_edit_that_leaves_the_f
     await thread.shows("has changed since")
     text = (await office.runs())[0]["brief"]["text"]
     assert "its figures may be out of date" in text and "It is $143,640. [out of date]" in text
+
+    await office.slack.delete(GENERAL, said)
+    await thread.shows("Pay [removed].")
+    assert "143,640" not in str(await office.runs())
 
 
 async def test_a_verdict_says_whether_the_figure_behind_its_sum_was_changed_or_deleted(office):

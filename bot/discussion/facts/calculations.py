@@ -1,5 +1,6 @@
 """A figure that code worked out from facts, by a formula that a model wrote."""
 
+import re
 import zlib
 from collections.abc import Iterable
 from dataclasses import astuple, dataclass
@@ -20,6 +21,11 @@ class Calculation:
     @property
     def text(self) -> str:
         return "\n".join(astuple(self))
+
+    @property
+    def values(self) -> str:
+        """The result without its name."""
+        return re.sub(r"\A.*:[ \n]", "", self.result)
 
     @classmethod
     def of(cls, text: str) -> "Calculation":

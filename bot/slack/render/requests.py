@@ -81,7 +81,8 @@ def request(state: State, ref: str, thread: Thread) -> Draft:
         any(one.user == user for one in awaited(state, collection)),
     )
     assert invitee
-    until, is_first = when(invitee.until or collection.until), not again or invitee.ask_at is None
+    until = when(collection.until if collection.times_prolonged else invitee.until or collection.until)
+    is_first = not again or invitee.ask_at is None
     if not (is_awaited or is_first):
         return words.settled(
             state, f"{words.sentence(escape(subject(state)))}: {_status(state, collection, user)}"

@@ -49,6 +49,7 @@ def test_a_telling_figure_goes_unless_a_fact_has_it(quoting, facts, left):
     [
         ("Pay $300, or 300 dollars.", [], "Pay [removed], or [removed] dollars."),
         ("Pay $300.", ["The budget is 3000."], "Pay [removed]."),
+        ("Pay $300.", ["The budget is $1,300."], "Pay [removed]."),
         ("Pay $300.", ["Bolt,300,12"], "Pay $300."),
         ("$40 or 40 € a seat, less 15%", [], "[removed] or [removed] € a seat, less [removed]%"),
         (
@@ -59,5 +60,16 @@ def test_a_telling_figure_goes_unless_a_fact_has_it(quoting, facts, left):
     ],
 )
 def test_a_short_figure_goes_if_it_has_three_digits_or_is_a_price_or_share(quoting, facts, left):
-    copies = Copies("They take 300 up front, then forty (40) each, with 15 percent off.", [])
+    copies = Copies("They take 300 up front, then $40 each, with 15% off.", [])
     assert copies.with_figures(facts).remove_from(quoting) == left
+
+
+@pytest.mark.parametrize("said", ["At 10:30 on 15/4.", "We run 2.5 and 1.0.", "All 100 of us, or 30."])
+def test_a_time_a_date_or_a_version_takes_no_price_or_share_with_it(said):
+    quoting = "It is $10 or $25 a seat, 15% or 30% off, and 100% sure."
+    assert Copies(said, []).with_figures().remove_from(quoting) == quoting
+
+
+def test_a_total_goes_however_short_unless_a_fact_has_it():
+    copies = Copies("It is fifteen a seat.", []).with_figures(["We have $90."], ["45", "90", "1,350.50"])
+    assert copies.remove_from("$45, $90 or 1350.5, in 45 days") == "[removed], $90 or [removed], in 45 days"
