@@ -238,6 +238,14 @@ async def test_people_are_asked_in_their_morning_unless_the_deadline_is_sooner(o
     await office.dm(KIM, "Roll back?")
 
 
+async def test_someone_whose_morning_never_came_is_not_said_to_have_kept_silent(office):
+    office.slack.add_user(SAM, "Sam", tz="Asia/Tokyo")
+    thread = await asking(office)
+    await office.dm(KIM, ASKED)
+    await thread.click(ALEX, "Decide now")
+    assert "*Did not answer:* Kim  ·  *Not asked:* Sam" in await thread.verdict()
+
+
 async def test_a_stopped_debate_keeps_its_answers_sealed(office):
     thread = await asking(office)
     await office.write(SAM, "Staging is down.")

@@ -55,6 +55,19 @@ def attendance(state: State) -> Attendance:
     return Attendance(answered, having(None), having("away"), having("pass"))
 
 
+def without_answer(state: State, heading: str) -> dict[str, list[Person]]:
+    """Group those who gave no answer, under `heading` unless they have an excuse or were never asked."""
+    present, gathering = attendance(state), state.gathering
+    owed = _requests(state, gathering) if gathering else ()
+    unasked = {user for _, user, is_reminder in owed if not is_reminder}
+    return {
+        heading: [person for person in present.absent if person.id not in unasked],
+        "Not asked": [person for person in present.absent if person.id in unasked],
+        "Passed": present.passed,
+        "Away": present.away,
+    }
+
+
 def awaited(state: State, collection: Collection) -> list[Invitee]:
     """List those whom an open collection still waits for."""
     if collection is state.gathering:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import groupby
 
 from bot.discussion.asking import consent
-from bot.discussion.asking.collecting import attendance, is_withheld
+from bot.discussion.asking.collecting import attendance, is_withheld, without_answer
 from bot.discussion.asking.collection import CONSENT, OBJECTION, Collection
 from bot.discussion.facts.sheet import Fact, cited
 from bot.discussion.spec import MIN_ANONYMOUS
@@ -125,8 +125,7 @@ def people_view(asker: State, verdict: Verdict, facts: Sequence[Fact]) -> list[B
             for fact in cited(facts, [verdict.minority or ""])
         ),
     ]
-    present = attendance(asker)
-    groups = {"Did not answer": present.absent, "Passed": present.passed, "Away": present.away}
+    present, groups = attendance(asker), without_answer(asker, "Did not answer")
     silent = [
         f"*{h}:* {words.listing([words.name(p.name) for p in ps], 25)}" for h, ps in groups.items() if ps
     ]

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from bot.discussion.asking.collecting import attendance
+from bot.discussion.asking.collecting import without_answer
 from bot.discussion.blockers import updates
 from bot.discussion.blockers.updates import OpenBlocker, Update
 from bot.discussion.state import State
@@ -21,7 +21,7 @@ WINDOW_ROOM = 60_000
 
 def digest(standup: State) -> list[Block]:
     """Draw the digest of the run that collected the updates."""
-    given, blockers, present = updates.updates(standup), updates.blockers(standup), attendance(standup)
+    given, blockers = updates.updates(standup), updates.blockers(standup)
     room = min(max(ROOM // max(len(given), 1), 100), MAX_UPDATE)
     labels, legend = _labels(standup, given, is_crowded=room < MAX_UPDATE)
     said = [f"• *{words.name(u.person.name)}*{' (late)' * u.late}: {_said(u, labels, room)}" for u in given]
@@ -33,7 +33,7 @@ def digest(standup: State) -> list[Block]:
     blocks = []
     for heading, rows in (("Blockers", stuck), ("Updates", said)):
         blocks += sections("\n".join([f"*{heading}*", *rows])) if rows else []
-    groups = {"Absent": present.absent, "Passed": present.passed, "Away": present.away}
+    groups = without_answer(standup, "Absent")
     names = (
         f"*{h}:* {words.listing([words.name(p.name) for p in ps], 25)}" for h, ps in groups.items() if ps
     )
