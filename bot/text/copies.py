@@ -4,22 +4,16 @@ import re
 from collections.abc import Iterable
 from copy import copy
 
+from bot.text.telling_figures import TellingFigures
+
 RUN = 24
 """So many characters in a row are a copy, and not a coincidence."""
 SHORTEST = 8
 """A text shorter than RUN counts where it is copied whole, unless it is shorter than this."""
-FIGURE = 3
-"""A figure of so many digits tells something by itself, but for a year or 100. So does any price or share."""
 REMOVED = "[removed]"
 
 _WORD = re.compile(r"\w{3,}|[\u2e80-\ud7ff]{2}")
 _IN_FIGURE = re.compile(r"(?<=\d)[,.'’](?=\d)")
-_FIGURE = re.compile(
-    r"[$€£¥₹]?(?<![A-Za-z0-9_])(?P<number>\d{1,3}(?:[,.'’]\d{3})+(?:[.,]\d\d?)?(?!\d)|\d+(?:\.\d+)?)"
-)
-_SIGN = re.compile(r"[$€£¥₹]|\d[\d.,]* ?[$€£¥₹%]")
-_COMMON = re.compile(r"(?:19|20)\d\d|100")
-_CENTS = re.compile(r"[.,](\d\d?)$")
 _WORD_END = re.compile(r"[A-Za-z0-9]{0,20}")
 
 
@@ -33,19 +27,16 @@ class Copies:
         self._runs = set(self._windows(self._text))
         for other in self._others:
             self._runs.difference_update(self._windows(other))
-        self._figures = set[str]()
+        self._figures: TellingFigures | None = None
 
     def with_figures(self, facts: Iterable[str] = (), totals: Iterable[str] = ()) -> "Copies":
         """Return one that also removes the telling figures that neither the others nor `facts` have.
 
         `totals` were worked out from the text, and give its figures away.
         """
-        figures = {_value(found) for found in _FIGURE.finditer(self._text) if _is_telling(found)}
-        figures |= {_value(found) for total in totals for found in _FIGURE.finditer(total)}
-        wider = copy(self)
-        if figures:
-            wider._others = [*self._others, *facts]
-            wider._figures = _missing(figures, "\n".join(wider._others))
+        wider, others = copy(self), [*self._others, *facts]
+        if figures := TellingFigures(self._text, totals, others):
+            wider._others, wider._figures = others, figures
         return wider
 
     def is_part(self, text: str) -> bool:
@@ -72,10 +63,7 @@ class Copies:
             pieces += [text[position : max(position, start - before)], REMOVED]
             position = end + _rest_of_word(text[end : end + 20]) * text[end - 1].isalnum()
         left = "".join([*pieces, text[position:]])
-        return _FIGURE.sub(self._without_figure, left) if self._figures else left
-
-    def _without_figure(self, found: re.Match[str]) -> str:
-        return REMOVED if _value(found) in self._figures and _is_telling(found) else found[0]
+        return self._figures.replace(left, REMOVED) if self._figures else left
 
     def _windows(self, text: str) -> Iterable[str]:
         return (text[start : start + self._width] for start in range(len(text) - self._width + 1))
@@ -83,23 +71,6 @@ class Copies:
 
 def _plain(text: str) -> str:
     return _IN_FIGURE.sub("", text).casefold()
-
-
-def _value(figure: re.Match[str]) -> str:
-    """Spell a figure in one way, however it is grouped."""
-    whole, cents, *_ = *_CENTS.split(figure["number"]), ""
-    return f"{_plain(whole)}.{cents.rstrip('0')}".removesuffix(".")
-
-
-def _is_telling(figure: re.Match[str]) -> bool:
-    is_long = len(_plain(_value(figure))) >= FIGURE and not _COMMON.fullmatch(figure[0])
-    return is_long or bool(_SIGN.match(figure.string, figure.start()))
-
-
-def _missing(figures: set[str], text: str) -> set[str]:
-    """In a table, a long figure may run into the next. A short one is part of many by chance."""
-    left, plain = figures - {*map(_value, _FIGURE.finditer(text))}, _plain(text)
-    return {one for one in left if len(_plain(one)) <= FIGURE or _plain(one) not in plain}
 
 
 def _rest_of_word(text: str) -> int:

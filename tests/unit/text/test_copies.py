@@ -73,3 +73,26 @@ def test_a_time_a_date_or_a_version_takes_no_price_or_share_with_it(said):
 def test_a_total_goes_however_short_unless_a_fact_has_it():
     copies = Copies("It is fifteen a seat.", []).with_figures(["We have $90."], ["45", "90", "1,350.50"])
     assert copies.remove_from("$45, $90 or 1350.5, in 45 days") == "[removed], $90 or [removed], in 45 days"
+
+
+@pytest.mark.parametrize(
+    ("said", "fact", "quoting", "left"),
+    [
+        ("We got 20% off.", "", "It is $20, less 20 percent.", "It is $20, less [removed] percent."),
+        ("Budget is $5k", "", "$5 each, of $5,000 or 5K", "$5 each, of [removed] or [removed]"),
+        ("Agree 100%", "", "It covers 100% for $100.", "It covers 100% for $100."),
+        ("It is $5,000.", "It is $15,000.", "$5,000 is high.", "[removed] is high."),
+        ("We raised $1.5M.", "", "1,500,000, or 1.5 million", "[removed], or [removed]"),
+        ("It is 45 dollars.", "We meet at 10:45.", "$45, or USD 45", "[removed], or [removed]"),
+        ("C’est 12,50 €", "", "12,50 € ou €12.50, pas 50 €", "[removed] € ou [removed], pas 50 €"),
+        ("It is $45.", "Bolt | 45", "Bolt wants $45.", "Bolt wants $45."),
+    ],
+)
+def test_a_figure_is_known_by_its_value_and_kind(said, fact, quoting, left):
+    assert Copies(said, []).with_figures([fact]).remove_from(quoting) == left
+
+
+def test_a_total_goes_where_it_is_rounded_or_given_as_a_share():
+    copies = Copies("", []).with_figures(["We have $15,000."], ["15,474.84", "0.125"])
+    left = copies.remove_from("$15,475 or $15.5k, 12.5%, of $15,000 or $20,000")
+    assert left == "[removed] or [removed], [removed]%, of $15,000 or $20,000"
