@@ -131,7 +131,10 @@ class Database:
                 batch.append(self._jobs.get())
             if jobs := [job for job in batch if job]:
                 self._commit(jobs)
-                self._loop.call_soon_threadsafe(_finish, jobs)
+                # A commit may outlive its connection, but a lock that it took does not.
+                self._loop.call_soon_threadsafe(
+                    _finish, jobs, [] if self._connection else self._on_disconnect
+                )
             if batch[-1] is None:
                 break
         if self._connection:
@@ -252,7 +255,7 @@ def _discard(connection: Connection) -> None:
     connection.close()
 
 
-def _finish(jobs: list[_Job]) -> None:
+def _finish(jobs: list[_Job], afterwards: list[Callable[[], None]]) -> None:
     for job in jobs:
         if job.error is None and job.then:
             job.then(job.result)
@@ -262,3 +265,5 @@ def _finish(jobs: list[_Job]) -> None:
             job.done.set_result(job.result)
         else:
             job.done.set_exception(job.error)
+    for callback in afterwards:
+        callback()

@@ -126,7 +126,7 @@ class People:
             if label[0] in self.to_decide:
                 await asyncio.sleep(self._chance.random() * 2)
                 await self.say(STARTER, thread, "RESULT: no because of fact {}")
-            if decider := self.to_leave.get(label[0]):
+            if decider := self.to_leave.pop(label[0], None):
                 await asyncio.sleep(self._chance.random() * 4)
                 self._slack.remove_member(channel, decider)
                 self.left[decider] = self._stage.clock.now()

@@ -93,6 +93,25 @@ async def test_a_commit_that_is_cut_off_is_reported_as_what_it_was(connect, tmp_
 
 
 @pytest.mark.databases("postgresql")
+async def test_the_lead_is_not_won_by_a_commit_that_outlived_its_connection(connect, tmp_path):
+    wire = Wire(cluster().socket)
+    db = await connect(await wire.start(database_url(tmp_path)))
+    locks, take = Locks(db), db.backend.take
+
+    def take_beside_a_write(connection, lock):
+        add_one(connection)
+        return take(connection, lock)
+
+    wire.cut_commit = "back"
+    with patch.object(db.backend, "take", take_beside_a_write):
+        assert not await locks.take(SERVER)
+    assert await db.read(count) == 1
+    await eventually(partial(Locks(await connect()).take, SERVER))
+    assert not await locks.take(SERVER)
+    wire.stop()
+
+
+@pytest.mark.databases("postgresql")
 @pytest.mark.parametrize("when", ["beginning", "committing"])
 async def test_a_read_that_is_cut_off_is_unavailable_and_logs_nothing(connect, caplog, when):
     def cut(connection):
