@@ -50,6 +50,7 @@ from bot.tools.functions import described
 from bot.tools.registry import ToolRegistry
 from bot.tools.tool import CONVENE, MAX_RESULT, SECONDS, ToolContext, ToolError
 from storage import decisions
+from storage.errors import Unavailable
 
 logger = logging.getLogger(__name__)
 
@@ -77,7 +78,7 @@ class Attempt:
     outcome: Answer | ModelError | None = None
     """None if it was broken off."""
     retry_at: float = 0
-    """Set once it is recorded, if the call has to wait before it is made again."""
+    """Set if the call has to wait before it is made again."""
 
     def store(self, tx: Transaction, state: State) -> None:
         """Bill the call whatever became of it, and append its outcome if the run still waits for it."""
@@ -180,6 +181,10 @@ async def run_call(attempt: Attempt, state: State, history: Sequence[State], hos
         attempt.outcome = TimedOut(
             f"No answer came within {spoken(seconds)}. Allow more with `--round-timeout`.", passing=True
         )
+    except Unavailable as error:
+        # With no outcome the call stays open, and is made again.
+        logger.warning("Run %s waits. %s", state.id, error)
+        attempt.retry_at = host.clock.now() + 1
     finally:
         is_over = True
         timer.cancel()
@@ -191,6 +196,8 @@ async def _guarded(attempt: Attempt, state: State, asking: Awaitable[Answer]) ->
     except ModelError as error:
         logger.warning("Run %s: %s got no answer. %s", state.id, attempt.call.speaker.id, error)
         return error
+    except Unavailable:
+        raise
     except Exception:
         logger.exception("Run %s: the call for %s failed.", state.id, attempt.call.speaker.id)
         return ModelError("Moot hit an error of its own. Its log has the details.")
@@ -262,6 +269,8 @@ async def _run_tool(registry: ToolRegistry, state: State, call: Call, meter: Met
     except ToolError as error:
         text = str(error)
     except Exception as error:
+        if isinstance(error, Unavailable) and use.read_only:
+            raise
         logger.warning("Run %s: the tool %s raised %s.", state.id, use.name, type(error).__name__)
         text = f"It raised {described(error)}"
     meter.usage = context.usage

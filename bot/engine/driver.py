@@ -55,7 +55,7 @@ class Driver:
         self._woken = asyncio.Event()
         self._attempts: dict[int, tuple[Attempt, asyncio.Task[None]]] = {}
         self._retry_at: dict[int, float] = {}
-        """By call, for those that wait for their model to come back."""
+        """By call, for those that wait for their model or the database to come back."""
         self._preparing: asyncio.Future[e.Located | e.Ended] | None = None
 
     def wake(self) -> None:

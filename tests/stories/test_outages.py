@@ -8,6 +8,7 @@ import pytest
 from bot.engine.feed import feed
 from handlers.playground.text import visible
 from handlers.slack import answers
+from storage import citations
 from storage.errors import Unavailable
 from tests.support.office import ALEX, GENERAL, SAM, TOPIC
 
@@ -86,3 +87,21 @@ async def test_an_event_stream_waits_for_the_database_and_misses_nothing(office,
     with patch.object(db, "read", flaky):
         assert [item async for item in feed(office.runtime, run["id"])] == whole
     assert whole[-1].name == "discussion.completed" and not failures
+
+
+async def test_a_turn_that_cannot_read_the_database_is_taken_again(office):
+    has_any, failures = citations.has_any_to_cite, [Unavailable("It is restarting.")] * 3
+
+    def flaky(db):
+        if failures:
+            raise failures.pop()
+        return has_any(db)
+
+    with patch.object(citations, "has_any_to_cite", flaky):
+        thread = await office.debate()
+        await office.until(lambda: not failures)
+        await office.idle()
+        office.clock.advance(1)
+        assert "error" not in await thread.verdict()
+    (run,) = await office.runs()
+    assert run["status"] == "completed"
