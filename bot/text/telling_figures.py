@@ -8,7 +8,7 @@ from decimal import Decimal
 DIGITS = 3
 """A figure of so many digits is telling, but for a year or 100. So is any price or share."""
 
-_SCALES = {"k": 3, "thousand": 3, "m": 6, "million": 6, "bn": 9, "billion": 9}
+SCALES = {"k": 3, "thousand": 3, "m": 6, "million": 6, "bn": 9, "billion": 9}
 _FIGURE = re.compile(
     r"(?P<currency>[$€£¥₹]|\b(?:USD|EUR|GBP) ?)?(?<![a-z\d_])(?<!\d:)"
     r"(?P<whole>\d{1,3}(?:[,.'’]\d{3}){1,6}(?!\d)(?<!\b0\.\d{3})|\d{1,30}+)"
@@ -30,7 +30,7 @@ class _Figure:
     @classmethod
     def of(cls, found: re.Match[str]) -> "_Figure":
         whole, part = re.sub(r"\D", "", found["whole"]), (found["part"] or "").rstrip("0")
-        scale = _SCALES.get((found["scale"] or "").strip().casefold(), 0)
+        scale = SCALES.get((found["scale"] or "").strip().casefold(), 0)
         kind = "price" if found["currency"] or found["unit"] else "share" if found["share"] else ""
         is_long = len(whole + part) + scale >= DIGITS and not _COMMON.fullmatch(found[0])
         return cls(Decimal(f"{whole}.{part}").scaleb(scale), kind, is_long)

@@ -5,13 +5,14 @@ from collections.abc import Iterable
 from decimal import Decimal
 from unicodedata import category
 
+from bot.text.telling_figures import SCALES
+
 _FIGURE = re.compile(
     r"(?<![A-Za-z\d])(\d{1,3}(?:[ ’']\d{3}){1,6}+(?!\d)|\d++(?:[.,]\d++)*+)"
     r"(?:(k|m|bn)\b|\s?(thousand|million|billion)\b|\s?%)?",
     re.IGNORECASE,
 )
 _MOST_COUNTED = 12
-_SCALES = {"k": 3, "thousand": 3, "m": 6, "million": 6, "bn": 9, "billion": 9}
 _NUMBERS = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen
 sixteen seventeen eighteen nineteen twenty"""
 _TENS = "thirty forty fifty sixty seventy eighty ninety hundred"
@@ -76,7 +77,7 @@ def _values(figure: re.Match[str]) -> set[Decimal]:
         for group, point in (",.", ".,")
         if re.fullmatch(rf"\d+(?:[{group}]\d{{3}})*(?:[{point}]\d+)?", digits)
     ]
-    scale = _SCALES.get((figure[2] or figure[3] or "").lower(), 0)
+    scale = SCALES.get((figure[2] or figure[3] or "").lower(), 0)
     return {Decimal(reading).scaleb(scale) for reading in readings}
 
 
