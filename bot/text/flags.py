@@ -57,7 +57,7 @@ _CLOSERS = (
 _APOSTROPHE = re.compile(r"['‘’]")
 
 
-class _Quotes:
+class Quotes:
     """Finds where quotations end. It remembers which searches failed, so none is made twice."""
 
     def __init__(self, text: str) -> None:
@@ -92,7 +92,7 @@ def split_flags(
 ) -> tuple[str, dict[str, str]]:
     """Return the topic, and each flag's value as typed. Read a value with `unquote` or `split_list`."""
     names, text = {*known, *switches}, without_invisible(text)
-    quotes = _Quotes(text)
+    quotes = Quotes(text)
     flags: dict[str, str] = {}
     pieces: list[str] = []
     taken = 0
@@ -134,7 +134,7 @@ def split_settings(
     text: str, known: Collection[str], switches: Collection[str]
 ) -> tuple[str, dict[str, str]]:
     """Split like `split_flags` where no topic follows, so a value runs to the next flag without quotes."""
-    names, quotes = {*known, *switches}, _Quotes(text := without_invisible(text))
+    names, quotes = {*known, *switches}, Quotes(text := without_invisible(text))
     marks: list[tuple[str, int, int]] = []
     position = 0
     while found := _CODE_OR_FLAG.search(text, position):
@@ -161,7 +161,7 @@ def split_settings(
 
 def split_list(value: str) -> list[str]:
     """Split at the commas that are outside quotes, and remove the items' quotes."""
-    quotes = _Quotes(value)
+    quotes = Quotes(value)
     items: list[list[str]] = [[]]
     position, may_open = 0, True
     while position < len(value):
@@ -197,7 +197,7 @@ def join_list(items: Iterable[str]) -> str:
 def unquote(value: str) -> str:
     """Remove the quotes around a single value, or around the lens in `legal="cares about GDPR"`."""
     value = value.strip()
-    quotes = _Quotes(value)
+    quotes = Quotes(value)
     if quotes.end(0) == len(value):
         return value[1:-1].strip()
     name, equals, rest = value.partition("=")
@@ -241,7 +241,7 @@ def _reads_as_prose(found: re.Match[str], name: str, *, exact: bool) -> bool:
     return following in _PROSE or following.startswith(":")
 
 
-def _value(text: str, position: int, name: str, names: Collection[str], quotes: _Quotes) -> tuple[str, int]:
+def _value(text: str, position: int, name: str, names: Collection[str], quotes: Quotes) -> tuple[str, int]:
     def at_flag(at: int) -> bool:
         found = _FLAG.match(text, at)
         return found is not None and _spelling(found) in names
@@ -298,7 +298,7 @@ def _ends_in_a_name(value: str, rest: str, needs_topic: bool) -> bool:
     return bool(goes_on and is_name and not re.search("[?？؟]", rest))
 
 
-def _item_end(text: str, position: int, name: str, quotes: _Quotes) -> int:
+def _item_end(text: str, position: int, name: str, quotes: Quotes) -> int:
     may_open = True
     while position < len(text) and not text[position].isspace() and text[position] not in COMMAS:
         char = text[position]
@@ -309,7 +309,7 @@ def _item_end(text: str, position: int, name: str, quotes: _Quotes) -> int:
     return position
 
 
-def _past_quoted_topic(text: str, position: int, quotes: _Quotes) -> int:
+def _past_quoted_topic(text: str, position: int, quotes: Quotes) -> int:
     word = _WORD.match(text, position)
     return (word and quotes.end(word.start(1))) or position
 

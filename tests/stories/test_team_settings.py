@@ -87,6 +87,7 @@ async def test_a_persona_from_slack_is_refused_what_only_moot_yml_may_say(office
         "legal cares --breifing We owe Acme": "Did you mean `--briefing`?",
         "legal cares --icon two words": "takes one emoji",
         "legal cares --briefing " + "x" * 3001: "limit is 3,000",
+        'legal cares --briefing "' + " --lens" * 500: "limit is 3,000",
         "legal": "Give a name and a lens",
         "Skeptic agrees with all": "is built in",
         "counsel agrees with all": "defined in moot.yml",

@@ -12,7 +12,7 @@ from bot.config.settings import is_web_address
 from bot.discussion.persona import Persona
 from bot.discussion.request import new_persona
 from bot.errors import Refusal
-from bot.text.flags import unquote
+from bot.text.flags import Quotes, unquote
 from bot.text.masking import mask
 from bot.text.typos import intended, nearest
 
@@ -66,12 +66,12 @@ def read_persona(text: str) -> Persona:
 
 
 def _fields(text: str) -> tuple[str, dict[str, str]]:
-    values, current, start = {}, "", 0
+    values, current, start, only_at = {}, "", 0, None
     for found in _CODE_OR_FLAG.finditer(text):
-        so_far = text[start : found.start()].strip()
-        in_quotes = current == "briefing" and so_far[:1] in tuple("\"“'‘") and unquote(so_far) == so_far
+        in_quotes = only_at not in (None, found.start())
         if found[1] and not in_quotes and (field := _field(found, in_briefing=current == "briefing")):
-            values[current], current, start = so_far, field, found.end()
+            values[current], current, start = text[start : found.start()].strip(), field, found.end()
+            only_at = _after_quotation(text, start) if field == "briefing" else None
             if field in values:
                 raise Refusal(f"`--{field}` is given twice. Keep one of them.")
     values[current] = text[start:].strip()
@@ -79,6 +79,15 @@ def _fields(text: str) -> tuple[str, dict[str, str]]:
     if empty := [field for field, value in given.items() if not value]:
         raise Refusal(f"`--{empty[0]}` needs a value. Add one, or leave the flag out.")
     return head, given
+
+
+def _after_quotation(text: str, start: int) -> int | None:
+    """The one place where a flag can follow a briefing that opens with a quote, or None for any other."""
+    briefing = text[start:].lstrip()
+    if not briefing.startswith(tuple("\"“'‘")):
+        return None
+    end = Quotes(briefing).end(0) or len(briefing)
+    return len(text) - len(briefing[end:].lstrip())
 
 
 def _field(found: re.Match[str], *, in_briefing: bool) -> str | None:
